@@ -1,0 +1,14 @@
+from .admin import psql as psql
+from .admin import start as start
+from .admin import status as status
+from .admin import stop as stop
+from .admin import upgrade as upgrade
+from .admin import url as url
+from .errors import InputError as InputError
+from .errors import ModelError as ModelError
+from .errors import NotFound as NotFound
+from .errors import StoreError as StoreError
+from .errors import WordstillError as WordstillError
+from .spaces import add_space as add_space
+from .store import Store as Store
+from .store import open_store as open_store

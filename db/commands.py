@@ -1,0 +1,103 @@
+"""What the four executables share: options, messages and the handling of errors."""
+
+import io
+import logging
+import os
+import shlex
+import sys
+from itertools import pairwise
+from typing import Annotated
+
+import psycopg
+import typer
+
+from wordstill.db import location
+from wordstill.db.errors import WordstillError, explain_database_error
+from wordstill.db.output import Format, printable
+
+Db = Annotated[
+    str | None,
+    typer.Option(
+        "--db",
+        metavar="FOLDER|URL",
+        help="The store: a folder, or a postgresql:// URL. Default: WORDSTILL_DB, else your data folder.",
+    ),
+]
+RowFormat = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print the rows.")]
+Jobs = Annotated[
+    int | None,
+    typer.Option("--jobs", min=1, help="Most workers and connections. Default: one for each core."),
+]
+CorpusName = Annotated[str | None, typer.Option("--corpus", help="Default: the last corpus ingested.")]
+SpaceName = Annotated[str | None, typer.Option("--space", help="Default: the space of the last run.")]
+
+log = logging.getLogger("wordstill")
+
+
+def new_app(purpose: str) -> typer.Typer:
+    app = typer.Typer(
+        help=purpose,
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,  # They print local variables, and so passwords.
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(lambda: None)
+    return app
+
+
+def suggest(*command: str) -> None:
+    """Name the command that usually comes next, ready to paste."""
+    log.info("Next: %s%s", shlex.join(command), _same_store())
+
+
+def _same_store() -> str:
+    """This command's --db option, less any password."""
+    for option, value in pairwise([*sys.argv, ""]):
+        if option.partition("=")[0] == "--db":
+            return " --db " + shlex.quote(
+                location.describe(location.resolve(option.partition("=")[2] or value))
+            )
+    return ""
+
+
+class _Messages(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = {logging.WARNING: "Warning: ", logging.ERROR: "Error: "}.get(record.levelno, "")
+        clear_progress_bar = "\r\x1b[K" if sys.stderr.isatty() else ""
+        print(clear_progress_bar + prefix + printable(record.getMessage()), file=sys.stderr, flush=True)
+
+
+def run_app(app: typer.Typer) -> None:
+    """Run a command. Results go to stdout, messages to stderr, and a user's mistake has no traceback."""
+    log.handlers, log.propagate = [_Messages()], False
+    log.setLevel(logging.INFO)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    try:
+        _check_arguments()
+        app()
+    except WordstillError as error:
+        _fail(str(error) + (_same_store() if error.command else ""))
+    except psycopg.Error as error:
+        if (explained := explain_database_error(error)) is None:
+            raise
+        _fail(str(explained))
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error}.")
+
+
+def _check_arguments() -> None:
+    """Python keeps undecodable bytes as lone surrogates, which suit a path but not the database."""
+    for argument in sys.argv[1:]:
+        if printable(argument) != argument and not os.path.lexists(argument):
+            try:
+                argument.encode()
+            except UnicodeEncodeError:
+                _fail("An argument is not valid UTF-8. Set the terminal's encoding to UTF-8.")
+
+
+def _fail(message: str) -> None:
+    log.error("%s", message)
+    sys.exit(1)

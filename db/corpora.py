@@ -1,0 +1,78 @@
+"""Find a corpus."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from wordstill.db import locks
+from wordstill.db.connection import Connection, rows
+from wordstill.db.errors import InputError, NotFound
+from wordstill.db.progress import some_of
+
+# Documents and sentences are numbered `corpus id * IDS_PER_CORPUS + serial`, so a corpus is one range
+# of each primary key. The SQL functions rely on this number too.
+IDS_PER_CORPUS = 10_000_000_000
+LONGEST_NAME = 100
+
+
+@dataclass(frozen=True)
+class Corpus:
+    id: int
+    name: str
+    kind: str
+    language: str
+    revision: int
+    documents: int
+    sentences: int
+    words: int
+
+    @property
+    def first_id(self) -> int:
+        return self.id * IDS_PER_CORPUS
+
+    @property
+    def last_id(self) -> int:
+        return self.first_id + IDS_PER_CORPUS - 1
+
+    @property
+    def index_lock(self) -> str:
+        return f"the index of {self.name}"
+
+
+def all_corpora(connection: Connection) -> list[Corpus]:
+    """The last one ingested comes first."""
+    found = rows(
+        connection,
+        "SELECT id, name, kind, language, revision, documents, sentences, words FROM wordstill.corpus "
+        "ORDER BY ingested_at DESC NULLS LAST, id DESC",
+    )
+    return [Corpus(**row) for row in found]
+
+
+def find_corpus(connection: Connection, name: str | None = None) -> Corpus:
+    """The corpus called `name`, or else the running text that was ingested last."""
+    corpora = all_corpora(connection)
+    for corpus in corpora:
+        if corpus.name == name or (name is None and corpus.kind == "text"):
+            if corpus.revision == 0:
+                raise NotFound(f"The ingest of {corpus.name!r} has not finished. Run that command again.")
+            return corpus
+    if name is None or not corpora:
+        raise NotFound("The store has no corpus yet. Load one with `ingest wikipedia`.")
+    raise NotFound(f"No corpus is named {name!r}. The store has: {some_of([c.name for c in corpora])}.")
+
+
+@contextmanager
+def steady_corpus(connection: Connection, name: str | None) -> Iterator[Corpus]:
+    """A corpus whose revision no ingest can change meanwhile."""
+    corpus = find_corpus(connection, name)
+    with locks.hold(connection, corpus.index_lock, shared=True):
+        yield find_corpus(connection, corpus.name)
+
+
+def check_name(name: str) -> str:
+    """Accept the name of a corpus or a space."""
+    if not name.strip() or len(name) > LONGEST_NAME or re.search(r"[\x00-\x1f\x7f]", name):
+        raise InputError(f"A name must be 1 to {LONGEST_NAME} printable characters. Choose another.")
+    return name

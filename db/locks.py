@@ -1,0 +1,27 @@
+"""Advisory locks between commands. The server releases them when a client dies."""
+
+import hashlib
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from wordstill.db.connection import Connection, scalar
+
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def hold(connection: Connection, subject: str, *, shared: bool = False) -> Iterator[None]:
+    """Hold the lock on `subject`, such as "the space wiki", and say so if that means waiting."""
+    key = int.from_bytes(
+        hashlib.blake2b(f"wordstill {subject}".encode(), digest_size=8).digest(), signed=True
+    )
+    mode = "_shared" if shared else ""
+    if not scalar(connection, f"SELECT pg_try_advisory_lock{mode}(%s::bigint)", [key]):
+        log.info("Waiting for another command that is working on %s.", subject)
+        connection.execute(f"SELECT pg_advisory_lock{mode}(%s::bigint)", [key])
+    try:
+        yield
+    finally:
+        if not connection.closed:
+            connection.execute(f"SELECT pg_advisory_unlock{mode}(%s::bigint)", [key])

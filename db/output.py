@@ -1,0 +1,82 @@
+"""Print rows as a table, JSON or CSV, so that users' text stays text in each."""
+
+import csv
+import json
+import re
+import sys
+from collections.abc import Sequence
+from enum import StrEnum
+from typing import Any
+
+from wordstill.db.connection import Row
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    JSON = "json"
+    CSV = "csv"
+
+
+def printable(text: str) -> str:
+    """Spell out the characters that would steer a terminal."""
+    return _CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+def print_rows(rows: Sequence[Row], form: Format, table_columns: Sequence[str] | None = None) -> None:
+    """JSON and CSV carry every column. A table, which has to fit a screen, may show just `table_columns`."""
+    if form is Format.JSON:
+        print(printable(json.dumps(list(rows), ensure_ascii=False, indent=1, default=str)))
+    elif not rows:
+        return
+    elif form is Format.CSV:
+        writer = csv.writer(sys.stdout, lineterminator="\n")
+        writer.writerow(rows[0])
+        writer.writerows([_csv_cell(value) for value in row.values()] for row in rows)
+    else:
+        _print_table(rows, table_columns or list(rows[0]))
+
+
+def _csv_cell(value: Any) -> Any:
+    if isinstance(value, dict | list):
+        value = json.dumps(value, ensure_ascii=False)
+    if not isinstance(value, str):
+        return value
+    return ("'" if value.startswith(_FORMULA_STARTS) else "") + printable(value)
+
+
+def _table_cell(value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else ""
+    if isinstance(value, float):
+        return f"{value:.3f}"
+    if isinstance(value, int):
+        return f"{value:,}"
+    if isinstance(value, dict):
+        return ", ".join(f"{printable(key)}: {_table_cell(item)}" for key, item in value.items())
+    if isinstance(value, list):
+        return ", ".join(map(_table_cell, value))
+    return "" if value is None else printable(str(value))
+
+
+def _print_table(rows: Sequence[Row], columns: Sequence[str]) -> None:
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=None, pad_edge=False)
+    for name in columns:
+        numeric = any(type(row[name]) in (int, float) for row in rows)
+        table.add_column(name, justify="right" if numeric else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(_table_cell(row[name])) for name in columns))
+    if sys.stdout.isatty():
+        Console().print(table)
+        return
+    # In a pipe a row stays on one line, for grep.
+    console = Console(width=1_000_000, color_system=None)
+    with console.capture() as captured:
+        console.print(table)
+    print("\n".join(line.rstrip() for line in captured.get().splitlines()))

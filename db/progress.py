@@ -1,0 +1,56 @@
+"""Progress and time left: a bar on a terminal, an occasional line anywhere else."""
+
+import logging
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+Advance = Callable[[int], object]
+
+SECONDS_BETWEEN_LINES = 10
+
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def progress(label: str, total: int | None, unit: str) -> Iterator[Advance]:
+    """Yield a function to call with each amount of work done. Silent unless logging shows INFO."""
+    if log.isEnabledFor(logging.INFO) and sys.stderr.isatty():
+        from tqdm import tqdm
+
+        with tqdm(
+            desc=label, total=total, unit=f" {unit}", unit_scale=True, leave=False, smoothing=0.05
+        ) as bar:
+            yield bar.update
+        return
+    done = 0
+    began = shown = time.monotonic()
+
+    def advance(amount: int) -> None:
+        nonlocal done, shown
+        done += amount
+        if (now := time.monotonic()) - shown < SECONDS_BETWEEN_LINES or not done:
+            return
+        shown = now
+        if total:
+            left = duration((now - began) * max(total - done, 0) / done)
+            log.info("%s: %s of %s %s, %s left", label, f"{done:,}", f"{total:,}", unit, left)
+        else:
+            log.info("%s: %s %s", label, f"{done:,}", unit)
+
+    yield advance
+
+
+def duration(seconds: float) -> str:
+    if seconds < 120:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def some_of(names: list[str], most: int = 10) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")

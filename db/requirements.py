@@ -1,0 +1,96 @@
+"""What Wordstill needs of a server, checked before any work."""
+
+import psycopg
+from psycopg import sql
+
+from wordstill.db.connection import Connection, scalar
+from wordstill.db.errors import StoreError
+
+OLDEST_POSTGRES = 14
+OLDEST_PGVECTOR = (0, 8)
+
+
+def check_server(connection: Connection) -> None:
+    major = connection.info.server_version // 10_000
+    if major < OLDEST_POSTGRES:
+        raise StoreError(
+            f"The server runs PostgreSQL {major}; Wordstill needs {OLDEST_POSTGRES} or later. "
+            "Upgrade it, or leave out --db to use the embedded server."
+        )
+    encoding = connection.info.parameter_status("server_encoding")
+    if encoding != "UTF8":
+        raise StoreError(
+            f"The database's encoding is {encoding}, which cannot hold every text. Use one made with: "
+            "CREATE DATABASE name ENCODING 'UTF8' TEMPLATE template0;"
+        )
+
+
+def pgvector_version(connection: Connection) -> str | None:
+    version: str | None = scalar(connection, "SELECT extversion FROM pg_extension WHERE extname = 'vector'")
+    return version
+
+
+def create_pgvector(connection: Connection) -> None:
+    if pgvector_version(connection):
+        return
+    if not scalar(connection, "SELECT true FROM pg_available_extensions WHERE name = 'vector'"):
+        raise StoreError(
+            "pgvector is not installed on the server. An administrator must install it "
+            "(https://github.com/pgvector/pgvector) and run: CREATE EXTENSION vector;"
+        )
+    try:
+        connection.execute("CREATE EXTENSION IF NOT EXISTS vector")
+    except (psycopg.errors.InsufficientPrivilege, psycopg.errors.InvalidSchemaName):
+        raise _ask_administrator(connection, "create the extension", "CREATE EXTENSION vector") from None
+
+
+def check_pgvector(connection: Connection) -> None:
+    found = connection.execute(
+        "SELECT extversion, extnamespace::regnamespace::text, has_schema_privilege(extnamespace, 'USAGE') "
+        "FROM pg_extension WHERE extname = 'vector'"
+    ).fetchone()
+    if found is None:
+        raise _ask_administrator(connection, "find pgvector", "CREATE EXTENSION vector")
+    version, schema, usable = found
+    if tuple(int(part) for part in version.split(".")[:2]) < OLDEST_PGVECTOR:
+        raise StoreError(
+            f"The database has pgvector {version}; Wordstill needs {'.'.join(map(str, OLDEST_PGVECTOR))} or "
+            "later. An administrator must install it and run: ALTER EXTENSION vector UPDATE;"
+        )
+    if not usable:
+        raise _missing_grant(connection, "use pgvector", f"USAGE ON SCHEMA {schema}")
+
+
+def check_right_to_read(connection: Connection) -> None:
+    if scalar(connection, "SELECT NOT has_schema_privilege(to_regnamespace('wordstill'), 'USAGE')"):
+        raise _missing_grant(connection, "read the store", "USAGE ON SCHEMA wordstill")
+
+
+def check_right_to_write(connection: Connection) -> None:
+    if scalar(connection, "SELECT current_setting('transaction_read_only')::boolean"):
+        raise StoreError("The connection is read-only, and this command writes. Connect to the primary.")
+    database = sql.Identifier(connection.info.dbname).as_string(connection)
+    may_create = scalar(connection, "SELECT has_schema_privilege(to_regnamespace('wordstill'), 'CREATE')")
+    if may_create is None:
+        if not scalar(connection, "SELECT has_database_privilege(current_database(), 'CREATE')"):
+            statement = f"CREATE SCHEMA wordstill AUTHORIZATION {_role(connection)}"
+            raise _ask_administrator(connection, "create the schema wordstill", statement)
+    elif not may_create:
+        raise _missing_grant(connection, "write to the store", "CREATE ON SCHEMA wordstill")
+    if not scalar(connection, "SELECT has_database_privilege(current_database(), 'TEMPORARY')"):
+        raise _missing_grant(connection, "create temporary tables", f"TEMPORARY ON DATABASE {database}")
+
+
+def _role(connection: Connection) -> str:
+    return str(scalar(connection, "SELECT quote_ident(current_user)"))
+
+
+def _missing_grant(connection: Connection, action: str, grant: str) -> StoreError:
+    return _ask_administrator(connection, action, f"GRANT {grant} TO {_role(connection)}")
+
+
+def _ask_administrator(connection: Connection, action: str, statement: str) -> StoreError:
+    return StoreError(
+        f"The role {_role(connection)} cannot {action}. "
+        f"An administrator must run this in the database {connection.info.dbname}: {statement};"
+    )

@@ -1,0 +1,192 @@
+"""Find, draft and publish spaces. A space is visible whole or not at all."""
+
+import logging
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import count
+from typing import Any
+
+import psycopg
+from psycopg.types.json import Jsonb
+
+from wordstill.db import locks, requirements
+from wordstill.db.connection import Connection, rows, scalar
+from wordstill.db.corpora import check_name
+from wordstill.db.errors import InputError, NotFound
+from wordstill.db.progress import some_of
+from wordstill.db.store import Store
+from wordstill.db.vector_tables import LARGEST_VALUE, VectorTable
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Space:
+    id: int
+    name: str
+    corpus: str | None
+    recipe: dict[str, Any]
+    dimensions: int | None
+    words: int
+    thesaurus_depth: int | None
+    is_default: bool
+
+    @property
+    def vectors(self) -> VectorTable:
+        return VectorTable(self.id)
+
+
+def all_spaces(connection: Connection) -> list[Space]:
+    found = rows(
+        connection,
+        "SELECT space_id AS id, space AS name, corpus, recipe, dimensions, words, thesaurus_depth, is_default "
+        "FROM wordstill.spaces ORDER BY space",
+    )
+    return [Space(**row) for row in found]
+
+
+def find_space(connection: Connection, name: str | None = None) -> Space:
+    """The space called `name`, or else the default one."""
+    spaces = all_spaces(connection)
+    for space in spaces:
+        if space.name == name or (name is None and space.is_default):
+            return space
+    if not spaces:
+        has_corpus = scalar(connection, "SELECT true FROM wordstill.corpus LIMIT 1")
+        first = "" if has_corpus else "`ingest wikipedia`, then "
+        raise NotFound(f"The store has no space yet. Build one with {first}`distil run`.")
+    raise NotFound(f"No space is named {name!r}. The store has: {some_of([s.name for s in spaces])}.")
+
+
+def words_in(connection: Connection, name: str, most: int | None = None) -> list[str]:
+    """The words of a space, most frequent first."""
+    listed = (
+        "SELECT word FROM wordstill.space_word WHERE space_id = %s ORDER BY frequency DESC, word LIMIT %s"
+    )
+    return [word for (word,) in connection.execute(listed, [find_space(connection, name).id, most])]
+
+
+def set_default(connection: Connection, name: str) -> None:
+    """Make `name` the default space, unless the user has pinned one."""
+    changed = connection.execute(
+        "INSERT INTO wordstill.default_space AS old (name) VALUES (%s) ON CONFLICT (only_row) "
+        "DO UPDATE SET name = excluded.name WHERE NOT old.pinned AND old.name <> excluded.name",
+        [name],
+    )
+    if changed.rowcount:
+        log.info("The default space is now %s.", name)
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A space under construction, which no view shows."""
+
+    connection: Connection
+    id: int
+    name: str
+
+    @property
+    def vectors(self) -> VectorTable:
+        return VectorTable(self.id)
+
+    def publish(self, dimensions: int, *, as_default: bool = False) -> None:
+        """Swap the draft in for any space of its name, in one transaction. A store's first is its default."""
+        with locks.hold(self.connection, "the list of spaces"):
+            for attempt in count(1):
+                try:
+                    return self._swap_in(dimensions, as_default)
+                except (psycopg.errors.LockNotAvailable, psycopg.errors.DeadlockDetected):
+                    if attempt == 5:
+                        log.info("Waiting for another client's transaction on wordstill.word_vectors to end.")
+                    time.sleep(0.5)
+
+    def _swap_in(self, dimensions: int, as_default: bool) -> None:
+        connection = self.connection
+        with connection.transaction():
+            published = "SELECT id FROM wordstill.space WHERE name = %s AND published_at IS NOT NULL"
+            if (earlier := scalar(connection, published, [self.name])) is not None:
+                connection.execute("DELETE FROM wordstill.space WHERE id = %s", [earlier])
+            connection.execute(
+                "UPDATE wordstill.space SET published_at = now(), dimensions = %s, "
+                "words = (SELECT count(*) FROM wordstill.space_word WHERE space_id = space.id) WHERE id = %s",
+                [dimensions, self.id],
+            )
+            # New readers queue behind a waiting lock, so give up soon and try again.
+            connection.execute("SET LOCAL lock_timeout = '100ms'")
+            if earlier is not None:
+                VectorTable(earlier).drop(connection)
+            self.vectors.attach(connection, self.name, dimensions)
+            if as_default or not scalar(connection, "SELECT true FROM wordstill.default_space"):
+                set_default(connection, self.name)
+
+
+@contextmanager
+def claim_name(connection: Connection, name: str) -> Iterator[None]:
+    """Be the only writer of the space `name`, and clear away what a killed one left."""
+    requirements.check_right_to_write(connection)
+    with locks.hold(connection, f"the space {check_name(name)}"):
+        _discard_drafts(connection, name)
+        yield
+
+
+@contextmanager
+def draft_space(
+    connection: Connection, name: str, recipe: Mapping[str, Any], corpus_id: int | None = None
+) -> Iterator[Draft]:
+    """Start a space under a claimed name. Unless it is published, it is discarded on the way out."""
+    insert = "INSERT INTO wordstill.space (name, corpus_id, recipe) VALUES (%s, %s, %s) RETURNING id"
+    draft = Draft(connection, scalar(connection, insert, [name, corpus_id, Jsonb(recipe)]), name)
+    try:
+        yield draft
+    finally:
+        if not connection.closed:
+            _discard_drafts(connection, name)
+
+
+def _discard_drafts(connection: Connection, name: str) -> None:
+    with connection.transaction():
+        delete = "DELETE FROM wordstill.space WHERE name = %s AND published_at IS NULL RETURNING id"
+        for (space_id,) in connection.execute(delete, [name]).fetchall():
+            VectorTable(space_id).drop(connection)
+
+
+def add_space(
+    store: Store, name: str, vectors: Mapping[str, Sequence[float]], *, replace: bool = False
+) -> Space:
+    """Store ready-made word vectors as a space, with an index but no thesaurus."""
+    import numpy as np
+
+    from wordstill.db import bulk
+
+    widths = {len(vector) for vector in vectors.values()}
+    if len(widths) != 1:
+        raise InputError(f"A space needs vectors of one width; these have {sorted(widths)}.")
+    for word, vector in vectors.items():
+        if not (np.abs(vector) <= LARGEST_VALUE).all():
+            raise InputError(f"The vector of {word!r} must hold finite numbers within ±{LARGEST_VALUE:,}.")
+    connection, dimensions = store.connection, widths.pop()
+    with claim_name(connection, name), draft_space(connection, name, {"source": "add_space"}) as draft:
+        if not replace and any(space.name == name for space in all_spaces(connection)):
+            raise InputError(f"There is already a space named {name!r}. Pass replace=True, or another name.")
+        draft.vectors.create(connection, name, dimensions)
+        bulk.copy_rows(
+            connection,
+            draft.vectors.name,
+            {"space": "text", "word": "text", "embedding": bulk.ENCODED},
+            ((name, word, bulk.encode_halfvec(np.asarray(vector))) for word, vector in vectors.items()),
+        )
+        connection.execute(
+            """
+            WITH given AS (SELECT * FROM unnest(%(words)s::text[]) WITH ORDINALITY AS given (word, place)),
+            listed AS (INSERT INTO wordstill.space_word (space_id, word) SELECT %(space)s, word FROM given)
+            INSERT INTO wordstill.space_alias (space_id, alias, word)
+            SELECT %(space)s, wordstill.fold(word), word FROM given WHERE wordstill.fold(word) <> word
+            ORDER BY place ON CONFLICT DO NOTHING
+            """,
+            {"space": draft.id, "words": list(vectors)},
+        )
+        draft.vectors.index(connection, dimensions)
+        draft.publish(dimensions)
+    return find_space(connection, name)

@@ -1,0 +1,125 @@
+"""An open store, and its connections."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
+from pathlib import Path
+from queue import SimpleQueue
+from types import TracebackType
+from typing import TYPE_CHECKING, Self, TypeVar
+
+import psycopg
+
+from wordstill.db import location, requirements, schema
+from wordstill.db.connection import Connection, configure, connect
+from wordstill.db.errors import InputError, StoreError, explain_database_error
+
+if TYPE_CHECKING:
+    from wordstill.db.embedded import EmbeddedServer
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+MOST_DEFAULT_CONNECTIONS = 16
+
+
+class Store:
+    """A connection to a store whose server and schema have been checked. Made by `open_store`."""
+
+    def __init__(self, url: str, connection: Connection, jobs: int | None) -> None:
+        self.connection = connection
+        self.jobs = jobs or usable_cores()
+        self._url = url
+        self._most_connections = jobs or min(self.jobs, MOST_DEFAULT_CONNECTIONS)
+
+    def close(self) -> None:
+        self.connection.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        self.close()
+        if isinstance(error, psycopg.Error) and (explained := explain_database_error(error)):
+            raise explained from error
+
+    def in_parallel(self, work: Callable[[Connection, Task], Result], tasks: list[Task]) -> Iterator[Result]:
+        """Yield `work(connection, task)` in task order, on at most `jobs` connections, this one included."""
+        count = min(self._most_connections, len(tasks))
+        if count <= 1:
+            yield from (work(self.connection, task) for task in tasks)
+            return
+        with ExitStack() as stack:
+            connections = [self.connection]
+            for _ in range(count - 1):
+                connections.append(stack.enter_context(connect(self._url)))
+                configure(connections[-1])
+            yield from _share_out(work, tasks, connections)
+
+
+def _share_out(
+    work: Callable[[Connection, Task], Result], tasks: Iterable[Task], connections: list[Connection]
+) -> Iterator[Result]:
+    idle: SimpleQueue[Connection] = SimpleQueue()
+    for connection in connections:
+        idle.put(connection)
+
+    def run(task: Task) -> Result:
+        connection = idle.get()
+        try:
+            return work(connection, task)
+        finally:
+            idle.put(connection)
+
+    with ThreadPoolExecutor(len(connections)) as threads:
+        pending: deque[Future[Result]] = deque(threads.submit(run, task) for task in tasks)
+        try:
+            while pending:
+                yield pending[0].result()
+                pending.popleft()
+        finally:
+            if pending:
+                threads.shutdown(wait=False, cancel_futures=True)
+                for connection in connections:
+                    if not connection.closed:
+                        connection.cancel_safe()
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def server_url(place: Path | str) -> str:
+    """The URL of a resolved location, whose embedded server is started if it has one."""
+    return place if isinstance(place, str) else embedded_server(place).start()
+
+
+def embedded_server(folder: Path) -> "EmbeddedServer":
+    if os.name != "posix":
+        raise StoreError("The embedded server needs Linux or macOS. Use WSL, or --db postgresql://...")
+    from wordstill.db.embedded import EmbeddedServer
+
+    return EmbeddedServer(folder)
+
+
+def open_store(db: location.Location = None, *, jobs: int | None = None, upgrade: bool = False) -> Store:
+    """Open the store in a folder or at a postgresql:// URL, creating it if it is new.
+
+    `jobs` caps worker processes, threads and connections. An older store is migrated if it is embedded,
+    or if `upgrade` is set.
+    """
+    if jobs is not None and jobs < 1:
+        raise InputError(f"--jobs must be at least 1, not {jobs}.")
+    place = location.resolve(db)
+    url = server_url(place)
+    with ExitStack() as on_failure:
+        store = on_failure.enter_context(Store(url, connect(url), jobs))
+        requirements.check_server(store.connection)
+        schema.ensure_current(store.connection, may_upgrade=upgrade or isinstance(place, Path))
+        configure(store.connection)
+        on_failure.pop_all()
+    return store

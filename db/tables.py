@@ -1,0 +1,154 @@
+"""The fixed tables, for SQLAlchemy. The migrations create and explain them; a test keeps the two alike."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import sqlalchemy as sa
+from pgvector.sqlalchemy import HALFVEC
+from sqlalchemy import REAL, BigInteger, Boolean, DateTime, Integer, SmallInteger, Text, Uuid
+from sqlalchemy.dialects.postgresql import ARRAY, JSONB
+
+from wordstill.db.connection import Connection
+
+metadata = sa.MetaData(schema="wordstill")
+
+Key = Text(collation="C")
+Moment = DateTime(timezone=True)
+
+
+def _table(name: str, primary_key: str, /, *constraints: Any, nullable: str = "", **columns: Any) -> sa.Table:
+    declared = [
+        sa.Column(column, kind, nullable=column in nullable.split()) for column, kind in columns.items()
+    ]
+    return sa.Table(name, metadata, *declared, sa.PrimaryKeyConstraint(*primary_key.split()), *constraints)
+
+
+def _refers(column: str, table: str, on_delete: str | None = "CASCADE") -> sa.ForeignKeyConstraint:
+    return sa.ForeignKeyConstraint([column], [f"wordstill.{table}.id"], ondelete=on_delete)
+
+
+def _unique_where(name: str, condition: str, *columns: str) -> sa.Index:
+    return sa.Index(name, *columns, unique=True, postgresql_where=sa.text(condition))
+
+
+# fmt: off
+corpus = _table(
+    "corpus", "id", sa.UniqueConstraint("name"), nullable="ingested_at",
+    id=Integer, name=Key, kind=Text, language=Text, revision=Integer, indexed_to=BigInteger,
+    documents=BigInteger, sentences=BigInteger, words=BigInteger, skipped=JSONB, ingested_at=Moment,
+)
+source = _table(
+    "source", "corpus_id fingerprint", _refers("corpus_id", "corpus"),
+    corpus_id=Integer, fingerprint=Uuid, skipped=JSONB,
+)
+document = _table(
+    "document", "id", _unique_where("document_key", "retired_in IS NULL", "corpus_id", "key"),
+    sa.Index("document_title", "corpus_id", "folded_title"), nullable="retired_in score skipped",
+    id=BigInteger, first_sentence_id=BigInteger, corpus_id=Integer, sentences=Integer, added_in=Integer,
+    retired_in=Integer, key=Uuid, digest=Uuid, score=REAL, user_id=Text, title=Text, folded_title=Key,
+    skipped=JSONB,
+)
+redirect = _table(
+    "redirect", "corpus_id folded_title title", corpus_id=Integer, folded_title=Key, title=Key, target=Text,
+)
+sentence = _table(
+    "sentence", "id",
+    id=BigInteger, document_id=BigInteger, hash=BigInteger, words=SmallInteger, in_intro=Boolean,
+    retired=Boolean, text=Text, tokens=ARRAY(Integer),
+)
+token = _table(
+    "token", "corpus_id id", sa.Index("token_folded", "corpus_id", "folded"),
+    corpus_id=Integer, id=Integer, kind=Text, text=Key, folded=Key,
+)
+token_count = _table(
+    "token_count", "corpus_id token_id",
+    corpus_id=Integer, token_id=Integer, occurrences=BigInteger, openings=BigInteger, word_id=Integer,
+)
+word = _table(
+    "word", "corpus_id id", nullable="plurals",
+    corpus_id=Integer, id=Integer, frequency=BigInteger, sentences=BigInteger, is_lexical=Boolean,
+    is_content=Boolean, text=Key, plurals=ARRAY(Text),
+)
+posting = _table(
+    "posting", "corpus_id token_id last_entry first_entry",
+    corpus_id=Integer, token_id=Integer, last_entry=BigInteger, first_entry=BigInteger,
+    entries=ARRAY(BigInteger),
+)
+term = _table(
+    "term", "id", _refers("corpus_id", "corpus"), sa.UniqueConstraint("corpus_id", "revision", "signature"),
+    id=BigInteger, corpus_id=Integer, revision=Integer, signature=Uuid, text=Key, forms=JSONB,
+    frequency=BigInteger,
+)
+pmi_table = _table(
+    "pmi_table", "id", _refers("term_id", "term"), sa.UniqueConstraint("term_id", "floor", "cap", "depth"),
+    id=BigInteger, term_id=BigInteger, floor=Integer, cap=Integer, depth=Integer,
+)
+pmi_partner = _table(
+    "pmi_partner", "pmi_table_id rank", _refers("pmi_table_id", "pmi_table"),
+    pmi_table_id=BigInteger, rank=Integer, pmi=REAL, partner=Key, sentence_ids=ARRAY(BigInteger),
+)
+encoder = _table(
+    "encoder", "id", sa.UniqueConstraint("revision", "encoding"),
+    id=Integer, model=Text, revision=Text, encoding=Text,
+)
+token_vector = _table(
+    "token_vector", "encoder_id sentence_hash span_start span_end",
+    sentence_hash=BigInteger, encoder_id=Integer, span_start=SmallInteger, span_end=SmallInteger,
+    embedding=HALFVEC(),
+)
+space = _table(
+    "space", "id", _refers("corpus_id", "corpus", None), _refers("encoder_id", "encoder", None),
+    _unique_where("space_name", "published_at IS NOT NULL", "name"),
+    nullable="corpus_id encoder_id dimensions ef_search published_at",
+    id=Integer, corpus_id=Integer, encoder_id=Integer, recipe=JSONB, dimensions=Integer, words=Integer,
+    ef_search=Integer, published_at=Moment, name=Key,
+)
+space_parent = _table(
+    "space_parent", "space_id position", _refers("space_id", "space"),
+    _refers("parent_id", "space", "SET NULL"), nullable="parent_id",
+    space_id=Integer, position=Integer, parent_id=Integer,
+)
+default_space = _table("default_space", "only_row", only_row=Boolean, name=Key, pinned=Boolean)
+space_word = _table(
+    "space_word", "space_id word", _refers("space_id", "space"), nullable="frequency",
+    space_id=Integer, word=Key, frequency=BigInteger,
+)
+space_alias = _table(
+    "space_alias", "space_id alias", _refers("space_id", "space"), space_id=Integer, alias=Key, word=Key,
+)
+selection = _table(
+    "selection", "space_id word rank", _refers("space_id", "space"), nullable="topic",
+    sentence_id=BigInteger, sentence_hash=BigInteger, space_id=Integer, rank=Integer,
+    span_start=SmallInteger, span_end=SmallInteger, topic=SmallInteger, padding=Boolean, word=Key,
+    strategy=Text,
+)
+thesaurus_build = _table(
+    "thesaurus_build", "id", _refers("space_id", "space"),
+    _unique_where("thesaurus_current", "is_current", "space_id"),
+    id=Integer, space_id=Integer, depth=Integer, is_current=Boolean,
+)
+thesaurus_entry = _table(
+    "thesaurus_entry", "build_id word", _refers("build_id", "thesaurus_build"),
+    build_id=Integer, word=Key, neighbours=ARRAY(Text), scores=ARRAY(REAL),
+)
+# fmt: on
+
+
+@contextmanager
+def as_sqlalchemy(connection: Connection) -> Iterator[sa.Connection]:
+    """Lend a connection to SQLAlchemy for one transaction, with pgvector's schema alone on its path."""
+    connection.autocommit = False
+    engine = sa.create_engine("postgresql+psycopg://", creator=lambda: connection, poolclass=sa.StaticPool)
+    try:
+        with engine.begin() as lent:
+            lent.exec_driver_sql(
+                "SELECT set_config('search_path', extnamespace::regnamespace::text || ', pg_temp', true) "
+                "FROM pg_extension WHERE extname = 'vector'"
+            )
+            yield lent
+    except sa.exc.DBAPIError as error:
+        raise error.orig or error from None
+    finally:
+        if not connection.closed:
+            connection.autocommit = True

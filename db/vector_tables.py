@@ -1,0 +1,85 @@
+"""The tables behind the view `wordstill.word_vectors`.
+
+An HNSW index needs a column of fixed width. So there is one partitioned table for each width, and one
+partition for each space, which is filled and indexed apart and attached when the space is published.
+"""
+
+import re
+from dataclasses import dataclass
+
+from psycopg import sql
+
+from wordstill.db.connection import Connection, scalar
+from wordstill.db.errors import InputError
+
+WIDEST_INDEXED = 4000  # pgvector's limit for HNSW on halfvec
+WIDEST_STORED = 16_000
+LARGEST_VALUE = 65_504  # half precision
+TABLE_NAME = re.compile(r"vectors_(of_space_)?\d+")
+
+
+@dataclass(frozen=True)
+class VectorTable:
+    space_id: int
+
+    @property
+    def name(self) -> str:
+        return f"wordstill.vectors_of_space_{self.space_id}"
+
+    @property
+    def identifier(self) -> sql.Identifier:
+        return sql.Identifier(*self.name.split("."))
+
+    def create(self, connection: Connection, space: str, dimensions: int) -> None:
+        if not 0 < dimensions <= WIDEST_STORED:
+            raise InputError(f"Vectors must have 1 to {WIDEST_STORED:,} dimensions, not {dimensions:,}.")
+        # The CHECK spares ATTACH a scan. MAIN keeps vectors out of TOAST, which makes scans 5 times slower.
+        template = (
+            "CREATE TABLE {table} ({columns}, PRIMARY KEY (word), CHECK (space = {space}));"
+            "ALTER TABLE {table} ALTER embedding SET STORAGE MAIN"
+        )
+        connection.execute(
+            sql.SQL(template).format(table=self.identifier, columns=_columns(dimensions), space=space)
+        )
+
+    def index(self, connection: Connection, dimensions: int) -> None:
+        if dimensions <= WIDEST_INDEXED:
+            words = scalar(connection, sql.SQL("SELECT count(*) FROM {}").format(self.identifier))
+            # The build is many times slower once the graph outgrows this memory.
+            megabytes = min(64 + words * (2 * dimensions + 1000) // 2**20, 4096)
+            with connection.transaction():
+                connection.execute("SELECT set_config('maintenance_work_mem', %s, true)", [f"{megabytes}MB"])
+                index = "CREATE INDEX ON {} USING hnsw (embedding halfvec_cosine_ops)"
+                connection.execute(sql.SQL(index).format(self.identifier))
+        connection.execute(sql.SQL("ANALYZE {}").format(self.identifier))
+
+    def attach(self, connection: Connection, space: str, dimensions: int) -> None:
+        parent = sql.Identifier("wordstill", f"vectors_{dimensions}")
+        if f"vectors_{dimensions}" not in _parents(connection):
+            create = "CREATE TABLE {} ({}) PARTITION BY LIST (space)"
+            connection.execute(sql.SQL(create).format(parent, _columns(dimensions)))
+            _redefine_view(connection)
+        attach = "ALTER TABLE {} ATTACH PARTITION {} FOR VALUES IN ({})"
+        connection.execute(sql.SQL(attach).format(parent, self.identifier, space))
+
+    def drop(self, connection: Connection) -> None:
+        connection.execute(sql.SQL("DROP TABLE IF EXISTS {}").format(self.identifier))
+
+
+def _columns(dimensions: int) -> sql.Composed:
+    columns = (
+        'space text COLLATE "C" NOT NULL, word text COLLATE "C" NOT NULL, embedding halfvec({}) NOT NULL'
+    )
+    return sql.SQL(columns).format(dimensions)
+
+
+def _parents(connection: Connection) -> list[str]:
+    listed = "SELECT relname FROM pg_class WHERE relnamespace = 'wordstill'::regnamespace AND relkind = 'p'"
+    return sorted(name for (name,) in connection.execute(listed) if TABLE_NAME.fullmatch(name))
+
+
+def _redefine_view(connection: Connection) -> None:
+    select = sql.SQL("SELECT space, word, embedding::halfvec AS embedding FROM {}")
+    branches = [select.format(sql.Identifier("wordstill", parent)) for parent in _parents(connection)]
+    view = sql.SQL("CREATE OR REPLACE VIEW wordstill.word_vectors AS {}")
+    connection.execute(view.format(sql.SQL(" UNION ALL ").join(branches)))

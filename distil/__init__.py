@@ -1,0 +1,6 @@
+"""Mentions to token vectors, word vectors and a thesaurus."""
+
+import lazy_loader
+
+# The public names are listed in __init__.pyi and load on first use, so that look-ups start quickly.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

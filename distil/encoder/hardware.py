@@ -1,0 +1,37 @@
+"""Choose the device, and the precision that is fast on it."""
+
+import os
+
+import torch
+
+from wordstill.db.errors import InputError
+
+PRECISIONS = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
+
+
+def choose_device(given: str) -> torch.device:
+    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
+    if given == "auto":
+        return torch.device(next(kind for kind, found in present.items() if found))
+    kind, _, number = given.partition(":")
+    numbered = kind == "cuda" and number.isdecimal() and int(number) < torch.cuda.device_count()
+    if not present.get(kind) or (number and not numbered):
+        usable = ", ".join(kind for kind, found in present.items() if found)
+        raise InputError(f"There is no device {given!r} here. Choose auto or: {usable}.")
+    return torch.device(given)
+
+
+def choose_precision(given: str, device: torch.device) -> torch.dtype:
+    if given == "auto":
+        if device.type != "cpu":
+            return torch.float16
+        return torch.bfloat16 if cpu_has_bf16() else torch.float32
+    if given not in PRECISIONS:
+        raise InputError(f"There is no precision {given!r}. Choose auto, {', '.join(PRECISIONS)}.")
+    return PRECISIONS[given]
+
+
+def cpu_has_bf16() -> bool:
+    """Whether bf16 has instructions of its own. Emulated, it is slower than fp32."""
+    capped = os.environ.get("ONEDNN_MAX_CPU_ISA", "").upper().startswith(("AVX2", "SSE"))
+    return torch.backends.mkldnn.is_available() and torch.cpu._is_avx512_bf16_supported() and not capped

@@ -1,0 +1,126 @@
+"""Load a model, and pick the fastest forward pass that agrees with plain fp32 transformers."""
+
+import copy
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from wordstill.db.errors import ModelError
+from wordstill.distil.encoder.files import ModelFiles
+from wordstill.distil.encoder.hardware import PRECISIONS, choose_device, choose_precision
+from wordstill.distil.encoder.packed import PackedModel, can_pack, first_position
+from wordstill.distil.encoder.pieces import PieceFinder
+from wordstill.distil.encoder.plain import PlainModel
+
+Forward = Callable[[Sequence[Sequence[int]], Tensor, set[int]], dict[int, Tensor]]
+
+LONGEST_INPUT = 512
+LEAST_MEAN_COSINE = 0.9997
+_PROBES = ["A heron stood in the shallows.", "After the storm of 1987, the old harbour was rebuilt in stone."]
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class LoadedModel:
+    pieces: PieceFinder
+    forward: Forward
+    device: torch.device
+    description: str
+
+
+def load_model(files: ModelFiles, layers: set[int], device: str, precision: str) -> LoadedModel:
+    chosen_device = choose_device(device)
+    dtype = choose_precision(precision, chosen_device)
+    tokenizer, model = _from_pretrained(files)
+    positions = getattr(model.config, "max_position_embeddings", -1) - first_position(model)
+    longest = min(LONGEST_INPUT, tokenizer.model_max_length, positions if positions > 0 else LONGEST_INPUT)
+    pieces = PieceFinder(tokenizer, longest)
+    agrees = _agreement_test(files, model, pieces, layers)
+    for tried in dict.fromkeys([dtype, torch.float32]):
+        for path, forward in _candidates(model, max(layers), tried, chosen_device, longest):
+            name = next(name for name, known in PRECISIONS.items() if known == tried)
+            if agrees(forward):
+                return LoadedModel(pieces, forward, chosen_device, f"{chosen_device}, {name}, {path}")
+        if tried != torch.float32:
+            log.info("This model is not accurate enough in %s, so it runs in fp32.", name)
+    raise ModelError(
+        f"{files.name} gives other results on {chosen_device} than on the CPU. Use --device cpu."
+    )
+
+
+def _from_pretrained(files: ModelFiles) -> tuple[Any, Any]:
+    import transformers
+
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(files.folder, trust_remote_code=False)
+        model, loaded = transformers.AutoModel.from_pretrained(
+            files.folder,
+            dtype=torch.float32,
+            use_safetensors=True,
+            trust_remote_code=False,
+            output_loading_info=True,
+        )
+    except Exception as error:  # transformers, tokenizers and safetensors each have their own.
+        cause = str(error).strip().partition("\n")[0]
+        raise ModelError(f"Could not load {files.name}: {cause}. Is its folder whole?") from None
+    # transformers fills in what is missing at random, and makes up an empty tokenizer.
+    if missing := [key for key in loaded["missing_keys"] if "pooler" not in key]:
+        raise ModelError(f"The weights of {files.name} lack {min(missing)}. Save the whole model again.")
+    if len(tokenizer) <= len(tokenizer.all_special_ids):
+        raise ModelError(f"{files.name} has no tokenizer. Save one in that folder with save_pretrained.")
+    if model.config.is_encoder_decoder:
+        model = model.get_encoder()
+    if max(tokenizer.convert_tokens_to_ids(list(tokenizer.get_added_vocab())), default=0) >= len(
+        model.get_input_embeddings().weight
+    ):
+        raise ModelError(
+            f"The tokenizer of {files.name} has tokens that its model lacks. Resize the embeddings."
+        )
+    return tokenizer, model.eval().requires_grad_(False)
+
+
+def _candidates(
+    model: Any, depth: int, dtype: torch.dtype, device: torch.device, longest: int
+) -> Iterator[tuple[str, Forward]]:
+    if can_pack(model):
+        yield "packed", PackedModel(model, depth, dtype, device, longest)
+        if dtype != torch.float32:
+            return
+    as_it_is = dtype == torch.float32 and device.type == "cpu"
+    moved = model if as_it_is else copy.deepcopy(model).to(device, dtype)
+    yield "plain", PlainModel(moved, stop_early=True)
+    yield "plain, all layers", PlainModel(moved, stop_early=False)
+
+
+def _agreement_test(
+    files: ModelFiles, model: Any, pieces: PieceFinder, layers: set[int]
+) -> Callable[[Forward], bool]:
+    sequences = pieces.whole(_PROBES)
+    rows = torch.arange(sum(map(len, sequences)))
+
+    @torch.inference_mode()
+    def run(forward: Forward) -> Tensor:
+        states = forward(sequences, rows, layers)
+        return torch.stack([states[layer].float().cpu() for layer in sorted(layers)])
+
+    try:
+        reference = run(PlainModel(model, stop_early=False))
+    except (AttributeError, IndexError, TypeError, ValueError, RuntimeError) as error:
+        raise ModelError(
+            f"{files.name} does not run as a text encoder ({error}). Choose another model."
+        ) from None
+
+    def agrees(forward: Forward) -> bool:
+        try:
+            return bool(torch.cosine_similarity(run(forward), reference, dim=-1).mean() >= LEAST_MEAN_COSINE)
+        except (IndexError, RuntimeError):  # An unusual layout of states, or a kernel that this device lacks.
+            return False
+
+    return agrees

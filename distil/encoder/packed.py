@@ -1,0 +1,177 @@
+"""The tuned forward pass for the BERT family: sentences end to end, with no padding.
+
+Q, K and V are one product; GELU and the residual sums are fused into theirs; weights are prepacked;
+and the last layer that is needed runs only at the positions that are read.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain, groupby
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+_FAMILY = {"bert", "roberta", "xlm-roberta", "camembert", "mpnet"}
+
+
+def can_pack(model: Any) -> bool:
+    config = model.config
+    return (
+        config.model_type in _FAMILY
+        and config.hidden_act == "gelu"
+        and getattr(config, "position_embedding_type", "absolute") == "absolute"
+        and not getattr(config, "is_decoder", False)
+    )
+
+
+class _Linear:
+    def __init__(self, parts: Sequence[Any], dtype: torch.dtype, device: torch.device) -> None:
+        self.weight = torch.cat([part.weight for part in parts]).to(device, dtype)
+        self.bias = torch.cat([part.bias for part in parts]).to(device, dtype)
+        self.fused = device.type == "cpu" and _onednn_handles(dtype)
+        if self.fused:
+            self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight, 512)
+
+    def __call__(self, rows: Tensor, *, gelu: bool = False) -> Tensor:
+        result: Tensor
+        if self.fused:
+            operation = ("gelu", [], "none") if gelu else ("none", [], "")
+            result = torch.ops.mkldnn._linear_pointwise(rows, self.weight, self.bias, *operation)
+            return result
+        result = functional.linear(rows, self.weight, self.bias)
+        return functional.gelu(result) if gelu else result
+
+    def plus(self, rows: Tensor, residual: Tensor) -> Tensor:
+        if self.fused:
+            result: Tensor = torch.ops.mkldnn._linear_pointwise.binary(
+                rows, residual, self.weight, self.bias, "add"
+            )
+            return result
+        return functional.linear(rows, self.weight, self.bias).add_(residual)
+
+
+def _onednn_handles(dtype: torch.dtype) -> bool:
+    if not torch.backends.mkldnn.is_available() or torch.ops.mkldnn._is_mkldnn_acl_supported():
+        return False  # Arm's backend lacks some of the fusions.
+    return dtype == torch.float32 or (
+        dtype == torch.bfloat16 and torch.ops.mkldnn._is_mkldnn_bf16_supported()
+    )
+
+
+class _Norm:
+    def __init__(self, norm: Any, dtype: torch.dtype, device: torch.device) -> None:
+        # On a CPU the scales stay in fp32 at no cost.
+        kept = torch.float32 if device.type == "cpu" else dtype
+        self.weight, self.bias, self.eps = norm.weight.to(device, kept), norm.bias.to(device, kept), norm.eps
+
+    def __call__(self, rows: Tensor) -> Tensor:
+        return functional.layer_norm(rows, self.weight.shape, self.weight, self.bias, self.eps)
+
+
+class _Layer:
+    def __init__(self, layer: Any, dtype: torch.dtype, device: torch.device, *, is_last: bool) -> None:
+        attention = layer.attention
+        if hasattr(attention, "attn"):  # MPNet's names
+            query, key, value = attention.attn.q, attention.attn.k, attention.attn.v
+            output, norm = attention.attn.o, attention.LayerNorm
+        else:
+            query, key, value = attention.self.query, attention.self.key, attention.self.value
+            output, norm = attention.output.dense, attention.output.LayerNorm
+        # The last layer needs a query only where it is read.
+        self.query = _Linear([query], dtype, device) if is_last else None
+        self.projections = _Linear([key, value] if is_last else [query, key, value], dtype, device)
+        self.output, self.attention_norm = _Linear([output], dtype, device), _Norm(norm, dtype, device)
+        self.expand = _Linear([layer.intermediate.dense], dtype, device)
+        self.contract = _Linear([layer.output.dense], dtype, device)
+        self.final_norm = _Norm(layer.output.LayerNorm, dtype, device)
+
+    def finish(self, attended: Tensor, hidden: Tensor) -> Tensor:
+        hidden = self.attention_norm(self.output.plus(attended, hidden))
+        return self.final_norm(self.contract.plus(self.expand(hidden, gelu=True), hidden))
+
+
+@dataclass(frozen=True)
+class _Group:
+    """Neighbouring sentences of one length. They attend as one batch, and need no mask."""
+
+    rows: slice
+    sentences: int
+    length: int
+    bias: Tensor | None
+
+
+class PackedModel:
+    def __init__(
+        self, model: Any, depth: int, dtype: torch.dtype, device: torch.device, longest: int
+    ) -> None:
+        self._embeddings, self._dtype, self._device = model.embeddings, dtype, device
+        self._heads = model.config.num_attention_heads
+        self._first_position = first_position(model)
+        self._layers = [
+            _Layer(layer, dtype, device, is_last=number == depth)
+            for number, layer in enumerate(model.encoder.layer[:depth], 1)
+        ]
+        self._bias = None
+        if (
+            model.config.model_type == "mpnet"
+        ):  # It depends on distance alone, so one table serves every length.
+            self._bias = model.encoder.compute_position_bias(torch.empty(1, longest, 1)).to(device, dtype)
+
+    def __call__(
+        self, sequences: Sequence[Sequence[int]], rows: Tensor, layers: set[int]
+    ) -> dict[int, Tensor]:
+        """The hidden states of `layers` at `rows`, which count through the sequences end to end."""
+        groups, rows = self._groups(sequences), rows.to(self._device)
+        hidden = self._embed(sequences, groups)
+        states = {}
+        for number, layer in enumerate(self._layers):
+            if number in layers:
+                states[number] = hidden[rows]
+            if layer.query is None:
+                hidden = layer.finish(
+                    self._attend(*layer.projections(hidden).chunk(3, dim=1), groups), hidden
+                )
+            else:
+                queries = torch.zeros_like(hidden)
+                queries[rows] = layer.query(hidden[rows])
+                attended = self._attend(queries, *layer.projections(hidden).chunk(2, dim=1), groups=groups)
+                return states | {number + 1: layer.finish(attended[rows], hidden[rows])}
+        return {0: hidden[rows]}
+
+    def _groups(self, sequences: Sequence[Sequence[int]]) -> list[_Group]:
+        groups, start = [], 0
+        for length, members in groupby(map(len, sequences)):
+            sentences = len(list(members))
+            bias = None if self._bias is None else self._bias[:, :, :length, :length].contiguous()
+            groups.append(_Group(slice(start, start + sentences * length), sentences, length, bias))
+            start += sentences * length
+        return groups
+
+    def _embed(self, sequences: Sequence[Sequence[int]], groups: list[_Group]) -> Tensor:
+        tables = self._embeddings
+        positions = torch.cat([torch.arange(group.length).repeat(group.sentences) for group in groups])
+        summed = tables.word_embeddings(torch.tensor(list(chain.from_iterable(sequences))))
+        summed += tables.position_embeddings(positions + self._first_position)
+        if hasattr(tables, "token_type_embeddings"):
+            summed += tables.token_type_embeddings.weight[0]
+        embedded: Tensor = tables.LayerNorm(summed).to(self._device, self._dtype)
+        return embedded
+
+    def _attend(self, queries: Tensor, keys: Tensor, values: Tensor, groups: list[_Group]) -> Tensor:
+        attended = []
+        for group in groups:
+            shape = (group.sentences, group.length, self._heads, -1)
+            query, key, value = (
+                part[group.rows].view(shape).transpose(1, 2) for part in (queries, keys, values)
+            )
+            mixed = functional.scaled_dot_product_attention(query, key, value, attn_mask=group.bias)
+            attended.append(mixed.transpose(1, 2).reshape(group.sentences * group.length, -1))
+        return attended[0] if len(attended) == 1 else torch.cat(attended)
+
+
+def first_position(model: Any) -> int:
+    """RoBERTa and MPNet number positions from after their padding index."""
+    padding = getattr(getattr(model, "embeddings", None), "padding_idx", None)
+    return 0 if padding is None else int(padding) + 1

@@ -1,0 +1,94 @@
+"""Turn a sentence and a character span into the model's input, and the positions to read."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from tokenizers import Tokenizer
+
+from wordstill.db.errors import ModelError
+
+
+class Target(NamedTuple):
+    sentence: str
+    start: int
+    end: int
+
+
+class Pieces(NamedTuple):
+    ids: tuple[int, ...]
+    positions: tuple[int, ...]
+
+
+_Parts = tuple[list[int], list[int], list[int]]  # before, at and after the target
+_SPACE_MARKS = ("▁", "Ġ")
+
+
+class PieceFinder:
+    """Works from character offsets, which survive lower-casing, accent stripping and any splitting."""
+
+    def __init__(self, tokenizer: Any, longest: int) -> None:
+        if not hasattr(tokenizer, "backend_tokenizer"):
+            raise ModelError(
+                "The model's tokenizer gives no character offsets. Use one with a tokenizer.json."
+            )
+        self._tokenizer = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
+        self._tokenizer.no_padding()
+        self._tokenizer.no_truncation()
+        self._tokenizer.encode_special_tokens = True  # A [MASK] typed in the text is only text.
+        self._mask, self._unknown = tokenizer.mask_token_id, tokenizer.unk_token_id
+        self._spaces = {self._tokenizer.token_to_id(mark) for mark in _SPACE_MARKS} - {None}
+        probe = self._tokenizer.encode("a")
+        inner = [place for place, sequence in enumerate(probe.sequence_ids) if sequence is not None]
+        self._opening, self._closing = probe.ids[: inner[0]], probe.ids[inner[-1] + 1 :]
+        self._room = longest - len(self._opening) - len(self._closing)
+
+    def find(self, targets: Sequence[Target], *, masked: bool) -> list[Pieces | None]:
+        """None where the target has no piece that the model knows."""
+        if masked and self._mask is None:
+            raise ModelError("The model has no mask token. Choose another --encoding, such as last.")
+        sentences = list(dict.fromkeys(target.sentence for target in targets))
+        encoded = self._tokenizer.encode_batch(sentences, add_special_tokens=False)
+        split = {
+            sentence: (found.ids, found.offsets) for sentence, found in zip(sentences, encoded, strict=True)
+        }
+        return [self._assemble(self._parts(target, *split[target.sentence]), masked) for target in targets]
+
+    def whole(self, sentences: Sequence[str]) -> list[tuple[int, ...]]:
+        """The input for each sentence, cut to the model's length."""
+        encoded = self._tokenizer.encode_batch(list(sentences), add_special_tokens=False)
+        return [(*self._opening, *found.ids[: self._room], *self._closing) for found in encoded]
+
+    def _parts(self, target: Target, ids: list[int], offsets: list[tuple[int, int]]) -> _Parts:
+        sentence, start, end = target
+        inside = [place for place, (low, high) in enumerate(offsets) if low < end and high > start]
+        if not inside:
+            return ids, [], []
+        first, last = inside[0], inside[-1]
+        if sentence[offsets[first][0] : start].strip() or sentence[end : offsets[last][1]].strip():
+            # One piece covers both the target and a neighbour, so force a boundary between them.
+            cut = len(sentence[:start].rstrip())
+            before, at, after = (
+                self._tokenizer.encode(text, add_special_tokens=False).ids if text else []
+                for text in (sentence[:cut], sentence[cut:end], sentence[end:])
+            )
+            return before, at, after
+        if first and ids[first - 1] in self._spaces:
+            first -= 1  # A space that is a piece of its own belongs to the word after it.
+        return ids[:first], ids[first : last + 1], ids[last + 1 :]
+
+    def _assemble(self, parts: _Parts, masked: bool) -> Pieces | None:
+        before, at, after = parts
+        if masked and at:
+            at = [self._mask]
+        at = at[: self._room]
+        read = [place for place, piece in enumerate(at) if piece not in self._spaces]
+        if all(at[place] == self._unknown for place in read):
+            return None
+        spare = self._room - len(at)
+        if len(before) + len(after) > spare:  # Keep a window round the target.
+            kept_before = min(len(before), max(spare // 2, spare - len(after)))
+            before, after = before[len(before) - kept_before :], after[: spare - kept_before]
+        offset = len(self._opening) + len(before)
+        return Pieces(
+            (*self._opening, *before, *at, *after, *self._closing), tuple(offset + place for place in read)
+        )

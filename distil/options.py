@@ -1,0 +1,14 @@
+"""The command-line options that decide a selection."""
+
+from typing import Annotated
+
+import typer
+
+Strategy = Annotated[str, typer.Option(help="How to choose a word's sentences: pmi or random.")]
+Mentions = Annotated[int, typer.Option("-n", help="Mentions for each word.")]
+Seed = Annotated[int, typer.Option(help="The same corpus and seed give the same sentences.")]
+MinWords = Annotated[int, typer.Option(help="Shortest sentence to choose, in words.")]
+MaxWords = Annotated[int, typer.Option(help="Longest sentence to choose, in words.")]
+PmiFloor = Annotated[int, typer.Option(help="Fewest sentences that a PMI partner shares with the word.")]
+PmiCap = Annotated[int, typer.Option(help="Above this many mentions, PMI comes from a sample. 0: never.")]
+Pad = Annotated[bool, typer.Option("--pad/--no-pad", help="Make up a shortfall with random mentions.")]

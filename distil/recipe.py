@@ -1,0 +1,75 @@
+"""A recipe: every choice that decides what a space holds."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+from wordstill.db.errors import InputError
+
+DEFAULT_MODEL = "sentence-transformers/all-mpnet-base-v2"
+DEFAULT_LAYER = 5
+MOST_WORDS_IN_A_SENTENCE = 32_767
+
+_BOUNDS = {
+    "top": (1, 10**9),
+    "n": (1, 100_000),
+    "seed": (0, 2**63 - 1),
+    "min_words": (0, MOST_WORDS_IN_A_SENTENCE),
+    "max_words": (1, MOST_WORDS_IN_A_SENTENCE),
+    "pmi_floor": (1, 10**9),
+    "pmi_cap": (0, 10**9),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    """The fields are the options of `distil run`. None means that the default follows from the corpus."""
+
+    corpus: str | None = None
+    words: Sequence[str] | None = None
+    top: int | None = None
+    include: Sequence[str] = ()
+    strategy: str = "pmi"
+    n: int = 10
+    seed: int = 0
+    min_words: int = 7
+    max_words: int = 60
+    pmi_floor: int = 5
+    pmi_cap: int = 2000
+    pad: bool = True
+    model: str | None = None
+    encoding: str | None = None
+
+    def __post_init__(self) -> None:
+        for field, (least, most) in _BOUNDS.items():
+            if (value := getattr(self, field)) is not None and not least <= value <= most:
+                raise InputError(f"{_option(field)} must be between {least:,} and {most:,}, not {value:,}.")
+        if self.words is not None and self.top is not None:
+            raise InputError("--words and --top both choose the vocabulary. Give one of them.")
+        if isinstance(self.words, str) or isinstance(self.include, str):
+            raise InputError(
+                "`words` and `include` are lists of words. To read a file, use read_words(path)."
+            )
+        if self.min_words > self.max_words:
+            raise InputError(f"--min-words ({self.min_words}) is above --max-words ({self.max_words}).")
+
+
+def command_line(resolved: Mapping[str, Any], name: str) -> list[str]:
+    """The command that builds a space from its stored recipe."""
+    command = ["distil", "run", "--name", name]
+    for field in fields(Recipe):
+        value = resolved.get(field.name, field.default)
+        if value == field.default:
+            continue
+        if field.name == "words":
+            command += ["--words-of", name]
+        elif isinstance(value, bool):
+            command.append(_option(field.name if value else f"no_{field.name}"))
+        else:
+            for item in value if isinstance(value, list) else [value]:
+                command += [_option(field.name), str(item)]
+    return command
+
+
+def _option(field: str) -> str:
+    return "-n" if field == "n" else "--" + field.replace("_", "-")

@@ -1,0 +1,83 @@
+"""Build a space's thesaurus in SQL, on several connections."""
+
+from typing import Any
+
+from psycopg import sql
+
+from wordstill.db import sqlfile
+from wordstill.db.connection import Connection, scalar
+from wordstill.db.errors import InputError
+from wordstill.db.progress import progress
+from wordstill.db.spaces import Space, claim_name, find_space
+from wordstill.db.store import Store
+from wordstill.db.vector_tables import WIDEST_INDEXED, VectorTable
+
+DEFAULT_DEPTH = 100
+DEEPEST = 100_000
+FEWEST_WORDS_FOR_INDEX = 5_000  # Below this, an exact search is about as fast.
+WORDS_PER_STATEMENT = 100
+LEAST_RECALL = 0.99
+_EF_SEARCH_STEPS = (120, 160, 220, 300, 450, 700, 1000)
+
+
+def build_thesaurus(
+    store: Store, space: str | None = None, k: int = DEFAULT_DEPTH, *, exact: bool = False
+) -> Space:
+    """Store the `k` nearest neighbours of every word. The earlier thesaurus answers until this one is whole."""
+    if not 1 <= k <= DEEPEST:
+        raise InputError(f"-k must be between 1 and {DEEPEST:,}, not {k:,}.")
+    name = find_space(store.connection, space).name
+    with claim_name(store.connection, name):
+        found = find_space(store.connection, name)
+        fill_thesaurus(store, found.vectors, found.dimensions or 0, k, exact=exact)
+    return find_space(store.connection, name)
+
+
+def fill_thesaurus(
+    store: Store, vectors: VectorTable, dimensions: int, k: int, *, exact: bool = False
+) -> None:
+    """For a published space or a draft, whose name the caller has claimed."""
+    connection, space_id = store.connection, vectors.space_id
+    listed = sql.SQL("SELECT word FROM {} ORDER BY word").format(vectors.identifier)
+    words = [word for (word,) in connection.execute(listed)]
+    table = {"vectors": vectors.identifier, "table": vectors.name.partition(".")[2]}
+    indexed = not exact and len(words) >= FEWEST_WORDS_FOR_INDEX and dimensions <= WIDEST_INDEXED
+    ef_search = _tune_search(connection, table) if indexed else None
+    connection.execute(
+        "DELETE FROM wordstill.thesaurus_build WHERE space_id = %s AND NOT is_current", [space_id]
+    )
+    insert = "INSERT INTO wordstill.thesaurus_build (space_id, depth) VALUES (%s, %s) RETURNING id"
+    values = table | {"build": scalar(connection, insert, [space_id, k]), "k": k, "ef_search": ef_search}
+
+    def work(connection: Connection, batch: list[str]) -> int:
+        sqlfile.load(__file__, "thesaurus_entries").run(connection, values | {"words": batch})
+        return len(batch)
+
+    batches = [
+        words[start : start + WORDS_PER_STATEMENT] for start in range(0, len(words), WORDS_PER_STATEMENT)
+    ]
+    with progress("Thesaurus", len(words), "words") as advance:
+        for done in store.in_parallel(work, batches):
+            advance(done)
+    with connection.transaction():
+        connection.execute(
+            "DELETE FROM wordstill.thesaurus_build WHERE space_id = %s AND is_current", [space_id]
+        )
+        connection.execute(
+            "UPDATE wordstill.thesaurus_build SET is_current = true WHERE id = %s", [values["build"]]
+        )
+        connection.execute("UPDATE wordstill.space SET ef_search = %s WHERE id = %s", [ef_search, space_id])
+
+
+def _tune_search(connection: Connection, table: dict[str, Any]) -> int | None:
+    """The least effort at which the index finds nearly all true neighbours. Recall depends on the vectors."""
+
+    def neighbours(ef_search: int | None) -> set[tuple[str, str]]:
+        values = table | {"sample": 100, "k": DEFAULT_DEPTH, "ef_search": ef_search}
+        found = sqlfile.load(__file__, "sample_neighbours").run(connection, values)
+        return {(row["word"], row["neighbour"]) for row in found}
+
+    true = neighbours(None)
+    return next(
+        (ef for ef in _EF_SEARCH_STEPS if len(neighbours(ef) & true) >= LEAST_RECALL * len(true)), None
+    )

@@ -1,0 +1,150 @@
+"""Encode the mentions of a draft space that have no token vector yet, storing as it goes."""
+
+import logging
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from wordstill.db import bulk, sqlfile
+from wordstill.db.connection import Connection, Row, scalar
+from wordstill.db.errors import ModelError
+from wordstill.db.progress import progress
+from wordstill.db.spaces import Draft
+from wordstill.db.vector_tables import LARGEST_VALUE
+from wordstill.distil.encoder.encodings import Encoding
+from wordstill.distil.encoder.files import ModelFiles
+
+if TYPE_CHECKING:
+    from wordstill.distil.encoder.batches import Encoded, Encoder
+
+# Enough to fill batches with sentences of one length. Each batch is committed by itself.
+SENTENCES_PER_READ = 4_000
+SENTENCES_TIMED = 150
+
+log = logging.getLogger(__name__)
+
+
+class Backlog(NamedTuple):
+    missing: int  # distinct (sentence, span) pairs with no vector
+    passes: int  # of a sentence through the model, to make those
+
+
+@dataclass
+class TokenVectors:
+    """The token vectors of one model and encoding. The model is loaded only if there is work for it."""
+
+    connection: Connection
+    files: ModelFiles
+    encoding: Encoding
+    device: str
+    precision: str
+    threads: int
+
+    @cached_property
+    def encoder_id(self) -> int:
+        key = [self.files.revision, self.encoding.name]
+        self.connection.execute(
+            "INSERT INTO wordstill.encoder (model, revision, encoding) VALUES (%s, %s, %s) ON CONFLICT DO NOTHING",
+            [self.files.name, *key],
+        )
+        return int(
+            scalar(
+                self.connection, "SELECT id FROM wordstill.encoder WHERE revision = %s AND encoding = %s", key
+            )
+        )
+
+    def list_backlog(self, draft: Draft) -> Backlog:
+        """Find the draft's mentions that have no vector. `encode` and `measure` work through them."""
+        connection = self.connection
+        connection.execute("DROP TABLE IF EXISTS pg_temp.backlog")
+        sqlfile.load(__file__, "list_backlog").run(
+            connection, {"space": draft.id, "encoder": self.encoder_id}
+        )
+        connection.execute("CREATE INDEX ON pg_temp.backlog (place); ANALYZE pg_temp.backlog")
+        ((missing, sentences),) = connection.execute(
+            "SELECT count(*), coalesce(max(place), 0) FROM pg_temp.backlog"
+        )
+        return Backlog(missing, missing if self.encoding.masked else sentences)
+
+    def encode(self, backlog: Backlog) -> int:
+        """Return how many vectors were made."""
+        if not backlog.missing:
+            return 0
+        encoder, made = self._encoder, 0
+        with progress("Encoding", backlog.missing, "mentions") as advance:
+            for mentions in self._missing(SENTENCES_PER_READ):
+                before = made
+                for encoded in _encode(encoder, mentions):
+                    self._store(mentions, encoded)
+                    made += len(encoded.targets)
+                    advance(len(encoded.targets))
+                advance(len(mentions) - (made - before))
+        return made
+
+    def measure(self, backlog: Backlog) -> tuple[float, int]:
+        """Encode a sample, storing nothing. Return the seconds that the backlog would take, and the width."""
+        for mentions in self._missing(SENTENCES_TIMED):
+            encoder, began = self._encoder, time.perf_counter()
+            width = max((encoded.vectors.shape[1] for encoded in _encode(encoder, mentions)), default=0)
+            return (time.perf_counter() - began) * backlog.missing / len(mentions), width
+        return 0.0, self.width()
+
+    def width(self) -> int:
+        stored = "SELECT vector_dims(embedding) FROM wordstill.token_vector WHERE encoder_id = %s LIMIT 1"
+        return scalar(self.connection, stored, [self.encoder_id]) or 0
+
+    @cached_property
+    def _encoder(self) -> "Encoder":
+        import torch
+
+        from wordstill.distil.encoder.batches import Encoder
+
+        torch.set_num_threads(min(torch.get_num_threads(), self.threads))
+        encoder = Encoder(self.files, self.encoding, device=self.device, precision=self.precision)
+        log.info("The encoder runs on: %s.", encoder.model.description)
+        return encoder
+
+    def _missing(self, sentences: int) -> Iterator[list[Row]]:
+        """In the order of their hashes, which is random, so that the pace is even."""
+        read, done = sqlfile.load(__file__, "read_backlog"), 0
+        while mentions := read.run(self.connection, {"done": done, "sentences": sentences}):
+            yield mentions
+            done += sentences
+
+    def _store(self, mentions: list[Row], encoded: "Encoded") -> None:
+        if not (np.abs(encoded.vectors) <= LARGEST_VALUE).all():
+            raise ModelError(
+                f"{self.files.name} gave values that are not finite or exceed {LARGEST_VALUE:,} in {self.encoding.name}. "
+                "Try --precision fp32, or another layer."
+            )
+        rows = sorted(
+            (
+                mentions[index]["hash"],
+                mentions[index]["start"],
+                mentions[index]["end"],
+                bulk.encode_halfvec(vector),
+            )
+            for index, vector in zip(encoded.targets, encoded.vectors, strict=True)
+        )
+        bulk.insert_new_rows(
+            self.connection,
+            "wordstill.token_vector",
+            {
+                "encoder_id": "int4",
+                "sentence_hash": "int8",
+                "span_start": "int2",
+                "span_end": "int2",
+                "embedding": bulk.ENCODED,
+            },
+            [(self.encoder_id, *row) for row in rows],
+        )
+
+
+def _encode(encoder: "Encoder", mentions: list[Row]) -> Iterator["Encoded"]:
+    from wordstill.distil.encoder.pieces import Target
+
+    return encoder.encode([Target(row["text"], row["start"], row["end"]) for row in mentions])

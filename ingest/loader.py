@@ -1,0 +1,203 @@
+"""Write documents and sentences, one whole batch to a transaction."""
+
+from collections import Counter
+from itertools import islice
+from typing import NamedTuple
+from uuid import UUID
+
+import numpy as np
+from psycopg.types.json import Jsonb
+
+from wordstill.db import bulk
+from wordstill.db.connection import Connection, scalar
+from wordstill.db.corpora import Corpus
+from wordstill.ingest import limits
+from wordstill.ingest.documents import Document, ParsedBatch, Redirect, digest, folded_title
+from wordstill.ingest.sentences import normalise
+from wordstill.ingest.tokens import fold, kind_of
+
+CACHED_TOKENS = 200_000
+
+_DOCUMENT_COLUMNS = {
+    **dict.fromkeys(["id", "first_sentence_id"], "int8"),
+    **dict.fromkeys(["corpus_id", "sentences", "added_in"], "int4"),
+    **dict.fromkeys(["key", "digest"], "uuid"),
+    **dict.fromkeys(["user_id", "title", "folded_title"], "text"),
+    "score": "float4",
+    "skipped": "jsonb",
+}
+_SENTENCE_COLUMNS = {
+    **dict.fromkeys(["id", "document_id", "hash"], "int8"),
+    "words": "int2",
+    "in_intro": "bool",
+    "text": "text",
+    "tokens": bulk.ENCODED,
+}
+_TOKEN_COLUMNS = {"corpus_id": "int4", "id": "int4", "kind": "text", "text": "text", "folded": "text"}
+
+
+class Identified(NamedTuple):
+    document: Document
+    key: UUID
+    digest: UUID
+
+
+def _identify(document: Document) -> Identified:
+    content = digest(document.title, document.text, repr(document.score))
+    return Identified(document, UUID(bytes=digest(document.user_id)), UUID(bytes=content))
+
+
+class Loader:
+    """The one writer of a corpus, which therefore numbers its rows itself."""
+
+    def __init__(self, connection: Connection, corpus: Corpus) -> None:
+        self.connection, self.corpus = connection, corpus
+        self.added = self.unchanged = self.renamed = 0
+        self._last_document, self._last_sentence = self._last_id("document"), self._last_id("sentence")
+        last_token = "SELECT max(id) FROM wordstill.token WHERE corpus_id = %s"
+        self._last_token: int = scalar(connection, last_token, [corpus.id]) or 0
+        self._token_ids: dict[str, int] = {}
+        connection.execute(
+            "DROP TABLE IF EXISTS pg_temp.seen;"
+            "CREATE TEMP TABLE seen (key uuid, digest uuid, PRIMARY KEY (key, digest))"
+        )
+
+    def _last_id(self, table: str) -> int:
+        last = f"SELECT max(id) FROM wordstill.{table} WHERE id BETWEEN %s AND %s"
+        return (
+            scalar(self.connection, last, [self.corpus.first_id, self.corpus.last_id]) or self.corpus.first_id
+        )
+
+    def keep_new(self, documents: list[Document]) -> list[Identified]:
+        """Drop the documents that the corpus already has with the same id and content."""
+        batch = self._set_repeated_ids_apart([_identify(document) for document in documents])
+        stored = self.connection.execute(
+            "SELECT (SELECT digest FROM wordstill.document "
+            "        WHERE corpus_id = %s AND key = wanted AND retired_in IS NULL) "
+            "FROM unnest(%b::uuid[]) AS wanted",
+            [self.corpus.id, [item.key for item in batch]],
+        )
+        new = [item for item, (known,) in zip(batch, stored, strict=True) if known != item.digest]
+        self.unchanged += len(documents) - len(new)
+        return new
+
+    def _set_repeated_ids_apart(self, batch: list[Identified]) -> list[Identified]:
+        """An id that one command meets twice must not make its documents replace each other."""
+        unique = {(item.key, item.digest): item for item in batch}
+        fresh = self.connection.execute(
+            "INSERT INTO pg_temp.seen SELECT * FROM unnest(%b::uuid[], %b::uuid[]) ON CONFLICT DO NOTHING "
+            # The subquery sees the table as it was before this statement.
+            "RETURNING key, digest, (SELECT true FROM pg_temp.seen AS old WHERE old.key = seen.key LIMIT 1)",
+            [[key for key, _ in unique], [content for _, content in unique]],
+        ).fetchall()
+        taken = {key for key, _, seen_before in fresh if seen_before}
+        kept = []
+        for key, content, _ in fresh:
+            item = unique[key, content]
+            if key in taken:
+                item = _identify(
+                    item.document._replace(user_id=f"{item.document.user_id}#{content.hex[:12]}")
+                )
+                self.renamed += 1
+            taken.add(key)
+            kept.append(item)
+        return kept
+
+    def load(self, batch: list[Identified], parsed: ParsedBatch) -> None:
+        revision = self.corpus.revision + 1
+        document_ids = np.arange(len(batch)) + self._last_document + 1
+        first_sentences = np.cumsum([self._last_sentence + 1, *parsed.sentence_counts]).tolist()
+        documents = (
+            (
+                id_,
+                first,
+                self.corpus.id,
+                sentences,
+                revision,
+                item.key,
+                item.digest,
+                *_labels(item.document),
+                counts,
+            )
+            for id_, first, sentences, item, counts in zip(
+                document_ids.tolist(),
+                first_sentences,
+                parsed.sentence_counts,
+                batch,
+                (Jsonb(skipped) if skipped else None for skipped in parsed.skipped),
+                strict=False,
+            )
+        )
+        with self.connection.transaction():
+            # The index is committed synchronously after these, and a lost batch is simply read again.
+            self.connection.execute("SET LOCAL synchronous_commit = off")
+            self.connection.execute(
+                "UPDATE wordstill.document SET retired_in = %s "
+                "WHERE corpus_id = %s AND key = ANY (%b::uuid[]) AND retired_in IS NULL",
+                [revision, self.corpus.id, [item.key for item in batch]],
+            )
+            bulk.copy_rows(self.connection, "wordstill.document", _DOCUMENT_COLUMNS, documents)
+            arrays = bulk.encode_arrays(self._ids_of(parsed.vocabulary)[parsed.tokens], parsed.bounds)
+            owners = np.repeat(document_ids, parsed.sentence_counts).tolist()
+            sentences = (
+                (id_, owner, *row, tokens)
+                for id_, (owner, row, tokens) in enumerate(
+                    zip(owners, parsed.sentences, arrays, strict=True), self._last_sentence + 1
+                )
+            )
+            bulk.copy_rows(self.connection, "wordstill.sentence", _SENTENCE_COLUMNS, sentences)
+        self._last_document += len(batch)
+        self._last_sentence += len(parsed.sentences)
+        self.added += len(batch)
+
+    def _ids_of(self, vocabulary: list[str]) -> bulk.Integers:
+        """Look tokens up, adding the new ones. The cache is bounded, since a vocabulary is not."""
+        known = self._token_ids
+        if missing := [token for token in vocabulary if token not in known]:
+            # Tokens hold no white space, and one string travels much faster than an array.
+            folded = [fold(token) for token in missing]
+            stored = self.connection.execute(
+                "SELECT (SELECT id FROM wordstill.token WHERE corpus_id = %s "
+                "        AND folded = wanted.folded AND text = wanted.text) "
+                "FROM unnest(string_to_array(%s, ' '), string_to_array(%s, ' ')) AS wanted (text, folded)",
+                [self.corpus.id, " ".join(missing), " ".join(folded)],
+            ).fetchall()
+            new = []
+            for token, folded_token, (token_id,) in zip(missing, folded, stored, strict=True):
+                if token_id is None:
+                    token_id = self._last_token = self._last_token + 1
+                    new.append((self.corpus.id, token_id, kind_of(token), token, folded_token))
+                known[token] = token_id
+            bulk.copy_rows(self.connection, "wordstill.token", _TOKEN_COLUMNS, new)
+        ids = np.array([known[token] for token in vocabulary], dtype=np.int32)
+        if len(known) > CACHED_TOKENS:
+            # Frequent tokens turn up early, so the first entries are the ones worth keeping.
+            self._token_ids = dict(islice(known.items(), CACHED_TOKENS * 3 // 4))
+        return ids
+
+    def load_redirects(self, redirects: list[Redirect]) -> None:
+        targets = {title[: limits.TITLE_CHARACTERS]: target for title, target in redirects}
+        self.connection.execute(
+            "INSERT INTO wordstill.redirect AS old (corpus_id, folded_title, title, target) "
+            "SELECT %s, * FROM unnest(%b::text[], %b::text[], %b::text[]) "
+            "ON CONFLICT (corpus_id, folded_title, title) "
+            "DO UPDATE SET target = excluded.target WHERE old.target <> excluded.target",
+            [
+                self.corpus.id,
+                [folded_title(title) for title in targets],
+                list(targets),
+                list(targets.values()),
+            ],
+        )
+
+    def record_source(self, fingerprint: bytes, skipped: Counter[str]) -> None:
+        self.connection.execute(
+            "INSERT INTO wordstill.source AS old VALUES (%s, %s, %s) ON CONFLICT (corpus_id, fingerprint) "
+            "DO UPDATE SET skipped = excluded.skipped WHERE old.skipped <> excluded.skipped",
+            [self.corpus.id, UUID(bytes=fingerprint), Jsonb(skipped)],
+        )
+
+
+def _labels(document: Document) -> tuple[str, str, str, float | None]:
+    title = normalise(document.title[: limits.TITLE_CHARACTERS])
+    return normalise(document.user_id), title, folded_title(title), document.score

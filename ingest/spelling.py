@@ -1,0 +1,34 @@
+"""Help for a word that a corpus does not have."""
+
+from collections.abc import Sequence
+
+from wordstill.db.connection import Connection
+from wordstill.db.corpora import Corpus
+from wordstill.db.errors import NotFound
+from wordstill.ingest.terms import Matching, Term, find_terms, spelling_of
+
+MOST_CANDIDATES = 200_000
+
+
+def require_term(connection: Connection, corpus: Corpus, word: str, matching: Matching | None = None) -> Term:
+    """The term for `word`, or an error that offers near spellings."""
+    spelling = spelling_of(word)
+    if term := find_terms(connection, corpus, [word], matching)[spelling]:
+        return term
+    candidates = connection.execute(
+        "SELECT text FROM wordstill.word WHERE corpus_id = %s AND is_lexical AND abs(length(text) - %s) <= 2 "
+        "ORDER BY frequency DESC, text LIMIT %s",
+        [corpus.id, len(spelling), MOST_CANDIDATES],
+    )
+    hint = did_you_mean(spelling, [text for (text,) in candidates])
+    raise NotFound(f"{word!r} does not occur in the corpus {corpus.name}.{hint}")
+
+
+def did_you_mean(spelling: str, words: Sequence[str]) -> str:
+    """A sentence that lists the nearest of `words`, the earlier first where they tie."""
+    from rapidfuzz import process
+    from rapidfuzz.distance import OSA
+
+    edits = 1 if len(spelling) < 5 else 2
+    near = process.extract(spelling, words, scorer=OSA.distance, score_cutoff=edits, limit=5)
+    return f" Near spellings: {', '.join(word for word, _, _ in near)}." if near else " No spelling is near."

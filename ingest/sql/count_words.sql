@@ -1,0 +1,13 @@
+-- Store the words. A content word is all letters, has two or more, and is no stop word.
+INSERT INTO wordstill.word (corpus_id, id, frequency, sentences, is_lexical, is_content, text, plurals)
+SELECT :corpus, word_id, frequency + coalesce(plural_frequency, 0), sentences, kind IN ('word', 'code'),
+       kind = 'word' AND length(folded) > 1 AND right(folded, 1) <> '''' AND folded <> ALL (:stop_words::text[]),
+       folded, plurals
+FROM pg_temp.spelling
+JOIN pg_temp.word_sentences ON id = word_id
+LEFT JOIN (
+    SELECT word_id, sum(frequency) AS plural_frequency, array_agg(folded ORDER BY folded) AS plurals
+    FROM pg_temp.spelling WHERE is_plural GROUP BY word_id
+) AS plural USING (word_id)
+WHERE NOT is_plural
+ORDER BY word_id

@@ -1,0 +1,1 @@
+"""MediaWiki's formats: the XML dump, and wikitext."""

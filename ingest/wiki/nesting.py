@@ -1,0 +1,41 @@
+"""Match nested brackets in linear time."""
+
+import re
+from collections.abc import Callable
+
+from wordstill.ingest import limits
+
+
+class TooDeep(Exception):
+    """Brackets nest beyond the limit."""
+
+
+def replace_outermost(
+    text: str,
+    brackets: re.Pattern[str],
+    replace: Callable[[str, int, int], str],
+    end_of_unclosed: Callable[[str, int], int],
+    unclosed: str,
+) -> str:
+    """Replace each outermost pair by `replace(text, start, end)`.
+
+    `brackets` matches both kinds, with group 1 set for an opening one. One that is never closed gives
+    way to `unclosed`, as far as `end_of_unclosed(text, start)`.
+    """
+    pairs: list[list[int]] = []
+    stack: list[list[int]] = []
+    for bracket in brackets.finditer(text):
+        if bracket[1]:
+            pairs.append(pair := [bracket.start(), -1])
+            stack.append(pair)
+            if len(stack) > limits.NESTING:
+                raise TooDeep
+        elif stack:
+            stack.pop()[1] = bracket.end()
+    kept, at = [], 0
+    for start, end in pairs:
+        if start >= at:
+            kept += [text[at:start], replace(text, start, end) if end > 0 else unclosed]
+            at = end if end > 0 else end_of_unclosed(text, start)
+    kept.append(text[at:])
+    return "".join(kept)

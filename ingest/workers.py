@@ -1,0 +1,57 @@
+"""Worker processes that never outlive their parent."""
+
+import os
+import signal
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
+from itertools import chain, islice
+from typing import Any, TypeVar
+
+import loky
+
+from wordstill.db.errors import WordstillError
+
+Label = TypeVar("Label")
+Result = TypeVar("Result")
+
+
+def map_in_order(
+    work: Callable[..., Result], tasks: Iterable[tuple[Label, tuple[Any, ...]]], jobs: int
+) -> Iterator[tuple[Label, Result]]:
+    """For each (label, arguments) yield (label, result), reading only a few tasks ahead."""
+    tasks = iter(tasks)
+    first = list(islice(tasks, 3))
+    if jobs == 1 or len(first) < 3:  # Too little to be worth starting processes.
+        yield from ((label, work(*arguments)) for label, arguments in chain(first, tasks))
+        return
+    # loky starts clean processes, which hold no copy of a database connection, and unlike
+    # multiprocessing it does not run the caller's script again in each.
+    pool = loky.ProcessPoolExecutor(jobs, initializer=_follow_parent, initargs=(os.getpid(),))
+    pending: deque[tuple[Label, Future[Result]]] = deque()
+    try:
+        for label, arguments in chain(first, tasks):
+            pending.append((label, pool.submit(work, *arguments)))
+            if len(pending) > jobs + 1:
+                label, future = pending.popleft()
+                yield label, future.result()
+        yield from ((label, future.result()) for label, future in pending)
+    except loky.BrokenProcessPool:
+        raise WordstillError(
+            "A worker process was killed, perhaps for lack of memory. "
+            "Finished work is kept; run the command again with a lower --jobs."
+        ) from None
+    finally:
+        pool.shutdown()
+
+
+def _follow_parent(parent: int) -> None:
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
+    threading.Thread(target=watch, daemon=True).start()

@@ -1,0 +1,58 @@
+"""Find a word in a space, or say what to do about its absence."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from psycopg import sql
+
+from wordstill.db.connection import Connection, scalar
+from wordstill.db.corpora import find_corpus
+from wordstill.db.errors import NotFound
+from wordstill.db.spaces import Space, find_space
+from wordstill.distil.recipe import command_line
+
+
+@contextmanager
+def reading(connection: Connection, name: str | None) -> Iterator[Space]:
+    """A space that no run can replace in the middle of a look-up."""
+    with connection.transaction():
+        # Replacing a space drops its vector table, which waits for the lock that this takes.
+        connection.execute("SELECT FROM wordstill.word_vectors LIMIT 0")
+        yield find_space(connection, name)
+
+
+def headword(connection: Connection, space: Space, word: str) -> str:
+    """The space's own spelling of `word`."""
+    found: str | None = scalar(
+        connection, "SELECT wordstill.find_word(%s, %s)", [space.id, word.replace("\0", "")]
+    )
+    if found is None:
+        found = _find_by_term(connection, space, word)
+    norm = sql.SQL("SELECT l2_norm(embedding) FROM {} WHERE word = %s").format(space.vectors.identifier)
+    if space.dimensions and scalar(connection, norm, [found]) == 0:
+        raise NotFound(
+            f"The vector of {found!r} in {space.name} is all zeros, so no word is near it. Try another word."
+        )
+    return found
+
+
+def _find_by_term(connection: Connection, space: Space, word: str) -> str:
+    from wordstill.ingest.spelling import did_you_mean, require_term
+    from wordstill.ingest.terms import spelling_of
+
+    if space.corpus is None:
+        listed = connection.execute(
+            "SELECT word FROM wordstill.space_word WHERE space_id = %s ORDER BY word", [space.id]
+        )
+        hint = did_you_mean(spelling_of(word), [known for (known,) in listed])
+        raise NotFound(f"{word!r} is not in the space {space.name}.{hint}")
+    corpus = find_corpus(connection, space.corpus)
+    term = require_term(connection, corpus, word)
+    if found := scalar(connection, "SELECT wordstill.find_word(%s, %s)", [space.id, term.text]):
+        return str(found)
+    recipe = space.recipe | {"include": [*space.recipe.get("include", []), term.text]}
+    raise NotFound(
+        f"{word!r} is in the corpus {corpus.name} (frequency {term.frequency:,}) but not in the space {space.name}. "
+        "This adds it, and encodes only what is new:",
+        command=[*command_line(recipe, space.name), "--replace"],
+    )

@@ -1,0 +1,74 @@
+"""Look-ups in a space."""
+
+from wordstill.db import sqlfile
+from wordstill.db.connection import Connection, Row, rows, scalar
+from wordstill.db.errors import InputError
+from wordstill.db.spaces import Space, find_space
+from wordstill.db.store import Store
+from wordstill.query.headwords import headword, reading
+
+MOST_ROWS = 10**9
+
+
+def check_count(option: str, value: int, least: int = 1) -> int:
+    if not least <= value <= MOST_ROWS:
+        raise InputError(f"{option} must be between {least} and {MOST_ROWS:,}, not {value:,}.")
+    return value
+
+
+def neighbours(store: Store, word: str, k: int = 10, *, space: str | None = None) -> list[Row]:
+    """The `k` words nearest to `word` by cosine: rank, neighbour, score."""
+    entry = thesaurus(store, word, k, space=space)
+    return [{column: row[column] for column in ("rank", "neighbour", "score")} for row in entry]
+
+
+def thesaurus(
+    store: Store, word: str, k: int = 10, *, space: str | None = None, why: bool = False
+) -> list[Row]:
+    """The neighbours with their frequency and, with `why`, the closest pair of sentences behind each."""
+    connection = store.connection
+    with reading(connection, space) as found:
+        values = {"space": found.id, "name": found.name, "word": headword(connection, found, word)}
+        entry = sqlfile.load(__file__, "with_frequency").run(connection, values | {"k": check_count("-k", k)})
+        if not why:
+            return entry
+        listed = {"neighbours": [row["neighbour"] for row in entry]}
+        pairs = {
+            row["neighbour"]: row
+            for row in sqlfile.load(__file__, "closest_pairs").run(connection, values | listed)
+        }
+    return [
+        row | pairs.get(row["neighbour"], {"sentence": None, "neighbour_sentence": None}) for row in entry
+    ]
+
+
+def similarity(store: Store, first: str, second: str, *, space: str | None = None) -> float:
+    """The cosine of two words' vectors."""
+    connection = store.connection
+    with reading(connection, space) as found:
+        vectors = [_vector(connection, found, word) for word in (first, second)]
+        return round(
+            float(scalar(connection, "SELECT 1 - (%s::real[]::vector <=> %s::real[]::vector)", vectors)), 6
+        )
+
+
+def vector(store: Store, word: str, *, space: str | None = None) -> list[float]:
+    with reading(store.connection, space) as found:
+        return _vector(store.connection, found, word)
+
+
+def _vector(connection: Connection, space: Space, word: str) -> list[float]:
+    stored = "SELECT embedding::real[] FROM wordstill.word_vectors WHERE space = %s AND word = %s"
+    return list(scalar(connection, stored, [space.name, headword(connection, space, word)]))
+
+
+def spaces(store: Store, name: str | None = None) -> list[Row]:
+    """Every space with its recipe, or just the one named."""
+    if name is not None:
+        find_space(store.connection, name)
+    return rows(
+        store.connection,
+        "SELECT space, is_default, corpus, words, dimensions, thesaurus_depth, recipe, published_at "
+        "FROM wordstill.spaces WHERE space = coalesce(%s, space) ORDER BY space",
+        [name],
+    )
