@@ -30,7 +30,9 @@ def sample_targets() -> list[Target]:
     with scratch_store() as folder, open_store(folder) as store:
         ingest.ingest_wikipedia(store)
         words = most_frequent_words(store.connection, find_corpus(store.connection), WORDS)
-        mentions = [row for word in words for row in distil.select(store, word, distil.Recipe(strategy="random"))]
+        mentions = [
+            row for word in words for row in distil.select(store, word, distil.Recipe(strategy="random"))
+        ]
     return [Target(row["sentence"], row["start"], row["end"]) for row in mentions]
 
 
@@ -111,7 +113,9 @@ def main() -> None:
     ]
     ceiling = [f"{len(targets) / limit:.1f}", f"{times[best] / limit:.2f}×", "100%", ""]
     rows.append([f"matrix-multiplication limit ({peak / 1e9:.0f} GFLOPS)", *ceiling])
-    print_table(["way", "sentences a second", "to the best stock", "of the limit", "worst cosine to fp32"], rows)
+    print_table(
+        ["way", "sentences a second", "to the best stock", "of the limit", "worst cosine to fp32"], rows
+    )
 
 
 if __name__ == "__main__":

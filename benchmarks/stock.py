@@ -17,7 +17,9 @@ class StockEncoder:
         transformers.logging.disable_progress_bar()
         depth: dict[str, Any] = {} if layers is None else {"num_hidden_layers": layers}
         self.tokenizer: Any = transformers.AutoTokenizer.from_pretrained(model)
-        self.model = transformers.AutoModel.from_pretrained(model, dtype=dtype, add_pooling_layer=False, **depth)
+        self.model = transformers.AutoModel.from_pretrained(
+            model, dtype=dtype, add_pooling_layer=False, **depth
+        )
 
     @torch.inference_mode()
     def encode(self, targets: Sequence[Target], *, masked: bool, batch_size: int, sort: bool) -> Tensor:

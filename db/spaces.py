@@ -41,8 +41,8 @@ class Space:
 def all_spaces(connection: Connection) -> list[Space]:
     found = rows(
         connection,
-        "SELECT space_id AS id, space AS name, corpus, recipe, dimensions, words, thesaurus_depth, is_default "
-        "FROM wordstill.spaces ORDER BY space",
+        "SELECT space_id AS id, space AS name, corpus, recipe, dimensions, words, "
+        "thesaurus_depth, is_default FROM wordstill.spaces ORDER BY space",
     )
     return [Space(**row) for row in found]
 
@@ -114,9 +114,9 @@ class Draft:
                 [dimensions, self.id],
             )
             # New readers queue behind a waiting lock, so give up soon and try again.
-            connection.execute("SET LOCAL lock_timeout = '100ms'")
+            connection.execute("SET LOCAL lock_timeout = '250ms'")
             if earlier is not None:
-                VectorTable(earlier).drop(connection)
+                VectorTable(earlier).withdraw(connection)
             self.vectors.attach(connection, self.name, dimensions)
             if as_default or not scalar(connection, "SELECT true FROM wordstill.default_space"):
                 set_default(connection, self.name)

@@ -62,6 +62,11 @@ class VectorTable:
         attach = "ALTER TABLE {} ATTACH PARTITION {} FOR VALUES IN ({})"
         connection.execute(sql.SQL(attach).format(parent, self.identifier, space))
 
+    def withdraw(self, connection: Connection) -> None:
+        """Drop an attached table. Readers lock the view before the tables, so this must too, or deadlock."""
+        _redefine_view(connection)
+        self.drop(connection)
+
     def drop(self, connection: Connection) -> None:
         connection.execute(sql.SQL("DROP TABLE IF EXISTS {}").format(self.identifier))
 

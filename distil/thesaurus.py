@@ -23,7 +23,7 @@ _EF_SEARCH_STEPS = (120, 160, 220, 300, 450, 700, 1000)
 def build_thesaurus(
     store: Store, space: str | None = None, k: int = DEFAULT_DEPTH, *, exact: bool = False
 ) -> Space:
-    """Store the `k` nearest neighbours of every word. The earlier thesaurus answers until this one is whole."""
+    """Store every word's `k` nearest neighbours. The earlier thesaurus answers until this one is whole."""
     if not 1 <= k <= DEEPEST:
         raise InputError(f"-k must be between 1 and {DEEPEST:,}, not {k:,}.")
     name = find_space(store.connection, space).name

@@ -48,7 +48,8 @@ class TokenVectors:
     def encoder_id(self) -> int:
         key = [self.files.revision, self.encoding.name]
         self.connection.execute(
-            "INSERT INTO wordstill.encoder (model, revision, encoding) VALUES (%s, %s, %s) ON CONFLICT DO NOTHING",
+            "INSERT INTO wordstill.encoder (model, revision, encoding) "
+            "VALUES (%s, %s, %s) ON CONFLICT DO NOTHING",
             [self.files.name, *key],
         )
         return int(
@@ -118,7 +119,7 @@ class TokenVectors:
     def _store(self, mentions: list[Row], encoded: "Encoded") -> None:
         if not (np.abs(encoded.vectors) <= LARGEST_VALUE).all():
             raise ModelError(
-                f"{self.files.name} gave values that are not finite or exceed {LARGEST_VALUE:,} in {self.encoding.name}. "
+                f"{self.files.name} gave values that are not finite or exceed {LARGEST_VALUE:,}. "
                 "Try --precision fp32, or another layer."
             )
         rows = sorted(

@@ -22,13 +22,14 @@ class Vocabulary:
 
 
 def default_size(corpus: Corpus) -> int:
-    """Grows as vocabularies do, with the root of the corpus: 1,000 for 400,000 words, 8,700 for 30 million."""
+    """Grows with the root of the corpus, as a vocabulary does: 1,000 for the sample."""
     return min(max(int(round(1.6 * math.sqrt(corpus.words), -2)), 100), 50_000)
 
 
 def most_frequent_words(connection: Connection, corpus: Corpus, top: int) -> list[str]:
     found = connection.execute(
-        "SELECT text FROM wordstill.word WHERE corpus_id = %s AND is_content ORDER BY frequency DESC, text LIMIT %s",
+        "SELECT text FROM wordstill.word WHERE corpus_id = %s AND is_content "
+        "ORDER BY frequency DESC, text LIMIT %s",
         [corpus.id, top],
     )
     return [word for (word,) in found]
@@ -62,6 +63,9 @@ def store_terms(connection: Connection, corpus: Corpus, terms: Sequence[Term]) -
             "ON CONFLICT DO NOTHING",
             [corpus.id, corpus.revision, batch, *map(list, columns)],
         )
-        stored = "SELECT signature, id FROM wordstill.term WHERE corpus_id = %s AND revision = %s AND signature = ANY (%b)"
+        stored = (
+            "SELECT signature, id FROM wordstill.term "
+            "WHERE corpus_id = %s AND revision = %s AND signature = ANY (%b)"
+        )
         ids.update(connection.execute(stored, [corpus.id, corpus.revision, batch]).fetchall())
     return {ids[signature]: term for signature, (term, _) in signed.items()}

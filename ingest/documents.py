@@ -91,7 +91,8 @@ class _Marks(dict[str, bool]):
 def parse_batch(documents: list[Document], extract: Extractor, language: str) -> ParsedBatch:
     tokenise, is_mark = tokeniser(language).tokens, _Marks().__getitem__
     vocabulary: defaultdict[str, int] = defaultdict(count().__next__)
-    sentence_counts, all_skipped, sentences, bounds = [], [], [], [0]
+    sentence_counts, all_skipped, bounds = [], [], [0]
+    sentences: list[SentenceRow] = []
     token_ids: list[int] = []
     for document in documents:
         before = len(sentences)

@@ -1,5 +1,6 @@
 """English plurals and function words."""
 
+from functools import cache
 from pathlib import Path
 
 # An ending of a plural, and what replaces it in the singular. The first is preferred.
@@ -15,15 +16,34 @@ def function_words() -> list[str]:
     return _listed("english_function_words")
 
 
+@cache
+def _irregular() -> dict[str, str]:
+    return dict(entry.split(":") for entry in _listed("english_irregular_plurals"))
+
+
+@cache
+def _not_plurals() -> frozenset[str]:
+    return frozenset(_listed("english_not_plurals") + function_words())
+
+
+def plurals_of(singular: str) -> list[str]:
+    """What the plural could be, for a word that a corpus has only in the plural."""
+    endings = _ENDINGS.items()
+    regular = [singular.removesuffix(old) + new for new, old in endings if singular.endswith(old)]
+    irregular = [plural for plural, known in _irregular().items() if known == singular]
+    return irregular + [
+        word for word in regular if word not in _not_plurals() and word[-2:] != "ss" and len(word) > 3
+    ]
+
+
 def plural_rules() -> dict[str, list[str]]:
     """The parameters of `sql/group_spellings.sql`."""
-    irregular = dict(entry.split(":") for entry in _listed("english_irregular_plurals"))
     return {
         "endings": list(_ENDINGS),
         "replacements": list(_ENDINGS.values()),
-        "irregular_plurals": list(irregular),
-        "irregular_singulars": list(irregular.values()),
-        "not_plurals": _listed("english_not_plurals") + function_words(),
+        "irregular_plurals": list(_irregular()),
+        "irregular_singulars": list(_irregular().values()),
+        "not_plurals": sorted(_not_plurals()),
         # "cans" and "mines" are words of their own: they share no meaning with the function word.
         "not_singulars": function_words(),
     }

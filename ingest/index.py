@@ -70,7 +70,8 @@ class _Indexer:
         self.connection, self.corpus = connection, corpus
         ((self.indexed_to, last_sentence, last_token),) = connection.execute(
             "SELECT indexed_to, (SELECT max(id) FROM wordstill.sentence WHERE id BETWEEN %s AND %s), "
-            "(SELECT max(id) FROM wordstill.token WHERE corpus_id = corpus.id) FROM wordstill.corpus WHERE id = %s",
+            "(SELECT max(id) FROM wordstill.token WHERE corpus_id = corpus.id) "
+            "FROM wordstill.corpus WHERE id = %s",
             [corpus.first_id, corpus.last_id, corpus.id],
         )
         self.last_sentence: int = last_sentence or corpus.first_id

@@ -138,8 +138,8 @@ def _find_or_create(connection: Connection, name: str, kind: str, language: str)
         return Corpus(scalar(connection, insert, [name, kind, language]), name, kind, language, 0, 0, 0, 0)
     if (corpus.kind, corpus.language) != (kind, language):
         raise InputError(
-            f"The corpus {name} holds {corpus.kind} in the language {corpus.language}, and this input is {kind} "
-            f"in {language}. Name another corpus with --corpus, or set --language."
+            f"The corpus {name} holds {corpus.kind} in the language {corpus.language}, and this input "
+            f"is {kind} in {language}. Name another corpus with --corpus, or set --language."
         )
     return corpus
 

@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from wordstill.db.errors import InputError
 
@@ -32,7 +32,7 @@ def read_blocks(path: Path) -> Iterator[bytes]:
             raw = sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(path.open("rb"))
         except OSError as error:
             raise InputError(f"Cannot read {name}: {error.strerror}. Check the path.") from None
-        stream = _decompressed(io.BufferedReader(raw), name)  # type: ignore[type-var]
+        stream = _decompressed(cast(io.BufferedReader, raw), name)
         try:
             while block := stream.read1(BLOCK_BYTES):
                 yield block

@@ -10,7 +10,7 @@ from psycopg.types.json import Jsonb
 from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, Row
 from wordstill.db.corpora import Corpus
-from wordstill.ingest import limits
+from wordstill.ingest import english, limits
 from wordstill.ingest.sentences import normalise
 from wordstill.ingest.tokens import MARK, fold, kind_of, tokeniser
 
@@ -120,10 +120,24 @@ class _Finder:
         self.connection, self.corpus, self.matching = connection, corpus, matching
         self.split = tokeniser(corpus.language).tokens
         pieces = {piece for text in spellings for piece in self.split(text)}
-        values = {"corpus": corpus.id, "pieces": [p for p in pieces if len(p) <= limits.TOKEN_CHARACTERS]}
-        self.tokens: dict[str, list[Row]] = {}
-        for row in sqlfile.load(__file__, "find_tokens").run(connection, values):
-            self.tokens.setdefault(row["piece"], []).append(row)
+        self.tokens = self._look_up(piece for piece in pieces if len(piece) <= limits.TOKEN_CHARACTERS)
+        if matching.plurals and corpus.language == "en":
+            self._add_lone_plurals(pieces - self.tokens.keys())
+
+    def _look_up(self, pieces: Iterable[str]) -> dict[str, list[Row]]:
+        tokens: dict[str, list[Row]] = {}
+        values = {"corpus": self.corpus.id, "pieces": list(pieces)}
+        for row in sqlfile.load(__file__, "find_tokens").run(self.connection, values):
+            tokens.setdefault(row["piece"], []).append(row)
+        return tokens
+
+    def _add_lone_plurals(self, absent: set[str]) -> None:
+        singular_of = {plural: piece for piece in sorted(absent) for plural in english.plurals_of(piece)}
+        for plural, tokens in self._look_up(singular_of).items():
+            # Not if it is already another word's plural, or only ever a name.
+            is_common = any(row["openings"] or row["text"].split("-")[-1].islower() for row in tokens)
+            if is_common and tokens[0]["word"] == plural:
+                self.tokens[singular_of[plural]] = [row | {"word": singular_of[plural]} for row in tokens]
 
     def term(self, head: str, spellings: list[str]) -> Term | None:
         variants = {row["ids"]: row for text in spellings for row in self._variants(text)}
@@ -139,7 +153,9 @@ class _Finder:
                 if relatives and len(spellings) == 1:
                     text = stem + relatives[0]["word"]
         ordered = sorted(variants.values(), key=lambda row: row["tokens"])
-        fits = _fits(ordered) if self.matching.prefer_ordinary_case else ["ordinary"] * len(ordered)
+        fits: list[Fit] = (
+            _fits(ordered) if self.matching.prefer_ordinary_case else ["ordinary"] * len(ordered)
+        )
         forms = tuple(
             Form(row["tokens"], row["ids"], row["anchor"], row["occurrences"], fit)
             for row, fit in zip(ordered, fits, strict=True)

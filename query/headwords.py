@@ -52,7 +52,7 @@ def _find_by_term(connection: Connection, space: Space, word: str) -> str:
         return str(found)
     recipe = space.recipe | {"include": [*space.recipe.get("include", []), term.text]}
     raise NotFound(
-        f"{word!r} is in the corpus {corpus.name} (frequency {term.frequency:,}) but not in the space {space.name}. "
-        "This adds it, and encodes only what is new:",
+        f"{word!r} is in the corpus {corpus.name} (frequency {term.frequency:,}) but not in the space "
+        f"{space.name}. This adds it, and encodes only what is new:",
         command=[*command_line(recipe, space.name), "--replace"],
     )

@@ -14,7 +14,7 @@ from wordstill.distil.encoder.loading import load_model
 from wordstill.distil.encoder.pieces import Target
 
 # On a CPU larger batches fall out of the cache, and smaller ones leave the cores short of work.
-CPU_BATCH_PIECES = 1024
+CPU_BATCH_PIECES = 2048
 GPU_BATCH_PIECES = 16_384
 
 _Input = tuple[int, ...]

@@ -77,9 +77,7 @@ def _from_pretrained(files: ModelFiles) -> tuple[Any, Any]:
         raise ModelError(f"{files.name} has no tokenizer. Save one in that folder with save_pretrained.")
     if model.config.is_encoder_decoder:
         model = model.get_encoder()
-    if max(tokenizer.convert_tokens_to_ids(list(tokenizer.get_added_vocab())), default=0) >= len(
-        model.get_input_embeddings().weight
-    ):
+    if max(tokenizer.get_added_vocab().values(), default=0) >= len(model.get_input_embeddings().weight):
         raise ModelError(
             f"The tokenizer of {files.name} has tokens that its model lacks. Resize the embeddings."
         )

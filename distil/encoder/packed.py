@@ -35,13 +35,14 @@ class _Linear:
             self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight, 512)
 
     def __call__(self, rows: Tensor, *, gelu: bool = False) -> Tensor:
-        result: Tensor
-        if self.fused:
-            operation = ("gelu", [], "none") if gelu else ("none", [], "")
-            result = torch.ops.mkldnn._linear_pointwise(rows, self.weight, self.bias, *operation)
-            return result
-        result = functional.linear(rows, self.weight, self.bias)
-        return functional.gelu(result) if gelu else result
+        if not self.fused:
+            product = functional.linear(rows, self.weight, self.bias)
+            return functional.gelu(product) if gelu else product
+        operation, algorithm = ("gelu", "none") if gelu else ("none", "")
+        result: Tensor = torch.ops.mkldnn._linear_pointwise(
+            rows, self.weight, self.bias, operation, [], algorithm
+        )
+        return result
 
     def plus(self, rows: Tensor, residual: Tensor) -> Tensor:
         if self.fused:
@@ -130,13 +131,11 @@ class PackedModel:
             if number in layers:
                 states[number] = hidden[rows]
             if layer.query is None:
-                hidden = layer.finish(
-                    self._attend(*layer.projections(hidden).chunk(3, dim=1), groups), hidden
-                )
+                hidden = layer.finish(self._attend(layer.projections(hidden).chunk(3, dim=1), groups), hidden)
             else:
                 queries = torch.zeros_like(hidden)
                 queries[rows] = layer.query(hidden[rows])
-                attended = self._attend(queries, *layer.projections(hidden).chunk(2, dim=1), groups=groups)
+                attended = self._attend((queries, *layer.projections(hidden).chunk(2, dim=1)), groups)
                 return states | {number + 1: layer.finish(attended[rows], hidden[rows])}
         return {0: hidden[rows]}
 
@@ -159,13 +158,11 @@ class PackedModel:
         embedded: Tensor = tables.LayerNorm(summed).to(self._device, self._dtype)
         return embedded
 
-    def _attend(self, queries: Tensor, keys: Tensor, values: Tensor, groups: list[_Group]) -> Tensor:
+    def _attend(self, queries_keys_values: Sequence[Tensor], groups: list[_Group]) -> Tensor:
         attended = []
         for group in groups:
             shape = (group.sentences, group.length, self._heads, -1)
-            query, key, value = (
-                part[group.rows].view(shape).transpose(1, 2) for part in (queries, keys, values)
-            )
+            query, key, value = (part[group.rows].view(shape).transpose(1, 2) for part in queries_keys_values)
             mixed = functional.scaled_dot_product_attention(query, key, value, attn_mask=group.bias)
             attended.append(mixed.transpose(1, 2).reshape(group.sentences * group.length, -1))
         return attended[0] if len(attended) == 1 else torch.cat(attended)

@@ -36,6 +36,7 @@ class PieceFinder:
         self._tokenizer.no_truncation()
         self._tokenizer.encode_special_tokens = True  # A [MASK] typed in the text is only text.
         self._mask, self._unknown = tokenizer.mask_token_id, tokenizer.unk_token_id
+        self._special = set(tokenizer.all_special_ids) if self._unknown is not None else set()
         self._spaces = {self._tokenizer.token_to_id(mark) for mark in _SPACE_MARKS} - {None}
         probe = self._tokenizer.encode("a")
         inner = [place for place, sequence in enumerate(probe.sequence_ids) if sequence is not None]
@@ -56,7 +57,10 @@ class PieceFinder:
     def whole(self, sentences: Sequence[str]) -> list[tuple[int, ...]]:
         """The input for each sentence, cut to the model's length."""
         encoded = self._tokenizer.encode_batch(list(sentences), add_special_tokens=False)
-        return [(*self._opening, *found.ids[: self._room], *self._closing) for found in encoded]
+        return [
+            (*self._opening, *self._without_specials(found.ids[: self._room]), *self._closing)
+            for found in encoded
+        ]
 
     def _parts(self, target: Target, ids: list[int], offsets: list[tuple[int, int]]) -> _Parts:
         sentence, start, end = target
@@ -76,8 +80,16 @@ class PieceFinder:
             first -= 1  # A space that is a piece of its own belongs to the word after it.
         return ids[:first], ids[first : last + 1], ids[last + 1 :]
 
+    def _without_specials(self, ids: list[int]) -> list[int]:
+        """A SentencePiece vocabulary can still spell a special token out of plain text."""
+        return (
+            ids
+            if self._special.isdisjoint(ids)
+            else [self._unknown if id_ in self._special else id_ for id_ in ids]
+        )
+
     def _assemble(self, parts: _Parts, masked: bool) -> Pieces | None:
-        before, at, after = parts
+        before, at, after = map(self._without_specials, parts)
         if masked and at:
             at = [self._mask]
         at = at[: self._room]

@@ -15,7 +15,7 @@ WITH spelling AS MATERIALIZED (
     WHERE kind = 'word' AND length(folded) > 3 AND right(folded, 1) = 's' AND right(folded, 2) <> 'ss'
       AND folded <> ALL (:not_plurals::text[]) AND folded <> ALL (:irregular_plurals::text[])
       -- Adams is not several Adams, but Americans are several Americans.
-      AND (is_name IS NOT TRUE OR folded ~ '(ans|ists|ites|eks|ics)$')
+      AND (is_name IS NOT TRUE OR folded ~ '-|(ans|ists|ites|eks|ics)$')
     UNION ALL
     SELECT folded, frequency, singular, 0
     FROM spelling

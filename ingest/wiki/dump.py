@@ -83,8 +83,8 @@ class Dump:
             self._finished, self._failure = True, error
             if self._pages_read:
                 self._failure = InputError(
-                    f"{error} The last whole page is {self._last_title!r} ({counted(self._pages_read, 'page')} read). "
-                    "Download the dump again."
+                    f"{error} The last whole page is {self._last_title!r} "
+                    f"({counted(self._pages_read, 'page')} read). Download the dump again."
                 )
 
     def _parse(self, block: bytes | None) -> None:

@@ -24,19 +24,22 @@ Renderer = Callable[[Arguments], str]
 
 # Footnotes, editors' remarks and layout: the sentence is whole without them.
 _NOTE = re.compile(
-    r"""(?:sfn|efn|refn|harvn?p?$|harvcol|cref|ref\b|note\b|notetag|nota\b|cit[aeé]|citation|inflation[-/]fn|\#tag:ref
+    r"""(?:sfn|efn|refn|harvn?p?$|harvcol|cref|ref\b|note\b|notetag|nota\b|cit[aeé]|citation
+      |inflation[-/]fn|\#tag:ref
       |clarif|verif|failed\ verif|better\ source|unreliable|update|dubious|disputed|who\b|whom|by\ whom|when\b
       |which\b|where\b|why\b|according\ to|weasel|peacock|original\ research|dead\ link|request\ quot|self-pub
-      |full\ cit|primary\ source|third-party|page\ needed|contradict|relevan|not\ ?in\ ?source|anchor|ancora|anker)
+      |full\ cit|primary\ source|third-party|page\ needed|contradict|relevan|not\ ?in\ ?source
+      |anchor|ancora|anker)
     |.*(?:needed|[- ]inline|\?)$
     |(?:r|rp|cn|fact|or|full|vague|specify|sic\?|shy|wbr|zwj|zwsp|-|clear|pn|fn|tone|efs|update\ after)$""",
     re.VERBOSE,
 )
 _BANNER = re.compile(
-    r"(?:infobox|taxobox|speciesbox|navbox|short description|use \w+ (?:dates|english)|pp\b|toc\b|defaultsort"
-    r"|displaytitle|redirect|other uses|multiple image|quote box|reflist|featured article|good article)"
-    r"|(?:main|main article|see also|further|about|for|distinguish|hatnote|details|bio|vedi anche|hauptartikel)$"
-    r"|.*(?:sidebar|stub)$"
+    r"(?:infobox|taxobox|speciesbox|navbox|short description|use \w+ (?:dates|english)|pp\b|toc\b"
+    r"|defaultsort|displaytitle|redirect|other uses|multiple image|quote box|reflist"
+    r"|(?:featured|good) article)"
+    r"|(?:main|main article|see also|further|about|for|distinguish|hatnote|details|bio)$"
+    r"|(?:vedi anche|hauptartikel)$|.*(?:sidebar|stub)$"
 )
 _UNITS = {
     **{"C": "°C", "F": "°F", "km2": "km²", "m2": "m²", "m3": "m³", "km3": "km³", "cm2": "cm²", "cm3": "cm³"},
@@ -162,7 +165,8 @@ _BY_NAMES: dict[str, Renderer] = {
     "lang|rtl-lang|wikt-lang|langx|langue|script": _pattern("{1}"),
     "transl|transliteration|w|wikt|linktext|color|font color|resize": _last,
     "formatnum|nowrap|nobr|nobreak|small|smaller|big|larger|em|strong|var|mvar|math|sc|smallcaps|small caps|"
-    "unicode|polytonic|iast|abbr|tooltip|nihongo|nihongo3|noitalic|nobold|ipa|ipa link|ipalink|sub|sup|code|mono|"
+    "unicode|polytonic|iast|abbr|tooltip|nihongo|nihongo3|noitalic|nobold|ipa|ipa link|ipalink|"
+    "sub|sup|code|mono|"
     "citation needed span|cn span|visible anchor|railgauge|track gauge|keypress|ta|tutto attaccato|"
     "maiuscoletto|citazione necessaria|senza fonte|chiarire|référence nécessaire|höhe": _pattern("{0}"),
     "sic": lambda arguments: "".join(arguments.positional[:2]),

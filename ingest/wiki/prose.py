@@ -14,13 +14,14 @@ from wordstill.ingest.wiki.markup import decode_entities, strip_markup
 from wordstill.ingest.wiki.nesting import TooDeep
 
 _DISAMBIGUATION = re.compile(
-    r"""__DISAMBIG__|\{\{\s*+(?:(?:[\w-]++\ ){0,3}disambiguation(?:\ cleanup|\ page)?|disambig|disamb|dab|geodis|hndis
-    |numberdis|mathdab|begriffsklärung|disambigua|homonymie|desambiguación|desambiguação|desambiguació|dp(?=\s*\}\})
+    r"""__DISAMBIG__|\{\{\s*+(?:(?:[\w-]++\ ){0,3}disambiguation(?:\ cleanup|\ page)?|disambig|disamb|dab
+    |geodis|hndis|numberdis|mathdab|begriffsklärung|disambigua|homonymie|desambiguación
+    |desambiguação|desambiguació|dp(?=\s*\}\})
     |doorverwijspagina|ujednoznacznienie|неоднозначность|пояснение|förgrening|gren|rozcestník|täsmennyssivu|flertydig
     |egyért|anlam\ ayrımı|dezambiguizare|aimai|消歧义|동음이의|توضيح)\s*+(?:\||\}\})""",
     re.IGNORECASE | re.VERBOSE,
 )
-_NOT_PROSE = tuple("*#:;|!{}") + ("----",)
+_NOT_PROSE = (*"*#:;|!{}", "----")
 _BRACKETS = re.compile(r" ?\(([^()]{0,600}+)\)")
 _LOOSE_BRACKETS = re.compile(rf"{HOLE}|\( ?[,;:)]|[,;:] ?[,;)]|\( | \)")
 _SPACE_BEFORE_MARK = re.compile(r" (?=[,.](?: |$))")

@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+DEMO_STORE := --db .demo
+
+.PHONY: demo test lint bench
+
+$(INSTALLED): pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+demo: $(INSTALLED)
+	@trap '$(BIN)/db stop $(DEMO_STORE)' EXIT; set -e; \
+	$(BIN)/ingest wikipedia $(DEMO_STORE); \
+	$(BIN)/distil run --strategy pmi --replace $(DEMO_STORE); \
+	for word in music war river large; do \
+		printf '\n$$ query thesaurus %s $(DEMO_STORE)\n' $$word; $(BIN)/query thesaurus $$word $(DEMO_STORE); \
+	done
+
+test: $(INSTALLED)
+	$(BIN)/pytest
+
+# mypy does not read setuptools' package-dir, so it is shown the installed layout through links.
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	@mkdir -p .mypy-path/wordstill
+	@for folder in db migrations ingest distil query; do ln -sfn ../../$$folder .mypy-path/wordstill/$$folder; done
+	$(BIN)/mypy -p wordstill
+	$(BIN)/mypy benchmarks/*.py
+
+bench: $(INSTALLED)
+	$(BIN)/python benchmarks/encoder.py
+	$(BIN)/python benchmarks/first_run.py

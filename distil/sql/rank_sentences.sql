@@ -1,0 +1,19 @@
+-- Wraps a strategy: each distinct sentence once for a term, best first, with a hash of the text to break
+-- ties. More than :n are kept, because some may turn out not to hold the term, or be taken already.
+SELECT term_id, sentence_id, hash, text, coalesce(nullif(title, ''), document_id) AS source
+FROM (
+    SELECT *, row_number() OVER (PARTITION BY term_id ORDER BY priority, hash) AS place
+    FROM (
+        SELECT DISTINCT ON (term_id, hash) term_id, sentence_id, priority, hash
+        FROM (
+{strategy}
+        ) AS strategy,
+        LATERAL (SELECT hash FROM wordstill.sentences WHERE sentence_id = strategy.sentence_id LIMIT 1) AS sentence
+        ORDER BY term_id, hash, priority, sentence_id
+    ) AS once
+) AS ranked,
+LATERAL (
+    SELECT text, title, document_id FROM wordstill.sentences WHERE sentence_id = ranked.sentence_id LIMIT 1
+) AS sentence
+WHERE place <= 4 * :n::integer + 20
+ORDER BY term_id, place

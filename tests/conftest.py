@@ -1,0 +1,96 @@
+import uuid
+from functools import cache, partial
+
+import psycopg
+import pytest
+from hypothesis import settings
+
+import support
+from wordstill import db
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def never_the_users_store(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("WORDSTILL_DB", str(tmp_path_factory.mktemp("unused")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    """A superuser's connection. The database `wordstill` beside it is a migrated template."""
+    folder = tmp_path_factory.mktemp("server")
+    try:
+        url = db.url(folder)
+        with psycopg.connect(support.url_with(url, dbname="postgres"), autocommit=True) as connection:
+            connection.execute("ALTER SYSTEM SET fsync = off")
+            connection.execute("SELECT pg_reload_conf()")
+            connection.url = url
+            yield connection
+    finally:
+        db.stop(folder)
+
+
+@pytest.fixture
+def new_database(server):
+    """Make a database and return its URL: by default, a copy of the migrated template."""
+    names = []
+
+    def create(options="TEMPLATE wordstill"):
+        names.append(f"test_{uuid.uuid4().hex}")
+        server.execute(f"CREATE DATABASE {names[-1]} {options}")
+        return support.url_with(server.url, dbname=names[-1])
+
+    yield create
+    for name in names:
+        server.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@pytest.fixture
+def new_role(server):
+    def create(options=""):
+        name = f"role_{uuid.uuid4().hex}"
+        server.execute(f"CREATE ROLE {name} LOGIN {options}")
+        return name
+
+    return create
+
+
+@pytest.fixture
+def url(new_database):
+    return new_database()
+
+
+@pytest.fixture
+def store(url):
+    with db.open_store(url) as opened:
+        yield opened
+
+
+@pytest.fixture
+def cli(url):
+    return partial(support.run, db=url)
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write_file(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write_file
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory):
+    """Return the folder of a tiny model, as `tiny_models.save` makes it."""
+    import tiny_models
+
+    return cache(
+        lambda *kinds, **changes: tiny_models.save(tmp_path_factory.mktemp("model"), *kinds, **changes)
+    )

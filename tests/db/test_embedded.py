@@ -1,0 +1,101 @@
+import json
+import shutil
+import signal
+import stat
+import subprocess
+from pathlib import Path
+
+import psutil
+import pytest
+from psycopg.conninfo import conninfo_to_dict
+
+from support import column, dump, load, page, run, start, stored_sentences, wait_for
+from wordstill import db
+from wordstill.db.embedded import EmbeddedServer
+
+
+@pytest.fixture
+def folder(tmp_path):
+    path = tmp_path / ("a deep folder " + "x" * 150) / "store"
+    yield path
+    db.stop(path)
+
+
+def postmaster(folder):
+    return psutil.Process(int((folder / "pgdata" / "postmaster.pid").read_text().split()[0]))
+
+
+def crash(folder):
+    server = postmaster(folder)
+    for process in [server, *server.children()]:
+        process.send_signal(signal.SIGKILL)
+    wait_for(lambda: not EmbeddedServer(folder).is_running())
+
+
+def test_life_of_a_server_in_a_deep_closed_folder(folder, tmp_path):
+    tmp_path.chmod(0o700)
+    assert db.status(folder)["state"] == "not created"
+    assert not folder.exists()
+    url = run("db", "url", db=folder).stdout.strip()
+    assert postmaster(folder).uids().effective != 0
+    assert stat.S_IMODE(tmp_path.stat().st_mode) == 0o700
+    sockets = Path(conninfo_to_dict(url)["host"])
+    assert len(str(sockets)) < 80 and stat.S_IMODE(sockets.stat().st_mode) == 0o700
+    assert run("db", "psql", "-Atc", "SHOW listen_addresses", db=folder).stdout == "\n"
+    assert json.loads(run("db", "status", "--format", "json", db=folder).stdout)[0]["state"] == "running"
+    assert db.stop(folder) and not db.stop(folder)
+    assert db.status(folder)["state"] == "stopped"
+    assert db.url(folder) == url
+
+
+def test_restarts_after_a_crash_whatever_the_pid_file_names(folder):
+    with db.open_store(folder) as store:
+        load(store, ["Otters swim well."])
+    crash(folder)
+    db.start(folder)
+    crash(folder)
+    with subprocess.Popen(["sleep", "120"]) as unrelated:
+        pid_file = folder / "pgdata" / "postmaster.pid"
+        pid_file.write_text(f"{unrelated.pid}\n" + pid_file.read_text().partition("\n")[2])
+        assert not db.stop(folder)
+        during_recovery = [start("query", "mentions", "otters", db=folder) for _ in range(2)]
+        assert all("Otters swim well." in command.communicate()[0] for command in during_recovery)
+        assert unrelated.poll() is None
+        unrelated.kill()
+
+
+def test_commands_that_race_on_a_new_folder_share_one_server(folder):
+    commands = [start("db", "url", db=folder) for _ in range(3)]
+    outputs = {command.communicate()[0] for command in commands}
+    assert [command.returncode for command in commands] == [0, 0, 0]
+    assert len(outputs) == 1
+    assert (folder / "server.log").read_text().count("ready to accept") == 1
+
+
+def test_a_command_killed_while_it_creates_the_store_is_finished_by_the_next(folder):
+    with start("db", "start", db=folder) as first:
+        wait_for((folder / "pgdata.new" / "PG_VERSION").exists)
+        first.kill()
+    with db.open_store(folder) as store:
+        assert column(store, "SELECT count(*) FROM wordstill.spaces") == [0]
+
+
+def test_a_deleted_socket_is_made_again(folder):
+    shutil.rmtree(conninfo_to_dict(db.url(folder))["host"])
+    with db.open_store(folder) as store:
+        assert column(store, "SELECT 1") == [1]
+
+
+def test_a_broken_locale_still_gives_utf8(folder, write):
+    path = write("dump.xml", dump(page("Elan", "Élan matters.")))
+    broken = {"LC_ALL": "xx_YY.UTF-8", "LANG": "", "PGCLIENTENCODING": "LATIN1"}
+    run("ingest", "wikipedia", path, db=folder, env=broken)
+    assert "Élan matters." in run("query", "mentions", "élan", db=folder, env=broken).stdout
+    with db.open_store(folder) as store:
+        assert stored_sentences(store) == ["Élan matters."]
+        assert column(store, "SHOW server_encoding") == ["UTF8"]
+
+
+def test_a_file_is_not_a_store(write):
+    with pytest.raises(db.StoreError, match="Give --db a folder"):
+        db.open_store(write("notes.txt", "x"))

@@ -1,0 +1,107 @@
+from collections import Counter
+
+import psutil
+import pytest
+
+from support import column, dump, invented_sentences, load, page, start, stored_sentences, wait_for
+from wordstill import db, ingest, query
+from wordstill.ingest import pipeline, postings
+from wordstill.ingest.tokens import tokeniser
+
+
+def contents(store):
+    """A digest of each table that ingest fills."""
+    tables = ["source", "document", "redirect", "sentence", "token", "token_count", "word", "posting"]
+    digest = "SELECT md5(string_agg(t::text, '' ORDER BY t::text)) FROM ({}) AS t"
+    queries = [f"TABLE wordstill.{table}" for table in tables]
+    queries.append("SELECT corpus, revision, documents, sentences, words, skipped FROM wordstill.corpora")
+    return {text: column(store, digest.format(text)) for text in queries}
+
+
+def invented_dump(pages):
+    texts = (
+        " ".join(invented_sentences(6, seed)) + f" Code w{seed} is {{{{zz}}}} new. Mark m{seed} is new."
+        for seed in range(pages)
+    )
+    return dump(
+        *(page(f"Page {n}", text, id_=n + 1) for n, text in enumerate(texts)),
+        page("R", "#REDIRECT [[Page 1]]"),
+    )
+
+
+def test_the_same_file_twice_changes_nothing(store, write):
+    first = ingest.ingest_wikipedia(store, write("a.xml", invented_dump(20)))
+    before = contents(store)
+    second = ingest.ingest_wikipedia(store, write("renamed.xml", invented_dump(20)))
+    assert (first.added, second.added, second.unchanged) == (20, 0, 20)
+    assert contents(store) == before
+
+
+def test_index_and_counts_match_a_plain_count(store, monkeypatch):
+    monkeypatch.setattr(postings, "BUCKET_POSTINGS", 700)
+    monkeypatch.setattr("wordstill.ingest.index.SENTENCES_PER_READ", 90)
+    monkeypatch.setattr("wordstill.ingest.loader.CACHED_TOKENS", 20)
+    monkeypatch.setattr(pipeline, "BATCH_ITEMS", 1)
+    store.jobs, sentences = 1, invented_sentences(900)
+    load(store, {"A": sentences[:300], "B": sentences[300:600]})
+    load(store, {"C": sentences[600:]})
+    tokens = {sentence: tokeniser("en").tokens(sentence)[:-1] for sentence in sentences}
+    indexed = store.connection.execute("SELECT token, sentence FROM wordstill.mentions").fetchall()
+    assert sorted(indexed) == sorted(
+        {(token, sentence) for sentence in sentences for token in tokens[sentence]}
+    )
+    frequency = Counter(token.lower() for listed in tokens.values() for token in listed if token.isalpha())
+    assert (
+        dict(store.connection.execute("SELECT word, frequency FROM wordstill.words").fetchall()) == frequency
+    )
+    assert column(store, "SELECT sentences FROM wordstill.words WHERE word = 'the'") == [900]
+
+
+def test_a_changed_document_retires_its_old_sentences(store):
+    load(store, {"Mill": ["The mill is red."], "Dam": ["The dam holds."]})
+    report = load(store, {"Mill": ["The mill is blue."]})
+    assert (report.documents, report.sentences, report.words) == (2, 2, 7)
+    assert [row["sentence"] for row in query.mentions(store, "mill")] == ["The mill is blue."]
+    assert column(store, "SELECT text FROM wordstill.sentence WHERE retired") == ["The mill is red."]
+    with pytest.raises(db.NotFound):
+        query.mentions(store, "red")
+
+
+def test_an_id_met_twice_keeps_both_documents(store, write):
+    path = write("a.xml", dump(page("A", "Otters swim.", id_=1), page("B", "Herons wade.", id_=1)))
+    assert [ingest.ingest_wikipedia(store, path).added for _ in range(2)] == [2, 0]
+    assert stored_sentences(store) == ["Otters swim.", "Herons wade."]
+
+
+def test_a_corpus_keeps_one_language(store):
+    load(store, ["Otters swim well."])
+    with pytest.raises(db.InputError, match="--corpus"):
+        load(store, ["Otter schwimmen gut."], language="de")
+
+
+def test_kills_and_the_number_of_workers_leave_no_trace(store, url, new_database, write):
+    path = write("dump.xml", invented_dump(8500))
+    with db.open_store(new_database(), jobs=1) as unbroken:
+        ingest.ingest_wikipedia(unbroken, path)
+        expected = contents(unbroken)
+    moments = [
+        "SELECT count(*) > 0 FROM wordstill.corpus",
+        "SELECT count(*) > 0 FROM wordstill.document",
+        "SELECT count(*) > 0 FROM pg_stat_activity WHERE query LIKE 'SELECT id, hash, array_send%'",
+    ]
+    for moment in moments:
+        with start("ingest", "wikipedia", path, "--jobs", 2, db=url) as process:
+            wait_for(lambda moment=moment: column(store, moment)[0])
+            workers = psutil.Process(process.pid).children()
+            process.kill()
+        wait_for(lambda workers=workers: not any(map(is_alive, workers)))
+        assert column(store, "SELECT revision FROM wordstill.corpora") == [0]
+    ingest.ingest_wikipedia(store, path)
+    assert contents(store) == expected
+
+
+def is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False

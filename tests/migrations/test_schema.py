@@ -1,0 +1,62 @@
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
+
+from support import column, load, run, stored_sentences
+from wordstill import db
+from wordstill.db import schema, tables
+from wordstill.db.connection import connect
+from wordstill.db.vector_tables import TABLE_NAME
+
+
+def drift(store):
+    def is_ours(name, kind, _):
+        return name == "wordstill" if kind == "schema" else kind != "table" or not TABLE_NAME.fullmatch(name)
+
+    options = {"include_schemas": True, "include_name": is_ours, "version_table_schema": "wordstill"}
+    with tables.as_sqlalchemy(store.connection) as connection:
+        return compare_metadata(MigrationContext.configure(connection, opts=options), tables.metadata)
+
+
+def test_tables_and_migrations_agree(store):
+    db.add_space(store, "toy", {"elm": [1, 0]})
+    assert drift(store) == []
+
+
+@pytest.mark.parametrize("change", ["ADD extra int", "ALTER words TYPE bigint", "ALTER recipe DROP NOT NULL"])
+def test_drift_is_noticed(store, change):
+    store.connection.execute(f"DROP VIEW wordstill.spaces; ALTER TABLE wordstill.space {change}")
+    assert len(drift(store)) == 1
+
+
+def test_file_names_give_alembics_order():
+    revisions = ScriptDirectory(str(schema.MIGRATIONS)).walk_revisions()
+    assert schema.known_versions() == [script.revision for script in revisions][::-1]
+
+
+def test_everything_lives_in_one_schema(store):
+    load(store, ["Otters swim well."])
+    db.add_space(store, "toy", {"elm": [1, 0]})
+    outside = "SELECT relname FROM pg_class WHERE relnamespace = 'public'::regnamespace"
+    assert column(store, outside) == []
+
+
+def test_a_users_server_is_migrated_only_on_request(new_database):
+    url = new_database("")
+    with connect(url) as connection:
+        schema.migrate(connection, "0001")
+        load(db.Store(url, connection, jobs=1), ["Otters swim well."])
+    assert "db upgrade" in run("query", "spaces", db=url, succeeds=False).stderr
+    assert db.status(url)["format"] == "0001"
+    run("db", "upgrade", db=url)
+    with db.open_store(url) as store:
+        assert stored_sentences(store) == ["Otters swim well."]
+        assert drift(store) == []
+
+
+def test_a_newer_store_is_refused(store, url):
+    store.connection.execute("UPDATE wordstill.alembic_version SET version_num = '9999'")
+    for attempt in (db.open_store, db.upgrade):
+        with pytest.raises(db.StoreError, match=r"newer.*Upgrade Wordstill"):
+            attempt(url)

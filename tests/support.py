@@ -1,0 +1,114 @@
+"""Small invented inputs, and ways to run the commands."""
+
+import os
+import random
+import subprocess
+import sys
+import time
+from collections import Counter
+from pathlib import Path
+from xml.sax.saxutils import escape, quoteattr
+
+from psycopg.conninfo import conninfo_to_dict
+
+from wordstill.ingest.documents import Document, Sentence, Source
+from wordstill.ingest.pipeline import ingest_sources
+from wordstill.ingest.wiki.prose import ArticleProse
+
+ROOT = Path(__file__).parent.parent
+PROGRAMS = Path(sys.executable).parent
+
+NOUNS = "otter heron kettle lantern harbour meadow barley violin anvil ferry orchard glacier".split()
+FILLERS = "quiet amber narrow distant hollow gentle rough early silver plain bright heavy".split()
+
+
+def page(title, text, *, id_=None, ns=0, redirect=None, revisions=None):
+    bodies = revisions or [("2020-01-01T00:00:00Z", f"<text>{escape(text)}</text>")]
+    return (
+        f"<page><title>{escape(title)}</title>"
+        + ("" if ns is None else f"<ns>{ns}</ns>")
+        + f"<id>{id_ or sum(title.encode()) * 1000 + len(title)}</id>"
+        + ("" if redirect is None else f"<redirect title={quoteattr(redirect)}/>")
+        + "".join(f"<revision><id>7</id><timestamp>{at}</timestamp>{body}</revision>" for at, body in bodies)
+        + "</page>\n"
+    )
+
+
+def dump_header(language="en", schema="0.10", namespaces=None):
+    names = "".join(f'<namespace key="{key}">{name}</namespace>' for key, name in (namespaces or {}).items())
+    return (
+        f'<mediawiki xmlns="http://www.mediawiki.org/xml/export-{schema}/" xml:lang="{language}">'
+        f"<siteinfo><dbname>{language}wiki</dbname><namespaces>{names}</namespaces></siteinfo>\n"
+    )
+
+
+def dump(*pages, **header):
+    return (dump_header(**header) + "".join(pages) + "</mediawiki>\n").encode()
+
+
+def prose(wikitext, language="en"):
+    extract = ArticleProse(frozenset({"file", "image", "category"}))
+    return [sentence.text for sentence in extract(Document("1", "Title", wikitext), language, Counter())]
+
+
+def invented_sentences(count, seed=0):
+    chance = random.Random(seed)
+    return [
+        "The {} {} stood by the {} {} near a {} {} on day {}.".format(
+            *(
+                word
+                for pair in zip(chance.sample(FILLERS, 3), chance.sample(NOUNS, 3), strict=True)
+                for word in pair
+            ),
+            number,
+        )
+        for number in range(count)
+    ]
+
+
+def _lines(document, language, skipped):
+    intro, _, body = document.text.partition("\n--\n")
+    for in_intro, part in [(True, intro), (False, body)]:
+        yield from (Sentence(line, in_intro) for line in part.splitlines())
+
+
+def load(store, documents, corpus="toy", language="en"):
+    """Ingest {title: sentences}, or just sentences, exactly as given. A line `--` ends the intro."""
+    if not isinstance(documents, dict):
+        documents = {"Only": documents}
+    items = (Document(title, title, "\n".join(lines)) for title, lines in documents.items())
+    return ingest_sources(store, corpus, language, [Source("test", items, _lines)])
+
+
+def column(store, query, *parameters):
+    return [row[0] for row in store.connection.execute(query, parameters or None)]
+
+
+def stored_sentences(store):
+    return column(store, "SELECT text FROM wordstill.sentences ORDER BY sentence_id")
+
+
+def url_with(url, **changes):
+    parts = conninfo_to_dict(url) | changes
+    return "postgresql://{user}@/{dbname}?host={host}&port={port}".format(**parts)
+
+
+def start(program, *arguments, db, env=None, **options):
+    environment = os.environ | {"WORDSTILL_DB": str(db)} | (env or {})
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
+    return subprocess.Popen([PROGRAMS / program, *map(str, arguments)], env=environment, **pipes | options)
+
+
+def run(program, *arguments, db, succeeds=True, **options):
+    with start(program, *arguments, db=db, **options) as process:
+        out, err = process.communicate()
+    assert "Traceback" not in err, err
+    assert (process.returncode == 0) == succeeds, err
+    return subprocess.CompletedProcess(process.args, process.returncode, out, err)
+
+
+def wait_for(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.01)

@@ -1,0 +1,52 @@
+import ast
+import subprocess
+import sys
+import tomllib
+
+import pytest
+
+from support import ROOT, invented_sentences, load
+from wordstill.db import add_space
+
+ORDER = ["migrations", "db", "ingest", "distil", "query"]
+
+
+def imported_folders(path):
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+        elif isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+
+
+@pytest.mark.parametrize("folder", ORDER)
+def test_imports_point_one_way(folder):
+    names = {name for path in (ROOT / folder).rglob("*.py") for name in imported_folders(path)}
+    used = {name.split(".")[1] for name in names if name.startswith("wordstill.")}
+    assert used and used <= set(ORDER[: ORDER.index(folder) + 1])
+
+
+def test_look_ups_import_no_heavy_library(store, url):
+    load(store, invented_sentences(30))
+    add_space(store, "toy", {"otter": [1, 0], "heron": [1, 1]})
+    script = f"""
+import sys
+from wordstill.query.cli import app
+for command in ["thesaurus otter --why", "neighbours otter", "similarity otter heron", "mentions otter",
+                "collocates otter", "spaces"]:
+    app([*command.split(), "--db", {url!r}], standalone_mode=False)
+print(sorted({{"torch", "transformers", "gensim", "alembic"}} & set(sys.modules)))
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    assert done.stdout.splitlines()[-1] == "[]"
+
+
+def test_every_source_folder_is_packaged():
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
+    files = [
+        path
+        for folder in ORDER
+        for path in (ROOT / folder).rglob("*")
+        if path.suffix in (".py", ".sql", ".txt")
+    ]
+    assert {".".join(["wordstill", *path.parent.relative_to(ROOT).parts]) for path in files} == set(listed)
