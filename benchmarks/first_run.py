@@ -39,8 +39,11 @@ def run_with_stopwatch(folder: str) -> None:
             began = time.perf_counter()
 
     Encoder.encode = timed  # type: ignore[method-assign, assignment]
-    cli.app(["run", "--strategy", "pmi", "--top", str(WORDS), "--db", folder], standalone_mode=False)
-    Path(folder, "encoder-seconds").write_text(str(spent))
+    sys.argv[1:] = ["run", "--strategy", "pmi", "--top", str(WORDS), "--db", folder]
+    try:
+        cli.main()
+    finally:
+        Path(folder, "encoder-seconds").write_text(str(spent))
 
 
 def stock_seconds(folder: Path) -> float:

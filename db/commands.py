@@ -1,5 +1,7 @@
 """What the four executables share: options, messages and the handling of errors."""
 
+import atexit
+import gc
 import io
 import logging
 import os
@@ -75,6 +77,10 @@ def run_app(app: typer.Typer) -> None:
     log.setLevel(logging.INFO)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
+    # The collector would otherwise walk torch's million objects again and again while they are imported,
+    # and once more at exit: seconds in all.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         _check_arguments()
         app()
