@@ -152,7 +152,8 @@ def _select_into(draft: Draft, store: Store, plan: Plan, vectors: TokenVectors) 
         mentioned.update(mention.word for mention in mentions)
         sizes.append((len(mentions), sum(mention.padding for mention in mentions)))
 
-    plan.selector.select(store, terms, keep)
+    with vectors.warming_up():
+        plan.selector.select(store, terms, keep)
     if not mentioned:
         raise InputError(
             "The strategy selected no sentence for any word. Leave out --no-pad, or choose another."

@@ -3,8 +3,11 @@
 import logging
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -57,6 +60,14 @@ class TokenVectors:
                 self.connection, "SELECT id FROM wordstill.encoder WHERE revision = %s AND encoding = %s", key
             )
         )
+
+    @contextmanager
+    def warming_up(self) -> Iterator[None]:
+        """Import torch and transformers meanwhile, which takes seconds, if they are sure to be needed."""
+        with ThreadPoolExecutor(1) as thread:
+            if not self.width():
+                thread.submit(_import_libraries)
+            yield
 
     def list_backlog(self, draft: Draft) -> Backlog:
         """Find the draft's mentions that have no vector. `encode` and `measure` work through them."""
@@ -143,6 +154,15 @@ class TokenVectors:
             },
             [(self.encoder_id, *row) for row in rows],
         )
+
+
+def _import_libraries() -> None:
+    for module in (
+        "wordstill.distil.encoder.batches",
+        "transformers.modeling_utils",
+        "transformers.models.auto.tokenization_auto",
+    ):
+        import_module(module)
 
 
 def _encode(encoder: "Encoder", mentions: list[Row]) -> Iterator["Encoded"]:
