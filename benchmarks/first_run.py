@@ -13,6 +13,8 @@ from typing import Any
 
 from setting import machine, print_table, scratch_store
 
+from wordstill.distil.encoder.coverage import ENGLISH_MODEL
+
 WORDS = 2000
 SENTENCES_TIMED = 3000
 
@@ -54,7 +56,7 @@ def stock_seconds(folder: Path) -> float:
     from wordstill.db import open_store
     from wordstill.distil.encoder.hardware import choose_precision
     from wordstill.distil.encoder.pieces import Target
-    from wordstill.distil.recipe import DEFAULT_LAYER, DEFAULT_MODEL
+    from wordstill.distil.recipe import DEFAULT_LAYER
 
     with open_store(folder) as store:
         chosen = "SELECT sentence, span_start, span_end FROM wordstill.selections ORDER BY md5(sentence)"
@@ -62,7 +64,7 @@ def stock_seconds(folder: Path) -> float:
     sentences = list(dict.fromkeys(target.sentence for target in targets))
     timed = set(sentences[:SENTENCES_TIMED])
     sample = [target for target in targets if target.sentence in timed]
-    stock = StockEncoder(DEFAULT_MODEL, choose_precision("auto", torch.device("cpu")), layers=DEFAULT_LAYER)
+    stock = StockEncoder(ENGLISH_MODEL, choose_precision("auto", torch.device("cpu")), layers=DEFAULT_LAYER)
     times = []
     for batch_size in (16, 32, 64):
         began = time.perf_counter()
@@ -73,9 +75,8 @@ def stock_seconds(folder: Path) -> float:
 
 def main() -> None:
     from wordstill.distil.encoder.files import find_model
-    from wordstill.distil.recipe import DEFAULT_MODEL
 
-    find_model(DEFAULT_MODEL)  # Any download comes before the clock starts.
+    find_model(ENGLISH_MODEL)  # Any download comes before the clock starts.
     programs = Path(sys.executable).parent
     with scratch_store() as folder:
         seconds(programs / "ingest", "wikipedia", "--db", folder)

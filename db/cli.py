@@ -20,7 +20,7 @@ def start(db: Db = None) -> None:
     """Start the embedded server. Other commands do this themselves."""
     admin.start(db)
     log.info("The store is ready.")
-    suggest("ingest", "wikipedia")
+    suggest("ingest", "list" if admin.status(db)["corpora"] else "wikipedia")
 
 
 @app.command()

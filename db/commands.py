@@ -6,7 +6,9 @@ import io
 import logging
 import os
 import shlex
+import signal
 import sys
+import threading
 from itertools import pairwise
 from typing import Annotated
 
@@ -81,9 +83,14 @@ def run_app(app: typer.Typer) -> None:
     # and once more at exit: seconds in all.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    sys.unraisablehook = _interrupt_again
     try:
         _check_arguments()
         app()
+    except SystemExit as ending:
+        if ending.code == 128 + signal.SIGINT:
+            log.info("Stopped. Finished work is kept, and the same command goes on from there.")
+        raise
     except WordstillError as error:
         _fail(str(error) + (_same_store() if error.command else ""))
     except psycopg.Error as error:
@@ -92,6 +99,14 @@ def run_app(app: typer.Typer) -> None:
         _fail(str(explained))
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error}.")
+
+
+def _interrupt_again(unraisable: "sys.UnraisableHookArgs") -> None:
+    """Python drops a Ctrl-C that lands in a destructor."""
+    if isinstance(unraisable.exc_value, KeyboardInterrupt):
+        threading.Timer(0.1, os.kill, [os.getpid(), signal.SIGINT]).start()
+    else:
+        sys.__unraisablehook__(unraisable)
 
 
 def _check_arguments() -> None:

@@ -59,7 +59,7 @@ def find_corpus(connection: Connection, name: str | None = None) -> Corpus:
                 raise NotFound(f"The ingest of {corpus.name!r} has not finished. Run that command again.")
             return corpus
     if name is None or not corpora:
-        raise NotFound("The store has no corpus yet. Load one with `ingest wikipedia`.")
+        raise NotFound("The store has no corpus yet. Load one with `ingest wikipedia` or `ingest text PATH`.")
     raise NotFound(f"No corpus is named {name!r}. The store has: {some_of([c.name for c in corpora])}.")
 
 

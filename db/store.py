@@ -14,7 +14,7 @@ import psycopg
 
 from wordstill.db import location, requirements, schema
 from wordstill.db.connection import Connection, configure, connect
-from wordstill.db.errors import InputError, StoreError, explain_database_error
+from wordstill.db.errors import InputError, NotFound, StoreError, explain_database_error
 
 if TYPE_CHECKING:
     from wordstill.db.embedded import EmbeddedServer
@@ -106,15 +106,19 @@ def embedded_server(folder: Path) -> "EmbeddedServer":
     return EmbeddedServer(folder)
 
 
-def open_store(db: location.Location = None, *, jobs: int | None = None, upgrade: bool = False) -> Store:
+def open_store(
+    db: location.Location = None, *, jobs: int | None = None, upgrade: bool = False, create: bool = True
+) -> Store:
     """Open the store in a folder or at a postgresql:// URL, creating it if it is new.
 
     `jobs` caps worker processes, threads and connections. An older store is migrated if it is embedded,
-    or if `upgrade` is set.
+    or if `upgrade` is set. Without `create`, a folder that does not exist is an error.
     """
     if jobs is not None and jobs < 1:
         raise InputError(f"--jobs must be at least 1, not {jobs}.")
     place = location.resolve(db)
+    if not create and isinstance(place, Path) and not place.exists():
+        raise NotFound(f"There is no store in {place}. Check --db, or start one with `ingest wikipedia`.")
     url = server_url(place)
     with ExitStack() as on_failure:
         store = on_failure.enter_context(Store(url, connect(url), jobs))

@@ -44,7 +44,7 @@ source = _table(
 )
 document = _table(
     "document", "id", _unique_where("document_key", "retired_in IS NULL", "corpus_id", "key"),
-    sa.Index("document_title", "corpus_id", "folded_title"), nullable="retired_in score skipped",
+    sa.Index("document_title", "folded_title"), nullable="retired_in score skipped",
     id=BigInteger, first_sentence_id=BigInteger, corpus_id=Integer, sentences=Integer, added_in=Integer,
     retired_in=Integer, key=Uuid, digest=Uuid, score=REAL, user_id=Text, title=Text, folded_title=Key,
     skipped=JSONB,
@@ -58,7 +58,7 @@ sentence = _table(
     retired=Boolean, text=Text, tokens=ARRAY(Integer),
 )
 token = _table(
-    "token", "corpus_id id", sa.Index("token_folded", "corpus_id", "folded"),
+    "token", "corpus_id id", sa.Index("token_folded", "folded"),
     corpus_id=Integer, id=Integer, kind=Text, text=Key, folded=Key,
 )
 token_count = _table(

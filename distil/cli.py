@@ -2,7 +2,7 @@
 
 import dataclasses
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -12,7 +12,19 @@ from wordstill.db.output import Format, print_rows
 from wordstill.db.progress import counted, duration
 from wordstill.db.spaces import words_in
 from wordstill.db.store import Store, open_store
-from wordstill.distil.options import MaxWords, Mentions, MinWords, Pad, PmiCap, PmiFloor, Seed, Strategy
+from wordstill.distil.options import (
+    Forms,
+    MaxWords,
+    Mentions,
+    MinWords,
+    OrdinaryCase,
+    Pad,
+    Plurals,
+    PmiCap,
+    PmiFloor,
+    Seed,
+    Strategy,
+)
 from wordstill.distil.recipe import Recipe
 from wordstill.distil.thesaurus import DEFAULT_DEPTH
 
@@ -32,9 +44,13 @@ def run(
     words_of: Annotated[
         str | None, typer.Option(metavar="SPACE", help="Take the words of this space.")
     ] = None,
+    phrases: Annotated[bool, typer.Option("--phrases", help="Add the corpus's own collocations.")] = False,
     include: Annotated[
         list[str] | None, typer.Option(metavar="WORD", help="One more word. Repeatable.")
     ] = None,
+    forms: Forms = None,
+    plurals: Plurals = Recipe.plurals,
+    ordinary_case: OrdinaryCase = Recipe.ordinary_case,
     strategy: Strategy = Recipe.strategy,
     n: Mentions = Recipe.n,
     seed: Seed = Recipe.seed,
@@ -46,7 +62,9 @@ def run(
     model: Annotated[str | None, typer.Option(help="A Hugging Face name, or a folder.")] = None,
     encoding: Annotated[str | None, typer.Option(help="mask, last or layer:N. Default: layer:5.")] = None,
     device: Annotated[str, typer.Option(help="auto, cpu, cuda, cuda:N or mps.")] = "auto",
-    precision: Annotated[str, typer.Option(help="auto, fp32, bf16 or fp16.")] = "auto",
+    precision: Annotated[
+        Literal["auto", "fp32", "bf16", "fp16"], typer.Option(help="auto: the fastest that is accurate.")
+    ] = "auto",
     replace: Annotated[
         bool, typer.Option("--replace", help="Rebuild a space that has another recipe.")
     ] = False,
@@ -60,7 +78,11 @@ def run(
         corpus=corpus,
         words=distil.read_words(words) if words else None,
         top=top,
+        phrases=phrases,
         include=include or (),
+        forms=forms,
+        plurals=plurals,
+        ordinary_case=ordinary_case,
         strategy=strategy,
         n=n,
         seed=seed,
@@ -72,7 +94,7 @@ def run(
         model=model,
         encoding=encoding,
     )
-    with open_store(db, jobs=jobs) as store:
+    with open_store(db, jobs=jobs, create=False) as store:
         if words_of:
             listed = [*(recipe.words or ()), *words_in(store.connection, words_of)]
             recipe = dataclasses.replace(recipe, words=listed)
@@ -82,6 +104,9 @@ def run(
             )
             print_rows([dataclasses.asdict(work)], form)
             time, megabytes = duration(work.encoding_seconds), work.disk_bytes / 1e6
+            if not work.mentions:
+                log.info("The space %s already has this recipe. There is nothing to do.", work.space)
+                return
             log.info(
                 "About %s of encoding and %.1f MB of disk. Next: the same without --dry-run.", time, megabytes
             )
@@ -99,6 +124,9 @@ def run(
 def select(
     word: str,
     corpus: CorpusName = None,
+    forms: Forms = None,
+    plurals: Plurals = Recipe.plurals,
+    ordinary_case: OrdinaryCase = Recipe.ordinary_case,
     strategy: Strategy = Recipe.strategy,
     n: Mentions = Recipe.n,
     seed: Seed = Recipe.seed,
@@ -113,6 +141,9 @@ def select(
     """Show the sentences that a run would use for WORD. Example: distil select music --strategy pmi"""
     recipe = Recipe(
         corpus=corpus,
+        forms=forms,
+        plurals=plurals,
+        ordinary_case=ordinary_case,
         strategy=strategy,
         n=n,
         seed=seed,
@@ -122,7 +153,7 @@ def select(
         pmi_cap=pmi_cap,
         pad=pad,
     )
-    with open_store(db) as store:
+    with open_store(db, create=False) as store:
         mentions = distil.select(store, word, recipe)
     print_rows(mentions, form, ["rank", "strategy", "start", "end", "source", "sentence"])
     if not mentions:
@@ -140,7 +171,7 @@ def thesaurus(
     jobs: Jobs = None,
 ) -> None:
     """Build a space's thesaurus again. Example: distil thesaurus -k 200"""
-    with open_store(db, jobs=jobs) as store:
+    with open_store(db, jobs=jobs, create=False) as store:
         built = distil.build_thesaurus(store, space, k, exact=exact)
         log.info("The thesaurus of %s has up to %s for each word.", built.name, counted(k, "neighbour"))
         _suggest_look_up(store, built.name)

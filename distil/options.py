@@ -1,5 +1,6 @@
 """The command-line options that decide a selection."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -12,3 +13,12 @@ MaxWords = Annotated[int, typer.Option(help="Longest sentence to choose, in word
 PmiFloor = Annotated[int, typer.Option(help="Fewest sentences that a PMI partner shares with the word.")]
 PmiCap = Annotated[int, typer.Option(help="Above this many mentions, PMI comes from a sample. 0: never.")]
 Pad = Annotated[bool, typer.Option("--pad/--no-pad", help="Make up a shortfall with random mentions.")]
+Forms = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Two columns, form and lemma, to pool inflections.")
+]
+Plurals = Annotated[
+    bool, typer.Option("--plurals/--no-plurals", help="Count English plurals as the singular.")
+]
+OrdinaryCase = Annotated[
+    bool, typer.Option("--ordinary-case/--no-ordinary-case", help="Prefer apple to Apple Inc.")
+]

@@ -1,8 +1,10 @@
 """Resolve a recipe against the store: fill in its defaults, and fix the revisions that it reads."""
 
+import json
 import logging
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Any
 
 from wordstill.db.connection import Connection
@@ -11,11 +13,15 @@ from wordstill.db.errors import InputError
 from wordstill.db.progress import counted, some_of
 from wordstill.db.spaces import all_spaces
 from wordstill.distil import vocabulary
+from wordstill.distil.encoder.coverage import default_model, warn_unless_covered
 from wordstill.distil.encoder.encodings import Encoding, parse_encoding
 from wordstill.distil.encoder.files import ModelFiles, find_model
-from wordstill.distil.recipe import DEFAULT_LAYER, DEFAULT_MODEL, Recipe
+from wordstill.distil.recipe import DEFAULT_LAYER, Recipe
 from wordstill.distil.selection import Selector
+from wordstill.ingest.documents import digest
 from wordstill.ingest.terms import Term, spelling_of
+
+WORDS_PER_PHRASE = 5
 
 log = logging.getLogger(__name__)
 
@@ -54,11 +60,25 @@ class Plan:
         return False
 
     def terms(self, connection: Connection) -> list[Term]:
-        words = self.resolved.get("words")
-        if words is None:
-            words = vocabulary.most_frequent_words(connection, self.corpus, self.resolved["top"])
-        words = [*words, *self.resolved.get("include", [])]
-        found = vocabulary.resolve_vocabulary(connection, self.corpus, words)
+        matching, listed = self.selector.matching, self.resolved.get("words")
+        top = self.resolved.get("top", 0)
+        words = (
+            vocabulary.most_frequent_words(connection, self.corpus, top, matching.forms)
+            if listed is None
+            else listed
+        )
+        asked = {*(listed or ()), *self.resolved.get("include", ())}
+        phrases = []
+        if self.resolved["phrases"]:
+            phrases = vocabulary.collocations(
+                connection, self.corpus, max(len(words) // WORDS_PER_PHRASE, 20)
+            )
+            log.info(
+                "Found %s%s.", counted(len(phrases), "phrase"), ": " + some_of(phrases) if phrases else ""
+            )
+        found = vocabulary.resolve_vocabulary(
+            connection, self.corpus, [*words, *sorted(asked), *phrases], matching
+        )
         if not found.terms:
             what = f"none of the listed words ({some_of(words, 5)})" if words else "no content word"
             raise InputError(f"The corpus {self.corpus.name} mentions {what}. Check --words and --corpus.")
@@ -68,17 +88,15 @@ class Plan:
                 counted(len(found.absent), "word"),
                 some_of(found.absent, 50),
             )
-        if found.merged:
-            log.info(
-                "Counted as another word: %s.",
-                some_of([f"{form} as {word}" for form, word in found.merged.items()]),
-            )
+        if merged := [f"{form} as {word}" for form, word in found.merged.items() if form in asked]:
+            log.info("Counted as another word: %s.", some_of(merged))
         return found.terms
 
 
 def make_plan(corpus: Corpus, recipe: Recipe) -> Plan:
     selector = Selector(corpus, recipe)
-    model = find_model(recipe.model or DEFAULT_MODEL)
+    model = find_model(recipe.model or default_model(corpus.language))
+    warn_unless_covered(model, corpus.language)
     encoding = parse_encoding(recipe.encoding or f"layer:{min(DEFAULT_LAYER, model.layers)}", model.layers)
     resolved = asdict(recipe) | {
         "corpus": corpus.name,
@@ -88,6 +106,9 @@ def make_plan(corpus: Corpus, recipe: Recipe) -> Plan:
         "encoding": encoding.name,
         "include": _spellings(recipe.include) or None,
     }
+    if recipe.forms:
+        resolved["forms"] = str(Path(recipe.forms).resolve())
+        resolved["forms_digest"] = digest(json.dumps(selector.matching.forms, sort_keys=True)).hex()
     if recipe.words is None:
         resolved["top"] = recipe.top or vocabulary.default_size(corpus)
     else:

@@ -1,12 +1,12 @@
 """A recipe: every choice that decides what a space holds."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
 from wordstill.db.errors import InputError
 
-DEFAULT_MODEL = "sentence-transformers/all-mpnet-base-v2"
 DEFAULT_LAYER = 5
 MOST_WORDS_IN_A_SENTENCE = 32_767
 
@@ -29,6 +29,10 @@ class Recipe:
     words: Sequence[str] | None = None
     top: int | None = None
     include: Sequence[str] = ()
+    phrases: bool = False
+    forms: str | os.PathLike[str] | None = None
+    plurals: bool = True
+    ordinary_case: bool = True
     strategy: str = "pmi"
     n: int = 10
     seed: int = 0

@@ -12,8 +12,9 @@ from wordstill.db.store import Store
 from wordstill.distil.recipe import MOST_WORDS_IN_A_SENTENCE, Recipe
 from wordstill.distil.strategy import Strategy, load_strategy
 from wordstill.distil.vocabulary import store_terms
+from wordstill.distil.word_lists import read_forms
 from wordstill.ingest.spelling import require_term
-from wordstill.ingest.terms import Term
+from wordstill.ingest.terms import Matching, Term
 
 TERMS_PER_BATCH = 100
 FEWEST_PARTNERS = 50
@@ -39,7 +40,7 @@ def select(store: Store, word: str, recipe: Recipe | None = None) -> list[Row]:
     with steady_corpus(store.connection, recipe.corpus) as corpus:
         selector = Selector(corpus, recipe)
         mentions: list[Mention] = []
-        term = require_term(store.connection, corpus, word)
+        term = require_term(store.connection, corpus, word, selector.matching)
         selector.select(store, [term], lambda _, batch: mentions.extend(batch))
     hidden = ("sentence_id", "sentence_hash")
     return [
@@ -50,6 +51,8 @@ def select(store: Store, word: str, recipe: Recipe | None = None) -> list[Row]:
 class Selector:
     def __init__(self, corpus: Corpus, recipe: Recipe) -> None:
         self.corpus, self.recipe = corpus, recipe
+        lemmas = read_forms(recipe.forms) if recipe.forms else None
+        self.matching = Matching(recipe.plurals, recipe.ordinary_case, lemmas)
         self.strategy = load_strategy(recipe.strategy)
         self._random = load_strategy("random")
 

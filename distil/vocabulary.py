@@ -2,16 +2,32 @@
 
 import json
 import math
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from uuid import UUID
 
+from wordstill.db import sqlfile
 from wordstill.db.connection import Connection
 from wordstill.db.corpora import Corpus
 from wordstill.ingest.documents import digest
-from wordstill.ingest.terms import Term, find_terms
+from wordstill.ingest.terms import Matching, Term, find_terms
 
 TERMS_PER_STATEMENT = 5_000
+WORDS_READ_FOR_PHRASES = 10_000_000
+
+_LINKERS = [
+    "of",
+    "de",
+    "di",
+    "del",
+    "della",
+    "du",
+    "da",
+    "do",
+    "von",
+    "van",
+]  # speed of light, pomme de terre
 
 
 @dataclass(frozen=True)
@@ -26,17 +42,33 @@ def default_size(corpus: Corpus) -> int:
     return min(max(int(round(1.6 * math.sqrt(corpus.words), -2)), 100), 50_000)
 
 
-def most_frequent_words(connection: Connection, corpus: Corpus, top: int) -> list[str]:
-    found = connection.execute(
-        "SELECT text FROM wordstill.word WHERE corpus_id = %s AND is_content "
-        "ORDER BY frequency DESC, text LIMIT %s",
-        [corpus.id, top],
-    )
-    return [word for (word,) in found]
+def most_frequent_words(
+    connection: Connection, corpus: Corpus, top: int, lemmas: Mapping[str, str] | None = None
+) -> list[str]:
+    """With `lemmas`, a word's frequency is that of all its forms."""
+    listed = "SELECT text, frequency FROM wordstill.word WHERE corpus_id = %s AND is_content "
+    listed += "ORDER BY frequency DESC, text LIMIT %s"
+    pooled: Counter[str] = Counter()
+    for word, frequency in connection.execute(listed, [corpus.id, top + len(lemmas or ())]):
+        pooled[lemmas.get(word, word) if lemmas else word] += frequency
+    return [word for word, _ in pooled.most_common(top)]
 
 
-def resolve_vocabulary(connection: Connection, corpus: Corpus, words: Sequence[str]) -> Vocabulary:
-    found = find_terms(connection, corpus, words)
+def collocations(connection: Connection, corpus: Corpus, top: int) -> list[str]:
+    values = {"corpus": corpus.id, "first": corpus.first_id, "last": corpus.last_id, "words": corpus.words}
+    settings = {"top": top, "linkers": _LINKERS, "share": min(1.0, WORDS_READ_FOR_PHRASES / corpus.words)}
+    return [row["text"] for row in sqlfile.load(__file__, "collocations").run(connection, values | settings)]
+
+
+def resolve_vocabulary(
+    connection: Connection, corpus: Corpus, words: Sequence[str], matching: Matching
+) -> Vocabulary:
+    found = find_terms(connection, corpus, words, matching)
+    # Where only "bananas" occurs, it and "banana" have the same forms, and must not be two entries.
+    by_forms = {
+        term.forms: term for term in sorted(filter(None, found.values()), key=lambda term: len(term.aliases))
+    }
+    found = {word: term and by_forms[term.forms] for word, term in found.items()}
     return Vocabulary(
         terms=list({term.text: term for term in found.values() if term}.values()),
         absent=[word for word, term in found.items() if term is None],

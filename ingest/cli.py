@@ -1,11 +1,12 @@
 """The `ingest` executable."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from wordstill import ingest
-from wordstill.db.commands import Db, Jobs, log, new_app, run_app, suggest
+from wordstill.db.commands import Db, Jobs, RowFormat, log, new_app, run_app, suggest
+from wordstill.db.output import Format, print_rows
 from wordstill.db.progress import counted
 from wordstill.db.store import open_store
 
@@ -17,16 +18,28 @@ app = new_app("Load text into the store.")
 Corpus = Annotated[
     str | None, typer.Option(help="The corpus to create or add to. Default: named after the input.")
 ]
-Language = Annotated[
-    str | None, typer.Option(help="A language code such as de. Default: found in the input.")
-]
+Language = Annotated[str | None, typer.Option(help="A code such as de. Default: found in the input.")]
 Limit = Annotated[int | None, typer.Option(min=1, help="Stop after this many documents, for a trial.")]
+Encoding = Annotated[str | None, typer.Option(help="Such as cp1251. Default: detected.")]
+TextFields = Annotated[
+    list[str] | None, typer.Option("--text-field", help="The field with the text. Repeatable.")
+]
+IdField = Annotated[str | None, typer.Option(help="The field with each document's id.")]
+TitleField = Annotated[str | None, typer.Option(help="The field with each document's title.")]
+LineBreaks = Annotated[
+    Literal["auto", "join", "keep"],
+    typer.Option(help="join: only a blank line ends a paragraph. keep: no sentence crosses a line."),
+]
 
 
 @app.command()
 def wikipedia(
     paths: Annotated[
-        list[str] | None, typer.Argument(metavar="[PATH]...", help="XML: plain, bz2 or gz.")
+        list[str] | None,
+        typer.Argument(metavar="[PATH|URL]...", help="MediaWiki XML, packed or not; - is stdin."),
+    ] = None,
+    edition: Annotated[
+        str | None, typer.Option(help="Download this edition's latest dump, such as de.")
     ] = None,
     corpus: Corpus = None,
     language: Language = None,
@@ -35,22 +48,152 @@ def wikipedia(
     jobs: Jobs = None,
 ) -> None:
     """Load a Wikipedia dump. With no path, load the small English sample that gensim ships."""
-    if not paths:
+    if not paths and not edition:
         log.info("No dump was given, so this loads the sample of English Wikipedia that gensim ships.")
-        log.info("For a real edition: ingest wikipedia enwiki-latest-pages-articles.xml.bz2")
+        log.info("For a real edition: ingest wikipedia --edition en (add --limit 10000 for a trial)")
     with open_store(db, jobs=jobs) as store:
-        report = ingest.ingest_wikipedia(store, *paths or [], corpus=corpus, language=language, limit=limit)
-    _summarise(report)
-    suggest("distil", "run", "--corpus", report.corpus)
+        report = ingest.ingest_wikipedia(
+            store, *paths or [], edition=edition, corpus=corpus, language=language, limit=limit
+        )
+    _summarise(report, "distil", "run", "--corpus", report.corpus)
 
 
-def _summarise(report: "IngestReport") -> None:
+@app.command()
+def text(
+    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Files and folders; - is stdin.")],
+    corpus: Corpus = None,
+    language: Language = None,
+    limit: Limit = None,
+    text_fields: TextFields = None,
+    id_field: IdField = None,
+    title_field: TitleField = None,
+    read_as: Annotated[
+        str | None,
+        typer.Option("--as", help="text, markdown, html, json, csv or parquet, whatever the name."),
+    ] = None,
+    encoding: Encoding = None,
+    line_breaks: LineBreaks = "auto",
+    db: Db = None,
+    jobs: Jobs = None,
+) -> None:
+    """Load text, Markdown, HTML, JSON Lines, CSV, TSV or Parquet. Example: ingest text tickets.csv"""
+    with open_store(db, jobs=jobs) as store:
+        report = ingest.ingest_text(
+            store,
+            *paths,
+            corpus=corpus,
+            language=language,
+            limit=limit,
+            text_fields=text_fields or (),
+            id_field=id_field,
+            title_field=title_field,
+            read_as=read_as,
+            encoding=encoding,
+            line_breaks=line_breaks,
+        )
+    _summarise(report, "distil", "run", "--corpus", report.corpus)
+
+
+@app.command()
+def sql(
+    query: str,
+    source: Annotated[
+        str | None, typer.Option(metavar="URL", help="Default: the store's own database.")
+    ] = None,
+    corpus: Corpus = None,
+    language: Language = None,
+    limit: Limit = None,
+    text_fields: TextFields = None,
+    id_field: IdField = None,
+    title_field: TitleField = None,
+    line_breaks: LineBreaks = "auto",
+    db: Db = None,
+    jobs: Jobs = None,
+) -> None:
+    """Load the rows of a query. Example: ingest sql "SELECT id, body AS text, title FROM ticket" """
+    with open_store(db, jobs=jobs) as store:
+        report = ingest.ingest_sql(
+            store,
+            query,
+            source=source,
+            corpus=corpus,
+            language=language,
+            limit=limit,
+            text_fields=text_fields or (),
+            id_field=id_field,
+            title_field=title_field,
+            line_breaks=line_breaks,
+        )
+    _summarise(report, "distil", "run", "--corpus", report.corpus)
+
+
+@app.command()
+def definitions(
+    path: str,
+    corpus: Corpus = None,
+    language: Language = None,
+    limit: Limit = None,
+    encoding: Encoding = None,
+    db: Db = None,
+    jobs: Jobs = None,
+) -> None:
+    """Load a Wiktionary dump, kaikki JSON Lines, WordNet's folder, or a glossary of terms and definitions."""
+    with open_store(db, jobs=jobs) as store:
+        report = ingest.ingest_definitions(
+            store, path, corpus=corpus, language=language, limit=limit, encoding=encoding
+        )
+    _summarise(report, "ingest", "list")
+
+
+@app.command()
+def generics(
+    path: str,
+    corpus: Corpus = None,
+    language: Language = None,
+    limit: Limit = None,
+    encoding: Encoding = None,
+    db: Db = None,
+    jobs: Jobs = None,
+) -> None:
+    """Load GenericsKB, in five columns or three."""
+    with open_store(db, jobs=jobs) as store:
+        report = ingest.ingest_generics(
+            store, path, corpus=corpus, language=language, limit=limit, encoding=encoding
+        )
+    _summarise(report, "ingest", "list")
+
+
+@app.command("list")
+def list_corpora(form: RowFormat = Format.TABLE, db: Db = None) -> None:
+    """Show each corpus with its counts, and what was skipped."""
+    with open_store(db) as store:
+        corpora = ingest.list_corpora(store)
+    print_rows(corpora, form, ["corpus", "kind", "language", "documents", "sentences", "words", "skipped"])
+    for corpus in corpora:
+        if corpus["unfinished"]:
+            log.warning(
+                "An ingest into %s has not finished. If it was stopped, run it again.", corpus["corpus"]
+            )
+    if not corpora:
+        suggest("ingest", "wikipedia")
+
+
+def _summarise(report: "IngestReport", *next_command: str) -> None:
     if not report.added:
-        log.info("Nothing was new: the corpus already had all %s.", counted(report.unchanged, "document"))
-    sizes = [counted(report.documents, "document"), counted(report.sentences, "sentence")]
-    log.info("The corpus %s has %s, %s and %s.", report.corpus, *sizes, counted(report.words, "word"))
+        log.info("Nothing in the input was new.")
+    elif report.documents > report.added:
+        log.info("Added %s to the existing corpus.", counted(report.added, "document"))
+    if report.replaced:
+        log.info("%s replaced an earlier version with the same id.", counted(report.replaced, "document"))
+    sizes = [
+        counted(report.documents, "document"),
+        counted(report.sentences, "sentence"),
+        counted(report.words, "word"),
+    ]
+    log.info("The corpus %s (language %s) has %s, %s and %s.", report.corpus, report.language, *sizes)
     for reason, number in sorted(report.skipped.items()):
         log.info("  Skipped %s: %s", reason, f"{number:,}")
+    suggest(*next_command)
 
 
 def main() -> None:

@@ -10,6 +10,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from wordstill.db.bulk import Integers
+from wordstill.db.errors import InputError
 from wordstill.ingest import limits
 from wordstill.ingest.tokens import MARK, fold, kind_of, tokeniser
 
@@ -23,6 +24,8 @@ class Document(NamedTuple):
     title: str
     text: str
     score: float | None = None
+    markup: str | None = None  # For a user's text: text, markdown or html, if its file says.
+    is_continuation: bool = False  # A later part of a long file.
 
 
 class Redirect(NamedTuple):
@@ -43,12 +46,16 @@ class Extractor(Protocol):
 
 @dataclass
 class Source:
-    """One input. `skipped` fills up as `items` is read, with what never became a document."""
+    """One input. `skipped` fills up as `items` is read, with what never became a document.
+
+    A fault that need not stop the reading goes in `failures`.
+    """
 
     name: str
     items: Iterator[Document | Redirect]
     extract: Extractor
     skipped: Counter[str] = field(default_factory=Counter)
+    failures: list[InputError] = field(default_factory=list)
 
 
 class SentenceRow(NamedTuple):
@@ -100,6 +107,9 @@ def parse_batch(documents: list[Document], extract: Extractor, language: str) ->
         for text, in_intro in extract(document, language, skipped):
             if len(text) > limits.SENTENCE_CHARACTERS:
                 skipped["sentences over the length limit"] += 1
+                continue
+            if "\ufffd" in text:
+                skipped["sentences with undecodable characters"] += 1
                 continue
             tokens = tokenise(text)
             words = len(tokens) - sum(map(is_mark, tokens))

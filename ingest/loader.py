@@ -52,7 +52,7 @@ class Loader:
 
     def __init__(self, connection: Connection, corpus: Corpus) -> None:
         self.connection, self.corpus = connection, corpus
-        self.added = self.unchanged = self.renamed = 0
+        self.added = self.replaced = self.unchanged = self.renamed = 0
         self._last_document, self._last_sentence = self._last_id("document"), self._last_id("sentence")
         last_token = "SELECT max(id) FROM wordstill.token WHERE corpus_id = %s"
         self._last_token: int = scalar(connection, last_token, [corpus.id]) or 0
@@ -131,7 +131,7 @@ class Loader:
         with self.connection.transaction():
             # The index is committed synchronously after these, and a lost batch is simply read again.
             self.connection.execute("SET LOCAL synchronous_commit = off")
-            self.connection.execute(
+            retired = self.connection.execute(
                 "UPDATE wordstill.document SET retired_in = %s "
                 "WHERE corpus_id = %s AND key = ANY (%b::uuid[]) AND retired_in IS NULL",
                 [revision, self.corpus.id, [item.key for item in batch]],
@@ -149,6 +149,7 @@ class Loader:
         self._last_document += len(batch)
         self._last_sentence += len(parsed.sentences)
         self.added += len(batch)
+        self.replaced += retired.rowcount
 
     def _ids_of(self, vocabulary: list[str]) -> bulk.Integers:
         """Look tokens up, adding the new ones. The cache is bounded, since a vocabulary is not."""
@@ -157,7 +158,8 @@ class Loader:
             # Tokens hold no white space, and one string travels much faster than an array.
             folded = [fold(token) for token in missing]
             stored = self.connection.execute(
-                "SELECT (SELECT id FROM wordstill.token WHERE corpus_id = %s "
+                # The + 0 keeps the planner, which has no statistics on a new corpus, off the primary key.
+                "SELECT (SELECT id FROM wordstill.token WHERE corpus_id + 0 = %s "
                 "        AND folded = wanted.folded AND text = wanted.text) "
                 "FROM unnest(string_to_array(%s, ' '), string_to_array(%s, ' ')) AS wanted (text, folded)",
                 [self.corpus.id, " ".join(missing), " ".join(folded)],
@@ -200,4 +202,9 @@ class Loader:
 
 def _labels(document: Document) -> tuple[str, str, str, float | None]:
     title = normalise(document.title[: limits.TITLE_CHARACTERS])
-    return normalise(document.user_id), title, folded_title(title), document.score
+    return (
+        normalise(document.user_id[: limits.SENTENCE_CHARACTERS]),
+        title,
+        folded_title(title),
+        document.score,
+    )

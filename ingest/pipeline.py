@@ -1,8 +1,10 @@
 """Run sources through the workers into a corpus, then index it."""
 
 import logging
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 from wordstill.db import locks, requirements
@@ -11,23 +13,26 @@ from wordstill.db.corpora import Corpus, all_corpora, check_name
 from wordstill.db.errors import InputError
 from wordstill.db.progress import Advance, counted, progress
 from wordstill.db.store import Store
-from wordstill.ingest.documents import Document, Redirect, Source, digest, parse_batch
+from wordstill.ingest import languages
+from wordstill.ingest.batching import Batch, Batcher
+from wordstill.ingest.documents import Source, parse_batch
 from wordstill.ingest.index import index_corpus
 from wordstill.ingest.loader import Identified, Loader
 from wordstill.ingest.workers import map_in_order
 
-BATCH_CHARACTERS = 1_500_000
-BATCH_ITEMS = 2_000
+MOST_FAULTS_SHOWN = 10
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class IngestReport:
-    """`added` and `unchanged` count this call's documents. The rest describes the whole corpus."""
+    """`added`, `replaced` (among those) and `unchanged` count this call's documents; the rest, the corpus."""
 
     corpus: str
+    language: str
     added: int
+    replaced: int
     unchanged: int
     documents: int
     sentences: int
@@ -38,22 +43,30 @@ class IngestReport:
 def ingest_sources(
     store: Store,
     name: str,
-    language: str,
+    language: str | None,
     sources: Iterable[Source],
     *,
     kind: str = "text",
     limit: int | None = None,
 ) -> IngestReport:
-    """Add at most `limit` documents. If an input fails, what came before is indexed, and then it raises."""
-    connection = store.connection
+    """Add at most `limit` documents. If an input fails, all else is indexed before the error is raised."""
+    if limit is not None and limit < 1:
+        raise InputError(f"--limit must be at least 1, not {limit}.")
+    connection, batcher = store.connection, Batcher(limit)
+    language = language and languages.language_code(language)
     requirements.check_right_to_write(connection)
     with locks.hold(connection, f"the corpus {check_name(name)}"):
-        corpus = _find_or_create(connection, name, kind, language)
+        batches, leading = batcher.batches(sources), []
+        for batch in batches:
+            leading.append(batch)
+            if batch.documents:
+                break
+        corpus = _find_or_create(connection, name, kind, language, _sample(leading))
         loader = Loader(connection, corpus)
         with progress("Reading", limit, "documents") as advance:
-            reader = _Reader(loader, limit, advance)
-            for batch, parsed in map_in_order(parse_batch, reader.tasks(sources), store.jobs):
-                loader.load(batch, parsed)
+            tasks = _parsing_tasks(chain(leading, batches), loader, advance)
+            for documents, parsed in map_in_order(parse_batch, tasks, store.jobs):
+                loader.load(documents, parsed)
         if loader.renamed:
             repeats = counted(loader.renamed, "document")
             log.warning(
@@ -63,91 +76,62 @@ def ingest_sources(
         report = _report(connection, corpus, loader)
         if not report.sentences and corpus.revision == 0:
             _forget(connection, corpus)
-    if reader.failure and report.sentences:
-        raise InputError(
-            f"{reader.failure} What came before is kept: the corpus {name} has "
-            f"{counted(report.documents, 'document')}, and a rerun makes no duplicates."
-        )
-    if reader.failure:
-        raise reader.failure
-    if not report.sentences:
-        reasons = "; ".join(f"{reason}: {number:,}" for reason, number in report.skipped.items())
-        skipped = f" (skipped {reasons})" if reasons else ""
-        raise InputError(f"The input holds no sentences{skipped}. Check that it is the right file.")
+    _raise_faults(batcher.failures, report)
     return report
 
 
-class _Reader:
-    """Cuts sources into batches of new documents. It stops at the first bad input and keeps the error."""
-
-    def __init__(self, loader: Loader, limit: int | None, advance: Advance) -> None:
-        self.failure: InputError | None = None
-        self._loader, self._left, self._advance = loader, limit, advance
-        self._documents: list[Document] = []
-        self._redirects: list[Redirect] = []
-
-    def tasks(self, sources: Iterable[Source]) -> Iterator[tuple[list[Identified], tuple[Any, ...]]]:
-        try:
-            for source in sources:
-                yield from self._read(source)
-                if self.failure or self._left == 0:
-                    return
-        except InputError as error:
-            self.failure = error
-
-    def _read(self, source: Source) -> Iterator[tuple[list[Identified], tuple[Any, ...]]]:
-        fingerprint, characters = None, 0
-        try:
-            for item in source.items:
-                if isinstance(item, Redirect):
-                    self._redirects.append(item)
-                else:
-                    # Its first document identifies an input, however it is named or wherever it is cut.
-                    fingerprint = fingerprint or digest(item.user_id, item.text)
-                    self._documents.append(item)
-                    characters += len(item.text)
-                    if self._left is not None:
-                        self._left -= 1
-                if self._left == 0:
-                    break
-                if (
-                    characters >= BATCH_CHARACTERS
-                    or len(self._documents) + len(self._redirects) >= BATCH_ITEMS
-                ):
-                    yield from self._flush(source)
-                    characters = 0
-        except InputError as error:
-            self.failure = error
-        yield from self._flush(source)
-        self._loader.record_source(fingerprint or digest(source.name), source.skipped)
-
-    def _flush(self, source: Source) -> Iterator[tuple[list[Identified], tuple[Any, ...]]]:
-        documents, self._documents = self._documents, []
-        if self._redirects:
-            self._loader.load_redirects(self._redirects)
-            self._redirects = []
-        if documents and (new := self._loader.keep_new(documents)):
-            yield new, ([item.document for item in new], source.extract, self._loader.corpus.language)
-        self._advance(len(documents))
+def _sample(batches: list[Batch]) -> str:
+    """Some prose from across the first documents."""
+    if not batches or not (documents := batches[-1].documents):
+        return ""
+    chosen = documents[:: len(documents) // 50 + 1]
+    clipped = (document._replace(text=document.text[: 500_000 // len(chosen)]) for document in chosen)
+    prose = (
+        " ".join(text for text, _ in batches[-1].source.extract(part, "en", Counter())) for part in clipped
+    )
+    return " ".join(text[: 30_000 // len(chosen)] for text in prose).strip()
 
 
-def _find_or_create(connection: Connection, name: str, kind: str, language: str) -> Corpus:
+def _find_or_create(
+    connection: Connection, name: str, kind: str, language: str | None, sample: str
+) -> Corpus:
+    languages.refuse_text_without_spaces(sample)
     corpus = next((corpus for corpus in all_corpora(connection) if corpus.name == name), None)
     if corpus is None:
+        if language is None and sample:
+            language = languages.detect_language(sample)
+            log.info("The language is %s, detected from the text (--language overrides this).", language)
+        language = language or "en"
         insert = "INSERT INTO wordstill.corpus (name, kind, language) VALUES (%s, %s, %s) RETURNING id"
         return Corpus(scalar(connection, insert, [name, kind, language]), name, kind, language, 0, 0, 0, 0)
-    if (corpus.kind, corpus.language) != (kind, language):
+    if corpus.kind != kind:
+        raise InputError(f"The corpus {name} holds {corpus.kind}, not {kind}. Name another with --corpus.")
+    if language not in (None, corpus.language):
         raise InputError(
-            f"The corpus {name} holds {corpus.kind} in the language {corpus.language}, and this input "
-            f"is {kind} in {language}. Name another corpus with --corpus, or set --language."
+            f"The corpus {name} is in the language {corpus.language}, not {language}. Name another with "
+            "--corpus."
         )
     return corpus
+
+
+def _parsing_tasks(
+    batches: Iterable[Batch], loader: Loader, advance: Advance
+) -> Iterator[tuple[list[Identified], tuple[Any, ...]]]:
+    """Store what needs no parsing, and yield the documents that are new."""
+    for batch in batches:
+        if batch.redirects:
+            loader.load_redirects(batch.redirects)
+        if batch.documents and (new := loader.keep_new(batch.documents)):
+            yield new, ([item.document for item in new], batch.source.extract, loader.corpus.language)
+        if batch.fingerprint:
+            loader.record_source(batch.fingerprint, batch.source.skipped)
+        advance(len(batch.documents))
 
 
 def _report(connection: Connection, corpus: Corpus, loader: Loader) -> IngestReport:
     totals = "SELECT documents, sentences, words, skipped FROM wordstill.corpora WHERE corpus = %s"
     (row,) = connection.execute(totals, [corpus.name])
-    return IngestReport(corpus.name, loader.added, loader.unchanged, *row)
+    return IngestReport(corpus.name, corpus.language, loader.added, loader.replaced, loader.unchanged, *row)
 
 
 def _forget(connection: Connection, corpus: Corpus) -> None:
@@ -156,3 +140,21 @@ def _forget(connection: Connection, corpus: Corpus) -> None:
         connection.execute("DELETE FROM wordstill.document WHERE corpus_id = %s", [corpus.id])
         connection.execute("DELETE FROM wordstill.redirect WHERE corpus_id = %s", [corpus.id])
         connection.execute("DELETE FROM wordstill.corpus WHERE id = %s", [corpus.id])
+
+
+def _raise_faults(failures: list[InputError], report: IngestReport) -> None:
+    lines = [str(failure) for failure in failures[:MOST_FAULTS_SHOWN]]
+    if len(failures) > MOST_FAULTS_SHOWN:
+        lines.append(f"{counted(len(failures) - MOST_FAULTS_SHOWN, 'more input')} failed too.")
+    if failures and report.added + report.unchanged and report.sentences:
+        documents = counted(report.documents, "document")
+        lines.append(
+            f"All else is kept and usable: the corpus {report.corpus} has {documents}. A rerun makes no "
+            "duplicates."
+        )
+    if not failures and not (report.sentences and report.added + report.unchanged):
+        reasons = "; ".join(f"{reason}: {number:,}" for reason, number in report.skipped.items())
+        skipped = f" (skipped {reasons})" if reasons else ""
+        lines.append(f"The input holds no sentences{skipped}. Check that it is the right one.")
+    if lines:
+        raise InputError("\n".join(lines))

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
+import regex
 import sentencex
 
 # Control codes, soft hyphens, zero-width spaces, direction marks, byte-order marks and lone surrogates.
@@ -11,6 +12,49 @@ _INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff\ud800-\udfff]"
 )
 _LIGATURES = re.compile("[\ufb00-\ufb06]")
+_SENTENCE_END = regex.compile(r"""[\p{Sentence_Terminal}…][\p{Pe}\p{Pf}\p{Pi}"' ]*+$""")
+_NEVER_LAST = {"e.g", "i.e", "cf", "viz", "vs", "approx", "bzw", "ggf", "vgl", "inkl", "sog"}
+_BEFORE_NUMBERS = {
+    "vol",
+    "vols",
+    "pp",
+    "ca",
+    "ch",
+    "chap",
+    "eq",
+    "est",
+    "fig",
+    "figs",
+    "nos",
+    "nr",
+    "op",
+    "sec",
+    "pop",
+}
+_DOTTED_ORDINALS = {
+    "de",
+    "cs",
+    "da",
+    "et",
+    "fi",
+    "hr",
+    "hu",
+    "is",
+    "lv",
+    "nn",
+    "no",
+    "pl",
+    "sk",
+    "sl",
+    "sr",
+    "tr",
+}
+_BEFORE_GERMAN_ORDINALS = set(
+    "am im vom zum zur beim ins der die das des dem den ein eine einem einen sein seine seinem seinen "
+    "seines ihr "
+    "ihre ihrem ihren ihres frühen späten ausgehenden beginnenden bis und ab seit".split()
+)
+_AFTER_ASIDE = re.compile(r"(?<=[a-z]{4}\.\)) (?=[A-Z])")
 _OPENING_MARKS = "\"'“‘([¿¡"
 
 
@@ -23,13 +67,38 @@ def normalise(text: str) -> str:
     return " ".join(text.split())
 
 
+def ends_sentence(text: str) -> bool:
+    return text.endswith(".") or (not text[-1:].isalnum() and _SENTENCE_END.search(text[-8:]) is not None)
+
+
 def split_sentences(paragraph: str, language: str) -> Iterator[str]:
-    """Split a normalised paragraph."""
-    carried = ""
+    """Split a normalised paragraph, mending the splitter's known slips."""
+    held = ""
     for piece in sentencex.segment(language, paragraph):
-        piece, carried = carried + piece, ""
-        # The splitter can leave the next sentence's opening quotation mark behind.
-        if len(piece) > 2 and piece[-1] in _OPENING_MARKS and piece[-2] == " ":
-            piece, carried = piece[:-1], piece[-1]
-        if piece := piece.strip():
-            yield piece
+        if held and not _runs_on(held[-30:].rstrip(), piece, language):
+            # It can leave the next sentence's opening quotation mark behind.
+            if len(held) > 2 and held[-1] in _OPENING_MARKS and held[-2] == " ":
+                held, piece = held[:-1], held[-1] + piece
+            yield from _finished(held)
+            held = ""
+        held += piece
+    yield from _finished(held)
+
+
+def _runs_on(ending: str, following: str, language: str) -> bool:
+    if not ending.endswith("."):
+        return False
+    before, word = ["", "", *ending[:-1].lower().replace("(", " ").split()][-2:]
+    if word in _NEVER_LAST or (word in _BEFORE_NUMBERS and following[:1].isdigit()):
+        return True
+    if word in ("a.m", "p.m"):
+        return following[:3].isupper() and following[:3].isalpha()  # A time zone.
+    # "im 19. Jahrhundert"
+    is_ordinal = language in _DOTTED_ORDINALS and word.isdecimal() and len(word) <= 3
+    return is_ordinal and (
+        before in _BEFORE_GERMAN_ORDINALS if language == "de" else not following[:1].isupper()
+    )
+
+
+def _finished(text: str) -> list[str]:
+    return [part for part in (_AFTER_ASIDE.split(text.strip()) if ".) " in text else [text.strip()]) if part]

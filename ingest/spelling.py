@@ -13,6 +13,8 @@ MOST_CANDIDATES = 200_000
 def require_term(connection: Connection, corpus: Corpus, word: str, matching: Matching | None = None) -> Term:
     """The term for `word`, or an error that offers near spellings."""
     spelling = spelling_of(word)
+    if not spelling:
+        raise NotFound("The word is empty. Give a word, or a phrase in quotation marks.")
     if term := find_terms(connection, corpus, [word], matching)[spelling]:
         return term
     candidates = connection.execute(

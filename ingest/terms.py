@@ -1,6 +1,6 @@
 """Terms: a word or phrase as the set of token sequences that count as a mention of it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Literal
@@ -151,7 +151,10 @@ class _Finder:
                 stem, relatives = spelling.removesuffix(last), self.tokens.get(last, [])
                 names |= {stem + row["folded"] for row in relatives}
                 if relatives and len(spellings) == 1:
-                    text = stem + relatives[0]["word"]
+                    singular = stem + relatives[0]["word"]
+                    names.add(singular)
+                    if not stem or self._is_usual(singular, variants.values()):
+                        text = singular
         ordered = sorted(variants.values(), key=lambda row: row["tokens"])
         fits: list[Fit] = (
             _fits(ordered) if self.matching.prefer_ordinary_case else ["ordinary"] * len(ordered)
@@ -161,6 +164,12 @@ class _Finder:
             for row, fit in zip(ordered, fits, strict=True)
         )
         return Term(text, forms, tuple(sorted(names - {text})))
+
+    def _is_usual(self, spelling: str, variants: Collection[Row]) -> bool:
+        """The United States are not several of a "united state"."""
+        pieces = tuple(self.split(spelling))
+        uses = sum(row["occurrences"] for row in variants if tuple(map(fold, row["tokens"])) == pieces)
+        return uses * 20 >= sum(row["occurrences"] for row in variants)
 
     def _variants(self, spelling: str) -> list[Row]:
         """The token sequences of one spelling that occur, in any case. Only the last token may be plural."""
@@ -216,7 +225,7 @@ def _fits(variants: Sequence[Row]) -> list[Fit]:
     lower = inside.pop(lower_shape, 0)
     named = sum(inside.values())
     if named == 0 or lower * 100 >= named:
-        opening: Fit = "opening" if named <= lower else "other"
+        opening: Fit = "opening" if named <= lower // 4 + 1 else "other"
         return [
             "ordinary"
             if _is_lower(shape)

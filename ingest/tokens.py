@@ -12,7 +12,7 @@ WORD, CODE, NUMBER, MARK = "word", "code", "number", "mark"
 _ELIDING = frozenset({"ca", "co", "fr", "fur", "it", "lb", "lij", "lmo", "mt", "oc", "rm", "sc", "scn", "wa"})
 _SUFFIXING = frozenset({"az", "crh", "tr"})
 
-_ADDRESS = r"""(?:https?://|www\.)[^\s<>"]*[^\s<>".,;:!?)\]'’”]|\w[\w.+-]{0,63}+@\w[\w-]*+(?:\.[\w-]++)++"""
+_ADDRESS = r"""(?:https?://|www\.)[^\s<>"]*[^\s<>".,;:!?)\]'’”]|\w[\w.+-]{0,63}+@\w[\w-]*+(?:\.[\w-]++)+"""
 _JOINER = r"[-‐.·]|(?<=\d)[,:](?=\d)|(?<=[A-Z])&(?=[A-Z])"  # well-worn, 3.15, 1,500, AT&T
 _PROGRAMMING = r"(?:(?<=[A-Za-z])(?:\+\+|\#)(?![\w+]))?"  # C++, F#
 
@@ -25,11 +25,12 @@ class Tokeniser:
 
     def __init__(self, language: str) -> None:
         if language in _ELIDING:
-            word = rf"\w++(?:(?:{_JOINER})\w++)*+(?:['’](?=\w)|{_PROGRAMMING})"
+            word = rf"\w++(?:(?:{_JOINER})\w++)*(?:['’](?=\w)|{_PROGRAMMING})"
         elif language in _SUFFIXING:
-            word = rf"(?:(?<=\w)['’])?\w++(?:(?:{_JOINER})\w++)*+{_PROGRAMMING}"
+            word = rf"(?:(?<=\w)['’])?\w++(?:(?:{_JOINER})\w++)*{_PROGRAMMING}"
         else:
-            word = rf"\w++(?:(?:{_JOINER}|['’](?![sS]\b))\w++)*+{_PROGRAMMING}|(?<=\w)['’][sS]\b"
+            word = rf"\w++(?:(?:{_JOINER}|['’](?![sS]\b))\w++)*{_PROGRAMMING}|(?<=\w)['’][sS]\b"
+        # No group is possessive: before Python 3.11.5, `re` matches those wrongly.
         pattern = rf"[A-Za-z]++(?= )|{_ADDRESS}|{word}|\S"
         # `re` is the faster, but its \w leaves out the combining marks that many scripts need.
         self._ascii, self._unicode = re.compile(pattern), regex.compile(pattern)

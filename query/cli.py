@@ -26,7 +26,7 @@ def thesaurus(
     db: Db = None,
 ) -> None:
     """Show the thesaurus entry for WORD. Example: query thesaurus music --why"""
-    with open_store(db) as store:
+    with open_store(db, create=False) as store:
         entry = query.thesaurus(store, word, k, space=space, why=why)
     if not why or form is not Format.TABLE:
         print_rows(entry, form)
@@ -43,7 +43,7 @@ def neighbours(
     word: str, space: SpaceName = None, k: Count = 10, form: RowFormat = Format.TABLE, db: Db = None
 ) -> None:
     """List the words nearest to WORD. Example: query neighbours music -k 500"""
-    with open_store(db) as store:
+    with open_store(db, create=False) as store:
         print_rows(query.neighbours(store, word, k, space=space), form)
 
 
@@ -52,7 +52,7 @@ def similarity(
     first: str, second: str, space: SpaceName = None, form: RowFormat = Format.TABLE, db: Db = None
 ) -> None:
     """Give the cosine of two words. Example: query similarity music art"""
-    with open_store(db) as store:
+    with open_store(db, create=False) as store:
         score = query.similarity(store, first, second, space=space)
     print_rows([{"first": first, "second": second, "score": score}], form)
 
@@ -67,7 +67,7 @@ def mentions(
     db: Db = None,
 ) -> None:
     """Show sentences that hold WORD. Example: query mentions "solar system" """
-    with open_store(db) as store:
+    with open_store(db, create=False) as store:
         print_rows(query.mentions(store, word, n, corpus=corpus, seed=seed), form, ["source", "sentence"])
 
 
@@ -82,7 +82,7 @@ def collocates(
     db: Db = None,
 ) -> None:
     """List the words most tied to WORD by PMI. Example: query collocates acid"""
-    with open_store(db) as store:
+    with open_store(db, create=False) as store:
         partners = query.collocates(store, word, k, corpus=corpus, pmi_floor=pmi_floor, pmi_cap=pmi_cap)
     print_rows(partners, form)
     if not partners:

@@ -49,7 +49,7 @@ def _from_hub(name: str) -> Path:
         if isinstance(config, str) and _is_complete(Path(config).parent):
             return Path(config).parent
         log.info("Fetching %s from Hugging Face.", name)
-        return Path(snapshot_download(name, allow_patterns=_WANTED, ignore_patterns=["*/*"]))
+        return Path(snapshot_download(name, allow_patterns=[*_WANTED, "README.md"], ignore_patterns=["*/*"]))
     except Exception as error:  # The hub's client raises errors of several unrelated families.
         cause = str(error).strip().partition("\n")[0]
         raise ModelError(

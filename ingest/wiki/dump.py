@@ -43,7 +43,7 @@ class Page:
 class Dump:
     """Reads the header at once, so that a wrong kind of file fails before any work."""
 
-    def __init__(self, blocks: Iterator[bytes], name: str) -> None:
+    def __init__(self, blocks: Iterator[str], name: str) -> None:
         self.name, self.site = name, Site()
         self._blocks = blocks
         self._parser = expat.ParserCreate()
@@ -53,7 +53,7 @@ class Dump:
         self._parser.EntityDeclHandler = self._refuse_entity
         self._open: list[str] = []
         self._text: list[str] | None = None
-        self._text_length = self._bytes_without_event = self._pages_read = 0
+        self._text_length = self._read_without_event = self._pages_read = 0
         self._page: dict[str, str | None] = {}
         self._revision: dict[str, str | None] = {}
         self._namespace_key = 0
@@ -65,6 +65,13 @@ class Dump:
             self._feed()
         if self._failure and not self._seen_page:
             raise self._failure
+
+    def first_pages(self) -> list[Page]:
+        """A few pages, which `pages` will still yield."""
+        for _ in range(8):
+            if not self._finished and len(self._ready) < 50:
+                self._feed()
+        return list(self._ready)[:50]
 
     def pages(self) -> Iterator[Page]:
         """Yield every complete page, and then raise if the dump is cut short or damaged."""
@@ -84,30 +91,37 @@ class Dump:
             if self._pages_read:
                 self._failure = InputError(
                     f"{error} The last whole page is {self._last_title!r} "
-                    f"({counted(self._pages_read, 'page')} read). Download the dump again."
+                    f"({counted(self._pages_read, 'page')} read); the rest needs a whole copy of the dump."
                 )
 
-    def _parse(self, block: bytes | None) -> None:
+    def _parse(self, block: str | None) -> None:
         self._finished = block is None
-        if block and not self._began and not self._bytes_without_event:
-            block = block.removeprefix(b"\xef\xbb\xbf").lstrip(b" \t\r\n")
-        self._bytes_without_event += len(block or b"")
+        if block and not self._began and not self._read_without_event:
+            block = block.lstrip()
+        self._read_without_event += len(block or "")
         try:
-            self._parser.Parse(block or b"", self._finished)
+            self._parser.Parse(block or "", self._finished)
         except (expat.ExpatError, LookupError, ValueError) as error:
             if not self._began:
                 raise self._not_a_dump() from None
             if self._finished:
                 raise InputError(f"{self.name} ends early: it has no closing </mediawiki>.") from None
+            if not self._open:
+                raise InputError(
+                    f"{self.name} goes on after </mediawiki>. Give each part as a file of its own."
+                ) from None
             raise InputError(f"{self.name} is not well-formed XML ({error}).") from None
         # expat holds on to an unfinished tag or comment, however long.
-        if self._bytes_without_event > limits.XML_TAG_BYTES:
-            raise InputError(f"{self.name} has an XML tag or comment of over {limits.XML_TAG_BYTES:,} bytes.")
+        if self._read_without_event > limits.XML_TAG_CHARACTERS:
+            raise InputError(
+                f"{self.name} has an XML tag or comment of over {limits.XML_TAG_CHARACTERS:,} characters."
+            )
 
     def _not_a_dump(self) -> InputError:
         return InputError(
             f"{self.name} is not a MediaWiki dump: it does not start with <mediawiki>. "
-            "Wikipedia's dumps have names such as enwiki-latest-pages-articles.xml.bz2."
+            "Those have names such as enwiki-latest-pages-articles.xml.bz2. For other files use `ingest "
+            "text`."
         )
 
     def _refuse_entity(self, *_: object) -> None:
@@ -123,7 +137,7 @@ class Dump:
                 f"{self.name} nests XML elements over {limits.NESTING} deep, which no dump does."
             )
         self._open.append(tag)
-        self._bytes_without_event = 0
+        self._read_without_event = 0
         if tag in _WANTED:
             self._text, self._text_length = [], 0
             if tag == "namespace" and re.fullmatch(r"-?\d{1,9}", key := attributes.get("key", "")):
@@ -136,7 +150,7 @@ class Dump:
             self._page["redirect"] = attributes.get("title", "")
 
     def _characters(self, data: str) -> None:
-        self._bytes_without_event = 0
+        self._read_without_event = 0
         if self._text is not None:
             self._text_length += len(data)
             if self._text_length > limits.PAGE_CHARACTERS:

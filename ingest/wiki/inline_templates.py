@@ -58,6 +58,24 @@ _UNITS = {
         "usgal": "US gallons",
         "oilbbl": "barrels",
     },
+    **{
+        "oilbbl/d": "barrels a day",
+        "Moilbbl": "million barrels",
+        "Goilbbl": "billion barrels",
+        "carat": "carats",
+    },
+    **{
+        "Tcuft": "trillion cubic feet",
+        "Gcuft": "billion cubic feet",
+        "cumi": "cubic miles",
+        "cuyd": "cubic yards",
+    },
+    **{
+        "impgal": "imperial gallons",
+        "sqyd": "square yards",
+        "PD/km2": "per km²",
+        "PD/sqmi": "per square mile",
+    },
     **{"C-change": "°C", "F-change": "°F", "m3/s": "m³/s", "cuft/s": "cubic feet a second"},
 }
 _RANGES = {

@@ -14,7 +14,7 @@ from wordstill.ingest.wiki.tags import strip_tags
 from wordstill.ingest.wiki.templates import expand_templates
 
 _TABLE_EDGE = re.compile(
-    rf"^[ \t:]*+(?:{HOLE}[ \t]*+)*+(\{{\|)|(<table\b)|^[ \t]*+\|\}}|</table\s*+>",
+    rf"^[ \t:]*+(?:{HOLE}[ \t]*+)*(\{{\|)|(<table\b)|^[ \t]*+\|\}}|</table\s*+>",
     re.MULTILINE | re.IGNORECASE,
 )
 _SIMPLE_LINK = re.compile(r"\[\[([^\[\]|:\n]++)(?:\|([^\[\]\n]*+))?\]\]")

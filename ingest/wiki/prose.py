@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import regex
 
 from wordstill.ingest.documents import Document, Sentence
-from wordstill.ingest.sentences import normalise, split_sentences
+from wordstill.ingest.sentences import ends_sentence, normalise, split_sentences
 from wordstill.ingest.wiki.holes import HOLE
 from wordstill.ingest.wiki.markup import decode_entities, strip_markup
 from wordstill.ingest.wiki.nesting import TooDeep
@@ -29,7 +29,6 @@ _RESIDUE = re.compile(
     rf"{HOLE}|\{{\{{|\}}\}}|\[\[|\]\]|\||''|==|</?[A-Za-z][^<>]*+>|&#?\w+;|\\[a-z]{{2}}|\w=\"|https?://|\ufffd"
     r"""|[(\[] ?[)\]]|[,;:] ?[,;]|[,;:] ?\.(?![.\w])|(?<!\S)(?:" ?"|“ ?”)(?!\w)"""
 )
-_WHOLE = regex.compile(r"""[\p{Sentence_Terminal}…][\p{Pe}\p{Pf}\p{Pi}"' ]*+$""")
 _FRAGMENT = regex.compile(r"(?:\p{Ll}(?<!\p{Georgian})[\p{Ll}'’-]*+(?!\p{Lu})|[,;:)\]–—-]|\.(?![.\w]))")
 
 
@@ -50,12 +49,17 @@ class ArticleProse:
             return
         for paragraph, in_intro in _paragraphs(text):
             for sentence in _rejoined(split_sentences(tidy(paragraph), language)):
-                if _RESIDUE.search(sentence):
+                if has_residue(sentence):
                     skipped["sentences with markup that has no plain form"] += 1
                 elif not _is_whole(sentence):
                     skipped["fragments of sentences"] += 1
                 else:
                     yield Sentence(sentence, in_intro)
+
+
+def has_residue(text: str) -> bool:
+    """Whether it has a hole, or markup that was not understood."""
+    return _RESIDUE.search(text) is not None
 
 
 def tidy(text: str) -> str:
@@ -109,7 +113,7 @@ def _inside_brackets(before: list[str], piece: str) -> bool:
 
 def _is_whole(sentence: str) -> bool:
     return (
-        (sentence[-1] == "." or _WHOLE.search(sentence[-8:]) is not None)
+        ends_sentence(sentence)
         and not _FRAGMENT.match(sentence)
         and sentence.count("(") == sentence.count(")")
     )

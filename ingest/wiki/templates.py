@@ -12,7 +12,7 @@ from wordstill.ingest.wiki.nesting import replace_outermost
 _BRACES = re.compile(r"(\{\{)|\}\}")
 _NAME = re.compile(r"[^|{}]{0,200}")
 _SEPARATOR = re.compile(r"\[\[|\]\]|\|")
-_FIELD_LINES = re.compile(r"[^\n]*+(?:\n\s*+[|}][^\n]*+)*+")
+_FIELD_LINES = re.compile(r"[^\n]*+(?:\n\s*+[|}][^\n]*+)*")
 _ENDS_CLAUSE = re.compile(r"""[.,;!?]["”’')\]]{0,3}\Z""")
 
 

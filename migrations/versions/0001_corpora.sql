@@ -39,7 +39,8 @@ CREATE TABLE wordstill.document (
     skipped jsonb
 );
 CREATE UNIQUE INDEX document_key ON wordstill.document (corpus_id, key) WHERE retired_in IS NULL;
-CREATE INDEX document_title ON wordstill.document (corpus_id, folded_title);
+-- Not led by corpus_id: for a corpus with no statistics yet, the planner would take it for the key's equal.
+CREATE INDEX document_title ON wordstill.document (folded_title);
 
 CREATE TABLE wordstill.redirect (
     corpus_id integer NOT NULL,
@@ -70,7 +71,7 @@ CREATE TABLE wordstill.token (
     folded text COLLATE "C" NOT NULL,
     PRIMARY KEY (corpus_id, id)
 );
-CREATE INDEX token_folded ON wordstill.token (corpus_id, folded);
+CREATE INDEX token_folded ON wordstill.token (folded);
 
 CREATE TABLE wordstill.token_count (
     corpus_id integer NOT NULL,

@@ -50,7 +50,7 @@ def test_schema_versions(read, schema):
 def test_a_truncated_dump_keeps_its_whole_pages(read, store, form):
     parts = [(dump_header() + OTTER + HERON).encode(), (VOLE + "</mediawiki>").encode()]
     whole = b"".join(map(bz2.compress, parts) if form == "bz2" else parts)
-    with pytest.raises(db.InputError, match=r"ends early.*'Heron'.*is kept.*2 documents"):
+    with pytest.raises(db.InputError, match=r"ends early.*'Heron'.*\n.*is kept.*2 documents"):
         read(whole[:-40])
     assert column(store, "SELECT sentence FROM wordstill.mentions WHERE word = 'wade'") == BOTH[1:]
     assert read(whole) == [*BOTH, "Voles dig deep."]
@@ -120,7 +120,7 @@ def peak_memory(work):
 
 def test_memory_does_not_grow_with_the_dump():
     def read_pages(thousands):
-        blocks = iter([dump_header().encode(), *[OTTER.encode() * 1000] * thousands, b"</mediawiki>"])
+        blocks = iter([dump_header(), *[OTTER * 1000] * thousands, "</mediawiki>"])
         assert sum(1 for _ in Dump(blocks, "dump").pages()) == thousands * 1000
 
     assert peak_memory(lambda: read_pages(40)) < 1.5 * peak_memory(lambda: read_pages(2))

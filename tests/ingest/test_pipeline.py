@@ -5,7 +5,7 @@ import pytest
 
 from support import column, dump, invented_sentences, load, page, start, stored_sentences, wait_for
 from wordstill import db, ingest, query
-from wordstill.ingest import pipeline, postings
+from wordstill.ingest import batching, postings
 from wordstill.ingest.tokens import tokeniser
 
 
@@ -41,7 +41,7 @@ def test_index_and_counts_match_a_plain_count(store, monkeypatch):
     monkeypatch.setattr(postings, "BUCKET_POSTINGS", 700)
     monkeypatch.setattr("wordstill.ingest.index.SENTENCES_PER_READ", 90)
     monkeypatch.setattr("wordstill.ingest.loader.CACHED_TOKENS", 20)
-    monkeypatch.setattr(pipeline, "BATCH_ITEMS", 1)
+    monkeypatch.setattr(batching, "BATCH_ITEMS", 1)
     store.jobs, sentences = 1, invented_sentences(900)
     load(store, {"A": sentences[:300], "B": sentences[300:600]})
     load(store, {"C": sentences[600:]})

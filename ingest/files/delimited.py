@@ -1,0 +1,127 @@
+"""Tables of text as people save them: any common separator, title lines above, blank rows between."""
+
+import csv
+import re
+from collections import Counter, deque
+from collections.abc import Callable, Collection, Iterator
+from itertools import chain, dropwhile, islice
+from typing import NamedTuple
+
+from wordstill.db.errors import InputError
+from wordstill.ingest import limits
+from wordstill.ingest.files.decoding import peek, split_lines
+
+SEPARATORS = "\t;,|"
+_ROWS_SAMPLED, _MOST_TITLE_ROWS = 300, 20
+_DECLARED = re.compile(r'\s*"?sep=(.)"?\n', re.IGNORECASE)  # Excel's hint
+
+
+class Line(NamedTuple):
+    number: int
+    cells: list[str]
+
+
+class Table(NamedTuple):
+    """`header` is None if no row has one of the expected names. `sample` is how `rows` begins."""
+
+    header: list[str] | None
+    sample: list[Line]
+    rows: Iterator[Line]
+    width: int
+    separator: str
+
+
+def plain_name(name: str) -> str:
+    """Column names are compared whatever their case, spaces and underscores."""
+    return re.sub(r"[\s_-]+", " ", name.casefold()).strip()
+
+
+def read_table(
+    texts: Iterator[str], name: str, expected: Collection[str], *, also: Collection[str] = ()
+) -> Table:
+    """The header is the row that has one of the plain names `expected`, and another from `also` if given."""
+
+    def is_header(line: Line) -> bool:
+        names = {plain_name(cell) for cell in line.cells if len(cell) < 100}
+        return any(name in expected and (not also or (names - {name}) & set(also)) for name in names)
+
+    start, texts = peek(texts, 200_000)
+    lines = split_lines(texts, name)
+    if declared := _DECLARED.match(start):
+        start = "\n" * declared[0].count("\n") + start[declared.end() :]
+        lines = chain(["\n"] * declared[0].count("\n"), islice(lines, declared[0].count("\n"), None))
+    samples = {
+        separator: list(islice(_records(iter(re.findall(r".*\n|.+", start)), separator, name), _ROWS_SAMPLED))
+        for separator in (declared[1] if declared else SEPARATORS)
+    }
+    separator = max(samples, key=lambda candidate: _fitness(samples[candidate], is_header))
+    sample, header = samples[separator], _find_header(samples[separator], is_header)
+    if header:
+        sample, width = [line for line in sample if line.number > header.number], len(header.cells)
+    else:
+        width = _usual_width(sample)
+        sample = list(dropwhile(lambda line: width > 1 and len(line.cells) == 1, sample))
+    first = header.number + 1 if header else sample[0].number if sample else 0
+    rows = (line for line in _records(lines, separator, name) if line.number >= first)
+    # Files that were joined repeat their header.
+    rows = (line for line in rows if not header or line.cells != header.cells)
+    return Table(header.cells if header else None, sample, rows, width, separator)
+
+
+def _usual_width(sample: list[Line]) -> int:
+    widths = Counter(len(line.cells) for line in sample)
+    return max(widths, key=lambda width: (widths[width], width), default=1)
+
+
+def _find_header(sample: list[Line], is_header: Callable[[Line], bool]) -> Line | None:
+    """The widest of the first rows that has an expected name: a title may happen to be one too."""
+    named = [line for line in sample[:_MOST_TITLE_ROWS] if is_header(line)]
+    header = max(named, key=lambda line: sum(map(bool, line.cells)), default=None)
+    if header is None or len(header.cells) == 1:
+        return header
+    # Below two full rows it is a row of data that happens to hold such a word.
+    above = [line for line in sample if line.number < header.number and len(line.cells) >= len(header.cells)]
+    is_data = len(above) > 2 or any(len(cell) > 60 or cell.isdecimal() for cell in header.cells)
+    return None if is_data else header
+
+
+def _fitness(sample: list[Line], is_header: Callable[[Line], bool]) -> tuple[int, float]:
+    if header := _find_header(sample, is_header):
+        return len(header.cells), 0
+    width = _usual_width(sample)
+    return 0, sum(len(line.cells) == width > 1 for line in sample) / max(len(sample), 1)
+
+
+def _records(lines: Iterator[str], separator: str, name: str) -> Iterator[Line]:
+    """Rows that are not blank. A quotation mark that is not CSV quoting is kept, and swallows nothing."""
+    csv.field_size_limit(max(csv.field_size_limit(), 2 * limits.LINE_CHARACTERS))
+    returned: deque[str] = deque()
+    number = 0
+
+    def continuation(taken: list[str]) -> Iterator[str]:
+        yield taken[0]
+        size, tabs = 0, taken[0].count("\t")
+        while (line := returned.popleft() if returned else next(lines, None)) is not None:
+            taken.append(line)
+            if separator == "\t" and 0 < tabs <= line.partition('"')[0].count("\t"):
+                return  # This is the next row.
+            if (size := size + len(line)) > limits.LINE_CHARACTERS:
+                raise InputError(f"A quotation mark on line {number:,} of {name} is never closed. Close it.")
+            yield line
+
+    while (line := returned.popleft() if returned else next(lines, None)) is not None:
+        number, taken, cells = number + 1, [line], None
+        if '"' in line:
+            try:
+                cells = next(
+                    csv.reader(continuation(taken), delimiter=separator, strict=True, skipinitialspace=True)
+                )
+            except csv.Error:
+                returned.extendleft(reversed(taken[1:]))
+                del taken[1:]
+        cells = [cell.strip() for cell in cells or line.split(separator)]
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            yield Line(number, cells)
+        number += len(taken) - 1

@@ -1,0 +1,136 @@
+"""Find the id, title and text among the fields of records, whatever they come from."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import Any
+
+from wordstill.db.errors import InputError
+from wordstill.db.progress import some_of
+from wordstill.ingest import limits
+from wordstill.ingest.documents import Document, digest
+from wordstill.ingest.files.delimited import plain_name
+
+TEXT_NAMES = [
+    "text",
+    "body",
+    "content",
+    "contents",
+    "description",
+    "message",
+    "abstract",
+    "article",
+    "sentence",
+]
+TEXT_NAMES += ["comment", "review", "passage", "paragraph", "document", "full text", "summary"]
+ID_NAMES = ["id", "doc id", "docid", "document id", "uid", "uuid", "key", "url"]
+TITLE_NAMES = ["title", "subject", "headline", "heading", "name"]
+_RECORDS_SAMPLED = 50
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Fields:
+    """The names that the user gave. Several text fields make one paragraph each."""
+
+    text: Sequence[str] = ()
+    id: str | None = None
+    title: str | None = None
+
+
+def documents_of(
+    records: Iterator[Mapping[str, Any]], name: str, given: Fields, skipped: Counter[str]
+) -> Iterator[Document]:
+    flat = map(_flattened, records)
+    sample: list[dict[str, Any]] = []
+    failure = None
+    try:
+        sample.extend(islice(flat, _RECORDS_SAMPLED))
+    except InputError as error:
+        failure = error
+    if sample:
+        fields = _choose(sample, name, given)
+        for record in chain(sample, flat):
+            text = "\n\n".join(filter(None, (_as_text(record.get(field)) for field in fields.text)))
+            if not text:
+                skipped["records with no text"] += 1
+            elif len(text) > limits.PAGE_CHARACTERS:
+                skipped["documents over the size limit"] += 1
+            else:
+                title = _as_text(record.get(fields.title or ""))
+                # Without an id the content is one, so that reordering the rows changes nothing.
+                yield Document(
+                    _as_text(record.get(fields.id or "")) or digest(title, text).hex(), title, text
+                )
+    if failure:
+        raise failure
+
+
+def _flattened(record: Mapping[str, Any], prefix: str = "", depth: int = 3) -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for key, value in record.items():
+        if isinstance(value, dict) and depth:
+            flat |= _flattened(value, f"{prefix}{key}.", depth - 1)
+        else:
+            flat[plain_name(prefix + key)] = value
+    return flat
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, list):
+        return "\n\n".join(item for item in value if isinstance(item, str))
+    if isinstance(value, bytes):
+        return value.decode(errors="replace").strip()
+    if isinstance(value, float):  # A column of ids with a gap in it turns into floats, and the gap into NaN.
+        return "" if value != value else str(value).removesuffix(".0")
+    return "" if value is None or isinstance(value, dict) else str(value).strip()
+
+
+def _choose(sample: list[dict[str, Any]], name: str, given: Fields) -> Fields:
+    present = list(dict.fromkeys(key for record in sample for key in record))
+
+    def find(wanted: str | None, usual: list[str]) -> str | None:
+        if wanted is None:
+            return next((field for field in usual if field in present), None)
+        if plain_name(wanted) not in present:
+            raise InputError(f"{name} has no field {wanted!r}. Its fields are: {some_of(present, 30)}.")
+        return plain_name(wanted)
+
+    title, user_id = find(given.title, TITLE_NAMES), find(given.id, ID_NAMES)
+    if (
+        user_id is None
+        and len(like_ids := [field for field in present if field.endswith((" id", ".id"))]) == 1
+    ):
+        values = [_as_text(record.get(like_ids[0])) for record in sample]
+        # Only if it leads the record and does not repeat: a customer_id is not a document's.
+        user_id = like_ids[0] if like_ids[0] == present[0] and len(set(values)) == len(values) else None
+    text = [find(field, []) or "" for field in given.text] or [_find_text(sample, present, title, name)]
+    log.info(
+        "%s: text from %s; title from %s; id from %s.",
+        name,
+        " and ".join(text),
+        title or "none",
+        user_id or "the content",
+    )
+    return Fields(text, user_id, title)
+
+
+def _find_text(sample: list[dict[str, Any]], present: list[str], title: str | None, name: str) -> str:
+    if "text" in present:
+        return "text"
+    words = {
+        field: sum(len(_as_text(record.get(field))[:10_000].split()) for record in sample)
+        for field in present
+    }
+    most = max(words.values(), default=0)
+    named = [field for field in present if field in TEXT_NAMES and words[field] * 3 >= most]
+    wordy = [field for field in present if field != title and words[field] * 2 >= most >= 2 * len(sample)]
+    if len(candidates := named or wordy) == 1:
+        return candidates[0]
+    raise InputError(
+        f"It is unclear which field of {name} holds the text. Name it with --text-field (repeat that for "
+        f"several). Its fields are: {some_of(present, 30)}."
+    )

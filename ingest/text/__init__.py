@@ -1,0 +1,1 @@
+"""Running text, Markdown and HTML to sentences."""

@@ -1,0 +1,109 @@
+"""The paragraphs and headings of HTML and Markdown. Code, navigation and other furniture are left out."""
+
+import html
+import re
+from collections.abc import Mapping
+
+from lxml import etree
+from markdown_it import MarkdownIt
+
+from wordstill.ingest.sentences import ends_sentence
+from wordstill.ingest.text.layout import Block
+
+_HIDDEN = set(
+    "head title script style template noscript svg nav footer aside pre button select textarea "
+    "rt iframe".split()
+)
+_HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
+_INLINE = set(
+    "a abbr b bdi bdo big cite code data del dfn em font i img ins kbd label mark math mi mn mo mrow "
+    "nobr o:p q "
+    "ruby s samp small span strike strong sub sup time tt u var wbr".split()
+)
+_FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+)[ \t]*\n(?=[\w-]+ ?[:=]).*?\n\1[ \t]*(?:\n|\Z)", re.DOTALL)
+_LOOKS_LIKE_HTML = re.compile(
+    r"\A\s*<(?:!doctype html|html|body|div|p|h[1-6])[\s>]|</(?:p|div|li)>|<br ?/?>", re.IGNORECASE
+)
+_FEWEST_UNPUNCTUATED_WORDS = 6
+
+
+def looks_like_html(text: str) -> bool:
+    return "<" in text and bool(_LOOKS_LIKE_HTML.search(text, 0, 5000))
+
+
+def html_blocks(text: str) -> list[Block]:
+    collector = _Collector()
+    parser = etree.HTMLParser(target=collector, encoding="utf-8", huge_tree=True)
+    parser.feed(text.replace("\0", "").encode(errors="replace") + b" ")
+    parser.close()
+    return collector.blocks
+
+
+def markdown_blocks(text: str) -> list[Block]:
+    renderer = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+    return html_blocks(renderer.render(_FRONT_MATTER.sub("", text)))
+
+
+def title_of(text: str, markup: str) -> str | None:
+    patterns = {
+        "html": r"<title[^>]{0,99}>([^<]+)<|<h1[^>]{0,999}>([^<]+)<",
+        "markdown": r"^title ?[:=] *(.+)|^# +(.+)",
+    }
+    found = (
+        re.search(patterns[markup], text[:20_000], re.MULTILINE | re.IGNORECASE)
+        if markup in patterns
+        else None
+    )
+    return html.unescape(found[1] or found[2]).strip(" \t\n\"'#") if found else None
+
+
+class _Collector:
+    """A target for lxml's parser, which closes what the page leaves open. No tree is built."""
+
+    def __init__(self) -> None:
+        self.blocks: list[Block] = []
+        self._text: list[str] = []
+        self._open: list[tuple[str, bool]] = [
+            ("body", False)
+        ]  # (the innermost block element, whether hidden)
+
+    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        block, hidden = self._open[-1]
+        if tag == "br":
+            self._break_line()
+        elif tag not in _INLINE:
+            self._flush()
+            block = tag
+        is_furniture = attributes.get("role") in ("navigation", "contentinfo") or "hidden" in attributes
+        is_footnote = tag == "sup" and "ref" in attributes.get("class", "")
+        self._open.append((block, hidden or tag in _HIDDEN or is_furniture or is_footnote))
+
+    def end(self, tag: str) -> None:
+        if tag not in _INLINE and tag != "br":
+            self._flush()
+        if len(self._open) > 1:
+            self._open.pop()
+
+    def data(self, text: str) -> None:
+        if not self._open[-1][1]:
+            self._text.append(text)
+
+    def close(self) -> None:
+        self._flush()
+
+    def _break_line(self) -> None:
+        """One <br> may fall inside a sentence; two end a paragraph."""
+        last = next((text for text in reversed(self._text[-3:]) if text == "\v" or text.strip()), None)
+        if last == "\v":
+            self._flush()
+        self._text.append("\v")
+
+    def _flush(self) -> None:
+        text, self._text = " ".join("".join(self._text).split()), []
+        block = self._open[-1][0]
+        # Menus, cells and labels are short and have no full stop.
+        is_prose = (
+            block in ("p", "body") or ends_sentence(text) or text.count(" ") + 1 >= _FEWEST_UNPUNCTUATED_WORDS
+        )
+        if text and (block in _HEADINGS or is_prose):
+            self.blocks.append(Block(text, block in _HEADINGS))
