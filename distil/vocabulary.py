@@ -46,11 +46,21 @@ def most_frequent_words(
     connection: Connection, corpus: Corpus, top: int, lemmas: Mapping[str, str] | None = None
 ) -> list[str]:
     """With `lemmas`, a word's frequency is that of all its forms."""
-    listed = "SELECT text, frequency FROM wordstill.word WHERE corpus_id = %s AND is_content "
-    listed += "ORDER BY frequency DESC, text LIMIT %s"
+    lemmas = lemmas or {}
+    found = connection.execute(
+        """
+        WITH content AS NOT MATERIALIZED (
+            SELECT text, frequency FROM wordstill.word WHERE corpus_id = %s AND is_content
+        )
+        (TABLE content ORDER BY frequency DESC, text LIMIT %s)
+        UNION SELECT content.* FROM content JOIN unnest(%b::text[]) AS form ON text = form
+        ORDER BY frequency DESC, text
+        """,
+        [corpus.id, top, [*lemmas, *set(lemmas.values())]],
+    )
     pooled: Counter[str] = Counter()
-    for word, frequency in connection.execute(listed, [corpus.id, top + len(lemmas or ())]):
-        pooled[lemmas.get(word, word) if lemmas else word] += frequency
+    for word, frequency in found:
+        pooled[lemmas.get(word, word)] += frequency
     return [word for word, _ in pooled.most_common(top)]
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Generator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import Any
 
 import psycopg
@@ -54,7 +54,7 @@ def _rows(
     try:
         with ExitStack() as stack:
             cursor = connection.cursor("wordstill_source", row_factory=dict_row, withhold=shares_connection)
-            stack.enter_context(cursor)
+            stack.callback(_close, cursor)
             with ExitStack() as declaring:
                 (declaring if shares_connection else stack).enter_context(connection.transaction())
                 connection.execute("SET TRANSACTION READ ONLY")
@@ -65,3 +65,8 @@ def _rows(
         cause = error.diag.message_primary or str(error).partition("\n")[0]
         hint = error.diag.message_hint or "Give one SELECT that returns id, text and title."
         raise InputError(f"The query failed: {cause}. {hint}") from None
+
+
+def _close(cursor: psycopg.ServerCursor[Any]) -> None:
+    with suppress(psycopg.errors.InvalidCursorName):  # A query that failed has taken its cursor with it.
+        cursor.close()

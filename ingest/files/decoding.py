@@ -68,7 +68,9 @@ def _wide_or_marked(start: bytes, name: str) -> str | None:
             return encoding
     even, odd = start[0::2].count(0), start[1::2].count(0)
     if max(even, odd) > max(len(start) / 25, 10 * min(even, odd), 1):
-        return "utf-16-le" if odd > even else "utf-16-be"
+        encoding = "utf-16-le" if odd > even else "utf-16-be"
+        if len(start) < 100 or re.search(r"[ \t\n]", start.decode(encoding, "replace")):
+            return encoding
     controls = len(re.findall(rb"[\x00-\x08\x0e-\x19]", start))
     if start.startswith((b"%PDF", b"{\\rtf")) or controls > max(len(start) / 25, 8):
         raise InputError(f"{name} is not a plain text file. Save or convert it as UTF-8 text.")

@@ -4,13 +4,13 @@ import errno
 import hashlib
 import logging
 import os
-import time
 import urllib.request
 from collections.abc import Callable, Iterator
 from email.utils import parsedate_to_datetime
 from http.client import HTTPException, HTTPResponse, IncompleteRead, InvalidURL
 from importlib.metadata import version
 from pathlib import Path
+from time import sleep, time
 from typing import NamedTuple, TypeVar
 from urllib.error import HTTPError
 from urllib.parse import unquote, urlsplit
@@ -167,13 +167,13 @@ def _with_retries(attempt: Callable[[], Result], url: str, gained: Callable[[], 
                     f"Could not download {shown(url)} ({cause}). Run the command again later; it resumes."
                 ) from None
             log.info("The download failed (%s). Trying again in %.0f s.", cause, pause)
-            time.sleep(pause)
+            sleep(pause)
 
 
 def _asked_pause(error: Exception) -> float:
     asked = error.headers.get("Retry-After", "") if isinstance(error, HTTPError) else ""
     try:
-        return float(asked) if asked.isdecimal() else parsedate_to_datetime(asked).timestamp() - time.time()
+        return float(asked) if asked.isdecimal() else parsedate_to_datetime(asked).timestamp() - time()
     except ValueError:
         return 0
 

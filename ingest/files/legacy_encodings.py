@@ -1,7 +1,8 @@
 """Tell which code page a file that is not Unicode was saved in.
 
 Detectors often confuse the Latin code pages on short or mostly English text, so those are told apart
-here, by how odd their words look. charset-normalizer decides between the other scripts.
+here, by how odd their words look. Other alphabets show by their stop words, and charset-normalizer
+decides what is left.
 """
 
 import re
@@ -9,20 +10,18 @@ from collections import Counter
 
 import regex
 
+from wordstill.ingest.languages import stop_words
+
 _LATIN = ["cp1252", "cp1250", "cp1254", "iso8859_2", "cp1257", "mac_roman", "cp850"]  # likeliest first
-_OTHER = [
-    "cp1251",
-    "koi8_r",
-    "cp866",
-    "cp1253",
-    "cp1255",
-    "cp1256",
-    "cp949",
-    "cp932",
-    "gb18030",
-    "big5",
-    "cp874",
-]
+_ALPHABETIC = {
+    "cp1251": ["ru", "uk", "bg"],
+    "koi8_r": ["ru"],
+    "cp866": ["ru"],
+    "cp1253": ["el"],
+    "cp1255": ["he"],
+    "cp1256": ["ar", "fa"],
+}
+_OTHER = [*_ALPHABETIC, "cp949", "cp932", "gb18030", "big5", "cp874"]
 _ALPHABETS = [
     *[
         "àâçéèêëîïôœùûü",
@@ -53,12 +52,29 @@ def guess_legacy_encoding(sample: bytes) -> str | None:
     # Windows' Western page is so common that another must be clearly better.
     oddness["cp1252"] -= 0.05
     best = min(oddness, key=oddness.__getitem__)
-    if oddness[best] < 0.25:
+    # Latin words are mostly ASCII even when they have accents.
+    if oddness[best] < 0.25 and len(re.findall(rb"[A-Za-z]", words)) * 4 >= len(words) - 8:
         return best
+    if encoding := _by_stop_words(sample):
+        return encoding
     from charset_normalizer import from_bytes
 
     match = from_bytes(sample, cp_isolation=_OTHER).best()
     return match.encoding if match else best if oddness[best] < 1 else None
+
+
+def _by_stop_words(sample: bytes) -> str | None:
+    def share(encoding: str) -> float:
+        words = [
+            word
+            for word in re.findall(r"\w+", sample[:50_000].decode(encoding, "replace"))
+            if not word.isascii()
+        ]
+        lists = [stop_words(language) for language in _ALPHABETIC[encoding]]
+        return max(sum(word in listed for word in words) for listed in lists) / max(len(words), 1)
+
+    best = max(_ALPHABETIC, key=share)
+    return best if share(best) > 0.1 else None
 
 
 def _oddness(text: str) -> float:
@@ -68,4 +84,6 @@ def _oddness(text: str) -> float:
     foreign = min(
         sum(n for letter, n in letters.items() if letter not in alphabet) for alphabet in _ALPHABETS
     )
+    if not letters.keys() & set("áíóæ"):  # Without these, ý, þ and ð are Turkish read as Icelandic.
+        foreign += sum(letters.get(letter, 0) for letter in "þð")
     return (len(_ODD.findall(text)) + 0.3 * foreign) / max(beyond.total(), 1)

@@ -80,6 +80,7 @@ class _Joiner:
     def paragraphs(self) -> list[Block]:
         blocks: list[Block] = []
         held: list[str] = []
+        in_list = False
         for line, following in pairwise([*self.lines, ""]):
             if not line or _RULE.fullmatch(line):
                 continue
@@ -87,22 +88,24 @@ class _Joiner:
             if _MARKED_HEADING.fullmatch(line) or (is_underlined and not ends_sentence(line)):
                 blocks.append(Block(line, is_heading=True))
                 continue
-            held.append(line[bullet.end() :] if not held and (bullet := _BULLET.match(line)) else line)
-            if not self._runs_on(line, following):
+            if not held:
+                bullet = _BULLET.match(line)
+                line, in_list = line[bullet.end() :] if bullet else line, bool(bullet)
+            held.append(line)
+            if not self._runs_on(line, following, in_list):
                 blocks.append(Block("\n".join(held)))
                 held = []
         return self._mend_broken_words(blocks)
 
-    def _runs_on(self, line: str, following: str) -> bool:
+    def _runs_on(self, line: str, following: str, in_list: bool) -> bool:
         if not following or self.line_breaks is LineBreaks.KEEP:
             return False
         if _RULE.fullmatch(following) or _MARKED_HEADING.fullmatch(following):
             return False
         # A wrapper breaks a line only when the next word will not fit.
         is_full = self.width >= 30 and len(line) + 1 + len(following.split(maxsplit=1)[0]) > 0.85 * self.width
-        if _BULLET.match(following) and not (
-            self.wrapped and is_full and following[0].isdigit() and line[-1].isalpha()
-        ):
+        ends_with_number = is_full and following[0].isdigit() and line[-1].isalpha() and not in_list
+        if _BULLET.match(following) and not ends_with_number:  # "on day" / "5. Then"
             return False
         if self.line_breaks is LineBreaks.JOIN or (self.wrapped and is_full):
             return True

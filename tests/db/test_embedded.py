@@ -99,3 +99,8 @@ def test_a_broken_locale_still_gives_utf8(folder, write):
 def test_a_file_is_not_a_store(write):
     with pytest.raises(db.StoreError, match="Give --db a folder"):
         db.open_store(write("notes.txt", "x"))
+
+
+def test_a_look_up_in_a_mistyped_folder_creates_nothing(folder):
+    assert str(folder) in run("query", "thesaurus", "music", db=folder, succeeds=False).stderr
+    assert not folder.exists()

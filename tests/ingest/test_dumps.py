@@ -149,3 +149,27 @@ def test_xml_beyond_the_limits_is_refused(read, filler, cause):
 def test_limit_then_the_rest(read):
     assert read(dump(OTTER, HERON), limit=1) == BOTH[:1]
     assert read(dump(OTTER, HERON)) == BOTH
+
+
+def test_split_parts_are_read_past_a_truncated_one(store, write):
+    write("parts/wiki1.xml-p1p2", dump(OTTER, VOLE)[:-30])
+    write("parts/wiki-index.xml.txt", "1:2:Otter")
+    with pytest.raises(db.InputError, match="ends early"):
+        ingest.ingest_wikipedia(store, write("parts/wiki2.xml-p3p4", dump(HERON)).parent)
+    assert stored_sentences(store) == BOTH
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_dump_saved_again_by_an_editor(read, encoding):
+    text = (
+        '\n<?xml version="1.0" encoding="UTF-8"?>\n' + dump(page("Elan", "Élan matters\nin a café.")).decode()
+    )
+    assert read(text.replace("\n", "\r\n").encode(encoding)) == ["Élan matters in a café."]
+
+
+def test_a_header_that_wrongly_says_english_is_overruled(store, write):
+    text = (
+        "Seit dem 19. Jahrhundert wächst die Stadt an beiden Ufern des Flusses. " * 4 + "[[Kategorie:Stadt]]"
+    )
+    report = ingest.ingest_wikipedia(store, write("a.xml", dump(page("Stadt", text))))
+    assert (report.corpus, report.language, report.sentences, report.skipped) == ("dewiki", "de", 4, {})

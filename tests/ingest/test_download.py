@@ -1,0 +1,111 @@
+import bz2
+import hashlib
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from support import dump, page, stored_sentences
+from wordstill import db, ingest
+from wordstill.ingest.files import download
+
+DUMP = bz2.compress(
+    dump(page("Ofen", "Der Ofen ist heiß."), page("Bach", "Der Bach ist kalt."), language="de")
+)
+NAME = "dewiki-20240101-pages-articles-multistream.xml.bz2"
+SUMS = f"{hashlib.sha1(DUMP).hexdigest()}  {NAME}\n".encode()
+PATH = f"/dewiki/20240101/{NAME}"
+
+
+class Mirror(BaseHTTPRequestHandler):
+    """Serves `files`. Each request for the dump suffers the next of `faults`."""
+
+    def do_GET(self):
+        body, faults = self.server.files.get(self.path), self.server.faults
+        fault = faults.pop(0) if faults and self.path == PATH else None
+        self.server.requests.append((self.path, self.headers))
+        if body is None or fault == "busy":
+            return self.answer(404 if body is None else 503, {"Retry-After": "7"}, b"")
+        tag = f'"{hashlib.md5(body).hexdigest()}"'
+        start = int(self.headers["Range"][6:-1]) if self.headers["If-Range"] == tag else 0
+        if start >= len(body):
+            return self.answer(416, {"Content-Range": f"bytes */{len(body)}"}, b"")
+        headers = {"ETag": tag, "Content-Range": f"bytes {start}-{len(body) - 1}/{len(body)}"}
+        self.answer(206 if start else 200, headers, body[start:], 50 if fault == "cut" else None)
+
+    def answer(self, status, headers, body, sent=None):
+        self.send_response(status)
+        for name, value in (headers | {"Content-Length": len(body)}).items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body[:sent])
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def mirror(tmp_path, monkeypatch):
+    with ThreadingHTTPServer(("127.0.0.1", 0), Mirror) as server:
+        server.url = f"http://127.0.0.1:{server.server_port}"
+        server.files = {PATH: DUMP, "/dewiki/latest/dewiki-latest-sha1sums.txt": SUMS}
+        server.faults, server.requests, server.pauses = [], [], []
+        monkeypatch.setenv("WORDSTILL_MIRROR", server.url)
+        monkeypatch.setenv("WORDSTILL_DOWNLOADS", str(tmp_path))
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        monkeypatch.setattr(download, "sleep", server.pauses.append)
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def ranges(mirror):
+    return [headers["Range"] for path, headers in mirror.requests if path == PATH]
+
+
+def test_an_edition_is_resumed_retried_checked_and_kept(store, mirror):
+    mirror.faults = ["cut", "busy", "cut"]
+    assert ingest.ingest_wikipedia(store, edition="de").corpus == "dewiki"
+    assert stored_sentences(store) == ["Der Ofen ist heiß.", "Der Bach ist kalt."]
+    assert ranges(mirror) == [None, "bytes=50-", "bytes=50-", "bytes=100-"]
+    assert mirror.pauses == [2, 7, 2]
+    assert all(headers["User-Agent"].startswith("Wordstill/") for _, headers in mirror.requests)
+    ingest.ingest_wikipedia(store, edition="de")
+    assert len(ranges(mirror)) == 4
+
+
+def test_it_gives_up_and_a_later_call_goes_on(mirror):
+    mirror.faults = ["cut"] + ["busy"] * 5
+    with pytest.raises(db.InputError, match="it resumes"):
+        download.download(mirror.url + PATH)
+    assert mirror.pauses == [2, 7, 8, 16, 32]
+    for _ in ("resumed", "already whole"):
+        assert download.download(mirror.url + PATH).read_bytes() == DUMP
+    assert ranges(mirror)[-2:] == ["bytes=50-", f"bytes={len(DUMP)}-"]
+
+
+def test_a_file_that_changed_is_fetched_afresh(mirror):
+    download.download(mirror.url + PATH)
+    mirror.files[PATH] = b"x" + DUMP
+    assert download.download(mirror.url + PATH).read_bytes() == b"x" + DUMP
+
+
+def test_a_url_is_checked_against_the_sums_beside_it(store, mirror, tmp_path):
+    mirror.files |= {PATH: DUMP[:-1] + b"x", "/dewiki/20240101/dewiki-20240101-sha1sums.txt": SUMS}
+    with pytest.raises(db.InputError, match="sha1 checksum"):
+        ingest.ingest_wikipedia(store, mirror.url + PATH)
+    assert not list(tmp_path.rglob(NAME)) and stored_sentences(store) == []
+
+
+def test_a_trial_saves_no_file(store, mirror, tmp_path):
+    assert ingest.ingest_wikipedia(store, edition="de", limit=1).documents == 1
+    assert not list(tmp_path.rglob(NAME))
+
+
+def test_what_cannot_be_had_is_not_retried(store, mirror):
+    for edition, cause in [("xx", "lists no dump"), ("ja", "without spaces"), ("../x", "not an edition")]:
+        with pytest.raises(db.InputError, match=cause):
+            ingest.ingest_wikipedia(store, edition=edition)
+    with pytest.raises(db.InputError, match="404") as raised:
+        ingest.ingest_wikipedia(store, mirror.url + "/nothing.xml?token=hunter2")
+    assert "hunter2" not in str(raised.value) and mirror.pauses == []

@@ -1,0 +1,280 @@
+import bz2
+import contextlib
+import csv
+import gzip
+import io
+import json
+import lzma
+
+import pyarrow
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pyarrow import parquet
+
+from support import column, invented_sentences, load, run, stored_sentences
+from wordstill import db, ingest, query
+from wordstill.ingest import limits
+from wordstill.ingest.files import streams
+from wordstill.ingest.files.decoding import decode
+from wordstill.ingest.files.delimited import read_table
+from wordstill.ingest.text import readers
+
+RECORDS = [
+    {"id": "7", "title": "Café", "text": 'The café’s pump, "old" as it is; still works.'},
+    {"id": "8", "title": "None", "text": "The tide came\nin fast."},
+]
+EXPECTED = [("7", "Café", RECORDS[0]["text"]), ("8", "None", "The tide came in fast.")]
+JSONL = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in RECORDS)
+
+
+def table(separator=",", header=("id", "title", "text")):
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator, lineterminator="\n").writerows(
+        [header, *(row.values() for row in RECORDS)]
+    )
+    return text.getvalue()
+
+
+def as_parquet():
+    file = io.BytesIO()
+    parquet.write_table(
+        pyarrow.Table.from_pylist([row | {"id": int(row["id"]), "vector": [0.5]} for row in RECORDS]), file
+    )
+    return file.getvalue()
+
+
+FILES = {
+    "plain.jsonl": JSONL,
+    "bom crlf blank.JSONL": "\ufeff\r\n" + JSONL.replace("\n", "\r\n\r\n"),
+    "title line.ndjson": "Export of May\n" + JSONL.replace('"text"', '"Text"'),
+    "array.json": json.dumps(RECORDS, indent=2),
+    "no extension": JSONL,
+    "a.jsonl.gz": gzip.compress(JSONL.encode()),
+    "a.jsonl.bz2": bz2.compress(JSONL.encode()),
+    "a.jsonl.xz": lzma.compress(JSONL.encode()),
+    "a.jsonl.zst": pyarrow.compress(JSONL.encode(), "zstd", asbytes=True),
+    "plain.csv": table(),
+    "semicolons.csv": table(";", (" ID", "Subject", "BODY ")).encode("cp1252"),
+    "excel.txt": table("\t").replace("\n", "\r\n").encode("utf-16"),
+    "no mark.tsv": table("\t").encode("utf-16-be"),
+    "old mac.csv": table().replace("\n", "\r").encode("mac_roman"),
+    "titled.csv": "sep=;\nTickets, May;;\n;;\n" + table(";") + ";;\n\n",
+    "unusual names.csv": table("|", ("ticket_id", "title", "what happened")),
+    "a.parquet": as_parquet(),
+}
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_records_read_alike_however_they_are_saved(store, write, name):
+    ingest.ingest_text(store, write(name, FILES[name]), language="en")
+    stored = store.connection.execute(
+        "SELECT document_id, title, text FROM wordstill.sentences ORDER BY sentence_id"
+    )
+    assert stored.fetchall() == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1252", "The naïve piñata cost £5 – “too much”."),
+        ("cp1252", "L'été dernier, nous sommes allés à la forêt."),
+        ("latin-1", "Die Straße führt über die Brücke."),
+        ("cp850", "Die Straße führt über die Brücke nach Köln."),
+        ("cp1250", "Zażółć gęślą jaźń, powiedział młody człowiek."),
+        ("iso8859_2", "Książka leży na stole, a śnieg pada za oknem."),
+        ("cp1250", "Příliš žluťoučký kůň běžel přes řeku."),
+        ("cp1254", "Yağmur yağıyor ve çocuklar dışarıda oynuyor, şehir sessiz."),
+        ("cp1251", "Выдра плавает в реке и ловит рыбу каждое утро на рассвете."),
+        ("koi8_r", "Выдра плавает в реке и ловит рыбу каждое утро на рассвете."),
+        ("cp1253", "Η βίδρα κολυμπά στο ποτάμι και πιάνει ψάρια κάθε πρωί."),
+        ("utf-32", "Élan matters."),
+    ],
+)
+def test_encodings_are_detected_even_after_plain_ascii(encoding, text):
+    lead = [] if encoding == "utf-32" else [b"plain words " * 100]
+    assert "".join(decode(iter([*lead, text.encode(encoding)]), "file")).endswith(text)
+
+
+CELLS = st.text('ab ,;"\n|é', max_size=8).map(str.strip).filter(bool)
+
+
+@given(st.lists(st.tuples(CELLS, CELLS), max_size=6), st.sampled_from(",;\t|"), st.integers(1, 9))
+def test_any_table_that_csv_writes_is_read_back(rows, separator, block):
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator, lineterminator="\n").writerows([("id", "text"), *rows])
+    blocks = (text.getvalue()[at : at + block] for at in range(0, len(text.getvalue()), block))
+    assert [tuple(line.cells) for line in read_table(blocks, "file", ["text"]).rows] == rows
+
+
+def test_fields_are_named_when_they_are_unclear(store, write):
+    path = write("a.csv", "no,question,answer\n1,Why does the pump leak?,The seal is worn out.\n")
+    with pytest.raises(db.InputError, match=r"--text-field.*no, question, answer"):
+        ingest.ingest_text(store, path)
+    with pytest.raises(db.InputError, match="no field 'nope'"):
+        ingest.ingest_text(store, path, text_fields=["answer"], id_field="nope")
+    ingest.ingest_text(store, path, text_fields=["Question", "answer"], id_field="no")
+    assert stored_sentences(store) == ["Why does the pump leak?", "The seal is worn out."]
+
+
+def test_a_table_without_a_header_keeps_its_first_row(store, write):
+    ingest.ingest_text(
+        store, write("a.tsv", '1\t"Owls hunt at night.\n2\tVoles dig, and hide.\n3\tEels say "no"\n')
+    )
+    assert stored_sentences(store) == ['"Owls hunt at night.', "Voles dig, and hide.", 'Eels say "no"']
+
+
+def test_an_unquoted_separator_is_an_error_that_names_the_line(store, write):
+    with pytest.raises(db.InputError, match=r"Line 3 of .* has 3 fields, not 2"):
+        ingest.ingest_text(store, write("a.csv", "id,text\n1,Owls hunt.\n2,Voles dig, and hide.\n"))
+
+
+def test_awkward_characters_are_stored_or_counted(store, write):
+    long_token = "".join(f"{number * 7919:x}" for number in range(2500))
+    texts = [
+        "Moss grows\0 slowly.",
+        "A lone \ud83d half.",
+        "Type \\N or \\0 to stop.",
+        "\\.",
+        f"See {long_token} here.",
+    ]
+    texts += [
+        "word " * 200_000,
+        "Bad \ufffd bytes here.",
+        f"See {long_token[:300]} here.",
+        "",
+        "The purée and the pure\u0301e.",
+    ]
+    lines = [json.dumps({"id": long_token + str(number), "text": text}) for number, text in enumerate(texts)]
+    report = ingest.ingest_text(store, write("a.jsonl", "\n".join([*lines, "[" * 100_000])), language="en")
+    assert stored_sentences(store) == [
+        "Moss grows slowly.",
+        "A lone half.",
+        "Type \\N or \\0 to stop.",
+        "The purée and the purée.",
+    ]
+    assert report.skipped == {
+        "characters that are not text": 2,
+        "sentences of one word or none": 1,
+        "sentences over the length limit": 2,
+        "sentences with a token over the length limit": 1,
+        "sentences with undecodable characters": 1,
+        "records with no text": 1,
+        "lines that are not JSON objects": 1,
+    }
+
+
+def test_a_folder_is_read_past_its_bad_files(store, write, tmp_path):
+    files = {
+        "a.txt": "Otters swim well.",
+        "b.txt": b"\x00\x01\x02\x03" * 50,
+        "photo.png": b"",
+        ".git/x.txt": "Not this one.",
+    }
+    files |= {
+        "sub/c.md": "# Waders\n\nHerons *wade* slowly.",
+        "sub/d.html": "<title>Voles</title><p>Voles dig deep.",
+    }
+    for name, content in files.items():
+        write(f"notes/{name}", content)
+    with pytest.raises(db.InputError, match=r"b.txt is not a plain text file.*\n.*3 documents"):
+        ingest.ingest_text(store, tmp_path / "notes")
+    documents = store.connection.execute(
+        "SELECT corpus, document_id, title FROM wordstill.documents ORDER BY 2"
+    ).fetchall()
+    assert documents == [
+        ("notes", "notes/a.txt", "a"),
+        ("notes", "notes/sub/c.md", "Waders"),
+        ("notes", "notes/sub/d.html", "Voles"),
+    ]
+    assert ingest.list_corpora(store)[0]["skipped"]["files of another type (.png)"] == 1
+    assert ingest.ingest_text(store, tmp_path / "notes/a.txt", corpus="notes").unchanged == 1
+
+
+def test_a_long_file_is_stored_in_parts_cut_between_sentences(store, write, monkeypatch):
+    monkeypatch.setattr(readers, "PART_CHARACTERS", 1000)
+    report = ingest.ingest_text(store, write("a.txt", " ".join(lines := invented_sentences(100))))
+    assert report.documents > 5 and stored_sentences(store) == lines
+    assert column(store, "SELECT count(DISTINCT document_id) FROM wordstill.sentences WHERE in_intro") == [1]
+
+
+@pytest.mark.parametrize(
+    ("name", "limit"),
+    [("a.txt.gz", "without a space"), ("a.jsonl.gz", "Line 1"), ("a.html.gz", "limit for html")],
+)
+def test_a_bomb_is_refused_at_a_stated_limit(store, write, name, limit):
+    with pytest.raises(db.InputError, match=limit):
+        ingest.ingest_text(store, write(name, gzip.compress(b"a" * limits.LINE_CHARACTERS) * 1000))
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_multistream_is_whole_or_an_error(write, threads, monkeypatch):
+    monkeypatch.setattr(streams, "BLOCK_BYTES", 300)
+    monkeypatch.setattr(streams, "_LARGEST_UNPACKED_PIECE", 50_000)
+    parts = [" ".join(invented_sentences(900 if seed == 30 else 5, seed)).encode() for seed in range(40)]
+    packed = [bz2.compress(part) for part in parts]
+    assert b"".join(streams.read_blocks(write("a", b"".join(packed)), threads)) == b"".join(parts)
+    packed[20] = b"BZx" + packed[20][3:]
+    read = []
+    with pytest.raises(db.InputError, match="damaged"):
+        read.extend(streams.read_blocks(write("b", b"".join(packed)), threads))
+    assert b"".join(read) == b"".join(parts[:20])
+
+
+def test_the_language_is_detected_and_shapes_the_tokens(store, write, url):
+    path = write(
+        "a.txt", "Il colore dell'acqua cambia con la luce del giorno. Nessuno beve l'acqua del fiume."
+    )
+    assert "language is it" in run("ingest", "text", path, db=url).stderr
+    assert len(query.mentions(store, "acqua")) == 2
+    assert set(column(store, "SELECT word FROM wordstill.words WHERE is_content")) >= {"acqua", "colore"}
+    assert not {"del", "dell'", "la"} & set(
+        column(store, "SELECT word FROM wordstill.words WHERE is_content")
+    )
+    assert ingest.ingest_text(store, path, corpus="b", language="FR-ca").language == "fr"
+    with pytest.raises(db.InputError, match="not a language code"):
+        ingest.ingest_text(store, path, corpus="c", language="italian")
+
+
+def test_a_script_without_spaces_is_refused_until_it_is_segmented(store, write):
+    with pytest.raises(db.InputError, match="without spaces"):
+        ingest.ingest_text(store, write("a.txt", "水獭在河里游泳。它们每天早上抓鱼。"))
+    ingest.ingest_text(store, write("a.txt", "水獭 在 河里 游泳 。 它们 每天 早上 抓 鱼 。"))
+    assert len(query.mentions(store, "水獭")) == 1
+
+
+def test_addresses_and_ids_are_no_content_words(store):
+    load(store, ["Mail help@example.org or see https://example.org/pump about ticket INC-20431 on srv01."])
+    assert set(column(store, "SELECT word FROM wordstill.words WHERE is_content")) == {
+        "mail",
+        "see",
+        "ticket",
+    }
+
+
+@pytest.mark.parametrize("elsewhere", [False, True])
+def test_a_query_is_streamed_read_only(store, new_database, elsewhere):
+    source = new_database() if elsewhere else None
+    with db.open_store(source) if source else contextlib.nullcontext(store) as owner:
+        owner.connection.execute(
+            "CREATE SEQUENCE counter; CREATE TABLE ticket AS SELECT n AS id, 'Pump ' || n AS subject, "
+            "CASE WHEN n > 1 THEN 'The pump leaks 5% on day ' || n || '.' END AS body FROM "
+            "generate_series(1, 2500) AS n"
+        )
+    report = ingest.ingest_sql(store, "SELECT * FROM ticket WHERE subject LIKE 'P%';", source=source)
+    assert (report.documents, report.skipped) == (2499, {"records with no text": 1})
+    assert column(store, "SELECT title FROM wordstill.sentences WHERE document_id = '9'") == ["Pump 9"]
+    assert ingest.ingest_sql(store, "TABLE ticket", source=source, limit=3).unchanged == 3
+    faults = {"SELECT nope FROM ticket": "nope", "SELECT nextval('counter'), body FROM ticket": "read-only"}
+    faults["SELECT 'a b' AS text; COMMIT; DROP TABLE ticket"] = "failed"
+    for statement, cause in faults.items():
+        with pytest.raises(db.InputError, match=cause):
+            ingest.ingest_sql(store, statement, source=source)
+    assert ingest.ingest_sql(store, "TABLE ticket", source=source).added == 0
+
+
+def test_standard_input_and_the_list(cli, write):
+    with write("a.gz", gzip.compress(JSONL.encode() + b"{}\n")).open("rb") as piped:
+        cli("ingest", "text", "-", "--corpus", "piped", stdin=piped)
+    (row,) = json.loads(cli("ingest", "list", "--format", "json").stdout)
+    assert (row["corpus"], row["sentences"], row["skipped"]) == ("piped", 2, {"records with no text": 1})

@@ -1,0 +1,46 @@
+import re
+from importlib import import_module
+
+import pytest
+import typer
+
+from support import ROOT, column, invented_sentences, load
+from wordstill import distil
+
+MANUAL = "\n".join(path.read_text() for path in sorted((ROOT / "docs").glob("*.md")))
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
+
+
+@pytest.mark.parametrize("program", ["db", "ingest", "distil", "query"])
+def test_every_command_and_option_is_documented(program):
+    commands = typer.main.get_command(import_module(f"wordstill.{program}.cli").app).commands
+    assert commands
+    for name, command in commands.items():
+        assert f"`{program} {name}" in MANUAL
+        for parameter in command.params:
+            flags = [flag for flag in parameter.opts + parameter.secondary_opts if flag.startswith("-")]
+            assert not flags or any(re.search(rf"`{flag}\b| {flag}\b", MANUAL) for flag in flags), flags
+
+
+def test_the_views_have_the_documented_columns(store):
+    documented = dict(
+        re.findall(r"^\| `(\w+)` \| `(.*)` \|$", (ROOT / "docs/sql.md").read_text(), re.MULTILINE)
+    )
+    views = column(store, "SELECT viewname FROM pg_views WHERE schemaname = 'wordstill'")
+    found = {view: store.connection.execute(f"TABLE wordstill.{view}").description for view in views}
+    assert documented == {view: ", ".join(field.name for field in fields) for view, fields in found.items()}
+
+
+def test_the_sql_examples_give_rows_and_use_the_index(store, tiny_model):
+    words = ["music", "war", "river", *(f"w{number}" for number in range(1500))]
+    lines = [
+        f"We like {word} a lot on day {day}." for word in words for day in range(6 if word == "music" else 1)
+    ]
+    load(store, lines + invented_sentences(5), "sample")
+    distil.run(store, distil.Recipe(model=tiny_model(), words=words, n=1))
+    results = [store.connection.execute(example).fetchall() for example in blocks("sql.md", "sql")]
+    assert all(results)
+    assert "embedding_idx" in str(results)
