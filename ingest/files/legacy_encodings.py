@@ -71,10 +71,12 @@ def _by_stop_words(sample: bytes) -> str | None:
             if not word.isascii()
         ]
         lists = [stop_words(language) for language in _ALPHABETIC[encoding]]
-        return max(sum(word in listed for word in words) for listed in lists) / max(len(words), 1)
+        return max(sum(len(word) for word in words if word in listed) for listed in lists) / (
+            len("".join(words)) or 1
+        )
 
     best = max(_ALPHABETIC, key=share)
-    return best if share(best) > 0.1 else None
+    return best if share(best) > 0.04 else None
 
 
 def _oddness(text: str) -> float:
