@@ -68,7 +68,7 @@ def seconds(work: Callable[[], object]) -> float:
 def in_order(encoder: Encoder, targets: Sequence[Target]) -> Tensor:
     vectors = torch.empty(len(targets), WIDTH)
     for encoded in encoder.encode(targets):
-        vectors[encoded.targets] = torch.from_numpy(encoded.vectors)
+        vectors[encoded.targets] = torch.from_numpy(encoded.vectors[0])
     return vectors
 
 

@@ -75,3 +75,14 @@ def encode_halfvec(vector: NDArray[np.floating[Any]]) -> bytes:
     from pgvector import HalfVector
 
     return bytes(HalfVector(vector).to_binary())
+
+
+def encode_vector(vector: NDArray[np.floating[Any]]) -> bytes:
+    from pgvector import Vector
+
+    return bytes(Vector(vector).to_binary())
+
+
+def decode_vector(sent: bytes) -> NDArray[np.float32]:
+    """From the result of `vector_send`."""
+    return np.frombuffer(sent, dtype=">f4", offset=4).astype(np.float32)

@@ -91,6 +91,10 @@ class Draft:
     def vectors(self) -> VectorTable:
         return VectorTable(self.id)
 
+    def set_encoder(self, encoder_id: int, topic_model_id: int | None = None) -> None:
+        update = "UPDATE wordstill.space SET encoder_id = %s, topic_model_id = %s WHERE id = %s"
+        self.connection.execute(update, [encoder_id, topic_model_id, self.id])
+
     def publish(self, dimensions: int, *, as_default: bool = False) -> None:
         """Swap the draft in for any space of its name, in one transaction. A store's first is its default."""
         with locks.hold(self.connection, "the list of spaces"):

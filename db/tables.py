@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import sqlalchemy as sa
-from pgvector.sqlalchemy import HALFVEC
+from pgvector.sqlalchemy import HALFVEC, VECTOR
 from sqlalchemy import REAL, BigInteger, Boolean, DateTime, Integer, SmallInteger, Text, Uuid
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 
@@ -100,9 +100,10 @@ token_vector = _table(
 space = _table(
     "space", "id", _refers("corpus_id", "corpus", None), _refers("encoder_id", "encoder", None),
     _unique_where("space_name", "published_at IS NOT NULL", "name"),
-    nullable="corpus_id encoder_id dimensions ef_search published_at",
+    _refers("topic_model_id", "topic_model", None),
+    nullable="corpus_id encoder_id dimensions ef_search published_at topic_model_id",
     id=Integer, corpus_id=Integer, encoder_id=Integer, recipe=JSONB, dimensions=Integer, words=Integer,
-    ef_search=Integer, published_at=Moment, name=Key,
+    ef_search=Integer, published_at=Moment, name=Key, topic_model_id=Integer,
 )
 space_parent = _table(
     "space_parent", "space_id position", _refers("space_id", "space"),
@@ -118,10 +119,11 @@ space_alias = _table(
     "space_alias", "space_id alias", _refers("space_id", "space"), space_id=Integer, alias=Key, word=Key,
 )
 selection = _table(
-    "selection", "space_id word rank", _refers("space_id", "space"), nullable="topic",
+    "selection", "space_id word rank", _refers("space_id", "space"),
+    nullable="sentence_id topic share prompt",
     sentence_id=BigInteger, sentence_hash=BigInteger, space_id=Integer, rank=Integer,
     span_start=SmallInteger, span_end=SmallInteger, topic=SmallInteger, padding=Boolean, word=Key,
-    strategy=Text,
+    strategy=Text, share=REAL, prompt=Text,
 )
 thesaurus_build = _table(
     "thesaurus_build", "id", _refers("space_id", "space"),
@@ -131,6 +133,20 @@ thesaurus_build = _table(
 thesaurus_entry = _table(
     "thesaurus_entry", "build_id word", _refers("build_id", "thesaurus_build"),
     build_id=Integer, word=Key, neighbours=ARRAY(Text), scores=ARRAY(REAL),
+)
+topic_model = _table(
+    "topic_model", "id", _refers("corpus_id", "corpus"),
+    _unique_where("topic_model_current", "is_current", "corpus_id"),
+    id=Integer, corpus_id=Integer, settings=JSONB, is_current=Boolean,
+)
+topic = _table(
+    "topic", "topic_model_id topic", _refers("topic_model_id", "topic_model"),
+    topic_model_id=Integer, topic=SmallInteger, words=ARRAY(Text),
+)
+document_topic = _table("document_topic", "document_id", document_id=BigInteger, weights=VECTOR())
+topic_vector = _table(
+    "topic_vector", "space_id word topic", _refers("space_id", "space"), nullable="share",
+    space_id=Integer, word=Key, topic=SmallInteger, share=REAL, embedding=HALFVEC(),
 )
 # fmt: on
 

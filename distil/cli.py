@@ -1,31 +1,38 @@
 """The `distil` executable."""
 
 import dataclasses
-from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
 from wordstill import distil
 from wordstill.db.commands import CorpusName, Db, Jobs, RowFormat, SpaceName, log, new_app, run_app, suggest
-from wordstill.db.output import Format, print_rows
+from wordstill.db.errors import InputError
+from wordstill.db.output import Format, print_rows, printable
 from wordstill.db.progress import counted, duration
-from wordstill.db.spaces import words_in
+from wordstill.db.spaces import find_space, words_in
 from wordstill.db.store import Store, open_store
 from wordstill.distil.options import (
+    Encodings,
     Forms,
     MaxWords,
     Mentions,
     MinWords,
+    Model,
     OrdinaryCase,
     Pad,
+    Params,
     Plurals,
     PmiCap,
     PmiFloor,
+    Pool,
     Seed,
     Strategy,
+    Top,
+    Words,
 )
 from wordstill.distil.recipe import Recipe
+from wordstill.distil.strategy import load_strategy, parse_parameter
 from wordstill.distil.thesaurus import DEFAULT_DEPTH
 
 app = new_app("Turn a corpus into word vectors and a thesaurus.")
@@ -35,12 +42,8 @@ app = new_app("Turn a corpus into word vectors and a thesaurus.")
 def run(
     corpus: CorpusName = None,
     name: Annotated[str | None, typer.Option(help="The space's name. Default: CORPUS-STRATEGY.")] = None,
-    words: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="The words and phrases, one to a line.")
-    ] = None,
-    top: Annotated[
-        int | None, typer.Option(help="Take this many of the most frequent content words.")
-    ] = None,
+    words: Words = None,
+    top: Top = None,
     words_of: Annotated[
         str | None, typer.Option(metavar="SPACE", help="Take the words of this space.")
     ] = None,
@@ -52,6 +55,8 @@ def run(
     plurals: Plurals = Recipe.plurals,
     ordinary_case: OrdinaryCase = Recipe.ordinary_case,
     strategy: Strategy = Recipe.strategy,
+    params: Params = None,
+    pool: Pool = None,
     n: Mentions = Recipe.n,
     seed: Seed = Recipe.seed,
     min_words: MinWords = Recipe.min_words,
@@ -59,8 +64,11 @@ def run(
     pmi_floor: PmiFloor = Recipe.pmi_floor,
     pmi_cap: PmiCap = Recipe.pmi_cap,
     pad: Pad = Recipe.pad,
-    model: Annotated[str | None, typer.Option(help="A Hugging Face name, or a folder.")] = None,
-    encoding: Annotated[str | None, typer.Option(help="mask, last or layer:N. Default: layer:5.")] = None,
+    model: Model = None,
+    encodings: Encodings = None,
+    pooling: Annotated[
+        str | None, typer.Option(help="mean, normsum or pc1. Default: mean; for topics, normsum.")
+    ] = None,
     device: Annotated[str, typer.Option(help="auto, cpu, cuda, cuda:N or mps.")] = "auto",
     precision: Annotated[
         Literal["auto", "fp32", "bf16", "fp16"], typer.Option(help="auto: the fastest that is accurate.")
@@ -84,6 +92,7 @@ def run(
         plurals=plurals,
         ordinary_case=ordinary_case,
         strategy=strategy,
+        params=_parameters(params, pool),
         n=n,
         seed=seed,
         min_words=min_words,
@@ -92,7 +101,8 @@ def run(
         pmi_cap=pmi_cap,
         pad=pad,
         model=model,
-        encoding=encoding,
+        encoding=_joined(encodings),
+        pooling=pooling,
     )
     with open_store(db, jobs=jobs, create=False) as store:
         if words_of:
@@ -117,6 +127,8 @@ def run(
             log.info("Built the space %s, with %s, in %s.", report.space, counted(report.words, "word"), time)
         else:
             log.info("The space %s already has this recipe. There is nothing to do.", report.space)
+        if len(report.spaces) > 1:
+            log.info("The run's spaces are: %s.", ", ".join(report.spaces))
         _suggest_look_up(store, report.space)
 
 
@@ -128,6 +140,8 @@ def select(
     plurals: Plurals = Recipe.plurals,
     ordinary_case: OrdinaryCase = Recipe.ordinary_case,
     strategy: Strategy = Recipe.strategy,
+    params: Params = None,
+    pool: Pool = None,
     n: Mentions = Recipe.n,
     seed: Seed = Recipe.seed,
     min_words: MinWords = Recipe.min_words,
@@ -135,6 +149,10 @@ def select(
     pmi_floor: PmiFloor = Recipe.pmi_floor,
     pmi_cap: PmiCap = Recipe.pmi_cap,
     pad: Pad = Recipe.pad,
+    words: Words = None,
+    top: Top = None,
+    model: Model = None,
+    encodings: Encodings = None,
     form: RowFormat = Format.TABLE,
     db: Db = None,
 ) -> None:
@@ -145,6 +163,7 @@ def select(
         plurals=plurals,
         ordinary_case=ordinary_case,
         strategy=strategy,
+        params=_parameters(params, pool),
         n=n,
         seed=seed,
         min_words=min_words,
@@ -152,10 +171,15 @@ def select(
         pmi_floor=pmi_floor,
         pmi_cap=pmi_cap,
         pad=pad,
+        words=distil.read_words(words) if words else None,
+        top=top,
+        model=model,
+        encoding=_joined(encodings),
     )
     with open_store(db, create=False) as store:
         mentions = distil.select(store, word, recipe)
-    print_rows(mentions, form, ["rank", "strategy", "start", "end", "source", "sentence"])
+    topic = ["topic"] if any(row["topic"] is not None for row in mentions) else []
+    print_rows(mentions, form, ["rank", "strategy", *topic, "start", "end", "source", "sentence"])
     if not mentions:
         log.info("The strategy finds no sentence for %r.", word)
 
@@ -177,8 +201,41 @@ def thesaurus(
         _suggest_look_up(store, built.name)
 
 
+@app.command()
+def strategies(
+    name: Annotated[str | None, typer.Argument(help="Print this one's SQL.")] = None,
+    form: RowFormat = Format.TABLE,
+    db: Db = None,
+) -> None:
+    """List the strategies, or print one. Example: distil strategies pmi > mine.sql"""
+    listed = distil.list_strategies()
+    if name is not None:
+        listed = [row for row in listed if row["strategy"] == name] or [{"sql": load_strategy(name).sql}]
+    if name is not None and form is Format.TABLE:
+        print(printable(listed[0]["sql"]), end="")
+    else:
+        print_rows(listed, form, ["strategy", "parameters", "summary"])
+
+
+def _parameters(given: list[str] | None, pool: int | None) -> dict[str, Any]:
+    return dict(map(parse_parameter, given or [])) | ({"pool": pool} if pool else {})
+
+
+def _joined(encodings: list[str] | None) -> str | None:
+    if sum("prompt:" in name for name in encodings or []) > 1:
+        raise InputError("A run takes one prompt. Run it once for each.")
+    return ",".join(sorted(encodings, key=lambda name: "prompt:" in name)) if encodings else None
+
+
 def _suggest_look_up(store: Store, space: str) -> None:
-    suggest("query", "thesaurus", *words_in(store.connection, space, 1), "--space", space)
+    has_topics = "topic_model" in find_space(store.connection, space).recipe
+    suggest(
+        "query",
+        "senses" if has_topics else "thesaurus",
+        *words_in(store.connection, space, 1),
+        "--space",
+        space,
+    )
 
 
 def main() -> None:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-Strategy = Annotated[str, typer.Option(help="How to choose a word's sentences: pmi or random.")]
+Strategy = Annotated[str, typer.Option(help="A name from `distil strategies`, a .sql file, or a+b.")]
 Mentions = Annotated[int, typer.Option("-n", help="Mentions for each word.")]
 Seed = Annotated[int, typer.Option(help="The same corpus and seed give the same sentences.")]
 MinWords = Annotated[int, typer.Option(help="Shortest sentence to choose, in words.")]
@@ -21,4 +21,19 @@ Plurals = Annotated[
 ]
 OrdinaryCase = Annotated[
     bool, typer.Option("--ordinary-case/--no-ordinary-case", help="Prefer apple to Apple Inc.")
+]
+Params = Annotated[
+    list[str] | None, typer.Option("--param", metavar="NAME=VALUE", help="For the strategy. Repeatable.")
+]
+Pool = Annotated[
+    int | None, typer.Option(min=1, help="Short for --param pool=N: how many mentions to choose among.")
+]
+Words = Annotated[Path | None, typer.Option(metavar="FILE", help="The words and phrases, one to a line.")]
+Top = Annotated[int | None, typer.Option(help="Take this many of the most frequent content words.")]
+Model = Annotated[str | None, typer.Option(help="A Hugging Face name, or a folder.")]
+Encodings = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--encoding", help="layer:N, last, mask, avg, all, input, sentence, iso:N or prompt:TEXT. Repeatable."
+    ),
 ]

@@ -2,68 +2,55 @@
 
 import logging
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, field
 
-from wordstill.db import bulk
-from wordstill.db.connection import Connection
+from wordstill.db import requirements
+from wordstill.db.connection import Connection, Row
 from wordstill.db.corpora import steady_corpus
 from wordstill.db.errors import InputError
 from wordstill.db.progress import counted, some_of
 from wordstill.db.spaces import Draft, claim_name, draft_space, find_space, set_default
 from wordstill.db.store import Store
-from wordstill.distil.plan import Plan, make_plan
+from wordstill.distil.encoder.encodings import Encoding
+from wordstill.distil.mentions import DraftMentions, pool_selector, prompts, token_pool
+from wordstill.distil.plan import Output, Plan, make_plan
 from wordstill.distil.pooling import pool
 from wordstill.distil.recipe import Recipe
-from wordstill.distil.selection import Mention
+from wordstill.distil.selection import Keep, Mention, Selector
 from wordstill.distil.thesaurus import DEFAULT_DEPTH, fill_thesaurus
-from wordstill.distil.token_vectors import Backlog, TokenVectors
+from wordstill.distil.token_vectors import TokenVectors
+from wordstill.ingest.spelling import require_term
 from wordstill.ingest.terms import Term
-
-_SELECTION_COLUMNS = {
-    **dict.fromkeys(["sentence_id", "sentence_hash"], "int8"),
-    **dict.fromkeys(["space_id", "rank"], "int4"),
-    **dict.fromkeys(["span_start", "span_end"], "int2"),
-    **dict.fromkeys(["word", "strategy"], "text"),
-    "padding": "bool",
-}
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class RunReport:
-    """`built` is false if the space already had this recipe, and nothing was done."""
+    """`space` is the last of the run's `spaces`. `built` is false if all had their recipe already."""
 
     space: str
+    spaces: list[str]
     built: bool
     words: int
-    mentions: int = 0
-    padding: int = 0
-    encoded: int = 0
-    seconds: dict[str, float] = field(default_factory=dict)  # by stage
+    mentions: int
+    padding: int
+    encoded: int
+    seconds: dict[str, float]  # by stage
 
 
 @dataclass(frozen=True)
 class Estimate:
     space: str
-    words: int
+    words: int = 0
     mentions: int = 0
     to_encode: int = 0
     forward_passes: int = 0
     encoding_seconds: int = 0
     disk_bytes: int = 0
-
-
-@dataclass(frozen=True)
-class _Selected:
-    draft: Draft
-    terms: list[Term]
-    mentions: int
-    padding: int
-    vectors: TokenVectors
-    backlog: Backlog
 
 
 def run(
@@ -75,24 +62,27 @@ def run(
     device: str = "auto",
     precision: str = "auto",
 ) -> RunReport:
-    """Build a space and its thesaurus, and make it the default. An interrupted run resumes when repeated."""
-    connection, clock = store.connection, _Clock()
-    with _selected(store, recipe or Recipe(), name, replace, device, precision) as (name, job):
-        if job is None:
-            set_default(connection, name)
-            return RunReport(name, built=False, words=find_space(connection, name).words)
-        clock.lap("select")
-        encoded = job.vectors.encode(job.backlog)
-        clock.lap("encode")
-        dimensions = job.vectors.width()
-        pooled = pool(job.draft, job.vectors.encoder_id, dimensions, job.terms) if dimensions else set()
-        _report_losses(job, pooled, encoded)
-        job.draft.vectors.index(connection, dimensions)
-        clock.lap("pool")
-        fill_thesaurus(store, job.draft.vectors, dimensions, DEFAULT_DEPTH)
-        job.draft.publish(dimensions, as_default=True)
-        clock.lap("thesaurus")
-    return RunReport(name, True, len(pooled), job.mentions, job.padding, encoded, clock.laps)
+    """Build a space for each encoding, and make the last the default. A rerun resumes an interrupted run."""
+    with _started(store, recipe or Recipe(), name, replace, device, precision) as job:
+        for group in job.groups():
+            vectors = job.token_vectors([output.encoding for output in group])
+            backlog = vectors.list_backlog(job.drafts[group[0].name])
+            log.info("%s to encode.", f"{backlog.missing:,}")
+            with job.stage("encode"):
+                job.encoded += (encoded := vectors.encode(backlog))
+            if unknown := backlog.missing - encoded:
+                log.warning(
+                    "The model knows no piece of the word in %s. They are left out.",
+                    counted(unknown, "mention"),
+                )
+            for output in group:
+                job.finish(output, vectors)
+        names = [output.name for output in job.plan.outputs]
+        set_default(store.connection, names[-1])
+    words = find_space(store.connection, names[-1]).words
+    return RunReport(
+        names[-1], names, bool(job.drafts), words, job.mentions, job.padding, job.encoded, dict(job.seconds)
+    )
 
 
 def estimate(
@@ -105,99 +95,171 @@ def estimate(
     precision: str = "auto",
 ) -> Estimate:
     """What `run` would do. It selects the mentions and times a sample, but stores no vector and no space."""
-    with _selected(store, recipe or Recipe(), name, replace, device, precision) as (name, job):
-        if job is None:
-            return Estimate(name, find_space(store.connection, name).words)
-        seconds, dimensions = job.vectors.measure(job.backlog)
-    # A vector is stored once as a token vector, or twice for a word: in its table and in the index.
-    vector_bytes = 2.2 * dimensions + 100
-    disk = (
-        job.backlog.missing * vector_bytes
-        + len(job.terms) * (2.4 * vector_bytes + 16 * DEFAULT_DEPTH)
-        + job.mentions * 130
-    )
-    return Estimate(name, len(job.terms), job.mentions, *job.backlog, round(seconds), round(disk))
+    work: Counter[str] = Counter()
+    with _started(store, recipe or Recipe(), name, replace, device, precision, dry=True) as job:
+        for group in job.groups():
+            vectors = job.token_vectors([output.encoding for output in group])
+            backlog = vectors.list_backlog(job.drafts[group[0].name])
+            seconds, dimensions = vectors.measure(backlog)
+            # A word's vector is stored twice: in its table and in the index.
+            vector = 2.2 * dimensions + 100
+            space = (
+                backlog.missing * vector
+                + len(job.terms) * (2.4 * vector + 16 * DEFAULT_DEPTH)
+                + job.mentions * 130
+            )
+            work.update(to_encode=backlog.missing, forward_passes=backlog.passes)
+            work.update(encoding_seconds=round(seconds), disk_bytes=round(len(group) * space))
+    return Estimate(job.plan.outputs[-1].name, len(job.terms), job.mentions, **work)
+
+
+def select(store: Store, word: str, recipe: Recipe | None = None) -> list[Row]:
+    """The mentions of `word` that a run of `recipe` would encode, best first."""
+    recipe, connection = recipe or Recipe(), store.connection
+    requirements.check_right_to_write(connection)
+    mentions: list[Mention] = []
+    with steady_corpus(connection, recipe.corpus) as corpus:
+        selector = Selector(corpus, recipe)
+        selector.check(connection)
+        term = require_term(connection, corpus, word, selector.matching)
+
+        def keep(_: Connection, batch: list[Mention]) -> None:
+            mentions.extend(mention for mention in batch if mention.word == term.text)
+
+        if "token_pool" in selector.preparations or any(
+            s.needs_whole_vocabulary for s in selector.strategies
+        ):
+            job = _Job(store, make_plan(connection, corpus, recipe, None), "auto", "auto")
+            others = job.plan.terms(connection) if "token_pool" not in selector.preparations else []
+            job.select(list({other.text: other for other in [*others, term]}.values()), keep)
+        else:
+            selector.select(store, [term], keep)
+    hidden = ("sentence_id", "sentence_hash")
+    return [
+        {key: value for key, value in mention._asdict().items() if key not in hidden} for mention in mentions
+    ]
+
+
+@dataclass
+class _Job:
+    store: Store
+    plan: Plan
+    device: str
+    precision: str
+    drafts: dict[str, Draft] = field(default_factory=dict)  # Of the outputs that are not built yet.
+    terms: list[Term] = field(default_factory=list)
+    mentions: int = 0
+    padding: int = 0
+    encoded: int = 0
+    seconds: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
+
+    def token_vectors(self, encodings: Sequence[Encoding]) -> TokenVectors:
+        return TokenVectors(
+            self.store.connection, self.plan.model, encodings, self.device, self.precision, self.store.jobs
+        )
+
+    def groups(self) -> list[list[Output]]:
+        """The outputs to build, in groups that share their input and so one forward pass."""
+        groups: dict[tuple[bool, str | None], list[Output]] = {}
+        for output in self.plan.outputs:
+            if output.name in self.drafts:
+                groups.setdefault((output.encoding.masked, output.encoding.template), []).append(output)
+        return list(groups.values())
+
+    def fill_drafts(self, *, dry: bool) -> None:
+        connection, self.terms = self.store.connection, self.plan.terms(self.store.connection)
+        selected: dict[str | None, DraftMentions] = {}
+        for output in (output for group in self.groups() for output in group):
+            draft, template = self.drafts[output.name], output.encoding.template
+            if template in selected:
+                selected[template].copy_to(draft)
+                continue
+            chosen = selected[template] = DraftMentions(draft)
+            if template is None:
+                self.select([term for term in self.terms if term.forms], chosen.keep, dry=dry)
+            else:
+                chosen.keep(connection, prompts(self.terms, template))
+            _report_selection(chosen, self.terms)
+            self.mentions, self.padding = self.mentions + chosen.mentions, self.padding + chosen.padding
+        connection.execute("ANALYZE wordstill.selection")
+
+    def select(self, terms: list[Term], keep: Keep, *, dry: bool = False) -> None:
+        selector = self.plan.selector
+        vectors = self.token_vectors(
+            [next(o.encoding for o in self.plan.outputs if o.encoding.template is None)]
+        )
+        needs_pool = "token_pool" in selector.preparations
+        if needs_pool and dry:  # The pool is the work, and choosing from it would mean doing that work.
+            selector, needs_pool = pool_selector(selector), False
+        preparing = token_pool(self.store, selector, terms, vectors) if needs_pool else nullcontext()
+        with preparing, vectors.warming_up() if self.drafts else nullcontext():
+            selector.select(self.store, terms, keep)
+
+    def finish(self, output: Output, vectors: TokenVectors) -> None:
+        draft, dimensions = self.drafts[output.name], vectors.width(output.encoding)
+        encoder_id = vectors.encoder_ids[output.encoding]
+        with self.stage("pool"):
+            draft.set_encoder(encoder_id, self.plan.topic_model_id)
+            pooled = (
+                pool(draft, output.resolved["pooling"], encoder_id, dimensions, self.terms)
+                if dimensions
+                else set()
+            )
+            if not pooled:
+                raise InputError(
+                    "The model knows no piece of any of the words. Use another --model, or --encoding mask."
+                )
+            if lost := [term.text for term in self.terms if term.text not in pooled]:
+                log.warning("No vector for %s: %s.", counted(len(lost), "word"), some_of(lost))
+            draft.vectors.index(draft.connection, dimensions)
+        with self.stage("thesaurus"):
+            if output.has_thesaurus:
+                fill_thesaurus(self.store, draft.vectors, dimensions, DEFAULT_DEPTH)
+            draft.publish(dimensions, as_default=output is self.plan.outputs[-1])
+
+    @contextmanager
+    def stage(self, name: str) -> Iterator[None]:
+        began = time.perf_counter()
+        yield
+        self.seconds[name] += time.perf_counter() - began
 
 
 @contextmanager
-def _selected(
-    store: Store, recipe: Recipe, name: str | None, replace: bool, device: str, precision: str
-) -> Iterator[tuple[str, _Selected | None]]:
-    """The space's name, and a draft that holds its selection; or no draft, if the space is already built."""
+def _started(
+    store: Store,
+    recipe: Recipe,
+    name: str | None,
+    replace: bool,
+    device: str,
+    precision: str,
+    *,
+    dry: bool = False,
+) -> Iterator[_Job]:
+    """A job whose drafts hold their mentions. Its spaces' names are claimed until the end."""
     connection = store.connection
     with ExitStack() as whole_run:
         with steady_corpus(connection, recipe.corpus) as corpus:
-            plan = make_plan(corpus, recipe)
-            name = plan.default_name if name is None else name
-            plan.announce(name)
-            whole_run.enter_context(claim_name(connection, name))
-            job = None
-            if not plan.is_built(connection, name, replace=replace):
-                draft = whole_run.enter_context(draft_space(connection, name, plan.resolved, corpus.id))
-                vectors = TokenVectors(connection, plan.model, plan.encoding, device, precision, store.jobs)
-                job = _select_into(draft, store, plan, vectors)
-        yield name, job
+            job = _Job(store, plan := make_plan(connection, corpus, recipe, name), device, precision)
+            plan.announce()
+            for output in sorted(plan.outputs, key=lambda output: output.name):
+                whole_run.enter_context(claim_name(connection, output.name))
+            for output in [o for o in plan.outputs if not o.is_built(connection, replace=replace)]:
+                draft = draft_space(connection, output.name, output.resolved, corpus.id)
+                job.drafts[output.name] = whole_run.enter_context(draft)
+            if job.drafts:
+                with job.stage("select"):
+                    job.fill_drafts(dry=dry)
+        yield job
 
 
-def _select_into(draft: Draft, store: Store, plan: Plan, vectors: TokenVectors) -> _Selected:
-    terms, sizes = plan.terms(store.connection), []
-    mentioned: set[str] = set()
-
-    def keep(connection: Connection, mentions: list[Mention]) -> None:
-        rows = (
-            (m.sentence_id, m.sentence_hash, draft.id, m.rank, m.start, m.end, m.word, m.strategy, m.padding)
-            for m in mentions
-        )
-        bulk.copy_rows(connection, "wordstill.selection", _SELECTION_COLUMNS, rows)
-        mentioned.update(mention.word for mention in mentions)
-        sizes.append((len(mentions), sum(mention.padding for mention in mentions)))
-
-    with vectors.warming_up():
-        plan.selector.select(store, terms, keep)
-    if not mentioned:
+def _report_selection(chosen: DraftMentions, terms: list[Term]) -> None:
+    if not chosen.words:
         raise InputError(
             "The strategy selected no sentence for any word. Leave out --no-pad, or choose another."
         )
-    if unselected := [term.text for term in terms if term.text not in mentioned]:
+    if unselected := [term.text for term in terms if term.text not in chosen.words]:
         log.warning(
             "No sentence was selected for %s: %s.", counted(len(unselected), "word"), some_of(unselected)
         )
-    store.connection.execute("ANALYZE wordstill.selection")
-    mentions, padding = map(sum, zip(*sizes, strict=True))
-    backlog = vectors.list_backlog(draft)
-    log.info(
-        "Selected %s of %s (%.0f%% padding). %s to encode.",
-        *(
-            counted(mentions, "mention"),
-            counted(len(mentioned), "word"),
-            100 * padding / mentions,
-            f"{backlog.missing:,}",
-        ),
-    )
-    kept = [term for term in terms if term.text in mentioned]
-    return _Selected(draft, kept, mentions, padding, vectors, backlog)
-
-
-def _report_losses(job: _Selected, pooled: set[str], encoded: int) -> None:
-    if not pooled:
-        raise InputError(
-            "The model knows no piece of any of the words. Use another --model, or --encoding mask."
-        )
-    if unknown := job.backlog.missing - encoded:
-        log.warning(
-            "The model knows no piece of the word in %s. They were left out.", counted(unknown, "mention")
-        )
-    if lost := [term.text for term in job.terms if term.text not in pooled]:
-        log.warning(
-            "No vector for %s: %s. --encoding mask can place them.", counted(len(lost), "word"), some_of(lost)
-        )
-
-
-class _Clock:
-    def __init__(self) -> None:
-        self.laps: dict[str, float] = {}
-        self._last = time.perf_counter()
-
-    def lap(self, stage: str) -> None:
-        now = time.perf_counter()
-        self.laps[stage], self._last = now - self._last, now
+    sizes = counted(chosen.mentions, "mention"), counted(len(chosen.words), "word")
+    log.info("Selected %s of %s (%.0f%% padding).", *sizes, 100 * chosen.padding / chosen.mentions)

@@ -1,42 +1,78 @@
-"""Token vectors to word vectors, in SQL."""
+"""Token vectors to word vectors, and to topic vectors where mentions have topics."""
 
 from collections.abc import Sequence
+from itertools import groupby
+from typing import Any
 
-from psycopg import sql
+import numpy as np
+from numpy.typing import NDArray
 
 from wordstill.db import bulk, sqlfile
+from wordstill.db.connection import Connection
 from wordstill.db.spaces import Draft
+from wordstill.db.sqlfile import Statement
 from wordstill.ingest.terms import Term
 
+WORDS_PER_READ = 50
 
-def pool(draft: Draft, encoder_id: int, dimensions: int, terms: Sequence[Term]) -> set[str]:
+
+def pool(draft: Draft, method: str, encoder_id: int, dimensions: int, terms: Sequence[Term]) -> set[str]:
     """Fill the draft's vector table and its list of words. Return the words that got a vector."""
     connection = draft.connection
     draft.vectors.create(connection, draft.name, dimensions)
-    values = {
-        "vectors": draft.vectors.identifier,
-        "name": draft.name,
-        "space": draft.id,
-        "encoder": encoder_id,
-    }
-    sqlfile.load(__file__, "pool_mean").run(connection, values)
-    connection.execute("UPDATE wordstill.space SET encoder_id = %s WHERE id = %s", [encoder_id, draft.id])
-    pooled = {
-        word
-        for (word,) in connection.execute(sql.SQL("SELECT word FROM {}").format(draft.vectors.identifier))
-    }
-    kept = [term for term in terms if term.text in pooled]
+    values: dict[str, Any] = {"space": draft.id, "encoder": encoder_id, "unit": method == "normsum"}
+    tokens = sqlfile.load(__file__, "group_tokens").text
+    with connection.transaction():
+        connection.execute(
+            'CREATE TEMP TABLE pooled (word text COLLATE "C", topic smallint, share real, embedding vector)'
+            " ON COMMIT DROP; ALTER TABLE pg_temp.pooled ALTER embedding SET STORAGE MAIN"
+        )
+        if method == "pc1":
+            _pool_principal_directions(connection, tokens, values, [term.text for term in terms])
+        else:
+            Statement(sqlfile.load(__file__, "pool_sums").text.replace("{tokens}", tokens)).run(
+                connection, values
+            )
+        values |= {"vectors": draft.vectors.identifier, "name": draft.name}
+        pooled = {row["word"] for row in sqlfile.load(__file__, "pool_words").run(connection, values)}
+    _list_words(draft, [term for term in terms if term.text in pooled])
+    return pooled
+
+
+def principal_direction(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Not centred, which would discard the direction that the vectors share. It points towards their mean."""
+    direction: NDArray[np.float32] = np.linalg.svd(vectors, full_matrices=False)[2][0]
+    return direction if direction @ vectors.mean(axis=0) >= 0 else -direction
+
+
+def _pool_principal_directions(
+    connection: Connection, tokens: str, values: dict[str, Any], words: list[str]
+) -> None:
+    """The one pooling that SQL cannot do."""
+    read = Statement(
+        f"SELECT word, topic, share, vector_send(embedding) AS sent FROM (\n{tokens}\n) AS token "
+        "WHERE word = ANY (:words::text[]) ORDER BY word, topic, rank"
+    )
+    for start in range(0, len(words), WORDS_PER_READ):
+        rows, pooled = read.run(connection, values | {"words": words[start : start + WORDS_PER_READ]}), []
+        for key, group in groupby(rows, lambda row: (row["word"], row["topic"], row["share"])):
+            vectors = np.array([bulk.decode_vector(row["sent"]) for row in group])
+            pooled.append((*key, bulk.encode_vector(principal_direction(vectors))))
+        columns = {"word": "text", "topic": "int2", "share": "float4", "embedding": bulk.ENCODED}
+        bulk.copy_rows(connection, "pg_temp.pooled", columns, pooled)
+
+
+def _list_words(draft: Draft, terms: list[Term]) -> None:
     bulk.copy_rows(
-        connection,
+        draft.connection,
         "wordstill.space_word",
         {"space_id": "int4", "word": "text", "frequency": "int8"},
-        ((draft.id, term.text, term.frequency) for term in kept),
+        ((draft.id, term.text, term.frequency) for term in terms),
     )
-    aliases = {alias: term.text for term in kept for alias in term.aliases}
+    aliases = {alias: term.text for term in terms for alias in term.aliases}
     bulk.copy_rows(
-        connection,
+        draft.connection,
         "wordstill.space_alias",
         {"space_id": "int4", "alias": "text", "word": "text"},
         ((draft.id, alias, word) for alias, word in aliases.items()),
     )
-    return pooled

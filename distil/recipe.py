@@ -1,5 +1,6 @@
 """A recipe: every choice that decides what a space holds."""
 
+import dataclasses
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
@@ -9,6 +10,8 @@ from wordstill.db.errors import InputError
 
 DEFAULT_LAYER = 5
 MOST_WORDS_IN_A_SENTENCE = 32_767
+
+POOLINGS = ("mean", "normsum", "pc1")
 
 _BOUNDS = {
     "top": (1, 10**9),
@@ -34,6 +37,7 @@ class Recipe:
     plurals: bool = True
     ordinary_case: bool = True
     strategy: str = "pmi"
+    params: Mapping[str, str | int | float] = dataclasses.field(default_factory=dict)
     n: int = 10
     seed: int = 0
     min_words: int = 7
@@ -43,6 +47,7 @@ class Recipe:
     pad: bool = True
     model: str | None = None
     encoding: str | None = None
+    pooling: str | None = None
 
     def __post_init__(self) -> None:
         for field, (least, most) in _BOUNDS.items():
@@ -54,6 +59,8 @@ class Recipe:
             raise InputError(
                 "`words` and `include` are lists of words. To read a file, use read_words(path)."
             )
+        if self.pooling not in (None, *POOLINGS):
+            raise InputError(f"There is no pooling {self.pooling!r}. Choose from: {', '.join(POOLINGS)}.")
         if self.min_words > self.max_words:
             raise InputError(f"--min-words ({self.min_words}) is above --max-words ({self.max_words}).")
 
@@ -67,6 +74,8 @@ def command_line(resolved: Mapping[str, Any], name: str) -> list[str]:
             continue
         if field.name == "words":
             command += ["--words-of", name]
+        elif field.name == "params":
+            command += [part for key, item in value.items() for part in ("--param", f"{key}={item}")]
         elif isinstance(value, bool):
             command.append(_option(field.name if value else f"no_{field.name}"))
         else:

@@ -1,23 +1,26 @@
-"""Run strategies: find spans, drop repeats, cut to n and pad."""
+"""Run strategies: find spans, drop repeats, compose a+b, cut to n and pad."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
-from wordstill.db import requirements, sqlfile
+from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, Row
-from wordstill.db.corpora import Corpus, steady_corpus
+from wordstill.db.corpora import Corpus, all_corpora
+from wordstill.db.errors import InputError, NotFound
 from wordstill.db.progress import progress
 from wordstill.db.store import Store
 from wordstill.distil.recipe import MOST_WORDS_IN_A_SENTENCE, Recipe
-from wordstill.distil.strategy import Strategy, load_strategy
+from wordstill.distil.strategy import Strategy, load_strategies, load_strategy
 from wordstill.distil.vocabulary import store_terms
 from wordstill.distil.word_lists import read_forms
-from wordstill.ingest.spelling import require_term
 from wordstill.ingest.terms import Matching, Term
+from wordstill.ingest.topic_models import current_topic_model
 
 TERMS_PER_BATCH = 100
 FEWEST_PARTNERS = 50
+
+_FROM_RECIPE = ("n", "seed", "min_words", "max_words", "pmi_floor", "pmi_cap")
 
 
 class Mention(NamedTuple):
@@ -29,23 +32,13 @@ class Mention(NamedTuple):
     source: str
     strategy: str
     padding: bool
-    sentence_id: int
+    topic: int | None
+    share: float | None
+    sentence_id: int | None  # None for a prompt.
     sentence_hash: int
 
 
-def select(store: Store, word: str, recipe: Recipe | None = None) -> list[Row]:
-    """The mentions of `word` that a run of `recipe` would encode, best first."""
-    recipe = recipe or Recipe()
-    requirements.check_right_to_write(store.connection)
-    with steady_corpus(store.connection, recipe.corpus) as corpus:
-        selector = Selector(corpus, recipe)
-        mentions: list[Mention] = []
-        term = require_term(store.connection, corpus, word, selector.matching)
-        selector.select(store, [term], lambda _, batch: mentions.extend(batch))
-    hidden = ("sentence_id", "sentence_hash")
-    return [
-        {key: value for key, value in mention._asdict().items() if key not in hidden} for mention in mentions
-    ]
+Keep = Callable[[Connection, list[Mention]], None]
 
 
 class Selector:
@@ -53,17 +46,56 @@ class Selector:
         self.corpus, self.recipe = corpus, recipe
         lemmas = read_forms(recipe.forms) if recipe.forms else None
         self.matching = Matching(recipe.plurals, recipe.ordinary_case, lemmas)
-        self.strategy = load_strategy(recipe.strategy)
+        self.strategies = load_strategies(recipe.strategy)
+        self.preparations = {name for strategy in self.strategies for name in strategy.preparations}
+        self.token_pool = 0  # The draft that holds it, once a run has prepared one.
         self._random = load_strategy("random")
+        self._ranked_for_all: dict[Strategy, dict[int, list[Row]]] = {}
 
-    def select(
-        self, store: Store, terms: Sequence[Term], keep: Callable[[Connection, list[Mention]], None]
-    ) -> None:
+    @property
+    def name(self) -> str:
+        return "+".join(strategy.name for strategy in self.strategies)
+
+    def parameters(self) -> dict[str, Any]:
+        """The strategies' own, with their defaults filled in. Where defaults differ, each keeps its own."""
+        used = self.strategies + [load_strategy("pool")] * ("token_pool" in self.preparations)
+        known = {name for strategy in used for name in strategy.parameters} - set(self._given([]))
+        if unused := set(self.recipe.params) - known:
+            raise InputError(
+                f"The strategy {self.name} has no parameter {min(unused)!r} of its own. "
+                f"It has: {', '.join(sorted(known)) or 'none'}."
+            )
+        defaults = {pair for strategy in used for pair in strategy.defaults.items()}
+        agreed = {
+            name: value
+            for name, value in sorted(defaults, key=str)
+            if sum(n == name for n, _ in defaults) == 1
+        }
+        return agreed | dict(self.recipe.params)
+
+    def check(self, connection: Connection) -> bool:
+        """Fail before any work if something is missing. Return whether the mentions will have topics."""
+        self.parameters()
+        kinds = {corpus.kind for corpus in all_corpora(connection) if corpus.language == self.corpus.language}
+        for kind in sorted(self.preparations & {"definitions", "generics"} - kinds):
+            raise NotFound(f"The store has no {kind} in this language. Load some with `ingest {kind} PATH`.")
+        if "topics" in self.preparations:
+            current_topic_model(connection, self.corpus)
+        columns = [strategy.columns(connection, self._values(strategy, [0])) for strategy in self.strategies]
+        return any("topic" in given for given in columns)
+
+    def select(self, store: Store, terms: Sequence[Term], keep: Keep) -> None:
         """Hand `keep` the mentions of a batch of terms at a time, with a connection that it may use."""
         stored = list(store_terms(store.connection, self.corpus, terms).items())
-        batches = [
-            dict(stored[start : start + TERMS_PER_BATCH]) for start in range(0, len(stored), TERMS_PER_BATCH)
-        ]
+        for strategy in self.strategies:
+            if strategy.needs_whole_vocabulary:
+                by_term: dict[int, list[Row]] = {}
+                for row in self._run(store.connection, strategy, [term_id for term_id, _ in stored]):
+                    by_term.setdefault(row["term_id"], []).append(row)
+                self._ranked_for_all[strategy] = by_term
+        # Dealt out like cards, so that each batch has its share of the frequent words and the pace is even.
+        count = -(-len(stored) // TERMS_PER_BATCH)
+        batches = [dict(stored[start::count]) for start in range(count)]
 
         def work(connection: Connection, batch: dict[int, Term]) -> int:
             keep(connection, self._select_batch(connection, batch))
@@ -74,41 +106,78 @@ class Selector:
                 advance(done)
 
     def _select_batch(self, connection: Connection, terms: dict[int, Term]) -> list[Mention]:
-        recipe = self.recipe
-        chosen: dict[int, dict[int, Mention]] = {term_id: {} for term_id in terms}
-
-        def top_up(strategy: Strategy, recipe: Recipe, below: int, *, padding: bool) -> None:
-            short = [term_id for term_id in terms if len(chosen[term_id]) < below]
-            for row in self._rank(connection, strategy, recipe, short) if short else ():
-                term, mentions = terms[row["term_id"]], chosen[row["term_id"]]
-                wanted = len(mentions) < recipe.n and row["hash"] not in mentions
-                if wanted and (span := term.find_in(row["text"], self.corpus.language)):
-                    place = term.text, len(mentions) + 1, row["text"], *span, row["source"]
-                    mentions[row["hash"]] = Mention(
-                        *place, strategy.name, padding, row["sentence_id"], row["hash"]
-                    )
-
-        top_up(self.strategy, recipe, recipe.n, padding=False)
-        if recipe.pad:
-            if self.strategy != self._random:
-                top_up(self._random, recipe, recipe.n, padding=True)
-            # A vector from sentences of the wrong length is better than none.
-            any_length = replace(recipe, min_words=0, max_words=MOST_WORDS_IN_A_SENTENCE)
-            top_up(self._random, any_length, 1, padding=True)
-        return [mention for mentions in chosen.values() for mention in mentions.values()]
-
-    def _rank(
-        self, connection: Connection, strategy: Strategy, recipe: Recipe, term_ids: list[int]
-    ) -> list[Row]:
-        values: dict[str, Any] = {
-            "terms": term_ids,
-            "corpus": self.corpus.name,
-            "pmi_depth": max(FEWEST_PARTNERS, 2 * recipe.n),
-            **{
-                name: getattr(recipe, name)
-                for name in ("n", "seed", "min_words", "max_words", "pmi_floor", "pmi_cap")
-            },
+        chosen = {
+            term_id: _Chosen(term, self.recipe.n, self.corpus.language) for term_id, term in terms.items()
         }
+
+        def top_up(strategy: Strategy, short: list[int], *, padding: bool, **changes: int) -> None:
+            if strategy in self._ranked_for_all:
+                rows = [row for term_id in short for row in self._ranked_for_all[strategy].get(term_id, [])]
+            else:
+                rows = self._run(connection, strategy, short, **changes) if short else []
+            for row in rows:
+                chosen[row["term_id"]].offer(row, strategy.name, padding)
+
+        for strategy in self.strategies:
+            top_up(strategy, [key for key, word in chosen.items() if word.is_short], padding=False)
+        if self.recipe.pad:
+            if self._random not in self.strategies:
+                top_up(self._random, [key for key, word in chosen.items() if word.is_short], padding=True)
+            # A vector from sentences of the wrong length is better than none.
+            empty = [key for key, word in chosen.items() if not word.mentions]
+            top_up(self._random, empty, padding=True, min_words=0, max_words=MOST_WORDS_IN_A_SENTENCE)
+        return [mention for word in chosen.values() for mention in word.mentions.values()]
+
+    def _run(
+        self, connection: Connection, strategy: Strategy, term_ids: list[int], **changes: int
+    ) -> list[Row]:
+        values = self._values(strategy, term_ids) | changes
         if "pmi" in strategy.preparations:
             sqlfile.load(__file__, "store_pmi").run(connection, values)
         return strategy.rank(connection, values)
+
+    def _values(self, strategy: Strategy, term_ids: list[int]) -> dict[str, Any]:
+        return strategy.defaults | dict(self.recipe.params) | self._given(term_ids)
+
+    def _given(self, term_ids: list[int]) -> dict[str, Any]:
+        """What every strategy is given."""
+        return {
+            "terms": term_ids,
+            "corpus": self.corpus.name,
+            "pmi_depth": max(FEWEST_PARTNERS, 2 * self.recipe.n),
+            "token_pool": self.token_pool,
+            **{name: getattr(self.recipe, name) for name in _FROM_RECIPE},
+        }
+
+
+class _Chosen:
+    """One word's mentions: at most n, or n for each topic."""
+
+    def __init__(self, term: Term, n: int, language: str) -> None:
+        self.mentions: dict[tuple[int | None, int], Mention] = {}
+        self._term, self._n, self._language = term, n, language
+        self._by_topic: Counter[int | None] = Counter()
+
+    @property
+    def is_short(self) -> bool:
+        """A word with topics is never padded: a random mention belongs to none of them."""
+        return self._by_topic[None] < self._n and self._by_topic.keys() <= {None}
+
+    def offer(self, row: Row, strategy: str, padding: bool) -> None:
+        topic = row["topic"]
+        if self._by_topic[topic] >= self._n or (topic, row["hash"]) in self.mentions:
+            return
+        if span := self._term.find_in(row["text"], self._language, row["first_token"]):
+            self._by_topic[topic] += 1
+            place = (
+                self._term.text,
+                len(self.mentions) + 1,
+                row["text"],
+                *span,
+                row["source"],
+                strategy,
+                padding,
+            )
+            self.mentions[topic, row["hash"]] = Mention(
+                *place, topic, row["share"], row["sentence_id"], row["hash"]
+            )

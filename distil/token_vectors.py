@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -28,6 +28,14 @@ if TYPE_CHECKING:
 SENTENCES_PER_READ = 4_000
 SENTENCES_TIMED = 150
 
+_COLUMNS = {
+    "encoder_id": "int4",
+    "sentence_hash": "int8",
+    "span_start": "int2",
+    "span_end": "int2",
+    "embedding": bulk.ENCODED,
+}
+
 log = logging.getLogger(__name__)
 
 
@@ -38,21 +46,24 @@ class Backlog(NamedTuple):
 
 @dataclass
 class TokenVectors:
-    """The token vectors of one model and encoding. The model is loaded only if there is work for it."""
+    """The token vectors of one model, for encodings that share a pass. It loads only if it has work."""
 
     connection: Connection
     files: ModelFiles
-    encoding: Encoding
+    encodings: Sequence[Encoding]
     device: str
     precision: str
     threads: int
 
     @cached_property
-    def encoder_id(self) -> int:
-        key = [self.files.revision, self.encoding.name]
+    def encoder_ids(self) -> dict[Encoding, int]:
+        return {encoding: self._register(encoding) for encoding in self.encodings}
+
+    def _register(self, encoding: Encoding) -> int:
+        key = [self.files.revision, encoding.key]
         self.connection.execute(
-            "INSERT INTO wordstill.encoder (model, revision, encoding) "
-            "VALUES (%s, %s, %s) ON CONFLICT DO NOTHING",
+            "INSERT INTO wordstill.encoder (model, revision, encoding) VALUES (%s, %s, %s) ON CONFLICT "
+            "DO NOTHING",
             [self.files.name, *key],
         )
         return int(
@@ -65,7 +76,7 @@ class TokenVectors:
     def warming_up(self) -> Iterator[None]:
         """Import torch and transformers meanwhile, which takes seconds, if they are sure to be needed."""
         with ThreadPoolExecutor(1) as thread:
-            if not self.width():
+            if not self.width(self.encodings[0]):
                 thread.submit(_import_libraries)
             yield
 
@@ -74,13 +85,13 @@ class TokenVectors:
         connection = self.connection
         connection.execute("DROP TABLE IF EXISTS pg_temp.backlog")
         sqlfile.load(__file__, "list_backlog").run(
-            connection, {"space": draft.id, "encoder": self.encoder_id}
+            connection, {"space": draft.id, "encoders": list(self.encoder_ids.values())}
         )
         connection.execute("CREATE INDEX ON pg_temp.backlog (place); ANALYZE pg_temp.backlog")
         ((missing, sentences),) = connection.execute(
             "SELECT count(*), coalesce(max(place), 0) FROM pg_temp.backlog"
         )
-        return Backlog(missing, missing if self.encoding.masked else sentences)
+        return Backlog(missing, missing if self.encodings[0].masked else sentences)
 
     def encode(self, backlog: Backlog) -> int:
         """Return how many vectors were made."""
@@ -101,13 +112,13 @@ class TokenVectors:
         """Encode a sample, storing nothing. Return the seconds that the backlog would take, and the width."""
         for mentions in self._missing(SENTENCES_TIMED):
             encoder, began = self._encoder, time.perf_counter()
-            width = max((encoded.vectors.shape[1] for encoded in _encode(encoder, mentions)), default=0)
+            width = max((encoded.vectors[0].shape[1] for encoded in _encode(encoder, mentions)), default=0)
             return (time.perf_counter() - began) * backlog.missing / len(mentions), width
-        return 0.0, self.width()
+        return 0.0, self.width(self.encodings[0])
 
-    def width(self) -> int:
+    def width(self, encoding: Encoding) -> int:
         stored = "SELECT vector_dims(embedding) FROM wordstill.token_vector WHERE encoder_id = %s LIMIT 1"
-        return scalar(self.connection, stored, [self.encoder_id]) or 0
+        return scalar(self.connection, stored, [self.encoder_ids[encoding]]) or 0
 
     @cached_property
     def _encoder(self) -> "Encoder":
@@ -116,7 +127,7 @@ class TokenVectors:
         from wordstill.distil.encoder.batches import Encoder
 
         torch.set_num_threads(min(torch.get_num_threads(), self.threads))
-        encoder = Encoder(self.files, self.encoding, device=self.device, precision=self.precision)
+        encoder = Encoder(self.files, *self.encodings, device=self.device, precision=self.precision)
         log.info("The encoder runs on: %s.", encoder.model.description)
         return encoder
 
@@ -128,32 +139,18 @@ class TokenVectors:
             done += sentences
 
     def _store(self, mentions: list[Row], encoded: "Encoded") -> None:
-        if not (np.abs(encoded.vectors) <= LARGEST_VALUE).all():
+        if not all((np.abs(vectors) <= LARGEST_VALUE).all() for vectors in encoded.vectors):
             raise ModelError(
                 f"{self.files.name} gave values that are not finite or exceed {LARGEST_VALUE:,}. "
                 "Try --precision fp32, or another layer."
             )
         rows = sorted(
-            (
-                mentions[index]["hash"],
-                mentions[index]["start"],
-                mentions[index]["end"],
-                bulk.encode_halfvec(vector),
-            )
-            for index, vector in zip(encoded.targets, encoded.vectors, strict=True)
+            (encoder, mention["hash"], mention["start"], mention["end"], bulk.encode_halfvec(vector))
+            for encoder, vectors in zip(self.encoder_ids.values(), encoded.vectors, strict=True)
+            for mention, vector in zip((mentions[index] for index in encoded.targets), vectors, strict=True)
+            if encoder in mention["encoders"]
         )
-        bulk.insert_new_rows(
-            self.connection,
-            "wordstill.token_vector",
-            {
-                "encoder_id": "int4",
-                "sentence_hash": "int8",
-                "span_start": "int2",
-                "span_end": "int2",
-                "embedding": bulk.ENCODED,
-            },
-            [(self.encoder_id, *row) for row in rows],
-        )
+        bulk.insert_new_rows(self.connection, "wordstill.token_vector", _COLUMNS, rows)
 
 
 def _import_libraries() -> None:

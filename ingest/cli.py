@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from wordstill import ingest
-from wordstill.db.commands import Db, Jobs, RowFormat, log, new_app, run_app, suggest
+from wordstill.db.commands import CorpusName, Db, Jobs, RowFormat, log, new_app, run_app, suggest
 from wordstill.db.output import Format, print_rows
 from wordstill.db.progress import counted
 from wordstill.db.store import open_store
@@ -142,7 +142,7 @@ def definitions(
         report = ingest.ingest_definitions(
             store, path, corpus=corpus, language=language, limit=limit, encoding=encoding
         )
-    _summarise(report, "ingest", "list")
+    _summarise(report, "distil", "run", "--strategy", "def+home")
 
 
 @app.command()
@@ -160,7 +160,33 @@ def generics(
         report = ingest.ingest_generics(
             store, path, corpus=corpus, language=language, limit=limit, encoding=encoding
         )
-    _summarise(report, "ingest", "list")
+    _summarise(report, "distil", "run", "--strategy", "generic")
+
+
+@app.command()
+def topics(
+    corpus: CorpusName = None,
+    count: Annotated[int, typer.Option("--topics", help="How many topics to find.")] = 25,
+    alpha: Annotated[
+        float, typer.Option(help="The prior on a document's topics. Lower gives it fewer.")
+    ] = 0.0001,
+    passes: Annotated[
+        int | None, typer.Option(help="Over the corpus. Default: more for a small one.")
+    ] = None,
+    tfidf: Annotated[
+        bool, typer.Option("--tfidf", help="Train on TF-IDF weights, as Wang (2023) did.")
+    ] = False,
+    seed: Annotated[int, typer.Option(help="The same corpus and seed give the same topics.")] = 2021,
+    form: RowFormat = Format.TABLE,
+    db: Db = None,
+) -> None:
+    """Find a corpus's topics by LDA, for `distil run --strategy topic`."""
+    with open_store(db, create=False) as store:
+        found = ingest.ingest_topics(
+            store, corpus=corpus, topics=count, alpha=alpha, passes=passes, tfidf=tfidf, seed=seed
+        )
+    print_rows(found, form, ["topic", "words"])
+    suggest("distil", "run", "--strategy", "topic", "--corpus", found[0]["corpus"])
 
 
 @app.command("list")

@@ -30,6 +30,7 @@ class Form:
     anchor: int
     occurrences: int
     fit: Fit
+    is_plural: bool
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,9 @@ class Term:
     text: str
     forms: tuple[Form, ...]
     aliases: tuple[str, ...] = ()  # Other folded spellings that name it.
+    unseen: tuple[
+        tuple[str, ...], ...
+    ] = ()  # Folded forms that a definition may use, though the corpus does not.
 
     @property
     def frequency(self) -> int:
@@ -46,15 +50,23 @@ class Term:
     def forms_json(self) -> Jsonb:
         return Jsonb([asdict(form) for form in self.forms])
 
-    def find_in(self, sentence: str, language: str) -> tuple[int, int] | None:
-        """The character span of the first mention, by preference one in the ordinary case."""
+    @property
+    def usual_spelling(self) -> str:
+        """The text in its ordinary case: Paris."""
+        usual = [form for form in self.forms if form.fit == "ordinary" and len(form.tokens) == 1]
+        return next((form.tokens[0] for form in usual if fold(form.tokens[0]) == self.text), self.text)
+
+    def find_in(self, sentence: str, language: str, first_token: int | None = None) -> tuple[int, int] | None:
+        """The span of the mention at `first_token` (from 1); by default the first, best in ordinary case."""
         spans = tokeniser(language).spans(sentence)
         tokens = tuple(sentence[start:end] for start, end in spans)
         fallback = None
         for first, token in enumerate(tokens):
+            if first_token not in (None, first + 1):
+                continue
             for length in self._lengths_by_first_token.get(fold(token), ()):
                 found = tokens[first : first + length]
-                if tuple(map(fold, found)) in self._folded:
+                if len(found) == length and tuple(map(fold, found)) in self._folded:
                     span = spans[first][0], spans[first + length - 1][1]
                     fit = self._fits.get(found)
                     if fit == "ordinary" or (fit == "opening" and first == 0):
@@ -68,7 +80,7 @@ class Term:
 
     @cached_property
     def _folded(self) -> set[tuple[str, ...]]:
-        return {tuple(map(fold, form.tokens)) for form in self.forms}
+        return {tuple(map(fold, form.tokens)) for form in self.forms} | set(self.unseen)
 
     @cached_property
     def _lengths_by_first_token(self) -> dict[str, list[int]]:
@@ -159,11 +171,26 @@ class _Finder:
         fits: list[Fit] = (
             _fits(ordered) if self.matching.prefer_ordinary_case else ["ordinary"] * len(ordered)
         )
+        plurals = {
+            row["folded"] for row in self.tokens.get(self.split(text)[-1], []) if row["folded"] != row["word"]
+        }
         forms = tuple(
-            Form(row["tokens"], row["ids"], row["anchor"], row["occurrences"], fit)
+            Form(
+                row["tokens"],
+                row["ids"],
+                row["anchor"],
+                row["occurrences"],
+                fit,
+                fold(row["tokens"][-1]) in plurals,
+            )
             for row, fit in zip(ordered, fits, strict=True)
         )
-        return Term(text, forms, tuple(sorted(names - {text})))
+        *stem_tokens, last = self.split(text)
+        has_plural = self.matching.plurals and self.corpus.language == "en"
+        endings = [last, *(plural for plural in english.plurals_of(last) if has_plural)]
+        return Term(
+            text, forms, tuple(sorted(names - {text})), tuple((*stem_tokens, ending) for ending in endings)
+        )
 
     def _is_usual(self, spelling: str, variants: Collection[Row]) -> bool:
         """The United States are not several of a "united state"."""

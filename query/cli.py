@@ -58,6 +58,22 @@ def similarity(
 
 
 @app.command()
+def senses(
+    word: str, space: SpaceName = None, k: Count = 5, form: RowFormat = Format.TABLE, db: Db = None
+) -> None:
+    """Show the topics of WORD, in a space built with --strategy topic. Example: query senses bank"""
+    with open_store(db, create=False) as store:
+        listed = query.senses(store, word, k, space=space)
+    if form is not Format.TABLE:
+        print_rows(listed, form)
+        return
+    for row in listed:
+        share = "" if row["share"] is None else f" ({row['share']:.0%})"
+        print(printable(f"topic {row['topic']}{share}: {', '.join(row['topic_words'] or [])}"))
+        print(printable(f"  near: {', '.join(row['neighbours'])}\n  e.g.: {row['example']}"))
+
+
+@app.command()
 def mentions(
     word: str,
     corpus: CorpusName = None,

@@ -2,7 +2,7 @@
 
 from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, Row, rows, scalar
-from wordstill.db.errors import InputError
+from wordstill.db.errors import InputError, NotFound
 from wordstill.db.spaces import Space, find_space
 from wordstill.db.store import Store
 from wordstill.query.headwords import headword, reading
@@ -40,6 +40,23 @@ def thesaurus(
     return [
         row | pairs.get(row["neighbour"], {"sentence": None, "neighbour_sentence": None}) for row in entry
     ]
+
+
+def senses(store: Store, word: str, k: int = 5, *, space: str | None = None) -> list[Row]:
+    """The word's topics, each with its share, top words, `k` nearest neighbours and an example."""
+    with reading(store.connection, space) as found:
+        values = {
+            "name": found.name,
+            "word": headword(store.connection, found, word),
+            "k": check_count("-k", k),
+        }
+        listed = sqlfile.load(__file__, "senses").run(store.connection, values)
+    if not listed:
+        raise NotFound(
+            f"The space {found.name} has no topic vectors for {word!r}. "
+            "Name another with --space, or run `ingest topics` and `distil run --strategy topic`."
+        )
+    return listed
 
 
 def similarity(store: Store, first: str, second: str, *, space: str | None = None) -> float:

@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from torch import Tensor
 
-from wordstill.distil.encoder.encodings import Encoding
+from wordstill.distil.encoder.encodings import INPUT_TABLE, Encoding
 from wordstill.distil.encoder.files import ModelFiles
 from wordstill.distil.encoder.loading import load_model
 from wordstill.distil.encoder.pieces import Target
@@ -22,24 +23,27 @@ _Readers = list[tuple[int, tuple[int, ...]]]  # (index of a target, its position
 
 
 class Encoded(NamedTuple):
-    """`vectors[i]` belongs to the target at index `targets[i]`."""
+    """`vectors[e][i]` belongs to encoding e and the target at index `targets[i]`."""
 
     targets: list[int]
-    vectors: NDArray[np.float32]
+    vectors: Sequence[NDArray[np.float32]]
 
 
 class Encoder:
+    """Reads several encodings from one pass. They must all be masked, or none."""
+
     def __init__(
-        self, files: ModelFiles, encoding: Encoding, *, device: str = "auto", precision: str = "auto"
+        self, files: ModelFiles, *encodings: Encoding, device: str = "auto", precision: str = "auto"
     ) -> None:
-        self.encoding = encoding
-        self.model = load_model(files, set(encoding.layers), device, precision)
+        self.encodings, self._unit_sentences = encodings, files.normalises_sentences
+        self._layers = {layer for encoding in encodings for layer in encoding.layers} - {INPUT_TABLE}
+        self.model = load_model(files, self._layers or {0}, device, precision)
         self._batch_pieces = CPU_BATCH_PIECES if self.model.device.type == "cpu" else GPU_BATCH_PIECES
 
     def encode(self, targets: Sequence[Target]) -> Iterator[Encoded]:
         """Yield batches in no set order. A target with no piece that the model knows is in none."""
         readers: dict[_Input, _Readers] = {}
-        for index, found in enumerate(self.model.pieces.find(targets, masked=self.encoding.masked)):
+        for index, found in enumerate(self.model.pieces.find(targets, masked=self.encodings[0].masked)):
             if found:
                 readers.setdefault(found.ids, []).append((index, found.positions))
         batches: list[list[_Input]] = []
@@ -56,14 +60,33 @@ class Encoder:
 
     @torch.inference_mode()
     def _run(self, batch: list[_Input], readers: dict[_Input, _Readers]) -> Encoded:
-        targets, counts, rows, start = [], [], [], 0
-        for ids in batch:
+        targets, owners, counts, rows, start = [], [], [], [], 0
+        for number, ids in enumerate(batch):
             for index, positions in readers[ids]:
                 targets.append(index)
+                owners.append(number)
                 counts.append(len(positions))
                 rows += [start + position for position in positions]
             start += len(ids)
-        states = self.model.forward(batch, torch.tensor(rows), set(self.encoding.layers))
-        # In fp32, since half-precision sums can overflow.
-        read = torch.stack([states[layer].float() for layer in self.encoding.layers]).mean(0).cpu()
-        return Encoded(targets, torch.segment_reduce(read, "mean", lengths=torch.tensor(counts)).numpy())
+        reads_all = any(encoding.whole_sentence for encoding in self.encodings)
+        read = torch.arange(start) if reads_all else torch.tensor(rows)
+        states = self.model.forward(batch, read, self._layers) if self._layers else {}
+        if any(INPUT_TABLE in encoding.layers for encoding in self.encodings):
+            states[INPUT_TABLE] = self.model.input_table[
+                torch.tensor([id_ for ids in batch for id_ in ids])[read]
+            ]
+        vectors = []
+        for encoding in self.encodings:
+            # In fp32, since half-precision sums can overflow.
+            mixed = torch.stack([states[layer].float().cpu() for layer in encoding.layers]).mean(0)
+            if encoding.whole_sentence:
+                pooled = _means(mixed, [len(ids) for ids in batch])[owners]
+                pooled = torch.nn.functional.normalize(pooled) if self._unit_sentences else pooled
+            else:
+                pooled = _means(mixed[rows] if reads_all else mixed, counts)
+            vectors.append(pooled.numpy())
+        return Encoded(targets, vectors)
+
+
+def _means(rows: Tensor, lengths: list[int]) -> Tensor:
+    return torch.segment_reduce(rows, "mean", lengths=torch.tensor(lengths))

@@ -22,6 +22,12 @@ class ModelFiles:
     revision: str  # The hub's commit, or a hash of a local folder's files.
     layers: int
 
+    @property
+    def normalises_sentences(self) -> bool:
+        """Whether it is a Sentence-BERT model whose embeddings have length 1."""
+        modules = self.folder / "modules.json"
+        return modules.exists() and "Normalize" in modules.read_text(encoding="utf-8", errors="replace")
+
 
 def find_model(name: str) -> ModelFiles:
     """`name` is a folder or a hub name. A cached copy is used as it is, so that results repeat."""
@@ -58,9 +64,11 @@ def _from_hub(name: str) -> Path:
 
 
 def _is_complete(folder: Path) -> bool:
-    return all(
-        (folder / file).exists() for file in ("model.safetensors", "tokenizer.json", "tokenizer_config.json")
-    )
+    """transformers, which may have filled the cache, does not fetch Sentence-BERT's own files."""
+    needed = ["model.safetensors", "tokenizer.json", "tokenizer_config.json"]
+    if "sentence-transformers" in folder.parent.parent.name:
+        needed.append("modules.json")
+    return all((folder / file).exists() for file in needed)
 
 
 def _count_layers(folder: Path, name: str) -> int:

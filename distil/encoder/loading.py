@@ -29,6 +29,7 @@ log = logging.getLogger(__name__)
 class LoadedModel:
     pieces: PieceFinder
     forward: Forward
+    input_table: Tensor
     device: torch.device
     description: str
 
@@ -45,7 +46,13 @@ def load_model(files: ModelFiles, layers: set[int], device: str, precision: str)
         for path, forward in _candidates(model, max(layers), tried, chosen_device, longest):
             name = next(name for name, known in PRECISIONS.items() if known == tried)
             if agrees(forward):
-                return LoadedModel(pieces, forward, chosen_device, f"{chosen_device}, {name}, {path}")
+                return LoadedModel(
+                    pieces,
+                    forward,
+                    model.get_input_embeddings().weight,
+                    chosen_device,
+                    f"{chosen_device}, {name}, {path}",
+                )
         if tried != torch.float32:
             log.info("This model is not accurate enough in %s, so it runs in fp32.", name)
     raise ModelError(

@@ -1,10 +1,13 @@
--- The spans of :space that :encoder has yet to see. Those of one sentence share a place, and so one pass.
+-- The spans of :space that some of :encoders have yet to see, with those encoders.
+-- The spans of one sentence share a place, and so one pass.
 CREATE TEMP TABLE backlog AS
-SELECT dense_rank() OVER (ORDER BY sentence_hash) AS place, min(sentence_id) AS sentence_id, span_start, span_end
-FROM wordstill.selection AS chosen
+SELECT dense_rank() OVER (ORDER BY sentence_hash) AS place, sentence_hash, min(sentence_id) AS sentence_id,
+       min(prompt) AS prompt, span_start, span_end, array_agg(DISTINCT wanted) AS encoders
+FROM wordstill.selection AS chosen, unnest(:encoders::integer[]) AS wanted
 WHERE space_id = :space AND NOT EXISTS (
     SELECT FROM wordstill.token_vector
-    WHERE (encoder_id, sentence_hash, span_start, span_end) = (:encoder, chosen.sentence_hash, chosen.span_start, chosen.span_end)
+    WHERE encoder_id = wanted AND sentence_hash = chosen.sentence_hash
+      AND span_start = chosen.span_start AND span_end = chosen.span_end
     OFFSET 0
 )
 GROUP BY sentence_hash, span_start, span_end

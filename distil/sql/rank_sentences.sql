@@ -1,19 +1,20 @@
--- Wraps a strategy: each distinct sentence once for a term, best first, with a hash of the text to break
--- ties. More than :n are kept, because some may turn out not to hold the term, or be taken already.
-SELECT term_id, sentence_id, hash, text, coalesce(nullif(title, ''), document_id) AS source
+-- Wraps a strategy: each distinct sentence once for a term and topic, best first, with a hash of the text to
+-- break ties. More than :n are kept, because some may turn out not to hold the term, or be taken already.
+SELECT term_id, topic, share, first_token, sentence_id, hash, text, coalesce(nullif(title, ''), document_id) AS source
 FROM (
-    SELECT *, row_number() OVER (PARTITION BY term_id ORDER BY priority, hash) AS place
+    SELECT *, row_number() OVER (PARTITION BY term_id, topic ORDER BY priority, hash) AS place
     FROM (
-        SELECT DISTINCT ON (term_id, hash) term_id, sentence_id, priority, hash
-        FROM (
+        SELECT DISTINCT ON (term_id, topic, hash) *
+        FROM (SELECT term_id::bigint, sentence_id::bigint, priority, {optional} FROM (
 {strategy}
-        ) AS strategy,
+        ) AS given) AS strategy,
         LATERAL (SELECT hash FROM wordstill.sentences WHERE sentence_id = strategy.sentence_id LIMIT 1) AS sentence
-        ORDER BY term_id, hash, priority, sentence_id
+        WHERE term_id = ANY (:terms)
+        ORDER BY term_id, topic, hash, priority, sentence_id
     ) AS once
 ) AS ranked,
 LATERAL (
     SELECT text, title, document_id FROM wordstill.sentences WHERE sentence_id = ranked.sentence_id LIMIT 1
 ) AS sentence
 WHERE place <= 4 * :n::integer + 20
-ORDER BY term_id, place
+ORDER BY term_id, share DESC, topic, place

@@ -144,7 +144,8 @@ RETURN hashint8extended(hash, hashtextextended(term COLLATE "C", seed));
 
 -- The first k distinct sentences that hold one of `forms`, in the index's order from a seeded place.
 -- Mentions in the term's ordinary case come first; the others follow if `other_case` is set.
--- Windows of the index are read until there are enough, so the cost follows k and not the frequency.
+-- Windows of the index are read until there are enough, so the cost follows k and not the frequency;
+-- where few sentences qualify, the search ends after about 20,000 + 20 k entries.
 CREATE FUNCTION wordstill.sample_forms(
     corpus integer, term text, forms jsonb, seed bigint, k bigint,
     min_words integer, max_words integer, other_case boolean
@@ -163,6 +164,7 @@ DECLARE
     want_ordinary boolean;
     excluded text;
     covered bigint;
+    reach bigint;
     width bigint;
     low bigint;
     high bigint;
@@ -170,12 +172,13 @@ BEGIN
     draw := 0;
     FOREACH want_ordinary IN ARRAY CASE WHEN other_case THEN '{t,f}' ELSE '{t}' END::boolean[] LOOP
         excluded := CASE WHEN want_ordinary THEN 'other' ELSE 'ordinary' END;
-        SELECT ceil(least(places, places * (1.2 * (k - draw) + 8) / greatest(sum(occurrences), 1))) INTO width
+        SELECT ceil(least(places, places * (1.2 * (k - draw) + 8) / greatest(sum(occurrences), 1))),
+               ceil(least(places, places * (20.0 * k + 20000) / greatest(sum(occurrences), 1))) INTO width, reach
         FROM jsonb_to_recordset(forms) AS form (fit text, occurrences bigint) WHERE fit <> excluded;
         covered := 0;
-        WHILE covered < places AND draw < k LOOP
+        WHILE covered < reach AND draw < k LOOP
             low := (origin + covered) % places;
-            high := low + least(width, places - covered, places - low);
+            high := low + least(width, reach - covered, places - low);
             FOR sentence_id, taken_hash, in_intro, tokens, first_token, last_token IN
                 SELECT DISTINCT ON (entry / serials, hash)
                        sentence.id, hash, sentence.in_intro, sentence.tokens, at, at + cardinality(form.ids) - 1

@@ -36,7 +36,11 @@ def encoder(model, encoding, **options):
 
 
 def encode(encoder, targets):
-    found = {index: vector for batch in encoder.encode(targets) for index, vector in zip(*batch, strict=True)}
+    found = {
+        index: vector
+        for batch in encoder.encode(targets)
+        for index, vector in zip(batch.targets, batch.vectors[0], strict=True)
+    }
     return torch.stack([torch.from_numpy(found[index]) for index in range(len(targets))])
 
 

@@ -1,0 +1,4 @@
+-- closest: the mentions of the pool nearest to its mean, which favour the main sense (Ferret 2022, section 2.2).
+-- prepare: token_pool
+SELECT term_id, sentence_id, -similarity AS priority
+FROM unnest(:terms) AS term_id, wordstill.pool_of(term_id, :token_pool)

@@ -1,0 +1,28 @@
+"""Find a corpus's topic model."""
+
+from typing import Any, NamedTuple
+
+from wordstill.db.connection import Connection
+from wordstill.db.corpora import Corpus
+from wordstill.db.errors import NotFound
+
+
+class TopicModel(NamedTuple):
+    id: int
+    settings: dict[str, Any]
+
+
+def stored_topic_model(connection: Connection, corpus: Corpus) -> TopicModel | None:
+    current = "SELECT id, settings FROM wordstill.topic_model WHERE corpus_id = %s AND is_current"
+    return next((TopicModel(*row) for row in connection.execute(current, [corpus.id])), None)
+
+
+def current_topic_model(connection: Connection, corpus: Corpus) -> TopicModel:
+    """One that covers the corpus as it is now."""
+    model = stored_topic_model(connection, corpus)
+    if model is None or model.settings["corpus_revision"] != corpus.revision:
+        state = "has no topics yet" if model is None else "has changed since its topics were found"
+        raise NotFound(
+            f"The corpus {corpus.name} {state}. Run:", command=["ingest", "topics", "--corpus", corpus.name]
+        )
+    return model

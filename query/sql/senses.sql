@@ -1,0 +1,10 @@
+-- Each topic vector of :word, with the words whose own topic vectors lie nearest and its most typical mention.
+SELECT own.topic, round(share::numeric, 4)::float8 AS share, topic_words[:6] AS topic_words,
+       ARRAY(SELECT word FROM wordstill.topic_vectors AS other WHERE space = :name AND word <> :word
+             GROUP BY word ORDER BY min(other.embedding <=> own.embedding), word LIMIT :k) AS neighbours,
+       (SELECT sentence FROM wordstill.token_vectors AS token
+        WHERE space = :name AND word = :word AND token.topic = own.topic
+        ORDER BY token.embedding <=> own.embedding, rank LIMIT 1) AS example
+FROM wordstill.topic_vectors AS own
+WHERE space = :name AND word = :word
+ORDER BY own.share DESC, own.topic
