@@ -75,10 +75,9 @@ def resolve_vocabulary(
 ) -> Vocabulary:
     found = find_terms(connection, corpus, words, matching)
     # Where only "bananas" occurs, it and "banana" have the same forms, and must not be two entries.
-    by_forms = {
-        term.forms: term for term in sorted(filter(None, found.values()), key=lambda term: len(term.aliases))
-    }
-    found = {word: term and by_forms[term.forms] for word, term in found.items()}
+    fewest_aliases_first = sorted(filter(None, found.values()), key=lambda term: len(term.aliases))
+    by_forms = {term.token_ids: term for term in fewest_aliases_first}
+    found = {word: term and by_forms[term.token_ids] for word, term in found.items()}
     return Vocabulary(
         terms=list({term.text: term for term in found.values() if term}.values()),
         absent=[word for word, term in found.items() if term is None],

@@ -210,7 +210,7 @@ def _summarise(report: "IngestReport", *next_command: str) -> None:
     elif report.documents > report.added:
         log.info("Added %s to the existing corpus.", counted(report.added, "document"))
     if report.replaced:
-        log.info("%s replaced an earlier version with the same id.", counted(report.replaced, "document"))
+        log.warning("%s replaced an earlier version with the same id.", counted(report.replaced, "document"))
     sizes = [
         counted(report.documents, "document"),
         counted(report.sentences, "sentence"),

@@ -18,10 +18,33 @@ from wordstill.ingest.lexicons.kaikki import kaikki_entries
 from wordstill.ingest.lexicons.wiktionary import wiktionary_entries
 from wordstill.ingest.lexicons.wordnet import wordnet_entries, wordnet_folder
 from wordstill.ingest.pipeline import IngestReport, ingest_sources
+from wordstill.ingest.text.markup import without_inline_html
 from wordstill.ingest.wiki.dump import Dump
 
-_TERM_NAMES = ("term", "word", "headword", "lemma", "name", "concept", "entry", "phrase")
-_GLOSS_NAMES = ("definition", "gloss", "meaning", "description", "explanation", "definitions", "sense")
+_TERM_NAMES = (
+    "term",
+    "word",
+    "headword",
+    "lemma",
+    "name",
+    "concept",
+    "entry",
+    "phrase",
+    "terms",
+    "words",
+    "acronym",
+    "abbreviation",
+)
+_GLOSS_NAMES = (
+    "definition",
+    "gloss",
+    "meaning",
+    "description",
+    "explanation",
+    "definitions",
+    "sense",
+    "stands for",
+)
 
 
 def ingest_definitions(
@@ -67,6 +90,6 @@ def _glossary_entries(texts: Iterator[str], name: str, skipped: Counter[str]) ->
     for term, gloss in read_pairs(texts, name, _TERM_NAMES, _GLOSS_NAMES):
         if term and gloss:
             seen[term] += 1
-            yield entry(term, "", [gloss], seen[term])
+            yield entry(term, "", [without_inline_html(gloss)], seen[term])
         else:
             skipped["rows without a term and a definition"] += 1

@@ -17,7 +17,7 @@ from wordstill.ingest.sentences import normalise
 
 _SENTENCE_NAMES = ("generic sentence", "sentence")
 _FROM_TRIPLES = {"conceptnet", "wordnet", "tuplekb"}
-_NUMBER = re.compile(r"\d*[.,]?\d+(?:[eE]-?\d)?")
+_NUMBER = re.compile(r"\d*[.,]?\d+(?:[eE][-+]?[01]?\d)?")
 
 
 def ingest_generics(
@@ -68,7 +68,8 @@ def _generics(table: Table, columns: list[str], name: str, skipped: Counter[str]
             continue
         if len(cells) > len(columns) or (given and not _NUMBER.fullmatch(given)):
             raise InputError(
-                f"Line {number:,} of {name} does not fit the columns {', '.join(columns)}. Mend it."
+                f"Line {number:,} of {name} does not fit the columns {', '.join(columns)}: it ends in "
+                f"{cells[-1][:40]!r}."
             )
         score = float(given.replace(",", ".")) if given else None
         # Without a source column, a triple shows only by its perfect score.

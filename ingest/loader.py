@@ -41,6 +41,10 @@ class Identified(NamedTuple):
     key: UUID
     digest: UUID
 
+    def set_apart(self) -> "Identified":
+        user_id = f"{self.document.user_id}#{self.digest.hex[:12]}"
+        return Identified(self.document._replace(user_id=user_id), UUID(bytes=digest(user_id)), self.digest)
+
 
 def _identify(document: Document) -> Identified:
     content = digest(document.title, document.text, repr(document.score))
@@ -71,13 +75,14 @@ class Loader:
     def keep_new(self, documents: list[Document]) -> list[Identified]:
         """Drop the documents that the corpus already has with the same id and content."""
         batch = self._set_repeated_ids_apart([_identify(document) for document in documents])
+        # An earlier command may have had to set the document apart, under a suffixed id.
         stored = self.connection.execute(
-            "SELECT (SELECT digest FROM wordstill.document "
-            "        WHERE corpus_id = %s AND key = wanted AND retired_in IS NULL) "
-            "FROM unnest(%b::uuid[]) AS wanted",
-            [self.corpus.id, [item.key for item in batch]],
+            "SELECT ARRAY(SELECT digest FROM wordstill.document "
+            "             WHERE corpus_id = %s AND key IN (plain, suffixed) AND retired_in IS NULL) "
+            "FROM unnest(%b::uuid[], %b::uuid[]) AS wanted (plain, suffixed)",
+            [self.corpus.id, [item.key for item in batch], [item.set_apart().key for item in batch]],
         )
-        new = [item for item, (known,) in zip(batch, stored, strict=True) if known != item.digest]
+        new = [item for item, (known,) in zip(batch, stored, strict=True) if item.digest not in known]
         self.unchanged += len(documents) - len(new)
         return new
 
@@ -95,9 +100,7 @@ class Loader:
         for key, content, _ in fresh:
             item = unique[key, content]
             if key in taken:
-                item = _identify(
-                    item.document._replace(user_id=f"{item.document.user_id}#{content.hex[:12]}")
-                )
+                item = item.set_apart()
                 self.renamed += 1
             taken.add(key)
             kept.append(item)

@@ -59,6 +59,9 @@ def _rows(
                 (declaring if shares_connection else stack).enter_context(connection.transaction())
                 connection.execute("SET TRANSACTION READ ONLY")
                 cursor.execute(query.strip().rstrip(";"))
+            names = [column.name for column in cursor.description or []]
+            if repeated := {name for name in names if names.count(name) > 1}:
+                raise InputError(f"The query has two columns named {min(repeated)!r}. Rename one with AS.")
             while rows := cursor.fetchmany(ROWS_PER_FETCH):
                 yield from rows
     except psycopg.Error as error:

@@ -75,7 +75,9 @@ def _files(root: Path, skipped: Counter[str], *, take_all: bool) -> Iterator[tup
         skipped["folders that cannot be read"] += 1
 
     for folder, subfolders, names in os.walk(root, onerror=unreadable):
-        subfolders[:] = sorted(name for name in subfolders if not name.startswith((".", "__MACOSX")))
+        subfolders[:] = sorted(
+            name for name in subfolders if not name.startswith((".", "__MACOSX", "node_modules"))
+        )
         for path in (Path(folder, name) for name in sorted(names) if not name.startswith((".", "~$"))):
             if path.is_file() and (take_all or format_by_name(path)):
                 yield path, f"{root.resolve().name}/{path.relative_to(root).as_posix()}"

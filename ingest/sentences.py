@@ -11,6 +11,7 @@ import sentencex
 _INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff\ud800-\udfff]"
 )
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]{0,30}[mK]")
 _LIGATURES = re.compile("[\ufb00-\ufb06]")
 _SENTENCE_END = regex.compile(r"""[\p{Sentence_Terminal}…][\p{Pe}\p{Pf}\p{Pi}"' ]*+$""")
 _NEVER_LAST = {"e.g", "i.e", "cf", "viz", "vs", "approx", "bzw", "ggf", "vgl", "inkl", "sog"}
@@ -60,7 +61,7 @@ _OPENING_MARKS = "\"'“‘([¿¡"
 
 def normalise(text: str) -> str:
     """One line of NFC text, with single spaces and nothing invisible."""
-    text = _INVISIBLE.sub("", text)
+    text = _INVISIBLE.sub("", _COLOUR_CODE.sub("", text))
     if not text.isascii():
         text = _LIGATURES.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
         text = unicodedata.normalize("NFC", text)

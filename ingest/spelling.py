@@ -22,15 +22,21 @@ def require_term(connection: Connection, corpus: Corpus, word: str, matching: Ma
         "ORDER BY frequency DESC, text LIMIT %s",
         [corpus.id, len(spelling), MOST_CANDIDATES],
     )
-    hint = did_you_mean(spelling, [text for (text,) in candidates])
+    hint = did_you_mean(near_spellings(spelling, [text for (text,) in candidates]))
     raise NotFound(f"{word!r} does not occur in the corpus {corpus.name}.{hint}")
 
 
-def did_you_mean(spelling: str, words: Sequence[str]) -> str:
-    """A sentence that lists the nearest of `words`, the earlier first where they tie."""
+def near_spellings(spelling: str, words: Sequence[str]) -> list[str]:
+    """The nearest of `words`, the earlier first where they tie."""
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
 
     edits = 1 if len(spelling) < 5 else 2
-    near = process.extract(spelling, words, scorer=OSA.distance, score_cutoff=edits, limit=5)
-    return f" Near spellings: {', '.join(word for word, _, _ in near)}." if near else " No spelling is near."
+    return [
+        word
+        for word, _, _ in process.extract(spelling, words, scorer=OSA.distance, score_cutoff=edits, limit=5)
+    ]
+
+
+def did_you_mean(near: list[str]) -> str:
+    return f" Near spellings: {', '.join(near)}." if near else " No spelling is near."

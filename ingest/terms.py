@@ -47,6 +47,10 @@ class Term:
         return sum(form.occurrences for form in self.forms)
 
     @property
+    def token_ids(self) -> tuple[tuple[int, ...], ...]:
+        return tuple(form.ids for form in self.forms)
+
+    @property
     def forms_json(self) -> Jsonb:
         return Jsonb([asdict(form) for form in self.forms])
 

@@ -16,7 +16,7 @@ _ADDRESS = r"""(?:https?://|www\.)[^\s<>"]*[^\s<>".,;:!?)\]'’”]|\w[\w.+-]{0,
 _JOINER = r"[-‐.·]|(?<=\d)[,:](?=\d)|(?<=[A-Z])&(?=[A-Z])"  # well-worn, 3.15, 1,500, AT&T
 _PROGRAMMING = r"(?:(?<=[A-Za-z])(?:\+\+|\#)(?![\w+]))?"  # C++, F#
 
-_PLAIN_WORD = regex.compile(r"[\p{L}\p{M}\u200c\u200d]+(?:[-‐'’·][\p{L}\p{M}\u200c\u200d]+)*['’]?")
+_PLAIN_WORD = regex.compile(r"[\p{L}\p{M}\u200c\u200d]+(?:[-‐'’·][\p{L}\p{M}\u200c\u200d]+)*(?:['’]|\+\+|#)?")
 _LETTER = regex.compile(r"\p{L}")
 
 

@@ -8,7 +8,7 @@ from psycopg import sql
 from wordstill.db.connection import Connection, scalar
 from wordstill.db.corpora import find_corpus
 from wordstill.db.errors import NotFound
-from wordstill.db.spaces import Space, find_space
+from wordstill.db.spaces import Space, find_space, words_in
 from wordstill.distil.recipe import command_line
 
 
@@ -37,17 +37,22 @@ def headword(connection: Connection, space: Space, word: str) -> str:
 
 
 def _find_by_term(connection: Connection, space: Space, word: str) -> str:
-    from wordstill.ingest.spelling import did_you_mean, require_term
+    from wordstill.ingest.spelling import did_you_mean, near_spellings, require_term
     from wordstill.ingest.terms import spelling_of
 
     if space.corpus is None:
-        listed = connection.execute(
-            "SELECT word FROM wordstill.space_word WHERE space_id = %s ORDER BY word", [space.id]
-        )
-        hint = did_you_mean(spelling_of(word), [known for (known,) in listed])
+        hint = did_you_mean(near_spellings(spelling_of(word), words_in(connection, space.name)))
         raise NotFound(f"{word!r} is not in the space {space.name}.{hint}")
     corpus = find_corpus(connection, space.corpus)
-    term = require_term(connection, corpus, word)
+    try:
+        term = require_term(connection, corpus, word)
+    except NotFound:
+        phrases = [known for known in words_in(connection, space.name) if " " in known]
+        if near := near_spellings(spelling_of(word), phrases):
+            raise NotFound(
+                f"{word!r} does not occur in the corpus {corpus.name}.{did_you_mean(near)}"
+            ) from None
+        raise
     if found := scalar(connection, "SELECT wordstill.find_word(%s, %s)", [space.id, term.text]):
         return str(found)
     recipe = space.recipe | {"include": [*space.recipe.get("include", []), term.text]}

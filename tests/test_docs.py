@@ -1,4 +1,5 @@
 import re
+import shlex
 from importlib import import_module
 
 import pytest
@@ -44,3 +45,15 @@ def test_the_sql_examples_give_rows_and_use_the_index(store, tiny_model):
     results = [store.connection.execute(example).fetchall() for example in blocks("sql.md", "sql")]
     assert all(results)
     assert "embedding_idx" in str(results)
+
+
+def test_the_walk_through_of_a_strategy_runs_as_written(store, cli, write, tmp_path):
+    defining = ["Music is an art of sound in time.", "In the old days music was played at home by all."]
+    load(store, [*defining, "They all like music a lot these days.", *invented_sentences(20)])
+    write("defining.sql", blocks("strategies.md", "sql")[0])
+    shown, _ = (
+        cli(*shlex.split(line), cwd=tmp_path) for line in blocks("strategies.md", "sh")[0].splitlines()
+    )
+    assert [line[line.index("Music") :] for line in shown.stdout.splitlines()[1:]] == defining[:1]
+    chosen = "SELECT sentence FROM wordstill.selections WHERE word = 'music' AND strategy = 'defining'"
+    assert column(store, chosen) == defining[1:]

@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter, deque
 from collections.abc import Callable, Collection, Iterator
-from itertools import chain, dropwhile, islice
+from itertools import chain, islice, takewhile
 from typing import NamedTuple
 
 from wordstill.db.errors import InputError
@@ -29,6 +29,7 @@ class Table(NamedTuple):
     rows: Iterator[Line]
     width: int
     separator: str
+    titles: list[Line]  # The one-cell lines above a wider table that has no header.
 
 
 def plain_name(name: str) -> str:
@@ -56,16 +57,18 @@ def read_table(
     }
     separator = max(samples, key=lambda candidate: _fitness(samples[candidate], is_header))
     sample, header = samples[separator], _find_header(samples[separator], is_header)
+    titles: list[Line] = []
     if header:
         sample, width = [line for line in sample if line.number > header.number], len(header.cells)
     else:
         width = _usual_width(sample)
-        sample = list(dropwhile(lambda line: width > 1 and len(line.cells) == 1, sample))
+        titles = list(takewhile(lambda line: width > 1 and len(line.cells) == 1, sample))
+        sample = sample[len(titles) :]
     first = header.number + 1 if header else sample[0].number if sample else 0
     rows = (line for line in _records(lines, separator, name) if line.number >= first)
     # Files that were joined repeat their header.
     rows = (line for line in rows if not header or line.cells != header.cells)
-    return Table(header.cells if header else None, sample, rows, width, separator)
+    return Table(header.cells if header else None, sample, rows, width, separator, titles)
 
 
 def _usual_width(sample: list[Line]) -> int:
@@ -77,12 +80,15 @@ def _find_header(sample: list[Line], is_header: Callable[[Line], bool]) -> Line 
     """The widest of the first rows that has an expected name: a title may happen to be one too."""
     named = [line for line in sample[:_MOST_TITLE_ROWS] if is_header(line)]
     header = max(named, key=lambda line: sum(map(bool, line.cells)), default=None)
-    if header is None or len(header.cells) == 1:
-        return header
-    # Below two full rows it is a row of data that happens to hold such a word.
+    if header is None:
+        return None
+    # Below full rows it is data that happens to hold such a word, unless those are a title set apart.
     above = [line for line in sample if line.number < header.number and len(line.cells) >= len(header.cells)]
-    is_data = len(above) > 2 or any(len(cell) > 60 or cell.isdecimal() for cell in header.cells)
-    return None if is_data else header
+    is_title = len(above) <= 2 and (
+        len(header.cells) > 1 or not above or above[-1].number + 1 < header.number
+    )
+    looks_like_data = any(len(cell) > 60 or cell.isdecimal() for cell in header.cells)
+    return header if is_title and not looks_like_data else None
 
 
 def _fitness(sample: list[Line], is_header: Callable[[Line], bool]) -> tuple[int, float]:

@@ -44,7 +44,7 @@ class Fields:
 def documents_of(
     records: Iterator[Mapping[str, Any]], name: str, given: Fields, skipped: Counter[str]
 ) -> Iterator[Document]:
-    flat = map(_flattened, records)
+    flat = map(_flattened, chain.from_iterable(map(_unwrapped, records)))
     sample: list[dict[str, Any]] = []
     failure = None
     try:
@@ -67,6 +67,19 @@ def documents_of(
                 )
     if failure:
         raise failure
+
+
+def _unwrapped(record: Mapping[str, Any]) -> Sequence[Mapping[str, Any]]:
+    """An API's answer holds its records in one list, with no prose beside it: {"data": [...], "count": 2}."""
+    lists = [
+        value for value in record.values() if isinstance(value, list) and value and isinstance(value[0], dict)
+    ]
+    if len(lists) != 1 or any(isinstance(value, str) and " " in value for value in record.values()):
+        return [record]
+    is_record = any(
+        plain_name(key) in (*TEXT_NAMES, "id") and value is not lists[0] for key, value in record.items()
+    )
+    return [record] if is_record else [item for item in lists[0] if isinstance(item, dict)]
 
 
 def _flattened(record: Mapping[str, Any], prefix: str = "", depth: int = 3) -> dict[str, Any]:
@@ -126,7 +139,7 @@ def _find_text(sample: list[dict[str, Any]], present: list[str], title: str | No
         for field in present
     }
     most = max(words.values(), default=0)
-    named = [field for field in present if field in TEXT_NAMES and words[field] * 3 >= most]
+    named = [field for field in present if field in TEXT_NAMES and words[field] * 1.2 >= most]
     wordy = [field for field in present if field != title and words[field] * 2 >= most >= 2 * len(sample)]
     if len(candidates := named or wordy) == 1:
         return candidates[0]

@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt
 
 from wordstill.ingest.sentences import ends_sentence
 from wordstill.ingest.text.layout import Block
+from wordstill.ingest.wiki.markup import decode_entities
 
 _HIDDEN = set(
     "head title script style template noscript svg nav footer aside pre button select textarea "
@@ -23,6 +24,13 @@ _INLINE = set(
 _FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+)[ \t]*\n(?=[\w-]+ ?[:=]).*?\n\1[ \t]*(?:\n|\Z)", re.DOTALL)
 _LOOKS_LIKE_HTML = re.compile(
     r"\A\s*<(?:!doctype html|html|body|div|p|h[1-6])[\s>]|</(?:p|div|li)>|<br ?/?>", re.IGNORECASE
+)
+_VOID = {"br", "hr", "img", "wbr", "input", "meta", "link", "source"}
+_INLINE_END = re.compile(r"</(?:a|b|i|u|em|strong|span|code|font)>", re.IGNORECASE)
+_INLINE_TAG = re.compile(r"</?(?:a|b|i|u|em|strong|span|code|font)(?:\s[^<>]{0,2000})?>", re.IGNORECASE)
+# Footnote marks, Liquid tags, the fences of admonitions, and task boxes.
+_EXTENSIONS = re.compile(
+    r"\[\^[\w-]{1,40}\]:?|\{%[^{}\n]{0,500}%\}|^(?:!!!|:::).*|(?<=^[-*] )\[[ xX]\] ", re.MULTILINE
 )
 _FEWEST_UNPUNCTUATED_WORDS = 6
 
@@ -41,10 +49,43 @@ def html_blocks(text: str) -> list[Block]:
 
 def markdown_blocks(text: str) -> list[Block]:
     renderer = MarkdownIt("commonmark").enable(["table", "strikethrough"])
-    return html_blocks(renderer.render(_FRONT_MATTER.sub("", text)))
+    return html_blocks(
+        escape_stray_brackets(renderer.render(_EXTENSIONS.sub("", _FRONT_MATTER.sub("", text))))
+    )
+
+
+def escape_stray_brackets(text: str) -> str:
+    """Outside a web page, List<String>, a<b and a mention of <script> are text, and must swallow nothing."""
+    closed = {name.lower() for name in re.findall(r"</(\w+)", text)} | _VOID
+
+    def keep_if_tag(found: re.Match[str]) -> str:
+        name = (found[1] or "").lower()
+        is_tag = (
+            name in closed or name in ("p", "li", "div", "body", "html") or (found[2] and has_comment_end)
+        )
+        return "<" if is_tag else "&lt;"
+
+    has_comment_end = "-->" in text
+    return re.sub(r"<(?:(?=/?(\w+)(?:\s[^<>]{0,2000})?/?>)|(?=(!)))?", keep_if_tag, text)
+
+
+def without_inline_html(text: str) -> str:
+    """For a field of plain lines with a little HTML in them, as ticket systems export."""
+    if _INLINE_END.search(text):
+        text = _INLINE_TAG.sub("", text)
+    return decode_entities(text)
 
 
 def title_of(text: str, markup: str) -> str | None:
+    if markup == "markdown":  # A # may also start a comment, in code or in the front matter.
+        front = _FRONT_MATTER.match(text)
+        body = re.sub(
+            r"^(```|~~~).*?(?:^\1|\Z)",
+            "",
+            text[front.end() if front else 0 :],
+            flags=re.MULTILINE | re.DOTALL,
+        )
+        text = "".join(re.findall(r"^title ?[:=].*\n", front[0], re.MULTILINE) if front else []) + body
     patterns = {
         "html": r"<title[^>]{0,99}>([^<]+)<|<h1[^>]{0,999}>([^<]+)<",
         "markdown": r"^title ?[:=] *(.+)|^# +(.+)",
@@ -75,7 +116,12 @@ class _Collector:
             self._flush()
             block = tag
         is_furniture = attributes.get("role") in ("navigation", "contentinfo") or "hidden" in attributes
-        is_footnote = tag == "sup" and "ref" in attributes.get("class", "")
+        is_furniture = is_furniture or "display:none" in attributes.get("style", "").replace(" ", "")
+        after_stop = "".join(self._text[-1:]).endswith((".", ",", ";"))
+        is_footnote = tag == "sup" and (after_stop or "ref" in attributes.get("class", ""))
+        is_footnote = is_footnote or (
+            tag == "a" and attributes.get("href", "").startswith(("#fn", "#cite", "#footnote"))
+        )
         self._open.append((block, hidden or tag in _HIDDEN or is_furniture or is_footnote))
 
     def end(self, tag: str) -> None:

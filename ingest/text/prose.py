@@ -8,7 +8,13 @@ from dataclasses import dataclass
 from wordstill.ingest.documents import Document, Sentence
 from wordstill.ingest.sentences import normalise, split_sentences
 from wordstill.ingest.text.layout import Block, LineBreaks, blocks_of
-from wordstill.ingest.text.markup import html_blocks, looks_like_html, markdown_blocks
+from wordstill.ingest.text.markup import (
+    escape_stray_brackets,
+    html_blocks,
+    looks_like_html,
+    markdown_blocks,
+    without_inline_html,
+)
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
@@ -36,6 +42,8 @@ class OwnProse:
     def _blocks(self, text: str, markup: str | None, language: str) -> Iterable[Block]:
         if markup == "markdown":
             return markdown_blocks(text)
-        if markup == "html" or (markup is None and looks_like_html(text)):
+        if markup == "html":
             return html_blocks(text)
-        return blocks_of(text, language, self.line_breaks)
+        if markup is None and looks_like_html(text):
+            return html_blocks(escape_stray_brackets(text))
+        return blocks_of(text if markup else without_inline_html(text), language, self.line_breaks)

@@ -21,7 +21,7 @@ from wordstill.ingest.text.markup import looks_like_html, title_of
 
 FORMATS = {
     "text": (".txt", ".text"),
-    "markdown": (".md", ".markdown", ".mdown"),
+    "markdown": (".md", ".markdown", ".mdown", ".mdx"),
     "html": (".html", ".htm", ".xhtml"),
     "json": (".jsonl", ".ndjson", ".json"),
     "csv": (".csv", ".tsv", ".tab"),
@@ -56,7 +56,7 @@ class FileReader:
             return documents_of(_parquet_rows(path), name, self.fields, self.skipped)
         start, texts = peek(read_text(path, self.encoding), 5000)
         if not self.form and form in (None, "text"):
-            form = _format_by_content(start, name, self.fields)
+            form = _format_by_content(start, name, names_fields=bool(self.fields.text) and form is None)
         if form == "json":
             records = read_json(
                 texts, name, lambda line: self._reject(name, line, "lines that are not JSON objects")
@@ -112,21 +112,25 @@ class FileReader:
             log.warning("Line %s of %s is not a JSON object, and is skipped.", f"{line:,}", name)
 
 
-def _format_by_content(start: str, name: str, fields: Fields) -> str:
+def _format_by_content(start: str, name: str, *, names_fields: bool) -> str:
     if re.match(r'\s*\[?\s*\{\s*"', start):
         return "json"
     if re.match(r"\s*(?:<\?xml[^>]*>\s*)?<mediawiki", start):
         raise InputError(f"{name} is a MediaWiki dump. Load it with `ingest wikipedia`.")
     if start.lstrip().startswith("<") and looks_like_html(start):
         return "html"
+    if start.lstrip().startswith("<?xml"):
+        raise InputError(f"{name} is XML. Convert it to JSON Lines, or give --as html to read its text.")
     # Excel saves tables as .txt.
     first_row = [
         plain_name(cell.strip('"')) for cell in re.split(r"[\t;,]", start.lstrip().partition("\n")[0])
     ]
-    is_header = len(first_row) > 1 and all(
-        cell.count(" ") < 3 and not cell.endswith(".") for cell in first_row
+    is_header = (
+        len(first_row) > 1
+        and "\n\n" not in start.strip()[:200]
+        and all(cell.count(" ") < 3 and not cell.endswith(".") for cell in first_row)
     )
-    return "csv" if fields.text or (is_header and set(first_row) & set(TEXT_NAMES)) else "text"
+    return "csv" if names_fields or (is_header and set(first_row) & set(TEXT_NAMES)) else "text"
 
 
 def _is_header(line: Line) -> bool:

@@ -17,6 +17,8 @@ WORDS = ["null", "ice cream", "café", "word"]
         ("a.txt", "\ufeff# My words\r\n\r\n null \r\nice cream\r\n\r\ncafé\r\nword\r\n"),
         ("a.txt", "null\nice cream\ncafé\nword\n".encode("cp1252")),
         ("a.txt", "null\t9\nice cream\t5\ncafé\t4\nword\t1\n".encode("utf-16")),
+        ("a.txt", "null\nice cream,5\ncafé,4\nword,1\n"),
+        ("a.json", '["null", "ice cream", "café", "word"]'),
         ("a.txt", "null, ice cream, café, word\n"),
         ("a.csv", 'Word\n"null"\n"ice cream"\ncafé\nword\n'),
         ("a.csv", "null\nice cream\ncafé\nword\n"),

@@ -117,3 +117,33 @@ def test_markup_reads_as_it_is_shown():
 def test_hostile_text_finishes_and_spares_what_came_before(unit, markup):
     lead = "<p>Voles dig.</p>" if markup == "html" else "Voles dig."
     assert sentences(f"{lead}\n\n{unit * 20_000}", markup)[0] == "Voles dig."
+
+
+@pytest.mark.parametrize(
+    ("markup", "text", "expected"),
+    [
+        (
+            "markdown",
+            "Add a <script> tag.\n\nUse a List<String> here.",
+            ["Add a <script> tag.", "Use a List<String> here."],
+        ),
+        (
+            "markdown",
+            "Pumps <b>leak</b>.[^1]<!-- no -->\n\n:::tip\n- [x] Use gloves.\n:::",
+            ["Pumps leak.", "Use gloves."],
+        ),
+        (
+            None,
+            "Hello there.<br>It fails if a<b is true. Fix it.",
+            ["Hello there.", "It fails if a<b is true.", "Fix it."],
+        ),
+        (None, "It&#39;s <b>broken</b> &amp; \x1b[32mold\x1b[0m.", ["It's broken & old."]),
+        (
+            "html",
+            '<p>It is red.<sup>1</sup> It leaks.<p style="display: none">Not this one.',
+            ["It is red.", "It leaks."],
+        ),
+    ],
+)
+def test_brackets_that_are_not_tags_swallow_nothing(markup, text, expected):
+    assert sentences(text, markup) == expected

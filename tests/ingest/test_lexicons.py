@@ -71,6 +71,7 @@ def test_wordnet_keeps_the_order_of_senses_and_drops_examples(store, write):
     "content",
     [
         "null\tAn absent value, in SQL\nNA\tNA means not available.\n",
+        "null: An absent value, in <b>SQL</b>\nNA: NA means not available.\n",
         'Term,Definition\r\nnull,"An absent value, in SQL"\r\n\r\nNA,NA means not available.',
         "Our glossary\n\nMEANING;WORD\nAn absent value, in SQL;null\nNA means not available.;NA\n".encode(
             "utf-16"
@@ -97,3 +98,8 @@ def test_generics_in_both_layouts(store, write, content):
     scores = store.connection.execute("SELECT title, score FROM wordstill.documents ORDER BY score")
     assert scores.fetchall() == [("nan", 0.25), ("owl", 0.5)]
     assert report.skipped == {"sentences generated from triples": 1}
+
+
+def test_a_glossary_with_unclear_columns_is_refused(store, write):
+    with pytest.raises(db.InputError, match="Head them term and definition"):
+        ingest.ingest_definitions(store, write("a.csv", "ID,Begriff,Definition\n1,skiff,A small boat."))

@@ -266,6 +266,7 @@ def test_a_query_is_streamed_read_only(store, new_database, elsewhere):
     assert column(store, "SELECT title FROM wordstill.sentences WHERE document_id = '9'") == ["Pump 9"]
     assert ingest.ingest_sql(store, "TABLE ticket", source=source, limit=3).unchanged == 3
     faults = {"SELECT nope FROM ticket": "nope", "SELECT nextval('counter'), body FROM ticket": "read-only"}
+    faults["SELECT body, body FROM ticket"] = "two columns"
     faults["SELECT 'a b' AS text; COMMIT; DROP TABLE ticket"] = "failed"
     for statement, cause in faults.items():
         with pytest.raises(db.InputError, match=cause):
@@ -278,3 +279,23 @@ def test_standard_input_and_the_list(cli, write):
         cli("ingest", "text", "-", "--corpus", "piped", stdin=piped)
     (row,) = json.loads(cli("ingest", "list", "--format", "json").stdout)
     assert (row["corpus"], row["sentences"], row["skipped"]) == ("piped", 2, {"records with no text": 1})
+
+
+def test_a_row_that_looks_like_a_header_drops_nothing_above_it(store, write):
+    ingest.ingest_text(
+        store, write("a.csv", "The pump is red.\nThe valve is blue.\nComment\nIt is fine now.\n")
+    )
+    assert stored_sentences(store) == ["The pump is red.", "The valve is blue.", "It is fine now."]
+
+
+def test_one_of_two_files_with_the_same_ids_can_be_read_again(store, write):
+    files = [write(f"{month}.csv", f"id,text\n1,The {month} pump broke.") for month in ("May", "June")]
+    ingest.ingest_text(store, *files, corpus="both")
+    assert [ingest.ingest_text(store, file, corpus="both").added for file in files] == [0, 0]
+    assert stored_sentences(store) == ["The May pump broke.", "The June pump broke."]
+
+
+def test_records_inside_a_wrapper_and_text_files_beside_them(store, write):
+    write("mixed/a.json", json.dumps({"count": 1, "data": [{"id": 1, "words": "Otters swim well."}]}))
+    ingest.ingest_text(store, write("mixed/b.txt", "Herons wade, slowly.").parent, text_fields=["words"])
+    assert stored_sentences(store) == ["Otters swim well.", "Herons wade, slowly."]
