@@ -10,6 +10,7 @@ from wordstill.db.connection import Connection
 from wordstill.db.errors import InputError
 from wordstill.db.spaces import Draft, claim_name, draft_space
 from wordstill.db.store import Store
+from wordstill.distil.recipe import MOST_MENTIONS
 from wordstill.distil.selection import Mention, Selector
 from wordstill.distil.strategy import load_strategy
 from wordstill.distil.token_vectors import TokenVectors
@@ -98,7 +99,8 @@ def pool_selector(selector: Selector) -> Selector:
     if not isinstance(own["pool"], int):
         raise InputError(f"The pool's size must be a whole number, not {own['pool']!r}.")
     return Selector(
-        selector.corpus, replace(selector.recipe, strategy="pool", n=own["pool"], params=own, pad=False)
+        selector.corpus,
+        replace(selector.recipe, strategy="pool", n=min(own["pool"], MOST_MENTIONS), params=own, pad=False),
     )
 
 

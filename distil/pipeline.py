@@ -185,9 +185,7 @@ class _Job:
 
     def select(self, terms: list[Term], keep: Keep, *, dry: bool = False) -> None:
         selector = self.plan.selector
-        vectors = self.token_vectors(
-            [next(o.encoding for o in self.plan.outputs if o.encoding.template is None)]
-        )
+        vectors = self.token_vectors([self.plan.outputs[-1].encoding])
         needs_pool = "token_pool" in selector.preparations
         if needs_pool and dry:  # The pool is the work, and choosing from it would mean doing that work.
             selector, needs_pool = pool_selector(selector), False
@@ -263,3 +261,5 @@ def _report_selection(chosen: DraftMentions, terms: list[Term]) -> None:
         )
     sizes = counted(chosen.mentions, "mention"), counted(len(chosen.words), "word")
     log.info("Selected %s of %s (%.0f%% padding).", *sizes, 100 * chosen.padding / chosen.mentions)
+    if chosen.padding == chosen.mentions:
+        log.warning("The strategy itself chose nothing, so all of these are random mentions.")

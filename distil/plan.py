@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from wordstill.db.connection import Connection
-from wordstill.db.corpora import LONGEST_NAME, Corpus
+from wordstill.db.corpora import LONGEST_NAME, Corpus, all_corpora
 from wordstill.db.errors import InputError
 from wordstill.db.progress import counted, some_of
 from wordstill.db.spaces import all_spaces
@@ -40,8 +40,11 @@ class Output:
     def is_built(self, connection: Connection, *, replace: bool) -> bool:
         """Whether the space already has this recipe. Another one there needs `replace`."""
         earlier = next((space.recipe for space in all_spaces(connection) if space.name == self.name), None)
-        if earlier is None or earlier == self.resolved:
-            return earlier is not None
+        # A user's own SQL may read tables that have changed since.
+        if earlier is None or (replace and "strategy_sql" in self.resolved):
+            return False
+        if earlier == self.resolved:
+            return True
         if not replace:
             keys = sorted(
                 key for key in earlier | self.resolved if earlier.get(key) != self.resolved.get(key)
@@ -96,7 +99,7 @@ class Plan:
         found = vocabulary.resolve_vocabulary(
             connection, self.corpus, [*words, *sorted(asked), *phrases], matching
         )
-        if all(output.encoding.template for output in self.outputs):  # A prompt needs no mention.
+        if any(output.encoding.template for output in self.outputs):  # A prompt needs no mention.
             return found.terms + [Term(word[: limits.TITLE_CHARACTERS], ()) for word in found.absent]
         if not found.terms:
             what = f"none of the listed words ({some_of(words, 5)})" if words else "no content word"
@@ -126,18 +129,19 @@ def make_plan(connection: Connection, corpus: Corpus, recipe: Recipe, name: str 
     topics = current_topic_model(connection, corpus) if "topics" in selector.preparations else None
     resolved = _resolve(corpus, recipe, selector, model)
     resolved["pooling"] = recipe.pooling or ("normsum" if has_topics else "mean")
+    if lexicons := [found for found in all_corpora(connection) if found.kind in selector.preparations]:
+        resolved["lexicon_revisions"] = {found.name: found.revision for found in lexicons}
     if topics:
         resolved["topic_model"] = topics.settings
     stem = f"{corpus.name}-{selector.name}"[-LONGEST_NAME + 12 :] if name is None else name
-    is_all = given.strip().lower() == "all"
+    is_all = "all" in given.partition("prompt:")[0].lower().replace(" ", "").split(",")
     outputs = []
     for encoding in encodings:
         # The layers of `all` are intermediate spaces, and their mean takes the plain name.
         is_main = len(encodings) == 1 or (is_all and encoding.name == "avg")
+        has_thesaurus = not (is_all and encoding.name.startswith("layer:"))
         suffix = "" if is_main else "-" + "".join(encoding.name.split(":")[:2])
-        outputs.append(
-            Output(stem + suffix, encoding, resolved | {"encoding": encoding.name}, is_main or not is_all)
-        )
+        outputs.append(Output(stem + suffix, encoding, resolved | {"encoding": encoding.name}, has_thesaurus))
     return Plan(corpus, selector, model, topics.id if topics else None, outputs)
 
 

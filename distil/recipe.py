@@ -9,13 +9,14 @@ from typing import Any
 from wordstill.db.errors import InputError
 
 DEFAULT_LAYER = 5
+MOST_MENTIONS = 100_000
 MOST_WORDS_IN_A_SENTENCE = 32_767
 
 POOLINGS = ("mean", "normsum", "pc1")
 
 _BOUNDS = {
     "top": (1, 10**9),
-    "n": (1, 100_000),
+    "n": (1, MOST_MENTIONS),
     "seed": (0, 2**63 - 1),
     "min_words": (0, MOST_WORDS_IN_A_SENTENCE),
     "max_words": (1, MOST_WORDS_IN_A_SENTENCE),

@@ -82,7 +82,12 @@ class Selector:
         if "topics" in self.preparations:
             current_topic_model(connection, self.corpus)
         columns = [strategy.columns(connection, self._values(strategy, [0])) for strategy in self.strategies]
-        return any("topic" in given for given in columns)
+        has_topics = any("topic" in given for given in columns)
+        if has_topics and len(columns) > 1:
+            raise InputError(
+                f"{self.name} mixes mentions with and without a topic. Use a strategy with topics alone."
+            )
+        return has_topics
 
     def select(self, store: Store, terms: Sequence[Term], keep: Keep) -> None:
         """Hand `keep` the mentions of a batch of terms at a time, with a connection that it may use."""

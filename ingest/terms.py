@@ -30,7 +30,7 @@ class Form:
     anchor: int
     occurrences: int
     fit: Fit
-    is_plural: bool
+    opens_as_plural: bool
 
 
 @dataclass(frozen=True)
@@ -185,7 +185,7 @@ class _Finder:
                 row["anchor"],
                 row["occurrences"],
                 fit,
-                fold(row["tokens"][-1]) in plurals,
+                _may_open(row) and fold(row["tokens"][-1]) in plurals,
             )
             for row, fit in zip(ordered, fits, strict=True)
         )
@@ -241,6 +241,10 @@ class _Finder:
                 any(id_ == token["id"] for token in slot) for id_, slot in zip(row["ids"], slots, strict=True)
             )
         ]
+
+
+def _may_open(variant: Row) -> bool:
+    return bool(variant["openings"]) or not variant["tokens"][0].islower()
 
 
 def _fits(variants: Sequence[Row]) -> list[Fit]:

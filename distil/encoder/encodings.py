@@ -24,7 +24,7 @@ class Encoding:
     @property
     def key(self) -> str:
         """Keys token vectors, together with the text; so a prompt needs no key of its own."""
-        return self.name if self.template is None else f"layer:{self.layers[0]}"
+        return self.name if self.template is None or self.name == "input" else f"layer:{self.layers[0]}"
 
 
 def parse_encodings(given: str, model_layers: int) -> list[Encoding]:
@@ -44,7 +44,9 @@ def parse_encoding(name: str, model_layers: int) -> Encoding:
         "mask": Encoding("mask", top, masked=True),
         "last": Encoding(f"layer:{model_layers}", top),
         "avg": Encoding("avg", tuple(range(model_layers + 1))),
-        "input": Encoding("input", (INPUT_TABLE,)),
+        "input": Encoding(
+            "input", (INPUT_TABLE,), template=" {}"
+        ),  # The pieces that it has inside a sentence.
         "sentence": Encoding("sentence", top, whole_sentence=True),
         "iso": Encoding("iso:0", (0,), template="{}"),
     }

@@ -1,6 +1,7 @@
 -- Wraps a strategy: each distinct sentence once for a term and topic, best first, with a hash of the text to
 -- break ties. More than :n are kept, because some may turn out not to hold the term, or be taken already.
-SELECT term_id, topic, share, first_token, sentence_id, hash, text, coalesce(nullif(title, ''), document_id) AS source
+SELECT term_id, topic, max(share) OVER (PARTITION BY term_id, topic) AS share, first_token, sentence_id, hash,
+       text, coalesce(nullif(title, ''), document_id) AS source
 FROM (
     SELECT *, row_number() OVER (PARTITION BY term_id, topic ORDER BY priority, hash) AS place
     FROM (

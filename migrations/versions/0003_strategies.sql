@@ -91,7 +91,7 @@ CREATE FUNCTION wordstill.sample_plural_openings(
     SELECT sentence_id, draw
     FROM wordstill.term,
          LATERAL (SELECT jsonb_agg(form || '{"fit": "opening"}') AS plurals FROM jsonb_array_elements(forms) AS form
-                  WHERE (form -> 'is_plural')::boolean) AS chosen,
+                  WHERE (form -> 'opens_as_plural')::boolean) AS chosen,
          wordstill.sample_forms(corpus_id, text, plurals, seed, k, min_words, max_words, false)
     WHERE term.id = term_id
 $$;
@@ -124,7 +124,8 @@ LANGUAGE plpgsql STABLE SET jit = off SET enable_seqscan = off SET plan_cache_mo
 DECLARE
     queue CONSTANT bigint[] := ARRAY(SELECT id FROM wordstill.term WHERE id = ANY (terms) ORDER BY frequency, text);
     had integer[] := array_fill(0, ARRAY[cardinality(queue)]);
-    taken bigint[] := array_fill(0::bigint, ARRAY[cardinality(queue) * n]);  -- n sentence hashes for each term
+    -- Each term's sentence hashes, as text: a slice of one long array would copy all of it.
+    taken text[] := array_fill(' '::text, ARRAY[cardinality(queue)]);
     needy integer[];  -- by token id: the place of its term in the queue, or 0
     own record;
     candidate record;
@@ -151,13 +152,13 @@ BEGIN
                   LIMIT n) AS best
         LOOP
             EXIT WHEN had[place] >= n;
-            CONTINUE WHEN candidate.hash = ANY (taken[(place - 1) * n + 1:place * n]);
+            CONTINUE WHEN strpos(taken[place], ' ' || candidate.hash || ' ') > 0;
             FOREACH token IN ARRAY 0 || candidate.tokens LOOP
                 served := CASE token WHEN 0 THEN place ELSE needy[token] END;
-                CONTINUE WHEN served < place OR had[served] >= n
-                           OR candidate.hash = ANY (taken[(served - 1) * n + 1:served * n]);
+                CONTINUE WHEN served < place;
+                CONTINUE WHEN had[served] >= n OR strpos(taken[served], ' ' || candidate.hash || ' ') > 0;
                 had[served] := had[served] + 1;
-                taken[(served - 1) * n + had[served]] := candidate.hash;
+                taken[served] := taken[served] || candidate.hash || ' ';
                 term_id := queue[served];
                 sentence_id := candidate.sentence_id;
                 turn := had[served];

@@ -58,7 +58,7 @@ def test_encodings_follow_their_definitions_in_one_pass_for_each_input(
         "x-iso0": alone[0][0, alone[1]].mean(0),
         "x-prompt2": prompted[0][2, prompted[1]].mean(0),
     }
-    assert len(at) > 1 and report.spaces == list(expected) and len(passes) == 3
+    assert len(at) > 1 and report.spaces == list(expected) and len(passes) == 4
     for space, vector in expected.items():
         assert query.vector(store, "zebu", space=space) == pytest.approx(vector.tolist(), abs=3e-3), space
 

@@ -78,7 +78,13 @@ def test_enum_wants_a_comma_or_and_beside_the_word_and_ranks_by_commas(store):
 
 
 def test_def_takes_the_first_noun_sense_and_composes(store, write):
-    load(store, {"Duck": ["Ducks dabble.", "The duck dives."], "Other": ["A duck flew.", "We swim."]})
+    load(
+        store,
+        {
+            "Duck": ["Ducks dabble.", "The duck dives."],
+            "Other": ["A duck flew.", "We swim.", "It is in Japan."],
+        },
+    )
     with pytest.raises(db.NotFound, match="ingest definitions"):
         picked(store, "duck", "def")
     entries = [
@@ -86,6 +92,8 @@ def test_def_takes_the_first_noun_sense_and_composes(store, write):
         ("duck", "verb", "To stoop."),
         ("duck", "noun", "A water bird."),
         ("swim", "verb", "To float."),
+        ("japan", "noun", "A varnish."),
+        ("Japan", "name", "A country."),
     ]
     records = [
         {"word": word, "pos": pos, "senses": [{"glosses": [gloss]}, {"glosses": ["Else."]}]}
@@ -101,6 +109,7 @@ def test_def_takes_the_first_noun_sense_and_composes(store, write):
         "home",
         "random",
     ]
+    assert picked(store, "japan", "def") == ["Japan is a country."]
     assert picked(store, "dabble", "def+random") == ["Ducks dabble."]
 
 
@@ -197,3 +206,12 @@ def test_a_printed_strategy_is_a_users_strategy(store, cli, write):
     assert "shared" in cli("distil", "strategies").stdout
     copy = write("copy.sql", cli("distil", "strategies", "pmi").stdout)
     assert picked(store, NOUNS[0], str(copy)) == picked(store, NOUNS[0], "pmi") != []
+
+
+def test_a_changed_dictionary_makes_another_recipe(store, write, tiny_model):
+    load(store, ["An otter swims."])
+    recipe = Recipe(strategy="def", words=["otter"], model=tiny_model(), pad=False)
+    for gloss in ("A fish.", "A mammal."):
+        ingest.ingest_definitions(store, write("a.tsv", f"otter\t{gloss}"), language="en")
+        distil.run(store, recipe, replace=True)
+    assert column(store, "SELECT sentence FROM wordstill.selections") == ["Otter is a mammal."]

@@ -73,6 +73,8 @@ def test_senses_and_topic_vectors(store, tiny_model, cli):
     with pytest.raises(db.NotFound, match="ingest topics"):
         distil.run(store, recipe)
     ingest.ingest_topics(store, topics=2)
+    with pytest.raises(db.InputError, match="topics alone"):
+        distil.select(store, "bank", Recipe(strategy="home+topic"))
     distil.run(store, recipe)
     senses = query.senses(store, "Bank")
     assert [row["share"] for row in senses] == pytest.approx([0.5, 0.5], abs=0.01)
