@@ -13,6 +13,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+LONGEST_FOR_PLAIN_ATTENTION = 128  # Up to here, two batched products beat the fused kernel on a CPU.
+
 _FAMILY = {"bert", "roberta", "xlm-roberta", "camembert", "mpnet"}
 
 
@@ -159,13 +161,17 @@ class PackedModel:
         return embedded
 
     def _attend(self, queries_keys_values: Sequence[Tensor], groups: list[_Group]) -> Tensor:
-        attended = []
+        attended = torch.empty_like(queries_keys_values[0], memory_format=torch.contiguous_format)
         for group in groups:
             shape = (group.sentences, group.length, self._heads, -1)
             query, key, value = (part[group.rows].view(shape).transpose(1, 2) for part in queries_keys_values)
-            mixed = functional.scaled_dot_product_attention(query, key, value, attn_mask=group.bias)
-            attended.append(mixed.transpose(1, 2).reshape(group.sentences * group.length, -1))
-        return attended[0] if len(attended) == 1 else torch.cat(attended)
+            if self._device.type == "cpu" and group.length <= LONGEST_FOR_PLAIN_ATTENTION:
+                scores = (query.contiguous() @ key.contiguous().transpose(2, 3)).mul_(query.shape[-1] ** -0.5)
+                mixed = (scores if group.bias is None else scores.add_(group.bias)).softmax(-1) @ value
+            else:
+                mixed = functional.scaled_dot_product_attention(query, key, value, attn_mask=group.bias)
+            attended[group.rows].view(shape).transpose(1, 2).copy_(mixed)
+        return attended
 
 
 def first_position(model: Any) -> int:
