@@ -1,29 +1,21 @@
 """The main job: select, encode, pool, build the thesaurus, publish."""
 
 import logging
-import time
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, nullcontext
-from dataclasses import dataclass, field
+from collections import Counter
+from dataclasses import dataclass
 
 from wordstill.db import requirements
 from wordstill.db.connection import Connection, Row
 from wordstill.db.corpora import steady_corpus
-from wordstill.db.errors import InputError
-from wordstill.db.progress import counted, some_of
-from wordstill.db.spaces import Draft, claim_name, draft_space, find_space, set_default
+from wordstill.db.progress import counted
+from wordstill.db.spaces import find_space, set_default
 from wordstill.db.store import Store
-from wordstill.distil.encoder.encodings import Encoding
-from wordstill.distil.mentions import DraftMentions, pool_selector, prompts, token_pool
-from wordstill.distil.plan import Output, Plan, make_plan
-from wordstill.distil.pooling import pool
+from wordstill.distil.job import Job, started_job
+from wordstill.distil.plan import make_plan
 from wordstill.distil.recipe import Recipe
-from wordstill.distil.selection import Keep, Mention, Selector
-from wordstill.distil.thesaurus import DEFAULT_DEPTH, fill_thesaurus
-from wordstill.distil.token_vectors import TokenVectors
+from wordstill.distil.selection import Mention, Selector
+from wordstill.distil.thesaurus import DEFAULT_DEPTH
 from wordstill.ingest.spelling import require_term
-from wordstill.ingest.terms import Term
 
 log = logging.getLogger(__name__)
 
@@ -63,7 +55,7 @@ def run(
     precision: str = "auto",
 ) -> RunReport:
     """Build a space for each encoding, and make the last the default. A rerun resumes an interrupted run."""
-    with _started(store, recipe or Recipe(), name, replace, device, precision) as job:
+    with started_job(store, recipe or Recipe(), name, replace, device, precision) as job:
         for group in job.groups():
             vectors = job.token_vectors([output.encoding for output in group])
             backlog = vectors.list_backlog(job.drafts[group[0].name])
@@ -96,7 +88,7 @@ def estimate(
 ) -> Estimate:
     """What `run` would do. It selects the mentions and times a sample, but stores no vector and no space."""
     work: Counter[str] = Counter()
-    with _started(store, recipe or Recipe(), name, replace, device, precision, dry=True) as job:
+    with started_job(store, recipe or Recipe(), name, replace, device, precision, dry=True) as job:
         for group in job.groups():
             vectors = job.token_vectors([output.encoding for output in group])
             backlog = vectors.list_backlog(job.drafts[group[0].name])
@@ -129,7 +121,7 @@ def select(store: Store, word: str, recipe: Recipe | None = None) -> list[Row]:
         if "token_pool" in selector.preparations or any(
             s.needs_whole_vocabulary for s in selector.strategies
         ):
-            job = _Job(store, make_plan(connection, corpus, recipe, None), "auto", "auto")
+            job = Job(store, make_plan(connection, corpus, recipe, None), "auto", "auto")
             others = job.plan.terms(connection) if "token_pool" not in selector.preparations else []
             job.select(list({other.text: other for other in [*others, term]}.values()), keep)
         else:
@@ -138,128 +130,3 @@ def select(store: Store, word: str, recipe: Recipe | None = None) -> list[Row]:
     return [
         {key: value for key, value in mention._asdict().items() if key not in hidden} for mention in mentions
     ]
-
-
-@dataclass
-class _Job:
-    store: Store
-    plan: Plan
-    device: str
-    precision: str
-    drafts: dict[str, Draft] = field(default_factory=dict)  # Of the outputs that are not built yet.
-    terms: list[Term] = field(default_factory=list)
-    mentions: int = 0
-    padding: int = 0
-    encoded: int = 0
-    seconds: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
-
-    def token_vectors(self, encodings: Sequence[Encoding]) -> TokenVectors:
-        return TokenVectors(
-            self.store.connection, self.plan.model, encodings, self.device, self.precision, self.store.jobs
-        )
-
-    def groups(self) -> list[list[Output]]:
-        """The outputs to build, in groups that share their input and so one forward pass."""
-        groups: dict[tuple[bool, str | None], list[Output]] = {}
-        for output in self.plan.outputs:
-            if output.name in self.drafts:
-                groups.setdefault((output.encoding.masked, output.encoding.template), []).append(output)
-        return list(groups.values())
-
-    def fill_drafts(self, *, dry: bool) -> None:
-        connection, self.terms = self.store.connection, self.plan.terms(self.store.connection)
-        selected: dict[str | None, DraftMentions] = {}
-        for output in (output for group in self.groups() for output in group):
-            draft, template = self.drafts[output.name], output.encoding.template
-            if template in selected:
-                selected[template].copy_to(draft)
-                continue
-            chosen = selected[template] = DraftMentions(draft)
-            if template is None:
-                self.select([term for term in self.terms if term.forms], chosen.keep, dry=dry)
-            else:
-                chosen.keep(connection, prompts(self.terms, template))
-            _report_selection(chosen, self.terms)
-            self.mentions, self.padding = self.mentions + chosen.mentions, self.padding + chosen.padding
-        connection.execute("ANALYZE wordstill.selection")
-
-    def select(self, terms: list[Term], keep: Keep, *, dry: bool = False) -> None:
-        selector = self.plan.selector
-        vectors = self.token_vectors([self.plan.outputs[-1].encoding])
-        needs_pool = "token_pool" in selector.preparations
-        if needs_pool and dry:  # The pool is the work, and choosing from it would mean doing that work.
-            selector, needs_pool = pool_selector(selector), False
-        preparing = token_pool(self.store, selector, terms, vectors) if needs_pool else nullcontext()
-        with preparing, vectors.warming_up() if self.drafts else nullcontext():
-            selector.select(self.store, terms, keep)
-
-    def finish(self, output: Output, vectors: TokenVectors) -> None:
-        draft, dimensions = self.drafts[output.name], vectors.width(output.encoding)
-        encoder_id = vectors.encoder_ids[output.encoding]
-        with self.stage("pool"):
-            draft.set_encoder(encoder_id, self.plan.topic_model_id)
-            pooled = (
-                pool(draft, output.resolved["pooling"], encoder_id, dimensions, self.terms)
-                if dimensions
-                else set()
-            )
-            if not pooled:
-                raise InputError(
-                    "The model knows no piece of any of the words. Use another --model, or --encoding mask."
-                )
-            if lost := [term.text for term in self.terms if term.text not in pooled]:
-                log.warning("No vector for %s: %s.", counted(len(lost), "word"), some_of(lost))
-            draft.vectors.index(draft.connection, dimensions)
-        with self.stage("thesaurus"):
-            if output.has_thesaurus:
-                fill_thesaurus(self.store, draft.vectors, dimensions, DEFAULT_DEPTH)
-            draft.publish(dimensions, as_default=output is self.plan.outputs[-1])
-
-    @contextmanager
-    def stage(self, name: str) -> Iterator[None]:
-        began = time.perf_counter()
-        yield
-        self.seconds[name] += time.perf_counter() - began
-
-
-@contextmanager
-def _started(
-    store: Store,
-    recipe: Recipe,
-    name: str | None,
-    replace: bool,
-    device: str,
-    precision: str,
-    *,
-    dry: bool = False,
-) -> Iterator[_Job]:
-    """A job whose drafts hold their mentions. Its spaces' names are claimed until the end."""
-    connection = store.connection
-    with ExitStack() as whole_run:
-        with steady_corpus(connection, recipe.corpus) as corpus:
-            job = _Job(store, plan := make_plan(connection, corpus, recipe, name), device, precision)
-            plan.announce()
-            for output in sorted(plan.outputs, key=lambda output: output.name):
-                whole_run.enter_context(claim_name(connection, output.name))
-            for output in [o for o in plan.outputs if not o.is_built(connection, replace=replace)]:
-                draft = draft_space(connection, output.name, output.resolved, corpus.id)
-                job.drafts[output.name] = whole_run.enter_context(draft)
-            if job.drafts:
-                with job.stage("select"):
-                    job.fill_drafts(dry=dry)
-        yield job
-
-
-def _report_selection(chosen: DraftMentions, terms: list[Term]) -> None:
-    if not chosen.words:
-        raise InputError(
-            "The strategy selected no sentence for any word. Leave out --no-pad, or choose another."
-        )
-    if unselected := [term.text for term in terms if term.text not in chosen.words]:
-        log.warning(
-            "No sentence was selected for %s: %s.", counted(len(unselected), "word"), some_of(unselected)
-        )
-    sizes = counted(chosen.mentions, "mention"), counted(len(chosen.words), "word")
-    log.info("Selected %s of %s (%.0f%% padding).", *sizes, 100 * chosen.padding / chosen.mentions)
-    if chosen.padding == chosen.mentions:
-        log.warning("The strategy itself chose nothing, so all of these are random mentions.")
