@@ -35,13 +35,14 @@ _HEADERS = (
 def read_words(path: str | os.PathLike[str]) -> list[str]:
     """One word or phrase to a line, a table with a column of them, or one line with separators between."""
     file = Path(path)
-    if (listed := _json_list(file)) is not None:
+    start, texts = peek(read_text(file), limits.LINE_CHARACTERS)  # Read once: it may be a pipe.
+    if (listed := _json_list(start)) is not None:
         return listed
-    table = read_table(read_text(file), str(file), _HEADERS)
+    table = read_table(iter([start]), str(file), _HEADERS)
     # In a bare list, "word" and "term" are words like any other. A spreadsheet's column has a heading.
     is_bare = table.width == 1 and (file.suffix.lower() not in (".csv", ".tsv") or table.header is None)
-    if is_bare or (table.header and len(table.sample) == 0):
-        table = read_table(read_text(file), str(file), ())
+    is_headless = is_bare or (table.header and len(table.sample) == 0)
+    table = read_table(texts, str(file), () if is_headless else _HEADERS)
     words: list[str] = []
     for number, word in _words(table, file):
         if len(word) > limits.TITLE_CHARACTERS or len(words) >= MOST_LISTED:
@@ -59,8 +60,7 @@ def read_words(path: str | os.PathLike[str]) -> list[str]:
     return words
 
 
-def _json_list(file: Path) -> list[str] | None:
-    start, _ = peek(read_text(file), limits.LINE_CHARACTERS)
+def _json_list(start: str) -> list[str] | None:
     with suppress(ValueError, RecursionError):
         if (
             isinstance(found := json.loads(start), list)

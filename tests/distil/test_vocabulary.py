@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from support import column, invented_sentences, load
@@ -95,3 +97,11 @@ def test_the_default_model_follows_the_language_and_others_draw_a_warning(tmp_pa
     assert is_warned(coverage.ENGLISH_MODEL, "it") and is_warned(coverage.default_model("yo"), "yo")
     (tmp_path / "README.md").write_text("---\nlanguage:\n- de\n- fr\nlicense: mit\n---")
     assert [is_warned("someone/model", language) for language in ("fr", "it")] == [False, True]
+
+
+def test_a_word_list_can_come_through_a_pipe():
+    reading, writing = os.pipe()
+    with os.fdopen(writing, "w", encoding="utf-8") as pipe:
+        pipe.write("\n".join(WORDS))
+    with os.fdopen(reading):
+        assert distil.read_words(f"/dev/fd/{reading}") == WORDS
