@@ -75,18 +75,18 @@ def prompts(terms: Sequence[Term], template: str) -> list[Mention]:
     texts = [(term.text, before + term.usual_spelling + after) for term in terms]
     return [
         Mention(
-            word,
-            1,
-            text,
-            len(before),
-            len(text) - len(after),
-            "",
-            "prompt",
-            False,
-            None,
-            None,
-            None,
-            sentence_hash(text),
+            word=word,
+            rank=1,
+            sentence=text,
+            start=len(before),
+            end=len(text) - len(after),
+            source="",
+            strategy="prompt",
+            padding=False,
+            topic=None,
+            share=None,
+            sentence_id=None,
+            sentence_hash=sentence_hash(text),
         )
         for word, text in texts
     ]

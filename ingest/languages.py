@@ -1,5 +1,6 @@
 """Name or detect a corpus's language, and what depends on it."""
 
+import logging
 import re
 from functools import cache
 
@@ -25,6 +26,8 @@ _SEGMENT_IT = (
     "Put spaces between the words with a segmenter, then use `ingest text`."
 )
 
+log = logging.getLogger(__name__)
+
 
 def language_code(given: str) -> str:
     """en-GB, EN and simple are all en."""
@@ -36,6 +39,12 @@ def language_code(given: str) -> str:
 
 
 def detect_language(sample: str) -> str:
+    language = _classify(sample)
+    log.info("The language is %s, detected from the text (--language overrides this).", language)
+    return language
+
+
+def _classify(sample: str) -> str:
     if reads_as_english(sample) and len(sample) > 500:
         return "en"
     from py3langid.langid import MODEL_FILE, LanguageIdentifier

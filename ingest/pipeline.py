@@ -98,10 +98,7 @@ def _find_or_create(
     languages.refuse_text_without_spaces(sample)
     corpus = next((corpus for corpus in all_corpora(connection) if corpus.name == name), None)
     if corpus is None:
-        if language is None and sample:
-            language = languages.detect_language(sample)
-            log.info("The language is %s, detected from the text (--language overrides this).", language)
-        language = language or "en"
+        language = language or (languages.detect_language(sample) if sample else "en")
         insert = "INSERT INTO wordstill.corpus (name, kind, language) VALUES (%s, %s, %s) RETURNING id"
         return Corpus(scalar(connection, insert, [name, kind, language]), name, kind, language, 0, 0, 0, 0)
     if corpus.kind != kind:

@@ -1,6 +1,5 @@
 """Ingest MediaWiki dumps."""
 
-import logging
 import os
 from collections import Counter
 from collections.abc import Iterator
@@ -30,8 +29,6 @@ _FILES, _CATEGORIES = 6, 14
 _USUAL_HIDDEN = (
     "bild datei kategorie immagine categoria categoría imagen archivo fichier catégorie categorie".split()
 )
-
-log = logging.getLogger(__name__)
 
 
 def sample_dump() -> Path:
@@ -91,9 +88,7 @@ def _language_of(dump: Dump) -> str:
     sample = " ".join(text for page in pages for text, _ in extract(page, "en", Counter()))[:30_000]
     if (declared and len(sample) < 200) or not sample or reads_as_english(sample):
         return "en"
-    detected = detect_language(sample)
-    log.info("The language is %s, detected from the text (--language overrides this).", detected)
-    return detected
+    return detect_language(sample)
 
 
 def _dump_files(path: Path) -> list[Path]:
