@@ -60,10 +60,20 @@ def find_space(connection: Connection, name: str | None = None) -> Space:
     raise NotFound(f"No space is named {name!r}. The store has: {some_of([s.name for s in spaces])}.")
 
 
+def require_vectors(space: Space) -> Space:
+    if space.dimensions is None:
+        raise InputError(
+            f"{space.name} is a fused thesaurus, and has no vectors. "
+            "Use one of the spaces that it was made from, or join those with `distil combine`."
+        )
+    return space
+
+
 def words_in(connection: Connection, name: str, most: int | None = None) -> list[str]:
     """The words of a space, most frequent first."""
     listed = (
-        "SELECT word FROM wordstill.space_word WHERE space_id = %s ORDER BY frequency DESC, word LIMIT %s"
+        "SELECT word FROM wordstill.space_word WHERE space_id = %s "
+        "ORDER BY frequency DESC NULLS LAST, position, word LIMIT %s"
     )
     return [word for (word,) in connection.execute(listed, [find_space(connection, name).id, most])]
 
@@ -95,7 +105,7 @@ class Draft:
         update = "UPDATE wordstill.space SET encoder_id = %s, topic_model_id = %s WHERE id = %s"
         self.connection.execute(update, [encoder_id, topic_model_id, self.id])
 
-    def publish(self, dimensions: int, *, as_default: bool = False) -> None:
+    def publish(self, dimensions: int | None, *, as_default: bool = False) -> None:
         """Swap the draft in for any space of its name, in one transaction. A store's first is its default."""
         with locks.hold(self.connection, "the list of spaces"):
             for attempt in count(1):
@@ -106,7 +116,7 @@ class Draft:
                         log.info("Waiting for another client's transaction on wordstill.word_vectors to end.")
                     time.sleep(0.5)
 
-    def _swap_in(self, dimensions: int, as_default: bool) -> None:
+    def _swap_in(self, dimensions: int | None, as_default: bool) -> None:
         connection = self.connection
         with connection.transaction():
             published = "SELECT id FROM wordstill.space WHERE name = %s AND published_at IS NOT NULL"
@@ -121,7 +131,8 @@ class Draft:
             connection.execute("SET LOCAL lock_timeout = '250ms'")
             if earlier is not None:
                 VectorTable(earlier).withdraw(connection)
-            self.vectors.attach(connection, self.name, dimensions)
+            if dimensions is not None:
+                self.vectors.attach(connection, self.name, dimensions)
             if as_default or not scalar(connection, "SELECT true FROM wordstill.default_space"):
                 set_default(connection, self.name)
 

@@ -112,8 +112,12 @@ space_parent = _table(
 )
 default_space = _table("default_space", "only_row", only_row=Boolean, name=Key, pinned=Boolean)
 space_word = _table(
-    "space_word", "space_id word", _refers("space_id", "space"), nullable="frequency",
-    space_id=Integer, word=Key, frequency=BigInteger,
+    "space_word", "space_id word", _refers("space_id", "space"), nullable="frequency position",
+    space_id=Integer, word=Key, frequency=BigInteger, position=Integer,
+)
+transform = _table(
+    "transform", "space_id name", _refers("space_id", "space"),
+    space_id=Integer, name=Key, content=sa.LargeBinary,
 )
 space_alias = _table(
     "space_alias", "space_id alias", _refers("space_id", "space"), space_id=Integer, alias=Key, word=Key,

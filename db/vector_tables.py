@@ -24,7 +24,11 @@ class VectorTable:
 
     @property
     def name(self) -> str:
-        return f"wordstill.vectors_of_space_{self.space_id}"
+        return f"wordstill.{self.bare_name}"
+
+    @property
+    def bare_name(self) -> str:
+        return f"vectors_of_space_{self.space_id}"
 
     @property
     def identifier(self) -> sql.Identifier:
@@ -43,14 +47,19 @@ class VectorTable:
         )
 
     def index(self, connection: Connection, dimensions: int) -> None:
+        """Build the HNSW index, unless it is there."""
         if dimensions <= WIDEST_INDEXED:
             words = scalar(connection, sql.SQL("SELECT count(*) FROM {}").format(self.identifier))
             # The build is many times slower once the graph outgrows this memory.
             megabytes = min(64 + words * (2 * dimensions + 1000) // 2**20, 4096)
             with connection.transaction():
                 connection.execute("SELECT set_config('maintenance_work_mem', %s, true)", [f"{megabytes}MB"])
-                index = "CREATE INDEX ON {} USING hnsw (embedding halfvec_cosine_ops)"
-                connection.execute(sql.SQL(index).format(self.identifier))
+                index = "CREATE INDEX IF NOT EXISTS {} ON {} USING hnsw (embedding halfvec_cosine_ops)"
+                name = sql.Identifier(f"{self.bare_name}_embedding_idx")
+                connection.execute(sql.SQL(index).format(name, self.identifier))
+        self.analyse(connection)
+
+    def analyse(self, connection: Connection) -> None:
         connection.execute(sql.SQL("ANALYZE {}").format(self.identifier))
 
     def attach(self, connection: Connection, space: str, dimensions: int) -> None:

@@ -1,23 +1,19 @@
 """Build a space's thesaurus in SQL, on several connections."""
 
-from typing import Any
-
 from psycopg import sql
 
 from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, scalar
 from wordstill.db.errors import InputError
 from wordstill.db.progress import progress
-from wordstill.db.spaces import Space, claim_name, find_space
+from wordstill.db.search_effort import least_effort, set_effort
+from wordstill.db.spaces import Space, claim_name, find_space, require_vectors
 from wordstill.db.store import Store
-from wordstill.db.vector_tables import WIDEST_INDEXED, VectorTable
+from wordstill.db.vector_tables import VectorTable
 
 DEFAULT_DEPTH = 100
 DEEPEST = 100_000
-FEWEST_WORDS_FOR_INDEX = 5_000  # Below this, an exact search is about as fast.
 WORDS_PER_STATEMENT = 100
-LEAST_RECALL = 0.99
-_EF_SEARCH_STEPS = (120, 160, 220, 300, 450, 700, 1000)
 
 
 def build_thesaurus(
@@ -28,7 +24,8 @@ def build_thesaurus(
         raise InputError(f"-k must be between 1 and {DEEPEST:,}, not {k:,}.")
     name = find_space(store.connection, space).name
     with claim_name(store.connection, name):
-        found = find_space(store.connection, name)
+        found = require_vectors(find_space(store.connection, name))
+        found.vectors.index(store.connection, found.dimensions or 0)
         fill_thesaurus(store, found.vectors, found.dimensions or 0, k, exact=exact)
     return find_space(store.connection, name)
 
@@ -40,9 +37,8 @@ def fill_thesaurus(
     connection, space_id = store.connection, vectors.space_id
     listed = sql.SQL("SELECT word FROM {} ORDER BY word").format(vectors.identifier)
     words = [word for (word,) in connection.execute(listed)]
-    table = {"vectors": vectors.identifier, "table": vectors.name.partition(".")[2]}
-    indexed = not exact and len(words) >= FEWEST_WORDS_FOR_INDEX and dimensions <= WIDEST_INDEXED
-    ef_search = _tune_search(connection, table) if indexed else None
+    table = {"vectors": vectors.identifier, "table": vectors.bare_name}
+    ef_search = None if exact else least_effort(connection, vectors, dimensions)
     connection.execute(
         "DELETE FROM wordstill.thesaurus_build WHERE space_id = %s AND NOT is_current", [space_id]
     )
@@ -66,18 +62,4 @@ def fill_thesaurus(
         connection.execute(
             "UPDATE wordstill.thesaurus_build SET is_current = true WHERE id = %s", [values["build"]]
         )
-        connection.execute("UPDATE wordstill.space SET ef_search = %s WHERE id = %s", [ef_search, space_id])
-
-
-def _tune_search(connection: Connection, table: dict[str, Any]) -> int | None:
-    """The least effort at which the index finds nearly all true neighbours. Recall depends on the vectors."""
-
-    def neighbours(ef_search: int | None) -> set[tuple[str, str]]:
-        values = table | {"sample": 100, "k": DEFAULT_DEPTH, "ef_search": ef_search}
-        found = sqlfile.load(__file__, "sample_neighbours").run(connection, values)
-        return {(row["word"], row["neighbour"]) for row in found}
-
-    true = neighbours(None)
-    return next(
-        (ef for ef in _EF_SEARCH_STEPS if len(neighbours(ef) & true) >= LEAST_RECALL * len(true)), None
-    )
+        set_effort(connection, space_id, ef_search)
