@@ -57,6 +57,8 @@ def find_space(connection: Connection, name: str | None = None) -> Space:
         has_corpus = scalar(connection, "SELECT true FROM wordstill.corpus LIMIT 1")
         first = "" if has_corpus else "`ingest wikipedia`, then "
         raise NotFound(f"The store has no space yet. Build one with {first}`distil run`.")
+    if name is None:
+        raise NotFound("The store has no default space yet. Finish the run, or name a space with --space.")
     raise NotFound(f"No space is named {name!r}. The store has: {some_of([s.name for s in spaces])}.")
 
 
@@ -89,6 +91,18 @@ def set_default(connection: Connection, name: str) -> None:
         log.info("The default space is now %s.", name)
 
 
+def pin_default(store: Store, name: str | None) -> str:
+    """Keep `name` as the default space, whatever is built later. None lifts that. Return the default."""
+    requirements.check_right_to_write(store.connection)
+    found = find_space(store.connection, name)
+    store.connection.execute(
+        "INSERT INTO wordstill.default_space (name, pinned) VALUES (%s, %s) ON CONFLICT (only_row) "
+        "DO UPDATE SET name = excluded.name, pinned = excluded.pinned",
+        [found.name, name is not None],
+    )
+    return found.name
+
+
 @dataclass(frozen=True)
 class Draft:
     """A space under construction, which no view shows."""
@@ -105,18 +119,21 @@ class Draft:
         update = "UPDATE wordstill.space SET encoder_id = %s, topic_model_id = %s WHERE id = %s"
         self.connection.execute(update, [encoder_id, topic_model_id, self.id])
 
-    def publish(self, dimensions: int | None, *, as_default: bool = False) -> None:
-        """Swap the draft in for any space of its name, in one transaction. A store's first is its default."""
+    def publish(self, dimensions: int | None, *, as_default: bool = False, if_first: bool = True) -> None:
+        """Swap the draft in for any space of its name, in one transaction.
+
+        With `if_first`, it becomes the default of a store that has none.
+        """
         with locks.hold(self.connection, "the list of spaces"):
             for attempt in count(1):
                 try:
-                    return self._swap_in(dimensions, as_default)
+                    return self._swap_in(dimensions, as_default, if_first)
                 except (psycopg.errors.LockNotAvailable, psycopg.errors.DeadlockDetected):
                     if attempt == 5:
                         log.info("Waiting for another client's transaction on wordstill.word_vectors to end.")
                     time.sleep(0.5)
 
-    def _swap_in(self, dimensions: int | None, as_default: bool) -> None:
+    def _swap_in(self, dimensions: int | None, as_default: bool, if_first: bool) -> None:
         connection = self.connection
         with connection.transaction():
             published = "SELECT id FROM wordstill.space WHERE name = %s AND published_at IS NOT NULL"
@@ -133,7 +150,9 @@ class Draft:
                 VectorTable(earlier).withdraw(connection)
             if dimensions is not None:
                 self.vectors.attach(connection, self.name, dimensions)
-            if as_default or not scalar(connection, "SELECT true FROM wordstill.default_space"):
+            if as_default or (
+                if_first and not scalar(connection, "SELECT true FROM wordstill.default_space")
+            ):
                 set_default(connection, self.name)
 
 

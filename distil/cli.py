@@ -6,15 +6,17 @@ from typing import Annotated, Any, Literal
 import typer
 
 from wordstill import distil
-from wordstill.db.commands import CorpusName, Db, Jobs, RowFormat, SpaceName, log, new_app, run_app, suggest
+from wordstill.db.commands import CorpusName, Db, Jobs, RowFormat, SpaceName, log, new_app, run_app
 from wordstill.db.errors import InputError
 from wordstill.db.output import Format, print_rows, printable
 from wordstill.db.progress import counted, duration
-from wordstill.db.spaces import find_space, words_in
-from wordstill.db.store import Store, open_store
+from wordstill.db.spaces import find_space, pin_default, words_in
+from wordstill.db.store import open_store
+from wordstill.distil import step_commands
 from wordstill.distil.options import (
     Encodings,
     Forms,
+    Include,
     MaxWords,
     Mentions,
     MinWords,
@@ -22,16 +24,20 @@ from wordstill.distil.options import (
     OrdinaryCase,
     Pad,
     Params,
+    Phrases,
     Plurals,
     PmiCap,
     PmiFloor,
     Pool,
+    Replace,
     Seed,
     Strategy,
     Top,
     Words,
+    WordsOf,
 )
 from wordstill.distil.recipe import Recipe
+from wordstill.distil.reports import report_space, suggest_look_up
 from wordstill.distil.strategy import load_strategy, parse_parameter
 from wordstill.distil.thesaurus import DEFAULT_DEPTH
 
@@ -40,17 +46,20 @@ app = new_app("Turn a corpus into word vectors and a thesaurus.")
 
 @app.command()
 def run(
+    context: typer.Context,
+    recipe: Annotated[
+        str | None, typer.Option(metavar="NAME|FILE.toml", help="A chain of steps. See `distil recipes`.")
+    ] = None,
+    recipe_of: Annotated[
+        str | None, typer.Option(metavar="SPACE", help="Take the recipe of this space.")
+    ] = None,
     corpus: CorpusName = None,
     name: Annotated[str | None, typer.Option(help="The space's name. Default: CORPUS-STRATEGY.")] = None,
     words: Words = None,
     top: Top = None,
-    words_of: Annotated[
-        str | None, typer.Option(metavar="SPACE", help="Take the words of this space.")
-    ] = None,
-    phrases: Annotated[bool, typer.Option("--phrases", help="Add the corpus's own collocations.")] = False,
-    include: Annotated[
-        list[str] | None, typer.Option(metavar="WORD", help="One more word. Repeatable.")
-    ] = None,
+    words_of: WordsOf = None,
+    phrases: Phrases = False,
+    include: Include = None,
     forms: Forms = None,
     plurals: Plurals = Recipe.plurals,
     ordinary_case: OrdinaryCase = Recipe.ordinary_case,
@@ -73,67 +82,44 @@ def run(
     precision: Annotated[
         Literal["auto", "fp32", "bf16", "fp16"], typer.Option(help="auto: the fastest that is accurate.")
     ] = "auto",
-    replace: Annotated[
-        bool, typer.Option("--replace", help="Rebuild a space that has another recipe.")
-    ] = False,
+    replace: Replace = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show the work, time and disk.")] = False,
     form: RowFormat = Format.TABLE,
     db: Db = None,
     jobs: Jobs = None,
 ) -> None:
     """Build a space and its thesaurus. Example: distil run --strategy pmi --top 2000"""
-    recipe = Recipe(
-        corpus=corpus,
-        words=distil.read_words(words) if words else None,
-        top=top,
-        phrases=phrases,
-        include=include or (),
-        forms=forms,
-        plurals=plurals,
-        ordinary_case=ordinary_case,
-        strategy=strategy,
-        params=_parameters(params, pool),
-        n=n,
-        seed=seed,
-        min_words=min_words,
-        max_words=max_words,
-        pmi_floor=pmi_floor,
-        pmi_cap=pmi_cap,
-        pad=pad,
-        model=model,
-        encoding=_joined(encodings),
-        pooling=pooling,
-    )
+    if recipe and recipe_of:
+        raise InputError("--recipe and --recipe-of both choose the recipe. Give one of them.")
+    given = _given(context)
+    options: dict[str, Any] = {"name": name, "replace": replace, "device": device, "precision": precision}
     with open_store(db, jobs=jobs, create=False) as store:
         if words_of:
-            listed = [*(recipe.words or ()), *words_in(store.connection, words_of)]
-            recipe = dataclasses.replace(recipe, words=listed)
+            given["words"] = [*given.get("words", ()), *words_in(store.connection, words_of)]
+        chain = distil.recipe_of(store, recipe_of) if recipe_of else recipe
         if dry_run:
-            work = distil.estimate(
-                store, recipe, name=name, replace=replace, device=device, precision=precision
+            work = (
+                distil.estimate_recipe(store, chain, **options, **given)
+                if chain
+                else distil.estimate(store, Recipe(**given), **options)
             )
-            print_rows([dataclasses.asdict(work)], form)
-            time, megabytes = duration(work.encoding_seconds), work.disk_bytes / 1e6
-            if not work.mentions:
-                log.info("The space %s already has this recipe. There is nothing to do.", work.space)
-                return
-            log.info(
-                "About %s of encoding and %.1f MB of disk. Next: the same without --dry-run.", time, megabytes
-            )
+            _report_estimate(work, form)
             return
-        report = distil.run(store, recipe, name=name, replace=replace, device=device, precision=precision)
-        if report.built:
-            time = duration(sum(report.seconds.values()))
-            log.info("Built the space %s, with %s, in %s.", report.space, counted(report.words, "word"), time)
-        else:
-            log.info("The space %s already has this recipe. There is nothing to do.", report.space)
+        report = (
+            distil.run_recipe(store, chain, **options, **given)
+            if chain
+            else distil.run(store, Recipe(**given), **options)
+        )
         if len(report.spaces) > 1:
             log.info("The run's spaces are: %s.", ", ".join(report.spaces))
-        _suggest_look_up(store, report.space)
+        report_space(
+            store, report.space, report.words, sum(report.seconds.values()) if report.built else None
+        )
 
 
 @app.command()
 def select(
+    context: typer.Context,
     word: str,
     corpus: CorpusName = None,
     forms: Forms = None,
@@ -157,25 +143,7 @@ def select(
     db: Db = None,
 ) -> None:
     """Show the sentences that a run would use for WORD. Example: distil select music --strategy pmi"""
-    recipe = Recipe(
-        corpus=corpus,
-        forms=forms,
-        plurals=plurals,
-        ordinary_case=ordinary_case,
-        strategy=strategy,
-        params=_parameters(params, pool),
-        n=n,
-        seed=seed,
-        min_words=min_words,
-        max_words=max_words,
-        pmi_floor=pmi_floor,
-        pmi_cap=pmi_cap,
-        pad=pad,
-        words=distil.read_words(words) if words else None,
-        top=top,
-        model=model,
-        encoding=_joined(encodings),
-    )
+    recipe = Recipe(**_given(context))
     with open_store(db, create=False) as store:
         mentions = distil.select(store, word, recipe)
     topic = ["topic"] if any(row["topic"] is not None for row in mentions) else []
@@ -198,7 +166,7 @@ def thesaurus(
     with open_store(db, jobs=jobs, create=False) as store:
         built = distil.build_thesaurus(store, space, k, exact=exact)
         log.info("The thesaurus of %s has up to %s for each word.", built.name, counted(k, "neighbour"))
-        _suggest_look_up(store, built.name)
+        suggest_look_up(store, built.name)
 
 
 @app.command()
@@ -217,25 +185,80 @@ def strategies(
         print_rows(listed, form, ["strategy", "parameters", "summary"])
 
 
-def _parameters(given: list[str] | None, pool: int | None) -> dict[str, Any]:
-    return dict(map(parse_parameter, given or [])) | ({"pool": pool} if pool else {})
+@app.command()
+def recipes(
+    name: Annotated[str | None, typer.Argument(help="Print this one's TOML.")] = None,
+    form: RowFormat = Format.TABLE,
+    db: Db = None,
+) -> None:
+    """List the named recipes, or print one. Example: distil recipes ferret > mine.toml"""
+    listed = distil.list_recipes(name)
+    if name is not None and form is Format.TABLE:
+        print(listed[0]["toml"], end="")
+    else:
+        print_rows(listed, form, ["recipe", "summary"])
+
+
+@app.command()
+def default(
+    space: Annotated[
+        str | None, typer.Argument(help="Keep this as the default, whatever is built later.")
+    ] = None,
+    unpin: Annotated[
+        bool, typer.Option("--unpin", help="Let each run make its space the default again.")
+    ] = False,
+    db: Db = None,
+) -> None:
+    """Pin the default space, or show it. Example: distil default sample-pmi"""
+    if space is not None and unpin:
+        raise InputError("Give a space to pin, or --unpin, but not both.")
+    with open_store(db, create=False) as store:
+        print(
+            printable(
+                find_space(store.connection).name
+                if space is None and not unpin
+                else pin_default(store, space)
+            )
+        )
+
+
+for command in (step_commands.refine, step_commands.combine, step_commands.baseline, step_commands.fuse):
+    app.command()(command)
+
+
+def _given(context: typer.Context) -> dict[str, Any]:
+    """The fields of `Recipe` that the command line sets. Only those override a recipe's own."""
+    sources = {option: context.get_parameter_source(option) for option in context.params}
+    typed = {
+        option: context.params[option]
+        for option, source in sources.items()
+        if source and source.name != "DEFAULT"
+    }
+    given = {field.name: typed[field.name] for field in dataclasses.fields(Recipe) if field.name in typed}
+    if "words" in typed:
+        given["words"] = distil.read_words(typed["words"])
+    if "params" in typed or "pool" in typed:
+        pool = {"pool": typed["pool"]} if "pool" in typed else {}
+        given["params"] = dict(map(parse_parameter, typed.get("params", ()))) | pool
+    if "encodings" in typed:
+        given["encoding"] = _joined(typed["encodings"])
+    Recipe(**given)  # Checks them, before any store is opened.
+    return given
+
+
+def _report_estimate(work: "distil.Estimate", form: Format) -> None:
+    print_rows([dataclasses.asdict(work)], form)
+    if not work.mentions:
+        log.info("There is nothing to encode for %s.", work.space)
+        return
+    time, megabytes = duration(work.encoding_seconds), work.disk_bytes / 1e6
+    log.info("About %s of encoding and %.1f MB of disk. Next: the same without --dry-run.", time, megabytes)
 
 
 def _joined(encodings: list[str] | None) -> str | None:
     if sum("prompt:" in name for name in encodings or []) > 1:
         raise InputError("A run takes one prompt. Run it once for each.")
     return ",".join(sorted(encodings, key=lambda name: "prompt:" in name)) if encodings else None
-
-
-def _suggest_look_up(store: Store, space: str) -> None:
-    has_topics = "topic_model" in find_space(store.connection, space).recipe
-    suggest(
-        "query",
-        "senses" if has_topics else "thesaurus",
-        *words_in(store.connection, space, 1),
-        "--space",
-        space,
-    )
 
 
 def main() -> None:

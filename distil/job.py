@@ -12,13 +12,14 @@ from wordstill.db.errors import InputError
 from wordstill.db.progress import counted, some_of
 from wordstill.db.spaces import Draft, claim_name, draft_space
 from wordstill.db.store import Store
+from wordstill.distil import word_choice
+from wordstill.distil.encoder.coverage import warn_unless_covered
 from wordstill.distil.encoder.encodings import Encoding
 from wordstill.distil.mentions import DraftMentions, pool_selector, prompts, token_pool
-from wordstill.distil.plan import Output, Plan, make_plan
+from wordstill.distil.plan import Plan, PooledOutput, Wanted, describe, make_plan
 from wordstill.distil.pooling import pool
 from wordstill.distil.recipe import Recipe
 from wordstill.distil.selection import Keep
-from wordstill.distil.thesaurus import DEFAULT_DEPTH, fill_thesaurus
 from wordstill.distil.token_vectors import TokenVectors
 from wordstill.ingest.terms import Term
 
@@ -45,9 +46,9 @@ class Job:
             self.store.connection, self.plan.model, encodings, self.device, self.precision, self.store.jobs
         )
 
-    def groups(self) -> list[list[Output]]:
+    def groups(self) -> list[list[PooledOutput]]:
         """The outputs to build, in groups that share their input and so one forward pass."""
-        groups: dict[tuple[bool, str | None], list[Output]] = {}
+        groups: dict[tuple[bool, str | None], list[PooledOutput]] = {}
         for output in self.plan.outputs:
             if output.name in self.drafts:
                 groups.setdefault((output.encoding.masked, output.encoding.template), []).append(output)
@@ -80,7 +81,7 @@ class Job:
         with preparing, vectors.warming_up() if self.drafts else nullcontext():
             selector.select(self.store, terms, keep)
 
-    def finish(self, output: Output, vectors: TokenVectors) -> None:
+    def finish(self, output: PooledOutput, vectors: TokenVectors) -> None:
         draft, dimensions = self.drafts[output.name], vectors.width(output.encoding)
         encoder_id = vectors.encoder_ids[output.encoding]
         with self.stage("pool"):
@@ -94,13 +95,9 @@ class Job:
                 raise InputError(
                     "The model knows no piece of any of the words. Use another --model, or --encoding mask."
                 )
-            if lost := [term.text for term in self.terms if term.text not in pooled]:
-                log.warning("No vector for %s: %s.", counted(len(lost), "word"), some_of(lost))
-            draft.vectors.index(draft.connection, dimensions)
+            word_choice.report_lost(self.terms, pooled)
         with self.stage("thesaurus"):
-            if output.has_thesaurus:
-                fill_thesaurus(self.store, draft.vectors, dimensions, DEFAULT_DEPTH)
-            draft.publish(dimensions, as_default=output is self.plan.outputs[-1])
+            output.publish(self.store, draft, dimensions)
 
     @contextmanager
     def stage(self, name: str) -> Iterator[None]:
@@ -113,7 +110,7 @@ class Job:
 def started_job(
     store: Store,
     recipe: Recipe,
-    name: str | None,
+    naming: str | Sequence[Wanted] | None,
     replace: bool,
     device: str,
     precision: str,
@@ -124,8 +121,10 @@ def started_job(
     connection = store.connection
     with ExitStack() as whole_run:
         with steady_corpus(connection, recipe.corpus) as corpus:
-            job = Job(store, plan := make_plan(connection, corpus, recipe, name), device, precision)
-            plan.announce()
+            job = Job(store, plan := make_plan(connection, corpus, recipe, naming), device, precision)
+            warn_unless_covered(plan.model, corpus.language)
+            if isinstance(naming, str | None):  # A chain has announced its own steps.
+                _announce(plan)
             for output in sorted(plan.outputs, key=lambda output: output.name):
                 whole_run.enter_context(claim_name(connection, output.name))
             for output in [o for o in plan.outputs if not o.is_built(connection, replace=replace)]:
@@ -135,6 +134,12 @@ def started_job(
                 with job.stage("select"):
                     job.fill_drafts(dry=dry)
         yield job
+
+
+def _announce(plan: Plan) -> None:
+    encodings = ",".join(output.encoding.name for output in plan.outputs)
+    names = some_of([output.name for output in plan.outputs], 3)
+    log.info("Recipe of %s: %s", names, describe(plan.resolved | {"encoding": encodings}))
 
 
 def _report_selection(chosen: DraftMentions, terms: list[Term]) -> None:

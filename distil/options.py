@@ -1,4 +1,4 @@
-"""The command-line options that decide a selection."""
+"""The command-line options that several commands share."""
 
 from pathlib import Path
 from typing import Annotated
@@ -29,6 +29,10 @@ Pool = Annotated[
     int | None, typer.Option(min=1, help="Short for --param pool=N: how many mentions to choose among.")
 ]
 Words = Annotated[Path | None, typer.Option(metavar="FILE", help="The words and phrases, one to a line.")]
+WordsOf = Annotated[str | None, typer.Option(metavar="SPACE", help="Take the words of this space.")]
+Phrases = Annotated[bool, typer.Option("--phrases", help="Add the corpus's own collocations.")]
+Include = Annotated[list[str] | None, typer.Option(metavar="WORD", help="One more word. Repeatable.")]
+Replace = Annotated[bool, typer.Option("--replace", help="Rebuild a space that has another recipe.")]
 Top = Annotated[int | None, typer.Option(help="Take this many of the most frequent content words.")]
 Model = Annotated[str | None, typer.Option(help="A Hugging Face name, or a folder.")]
 Encodings = Annotated[

@@ -1,59 +1,37 @@
 """Resolve a recipe against the store: fill in its defaults, and fix the revisions that it reads."""
 
-import json
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from wordstill.db.connection import Connection
 from wordstill.db.corpora import LONGEST_NAME, Corpus, all_corpora
 from wordstill.db.errors import InputError
-from wordstill.db.progress import counted, some_of
-from wordstill.db.spaces import all_spaces
-from wordstill.distil import vocabulary
-from wordstill.distil.encoder.coverage import default_model, warn_unless_covered
+from wordstill.distil import word_choice
+from wordstill.distil.encoder.coverage import default_model
 from wordstill.distil.encoder.encodings import Encoding, parse_encodings
 from wordstill.distil.encoder.files import ModelFiles, find_model
-from wordstill.distil.recipe import DEFAULT_LAYER, Recipe
+from wordstill.distil.outputs import Output, Role
+from wordstill.distil.recipe import DEFAULT_LAYER, VOCABULARY_FIELDS, Recipe
 from wordstill.distil.selection import Selector
-from wordstill.ingest import limits
-from wordstill.ingest.documents import digest
-from wordstill.ingest.terms import Term, spelling_of
+from wordstill.ingest.terms import Term
 from wordstill.ingest.topic_models import current_topic_model
-
-WORDS_PER_PHRASE = 5
 
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Output:
-    """One of the spaces that a run builds."""
+class Wanted(NamedTuple):
+    """A space to pool from one encoding."""
 
     name: str
     encoding: Encoding
-    resolved: dict[str, Any]  # Stored with the space. Two runs are the same if these are equal.
-    has_thesaurus: bool
+    role: Role
 
-    def is_built(self, connection: Connection, *, replace: bool) -> bool:
-        """Whether the space already has this recipe. Another one there needs `replace`."""
-        earlier = next((space.recipe for space in all_spaces(connection) if space.name == self.name), None)
-        # A user's own SQL may read tables that have changed since.
-        if earlier is None or (replace and "strategy_sql" in self.resolved):
-            return False
-        if earlier == self.resolved:
-            return True
-        if not replace:
-            keys = sorted(
-                key for key in earlier | self.resolved if earlier.get(key) != self.resolved.get(key)
-            )
-            raise InputError(
-                f"The space {self.name} exists with another recipe (it differs in: {', '.join(keys)}). "
-                "Add --replace to rebuild it, or --name NAME to keep both."
-            )
-        return False
+
+@dataclass(frozen=True)
+class PooledOutput(Output):
+    encoding: Encoding
 
 
 @dataclass(frozen=True)
@@ -62,67 +40,30 @@ class Plan:
     selector: Selector
     model: ModelFiles
     topic_model_id: int | None
-    outputs: list[Output]
+    outputs: list[PooledOutput]
 
     @property
     def resolved(self) -> dict[str, Any]:
         return self.outputs[-1].resolved
 
-    def announce(self) -> None:
-        shown = {
-            key: value for key, value in self.resolved.items() if key not in ("strategy_sql", "forms_digest")
-        }
-        shown["model_revision"] = self.model.revision[:12]
-        shown["encoding"] = ",".join(output.encoding.name for output in self.outputs)
-        if "words" in shown:
-            shown["words"] = f"{len(shown['words']):,} listed"
-        names = some_of([output.name for output in self.outputs], 3)
-        log.info("Recipe of %s: %s", names, ", ".join(f"{key}={value}" for key, value in shown.items()))
-
     def terms(self, connection: Connection) -> list[Term]:
-        matching, listed = self.selector.matching, self.resolved.get("words")
-        top = self.resolved.get("top", 0)
-        words = (
-            vocabulary.most_frequent_words(connection, self.corpus, top, matching.forms)
-            if listed is None
-            else listed
+        has_prompt = any(output.encoding.template for output in self.outputs)  # It needs no mention.
+        return word_choice.terms(
+            connection, self.corpus, self.resolved, self.selector.matching, keep_absent=has_prompt
         )
-        asked = {*(listed or ()), *self.resolved.get("include", ())}
-        phrases = []
-        if self.resolved["phrases"]:
-            phrases = vocabulary.collocations(
-                connection, self.corpus, max(len(words) // WORDS_PER_PHRASE, 20)
-            )
-            log.info(
-                "Found %s%s.", counted(len(phrases), "phrase"), ": " + some_of(phrases) if phrases else ""
-            )
-        found = vocabulary.resolve_vocabulary(
-            connection, self.corpus, [*words, *sorted(asked), *phrases], matching
-        )
-        if any(output.encoding.template for output in self.outputs):  # A prompt needs no mention.
-            return found.terms + [Term(word[: limits.TITLE_CHARACTERS], ()) for word in found.absent]
-        if not found.terms:
-            what = f"none of the listed words ({some_of(words, 5)})" if words else "no content word"
-            raise InputError(f"The corpus {self.corpus.name} mentions {what}. Check --words and --corpus.")
-        if found.absent:
-            log.warning(
-                "No mention in the corpus, for %s: %s.",
-                counted(len(found.absent), "word"),
-                some_of(found.absent, 50),
-            )
-        if merged := [f"{form} as {word}" for form, word in found.merged.items() if form in asked]:
-            log.info("Counted as another word: %s.", some_of(merged))
-        return found.terms
 
 
-def make_plan(connection: Connection, corpus: Corpus, recipe: Recipe, name: str | None) -> Plan:
+def make_plan(
+    connection: Connection, corpus: Corpus, recipe: Recipe, naming: str | Sequence[Wanted] | None
+) -> Plan:
+    """`naming` is the name that the run was given, if any, or else each of its spaces."""
     selector = Selector(corpus, recipe)
     has_topics = selector.check(connection)
-    model = find_model(recipe.model or default_model(corpus.language))
-    warn_unless_covered(model, corpus.language)
-    given = recipe.encoding or f"layer:{min(DEFAULT_LAYER, model.layers)}"
-    encodings = parse_encodings(given, model.layers)
-    if "token_pool" in selector.preparations and (len(encodings) > 1 or encodings[0].template):
+    model = model_for(corpus, recipe)
+    if naming is None:
+        naming = f"{corpus.name}-{selector.name}"[-LONGEST_NAME + 12 :]
+    wanted = _one_for_each_encoding(naming, recipe, model) if isinstance(naming, str) else naming
+    if "token_pool" in selector.preparations and (len(wanted) > 1 or wanted[0].encoding.template):
         raise InputError(
             f"The strategy {selector.name} chooses by token vectors. Give one encoding of sentences."
         )
@@ -133,40 +74,56 @@ def make_plan(connection: Connection, corpus: Corpus, recipe: Recipe, name: str 
         resolved["lexicon_revisions"] = {found.name: found.revision for found in lexicons}
     if topics:
         resolved["topic_model"] = topics.settings
-    stem = f"{corpus.name}-{selector.name}"[-LONGEST_NAME + 12 :] if name is None else name
-    is_all = "all" in given.partition("prompt:")[0].lower().replace(" ", "").split(",")
-    outputs = []
-    for encoding in encodings:
-        # The layers of `all` are intermediate spaces, and their mean takes the plain name.
-        is_main = len(encodings) == 1 or (is_all and encoding.name == "avg")
-        has_thesaurus = not (is_all and encoding.name.startswith("layer:"))
-        suffix = "" if is_main else "-" + "".join(encoding.name.split(":")[:2])
-        outputs.append(Output(stem + suffix, encoding, resolved | {"encoding": encoding.name}, has_thesaurus))
+    outputs = [
+        PooledOutput(name, resolved | {"encoding": encoding.name}, role, encoding)
+        for name, encoding, role in wanted
+    ]
     return Plan(corpus, selector, model, topics.id if topics else None, outputs)
 
 
+def model_for(corpus: Corpus, recipe: Recipe) -> ModelFiles:
+    return find_model(recipe.model or default_model(corpus.language))
+
+
+def encodings_of(given: str | None, model: ModelFiles) -> list[Encoding]:
+    return parse_encodings(given or f"layer:{min(DEFAULT_LAYER, model.layers)}", model.layers)
+
+
+def describe(resolved: Mapping[str, Any]) -> str:
+    """A step's settings on one line."""
+    shown = {
+        key: value for key, value in resolved.items() if key not in ("strategy_sql", "forms_digest", "from")
+    }
+    if "model_revision" in shown:
+        shown["model_revision"] = shown["model_revision"][:12]
+    if "words" in shown:
+        shown["words"] = f"{len(shown['words']):,} listed"
+    return ", ".join(f"{key}={value}" for key, value in shown.items())
+
+
+def _one_for_each_encoding(stem: str, recipe: Recipe, model: ModelFiles) -> list[Wanted]:
+    encodings = encodings_of(recipe.encoding, model)
+    is_all = "all" in (recipe.encoding or "").partition("prompt:")[0].lower().replace(" ", "").split(",")
+    wanted = []
+    for encoding in encodings:
+        # The layers of `all` are intermediate spaces, and their mean takes the plain name.
+        is_main = len(encodings) == 1 or (is_all and encoding.name == "avg")
+        role = Role.RESULT & ~Role.THESAURUS if is_all and encoding.name.startswith("layer:") else Role.RESULT
+        name = stem if is_main else f"{stem}-{encoding.label}"
+        wanted.append(Wanted(name, encoding, role | Role.DEFAULT if encoding is encodings[-1] else role))
+    return wanted
+
+
 def _resolve(corpus: Corpus, recipe: Recipe, selector: Selector, model: ModelFiles) -> dict[str, Any]:
-    resolved = asdict(recipe) | {
-        "corpus": corpus.name,
-        "corpus_revision": corpus.revision,
+    resolved = word_choice.resolve(corpus, recipe, selector.matching)
+    resolved |= {key: value for key, value in asdict(recipe).items() if key not in VOCABULARY_FIELDS}
+    resolved |= {
         "model": model.name,
         "model_revision": model.revision,
         "strategy": "+".join(s.name if s.is_built_in else str(s.path) for s in selector.strategies),
         "strategy_sql": {s.name: s.sql for s in selector.strategies if not s.is_built_in} or None,
         "params": selector.parameters() or None,
-        "include": _spellings(recipe.include) or None,
     }
-    if recipe.forms:
-        resolved["forms"] = str(Path(recipe.forms).resolve())
-        resolved["forms_digest"] = digest(json.dumps(selector.matching.forms, sort_keys=True)).hex()
-    if recipe.words is None:
-        resolved["top"] = recipe.top or vocabulary.default_size(corpus)
-    else:
-        resolved["words"] = _spellings(recipe.words)
     if "pmi" not in selector.preparations:
         del resolved["pmi_floor"], resolved["pmi_cap"]
     return {key: value for key, value in resolved.items() if value is not None}
-
-
-def _spellings(words: Sequence[str]) -> list[str]:
-    return sorted({spelling_of(word) for word in words} - {""})

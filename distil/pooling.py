@@ -35,7 +35,7 @@ def pool(draft: Draft, method: str, encoder_id: int, dimensions: int, terms: Seq
             )
         values |= {"vectors": draft.vectors.identifier, "name": draft.name}
         pooled = {row["word"] for row in sqlfile.load(__file__, "pool_words").run(connection, values)}
-    _list_words(draft, [term for term in terms if term.text in pooled])
+    list_words(draft, [term for term in terms if term.text in pooled])
     return pooled
 
 
@@ -62,7 +62,7 @@ def _pool_principal_directions(
         bulk.copy_rows(connection, "pg_temp.pooled", columns, pooled)
 
 
-def _list_words(draft: Draft, terms: list[Term]) -> None:
+def list_words(draft: Draft, terms: list[Term]) -> None:
     bulk.copy_rows(
         draft.connection,
         "wordstill.space_word",

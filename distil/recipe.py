@@ -14,6 +14,20 @@ MOST_WORDS_IN_A_SENTENCE = 32_767
 
 POOLINGS = ("mean", "normsum", "pc1")
 
+VOCABULARY_FIELDS = ("corpus", "words", "top", "include", "phrases", "forms", "plurals")
+SELECTION_FIELDS = (
+    "strategy",
+    "params",
+    "n",
+    "seed",
+    "min_words",
+    "max_words",
+    "pmi_floor",
+    "pmi_cap",
+    "pad",
+)
+GRID_FIELDS = ("model", "strategy", "n", "pooling", "encoding")  # A recipe's file may list several of each.
+
 _BOUNDS = {
     "top": (1, 10**9),
     "n": (1, MOST_MENTIONS),
@@ -53,7 +67,7 @@ class Recipe:
     def __post_init__(self) -> None:
         for field, (least, most) in _BOUNDS.items():
             if (value := getattr(self, field)) is not None and not least <= value <= most:
-                raise InputError(f"{_option(field)} must be between {least:,} and {most:,}, not {value:,}.")
+                raise InputError(f"{option_of(field)} must be between {least:,} and {most:,}, not {value:,}.")
         if self.words is not None and self.top is not None:
             raise InputError("--words and --top both choose the vocabulary. Give one of them.")
         if isinstance(self.words, str) or isinstance(self.include, str):
@@ -78,12 +92,12 @@ def command_line(resolved: Mapping[str, Any], name: str) -> list[str]:
         elif field.name == "params":
             command += [part for key, item in value.items() for part in ("--param", f"{key}={item}")]
         elif isinstance(value, bool):
-            command.append(_option(field.name if value else f"no_{field.name}"))
+            command.append(option_of(field.name if value else f"no_{field.name}"))
         else:
             for item in value if isinstance(value, list) else [value]:
-                command += [_option(field.name), str(item)]
+                command += [option_of(field.name), str(item)]
     return command
 
 
-def _option(field: str) -> str:
+def option_of(field: str) -> str:
     return "-n" if field == "n" else "--" + field.replace("_", "-")

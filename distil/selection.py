@@ -13,8 +13,8 @@ from wordstill.db.store import Store
 from wordstill.distil.recipe import MOST_WORDS_IN_A_SENTENCE, Recipe
 from wordstill.distil.strategy import Strategy, load_strategies, load_strategy
 from wordstill.distil.vocabulary import store_terms
-from wordstill.distil.word_lists import read_forms
-from wordstill.ingest.terms import Matching, Term
+from wordstill.distil.word_choice import matching_of
+from wordstill.ingest.terms import Term
 from wordstill.ingest.topic_models import current_topic_model
 
 TERMS_PER_BATCH = 100
@@ -44,8 +44,7 @@ Keep = Callable[[Connection, list[Mention]], None]
 class Selector:
     def __init__(self, corpus: Corpus, recipe: Recipe) -> None:
         self.corpus, self.recipe = corpus, recipe
-        lemmas = read_forms(recipe.forms) if recipe.forms else None
-        self.matching = Matching(recipe.plurals, recipe.ordinary_case, lemmas)
+        self.matching = matching_of(recipe)
         self.strategies = load_strategies(recipe.strategy)
         self.preparations = {name for strategy in self.strategies for name in strategy.preparations}
         self.token_pool = 0  # The draft that holds it, once a run has prepared one.

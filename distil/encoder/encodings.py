@@ -22,6 +22,11 @@ class Encoding:
     template: str | None = None
 
     @property
+    def label(self) -> str:
+        """For the name of a space."""
+        return "".join(self.name.split(":")[:2])
+
+    @property
     def key(self) -> str:
         """Keys token vectors, together with the text; so a prompt needs no key of its own."""
         return self.name if self.template is None or self.name == "input" else f"layer:{self.layers[0]}"

@@ -1,0 +1,1 @@
+"""Recipes of several steps: read from TOML, run, and written back."""

@@ -1,0 +1,1 @@
+"""The mathematics of refining and combining: matrices in, matrices out, and no store."""

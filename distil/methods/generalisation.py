@@ -1,0 +1,68 @@
+"""Ferret's (2022) three ways to treat a word's token vectors as synonyms, and draw them together."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from wordstill.db.errors import InputError
+from wordstill.db.matrices import Matrix, unit
+
+Indices = NDArray[np.intp]
+
+MOST_PAIRS = 100_000_000
+
+
+class Links(NamedTuple):
+    vectors: Matrix
+    words: Indices  # The word of each vector.
+    pairs: Indices  # (pairs, 2)
+
+
+def generalise(tokens: Matrix, counts: Indices, scheme: str, move: Callable[[Links], Matrix]) -> Matrix:
+    """One vector for each word. Its `counts[word]` tokens are adjacent rows."""
+    words = np.repeat(np.arange(len(counts)), counts)
+    averaging = sparse.csr_array((1 / counts[words], (words, np.arange(len(words)))), dtype=np.float32)
+    pairs = linked_pairs(counts, scheme)
+    if scheme == "gen+agg":
+        means: Matrix = averaging @ move(Links(tokens, words, pairs))
+        return means
+    with_means = np.vstack([tokens, averaging @ tokens])
+    return move(Links(with_means, np.append(words, np.arange(len(counts))), pairs))[len(tokens) :]
+
+
+def linked_pairs(counts: Indices, scheme: str) -> Indices:
+    """The tokens are numbered first, and then the words' means."""
+    parts = [np.empty((0, 2), dtype=np.intp)]
+    if scheme != "agg+gen-agg":
+        if (total := int((counts * (counts - 1) // 2).sum())) > MOST_PAIRS:
+            raise InputError(
+                f"The scheme {scheme} would link {total:,} pairs of mentions, and the limit is "
+                f"{MOST_PAIRS:,}. Use --scheme agg+gen-agg, or a space with fewer mentions of each word."
+            )
+        starts = np.cumsum(counts) - counts
+        for count in np.unique(counts):
+            within = np.column_stack(np.triu_indices(count, 1))
+            parts.append((starts[counts == count, None, None] + within).reshape(-1, 2))
+    if scheme != "gen+agg":
+        words = np.repeat(np.arange(len(counts)), counts)
+        # A word with one token keeps it.
+        parts.append(np.column_stack([len(words) + words, np.arange(len(words))])[counts[words] > 1])
+    return np.vstack(parts)
+
+
+def retrofit(links: Links, epochs: int) -> Matrix:
+    """Faruqui et al. (2015): each vector moves to halfway between its start and its neighbours' mean."""
+    start, size = unit(links.vectors), len(links.vectors)
+    alone = np.setdiff1d(np.arange(size), links.pairs)  # Their own neighbours, so that they stay.
+    sources, targets = np.vstack([links.pairs, links.pairs[:, ::-1], np.column_stack([alone, alone])]).T
+    shares = 1 / np.bincount(sources)[sources]
+    averaging = sparse.csr_array((shares, (sources, targets)), shape=(size, size), dtype=np.float32)
+    moved = start
+    for _ in range(epochs):
+        moved = averaging @ moved
+        moved += start
+        moved /= 2
+    return moved

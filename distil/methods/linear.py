@@ -1,0 +1,111 @@
+"""Linear maps of one or more spaces: centring, PCA, SVD, whitening, concatenation and averaging.
+
+A row of zeros stands for a word that a space lacks. It takes no part in fitting.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from wordstill.db.matrices import Matrix, unit
+
+ROWS_PER_PRODUCT = 10_000
+# Of the largest variance. Vectors are stored in half precision, so anything smaller is rounding.
+LEAST_VARIANCE = 1e-7
+
+
+@dataclass(frozen=True, kw_only=True)
+class LinearMap:
+    """Each input is prepared by itself. Then they are joined end to end, shifted and multiplied."""
+
+    normalise: bool = False
+    centres: Matrix | None = None  # Of the inputs, end to end.
+    scales: Matrix | None = None  # One for each input.
+    shift: Matrix | None = None
+    matrix: Matrix | None = None
+    bias: Matrix | None = None
+
+    def __call__(self, inputs: Sequence[Matrix]) -> Matrix:
+        joined = self.join(inputs)
+        if self.shift is not None:
+            joined = _less(joined, self.shift)
+        mapped = joined if self.matrix is None else joined @ self.matrix
+        return mapped if self.bias is None else mapped + self.bias
+
+    def join(self, inputs: Sequence[Matrix]) -> Matrix:
+        parts, start = [], 0
+        for number, part in enumerate(inputs):
+            part = unit(part) if self.normalise else part
+            if self.centres is not None:
+                part = _less(part, self.centres[start : start + part.shape[1]])
+                part = unit(part) if self.normalise else part
+            parts.append(part if self.scales is None else part * self.scales[number])
+            start += part.shape[1]
+        return parts[0] if len(parts) == 1 else np.hstack(parts)
+
+
+def concatenation(
+    inputs: Sequence[Matrix], weights: Sequence[float], *, normalise: bool, centre: bool
+) -> LinearMap:
+    """Scaled by roots, so that the cosine of normalised inputs is the weighted mean of their cosines."""
+    centres = [mean_of(unit(part) if normalise else part) for part in inputs]
+    return LinearMap(
+        normalise=normalise,
+        centres=np.concatenate(centres) if centre else None,
+        scales=np.sqrt(np.array(weights, dtype=np.float32)),
+    )
+
+
+def average(
+    inputs: Sequence[Matrix], weights: Sequence[float], *, normalise: bool, centre: bool
+) -> LinearMap:
+    """A narrower input is padded with zeros."""
+    widest = max(part.shape[1] for part in inputs)
+    return replace(
+        concatenation(inputs, weights, normalise=normalise, centre=centre),
+        scales=np.array(weights, dtype=np.float32) / np.float32(sum(weights)),
+        matrix=np.vstack([np.eye(part.shape[1], widest, dtype=np.float32) for part in inputs]),
+    )
+
+
+def centring(joining: LinearMap, inputs: Sequence[Matrix]) -> LinearMap:
+    return replace(joining, shift=mean_of(joining.join(inputs)))
+
+
+def projection(
+    joining: LinearMap,
+    inputs: Sequence[Matrix],
+    dimensions: int | None,
+    *,
+    centre: bool,
+    whitening: float = 0,
+) -> LinearMap:
+    """Onto the main axes, as many as the rank allows: PCA if centred, and truncated SVD if not.
+
+    Each axis is divided by its standard deviation to the power `whitening`.
+    """
+    joined = joining.join(inputs)
+    shift = mean_of(joined) if centre else np.zeros(joined.shape[1], dtype=np.float32)
+    scatter = np.zeros((len(shift), len(shift)))
+    for start in range(0, len(joined), ROWS_PER_PRODUCT):
+        rows = _less(joined[start : start + ROWS_PER_PRODUCT], shift).astype(np.float64)
+        scatter += rows.T @ rows
+    variances, axes = np.linalg.eigh(scatter / max(joined.any(axis=1).sum(), 1))
+    rank = int((variances > LEAST_VARIANCE * variances[-1]).sum())
+    kept = max(min(dimensions or rank, rank), 1)
+    variances, axes = variances[::-1][:kept], axes[:, ::-1][:, :kept]
+    # An eigenvector's sign is arbitrary, and would differ between machines.
+    axes = axes * np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(kept)])
+    matrix = axes * np.where(variances > 0, variances, 1) ** (-whitening / 2)
+    return replace(joining, shift=shift if centre else None, matrix=matrix.astype(np.float32))
+
+
+def mean_of(rows: Matrix) -> Matrix:
+    mean: Matrix = (rows.sum(axis=0, dtype=np.float64) / max(rows.any(axis=1).sum(), 1)).astype(np.float32)
+    return mean
+
+
+def _less(rows: Matrix, mean: Matrix) -> Matrix:
+    shifted: Matrix = (rows - mean) * rows.any(axis=1, keepdims=True)
+    return shifted

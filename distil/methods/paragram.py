@@ -1,0 +1,91 @@
+"""PARAGRAM (Wieting et al. 2015) as Ferret (2022) runs it: the attract half of Attract-Repel.
+
+The gradient is written out and touches only the rows of a batch, so a step's cost does not grow with the
+vocabulary.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from wordstill.db.matrices import Matrix, unit
+from wordstill.db.progress import progress
+from wordstill.distil.methods.generalisation import Indices, Links
+
+FIRST_ACCUMULATOR = 0.1
+LARGEST_GRADIENT = 2.0
+SHARE_OF_NEAREST_NEGATIVES = 0.5
+
+
+@dataclass(frozen=True, kw_only=True)
+class Paragram:
+    epochs: int
+    batch: int
+    margin: float
+    regularisation: float
+    rate: float
+    seed: int
+
+    def __call__(self, links: Links) -> Matrix:
+        chance = np.random.default_rng(self.seed)
+        moved, squares = links.vectors.copy(), np.full_like(links.vectors, FIRST_ACCUMULATOR)
+        with progress("PARAGRAM", self.epochs * len(links.pairs), "pairs") as advance:
+            for _ in range(self.epochs):
+                order = chance.permutation(len(links.pairs))
+                for start in range(0, len(order), self.batch):
+                    pairs = links.pairs[order[start : start + self.batch]]
+                    self._step(links, pairs, moved, squares, chance)
+                    advance(len(pairs))
+        del squares
+        return unit(moved)
+
+    def _step(
+        self, links: Links, pairs: Indices, moved: Matrix, squares: Matrix, chance: np.random.Generator
+    ) -> None:
+        rows, places = np.unique(pairs.ravel(), return_inverse=True)
+        vectors = moved[rows]
+        lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None].clip(min=1e-12)
+        units = vectors / lengths
+        cosines = units @ units.T
+        negatives = choose_negatives(cosines, links.words[rows], places, chance)
+        gradient = hinge_gradient(units, cosines, places, negatives, self.margin)
+        gradient /= lengths
+        pull = (self.regularisation * np.bincount(places)).astype(np.float32)
+        gradient += pull[:, None] * (vectors - links.vectors[rows])
+        gradient.clip(-LARGEST_GRADIENT, LARGEST_GRADIENT, out=gradient)
+        squares[rows] = summed = squares[rows] + gradient * gradient  # Adagrad
+        gradient /= np.sqrt(summed, out=summed)
+        gradient *= self.rate
+        moved[rows] = np.subtract(vectors, gradient, out=vectors)
+
+
+def choose_negatives(
+    cosines: Matrix, words: Indices, places: Indices, chance: np.random.Generator
+) -> Indices:
+    """For each of `places`, a vector of another word: the nearest, or a random one. -1 if there is none."""
+    scores = cosines[places]
+    at_random = chance.random(len(places)) >= SHARE_OF_NEAREST_NEGATIVES
+    scores[at_random] = chance.random((at_random.sum(), len(words)), dtype=np.float32)
+    same_word = words[places, None] == words
+    scores[same_word] = -np.inf
+    return np.where(same_word.all(axis=1), -1, scores.argmax(axis=1))
+
+
+def hinge_gradient(
+    units: Matrix, cosines: Matrix, places: Indices, negatives: Indices, margin: float
+) -> Matrix:
+    """Of the sum of max(0, margin + cos(own, negative) - cos(own, partner)), at vectors of length 1.
+
+    `places` lists the pairs end to end: left, right, left, right.
+    """
+    partners = places.reshape(-1, 2)[:, ::-1].ravel()
+    active = (negatives >= 0) & (margin + cosines[places, negatives] > cosines[places, partners])
+    own, far, near = places[active], negatives[active], partners[active]
+    rows, columns = np.concatenate([own, far, own, near]), np.concatenate([far, own, near, own])
+    signs = np.repeat(np.array([1, -1], dtype=np.float32), 2 * len(own))
+    # The derivative of cos(i, j) by i is j - cos(i, j) i, so the second part goes on the diagonal.
+    weights = np.concatenate([signs, -signs * cosines[rows, columns]])
+    mixing = sparse.csr_array((weights, (np.tile(rows, 2), np.append(columns, rows))), shape=cosines.shape)
+    gradient: Matrix = mixing @ units
+    return gradient

@@ -1,0 +1,72 @@
+"""A space that a command is about to build: whether it is there already, and how it is finished."""
+
+from dataclasses import dataclass
+from enum import Flag, auto
+from typing import Any
+
+from wordstill.db.connection import Connection
+from wordstill.db.errors import InputError
+from wordstill.db.spaces import Draft, all_spaces
+from wordstill.db.store import Store
+from wordstill.distil.thesaurus import DEFAULT_DEPTH, fill_thesaurus
+
+
+class Role(Flag):
+    """What a space is given when it is published."""
+
+    INTERMEDIATE = 0
+    INDEX = auto()
+    THESAURUS = auto()
+    DEFAULT_IF_FIRST = auto()
+    DEFAULT = auto()
+    RESULT = INDEX | THESAURUS | DEFAULT_IF_FIRST
+
+    @staticmethod
+    def of_step(thesaurus: bool) -> "Role":
+        return Role.RESULT if thesaurus else Role.DEFAULT_IF_FIRST
+
+
+@dataclass(frozen=True)
+class Output:
+    name: str
+    resolved: dict[str, Any]  # Stored with the space. Two runs are the same if these are equal.
+    role: Role
+
+    def is_built(self, connection: Connection, *, replace: bool) -> bool:
+        """Whether the space already has this recipe. Another one there needs `replace`."""
+        earlier = next((space.recipe for space in all_spaces(connection) if space.name == self.name), None)
+        # A user's own SQL may read tables that have changed since.
+        if earlier is None or (replace and "strategy_sql" in self.resolved):
+            return False
+        if earlier == self.resolved:
+            return True
+        if not replace:
+            raise InputError(
+                f"The space {self.name} exists with another recipe (it differs in: "
+                f"{', '.join(sorted(_differences(earlier, self.resolved)))}). "
+                "Add --replace to rebuild it, or --name NAME to keep both."
+            )
+        return False
+
+    def publish(self, store: Store, draft: Draft, dimensions: int | None) -> None:
+        """`dimensions` is None for a draft that holds a thesaurus alone."""
+        if dimensions is not None:
+            if Role.INDEX in self.role:
+                draft.vectors.index(draft.connection, dimensions)
+            else:
+                draft.vectors.analyse(draft.connection)
+            if Role.THESAURUS in self.role:
+                fill_thesaurus(store, draft.vectors, dimensions, DEFAULT_DEPTH)
+        draft.publish(
+            dimensions, as_default=Role.DEFAULT in self.role, if_first=Role.DEFAULT_IF_FIRST in self.role
+        )
+
+
+def _differences(earlier: dict[str, Any], later: dict[str, Any]) -> set[str]:
+    """The settings that differ, in the step itself or in those before it."""
+    if earlier.get("step") != later.get("step") or len(earlier.get("from", ())) != len(later.get("from", ())):
+        return {"its steps"}
+    keys = {key for key in earlier | later if key != "from" and earlier.get(key) != later.get(key)}
+    for old, new in zip(earlier.get("from", ()), later.get("from", ()), strict=True):
+        keys |= _differences(old["recipe"], new["recipe"]) if old["space"] == new["space"] else {"its inputs"}
+    return keys

@@ -1,0 +1,1 @@
+"""The steps that make a space from other spaces, or from a corpus with no language model."""

@@ -1,0 +1,90 @@
+"""Match the words of several spaces, and hand what is known of them down to a new one."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from wordstill.db import bulk, sqlfile
+from wordstill.db.connection import Connection
+from wordstill.db.errors import InputError
+from wordstill.db.matrices import Matrix, read_vectors
+from wordstill.db.progress import counted, some_of
+from wordstill.db.spaces import Draft, Space, words_in
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """`spellings[s][w]` is how the space s spells `words[w]`, or None if it lacks it."""
+
+    spaces: Sequence[Space]
+    words: list[str]
+    spellings: list[list[str | None]]
+
+    def vectors(self, connection: Connection) -> list[Matrix]:
+        """One matrix for each space, with zeros for the words that it lacks."""
+        return [
+            read_vectors(connection, space, list(filter(None, spelt))).of([word or "" for word in spelt])
+            for space, spelt in zip(self.spaces, self.spellings, strict=True)
+        ]
+
+    def hand_down(self, draft: Draft) -> None:
+        """Give the draft its words, with their frequencies, other spellings and evidence.
+
+        This leaves the temporary table `aligned` for the step's own SQL.
+        """
+        connection = draft.connection
+        connection.execute(
+            "DROP TABLE IF EXISTS pg_temp.aligned; CREATE TEMP TABLE aligned "
+            "(input integer, parent_id integer, place integer, "
+            'word text COLLATE "C", spelling text COLLATE "C")'
+        )
+        rows = (
+            (number, space.id, place, word, spelling)
+            for number, space in enumerate(self.spaces)
+            for place, (word, spelling) in enumerate(zip(self.words, self.spellings[number], strict=True))
+            if spelling is not None
+        )
+        columns = {"input": "int4", "parent_id": "int4", "place": "int4", "word": "text", "spelling": "text"}
+        bulk.copy_rows(connection, "pg_temp.aligned", columns, rows)
+        connection.execute("ANALYZE pg_temp.aligned, wordstill.space_word, wordstill.space_alias")
+        for statement in ("inherit_words", "inherit_evidence"):
+            sqlfile.load(__file__, statement).run(connection, {"space": draft.id})
+
+
+def align(connection: Connection, spaces: Sequence[Space], *, keep_all: bool) -> Alignment:
+    """Words are matched as look-ups match them, so an imported `Paris` meets `paris`."""
+    vocabularies = [words_in(connection, space.name) for space in spaces]
+    words = list(vocabularies[0])
+    for space, vocabulary in zip(spaces[1:], vocabularies[1:], strict=True) if keep_all else ():
+        matched = set(spellings_in(connection, space, words))
+        words += [word for word in vocabulary if word not in matched]
+    spellings = [spellings_in(connection, space, words) for space in spaces]
+    shared = [place for place, spelt in enumerate(zip(*spellings, strict=True)) if None not in spelt]
+    if not shared:
+        raise InputError(
+            f"The spaces {', '.join(space.name for space in spaces)} share no word. "
+            "Build them on the same words, with --words-of."
+        )
+    if not keep_all:
+        words = [words[place] for place in shared]
+        spellings = [[spelt[place] for place in shared] for spelt in spellings]
+    for space, vocabulary, spelt in zip(spaces, vocabularies, spellings, strict=True):
+        used = set(spelt)
+        if dropped := [word for word in vocabulary if word not in used]:
+            sizes = counted(len(dropped), "word"), space.name, some_of(dropped)
+            log.warning("Dropped %s of %s that another space lacks: %s.", *sizes)
+        if lacking := [word for word, spelling in zip(words, spelt, strict=True) if spelling is None]:
+            sizes = space.name, counted(len(lacking), "word"), some_of(lacking)
+            log.info("%s lacks %s, placed by the others alone: %s.", *sizes)
+    return Alignment(spaces, words, spellings)
+
+
+def spellings_in(connection: Connection, space: Space, words: Sequence[str]) -> list[str | None]:
+    found = connection.execute(
+        "SELECT wordstill.find_word(%s, word) FROM unnest(%b::text[]) WITH ORDINALITY AS given (word, place) "
+        "ORDER BY place",
+        [space.id, list(words)],
+    )
+    return [spelling for (spelling,) in found]

@@ -1,0 +1,68 @@
+"""Make a space from the corpus alone, with no language model."""
+
+from contextlib import ExitStack
+from typing import Any
+
+from wordstill.db.corpora import Corpus, steady_corpus
+from wordstill.db.matrices import Vectors
+from wordstill.db.spaces import claim_name, draft_space, find_space
+from wordstill.db.store import Store
+from wordstill.distil import word_choice
+from wordstill.distil.outputs import Output, Role
+from wordstill.distil.pooling import list_words
+from wordstill.distil.recipe import VOCABULARY_FIELDS, Recipe
+from wordstill.distil.steps.derived import StepReport, name_after, store_vectors
+from wordstill.distil.steps.settings import Settings, resolve_settings
+from wordstill.distil.steps.token_stream import TokenStream
+
+
+def baseline(
+    store: Store,
+    method: str | None = None,
+    *,
+    name: str | None = None,
+    replace: bool = False,
+    thesaurus: bool = True,
+    **settings: Any,
+) -> StepReport:
+    """`settings` are the method's own and those of `Recipe` that choose the corpus and the words."""
+    return build_baseline(store, name, method, settings, Role.of_step(thesaurus), replace=replace)
+
+
+def resolve_baseline(corpus: Corpus, method: str | None, given: Settings) -> Settings:
+    own = {key: value for key, value in given.items() if key not in VOCABULARY_FIELDS}
+    recipe = _word_choice(given)
+    words = word_choice.resolve(corpus, recipe, word_choice.matching_of(recipe))
+    return resolve_settings("baseline", method, own) | words
+
+
+def build_baseline(
+    store: Store, name: str | None, method: str | None, given: Settings, role: Role, *, replace: bool
+) -> StepReport:
+    from wordstill.distil.steps.word2vec import train
+
+    connection, recipe = store.connection, _word_choice(given)
+    with ExitStack() as held:
+        corpus = held.enter_context(steady_corpus(connection, recipe.corpus))
+        settings = resolve_baseline(corpus, method, given)
+        output = Output(
+            name_after([corpus.name], settings["method"]) if name is None else name, settings, role
+        )
+        held.enter_context(claim_name(connection, output.name))
+        if built := not output.is_built(connection, replace=replace):
+            draft = held.enter_context(draft_space(connection, output.name, settings, corpus.id))
+            terms = word_choice.terms(connection, corpus, settings, word_choice.matching_of(recipe))
+            stream = TokenStream(connection, corpus, terms, plurals=recipe.plurals)
+            values = train(stream, len(terms), settings, store.jobs)
+            has_vector = values.any(axis=1)
+            placed = [term for term, has in zip(terms, has_vector, strict=True) if has]
+            word_choice.report_lost(terms, {term.text for term in placed})
+            list_words(draft, placed)
+            output.publish(
+                store, draft, store_vectors(draft, Vectors([t.text for t in placed], values[has_vector]))
+            )
+    return StepReport(output.name, built, find_space(connection, output.name).words)
+
+
+def _word_choice(given: Settings) -> Recipe:
+    return Recipe(**{key: given[key] for key in VOCABULARY_FIELDS if given.get(key) is not None})

@@ -1,0 +1,14 @@
+-- List the aligned words in :space. A word's frequency comes from the first input that gives one.
+WITH listed AS (
+    INSERT INTO wordstill.space_word (space_id, word, frequency, position)
+    SELECT DISTINCT ON (aligned.word) :space, aligned.word, frequency, place
+    FROM pg_temp.aligned
+    JOIN wordstill.space_word AS parent ON parent.space_id = parent_id AND parent.word = spelling
+    ORDER BY aligned.word, frequency IS NULL, input
+)
+INSERT INTO wordstill.space_alias (space_id, alias, word)
+SELECT DISTINCT ON (alias) :space, alias, aligned.word
+FROM pg_temp.aligned
+JOIN wordstill.space_alias AS parent ON parent.space_id = parent_id AND parent.word = spelling
+WHERE alias <> aligned.word
+ORDER BY alias, input, place

@@ -1,0 +1,76 @@
+"""Read a space's token vectors, and read and write its topic vectors."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from wordstill.db import bulk
+from wordstill.db.connection import Connection, scalar
+from wordstill.db.matrices import ROWS_PER_READ, Matrix, decode_halfvecs, encode_halfvecs
+from wordstill.db.spaces import Draft, Space
+
+
+class Rows(NamedTuple):
+    """Sorted by word. `labels` are ranks or topics."""
+
+    words: list[str]
+    labels: list[int]
+    values: Matrix
+
+
+def read_token_vectors(connection: Connection, space: Space) -> Rows:
+    query = """
+        SELECT word, rank, halfvec_send(embedding) FROM wordstill.selection AS chosen,
+        LATERAL (
+            SELECT embedding FROM wordstill.token_vector
+            WHERE encoder_id = (SELECT encoder_id FROM wordstill.space WHERE id = %(space)s)
+              AND sentence_hash = chosen.sentence_hash
+              AND span_start = chosen.span_start AND span_end = chosen.span_end
+            LIMIT 1
+        ) AS token
+        WHERE space_id = %(space)s ORDER BY word, rank
+    """
+    most = scalar(connection, "SELECT count(*) FROM wordstill.selection WHERE space_id = %s", [space.id])
+    return _read(connection, query, space, most)
+
+
+def read_topic_vectors(connection: Connection, space: Space) -> Rows:
+    source = "FROM wordstill.topic_vector WHERE space_id = %(space)s"
+    most = scalar(connection, f"SELECT count(*) {source}", {"space": space.id})
+    return _read(
+        connection, f"SELECT word, topic, halfvec_send(embedding) {source} ORDER BY 1, 2", space, most
+    )
+
+
+def write_topic_vectors(draft: Draft, parent: Space, rows: Rows) -> None:
+    """New vectors for topics of the parent's."""
+    connection = draft.connection
+    stored = "SELECT word, topic, share FROM wordstill.topic_vector WHERE space_id = %s"
+    shares = {(word, topic): share for word, topic, share in connection.execute(stored, [parent.id])}
+    bulk.copy_rows(
+        connection,
+        "wordstill.topic_vector",
+        {"space_id": "int4", "word": "text", "topic": "int2", "share": "float4", "embedding": bulk.ENCODED},
+        (
+            (draft.id, word, topic, shares[word, topic], vector)
+            for word, topic, vector in zip(rows.words, rows.labels, encode_halfvecs(rows.values), strict=True)
+        ),
+    )
+    connection.execute(
+        "UPDATE wordstill.space SET topic_model_id = (SELECT topic_model_id FROM wordstill.space WHERE "
+        "id = %s) "
+        "WHERE id = %s",
+        [parent.id, draft.id],
+    )
+
+
+def _read(connection: Connection, query: str, space: Space, most: int) -> Rows:
+    rows = Rows([], [], np.empty((most, space.dimensions or 0), dtype=np.float32))
+    with connection.transaction(), connection.cursor("stored_vectors", binary=True) as cursor:
+        cursor.execute(query, {"space": space.id})
+        while found := cursor.fetchmany(ROWS_PER_READ):
+            words, labels, sent = zip(*found, strict=True)
+            rows.values[len(rows.words) : len(rows.words) + len(found)] = decode_halfvecs(sent)
+            rows.words.extend(words)
+            rows.labels.extend(labels)
+    return rows._replace(values=rows.values[: len(rows.words)])

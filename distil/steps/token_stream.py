@@ -1,0 +1,95 @@
+"""A corpus as running words, with each term as one of them."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordstill.db import bulk
+from wordstill.db.connection import Connection
+from wordstill.db.corpora import Corpus
+from wordstill.db.progress import progress
+from wordstill.ingest.terms import Term
+from wordstill.ingest.tokens import MARK
+
+SENTENCES_PER_READ = 20_000
+PHRASE_JOINER = "␣"  # No word holds it, unlike an underscore.
+LEFT_OUT = -1
+
+
+class TokenStream:
+    """`keys` are the distinct words, and start with the terms. Case is folded and punctuation left out."""
+
+    def __init__(
+        self, connection: Connection, corpus: Corpus, terms: Sequence[Term], *, plurals: bool
+    ) -> None:
+        self._connection, self._corpus = connection, corpus
+        places = {term.text.replace(" ", PHRASE_JOINER): place for place, term in enumerate(terms)}
+        tokens = connection.execute(
+            """
+            SELECT token.id, CASE WHEN %(plurals)s THEN coalesce(word.text, folded) ELSE folded END, kind
+            FROM wordstill.token
+            LEFT JOIN wordstill.token_count ON token_count.corpus_id = %(corpus)s AND token_id = token.id
+            LEFT JOIN wordstill.word ON word.corpus_id = %(corpus)s AND word.id = word_id
+            WHERE token.corpus_id = %(corpus)s ORDER BY token.id
+            """,
+            {"corpus": corpus.id, "plurals": plurals},
+        ).fetchall()
+        self._key_of_token = np.full(tokens[-1][0] + 1, LEFT_OUT, dtype=np.int32)
+        for token_id, text, kind in tokens:
+            if kind != MARK:
+                self._key_of_token[token_id] = places.setdefault(text, len(places))
+        self.keys = list(places)
+        self._phrases: dict[int, list[tuple[list[int], int]]] = {}  # By their rarest token.
+        for place, term in enumerate(terms):
+            for form in term.forms:
+                if len(form.ids) == 1:
+                    self._key_of_token[form.ids[0]] = place
+                else:
+                    self._phrases.setdefault(form.anchor, []).append((list(form.ids), place))
+
+    def __iter__(self) -> Iterator[list[NDArray[np.int32]]]:
+        """Batches of sentences. One with phrases comes again with them joined, so no word loses a use."""
+        anchors = np.array(list(self._phrases), dtype=np.int32)
+        for tokens, bounds in self._batches():
+            sentences = [
+                keys[keys != LEFT_OUT] for keys in np.split(self._key_of_token[tokens], bounds[1:-1])
+            ]
+            for number in np.unique(
+                np.searchsorted(bounds, np.flatnonzero(np.isin(tokens, anchors)), "right")
+            ):
+                sentences += self._with_phrases(tokens[bounds[number - 1] : bounds[number]].tolist())
+            yield sentences
+
+    def _batches(self) -> Iterator[tuple[bulk.Integers, bulk.Integers]]:
+        last = self._corpus.first_id
+        with progress("Reading", self._corpus.sentences, "sentences") as advance:
+            while found := self._connection.execute(
+                "SELECT id, array_send(tokens) FROM wordstill.sentence WHERE id > %s AND id <= %s AND "
+                "NOT retired "
+                "ORDER BY id LIMIT %s",
+                [last, self._corpus.last_id, SENTENCES_PER_READ],
+                binary=True,
+            ).fetchall():
+                tokens, lengths = bulk.decode_int4_arrays([sent for _, sent in found])
+                yield tokens, np.append(0, np.cumsum(lengths))
+                last = found[-1][0]
+                advance(len(found))
+
+    def _with_phrases(self, tokens: list[int]) -> Iterator[NDArray[np.int32]]:
+        """As many copies as it takes to show phrases that overlap."""
+        waiting = sorted(
+            (start, start + len(ids), key)
+            for place, token in enumerate(tokens)
+            for ids, key in self._phrases.get(token, ())
+            if (start := place - ids.index(token)) >= 0 and tokens[start : start + len(ids)] == ids
+        )
+        while waiting:
+            keys, reached, overlapping = self._key_of_token[tokens], 0, []
+            for start, end, key in waiting:
+                if start < reached:
+                    overlapping.append((start, end, key))
+                else:
+                    keys[start:end], keys[start], reached = LEFT_OUT, key, end
+            yield keys[keys != LEFT_OUT]
+            waiting = overlapping

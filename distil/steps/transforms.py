@@ -1,0 +1,52 @@
+"""Store what a step learned, and load it to place further words."""
+
+import io
+from dataclasses import fields
+from typing import Any
+
+import numpy as np
+
+from wordstill.db import bulk
+from wordstill.db.errors import NotFound
+from wordstill.db.spaces import Draft, find_space
+from wordstill.db.store import Store
+from wordstill.distil.methods.blend import Blend
+from wordstill.distil.methods.linear import LinearMap
+
+Transform = LinearMap | Blend
+
+
+def store_transform(draft: Draft, transform: Transform) -> None:
+    """Each field is one array. Their names are thus part of the store's format."""
+    rows = (
+        (draft.id, field.name, _as_npy(value))
+        for field in fields(transform)
+        if (value := getattr(transform, field.name)) is not None
+    )
+    columns = {"space_id": "int4", "name": "text", "content": "bytea"}
+    bulk.copy_rows(draft.connection, "wordstill.transform", columns, rows)
+
+
+def load_transform(store: Store, space: str | None = None) -> Transform:
+    """A function from a list of matrices, one for each of the space's inputs, to rows of the space."""
+    found = find_space(store.connection, space)
+    stored = store.connection.execute(
+        "SELECT name, content FROM wordstill.transform WHERE space_id = %s", [found.id], binary=True
+    )
+    values = {name: _from_npy(content) for name, content in stored}
+    if not values:
+        raise NotFound(
+            f"The space {found.name} has no transform. Only `distil combine` and the linear methods of "
+            "`distil refine` learn one."
+        )
+    return Blend(**values) if found.recipe["method"] == "blend" else LinearMap(**values)
+
+
+def _as_npy(value: Any) -> bytes:
+    np.save(buffer := io.BytesIO(), value, allow_pickle=False)
+    return buffer.getvalue()
+
+
+def _from_npy(content: bytes) -> Any:
+    array = np.load(io.BytesIO(content), allow_pickle=False)
+    return array if array.ndim else array.item()
