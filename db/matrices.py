@@ -83,5 +83,6 @@ def write_vectors(draft: Draft, vectors: Vectors) -> None:
 def unit(values: Matrix) -> Matrix:
     """Rows at length 1. A row of zeros stays as it is."""
     lengths = np.linalg.norm(values, axis=-1, keepdims=True)
-    scaled: Matrix = values / np.where(lengths > 0, lengths, 1)
+    lengths[lengths == 0] = 1
+    scaled: Matrix = values / lengths
     return scaled

@@ -110,7 +110,8 @@ def _prepare(
     builds = expand(
         connection, chain, name, {key: value for key, value in overrides.items() if value is not None}
     )
-    passes, resolved = _passes(builds), {}
+    passes = _passes(builds)
+    resolved: dict[str, Settings] = {}
     for one in passes:
         plan = make_plan(connection, find_corpus(connection, one.recipe.corpus), one.recipe, one.wanted)
         resolved |= {output.name: output.resolved for output in plan.outputs}

@@ -54,12 +54,12 @@ def build_baseline(
             terms = word_choice.terms(connection, corpus, settings, word_choice.matching_of(recipe))
             stream = TokenStream(connection, corpus, terms, plurals=recipe.plurals)
             values = train(stream, len(terms), settings, store.jobs)
-            has_vector = values.any(axis=1)
-            placed = [term for term, has in zip(terms, has_vector, strict=True) if has]
+            rows = [row for row, vector in enumerate(values) if vector.any()]
+            placed = [terms[row] for row in rows]
             word_choice.report_lost(terms, {term.text for term in placed})
             list_words(draft, placed)
             output.publish(
-                store, draft, store_vectors(draft, Vectors([t.text for t in placed], values[has_vector]))
+                store, draft, store_vectors(draft, Vectors([t.text for t in placed], values[rows]))
             )
     return StepReport(output.name, built, find_space(connection, output.name).words)
 

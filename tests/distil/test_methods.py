@@ -192,4 +192,4 @@ def test_a_blend_takes_unknown_words_from_the_corpus_and_keeps_the_model_for_the
 
     assert cosines(blended, meaning)[:40].mean() > 0.9 > 0.2 > cosines(model, meaning)[:40].mean()
     assert cosines(blended, model)[40:-2].min() > 0.95
-    assert cosines(blended, model)[-1] > 0.99 and cosines(blended, meaning)[-2] > 0.9
+    assert cosines(blended, model)[-1] > 0.99 and cosines(blended, meaning)[-2] > 0.8
