@@ -9,6 +9,6 @@ from .errors import ModelError as ModelError
 from .errors import NotFound as NotFound
 from .errors import StoreError as StoreError
 from .errors import WordstillError as WordstillError
-from .spaces import add_space as add_space
+from .ready_made import add_space as add_space
 from .store import Store as Store
 from .store import open_store as open_store

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count
@@ -16,8 +16,7 @@ from wordstill.db.connection import Connection, rows, scalar
 from wordstill.db.corpora import check_name
 from wordstill.db.errors import InputError, NotFound
 from wordstill.db.progress import some_of
-from wordstill.db.store import Store
-from wordstill.db.vector_tables import LARGEST_VALUE, VectorTable
+from wordstill.db.vector_tables import VectorTable
 
 log = logging.getLogger(__name__)
 
@@ -184,43 +183,3 @@ def _discard_drafts(connection: Connection, name: str) -> None:
         delete = "DELETE FROM wordstill.space WHERE name = %s AND published_at IS NULL RETURNING id"
         for (space_id,) in connection.execute(delete, [name]).fetchall():
             VectorTable(space_id).drop(connection)
-
-
-def add_space(
-    store: Store, name: str, vectors: Mapping[str, Sequence[float]], *, replace: bool = False
-) -> Space:
-    """Store ready-made word vectors as a space, with an index but no thesaurus."""
-    import numpy as np
-
-    from wordstill.db import bulk
-
-    widths = {len(vector) for vector in vectors.values()}
-    if len(widths) != 1:
-        raise InputError(f"A space needs vectors of one width; these have {sorted(widths)}.")
-    for word, vector in vectors.items():
-        if not (np.abs(vector) <= LARGEST_VALUE).all():
-            raise InputError(f"The vector of {word!r} must hold finite numbers within ±{LARGEST_VALUE:,}.")
-    connection, dimensions = store.connection, widths.pop()
-    with claim_name(connection, name), draft_space(connection, name, {"source": "add_space"}) as draft:
-        if not replace and any(space.name == name for space in all_spaces(connection)):
-            raise InputError(f"There is already a space named {name!r}. Pass replace=True, or another name.")
-        draft.vectors.create(connection, name, dimensions)
-        bulk.copy_rows(
-            connection,
-            draft.vectors.name,
-            {"space": "text", "word": "text", "embedding": bulk.ENCODED},
-            ((name, word, bulk.encode_halfvec(np.asarray(vector))) for word, vector in vectors.items()),
-        )
-        connection.execute(
-            """
-            WITH given AS (SELECT * FROM unnest(%(words)s::text[]) WITH ORDINALITY AS given (word, place)),
-            listed AS (INSERT INTO wordstill.space_word (space_id, word) SELECT %(space)s, word FROM given)
-            INSERT INTO wordstill.space_alias (space_id, alias, word)
-            SELECT %(space)s, wordstill.fold(word), word FROM given WHERE wordstill.fold(word) <> word
-            ORDER BY place ON CONFLICT DO NOTHING
-            """,
-            {"space": draft.id, "words": list(vectors)},
-        )
-        draft.vectors.index(connection, dimensions)
-        draft.publish(dimensions)
-    return find_space(connection, name)

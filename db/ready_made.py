@@ -1,0 +1,61 @@
+"""Store vectors that were made elsewhere as a space."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+
+from wordstill.db import bulk
+from wordstill.db.errors import InputError
+from wordstill.db.matrices import Vectors, write_vectors
+from wordstill.db.spaces import Draft, Space, all_spaces, claim_name, draft_space, find_space
+from wordstill.db.store import Store
+
+# Of the words that share an alias, the first has it. But `sea otter` prefers sea_otter to Sea_Otter.
+_ALIASES = (
+    """
+    INSERT INTO wordstill.space_alias (space_id, alias, word)
+    SELECT space_id, wordstill.fold(word), word FROM wordstill.space_word
+    WHERE space_id = %s AND wordstill.fold(word) <> word
+    ORDER BY position ON CONFLICT DO NOTHING
+    """,
+    """
+    INSERT INTO wordstill.space_alias (space_id, alias, word)
+    SELECT space_id, wordstill.fold(replace(word, '_', ' ')), word FROM wordstill.space_word
+    WHERE space_id = %s AND word ~ '[^_]_[^_]'
+    ORDER BY wordstill.fold(word) <> word, position ON CONFLICT DO NOTHING
+    """,
+)
+
+
+def add_space(
+    store: Store, name: str, vectors: Mapping[str, Sequence[float]], *, replace: bool = False
+) -> Space:
+    """Store ready-made word vectors as a space, with an index but no thesaurus."""
+    widths = {len(vector) for vector in vectors.values()}
+    if len(widths) != 1:
+        raise InputError(f"A space needs vectors of one width; these have {sorted(widths)}.")
+    with np.errstate(over="ignore"):  # Infinity is refused by name when it is written.
+        values = np.array(list(vectors.values()), dtype=np.float32)
+    connection, dimensions = store.connection, widths.pop()
+    with claim_name(connection, name), draft_space(connection, name, {"source": "add_space"}) as draft:
+        if not replace and any(space.name == name for space in all_spaces(connection)):
+            raise InputError(f"There is already a space named {name!r}. Pass replace=True, or another name.")
+        fill_draft(draft, dimensions, [Vectors(list(vectors), values)])
+        draft.vectors.index(connection, dimensions)
+        draft.publish(dimensions)
+    return find_space(connection, name)
+
+
+def fill_draft(draft: Draft, dimensions: int, batches: Iterable[Vectors]) -> None:
+    """Give an empty draft its vectors, words and aliases. No word may come twice; their order is kept."""
+    connection, written = draft.connection, 0
+    columns = {"space_id": "int4", "position": "int4", "word": "text"}
+    with connection.transaction():
+        draft.vectors.create(connection, draft.name, dimensions)
+        for batch in batches:
+            write_vectors(draft, batch)
+            listed = ((draft.id, *placed) for placed in enumerate(batch.words, written + 1))
+            bulk.copy_rows(connection, "wordstill.space_word", columns, listed)
+            written += len(batch.words)
+        for statement in _ALIASES:
+            connection.execute(statement, [draft.id])
