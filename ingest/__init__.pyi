@@ -5,5 +5,7 @@ from .own_tables import ingest_sql as ingest_sql
 from .own_text import ingest_text as ingest_text
 from .pipeline import IngestReport as IngestReport
 from .topics import ingest_topics as ingest_topics
+from .vectors.importing import VectorsReport as VectorsReport
+from .vectors.importing import ingest_vectors as ingest_vectors
 from .wikipedia import ingest_wikipedia as ingest_wikipedia
 from .wikipedia import sample_dump as sample_dump

@@ -13,7 +13,7 @@ from wordstill.db.store import open_store
 if TYPE_CHECKING:
     from wordstill.ingest.pipeline import IngestReport
 
-app = new_app("Load text into the store.")
+app = new_app("Load text, or ready-made word vectors, into the store.")
 
 Corpus = Annotated[
     str | None, typer.Option(help="The corpus to create or add to. Default: named after the input.")
@@ -187,6 +187,31 @@ def topics(
         )
     print_rows(found, form, ["topic", "words"])
     suggest("distil", "run", "--strategy", "topic", "--corpus", found[0]["corpus"])
+
+
+@app.command()
+def vectors(
+    path: Annotated[str, typer.Argument(metavar="PATH", help="Packed or not; - is stdin.")],
+    name: Annotated[
+        str | None, typer.Option(help="The space to make. Default: named after the file.")
+    ] = None,
+    limit: Annotated[int | None, typer.Option(min=1, help="Read only the file's first N words.")] = None,
+    replace: Annotated[bool, typer.Option("--replace", help="Replace another space of this name.")] = False,
+    no_index: Annotated[
+        bool, typer.Option("--no-index", help="Skip the search index. Look-ups then read every vector.")
+    ] = False,
+    db: Db = None,
+) -> None:
+    """Load word2vec, GloVe or fastText vectors as a space. Example: ingest vectors cc.de.300.vec.gz"""
+    with open_store(db) as store:
+        report = ingest.ingest_vectors(
+            store, path, name=name, limit=limit, replace=replace, index=not no_index
+        )
+    if not report.built:
+        log.info("These vectors were imported already.")
+    sizes = counted(report.words, "word"), counted(report.dimensions, "dimension")
+    log.info("The space %s has %s in %s, read as %s.", report.space, *sizes, report.format)
+    suggest("query", "neighbours", report.example, "--space", report.space)
 
 
 @app.command("list")

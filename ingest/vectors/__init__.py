@@ -1,0 +1,1 @@
+"""Files of word vectors that other tools made: word2vec, GloVe and fastText."""

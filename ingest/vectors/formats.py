@@ -1,0 +1,65 @@
+"""Tell a file's format by its content, and hand it to that format's reader."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from wordstill.db.errors import InputError
+from wordstill.ingest.files.decoding import decode
+from wordstill.ingest.files.streams import BLOCK_BYTES, name_of
+from wordstill.ingest.vectors.archives import file_starts_with, read_content
+from wordstill.ingest.vectors.binary import read_binary
+from wordstill.ingest.vectors.byte_stream import ByteStream
+from wordstill.ingest.vectors.fasttext import is_fasttext, read_fasttext
+from wordstill.ingest.vectors.records import Shape, VectorFile, check_shape
+from wordstill.ingest.vectors.text import read_text
+
+_SAMPLE_BYTES = 1 << 16
+_HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(-?\d{1,30})[ \t]+(-?\d{1,30})[ \t]*(?:\r\n?|\n|\Z)")
+_PICKLE = re.compile(rb"\x80[\x02-\x05]")
+_WIDE_MARKS = codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE
+_WIDE_NUMBERS = re.compile(rb"\d\0[ \t\r\n]\0")
+_ENDS_IN_NUMBER = re.compile(rb"[ \t][-+]?\.?\d[-+.,\deE]*\Z")
+_NOT_TEXT = re.compile("[\x00-\x08\x0e-\x19\ufffd]")
+
+
+@contextmanager
+def open_vectors(path: Path, limit: int | None = None) -> Iterator[VectorFile]:
+    with closing(read_content(path)) as blocks:
+        yield _read(ByteStream(blocks, name_of(path)), path, limit)
+
+
+def _read(stream: ByteStream, path: Path, limit: int | None) -> VectorFile:
+    name, start = stream.name, stream.peek(_SAMPLE_BYTES)
+    if is_fasttext(start):
+        return read_fasttext(stream, limit, path if file_starts_with(path, start) else None)
+    if _PICKLE.match(start):
+        raise InputError(
+            f"{name} is a Python pickle, as gensim's .model and .kv files are, and loading one can run any "
+            "code. If you trust it, load it in gensim, call save_word2vec_format('vectors.vec') on its "
+            "KeyedVectors (a model's .wv), and import that file."
+        )
+    if start.startswith(_WIDE_MARKS) or (not _HEADER.match(start) and _WIDE_NUMBERS.search(start[:200])):
+        stream = ByteStream((text.encode() for text in decode(stream.rest(BLOCK_BYTES), name)), name)
+        start = stream.peek(_SAMPLE_BYTES)
+    if header := _HEADER.match(start):
+        shape = check_shape(Shape(int(header[1]), int(header[2])), name)
+        lines = len(stream.read(header.end()).splitlines())
+        if _is_binary(start[header.end() :]):
+            return read_binary(stream, shape, limit)
+        return read_text(stream, shape, limit, first_line=lines + 1)
+    if b"\0" in start and _is_binary(start):
+        raise InputError(
+            f"{name} is not a word2vec, GloVe or fastText file. Save the vectors as text, with a word and "
+            "its numbers on each line."
+        )
+    return read_text(stream, None, limit)
+
+
+def _is_binary(sample: bytes) -> bool:
+    """Odd bytes alone do not settle it, since a text file may have damaged keys."""
+    lines = [line.rstrip() for line in sample.splitlines() if line.strip()]
+    numeric = sum(bool(_ENDS_IN_NUMBER.search(line[-100:])) for line in lines)
+    return 2 * numeric < len(lines) and bool(_NOT_TEXT.search(sample.decode("utf-8", "replace")))

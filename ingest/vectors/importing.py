@@ -1,0 +1,148 @@
+"""Import a file of word vectors as a space."""
+
+import hashlib
+import logging
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from psycopg.types.json import Jsonb
+
+from wordstill.db.connection import Connection, scalar
+from wordstill.db.corpora import LONGEST_NAME
+from wordstill.db.errors import InputError
+from wordstill.db.matrices import Vectors
+from wordstill.db.output import printable
+from wordstill.db.progress import Advance, progress
+from wordstill.db.ready_made import fill_draft
+from wordstill.db.search_effort import FEWEST_WORDS_FOR_INDEX, least_effort, set_effort
+from wordstill.db.spaces import Space, all_spaces, claim_name, draft_space, find_space
+from wordstill.db.store import Store
+from wordstill.db.vector_tables import VectorTable
+from wordstill.ingest.files.streams import STANDARD_INPUT, name_of, require_readable
+from wordstill.ingest.vectors.formats import open_vectors
+from wordstill.ingest.vectors.vetting import Vetting
+
+_SUFFIXES = re.compile(r"(\.(vec|bin|txt|tsv|w2v|gz|bz2|xz|zst|zip))+$", re.IGNORECASE)
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class VectorsReport:
+    """`built` is false if the space held these vectors already."""
+
+    space: str
+    built: bool
+    format: str
+    words: int
+    dimensions: int
+    notes: dict[str, int]  # how many keys were repeated, unusable, repaired or faint
+    example: str  # a word to look up
+
+
+class _Content:
+    """A hash of words and values, so the same whatever the packing, the layout and the size of batches."""
+
+    def __init__(self) -> None:
+        self.words = 0
+        self._keys, self._values = hashlib.sha256(), hashlib.sha256()
+
+    def passing(self, batches: Iterable[Vectors], advance: Advance) -> Iterator[Vectors]:
+        for batch in batches:
+            self._keys.update("".join(f"{word}\0" for word in batch.words).encode())
+            self._values.update(batch.values.astype("<f4", copy=False).tobytes())
+            self.words += len(batch.words)
+            yield batch
+            advance(len(batch.words))
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self._keys.digest() + self._values.digest()).hexdigest()
+
+
+def ingest_vectors(
+    store: Store,
+    path: str | Path,
+    *,
+    name: str | None = None,
+    limit: int | None = None,
+    replace: bool = False,
+    index: bool = True,
+) -> VectorsReport:
+    """Store a word2vec, GloVe or fastText file, or its first `limit` words, as a space with no thesaurus."""
+    if limit is not None and limit < 1:
+        raise InputError(f"--limit must be at least 1, not {limit}.")
+    connection, path = store.connection, require_readable(Path(path))
+    name = _default_name(path) if name is None else name
+    origin = printable(str(path if path == STANDARD_INPUT else path.absolute()))
+    vetting, content = Vetting(name_of(path)), _Content()
+    with claim_name(connection, name), draft_space(connection, name, {}) as draft:
+        earlier = next((space for space in all_spaces(connection) if space.name == name), None)
+        with open_vectors(path, limit) as file, progress("Reading", file.words, "words") as advance:
+            batches = content.passing(vetting.vet(file.batches), advance)
+            if earlier and not replace:
+                _require_same(earlier, file.dimensions, batches, content)
+            else:
+                fill_draft(draft, file.dimensions, batches)
+        vetting.warn()
+        if built := earlier is None or earlier.recipe.get("digest") != content.digest:
+            recipe = {"source": "vectors", "path": origin, "format": file.format}
+            connection.execute(
+                "UPDATE wordstill.space SET recipe = %s WHERE id = %s",
+                [Jsonb(recipe | {"digest": content.digest, "limit": limit}), draft.id],
+            )
+            if index:
+                _build_index(connection, draft.vectors, file.dimensions, content.words)
+            else:
+                draft.vectors.analyse(connection)
+            draft.publish(file.dimensions)
+        space = find_space(connection, name)
+        if index and not built and not _has_index(connection, space.vectors):
+            _build_index(connection, space.vectors, file.dimensions, space.words)
+        example = _example(connection, space)
+    return VectorsReport(name, built, file.format, space.words, file.dimensions, dict(vetting.notes), example)
+
+
+def _default_name(path: Path) -> str:
+    stem = "" if path == STANDARD_INPUT else _SUFFIXES.sub("", path.name)
+    return printable(stem).strip()[:LONGEST_NAME] or "vectors"
+
+
+def _require_same(earlier: Space, dimensions: int, batches: Iterator[Vectors], content: _Content) -> None:
+    """Read on, storing nothing, only while the file could be the one that `earlier` came from."""
+    if not (
+        (earlier.recipe.get("source"), earlier.dimensions) == ("vectors", dimensions)
+        and all(content.words <= earlier.words for _ in batches)
+        and content.digest == earlier.recipe["digest"]
+    ):
+        raise InputError(
+            f"There is already a space named {earlier.name!r}, with other content. "
+            "Add --replace, or choose another --name."
+        )
+
+
+def _has_index(connection: Connection, vectors: VectorTable) -> bool:
+    listed = (
+        "SELECT true FROM pg_indexes WHERE schemaname = 'wordstill' AND tablename = %s AND indexdef ~ 'hnsw'"
+    )
+    return bool(scalar(connection, listed, [vectors.bare_name]))
+
+
+def _build_index(connection: Connection, vectors: VectorTable, dimensions: int, words: int) -> None:
+    if words >= FEWEST_WORDS_FOR_INDEX:
+        log.info(
+            "Indexing %s words, which takes longer than reading them. --no-index skips it.", f"{words:,}"
+        )
+    vectors.index(connection, dimensions)
+    set_effort(connection, vectors.space_id, least_effort(connection, vectors, dimensions))
+
+
+def _example(connection: Connection, space: Space) -> str:
+    """Files begin with punctuation and function words, which make poor examples."""
+    first_long_word = (
+        "SELECT word FROM wordstill.space_word WHERE space_id = %s AND position <= 1000 "
+        r"ORDER BY word !~ '^[^\x01-@]{7,}$', position LIMIT 1"
+    )
+    return str(scalar(connection, first_long_word, [space.id]))

@@ -1,0 +1,54 @@
+"""What the reader of each format gives, and the bounds that they share."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from wordstill.db.errors import InputError
+from wordstill.db.matrices import Matrix
+from wordstill.db.vector_tables import WIDEST_STORED
+
+BATCH_BYTES = 1 << 22
+LONGEST_LINE = 1 << 20  # In bytes. The widest vector takes under half of it.
+MOST_WORDS = 2**31 - 1
+
+
+class Records(NamedTuple):
+    """Consecutive entries of a file, as they stand there."""
+
+    keys: list[bytes]
+    values: Matrix
+
+
+class Shape(NamedTuple):
+    words: int
+    dimensions: int
+
+
+@dataclass(frozen=True)
+class VectorFile:
+    format: str
+    words: int | None  # that will be read, if the file says
+    dimensions: int
+    batches: Iterator[Records]
+
+
+def check_shape(shape: Shape, name: str) -> Shape:
+    if not (0 < shape.words <= MOST_WORDS and 0 < shape.dimensions <= WIDEST_STORED):
+        raise InputError(
+            f"The header of {name} gives {shape.words:,} words of {shape.dimensions:,} dimensions, but a "
+            f"space has 1 to {MOST_WORDS:,} words of 1 to {WIDEST_STORED:,}. "
+            "Correct it, or fetch the file again."
+        )
+    return shape
+
+
+def decode_key(key: bytes) -> str:
+    """A byte that is not UTF-8 is spelled out, as in `caf\\xc3`, so that damaged keys stay distinct."""
+    return key.decode("utf-8", "backslashreplace")
+
+
+def shown(text: bytes | str) -> str:
+    """A key or a value, quoted and cut to fit a message."""
+    text = text.decode("utf-8", "replace") if isinstance(text, bytes) else text
+    return repr(text if len(text) <= 40 else text[:40] + "…")

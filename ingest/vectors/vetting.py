@@ -1,0 +1,80 @@
+"""From a file's entries to what a space can hold: distinct words, and values that fit half precision."""
+
+import logging
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from wordstill.db.errors import InputError
+from wordstill.db.matrices import Vectors
+from wordstill.db.progress import counted
+from wordstill.db.vector_tables import LARGEST_VALUE
+from wordstill.ingest.vectors.records import Records, decode_key, shown
+
+LONGEST_KEY = 1_000  # In bytes. A btree row holds about 2,700, and folding can lengthen a word.
+
+_FAINTEST = 1e-6  # Half precision keeps about one digit of this.
+_EXAMPLES = 5
+_WARNINGS = {
+    "repeated": "Skipped {} that came before, and kept the first vector: {}.",
+    "unusable": f"Skipped {{}} that had no text, a NUL or over {LONGEST_KEY:,} bytes: {{}}.",
+    "repaired": "Kept {} with bytes that are not UTF-8, which are spelled out: {}. "
+    "If the file is text in another encoding, save it as UTF-8.",
+    "faint": "The values of {} are too small for half precision: {}. Scale the vectors up.",
+}
+
+log = logging.getLogger(__name__)
+
+
+class Vetting:
+    def __init__(self, name: str) -> None:
+        self.notes: Counter[str] = Counter()
+        self._name = name
+        self._seen: set[str] = set()
+        self._examples: dict[str, list[str]] = defaultdict(list)
+
+    def vet(self, batches: Iterable[Records]) -> Iterator[Vectors]:
+        for keys, values in batches:
+            kept = {row: word for row, key in enumerate(keys) if (word := self._word(key))}
+            if kept:
+                yield self._check_values(Vectors(list(kept.values()), values[list(kept)]))
+        if not self._seen:
+            raise InputError(f"{self._name} has numbers but no words. Put a word at the start of each line.")
+
+    def warn(self) -> None:
+        for kind, number in self.notes.items():
+            examples = ", ".join(self._examples[kind]) + (", …" if number > _EXAMPLES else "")
+            log.warning("%s", _WARNINGS[kind].format(counted(number, "key"), examples))
+
+    def _word(self, key: bytes) -> str | None:
+        word = decode_key(key)
+        stored = word.encode()
+        if not 0 < len(stored) <= LONGEST_KEY or "\0" in word:
+            self._note("unusable", word)
+            return None
+        if word in self._seen:
+            self._note("repeated", word)
+            return None
+        if stored != key:
+            self._note("repaired", word)
+        self._seen.add(word)
+        return word
+
+    def _check_values(self, vectors: Vectors) -> Vectors:
+        peaks = np.abs(vectors.values).max(axis=1)
+        if not (fits := peaks <= LARGEST_VALUE).all():
+            row = int(fits.argmin())
+            raise InputError(
+                f"The vector of {shown(vectors.words[row])} in {self._name} has a value of size "
+                f"{peaks[row]:g}, but values must be finite and within ±{LARGEST_VALUE:,}. "
+                "Remove that word, or scale the vectors down."
+            )
+        for faint in np.flatnonzero((peaks > 0) & (peaks < _FAINTEST)):
+            self._note("faint", vectors.words[faint])
+        return vectors
+
+    def _note(self, kind: str, word: str) -> None:
+        self.notes[kind] += 1
+        if self.notes[kind] <= _EXAMPLES:
+            self._examples[kind].append(shown(word).replace("\\\\x", "\\x"))
