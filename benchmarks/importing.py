@@ -1,0 +1,84 @@
+"""Time and memory to import a text file of vectors, index aside, beside gensim's loading of the same file.
+
+Run: python benchmarks/importing.py [--words 400000] [--dimensions 300]
+"""
+
+import argparse
+import os
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import psutil
+from setting import machine, print_table, scratch_store
+
+from wordstill import db
+from wordstill.db.connection import scalar
+
+GENSIM = "import sys, gensim; gensim.models.KeyedVectors.load_word2vec_format(sys.argv[1])"
+
+
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    peak_megabytes: float
+
+
+def write_file(path: Path, words: int, dimensions: int) -> None:
+    """Values with five decimals, much as GloVe has them. One word in four has a capital, and so an alias."""
+    chance = np.random.default_rng(0)
+    values = np.array([b"%.5f" % value for value in chance.normal(0, 0.4, 100_000)], dtype=object)
+    with path.open("wb") as file:
+        file.write(b"%d %d\n" % (words, dimensions))
+        for number, place in enumerate(chance.permutation(words)):
+            row = values[chance.integers(len(values), size=dimensions)]
+            file.write(b"%s%d %s\n" % (b"word" if number % 4 else b"Word", place, b" ".join(row.tolist())))
+
+
+def measure(*command: str) -> Cost:
+    began = time.perf_counter()
+    _, status, usage = os.wait4(os.posix_spawn(command[0], command, os.environ), 0)
+    if status:
+        sys.exit(f"{command[0]} failed")
+    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+    return Cost(time.perf_counter() - began, usage.ru_utime + usage.ru_stime, peak)
+
+
+def server_cpu_seconds(folder: Path) -> float:
+    """Of the server's processes that have ended, as those of closed connections have."""
+    time.sleep(1)
+    with db.open_store(folder) as store:
+        backend = psutil.Process(scalar(store.connection, "SELECT pg_backend_pid()"))
+        times = psutil.Process(backend.ppid()).cpu_times()
+    return times.children_user + times.children_system
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--words", type=int, default=400_000)
+    parser.add_argument("--dimensions", type=int, default=300)
+    size = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch, scratch_store() as folder:
+        write_file(path := Path(scratch, "vectors.vec"), size.words, size.dimensions)
+        megabytes = path.stat().st_size / 1e6
+        before = server_cpu_seconds(folder)
+        ingest = str(Path(sys.executable).with_name("ingest"))
+        ours = measure(ingest, "vectors", str(path), "--no-index", "--db", str(folder))
+        ours = ours._replace(cpu_seconds=ours.cpu_seconds + server_cpu_seconds(folder) - before)
+        theirs = measure(sys.executable, "-c", GENSIM, str(path))
+    print(f"{machine()}; {size.words:,} × {size.dimensions}, {megabytes:,.0f} MB\n")
+    print_table(
+        ["", "seconds", "CPU seconds, with the connection's server process", "client's peak MB"],
+        [
+            ["`ingest vectors --no-index`", *(f"{figure:.1f}" for figure in ours)],
+            ["gensim's `load_word2vec_format`", *(f"{figure:.1f}" for figure in theirs)],
+            ["ratio", *(f"{our / their:.2f}×" for our, their in zip(ours, theirs, strict=True))],
+        ],
+    )
+
+
+if __name__ == "__main__":
+    main()
