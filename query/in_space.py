@@ -1,35 +1,49 @@
 """Look-ups in a space."""
 
+from collections.abc import Iterable
+
 from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, Row, rows, scalar
-from wordstill.db.errors import InputError, NotFound
-from wordstill.db.spaces import Space, find_space
+from wordstill.db.errors import NotFound
+from wordstill.db.spaces import Space, find_space, require_vectors
 from wordstill.db.store import Store
+from wordstill.query.filters import check_count, filter_values
 from wordstill.query.headwords import headword, reading
 
-MOST_ROWS = 10**9
 
+def neighbours(
+    store: Store,
+    word: str,
+    k: int = 10,
+    *,
+    space: str | None = None,
+    among: Iterable[str] | None = None,
+    min_frequency: int | None = None,
+) -> list[Row]:
+    """The `k` words nearest to `word`: rank, neighbour, score.
 
-def check_count(option: str, value: int, least: int = 1) -> int:
-    if not least <= value <= MOST_ROWS:
-        raise InputError(f"{option} must be between {least} and {MOST_ROWS:,}, not {value:,}.")
-    return value
-
-
-def neighbours(store: Store, word: str, k: int = 10, *, space: str | None = None) -> list[Row]:
-    """The `k` words nearest to `word` by cosine: rank, neighbour, score."""
-    entry = thesaurus(store, word, k, space=space)
+    Only words in `among`, and those that occur `min_frequency` times or more, are counted.
+    """
+    entry = thesaurus(store, word, k, space=space, among=among, min_frequency=min_frequency)
     return [{column: row[column] for column in ("rank", "neighbour", "score")} for row in entry]
 
 
 def thesaurus(
-    store: Store, word: str, k: int = 10, *, space: str | None = None, why: bool = False
+    store: Store,
+    word: str,
+    k: int = 10,
+    *,
+    space: str | None = None,
+    why: bool = False,
+    among: Iterable[str] | None = None,
+    min_frequency: int | None = None,
 ) -> list[Row]:
     """The neighbours with their frequency and, with `why`, the closest pair of sentences behind each."""
     connection = store.connection
     with reading(connection, space) as found:
         values = {"space": found.id, "name": found.name, "word": headword(connection, found, word)}
-        entry = sqlfile.load(__file__, "with_frequency").run(connection, values | {"k": check_count("-k", k)})
+        filters = filter_values(connection, found, among, min_frequency)
+        entry = _entry(connection, found, values | filters | {"k": check_count("-k", k)})
         if not why:
             return entry
         listed = {"neighbours": [row["neighbour"] for row in entry]}
@@ -40,6 +54,16 @@ def thesaurus(
     return [
         row | pairs.get(row["neighbour"], {"sentence": None, "neighbour_sentence": None}) for row in entry
     ]
+
+
+def _entry(connection: Connection, space: Space, values: Row) -> list[Row]:
+    if values["among"] is None and values["min_frequency"] is None:
+        return sqlfile.load(__file__, "with_frequency").run(connection, values)
+    stored = sqlfile.load(__file__, "entry_among").run(connection, values)
+    if len(stored) == values["k"] or space.dimensions is None:
+        return stored
+    target = {"vectors": space.vectors.identifier, "plus": [values["word"]], "minus": []}
+    return sqlfile.load(__file__, "nearest_to_sum").run(connection, values | target)
 
 
 def senses(store: Store, word: str, k: int = 5, *, space: str | None = None) -> list[Row]:
@@ -75,6 +99,7 @@ def vector(store: Store, word: str, *, space: str | None = None) -> list[float]:
 
 
 def _vector(connection: Connection, space: Space, word: str) -> list[float]:
+    require_vectors(space)
     stored = "SELECT embedding::real[] FROM wordstill.word_vectors WHERE space = %s AND word = %s"
     return list(scalar(connection, stored, [space.name, headword(connection, space, word)]))
 

@@ -1,0 +1,50 @@
+"""Restrict the words that a look-up may give."""
+
+from collections.abc import Iterable
+
+from wordstill.db.connection import Connection, Row, scalar
+from wordstill.db.errors import InputError, NotFound
+from wordstill.db.spaces import Space
+
+MOST_ROWS = 10**9
+
+
+def check_count(option: str, value: int, least: int = 1) -> int:
+    if not least <= value <= MOST_ROWS:
+        raise InputError(f"{option} must be between {least} and {MOST_ROWS:,}, not {value:,}.")
+    return value
+
+
+def has_frequencies(connection: Connection, space: Space) -> bool:
+    counted = "SELECT true FROM wordstill.space_word WHERE space_id = %s AND frequency IS NOT NULL LIMIT 1"
+    return bool(scalar(connection, counted, [space.id]))
+
+
+def check_min_frequency(connection: Connection, min_frequency: int | None, *spaces: Space) -> int | None:
+    if min_frequency is None or check_count("--min-frequency", min_frequency, 0) == 0:
+        return None
+    if not any(has_frequencies(connection, space) for space in spaces):
+        names = " or ".join(space.name for space in spaces)
+        raise InputError(f"There are no corpus frequencies in {names}. Leave out --min-frequency.")
+    return min_frequency
+
+
+def own_spellings(connection: Connection, space: Space, words: Iterable[str]) -> dict[str, str]:
+    """Map those of `words` that the space has to its spelling of them."""
+    found = connection.execute(
+        "SELECT word, wordstill.find_word(%s, word) FROM unnest(%s::text[]) AS word",
+        [space.id, [word.replace("\0", "") for word in words]],
+    )
+    return {word: spelling for word, spelling in found if spelling is not None}
+
+
+def filter_values(
+    connection: Connection, space: Space, among: Iterable[str] | None, min_frequency: int | None
+) -> Row:
+    """The parameters :among and :min_frequency."""
+    if isinstance(among, str):
+        raise InputError("`among` takes a list of words. Read a file of them with distil.read_words(path).")
+    allowed = None if among is None else sorted(set(own_spellings(connection, space, among).values()))
+    if allowed == []:
+        raise NotFound(f"No word of the --among list is in {space.name}. Check the list, or --space.")
+    return {"among": allowed, "min_frequency": check_min_frequency(connection, min_frequency, space)}

@@ -1,0 +1,10 @@
+-- The first :k neighbours in the stored entry of :word that pass the filters. A null filter passes all.
+SELECT row_number() OVER (ORDER BY rank)::integer AS rank, neighbour, round(score::numeric, 6)::float8 AS score,
+       frequency
+FROM wordstill.thesaurus
+JOIN wordstill.space_word AS listed ON space_id = :space AND listed.word = neighbour COLLATE "C"
+WHERE space = :name AND thesaurus.word = :word
+  AND (:among::text[] IS NULL OR neighbour = ANY (:among::text[]))
+  AND (:min_frequency::bigint IS NULL OR frequency >= :min_frequency)
+ORDER BY 1
+LIMIT :k

@@ -1,0 +1,21 @@
+-- The :k words nearest by cosine to the unit vectors of :plus less those of :minus, other than those words.
+-- The scan is exact, so no filter can leave it short. The sum would lose digits in half precision.
+-- Frequencies are looked up, not joined: a new space has no statistics, and the join would be planned badly.
+WITH added AS (
+    SELECT sum(l2_normalize(embedding::vector)) AS total FROM unnest(:plus::text[]) AS word JOIN :vectors USING (word)
+), taken AS (
+    SELECT sum(l2_normalize(embedding::vector)) AS total FROM unnest(:minus::text[]) AS word JOIN :vectors USING (word)
+), measured AS MATERIALIZED (
+    SELECT word,
+           embedding::vector <=> (SELECT coalesce(added.total - taken.total, added.total) FROM added, taken) AS distance
+    FROM :vectors AS candidate
+    WHERE word <> ALL (:plus::text[] || :minus::text[])
+      AND (:among::text[] IS NULL OR word = ANY (:among::text[]))
+      AND (:min_frequency::bigint IS NULL OR :min_frequency <=
+           (SELECT frequency FROM wordstill.space_word WHERE space_id = :space AND word = candidate.word))
+)
+SELECT row_number() OVER (ORDER BY distance, word)::integer AS rank, word AS neighbour,
+       round((1 - distance)::numeric, 6)::float8 AS score,
+       (SELECT frequency FROM wordstill.space_word WHERE space_id = :space AND word = nearest.word)
+FROM (SELECT * FROM measured WHERE distance <> 'NaN' ORDER BY distance, word LIMIT :k) AS nearest
+ORDER BY rank
