@@ -1,3 +1,11 @@
+from .analogies import analogy as analogy
+from .comparison import compare as compare
+from .comparison import most_changed as most_changed
+from .exports.formats import ExportFormat as ExportFormat
+from .exports.keyed import keyed_vectors as keyed_vectors
+from .exports.saving import Exported as Exported
+from .exports.saving import export as export
+from .exports.synonyms import synonyms as synonyms
 from .in_corpus import collocates as collocates
 from .in_corpus import mentions as mentions
 from .in_space import neighbours as neighbours

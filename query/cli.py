@@ -1,19 +1,31 @@
 """The `query` executable."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
+from rich.markup import escape
 
-from wordstill import query
+from wordstill import distil, query
 from wordstill.db.commands import CorpusName, Db, RowFormat, SpaceName, log, new_app, run_app
+from wordstill.db.errors import InputError
 from wordstill.db.output import Format, print_rows, printable
 from wordstill.db.store import open_store
 from wordstill.distil.options import PmiCap, PmiFloor
 from wordstill.distil.recipe import Recipe
+from wordstill.query.cli_export import export
 
 app = new_app("Look words up.")
 
 Count = Annotated[int, typer.Option("-k", help="How many words to list.")]
+Among = Annotated[Path | None, typer.Option(metavar="FILE", help="List only words that are in this file.")]
+MinFrequency = Annotated[
+    int | None, typer.Option(metavar="N", help="List only words that occur at least N times in the corpus.")
+]
+
+
+def _listed(among: Path | None) -> list[str] | None:
+    return None if among is None else distil.read_words(among)
 
 
 @app.command()
@@ -22,12 +34,16 @@ def thesaurus(
     space: SpaceName = None,
     k: Count = 10,
     why: Annotated[bool, typer.Option("--why", help="Show the closest pair of sentences for each.")] = False,
+    among: Among = None,
+    min_frequency: MinFrequency = None,
     form: RowFormat = Format.TABLE,
     db: Db = None,
 ) -> None:
     """Show the thesaurus entry for WORD. Example: query thesaurus music --why"""
     with open_store(db, create=False) as store:
-        entry = query.thesaurus(store, word, k, space=space, why=why)
+        entry = query.thesaurus(
+            store, word, k, space=space, why=why, among=_listed(among), min_frequency=min_frequency
+        )
     if not why or form is not Format.TABLE:
         print_rows(entry, form)
         return
@@ -40,11 +56,20 @@ def thesaurus(
 
 @app.command()
 def neighbours(
-    word: str, space: SpaceName = None, k: Count = 10, form: RowFormat = Format.TABLE, db: Db = None
+    word: str,
+    space: SpaceName = None,
+    k: Count = 10,
+    among: Among = None,
+    min_frequency: MinFrequency = None,
+    form: RowFormat = Format.TABLE,
+    db: Db = None,
 ) -> None:
     """List the words nearest to WORD. Example: query neighbours music -k 500"""
     with open_store(db, create=False) as store:
-        print_rows(query.neighbours(store, word, k, space=space), form)
+        found = query.neighbours(
+            store, word, k, space=space, among=_listed(among), min_frequency=min_frequency
+        )
+    print_rows(found, form)
 
 
 @app.command()
@@ -55,6 +80,61 @@ def similarity(
     with open_store(db, create=False) as store:
         score = query.similarity(store, first, second, space=space)
     print_rows([{"first": first, "second": second, "score": score}], form)
+
+
+@app.command()
+def analogy(
+    a: str,
+    b: str,
+    c: str,
+    space: SpaceName = None,
+    k: Count = 10,
+    among: Among = None,
+    min_frequency: MinFrequency = None,
+    form: RowFormat = Format.TABLE,
+    db: Db = None,
+) -> None:
+    """A is to B as C is to what? Example: query analogy man king woman"""
+    with open_store(db, create=False) as store:
+        found = query.analogy(
+            store, a, b, c, k, space=space, among=_listed(among), min_frequency=min_frequency
+        )
+    print_rows(found, form)
+
+
+@app.command()
+def compare(
+    word: Annotated[str | None, typer.Argument(help="Default: list the words that differ most.")] = None,
+    space: Annotated[list[str] | None, typer.Option(help="Give this twice.")] = None,
+    k: Annotated[int, typer.Option("-k", help="How many neighbours to compare.")] = 10,
+    n: Annotated[int, typer.Option("-n", help="How many words to list, if no WORD is given.")] = 20,
+    min_frequency: MinFrequency = None,
+    form: RowFormat = Format.TABLE,
+    db: Db = None,
+) -> None:
+    """Compare neighbours in two spaces. Example: query compare cell --space news --space biology"""
+    if space is None or len(space) != 2 or space[0] == space[1]:
+        raise InputError("Name two spaces, as in --space news --space biology. `query spaces` lists them.")
+    first, second = space
+    with open_store(db, create=False) as store:
+        if word is None:
+            found = query.most_changed(store, first, second, k, n=n, min_frequency=min_frequency)
+        else:
+            found = query.compare(store, word, first, second, k, min_frequency=min_frequency)
+    if form is Format.TABLE:
+        headings: dict[str, str] = {}
+        for side, name in [("first", first), ("second", second)]:
+            headings |= {
+                side: f"in {name}",
+                f"{side}_score": f"{name} score",
+                f"only_{side}": f"only in {name}",
+            }
+        # A table's headings are read as markup.
+        found = [{escape(headings.get(key, key)): cell for key, cell in row.items()} for row in found]
+    print_rows(found, form)
+
+
+app.command()(export)
 
 
 @app.command()

@@ -7,6 +7,7 @@ import pytest
 
 from support import ROOT, invented_sentences, load
 from wordstill.db import add_space
+from wordstill.distil import build_thesaurus
 
 ORDER = ["migrations", "db", "ingest", "distil", "query"]
 
@@ -26,18 +27,25 @@ def test_imports_point_one_way(folder):
     assert used and used <= set(ORDER[: ORDER.index(folder) + 1])
 
 
-def test_look_ups_import_no_heavy_library(store, url):
+def test_look_ups_import_no_heavy_library(store, url, write, tmp_path):
     load(store, invented_sentences(30))
-    add_space(store, "toy", {"otter": [1, 0], "heron": [1, 1]})
+    for name in ("toy", "twin"):
+        add_space(store, name, {"otter": [1, 0], "heron": [1, 1], "ferry": [0, 1], "anvil": [1, 2]})
+        build_thesaurus(store, name)
+    write("words.txt", "heron\n")
     script = f"""
 import sys
 from wordstill.query.cli import app
 for command in ["thesaurus otter --why", "neighbours otter", "similarity otter heron", "mentions otter",
-                "collocates otter", "spaces"]:
+                "collocates otter", "spaces", "analogy otter heron ferry",
+                "compare otter --space toy --space twin", "compare --space toy --space twin",
+                "neighbours otter --among words.txt", "export toy.vec", "export synonyms.txt"]:
     app([*command.split(), "--db", {url!r}], standalone_mode=False)
 print(sorted({{"torch", "transformers", "gensim", "alembic"}} & set(sys.modules)))
 """
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    done = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True, cwd=tmp_path
+    )
     assert done.stdout.splitlines()[-1] == "[]"
 
 

@@ -1,0 +1,1 @@
+"""Measure a space against outside judgements."""

@@ -1,0 +1,1 @@
+"""Write a space for other programs."""

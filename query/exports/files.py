@@ -1,0 +1,52 @@
+"""Write a file whole or not at all."""
+
+import bz2
+import gzip
+import lzma
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from typing import IO, cast
+
+from wordstill.db.errors import InputError
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
+    """A stream, compressed as the name asks, whose content takes the place of `path` if all goes well."""
+    # Renaming over a device or a pipe would remove it.
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path} is not an ordinary file. Give the name of a file to write.")
+    target = path.resolve()  # A link stays a link.
+    temporary = target.with_name(f".wordstill-{uuid.uuid4().hex}.part")
+    try:
+        with temporary.open("xb") as file:
+            with _compressed(file, path.suffix.lower()) as stream:
+                yield stream
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, temporary)
+        temporary.replace(target)
+    except OSError as error:
+        raise InputError(
+            f"Cannot write {path}: {error.strerror or error}. "
+            "Check that its folder exists, is writable and has room."
+        ) from None
+    finally:
+        if temporary.exists():
+            temporary.unlink()
+
+
+def _compressed(file: IO[bytes], suffix: str) -> AbstractContextManager[IO[bytes]]:
+    if suffix == ".gz":
+        # With no name and no time inside, equal exports are equal files.
+        return cast(IO[bytes], gzip.GzipFile("", "wb", compresslevel=6, fileobj=file, mtime=0))
+    if suffix == ".bz2":
+        return bz2.BZ2File(file, "wb")
+    if suffix == ".xz":
+        return lzma.LZMAFile(file, "wb")
+    return nullcontext(file)

@@ -1,0 +1,129 @@
+"""Choose the synonyms that a search engine can safely add to a query."""
+
+import logging
+import os
+from collections.abc import Collection
+
+from wordstill import query
+from wordstill.db import sqlfile
+from wordstill.db.connection import Connection, Row
+from wordstill.db.corpora import find_corpus
+from wordstill.db.errors import InputError
+from wordstill.db.progress import counted, some_of
+from wordstill.db.spaces import Space
+from wordstill.db.store import Store
+from wordstill.ingest.languages import stop_words
+from wordstill.ingest.terms import spelling_of
+from wordstill.query.exports import solr
+from wordstill.query.exports.formats import DEFAULT_MAX_RANK
+from wordstill.query.exports.thesaurus_files import report_depth
+from wordstill.query.exports.verdicts import Verdicts, read_verdicts
+from wordstill.query.filters import check_count, own_spellings
+from wordstill.query.headwords import reading
+
+Pairs = set[tuple[str, str]]
+
+log = logging.getLogger(__name__)
+
+
+def synonyms(
+    store: Store,
+    *,
+    space: str | None = None,
+    max_rank: int = DEFAULT_MAX_RANK,
+    min_score: float | None = None,
+    mutual: bool = True,
+    accept: str | os.PathLike[str] | None = None,
+    reject: str | os.PathLike[str] | None = None,
+) -> dict[str, list[str]]:
+    """Map each word to the words that a search for it should also find. All are lower-case and sorted.
+
+    A synonym is among the word's first `max_rank` neighbours with at least `min_score`: by default, the
+    median of the words' best scores. With `mutual`, the same must hold the other way round. `accept` and
+    `reject` are files of the user's verdicts, which overrule that.
+    """
+    if min_score is not None and not abs(min_score) < 1e9:
+        raise InputError(f"--min-score cannot be {min_score}. Give a score as `query neighbours` shows them.")
+    values: Row = {"max_rank": check_count("--max-rank", max_rank), "min_score": min_score, "mutual": mutual}
+    accepted, rejected = read_verdicts(accept), read_verdicts(reject)
+    connection = store.connection
+    with reading(connection, space) as found:
+        stops = stop_words(find_corpus(connection, found.corpus).language if found.corpus else "en")
+        _check_accepted(accepted, rejected, stops)
+        pairs = _safe(_near_pairs(connection, found, values), stops)
+        kept = _without(connection, found, pairs, rejected)
+    if accept or reject:
+        added, removed = len(accepted.pairs.keys() - kept), len(pairs - kept)
+        log.info("Your verdicts add %s and remove %s.", counted(added, "one-way pair"), f"{removed:,}")
+    rules: dict[str, list[str]] = {}
+    for word, other in sorted(kept | accepted.pairs.keys()):
+        rules.setdefault(word, []).append(other)
+    if not rules:
+        log.warning("No pair qualifies. Try a lower --min-score, a higher --max-rank, or --no-mutual.")
+    return rules
+
+
+def _near_pairs(connection: Connection, space: Space, values: Row) -> Pairs:
+    report_depth(space, values["max_rank"])
+    found = sqlfile.load(query.__file__, "synonym_pairs").run(
+        connection, values | {"space": space.id, "name": space.name}
+    )
+    if found and values["min_score"] is None:
+        log.info("--min-score is %.4g, the median of the words' best scores.", found[0]["floor"])
+    return {(spelling_of(row["word"]), spelling_of(row["neighbour"])) for row in found}
+
+
+def _safe(pairs: Pairs, stops: Collection[str]) -> Pairs:
+    unsafe = {term for pair in pairs for term in pair if not solr.survives_analysis(term, stops)}
+    if unsafe:
+        examples = some_of([repr(term) for term in sorted(unsafe)], 5)
+        log.info("Left out %s that an analyser may drop or cut: %s.", counted(len(unsafe), "term"), examples)
+    return {
+        (word, other)
+        for word, other in pairs
+        if unsafe.isdisjoint((word, other)) and not _nested(word, other)
+    }
+
+
+def _nested(word: str, other: str) -> bool:
+    """`new york => york` would flood a search, and `york => new york` finds nothing new."""
+    first, second = set(solr.words_in(word)), set(solr.words_in(other))
+    return first <= second or second <= first
+
+
+def _without(connection: Connection, space: Space, pairs: Pairs, rejected: Verdicts) -> Pairs:
+    """A rejected plural leads to its singular, as it does in a look-up."""
+    terms = {term for pair in rejected.pairs for term in pair} | rejected.words.keys()
+    own = {term: spelling_of(word) for term, word in own_spellings(connection, space, terms).items()}
+    if unknown := sorted(terms - own.keys()):
+        log.warning("Rejected, but not in %s: %s.", space.name, some_of([repr(term) for term in unknown], 5))
+    words = {own.get(word, word) for word in rejected.words}
+    refused = {(own.get(word, word), own.get(other, other)) for word, other in rejected.pairs}
+    return {pair for pair in pairs - refused if words.isdisjoint(pair)}
+
+
+def _check_accepted(accepted: Verdicts, rejected: Verdicts, stops: Collection[str]) -> None:
+    for word, place in accepted.words.items():
+        raise InputError(
+            f"{word!r} stands alone on {place}. Add a comma and its synonym, or start the line with #."
+        )
+    for (word, other), place in accepted.pairs.items():
+        if (
+            against := rejected.pairs.get((word, other))
+            or rejected.words.get(word)
+            or rejected.words.get(other)
+        ):
+            raise InputError(
+                f"{word!r} => {other!r} is accepted on {place} and rejected on {against}. Remove one of them."
+            )
+        for term in (word, other):
+            if not solr.has_word(term):
+                raise InputError(
+                    f"{term!r}, on {place}, has no letter or digit, so a search engine would refuse the "
+                    "whole file. Remove it."
+                )
+    if risky := sorted({term for pair in accepted.pairs for term in pair if solr.has_stop_word(term, stops)}):
+        log.warning(
+            "Accepted terms hold stop words: %s. Put any stop filter after the synonym filter.",
+            some_of([repr(term) for term in risky], 5),
+        )

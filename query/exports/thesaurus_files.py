@@ -1,0 +1,74 @@
+"""Stream a thesaurus as CSV or JSON Lines."""
+
+import codecs
+import csv
+import json
+import logging
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
+from operator import itemgetter
+from typing import IO
+
+from wordstill import query
+from wordstill.db import sqlfile
+from wordstill.db.connection import Connection, Row
+from wordstill.db.progress import progress
+from wordstill.db.spaces import Space
+from wordstill.query.exports.keys import Frequencies
+
+Entry = tuple[str, list[Row]]
+
+ROWS_PER_READ = 10_000
+
+log = logging.getLogger(__name__)
+
+
+def report_depth(space: Space, k: int) -> None:
+    """Say what follows if the stored thesaurus is not `k` deep."""
+    if (space.thesaurus_depth or 0) >= min(k, space.words - 1):
+        return
+    if space.dimensions is None:
+        log.warning("%s holds only %s neighbours for each word.", space.name, space.thesaurus_depth)
+    else:
+        log.info(
+            "%s has no stored thesaurus %d deep, so each word is searched for. "
+            "`distil thesaurus` stores one, on every core.",
+            space.name,
+            k,
+        )
+
+
+def read_entries(connection: Connection, space: Space, words: Sequence[str], k: int) -> Iterator[Entry]:
+    """Each word that has neighbours, with their rank, neighbour and score."""
+    report_depth(space, k)
+    step = max(ROWS_PER_READ // k, 1)
+    with progress("Export", len(words), "words") as advance:
+        for start in range(0, len(words), step):
+            batch = words[start : start + step]
+            found = sqlfile.load(query.__file__, "entries").run(
+                connection, {"name": space.name, "words": batch, "k": k}
+            )
+            for word, entry in groupby(found, itemgetter("word")):
+                yield word, [{key: row[key] for key in ("rank", "neighbour", "score")} for row in entry]
+            advance(len(batch))
+
+
+def write_csv(file: IO[bytes], entries: Iterable[Entry], renamed: Mapping[str, str]) -> int:
+    writer = csv.writer(codecs.getwriter("utf-8")(file), lineterminator="\n")
+    writer.writerow(["word", "rank", "neighbour", "score"])
+    written = 0
+    for word, entry in entries:
+        for row in entry:
+            neighbour = renamed.get(row["neighbour"], row["neighbour"])
+            writer.writerow([renamed.get(word, word), row["rank"], neighbour, row["score"]])
+        written += 1
+    return written
+
+
+def write_json_lines(file: IO[bytes], entries: Iterable[Entry], frequencies: Frequencies) -> int:
+    written = 0
+    for word, entry in entries:
+        line = {"word": word, "frequency": frequencies[word], "neighbours": entry}
+        file.write(json.dumps(line, ensure_ascii=False).encode() + b"\n")
+        written += 1
+    return written

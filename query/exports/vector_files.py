@@ -1,0 +1,91 @@
+"""Stream vectors into each format. Values are single precision, which holds the stored halves exactly."""
+
+import zipfile
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import IO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordstill.db.matrices import Matrix, Vectors
+from wordstill.query.exports.keys import Frequencies
+
+
+@dataclass(frozen=True)
+class Contents:
+    frequencies: Frequencies
+    dimensions: int
+    batches: Iterable[Vectors]
+    renamed: Mapping[str, str]
+
+    @property
+    def has_frequencies(self) -> bool:
+        return any(frequency is not None for frequency in self.frequencies.values())
+
+    def key(self, word: str) -> str:
+        return self.renamed.get(word, word)
+
+
+def write_word2vec(file: IO[bytes], contents: Contents, *, binary: bool = False) -> None:
+    file.write(f"{len(contents.frequencies)} {contents.dimensions}\n".encode())
+    for words, values in contents.batches:
+        rows = (row.tobytes() for row in values.astype("<f4")) if binary else _as_text(values, b" ")
+        for word, row in zip(words, rows, strict=True):
+            file.write(contents.key(word).encode() + b" " + row + b"\n")
+
+
+def write_projector(vectors: IO[bytes], metadata: IO[bytes], contents: Contents) -> None:
+    # The projector expects a header if, and only if, there are several columns.
+    if counted := contents.has_frequencies:
+        metadata.write(b"word\tfrequency\n")
+    for words, values in contents.batches:
+        vectors.writelines(row + b"\n" for row in _as_text(values, b"\t"))
+        for word in words:
+            frequency = f"\t{contents.frequencies[word] or 0}" if counted else ""
+            metadata.write(f"{contents.key(word)}{frequency}\n".encode())
+
+
+def write_npz(file: IO[bytes], contents: Contents) -> None:
+    """`numpy.savez` would need the whole matrix in memory."""
+    small: dict[str, NDArray[np.generic]] = {"words": np.array(list(contents.frequencies), dtype=str)}
+    if contents.has_frequencies:
+        small["frequencies"] = np.array([number or 0 for number in contents.frequencies.values()], np.int64)
+    shape = (len(contents.frequencies), contents.dimensions)
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, array in small.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.save(member, array, allow_pickle=False)
+        with archive.open("vectors.npy", "w", force_zip64=True) as member:
+            np.lib.format.write_array_header_1_0(
+                member, {"descr": "<f4", "fortran_order": False, "shape": shape}
+            )
+            for _, values in contents.batches:
+                member.write(values.astype("<f4").tobytes())
+
+
+def write_parquet(file: IO[bytes], contents: Contents) -> None:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    embedding = pa.list_(pa.float32(), contents.dimensions)
+    schema = pa.schema({"word": pa.string(), "frequency": pa.int64(), "embedding": embedding})
+    with pq.ParquetWriter(file, schema) as writer:
+        for words, values in contents.batches:
+            rows = pa.FixedSizeListArray.from_arrays(values.ravel(), contents.dimensions)
+            writer.write_table(
+                pa.table([words, [contents.frequencies[word] for word in words], rows], schema=schema)
+            )
+
+
+def _as_text(values: Matrix, separator: bytes) -> Iterator[bytes]:
+    return (separator.join(_decimals()[row].tolist()) for row in values.astype(np.float16).view(np.uint16))
+
+
+@cache
+def _decimals() -> NDArray[np.object_]:
+    """For each half, by its bits, the shortest decimal that reads back as the same single."""
+    halves = np.arange(2**16).astype(np.uint16).view(np.float16)
+    singles = np.where(np.isfinite(halves), halves, 0).astype(np.float32)
+    return np.array([str(single).encode() for single in singles], dtype=object)

@@ -1,0 +1,142 @@
+"""Read the pairs that a user has accepted or rejected: a table, or lines in the synonyms format."""
+
+import csv
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import product
+from pathlib import Path
+
+from wordstill.db.errors import InputError
+from wordstill.ingest.files.decoding import read_text, split_lines
+from wordstill.ingest.files.delimited import SEPARATORS, Table, plain_name, read_table
+from wordstill.ingest.terms import spelling_of
+from wordstill.query.exports import solr
+
+MOST_TERMS_IN_A_LINE = 1000
+
+_FIRST = "word,term,headword,query,words,terms,word1,word 1,word a,term1,term 1,term a,first,source".split(
+    ","
+)
+_SECOND = "synonym,synonyms,neighbour,neighbor,word2,word 2,word b,term2,term 2,term b,second,target".split(
+    ","
+)
+_YES, _NO = {"yes", "y", "true", "accept", "accepted"}, {"no", "n", "false", "reject", "rejected"}
+_SCORE = re.compile(r"-?\d*[.,]\d+")
+
+# A line's number, its terms, and the terms that they lead to if the line goes one way only.
+_Rule = tuple[int, list[str], list[str] | None]
+
+
+@dataclass
+class Verdicts:
+    """Folded one-way pairs and lone words, each with the place where it stands."""
+
+    pairs: dict[tuple[str, str], str] = field(default_factory=dict)
+    words: dict[str, str] = field(default_factory=dict)
+
+
+def read_verdicts(path: str | os.PathLike[str] | None) -> Verdicts:
+    """`a, b` and a table's row go both ways, and `a => b` goes one. An empty file holds no verdict."""
+    verdicts = Verdicts()
+    for number, left, right in () if path is None else _rules(Path(path)):
+        place = f"line {number:,} of {path}"
+        sources = _folded(left)
+        targets = sources if right is None else _folded(right)
+        if right is not None and not (sources and targets):
+            raise InputError(f"One side of => is empty on {place}. Write it as `word => synonym`.")
+        if max(len(sources), len(targets)) > MOST_TERMS_IN_A_LINE:
+            raise InputError(f"Over {MOST_TERMS_IN_A_LINE:,} terms are on {place}. Split the line.")
+        if right is None and len(sources) == 1:
+            verdicts.words.setdefault(sources[0], place)
+        for source, target in product(sources, targets):
+            if source != target:
+                verdicts.pairs.setdefault((source, target), place)
+    return verdicts
+
+
+def _folded(terms: list[str]) -> list[str]:
+    # An exported CSV has an apostrophe before what looks like a formula.
+    return [folded for term in terms if (folded := spelling_of(re.sub(r"^'(?=[=+@-])", "", term)))]
+
+
+def _rules(file: Path) -> Iterator[_Rule]:
+    rest: list[str] = []
+    for number, line in enumerate(split_lines(read_text(file), str(file)), 1):
+        rest.append("\n")  # Keeps the numbers of later lines.
+        if line.startswith("```"):
+            continue
+        # A comment, unless the # heads a column of row numbers.
+        if line.lstrip(' "').startswith("#") and not re.match(r'"?#"?[\t;,]\s*"?\w', line):
+            continue
+        if len(solr.split(line, solr.ARROW)) > 1:
+            yield _one_way(number, line, file)
+        else:
+            rest[-1] = line
+    table = read_table(iter(rest), str(file), _SECOND, also=_FIRST)
+    yield from _named_columns(table, table.header, file) if table.header else _groups(rest, file)
+
+
+def _one_way(number: int, line: str, file: Path) -> _Rule:
+    line = line.strip().rstrip(SEPARATORS)
+    if quoted := re.fullmatch(r'"(.*)"', line):  # As a spreadsheet saves one cell.
+        line = quoted[1].replace('""', '"')
+    left, right, *more = solr.split(line, solr.ARROW)
+    if more:
+        raise InputError(f"Line {number:,} of {file} has several =>. Write one rule to a line.")
+    return number, solr.terms_in(left), solr.terms_in(right)
+
+
+def _named_columns(table: Table, header: list[str], file: Path) -> Iterator[_Rule]:
+    names = [plain_name(cell) for cell in header]
+    first, second = (
+        next(names.index(name) for name in known if name in names) for known in (_FIRST, _SECOND)
+    )
+    rows = [(number, cells + [""] * (len(names) - len(cells))) for number, cells in table.rows]
+    for place, name in enumerate(header):
+        marks = {cells[place].lower() for _, cells in rows}
+        if place not in (first, second) and marks & _YES and marks & _NO:
+            raise InputError(
+                f"The column {name!r} of {file} holds both verdicts. "
+                "Put the pairs to accept in one file, and those to reject in another."
+            )
+    for number, cells in rows:
+        others = [cells[second]]
+        if names[second] == "synonyms":
+            listed = cells[second:] if second == len(names) - 1 else others
+            others = [term for cell in listed for term in re.split("[,;|]", cell)]
+        elif len(cells) > len(names):
+            raise InputError(
+                f"Line {number:,} of {file} has {len(cells)} fields, not {len(names)}. "
+                f"Write one pair to a row, with double quotes round a field that holds {table.separator!r}."
+            )
+        for other in [other for other in others if other.strip()] or [""]:
+            yield number, [cells[first], other], None
+
+
+def _groups(lines: Sequence[str], file: Path) -> Iterator[_Rule]:
+    """Lines of one, two or more terms. Their widths vary, so widths cannot tell the separator."""
+    unquoted = [re.sub(r'"[^"]*"|\\.', "", line) for line in lines]
+    separator = max(SEPARATORS, key=lambda candidate: sum(candidate in line for line in unquoted))
+    may_be_heading = is_table = file.suffix.lower() in (".csv", ".tsv")
+    for number, line in enumerate(map(str.strip, lines), 1):
+        if not line or re.fullmatch(r'"?sep=."?', line):
+            continue
+        if re.search(rf'(?:^|[{separator}] *)"', unquoted[number - 1]):
+            raise InputError(f"A quotation mark on line {number:,} of {file} is not closed there. Close it.")
+        if "\\" in line and separator not in unquoted[number - 1].replace(",", ""):
+            cells = solr.terms_in(line)
+        else:
+            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+        terms = [cell.strip() for cell in cells if cell.strip()]
+        terms[2:] = [term for term in terms[2:] if not _SCORE.fullmatch(term)]
+        # Only the synonyms format has groups. In a table, a third cell may be a remark.
+        if len(terms) > 2 and (separator != "," or is_table):
+            raise InputError(
+                f"Line {number:,} of {file} has more than a pair: {terms[2]!r}. Head the two columns "
+                "`word` and `synonym`, or write groups with commas in a .txt file."
+            )
+        if not (may_be_heading and len(terms) == 1 and plain_name(terms[0]) in _FIRST):
+            yield number, terms, None
+        may_be_heading = False

@@ -1,0 +1,18 @@
+-- Each word with those of its first :max_rank neighbours that reach a floor and, if :mutual, return the favour.
+-- Scores differ in scale between spaces, so without :min_score the floor is the median of words' best scores.
+WITH near AS MATERIALIZED (
+    SELECT word, neighbour COLLATE "C", rank, score
+    FROM wordstill.space_word, wordstill.neighbours(word, :max_rank, :name)
+    WHERE space_id = :space
+), least_score AS (
+    SELECT coalesce(:min_score::real, percentile_disc(0.5) WITHIN GROUP (ORDER BY score)) AS floor
+    FROM near WHERE rank = 1
+), close AS (
+    SELECT word, neighbour, floor FROM near, least_score WHERE score >= floor
+)
+SELECT word, neighbour, floor FROM close WHERE NOT :mutual
+UNION ALL
+-- A mutual pair is one that occurs twice. Grouping finds it with no join for the planner to misjudge.
+SELECT word, neighbour, floor
+FROM (SELECT *, count(*) OVER (PARTITION BY least(word, neighbour), greatest(word, neighbour)) AS ways FROM close) AS counted
+WHERE :mutual AND ways = 2
