@@ -1,0 +1,113 @@
+"""The relations between words in WordNet's data files."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple
+
+from wordstill.db.errors import InputError
+from wordstill.ingest.files.decoding import read_text, split_lines
+from wordstill.ingest.lexicons.wordnet import PARTS_OF_SPEECH, wordnet_folder
+
+_HYPERNYM, _HYPONYM, _ANTONYM = "@", "~", "!"
+
+
+class Relation(StrEnum):
+    SYNONYM = "synonym"
+    HYPERNYM = "hypernym"
+    HYPONYM = "hyponym"
+    CO_HYPONYM = "co-hyponym"
+    ANTONYM = "antonym"
+
+
+class _Pointer(NamedTuple):
+    symbol: str
+    offset: str
+    source: int  # A word's place in its synset, from 1. Zero stands for all of them.
+    target: int
+
+
+@dataclass(frozen=True)
+class _Synset:
+    words: list[str]
+    pointers: list[_Pointer]
+
+    def linked(self, symbol: str) -> list[str]:
+        return [pointer.offset for pointer in self.pointers if pointer.symbol == symbol]
+
+    def words_at(self, place: int) -> list[str]:
+        return self.words[place - 1 : place] if place else self.words
+
+
+def read_relations(
+    path: str | os.PathLike[str], parts: Iterable[str] = PARTS_OF_SPEECH
+) -> dict[Relation, dict[str, set[str]]]:
+    """For each relation, map every word of the parts of speech `parts` to the other words so related to it.
+
+    Words are lower-case, with spaces for underscores. Hypernyms and hyponyms are direct, and instances
+    (Paris, of city) count as neither. Co-hyponyms are the words of the direct hyponyms of a word's direct
+    hypernyms, other than its own synsets. Antonymy holds between words, and not their whole synsets.
+    """
+    if (folder := wordnet_folder(Path(path))) is None:
+        raise InputError(f"{path} is not a WordNet. Give the folder that holds index.noun and data.noun.")
+    relations: dict[Relation, dict[str, set[str]]] = {relation: {} for relation in Relation}
+    for part in parts:
+        if part not in PARTS_OF_SPEECH:
+            raise InputError(f"WordNet has no part of speech {part!r}. Use {', '.join(PARTS_OF_SPEECH)}.")
+        file = folder / f"data.{part}"
+        try:
+            _add_relations(relations, dict(_synsets(file)))
+        except (IndexError, KeyError, ValueError):
+            raise InputError(f"{file} is damaged or cut short. Use a whole WordNet.") from None
+    return relations
+
+
+def _add_relations(relations: dict[Relation, dict[str, set[str]]], synsets: dict[str, _Synset]) -> None:
+    senses: dict[str, set[str]] = {}
+    for offset, synset in synsets.items():
+        for word in synset.words:
+            senses.setdefault(word, set()).add(offset)
+
+    def linked(offsets: set[str], symbol: str) -> set[str]:
+        return {target for offset in offsets for target in synsets[offset].linked(symbol)}
+
+    def words_of(offsets: set[str]) -> set[str]:
+        return {word for offset in offsets for word in synsets[offset].words}
+
+    for word, own in senses.items():
+        above = linked(own, _HYPERNYM)
+        found = {
+            Relation.SYNONYM: words_of(own),
+            Relation.HYPERNYM: words_of(above),
+            Relation.HYPONYM: words_of(linked(own, _HYPONYM)),
+            Relation.CO_HYPONYM: words_of(linked(above, _HYPONYM) - own),
+            Relation.ANTONYM: {
+                opposite
+                for offset in own
+                for pointer in synsets[offset].pointers
+                if pointer.symbol == _ANTONYM and word in synsets[offset].words_at(pointer.source)
+                for opposite in synsets[pointer.offset].words_at(pointer.target)
+            },
+        }
+        for relation, words in found.items():
+            relations[relation].setdefault(word, set()).update(words - {word})
+
+
+def _synsets(file: Path) -> Iterator[tuple[str, _Synset]]:
+    """A line is: offset, file, type, word count, (word, id)..., pointer count, (pointer of 4 fields)..."""
+    for line in split_lines(read_text(file), str(file)):
+        if line[0].isspace():  # The licence.
+            continue
+        fields = line.partition("|")[0].split()
+        end = 4 + 2 * int(fields[3], 16)
+        # An adjective may be marked with its position, as in galore(ip).
+        words = [re.sub(r"\((?:a|p|ip)\)$", "", word).replace("_", " ").lower() for word in fields[4:end:2]]
+        pointers = []
+        for start in range(end + 1, end + 1 + 4 * int(fields[end]), 4):
+            symbol, offset, _, places = fields[start : start + 4]
+            if symbol in (_HYPERNYM, _HYPONYM, _ANTONYM):  # These never leave their part of speech.
+                pointers.append(_Pointer(symbol, offset, int(places[:2], 16), int(places[2:], 16)))
+        yield fields[0], _Synset(words, pointers)
