@@ -4,27 +4,19 @@ Run: python benchmarks/importing.py [--words 400000] [--dimensions 300]
 """
 
 import argparse
-import os
 import sys
 import tempfile
 import time
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import psutil
-from setting import machine, print_table, scratch_store
+from setting import machine, measure, print_table, scratch_store
 
 from wordstill import db
 from wordstill.db.connection import scalar
 
 GENSIM = "import sys, gensim; gensim.models.KeyedVectors.load_word2vec_format(sys.argv[1])"
-
-
-class Cost(NamedTuple):
-    seconds: float
-    cpu_seconds: float
-    peak_megabytes: float
 
 
 def write_file(path: Path, words: int, dimensions: int) -> None:
@@ -36,15 +28,6 @@ def write_file(path: Path, words: int, dimensions: int) -> None:
         for number, place in enumerate(chance.permutation(words)):
             row = values[chance.integers(len(values), size=dimensions)]
             file.write(b"%s%d %s\n" % (b"word" if number % 4 else b"Word", place, b" ".join(row.tolist())))
-
-
-def measure(*command: str) -> Cost:
-    began = time.perf_counter()
-    _, status, usage = os.wait4(os.posix_spawn(command[0], command, os.environ), 0)
-    if status:
-        sys.exit(f"{command[0]} failed")
-    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
-    return Cost(time.perf_counter() - began, usage.ru_utime + usage.ru_stime, peak)
 
 
 def server_cpu_seconds(folder: Path) -> float:

@@ -90,18 +90,6 @@ def set_default(connection: Connection, name: str) -> None:
         log.info("The default space is now %s.", name)
 
 
-def pin_default(store: Store, name: str | None) -> str:
-    """Keep `name` as the default space, whatever is built later. None lifts that. Return the default."""
-    requirements.check_right_to_write(store.connection)
-    found = find_space(store.connection, name)
-    store.connection.execute(
-        "INSERT INTO wordstill.default_space (name, pinned) VALUES (%s, %s) ON CONFLICT (only_row) "
-        "DO UPDATE SET name = excluded.name, pinned = excluded.pinned",
-        [found.name, name is not None],
-    )
-    return found.name
-
-
 @dataclass(frozen=True)
 class Draft:
     """A space under construction, which no view shows."""
@@ -123,6 +111,8 @@ class Draft:
 
         With `if_first`, it becomes the default of a store that has none.
         """
+        # With no statistics on the new words, the planner joins them in quadratic time.
+        self.connection.execute("ANALYZE (SKIP_LOCKED) wordstill.space_word")
         with locks.hold(self.connection, "the list of spaces"):
             for attempt in count(1):
                 try:

@@ -2,6 +2,7 @@ from .chains.reading import list_recipes as list_recipes
 from .chains.reading import recipe_of as recipe_of
 from .chains.running import estimate_recipe as estimate_recipe
 from .chains.running import run_recipe as run_recipe
+from .default_space import pin_default as pin_default
 from .pipeline import estimate as estimate
 from .pipeline import run as run
 from .pipeline import select as select

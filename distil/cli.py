@@ -10,7 +10,7 @@ from wordstill.db.commands import CorpusName, Db, Jobs, RowFormat, SpaceName, lo
 from wordstill.db.errors import InputError
 from wordstill.db.output import Format, print_rows, printable
 from wordstill.db.progress import counted, duration
-from wordstill.db.spaces import find_space, pin_default, words_in
+from wordstill.db.spaces import find_space, words_in
 from wordstill.db.store import open_store
 from wordstill.distil import step_commands
 from wordstill.distil.options import (
@@ -217,7 +217,7 @@ def default(
             printable(
                 find_space(store.connection).name
                 if space is None and not unpin
-                else pin_default(store, space)
+                else distil.pin_default(store, space)
             )
         )
 

@@ -9,6 +9,7 @@ from .exports.synonyms import synonyms as synonyms
 from .in_corpus import collocates as collocates
 from .in_corpus import mentions as mentions
 from .in_space import neighbours as neighbours
+from .in_space import recipe as recipe
 from .in_space import senses as senses
 from .in_space import similarity as similarity
 from .in_space import spaces as spaces

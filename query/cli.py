@@ -187,19 +187,17 @@ def collocates(
 
 @app.command()
 def spaces(
-    name: Annotated[str | None, typer.Argument(help="Show this space's recipe.")] = None,
+    name: Annotated[str | None, typer.Argument(help="Print the recipe that rebuilds this space.")] = None,
     form: RowFormat = Format.TABLE,
     db: Db = None,
 ) -> None:
-    """List the spaces, or show the recipe of one."""
+    """List the spaces, or print the recipe of one. Example: query spaces sample-pmi > mine.toml"""
     with open_store(db) as store:
         found = query.spaces(store, name)
-    if name is not None and form is Format.TABLE:
-        print_rows(
-            [{"setting": key, "value": str(value)} for key, value in sorted(found[0]["recipe"].items())], form
-        )
-    else:
-        print_rows(found, form, ["space", "is_default", "corpus", "words", "dimensions", "thesaurus_depth"])
+        if name is not None and form is Format.TABLE:
+            print(query.recipe(store, name), end="")
+            return
+    print_rows(found, form, ["space", "is_default", "corpus", "words", "dimensions", "thesaurus_depth"])
     if not found:
         log.info("The store has no space yet. Build one with `distil run`.")
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from psycopg import sql
 
-from wordstill.db.connection import Connection, scalar
+from wordstill.db.connection import Connection, Row, scalar
 from wordstill.db.corpora import find_corpus
 from wordstill.db.errors import NotFound
 from wordstill.db.spaces import Space, find_space, words_in
@@ -55,9 +55,24 @@ def _find_by_term(connection: Connection, space: Space, word: str) -> str:
         raise
     if found := scalar(connection, "SELECT wordstill.find_word(%s, %s)", [space.id, term.text]):
         return str(found)
-    recipe = space.recipe | {"include": [*space.recipe.get("include", []), term.text]}
+    absence = f"{word!r} is in the corpus {corpus.name} (frequency {term.frequency:,}) but not in the space"
+    if _is_bounded(space.recipe):
+        raise NotFound(f"{absence} {space.name}, whose words follow a list or imported vectors.")
+    if "step" in space.recipe:
+        command = ["distil", "run", "--recipe-of", space.name, "--include", term.text]
+    else:
+        included = [*space.recipe.get("include", []), term.text]
+        command = command_line(space.recipe | {"include": included}, space.name)
     raise NotFound(
-        f"{word!r} is in the corpus {corpus.name} (frequency {term.frequency:,}) but not in the space "
-        f"{space.name}. This adds it, and encodes only what is new:",
-        command=[*command_line(recipe, space.name), "--replace"],
+        f"{absence} {space.name}. This adds it, and encodes only what is new:",
+        command=[*command, "--replace"],
     )
+
+
+def _is_bounded(recipe: Row) -> bool:
+    """Whether running its steps on one more word would not be enough to add that word."""
+    parents = [_is_bounded(parent["recipe"]) for parent in recipe.get("from", [])]
+    if "source" in recipe or (recipe.get("method") == "restrict" and "words" in recipe):
+        return True
+    keeps_all = recipe.get("step") == "fuse" or recipe.get("missing") == "keep"
+    return all(parents) if keeps_all else any(parents)

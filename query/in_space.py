@@ -7,6 +7,7 @@ from wordstill.db.connection import Connection, Row, rows, scalar
 from wordstill.db.errors import NotFound
 from wordstill.db.spaces import Space, find_space, require_vectors
 from wordstill.db.store import Store
+from wordstill.distil.chains.writing import recipe_text
 from wordstill.query.filters import check_count, filter_values
 from wordstill.query.headwords import headword, reading
 
@@ -114,3 +115,8 @@ def spaces(store: Store, name: str | None = None) -> list[Row]:
         "FROM wordstill.spaces WHERE space = coalesce(%s, space) ORDER BY space",
         [name],
     )
+
+
+def recipe(store: Store, space: str | None = None) -> str:
+    """The TOML that rebuilds a space, for `distil run --recipe`."""
+    return recipe_text(store.connection, find_space(store.connection, space))

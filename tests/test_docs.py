@@ -57,3 +57,14 @@ def test_the_walk_through_of_a_strategy_runs_as_written(store, cli, write, tmp_p
     assert [line[line.index("Music") :] for line in shown.stdout.splitlines()[1:]] == defining[:1]
     chosen = "SELECT sentence FROM wordstill.selections WHERE word = 'music' AND strategy = 'defining'"
     assert column(store, chosen) == defining[1:]
+
+
+def test_the_example_recipes_run(store, write, tiny_model):
+    load(store, invented_sentences(30))
+    for number, (example, spaces) in enumerate(zip(blocks("recipes.md", "toml"), [4, 12], strict=True)):
+        report = distil.run_recipe(store, write(f"example{number}.toml", example), model=tiny_model())
+        assert len(report.spaces) == spaces
+
+
+def test_every_named_recipe_is_documented():
+    assert [row["recipe"] for row in distil.list_recipes() if f"| `{row['recipe']}` |" not in MANUAL] == []

@@ -38,7 +38,8 @@ def recipe_table(connection: Connection, space: Space) -> Settings:
 def recipe_text(connection: Connection, space: Space) -> str:
     notes = dict.fromkeys(_notes(space.name, space.recipe))
     comments = "".join(f"# {printable(note)}".replace("\n", " ") + "\n" for note in notes)
-    return comments + tomli_w.dumps(recipe_table(connection, space))
+    # `printable` writes the escapes that TOML has too.
+    return comments + printable(tomli_w.dumps(recipe_table(connection, space)))
 
 
 class _Writer:

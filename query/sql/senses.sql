@@ -4,7 +4,7 @@ SELECT own.topic, round(share::numeric, 4)::float8 AS share, topic_words[:6] AS 
              GROUP BY word ORDER BY min(other.embedding <=> own.embedding), word LIMIT :k) AS neighbours,
        (SELECT sentence FROM wordstill.token_vectors AS token
         WHERE space = :name AND word = :word AND token.topic = own.topic
-        ORDER BY token.embedding <=> own.embedding, rank LIMIT 1) AS example
+        ORDER BY token.embedding <=> avg(token.embedding) OVER (), rank LIMIT 1) AS example
 FROM wordstill.topic_vectors AS own
 WHERE space = :name AND word = :word
 ORDER BY own.share DESC, own.topic
