@@ -1,8 +1,8 @@
 """PARAGRAM's time beside that of encoding as many sentences to layer 5, and its memory at three sizes.
 
 Run: python benchmarks/paragram.py STORE
-STORE needs a corpus in which 10,000 words have 10 mentions. The token vectors are BERT's at layer 0, which cost
-little to make. The encoding to layer 5 is timed on a sample and scaled up.
+STORE needs a corpus in which 10,000 words have 10 mentions. The token vectors are BERT's at layer 0, which
+cost little to make. The encoding to layer 5 is timed on a sample and scaled up.
 """
 
 import sys
