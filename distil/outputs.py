@@ -6,7 +6,7 @@ from typing import Any
 
 from wordstill.db.connection import Connection
 from wordstill.db.errors import InputError
-from wordstill.db.spaces import Draft, all_spaces
+from wordstill.db.spaces import Draft, Space, all_spaces
 from wordstill.db.store import Store
 from wordstill.distil.thesaurus import DEFAULT_DEPTH, fill_thesaurus
 
@@ -34,7 +34,7 @@ class Output:
 
     def is_built(self, connection: Connection, *, replace: bool) -> bool:
         """Whether the space already has this recipe. Another one there needs `replace`."""
-        earlier = next((space.recipe for space in all_spaces(connection) if space.name == self.name), None)
+        earlier = stored.recipe if (stored := self._stored(connection)) else None
         # A user's own SQL may read tables that have changed since.
         if earlier is None or (replace and "strategy_sql" in self.resolved):
             return False
@@ -50,16 +50,36 @@ class Output:
 
     def publish(self, store: Store, draft: Draft, dimensions: int | None) -> None:
         """`dimensions` is None for a draft that holds a thesaurus alone."""
+        depth = DEFAULT_DEPTH if Role.THESAURUS in self.role else None
+        if self.role is Role.INTERMEDIATE and (earlier := self._stored(store.connection)):
+            depth = earlier.thesaurus_depth  # Someone asked for it.
         if dimensions is not None:
-            if Role.INDEX in self.role:
+            if depth or Role.INDEX in self.role:
                 draft.vectors.index(draft.connection, dimensions)
             else:
                 draft.vectors.analyse(draft.connection)
-            if Role.THESAURUS in self.role:
-                fill_thesaurus(store, draft.vectors, dimensions, DEFAULT_DEPTH)
+            if depth:
+                fill_thesaurus(store, draft.vectors, dimensions, depth)
         draft.publish(
             dimensions, as_default=Role.DEFAULT in self.role, if_first=Role.DEFAULT_IF_FIRST in self.role
         )
+
+    def complete(self, store: Store) -> bool:
+        """Give the built space a thesaurus if it should have one and has none. Return whether it did."""
+        space = self._stored(store.connection)
+        if (
+            space is None
+            or space.dimensions is None
+            or space.thesaurus_depth
+            or Role.THESAURUS not in self.role
+        ):
+            return False
+        space.vectors.index(store.connection, space.dimensions)
+        fill_thesaurus(store, space.vectors, space.dimensions, DEFAULT_DEPTH)
+        return True
+
+    def _stored(self, connection: Connection) -> Space | None:
+        return next((space for space in all_spaces(connection) if space.name == self.name), None)
 
 
 def _differences(earlier: dict[str, Any], later: dict[str, Any]) -> set[str]:
@@ -68,5 +88,6 @@ def _differences(earlier: dict[str, Any], later: dict[str, Any]) -> set[str]:
         return {"its steps"}
     keys = {key for key in earlier | later if key != "from" and earlier.get(key) != later.get(key)}
     for old, new in zip(earlier.get("from", ()), later.get("from", ()), strict=True):
-        keys |= _differences(old["recipe"], new["recipe"]) if old["space"] == new["space"] else {"its inputs"}
+        inner = _differences(old["recipe"], new["recipe"]) if old["space"] == new["space"] else {"name"}
+        keys |= {key if " of its input " in key else f"{key} of its input {old['space']}" for key in inner}
     return keys

@@ -1,7 +1,7 @@
 """Turn a chain's steps into the spaces to build: settings merged, grids spread out, and everything named."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
@@ -10,11 +10,12 @@ from typing import Any
 from wordstill.db.connection import Connection
 from wordstill.db.corpora import LONGEST_NAME, check_name, find_corpus
 from wordstill.db.errors import InputError
-from wordstill.distil.chains.reading import ENCODE, Chain, Step
+from wordstill.db.spaces import words_in
+from wordstill.distil.chains.reading import ENCODE, RUN_FIELDS, Chain, Step
 from wordstill.distil.encoder.encodings import Encoding
 from wordstill.distil.outputs import Role
 from wordstill.distil.plan import encodings_of, model_for
-from wordstill.distil.recipe import GRID_FIELDS, SELECTION_FIELDS, VOCABULARY_FIELDS, Recipe
+from wordstill.distil.recipe import GRID_FIELDS, SELECTION_FIELDS, VOCABULARY_FIELDS, Recipe, option_of
 from wordstill.distil.steps.settings import Settings, resolve_settings
 from wordstill.distil.strategy import load_strategies
 
@@ -36,7 +37,12 @@ class Build:
 
 def expand(connection: Connection, chain: Chain, name: str | None, overrides: Settings) -> list[Build]:
     """`overrides` replace a setting in every step that has it. The last space is the result."""
-    stem = name if name is not None else chain.name or _default_name(connection, chain, overrides)
+    own_name = chain.steps[-1].name or chain.name
+    stem = name if name is not None else own_name or _default_name(connection, chain, overrides)
+    is_copy = own_name not in (None, stem)  # It must leave the inputs of the original alone.
+    _check_overrides(chain, overrides)
+    steps = [replace(step, settings=_with_words(connection, step.settings)) for step in chain.steps]
+    chain = replace(chain, steps=steps, shared=_with_words(connection, chain.shared))
     is_read = {key for step in chain.steps for key in step.inputs}
     by_step: dict[str, list[Build]] = {}
     for step in chain.steps:
@@ -44,7 +50,7 @@ def expand(connection: Connection, chain: Chain, name: str | None, overrides: Se
             builds = list(_encodings(connection, step, chain.shared, overrides))
         else:
             builds = _joined(step, _settings(step, chain.shared, overrides), by_step)
-        base = stem if step is chain.steps[-1] else step.name or f"{stem}.{step.key}"
+        base = stem if step is chain.steps[-1] else (not is_copy and step.name) or f"{stem}.{step.key}"
         by_step[step.key] = [
             replace(
                 build,
@@ -68,17 +74,35 @@ def _default_name(connection: Connection, chain: Chain, overrides: Settings) -> 
 
 
 def _settings(step: Step, shared: Settings, overrides: Settings) -> Settings:
-    takes = {"seed"} & resolve_settings(step.kind, step.method, {}).keys()
-    takes |= set(VOCABULARY_FIELDS) if step.kind == "baseline" else set()
-    return _merged(_only(shared, takes), step.settings, _only(overrides, takes))
+    return _merged(_only(shared, _takes(step)), step.settings, _only(overrides, _takes(step)))
+
+
+def _takes(step: Step) -> set[str]:
+    """Which options of `distil run` the step has."""
+    if step.kind == ENCODE:
+        return set(RUN_FIELDS)
+    seed = {"seed"} & resolve_settings(step.kind, step.method, {}).keys()
+    return seed | set(VOCABULARY_FIELDS if step.kind == "baseline" else ())
+
+
+def _check_overrides(chain: Chain, overrides: Settings) -> None:
+    for unused in sorted(overrides.keys() - {key for step in chain.steps for key in _takes(step)}):
+        raise InputError(f"No step of the recipe {chain.title} takes {option_of(unused)}. Leave it out.")
+
+
+def _with_words(connection: Connection, settings: Settings) -> Settings:
+    if "words_of" not in settings:
+        return settings
+    words = [*settings.get("words", ()), *words_in(connection, settings["words_of"])]
+    return _without(settings, ["words_of"]) | {"words": words}
 
 
 def _merged(*layers: Settings) -> Settings:
-    """Later layers win. Included words add up, and parameters belong to the strategy beside them."""
+    """Later layers win. Included words and parameters add up."""
     merged: Settings = {}
     for layer in layers:
-        for given, outdone in (("words", "top"), ("top", "words"), ("strategy", "params")):
-            if given in layer and layer[given] != merged.get(given):
+        for given, outdone in (("words", "top"), ("top", "words")):
+            if given in layer:
                 merged.pop(outdone, None)
         summed = {"include": [*merged["include"], *layer.get("include", ())]} if "include" in merged else {}
         joined = {"params": {**merged["params"], **layer.get("params", {})}} if "params" in merged else {}
@@ -106,13 +130,19 @@ def _encodings(connection: Connection, step: Step, shared: Settings, overrides: 
             cell = model_cell | {field: label for part, _ in choices for field, label in part.items()}
             chosen = settings | {field: value for field, (_, value) in zip(axes, choices, strict=True)}
             chosen = _without(chosen, ["encoding"]) | {"corpus": corpus.name, "model": files.name}
-            if "strategy" in cell and "params" in chosen:
-                known = {name for part in load_strategies(chosen["strategy"]) for name in part.parameters}
-                chosen["params"] = _only(chosen["params"], known)
+            if "params" in chosen and ("strategy" in cell or "strategy" in overrides):
+                insisted = set() if "strategy" in cell else set(overrides.get("params", ()))
+                chosen["params"] = _only(chosen["params"], _parameters_of(chosen["strategy"]) | insisted)
             for label, encoding in _labelled(encodings).items():
                 yield Build(
                     step, chosen, cell | ({"encoding": label} if len(encodings) > 1 else {}), [], encoding
                 )
+
+
+def _parameters_of(strategy: str) -> set[str]:
+    parts = load_strategies(strategy)
+    parts += load_strategies("pool") if any("token_pool" in part.preparations for part in parts) else []
+    return {name for part in parts for name in part.parameters}
 
 
 def _joined(step: Step, settings: Settings, by_step: dict[str, list[Build]]) -> list[Build]:
@@ -161,5 +191,5 @@ def _only(settings: Settings, keys: set[str]) -> Settings:
     return {key: value for key, value in settings.items() if key in keys}
 
 
-def _without(settings: Settings, keys: Any) -> Settings:
+def _without(settings: Settings, keys: Collection[str]) -> Settings:
     return {key: value for key, value in settings.items() if key not in keys}

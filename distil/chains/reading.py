@@ -24,7 +24,8 @@ LONGEST_RECIPE = 50_000_000  # A printed one lists its words.
 ENCODE = "encode"
 
 RUN_FIELDS = [field.name for field in fields(Recipe)]
-_TEXTS = ("corpus", "forms", "strategy", "model", "encoding", "pooling")
+_RUN_KEYS = [*RUN_FIELDS, "words_of"]
+_TEXTS = ("corpus", "words_of", "forms", "strategy", "model", "encoding", "pooling")
 _LISTS = ("words", "include")
 
 
@@ -141,7 +142,9 @@ def _parse_step(key: str, table: Settings, folder: Path) -> Step:
     if not _is_list_of(inputs, str) or (kind == "baseline" and len(inputs) != 1):
         what = "a method" if kind == "baseline" else "steps or spaces"
         raise InputError(f"`{kind}` must name {what}, not {subject!r}.")
-    of_run = check_run_settings({field: table.pop(field) for field in RUN_FIELDS if field in table}, folder)
+    of_run = check_run_settings({field: table.pop(field) for field in _RUN_KEYS if field in table}, folder)
+    if kind == "refine" and "words_of" in of_run:
+        inputs = [*inputs, of_run.pop("words_of")]
     if kind == "baseline":
         return Step(key, kind, [], inputs[0], table | of_run, name)
     return Step(key, kind, inputs, table.pop("method", None), table | of_run, name)
@@ -151,15 +154,23 @@ def check_run_settings(table: Settings, folder: Path) -> Settings:
     """The options of `distil run`, with their types checked and their files found."""
     checked = {}
     for key, value in table.items():
-        if key not in RUN_FIELDS:
-            near = did_you_mean(near_spellings(key, [*RUN_FIELDS, *METHODS, "steps", "name"]))
-            raise InputError(f"there is no setting {key!r}.{near or ' Use the options of `distil run`.'}")
+        if key not in _RUN_KEYS:
+            raise InputError(_unknown(key))
         if key == "words" and isinstance(value, str):
             value = read_words(folder / Path(value).expanduser())
         is_axis = key in GRID_FIELDS and isinstance(value, list) and value
         values = [_located(key, _typed(key, item), folder) for item in (value if is_axis else [value])]
         checked[key] = values if is_axis else values[0]
     return checked
+
+
+def _unknown(key: str) -> str:
+    if key == "method" or any(key in known for methods in METHODS.values() for known in methods.values()):
+        return f'`{key}` belongs in a step that has one of {", ".join(METHODS)}, as in refine = "tokens".'
+    near = near_spellings(key, [*_RUN_KEYS, *METHODS, "steps", "name"])
+    return (
+        f"there is no setting {key!r}.{did_you_mean(near) if near else ' Use the options of `distil run`.'}"
+    )
 
 
 def _typed(key: str, value: Any) -> Any:

@@ -14,7 +14,7 @@ from wordstill.db.errors import InputError
 from wordstill.db.spaces import all_spaces, find_space, set_default
 from wordstill.db.store import Store
 from wordstill.distil.chains.expansion import Build, expand
-from wordstill.distil.chains.reading import ENCODE, RUN_FIELDS, Chain, read_chain
+from wordstill.distil.chains.reading import ENCODE, Chain, read_chain
 from wordstill.distil.outputs import Output
 from wordstill.distil.plan import Wanted, describe, make_plan
 from wordstill.distil.pooled import Estimate, RunReport, build_pooled, estimate_pooled
@@ -104,8 +104,6 @@ def _prepare(
     connection: Connection, source: Source, name: str | None, replace: bool, overrides: Settings
 ) -> tuple[list[Build], list[_Pass]]:
     """Resolve and announce every step, so that a fault in the last one stops the run before the first."""
-    for unknown in sorted(overrides.keys() - set(RUN_FIELDS)):
-        raise InputError(f"A recipe has no setting {unknown!r}. Choose from: {', '.join(RUN_FIELDS)}.")
     chain = source if isinstance(source, Chain) else read_chain(source)
     builds = expand(
         connection, chain, name, {key: value for key, value in overrides.items() if value is not None}

@@ -57,10 +57,16 @@ def align(connection: Connection, spaces: Sequence[Space], *, keep_all: bool) ->
     """Words are matched as look-ups match them, so an imported `Paris` meets `paris`."""
     vocabularies = [words_in(connection, space.name) for space in spaces]
     words = list(vocabularies[0])
-    for space, vocabulary in zip(spaces[1:], vocabularies[1:], strict=True) if keep_all else ():
-        matched = set(spellings_in(connection, space, words))
-        words += [word for word in vocabulary if word not in matched]
-    spellings = [spellings_in(connection, space, words) for space in spaces]
+    for number in range(1, len(spaces)) if keep_all else ():
+        # States, in a file, is no new word beside a space whose `state` stands for it.
+        known = [spellings_in(connection, earlier, vocabularies[number]) for earlier in spaces[:number]]
+        matched = set(spellings_in(connection, spaces[number], words))
+        words += [
+            word
+            for word, *spelt in zip(vocabularies[number], *known, strict=True)
+            if word not in matched and not any(spelt)
+        ]
+    spellings = [_each_once(words, spellings_in(connection, space, words)) for space in spaces]
     shared = [place for place, spelt in enumerate(zip(*spellings, strict=True)) if None not in spelt]
     if not shared:
         raise InputError(
@@ -74,11 +80,24 @@ def align(connection: Connection, spaces: Sequence[Space], *, keep_all: bool) ->
         used = set(spelt)
         if dropped := [word for word in vocabulary if word not in used]:
             sizes = counted(len(dropped), "word"), space.name, some_of(dropped)
-            log.warning("Dropped %s of %s that another space lacks: %s.", *sizes)
+            reason = "are other spellings of kept words" if keep_all else "another space lacks"
+            log.warning("Dropped %s of %s that %s: %s.", *sizes[:2], reason, sizes[2])
         if lacking := [word for word, spelling in zip(words, spelt, strict=True) if spelling is None]:
             sizes = space.name, counted(len(lacking), "word"), some_of(lacking)
             log.info("%s lacks %s, placed by the others alone: %s.", *sizes)
     return Alignment(spaces, words, spellings)
+
+
+def _each_once(words: Sequence[str], spellings: Sequence[str | None]) -> list[str | None]:
+    """Of the words that lead to one spelling, the identical one has it, or else the first."""
+    owners: dict[str | None, str] = {}
+    for word, spelling in zip(words, spellings, strict=True):
+        if word == spelling or spelling not in owners:
+            owners[spelling] = word
+    return [
+        spelling if owners[spelling] == word else None
+        for word, spelling in zip(words, spellings, strict=True)
+    ]
 
 
 def spellings_in(connection: Connection, space: Space, words: Sequence[str]) -> list[str | None]:

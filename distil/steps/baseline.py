@@ -61,6 +61,8 @@ def build_baseline(
             output.publish(
                 store, draft, store_vectors(draft, Vectors([t.text for t in placed], values[rows]))
             )
+        else:
+            built = output.complete(store)
     return StepReport(output.name, built, find_space(connection, output.name).words)
 
 

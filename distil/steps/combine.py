@@ -6,7 +6,7 @@ from typing import Any
 
 from wordstill.db.errors import InputError
 from wordstill.db.matrices import Matrix, Vectors
-from wordstill.db.spaces import Draft, Space, require_vectors
+from wordstill.db.spaces import Draft, Space
 from wordstill.db.store import Store
 from wordstill.distil.methods import linear
 from wordstill.distil.methods.blend import fit_blend
@@ -59,7 +59,6 @@ def build_combination(
 
 
 def _fill(store: Store, draft: Draft, parents: Sequence[Space], settings: Settings) -> int:
-    parents = [require_vectors(parent) for parent in parents]
     aligned = align(store.connection, parents, keep_all=settings.get("missing") == "keep")
     inputs = aligned.vectors(store.connection)
     transform = _fit(inputs, settings)

@@ -13,7 +13,7 @@ from wordstill.db.matrices import Vectors, write_vectors
 from wordstill.db.spaces import Draft, Space, claim_name, draft_space, find_space
 from wordstill.db.store import Store
 from wordstill.distil.outputs import Output, Role
-from wordstill.distil.steps.settings import Settings
+from wordstill.distil.steps.settings import GENERALISING, Settings
 
 # Fills a draft from its parents, and returns its dimensions: None for a thesaurus alone.
 Fill = Callable[[Store, Draft, Sequence[Space], Settings], int | None]
@@ -35,8 +35,26 @@ def name_after(inputs: Sequence[str], method: str) -> str:
 
 
 def with_parents(settings: Settings, parents: Sequence[tuple[str, Settings]]) -> Settings:
-    """A recipe holds those of its parents whole, so that it outlives them."""
+    """A recipe holds those of its parents whole, so that it outlives them. They must suit the step."""
+    name, recipe = parents[0]
+    if settings["method"] in GENERALISING and "encoding" not in recipe and recipe.get("step") != "fuse":
+        raise InputError(
+            f"{settings['method']} moves token vectors, and {name} is not pooled from any. "
+            f"Name a space that is{_pooled_ancestor(recipe)}, or choose another --method."
+        )
+    for name, recipe in {"refine": parents[:1], "combine": parents}.get(settings["step"], []):
+        if recipe.get("step") == "fuse":
+            raise InputError(f"{name} is a fused thesaurus, and has no vectors. Use one of its inputs.")
     return settings | {"from": [{"space": name, "recipe": recipe} for name, recipe in parents]}
+
+
+def _pooled_ancestor(recipe: Settings) -> str:
+    for parent in recipe.get("from", []):
+        if "encoding" in parent["recipe"]:
+            return f", such as {parent['space']}"
+        if found := _pooled_ancestor(parent["recipe"]):
+            return found
+    return ""
 
 
 def derive(
@@ -67,6 +85,8 @@ def derive(
             with draft_space(connection, name, recipe) as draft:
                 _link(draft, found)
                 output.publish(store, draft, fill(store, draft, found, recipe))
+        else:
+            built = output.complete(store)
     return StepReport(name, built, find_space(connection, name).words)
 
 

@@ -12,7 +12,7 @@ from wordstill.db.connection import Connection
 from wordstill.db.errors import InputError
 from wordstill.db.matrices import Matrix, Vectors, read_vectors, unit
 from wordstill.db.progress import counted, some_of
-from wordstill.db.spaces import Draft, Space, find_space, require_vectors, words_in
+from wordstill.db.spaces import Draft, Space, find_space, words_in
 from wordstill.db.store import Store
 from wordstill.distil.methods import linear
 from wordstill.distil.methods.generalisation import Links, generalise, retrofit
@@ -20,11 +20,9 @@ from wordstill.distil.methods.paragram import Paragram
 from wordstill.distil.outputs import Role
 from wordstill.distil.steps.alignment import Alignment, spellings_in
 from wordstill.distil.steps.derived import StepReport, derive, name_after, store_vectors
-from wordstill.distil.steps.settings import Settings, own_settings, resolve_settings
+from wordstill.distil.steps.settings import GENERALISING, Settings, own_settings, resolve_settings
 from wordstill.distil.steps.stored import read_token_vectors, read_topic_vectors, write_topic_vectors
 from wordstill.distil.steps.transforms import store_transform
-
-GENERALISING = ("paragram", "retrofit")
 
 log = logging.getLogger(__name__)
 
@@ -68,7 +66,7 @@ def build_refinement(
 
 
 def _fill(store: Store, draft: Draft, parents: Sequence[Space], settings: Settings) -> int:
-    parent = require_vectors(parents[0])
+    parent = parents[0]
     if settings["method"] in GENERALISING:
         vectors = _generalised(store.connection, parent, settings)
     elif settings["method"] == "restrict":
@@ -81,11 +79,6 @@ def _fill(store: Store, draft: Draft, parents: Sequence[Space], settings: Settin
 
 
 def _generalised(connection: Connection, parent: Space, settings: Settings) -> Vectors:
-    if "encoding" not in parent.recipe:
-        raise InputError(
-            f"{settings['method']} moves token vectors, and {parent.name} is not pooled from any. "
-            f"Name a space that is{_pooled_ancestors(parent.recipe)}, or choose another --method."
-        )
     tokens = read_token_vectors(connection, parent)
     counts = Counter(tokens.words)
     if len(counts) == len(tokens.words):
@@ -99,15 +92,6 @@ def _generalised(connection: Connection, parent: Space, settings: Settings) -> V
     return Vectors(
         list(counts), generalise(values, np.array(list(counts.values())), settings["scheme"], move)
     )
-
-
-def _pooled_ancestors(recipe: Settings) -> str:
-    for parent in recipe.get("from", []):
-        if "encoding" in parent["recipe"]:
-            return f", such as {parent['space']}"
-        if found := _pooled_ancestors(parent["recipe"]):
-            return found
-    return ""
 
 
 def _restricted(connection: Connection, parent: Space, words: list[str]) -> Vectors:

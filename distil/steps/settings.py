@@ -10,6 +10,8 @@ from wordstill.distil.recipe import option_of
 
 Settings = dict[str, Any]
 
+GENERALISING = ("paragram", "retrofit")
+
 _JOINING = {"weights": None, "normalise": True, "centre": False, "missing": "drop"}
 _WORD2VEC = {
     "dimensions": 300,

@@ -17,6 +17,8 @@ from wordstill.db.errors import InputError
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
     """A stream, compressed as the name asks, whose content takes the place of `path` if all goes well."""
+    if path == Path("-"):
+        raise InputError("An export cannot go to standard output. Give the name of a file to write.")
     # Renaming over a device or a pipe would remove it.
     if path.exists() and not path.is_file():
         raise InputError(f"{path} is not an ordinary file. Give the name of a file to write.")

@@ -70,7 +70,12 @@ def _near_pairs(connection: Connection, space: Space, values: Row) -> Pairs:
     )
     if found and values["min_score"] is None:
         log.info("--min-score is %.4g, the median of the words' best scores.", found[0]["floor"])
-    return {(spelling_of(row["word"]), spelling_of(row["neighbour"])) for row in found}
+    return {(_as_typed(space, row["word"]), _as_typed(space, row["neighbour"])) for row in found}
+
+
+def _as_typed(space: Space, word: str) -> str:
+    """Files of vectors join a phrase with underscores. In a corpus, they are the author's own."""
+    return spelling_of(word if space.corpus else word.replace("_", " "))
 
 
 def _safe(pairs: Pairs, stops: Collection[str]) -> Pairs:
@@ -94,7 +99,7 @@ def _nested(word: str, other: str) -> bool:
 def _without(connection: Connection, space: Space, pairs: Pairs, rejected: Verdicts) -> Pairs:
     """A rejected plural leads to its singular, as it does in a look-up."""
     terms = {term for pair in rejected.pairs for term in pair} | rejected.words.keys()
-    own = {term: spelling_of(word) for term, word in own_spellings(connection, space, terms).items()}
+    own = {term: _as_typed(space, word) for term, word in own_spellings(connection, space, terms).items()}
     if unknown := sorted(terms - own.keys()):
         log.warning("Rejected, but not in %s: %s.", space.name, some_of([repr(term) for term in unknown], 5))
     words = {own.get(word, word) for word in rejected.words}

@@ -61,7 +61,9 @@ def test_a_chain_runs_once_and_a_change_reruns_only_what_follows_it(store, recip
     first = ids(store)
     assert not distil.run_recipe(store, recipe(CHAIN)).built
     changed = recipe(CHAIN.replace("epochs = 2", "epochs = 3"))
-    with pytest.raises(db.InputError, match=r"toy-mine exists .* differs in: epochs"):
+    with pytest.raises(
+        db.InputError, match=r"toy-mine exists .* differs in: epochs of its input toy-mine.moved"
+    ):
         distil.run_recipe(store, changed)
     assert ids(store) == first
     assert distil.run_recipe(store, changed, replace=True).encoded == 0
@@ -159,6 +161,31 @@ def test_options_override_only_the_steps_that_have_them(store, recipe, cli):
     assert [recipes[name]["top"] for name in ("x.context", "x.prompt", "x.corpus")] == [15] * 3
 
 
+def test_a_rebuild_keeps_thesauri_and_a_copy_leaves_the_inputs_alone(store, recipe):
+    distil.baseline(store, top=15, dimensions=4, name="s")
+    distil.refine(store, "s", "centre", name="c", thesaurus=False)
+    assert distil.refine(store, "s", "centre", name="c").built
+    distil.run_recipe(store, distil.recipe_of(store, "c"), top=5, name="small")
+    distil.run_recipe(store, distil.recipe_of(store, "c"), top=20, replace=True)
+    assert {row["space"]: row["words"] for row in query.spaces(store)} == {
+        "s": 20,
+        "c": 20,
+        "small": 5,
+        "small.s": 5,
+    }
+    assert with_thesaurus(store) == ["c", "s", "small"]
+    with pytest.raises(db.InputError, match="No step of the recipe c takes --model"):
+        distil.run_recipe(store, distil.recipe_of(store, "c"), model="other")
+
+
+def test_another_strategy_keeps_the_parameters_that_it_has(store, recipe):
+    distil.baseline(store, top=3, dimensions=4, name="s")
+    path = recipe("[steps.only]\nname = 'own'\nwords_of = 's'\nstrategy = 'intro'\nparams = { pool = 7 }")
+    for strategy, params in [("enum", {"pool": 7, "conjunction": "and"}), ("random", None)]:
+        assert distil.run_recipe(store, path, strategy=strategy, replace=True).words == 3
+        assert query.spaces(store, "own")[0]["recipe"].get("params") == params
+
+
 def test_a_dry_run_counts_the_steps_that_encode(store, recipe):
     assert distil.estimate_recipe(store, recipe(CHAIN)).to_encode == 44
     assert ids(store) == {}
@@ -176,6 +203,8 @@ def test_a_dry_run_counts_the_steps_that_encode(store, recipe):
         ("dimensions = 5", "dimensions = true", "step joined: --dimensions must be a whole number"),
         ("dimensions = 5", "fuse = ['moved']", "both `combine` and `fuse`"),
         ("dimensions = 4", "strategy = 'pmi'", "cbow has no setting --strategy"),
+        ('refine = "context"', 'refine = "prompt"\n[steps.x]\nrefine = "moved"', "moved is not pooled"),
+        ('refine = "context"', 'method = "pca"', "`method` belongs in a step that has one of refine"),
         ('"words.txt"', '"absent.txt"', "absent.txt"),
     ],
 )

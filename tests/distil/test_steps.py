@@ -104,6 +104,17 @@ def test_a_stored_transform_places_one_word_as_the_step_did(store, inputs, metho
         distil.load_transform(store, "a")
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_spellings_of_one_word_do_not_become_copies_of_it(store, order):
+    random_space(store, "ours", ["state", "war"], 3)
+    random_space(store, "file", ["State", "state", "STATE", "war", "peace"], 3)
+    distil.combine(store, ["ours", "file"][::order], name="shared")
+    assert vectors(store, "shared").keys() == {"state", "war"}
+    distil.combine(store, ["ours", "file"][::order], missing="keep", name="all")
+    assert {word for word, vector in vectors(store, "all").items() if all(vector)} == {"state", "war"}
+    assert len(vectors(store, "all")) == {1: 3, -1: 5}[order]
+
+
 def test_a_step_is_done_once_until_its_recipe_or_its_input_changes(store):
     random_space(store, "a", NOUNS, 5)
     assert distil.refine(store, "a", "pca", dimensions=2).built

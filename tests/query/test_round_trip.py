@@ -15,3 +15,8 @@ def test_an_export_imported_again_gives_the_same_vectors(store, tmp_path, name):
     assert query.spaces(store, "second")[0]["words"] == len(WORDS)
     for word in WORDS:
         assert query.vector(store, word, space="second") == query.vector(store, word, space="first")
+
+
+def test_an_imported_phrase_becomes_a_rule_that_a_search_can_match(store, write):
+    ingest.ingest_vectors(store, write("in.vec", "sea_otter 1 0\nkalan 1 0.1\nelm 0 1\n"))
+    assert query.synonyms(store) == {"kalan": ["sea otter"], "sea otter": ["kalan"]}

@@ -11,8 +11,7 @@ WITH listed AS (
     ) AS entry
     CROSS JOIN unnest(neighbours, scores) WITH ORDINALITY AS ranked (spelling, score, rank)
     CROSS JOIN LATERAL (
-        SELECT word FROM pg_temp.aligned WHERE input = head.input AND spelling = ranked.spelling COLLATE "C"
-        ORDER BY word <> spelling, place LIMIT 1
+        SELECT word FROM pg_temp.aligned WHERE input = head.input AND spelling = ranked.spelling COLLATE "C" LIMIT 1
     ) AS other
     WHERE head.word = ANY (:words::text[])
     WINDOW list AS (PARTITION BY head.word, head.input)
