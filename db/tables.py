@@ -113,7 +113,7 @@ space_parent = _table(
 default_space = _table("default_space", "only_row", only_row=Boolean, name=Key, pinned=Boolean)
 space_word = _table(
     "space_word", "space_id word", _refers("space_id", "space"), nullable="frequency position",
-    space_id=Integer, word=Key, frequency=BigInteger, position=Integer,
+    space_id=Integer, word=Key, frequency=BigInteger, position=Integer, is_support=Boolean,
 )
 transform = _table(
     "transform", "space_id name", _refers("space_id", "space"),

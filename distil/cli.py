@@ -13,6 +13,7 @@ from wordstill.db.progress import counted, duration
 from wordstill.db.spaces import find_space, words_in
 from wordstill.db.store import open_store
 from wordstill.distil import step_commands
+from wordstill.distil.encoder.encodings import split_at_template
 from wordstill.distil.options import (
     Encodings,
     Forms,
@@ -32,7 +33,9 @@ from wordstill.distil.options import (
     Replace,
     Seed,
     Strategy,
+    Support,
     Top,
+    Varied,
     Words,
     WordsOf,
 )
@@ -73,6 +76,8 @@ def run(
     pmi_floor: PmiFloor = Recipe.pmi_floor,
     pmi_cap: PmiCap = Recipe.pmi_cap,
     pad: Pad = Recipe.pad,
+    varied: Varied = None,
+    support: Support = None,
     model: Model = None,
     encodings: Encodings = None,
     pooling: Annotated[
@@ -110,8 +115,8 @@ def run(
             if chain
             else distil.run(store, Recipe(**given), **options)
         )
-        if len(report.spaces) > 1:
-            log.info("The run's spaces are: %s.", ", ".join(report.spaces))
+        if len(results := [space for space in report.spaces if not space.startswith(f"{report.space}.")]) > 1:
+            log.info("The run's spaces are: %s.", ", ".join(results))
         report_space(
             store, report.space, report.words, sum(report.seconds.values()) if report.built else None
         )
@@ -135,6 +140,8 @@ def select(
     pmi_floor: PmiFloor = Recipe.pmi_floor,
     pmi_cap: PmiCap = Recipe.pmi_cap,
     pad: Pad = Recipe.pad,
+    varied: Varied = None,
+    support: Support = None,
     words: Words = None,
     top: Top = None,
     model: Model = None,
@@ -256,9 +263,11 @@ def _report_estimate(work: "distil.Estimate", form: Format) -> None:
 
 
 def _joined(encodings: list[str] | None) -> str | None:
-    if sum("prompt:" in name for name in encodings or []) > 1:
+    if sum(bool(split_at_template(name)[1]) for name in encodings or []) > 1:
         raise InputError("A run takes one prompt. Run it once for each.")
-    return ",".join(sorted(encodings, key=lambda name: "prompt:" in name)) if encodings else None
+    return (
+        ",".join(sorted(encodings, key=lambda name: bool(split_at_template(name)[1]))) if encodings else None
+    )
 
 
 def main() -> None:

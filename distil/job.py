@@ -48,10 +48,11 @@ class Job:
 
     def groups(self) -> list[list[PooledOutput]]:
         """The outputs to build, in groups that share their input and so one forward pass."""
-        groups: dict[tuple[bool, str | None], list[PooledOutput]] = {}
+        groups: dict[object, list[PooledOutput]] = {}
         for output in self.plan.outputs:
             if output.name in self.drafts:
-                groups.setdefault((output.encoding.masked, output.encoding.template), []).append(output)
+                encoding = output.encoding
+                groups.setdefault((encoding.masked, encoding.template, encoding.window), []).append(output)
         return list(groups.values())
 
     def fill_drafts(self, *, dry: bool) -> None:
@@ -65,9 +66,9 @@ class Job:
             chosen = selected[template] = DraftMentions(draft)
             if template is None:
                 self.select([term for term in self.terms if term.forms], chosen.keep, dry=dry)
+                _report_selection(chosen, self.terms)
             else:
                 chosen.keep(connection, prompts(self.terms, template))
-            _report_selection(chosen, self.terms)
             self.mentions, self.padding = self.mentions + chosen.mentions, self.padding + chosen.padding
         connection.execute("ANALYZE wordstill.selection")
 
@@ -153,5 +154,9 @@ def _report_selection(chosen: DraftMentions, terms: list[Term]) -> None:
         )
     sizes = counted(chosen.mentions, "mention"), counted(len(chosen.words), "word")
     log.info("Selected %s of %s (%.0f%% padding).", *sizes, 100 * chosen.padding / chosen.mentions)
+    if support := sum(term.is_support for term in terms):
+        log.info(
+            "%s of those words are there only for a later step to learn from (--support).", f"{support:,}"
+        )
     if chosen.padding == chosen.mentions:
         log.warning("The strategy itself chose nothing, so all of these are random mentions.")

@@ -13,6 +13,14 @@ MaxWords = Annotated[int, typer.Option(help="Longest sentence to choose, in word
 PmiFloor = Annotated[int, typer.Option(help="Fewest sentences that a PMI partner shares with the word.")]
 PmiCap = Annotated[int, typer.Option(help="Above this many mentions, PMI comes from a sample. 0: never.")]
 Pad = Annotated[bool, typer.Option("--pad/--no-pad", help="Make up a shortfall with random mentions.")]
+Varied = Annotated[
+    bool | None,
+    typer.Option("--varied/--no-varied", help="Avoid sentences that differ only in names and numbers."),
+]
+Support = Annotated[
+    int | None,
+    typer.Option(metavar="N", help="Make the vocabulary up to N words, for `ground` to learn from."),
+]
 Forms = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Two columns, form and lemma, to pool inflections.")
 ]
@@ -38,6 +46,7 @@ Model = Annotated[str | None, typer.Option(help="A Hugging Face name, or a folde
 Encodings = Annotated[
     list[str] | None,
     typer.Option(
-        "--encoding", help="layer:N, last, mask, avg, all, input, sentence, iso:N or prompt:TEXT. Repeatable."
+        "--encoding",
+        help="layer:N, last, mask, avg, all, input, sentence, iso:N, prompt:TEXT and more. Repeatable.",
     ),
 ]

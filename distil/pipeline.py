@@ -1,16 +1,24 @@
 """The main job, its cost, and the mentions that it would use."""
 
+import logging
+from dataclasses import fields
+from typing import Any
+
 from wordstill.db import requirements
 from wordstill.db.connection import Connection, Row
-from wordstill.db.corpora import steady_corpus
-from wordstill.db.spaces import set_default
+from wordstill.db.corpora import Corpus, find_corpus, steady_corpus
+from wordstill.db.spaces import all_spaces, set_default
 from wordstill.db.store import Store
+from wordstill.distil.chains.expansion import first_selection
+from wordstill.distil.chains.reading import DEFAULT, for_language, read_chain
 from wordstill.distil.job import Job
-from wordstill.distil.plan import make_plan
+from wordstill.distil.plan import default_name, make_plan
 from wordstill.distil.pooled import Estimate, RunReport, build_pooled, estimate_pooled
 from wordstill.distil.recipe import Recipe
 from wordstill.distil.selection import Mention, Selector
 from wordstill.ingest.spelling import require_term
+
+log = logging.getLogger(__name__)
 
 
 def run(
@@ -22,8 +30,19 @@ def run(
     device: str = "auto",
     precision: str = "auto",
 ) -> RunReport:
-    """Build a space for each encoding, and make the last the default. A rerun resumes an interrupted run."""
-    report = build_pooled(store, recipe or Recipe(), name, replace, device, precision)
+    """Run the default chain, or with a model or encodings, pool those alone. A rerun resumes a run."""
+    from wordstill.distil.chains.running import run_recipe
+
+    recipe = recipe or Recipe()
+    if (chained := _name_if_chained(store.connection, recipe, name, replace)) is not None:
+        options: dict[str, Any] = {
+            "name": chained,
+            "replace": replace,
+            "device": device,
+            "precision": precision,
+        }
+        return run_recipe(store, DEFAULT, **options, **_changes(recipe))
+    report = build_pooled(store, recipe, name, replace, device, precision)
     set_default(store.connection, report.space)
     return report
 
@@ -38,7 +57,54 @@ def estimate(
     precision: str = "auto",
 ) -> Estimate:
     """What `run` would do. It selects the mentions and times a sample, but stores no vector and no space."""
-    return estimate_pooled(store, recipe or Recipe(), name, replace, device, precision)
+    from wordstill.distil.chains.running import estimate_recipe
+
+    recipe = recipe or Recipe()
+    if (chained := _name_if_chained(store.connection, recipe, name, replace)) is not None:
+        options: dict[str, Any] = {
+            "name": chained,
+            "replace": replace,
+            "device": device,
+            "precision": precision,
+        }
+        return estimate_recipe(store, DEFAULT, **options, **_changes(recipe))
+    return estimate_pooled(store, recipe, name, replace, device, precision)
+
+
+def _name_if_chained(connection: Connection, recipe: Recipe, name: str | None, replace: bool) -> str | None:
+    """The result's name if the default chain applies, and None for one encoding."""
+    if _is_one_encoding(recipe):
+        return None
+    corpus = find_corpus(connection, recipe.corpus)
+    selector = Selector(corpus, recipe)
+    if selector.check(connection):  # Topic vectors are what was asked for.
+        return None
+    name = default_name(corpus, selector) if name is None else name
+    stored = next((space.recipe for space in all_spaces(connection) if space.name == name), {})
+    if (
+        "encoding" in stored
+        and not replace
+        and stored == make_plan(connection, corpus, recipe, name).resolved
+    ):
+        log.info("%s is one encoding, as the default once was. --replace gives it today's default.", name)
+        return None
+    return name
+
+
+def _is_one_encoding(recipe: Recipe) -> bool:
+    return recipe.model is not None or recipe.encoding is not None
+
+
+def _changes(recipe: Recipe) -> dict[str, Any]:
+    given = {field.name: getattr(recipe, field.name) for field in fields(Recipe)}
+    return {key: value for key, value in given.items() if value != getattr(Recipe(), key)}
+
+
+def _selecting(corpus: Corpus, recipe: Recipe) -> Recipe:
+    """The step of a run that selects sentences."""
+    if _is_one_encoding(recipe):
+        return recipe
+    return first_selection(read_chain(for_language(DEFAULT, corpus.language)), _changes(recipe))
 
 
 def select(store: Store, word: str, recipe: Recipe | None = None) -> list[Row]:
@@ -47,6 +113,7 @@ def select(store: Store, word: str, recipe: Recipe | None = None) -> list[Row]:
     requirements.check_right_to_write(connection)
     mentions: list[Mention] = []
     with steady_corpus(connection, recipe.corpus) as corpus:
+        recipe = _selecting(corpus, recipe)
         selector = Selector(corpus, recipe)
         selector.check(connection)
         term = require_term(connection, corpus, word, selector.matching)

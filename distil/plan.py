@@ -10,7 +10,7 @@ from wordstill.db.corpora import LONGEST_NAME, Corpus, all_corpora
 from wordstill.db.errors import InputError
 from wordstill.distil import word_choice
 from wordstill.distil.encoder.coverage import default_model
-from wordstill.distil.encoder.encodings import Encoding, parse_encodings
+from wordstill.distil.encoder.encodings import Encoding, parse_encodings, split_at_template
 from wordstill.distil.encoder.files import ModelFiles, find_model
 from wordstill.distil.outputs import Output, Role
 from wordstill.distil.recipe import DEFAULT_LAYER, VOCABULARY_FIELDS, Recipe
@@ -61,7 +61,7 @@ def make_plan(
     has_topics = selector.check(connection)
     model = model_for(corpus, recipe)
     if naming is None:
-        naming = f"{corpus.name}-{selector.name}"[-LONGEST_NAME + 12 :]
+        naming = default_name(corpus, selector)
     wanted = _one_for_each_encoding(naming, recipe, model) if isinstance(naming, str) else naming
     if "token_pool" in selector.preparations and (len(wanted) > 1 or wanted[0].encoding.template):
         raise InputError(
@@ -79,6 +79,10 @@ def make_plan(
         for name, encoding, role in wanted
     ]
     return Plan(corpus, selector, model, topics.id if topics else None, outputs)
+
+
+def default_name(corpus: Corpus, selector: Selector) -> str:
+    return f"{corpus.name}-{selector.name}"[-LONGEST_NAME + 12 :]
 
 
 def model_for(corpus: Corpus, recipe: Recipe) -> ModelFiles:
@@ -103,7 +107,7 @@ def describe(resolved: Mapping[str, Any]) -> str:
 
 def _one_for_each_encoding(stem: str, recipe: Recipe, model: ModelFiles) -> list[Wanted]:
     encodings = encodings_of(recipe.encoding, model)
-    is_all = "all" in (recipe.encoding or "").partition("prompt:")[0].lower().replace(" ", "").split(",")
+    is_all = "all" in split_at_template(recipe.encoding or "")[0].lower().replace(" ", "").split(",")
     wanted = []
     for encoding in encodings:
         # The layers of `all` are intermediate spaces, and their mean takes the plain name.
@@ -122,6 +126,7 @@ def _resolve(corpus: Corpus, recipe: Recipe, selector: Selector, model: ModelFil
         "model_revision": model.revision,
         "strategy": "+".join(s.name if s.is_built_in else str(s.path) for s in selector.strategies),
         "strategy_sql": {s.name: s.sql for s in selector.strategies if not s.is_built_in} or None,
+        "varied": recipe.varied or None,
         "params": selector.parameters() or None,
     }
     if "pmi" not in selector.preparations:

@@ -66,8 +66,8 @@ def list_words(draft: Draft, terms: list[Term]) -> None:
     bulk.copy_rows(
         draft.connection,
         "wordstill.space_word",
-        {"space_id": "int4", "word": "text", "frequency": "int8"},
-        ((draft.id, term.text, term.frequency) for term in terms),
+        {"space_id": "int4", "word": "text", "frequency": "int8", "is_support": "bool"},
+        ((draft.id, term.text, term.frequency, term.is_support) for term in terms),
     )
     aliases = {alias: term.text for term in terms for alias in term.aliases}
     bulk.copy_rows(

@@ -14,7 +14,7 @@ MOST_WORDS_IN_A_SENTENCE = 32_767
 
 POOLINGS = ("mean", "normsum", "pc1")
 
-VOCABULARY_FIELDS = ("corpus", "words", "top", "include", "phrases", "forms", "plurals")
+VOCABULARY_FIELDS = ("corpus", "words", "top", "include", "phrases", "forms", "plurals", "support")
 SELECTION_FIELDS = (
     "strategy",
     "params",
@@ -25,11 +25,13 @@ SELECTION_FIELDS = (
     "pmi_floor",
     "pmi_cap",
     "pad",
+    "varied",
 )
 GRID_FIELDS = ("model", "strategy", "n", "pooling", "encoding")  # A recipe's file may list several of each.
 
 _BOUNDS = {
     "top": (1, 10**9),
+    "support": (0, 10**9),
     "n": (1, MOST_MENTIONS),
     "seed": (0, 2**63 - 1),
     "min_words": (0, MOST_WORDS_IN_A_SENTENCE),
@@ -41,7 +43,7 @@ _BOUNDS = {
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
-    """The fields are the options of `distil run`. None means that the default follows from the corpus."""
+    """The fields are the options of `distil run`. None leaves the choice to the corpus or the chain."""
 
     corpus: str | None = None
     words: Sequence[str] | None = None
@@ -51,6 +53,7 @@ class Recipe:
     forms: str | os.PathLike[str] | None = None
     plurals: bool = True
     ordinary_case: bool = True
+    support: int | None = None
     strategy: str = "pmi"
     params: Mapping[str, str | int | float] = dataclasses.field(default_factory=dict)
     n: int = 10
@@ -60,6 +63,7 @@ class Recipe:
     pmi_floor: int = 5
     pmi_cap: int = 2000
     pad: bool = True
+    varied: bool | None = None
     model: str | None = None
     encoding: str | None = None
     pooling: str | None = None

@@ -1,5 +1,6 @@
 """Run strategies: find spans, drop repeats, compose a+b, cut to n and pad."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -19,6 +20,8 @@ from wordstill.ingest.topic_models import current_topic_model
 
 TERMS_PER_BATCH = 100
 FEWEST_PARTNERS = 50
+MOST_OF_ONE_FORMULA = 2
+SEARCHED_FOR_VARIETY = 500
 
 _FROM_RECIPE = ("n", "seed", "min_words", "max_words", "pmi_floor", "pmi_cap")
 
@@ -111,7 +114,7 @@ class Selector:
 
     def _select_batch(self, connection: Connection, terms: dict[int, Term]) -> list[Mention]:
         chosen = {
-            term_id: _Chosen(term, self.recipe.n, self.corpus.language) for term_id, term in terms.items()
+            term_id: _Chosen(term, self.recipe, self.corpus.language) for term_id, term in terms.items()
         }
 
         def top_up(strategy: Strategy, short: list[int], *, padding: bool, **changes: int) -> None:
@@ -127,10 +130,12 @@ class Selector:
         if self.recipe.pad:
             if self._random not in self.strategies:
                 top_up(self._random, [key for key, word in chosen.items() if word.is_short], padding=True)
+            swamped = [key for key, word in chosen.items() if word.is_short and word.set_aside]
+            top_up(self._random, swamped, padding=True, n=self.recipe.n + SEARCHED_FOR_VARIETY)
             # A vector from sentences of the wrong length is better than none.
             empty = [key for key, word in chosen.items() if not word.mentions]
             top_up(self._random, empty, padding=True, min_words=0, max_words=MOST_WORDS_IN_A_SENTENCE)
-        return [mention for word in chosen.values() for mention in word.mentions.values()]
+        return [mention for word in chosen.values() for mention in word.finish()]
 
     def _run(
         self, connection: Connection, strategy: Strategy, term_ids: list[int], **changes: int
@@ -157,9 +162,11 @@ class Selector:
 class _Chosen:
     """One word's mentions: at most n, or n for each topic."""
 
-    def __init__(self, term: Term, n: int, language: str) -> None:
+    def __init__(self, term: Term, recipe: Recipe, language: str) -> None:
         self.mentions: dict[tuple[int | None, int], Mention] = {}
-        self._term, self._n, self._language = term, n, language
+        self._term, self._n, self._language = term, recipe.n, language
+        self.set_aside: list[tuple[Row, str, bool]] = []
+        self._formulas: Counter[str] | None = Counter() if recipe.varied else None
         self._by_topic: Counter[int | None] = Counter()
 
     @property
@@ -171,6 +178,11 @@ class _Chosen:
         topic = row["topic"]
         if self._by_topic[topic] >= self._n or (topic, row["hash"]) in self.mentions:
             return
+        if self._formulas is not None:
+            self._formulas[formula := _formula(row["text"])] += 1
+            if self._formulas[formula] > MOST_OF_ONE_FORMULA:
+                self.set_aside.append((row, strategy, padding))
+                return
         if span := self._term.find_in(row["text"], self._language, row["first_token"]):
             self._by_topic[topic] += 1
             place = (
@@ -185,3 +197,15 @@ class _Chosen:
             self.mentions[topic, row["hash"]] = Mention(
                 *place, topic, row["share"], row["sentence_id"], row["hash"]
             )
+
+    def finish(self) -> list[Mention]:
+        """Where nothing else was found, a repeated formula is better than a gap."""
+        self._formulas = None
+        for offered in self.set_aside:
+            self.offer(*offered)
+        return list(self.mentions.values())
+
+
+def _formula(sentence: str) -> str:
+    """What is left without names and numbers, which is all that tells generated stubs apart."""
+    return " ".join(word for word in re.findall(r"\w+", sentence) if word.isalpha() and not word[0].isupper())

@@ -186,6 +186,7 @@ def baseline(
         float | None, _setting("baseline", "sample", "Thin out words above this share.")
     ] = None,
     seed: Annotated[int | None, _setting("baseline", "seed", "With --jobs 1, it fixes the result.")] = None,
+    mentions: Annotated[int | None, _setting("baseline", "mentions", "The most to read of a word.")] = None,
     thesaurus: Thesaurus = True,
     replace: Replace = False,
     db: Db = None,
@@ -206,6 +207,7 @@ def baseline(
         "epochs": epochs,
         "negatives": negatives,
         "sample": sample,
+        "mentions": mentions,
         "seed": seed,
     }
     settings |= {"name": name, "replace": replace, "thesaurus": thesaurus}

@@ -91,7 +91,8 @@ class TokenVectors:
         ((missing, sentences),) = connection.execute(
             "SELECT count(*), coalesce(max(place), 0) FROM pg_temp.backlog"
         )
-        return Backlog(missing, missing if self.encodings[0].masked else sentences)
+        shares_passes = not self.encodings[0].masked and self.encodings[0].window is None
+        return Backlog(missing, sentences if shares_passes else missing)
 
     def encode(self, backlog: Backlog) -> int:
         """Return how many vectors were made."""

@@ -3,6 +3,7 @@
 import json
 import logging
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +34,8 @@ def resolve(corpus: Corpus, recipe: Recipe, matching: Matching) -> dict[str, Any
         resolved["top"] = recipe.top or vocabulary.default_size(corpus)
     else:
         resolved["words"] = _spellings(recipe.words)
+    if recipe.support:
+        resolved["support"] = recipe.support
     if included := _spellings(recipe.include):
         resolved["include"] = included
     if recipe.forms:
@@ -62,8 +65,9 @@ def terms(
         phrases = vocabulary.collocations(connection, corpus, max(len(words) // WORDS_PER_PHRASE, 20))
         log.info("Found %s%s.", counted(len(phrases), "phrase"), ": " + some_of(phrases) if phrases else "")
     found = vocabulary.resolve_vocabulary(connection, corpus, [*words, *sorted(asked), *phrases], matching)
+    support = _support(connection, corpus, found.terms, resolved.get("support", 0), matching)
     if keep_absent:
-        return found.terms + [Term(word[: limits.TITLE_CHARACTERS], ()) for word in found.absent]
+        return found.terms + support + [Term(word[: limits.TITLE_CHARACTERS], ()) for word in found.absent]
     if not found.terms:
         what = f"none of the listed words ({some_of(words, 5)})" if words else "no content word"
         raise InputError(f"The corpus {corpus.name} mentions {what}. Check --words and --corpus.")
@@ -72,7 +76,23 @@ def terms(
         log.warning("No mention in the corpus, for %s: %s.", *absent)
     if merged := [f"{form} as {word}" for form, word in found.merged.items() if form in asked]:
         log.info("Counted as another word: %s.", some_of(merged))
-    return found.terms
+    return found.terms + support
+
+
+def _support(
+    connection: Connection, corpus: Corpus, chosen: Sequence[Term], size: int, matching: Matching
+) -> list[Term]:
+    """The most frequent other words, to make the vocabulary up to `size`."""
+    if len(chosen) >= size:
+        return []
+    frequent = vocabulary.most_frequent_words(connection, corpus, size, matching.forms)
+    taken = {term.text for term in chosen} | {term.token_ids for term in chosen}
+    others = [
+        replace(term, is_support=True)
+        for term in vocabulary.resolve_vocabulary(connection, corpus, frequent, matching).terms
+        if taken.isdisjoint([term.text, term.token_ids])
+    ]
+    return others[: size - len(chosen)]
 
 
 def report_lost(wanted: Sequence[Term], placed: Collection[str]) -> None:

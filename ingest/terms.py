@@ -41,6 +41,7 @@ class Term:
     unseen: tuple[
         tuple[str, ...], ...
     ] = ()  # Folded forms that a definition may use, though the corpus does not.
+    is_support: bool = False  # Not asked for, but added to a small vocabulary for a step to learn from.
 
     @property
     def frequency(self) -> int:

@@ -12,7 +12,7 @@ from wordstill.db.corpora import LONGEST_NAME, check_name, find_corpus
 from wordstill.db.errors import InputError
 from wordstill.db.spaces import words_in
 from wordstill.distil.chains.reading import ENCODE, RUN_FIELDS, Chain, Step
-from wordstill.distil.encoder.encodings import Encoding
+from wordstill.distil.encoder.encodings import Encoding, split_at_template
 from wordstill.distil.outputs import Role
 from wordstill.distil.plan import encodings_of, model_for
 from wordstill.distil.recipe import GRID_FIELDS, SELECTION_FIELDS, VOCABULARY_FIELDS, Recipe, option_of
@@ -65,6 +65,11 @@ def expand(connection: Connection, chain: Chain, name: str | None, overrides: Se
     return builds
 
 
+def first_selection(chain: Chain, overrides: Settings) -> Recipe:
+    """The settings of a chain's first step, which must be one encoding."""
+    return Recipe(**_merged(chain.shared, chain.steps[0].settings, overrides))
+
+
 def _default_name(connection: Connection, chain: Chain, overrides: Settings) -> str:
     given = [overrides, *(step.settings for step in chain.steps), chain.shared]
     if all(step.inputs for step in chain.steps):
@@ -80,7 +85,9 @@ def _settings(step: Step, shared: Settings, overrides: Settings) -> Settings:
 def _takes(step: Step) -> set[str]:
     """Which options of `distil run` the step has."""
     if step.kind == ENCODE:
-        return set(RUN_FIELDS)
+        given = _listed(step.settings.get("encoding", ""))
+        is_prompt = all(name.startswith(("prompt:", "sentence:")) for name in given)
+        return set(RUN_FIELDS) - ({"encoding", *SELECTION_FIELDS} if is_prompt else set())
     seed = {"seed"} & resolve_settings(step.kind, step.method, {}).keys()
     return seed | set(VOCABULARY_FIELDS if step.kind == "baseline" else ())
 
@@ -104,6 +111,8 @@ def _merged(*layers: Settings) -> Settings:
         for given, outdone in (("words", "top"), ("top", "words")):
             if given in layer:
                 merged.pop(outdone, None)
+        if layer.get("strategy", merged.get("strategy")) != merged.get("strategy", layer.get("strategy")):
+            merged.pop("varied", None)  # It would change what the other strategy was asked to choose.
         summed = {"include": [*merged["include"], *layer.get("include", ())]} if "include" in merged else {}
         joined = {"params": {**merged["params"], **layer.get("params", {})}} if "params" in merged else {}
         merged |= layer | summed | joined
@@ -179,7 +188,7 @@ def _label(field: str, value: Any) -> str:
 def _labelled(encodings: list[Encoding]) -> dict[str, Encoding]:
     """Prompts are told apart by number."""
     distinct = list(dict.fromkeys(encodings))
-    prompts = [encoding for encoding in distinct if encoding.name.startswith("prompt:")]
+    prompts = [encoding for encoding in distinct if split_at_template(encoding.name)[1]]
     return {f"prompt{prompts.index(e) + 1}" if e in prompts else e.label: e for e in distinct}
 
 

@@ -22,6 +22,7 @@ from wordstill.ingest.spelling import did_you_mean, near_spellings
 BUILT_IN = Path(__file__).parent.parent / "recipes"
 LONGEST_RECIPE = 50_000_000  # A printed one lists its words.
 ENCODE = "encode"
+DEFAULT = "default"
 
 RUN_FIELDS = [field.name for field in fields(Recipe)]
 _RUN_KEYS = [*RUN_FIELDS, "words_of"]
@@ -63,6 +64,12 @@ def list_recipes(name: str | None = None) -> list[Row]:
         {"recipe": name, "summary": text.partition("\n")[0].removeprefix("# "), "toml": text}
         for name, text in texts.items()
     ]
+
+
+def for_language(name: str, language: str) -> str:
+    """A named recipe whose prompt is English has a twin for the other languages."""
+    twin = f"{name.lower()}-multilingual"
+    return twin if language != "en" and twin in named_recipes() else name
 
 
 def find_recipe(given: str | os.PathLike[str]) -> Path:
@@ -181,7 +188,7 @@ def _typed(key: str, value: Any) -> Any:
         kind = "a table such as { pool = 500 }"
     elif key in _TEXTS:
         fits, kind = isinstance(value, str) and "\0" not in value, "text in quotes"
-    elif isinstance(getattr(Recipe, key), bool):
+    elif key == "varied" or isinstance(getattr(Recipe, key), bool):
         fits, kind = isinstance(value, bool), "true or false"
     else:
         fits, kind = type(value) is int, "a whole number"

@@ -14,7 +14,7 @@ from wordstill.db.errors import InputError
 from wordstill.db.spaces import all_spaces, find_space, set_default
 from wordstill.db.store import Store
 from wordstill.distil.chains.expansion import Build, expand
-from wordstill.distil.chains.reading import ENCODE, Chain, read_chain
+from wordstill.distil.chains.reading import ENCODE, Chain, for_language, read_chain
 from wordstill.distil.outputs import Output
 from wordstill.distil.plan import Wanted, describe, make_plan
 from wordstill.distil.pooled import Estimate, RunReport, build_pooled, estimate_pooled
@@ -104,7 +104,7 @@ def _prepare(
     connection: Connection, source: Source, name: str | None, replace: bool, overrides: Settings
 ) -> tuple[list[Build], list[_Pass]]:
     """Resolve and announce every step, so that a fault in the last one stops the run before the first."""
-    chain = source if isinstance(source, Chain) else read_chain(source)
+    chain = _chain_of(connection, source, overrides)
     builds = expand(
         connection, chain, name, {key: value for key, value in overrides.items() if value is not None}
     )
@@ -122,6 +122,16 @@ def _prepare(
     for build in reversed(builds):
         Output(build.name, resolved[build.name], build.role).is_built(connection, replace=replace)
     return builds, passes
+
+
+def _chain_of(connection: Connection, source: Source, overrides: Settings) -> Chain:
+    if isinstance(source, Chain):
+        return source
+    chain = read_chain(source)
+    if isinstance(source, str) and for_language(source, "") != source:
+        twin = read_chain(for_language(source, find_corpus(connection, overrides.get("corpus")).language))
+        return Chain(chain.title, twin.steps, twin.shared)
+    return chain
 
 
 def _passes(builds: Sequence[Build]) -> list[_Pass]:

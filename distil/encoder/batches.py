@@ -30,7 +30,7 @@ class Encoded(NamedTuple):
 
 
 class Encoder:
-    """Reads several encodings from one pass. They must all be masked, or none."""
+    """Reads several encodings from one pass. They must agree on masking and on the window."""
 
     def __init__(
         self, files: ModelFiles, *encodings: Encoding, device: str = "auto", precision: str = "auto"
@@ -43,7 +43,10 @@ class Encoder:
     def encode(self, targets: Sequence[Target]) -> Iterator[Encoded]:
         """Yield batches in no set order. A target with no piece that the model knows is in none."""
         readers: dict[_Input, _Readers] = {}
-        for index, found in enumerate(self.model.pieces.find(targets, masked=self.encodings[0].masked)):
+        first = self.encodings[0]
+        for index, found in enumerate(
+            self.model.pieces.find(targets, masked=first.masked, window=first.window)
+        ):
             if found:
                 readers.setdefault(found.ids, []).append((index, found.positions))
         batches: list[list[_Input]] = []

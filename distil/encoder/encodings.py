@@ -20,24 +20,33 @@ class Encoding:
     masked: bool = False
     whole_sentence: bool = False
     template: str | None = None
+    window: int | None = None  # How many word pieces the model sees on each side of the word.
 
     @property
     def label(self) -> str:
         """For the name of a space."""
-        return "".join(self.name.split(":")[:2])
+        if self.template is not None and self.whole_sentence:
+            return "sentence-prompt"
+        return "".join(self.name.split(":")[:2]) + (f"-{self.window}" if self.window is not None else "")
 
     @property
     def key(self) -> str:
         """Keys token vectors, together with the text; so a prompt needs no key of its own."""
+        if self.whole_sentence:
+            return "sentence"
         return self.name if self.template is None or self.name == "input" else f"layer:{self.layers[0]}"
+
+
+def split_at_template(given: str) -> tuple[str, str]:
+    """The plain names in a list of encodings, and its prompt if it has one."""
+    found = re.search("prompt:|sentence:", given)
+    return (given[: found.start()], given[found.start() :]) if found else (given, "")
 
 
 def parse_encodings(given: str, model_layers: int) -> list[Encoding]:
     """Names with commas between. A prompt, which may hold commas itself, comes last."""
-    names, prompted, prompt = given.partition("prompt:")
-    listed = [name.strip().lower() for name in names.split(",") if name.strip()] + [prompted + prompt] * bool(
-        prompted
-    )
+    names, prompt = split_at_template(given)
+    listed = [name.strip().lower() for name in names.split(",") if name.strip()] + [prompt] * bool(prompt)
     every_layer = [*(f"layer:{layer}" for layer in range(model_layers + 1)), "avg"]
     expanded = [part for name in listed or [given] for part in (every_layer if name == "all" else [name])]
     return list(dict.fromkeys(parse_encoding(name, model_layers) for name in expanded))
@@ -57,22 +66,31 @@ def parse_encoding(name: str, model_layers: int) -> Encoding:
     }
     if name in fixed:
         return fixed[name]
-    found = re.fullmatch(r"(layer|iso):(\d{1,4})()", name) or re.fullmatch(
-        r"(prompt):(?:(\d{1,4}):)?(.+)", name
+    forms = (
+        r"(layer):(\d{1,4}):(\d{1,3})",
+        r"(layer|iso):(\d{1,4})()",
+        r"(prompt):(?:(\d{1,4}):)?(.+)",
+        r"(sentence):()(.+)",
     )
+    found = next(filter(None, (re.fullmatch(form, name) for form in forms)), None)
     if not found:
         raise InputError(
-            f"There is no encoding {name!r}. Choose {', '.join(fixed)}, all, layer:N, iso:N or prompt:TEXT."
+            f"There is no encoding {name!r}. Choose {', '.join(fixed)}, all, layer:N, layer:N:WINDOW, "
+            f"iso:N, prompt:TEXT or sentence:TEXT."
         )
-    kind, layer, template = found[1], int(found[2] or model_layers), found[3]
+    kind, layer, detail = found[1], int(found[2] or model_layers), found[3]
     if layer > model_layers:
         raise InputError(
             f"The model has layers 0 to {model_layers}, so there is no {name}. Choose one of them."
         )
-    if kind != "prompt":
+    if kind == "layer" and detail:
+        return Encoding(f"layer:{layer}:{int(detail)}", (layer,), window=int(detail))
+    if kind in ("layer", "iso"):
         return Encoding(f"{kind}:{layer}", (layer,), template="{}" if kind == "iso" else None)
-    if template.count("{}") != 1 or len(template) > 1000:
+    if detail.count("{}") != 1 or len(detail) > 1000:
         raise InputError(
             "A prompt is a short text with one {} for the word, as in 'prompt:another word for {}'."
         )
-    return Encoding(f"prompt:{layer}:{template}", (layer,), template=template)
+    if kind == "sentence":
+        return Encoding(name, top, whole_sentence=True, template=detail)
+    return Encoding(f"prompt:{layer}:{detail}", (layer,), template=detail)

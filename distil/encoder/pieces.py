@@ -43,7 +43,9 @@ class PieceFinder:
         self._opening, self._closing = probe.ids[: inner[0]], probe.ids[inner[-1] + 1 :]
         self._room = longest - len(self._opening) - len(self._closing)
 
-    def find(self, targets: Sequence[Target], *, masked: bool) -> list[Pieces | None]:
+    def find(
+        self, targets: Sequence[Target], *, masked: bool, window: int | None = None
+    ) -> list[Pieces | None]:
         """None where the target has no piece that the model knows."""
         if masked and self._mask is None:
             raise ModelError("The model has no mask token. Choose another --encoding, such as last.")
@@ -52,7 +54,9 @@ class PieceFinder:
         split = {
             sentence: (found.ids, found.offsets) for sentence, found in zip(sentences, encoded, strict=True)
         }
-        return [self._assemble(self._parts(target, *split[target.sentence]), masked) for target in targets]
+        return [
+            self._assemble(self._parts(target, *split[target.sentence]), masked, window) for target in targets
+        ]
 
     def whole(self, sentences: Sequence[str]) -> list[tuple[int, ...]]:
         """The input for each sentence, cut to the model's length."""
@@ -88,8 +92,10 @@ class PieceFinder:
             else [self._unknown if id_ in self._special else id_ for id_ in ids]
         )
 
-    def _assemble(self, parts: _Parts, masked: bool) -> Pieces | None:
+    def _assemble(self, parts: _Parts, masked: bool, window: int | None) -> Pieces | None:
         before, at, after = map(self._without_specials, parts)
+        if window is not None:
+            before, after = before[max(len(before) - window, 0) :], after[:window]
         if masked and at:
             at = [self._mask]
         at = at[: self._room]

@@ -22,12 +22,21 @@ class Alignment:
     words: list[str]
     spellings: list[list[str | None]]
 
+    @property
+    def shared(self) -> list[int]:
+        """The places of the words that every space has."""
+        return [place for place, spelt in enumerate(zip(*self.spellings, strict=True)) if None not in spelt]
+
     def vectors(self, connection: Connection) -> list[Matrix]:
         """One matrix for each space, with zeros for the words that it lacks."""
         return [
             read_vectors(connection, space, list(filter(None, spelt))).of([word or "" for word in spelt])
             for space, spelt in zip(self.spaces, self.spellings, strict=True)
         ]
+
+    def only(self, places: Sequence[int]) -> "Alignment":
+        spellings = [[spelt[place] for place in places] for spelt in self.spellings]
+        return Alignment(self.spaces, [self.words[place] for place in places], spellings)
 
     def hand_down(self, draft: Draft) -> None:
         """Give the draft its words, with their frequencies, other spellings and evidence.
@@ -66,26 +75,31 @@ def align(connection: Connection, spaces: Sequence[Space], *, keep_all: bool) ->
             for word, *spelt in zip(vocabularies[number], *known, strict=True)
             if word not in matched and not any(spelt)
         ]
-    spellings = [_each_once(words, spellings_in(connection, space, words)) for space in spaces]
-    shared = [place for place, spelt in enumerate(zip(*spellings, strict=True)) if None not in spelt]
-    if not shared:
-        raise InputError(
-            f"The spaces {', '.join(space.name for space in spaces)} share no word. "
-            "Build them on the same words, with --words-of."
-        )
+    aligned = align_to(connection, spaces, words)
     if not keep_all:
-        words = [words[place] for place in shared]
-        spellings = [[spelt[place] for place in shared] for spelt in spellings]
-    for space, vocabulary, spelt in zip(spaces, vocabularies, spellings, strict=True):
+        aligned = aligned.only(aligned.shared)
+    for space, vocabulary, spelt in zip(spaces, vocabularies, aligned.spellings, strict=True):
         used = set(spelt)
         if dropped := [word for word in vocabulary if word not in used]:
             sizes = counted(len(dropped), "word"), space.name, some_of(dropped)
             reason = "are other spellings of kept words" if keep_all else "another space lacks"
             log.warning("Dropped %s of %s that %s: %s.", *sizes[:2], reason, sizes[2])
-        if lacking := [word for word, spelling in zip(words, spelt, strict=True) if spelling is None]:
+        if lacking := [word for word, spelling in zip(aligned.words, spelt, strict=True) if spelling is None]:
             sizes = space.name, counted(len(lacking), "word"), some_of(lacking)
             log.info("%s lacks %s, placed by the others alone: %s.", *sizes)
-    return Alignment(spaces, words, spellings)
+    return aligned
+
+
+def align_to(connection: Connection, spaces: Sequence[Space], words: list[str]) -> Alignment:
+    aligned = Alignment(
+        spaces, words, [_each_once(words, spellings_in(connection, space, words)) for space in spaces]
+    )
+    if not aligned.shared:
+        raise InputError(
+            f"The spaces {', '.join(space.name for space in spaces)} share no word. "
+            "Build them on the same words, with --words-of."
+        )
+    return aligned
 
 
 def _each_once(words: Sequence[str], spellings: Sequence[str | None]) -> list[str | None]:

@@ -11,9 +11,11 @@ from wordstill.distil import word_choice
 from wordstill.distil.outputs import Output, Role
 from wordstill.distil.pooling import list_words
 from wordstill.distil.recipe import VOCABULARY_FIELDS, Recipe
+from wordstill.distil.steps.contexts import count_vectors
 from wordstill.distil.steps.derived import StepReport, name_after, store_vectors
 from wordstill.distil.steps.settings import Settings, resolve_settings
 from wordstill.distil.steps.token_stream import TokenStream
+from wordstill.ingest.terms import Term
 
 
 def baseline(
@@ -39,8 +41,6 @@ def resolve_baseline(corpus: Corpus, method: str | None, given: Settings) -> Set
 def build_baseline(
     store: Store, name: str | None, method: str | None, given: Settings, role: Role, *, replace: bool
 ) -> StepReport:
-    from wordstill.distil.steps.word2vec import train
-
     connection, recipe = store.connection, _word_choice(given)
     with ExitStack() as held:
         corpus = held.enter_context(steady_corpus(connection, recipe.corpus))
@@ -52,18 +52,22 @@ def build_baseline(
         if built := not output.is_built(connection, replace=replace):
             draft = held.enter_context(draft_space(connection, output.name, settings, corpus.id))
             terms = word_choice.terms(connection, corpus, settings, word_choice.matching_of(recipe))
-            stream = TokenStream(connection, corpus, terms, plurals=recipe.plurals)
-            values = train(stream, len(terms), settings, store.jobs)
-            rows = [row for row, vector in enumerate(values) if vector.any()]
-            placed = [terms[row] for row in rows]
-            word_choice.report_lost(terms, {term.text for term in placed})
-            list_words(draft, placed)
-            output.publish(
-                store, draft, store_vectors(draft, Vectors([t.text for t in placed], values[rows]))
-            )
+            list_words(draft, terms)
+            output.publish(store, draft, store_vectors(draft, _vectors(store, corpus, terms, settings)))
         else:
             built = output.complete(store)
     return StepReport(output.name, built, find_space(connection, output.name).words)
+
+
+def _vectors(store: Store, corpus: Corpus, terms: list[Term], settings: Settings) -> Vectors:
+    if settings["method"] == "counts":
+        values = count_vectors(store, corpus, terms, settings)
+    else:
+        from wordstill.distil.steps.word2vec import train
+
+        stream = TokenStream(store.connection, corpus, terms, plurals=settings["plurals"])
+        values = train(stream, len(terms), settings, store.jobs)
+    return Vectors([term.text for term in terms], values)
 
 
 def _word_choice(given: Settings) -> Recipe:

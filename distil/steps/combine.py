@@ -6,12 +6,13 @@ from typing import Any
 
 from wordstill.db.errors import InputError
 from wordstill.db.matrices import Matrix, Vectors
-from wordstill.db.spaces import Draft, Space
+from wordstill.db.spaces import Draft, Space, words_in
 from wordstill.db.store import Store
 from wordstill.distil.methods import linear
 from wordstill.distil.methods.blend import fit_blend
+from wordstill.distil.methods.grounding import fit_grounding
 from wordstill.distil.outputs import Role
-from wordstill.distil.steps.alignment import align
+from wordstill.distil.steps.alignment import align, align_to
 from wordstill.distil.steps.derived import StepReport, derive, name_after, store_vectors
 from wordstill.distil.steps.settings import Settings, own_settings, resolve_settings
 from wordstill.distil.steps.transforms import Transform, store_transform
@@ -39,8 +40,9 @@ def resolve_combination(inputs: int, method: str | None, given: Settings) -> Set
     settings = resolve_settings("combine", method, given)
     if inputs < 2:
         raise InputError("Combining needs two or more spaces. `query spaces` lists them.")
-    if "weights" in settings and (len(settings["weights"]) != inputs or not any(settings["weights"])):
-        raise InputError(f"--weights needs one number for each of the {inputs} spaces, not all of them 0.")
+    weighed, whose = (inputs - 1, "model's ") if settings["method"] == "ground" else (inputs, "")
+    if "weights" in settings and (len(settings["weights"]) != weighed or not any(settings["weights"])):
+        raise InputError(f"--weights needs one number for each of the {whose}spaces ({weighed}), not all 0.")
     if settings.get("head", 0) > inputs:
         raise InputError(f"--head counts the spaces, so it can be {inputs} at most.")
     if settings["method"] == "blend" and inputs != 2:
@@ -59,12 +61,30 @@ def build_combination(
 
 
 def _fill(store: Store, draft: Draft, parents: Sequence[Space], settings: Settings) -> int:
+    if settings["method"] == "ground":
+        return _ground(draft, parents, settings)
     aligned = align(store.connection, parents, keep_all=settings.get("missing") == "keep")
     inputs = aligned.vectors(store.connection)
     transform = _fit(inputs, settings)
     store_transform(draft, transform)
     aligned.hand_down(draft)
     return store_vectors(draft, Vectors(aligned.words, transform(inputs)))
+
+
+def _ground(draft: Draft, parents: Sequence[Space], settings: Settings) -> int:
+    """The corpus's space has the say on the words. Those that were only support are left out afterwards."""
+    connection = draft.connection
+    aligned = align_to(connection, parents, words_in(connection, parents[-1].name))
+    weights = settings.get("weights", [1] * (len(parents) - 1))
+    transform, values = fit_grounding(
+        aligned.vectors(connection), weights, **own_settings(settings, "weights")
+    )
+    store_transform(draft, transform)
+    listed = "SELECT word FROM wordstill.space_word WHERE space_id = %s AND is_support"
+    support = {word for (word,) in connection.execute(listed, [parents[-1].id])}
+    rows = [row for row, word in enumerate(aligned.words) if word not in support]
+    (kept := aligned.only(rows)).hand_down(draft)
+    return store_vectors(draft, Vectors(kept.words, values[rows]))
 
 
 def _fit(inputs: list[Matrix], settings: Settings) -> Transform:

@@ -58,8 +58,14 @@ METHODS: dict[str, dict[str, Settings]] = {
             "seed": 0,
         },
         "blend": {"keep": 0.75, "low": 0.2, "high": 0.35, "ridge": 1.0, "missing": "keep"},
+        "ground": {"weights": None, "dimensions": 512, "ridge": 1.0},
     },
-    "baseline": {"skipgram": _WORD2VEC, "cbow": _WORD2VEC, "fasttext": _WORD2VEC},
+    "baseline": {
+        "skipgram": _WORD2VEC,
+        "cbow": _WORD2VEC,
+        "fasttext": _WORD2VEC,
+        "counts": {"dimensions": 600, "mentions": 2000, "seed": 0},
+    },
     "fuse": {"combsum": {"depth": 100}, "borda": {"depth": 100}, "rrf": {"depth": 100}},
 }
 
@@ -89,6 +95,7 @@ _NUMBERS = {
     "keep": _Number(0.0, 1.0),
     "low": _Number(-1.0, 1.0),
     "margin": _Number(0.0, 2.0),
+    "mentions": _Number(1, 1_000_000),
     "min_count": _Number(1, 10**9),
     "negatives": _Number(1, 1000),
     "neighbours": _Number(1, 1000),

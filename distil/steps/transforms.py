@@ -1,6 +1,7 @@
 """Store what a step learned, and load it to place further words."""
 
 import io
+from collections.abc import Iterator
 from dataclasses import fields
 from typing import Any
 
@@ -11,18 +12,15 @@ from wordstill.db.errors import NotFound
 from wordstill.db.spaces import Draft, find_space
 from wordstill.db.store import Store
 from wordstill.distil.methods.blend import Blend
+from wordstill.distil.methods.grounding import Grounding
 from wordstill.distil.methods.linear import LinearMap
 
-Transform = LinearMap | Blend
+Transform = LinearMap | Blend | Grounding
 
 
 def store_transform(draft: Draft, transform: Transform) -> None:
     """Each field is one array. Their names are thus part of the store's format."""
-    rows = (
-        (draft.id, field.name, _as_npy(value))
-        for field in fields(transform)
-        if (value := getattr(transform, field.name)) is not None
-    )
+    rows = ((draft.id, name, _as_npy(value)) for name, value in _arrays(transform))
     columns = {"space_id": "int4", "name": "text", "content": "bytea"}
     bulk.copy_rows(draft.connection, "wordstill.transform", columns, rows)
 
@@ -39,7 +37,20 @@ def load_transform(store: Store, space: str | None = None) -> Transform:
             f"The space {found.name} has no transform. Only `distil combine` and the linear methods of "
             "`distil refine` learn one."
         )
+    if found.recipe["method"] == "ground":
+        for part in ("model", "corpus", "result"):
+            own = [name for name in values if name.startswith(f"{part}.")]
+            values[part] = LinearMap(**{name.partition(".")[2]: values.pop(name) for name in own})
+        return Grounding(**values)
     return Blend(**values) if found.recipe["method"] == "blend" else LinearMap(**values)
+
+
+def _arrays(transform: Transform) -> Iterator[tuple[str, Any]]:
+    for field in fields(transform):
+        if isinstance(value := getattr(transform, field.name), LinearMap):
+            yield from ((f"{field.name}.{name}", array) for name, array in _arrays(value))
+        elif value is not None:
+            yield field.name, value
 
 
 def _as_npy(value: Any) -> bytes:

@@ -1,6 +1,9 @@
 -- Files of vectors give no frequencies, but list the most frequent word first.
 ALTER TABLE wordstill.space_word ADD position integer;
 
+-- Such a word was not asked for, and is there for a later step to learn from.
+ALTER TABLE wordstill.space_word ADD is_support boolean NOT NULL DEFAULT false;
+
 -- What a step learned, so that it can place a word that it has not seen.
 CREATE TABLE wordstill.transform (
     space_id integer NOT NULL REFERENCES wordstill.space ON DELETE CASCADE,

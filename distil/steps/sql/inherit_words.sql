@@ -1,7 +1,8 @@
 -- List the aligned words in :space. A word's frequency comes from the first input that gives one.
 WITH listed AS (
-    INSERT INTO wordstill.space_word (space_id, word, frequency, position)
-    SELECT DISTINCT ON (aligned.word) :space, aligned.word, frequency, place
+    INSERT INTO wordstill.space_word (space_id, word, frequency, position, is_support)
+    SELECT DISTINCT ON (aligned.word) :space, aligned.word, frequency, place,
+           bool_and(is_support) OVER (PARTITION BY aligned.word)
     FROM pg_temp.aligned
     JOIN wordstill.space_word AS parent ON parent.space_id = parent_id AND parent.word = spelling
     ORDER BY aligned.word, frequency IS NULL, input

@@ -1,0 +1,94 @@
+"""Ground a language model's vectors in a corpus, trusting the model only as far as the corpus bears it out.
+
+Ridge regression predicts each word's model vector from its corpus vector, with the word itself left out. The
+length of a prediction says how well it should agree with the model, if the model knows the word. If the model
+has only spelling to go by, they should not agree at all. Bayes' rule weighs the two, so a word with little
+evidence stays with the model.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from wordstill.db.matrices import Matrix, unit
+from wordstill.distil.methods import linear
+from wordstill.distil.methods.linear import LinearMap
+
+FEWEST_WORDS_TO_CENTRE = 10  # Centring leaves two words opposite, and one as nothing.
+MODEL_WHITENING = 0.2
+# The spread of the cosine between a prediction and the model, and its growth with the expected cosine.
+SPREAD, SPREAD_GROWTH = 0.07, 0.12
+ODDS_OF_KNOWING = 3  # Low, since trusting mere spelling costs more than doubting a known word.
+PREDICTION_WEIGHT = 0.4  # For a known word, beside the model's 1. A prediction's length is about a half.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Grounding:
+    """Its inputs are one or more spaces of a model, then one of the corpus."""
+
+    model: LinearMap
+    corpus: LinearMap
+    mapping: Matrix  # From the corpus's space to the model's.
+    calibration: float  # The expected cosine, for each unit of a prediction's length.
+    result: LinearMap
+
+    def __call__(self, inputs: Sequence[Matrix]) -> Matrix:
+        """For words that it was not fitted on."""
+        model, corpus = unit(self.model(inputs[:-1])), self.corpus(inputs[-1:])
+        predicted = corpus @ self.mapping
+        trust, expected = _trust(model, predicted, self.calibration)
+        return unit(self.result([_mixed(model, corpus, predicted, trust, expected)]))
+
+
+def fit_grounding(
+    inputs: Sequence[Matrix], weights: Sequence[float], *, dimensions: int, ridge: float
+) -> tuple[Grounding, Matrix]:
+    """Also return the words' vectors. A word would vouch for itself if the transform were applied to it."""
+    is_large = len(inputs[0]) >= FEWEST_WORDS_TO_CENTRE
+    joining = linear.concatenation(inputs[:-1], weights, normalise=True, centre=is_large)
+    to_model = linear.projection(joining, inputs[:-1], dimensions, centre=is_large, whitening=MODEL_WHITENING)
+    to_corpus = linear.concatenation(inputs[-1:], [1], normalise=True, centre=True)
+    model, corpus = unit(to_model(inputs[:-1])), to_corpus(inputs[-1:])
+    trust = model.any(axis=1).astype(np.float32)
+    for _ in range(2):  # The second map is not misled by the words that the first found unknown.
+        mapping, unaided = _ridge(corpus, model, trust, ridge)
+        lengths, cosines = np.linalg.norm(unaided, axis=1), _cosines(model, unaided)
+        calibration = max(float((trust * lengths) @ cosines / max((trust * lengths) @ lengths, 1e-9)), 0)
+        trust, expected = _trust(model, unaided, calibration)
+    mixed = _mixed(model, corpus, corpus @ mapping, trust, expected)
+    result = linear.projection(LinearMap(), [mixed], dimensions, centre=False)
+    grounding = Grounding(
+        model=to_model, corpus=to_corpus, mapping=mapping, calibration=calibration, result=result
+    )
+    return grounding, unit(result([mixed]))
+
+
+def _ridge(corpus: Matrix, model: Matrix, weights: Matrix, ridge: float) -> tuple[Matrix, Matrix]:
+    """The map, and each word's prediction by the map that the other words alone would give."""
+    weighted = corpus * weights[:, None]
+    inverse = np.linalg.inv((weighted.T @ corpus).astype(np.float64) + ridge * np.eye(corpus.shape[1]))
+    solved = weighted @ inverse.astype(np.float32)
+    mapping, leverage = solved.T @ model, np.einsum("ij,ij->i", solved, corpus)[:, None]
+    return mapping, (corpus @ mapping - leverage * model) / (1 - leverage).clip(min=1e-6)
+
+
+def _trust(model: Matrix, predicted: Matrix, calibration: float) -> tuple[Matrix, Matrix]:
+    """The probability that the model knows each word, and the cosine to expect if it does."""
+    expected = (calibration * np.linalg.norm(predicted, axis=1)).clip(max=1)
+    cosines, spread = _cosines(model, predicted).clip(min=0), SPREAD + SPREAD_GROWTH * expected
+    evidence = ((cosines / SPREAD) ** 2 - ((cosines - expected) / spread) ** 2) / 2 - np.log(spread / SPREAD)
+    return (expit(evidence + np.log(ODDS_OF_KNOWING)) * model.any(axis=1)).astype(np.float32), expected
+
+
+def _mixed(model: Matrix, corpus: Matrix, predicted: Matrix, trust: Matrix, expected: Matrix) -> Matrix:
+    known = unit(model + PREDICTION_WEIGHT * predicted)
+    placed = unit(trust[:, None] * known + (1 - trust[:, None]) * unit(predicted))
+    # The corpus's own vector follows, with what the map loses. It weighs as much as it can be relied on.
+    return unit(np.hstack([placed, (trust * expected + 1 - trust)[:, None] * corpus]))
+
+
+def _cosines(first: Matrix, second: Matrix) -> Matrix:
+    cosines: Matrix = np.einsum("ij,ij->i", first, unit(second))
+    return cosines
