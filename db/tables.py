@@ -6,7 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 from pgvector.sqlalchemy import HALFVEC, VECTOR
-from sqlalchemy import REAL, BigInteger, Boolean, DateTime, Integer, SmallInteger, Text, Uuid
+from sqlalchemy import REAL, BigInteger, Boolean, DateTime, Double, Integer, SmallInteger, Text, Uuid
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 
 from wordstill.db.connection import Connection
@@ -151,6 +151,15 @@ document_topic = _table("document_topic", "document_id", document_id=BigInteger,
 topic_vector = _table(
     "topic_vector", "space_id word topic", _refers("space_id", "space"), nullable="share",
     space_id=Integer, word=Key, topic=SmallInteger, share=REAL, embedding=HALFVEC(),
+)
+evaluation = _table(
+    "evaluation", "id", id=Integer, evaluated_at=Moment, task=Text, space=Key, settings=JSONB, recipe=JSONB,
+)
+evaluation_score = _table(
+    "evaluation_score", "evaluation_id dataset group metric", _refers("evaluation_id", "evaluation"),
+    nullable="value low high p note",
+    evaluation_id=Integer, dataset=Text, group=Text, metric=Text, value=Double, low=Double, high=Double,
+    items=Integer, coverage=Double, p=Double, note=Text,
 )
 # fmt: on
 
