@@ -1,6 +1,8 @@
 from .analogies import analogy as analogy
 from .comparison import compare as compare
 from .comparison import most_changed as most_changed
+from .evaluation.running import benchmark_words as benchmark_words
+from .evaluation.running import evaluate as evaluate
 from .exports.formats import ExportFormat as ExportFormat
 from .exports.keyed import keyed_vectors as keyed_vectors
 from .exports.saving import Exported as Exported

@@ -13,6 +13,7 @@ from wordstill.db.output import Format, print_rows, printable
 from wordstill.db.store import open_store
 from wordstill.distil.options import PmiCap, PmiFloor
 from wordstill.distil.recipe import Recipe
+from wordstill.query.cli_evaluate import evaluate
 from wordstill.query.cli_export import export
 
 app = new_app("Look words up.")
@@ -135,6 +136,7 @@ def compare(
 
 
 app.command()(export)
+app.command()(evaluate)
 
 
 @app.command()

@@ -1,0 +1,56 @@
+"""The known benchmarks: where each lies in a folder of them, and who publishes it."""
+
+from typing import NamedTuple
+
+from wordstill.ingest.files.download import Checksum
+from wordstill.query.evaluation.settings import Task
+
+
+class Benchmark(NamedTuple):
+    """If `url` is an archive, `members` are the files of it that make up the folder `path`."""
+
+    task: Task
+    name: str
+    path: str
+    url: str | None = None
+    members: tuple[str, ...] = ()
+    checksum: Checksum | None = None
+    by_default: bool = True
+
+
+_VECTO = "https://raw.githubusercontent.com/vecto-ai/word-benchmarks/222317b3369de74c97720a2fdc40afbefe0c28ed"
+
+
+def _from_vecto(task: Task, folder: str, *names: str) -> list[Benchmark]:
+    return [
+        Benchmark(task, name, f"{folder}/{name}.csv", f"{_VECTO}/word-{folder}/monolingual/en/{name}.csv")
+        for name in names
+    ]
+
+
+BENCHMARKS = [
+    Benchmark(
+        Task.THESAURUS,
+        "wordnet",
+        "wordnet",
+        "https://wordnetcode.princeton.edu/3.0/WNdb-3.0.tar.gz",
+        ("dict/data.noun", "dict/index.noun"),
+    ),
+    Benchmark(
+        Task.SIMILARITY,
+        "simlex-999",
+        "similarity/SimLex-999",
+        "https://fh295.github.io/SimLex-999.zip",
+        ("SimLex-999/SimLex-999.txt",),
+        Checksum("sha256", "30f40eb18f41b08b65dfbc328f473e8b69ba444b1c9d053c1adde2324fc76315"),
+    ),
+    *_from_vecto(
+        Task.SIMILARITY, "similarity", "wordsim353-sim", "semeval17", "wordsim353-rel", "men", "mturk-771"
+    ),
+    *_from_vecto(Task.CATEGORISATION, "categorization", "ap", "battig"),
+    Benchmark(Task.CLASSIFICATION, "mcrae", "classification/mcrae"),
+    *(
+        Benchmark(Task.CLASSIFICATION, name, f"classification/{name}", by_default=False)
+        for name in ("wordnet-supersenses", "babelnet-domains")
+    ),
+]

@@ -1,0 +1,80 @@
+"""Lexical classification on published splits (Wang 2023)."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordstill.db.connection import Connection, Row
+from wordstill.db.spaces import Space
+from wordstill.query.evaluation.classifier import Examples
+from wordstill.query.evaluation.contenders import contenders
+from wordstill.query.evaluation.datasets import Dataset
+from wordstill.query.evaluation.gold_files import SPLITS, read_splits
+from wordstill.query.evaluation.properties import Property, score_properties, share_words
+from wordstill.query.evaluation.settings import Settings
+from wordstill.query.evaluation.shared_words import SharedWords, frequencies_of
+
+BAND_STARTS = (0, 21, 51, 101, 301, 501)
+
+Labelled = list[tuple[str, bool]]
+
+
+def words(dataset: Dataset) -> set[str]:
+    return _words(read_splits(dataset.path))
+
+
+def _words(splits: dict[str, dict[str, Labelled]]) -> set[str]:
+    return {word for parts in splits.values() for part in parts.values() for word, _ in part}
+
+
+def score(
+    connection: Connection, spaces: Sequence[Space], datasets: Sequence[Dataset], settings: Settings
+) -> list[Row]:
+    entered, rows = contenders(connection, spaces, settings), []
+    for dataset in datasets:
+        splits = read_splits(dataset.path)
+        shared = share_words(connection, entered, listed := _words(splits))
+        properties = [
+            Property(*(_examples(parts[name], shared) for name in SPLITS)) for parts in splits.values()
+        ]
+        rows += score_properties(
+            connection,
+            entered,
+            shared,
+            properties if settings.leak else list(map(without_leak, properties)),
+            settings,
+            dataset=dataset.name,
+            listed=len(splits),
+            coverage=len(shared.rows) / len(listed),
+            bands=_bands(frequencies_of(connection, shared.spellings)),
+        )
+    return rows
+
+
+def _examples(labelled: Labelled, shared: SharedWords) -> Examples:
+    kept = [(shared.rows[word], label) for word, label in labelled if word in shared.rows]
+    table = np.array(kept, dtype=np.int64).reshape(-1, 2)
+    return Examples(table[:, 0].copy(), table[:, 1].astype(bool))
+
+
+def without_leak(original: Property) -> Property:
+    """The test words stay as published, and leave the other splits. Validation words leave training."""
+
+    def less(examples: Examples, *later: Examples) -> Examples:
+        kept = ~np.isin(examples.rows, np.concatenate([other.rows for other in later]))
+        return Examples(examples.rows[kept], examples.labels[kept])
+
+    train, valid, test = original
+    return Property(less(train, valid, test), less(valid, test), test)
+
+
+def _bands(frequencies: list[int] | None) -> dict[str, NDArray[np.bool_]]:
+    if frequencies is None:
+        return {}
+    counts = np.array(frequencies)
+    bands = {
+        f"frequency {low}-{end - 1}": (low <= counts) & (counts < end) for low, end in pairwise(BAND_STARTS)
+    }
+    return bands | {f"frequency {BAND_STARTS[-1]}+": counts >= BAND_STARTS[-1]}

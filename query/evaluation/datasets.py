@@ -1,0 +1,82 @@
+"""Turn --data and --dataset into the files to score."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from wordstill.db.errors import InputError
+from wordstill.ingest.files.streams import COMPRESSION_SUFFIXES, require_readable
+from wordstill.ingest.lexicons.wordnet import wordnet_folder
+from wordstill.query.evaluation.catalogue import BENCHMARKS, Benchmark
+from wordstill.query.evaluation.fetching import fetch
+from wordstill.query.evaluation.settings import Task
+
+SYSTEM_WORDNET = Path("/usr/share/wordnet")
+
+_ONE_FILE_EACH = (Task.THESAURUS, Task.SIMILARITY, Task.CATEGORISATION)
+_TABLES = (".csv", ".tsv", ".txt", *COMPRESSION_SUFFIXES)
+
+
+class Dataset(NamedTuple):
+    name: str
+    path: Path
+    is_known: bool = True  # As against the user's own.
+
+
+def find_datasets(task: Task, data: str | os.PathLike[str] | None, names: Sequence[str]) -> list[Dataset]:
+    known = {benchmark.name: benchmark for benchmark in BENCHMARKS if benchmark.task is task}
+    if data is None:
+        chosen = _choose(list(known), names, known)
+        if not names:  # Those with no address are not asked for, unless the task has no other.
+            chosen = [name for name in chosen if known[name].url] or chosen
+        return [Dataset(name, _installed(known[name]) or fetch(known[name])) for name in chosen]
+    path = require_readable(Path(data).expanduser())
+    if task is Task.THESAURUS and (folder := wordnet_folder(path)):
+        found = [Dataset("wordnet", folder)]
+    else:
+        found = [Dataset(name, at) for name, one in known.items() if (at := _place_of(one, path))]
+    if not found and task is Task.THESAURUS and any((path / one.path).exists() for one in BENCHMARKS):
+        return find_datasets(task, None, names)  # A folder of benchmarks seldom holds WordNet.
+    by_name = {dataset.name: dataset for dataset in found or _own(task, path)}
+    return [by_name[name] for name in _choose(list(by_name), names, known)]
+
+
+def _choose(present: list[str], wanted: Sequence[str], known: dict[str, Benchmark]) -> list[str]:
+    folded = {name.lower(): name for name in present}
+    for name in wanted:
+        if name.lower() not in folded:
+            raise InputError(f"There is no dataset {name!r} here. Choose from: {', '.join(present)}.")
+    if wanted:
+        return list(dict.fromkeys(folded[name.lower()] for name in wanted))
+    return [name for name in present if name not in known or known[name].by_default] or present
+
+
+def _installed(benchmark: Benchmark) -> Path | None:
+    if benchmark.name != "wordnet":
+        return None
+    places = filter(None, [os.environ.get("WNSEARCHDIR"), SYSTEM_WORDNET])
+    return next(filter(None, (wordnet_folder(Path(place)) for place in places)), None)
+
+
+def _place_of(benchmark: Benchmark, path: Path) -> Path | None:
+    """`path` may be the benchmark, a file of it, or any folder on the way down to it."""
+    parts = Path(benchmark.path).parts
+    if path.resolve().name in (parts[-1], *(Path(member).name for member in benchmark.members)):
+        return path
+    below = (path.joinpath(*parts[start:]) for start in range(len(parts)))
+    return next((place for place in below if place.exists()), None)
+
+
+def _own(task: Task, path: Path) -> list[Dataset]:
+    if not path.is_dir() or task not in _ONE_FILE_EACH:
+        return [Dataset(path.resolve().name.partition(".")[0] or path.name, path, False)]
+    files = [
+        file
+        for file in sorted(path.iterdir())
+        if file.suffix.lower() in _TABLES and not file.name.upper().startswith(("README", "LICEN", "."))
+    ]
+    if not files:
+        raise InputError(f"{path} holds no data for {task}. Give a file, or a folder of .csv or .txt files.")
+    are_distinct = len({"mean", *(file.stem for file in files)}) > len(files)  # `mean` names a row.
+    return [Dataset(file.stem if are_distinct else file.name, file, False) for file in files]

@@ -1,0 +1,157 @@
+"""Read people's judgements: scored pairs, synonyms, categories and split lists."""
+
+import re
+from collections import defaultdict
+from pathlib import Path
+from typing import NamedTuple
+
+from wordstill.db.errors import InputError
+from wordstill.ingest.files.decoding import read_text, split_lines
+from wordstill.ingest.files.delimited import Line, Table, plain_name, read_table
+from wordstill.ingest.files.pairs import read_pairs
+from wordstill.ingest.terms import spelling_of
+
+SPLITS = ("train", "valid", "test")
+
+_SCORES = ("score", "similarity", "relatedness", "sim", "simlex999", "rating", "human (mean)", "mean")
+_FIRSTS = ("word1", "word 1", "term1", "term 1")
+_SECONDS = ("word2", "word 2", "term2", "term 2")
+_HEADWORDS = ("word", "term", "headword", *_FIRSTS)
+_SYNONYMS = ("synonym", "synonyms", "neighbour", *_SECONDS)
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,2})?")
+_TAGGED = re.compile(r"(.+)-([nvj])")  # sun-n
+
+
+class Pair(NamedTuple):
+    first: str
+    second: str
+    score: float
+
+
+def plain_word(word: str) -> str:
+    return spelling_of(word.replace("_", " ").replace("\0", "")).strip()
+
+
+def _table(path: Path, expected: tuple[str, ...], also: tuple[str, ...] = ()) -> Table:
+    lines = split_lines(read_text(path), str(path))
+    uncommented = ["\n" if re.match(r"#(?![\t,;|])", line) else line for line in lines]
+    table = read_table(iter(uncommented), str(path), expected, also=also)
+    is_data = any(map(_is_number, table.header or []))  # mean, average, 7.5
+    return read_table(iter(uncommented), str(path), ()) if is_data else table
+
+
+def _is_number(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell.replace("−", "-")))
+
+
+def read_scored_pairs(path: Path, *, nouns_only: bool = False) -> list[Pair]:
+    """Nouns are told by a column POS, or by the suffix -n on both words."""
+    table = _table(path, _SCORES)
+    lines, header = list(table.rows), table.header or []
+    if table.width == 1:  # Spaces separate the fields.
+        lines = [Line(number, table.separator.join(cells).split()) for number, cells in lines]
+    first, second, score = _pair_columns(lines, header, path)
+    names = [plain_name(cell) for cell in header]
+    pairs: list[Pair] = []
+    for number, cells in lines:
+        if not any(cells[min(first, second) :]):
+            continue
+        is_whole = len(cells) > max(first, second, score) and cells[first] and cells[second]
+        if not is_whole or not _is_number(cells[score]):
+            if not pairs and not header:  # A title, or a header of other names.
+                continue
+            raise InputError(f"Line {number:,} of {path} is not two words and a score. Mend or remove it.")
+        if table.separator == "," and len(cells) > table.width > 1:
+            raise InputError(f"Line {number:,} of {path} has a comma too many. Write scores with a point.")
+        if not nouns_only or "pos" not in names or cells[names.index("pos")].upper() == "N":
+            value = float(cells[score].replace(",", ".").replace("−", "-"))
+            pairs.append(Pair(plain_word(cells[first]), plain_word(cells[second]), value))
+    if all(_TAGGED.fullmatch(word) for pair in pairs for word in pair[:2]):
+        kept = [pair for pair in pairs if not nouns_only or pair.first[-1] == pair.second[-1] == "n"]
+        return [Pair(pair.first[:-2], pair.second[:-2], pair.score) for pair in kept]
+    return pairs
+
+
+def _pair_columns(lines: list[Line], header: list[str], path: Path) -> tuple[int, int, int]:
+    full = [cells for _, cells in lines if len(cells) >= 3 and any(map(_is_number, cells))]
+    width = max(map(len, full), default=0)
+
+    def is_mostly(place: int, numeric: bool) -> bool:
+        filled = [cells[place] for cells in full if place < len(cells) and cells[place]]
+        return 2 * sum(_is_number(cell) == numeric for cell in filled) > len(full)
+
+    def named(names: tuple[str, ...]) -> list[int]:
+        return [place for name in names for place, cell in enumerate(header) if plain_name(cell) == name][:1]
+
+    words = named(_FIRSTS) + named(_SECONDS)
+    if len(words) < 2:
+        words = [place for place in range(width) if is_mostly(place, False)]
+    numbers = [place for place in range(width) if is_mostly(place, True)]
+    scores = named(_SCORES) or [place for place in numbers if words and place > words[0]] or numbers
+    if not full or len(words) < 2 or not scores:
+        raise InputError(f"{path} holds no scored pairs. Write two words and a number on each line.")
+    if len(scores) > 1 or len(words) > 2:
+        raise InputError(f"It is unclear which columns of {path} to read. Head them word1, word2 and score.")
+    return words[0], words[1], scores[0]
+
+
+def read_synonyms(path: Path) -> dict[str, set[str]]:
+    """A line's words are all synonyms. After `=>`, or under a heading `synonyms`, only of its headword."""
+    table = _table(path, _SYNONYMS, _HEADWORDS)
+    names = [plain_name(cell) for cell in table.header or []]
+    gold: dict[str, set[str]] = defaultdict(set)
+
+    def listed(*cells: str) -> list[str]:
+        parts = (part.strip(' "') for cell in cells for part in re.split(r"[,;|\t]", cell))
+        return [plain_word(part) for part in parts if part and not _is_number(part)]
+
+    def link(words: list[str], others: list[str]) -> None:
+        for word in words:
+            gold[word].update(other for other in others if other != word)
+
+    for _, cells in table.rows:
+        if names:
+            placed = list(zip(names + names[-1:] * len(cells), cells, strict=False))
+            heads = listed(*(cell for name, cell in placed if name in _HEADWORDS))
+            others = listed(*(cell for name, cell in placed if name in _SYNONYMS))
+            link(heads, others)
+            link(others, heads)
+        else:
+            left, arrow, right = ",".join(cells).partition("=>")
+            link(listed(left), listed(right if arrow else left))
+    if not any(gold.values()):
+        raise InputError(f"{path} lists no synonyms. Write two or more on each line, with commas between.")
+    return {word: others for word, others in gold.items() if others}
+
+
+def read_categories(path: Path) -> dict[str, set[str]]:
+    members: dict[str, set[str]] = defaultdict(set)
+    headings = ("category", "class", "label", "property"), ("word", "term", "member")
+    for category, word in read_pairs(read_text(path), str(path), *headings):
+        if category and word:
+            members[category].add(plain_word(word))
+    if len(members) < 2:
+        raise InputError(f"{path} needs two or more categories. Write a category and a word on each line.")
+    return members
+
+
+def read_splits(folder: Path) -> dict[str, dict[str, list[tuple[str, bool]]]]:
+    """For each property and split, its words and whether they have it. Repeats are kept."""
+    splits: dict[str, dict[str, list[tuple[str, bool]]]] = defaultdict(lambda: {name: [] for name in SPLITS})
+    folded: dict[str, str] = {}  # The lists repeat the same words a million times.
+    for split in SPLITS:
+        for sign in ("pos", "neg"):
+            name = f"{sign}_{split}_data.txt"
+            if (file := next(iter(sorted(folder.glob(f"{name}*"))), None)) is None:
+                raise InputError(
+                    f"There is no {name} in {folder}. Give a folder with all six lists, or use "
+                    "`query evaluate categorisation` for a table of categories and words."
+                )
+            for _, (label, *cells) in _table(file, ()).rows:
+                for word in filter(None, map(str.strip, ",".join(cells).split(","))):
+                    if word not in folded:
+                        folded[word] = plain_word(word)
+                    splits[label][split].append((folded[word], sign == "pos"))
+    if not splits:
+        raise InputError(f"The lists in {folder} are empty. Each line is a property, a tab and its words.")
+    return splits

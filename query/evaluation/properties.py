@@ -1,0 +1,91 @@
+"""Train a classifier for each property of words, and score it on the test words (Wang 2023)."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordstill.db.connection import Connection, Row
+from wordstill.db.matrices import Matrix
+from wordstill.db.progress import progress
+from wordstill.query.evaluation.classifier import Examples, Features, Problem, Schedule, fit
+from wordstill.query.evaluation.contenders import Contender
+from wordstill.query.evaluation.settings import Settings
+from wordstill.query.evaluation.shared_words import SharedWords
+from wordstill.query.evaluation.statistics import Group, Scores
+
+METRICS = ("f1", "precision", "recall", "map")
+
+
+class Property(NamedTuple):
+    train: Examples
+    valid: Examples
+    test: Examples
+
+
+def share_words(connection: Connection, entered: Sequence[Contender], words: set[str]) -> SharedWords:
+    spaces = {space.id: space for contender in entered for space in contender.spaces}
+    return SharedWords(connection, list(spaces.values()), words)
+
+
+def score_properties(
+    connection: Connection,
+    entered: Sequence[Contender],
+    shared: SharedWords,
+    properties: Sequence[Property],
+    settings: Settings,
+    *,
+    dataset: str,
+    listed: int,
+    coverage: float,
+    bands: Mapping[str, NDArray[np.bool_]],
+) -> list[Row]:
+    """`listed` counts the dataset's properties. A band marks the rows of some words, to be scored apart."""
+    usable = [one for one in properties if all(0 < part.labels.sum() < len(part.labels) for part in one)]
+    names = [contender.name for contender in entered]
+    note = f"{listed - len(usable)} of {listed} classes have too few words, and are left out"
+    notes = dict.fromkeys(names, note) if len(usable) < listed else {}
+    if not usable:
+        return Group(dataset, "all", names, 0, coverage, notes).means(METRICS, np.empty(0), settings.seed)
+    schedule = Schedule() if settings.grid else Schedule(Schedule.batches[:1], Schedule.rates[:1])
+    problems, tests = [Problem(one.train, one.valid) for one in usable], [one.test for one in usable]
+    outcomes, weights = [], []
+    for contender in entered:
+        features = Features(contender.features(connection, shared))
+        epochs = schedule.epochs * len(schedule.batches)
+        with progress(f"Training on {contender.name}", epochs, "epochs") as advance:
+            fitted = fit(features, problems, schedule, settings.seed, advance)
+        outcomes.append(list(zip(fitted.logits(features, tests), fitted.thresholds.tolist(), strict=True)))
+        if features.sources > 1:
+            group = Group(dataset, "weights", [contender.name], len(usable), coverage)
+            weights += group.means(
+                contender.sources, fitted.shares(features)[None].astype(float), settings.seed
+            )
+    rows = []
+    for name, in_band in {"all": np.ones(shared.count, dtype=bool), **bands}.items():
+        scores = np.array(
+            [
+                [
+                    measure(logits[chosen], threshold, test.labels[chosen])
+                    for test, (logits, threshold) in zip(tests, outcome, strict=True)
+                    if test.labels[chosen := in_band[test.rows]].any()
+                ]
+                for outcome in outcomes
+            ]
+        )
+        if scores.size:
+            rows += Group(dataset, name, names, scores.shape[1], coverage, notes).means(
+                METRICS, scores, settings.seed
+            )
+    return rows + weights
+
+
+def measure(logits: Matrix, threshold: float, labels: NDArray[np.bool_]) -> Scores:
+    """METRICS for one property, of the words that have it."""
+    predicted, positives = logits > threshold, np.sort(logits[labels])
+    hits, guesses = int((predicted & labels).sum()), int(predicted.sum())
+    at_or_above = len(logits) - np.sort(logits).searchsorted(positives)
+    average_precision = ((len(positives) - positives.searchsorted(positives)) / at_or_above).mean()
+    f1 = 2 * hits / (guesses + len(positives))
+    return np.array([f1, hits / max(guesses, 1), hits / len(positives), average_precision])

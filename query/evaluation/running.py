@@ -1,0 +1,101 @@
+"""Run a task on some spaces."""
+
+import os
+from collections.abc import Sequence
+from enum import StrEnum
+from importlib import import_module
+from typing import Protocol, TypeVar, cast
+
+from wordstill.db.connection import Connection, Row
+from wordstill.db.errors import InputError
+from wordstill.db.spaces import Space, find_space
+from wordstill.db.store import Store
+from wordstill.query.evaluation import results
+from wordstill.query.evaluation.contenders import contenders
+from wordstill.query.evaluation.datasets import Dataset, find_datasets
+from wordstill.query.evaluation.settings import Half, Settings, Task
+
+Choice = TypeVar("Choice", bound=StrEnum)
+
+
+class _TaskModule(Protocol):
+    def words(self, dataset: Dataset) -> set[str]: ...
+
+    def score(
+        self, connection: Connection, spaces: Sequence[Space], datasets: Sequence[Dataset], settings: Settings
+    ) -> list[Row]: ...
+
+
+def evaluate(
+    store: Store,
+    task: str,
+    spaces: str | Sequence[str] = (),
+    *,
+    data: str | os.PathLike[str] | None = None,
+    datasets: str | Sequence[str] = (),
+    half: str | None = None,
+    queries: Sequence[str] | None = None,
+    seed: int = 0,
+    grid: bool = True,
+    leak: bool = True,
+    mix: str | Sequence[str] = (),
+    topic_weights: bool = False,
+    save: bool = True,
+) -> list[Row]:
+    """Score `spaces` (default: the default space) on the words that they share, against the first of them.
+
+    There is a row for each dataset, group of items, space and metric. Values are times 100.
+    """
+    chosen, connection = _choice(Task, task), store.connection
+    settings = Settings(
+        seed=seed,
+        half=None if half is None else _choice(Half, half),
+        queries=None if queries is None else _names(queries),
+        grid=grid,
+        leak=leak,
+        mix=_names(mix),
+        topic_weights=topic_weights,
+    )
+    used = settings.for_task(chosen)
+    found = [find_space(connection, name) for name in _names(spaces)]
+    if not found and not settings.mix:
+        found = [find_space(connection)]
+    recipes = {contender.name: contender.recipe for contender in contenders(connection, found, settings)}
+    sets = find_datasets(chosen, data, _names(datasets))
+    rows = [{"task": str(chosen), **row} for row in _module(chosen).score(connection, found, sets, settings)]
+    if all(row["value"] is None for row in rows):
+        raise InputError(
+            f"Too few words of {', '.join(one.name for one in sets)} are in {' and '.join(recipes)}. "
+            "Add --list-words to this command to print them, and build a space with `distil run --words`."
+        )
+    if save:
+        used |= {"spaces": list(recipes), "data": {one.name: str(one.path.resolve()) for one in sets}}
+        results.save(connection, str(chosen), used, recipes, rows)
+    return rows
+
+
+def benchmark_words(
+    task: str, *, data: str | os.PathLike[str] | None = None, datasets: str | Sequence[str] = ()
+) -> list[str]:
+    """The words that a space needs to cover the task, in alphabetical order."""
+    chosen = _choice(Task, task)
+    sets = find_datasets(chosen, data, _names(datasets))
+    return sorted({word for one in sets for word in _module(chosen).words(one) if word})
+
+
+def _module(task: Task) -> _TaskModule:
+    """Imported on demand, because only some tasks need torch."""
+    return cast(_TaskModule, import_module(f"{__package__}.{task}"))
+
+
+def _names(given: str | Sequence[str]) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(dict.fromkeys(given))
+
+
+def _choice(kind: type[Choice], given: str) -> Choice:
+    try:
+        return kind(given.lower().replace("categoriz", "categoris"))
+    except ValueError:
+        raise InputError(
+            f"There is no {kind.__name__.lower()} {given!r}. Choose from: {', '.join(kind)}."
+        ) from None

@@ -1,0 +1,61 @@
+"""The tasks, and the choices that each of them takes."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from enum import StrEnum
+from typing import Any
+
+from wordstill.db.errors import InputError
+
+
+class Task(StrEnum):
+    THESAURUS = "thesaurus"
+    SIMILARITY = "similarity"
+    CATEGORISATION = "categorisation"
+    CLASSIFICATION = "classification"
+
+
+class Half(StrEnum):
+    TUNE = "tune"
+    TEST = "test"
+
+
+_TRAINING = ("grid", "mix", "topic_weights")
+_TAKES = {
+    Task.THESAURUS: ("half", "queries"),
+    Task.SIMILARITY: ("half",),
+    Task.CATEGORISATION: _TRAINING,
+    Task.CLASSIFICATION: (*_TRAINING, "leak"),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    seed: int = 0
+    half: Half | None = None
+    queries: Sequence[str] | None = None
+    grid: bool = True
+    leak: bool = True
+    mix: Sequence[str] = ()
+    topic_weights: bool = False
+
+    def __post_init__(self) -> None:
+        if self.seed < 0:
+            raise InputError(f"--seed must be 0 or more, not {self.seed}.")
+
+    def for_task(self, task: Task) -> dict[str, Any]:
+        """The settings that bear on `task`. Any other must be at its default."""
+        for field in fields(self):
+            if field.name not in ("seed", *_TAKES[task]) and getattr(self, field.name) != field.default:
+                option = "--" + "no-" * (field.default is True) + field.name.replace("_", "-")
+                takers = " and ".join(other for other in Task if field.name in _TAKES[other])
+                raise InputError(f"{option} is for {takers}, not {task}. Leave it out.")
+        return {name: getattr(self, name) for name in ("seed", *_TAKES[task])}
+
+    def keeps(self, *words: str) -> bool:
+        """Whether a word or a pair is in the chosen half. The rule is fixed, so no test item is tuned on."""
+        if self.half is None:
+            return True
+        key = "\t".join(sorted(word.lower() for word in words))
+        return (hashlib.sha256(key.encode()).digest()[0] % 2 == 1) == (self.half is Half.TEST)

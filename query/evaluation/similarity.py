@@ -1,0 +1,73 @@
+"""Word similarity: Spearman's correlation of cosines with people's scores (Wang 2023)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import stats
+
+from wordstill.db.connection import Connection, Row
+from wordstill.db.matrices import unit
+from wordstill.db.spaces import Space, require_vectors
+from wordstill.query.evaluation.datasets import Dataset
+from wordstill.query.evaluation.gold_files import Pair, read_scored_pairs
+from wordstill.query.evaluation.settings import Settings
+from wordstill.query.evaluation.shared_words import SharedWords
+from wordstill.query.evaluation.statistics import Group, Scores, bootstrap_p
+
+FEWEST_PAIRS = 3
+
+
+def _pairs(dataset: Dataset) -> list[Pair]:
+    file = dataset.path / "SimLex-999.txt" if dataset.path.is_dir() else dataset.path
+    return read_scored_pairs(file, nouns_only=dataset.is_known)
+
+
+def words(dataset: Dataset) -> set[str]:
+    return {word for pair in _pairs(dataset) for word in (pair.first, pair.second)}
+
+
+def score(
+    connection: Connection, spaces: Sequence[Space], datasets: Sequence[Dataset], settings: Settings
+) -> list[Row]:
+    listed = [[pair for pair in _pairs(one) if settings.keeps(pair.first, pair.second)] for one in datasets]
+    shared = SharedWords(
+        connection, spaces, (word for pairs in listed for a, b, _ in pairs for word in (a, b))
+    )
+    matrices = [unit(shared.vectors(require_vectors(space))) for space in spaces]
+    names = [space.name for space in spaces]
+    rows, scored, items = [], [], 0
+    for dataset, pairs in zip(datasets, listed, strict=True):
+        kept = [pair for pair in pairs if pair.first in shared.rows and pair.second in shared.rows]
+        group = Group(dataset.name, "all", names, len(kept), len(kept) / max(len(pairs), 1))
+        if len(kept) < FEWEST_PAIRS or len({pair.score for pair in kept}) == 1:
+            rows += [group.row(name, "spearman") for name in names]
+            continue
+        first, second = [shared.rows[p.first] for p in kept], [shared.rows[p.second] for p in kept]
+        cosines = [(matrix[first] * matrix[second]).sum(1, dtype=float) for matrix in matrices]
+        samples = np.array([np.arange(len(kept)), *group.resamples(settings.seed)])
+        human = _ranks(np.array([pair.score for pair in kept])[samples])
+        scored.append(np.array([(_ranks(cosine[samples]) * human).sum(1) for cosine in cosines]))
+        rows += _rows(group, scored[-1])
+        items += len(kept)
+    if len(datasets) > 1 and scored:
+        note = f"the mean of {len(scored)} of the {len(datasets)} sets"
+        notes = dict.fromkeys(names, note) if len(scored) < len(datasets) else {}
+        rows += _rows(
+            Group("mean", "all", names, items, items / sum(map(len, listed)), notes), np.mean(scored, 0)
+        )
+    return rows
+
+
+def _ranks(samples: Scores) -> Scores:
+    """Centred and at length 1, so that a dot product is a correlation. A constant gives 0."""
+    centred = stats.rankdata(samples, axis=1) - (samples.shape[1] + 1) / 2
+    scaled: Scores = centred / np.linalg.norm(centred, axis=1, keepdims=True).clip(min=1e-9)
+    return scaled
+
+
+def _rows(group: Group, found: Scores) -> list[Row]:
+    """Each space's row of `found` has its correlation, and then those of the resamples."""
+    return [
+        group.row(name, "spearman", own[0], own[1:], bootstrap_p(own[1:] - found[0, 1:]) if place else None)
+        for place, (name, own) in enumerate(zip(group.spaces, found, strict=True))
+    ]

@@ -1,0 +1,90 @@
+"""Turn each item's scores into rows with intervals and paired tests."""
+
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import stats
+
+from wordstill.db.connection import Row
+
+Scores = NDArray[np.float64]
+
+RESAMPLES = 1000
+
+
+@dataclass(frozen=True)
+class Group:
+    """Items on which several spaces are scored. `notes` are by space."""
+
+    dataset: str
+    name: str
+    spaces: Sequence[str]
+    items: int
+    coverage: float
+    notes: Mapping[str, str] = field(default_factory=dict)
+
+    def resamples(self, seed: int) -> Iterator[NDArray[np.int64]]:
+        """The same for every space, which pairs them; and independent between datasets."""
+        chance = np.random.default_rng([seed, zlib.crc32(self.dataset.encode())])
+        return (chance.integers(self.items, size=self.items) for _ in range(RESAMPLES))
+
+    def row(
+        self,
+        space: str,
+        metric: str,
+        value: float | None = None,
+        resampled: Scores | None = None,
+        p: float | None = None,
+    ) -> Row:
+        """Values are given times 100, as the papers print them."""
+        low, high = (
+            (None, None) if resampled is None else np.percentile(100 * resampled, [2.5, 97.5]).tolist()
+        )
+        return {
+            "dataset": self.dataset,
+            "group": self.name,
+            "space": space,
+            "metric": metric,
+            "value": None if value is None else 100 * float(value),
+            "low": low,
+            "high": high,
+            "items": self.items,
+            "coverage": self.coverage,
+            "p": p,
+            "note": self.notes.get(space),
+        }
+
+    def means(self, metrics: Sequence[str], scores: Scores, seed: int) -> list[Row]:
+        """`scores` is (spaces, items, metrics)."""
+        if not self.items:
+            return [self.row(space, metric) for space in self.spaces for metric in metrics]
+        counts = (np.bincount(drawn, minlength=self.items).astype(float) for drawn in self.resamples(seed))
+        resampled = np.array([count @ scores for count in counts]) / self.items
+        return [
+            self.row(
+                space,
+                metric,
+                scores[place, :, column].mean(),
+                resampled[:, place, column] if self.items > 1 else None,
+                wilcoxon(scores[place, :, column] - scores[0, :, column]) if place else None,
+            )
+            for place, space in enumerate(self.spaces)
+            for column, metric in enumerate(metrics)
+        ]
+
+
+def wilcoxon(differences: Scores) -> float:
+    """Two-sided. Rounding keeps equal differences tied, whatever the arithmetic that led to them."""
+    differences = differences.round(12)
+    if not (differences := differences[differences != 0]).size:
+        return 1.0
+    return float(stats.wilcoxon(differences).pvalue) if differences.size > 1 else 1.0
+
+
+def bootstrap_p(differences: Scores) -> float:
+    """Two-sided, from the resampled differences of a paired statistic."""
+    tail = min(int((differences <= 0).sum()), int((differences >= 0).sum()))
+    return min(1.0, 2 * (tail + 1) / (len(differences) + 1))
