@@ -71,11 +71,17 @@ def _add_relations(relations: dict[Relation, dict[str, set[str]]], synsets: dict
         for word in synset.words:
             senses.setdefault(word, set()).add(offset)
 
+    members = {offset: synset.words for offset, synset in synsets.items()}
+    links = {
+        symbol: {offset: synset.linked(symbol) for offset, synset in synsets.items()}
+        for symbol in (_HYPERNYM, _HYPONYM)
+    }
+
     def linked(offsets: set[str], symbol: str) -> set[str]:
-        return {target for offset in offsets for target in synsets[offset].linked(symbol)}
+        return set().union(*map(links[symbol].__getitem__, offsets))
 
     def words_of(offsets: set[str]) -> set[str]:
-        return {word for offset in offsets for word in synsets[offset].words}
+        return set().union(*map(members.__getitem__, offsets))
 
     for word, own in senses.items():
         above = linked(own, _HYPERNYM)
@@ -93,7 +99,9 @@ def _add_relations(relations: dict[Relation, dict[str, set[str]]], synsets: dict
             },
         }
         for relation, words in found.items():
-            relations[relation].setdefault(word, set()).update(words - {word})
+            words.discard(word)
+            words.update(relations[relation].get(word, ()))
+            relations[relation][word] = words
 
 
 def _synsets(file: Path) -> Iterator[tuple[str, _Synset]]:
