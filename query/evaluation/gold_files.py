@@ -1,5 +1,6 @@
 """Read people's judgements: scored pairs, synonyms, categories and split lists."""
 
+import logging
 import re
 from collections import defaultdict
 from pathlib import Path
@@ -20,6 +21,8 @@ _HEADWORDS = ("word", "term", "headword", *_FIRSTS)
 _SYNONYMS = ("synonym", "synonyms", "neighbour", *_SECONDS)
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,2})?")
 _TAGGED = re.compile(r"(.+)-([nvj])")  # sun-n
+
+log = logging.getLogger(__name__)
 
 
 class Pair(NamedTuple):
@@ -58,7 +61,8 @@ def read_scored_pairs(path: Path, *, nouns_only: bool = False) -> list[Pair]:
             continue
         is_whole = len(cells) > max(first, second, score) and cells[first] and cells[second]
         if not is_whole or not _is_number(cells[score]):
-            if not pairs and not header:  # A title, or a header of other names.
+            if not pairs and not header:
+                log.warning("Line %d of %s has no score, so it is taken for a heading.", number, path)
                 continue
             raise InputError(f"Line {number:,} of {path} is not two words and a score. Mend or remove it.")
         if table.separator == "," and len(cells) > table.width > 1:
@@ -129,7 +133,7 @@ def read_categories(path: Path) -> dict[str, set[str]]:
     headings = ("category", "class", "label", "property"), ("word", "term", "member")
     for category, word in read_pairs(read_text(path), str(path), *headings):
         if category and word:
-            members[category].add(plain_word(word))
+            members[plain_word(category)].add(plain_word(word))
     if len(members) < 2:
         raise InputError(f"{path} needs two or more categories. Write a category and a word on each line.")
     return members
@@ -147,11 +151,16 @@ def read_splits(folder: Path) -> dict[str, dict[str, list[tuple[str, bool]]]]:
                     f"There is no {name} in {folder}. Give a folder with all six lists, or use "
                     "`query evaluate categorisation` for a table of categories and words."
                 )
-            for _, (label, *cells) in _table(file, ()).rows:
+            for number, (label, *cells) in _table(file, ()).rows:
+                if len(cells) > 1 and any("," in cell for cell in cells):
+                    raise InputError(
+                        f"Line {number:,} of {file} has more than a property and a list. Cut it."
+                    )
+                parts = splits[plain_word(label)] if cells else {}
                 for word in filter(None, map(str.strip, ",".join(cells).split(","))):
                     if word not in folded:
                         folded[word] = plain_word(word)
-                    splits[label][split].append((folded[word], sign == "pos"))
+                    parts[split].append((folded[word], sign == "pos"))
     if not splits:
         raise InputError(f"The lists in {folder} are empty. Each line is a property, a tab and its words.")
     return splits

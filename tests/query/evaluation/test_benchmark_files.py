@@ -56,6 +56,16 @@ def test_a_word_that_could_head_a_column_is_still_a_word(write):
     assert read_scored_pairs(write("p.csv", "mean,average,7.5\nox,cow,8\n"))[0] == ("mean", "average", 7.5)
 
 
+def test_a_first_line_with_no_score_is_reported(write, caplog):
+    assert len(read_scored_pairs(write("p.csv", "a,b,n/a\nox,cow,8\n"))) == 1
+    assert "Line 1 " in caplog.text
+
+
+def test_a_category_is_one_in_any_case(write):
+    listed = write("c.csv", ",category,word\n0,Bird,Heron\n1,bird,crane\n2,bird,\n3,tool,anvil\n")
+    assert read_categories(listed) == {"bird": {"heron", "crane"}, "tool": {"anvil"}}
+
+
 def test_synonyms_as_groups_mappings_and_tables(write):
     assert read_synonyms(write("s.txt", "# Mine\r\nCar, auto, cab\r\n\r\nliner => ship, big_boat\r\n")) == {
         "car": {"auto", "cab"},
