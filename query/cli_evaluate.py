@@ -37,6 +37,9 @@ def evaluate(
     topic_weights: Annotated[
         bool, typer.Option("--topic-weights", help="Classifiers: also learn a mix of topic vectors.")
     ] = False,
+    limit: Annotated[
+        int | None, typer.Option(metavar="N", help="Substitution: a sample of N questions from each dataset.")
+    ] = None,
     seed: Annotated[int, typer.Option(help="Fixes splits, training and intervals.")] = 0,
     list_words: Annotated[
         bool, typer.Option("--list-words", help="Only print the benchmark's words.")
@@ -61,6 +64,7 @@ def evaluate(
             leak=leak,
             mix=mix or (),
             topic_weights=topic_weights,
+            limit=limit,
         )
     if form is Format.TABLE:
         _print_table(rows)
@@ -85,10 +89,12 @@ def _print_table(rows: list[Row]) -> None:
     filled = [name for name in table[0] if any(line[name] for line in table)]
     is_grouped = any(line["group"] != "all" for line in table)
     print_rows(table, Format.TABLE, [name for name in filled if name != "group" or is_grouped])
-    footnotes += [
-        f"{row['space']} on {row['dataset']}: {row['note']}." for row in rows if row["note"] is not None
-    ]
-    for footnote in dict.fromkeys(footnotes):
+    noted: dict[tuple[str, str], list[str]] = {}
+    for space, note, dataset in dict.fromkeys((row["space"], row["note"], row["dataset"]) for row in rows):
+        if note:
+            noted.setdefault((space, note), []).append(dataset)
+    footnotes += [f"{space} on {', '.join(datasets)}: {note}." for (space, note), datasets in noted.items()]
+    for footnote in footnotes:
         print(printable(footnote))
 
 

@@ -19,6 +19,7 @@ class Benchmark(NamedTuple):
 
 
 _VECTO = "https://raw.githubusercontent.com/vecto-ai/word-benchmarks/222317b3369de74c97720a2fdc40afbefe0c28ed"
+_GENESIS = "https://raw.githubusercontent.com/SapienzaNLP/genesis"
 
 
 def _from_vecto(task: Task, folder: str, *names: str) -> list[Benchmark]:
@@ -52,5 +53,22 @@ BENCHMARKS = [
     *(
         Benchmark(Task.CLASSIFICATION, name, f"classification/{name}", by_default=False)
         for name in ("wordnet-supersenses", "babelnet-domains")
+    ),
+    Benchmark(
+        Task.SUBSTITUTION,
+        "lst",
+        "substitution/alasca-format/lst_test.tsv",
+        f"{_GENESIS}/1652533951d8e0e1717a3cde4f084e7c5829fc05/data/lst/lst_test.tsv",
+    ),
+    Benchmark(
+        Task.SUBSTITUTION,
+        "coinco-twsi",
+        "substitution/alasca-format/coinco_twsi_dev.tsv",
+        f"{_GENESIS}/93772440417fc8c3cb87d92d6d3f57f4f9a54ad5/data/coinco_twsi/coinco_twsi_dev.tsv",
+    ),
+    *(Benchmark(Task.SUBSTITUTION, name, f"substitution/{name}") for name in ("semeval07", "coinco")),
+    *(
+        Benchmark(Task.ONTOLOGY, name, f"ontology/{name}", by_default=name != "sumo")  # It needs 10 GB.
+        for name in ("wine", "economy", "olympics", "transport", "sumo")
     ),
 ]

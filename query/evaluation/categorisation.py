@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wordstill.db.connection import Connection, Row
+from wordstill.db.connection import Row
 from wordstill.db.spaces import Space
+from wordstill.db.store import Store
 from wordstill.query.evaluation.classifier import Examples
 from wordstill.query.evaluation.contenders import contenders
 from wordstill.query.evaluation.datasets import Dataset
@@ -21,8 +22,9 @@ def words(dataset: Dataset) -> set[str]:
 
 
 def score(
-    connection: Connection, spaces: Sequence[Space], datasets: Sequence[Dataset], settings: Settings
+    store: Store, spaces: Sequence[Space], datasets: Sequence[Dataset], settings: Settings
 ) -> list[Row]:
+    connection = store.connection
     entered, rows = contenders(connection, spaces, settings), []
     for dataset in datasets:
         categories = read_categories(dataset.path)

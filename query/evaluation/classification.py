@@ -6,8 +6,9 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from wordstill.db.connection import Connection, Row
+from wordstill.db.connection import Row
 from wordstill.db.spaces import Space
+from wordstill.db.store import Store
 from wordstill.query.evaluation.classifier import Examples
 from wordstill.query.evaluation.contenders import contenders
 from wordstill.query.evaluation.datasets import Dataset
@@ -30,8 +31,9 @@ def _words(splits: dict[str, dict[str, Labelled]]) -> set[str]:
 
 
 def score(
-    connection: Connection, spaces: Sequence[Space], datasets: Sequence[Dataset], settings: Settings
+    store: Store, spaces: Sequence[Space], datasets: Sequence[Dataset], settings: Settings
 ) -> list[Row]:
+    connection = store.connection
     entered, rows = contenders(connection, spaces, settings), []
     for dataset in datasets:
         splits = read_splits(dataset.path)

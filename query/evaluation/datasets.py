@@ -9,12 +9,13 @@ from wordstill.db.errors import InputError
 from wordstill.ingest.files.streams import COMPRESSION_SUFFIXES, require_readable
 from wordstill.ingest.lexicons.wordnet import wordnet_folder
 from wordstill.query.evaluation.catalogue import BENCHMARKS, Benchmark
-from wordstill.query.evaluation.fetching import fetch
+from wordstill.query.evaluation.fetching import cache_folder, fetch
 from wordstill.query.evaluation.settings import Task
 
 SYSTEM_WORDNET = Path("/usr/share/wordnet")
 
 _ONE_FILE_EACH = (Task.THESAURUS, Task.SIMILARITY, Task.CATEGORISATION)
+_PACKED = ("", ".tar.gz", *COMPRESSION_SUFFIXES)
 _TABLES = (".csv", ".tsv", ".txt", *COMPRESSION_SUFFIXES)
 
 
@@ -54,7 +55,7 @@ def _choose(present: list[str], wanted: Sequence[str], known: dict[str, Benchmar
 
 def _installed(benchmark: Benchmark) -> Path | None:
     if benchmark.name != "wordnet":
-        return None
+        return _place_of(benchmark, cache_folder())
     places = filter(None, [os.environ.get("WNSEARCHDIR"), SYSTEM_WORDNET])
     return next(filter(None, (wordnet_folder(Path(place)) for place in places)), None)
 
@@ -62,9 +63,11 @@ def _installed(benchmark: Benchmark) -> Path | None:
 def _place_of(benchmark: Benchmark, path: Path) -> Path | None:
     """`path` may be the benchmark, a file of it, or any folder on the way down to it."""
     parts = Path(benchmark.path).parts
-    if path.resolve().name in (parts[-1], *(Path(member).name for member in benchmark.members)):
+    names = [parts[-1] + ending for ending in _PACKED] + [Path(member).name for member in benchmark.members]
+    if path.resolve().name in names:
         return path
-    below = (path.joinpath(*parts[start:]) for start in range(len(parts)))
+    folders = [path.joinpath(*parts[start:-1]) for start in range(len(parts))]
+    below = (folder / (parts[-1] + ending) for folder in folders for ending in _PACKED)
     return next((place for place in below if place.exists()), None)
 
 

@@ -6,7 +6,7 @@ from enum import StrEnum
 from importlib import import_module
 from typing import Protocol, TypeVar, cast
 
-from wordstill.db.connection import Connection, Row
+from wordstill.db.connection import Row
 from wordstill.db.errors import InputError
 from wordstill.db.spaces import Space, find_space
 from wordstill.db.store import Store
@@ -22,7 +22,7 @@ class _TaskModule(Protocol):
     def words(self, dataset: Dataset) -> set[str]: ...
 
     def score(
-        self, connection: Connection, spaces: Sequence[Space], datasets: Sequence[Dataset], settings: Settings
+        self, store: Store, spaces: Sequence[Space], datasets: Sequence[Dataset], settings: Settings
     ) -> list[Row]: ...
 
 
@@ -40,6 +40,7 @@ def evaluate(
     leak: bool = True,
     mix: str | Sequence[str] = (),
     topic_weights: bool = False,
+    limit: int | None = None,
     save: bool = True,
 ) -> list[Row]:
     """Score `spaces` (default: the default space) on the words that they share, against the first of them.
@@ -55,6 +56,7 @@ def evaluate(
         leak=leak,
         mix=_names(mix),
         topic_weights=topic_weights,
+        limit=limit,
     )
     used = settings.for_task(chosen)
     found = [find_space(connection, name) for name in _names(spaces)]
@@ -62,7 +64,7 @@ def evaluate(
         found = [find_space(connection)]
     recipes = {contender.name: contender.recipe for contender in contenders(connection, found, settings)}
     sets = find_datasets(chosen, data, _names(datasets))
-    rows = [{"task": str(chosen), **row} for row in _module(chosen).score(connection, found, sets, settings)]
+    rows = [{"task": str(chosen), **row} for row in _module(chosen).score(store, found, sets, settings)]
     if all(row["value"] is None for row in rows):
         raise InputError(
             f"Too few words of {', '.join(one.name for one in sets)} are in {' and '.join(recipes)}. "

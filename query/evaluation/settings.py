@@ -14,6 +14,8 @@ class Task(StrEnum):
     SIMILARITY = "similarity"
     CATEGORISATION = "categorisation"
     CLASSIFICATION = "classification"
+    SUBSTITUTION = "substitution"
+    ONTOLOGY = "ontology"
 
 
 class Half(StrEnum):
@@ -27,6 +29,8 @@ _TAKES = {
     Task.SIMILARITY: ("half",),
     Task.CATEGORISATION: _TRAINING,
     Task.CLASSIFICATION: (*_TRAINING, "leak"),
+    Task.SUBSTITUTION: ("limit",),
+    Task.ONTOLOGY: (),
 }
 
 
@@ -39,10 +43,13 @@ class Settings:
     leak: bool = True
     mix: Sequence[str] = ()
     topic_weights: bool = False
+    limit: int | None = None
 
     def __post_init__(self) -> None:
         if self.seed < 0:
             raise InputError(f"--seed must be 0 or more, not {self.seed}.")
+        if self.limit is not None and self.limit < 1:
+            raise InputError(f"--limit must be 1 or more, not {self.limit}.")
 
     def for_task(self, task: Task) -> dict[str, Any]:
         """The settings that bear on `task`. Any other must be at its default."""

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import stats
 
-from wordstill.db.connection import Connection, Row
+from wordstill.db.connection import Row
 from wordstill.db.matrices import unit
 from wordstill.db.spaces import Space, require_vectors
+from wordstill.db.store import Store
 from wordstill.query.evaluation.datasets import Dataset
 from wordstill.query.evaluation.gold_files import Pair, read_scored_pairs
 from wordstill.query.evaluation.settings import Settings
@@ -27,8 +28,9 @@ def words(dataset: Dataset) -> set[str]:
 
 
 def score(
-    connection: Connection, spaces: Sequence[Space], datasets: Sequence[Dataset], settings: Settings
+    store: Store, spaces: Sequence[Space], datasets: Sequence[Dataset], settings: Settings
 ) -> list[Row]:
+    connection = store.connection
     listed = [[pair for pair in _pairs(one) if settings.keeps(pair.first, pair.second)] for one in datasets]
     shared = SharedWords(
         connection, spaces, (word for pairs in listed for a, b, _ in pairs for word in (a, b))

@@ -7,6 +7,7 @@ import numpy as np
 from wordstill.db.connection import Connection, Row
 from wordstill.db.progress import progress
 from wordstill.db.spaces import Space, words_in
+from wordstill.db.store import Store
 from wordstill.distil.steps.alignment import spellings_in
 from wordstill.query.evaluation.datasets import Dataset
 from wordstill.query.evaluation.gold_files import plain_word, read_synonyms
@@ -33,8 +34,9 @@ def words(dataset: Dataset) -> set[str]:
 
 
 def score(
-    connection: Connection, spaces: Sequence[Space], datasets: Sequence[Dataset], settings: Settings
+    store: Store, spaces: Sequence[Space], datasets: Sequence[Dataset], settings: Settings
 ) -> list[Row]:
+    connection = store.connection
     vocabulary, spellings = _shared_vocabulary(connection, spaces)
     frequencies = frequencies_of(connection, spellings)
     asked = None if settings.queries is None else set(map(plain_word, settings.queries))

@@ -1,0 +1,128 @@
+"""Ontology completion: predict which concept fills the gap of a rule (Li et al. 2019; Wang 2023)."""
+
+import logging
+from collections.abc import Sequence
+from typing import TypeVar
+
+import numpy as np
+import torch
+
+from wordstill.db.connection import Connection, Row
+from wordstill.db.matrices import Matrix, read_vectors
+from wordstill.db.progress import counted, progress, some_of
+from wordstill.db.spaces import Space, require_vectors, words_in
+from wordstill.db.store import Store
+from wordstill.distil.methods.linear import LinearMap, projection
+from wordstill.query.evaluation import rgcn
+from wordstill.query.evaluation.classifier import best_thresholds
+from wordstill.query.evaluation.datasets import Dataset
+from wordstill.query.evaluation.rules import Fold, Label, Rule, name_of, read_folds
+from wordstill.query.evaluation.settings import Settings
+from wordstill.query.evaluation.shared_words import SharedWords
+from wordstill.query.evaluation.statistics import Group
+
+Key = TypeVar("Key", str, Rule)
+
+METRICS = ("f1", "precision", "recall")
+DIMENSIONS, MOST_WORDS_FOR_SVD = 300, 50_000
+ONE_HELD_OUT_IN = 9
+
+log = logging.getLogger(__name__)
+
+
+def words(dataset: Dataset) -> set[str]:
+    return _words(_names(read_folds(dataset.path)))
+
+
+def _names(folds: list[Fold]) -> dict[str, str]:
+    """Of the concepts that have an edge. No other takes part."""
+    concepts = {end for fold in folds for source, _, target in fold.edges for end in (source, target)}
+    return {concept: name_of(concept) for concept in sorted(concepts)}
+
+
+def _words(names: dict[str, str]) -> set[str]:
+    return {part for name in names.values() for part in (name, *name.split())}
+
+
+def score(
+    store: Store, spaces: Sequence[Space], datasets: Sequence[Dataset], settings: Settings
+) -> list[Row]:
+    reductions = [_reduction(store.connection, require_vectors(space)) for space in spaces]
+    rows = []
+    for dataset in datasets:
+        names = _names(folds := read_folds(dataset.path))
+        shared = SharedWords(store.connection, spaces, _words(names))
+        parts = {concept: found for concept, name in names.items() if (found := rows_of(name, shared.rows))}
+        if absent := [name for concept, name in names.items() if concept not in parts]:
+            sizes = counted(len(absent), "concept"), dataset.name, some_of(absent, 50)
+            log.info("Left out %s of %s with no known word: %s.", *sizes)
+        tasks = [task for fold in folds if (task := Completion(fold, set(parts))).is_usable]
+        scores = np.empty((len(spaces), len(tasks), len(METRICS)))
+        with progress(f"Completing {dataset.name}", len(spaces) * len(tasks), "folds") as advance:
+            for place, (space, reduce) in enumerate(zip(spaces, reductions, strict=True)):
+                vectors = reduce([shared.vectors(space)])
+                for number, task in enumerate(tasks):
+                    features = np.array([vectors[parts[concept]].mean(0) for concept in task.nodes])
+                    scores[place, number] = task.measure(task.predict(features, settings.seed))
+                    advance(1)
+        group = Group(
+            dataset.name, "all", [space.name for space in spaces], len(tasks), len(parts) / len(names)
+        )
+        rows += group.means(METRICS, scores, settings.seed)
+    return rows
+
+
+def rows_of(name: str, rows: dict[str, int]) -> list[int]:
+    """The whole phrase, or else those of its words that are known."""
+    return [rows[name]] if name in rows else [rows[word] for word in name.split() if word in rows]
+
+
+def _reduction(connection: Connection, space: Space) -> LinearMap:
+    if (space.dimensions or 0) <= DIMENSIONS:
+        return LinearMap()
+    sample = read_vectors(connection, space, words_in(connection, space.name, MOST_WORDS_FOR_SVD)).values
+    return projection(LinearMap(), [sample], DIMENSIONS, centre=False, whitening=0)
+
+
+class Completion:
+    """One fold, cut down to the concepts that have a vector and an edge."""
+
+    def __init__(self, fold: Fold, covered: set[str]) -> None:
+        self._edges = sorted(edge for edge in fold.edges if edge[0] in covered and edge[2] in covered)
+        self.nodes = _numbered({end for source, _, target in self._edges for end in (source, target)})
+        self._train = {label for label in fold.train if label[0] in self.nodes}
+        self._templates = _numbered({template for _, template in self._train})
+        self._test = {(c, t) for c, t in fold.test if c in self.nodes and t in self._templates}
+        self._gold = self._test - self._train
+        self.is_usable = bool(self._gold) and len(self.nodes) >= ONE_HELD_OUT_IN
+
+    def predict(self, features: Matrix, seed: int) -> set[Label]:
+        """New labels among the test's concepts and templates. Held-out training nodes set the threshold."""
+        kinds = _numbered({kind for _, kind, _ in self._edges})
+        graph = rgcn.Graph(
+            len(self.nodes), [(self.nodes[a], kinds[k], self.nodes[b]) for a, k, b in self._edges]
+        )
+        labels = np.zeros((len(self.nodes), len(self._templates)), dtype=np.float32)
+        for concept, template in self._train:
+            labels[self.nodes[concept], self._templates[template]] = 1
+        order = np.random.default_rng(seed).permutation(len(self.nodes)).tolist()
+        held, known = order[: len(order) // ONE_HELD_OUT_IN], order[len(order) // ONE_HELD_OUT_IN :]
+        logits = rgcn.train(graph, torch.from_numpy(features), torch.from_numpy(labels), known, seed)
+        truth = torch.from_numpy(labels[held] > 0).view(1, -1)
+        _, threshold = best_thresholds(logits[held].view(1, 1, -1), truth, torch.ones_like(truth))
+        passes = (logits > threshold).numpy()
+        concepts, templates = {concept for concept, _ in self._test}, {template for _, template in self._test}
+        columns = [(template, self._templates[template]) for template in templates]
+        return {
+            (c, t) for c in concepts for t, column in columns if passes[self.nodes[c], column]
+        } - self._train
+
+    def measure(self, predicted: set[Label]) -> tuple[float, float, float]:
+        """METRICS over rules, since two labels can state the same rule."""
+        found, gold = ({template.filled(c) for c, template in labels} for labels in (predicted, self._gold))
+        hits = len(found & gold)
+        return 2 * hits / (len(found) + len(gold)), hits / max(len(found), 1), hits / len(gold)
+
+
+def _numbered(keys: set[Key]) -> dict[Key, int]:
+    return {key: number for number, key in enumerate(sorted(keys))}

@@ -1,0 +1,94 @@
+"""Place a word in its sentence in a space, by the model and encoding that made the space."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from wordstill.db.connection import Row
+from wordstill.db.errors import ModelError
+from wordstill.db.matrices import Matrix
+from wordstill.db.progress import progress
+from wordstill.db.spaces import Space
+from wordstill.db.store import Store
+from wordstill.distil.encoder.encodings import Encoding, parse_encoding
+from wordstill.distil.encoder.files import ModelFiles, find_model
+from wordstill.distil.encoder.pieces import Target
+from wordstill.distil.steps.transforms import load_transform
+from wordstill.query.evaluation.questions import Question
+from wordstill.query.evaluation.shared_words import SharedWords
+
+
+class _Reading(NamedTuple):
+    files: ModelFiles
+    encoding: Encoding
+
+
+def query_vectors(
+    store: Store, spaces: Sequence[Space], questions: Sequence[Question]
+) -> tuple[list[Matrix], dict[str, str]]:
+    """A matrix for each space, with zeros where a query has no vector; and notes, by space."""
+    readings = [_readings(space) for space in spaces]
+    encoded = _encode(list(dict.fromkeys(one for own in readings for one in own)), questions)
+    matrices, notes = [], {}
+    for space, own in zip(spaces, readings, strict=True):
+        parts = [encoded[reading] for reading in own]
+        if not own:
+            matrices.append(_static(store, space, questions))
+            notes[space.name] = "no encoding maps into it, so each query is the target's static vector"
+            continue
+        matrices.append(parts[0] if len(parts) == 1 else load_transform(store, space.name)(parts))
+        if all(reading.encoding.template for reading in own):
+            notes[space.name] = "its encoding reads the target without the sentence"
+    return matrices, notes
+
+
+def _readings(space: Space) -> list[_Reading]:
+    """One for a pooled space, one for each part of a concatenation of such, and otherwise none."""
+    is_joined = space.recipe.get("method") == "concat"
+    recipes: list[Row] = [part["recipe"] for part in space.recipe["from"]] if is_joined else [space.recipe]
+    if any("step" in recipe or "encoding" not in recipe for recipe in recipes):
+        return []
+    readings = []
+    for recipe in recipes:
+        if (files := find_model(recipe["model"])).revision != recipe["model_revision"]:
+            raise ModelError(f"{files.name} has changed since {space.name} was built. Build the space again.")
+        readings.append(_Reading(files, parse_encoding(recipe["encoding"], files.layers)))
+    return readings
+
+
+def _static(store: Store, space: Space, questions: Sequence[Question]) -> Matrix:
+    lemmas = SharedWords(store.connection, [space], (question.lemma for question in questions))
+    padded = np.vstack([lemmas.vectors(space), np.zeros(space.dimensions or 0, dtype=np.float32)])
+    return padded[[lemmas.rows.get(question.lemma, -1) for question in questions]]
+
+
+def _encode(readings: list[_Reading], questions: Sequence[Question]) -> dict[_Reading, Matrix]:
+    """Encodings that give a model the same input share one pass."""
+    passes: dict[tuple[ModelFiles, bool, str | None], list[Encoding]] = {}
+    for files, encoding in readings:
+        passes.setdefault((files, encoding.masked, encoding.template), []).append(encoding)
+    encoded: dict[_Reading, Matrix] = {}
+    for (files, _, template), encodings in passes.items():
+        from wordstill.distil.encoder.batches import Encoder
+
+        encoder = Encoder(files, *encodings)
+        targets = [one.target if template is None else _prompted(template, one.lemma) for one in questions]
+        found: list[Matrix] = []
+        with progress("Encoding", len(targets), "queries") as advance:
+            for batch in encoder.encode(targets):
+                found = found or [np.zeros((len(targets), one.shape[1]), np.float32) for one in batch.vectors]
+                for matrix, vectors in zip(found, batch.vectors, strict=True):
+                    matrix[batch.targets] = vectors
+                advance(len(batch.targets))
+        if not found:
+            raise ModelError(
+                f"{files.name} knows none of the target words. Use data in a language it covers."
+            )
+        encoded |= {_Reading(files, one): matrix for one, matrix in zip(encodings, found, strict=True)}
+    return encoded
+
+
+def _prompted(template: str, word: str) -> Target:
+    before, _, after = template.partition("{}")
+    return Target(before + word + after, len(before), len(before) + len(word))

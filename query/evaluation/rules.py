@@ -1,0 +1,144 @@
+"""Read an ontology's rules and templates, fold by fold, in the layout of Li et al. (2019)."""
+
+import re
+import tarfile
+import zlib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from wordstill.db.errors import InputError
+from wordstill.ingest.files.decoding import decode
+
+GAP = "?"
+
+_RULES, _LABELS = "rules.txt", "predicate_label.tsv"
+_ONE_WAY, _TWO_WAY = "binary_template_triples_uni.txt", "binary_template_triples_bi.txt"
+_MEMBER = re.compile(
+    rf"(?:^|/)(\d+)_fold/(train|test)/s(\d+)/(?:train|test)?({_RULES}|{_LABELS}|{_ONE_WAY}|{_TWO_WAY})$"
+)
+_EXPRESSION = re.compile(r"\{body=\[(.*?)\], *head=\[(.*?)\]\}")
+_CONCEPT = re.compile(r"<[^<>]*>|[^,\s]+")
+
+
+class Rule(NamedTuple):
+    """With gaps in place of some concepts, it is a template."""
+
+    body: tuple[str, ...]
+    head: tuple[str, ...]
+
+    def filled(self, concept: str) -> tuple[frozenset[str], ...]:
+        return tuple(frozenset(concept if own == GAP else own for own in side) for side in self)
+
+
+Label = tuple[str, Rule]  # A concept, and a template whose one gap it fills.
+Edge = tuple[str, Rule, str]
+
+
+class Fold(NamedTuple):
+    edges: set[Edge]
+    train: set[Label]
+    test: set[Label]
+
+
+def name_of(concept: str) -> str:
+    """<...#DryRedWine> is `dry red wine`."""
+    name = re.split(r"[#/:]", concept.strip("<>"))[-1]
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z\d])|(?<=[A-Z\d])(?=[A-Z][a-z])|[_-]", " ", name)
+    return " ".join(spaced.lower().split())
+
+
+def derive(rules: Iterable[Rule]) -> tuple[set[Label], set[Edge]]:
+    """A rule labels the first concept of each side, and joins the two unless they are all that it has."""
+    labels, edges = set(), set()
+    for body, head in rules:
+        open_body, open_head = (GAP, *body[1:]), (GAP, *head[1:])
+        labels |= {(body[0], Rule(open_body, head)), (head[0], Rule(body, open_head))}
+        if len(body) + len(head) > 2:
+            edges.add((body[0], Rule(open_body, open_head), head[0]))
+    return labels, edges
+
+
+def read_folds(path: Path) -> list[Fold]:
+    """From an archive or a folder. What is not given is derived, training rules from the other folds."""
+    parts = _parts(path)
+    tests = {number: part for (side, number), part in parts.items() if side == "test"}
+    folds = []
+    for number in sorted(tests):
+        given = [parts["train", number]] if ("train", number) in parts else None
+        training = [part.read() for part in given or [tests[other] for other in tests if other != number]]
+        labels, edges = (
+            {one for own, _ in training for one in own},
+            {one for _, own in training for one in own},
+        )
+        folds.append(Fold(edges, labels, tests[number].read()[0]))
+    if not any(fold.edges for fold in folds):
+        raise InputError(
+            f"{path} holds no folds to train on. It needs files such as 10_fold/test/s1/testrules.txt, "
+            "for two or more folds, and some rules of three or more concepts."
+        )
+    return folds
+
+
+class _Part(NamedTuple):
+    """The files of one side of one fold."""
+
+    place: str
+    files: dict[str, bytes]
+
+    def read(self) -> tuple[set[Label], set[Edge]]:
+        if _LABELS not in self.files:
+            return derive(self._rules(cells[0], _RULES)[0] for cells in self._rows(_RULES, 1))
+        labels = {
+            (cells[1], one) for cells in self._rows(_LABELS, 3) for one in self._rules(cells[2], _LABELS)
+        }
+        edges = set()
+        for name in (_ONE_WAY, _TWO_WAY):
+            for source, kind, target in self._rows(name, 3):
+                edges.add((source, template := self._rules(kind, name)[0], target))
+                if name == _TWO_WAY:
+                    edges.add((target, template, source))
+        return labels, edges
+
+    def _rows(self, name: str, width: int) -> list[list[str]]:
+        lines = "".join(decode(iter([self.files.get(name, b"")]), f"{name} in {self.place}")).split("\n")
+        rows = [line.strip().split("\t") for line in lines if line.strip()]
+        rows = rows[1:] if rows and "body=" not in "".join(rows[0]) else rows  # A header or a title.
+        if any(len(cells) != width for cells in rows):
+            raise InputError(f"{name} in {self.place} needs {width} columns on each line, with tabs between.")
+        return rows
+
+    def _rules(self, text: str, name: str) -> list[Rule]:
+        rules = [
+            Rule(*(tuple(_CONCEPT.findall(side)) for side in sides)) for sides in _EXPRESSION.findall(text)
+        ]
+        if not rules or not all(map(all, rules)):
+            raise InputError(
+                f"{name} in {self.place} has {text[:60]!r}. Write rules as ER{{body=[<a>], head=[<b>, <c>]}}."
+            )
+        return rules
+
+
+def _parts(path: Path) -> dict[tuple[str, int], _Part]:
+    """Of several divisions into folds, the finest."""
+    divisions: dict[int, dict[tuple[str, int], _Part]] = {}
+    for name, content in _contents(path).items():
+        if found := _MEMBER.search(name):
+            empty = _Part(f"{found[2]}/s{found[3]} of {path}", {})
+            part = divisions.setdefault(int(found[1]), {}).setdefault((found[2], int(found[3])), empty)
+            part.files[found[4]] = content
+    return divisions[max(divisions)] if divisions else {}
+
+
+def _contents(path: Path) -> dict[str, bytes]:
+    if path.is_dir():
+        files = (file for file in path.resolve().rglob("*") if _MEMBER.search(file.as_posix()))
+        return {file.as_posix(): file.read_bytes() for file in files}
+    try:
+        with tarfile.open(path) as archive:
+            wanted = (member for member in archive if member.isfile() and _MEMBER.search(member.name))
+            return {member.name: file.read() for member in wanted if (file := archive.extractfile(member))}
+    except (tarfile.TarError, EOFError, zlib.error):
+        raise InputError(
+            f"{path} is not a whole .tar.gz archive. Give one, or the ontology's folder."
+        ) from None

@@ -1,0 +1,73 @@
+"""Lexical substitution: rank the right replacement for a word in a sentence among wrong ones (Wang 2023)."""
+
+import random
+from collections.abc import Sequence
+
+import numpy as np
+
+from wordstill.db.connection import Row
+from wordstill.db.matrices import unit
+from wordstill.db.spaces import Space, require_vectors
+from wordstill.db.store import Store
+from wordstill.query.evaluation.datasets import Dataset
+from wordstill.query.evaluation.query_vectors import query_vectors
+from wordstill.query.evaluation.questions import Question, read_questions
+from wordstill.query.evaluation.settings import Settings
+from wordstill.query.evaluation.shared_words import SharedWords
+from wordstill.query.evaluation.statistics import Group
+
+METRICS = ("mrr", "p@1")
+MOST_WRONG = 19
+
+
+def words(dataset: Dataset) -> set[str]:
+    return {word for one in read_questions(dataset.path) for word in (one.lemma, one.gold[0], *one.wrong)}
+
+
+def score(
+    store: Store, spaces: Sequence[Space], datasets: Sequence[Dataset], settings: Settings
+) -> list[Row]:
+    spaces = [require_vectors(space) for space in spaces]
+    listed = [_sample(read_questions(dataset.path), settings) for dataset in datasets]
+    named = (word for questions in listed for one in questions for word in (one.lemma, *one.gold, *one.wrong))
+    shared = SharedWords(store.connection, spaces, named)
+    asked = [
+        (number, question, options)
+        for number, questions in enumerate(listed)
+        for question in questions
+        if (options := options_for(question, shared.rows, settings.seed))
+    ]
+    if not asked:
+        return []
+    queries, notes = query_vectors(store, spaces, [question for _, question, _ in asked])
+    ranks = np.empty((len(spaces), len(asked)))
+    for place, space in enumerate(spaces):
+        candidates = unit(shared.vectors(space))
+        for item, (_, _, options) in enumerate(asked):
+            closeness = (candidates[options] * queries[place][item]).sum(1)
+            ranks[place, item] = (closeness >= closeness[0]).sum()  # The right answer loses ties.
+    has_query = np.all([matrix.any(1) for matrix in queries], 0)
+    rows, names = [], [space.name for space in spaces]
+    for number, (dataset, questions) in enumerate(zip(datasets, listed, strict=True)):
+        own = ranks[:, has_query & np.array([of == number for of, _, _ in asked])]
+        group = Group(dataset.name, "all", names, own.shape[1], own.shape[1] / len(questions), notes)
+        rows += group.means(METRICS, np.stack([1 / own, own == 1], -1), settings.seed)
+    return rows
+
+
+def _sample(questions: list[Question], settings: Settings) -> list[Question]:
+    if settings.limit is None or settings.limit >= len(questions):
+        return questions
+    return random.Random(settings.seed).sample(questions, settings.limit)
+
+
+def options_for(question: Question, rows: dict[str, int], seed: int) -> list[int]:
+    """The rows of the best substitute and then of wrong ones, or none if either kind is missing."""
+    fitting = {rows.get(word) for word in (question.lemma, *question.gold)}
+    wrong = list(
+        dict.fromkeys(rows[word] for word in question.wrong if word in rows and rows[word] not in fitting)
+    )
+    if not wrong or question.gold[0] not in rows:
+        return []
+    chance = random.Random(f"{seed} {question.target.start} {question.target.sentence}")
+    return [rows[question.gold[0]], *chance.sample(wrong, min(len(wrong), MOST_WRONG))]
