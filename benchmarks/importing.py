@@ -6,15 +6,10 @@ Run: python benchmarks/importing.py [--words 400000] [--dimensions 300]
 import argparse
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
-import psutil
-from setting import machine, measure, print_table, scratch_store
-
-from wordstill import db
-from wordstill.db.connection import scalar
+from setting import machine, measure, print_table, scratch_store, server_cpu_seconds
 
 GENSIM = "import sys, gensim; gensim.models.KeyedVectors.load_word2vec_format(sys.argv[1])"
 
@@ -28,15 +23,6 @@ def write_file(path: Path, words: int, dimensions: int) -> None:
         for number, place in enumerate(chance.permutation(words)):
             row = values[chance.integers(len(values), size=dimensions)]
             file.write(b"%s%d %s\n" % (b"word" if number % 4 else b"Word", place, b" ".join(row.tolist())))
-
-
-def server_cpu_seconds(folder: Path) -> float:
-    """Of the server's processes that have ended, as those of closed connections have."""
-    time.sleep(1)
-    with db.open_store(folder) as store:
-        backend = psutil.Process(scalar(store.connection, "SELECT pg_backend_pid()"))
-        times = psutil.Process(backend.ppid()).cpu_times()
-    return times.children_user + times.children_system
 
 
 def main() -> None:

@@ -10,7 +10,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+import psutil
+
 from wordstill import db
+from wordstill.db.connection import scalar
 from wordstill.db.store import usable_cores
 
 
@@ -27,6 +30,15 @@ def measure(*command: str) -> Cost:
         sys.exit(f"{command[0]} failed")
     peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
     return Cost(time.perf_counter() - began, usage.ru_utime + usage.ru_stime, peak)
+
+
+def server_cpu_seconds(folder: Path) -> float:
+    """Of the server's processes that have ended, as those of closed connections have."""
+    time.sleep(1)
+    with db.open_store(folder) as store:
+        backend = psutil.Process(scalar(store.connection, "SELECT pg_backend_pid()"))
+        times = psutil.Process(backend.ppid()).cpu_times()
+    return times.children_user + times.children_system
 
 
 @contextmanager
