@@ -1,9 +1,9 @@
 """The default and `fast` beside their peers, on known words and on renamed ones.
 
 Run: python benchmarks/quality.py STORE ARTICLES BENCHMARKS PYTHON [STAGE...]
-ARTICLES is a folder of .jsonl.xz files, BENCHMARKS a folder for `query evaluate --data`, and PYTHON an interpreter
-that has model2vec[distill]. Finished spaces are kept, so a rerun goes on. The stages are ours, peers, renamed and
-table. Times are those of each space's first build, and lie in the folder STORE-files.
+ARTICLES is a folder of .jsonl.xz files, BENCHMARKS a folder for `query evaluate --data`, and PYTHON an
+interpreter that has model2vec[distill]. Finished spaces are kept, so a rerun goes on. The stages are ours,
+peers, renamed and table. Times are those of each space's first build, and lie in the folder STORE-files.
 """
 
 import argparse
@@ -15,6 +15,7 @@ from functools import cached_property
 from pathlib import Path
 
 import quality_data
+from quality_data import WORDNET
 from setting import machine, measure, print_table, server_cpu_seconds
 
 from wordstill import db, distil, ingest, query
@@ -22,7 +23,6 @@ from wordstill.db.connection import Row
 from wordstill.distil.encoder.coverage import ENGLISH_MODEL
 from wordstill.query.evaluation.wordnet import Relation, read_relations
 
-WORDNET = Path("/usr/share/wordnet")
 MENTIONS_TIMED = 3_000
 MODEL2VEC = """
 import sys
@@ -69,7 +69,7 @@ class Quality:
         return any(row["space"] == space for row in query.spaces(self.store))
 
     def ours(self) -> None:
-        """`fast` comes first. The default then reuses its prompts, and so seems a little faster than it is."""
+        """`fast` comes first. The default reuses its prompts, and so seems a little faster than it is."""
         for name, options in {"fast": ["--recipe", "fast"], "default": []}.items():
             if not self.has(name):
                 options += ["--corpus", "wiki", "--words", str(self.listed), "--name", name]
@@ -125,10 +125,10 @@ class Quality:
             [
                 [
                     title,
-                    _figure(known, space, "MAP"),
-                    _figure([row for row in pairs if row["dataset"] == "mean"], space, "Spearman"),
-                    _figure(properties, space, "F1"),
-                    _figure(unknown, f"renamed-{space}", "MAP"),
+                    _figure(known, space, "map"),
+                    _figure([row for row in pairs if row["dataset"] == "mean"], space, "spearman"),
+                    _figure(properties, space, "f1"),
+                    _figure(unknown, f"renamed-{space}", "map"),
                 ]
                 for space, title in SPACES.items()
             ],
@@ -163,7 +163,10 @@ class Quality:
 
         torch.set_num_threads(1)
         recipe = query.spaces(self.store, space)[0]["recipe"]
-        listed = "SELECT sentence, span_start, span_end FROM wordstill.selections WHERE space = %s ORDER BY md5(sentence)"
+        listed = (
+            "SELECT sentence, span_start, span_end FROM wordstill.selections "
+            "WHERE space = %s ORDER BY md5(sentence)"
+        )
         targets = [Target(*row) for row in self.store.connection.execute(listed, [space])]
         model = find_model(recipe["model"])
         encoder, began = Encoder(model, parse_encoding(recipe["encoding"], model.layers)), time.process_time()

@@ -11,6 +11,7 @@ from pathlib import Path
 from wordstill import db, query
 from wordstill.ingest.english import plurals_of
 
+WORDNET = Path("/usr/share/wordnet")
 WORDS, RENAMED_WORDS, FEWEST_MENTIONS = 7_000, 400, 20
 
 

@@ -79,7 +79,7 @@ def refine(
     db: Db = None,
     jobs: Jobs = None,
 ) -> None:
-    """Make a better or smaller space from another. Example: distil refine sample-pmi --method paragram"""
+    """Make a better or smaller space from another. Example: distil refine sample-pmi --method pca"""
     if source and space:
         raise InputError("`distil refine` takes one space. To join several, use `distil combine`.")
     settings: dict[str, Any] = {
@@ -140,7 +140,7 @@ def combine(
     db: Db = None,
     jobs: Jobs = None,
 ) -> None:
-    """Make one space from several. Example: distil combine sample-pmi sample-skipgram --method blend"""
+    """Make one space from several. Example: distil combine sample-pmi sample-skipgram --weights 2,1"""
     settings: dict[str, Any] = {
         "weights": None if weights is None else _numbers(weights),
         "normalise": normalise,

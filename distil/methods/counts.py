@@ -1,4 +1,4 @@
-"""Vectors from the words round a word's mentions: positive PMI, reduced by SVD (Levy et al. 2015).
+"""Vectors from the words round a word's mentions: positive PMI, reduced by SVD.
 
 Three views of the context count alike. The two places on each side tell what kind of word it is, a near
 window what it does, and a wide one its topic.

@@ -63,6 +63,23 @@ def test_encodings_follow_their_definitions_in_one_pass_for_each_input(
         assert query.vector(store, "zebu", space=space) == pytest.approx(vector.tolist(), abs=3e-3), space
 
 
+def test_a_window_hides_the_rest_and_a_prompt_can_be_read_whole(store, tiny_model):
+    load(store, ["1 2 3 4 zebu 5 6 7"])
+    recipe = Recipe(model=tiny_model(), words=["zebu"], encoding="layer:2:0,layer:2,sentence:well, a {}")
+    distil.run(store, recipe, name="x", precision="fp32")
+    alone, whole = states(tiny_model(), "zebu"), states(tiny_model(), "1 2 3 4 zebu 5 6 7")
+    expected = {
+        "x-layer2-0": alone[0][2, alone[1]].mean(0),
+        "x-layer2": whole[0][2, whole[1]].mean(0),
+        "x-sentence-prompt": states(tiny_model(), "well, a zebu")[0][-1].mean(0),
+    }
+    for space, vector in expected.items():
+        assert query.vector(store, "zebu", space=space) == pytest.approx(vector.tolist(), abs=3e-3), space
+    finder = PieceFinder(transformers.AutoTokenizer.from_pretrained(tiny_model()), 64)
+    (found,) = finder.find([Target("1 2 3 4 zebu 5 6 7", 8, 12)], masked=False, window=2)
+    assert found.ids == finder.whole(["3 4 zebu 5 6"])[0]
+
+
 def test_all_keeps_each_layer_beside_their_mean(store, tiny_model):
     load(store, invented_sentences(40))
     recipe = Recipe(model=tiny_model(), words=["otter", "heron"], encoding="all")
