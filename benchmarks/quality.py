@@ -3,7 +3,7 @@
 Run: python benchmarks/quality.py STORE ARTICLES BENCHMARKS PYTHON [STAGE...]
 ARTICLES is a folder of .jsonl.xz files, BENCHMARKS a folder for `query evaluate --data`, and PYTHON an
 interpreter that has model2vec[distill]. Finished spaces are kept, so a rerun goes on. The stages are ours,
-peers, renamed and table. Times are those of each space's first build, and lie in the folder STORE-files.
+peers, renamed and table. The renamed corpus's store, and the times of its builds, lie in STORE-files.
 """
 
 import argparse
@@ -54,8 +54,6 @@ class Quality:
         if "wiki" not in [corpus["corpus"] for corpus in ingest.list_corpora(store)]:
             ingest.ingest_text(store, given.articles, corpus="wiki")
         self.words = quality_data.vocabulary(store, "wiki", WORDNET, given.benchmarks)
-        self.listed = self.files / "words.txt"
-        self.listed.write_text("\n".join(self.words) + "\n")
 
     @cached_property
     def synonyms(self) -> dict[str, set[str]]:
@@ -69,56 +67,64 @@ class Quality:
         return any(row["space"] == space for row in query.spaces(self.store))
 
     def ours(self) -> None:
-        """`fast` comes first. The default reuses its prompts, and so seems a little faster than it is."""
-        for name, options in {"fast": ["--recipe", "fast"], "default": []}.items():
-            if not self.has(name):
-                options += ["--corpus", "wiki", "--words", str(self.listed), "--name", name]
-                options += ["--jobs", "1", "--db", str(self.given.store)]
-                before = server_cpu_seconds(self.given.store)
-                client = measure(str(Path(sys.executable).with_name("distil")), "run", *options).cpu_seconds
-                seconds = client + server_cpu_seconds(self.given.store) - before
-                (self.files / f"{name}.json").write_text(json.dumps(seconds))
+        distil.run_recipe(self.store, "fast", corpus="wiki", words=self.words, name="fast")
+        distil.run(self.store, distil.Recipe(corpus="wiki", words=self.words), name="default")
 
     def peers(self) -> None:
         store, words = self.store, self.words
         distil.run(store, distil.Recipe(corpus="wiki", words=words, encoding="sentence:{}"), name="bare-word")
         distil.run_recipe(store, "ferret", corpus="wiki", words=words, name="ferret")
         if not self.has("model2vec"):
-            vectors = self.files / "model2vec.txt"
-            subprocess.run(
-                [self.given.python, "-c", MODEL2VEC, ENGLISH_MODEL, self.listed, vectors], check=True
-            )
+            listed, vectors = self.files / "words.txt", self.files / "model2vec.txt"
+            listed.write_text("\n".join(words))
+            subprocess.run([self.given.python, "-c", MODEL2VEC, ENGLISH_MODEL, listed, vectors], check=True)
             ingest.ingest_vectors(store, vectors, name="model2vec", index=False)
         for method in ("skipgram", "fasttext"):
             distil.baseline(store, method, corpus="wiki", words=words, sample=1e-4, name=method)
             distil.refine(store, method, "centre", normalise=True, thesaurus=False)
 
     def renamed(self) -> None:
-        store, words = self.store, [self.names.get(word, word) for word in self.words]
-        if not self.has("renamed-fast"):
-            articles = self.files / "renamed.jsonl"
-            quality_data.write_renamed(sorted(self.given.articles.glob("*.jsonl.xz")), articles, self.names)
-            ingest.ingest_text(store, articles, corpus="renamed", language="en")
-            articles.unlink()
-        distil.run_recipe(store, "fast", corpus="renamed", words=words, name="renamed-fast")
-        distil.run(store, distil.Recipe(corpus="renamed", words=words), name="renamed-default")
-        bare = distil.Recipe(corpus="renamed", words=words, encoding="sentence:{}")
-        distil.run(store, bare, name="renamed-bare-word")
-        # Skip-gram never sees a spelling, so training it on the renamed corpus would only change its keys.
-        for space in ("skipgram", "skipgram-centre"):
-            keyed = query.keyed_vectors(store, space=space)
-            vectors = {self.names.get(word, word): keyed[word] for word in self.words}
-            db.add_space(store, f"renamed-{space}", vectors, replace=True)
+        """In a store of its own, so that the builds start from nothing and can be timed."""
+        folder, listed = self.files / "renamed", self.files / "renamed-words.txt"
+        listed.write_text("".join(self.names.get(word, word) + "\n" for word in self.words))
+        with db.open_store(folder, jobs=self.given.jobs) as store:
+            if not query.spaces(store):
+                articles = self.files / "renamed.jsonl"
+                quality_data.write_renamed(
+                    sorted(self.given.articles.glob("*.jsonl.xz")), articles, self.names
+                )
+                ingest.ingest_text(store, articles, corpus="renamed", language="en")
+                articles.unlink()
+        # The default reuses the prompt of `fast`, and so seems a little faster than it is.
+        for name, options in {"fast": ["--recipe", "fast"], "default": []}.items():
+            if not (self.files / f"{name}.json").exists():
+                options += ["--words", str(listed), "--name", name, "--jobs", "1", "--db", str(folder)]
+                before = server_cpu_seconds(folder)
+                client = measure(str(Path(sys.executable).with_name("distil")), "run", *options).cpu_seconds
+                (self.files / f"{name}.json").write_text(
+                    json.dumps(client + server_cpu_seconds(folder) - before)
+                )
+        with db.open_store(folder, jobs=self.given.jobs) as store:
+            distil.run(
+                store,
+                distil.Recipe(words=distil.read_words(listed), encoding="sentence:{}"),
+                name="bare-word",
+            )
+            # Skip-gram never sees a spelling, so training it on the renamed corpus would only change its keys.
+            for space in ("skipgram", "skipgram-centre"):
+                keyed = query.keyed_vectors(self.store, space=space)
+                db.add_space(store, space, {self.names.get(w, w): keyed[w] for w in self.words}, replace=True)
 
     def table(self) -> None:
         store, spaces, data = self.store, list(SPACES), self.given.benchmarks
         known = query.evaluate(store, "thesaurus", spaces, data=WORDNET, half="test")
         pairs = query.evaluate(store, "similarity", spaces, data=data, half="test")
         properties = query.evaluate(store, "classification", spaces, data=data)
-        renamed = [f"renamed-{space}" for space in spaces if self.has(f"renamed-{space}")]
-        unknown = query.evaluate(
-            store, "thesaurus", renamed, data=self._gold(), queries=list(self.names.values())
-        )
+        with db.open_store(self.files / "renamed") as other:
+            renamed = ["skipgram-centre", "skipgram", "default", "fast", "bare-word"]
+            unknown = query.evaluate(
+                other, "thesaurus", renamed, data=self._gold(), queries=list(self.names.values())
+            )
         print(machine(), end="\n\n")
         print_table(
             ["vectors", "synonym MAP", "mean Spearman", "McRae F1", "MAP of renamed words"],
@@ -128,14 +134,14 @@ class Quality:
                     _figure(known, space, "map"),
                     _figure([row for row in pairs if row["dataset"] == "mean"], space, "spearman"),
                     _figure(properties, space, "f1"),
-                    _figure(unknown, f"renamed-{space}", "map"),
+                    _figure(unknown, space, "map"),
                 ]
                 for space, title in SPACES.items()
             ],
         )
         whole = {name: json.loads((self.files / f"{name}.json").read_text()) for name in ("default", "fast")}
         print(f"\nCPU seconds in all: default {whole['default']:.0f}, fast {whole['fast']:.0f}.")
-        ours = self._encoder_seconds("default.context") + self._encoder_seconds("default.prompt")
+        ours = sum(self._encoder_seconds(f"default.{step}") for step in ("context", "prompt", "meaning"))
         print(
             f"CPU seconds of the encoder: default {ours:.0f}, "
             f"Ferret {self._encoder_seconds('ferret.tokens'):.0f}."

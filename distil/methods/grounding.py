@@ -22,6 +22,7 @@ MODEL_WHITENING = 0.2
 SPREAD, SPREAD_GROWTH = 0.07, 0.12
 ODDS_OF_KNOWING = 3  # Low, since trusting mere spelling costs more than doubting a known word.
 PREDICTION_WEIGHT = 0.4  # For a known word, beside the model's 1. A prediction's length is about a half.
+CORPUS_WEIGHT = 0.6  # Of a known word's corpus vector, times the expected cosine. An unknown word's has 1.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,7 +87,7 @@ def _mixed(model: Matrix, corpus: Matrix, predicted: Matrix, trust: Matrix, expe
     known = unit(model + PREDICTION_WEIGHT * predicted)
     placed = unit(trust[:, None] * known + (1 - trust[:, None]) * unit(predicted))
     # The corpus's own vector follows, with what the map loses. It weighs as much as it can be relied on.
-    return unit(np.hstack([placed, (trust * expected + 1 - trust)[:, None] * corpus]))
+    return unit(np.hstack([placed, (CORPUS_WEIGHT * trust * expected + 1 - trust)[:, None] * corpus]))
 
 
 def _cosines(first: Matrix, second: Matrix) -> Matrix:

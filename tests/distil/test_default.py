@@ -18,7 +18,7 @@ from wordstill.distil.pooled import build_pooled
 
 @pytest.fixture(autouse=True)
 def tiny_default_model(monkeypatch, tiny_model):
-    monkeypatch.setattr(plan, "default_model", lambda _: tiny_model(num_hidden_layers=5))
+    monkeypatch.setattr(plan, "default_model", lambda _: tiny_model(num_hidden_layers=12))
 
 
 def normal(seed, *shape):
