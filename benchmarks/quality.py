@@ -110,7 +110,7 @@ class Quality:
                 distil.Recipe(words=distil.read_words(listed), encoding="sentence:{}"),
                 name="bare-word",
             )
-            # Skip-gram never sees a spelling, so training it on the renamed corpus would only change its keys.
+            # Skip-gram never sees a spelling, so training on the renamed corpus would only change its keys.
             for space in ("skipgram", "skipgram-centre"):
                 keyed = query.keyed_vectors(self.store, space=space)
                 db.add_space(store, space, {self.names.get(w, w): keyed[w] for w in self.words}, replace=True)
