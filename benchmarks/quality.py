@@ -37,12 +37,15 @@ SPACES = {
     "default": "**the default**",
     "fast": "**`fast`**",
     "bare-word": "all-mpnet-base-v2 on the bare word",
+    "bare-word-centre": "the same, centred",
     "model2vec": "model2vec, from the same model",
     "ferret": "Ferret (2022): BERT, layer 5, PARAGRAM",
     "fasttext": "fastText",
     "fasttext-centre": "fastText, centred",
     "skipgram": "skip-gram",
     "skipgram-centre": "skip-gram, centred",
+    "default.prompt": "one part of the default: its first prompt",
+    "default.counts": "another: its counts",
 }
 
 
@@ -73,6 +76,7 @@ class Quality:
     def peers(self) -> None:
         store, words = self.store, self.words
         distil.run(store, distil.Recipe(corpus="wiki", words=words, encoding="sentence:{}"), name="bare-word")
+        distil.refine(store, "bare-word", "centre", normalise=True, thesaurus=False)
         distil.run_recipe(store, "ferret", corpus="wiki", words=words, name="ferret")
         if not self.has("model2vec"):
             listed, vectors = self.files / "words.txt", self.files / "model2vec.txt"
@@ -121,7 +125,15 @@ class Quality:
         pairs = query.evaluate(store, "similarity", spaces, data=data, half="test")
         properties = query.evaluate(store, "classification", spaces, data=data)
         with db.open_store(self.files / "renamed") as other:
-            renamed = ["skipgram-centre", "skipgram", "default", "fast", "bare-word"]
+            renamed = [
+                "skipgram-centre",
+                "skipgram",
+                "default",
+                "fast",
+                "bare-word",
+                "default.prompt",
+                "default.counts",
+            ]
             unknown = query.evaluate(
                 other, "thesaurus", renamed, data=self._gold(), queries=list(self.names.values())
             )

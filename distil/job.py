@@ -96,7 +96,7 @@ class Job:
                 raise InputError(
                     "The model knows no piece of any of the words. Use another --model, or --encoding mask."
                 )
-            word_choice.report_lost(self.terms, pooled)
+            word_choice.report_lost(self.terms, pooled, output.name)
         with self.stage("thesaurus"):
             output.publish(self.store, draft, dimensions)
 

@@ -30,7 +30,7 @@ def run(
     device: str = "auto",
     precision: str = "auto",
 ) -> RunReport:
-    """Run the default chain, or with a model or encodings, pool those alone. A rerun resumes a run."""
+    """Run the default chain; or one encoding if the recipe has a model, encoding or pooling."""
     from wordstill.distil.chains.running import run_recipe
 
     recipe = recipe or Recipe()
@@ -92,7 +92,7 @@ def _name_if_chained(connection: Connection, recipe: Recipe, name: str | None, r
 
 
 def _is_one_encoding(recipe: Recipe) -> bool:
-    return recipe.model is not None or recipe.encoding is not None
+    return (recipe.model, recipe.encoding, recipe.pooling) != (None, None, None)
 
 
 def _changes(recipe: Recipe) -> dict[str, Any]:

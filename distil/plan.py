@@ -13,8 +13,9 @@ from wordstill.distil.encoder.coverage import default_model
 from wordstill.distil.encoder.encodings import Encoding, parse_encodings, split_at_template
 from wordstill.distil.encoder.files import ModelFiles, find_model
 from wordstill.distil.outputs import Output, Role
-from wordstill.distil.recipe import DEFAULT_LAYER, VOCABULARY_FIELDS, Recipe
+from wordstill.distil.recipe import DEFAULT_LAYER, SELECTION_FIELDS, VOCABULARY_FIELDS, Recipe
 from wordstill.distil.selection import Selector
+from wordstill.distil.steps.settings import METHODS
 from wordstill.ingest.terms import Term
 from wordstill.ingest.topic_models import current_topic_model
 
@@ -95,9 +96,12 @@ def encodings_of(given: str | None, model: ModelFiles) -> list[Encoding]:
 
 def describe(resolved: Mapping[str, Any]) -> str:
     """A step's settings on one line."""
-    shown = {
-        key: value for key, value in resolved.items() if key not in ("strategy_sql", "forms_digest", "from")
-    }
+    hidden = {"strategy_sql", "forms_digest", "from"}
+    if "from" in resolved:
+        hidden |= resolved.keys() - {"step", "method", *METHODS[resolved["step"]][resolved["method"]]}
+    elif resolved.get("encoding", "").startswith(("prompt:", "sentence:")):
+        hidden |= {*SELECTION_FIELDS, "pooling"}
+    shown = {key: value for key, value in resolved.items() if key not in hidden}
     if "model_revision" in shown:
         shown["model_revision"] = shown["model_revision"][:12]
     if "words" in shown:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from wordstill.db.progress import counted
+from wordstill.db.progress import counted, some_of
 from wordstill.db.spaces import find_space
 from wordstill.db.store import Store
 from wordstill.distil.job import started_job
@@ -53,7 +53,7 @@ def build_pooled(
         for group in job.groups():
             vectors = job.token_vectors([output.encoding for output in group])
             backlog = vectors.list_backlog(job.drafts[group[0].name])
-            log.info("%s to encode.", f"{backlog.missing:,}")
+            log.info("%s to encode for %s.", f"{backlog.missing:,}", some_of([o.name for o in group], 2))
             with job.stage("encode"):
                 job.encoded += (encoded := vectors.encode(backlog))
             if unknown := backlog.missing - encoded:

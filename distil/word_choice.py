@@ -2,7 +2,8 @@
 
 import json
 import logging
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -95,9 +96,26 @@ def _support(
     return others[: size - len(chosen)]
 
 
-def report_lost(wanted: Sequence[Term], placed: Collection[str]) -> None:
+@contextmanager
+def saying_each_thing_once() -> Iterator[None]:
+    """The steps of a chain all find the same about its words."""
+    said: set[str] = set()
+
+    def is_new(record: logging.LogRecord) -> bool:
+        was_said = record.getMessage() in said
+        said.add(record.getMessage())
+        return not was_said
+
+    log.addFilter(is_new)
+    try:
+        yield
+    finally:
+        log.removeFilter(is_new)
+
+
+def report_lost(wanted: Sequence[Term], placed: Collection[str], space: str) -> None:
     if lost := [term.text for term in wanted if term.text not in placed]:
-        log.warning("No vector for %s: %s.", counted(len(lost), "word"), some_of(lost))
+        log.warning("No vector for %s in %s: %s.", counted(len(lost), "word"), space, some_of(lost))
 
 
 def _spellings(words: Sequence[str]) -> list[str]:

@@ -53,6 +53,8 @@ def thesaurus(
         print(printable(f"{row['rank']}. {row['neighbour']} ({row['score']:.3f}{frequency})"))
         for sentence in filter(None, (row["sentence"], row["neighbour_sentence"])):
             print("   " + printable(sentence))
+    if entry and not any(row["sentence"] for row in entry):
+        log.info("There are no sentences to show, because none was encoded for this word in this space.")
 
 
 @app.command()

@@ -13,6 +13,7 @@ from wordstill.db.corpora import find_corpus
 from wordstill.db.errors import InputError
 from wordstill.db.spaces import all_spaces, find_space, set_default
 from wordstill.db.store import Store
+from wordstill.distil import word_choice
 from wordstill.distil.chains.expansion import Build, expand
 from wordstill.distil.chains.reading import ENCODE, Chain, for_language, read_chain
 from wordstill.distil.outputs import Output
@@ -59,15 +60,15 @@ def run_recipe(
     """Run a named recipe or a file. `overrides`, fields of `Recipe`, apply to each step that has them."""
     builds, passes = _prepare(store.connection, recipe, name, replace, overrides)
     seconds: defaultdict[str, float] = defaultdict(float)
-    reports = [build_pooled(store, one.recipe, one.wanted, replace, device, precision) for one in passes]
-    built = any(report.built for report in reports)
-    for stage, spent in (item for report in reports for item in report.seconds.items()):
-        seconds[stage] += spent
-    for build in builds:
-        if build.step.kind != ENCODE:
+    with word_choice.saying_each_thing_once():
+        reports = [build_pooled(store, one.recipe, one.wanted, replace, device, precision) for one in passes]
+        built = any(report.built for report in reports)
+        for build in (build for build in builds if build.step.kind != ENCODE):
             began = time.perf_counter()
             built |= _build_step(store, build, replace).built
             seconds[build.step.kind] += time.perf_counter() - began
+    for stage, spent in (item for report in reports for item in report.seconds.items()):
+        seconds[stage] += spent
     names = [build.name for build in builds]
     set_default(store.connection, names[-1])
     totals = (

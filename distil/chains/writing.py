@@ -82,7 +82,10 @@ def _settings(recipe: Settings, inputs: list[str]) -> Settings:
         table, always = {}, {"strategy", "n"}
     else:
         own = METHODS[kind][recipe["method"]]
-        defaults, always = {key: defaults[key] for key in VOCABULARY_FIELDS} | own, set()
+        defaults, always = (
+            {key: defaults[key] for key in VOCABULARY_FIELDS if kind == "baseline"} | own,
+            set(),
+        )
         subject = recipe["method"] if kind == "baseline" else inputs if len(inputs) > 1 else inputs[0]
         table = {kind: subject} | ({} if kind == "baseline" else {"method": recipe["method"]})
     return table | {

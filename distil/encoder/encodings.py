@@ -66,6 +66,7 @@ def parse_encoding(name: str, model_layers: int) -> Encoding:
     }
     if name in fixed:
         return fixed[name]
+    name = re.sub(r"^last(?=:\d)", f"layer:{model_layers}", name)
     forms = (
         r"(layer):(\d{1,4}):(\d{1,3})",
         r"(layer|iso):(\d{1,4})()",

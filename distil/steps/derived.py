@@ -18,6 +18,19 @@ from wordstill.distil.steps.settings import GENERALISING, Settings
 # Fills a draft from its parents, and returns its dimensions: None for a thesaurus alone.
 Fill = Callable[[Store, Draft, Sequence[Space], Settings], int | None]
 
+# The default recipe ends in `ground`, and programs read these from the recipe of a plain run.
+SHOWN_OF_FIRST_INPUT = (
+    "corpus",
+    "corpus_revision",
+    "top",
+    "strategy",
+    "params",
+    "n",
+    "seed",
+    "model",
+    "model_revision",
+)
+
 log = logging.getLogger(__name__)
 
 
@@ -45,7 +58,12 @@ def with_parents(settings: Settings, parents: Sequence[tuple[str, Settings]]) ->
     for name, recipe in {"refine": parents[:1], "combine": parents}.get(settings["step"], []):
         if recipe.get("step") == "fuse":
             raise InputError(f"{name} is a fused thesaurus, and has no vectors. Use one of its inputs.")
-    return settings | {"from": [{"space": name, "recipe": recipe} for name, recipe in parents]}
+    shown = {key: value for key, value in parents[0][1].items() if key in SHOWN_OF_FIRST_INPUT}
+    return (
+        (shown if settings["method"] == "ground" else {})
+        | settings
+        | {"from": [{"space": name, "recipe": recipe} for name, recipe in parents]}
+    )
 
 
 def _pooled_ancestor(recipe: Settings) -> str:

@@ -113,7 +113,12 @@ def read_synonyms(path: Path) -> dict[str, set[str]]:
         for word in words:
             gold[word].update(other for other in others if other != word)
 
-    for _, cells in table.rows:
+    for number, cells in table.rows:
+        if len(cells) == 3 and re.fullmatch(r"0+([.,]0+)?|-\d.*", cells[2]) and _is_number(cells[2]):
+            raise InputError(
+                f"Line {number:,} of {path} scores its pair {cells[2]}, but every listed pair counts as "
+                "synonyms. Remove such lines, or use `query evaluate similarity`."
+            )
         if names:
             placed = list(zip(names + names[-1:] * len(cells), cells, strict=False))
             heads = listed(*(cell for name, cell in placed if name in _HEADWORDS))

@@ -19,6 +19,8 @@ from wordstill.query.evaluation.statistics import Group
 METRICS = ("mrr", "p@1")
 MOST_WRONG = 19
 
+_Posed = tuple[Question, list[int]]  # With its options.
+
 
 def words(dataset: Dataset) -> set[str]:
     return {word for one in read_questions(dataset.path) for word in (one.lemma, one.gold[0], *one.wrong)}
@@ -28,15 +30,15 @@ def score(
     store: Store, spaces: Sequence[Space], datasets: Sequence[Dataset], settings: Settings
 ) -> list[Row]:
     spaces = [require_vectors(space) for space in spaces]
-    listed = [_sample(read_questions(dataset.path), settings) for dataset in datasets]
+    listed = [read_questions(dataset.path) for dataset in datasets]
     named = (word for questions in listed for one in questions for word in (one.lemma, *one.gold, *one.wrong))
     shared = SharedWords(store.connection, spaces, named)
-    asked = [
-        (number, question, options)
-        for number, questions in enumerate(listed)
-        for question in questions
-        if (options := options_for(question, shared.rows, settings.seed))
+    covered = [
+        [(one, options) for one in questions if (options := options_for(one, shared.rows, settings.seed))]
+        for questions in listed
     ]
+    sampled = [_sample(questions, settings) for questions in covered]
+    asked = [(number, *question) for number, questions in enumerate(sampled) for question in questions]
     if not asked:
         return []
     queries, notes = query_vectors(store, spaces, [question for _, question, _ in asked])
@@ -50,12 +52,13 @@ def score(
     rows, names = [], [space.name for space in spaces]
     for number, (dataset, questions) in enumerate(zip(datasets, listed, strict=True)):
         own = ranks[:, has_query & np.array([of == number for of, _, _ in asked])]
-        group = Group(dataset.name, "all", names, own.shape[1], own.shape[1] / len(questions), notes)
+        coverage = own.shape[1] / max(len(sampled[number]), 1) * len(covered[number]) / len(questions)
+        group = Group(dataset.name, "all", names, own.shape[1], coverage, notes)
         rows += group.means(METRICS, np.stack([1 / own, own == 1], -1), settings.seed)
     return rows
 
 
-def _sample(questions: list[Question], settings: Settings) -> list[Question]:
+def _sample(questions: list[_Posed], settings: Settings) -> list[_Posed]:
     if settings.limit is None or settings.limit >= len(questions):
         return questions
     return random.Random(settings.seed).sample(questions, settings.limit)

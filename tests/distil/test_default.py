@@ -18,7 +18,7 @@ from wordstill.distil.pooled import build_pooled
 
 @pytest.fixture(autouse=True)
 def tiny_default_model(monkeypatch, tiny_model):
-    monkeypatch.setattr(plan, "default_model", lambda _: tiny_model(num_hidden_layers=12))
+    monkeypatch.setattr(plan, "default_model", lambda _: tiny_model(num_hidden_layers=5))
 
 
 def normal(seed, *shape):
@@ -123,6 +123,7 @@ def test_a_plain_run_learns_from_more_words_than_it_keeps(store):
     assert {row["neighbour"] for row in query.thesaurus(store, "otter")} == {"heron", "kettle"}
     assert "otter" in query.thesaurus(store, "otter", why=True)[0]["sentence"]
     assert not distil.run_recipe(store, distil.recipe_of(store)).built
+    assert query.spaces(store, "toy-pmi")[0]["recipe"].items() >= {"strategy": "pmi", "n": 10}.items()
     rows = [np.array([query.vector(store, "otter", space=name)], np.float32) for name in report.spaces[:-1]]
     assert distil.load_transform(store)(rows).shape == (1, len(query.vector(store, "otter")))
 
@@ -146,6 +147,11 @@ def test_the_tiniest_corpus_gives_vectors(store, recipe, lines):
     load(store, lines)
     distil.run_recipe(store, recipe, include=["otter"])
     assert np.linalg.norm(query.vector(store, "otter")) == pytest.approx(1, abs=0.01)
+
+
+def test_a_pooling_asks_for_one_encoding(store):
+    load(store, invented_sentences(30))
+    assert distil.run(store, distil.Recipe(pooling="pc1")).spaces == ["toy-pmi"]
 
 
 def test_stubs_do_not_swamp_a_word(store):

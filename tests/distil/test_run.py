@@ -57,7 +57,8 @@ def test_words_without_a_vector_are_reported(store, recipe, caplog):
         distil.run(store, replace(recipe, words=words))
     assert sorted(column(store, "SELECT word FROM wordstill.word_vectors")) == ["heron", "ice cream", "otter"]
     assert all(
-        part in caplog.text for part in ["1 word: unicorn", "otters as otter", "No vector for 1 word: ᚠᚢᚦ"]
+        part in caplog.text
+        for part in ["1 word: unicorn", "otters as otter", "No vector for 1 word in toy-pmi: ᚠᚢᚦ"]
     )
     assert len(column(store, "SELECT rank FROM wordstill.neighbours('Otters', 5)")) == 2
 

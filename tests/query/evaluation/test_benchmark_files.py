@@ -66,6 +66,11 @@ def test_a_category_is_one_in_any_case(write):
     assert read_categories(listed) == {"bird": {"heron", "crane"}, "tool": {"anvil"}}
 
 
+def test_a_pair_scored_zero_is_not_taken_for_synonyms(write):
+    with pytest.raises(InputError, match=r"Line 3 .* scores its pair 0"):
+        read_synonyms(write("s.csv", "word1,word2,score\ncar,auto,1\nwar,music,0\n"))
+
+
 def test_synonyms_as_groups_mappings_and_tables(write):
     assert read_synonyms(write("s.txt", "# Mine\r\nCar, auto, cab\r\n\r\nliner => ship, big_boat\r\n")) == {
         "car": {"auto", "cab"},
