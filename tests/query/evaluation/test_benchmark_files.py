@@ -67,7 +67,7 @@ def test_a_category_is_one_in_any_case(write):
 
 
 def test_a_pair_scored_zero_is_not_taken_for_synonyms(write):
-    with pytest.raises(InputError, match=r"Line 3 .* scores its pair 0"):
+    with pytest.raises(db.InputError, match=r"Line 3 .* scores its pair 0"):
         read_synonyms(write("s.csv", "word1,word2,score\ncar,auto,1\nwar,music,0\n"))
 
 
