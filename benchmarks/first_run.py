@@ -41,7 +41,7 @@ def run_with_stopwatch(folder: str) -> None:
             began = time.perf_counter()
 
     Encoder.encode = timed  # type: ignore[method-assign, assignment]
-    sys.argv[1:] = ["run", "--strategy", "pmi", "--top", str(WORDS), "--db", folder]
+    sys.argv[1:] = ["run", "--strategy", "pmi", "--encoding", "layer:5", "--top", str(WORDS), "--db", folder]
     try:
         cli.main()
     finally:
@@ -92,7 +92,12 @@ def main() -> None:
         )
     print(f"{machine()}\n")
     pairs = [
-        (f"`distil run --top {WORDS}`, whole", whole, "stock encoding of its mentions", stock),
+        (
+            f"`distil run --encoding layer:5 --top {WORDS}`, whole",
+            whole,
+            "stock encoding of its mentions",
+            stock,
+        ),
         ("its encoder", encoder, "the same", stock),
         ("all the rest, imports and model loading included", whole - encoder, "the same", stock),
         ("`query thesaurus music`", look_up, '`python -c "import torch"`', torch_import),
