@@ -83,8 +83,10 @@ class Quality:
             listed.write_text("\n".join(words))
             subprocess.run([self.given.python, "-c", MODEL2VEC, ENGLISH_MODEL, listed, vectors], check=True)
             ingest.ingest_vectors(store, vectors, name="model2vec", index=False)
-        for method in ("skipgram", "fasttext"):
-            distil.baseline(store, method, corpus="wiki", words=words, sample=1e-4, name=method)
+        # Skip-gram's settings beat a window of 5 with 5 epochs on the tuning half.
+        trainings: dict[str, Row] = {"skipgram": {"window": 2, "epochs": 12}, "fasttext": {}}
+        for method, settings in trainings.items():
+            distil.baseline(store, method, corpus="wiki", words=words, sample=1e-4, name=method, **settings)
             distil.refine(store, method, "centre", normalise=True, thesaurus=False)
 
     def renamed(self) -> None:

@@ -1,7 +1,7 @@
 """What the benchmarks share: a command's cost, a scratch store, the machine's description and a table."""
 
-import os
 import platform
+import subprocess
 import sys
 import tempfile
 import time
@@ -23,13 +23,22 @@ class Cost(NamedTuple):
     peak_megabytes: float
 
 
+# A child's peak memory starts from its parent's, so the command is started by a small process.
+_LAUNCHER = """
+import os, sys
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+sys.exit(bool(status))
+"""
+
+
 def measure(*command: str) -> Cost:
     began = time.perf_counter()
-    _, status, usage = os.wait4(os.posix_spawn(command[0], command, os.environ), 0)
-    if status:
-        sys.exit(f"{command[0]} failed")
-    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
-    return Cost(time.perf_counter() - began, usage.ru_utime + usage.ru_stime, peak)
+    printed = subprocess.check_output([sys.executable, "-c", _LAUNCHER, *command], text=True)
+    cpu_seconds, peak = map(float, printed.split()[-2:])
+    return Cost(
+        time.perf_counter() - began, cpu_seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e6
+    )
 
 
 def server_cpu_seconds(folder: Path) -> float:

@@ -55,7 +55,10 @@ def test_the_walk_through_of_a_strategy_runs_as_written(store, cli, write, tmp_p
         cli(*shlex.split(line), cwd=tmp_path) for line in blocks("strategies.md", "sh")[0].splitlines()
     )
     assert [line[line.index("Music") :] for line in shown.stdout.splitlines()[1:]] == defining[:1]
-    chosen = "SELECT sentence FROM wordstill.selections WHERE word = 'music' AND strategy = 'defining'"
+    chosen = (
+        "SELECT sentence FROM wordstill.selections "
+        "WHERE space = 'toy-defining+pmi' AND word = 'music' AND strategy = 'defining'"
+    )
     assert column(store, chosen) == defining[1:]
 
 
