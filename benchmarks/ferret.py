@@ -51,7 +51,7 @@ class Ferret:
 
     def layers(self) -> None:
         grid = distil.run_recipe(self.store, "ferret-layers", name="f", **self.options).spaces
-        alone = {"encoding": "iso:0", "name": "f-iso"}
+        alone: dict[str, Any] = {"encoding": "iso:0", "name": "f-iso"}
         isolated = distil.run_recipe(self.store, "ferret-layers", **alone, **self.options).space
         layers = {
             space.removeprefix("f-"): space for space in sorted(grid, key=lambda name: name != "f-layer5")
@@ -65,7 +65,7 @@ class Ferret:
                 self.store, "ferret", name=f"f-{strategy}", strategy=strategy, **self.options
             )
             spaces[strategy] = report.space
-        whole = {"encoding": "layer:5", "n": POOL, "name": "f-pool"}
+        whole: dict[str, Any] = {"encoding": "layer:5", "n": POOL, "name": "f-pool"}
         spaces["the whole pool's mean"] = distil.run_recipe(
             self.store, "ferret-layers", **whole, **self.options
         ).space

@@ -52,7 +52,7 @@ def fit_grounding(
     to_model = linear.projection(joining, inputs[:-1], dimensions, centre=is_large, whitening=MODEL_WHITENING)
     to_corpus = linear.concatenation(inputs[-1:], [1], normalise=True, centre=True)
     model, corpus = unit(to_model(inputs[:-1])), to_corpus(inputs[-1:])
-    trust = model.any(axis=1).astype(np.float32)
+    trust = np.asarray(model.any(axis=1), dtype=np.float32)
     for _ in range(2):  # The second map is not misled by the words that the first found unknown.
         mapping, unaided = _ridge(corpus, model, trust, ridge)
         lengths, cosines = np.linalg.norm(unaided, axis=1), _cosines(model, unaided)

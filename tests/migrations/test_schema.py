@@ -1,12 +1,15 @@
+import numpy as np
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
 from support import column, load, run, stored_sentences
-from wordstill import db
+from wordstill import db, distil, query
 from wordstill.db import schema, tables
-from wordstill.db.connection import connect
+from wordstill.db.connection import configure, connect
+from wordstill.db.matrices import Vectors, write_vectors
+from wordstill.db.spaces import claim_name, draft_space
 from wordstill.db.vector_tables import TABLE_NAME
 
 
@@ -53,6 +56,25 @@ def test_a_users_server_is_migrated_only_on_request(new_database):
     with db.open_store(url) as store:
         assert stored_sentences(store) == ["Otters swim well."]
         assert drift(store) == []
+
+
+def test_a_space_of_format_0003_opens_whole_and_can_be_refined(new_database):
+    url = new_database("")
+    with connect(url) as connection:
+        schema.migrate(connection, "0003")
+        configure(connection)
+        with claim_name(connection, "old"), draft_space(connection, "old", {"source": "add_space"}) as draft:
+            draft.vectors.create(connection, "old", 2)
+            write_vectors(draft, Vectors(["elm", "ash"], np.float32([[1, 0], [3, 4]])))
+            listed = f"SELECT {draft.id}, word, 7 FROM {draft.vectors.name}"
+            connection.execute(f"INSERT INTO wordstill.space_word {listed}")
+            draft.publish(2)
+    with db.open_store(url, upgrade=True) as store:
+        assert query.thesaurus(store, "elm") == [
+            {"rank": 1, "neighbour": "ash", "score": 0.6, "frequency": 7}
+        ]
+        distil.refine(store, "old", "centre")
+        assert query.vector(store, "elm", space="old-centre") == [-1, -2]
 
 
 def test_a_newer_store_is_refused(store, url):
