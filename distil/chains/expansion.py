@@ -50,7 +50,8 @@ def expand(connection: Connection, chain: Chain, name: str | None, overrides: Se
             builds = list(_encodings(connection, step, chain.shared, overrides))
         else:
             builds = _joined(step, _settings(step, chain.shared, overrides), by_step)
-        base = stem if step is chain.steps[-1] else (not is_copy and step.name) or f"{stem}.{step.key}"
+        inner = (not is_copy and step.name) or f"{stem}.{step.key}"[-LONGEST_NAME:]
+        base = stem if step is chain.steps[-1] else inner
         by_step[step.key] = [
             replace(
                 build,

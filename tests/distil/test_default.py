@@ -149,6 +149,11 @@ def test_the_tiniest_corpus_gives_vectors(store, recipe, lines):
     assert np.linalg.norm(query.vector(store, "otter")) == pytest.approx(1, abs=0.01)
 
 
+def test_the_longest_name_leaves_room_for_the_steps(store):
+    load(store, invented_sentences(5))
+    assert distil.run(store, name="x" * 100).space == "x" * 100
+
+
 def test_a_pooling_asks_for_one_encoding(store):
     load(store, invented_sentences(30))
     assert distil.run(store, distil.Recipe(pooling="pc1")).spaces == ["toy-pmi"]
