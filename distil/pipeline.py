@@ -35,13 +35,15 @@ def run(
 
     recipe = recipe or Recipe()
     if (chained := _name_if_chained(store.connection, recipe, name, replace)) is not None:
-        options: dict[str, Any] = {
-            "name": chained,
-            "replace": replace,
-            "device": device,
-            "precision": precision,
-        }
-        return run_recipe(store, DEFAULT, **options, **_changes(recipe))
+        return run_recipe(
+            store,
+            DEFAULT,
+            name=chained,
+            replace=replace,
+            device=device,
+            precision=precision,
+            **_changes(recipe),
+        )
     report = build_pooled(store, recipe, name, replace, device, precision)
     set_default(store.connection, report.space)
     return report
@@ -61,13 +63,15 @@ def estimate(
 
     recipe = recipe or Recipe()
     if (chained := _name_if_chained(store.connection, recipe, name, replace)) is not None:
-        options: dict[str, Any] = {
-            "name": chained,
-            "replace": replace,
-            "device": device,
-            "precision": precision,
-        }
-        return estimate_recipe(store, DEFAULT, **options, **_changes(recipe))
+        return estimate_recipe(
+            store,
+            DEFAULT,
+            name=chained,
+            replace=replace,
+            device=device,
+            precision=precision,
+            **_changes(recipe),
+        )
     return estimate_pooled(store, recipe, name, replace, device, precision)
 
 
