@@ -19,7 +19,7 @@ from wordstill.db.connection import Row
 
 TABLES = ["strategies", "ontology", "encodings", "combinations", "substitution"]
 STRATEGIES = ["random", "intro", "home", "start", "enum", "pmi", "generic", "def+home"]
-MENTIONS_COMBINED = 10  # Half of the thesis's, for these thousands of words.
+MENTIONS_COMBINED = 5  # A quarter of the thesis's, for these thousands of words.
 
 
 class Wang:
@@ -82,7 +82,12 @@ class Wang:
         return query.benchmark_words(task, data=self.given.benchmarks, datasets=datasets)
 
     def _run(self, recipe: str, name: str, words: list[str], **changes: Any) -> list[str]:
-        changes |= {"corpus": "wiki", "words": words, "model": self.given.model}
+        changes |= {
+            "corpus": "wiki",
+            "words": words,
+            "model": self.given.model,
+            "precision": self.given.precision,
+        }
         return distil.run_recipe(self.store, recipe, name=name, **changes).spaces
 
     def _evaluate(self, task: str, spaces: Sequence[str], **settings: Any) -> list[Row]:
@@ -106,6 +111,7 @@ def main() -> None:
         parser.add_argument(name, type=Path)
     parser.add_argument("tables", nargs="*", default=TABLES)
     parser.add_argument("--model", help="In place of the thesis's, for a trial.")
+    parser.add_argument("--precision", default="auto")
     parser.add_argument("--jobs", type=int)
     given = parser.parse_args()
     with db.open_store(given.store, jobs=given.jobs, create=False) as store:

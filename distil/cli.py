@@ -85,7 +85,10 @@ def run(
     ] = None,
     device: Annotated[str, typer.Option(help="auto, cpu, cuda, cuda:N or mps.")] = "auto",
     precision: Annotated[
-        Literal["auto", "fp32", "bf16", "fp16"], typer.Option(help="auto: the fastest that is accurate.")
+        Literal["auto", "fp32", "bf16", "fp16", "int8"],
+        typer.Option(
+            help="auto: the fastest float that is accurate. int8 is faster on many CPUs, and less exact."
+        ),
     ] = "auto",
     replace: Replace = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show the work, time and disk.")] = False,

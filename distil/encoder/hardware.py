@@ -6,7 +6,7 @@ import torch
 
 from wordstill.db.errors import InputError
 
-PRECISIONS = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
+PRECISIONS = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16, "int8": torch.int8}
 
 
 def choose_device(given: str) -> torch.device:
@@ -28,6 +28,8 @@ def choose_precision(given: str, device: torch.device) -> torch.dtype:
         return torch.bfloat16 if cpu_has_bf16() else torch.float32
     if given not in PRECISIONS:
         raise InputError(f"There is no precision {given!r}. Choose auto, {', '.join(PRECISIONS)}.")
+    if given == "int8" and device.type != "cpu":
+        raise InputError("int8 runs only on a CPU. Leave out --precision, or add --device cpu.")
     return PRECISIONS[given]
 
 

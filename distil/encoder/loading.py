@@ -12,6 +12,7 @@ from torch import Tensor
 from wordstill.db.errors import ModelError
 from wordstill.distil.encoder.files import ModelFiles
 from wordstill.distil.encoder.hardware import PRECISIONS, choose_device, choose_precision
+from wordstill.distil.encoder.int8 import CALIBRATION
 from wordstill.distil.encoder.packed import PackedModel, can_pack, first_position
 from wordstill.distil.encoder.pieces import PieceFinder
 from wordstill.distil.encoder.plain import PlainModel
@@ -20,6 +21,7 @@ Forward = Callable[[Sequence[Sequence[int]], Tensor, set[int]], dict[int, Tensor
 
 LONGEST_INPUT = 512
 LEAST_MEAN_COSINE = 0.9997
+LEAST_MEAN_COSINE_IN_INT8 = 0.995
 _PROBES = ["A heron stood in the shallows.", "After the storm of 1987, the old harbour was rebuilt in stone."]
 
 log = logging.getLogger(__name__)
@@ -43,9 +45,9 @@ def load_model(files: ModelFiles, layers: set[int], device: str, precision: str)
     pieces = PieceFinder(tokenizer, longest)
     agrees = _agreement_test(files, model, pieces, layers)
     for tried in dict.fromkeys([dtype, torch.float32]):
+        name = next(name for name, known in PRECISIONS.items() if known == tried)
         for path, forward in _candidates(model, max(layers), tried, chosen_device, longest):
-            name = next(name for name, known in PRECISIONS.items() if known == tried)
-            if agrees(forward):
+            if agrees(forward, tried):
                 return LoadedModel(
                     pieces,
                     forward,
@@ -54,7 +56,7 @@ def load_model(files: ModelFiles, layers: set[int], device: str, precision: str)
                     f"{chosen_device}, {name}, {path}",
                 )
         if tried != torch.float32:
-            log.info("This model is not accurate enough in %s, so it runs in fp32.", name)
+            log.info("This model cannot run accurately in %s here, so it runs in fp32.", name)
     raise ModelError(
         f"{files.name} gives other results on {chosen_device} than on the CPU. Use --device cpu."
     )
@@ -96,8 +98,8 @@ def _candidates(
 ) -> Iterator[tuple[str, Forward]]:
     if can_pack(model):
         yield "packed", PackedModel(model, depth, dtype, device, longest)
-        if dtype != torch.float32:
-            return
+    if dtype == torch.int8 or (can_pack(model) and dtype != torch.float32):
+        return
     as_it_is = dtype == torch.float32 and device.type == "cpu"
     moved = model if as_it_is else copy.deepcopy(model).to(device, dtype)
     yield "plain", PlainModel(moved, stop_early=True)
@@ -106,13 +108,11 @@ def _candidates(
 
 def _agreement_test(
     files: ModelFiles, model: Any, pieces: PieceFinder, layers: set[int]
-) -> Callable[[Forward], bool]:
-    sequences = pieces.whole(_PROBES)
-    rows = torch.arange(sum(map(len, sequences)))
-
+) -> Callable[[Forward, torch.dtype], bool]:
     @torch.inference_mode()
-    def run(forward: Forward) -> Tensor:
-        states = forward(sequences, rows, layers)
+    def run(forward: Forward, sentences: Sequence[str] = _PROBES) -> Tensor:
+        sequences = pieces.whole(sentences)
+        states = forward(sequences, torch.arange(sum(map(len, sequences))), layers)
         return torch.stack([states[layer].float().cpu() for layer in sorted(layers)])
 
     try:
@@ -122,10 +122,17 @@ def _agreement_test(
             f"{files.name} does not run as a text encoder ({error}). Choose another model."
         ) from None
 
-    def agrees(forward: Forward) -> bool:
+    def agrees(forward: Forward, dtype: torch.dtype) -> bool:
         try:
-            return bool(torch.cosine_similarity(run(forward), reference, dim=-1).mean() >= LEAST_MEAN_COSINE)
-        except (IndexError, RuntimeError):  # An unusual layout of states, or a kernel that this device lacks.
+            if dtype == torch.int8:
+                run(forward, CALIBRATION)
+            cosine = float(torch.cosine_similarity(run(forward), reference, dim=-1).mean())
+        except (
+            AttributeError,
+            IndexError,
+            RuntimeError,
+        ):  # An unusual layout of states, or a missing kernel.
             return False
+        return cosine >= (LEAST_MEAN_COSINE_IN_INT8 if dtype == torch.int8 else LEAST_MEAN_COSINE)
 
     return agrees

@@ -5,6 +5,7 @@ and the last layer that is needed runs only at the positions that are read.
 """
 
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from itertools import chain, groupby
 from typing import Any
@@ -12,6 +13,9 @@ from typing import Any
 import torch
 from torch import Tensor
 from torch.nn import functional
+
+from wordstill.distil.encoder.int8 import Int8Product
+from wordstill.distil.encoder.products import FloatProduct, Product
 
 LONGEST_FOR_PLAIN_ATTENTION = 128  # Up to here, two batched products beat the fused kernel on a CPU.
 
@@ -28,39 +32,13 @@ def can_pack(model: Any) -> bool:
     )
 
 
-class _Linear:
-    def __init__(self, parts: Sequence[Any], dtype: torch.dtype, device: torch.device) -> None:
-        self.weight = torch.cat([part.weight for part in parts]).to(device, dtype)
-        self.bias = torch.cat([part.bias for part in parts]).to(device, dtype)
-        self.fused = device.type == "cpu" and _onednn_handles(dtype)
-        if self.fused:
-            self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight, 512)
-
-    def __call__(self, rows: Tensor, *, gelu: bool = False) -> Tensor:
-        if not self.fused:
-            product = functional.linear(rows, self.weight, self.bias)
-            return functional.gelu(product) if gelu else product
-        operation, algorithm = ("gelu", "none") if gelu else ("none", "")
-        result: Tensor = torch.ops.mkldnn._linear_pointwise(
-            rows, self.weight, self.bias, operation, [], algorithm
-        )
-        return result
-
-    def plus(self, rows: Tensor, residual: Tensor) -> Tensor:
-        if self.fused:
-            result: Tensor = torch.ops.mkldnn._linear_pointwise.binary(
-                rows, residual, self.weight, self.bias, "add"
-            )
-            return result
-        return functional.linear(rows, self.weight, self.bias).add_(residual)
-
-
-def _onednn_handles(dtype: torch.dtype) -> bool:
-    if not torch.backends.mkldnn.is_available() or torch.ops.mkldnn._is_mkldnn_acl_supported():
-        return False  # Arm's backend lacks some of the fusions.
-    return dtype == torch.float32 or (
-        dtype == torch.bfloat16 and torch.ops.mkldnn._is_mkldnn_bf16_supported()
-    )
+def _product(
+    parts: Sequence[Any], dtype: torch.dtype, device: torch.device, *, after_gelu: bool = False
+) -> Product:
+    weight, bias = torch.cat([part.weight for part in parts]), torch.cat([part.bias for part in parts])
+    if dtype == torch.int8:
+        return Int8Product(weight, bias, after_gelu=after_gelu)
+    return FloatProduct(weight.to(device, dtype), bias.to(device, dtype))
 
 
 class _Norm:
@@ -83,11 +61,11 @@ class _Layer:
             query, key, value = attention.self.query, attention.self.key, attention.self.value
             output, norm = attention.output.dense, attention.output.LayerNorm
         # The last layer needs a query only where it is read.
-        self.query = _Linear([query], dtype, device) if is_last else None
-        self.projections = _Linear([key, value] if is_last else [query, key, value], dtype, device)
-        self.output, self.attention_norm = _Linear([output], dtype, device), _Norm(norm, dtype, device)
-        self.expand = _Linear([layer.intermediate.dense], dtype, device)
-        self.contract = _Linear([layer.output.dense], dtype, device)
+        self.query = _product([query], dtype, device) if is_last else None
+        self.projections = _product([key, value] if is_last else [query, key, value], dtype, device)
+        self.output, self.attention_norm = _product([output], dtype, device), _Norm(norm, dtype, device)
+        self.expand = _product([layer.intermediate.dense], dtype, device)
+        self.contract = _product([layer.output.dense], dtype, device, after_gelu=True)
         self.final_norm = _Norm(layer.output.LayerNorm, dtype, device)
 
     def finish(self, attended: Tensor, hidden: Tensor) -> Tensor:
@@ -109,7 +87,9 @@ class PackedModel:
     def __init__(
         self, model: Any, depth: int, dtype: torch.dtype, device: torch.device, longest: int
     ) -> None:
-        self._embeddings, self._dtype, self._device = model.embeddings, dtype, device
+        # A GPU looks up its own copy, so that only ids travel to it.
+        self._embeddings = model.embeddings if device.type == "cpu" else deepcopy(model.embeddings).to(device)
+        self._dtype, self._device = dtype if dtype.is_floating_point else torch.float32, device
         self._heads = model.config.num_attention_heads
         self._first_position = first_position(model)
         self._layers = [
@@ -117,10 +97,10 @@ class PackedModel:
             for number, layer in enumerate(model.encoder.layer[:depth], 1)
         ]
         self._bias = None
-        if (
-            model.config.model_type == "mpnet"
-        ):  # It depends on distance alone, so one table serves every length.
-            self._bias = model.encoder.compute_position_bias(torch.empty(1, longest, 1)).to(device, dtype)
+        if model.config.model_type == "mpnet":
+            # It depends on distance alone, so one table serves every length.
+            bias = model.encoder.compute_position_bias(torch.empty(1, longest, 1))
+            self._bias = bias.to(device, self._dtype)
 
     def __call__(
         self, sequences: Sequence[Sequence[int]], rows: Tensor, layers: set[int]
@@ -153,11 +133,12 @@ class PackedModel:
     def _embed(self, sequences: Sequence[Sequence[int]], groups: list[_Group]) -> Tensor:
         tables = self._embeddings
         positions = torch.cat([torch.arange(group.length).repeat(group.sentences) for group in groups])
-        summed = tables.word_embeddings(torch.tensor(list(chain.from_iterable(sequences))))
-        summed += tables.position_embeddings(positions + self._first_position)
+        ids = torch.tensor(list(chain.from_iterable(sequences)))
+        summed = tables.word_embeddings(ids.to(self._device))
+        summed += tables.position_embeddings(positions.to(self._device) + self._first_position)
         if hasattr(tables, "token_type_embeddings"):
             summed += tables.token_type_embeddings.weight[0]
-        embedded: Tensor = tables.LayerNorm(summed).to(self._device, self._dtype)
+        embedded: Tensor = tables.LayerNorm(summed).to(self._dtype)
         return embedded
 
     def _attend(self, queries_keys_values: Sequence[Tensor], groups: list[_Group]) -> Tensor:

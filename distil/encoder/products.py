@@ -1,0 +1,46 @@
+"""A layer's matrix products in floating point, prepacked and fused with what follows where oneDNN can."""
+
+from typing import Protocol
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+
+class Product(Protocol):
+    def __call__(self, rows: Tensor, *, gelu: bool = False) -> Tensor: ...
+
+    def plus(self, rows: Tensor, residual: Tensor) -> Tensor: ...
+
+
+class FloatProduct:
+    def __init__(self, weight: Tensor, bias: Tensor) -> None:
+        self.fused = weight.is_cpu and _onednn_handles(weight.dtype)
+        self.weight = torch.ops.mkldnn._reorder_linear_weight(weight, 512) if self.fused else weight
+        self.bias = bias
+
+    def __call__(self, rows: Tensor, *, gelu: bool = False) -> Tensor:
+        if not self.fused:
+            product = functional.linear(rows, self.weight, self.bias)
+            return functional.gelu(product) if gelu else product
+        operation, algorithm = ("gelu", "none") if gelu else ("none", "")
+        result: Tensor = torch.ops.mkldnn._linear_pointwise(
+            rows, self.weight, self.bias, operation, [], algorithm
+        )
+        return result
+
+    def plus(self, rows: Tensor, residual: Tensor) -> Tensor:
+        if self.fused:
+            result: Tensor = torch.ops.mkldnn._linear_pointwise.binary(
+                rows, residual, self.weight, self.bias, "add"
+            )
+            return result
+        return functional.linear(rows, self.weight, self.bias).add_(residual)
+
+
+def _onednn_handles(dtype: torch.dtype) -> bool:
+    if not torch.backends.mkldnn.is_available() or torch.ops.mkldnn._is_mkldnn_acl_supported():
+        return False  # Arm's backend lacks some of the fusions.
+    return dtype == torch.float32 or (
+        dtype == torch.bfloat16 and torch.ops.mkldnn._is_mkldnn_bf16_supported()
+    )
