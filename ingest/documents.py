@@ -58,20 +58,13 @@ class Source:
     failures: list[InputError] = field(default_factory=list)
 
 
-class SentenceRow(NamedTuple):
-    hash: int
-    words: int
-    in_intro: bool
-    text: str
-
-
 @dataclass
 class ParsedBatch:
     """Token ids here are positions in `vocabulary`; the loader exchanges them for the corpus's own."""
 
     sentence_counts: list[int]  # for each document
     skipped: list[Counter[str]]  # for each document
-    sentences: list[SentenceRow]
+    sentences: list[tuple[int, int, bool, str]]  # hash, words, in_intro and text: plain tuples pickle fastest
     vocabulary: list[str]
     tokens: Integers
     bounds: Integers  # sentence i is tokens[bounds[i]:bounds[i + 1]]
@@ -89,45 +82,44 @@ def folded_title(title: str) -> str:
     return fold(title.replace("_", " "))[: limits.TITLE_CHARACTERS]
 
 
-class _Marks(dict[str, bool]):
-    def __missing__(self, token: str) -> bool:
-        self[token] = kind_of(token) == MARK
-        return self[token]
-
-
 def parse_batch(documents: list[Document], extract: Extractor, language: str) -> ParsedBatch:
-    tokenise, is_mark = tokeniser(language).tokens, _Marks().__getitem__
+    tokenise = tokeniser(language).tokens
     vocabulary: defaultdict[str, int] = defaultdict(count().__next__)
     sentence_counts, all_skipped, bounds = [], [], [0]
-    sentences: list[SentenceRow] = []
+    kept: list[Sentence] = []
     token_ids: list[int] = []
     for document in documents:
-        before = len(sentences)
+        before = len(kept)
         skipped: Counter[str] = Counter()
-        for text, in_intro in extract(document, language, skipped):
+        for sentence in extract(document, language, skipped):
+            text = sentence.text
             if len(text) > limits.SENTENCE_CHARACTERS:
                 skipped["sentences over the length limit"] += 1
-                continue
-            if "\ufffd" in text:
+            elif "\ufffd" in text:
                 skipped["sentences with undecodable characters"] += 1
-                continue
-            tokens = tokenise(text)
-            words = len(tokens) - sum(map(is_mark, tokens))
-            if words < FEWEST_WORDS:
+            elif not _has_enough_words(tokens := tokenise(text)):
                 skipped["sentences of one word or none"] += 1
             elif len(text) > limits.TOKEN_CHARACTERS and max(map(len, tokens)) > limits.TOKEN_CHARACTERS:
                 skipped["sentences with a token over the length limit"] += 1
             else:
-                sentences.append(SentenceRow(sentence_hash(text), words, in_intro, text))
+                kept.append(sentence)
                 token_ids.extend(map(vocabulary.__getitem__, tokens))
                 bounds.append(len(token_ids))
-        sentence_counts.append(len(sentences) - before)
+        sentence_counts.append(len(kept) - before)
         all_skipped.append(skipped)
-    return ParsedBatch(
-        sentence_counts,
-        all_skipped,
-        sentences,
-        list(vocabulary),
-        np.array(token_ids, np.int32),
-        np.array(bounds),
-    )
+    ids = np.array(token_ids, np.int32)
+    is_word = np.array([kind_of(token) != MARK for token in vocabulary], dtype=bool)
+    words = np.diff(np.append(0, is_word[ids].cumsum())[bounds]).tolist()
+    sentences = [
+        (sentence_hash(text), length, in_intro, text) for (text, in_intro), length in zip(kept, words, strict=True)
+    ]
+    return ParsedBatch(sentence_counts, all_skipped, sentences, list(vocabulary), ids, np.array(bounds))
+
+
+def _has_enough_words(tokens: list[str]) -> bool:
+    words = 0
+    for token in tokens:
+        words += kind_of(token) != MARK
+        if words == FEWEST_WORDS:
+            return True
+    return False

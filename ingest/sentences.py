@@ -61,11 +61,12 @@ _OPENING_MARKS = "\"'“‘([¿¡"
 
 def normalise(text: str) -> str:
     """One line of NFC text, with single spaces and nothing invisible."""
-    text = _INVISIBLE.sub("", _COLOUR_CODE.sub("", text))
+    if not (printable := text.isprintable()):
+        text = _INVISIBLE.sub("", _COLOUR_CODE.sub("", text))
     if not text.isascii():
         text = _LIGATURES.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
         text = unicodedata.normalize("NFC", text)
-    return " ".join(text.split())
+    return text.strip() if printable and "  " not in text else " ".join(text.split())
 
 
 def ends_sentence(text: str) -> bool:

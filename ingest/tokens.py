@@ -31,7 +31,7 @@ class Tokeniser:
         else:
             word = rf"\w++(?:(?:{_JOINER}|['’](?![sS]\b))\w++)*{_PROGRAMMING}|(?<=\w)['’][sS]\b"
         # No group is possessive: before Python 3.11.5, `re` matches those wrongly.
-        pattern = rf"[A-Za-z]++(?= )|{_ADDRESS}|{word}|\S"
+        pattern = rf" ?+([A-Za-z]++(?=[ ,;)]|\.\Z)|{_ADDRESS}|{word}|\S)"
         # `re` is the faster, but its \w leaves out the combining marks that many scripts need.
         self._ascii, self._unicode = re.compile(pattern), regex.compile(pattern)
 
@@ -39,7 +39,7 @@ class Tokeniser:
         return (self._ascii if text.isascii() else self._unicode).findall(text)
 
     def spans(self, text: str) -> list[tuple[int, int]]:
-        return [found.span() for found in (self._ascii if text.isascii() else self._unicode).finditer(text)]
+        return [found.span(1) for found in (self._ascii if text.isascii() else self._unicode).finditer(text)]
 
 
 @cache
@@ -53,7 +53,9 @@ def fold(text: str) -> str:
 
 
 def kind_of(token: str) -> str:
-    if token.isalpha() or _PLAIN_WORD.fullmatch(token):
+    if token.isalpha():
+        return WORD
+    if _PLAIN_WORD.fullmatch(token):
         return WORD if _LETTER.search(token) else MARK
     if token[0] in "'’":
         return MARK  # A possessive or a suffix.

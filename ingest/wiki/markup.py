@@ -14,18 +14,17 @@ from wordstill.ingest.wiki.tags import strip_tags
 from wordstill.ingest.wiki.templates import expand_templates
 
 _TABLE_EDGE = re.compile(
-    rf"^[ \t:]*+(?:{HOLE}[ \t]*+)*(\{{\|)|(<table\b)|^[ \t]*+\|\}}|</table\s*+>",
-    re.MULTILINE | re.IGNORECASE,
+    rf"\n[ \t:]*+(?:{HOLE}[ \t]*+)*(\{{\|)|<((?i:table))\b|\n[ \t]*+\|\}}|</(?i:table)\s*+>"
 )
 _SIMPLE_LINK = re.compile(r"\[\[([^\[\]|:\n]++)(?:\|([^\[\]\n]*+))?\]\]")
-_LINK_BRACKETS = re.compile(r"(\[\[)|\]\](?!\](?!\]))")
+_LINK_BRACKETS = re.compile(r"\[\[|\]\](?!\](?!\]))")
 _LANGUAGE_PREFIX = re.compile(r"[a-z]{2,3}(?:-[a-z]{2,9}){0,2}|simple")
 _SISTER_PROJECTS = {"doi", "hdl", "mw", "rfc", "voy", "wp"}
 _FILE_NAME = re.compile(
     r"\.(?:jpe?g|png|svg|gif|tiff?|og[gav]|webm|webp|pdf|djvu|mid|wav)\s*$", re.IGNORECASE
 )
 _EXTERNAL_LINK = re.compile(r"\[(?:https?:|ftp:|mailto:)?//[^\s\[\]]++[ \t]*+([^\[\]\n]*+)\]")
-_QUOTES = re.compile(r"'''''|'''|''")
+_QUOTES = re.compile(r"''(?:'''|')?")
 _SWITCH = re.compile(r"__[^\W\d_a-z]{3,40}+(?:_[^\W\d_a-z]{2,40}+){0,3}__")
 _POWER = re.compile(r"(?<=\d)<sup>(?=[-−+]?\d|&minus;)")
 _LINE_BREAK = re.compile(r"</?br\b[^<>]{0,100}+>", re.IGNORECASE)
@@ -60,11 +59,12 @@ def decode_entities(text: str) -> str:
 
 
 def _strip_tables(text: str) -> str:
-    kept, at, depth = [], 0, 0
+    text = "\n" + text  # A line break is much faster to search for than the start of a line.
+    kept, at, depth = [], 1, 0
     for edge in _TABLE_EDGE.finditer(text):
         if edge[1] or edge[2]:
             if depth == 0:
-                kept += [text[at : edge.start()], BLOCK]
+                kept += [text[at : edge.start() + bool(edge[1])], BLOCK]
             depth, at = depth + 1, edge.end()
         elif depth:
             depth, at = depth - 1, edge.end()

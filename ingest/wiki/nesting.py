@@ -19,13 +19,13 @@ def replace_outermost(
 ) -> str:
     """Replace each outermost pair by `replace(text, start, end)`.
 
-    `brackets` matches both kinds, with group 1 set for an opening one. One that is never closed gives
-    way to `unclosed`, as far as `end_of_unclosed(text, start)`.
+    `brackets` matches double braces or double square brackets, opening and closing. One that is never
+    closed gives way to `unclosed`, as far as `end_of_unclosed(text, start)`.
     """
     pairs: list[list[int]] = []
     stack: list[list[int]] = []
     for bracket in brackets.finditer(text):
-        if bracket[1]:
+        if bracket[0] in ("{{", "[["):
             pairs.append(pair := [bracket.start(), -1])
             stack.append(pair)
             if len(stack) > limits.NESTING:

@@ -23,11 +23,14 @@ _DISAMBIGUATION = re.compile(
 )
 _NOT_PROSE = (*"*#:;|!{}", "----")
 _BRACKETS = re.compile(r" ?\(([^()]{0,600}+)\)")
-_LOOSE_BRACKETS = re.compile(rf"{HOLE}|\( ?[,;:)]|[,;:] ?[,;)]|\( | \)")
 _SPACE_BEFORE_MARK = re.compile(r" (?=[,.](?: |$))")
+# Every alternative starts with a rare, plain character, which lets `re` skip over all others.
+_LOOSE_BRACKETS = re.compile(rf"{HOLE}|\( ?[,;:)]|, ?[,;)]|; ?[,;)]|: ?[,;)]|\( |\)(?<= \))")
+_ANOTHER_MARK = r" ?(?:[,;]|\.(?![.\w]))"
 _RESIDUE = re.compile(
-    rf"{HOLE}|\{{\{{|\}}\}}|\[\[|\]\]|\||''|==|</?[A-Za-z][^<>]*+>|&#?\w+;|\\[a-z]{{2}}|\w=\"|https?://|\ufffd"
-    r"""|[(\[] ?[)\]]|[,;:] ?[,;]|[,;:] ?\.(?![.\w])|(?<!\S)(?:" ?"|“ ?”)(?!\w)"""
+    rf"{HOLE}|\{{\{{|\}}\}}|\[\[|\]\]|\||''|==|</?[A-Za-z][^<>]*+>|&#?\w+;|\\[a-z]{{2}}|=\"(?<=\w..)|\ufffd"
+    rf"|://(?:(?<=http...)|(?<=https...))|\( ?[)\]]|\[ ?[)\]]|,{_ANOTHER_MARK}|;{_ANOTHER_MARK}|:{_ANOTHER_MARK}"
+    r"""|"(?<!\S.) ?"(?!\w)|“(?<!\S.) ?”(?!\w)"""
 )
 _FRAGMENT = regex.compile(r"(?:\p{Ll}(?<!\p{Georgian})[\p{Ll}'’-]*+(?!\p{Lu})|[,;:)\]–—-]|\.(?![.\w]))")
 
@@ -67,7 +70,7 @@ def tidy(text: str) -> str:
     text = normalise(decode_entities(text))
     if _LOOSE_BRACKETS.search(text):
         text = _BRACKETS.sub(_mend_brackets, text)
-    return _SPACE_BEFORE_MARK.sub("", text)
+    return _SPACE_BEFORE_MARK.sub("", text) if " ," in text or " ." in text else text
 
 
 def _paragraphs(text: str) -> Iterator[tuple[str, bool]]:

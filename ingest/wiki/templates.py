@@ -9,7 +9,7 @@ from wordstill.ingest.wiki.holes import BLOCK, HOLE
 from wordstill.ingest.wiki.inline_templates import Arguments, is_banner, is_note, renderer_for
 from wordstill.ingest.wiki.nesting import replace_outermost
 
-_BRACES = re.compile(r"(\{\{)|\}\}")
+_BRACES = re.compile(r"\{\{|\}\}")
 _NAME = re.compile(r"[^|{}]{0,200}")
 _SEPARATOR = re.compile(r"\[\[|\]\]|\|")
 _FIELD_LINES = re.compile(r"[^\n]*+(?:\n\s*+[|}][^\n]*+)*")
