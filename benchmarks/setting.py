@@ -5,7 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -21,6 +21,23 @@ class Cost(NamedTuple):
     seconds: float
     cpu_seconds: float
     peak_megabytes: float
+
+
+class Figure(NamedTuple):
+    """A row of the table of `make bench`."""
+
+    stage: str
+    ours: str
+    peer: str
+    ratio: str
+    target: str
+    met: bool
+
+
+def seconds(work: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    work()
+    return time.perf_counter() - began
 
 
 # A child's peak memory starts from its parent's, so the command is started by a small process.

@@ -32,6 +32,10 @@ Jobs = Annotated[
     int | None,
     typer.Option("--jobs", min=1, help="Most workers and connections. Default: one for each core."),
 ]
+Ray = Annotated[
+    str | None,
+    typer.Option("--ray", metavar="ADDRESS", help="Parse or encode on this Ray cluster: HOST:PORT, or auto."),
+]
 CorpusName = Annotated[str | None, typer.Option("--corpus", help="Default: the last corpus ingested.")]
 SpaceName = Annotated[str | None, typer.Option("--space", help="Default: the space of the last run.")]
 

@@ -7,6 +7,7 @@ import numpy as np
 from wordstill.db import bulk
 from wordstill.db.errors import InputError
 from wordstill.db.matrices import Vectors, write_vectors
+from wordstill.db.search_effort import prepare_search
 from wordstill.db.spaces import Draft, Space, all_spaces, claim_name, draft_space, find_space
 from wordstill.db.store import Store
 
@@ -41,7 +42,7 @@ def add_space(
         if not replace and any(space.name == name for space in all_spaces(connection)):
             raise InputError(f"There is already a space named {name!r}. Pass replace=True, or another name.")
         fill_draft(draft, dimensions, [Vectors(list(vectors), values)])
-        draft.vectors.index(connection, dimensions)
+        prepare_search(store, draft.vectors, dimensions)
         draft.publish(dimensions)
     return find_space(connection, name)
 

@@ -1,42 +1,111 @@
 """How hard a search of a space's HNSW index must try. Recall depends on the vectors, so it is measured."""
 
+import logging
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
 from psycopg import sql
 
-from wordstill.db.connection import Connection, scalar
+from wordstill.db.connection import Connection
+from wordstill.db.matrices import ROWS_PER_READ, Matrix, decode_halfvecs, unit
 from wordstill.db.sqlfile import Statement
-from wordstill.db.vector_tables import WIDEST_INDEXED, VectorTable
+from wordstill.db.store import Store
+from wordstill.db.vector_tables import FEWEST_WORDS_FOR_INDEX, WIDEST_INDEXED, VectorTable
 
-FEWEST_WORDS_FOR_INDEX = 5_000  # Below this, an exact search is about as fast.
-LEAST_RECALL = 0.99
-WORDS_SAMPLED = NEIGHBOURS_SAMPLED = 100
-_EF_SEARCH_STEPS = (120, 160, 220, 300, 450, 700, 1000)
+LARGE_SPACE = 50_000
+LEAST_RECALL, LEAST_RECALL_IF_LARGE = 0.99, 0.98
+MANY, FEW = 100, 10  # `wordstill.neighbours` has an effort for each of these depths.
+WORDS_SAMPLED = {MANY: 150, FEW: 600}
+MOST_EFFORT = 1000  # pgvector's limit
+_EFFORTS = (40, 60, 80, 100, 120, 140, 170, 200, 250, 320, 450, 700, MOST_EFFORT)
+_TIE = 1e-5
 
-_SAMPLE = Statement(
+_SEARCH = Statement(
     """
-    SELECT word, neighbour
-    FROM (SELECT * FROM :vectors ORDER BY hashtextextended(word, 0) LIMIT :sample) AS target,
-         wordstill.search(:table, space, word, embedding, :k, :ef_search)
+    SELECT ARRAY(SELECT score FROM wordstill.search(:table, space, word, embedding, :k, :ef_search)) AS scores
+    FROM unnest(:words::text[]) WITH ORDINALITY AS wanted (word, place) JOIN :vectors USING (word)
+    ORDER BY place
     """
 )
 
+log = logging.getLogger(__name__)
 
-def least_effort(connection: Connection, vectors: VectorTable, dimensions: int) -> int | None:
-    """The least `ef_search` that finds nearly all true neighbours, or None if searches should be exact."""
-    words = scalar(connection, sql.SQL("SELECT count(*) FROM {}").format(vectors.identifier))
-    if words < FEWEST_WORDS_FOR_INDEX or dimensions > WIDEST_INDEXED:
+
+class Prepared(NamedTuple):
+    ef_search: int | None  # For 100 neighbours. None if searches are exact.
+    regions: dict[str, int]  # Searches for words of one region read much the same part of the index.
+
+
+def prepare_search(store: Store, vectors: VectorTable, dimensions: int, *, exact: bool = False) -> Prepared:
+    """Build the index unless it is there, and tune it."""
+    connection, words = store.connection, vectors.count(store.connection)
+    vectors.index(connection, dimensions, store.jobs)
+    many = few = None
+    regions: dict[str, int] = {}
+    if not exact and words >= FEWEST_WORDS_FOR_INDEX and dimensions <= WIDEST_INDEXED:
+        sample = _Sample(connection, vectors)
+        regions = sample.regions
+        if words < LARGE_SPACE:
+            many = sample.least_effort(MANY, LEAST_RECALL)
+        else:
+            many, few = (sample.least_effort(k, LEAST_RECALL_IF_LARGE) for k in (MANY, FEW))
+            if many is None:  # Comparing all pairs could take days.
+                many = MOST_EFFORT
+                log.warning(
+                    "The index misses over %.0f%% of these vectors' neighbours. `distil thesaurus --exact` "
+                    "finds all, far more slowly.",
+                    100 * (1 - LEAST_RECALL_IF_LARGE),
+                )
+    update = "UPDATE wordstill.space SET ef_search = %s, ef_search_for_few = %s WHERE id = %s"
+    connection.execute(update, [many, few, vectors.space_id])
+    return Prepared(many, regions)
+
+
+class _Sample:
+    """Some words, with the cosines of their true neighbours. One pass over the table finds them all."""
+
+    def __init__(self, connection: Connection, vectors: VectorTable) -> None:
+        self._connection, self._vectors = connection, vectors
+        chosen = connection.execute(
+            sql.SQL(
+                "SELECT word, halfvec_send(embedding) FROM {0} WHERE l2_norm(embedding) > 0 AND word IN "
+                "(SELECT word FROM {0} ORDER BY hashtextextended(word, "
+                "0) LIMIT %s) ORDER BY hashtextextended(word, 0)"
+            ).format(vectors.identifier),
+            [max(WORDS_SAMPLED.values())],
+            binary=True,
+        ).fetchall()
+        self._words = [word for word, _ in chosen]
+        self.regions: dict[str, int] = {}  # For every word, the nearest of these.
+        if chosen:
+            self._true = self._best_cosines(unit(decode_halfvecs([sent for _, sent in chosen])))
+
+    def _best_cosines(self, targets: Matrix) -> Matrix:
+        """Falling, and without the first, which is the word's own."""
+        best = np.full((len(targets), MANY + 1), -1, dtype=np.float32)
+        every = sql.SQL("SELECT word, halfvec_send(embedding) FROM {} WHERE l2_norm(embedding) > 0")
+        with self._connection.transaction(), self._connection.cursor("all_vectors", binary=True) as cursor:
+            cursor.execute(every.format(self._vectors.identifier))
+            while found := cursor.fetchmany(ROWS_PER_READ):
+                words, sent = zip(*found, strict=True)
+                cosines = targets @ unit(decode_halfvecs(sent)).T
+                self.regions.update(zip(words, cosines.argmax(0).tolist(), strict=True))
+                best = np.partition(np.hstack([best, cosines]), -MANY - 1)[:, -MANY - 1 :]
+        return np.sort(best)[:, -2::-1]
+
+    def least_effort(self, k: int, least_recall: float) -> int | None:
+        """One whose recall is a standard error above `least_recall`, since a sample can be lucky."""
+        for effort in (effort for effort in _EFFORTS if effort > k and self._words):
+            recalls = self._recalls(k, effort)
+            if np.mean(recalls) - np.std(recalls) / len(recalls) ** 0.5 >= least_recall:
+                return effort
         return None
-    values = {"vectors": vectors.identifier, "table": vectors.bare_name}
-    values |= {"sample": WORDS_SAMPLED, "k": NEIGHBOURS_SAMPLED}
 
-    def neighbours(ef_search: int | None) -> set[tuple[str, str]]:
-        found = _SAMPLE.run(connection, values | {"ef_search": ef_search})
-        return {(row["word"], row["neighbour"]) for row in found}
-
-    true = neighbours(None)
-    return next(
-        (ef for ef in _EF_SEARCH_STEPS if len(neighbours(ef) & true) >= LEAST_RECALL * len(true)), None
-    )
-
-
-def set_effort(connection: Connection, space_id: int, ef_search: int | None) -> None:
-    connection.execute("UPDATE wordstill.space SET ef_search = %s WHERE id = %s", [ef_search, space_id])
+    def _recalls(self, k: int, effort: int) -> Sequence[float]:
+        table = {"vectors": self._vectors.identifier, "table": self._vectors.bare_name}
+        values = {"words": self._words[: WORDS_SAMPLED[k]], "k": k, "ef_search": effort}
+        return [
+            sum(score >= true[k - 1] - _TIE for score in row["scores"]) / k
+            for row, true in zip(_SEARCH.run(self._connection, table | values), self._true, strict=False)
+        ]

@@ -28,8 +28,8 @@ MOST_DEFAULT_CONNECTIONS = 16
 class Store:
     """A connection to a store whose server and schema have been checked. Made by `open_store`."""
 
-    def __init__(self, url: str, connection: Connection, jobs: int | None) -> None:
-        self.connection = connection
+    def __init__(self, url: str, connection: Connection, jobs: int | None, ray: str | None = None) -> None:
+        self.connection, self.ray = connection, ray
         self.jobs = jobs or usable_cores()
         self._url = url
         self._most_connections = jobs or min(self.jobs, MOST_DEFAULT_CONNECTIONS)
@@ -107,12 +107,18 @@ def embedded_server(folder: Path) -> "EmbeddedServer":
 
 
 def open_store(
-    db: location.Location = None, *, jobs: int | None = None, upgrade: bool = False, create: bool = True
+    db: location.Location = None,
+    *,
+    jobs: int | None = None,
+    ray: str | None = None,
+    upgrade: bool = False,
+    create: bool = True,
 ) -> Store:
     """Open the store in a folder or at a postgresql:// URL, creating it if it is new.
 
-    `jobs` caps worker processes, threads and connections. An older store is migrated if it is embedded,
-    or if `upgrade` is set. Without `create`, a folder that does not exist is an error.
+    `jobs` caps worker processes, threads and connections. With `ray`, a cluster's address, parsing and
+    encoding run there. An older store is migrated if it is embedded, or if `upgrade` is set. Without
+    `create`, a folder that does not exist is an error.
     """
     if jobs is not None and jobs < 1:
         raise InputError(f"--jobs must be at least 1, not {jobs}.")
@@ -121,7 +127,7 @@ def open_store(
         raise NotFound(f"There is no store in {place}. Check --db, or start one with `ingest wikipedia`.")
     url = server_url(place)
     with ExitStack() as on_failure:
-        store = on_failure.enter_context(Store(url, connect(url), jobs))
+        store = on_failure.enter_context(Store(url, connect(url), jobs, ray))
         requirements.check_server(store.connection)
         schema.ensure_current(store.connection, may_upgrade=upgrade or isinstance(place, Path))
         configure(store.connection)

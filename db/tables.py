@@ -71,9 +71,9 @@ word = _table(
     is_content=Boolean, text=Key, plurals=ARRAY(Text),
 )
 posting = _table(
-    "posting", "corpus_id token_id last_entry first_entry",
-    corpus_id=Integer, token_id=Integer, last_entry=BigInteger, first_entry=BigInteger,
-    entries=ARRAY(BigInteger),
+    "posting", "", sa.Index("posting_key", "corpus_id", "key", "last_place", "first_place"),
+    corpus_id=Integer, key=Integer, last_place=Integer, first_place=Integer, block=BigInteger,
+    entries=ARRAY(Integer),
 )
 term = _table(
     "term", "id", _refers("corpus_id", "corpus"), sa.UniqueConstraint("corpus_id", "revision", "signature"),
@@ -101,9 +101,9 @@ space = _table(
     "space", "id", _refers("corpus_id", "corpus", None), _refers("encoder_id", "encoder", None),
     _unique_where("space_name", "published_at IS NOT NULL", "name"),
     _refers("topic_model_id", "topic_model", None),
-    nullable="corpus_id encoder_id dimensions ef_search published_at topic_model_id",
+    nullable="corpus_id encoder_id dimensions ef_search ef_search_for_few published_at topic_model_id",
     id=Integer, corpus_id=Integer, encoder_id=Integer, recipe=JSONB, dimensions=Integer, words=Integer,
-    ef_search=Integer, published_at=Moment, name=Key, topic_model_id=Integer,
+    ef_search=Integer, ef_search_for_few=Integer, published_at=Moment, name=Key, topic_model_id=Integer,
 )
 space_parent = _table(
     "space_parent", "space_id position", _refers("space_id", "space"),

@@ -7,11 +7,15 @@ partition for each space, which is filled and indexed apart and attached when th
 import re
 from dataclasses import dataclass
 
+import psycopg
 from psycopg import sql
 
 from wordstill.db.connection import Connection, scalar
 from wordstill.db.errors import InputError
 
+FEWEST_WORDS_FOR_INDEX = 5_000  # Below this, an exact search is about as fast.
+BUILD_EFFORT = 100  # Over pgvector's 64: a more careful graph is repaid by cheaper searches.
+MOST_INDEX_HELPERS = 15
 WIDEST_INDEXED = 4000  # pgvector's limit for HNSW on halfvec
 WIDEST_STORED = 16_000
 LARGEST_VALUE = 65_504  # half precision
@@ -46,18 +50,39 @@ class VectorTable:
             sql.SQL(template).format(table=self.identifier, columns=_columns(dimensions), space=space)
         )
 
-    def index(self, connection: Connection, dimensions: int) -> None:
+    def count(self, connection: Connection) -> int:
+        return int(scalar(connection, sql.SQL("SELECT count(*) FROM {}").format(self.identifier)))
+
+    def index(self, connection: Connection, dimensions: int, jobs: int) -> None:
         """Build the HNSW index, unless it is there."""
         if dimensions <= WIDEST_INDEXED:
-            words = scalar(connection, sql.SQL("SELECT count(*) FROM {}").format(self.identifier))
-            # The build is many times slower once the graph outgrows this memory.
-            megabytes = min(64 + words * (2 * dimensions + 1000) // 2**20, 4096)
-            with connection.transaction():
-                connection.execute("SELECT set_config('maintenance_work_mem', %s, true)", [f"{megabytes}MB"])
-                index = "CREATE INDEX IF NOT EXISTS {} ON {} USING hnsw (embedding halfvec_cosine_ops)"
-                name = sql.Identifier(f"{self.bare_name}_embedding_idx")
-                connection.execute(sql.SQL(index).format(name, self.identifier))
+            words = self.count(connection)
+            helpers = min(jobs - 1, MOST_INDEX_HELPERS) if words >= FEWEST_WORDS_FOR_INDEX else 0
+            try:
+                self._build_index(connection, words, dimensions, helpers)
+            except (psycopg.errors.DiskFull, psycopg.errors.OutOfMemory):
+                if not helpers:
+                    raise
+                # Helpers need shared memory, of which a server in a container often has only 64 MB.
+                self._build_index(connection, words, dimensions, 0)
         self.analyse(connection)
+
+    def _build_index(self, connection: Connection, words: int, dimensions: int, helpers: int) -> None:
+        # The build is many times slower once the graph outgrows this memory. Each helper needs 32 MB.
+        megabytes = min(64 + 32 * helpers + words * (2 * dimensions + 1000) // 2**20, 4096)
+        index = sql.SQL(
+            "CREATE INDEX IF NOT EXISTS {} ON {} USING hnsw (embedding halfvec_cosine_ops) WITH "
+            "(ef_construction = {})"
+        )
+        name = sql.Identifier(f"{self.bare_name}_embedding_idx")
+        with connection.transaction():
+            connection.execute(
+                "SELECT set_config('maintenance_work_mem', %s, true), "
+                "set_config('max_parallel_maintenance_workers', %s, true), "
+                "set_config('min_parallel_table_scan_size', '0', true)",
+                [f"{megabytes}MB", str(helpers)],
+            )
+            connection.execute(index.format(name, self.identifier, BUILD_EFFORT))
 
     def analyse(self, connection: Connection) -> None:
         connection.execute(sql.SQL("ANALYZE {}").format(self.identifier))

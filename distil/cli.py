@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from wordstill import distil
-from wordstill.db.commands import CorpusName, Db, Jobs, RowFormat, SpaceName, log, new_app, run_app
+from wordstill.db.commands import CorpusName, Db, Jobs, Ray, RowFormat, SpaceName, log, new_app, run_app
 from wordstill.db.errors import InputError
 from wordstill.db.output import Format, print_rows, printable
 from wordstill.db.progress import counted, duration
@@ -95,13 +95,14 @@ def run(
     form: RowFormat = Format.TABLE,
     db: Db = None,
     jobs: Jobs = None,
+    ray: Ray = None,
 ) -> None:
     """Build a space and its thesaurus. Example: distil run --strategy pmi --top 2000"""
     if recipe and recipe_of:
         raise InputError("--recipe and --recipe-of both choose the recipe. Give one of them.")
     given = _given(context)
     options: dict[str, Any] = {"name": name, "replace": replace, "device": device, "precision": precision}
-    with open_store(db, jobs=jobs, create=False) as store:
+    with open_store(db, jobs=jobs, ray=ray, create=False) as store:
         if words_of:
             given["words"] = [*given.get("words", ()), *words_in(store.connection, words_of)]
         chain = distil.recipe_of(store, recipe_of) if recipe_of else recipe

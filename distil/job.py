@@ -15,12 +15,14 @@ from wordstill.db.store import Store
 from wordstill.distil import word_choice
 from wordstill.distil.encoder.coverage import warn_unless_covered
 from wordstill.distil.encoder.encodings import Encoding
+from wordstill.distil.encoder.setup import Setup
 from wordstill.distil.mentions import DraftMentions, pool_selector, prompts, token_pool
 from wordstill.distil.plan import Plan, PooledOutput, Wanted, describe, make_plan
 from wordstill.distil.pooling import pool
 from wordstill.distil.recipe import Recipe
 from wordstill.distil.selection import Keep
 from wordstill.distil.token_vectors import TokenVectors
+from wordstill.ingest.cluster import Cluster
 from wordstill.ingest.terms import Term
 
 log = logging.getLogger(__name__)
@@ -42,9 +44,7 @@ class Job:
     seconds: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
 
     def token_vectors(self, encodings: Sequence[Encoding]) -> TokenVectors:
-        return TokenVectors(
-            self.store.connection, self.plan.model, encodings, self.device, self.precision, self.store.jobs
-        )
+        return TokenVectors(self.store, Setup(self.plan.model, tuple(encodings), self.device, self.precision))
 
     def groups(self) -> list[list[PooledOutput]]:
         """The outputs to build, in groups that share their input and so one forward pass."""
@@ -120,6 +120,8 @@ def started_job(
 ) -> Iterator[Job]:
     """A job whose drafts hold their mentions. Its spaces' names are claimed until the end."""
     connection = store.connection
+    if store.ray:
+        Cluster(store.ray)  # A wrong address should fail before the selection, which can take long.
     with ExitStack() as whole_run:
         with steady_corpus(connection, recipe.corpus) as corpus:
             job = Job(store, plan := make_plan(connection, corpus, recipe, naming), device, precision)

@@ -116,6 +116,6 @@ def token_pool(
         backlog = vectors.list_backlog(draft)
         log.info("The pool has %s mentions, %s to encode.", f"{pool.mentions:,}", f"{backlog.missing:,}")
         vectors.encode(backlog)
-        draft.set_encoder(vectors.encoder_ids[vectors.encodings[0]])
+        draft.set_encoder(vectors.encoder_ids[vectors.setup.encodings[0]])
         selector.token_pool = draft.id
         yield

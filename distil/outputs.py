@@ -6,6 +6,7 @@ from typing import Any
 
 from wordstill.db.connection import Connection
 from wordstill.db.errors import InputError
+from wordstill.db.search_effort import prepare_search
 from wordstill.db.spaces import Draft, Space, all_spaces
 from wordstill.db.store import Store
 from wordstill.distil.thesaurus import DEFAULT_DEPTH, fill_thesaurus
@@ -54,12 +55,12 @@ class Output:
         if self.role is Role.INTERMEDIATE and (earlier := self._stored(store.connection)):
             depth = earlier.thesaurus_depth  # Someone asked for it.
         if dimensions is not None:
-            if depth or Role.INDEX in self.role:
-                draft.vectors.index(draft.connection, dimensions)
-            else:
-                draft.vectors.analyse(draft.connection)
             if depth:
                 fill_thesaurus(store, draft.vectors, dimensions, depth)
+            elif Role.INDEX in self.role:
+                prepare_search(store, draft.vectors, dimensions)
+            else:
+                draft.vectors.analyse(draft.connection)
         draft.publish(
             dimensions, as_default=Role.DEFAULT in self.role, if_first=Role.DEFAULT_IF_FIRST in self.role
         )
@@ -74,7 +75,6 @@ class Output:
             or Role.THESAURUS not in self.role
         ):
             return False
-        space.vectors.index(store.connection, space.dimensions)
         fill_thesaurus(store, space.vectors, space.dimensions, DEFAULT_DEPTH)
         return True
 

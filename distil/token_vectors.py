@@ -2,11 +2,11 @@
 
 import logging
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -17,16 +17,24 @@ from wordstill.db.connection import Connection, Row, scalar
 from wordstill.db.errors import ModelError
 from wordstill.db.progress import progress
 from wordstill.db.spaces import Draft
+from wordstill.db.store import Store
 from wordstill.db.vector_tables import LARGEST_VALUE
 from wordstill.distil.encoder.encodings import Encoding
-from wordstill.distil.encoder.files import ModelFiles
+from wordstill.distil.encoder.pieces import Encoded, Target
+from wordstill.distil.encoder.setup import Setup, encode_on_node
+from wordstill.ingest.cluster import Cluster
+from wordstill.ingest.workers import in_order
 
 if TYPE_CHECKING:
-    from wordstill.distil.encoder.batches import Encoded, Encoder
+    from wordstill.distil.encoder.batches import Encoder
 
 # Enough to fill batches with sentences of one length. Each batch is committed by itself.
 SENTENCES_PER_READ = 4_000
+SENTENCES_PER_CPU_TASK = 400
+BATCHES_WAITING = 16  # Enough to keep a GPU busy while the next read is tokenised.
 SENTENCES_TIMED = 150
+
+_Results = Generator[tuple[list[Row], list[Encoded]], None, None]
 
 _COLUMNS = {
     "encoder_id": "int4",
@@ -48,23 +56,23 @@ class Backlog(NamedTuple):
 class TokenVectors:
     """The token vectors of one model, for encodings that share a pass. It loads only if it has work."""
 
-    connection: Connection
-    files: ModelFiles
-    encodings: Sequence[Encoding]
-    device: str
-    precision: str
-    threads: int
+    store: Store
+    setup: Setup
+
+    @property
+    def connection(self) -> Connection:
+        return self.store.connection
 
     @cached_property
     def encoder_ids(self) -> dict[Encoding, int]:
-        return {encoding: self._register(encoding) for encoding in self.encodings}
+        return {encoding: self._register(encoding) for encoding in self.setup.encodings}
 
     def _register(self, encoding: Encoding) -> int:
-        key = [self.files.revision, encoding.key]
+        key = [self.setup.files.revision, encoding.key]
         self.connection.execute(
             "INSERT INTO wordstill.encoder (model, revision, encoding) VALUES (%s, %s, %s) ON CONFLICT "
             "DO NOTHING",
-            [self.files.name, *key],
+            [self.setup.files.name, *key],
         )
         return int(
             scalar(
@@ -76,7 +84,7 @@ class TokenVectors:
     def warming_up(self) -> Iterator[None]:
         """Import torch and transformers meanwhile, which takes seconds, if they are sure to be needed."""
         with ThreadPoolExecutor(1) as thread:
-            if not self.width(self.encodings[0]):
+            if not self.store.ray and not self.width(self.setup.encodings[0]):
                 thread.submit(_import_libraries)
             yield
 
@@ -91,31 +99,48 @@ class TokenVectors:
         ((missing, sentences),) = connection.execute(
             "SELECT count(*), coalesce(max(place), 0) FROM pg_temp.backlog"
         )
-        shares_passes = not self.encodings[0].masked and self.encodings[0].window is None
+        shares_passes = not self.setup.encodings[0].masked and self.setup.encodings[0].window is None
         return Backlog(missing, sentences if shares_passes else missing)
 
     def encode(self, backlog: Backlog) -> int:
         """Return how many vectors were made."""
         if not backlog.missing:
             return 0
-        encoder, made = self._encoder, 0
-        with progress("Encoding", backlog.missing, "mentions") as advance:
-            for mentions in self._missing(SENTENCES_PER_READ):
-                before = made
-                for encoded in _encode(encoder, mentions):
+        results = (
+            self._encode_on(Cluster(self.store.ray)) if self.store.ray else self._encode_here(self._encoder)
+        )
+        made = 0
+        with progress("Encoding", backlog.missing, "mentions") as advance, closing(results):
+            for mentions, batches in results:
+                for encoded in batches:
                     self._store(mentions, encoded)
                     made += len(encoded.targets)
                     advance(len(encoded.targets))
-                advance(len(mentions) - (made - before))
+            advance(backlog.missing - made)
         return made
+
+    def _encode_here(self, encoder: "Encoder") -> _Results:
+        """The model has a thread of its own, so it runs on while this one reads, tokenises and stores."""
+        reads = self._missing(SENTENCES_PER_READ)
+        tasks = ((mentions, (batch,)) for mentions in reads for batch in encoder.prepare(_targets(mentions)))
+        with ThreadPoolExecutor(1) as thread:
+            yield from in_order(partial(thread.submit, encoder.run), tasks, BATCHES_WAITING)
+
+    def _encode_on(self, cluster: Cluster) -> _Results:
+        on_gpus = cluster.gpus > 0 and self.setup.device.startswith(("auto", "cuda"))
+        reads = self._missing(SENTENCES_PER_READ if on_gpus else SENTENCES_PER_CPU_TASK)
+        tasks = ((mentions, (self.setup, _targets(mentions))) for mentions in reads)
+        yield from cluster.map_in_order(encode_on_node, tasks, on_gpus=on_gpus)
 
     def measure(self, backlog: Backlog) -> tuple[float, int]:
         """Encode a sample, storing nothing. Return the seconds that the backlog would take, and the width."""
         for mentions in self._missing(SENTENCES_TIMED):
             encoder, began = self._encoder, time.perf_counter()
-            width = max((encoded.vectors[0].shape[1] for encoded in _encode(encoder, mentions)), default=0)
+            width = max(
+                (encoded.vectors[0].shape[1] for encoded in encoder.encode(_targets(mentions))), default=0
+            )
             return (time.perf_counter() - began) * backlog.missing / len(mentions), width
-        return 0.0, self.width(self.encodings[0])
+        return 0.0, self.width(self.setup.encodings[0])
 
     def width(self, encoding: Encoding) -> int:
         stored = "SELECT vector_dims(embedding) FROM wordstill.token_vector WHERE encoder_id = %s LIMIT 1"
@@ -123,12 +148,7 @@ class TokenVectors:
 
     @cached_property
     def _encoder(self) -> "Encoder":
-        import torch
-
-        from wordstill.distil.encoder.batches import Encoder
-
-        torch.set_num_threads(min(torch.get_num_threads(), self.threads))
-        encoder = Encoder(self.files, *self.encodings, device=self.device, precision=self.precision)
+        encoder = self.setup.load(self.store.jobs)
         log.info("The encoder runs on: %s.", encoder.model.description)
         return encoder
 
@@ -139,10 +159,10 @@ class TokenVectors:
             yield mentions
             done += sentences
 
-    def _store(self, mentions: list[Row], encoded: "Encoded") -> None:
+    def _store(self, mentions: list[Row], encoded: Encoded) -> None:
         if not all((np.abs(vectors) <= LARGEST_VALUE).all() for vectors in encoded.vectors):
             raise ModelError(
-                f"{self.files.name} gave values that are not finite or exceed {LARGEST_VALUE:,}. "
+                f"{self.setup.files.name} gave values that are not finite or exceed {LARGEST_VALUE:,}. "
                 "Try --precision fp32, or another layer."
             )
         rows = sorted(
@@ -163,7 +183,5 @@ def _import_libraries() -> None:
         import_module(module)
 
 
-def _encode(encoder: "Encoder", mentions: list[Row]) -> Iterator["Encoded"]:
-    from wordstill.distil.encoder.pieces import Target
-
-    return encoder.encode([Target(row["text"], row["start"], row["end"]) for row in mentions])
+def _targets(mentions: list[Row]) -> list[Target]:
+    return [Target(row["text"], row["start"], row["end"]) for row in mentions]

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from wordstill import ingest
-from wordstill.db.commands import CorpusName, Db, Jobs, RowFormat, log, new_app, run_app, suggest
+from wordstill.db.commands import CorpusName, Db, Jobs, Ray, RowFormat, log, new_app, run_app, suggest
 from wordstill.db.output import Format, print_rows
 from wordstill.db.progress import counted
 from wordstill.db.store import open_store
@@ -46,12 +46,13 @@ def wikipedia(
     limit: Limit = None,
     db: Db = None,
     jobs: Jobs = None,
+    ray: Ray = None,
 ) -> None:
     """Load a Wikipedia dump. With no path, load the small English sample that gensim ships."""
     if not paths and not edition:
         log.info("No dump was given, so this loads the sample of English Wikipedia that gensim ships.")
         log.info("For a real edition: ingest wikipedia --edition en (add --limit 10000 for a trial)")
-    with open_store(db, jobs=jobs) as store:
+    with open_store(db, jobs=jobs, ray=ray) as store:
         report = ingest.ingest_wikipedia(
             store, *paths or [], edition=edition, corpus=corpus, language=language, limit=limit
         )
@@ -75,9 +76,10 @@ def text(
     line_breaks: LineBreaks = "auto",
     db: Db = None,
     jobs: Jobs = None,
+    ray: Ray = None,
 ) -> None:
     """Load text, Markdown, HTML, JSON Lines, CSV, TSV or Parquet. Example: ingest text tickets.csv"""
-    with open_store(db, jobs=jobs) as store:
+    with open_store(db, jobs=jobs, ray=ray) as store:
         report = ingest.ingest_text(
             store,
             *paths,
@@ -109,9 +111,10 @@ def sql(
     line_breaks: LineBreaks = "auto",
     db: Db = None,
     jobs: Jobs = None,
+    ray: Ray = None,
 ) -> None:
     """Load the rows of a query. Example: ingest sql "SELECT id, body AS text, title FROM ticket" """
-    with open_store(db, jobs=jobs) as store:
+    with open_store(db, jobs=jobs, ray=ray) as store:
         report = ingest.ingest_sql(
             store,
             query,
@@ -136,9 +139,10 @@ def definitions(
     encoding: Encoding = None,
     db: Db = None,
     jobs: Jobs = None,
+    ray: Ray = None,
 ) -> None:
     """Load a Wiktionary dump, kaikki JSON Lines, WordNet's folder, or a glossary of terms and definitions."""
-    with open_store(db, jobs=jobs) as store:
+    with open_store(db, jobs=jobs, ray=ray) as store:
         report = ingest.ingest_definitions(
             store, path, corpus=corpus, language=language, limit=limit, encoding=encoding
         )
@@ -154,9 +158,10 @@ def generics(
     encoding: Encoding = None,
     db: Db = None,
     jobs: Jobs = None,
+    ray: Ray = None,
 ) -> None:
     """Load GenericsKB, in five columns or three."""
-    with open_store(db, jobs=jobs) as store:
+    with open_store(db, jobs=jobs, ray=ray) as store:
         report = ingest.ingest_generics(
             store, path, corpus=corpus, language=language, limit=limit, encoding=encoding
         )

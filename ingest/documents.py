@@ -111,7 +111,8 @@ def parse_batch(documents: list[Document], extract: Extractor, language: str) ->
     is_word = np.array([kind_of(token) != MARK for token in vocabulary], dtype=bool)
     words = np.diff(np.append(0, is_word[ids].cumsum())[bounds]).tolist()
     sentences = [
-        (sentence_hash(text), length, in_intro, text) for (text, in_intro), length in zip(kept, words, strict=True)
+        (sentence_hash(text), length, in_intro, text)
+        for (text, in_intro), length in zip(kept, words, strict=True)
     ]
     return ParsedBatch(sentence_counts, all_skipped, sentences, list(vocabulary), ids, np.array(bounds))
 

@@ -13,6 +13,7 @@ from wordstill.db.corpora import Corpus
 from wordstill.db.progress import Advance, progress
 from wordstill.ingest import english, languages
 from wordstill.ingest.postings import PostingSorter
+from wordstill.ingest.workers import ahead
 
 SENTENCES_PER_READ = 10_000
 
@@ -26,7 +27,7 @@ def index_corpus(connection: Connection, corpus: Corpus) -> None:
         return
     ids = {"corpus": corpus.id, "revision": corpus.revision, "first": corpus.first_id, "last": corpus.last_id}
     with locks.hold(connection, corpus.index_lock), connection.transaction():
-        connection.execute("ANALYZE wordstill.document, wordstill.token")
+        connection.execute("ANALYZE wordstill.document, wordstill.token, wordstill.sentence (id, retired)")
         sqlfile.load(__file__, "retire_sentences").run(connection, ids)
         indexer = _Indexer(connection, corpus)
         with progress("Indexing", 2 * (indexer.last_sentence - corpus.first_id), "steps") as advance:
@@ -124,18 +125,21 @@ class _Indexer:
         sqlfile.load(__file__, "count_words").run(self.connection, values)
 
     def _blocks(self, advance: Advance) -> Iterator[_Block]:
-        for first in range(self.corpus.first_id + 1, self.last_sentence + 1, SENTENCES_PER_READ):
-            found = self.connection.execute(
-                "SELECT id, hash, array_send(tokens) FROM wordstill.sentence "
-                "WHERE id >= %s AND id < %s AND NOT retired ORDER BY id",
-                [first, first + SENTENCES_PER_READ],
-                binary=True,
-            ).fetchall()
-            if found:
-                ids, hashes, arrays = zip(*found, strict=True)
-                tokens, lengths = bulk.decode_int4_arrays(arrays)
-                yield _Block(np.array(ids), np.array(hashes), lengths, tokens)
-            advance(SENTENCES_PER_READ)
+        return ahead(self._read_blocks(advance))
+
+    def _read_blocks(self, advance: Advance) -> Iterator[_Block]:
+        done = self.corpus.first_id
+        while found := self.connection.execute(
+            "SELECT id, hash, array_send(tokens) FROM wordstill.sentence "
+            "WHERE id > %s AND id <= %s AND NOT retired ORDER BY id LIMIT %s",
+            [done, self.last_sentence, SENTENCES_PER_READ],
+            binary=True,
+        ).fetchall():
+            ids, hashes, arrays = zip(*found, strict=True)
+            tokens, lengths = bulk.decode_int4_arrays(arrays)
+            yield _Block(np.array(ids), np.array(hashes), lengths, tokens)
+            advance(ids[-1] - done)
+            done = ids[-1]
 
     def _columns(self, names: list[str], source: str) -> list[Integers]:
         packed = ", ".join(f"coalesce(string_agg(int4send({name}), ''), '')" for name in names)

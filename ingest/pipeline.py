@@ -4,6 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -15,6 +16,7 @@ from wordstill.db.progress import Advance, counted, progress
 from wordstill.db.store import Store
 from wordstill.ingest import languages
 from wordstill.ingest.batching import Batch, Batcher
+from wordstill.ingest.cluster import Cluster
 from wordstill.ingest.documents import Source, parse_batch
 from wordstill.ingest.index import index_corpus
 from wordstill.ingest.loader import Identified, Loader
@@ -55,6 +57,7 @@ def ingest_sources(
     connection, batcher = store.connection, Batcher(limit)
     language = language and languages.language_code(language)
     requirements.check_right_to_write(connection)
+    parse = Cluster(store.ray).map_in_order if store.ray else partial(map_in_order, jobs=store.jobs)
     with locks.hold(connection, f"the corpus {check_name(name)}"):
         batches, leading = batcher.batches(sources), []
         for batch in batches:
@@ -65,7 +68,7 @@ def ingest_sources(
         loader = Loader(connection, corpus)
         with progress("Reading", limit, "documents") as advance:
             tasks = _parsing_tasks(chain(leading, batches), loader, advance)
-            for documents, parsed in map_in_order(parse_batch, tasks, store.jobs):
+            for documents, parsed in parse(parse_batch, tasks):
                 loader.load(documents, parsed)
         if loader.renamed:
             repeats = counted(loader.renamed, "document")

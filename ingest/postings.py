@@ -4,7 +4,7 @@ import tempfile
 from array import array
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import Self
 
 import numpy as np
@@ -12,20 +12,21 @@ import numpy as np
 from wordstill.db import bulk
 from wordstill.db.bulk import Integers
 from wordstill.db.connection import Connection
-from wordstill.db.corpora import IDS_PER_CORPUS
+from wordstill.ingest.workers import ahead
 
-PLACE_BITS = 29  # As in wordstill.sample_forms.
-CHUNK_ENTRIES = 240  # Keeps a row under the 2 kB at which Postgres would move it to TOAST.
+# Migration 0006 describes the format.
+PLACE_BITS, ID_BITS, LEVELS, TOKENS_SHARING = 29, 24, 128, 32
+CHUNK_ENTRIES = 480  # Keeps a row under the 2 kB at which Postgres would move it to TOAST.
+MOST_ENTRIES_OF_RARE = CHUNK_ENTRIES // TOKENS_SHARING
 BUCKET_POSTINGS = 500_000
 
-_POSTING = np.dtype([("token", np.int32), ("entry", np.int64)])
+_POSTING = np.dtype([("token", np.int32), ("place", np.int32), ("sentence", np.int64)])
 _COLUMNS = {
-    "corpus_id": "int4",
-    "token_id": "int4",
-    "first_entry": "int8",
-    "last_entry": "int8",
+    **dict.fromkeys(["corpus_id", "key", "first_place", "last_place"], "int4"),
+    "block": "int8",
     "entries": bulk.ENCODED,
 }
+_Chunk = tuple[int, int, int, int, bytes]
 
 
 class PostingSorter:
@@ -45,23 +46,23 @@ class PostingSorter:
 
     def add(self, tokens: Integers, sentence_hashes: Integers, sentence_ids: Integers) -> None:
         postings = np.empty(len(tokens), dtype=_POSTING)
-        postings["token"] = tokens
-        places = sentence_hashes & ((1 << PLACE_BITS) - 1)
-        postings["entry"] = places * IDS_PER_CORPUS + sentence_ids % IDS_PER_CORPUS
+        postings["token"], postings["sentence"] = tokens, sentence_ids
+        postings["place"] = sentence_hashes & ((1 << PLACE_BITS) - 1)
         self._waiting.append(postings)
         if sum(map(len, self._waiting)) >= BUCKET_POSTINGS:
             self._spill()
 
     def store(self, connection: Connection, corpus_id: int) -> None:
         self._spill()
-        rows = ((corpus_id, *chunk) for bucket in sorted(self._extents) for chunk in self._chunks(bucket))
+        chunked = ahead(_chunks(self._read(bucket)) for bucket in sorted(self._extents))
+        rows = ((corpus_id, *chunk) for chunks in chunked for chunk in chunks)
         bulk.copy_rows(connection, "wordstill.posting", _COLUMNS, rows)
 
     def _spill(self) -> None:
         if not sum(map(len, self._waiting)):
             return
         postings, self._waiting = np.concatenate(self._waiting), []
-        tokens, places = postings["token"], postings["entry"] // IDS_PER_CORPUS
+        tokens, places = postings["token"], postings["place"]
         # Places are uniform, so this is close to a posting's position in the sorted whole.
         buckets = (self._before[tokens] + (self._expected[tokens] * places >> PLACE_BITS)) // BUCKET_POSTINGS
         order = np.argsort(buckets.astype(np.min_scalar_type(buckets.max())), kind="stable")
@@ -70,22 +71,51 @@ class PostingSorter:
             self._extents[int(buckets[start])].extend([self._file.tell(), (end - start) * _POSTING.itemsize])
             self._file.write(postings[start:end].tobytes())
 
-    def _chunks(self, bucket: int) -> Iterator[tuple[int, int, int, bytes]]:
+    def _read(self, bucket: int) -> np.ndarray:
         extents, data = self._extents[bucket], bytearray()
         for offset, size in zip(extents[::2], extents[1::2], strict=True):
             self._file.seek(offset)
             data += self._file.read(size)
-        postings = np.frombuffer(data, dtype=_POSTING)
-        postings = postings[np.argsort(postings["entry"])]
-        postings = postings[np.argsort(postings["token"], kind="stable")]
-        tokens, entries = postings["token"], postings["entry"]
-        runs = _run_starts(tokens)
-        position_in_run = np.arange(len(tokens)) - np.repeat(runs, np.diff(runs, append=len(tokens)))
+        return np.frombuffer(data, dtype=_POSTING)
+
+
+def _chunks(postings: np.ndarray) -> list[_Chunk]:
+    blocks, chunks = postings["sentence"] >> ID_BITS, []
+    for block in range(int(blocks.min()), int(blocks.max()) + 1):
+        if len(members := postings[blocks == block]):
+            chunks += _chunks_of_block(members, block)
+    return chunks
+
+
+def _chunks_of_block(postings: np.ndarray, block: int) -> Iterator[_Chunk]:
+    order = np.argsort(postings["token"].astype(np.int64) << PLACE_BITS | postings["place"])
+    tokens, places, sentences = (
+        postings[field][order].astype(np.int64) for field in ("token", "place", "sentence")
+    )
+    is_rare = np.repeat(lengths := _run_lengths(tokens), lengths) <= MOST_ENTRIES_OF_RARE
+    for rare in (True, False):
+        if not (chosen := is_rare == rare).any():
+            continue
+        keys = -1 - tokens[chosen] // TOKENS_SHARING if rare else tokens[chosen]
+        position_in_run = np.arange(len(keys)) - np.repeat(_run_starts(keys), _run_lengths(keys))
         starts = np.flatnonzero(position_in_run % CHUNK_ENTRIES == 0)
-        bounds = np.append(starts, len(tokens))
-        firsts, lasts = map(int, entries[starts]), map(int, entries[bounds[1:] - 1])
-        return zip(map(int, tokens[starts]), firsts, lasts, bulk.encode_arrays(entries, bounds), strict=True)
+        owners = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(keys)))
+        firsts, lasts = (
+            np.minimum.reduceat(places[chosen], starts),
+            np.maximum.reduceat(places[chosen], starts),
+        )
+        if rare:
+            levels = tokens[chosen] % TOKENS_SHARING
+        else:
+            levels = (places[chosen] - firsts[owners]) * LEVELS // (lasts - firsts + 1)[owners]
+        entries = np.sort(owners << 32 | levels << ID_BITS | sentences[chosen] & ((1 << ID_BITS) - 1))
+        arrays = bulk.encode_arrays(entries.astype(np.int32), np.append(starts, len(keys)))
+        yield from zip(keys[starts].tolist(), firsts.tolist(), lasts.tolist(), repeat(block), arrays)
 
 
 def _run_starts(values: Integers) -> Integers:
     return np.flatnonzero(np.append(True, values[1:] != values[:-1]))
+
+
+def _run_lengths(values: Integers) -> Integers:
+    return np.diff(_run_starts(values), append=len(values))

@@ -1,4 +1,4 @@
-"""Worker processes that never outlive their parent."""
+"""Run work beside the caller: in a thread, or in worker processes that never outlive it."""
 
 import os
 import signal
@@ -6,7 +6,8 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from itertools import chain, islice
 from typing import Any, TypeVar
 
@@ -16,12 +17,39 @@ from wordstill.db.errors import WordstillError
 
 Label = TypeVar("Label")
 Result = TypeVar("Result")
+Tasks = Iterable[tuple[Label, tuple[Any, ...]]]
+
+
+def ahead(items: Iterator[Result]) -> Iterator[Result]:
+    """Make the next item in a thread while the caller uses this one."""
+    with ThreadPoolExecutor(1) as thread:
+        coming = thread.submit(list, islice(items, 1))
+        while made := coming.result():
+            coming = thread.submit(list, islice(items, 1))
+            yield made[0]
+
+
+def in_order(
+    submit: Callable[..., Future[Result]], tasks: Tasks[Label], waiting: int
+) -> Iterator[tuple[Label, Result]]:
+    """For each (label, arguments) yield (label, result), with at most `waiting` more tasks under way."""
+    pending: deque[tuple[Label, Future[Result]]] = deque()
+    try:
+        for label, arguments in tasks:
+            pending.append((label, submit(*arguments)))
+            if len(pending) > waiting:
+                label, future = pending.popleft()
+                yield label, future.result()
+        yield from ((label, future.result()) for label, future in pending)
+    finally:
+        for _, future in pending:
+            future.cancel()
 
 
 def map_in_order(
-    work: Callable[..., Result], tasks: Iterable[tuple[Label, tuple[Any, ...]]], jobs: int
+    work: Callable[..., Result], tasks: Tasks[Label], jobs: int
 ) -> Iterator[tuple[Label, Result]]:
-    """For each (label, arguments) yield (label, result), reading only a few tasks ahead."""
+    """As `in_order`, in `jobs` processes."""
     tasks = iter(tasks)
     first = list(islice(tasks, 3))
     if jobs == 1 or len(first) < 3:  # Too little to be worth starting processes.
@@ -30,14 +58,8 @@ def map_in_order(
     # loky starts clean processes, which hold no copy of a database connection, and unlike
     # multiprocessing it does not run the caller's script again in each.
     pool = loky.ProcessPoolExecutor(jobs, initializer=_follow_parent, initargs=(os.getpid(),))
-    pending: deque[tuple[Label, Future[Result]]] = deque()
     try:
-        for label, arguments in chain(first, tasks):
-            pending.append((label, pool.submit(work, *arguments)))
-            if len(pending) > jobs + 1:
-                label, future = pending.popleft()
-                yield label, future.result()
-        yield from ((label, future.result()) for label, future in pending)
+        yield from in_order(partial(pool.submit, work), chain(first, tasks), jobs + 1)
     except loky.BrokenProcessPool:
         raise WordstillError(
             "A worker process was killed, perhaps for lack of memory. "

@@ -1,1 +1,1 @@
-"""Mentions to token vectors, with a Hugging Face model. Only `files` and `encodings` are free of torch."""
+"""Mentions to token vectors, with a Hugging Face model. Importing `setup` does not import torch."""

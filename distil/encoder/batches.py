@@ -1,18 +1,18 @@
 """Encode targets in batches of similar length, running each distinct input once."""
 
+import logging
 import random
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 
+from wordstill.db.errors import ModelError
 from wordstill.distil.encoder.encodings import INPUT_TABLE, Encoding
 from wordstill.distil.encoder.files import ModelFiles
+from wordstill.distil.encoder.hardware import is_out_of_memory
 from wordstill.distil.encoder.loading import load_model
-from wordstill.distil.encoder.pieces import Target
+from wordstill.distil.encoder.pieces import Encoded, Target
 
 # On a CPU larger batches fall out of the cache, and smaller ones leave the cores short of work.
 CPU_BATCH_PIECES = 2048
@@ -20,13 +20,9 @@ GPU_BATCH_PIECES = 16_384
 
 _Input = tuple[int, ...]
 _Readers = list[tuple[int, tuple[int, ...]]]  # (index of a target, its positions)
+Batch = list[tuple[_Input, _Readers]]
 
-
-class Encoded(NamedTuple):
-    """`vectors[e][i]` belongs to encoding e and the target at index `targets[i]`."""
-
-    targets: list[int]
-    vectors: Sequence[NDArray[np.float32]]
+log = logging.getLogger(__name__)
 
 
 class Encoder:
@@ -42,6 +38,10 @@ class Encoder:
 
     def encode(self, targets: Sequence[Target]) -> Iterator[Encoded]:
         """Yield batches in no set order. A target with no piece that the model knows is in none."""
+        return (encoded for batch in self.prepare(targets) for encoded in self.run(batch))
+
+    def prepare(self, targets: Sequence[Target]) -> list[Batch]:
+        """The first half of `encode`, which does not use the model and can run beside it."""
         readers: dict[_Input, _Readers] = {}
         first = self.encodings[0]
         for index, found in enumerate(
@@ -49,23 +49,51 @@ class Encoder:
         ):
             if found:
                 readers.setdefault(found.ids, []).append((index, found.positions))
-        batches: list[list[_Input]] = []
+        batches = self._cut(sorted(readers.items(), key=lambda item: len(item[0])))
+        # Short and long batches are mixed, so that the first few foretell the pace of the rest.
+        random.Random(0).shuffle(batches)
+        return batches
+
+    def run(self, batch: Batch) -> list[Encoded]:
+        """The second half. If the device runs out of memory, this and all later batches are cut."""
+        done, waiting = [], self._cut(batch)
+        while waiting:
+            try:
+                done.append(self._forward(waiting[-1]))
+                waiting.pop()
+            except RuntimeError as error:
+                if not is_out_of_memory(error):
+                    raise
+                self._shrink_below(waiting[-1])
+                waiting = [part for whole in waiting for part in self._cut(whole)]
+        return done
+
+    def _cut(self, inputs: Batch) -> list[Batch]:
+        batches: list[Batch] = []
         room = 0
-        for ids in sorted(readers, key=len):
+        for ids, readers in inputs:
             if len(ids) > room:
                 batches.append([])
                 room = self._batch_pieces
-            batches[-1].append(ids)
+            batches[-1].append((ids, readers))
             room -= len(ids)
-        # Short and long batches are mixed, so that the first few foretell the pace of the rest.
-        random.Random(0).shuffle(batches)
-        return (self._run(batch, readers) for batch in batches)
+        return batches
+
+    def _shrink_below(self, batch: Batch) -> None:
+        if len(batch) == 1:
+            raise ModelError(
+                f"One sentence does not fit in the memory of {self.model.device}. "
+                "Free some, or use a smaller --model or --device cpu."
+            ) from None
+        self._batch_pieces = sum(len(ids) for ids, _ in batch) // 2
+        log.info("Out of memory on %s. Going on with smaller batches.", self.model.device)
 
     @torch.inference_mode()
-    def _run(self, batch: list[_Input], readers: dict[_Input, _Readers]) -> Encoded:
+    def _forward(self, batch: Batch) -> Encoded:
+        inputs, device = [ids for ids, _ in batch], self.model.device
         targets, owners, counts, rows, start = [], [], [], [], 0
-        for number, ids in enumerate(batch):
-            for index, positions in readers[ids]:
+        for number, (ids, readers) in enumerate(batch):
+            for index, positions in readers:
                 targets.append(index)
                 owners.append(number)
                 counts.append(len(positions))
@@ -73,23 +101,28 @@ class Encoder:
             start += len(ids)
         reads_all = any(encoding.whole_sentence for encoding in self.encodings)
         read = torch.arange(start) if reads_all else torch.tensor(rows)
-        states = self.model.forward(batch, read, self._layers) if self._layers else {}
+        states = self.model.forward(inputs, read, self._layers) if self._layers else {}
         if any(INPUT_TABLE in encoding.layers for encoding in self.encodings):
-            states[INPUT_TABLE] = self.model.input_table[
-                torch.tensor([id_ for ids in batch for id_ in ids])[read]
-            ]
+            pieces = torch.tensor([id_ for ids in inputs for id_ in ids])
+            states[INPUT_TABLE] = self.model.input_table[pieces[read]].to(device)
         vectors = []
         for encoding in self.encodings:
             # In fp32, since half-precision sums can overflow.
-            mixed = torch.stack([states[layer].float().cpu() for layer in encoding.layers]).mean(0)
+            mixed = torch.stack([states[layer].float() for layer in encoding.layers]).mean(0)
             if encoding.whole_sentence:
-                pooled = _means(mixed, [len(ids) for ids in batch])[owners]
+                pooled = _means(mixed, [len(ids) for ids in inputs])[owners]
                 pooled = torch.nn.functional.normalize(pooled) if self._unit_sentences else pooled
             else:
                 pooled = _means(mixed[rows] if reads_all else mixed, counts)
-            vectors.append(pooled.numpy())
+            vectors.append(pooled.cpu().numpy())
         return Encoded(targets, vectors)
 
 
 def _means(rows: Tensor, lengths: list[int]) -> Tensor:
-    return torch.segment_reduce(rows, "mean", lengths=torch.tensor(lengths))
+    """Of consecutive runs of rows. `segment_reduce` would do, but MPS lacks it."""
+    sizes = torch.tensor(lengths)
+    sums = rows.new_zeros(len(lengths), rows.shape[1])
+    return (
+        sums.index_add_(0, torch.repeat_interleave(sizes).to(rows.device), rows)
+        / sizes.to(rows.device)[:, None]
+    )

@@ -3,7 +3,8 @@
 import hashlib
 import json
 import logging
-from dataclasses import dataclass
+import socket
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from wordstill.db.errors import ModelError
@@ -47,15 +48,31 @@ def find_model(name: str) -> ModelFiles:
     return ModelFiles(name, folder, _hash_folder(folder) if local.is_dir() else folder.name, layers)
 
 
-def _from_hub(name: str) -> Path:
+def find_again(files: ModelFiles) -> ModelFiles:
+    """The same weights, on what may be another machine."""
+    if not Path(files.name).is_absolute():
+        return replace(files, folder=_from_hub(files.name, files.revision))
+    if not files.folder.is_dir() or _hash_folder(files.folder) != files.revision:
+        raise ModelError(
+            f"The node {socket.gethostname()} lacks {files.name}, or has other files there. "
+            "Copy the model to that path on every node."
+        )
+    return files
+
+
+def _from_hub(name: str, revision: str | None = None) -> Path:
     from huggingface_hub import snapshot_download, try_to_load_from_cache
 
     try:
-        config = try_to_load_from_cache(name, "config.json")
+        config = try_to_load_from_cache(name, "config.json", revision=revision)
         if isinstance(config, str) and _is_complete(Path(config).parent):
             return Path(config).parent
         log.info("Fetching %s from Hugging Face.", name)
-        return Path(snapshot_download(name, allow_patterns=[*_WANTED, "README.md"], ignore_patterns=["*/*"]))
+        return Path(
+            snapshot_download(
+                name, revision=revision, allow_patterns=[*_WANTED, "README.md"], ignore_patterns=["*/*"]
+            )
+        )
     except Exception as error:  # The hub's client raises errors of several unrelated families.
         cause = str(error).strip().partition("\n")[0]
         raise ModelError(

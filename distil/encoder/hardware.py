@@ -37,3 +37,8 @@ def cpu_has_bf16() -> bool:
     """Whether bf16 has instructions of its own. Emulated, it is slower than fp32."""
     capped = os.environ.get("ONEDNN_MAX_CPU_ISA", "").upper().startswith(("AVX2", "SSE"))
     return torch.backends.mkldnn.is_available() and torch.cpu._is_avx512_bf16_supported() and not capped
+
+
+def is_out_of_memory(error: RuntimeError) -> bool:
+    """MPS has no exception of its own for it."""
+    return isinstance(error, torch.OutOfMemoryError) or "out of memory" in str(error)

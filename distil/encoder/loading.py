@@ -11,7 +11,7 @@ from torch import Tensor
 
 from wordstill.db.errors import ModelError
 from wordstill.distil.encoder.files import ModelFiles
-from wordstill.distil.encoder.hardware import PRECISIONS, choose_device, choose_precision
+from wordstill.distil.encoder.hardware import PRECISIONS, choose_device, choose_precision, is_out_of_memory
 from wordstill.distil.encoder.int8 import CALIBRATION
 from wordstill.distil.encoder.packed import PackedModel, can_pack, first_position
 from wordstill.distil.encoder.pieces import PieceFinder
@@ -37,8 +37,18 @@ class LoadedModel:
 
 
 def load_model(files: ModelFiles, layers: set[int], device: str, precision: str) -> LoadedModel:
-    chosen_device = choose_device(device)
-    dtype = choose_precision(precision, chosen_device)
+    chosen = choose_device(device)
+    try:
+        return _load(files, layers, chosen, choose_precision(precision, chosen))
+    except RuntimeError as error:
+        if not is_out_of_memory(error):
+            raise
+        raise ModelError(
+            f"{files.name} does not fit in the memory of {chosen}. Free some, or use --device cpu."
+        ) from None
+
+
+def _load(files: ModelFiles, layers: set[int], device: torch.device, dtype: torch.dtype) -> LoadedModel:
     tokenizer, model = _from_pretrained(files)
     positions = getattr(model.config, "max_position_embeddings", -1) - first_position(model)
     longest = min(LONGEST_INPUT, tokenizer.model_max_length, positions if positions > 0 else LONGEST_INPUT)
@@ -46,20 +56,18 @@ def load_model(files: ModelFiles, layers: set[int], device: str, precision: str)
     agrees = _agreement_test(files, model, pieces, layers)
     for tried in dict.fromkeys([dtype, torch.float32]):
         name = next(name for name, known in PRECISIONS.items() if known == tried)
-        for path, forward in _candidates(model, max(layers), tried, chosen_device, longest):
+        for path, forward in _candidates(model, max(layers), tried, device, longest):
             if agrees(forward, tried):
                 return LoadedModel(
                     pieces,
                     forward,
                     model.get_input_embeddings().weight,
-                    chosen_device,
-                    f"{chosen_device}, {name}, {path}",
+                    device,
+                    f"{device}, {name}, {path}",
                 )
         if tried != torch.float32:
             log.info("This model cannot run accurately in %s here, so it runs in fp32.", name)
-    raise ModelError(
-        f"{files.name} gives other results on {chosen_device} than on the CPU. Use --device cpu."
-    )
+    raise ModelError(f"{files.name} gives other results on {device} than on the CPU. Use --device cpu.")
 
 
 def _from_pretrained(files: ModelFiles) -> tuple[Any, Any]:

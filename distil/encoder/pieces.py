@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from tokenizers import Tokenizer
+import numpy as np
+from numpy.typing import NDArray
 
 from wordstill.db.errors import ModelError
 
@@ -12,6 +13,13 @@ class Target(NamedTuple):
     sentence: str
     start: int
     end: int
+
+
+class Encoded(NamedTuple):
+    """`vectors[e][i]` belongs to encoding e and the target at index `targets[i]`."""
+
+    targets: list[int]
+    vectors: Sequence[NDArray[np.float32]]
 
 
 class Pieces(NamedTuple):
@@ -27,6 +35,8 @@ class PieceFinder:
     """Works from character offsets, which survive lower-casing, accent stripping and any splitting."""
 
     def __init__(self, tokenizer: Any, longest: int) -> None:
+        from tokenizers import Tokenizer
+
         if not hasattr(tokenizer, "backend_tokenizer"):
             raise ModelError(
                 "The model's tokenizer gives no character offsets. Use one with a tokenizer.json."

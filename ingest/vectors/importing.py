@@ -16,10 +16,10 @@ from wordstill.db.matrices import Vectors
 from wordstill.db.output import printable
 from wordstill.db.progress import Advance, progress
 from wordstill.db.ready_made import fill_draft
-from wordstill.db.search_effort import FEWEST_WORDS_FOR_INDEX, least_effort, set_effort
+from wordstill.db.search_effort import prepare_search
 from wordstill.db.spaces import Space, all_spaces, claim_name, draft_space, find_space
 from wordstill.db.store import Store
-from wordstill.db.vector_tables import VectorTable
+from wordstill.db.vector_tables import FEWEST_WORDS_FOR_INDEX, VectorTable
 from wordstill.ingest.files.streams import STANDARD_INPUT, name_of, require_readable
 from wordstill.ingest.vectors.formats import open_vectors
 from wordstill.ingest.vectors.vetting import Vetting
@@ -94,13 +94,13 @@ def ingest_vectors(
                 [Jsonb(recipe | {"digest": content.digest, "limit": limit}), draft.id],
             )
             if index:
-                _build_index(connection, draft.vectors, file.dimensions, content.words)
+                _build_index(store, draft.vectors, file.dimensions, content.words)
             else:
                 draft.vectors.analyse(connection)
             draft.publish(file.dimensions)
         space = find_space(connection, name)
         if index and not built and not _has_index(connection, space.vectors):
-            _build_index(connection, space.vectors, file.dimensions, space.words)
+            _build_index(store, space.vectors, file.dimensions, space.words)
         example = _example(connection, space)
     return VectorsReport(name, built, file.format, space.words, file.dimensions, dict(vetting.notes), example)
 
@@ -130,13 +130,12 @@ def _has_index(connection: Connection, vectors: VectorTable) -> bool:
     return bool(scalar(connection, listed, [vectors.bare_name]))
 
 
-def _build_index(connection: Connection, vectors: VectorTable, dimensions: int, words: int) -> None:
+def _build_index(store: Store, vectors: VectorTable, dimensions: int, words: int) -> None:
     if words >= FEWEST_WORDS_FOR_INDEX:
         log.info(
             "Indexing %s words, which takes longer than reading them. --no-index skips it.", f"{words:,}"
         )
-    vectors.index(connection, dimensions)
-    set_effort(connection, vectors.space_id, least_effort(connection, vectors, dimensions))
+    prepare_search(store, vectors, dimensions)
 
 
 def _example(connection: Connection, space: Space) -> str:

@@ -29,7 +29,8 @@ _LOOSE_BRACKETS = re.compile(rf"{HOLE}|\( ?[,;:)]|, ?[,;)]|; ?[,;)]|: ?[,;)]|\( 
 _ANOTHER_MARK = r" ?(?:[,;]|\.(?![.\w]))"
 _RESIDUE = re.compile(
     rf"{HOLE}|\{{\{{|\}}\}}|\[\[|\]\]|\||''|==|</?[A-Za-z][^<>]*+>|&#?\w+;|\\[a-z]{{2}}|=\"(?<=\w..)|\ufffd"
-    rf"|://(?:(?<=http...)|(?<=https...))|\( ?[)\]]|\[ ?[)\]]|,{_ANOTHER_MARK}|;{_ANOTHER_MARK}|:{_ANOTHER_MARK}"
+    rf"|://(?:(?<=http...)|(?<=https...))|\( ?[)\]]|\[ ?[)\]]"
+    rf"|,{_ANOTHER_MARK}|;{_ANOTHER_MARK}|:{_ANOTHER_MARK}"
     r"""|"(?<!\S.) ?"(?!\w)|“(?<!\S.) ?”(?!\w)"""
 )
 _FRAGMENT = regex.compile(r"(?:\p{Ll}(?<!\p{Georgian})[\p{Ll}'’-]*+(?!\p{Lu})|[,;:)\]–—-]|\.(?![.\w]))")

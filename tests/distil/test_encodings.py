@@ -42,8 +42,8 @@ def test_encodings_follow_their_definitions_in_one_pass_for_each_input(
     store, tiny_model, architecture, monkeypatch
 ):
     load(store, [SENTENCE])
-    model, passes, run = tiny_model(architecture), [], Encoder._run
-    monkeypatch.setattr(Encoder, "_run", lambda self, *given: passes.append(1) or run(self, *given))
+    model, passes, run = tiny_model(architecture), [], Encoder._forward
+    monkeypatch.setattr(Encoder, "_forward", lambda self, *given: passes.append(1) or run(self, *given))
     recipe = Recipe(
         model=model, words=["zebu"], encoding="input,avg,layer:1,sentence,iso,prompt:2:well, a {} word"
     )
