@@ -30,6 +30,7 @@ lint: $(INSTALLED)
 	$(BIN)/mypy -p wordstill
 	$(BIN)/mypy benchmarks/*.py
 
+# Real data in place of the sample: make bench XML="DUMP..." TEXT="FILE.jsonl.xz..."
 bench: $(INSTALLED)
-	$(BIN)/python benchmarks/encoder.py
-	$(BIN)/python benchmarks/first_run.py
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[bench]'
+	$(BIN)/python benchmarks/stages.py --xml $(XML) --text $(TEXT)

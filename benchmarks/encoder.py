@@ -1,14 +1,12 @@
-"""Time the encoder (BERT-base, masked target) beside transformers and the limit of matrix multiplication.
-
-Run: python benchmarks/encoder.py
-"""
+"""The encoder (BERT-base, masked target) beside transformers, ONNX Runtime and the limit of the processor."""
 
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
 
 import torch
-from setting import machine, print_table, scratch_store
+from onnx_peer import OnnxEncoder
+from setting import Figure, scratch_store, seconds
 from stock import StockEncoder
 from torch import Tensor
 
@@ -23,7 +21,7 @@ from wordstill.distil.encoder.pieces import Target
 from wordstill.distil.vocabulary import most_frequent_words
 
 MODEL, LAYERS, WIDTH = "google-bert/bert-base-uncased", 12, 768
-WORDS, ROUNDS = 60, 3
+WORDS, BATCH_SIZES = 30, (8, 16, 32)
 
 
 def sample_targets() -> list[Target]:
@@ -59,12 +57,6 @@ def peak_operations_a_second(dtype: torch.dtype) -> float:
     return best
 
 
-def seconds(work: Callable[[], object]) -> float:
-    began = time.perf_counter()
-    work()
-    return time.perf_counter() - began
-
-
 def in_order(encoder: Encoder, targets: Sequence[Target]) -> Tensor:
     vectors = torch.empty(len(targets), WIDTH)
     for encoded in encoder.encode(targets):
@@ -72,51 +64,82 @@ def in_order(encoder: Encoder, targets: Sequence[Target]) -> Tensor:
     return vectors
 
 
-def main() -> None:
-    targets, dtype = sample_targets(), choose_precision("auto", torch.device("cpu"))
-    ours = Encoder(find_model(MODEL), parse_encoding("mask", LAYERS), device="cpu")
-    plain, stock = StockEncoder(MODEL, torch.float32), StockEncoder(MODEL, dtype)
-    lengths = [len(found.ids) for found in ours.model.pieces.find(targets, masked=True) if found]
-    ways: dict[str, Callable[[], Tensor]] = {
-        "plain": partial(plain.encode, targets, masked=True, batch_size=32, sort=False),
-        **{
-            f"stock {size}": partial(stock.encode, targets, masked=True, batch_size=size, sort=True)
-            for size in (8, 16, 32)
-        },
-        "ours": partial(in_order, ours, targets),
-    }
-    times = dict.fromkeys(ways, float("inf"))
-    vectors: dict[str, Tensor] = {}
-    for round_ in range(ROUNDS):  # Interleaved, so that a busy moment hurts all alike.
+class _Race:
+    """Each way's best time. Rounds are interleaved, so that a busy moment hurts all alike."""
+
+    def __init__(self) -> None:
+        self.ways: dict[str, Callable[[], Tensor]] = {}
+        self.times: dict[str, float] = {}
+        self.vectors: dict[str, Tensor] = {}
+
+    def enter(self, ways: dict[str, Callable[[], Tensor]]) -> str:
+        """Run each once, keep the fastest for later rounds, and return its name."""
         for name, way in ways.items():
-            if name != "plain" or round_ == 0:
-                began = time.perf_counter()
-                vectors[name] = way()
-                times[name] = min(times[name], time.perf_counter() - began)
-    limit = operations(lengths) / (peak := peak_operations_a_second(dtype))
-    best = min((name for name in times if name.startswith("stock")), key=times.__getitem__)
-    labels = {
-        "plain": "transformers, fp32, batches of 32",
-        best: f"transformers, sorted, same precision, batches of {best.split()[1]} (the best of 8, 16, 32)",
-        "ours": f"Wordstill ({ours.model.description})",
+            self._run(name, way)
+        best = min(ways, key=self.times.__getitem__)
+        self.ways[best] = ways[best]
+        return best
+
+    def repeat(self) -> None:
+        for name, way in self.ways.items():
+            self._run(name, way)
+
+    def _run(self, name: str, way: Callable[[], Tensor]) -> None:
+        began = time.perf_counter()
+        self.vectors[name] = way()
+        self.times[name] = min(self.times.get(name, float("inf")), time.perf_counter() - began)
+
+
+def figures() -> list[Figure]:
+    targets, dtype = sample_targets(), choose_precision("auto", torch.device("cpu"))
+    load = partial(Encoder, find_model(MODEL), parse_encoding("mask", LAYERS), device="cpu")
+    encoder, rounded, race = load(), load(precision="int8"), _Race()
+
+    def peer(name: str, stock: StockEncoder) -> str:
+        encode = partial(stock.encode, targets, masked=True, sort=True)
+        return race.enter(
+            {f"{name}, batches of {size}": partial(encode, batch_size=size) for size in BATCH_SIZES}
+        )
+
+    ours = race.enter({encoder.model.description: partial(in_order, encoder, targets)})
+    stock, onnx = peer("transformers", StockEncoder(MODEL, dtype)), peer("ONNX Runtime", OnnxEncoder(MODEL))
+    int8 = race.enter({f"asked for int8: {rounded.model.description}": partial(in_order, rounded, targets)})
+    peak = peak_operations_a_second(dtype)
+    race.repeat()
+    peak = max(peak, peak_operations_a_second(dtype))
+    lengths = [len(found.ids) for found in encoder.model.pieces.find(targets, masked=True) if found]
+    rates = {name: len(targets) / spent for name, spent in race.times.items()}
+    limit = len(targets) * peak / operations(lengths)
+    worst = {
+        name: torch.cosine_similarity(race.vectors[name], race.vectors[onnx]).min() for name in (ours, int8)
     }
-    print(f"{machine()}; {len(targets)} sentences of {sum(lengths) / len(lengths):.0f} pieces on average\n")
-    rows = [
-        [
-            label,
-            f"{len(targets) / times[name]:.1f}",
-            f"{times[best] / times[name]:.2f}×",
-            f"{limit / times[name]:.0%}",
-            f"{torch.cosine_similarity(vectors[name], vectors['plain']).min():.4f}",
-        ]
-        for name, label in labels.items()
+    shown = {name: f"{rates[name]:.1f} sentences/s, cosine ≥ {cosine:.4f}" for name, cosine in worst.items()}
+    return [
+        Figure(
+            f"encoder ({ours})",
+            shown[ours],
+            f"the limit of {peak / 1e9:.0f} GFLOPS: {limit:.1f}",
+            f"{rates[ours] / limit:.0%} of it",
+            "≥ 80%",
+            rates[ours] >= 0.8 * limit,
+        ),
+        *(
+            Figure(
+                "the same",
+                "",
+                f"{name}: {rates[name]:.1f}",
+                f"{rates[ours] / rates[name]:.2f}× as fast",
+                "> 1×",
+                rates[ours] > rates[name],
+            )
+            for name in (stock, onnx)
+        ),
+        Figure(
+            "the same with `--precision int8`",
+            shown[int8],
+            f"its own default: {rates[ours]:.1f}",
+            f"{rates[int8] / rates[ours]:.2f}× as fast",
+            "> 1×, cosine ≥ 0.995",
+            "int8" in rounded.model.description and rates[int8] > rates[ours] and bool(worst[int8] >= 0.995),
+        ),
     ]
-    ceiling = [f"{len(targets) / limit:.1f}", f"{times[best] / limit:.2f}×", "100%", ""]
-    rows.append([f"matrix-multiplication limit ({peak / 1e9:.0f} GFLOPS)", *ceiling])
-    print_table(
-        ["way", "sentences a second", "to the best stock", "of the limit", "worst cosine to fp32"], rows
-    )
-
-
-if __name__ == "__main__":
-    main()

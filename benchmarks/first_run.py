@@ -7,7 +7,6 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -26,21 +25,20 @@ def seconds(*command: object) -> float:
 
 
 def run_with_stopwatch(folder: str) -> None:
-    """The real command, in a process of its own. It reports the seconds spent tokenising and in the model."""
+    """The real command, in a process of its own. It reports the seconds spent in the model."""
     from wordstill.distil import cli
     from wordstill.distil.encoder.batches import Encoder
 
-    encode, spent = Encoder.encode, 0.0
+    run, spent = Encoder.run, 0.0
 
-    def timed(encoder: Encoder, targets: Any) -> Iterator[Any]:
+    def timed(encoder: Encoder, batch: Any) -> Any:
         nonlocal spent
         began = time.perf_counter()
-        for batch in encode(encoder, targets):
-            spent += time.perf_counter() - began
-            yield batch
-            began = time.perf_counter()
+        encoded = run(encoder, batch)
+        spent += time.perf_counter() - began
+        return encoded
 
-    Encoder.encode = timed  # type: ignore[method-assign, assignment]
+    Encoder.run = timed  # type: ignore[method-assign, assignment]
     sys.argv[1:] = ["run", "--strategy", "pmi", "--encoding", "layer:5", "--top", str(WORDS), "--db", folder]
     try:
         cli.main()

@@ -17,7 +17,7 @@ from wordstill.db.spaces import Space, claim_name, draft_space, find_space
 WORDS_SAMPLED = 1000
 
 
-def thesaurus(all_vectors: KeyedVectors, words: int, least_recall: float, most_ratio: float) -> list[Figure]:
+def thesaurus(all_vectors: KeyedVectors, words: int, least_recall: float, most_ratio: float) -> Figure:
     vectors = first_words(all_vectors, words)
     sample = _sample(vectors)
     true, gensim_seconds = _timed(lambda word: [w for w, _ in vectors.most_similar(word, topn=100)], sample)
@@ -27,19 +27,17 @@ def thesaurus(all_vectors: KeyedVectors, words: int, least_recall: float, most_r
         entry = "SELECT neighbour FROM wordstill.thesaurus WHERE word = %s"
         recall = _recall([[w for (w,) in store.connection.execute(entry, [word])] for word in sample], true)
     theirs = gensim_seconds * words
-    return [
-        Figure(
-            f"top-100 thesaurus of {words:,} words, with its index",
-            f"{ours:.1f} s, recall {recall:.3f}",
-            f"gensim: {theirs:.1f} s, scaled up",
-            f"{ours / theirs:.2f}× its time",
-            f"≤ {most_ratio}×, recall ≥ {least_recall}",
-            ours <= most_ratio * theirs and recall >= least_recall,
-        )
-    ]
+    return Figure(
+        f"top-100 thesaurus of {words:,} words, with its index",
+        f"{ours:.1f} s, recall {recall:.3f}",
+        f"gensim: {theirs:.1f} s, scaled up",
+        f"{ours / theirs:.2f}× its time",
+        f"≤ {most_ratio}×, recall ≥ {least_recall}",
+        ours <= most_ratio * theirs and recall >= least_recall,
+    )
 
 
-def look_up(vectors: KeyedVectors) -> list[Figure]:
+def look_up(vectors: KeyedVectors) -> Figure:
     sample = _sample(vectors)
     true, theirs = _timed(lambda word: [w for w, _ in vectors.most_similar(word, topn=10)], sample)
     with scratch_store() as folder, db.open_store(folder) as store:
@@ -49,16 +47,14 @@ def look_up(vectors: KeyedVectors) -> list[Figure]:
             store.connection.execute(call, [word])
         found, ours = _timed(lambda word: [w for (w,) in store.connection.execute(call, [word])], sample)
     recall = _recall(found, true)
-    return [
-        Figure(
-            f"one `wordstill.neighbours` call, {len(vectors):,} words",
-            f"{1000 * ours:.2f} ms, recall {recall:.3f}",
-            f"gensim: {1000 * theirs:.2f} ms",
-            f"{theirs / ours:.1f}× as fast",
-            "≥ 5×, recall ≥ 0.98",
-            theirs >= 5 * ours and recall >= 0.98,
-        )
-    ]
+    return Figure(
+        f"one `wordstill.neighbours` call, {len(vectors):,} words",
+        f"{1000 * ours:.2f} ms, recall {recall:.3f}",
+        f"gensim: {1000 * theirs:.2f} ms",
+        f"{theirs / ours:.1f}× as fast",
+        "≥ 5×, recall ≥ 0.98",
+        theirs >= 5 * ours and recall >= 0.98,
+    )
 
 
 def _store_without_index(store: db.Store, vectors: KeyedVectors) -> Space:

@@ -67,6 +67,12 @@ def server_cpu_seconds(folder: Path) -> float:
     return times.children_user + times.children_system
 
 
+def store_bytes(store: db.Store) -> int:
+    """Of every table, with its indexes."""
+    tables = "FROM pg_class WHERE relnamespace = 'wordstill'::regnamespace AND relkind = 'r'"
+    return int(scalar(store.connection, f"SELECT sum(pg_total_relation_size(oid)) {tables}"))
+
+
 @contextmanager
 def scratch_store() -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as folder:

@@ -21,6 +21,10 @@ class StockEncoder:
             model, dtype=dtype, add_pooling_layer=False, **depth
         )
 
+    def last_state(self, inputs: Any) -> Tensor:
+        state: Tensor = self.model(**inputs).last_hidden_state
+        return state
+
     @torch.inference_mode()
     def encode(self, targets: Sequence[Target], *, masked: bool, batch_size: int, sort: bool) -> Tensor:
         """One vector for each target. Unmasked targets of one sentence share a pass."""
@@ -38,7 +42,7 @@ class StockEncoder:
             batch = texts[first : first + batch_size]
             inputs = self.tokenizer(batch, padding=True, return_offsets_mapping=True, return_tensors="pt")
             offsets = inputs.pop("offset_mapping")
-            hidden = self.model(**inputs).last_hidden_state
+            hidden = self.last_state(inputs)
             for row, text in enumerate(batch):
                 for index, start, end in readers[text]:
                     inside = (offsets[row, :, 0] < end) & (offsets[row, :, 1] > start)
