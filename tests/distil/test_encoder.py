@@ -1,4 +1,5 @@
 import shutil
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from wordstill import db
 from wordstill.distil.encoder.batches import Encoder
 from wordstill.distil.encoder.encodings import parse_encoding
 from wordstill.distil.encoder.files import find_model
-from wordstill.distil.encoder.packed import _Layer
+from wordstill.distil.encoder.packed import PackedModel, _Layer
 from wordstill.distil.encoder.pieces import PieceFinder, Target
 
 
@@ -199,3 +200,48 @@ def test_unusable_models_are_refused(tiny_model, tmp_path):
     (folder / "model.safetensors").rename(folder / "pytorch_model.bin")
     with pytest.raises(db.ModelError, match="no safetensors"):
         find_model(str(folder))
+
+
+@pytest.mark.skipif(not torch.cpu._is_vnni_supported(), reason="int8 is exact only with VNNI")
+def test_int8_stays_close_and_does_not_depend_on_the_batch():
+    model = "sentence-transformers/all-mpnet-base-v2"
+    ours = encoder(model, "layer:5", precision="int8")
+    assert ours.model.description == "cpu, int8, packed"
+    together = encode(ours, TARGETS)
+    assert 0.995 <= torch.cosine_similarity(together, reference(model, "layer:5", TARGETS)).min() < 0.99999
+    assert torch.cosine_similarity(encode(ours, TARGETS[-1:]), together[-1:]) >= 0.9995
+
+
+def test_a_model_that_cannot_run_in_int8_runs_in_fp32(tiny_model):
+    assert encoder(tiny_model("distilbert"), "last", precision="int8").model.description == "cpu, fp32, plain"
+
+
+def with_memory_for(ours, pieces):
+    forward = ours.model.forward
+
+    def limited(sequences, *rest):
+        if sum(map(len, sequences)) > pieces:
+            raise torch.OutOfMemoryError("CUDA out of memory.")
+        return forward(sequences, *rest)
+
+    ours.model = replace(ours.model, forward=limited)
+    return ours
+
+
+def test_batches_shrink_after_running_out_of_memory(tiny_model):
+    ours = encoder(tiny_model(), "mask", precision="fp32")
+    expected = encode(ours, TARGETS)
+    assert torch.allclose(encode(with_memory_for(ours, 70), TARGETS), expected, atol=1e-5)
+    with pytest.raises(db.ModelError, match=r"One sentence does not fit.*--device cpu"):
+        encode(with_memory_for(ours, 3), TARGETS)
+
+
+@pytest.mark.parametrize("architecture", ["bert", "mpnet"])
+def test_the_packed_path_keeps_to_one_device(tiny_model, architecture):
+    """torch's `meta` device computes nothing, but refuses tensors left on the CPU as a GPU would."""
+    model = transformers.AutoModel.from_pretrained(tiny_model(architecture)).eval()
+    forward = PackedModel(model, 2, torch.float16, torch.device("meta"), 64)
+    states = forward([(5, 6, 7), (5, 8, 7), (5, 6, 8, 7)], torch.tensor([1, 8]), {1, 2})
+    assert {(state.device.type, state.dtype, len(state)) for state in states.values()} == {
+        ("meta", torch.float16, 2)
+    }

@@ -5,7 +5,10 @@ import pytest
 
 from support import column, dump, invented_sentences, load, page, start, stored_sentences, wait_for
 from wordstill import db, ingest, query
+from wordstill.db.corpora import find_corpus
+from wordstill.distil.vocabulary import store_terms
 from wordstill.ingest import batching, postings
+from wordstill.ingest.terms import find_terms
 from wordstill.ingest.tokens import tokeniser
 
 
@@ -55,6 +58,42 @@ def test_index_and_counts_match_a_plain_count(store, monkeypatch):
         dict(store.connection.execute("SELECT word, frequency FROM wordstill.words").fetchall()) == frequency
     )
     assert column(store, "SELECT sentences FROM wordstill.words WHERE word = 'the'") == [900]
+
+
+@pytest.mark.parametrize("serial", [15_997_952 - 400, 9_999_990_000])
+def test_ids_of_a_huge_corpus_give_the_same_samples(store, new_database, serial):
+    """The first crosses from one block of the index to the next. 10 billion words need far lower ids."""
+
+    def samples(store):
+        load(store, {"Second": invented_sentences(900)})
+        return [
+            query.mentions(store, word, n=n)
+            for word in ("the", "otter", "7", "quiet otter")
+            for n in (3, 600)
+        ]
+
+    with db.open_store(new_database()) as plain:
+        for each in (store, plain):
+            load(each, ["Herons wade."])
+        store.connection.execute(
+            "INSERT INTO wordstill.sentence VALUES (%s, 0, 0, 2, false, true, '', '{}')", [10**10 + serial]
+        )
+        assert samples(store) == samples(plain)
+        assert [len(found) for found in samples(plain)[:2]] == [3, 600]
+
+
+def test_counts_beyond_32_bits(store):
+    load(store, invented_sentences(300))
+    store.connection.execute(
+        "UPDATE wordstill.token_count SET occurrences = occurrences * 1e8, openings = openings * 1e8;"
+        "UPDATE wordstill.word SET frequency = frequency * 1e8, sentences = sentences * 1e8;"
+        "UPDATE wordstill.corpus SET words = words * 1e8, sentences = sentences * 1e8"
+    )
+    term = find_terms(store.connection, find_corpus(store.connection), ["stood"])["stood"]
+    assert term.frequency == 300 * 10**8
+    assert list(store_terms(store.connection, find_corpus(store.connection), [term]).values()) == [term]
+    assert column(store, "SELECT frequency FROM wordstill.terms") == [300 * 10**8]
+    assert ingest.list_corpora(store)[0]["words"] == 300 * 15 * 10**8
 
 
 def test_a_changed_document_retires_its_old_sentences(store):

@@ -1,10 +1,14 @@
+import gzip
+import json
+from pathlib import Path
+
 import numpy as np
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
-from support import column, load, run, stored_sentences
+from support import column, invented_sentences, load, run, stored_sentences
 from wordstill import db, distil, query
 from wordstill.db import schema, tables
 from wordstill.db.connection import configure, connect
@@ -45,17 +49,41 @@ def test_everything_lives_in_one_schema(store):
     assert column(store, outside) == []
 
 
+def restore_old_corpus(connection):
+    """The tables as formats 0001 to 0005 had them, with two ingests and a replaced document."""
+    saved = Path(__file__).with_name("corpus_of_format_0005.json.gz")
+    for table, rows in json.loads(gzip.decompress(saved.read_bytes())).items():
+        with connection.cursor().copy(f"COPY wordstill.{table} FROM STDIN") as copy:
+            copy.write(rows)
+
+
 def test_a_users_server_is_migrated_only_on_request(new_database):
     url = new_database("")
     with connect(url) as connection:
         schema.migrate(connection, "0001")
-        load(db.Store(url, connection, jobs=1), ["Otters swim well."])
+        restore_old_corpus(connection)
     assert "db upgrade" in run("query", "spaces", db=url, succeeds=False).stderr
     assert db.status(url)["format"] == "0001"
     run("db", "upgrade", db=url)
     with db.open_store(url) as store:
-        assert stored_sentences(store) == ["Otters swim well."]
+        assert stored_sentences(store) == invented_sentences(290)[:280] + invented_sentences(290)[285:]
         assert drift(store) == []
+        # What the release that stored it answered.
+        whole = (
+            "SELECT md5(string_agg(m::text, '' ORDER BY m::text COLLATE \"C\")) FROM wordstill.mentions AS m"
+        )
+        assert column(store, whole) == ["30ce82b4297c38eed6d3d2ee5ae84025"]
+        days = {
+            "stood": [36, 217, 226, 252, 232],
+            "otter": [82, 196, 163, 279, 167],
+            "quiet otter": [201, 103, 30],
+        }
+        for word, expected in days.items():
+            assert [
+                int(row["sentence"].split()[-1][:-1]) for row in query.mentions(store, word, n=5)
+            ] == expected
+        load(store, {"C": ["A quiet otter came later."]})
+        assert len(query.mentions(store, "quiet otter", n=5)) == 4
 
 
 def test_a_space_of_format_0003_opens_whole_and_can_be_refined(new_database):

@@ -1,0 +1,134 @@
+import os
+import secrets
+import socket
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from subprocess import PIPE
+
+import numpy as np
+import psutil
+import pytest
+
+from support import column, dump, invented_sentences, load, page, start, wait_for
+from wordstill import db, distil, ingest
+from wordstill.db.matrices import read_vectors, unit
+from wordstill.db.spaces import find_space
+from wordstill.distil.encoder.files import find_again, find_model
+
+LOOPBACK = {
+    "RAY_AUTH_MODE": "token",
+    "RAY_AUTH_TOKEN": secrets.token_hex(32),
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_USAGE_STATS_REPORT_URL": "nowhere",  # Ray reports even that reporting is off.
+}
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+TWO_NODES = """
+import sys
+from ray.cluster_utils import Cluster
+
+cluster, node = Cluster(), {"num_cpus": 1, "object_store_memory": 10**8}
+cluster.add_node(include_dashboard=False, **node)
+cluster.add_node(**node)
+print("ready at", cluster.address, flush=True)
+sys.stdin.read()
+cluster.shutdown()
+"""
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    """The address of two nodes with a core each, and the parent of all their processes."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:  # Its sockets need a short path.
+        # Without this file, Ray asks the metadata addresses of three clouds where it is.
+        Path(home, "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
+        options = {
+            "env": os.environ | LOOPBACK | {"HOME": home, "RAY_TMPDIR": home},
+            "stdin": PIPE,
+            "stdout": PIPE,
+            "text": True,
+        }
+        with psutil.Popen([sys.executable, "-c", TWO_NODES], **options) as parent:
+            address = next(line.split()[-1] for line in parent.stdout if line.startswith("ready at"))
+            assert address.startswith("127.0.0.1:")
+            yield address, parent
+            parent.communicate()
+
+
+def kill_a_busy_worker(parent):
+    for process in parent.children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            if "_on_node" in " ".join(process.cmdline()):
+                process.kill()
+                return True
+    return False
+
+
+def run_and_kill_a_worker(cluster, url, is_midway, *command):
+    address, parent = cluster
+    with start(*command, "--ray", address, db=url, env=LOOPBACK) as process:
+        wait_for(lambda: process.poll() is not None or (is_midway() and kill_a_busy_worker(parent)), 300)
+        was_running = process.poll() is None
+        _, messages = process.communicate()
+    assert process.returncode == 0 and was_running, messages
+    assert "cluster has 2 cores" in messages
+
+
+def test_ingest_gives_the_local_result_though_a_worker_dies(cluster, store, url, new_database, write):
+    pages = (page(f"P{n}", " ".join(invented_sentences(2, n)), id_=n + 1) for n in range(24_000))
+    path = write("dump.xml", dump(*pages))
+    is_midway = lambda: column(store, "SELECT count(*) FROM wordstill.document")[0]  # noqa: E731
+    run_and_kill_a_worker(cluster, url, is_midway, "ingest", "wikipedia", path)
+    whole = "SELECT md5(string_agg(s::text, '' ORDER BY sentence_id)), count(*) FROM wordstill.sentences AS s"
+    with db.open_store(new_database()) as local:
+        ingest.ingest_wikipedia(local, path)
+        expected = local.connection.execute(whole).fetchone()
+    assert store.connection.execute(whole).fetchone() == expected and expected[1] == 48_000
+
+
+def test_encoding_gives_the_local_result_though_a_worker_dies(cluster, store, url, new_database, tiny_model):
+    def result(store):
+        chosen = "SELECT word, rank, sentence, span_start FROM wordstill.selections ORDER BY 1, 2"
+        vectors = read_vectors(store.connection, find_space(store.connection))
+        return store.connection.execute(chosen).fetchall(), unit(vectors.values)
+
+    with db.open_store(new_database()) as local:
+        for each in (store, local):
+            load(each, invented_sentences(3000))
+        distil.run(local, distil.Recipe(model=tiny_model(), encoding="mask", strategy="random", n=300))
+        mentions, vectors = result(local)
+    options = ["--model", tiny_model(), "--encoding", "mask", "--strategy", "random", "-n", 300]
+    is_midway = lambda: column(store, "SELECT count(*) FROM wordstill.token_vector")[0]  # noqa: E731
+    run_and_kill_a_worker(cluster, url, is_midway, "distil", "run", *options)
+    assert result(store)[0] == mentions and len(mentions) == 26 * 300
+    assert np.einsum("ij,ij->i", result(store)[1], vectors).min() >= 0.999
+
+
+def test_a_node_must_have_the_same_model(tiny_model):
+    files = find_model(tiny_model())
+    assert find_again(files) == files
+    with pytest.raises(db.ModelError, match="every node"):
+        find_again(type(files)(files.name, files.folder, "another revision", files.layers))
+
+
+@pytest.mark.parametrize(
+    ("address", "message"),
+    [
+        ("127.0.0.1:{port}", "No Ray cluster answers"),
+        ("head", "HOST:PORT"),
+        ("ada:secret@head:1", "HOST:PORT"),
+    ],
+)
+def test_a_wrong_address_fails_at_once(cli, store, write, address, message):
+    given = ["text", write("a.txt", "Otters swim well."), "--ray", address.format(port=free_port())]
+    messages = cli("ingest", *given, env=LOOPBACK, succeeds=False).stderr
+    assert message in messages and "secret" not in messages
+    assert ingest.list_corpora(store) == []
