@@ -4,11 +4,15 @@ from .admin import status as status
 from .admin import stop as stop
 from .admin import upgrade as upgrade
 from .admin import url as url
+from .backups import backup as backup
+from .deleting import Removal as Removal
 from .errors import InputError as InputError
 from .errors import ModelError as ModelError
 from .errors import NotFound as NotFound
 from .errors import StoreError as StoreError
 from .errors import WordstillError as WordstillError
+from .pruning import prune as prune
 from .ready_made import add_space as add_space
+from .restoring import restore as restore
 from .store import Store as Store
 from .store import open_store as open_store

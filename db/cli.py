@@ -1,10 +1,14 @@
 """The `db` executable."""
 
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
-from wordstill.db import admin
-from wordstill.db.commands import Db, RowFormat, log, new_app, run_app, suggest
+from wordstill.db import admin, pruning
+from wordstill.db.commands import Db, Jobs, RowFormat, Yes, confirm_deletion, log, new_app, run_app, suggest
 from wordstill.db.output import Format, print_rows
+from wordstill.db.store import open_store
 
 app = new_app("Look after the store and its server.")
 
@@ -45,6 +49,42 @@ def psql(context: typer.Context, db: Db = None) -> None:
 def upgrade(db: Db = None) -> None:
     """Migrate the store to this release's format."""
     log.info("The store has the latest format, %s.", admin.upgrade(db))
+
+
+@app.command()
+def backup(file: Path, db: Db = None) -> None:
+    """Save the whole store in one file, while it is in use. Example: db backup store.backup"""
+    from wordstill.db.backups import backup
+
+    log.info("Saved the store in %s (%.1f MB).", file, backup(db, file) / 1e6)
+
+
+@app.command()
+def restore(
+    file: Path,
+    replace: Annotated[bool, typer.Option("--replace", help="Delete all that the store holds now.")] = False,
+    db: Db = None,
+    jobs: Jobs = None,
+) -> None:
+    """Load a backup into an empty store. Example: db restore store.backup --db postgresql://ada@host/name"""
+    from wordstill.db.restoring import restore
+
+    restore(db, file, replace=replace, jobs=jobs)
+    log.info("Restored the store from %s.", file)
+    suggest("query", "spaces")
+
+
+@app.command()
+def prune(yes: Yes = False, db: Db = None) -> None:
+    """Delete unused token vectors, replaced sentences that no space cites, and leftovers of killed runs."""
+    with open_store(db, create=False) as store:
+        if not any((counts := pruning.prune(store, dry_run=True).counts).values()):
+            log.info("There is nothing to prune.")
+            return
+        kept = "No space depends on them. A later run encodes again what it needs."
+        confirm_deletion(counts, kept, yes=yes)
+        pruning.prune(store)
+    log.info("Pruned. New rows will reuse the room.")
 
 
 def main() -> None:

@@ -1,6 +1,7 @@
 """What the four executables share: options, messages and the handling of errors."""
 
 import atexit
+import errno
 import gc
 import io
 import logging
@@ -8,7 +9,9 @@ import os
 import shlex
 import signal
 import sys
+import tempfile
 import threading
+from collections.abc import Mapping
 from itertools import pairwise
 from typing import Annotated
 
@@ -36,6 +39,7 @@ Ray = Annotated[
     str | None,
     typer.Option("--ray", metavar="ADDRESS", help="Parse or encode on this Ray cluster: HOST:PORT, or auto."),
 ]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Go ahead without asking.")]
 CorpusName = Annotated[str | None, typer.Option("--corpus", help="Default: the last corpus ingested.")]
 SpaceName = Annotated[str | None, typer.Option("--space", help="Default: the space of the last run.")]
 
@@ -58,6 +62,22 @@ def new_app(purpose: str) -> typer.Typer:
 def suggest(*command: str) -> None:
     """Name the command that usually comes next, ready to paste."""
     log.info("Next: %s%s", shlex.join(command), _same_store())
+
+
+def confirm_deletion(counts: Mapping[str, int], *consequences: str, yes: bool) -> None:
+    """Say what will go, and end the command unless the user agrees."""
+    log.info("This deletes, for good:")
+    for label, number in counts.items():
+        if number:
+            log.info("  %s: %s", label, f"{number:,}")
+    for consequence in consequences:
+        log.info("%s", consequence)
+    if yes:
+        return
+    if not (sys.stdin and sys.stdin.isatty()):
+        raise WordstillError("Nothing was deleted. Add --yes to go ahead.")
+    if not typer.confirm("Go ahead?", err=True):
+        raise WordstillError("Nothing was deleted.")
 
 
 def _same_store() -> str:
@@ -102,6 +122,12 @@ def run_app(app: typer.Typer) -> None:
             raise
         _fail(str(explained))
     except OSError as error:
+        if error.errno == errno.ENOSPC:
+            _fail(
+                f"The disk of {error.filename or tempfile.gettempdir()} is full. Free some space, "
+                f"or set TMPDIR "
+                "for temporary files, and run the command again. Finished work is kept."
+            )
         _fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error}.")
 
 

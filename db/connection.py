@@ -7,6 +7,7 @@ from typing import Any
 import psycopg
 from psycopg import sql
 from psycopg.conninfo import conninfo_to_dict
+from psycopg.pq import TransactionStatus
 from psycopg.rows import dict_row
 
 from wordstill.db.errors import StoreError
@@ -54,6 +55,11 @@ def configure(connection: Connection) -> None:
     # Lets the server notice a killed client in mid-statement and release its locks. Windows lacks it.
     with suppress(psycopg.errors.InvalidParameterValue):
         connection.execute("SET client_connection_check_interval = 1000")
+
+
+def is_usable(connection: Connection) -> bool:
+    """Whether it can still clean up. An interrupt can leave it in the middle of a statement."""
+    return connection.info.transaction_status in (TransactionStatus.IDLE, TransactionStatus.INTRANS)
 
 
 def scalar(connection: Connection, query: Query, parameters: Parameters = None) -> Any:

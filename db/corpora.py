@@ -50,12 +50,12 @@ def all_corpora(connection: Connection) -> list[Corpus]:
     return [Corpus(**row) for row in found]
 
 
-def find_corpus(connection: Connection, name: str | None = None) -> Corpus:
+def find_corpus(connection: Connection, name: str | None = None, *, even_unfinished: bool = False) -> Corpus:
     """The corpus called `name`, or else the running text that was ingested last."""
     corpora = all_corpora(connection)
     for corpus in corpora:
         if corpus.name == name or (name is None and corpus.kind == "text"):
-            if corpus.revision == 0:
+            if corpus.revision == 0 and not even_unfinished:
                 raise NotFound(f"The ingest of {corpus.name!r} has not finished. Run that command again.")
             return corpus
     if name is None or not corpora:

@@ -3,16 +3,30 @@
 import hashlib
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
-from wordstill.db.connection import Connection, scalar
+from wordstill.db.connection import Connection, is_usable, scalar
 
 log = logging.getLogger(__name__)
+
+
+_STORE = "the store"
 
 
 @contextmanager
 def hold(connection: Connection, subject: str, *, shared: bool = False) -> Iterator[None]:
     """Hold the lock on `subject`, such as "the space wiki", and say so if that means waiting."""
+    with _lock(connection, _STORE, shared=True), _lock(connection, subject, shared=shared):
+        yield
+
+
+def hold_store(connection: Connection) -> AbstractContextManager[None]:
+    """Be the only command that holds any lock. Look-ups take none, and go on."""
+    return _lock(connection, _STORE, shared=False)
+
+
+@contextmanager
+def _lock(connection: Connection, subject: str, *, shared: bool) -> Iterator[None]:
     key = int.from_bytes(
         hashlib.blake2b(f"wordstill {subject}".encode(), digest_size=8).digest(), signed=True
     )
@@ -23,5 +37,5 @@ def hold(connection: Connection, subject: str, *, shared: bool = False) -> Itera
     try:
         yield
     finally:
-        if not connection.closed:
+        if is_usable(connection):
             connection.execute(f"SELECT pg_advisory_unlock{mode}(%s::bigint)", [key])

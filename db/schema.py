@@ -31,17 +31,22 @@ def ensure_current(connection: Connection, *, may_upgrade: bool) -> None:
     if version == latest:
         requirements.check_pgvector(connection)
         return
-    if version is not None and version not in known_versions():
-        raise StoreError(
-            f"The store has format {version}, which is newer than this Wordstill knows ({latest}). "
-            "Upgrade Wordstill."
-        )
+    if version is not None:
+        refuse_newer(version, "The store")
     if version is not None and not may_upgrade:
         raise StoreError(
             f"The store has format {version}, and this Wordstill needs {latest}. "
-            "Back the database up, then run `db upgrade`."
+            "Run `db backup FILE`, then `db upgrade`."
         )
     migrate(connection, latest)
+
+
+def refuse_newer(version: str, subject: str) -> None:
+    if version not in (known := known_versions()):
+        raise StoreError(
+            f"{subject} has format {version}, which is newer than this Wordstill knows ({known[-1]}). "
+            "Upgrade Wordstill."
+        )
 
 
 def migrate(connection: Connection, version: str) -> None:

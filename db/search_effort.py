@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from psycopg import sql
 
-from wordstill.db.connection import Connection
+from wordstill.db.connection import Connection, scalar
 from wordstill.db.matrices import ROWS_PER_READ, Matrix, decode_halfvecs, unit
+from wordstill.db.spaces import Space
 from wordstill.db.sqlfile import Statement
 from wordstill.db.store import Store
 from wordstill.db.vector_tables import FEWEST_WORDS_FOR_INDEX, WIDEST_INDEXED, VectorTable
@@ -60,6 +61,11 @@ def prepare_search(store: Store, vectors: VectorTable, dimensions: int, *, exact
     update = "UPDATE wordstill.space SET ef_search = %s, ef_search_for_few = %s WHERE id = %s"
     connection.execute(update, [many, few, vectors.space_id])
     return Prepared(many, regions)
+
+
+def search_effort(connection: Connection, space: Space) -> int | None:
+    effort: int | None = scalar(connection, "SELECT ef_search FROM wordstill.space WHERE id = %s", [space.id])
+    return effort
 
 
 class _Sample:

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count
@@ -12,7 +12,7 @@ import psycopg
 from psycopg.types.json import Jsonb
 
 from wordstill.db import locks, requirements
-from wordstill.db.connection import Connection, rows, scalar
+from wordstill.db.connection import Connection, is_usable, rows, scalar
 from wordstill.db.corpora import check_name
 from wordstill.db.errors import InputError, NotFound
 from wordstill.db.progress import some_of
@@ -35,6 +35,18 @@ class Space:
     @property
     def vectors(self) -> VectorTable:
         return VectorTable(self.id)
+
+    @property
+    def inputs(self) -> list[str]:
+        """The names of the spaces that it was made from."""
+        return [parent["space"] for parent in self.recipe.get("from", [])]
+
+
+def recipes_within(recipe: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """A stored recipe, and those of all the steps before it."""
+    yield recipe
+    for parent in recipe.get("from", []):
+        yield from recipes_within(parent["recipe"])
 
 
 def all_spaces(connection: Connection) -> list[Space]:
@@ -113,36 +125,43 @@ class Draft:
         """
         # With no statistics on the new words, the planner joins them in quadratic time.
         self.connection.execute("ANALYZE (SKIP_LOCKED) wordstill.space_word")
-        with locks.hold(self.connection, "the list of spaces"):
-            for attempt in count(1):
-                try:
-                    return self._swap_in(dimensions, as_default, if_first)
-                except (psycopg.errors.LockNotAvailable, psycopg.errors.DeadlockDetected):
-                    if attempt == 5:
-                        log.info("Waiting for another client's transaction on wordstill.word_vectors to end.")
-                    time.sleep(0.5)
+        swap_spaces(self.connection, lambda: self._swap_in(dimensions, as_default, if_first))
 
     def _swap_in(self, dimensions: int | None, as_default: bool, if_first: bool) -> None:
         connection = self.connection
-        with connection.transaction():
-            published = "SELECT id FROM wordstill.space WHERE name = %s AND published_at IS NOT NULL"
-            if (earlier := scalar(connection, published, [self.name])) is not None:
-                connection.execute("DELETE FROM wordstill.space WHERE id = %s", [earlier])
-            connection.execute(
-                "UPDATE wordstill.space SET published_at = now(), dimensions = %s, "
-                "words = (SELECT count(*) FROM wordstill.space_word WHERE space_id = space.id) WHERE id = %s",
-                [dimensions, self.id],
-            )
-            # New readers queue behind a waiting lock, so give up soon and try again.
-            connection.execute("SET LOCAL lock_timeout = '250ms'")
-            if earlier is not None:
-                VectorTable(earlier).withdraw(connection)
-            if dimensions is not None:
-                self.vectors.attach(connection, self.name, dimensions)
-            if as_default or (
-                if_first and not scalar(connection, "SELECT true FROM wordstill.default_space")
-            ):
-                set_default(connection, self.name)
+        published = "SELECT id FROM wordstill.space WHERE name = %s AND published_at IS NOT NULL"
+        if (earlier := scalar(connection, published, [self.name])) is not None:
+            connection.execute("DELETE FROM wordstill.space WHERE id = %s", [earlier])
+        connection.execute(
+            "UPDATE wordstill.space SET published_at = now(), dimensions = %s, "
+            "words = (SELECT count(*) FROM wordstill.space_word WHERE space_id = space.id) WHERE id = %s",
+            [dimensions, self.id],
+        )
+        wait_briefly(connection)
+        if earlier is not None:
+            VectorTable(earlier).withdraw(connection)
+        if dimensions is not None:
+            self.vectors.attach(connection, self.name, dimensions)
+        if as_default or (if_first and not scalar(connection, "SELECT true FROM wordstill.default_space")):
+            set_default(connection, self.name)
+
+
+def swap_spaces(connection: Connection, change: Callable[[], None]) -> None:
+    """Make a change to the vector tables in one transaction, and again if it could not get its locks."""
+    with locks.hold(connection, "the list of spaces"):
+        for attempt in count(1):
+            try:
+                with connection.transaction():
+                    return change()
+            except (psycopg.errors.LockNotAvailable, psycopg.errors.DeadlockDetected):
+                if attempt == 5:
+                    log.info("Waiting for another client's transaction on wordstill.word_vectors to end.")
+                time.sleep(0.5)
+
+
+def wait_briefly(connection: Connection) -> None:
+    """New readers queue behind a waiting lock, so a change of spaces gives up soon and tries again."""
+    connection.execute("SET LOCAL lock_timeout = '250ms'")
 
 
 @contextmanager
@@ -161,10 +180,16 @@ def draft_space(
     """Start a space under a claimed name. Unless it is published, it is discarded on the way out."""
     insert = "INSERT INTO wordstill.space (name, corpus_id, recipe) VALUES (%s, %s, %s) RETURNING id"
     draft = Draft(connection, scalar(connection, insert, [name, corpus_id, Jsonb(recipe)]), name)
+    if corpus_id is not None:
+        connection.execute(
+            "UPDATE wordstill.space SET corpus_words = corpus.words FROM wordstill.corpus "
+            "WHERE space.id = %s AND corpus.id = corpus_id",
+            [draft.id],
+        )
     try:
         yield draft
     finally:
-        if not connection.closed:
+        if is_usable(connection):
             _discard_drafts(connection, name)
 
 

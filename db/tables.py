@@ -101,9 +101,11 @@ space = _table(
     "space", "id", _refers("corpus_id", "corpus", None), _refers("encoder_id", "encoder", None),
     _unique_where("space_name", "published_at IS NOT NULL", "name"),
     _refers("topic_model_id", "topic_model", None),
-    nullable="corpus_id encoder_id dimensions ef_search ef_search_for_few published_at topic_model_id",
+    nullable="corpus_id encoder_id dimensions ef_search ef_search_for_few published_at topic_model_id "
+    "corpus_words",
     id=Integer, corpus_id=Integer, encoder_id=Integer, recipe=JSONB, dimensions=Integer, words=Integer,
-    ef_search=Integer, ef_search_for_few=Integer, published_at=Moment, name=Key, topic_model_id=Integer,
+    ef_search=Integer, ef_search_for_few=Integer, published_at=Moment, name=Key,
+    topic_model_id=Integer, corpus_words=BigInteger,
 )
 space_parent = _table(
     "space_parent", "space_id position", _refers("space_id", "space"),
@@ -112,8 +114,10 @@ space_parent = _table(
 )
 default_space = _table("default_space", "only_row", only_row=Boolean, name=Key, pinned=Boolean)
 space_word = _table(
-    "space_word", "space_id word", _refers("space_id", "space"), nullable="frequency position",
+    "space_word", "space_id word", _refers("space_id", "space"),
+    nullable="frequency position frequency_when_read",
     space_id=Integer, word=Key, frequency=BigInteger, position=Integer, is_support=Boolean,
+    frequency_when_read=BigInteger,
 )
 transform = _table(
     "transform", "space_id name", _refers("space_id", "space"),
@@ -167,10 +171,11 @@ evaluation_score = _table(
 @contextmanager
 def as_sqlalchemy(connection: Connection) -> Iterator[sa.Connection]:
     """Lend a connection to SQLAlchemy for one transaction, with pgvector's schema alone on its path."""
-    connection.autocommit = False
     engine = sa.create_engine("postgresql+psycopg://", creator=lambda: connection, poolclass=sa.StaticPool)
+    # The transaction stays psycopg's, so that it can be part of a larger one.
+    engine.dialect.do_commit = engine.dialect.do_rollback = lambda _: None  # type: ignore[method-assign, assignment]
     try:
-        with engine.begin() as lent:
+        with connection.transaction(), engine.begin() as lent:
             lent.exec_driver_sql(
                 "SELECT set_config('search_path', extnamespace::regnamespace::text || ', pg_temp', true) "
                 "FROM pg_extension WHERE extname = 'vector'"
@@ -178,6 +183,3 @@ def as_sqlalchemy(connection: Connection) -> Iterator[sa.Connection]:
             yield lent
     except sa.exc.DBAPIError as error:
         raise error.orig or error from None
-    finally:
-        if not connection.closed:
-            connection.autocommit = True

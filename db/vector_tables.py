@@ -53,6 +53,9 @@ class VectorTable:
     def count(self, connection: Connection) -> int:
         return int(scalar(connection, sql.SQL("SELECT count(*) FROM {}").format(self.identifier)))
 
+    def has_index(self, connection: Connection) -> bool:
+        return scalar(connection, "SELECT to_regclass(%s)", [f"{self.name}_embedding_idx"]) is not None
+
     def index(self, connection: Connection, dimensions: int, jobs: int) -> None:
         """Build the HNSW index, unless it is there."""
         if dimensions <= WIDEST_INDEXED:

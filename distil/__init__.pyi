@@ -17,4 +17,8 @@ from .steps.refine import refine as refine
 from .steps.transforms import load_transform as load_transform
 from .strategy import list_strategies as list_strategies
 from .thesaurus import build_thesaurus as build_thesaurus
+from .upkeep.adding import add_words as add_words
+from .upkeep.removal import remove_space as remove_space
+from .upkeep.updating import UpdateReport as UpdateReport
+from .upkeep.updating import update as update
 from .word_lists import read_words as read_words

@@ -1,7 +1,7 @@
 """The `distil` executable."""
 
 import dataclasses
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 
@@ -15,6 +15,7 @@ from wordstill.db.store import open_store
 from wordstill.distil import step_commands
 from wordstill.distil.encoder.encodings import split_at_template
 from wordstill.distil.options import (
+    Device,
     Encodings,
     Forms,
     Include,
@@ -30,6 +31,7 @@ from wordstill.distil.options import (
     PmiCap,
     PmiFloor,
     Pool,
+    Precision,
     Replace,
     Seed,
     Strategy,
@@ -43,6 +45,7 @@ from wordstill.distil.recipe import Recipe
 from wordstill.distil.reports import report_space, suggest_look_up
 from wordstill.distil.strategy import load_strategy, parse_parameter
 from wordstill.distil.thesaurus import DEFAULT_DEPTH
+from wordstill.distil.upkeep import commands as upkeep_commands
 
 app = new_app("Turn a corpus into word vectors and a thesaurus.")
 
@@ -83,13 +86,8 @@ def run(
     pooling: Annotated[
         str | None, typer.Option(help="mean, normsum or pc1. Default: mean; for topics, normsum.")
     ] = None,
-    device: Annotated[str, typer.Option(help="auto, cpu, cuda, cuda:N or mps.")] = "auto",
-    precision: Annotated[
-        Literal["auto", "fp32", "bf16", "fp16", "int8"],
-        typer.Option(
-            help="auto: the fastest float that is accurate. int8 is faster on many CPUs, and less exact."
-        ),
-    ] = "auto",
+    device: Device = "auto",
+    precision: Precision = "auto",
     replace: Replace = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show the work, time and disk.")] = False,
     form: RowFormat = Format.TABLE,
@@ -233,7 +231,10 @@ def default(
         )
 
 
-for command in (step_commands.refine, step_commands.combine, step_commands.baseline, step_commands.fuse):
+for command in (
+    *(step_commands.refine, step_commands.combine, step_commands.baseline, step_commands.fuse),
+    *(upkeep_commands.update, upkeep_commands.add, upkeep_commands.remove),
+):
     app.command()(command)
 
 

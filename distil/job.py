@@ -22,6 +22,7 @@ from wordstill.distil.pooling import pool
 from wordstill.distil.recipe import Recipe
 from wordstill.distil.selection import Keep
 from wordstill.distil.token_vectors import TokenVectors
+from wordstill.distil.unchanged import Unchanged, find_unchanged
 from wordstill.ingest.cluster import Cluster
 from wordstill.ingest.terms import Term
 
@@ -38,6 +39,7 @@ class Job:
     precision: str
     drafts: dict[str, Draft] = field(default_factory=dict)  # Of the outputs that are not built yet.
     terms: list[Term] = field(default_factory=list)
+    unchanged: Unchanged = field(default_factory=Unchanged)
     mentions: int = 0
     padding: int = 0
     encoded: int = 0
@@ -65,7 +67,13 @@ class Job:
                 continue
             chosen = selected[template] = DraftMentions(draft)
             if template is None:
-                self.select([term for term in self.terms if term.forms], chosen.keep, dry=dry)
+                self.unchanged = find_unchanged(connection, output, self.terms)
+                chosen.take_over(self.unchanged)
+                changed = [
+                    term for term in self.terms if term.forms and term.text not in self.unchanged.words
+                ]
+                if changed or not self.unchanged.words:
+                    self.select(changed, chosen.keep, dry=dry)
                 _report_selection(chosen, self.terms)
             else:
                 chosen.keep(connection, prompts(self.terms, template))
@@ -82,7 +90,20 @@ class Job:
         with preparing, vectors.warming_up() if self.drafts else nullcontext():
             selector.select(self.store, terms, keep)
 
-    def finish(self, output: PooledOutput, vectors: TokenVectors) -> None:
+    def encode(self, group: Sequence[PooledOutput]) -> TokenVectors:
+        vectors = self.token_vectors([output.encoding for output in group])
+        backlog = vectors.list_backlog(self.drafts[group[0].name])
+        log.info("%s to encode for %s.", f"{backlog.missing:,}", some_of([o.name for o in group], 2))
+        with self.stage("encode"):
+            self.encoded += (encoded := vectors.encode(backlog))
+        if unknown := backlog.missing - encoded:
+            log.warning(
+                "The model knows no piece of the word in %s. They are left out.", counted(unknown, "mention")
+            )
+        return vectors
+
+    def pool(self, output: PooledOutput, vectors: TokenVectors) -> int:
+        """Fill the output's draft, and return its dimensions."""
         draft, dimensions = self.drafts[output.name], vectors.width(output.encoding)
         encoder_id = vectors.encoder_ids[output.encoding]
         with self.stage("pool"):
@@ -97,8 +118,8 @@ class Job:
                     "The model knows no piece of any of the words. Use another --model, or --encoding mask."
                 )
             word_choice.report_lost(self.terms, pooled, output.name)
-        with self.stage("thesaurus"):
-            output.publish(self.store, draft, dimensions)
+            self.unchanged.mark(draft)
+        return dimensions
 
     @contextmanager
     def stage(self, name: str) -> Iterator[None]:

@@ -14,6 +14,7 @@ from wordstill.distil.recipe import MOST_MENTIONS
 from wordstill.distil.selection import Mention, Selector
 from wordstill.distil.strategy import load_strategy
 from wordstill.distil.token_vectors import TokenVectors
+from wordstill.distil.unchanged import Unchanged
 from wordstill.ingest.documents import sentence_hash
 from wordstill.ingest.terms import Term
 
@@ -62,12 +63,25 @@ class DraftMentions:
         self._sizes.append((len(mentions), sum(mention.padding for mention in mentions)))
 
     def copy_to(self, other: Draft) -> None:
-        columns = ", ".join(_COLUMNS)
-        other.connection.execute(
-            f"INSERT INTO wordstill.selection (space_id, {columns}) "
-            f"SELECT %s, {columns} FROM wordstill.selection WHERE space_id = %s",
-            [other.id, self.draft.id],
-        )
+        _copy(self.draft.id, other, None)
+
+    def take_over(self, unchanged: Unchanged) -> None:
+        if unchanged.earlier and unchanged.words:
+            self._sizes.append(_copy(unchanged.earlier.id, self.draft, list(unchanged.words)))
+            self.words.update(unchanged.words)
+
+
+def _copy(space_id: int, to: Draft, words: list[str] | None) -> tuple[int, int]:
+    """Return how many mentions there are, and how many of them are padding."""
+    columns = ", ".join(_COLUMNS)
+    ((mentions, padding),) = to.connection.execute(
+        f"WITH copied AS (INSERT INTO wordstill.selection (space_id, {columns}) "
+        f"SELECT %(to)s, {columns} FROM wordstill.selection WHERE space_id = %(from)s "
+        "AND (%(words)s::text[] IS NULL OR word IN (SELECT unnest(%(words)s::text[]))) RETURNING padding) "
+        "SELECT count(*), count(*) FILTER (WHERE padding) FROM copied",
+        {"to": to.id, "from": space_id, "words": words},
+    )
+    return mentions, padding
 
 
 def prompts(terms: Sequence[Term], template: str) -> list[Mention]:

@@ -1,7 +1,7 @@
 """The command-line options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -48,5 +48,12 @@ Encodings = Annotated[
     typer.Option(
         "--encoding",
         help="layer:N, last, mask, avg, all, input, sentence, iso:N, prompt:TEXT and more. Repeatable.",
+    ),
+]
+Device = Annotated[str, typer.Option(help="auto, cpu, cuda, cuda:N or mps.")]
+Precision = Annotated[
+    Literal["auto", "fp32", "bf16", "fp16", "int8"],
+    typer.Option(
+        help="auto: the fastest float that is accurate. int8 is faster on many CPUs, and less exact."
     ),
 ]

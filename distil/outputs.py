@@ -6,20 +6,24 @@ from typing import Any
 
 from wordstill.db.connection import Connection
 from wordstill.db.errors import InputError
-from wordstill.db.search_effort import prepare_search
+from wordstill.db.search_effort import prepare_search, search_effort
 from wordstill.db.spaces import Draft, Space, all_spaces
 from wordstill.db.store import Store
+from wordstill.db.vector_tables import FEWEST_WORDS_FOR_INDEX
 from wordstill.distil.thesaurus import DEFAULT_DEPTH, fill_thesaurus
 
 
 class Role(Flag):
-    """What a space is given when it is published."""
+    """What a space is given."""
 
     INTERMEDIATE = 0
     INDEX = auto()
     THESAURUS = auto()
     DEFAULT_IF_FIRST = auto()
     DEFAULT = auto()
+    AS_BEFORE = auto()  # Whatever index and thesaurus the space that it replaces had.
+    UNCHANGED_WORDS = auto()  # That space's work on the words that the corpus has hardly changed.
+    NEW_BUILD = auto()  # Even if that space has its recipe.
     RESULT = INDEX | THESAURUS | DEFAULT_IF_FIRST
 
     @staticmethod
@@ -35,10 +39,13 @@ class Output:
 
     def is_built(self, connection: Connection, *, replace: bool) -> bool:
         """Whether the space already has this recipe. Another one there needs `replace`."""
-        earlier = stored.recipe if (stored := self._stored(connection)) else None
+        stored = self.stored(connection)
         # A user's own SQL may read tables that have changed since.
-        if earlier is None or (replace and "strategy_sql" in self.resolved):
+        if stored is None or Role.NEW_BUILD in self.role or (replace and "strategy_sql" in self.resolved):
             return False
+        earlier = stored.recipe
+        if stored.corpus is None and "corpus" in earlier:  # Another has taken the name of its removed corpus.
+            earlier = earlier | {"corpus": None}
         if earlier == self.resolved:
             return True
         if not replace:
@@ -52,12 +59,16 @@ class Output:
     def publish(self, store: Store, draft: Draft, dimensions: int | None) -> None:
         """`dimensions` is None for a draft that holds a thesaurus alone."""
         depth = DEFAULT_DEPTH if Role.THESAURUS in self.role else None
-        if self.role is Role.INTERMEDIATE and (earlier := self._stored(store.connection)):
+        indexed, exact, earlier = Role.INDEX in self.role, False, self.stored(store.connection)
+        if earlier and self.role is Role.INTERMEDIATE:
             depth = earlier.thesaurus_depth  # Someone asked for it.
+        if earlier and Role.AS_BEFORE in self.role:
+            depth, indexed = earlier.thesaurus_depth, earlier.vectors.has_index(store.connection)
+            exact = earlier.words >= FEWEST_WORDS_FOR_INDEX and not search_effort(store.connection, earlier)
         if dimensions is not None:
             if depth:
-                fill_thesaurus(store, draft.vectors, dimensions, depth)
-            elif Role.INDEX in self.role:
+                fill_thesaurus(store, draft.vectors, dimensions, depth, exact=exact)
+            elif indexed:
                 prepare_search(store, draft.vectors, dimensions)
             else:
                 draft.vectors.analyse(draft.connection)
@@ -67,7 +78,7 @@ class Output:
 
     def complete(self, store: Store) -> bool:
         """Give the built space a thesaurus if it should have one and has none. Return whether it did."""
-        space = self._stored(store.connection)
+        space = self.stored(store.connection)
         if (
             space is None
             or space.dimensions is None
@@ -78,7 +89,7 @@ class Output:
         fill_thesaurus(store, space.vectors, space.dimensions, DEFAULT_DEPTH)
         return True
 
-    def _stored(self, connection: Connection) -> Space | None:
+    def stored(self, connection: Connection) -> Space | None:
         return next((space for space in all_spaces(connection) if space.name == self.name), None)
 
 

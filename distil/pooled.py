@@ -1,19 +1,15 @@
 """Build spaces from a language model: select, encode, pool, build the thesaurus, publish."""
 
-import logging
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from wordstill.db.progress import counted, some_of
 from wordstill.db.spaces import find_space
 from wordstill.db.store import Store
 from wordstill.distil.job import started_job
 from wordstill.distil.plan import Wanted
 from wordstill.distil.recipe import Recipe
 from wordstill.distil.thesaurus import DEFAULT_DEPTH
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -51,18 +47,11 @@ def build_pooled(
 ) -> RunReport:
     with started_job(store, recipe, naming, replace, device, precision) as job:
         for group in job.groups():
-            vectors = job.token_vectors([output.encoding for output in group])
-            backlog = vectors.list_backlog(job.drafts[group[0].name])
-            log.info("%s to encode for %s.", f"{backlog.missing:,}", some_of([o.name for o in group], 2))
-            with job.stage("encode"):
-                job.encoded += (encoded := vectors.encode(backlog))
-            if unknown := backlog.missing - encoded:
-                log.warning(
-                    "The model knows no piece of the word in %s. They are left out.",
-                    counted(unknown, "mention"),
-                )
+            vectors = job.encode(group)
             for output in group:
-                job.finish(output, vectors)
+                dimensions = job.pool(output, vectors)
+                with job.stage("thesaurus"):
+                    output.publish(store, job.drafts[output.name], dimensions)
         names = [output.name for output in job.plan.outputs]
     words = find_space(store.connection, names[-1]).words
     return RunReport(

@@ -37,9 +37,9 @@ class Vocabulary:
     merged: dict[str, str]  # Asked for, and counted as another word: bananas as banana.
 
 
-def default_size(corpus: Corpus) -> int:
+def default_size(corpus_words: int) -> int:
     """Grows with the root of the corpus, as a vocabulary does: 1,000 for the sample."""
-    return min(max(int(round(1.6 * math.sqrt(corpus.words), -2)), 100), 50_000)
+    return min(max(int(round(1.6 * math.sqrt(corpus_words), -2)), 100), 50_000)
 
 
 def most_frequent_words(

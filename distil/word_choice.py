@@ -32,7 +32,7 @@ def resolve(corpus: Corpus, recipe: Recipe, matching: Matching) -> dict[str, Any
     resolved: dict[str, Any] = {"corpus": corpus.name, "corpus_revision": corpus.revision}
     resolved |= {"phrases": recipe.phrases, "plurals": recipe.plurals}
     if recipe.words is None:
-        resolved["top"] = recipe.top or vocabulary.default_size(corpus)
+        resolved["top"] = recipe.top or vocabulary.default_size(corpus.words)
     else:
         resolved["words"] = _spellings(recipe.words)
     if recipe.support:

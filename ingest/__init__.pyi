@@ -1,9 +1,12 @@
 from .definitions import ingest_definitions as ingest_definitions
 from .generics import ingest_generics as ingest_generics
+from .id_lists import read_ids as read_ids
 from .listing import list_corpora as list_corpora
 from .own_tables import ingest_sql as ingest_sql
 from .own_text import ingest_text as ingest_text
 from .pipeline import IngestReport as IngestReport
+from .removal import erase_documents as erase_documents
+from .removal import remove_corpus as remove_corpus
 from .topics import ingest_topics as ingest_topics
 from .vectors.importing import VectorsReport as VectorsReport
 from .vectors.importing import ingest_vectors as ingest_vectors

@@ -1,13 +1,27 @@
 """The `ingest` executable."""
 
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from wordstill import ingest
-from wordstill.db.commands import CorpusName, Db, Jobs, Ray, RowFormat, log, new_app, run_app, suggest
+from wordstill.db.commands import (
+    CorpusName,
+    Db,
+    Jobs,
+    Ray,
+    RowFormat,
+    Yes,
+    confirm_deletion,
+    log,
+    new_app,
+    run_app,
+    suggest,
+)
 from wordstill.db.output import Format, print_rows
-from wordstill.db.progress import counted
+from wordstill.db.progress import counted, some_of
 from wordstill.db.store import open_store
 
 if TYPE_CHECKING:
@@ -232,6 +246,39 @@ def list_corpora(form: RowFormat = Format.TABLE, db: Db = None) -> None:
             )
     if not corpora:
         suggest("ingest", "wikipedia")
+
+
+@app.command()
+def remove(
+    corpus: str,
+    ids: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Erase only these documents: one id to a line.")
+    ] = None,
+    yes: Yes = False,
+    db: Db = None,
+) -> None:
+    """Erase a corpus, or some of its documents. Example: ingest remove tickets --ids erase.txt"""
+    listed = None if ids is None else ingest.read_ids(ids)
+    with open_store(db, create=False) as store:
+        if listed is None:
+            erase = partial(ingest.remove_corpus, store, corpus)
+            fate = "These spaces stay, but lose their evidence and can no longer be updated: %s."
+        else:
+            erase = partial(ingest.erase_documents, store, corpus, listed)
+            fate = "These spaces keep what they learned from them, until they are updated: %s."
+        plan = erase(dry_run=True)
+        if unknown := plan.unknown_ids:
+            log.warning(
+                "The corpus has no document for %s: %s.", counted(len(unknown), "id"), some_of(unknown)
+            )
+        consequence = (
+            fate % ", ".join(plan.dependent_spaces) if plan.dependent_spaces else "No space depends on them."
+        )
+        confirm_deletion(plan.counts, consequence, yes=yes)
+        done = erase(dry_run=False)
+    log.info("Erased %s of %s.", counted(done.counts["documents"], "document"), corpus)
+    for space in done.dependent_spaces if listed is not None else []:
+        suggest("distil", "update", space)
 
 
 def _summarise(report: "IngestReport", *next_command: str) -> None:

@@ -20,10 +20,10 @@ SENTENCES_PER_READ = 10_000
 _TABLES = ["corpus", "document", "sentence", "token", "token_count", "word", "posting", "redirect"]
 
 
-def index_corpus(connection: Connection, corpus: Corpus) -> None:
-    """One transaction, which does nothing if no document has been added since the last."""
+def index_corpus(connection: Connection, corpus: Corpus, *, after_erasure: bool = False) -> None:
+    """One transaction, which does nothing if no document has come or gone since the last."""
     unindexed = "SELECT true FROM wordstill.document WHERE corpus_id = %s AND added_in > %s LIMIT 1"
-    if not scalar(connection, unindexed, [corpus.id, corpus.revision]):
+    if not after_erasure and not scalar(connection, unindexed, [corpus.id, corpus.revision]):
         return
     ids = {"corpus": corpus.id, "revision": corpus.revision, "first": corpus.first_id, "last": corpus.last_id}
     with locks.hold(connection, corpus.index_lock), connection.transaction():

@@ -57,7 +57,10 @@ class Loader:
     def __init__(self, connection: Connection, corpus: Corpus) -> None:
         self.connection, self.corpus = connection, corpus
         self.added = self.replaced = self.unchanged = self.renamed = 0
-        self._last_document, self._last_sentence = self._last_id("document"), self._last_id("sentence")
+        # The last sentences may have been deleted, and their ids are not used again.
+        indexed_to = scalar(connection, "SELECT indexed_to FROM wordstill.corpus WHERE id = %s", [corpus.id])
+        self._last_document = self._last_id("document")
+        self._last_sentence: int = max(self._last_id("sentence"), indexed_to)
         last_token = "SELECT max(id) FROM wordstill.token WHERE corpus_id = %s"
         self._last_token: int = scalar(connection, last_token, [corpus.id]) or 0
         self._token_ids: dict[str, int] = {}

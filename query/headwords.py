@@ -10,6 +10,7 @@ from wordstill.db.corpora import find_corpus
 from wordstill.db.errors import NotFound
 from wordstill.db.spaces import Space, find_space, words_in
 from wordstill.distil.recipe import command_line
+from wordstill.distil.upkeep.obstacles import obstacle_to_adding
 
 
 @contextmanager
@@ -56,6 +57,9 @@ def _find_by_term(connection: Connection, space: Space, word: str) -> str:
     if found := scalar(connection, "SELECT wordstill.find_word(%s, %s)", [space.id, term.text]):
         return str(found)
     absence = f"{word!r} is in the corpus {corpus.name} (frequency {term.frequency:,}) but not in the space"
+    if not obstacle_to_adding(space.recipe) and not _is_bounded(space.recipe):
+        add = ["distil", "add", term.text, "--space", space.name]
+        raise NotFound(f"{absence} {space.name}. This adds it:", command=add)
     if _is_bounded(space.recipe):
         raise NotFound(f"{absence} {space.name}, whose words follow a list or imported vectors.")
     if "step" in space.recipe:

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import settings
 
 import support
-from wordstill import db
+from wordstill import db, distil
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
@@ -94,3 +94,10 @@ def tiny_model(tmp_path_factory):
     return cache(
         lambda *kinds, **changes: tiny_models.save(tmp_path_factory.mktemp("model"), *kinds, **changes)
     )
+
+
+@pytest.fixture
+def run_default(store, tiny_model):
+    """Run the default recipe with a tiny model, as the space `main`."""
+    options = {"name": "main", "model": tiny_model(num_hidden_layers=5), "precision": "fp32", "n": 4}
+    return lambda **changes: distil.run_recipe(store, "default", **options | changes)

@@ -66,6 +66,16 @@ def invented_sentences(count, seed=0):
     ]
 
 
+def documents_with_topics(count=48):
+    """Each has a few nouns of its own, which is what a topic model needs."""
+    return {
+        f"T{n}": [
+            f"We keep a {NOUNS[(n + step) % 12]} beside a {NOUNS[n % 12]} in shed {n}." for step in (1, 2)
+        ]
+        for n in range(count)
+    }
+
+
 def _lines(document, language, skipped):
     intro, _, body = document.text.partition("\n--\n")
     for in_intro, part in [(True, intro), (False, body)]:
@@ -86,6 +96,15 @@ def column(store, query, *parameters):
 
 def stored_sentences(store):
     return column(store, "SELECT text FROM wordstill.sentences ORDER BY sentence_id")
+
+
+def all_answers(store):
+    """Every row of the public views."""
+    views = "corpora documents sentences tokens words mentions topics spaces lineage selections "
+    views += "token_vectors word_vectors thesaurus evaluations"
+    return {
+        view: sorted(column(store, f"SELECT v::text FROM wordstill.{view} AS v")) for view in views.split()
+    }
 
 
 def url_with(url, **changes):

@@ -1,5 +1,6 @@
 """Run a chain, skipping the spaces that are built already."""
 
+import dataclasses
 import logging
 import os
 import time
@@ -16,7 +17,8 @@ from wordstill.db.store import Store
 from wordstill.distil import word_choice
 from wordstill.distil.chains.expansion import Build, expand
 from wordstill.distil.chains.reading import ENCODE, Chain, for_language, read_chain
-from wordstill.distil.outputs import Output
+from wordstill.distil.encoder.keeping import keeping_models
+from wordstill.distil.outputs import Output, Role
 from wordstill.distil.plan import Wanted, describe, make_plan
 from wordstill.distil.pooled import Estimate, RunReport, build_pooled, estimate_pooled
 from wordstill.distil.recipe import Recipe
@@ -58,10 +60,29 @@ def run_recipe(
     **overrides: Any,
 ) -> RunReport:
     """Run a named recipe or a file. `overrides`, fields of `Recipe`, apply to each step that has them."""
-    builds, passes = _prepare(store.connection, recipe, name, replace, overrides)
+    report = run_chain(store, recipe, name, replace, device, precision, overrides)
+    set_default(store.connection, report.space)
+    return report
+
+
+def run_chain(
+    store: Store,
+    recipe: Source,
+    name: str | None,
+    replace: bool,
+    device: str,
+    precision: str,
+    overrides: Settings,
+    role: Role | None = None,
+) -> RunReport:
+    """With a `role`, every space has that one."""
+    builds, passes = _prepare(store.connection, recipe, name, replace, overrides, role)
     seconds: defaultdict[str, float] = defaultdict(float)
     with word_choice.saying_each_thing_once():
-        reports = [build_pooled(store, one.recipe, one.wanted, replace, device, precision) for one in passes]
+        with keeping_models():
+            reports = [
+                build_pooled(store, one.recipe, one.wanted, replace, device, precision) for one in passes
+            ]
         built = any(report.built for report in reports)
         for build in (build for build in builds if build.step.kind != ENCODE):
             began = time.perf_counter()
@@ -70,7 +91,6 @@ def run_recipe(
     for stage, spent in (item for report in reports for item in report.seconds.items()):
         seconds[stage] += spent
     names = [build.name for build in builds]
-    set_default(store.connection, names[-1])
     totals = (
         sum(getattr(report, field) for report in reports) for field in ("mentions", "padding", "encoded")
     )
@@ -102,13 +122,20 @@ def estimate_recipe(
 
 
 def _prepare(
-    connection: Connection, source: Source, name: str | None, replace: bool, overrides: Settings
+    connection: Connection,
+    source: Source,
+    name: str | None,
+    replace: bool,
+    overrides: Settings,
+    role: Role | None = None,
 ) -> tuple[list[Build], list[_Pass]]:
     """Resolve and announce every step, so that a fault in the last one stops the run before the first."""
     chain = _chain_of(connection, source, overrides)
     builds = expand(
         connection, chain, name, {key: value for key, value in overrides.items() if value is not None}
     )
+    if role is not None:
+        builds = [dataclasses.replace(build, role=role) for build in builds]
     passes = _passes(builds)
     resolved: dict[str, Settings] = {}
     for one in passes:

@@ -13,6 +13,7 @@ from wordstill.db.errors import ModelError
 from wordstill.distil.encoder.files import ModelFiles
 from wordstill.distil.encoder.hardware import PRECISIONS, choose_device, choose_precision, is_out_of_memory
 from wordstill.distil.encoder.int8 import CALIBRATION
+from wordstill.distil.encoder.keeping import kept
 from wordstill.distil.encoder.packed import PackedModel, can_pack, first_position
 from wordstill.distil.encoder.pieces import PieceFinder
 from wordstill.distil.encoder.plain import PlainModel
@@ -39,7 +40,7 @@ class LoadedModel:
 def load_model(files: ModelFiles, layers: set[int], device: str, precision: str) -> LoadedModel:
     chosen = choose_device(device)
     try:
-        return _load(files, layers, chosen, choose_precision(precision, chosen))
+        return kept(_load, files, frozenset(layers), chosen, choose_precision(precision, chosen))
     except RuntimeError as error:
         if not is_out_of_memory(error):
             raise
@@ -48,12 +49,12 @@ def load_model(files: ModelFiles, layers: set[int], device: str, precision: str)
         ) from None
 
 
-def _load(files: ModelFiles, layers: set[int], device: torch.device, dtype: torch.dtype) -> LoadedModel:
-    tokenizer, model = _from_pretrained(files)
+def _load(files: ModelFiles, layers: frozenset[int], device: torch.device, dtype: torch.dtype) -> LoadedModel:
+    tokenizer, model = kept(_from_pretrained, files)
     positions = getattr(model.config, "max_position_embeddings", -1) - first_position(model)
     longest = min(LONGEST_INPUT, tokenizer.model_max_length, positions if positions > 0 else LONGEST_INPUT)
     pieces = PieceFinder(tokenizer, longest)
-    agrees = _agreement_test(files, model, pieces, layers)
+    agrees = _agreement_test(files, model, pieces, set(layers))
     for tried in dict.fromkeys([dtype, torch.float32]):
         name = next(name for name, known in PRECISIONS.items() if known == tried)
         for path, forward in _candidates(model, max(layers), tried, device, longest):

@@ -103,6 +103,9 @@ def reduce(rows: Sparse, dimensions: int, seed: int) -> tuple[Reduction, Matrix]
 
 def _products(rows: Sparse, others: Sparse) -> Matrix:
     """Columns that many words share are multiplied as dense ones, which is many times faster."""
+    if rows.shape[0] * 50 < others.shape[0]:  # Too few to repay sorting the columns.
+        few: Matrix = (others @ rows.T).toarray().T
+        return few
     uses = np.bincount(others.indices, minlength=others.shape[1])
     is_common = uses > max(others.shape[0] // 40, 50)
     common, rare = np.flatnonzero(is_common), np.flatnonzero(~is_common & (uses > 0))

@@ -5,7 +5,7 @@ from typing import Any
 
 from wordstill.db.corpora import Corpus, steady_corpus
 from wordstill.db.matrices import Vectors
-from wordstill.db.spaces import claim_name, draft_space, find_space
+from wordstill.db.spaces import Draft, claim_name, draft_space, find_space
 from wordstill.db.store import Store
 from wordstill.distil import word_choice
 from wordstill.distil.outputs import Output, Role
@@ -15,6 +15,7 @@ from wordstill.distil.steps.contexts import count_vectors
 from wordstill.distil.steps.derived import StepReport, name_after, store_vectors
 from wordstill.distil.steps.settings import Settings, resolve_settings
 from wordstill.distil.steps.token_stream import TokenStream
+from wordstill.distil.unchanged import find_unchanged
 from wordstill.ingest.terms import Term
 
 
@@ -53,15 +54,18 @@ def build_baseline(
             draft = held.enter_context(draft_space(connection, output.name, settings, corpus.id))
             terms = word_choice.terms(connection, corpus, settings, word_choice.matching_of(recipe))
             list_words(draft, terms)
-            output.publish(store, draft, store_vectors(draft, _vectors(store, corpus, terms, settings)))
+            output.publish(store, draft, store_vectors(draft, _vectors(store, draft, corpus, terms, output)))
         else:
             built = output.complete(store)
     return StepReport(output.name, built, find_space(connection, output.name).words)
 
 
-def _vectors(store: Store, corpus: Corpus, terms: list[Term], settings: Settings) -> Vectors:
+def _vectors(store: Store, draft: Draft, corpus: Corpus, terms: list[Term], output: Output) -> Vectors:
+    settings = output.resolved
     if settings["method"] == "counts":
-        values = count_vectors(store, corpus, terms, settings)
+        values = count_vectors(
+            store, draft, corpus, terms, settings, find_unchanged(store.connection, output, terms)
+        )
     else:
         from wordstill.distil.steps.word2vec import train
 

@@ -1,8 +1,8 @@
 """What every step does round its method: hold its inputs still, skip finished work, and publish."""
 
 import logging
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
 from wordstill.db import locks
@@ -88,17 +88,11 @@ def derive(
     connection = store.connection
     if name in parents:
         raise InputError(f"A step cannot replace its own input, {name}. Give another --name.")
-    with ExitStack() as held:
-        for subject in sorted({name, *parents}):  # One order for all writers, so that they cannot deadlock.
-            held.enter_context(
-                claim_name(connection, name)
-                if subject == name
-                else locks.hold(connection, f"the space {subject}", shared=True)
-            )
+    with holding(connection, name, parents):
         found = [find_space(connection, parent) for parent in parents]
         recipe = with_parents(settings, [(parent.name, parent.recipe) for parent in found])
         output = Output(name, recipe, role)
-        built = not output.is_built(connection, replace=replace) or _has_new_parents(connection, name, found)
+        built = not output.is_built(connection, replace=replace) or has_new_parents(connection, name, found)
         if built:
             with draft_space(connection, name, recipe) as draft:
                 _link(draft, found)
@@ -106,6 +100,19 @@ def derive(
         else:
             built = output.complete(store)
     return StepReport(name, built, find_space(connection, name).words)
+
+
+@contextmanager
+def holding(connection: Connection, name: str, parents: Sequence[str]) -> Iterator[None]:
+    """Be the only writer of `name`, and keep its parents as they are."""
+    with ExitStack() as held:
+        for subject in sorted({name, *parents}):  # One order for all writers, so that they cannot deadlock.
+            held.enter_context(
+                claim_name(connection, name)
+                if subject == name
+                else locks.hold(connection, f"the space {subject}", shared=True)
+            )
+        yield
 
 
 def store_vectors(draft: Draft, vectors: Vectors) -> int:
@@ -116,7 +123,7 @@ def store_vectors(draft: Draft, vectors: Vectors) -> int:
     return dimensions
 
 
-def _has_new_parents(connection: Connection, name: str, parents: Sequence[Space]) -> bool:
+def has_new_parents(connection: Connection, name: str, parents: Sequence[Space]) -> bool:
     """A parent can be replaced under the same recipe: by `add_space`, or by a strategy of the user's own."""
     linked = "SELECT array_agg(parent_id ORDER BY position) FROM wordstill.space_parent WHERE space_id = %s"
     return bool(scalar(connection, linked, [find_space(connection, name).id]) != [p.id for p in parents])
@@ -131,8 +138,8 @@ def _link(draft: Draft, parents: Sequence[Space]) -> None:
             FROM unnest(%(parents)s::integer[]) WITH ORDINALITY AS given (id, place)
             RETURNING position, parent_id
         )
-        UPDATE wordstill.space SET corpus_id = (
-            SELECT corpus_id FROM linked JOIN wordstill.space AS parent ON parent.id = parent_id
+        UPDATE wordstill.space SET (corpus_id, corpus_words) = (
+            SELECT corpus_id, corpus_words FROM linked JOIN wordstill.space AS parent ON parent.id = parent_id
             WHERE corpus_id IS NOT NULL ORDER BY position LIMIT 1
         ) WHERE id = %(space)s
         """,

@@ -1,15 +1,16 @@
 """Store what a step learned, and load it to place further words."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import fields
 from typing import Any
 
 import numpy as np
 
 from wordstill.db import bulk
+from wordstill.db.connection import Connection
 from wordstill.db.errors import NotFound
-from wordstill.db.spaces import Draft, find_space
+from wordstill.db.spaces import Draft, Space, find_space
 from wordstill.db.store import Store
 from wordstill.distil.methods.blend import Blend
 from wordstill.distil.methods.grounding import Grounding
@@ -20,19 +21,24 @@ Transform = LinearMap | Blend | Grounding
 
 def store_transform(draft: Draft, transform: Transform) -> None:
     """Each field is one array. Their names are thus part of the store's format."""
-    rows = ((draft.id, name, _as_npy(value)) for name, value in _arrays(transform))
+    store_arrays(draft, _arrays(transform))
+
+
+def store_arrays(draft: Draft, arrays: Iterable[tuple[str, Any]]) -> None:
+    rows = ((draft.id, name, _as_npy(value)) for name, value in arrays)
     columns = {"space_id": "int4", "name": "text", "content": "bytea"}
     bulk.copy_rows(draft.connection, "wordstill.transform", columns, rows)
+
+
+def load_arrays(connection: Connection, space: Space) -> dict[str, Any]:
+    stored = "SELECT name, content FROM wordstill.transform WHERE space_id = %s"
+    return {name: _from_npy(content) for name, content in connection.execute(stored, [space.id], binary=True)}
 
 
 def load_transform(store: Store, space: str | None = None) -> Transform:
     """A function from a list of matrices, one for each of the space's inputs, to rows of the space."""
     found = find_space(store.connection, space)
-    stored = store.connection.execute(
-        "SELECT name, content FROM wordstill.transform WHERE space_id = %s", [found.id], binary=True
-    )
-    values = {name: _from_npy(content) for name, content in stored}
-    if not values:
+    if not found.inputs or not (values := load_arrays(store.connection, found)):
         raise NotFound(
             f"The space {found.name} has no transform. Only `distil combine` and the linear methods of "
             "`distil refine` learn one."

@@ -3,7 +3,7 @@ WITH live AS (SELECT sentences, skipped FROM wordstill.document WHERE corpus_id 
 UPDATE wordstill.corpus SET
     revision = revision + 1,
     ingested_at = clock_timestamp(),
-    indexed_to = coalesce((SELECT max(id) FROM wordstill.sentence WHERE id BETWEEN :first AND :last), 0),
+    indexed_to = greatest(indexed_to, (SELECT max(id) FROM wordstill.sentence WHERE id BETWEEN :first AND :last)),
     (documents, sentences) = (SELECT count(*), coalesce(sum(sentences), 0) FROM live WHERE sentences > 0),
     words = (SELECT coalesce(sum(frequency), 0) FROM pg_temp.spelling WHERE kind <> 'mark'),
     skipped = (

@@ -99,7 +99,7 @@ def ingest_vectors(
                 draft.vectors.analyse(connection)
             draft.publish(file.dimensions)
         space = find_space(connection, name)
-        if index and not built and not _has_index(connection, space.vectors):
+        if index and not built and not space.vectors.has_index(connection):
             _build_index(store, space.vectors, file.dimensions, space.words)
         example = _example(connection, space)
     return VectorsReport(name, built, file.format, space.words, file.dimensions, dict(vetting.notes), example)
@@ -121,13 +121,6 @@ def _require_same(earlier: Space, dimensions: int, batches: Iterator[Vectors], c
             f"There is already a space named {earlier.name!r}, with other content. "
             "Add --replace, or choose another --name."
         )
-
-
-def _has_index(connection: Connection, vectors: VectorTable) -> bool:
-    listed = (
-        "SELECT true FROM pg_indexes WHERE schemaname = 'wordstill' AND tablename = %s AND indexdef ~ 'hnsw'"
-    )
-    return bool(scalar(connection, listed, [vectors.bare_name]))
 
 
 def _build_index(store: Store, vectors: VectorTable, dimensions: int, words: int) -> None:

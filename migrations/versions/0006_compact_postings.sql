@@ -66,6 +66,18 @@ JOIN unnest(entries) AS entry ON posting.key > 0 OR entry >> 24 = token.id % 32
 JOIN wordstill.sentence ON sentence.id = (block << 24) + (entry & 16777215)
 WHERE NOT retired;
 
+-- Roles that could read the old table can read the new.
+DO $$
+DECLARE
+    reader text;
+BEGIN
+    FOR reader IN
+        SELECT CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END
+        FROM pg_class, aclexplode(relacl) WHERE oid = 'wordstill.wide_posting'::regclass AND privilege_type = 'SELECT'
+    LOOP
+        EXECUTE 'GRANT SELECT ON wordstill.posting TO ' || reader;
+    END LOOP;
+END $$;
 DROP TABLE wordstill.wide_posting;
 
 -- As in 0001, through `posted`.

@@ -13,3 +13,4 @@ FROM pg_temp.aligned
 JOIN wordstill.space_alias AS parent ON parent.space_id = parent_id AND parent.word = spelling
 WHERE alias <> aligned.word
 ORDER BY alias, input, place
+ON CONFLICT DO NOTHING

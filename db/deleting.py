@@ -1,0 +1,63 @@
+"""What the commands that delete have in common."""
+
+from dataclasses import dataclass, field
+
+from psycopg import sql
+
+from wordstill.db import sqlfile
+from wordstill.db.connection import Connection, Parameters, scalar
+
+# Tokens that no live sentence has. While an ingest is unfinished, its new tokens have no count yet.
+UNUSED_TOKENS = """
+    NOT EXISTS (SELECT FROM wordstill.token_count WHERE corpus_id = token.corpus_id AND token_id = token.id)
+    AND corpus_id NOT IN (SELECT DISTINCT corpus_id FROM wordstill.document JOIN wordstill.corpus
+                          ON corpus.id = corpus_id WHERE added_in > revision)
+"""
+
+_BULKY = (
+    "document redirect sentence token token_count word posting pmi_partner token_vector selection".split()
+)
+
+
+@dataclass(frozen=True)
+class Removal:
+    """What went, or with `dry_run` what would go."""
+
+    counts: dict[str, int]  # By a plural noun.
+    removed_spaces: list[str] = field(default_factory=list)
+    dependent_spaces: list[str] = field(default_factory=list)  # These stay.
+    unknown_ids: list[str] = field(default_factory=list)
+
+
+def list_doomed(connection: Connection, condition: str, parameters: Parameters = None) -> int:
+    """Put the sentences that meet `condition` in the temporary table `doomed`, and count them."""
+    connection.execute(
+        "DROP TABLE IF EXISTS pg_temp.doomed; CREATE TEMP TABLE doomed (id bigint, "
+        "hash bigint) ON COMMIT DROP"
+    )
+    listed = connection.execute(
+        f"INSERT INTO pg_temp.doomed SELECT id, hash FROM wordstill.sentence WHERE {condition}", parameters
+    )
+    connection.execute("CREATE INDEX ON pg_temp.doomed (hash); ANALYZE pg_temp.doomed")
+    # Unless their ids fit in a hash table, they are searched one by one for each entry of the index.
+    megabytes = min(64 + listed.rowcount // 10_000, 2_000_000)
+    connection.execute("SELECT set_config('work_mem', %s, true)", [f"{megabytes}MB"])
+    return listed.rowcount
+
+
+def delete_doomed(connection: Connection) -> None:
+    """Delete the listed sentences, and all that was made of them alone."""
+    if not scalar(connection, "SELECT true FROM pg_temp.doomed LIMIT 1"):
+        return
+    for statement in ("forget_mentions", "forget_token_vectors", "unpost_sentences"):
+        sqlfile.load(__file__, statement).run(connection, {})
+    connection.execute(
+        "DELETE FROM wordstill.posting WHERE entries = '{}';"
+        "DELETE FROM wordstill.sentence WHERE id IN (SELECT id FROM pg_temp.doomed)"
+    )
+
+
+def vacuum(connection: Connection) -> None:
+    """Free the room of deleted rows for reuse. The files are not shortened, which would block readers."""
+    tables = sql.SQL(", ").join(sql.Identifier("wordstill", table) for table in _BULKY)
+    connection.execute(sql.SQL("VACUUM (ANALYZE, INDEX_CLEANUP ON, TRUNCATE OFF) {}").format(tables))

@@ -1,0 +1,1 @@
+"""Change a published space: update it, add words to it, or remove it."""

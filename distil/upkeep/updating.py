@@ -1,0 +1,102 @@
+"""Bring a space up to date with its corpus, and say which entries changed."""
+
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+
+from wordstill.db import locks
+from wordstill.db.connection import Connection, Row, scalar
+from wordstill.db.corpora import find_corpus
+from wordstill.db.errors import InputError
+from wordstill.db.spaces import Space, find_space, recipes_within
+from wordstill.db.store import Store
+from wordstill.distil.chains.reading import recipe_of
+from wordstill.distil.chains.running import run_chain
+from wordstill.distil.outputs import Role
+from wordstill.distil.vocabulary import default_size
+
+NEIGHBOURS_COMPARED = 10
+
+
+@dataclass(frozen=True)
+class UpdateReport:
+    """`changes` has word, change (added, removed or changed), gained and lost, the greatest first."""
+
+    space: str
+    built: bool
+    words: int
+    encoded: int
+    changes: list[Row]
+
+
+def update(
+    store: Store,
+    space: str | None = None,
+    *,
+    top: int | None = None,
+    fresh: bool = False,
+    device: str = "auto",
+    precision: str = "auto",
+) -> UpdateReport:
+    """Rerun the space's recipe. With `fresh`, no earlier choice is kept, and the result is a new build's."""
+    connection = store.connection
+    name = find_space(connection, space).name
+    with upkeep_of(connection, name):
+        earlier, chain = find_space(connection, name), recipe_of(store, name)
+        before = _entries(connection, earlier)
+        if top and any("words" in step and "corpus" in step for step in recipes_within(earlier.recipe)):
+            raise InputError(f"The words of {name} follow a list, so --top does not apply. Use `distil add`.")
+        overrides = {"top": top or _grown_default_size(connection, earlier)}
+        role = Role.AS_BEFORE | (Role.NEW_BUILD if fresh else Role.UNCHANGED_WORDS)
+        report = run_chain(store, chain, name, True, device, precision, overrides, role)
+        changes = _changes(before, _entries(connection, find_space(connection, name)))
+    return UpdateReport(name, report.built, report.words, report.encoded, changes)
+
+
+def upkeep_of(connection: Connection, name: str) -> AbstractContextManager[None]:
+    """Updates and additions take turns, so that neither starts from a recipe that the other is changing."""
+    return locks.hold(connection, f"the upkeep of {name}")
+
+
+def _grown_default_size(connection: Connection, space: Space) -> int | None:
+    """A vocabulary of the default size goes on growing with its corpus."""
+    readers = [step for step in recipes_within(space.recipe) if "corpus" in step]
+    if not readers or space.corpus is None:
+        return None
+    then = scalar(connection, "SELECT corpus_words FROM wordstill.space WHERE id = %s", [space.id])
+    if then and all(
+        (step["corpus"], step.get("top")) == (space.corpus, default_size(then)) for step in readers
+    ):
+        return default_size(find_corpus(connection, space.corpus).words)
+    return None
+
+
+def _entries(connection: Connection, space: Space) -> dict[str, list[str]]:
+    """Most frequent first. A space with no thesaurus has empty entries."""
+    listed = connection.execute(
+        """
+        SELECT word, coalesce((
+            SELECT neighbours[:%(depth)s] FROM wordstill.thesaurus_entry AS entry
+            WHERE entry.word = space_word.word AND build_id = (
+                SELECT id FROM wordstill.thesaurus_build WHERE space_id = %(space)s AND is_current)
+        ), '{}')
+        FROM wordstill.space_word WHERE space_id = %(space)s ORDER BY frequency DESC NULLS LAST, word
+        """,
+        {"space": space.id, "depth": NEIGHBOURS_COMPARED},
+    )
+    return dict(listed.fetchall())
+
+
+def _changes(before: dict[str, list[str]], after: dict[str, list[str]]) -> list[Row]:
+    rows = []
+    for word in after | before:
+        old, new = before.get(word, []), after.get(word, [])
+        change = "added" if word not in before else "removed" if word not in after else "changed"
+        gained, lost = (
+            [other for other in new if other not in old],
+            [other for other in old if other not in new],
+        )
+        if gained or lost or change != "changed":
+            rows.append({"word": word, "change": change, "gained": gained, "lost": lost})
+    return sorted(
+        rows, key=lambda row: (["added", "removed", "changed"].index(str(row["change"])), -len(row["gained"]))
+    )

@@ -1,0 +1,154 @@
+import re
+import subprocess
+
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
+from support import NOUNS, all_answers, column, documents_with_topics, invented_sentences, load
+from wordstill import db, distil, ingest, query
+from wordstill.db.binaries import postgres_programs
+
+SHARED = "Every otter in this county needs a licence to fish."
+PRIVATE = [f"Patient Quillfeather saw an otter and a heron in ward {n} today." for n in range(30)]
+OTHERS = {f"D{n}": [*invented_sentences(6, seed=n), SHARED] for n in range(3)}
+
+
+def dump_of(url):
+    return subprocess.check_output([postgres_programs() / "pg_dump", "--schema=wordstill", url], text=True)
+
+
+def corpus_state(store):
+    queries = [
+        "SELECT (documents, sentences, words)::text FROM wordstill.corpora",
+        "SELECT (token, sentence)::text FROM wordstill.mentions",
+        "SELECT (word, frequency, sentences, plurals)::text FROM wordstill.words",
+        "SELECT token FROM wordstill.tokens",
+        "SELECT sum(cardinality(entries))::text FROM wordstill.posting",
+    ]
+    return [sorted(column(store, text)) for text in queries]
+
+
+def test_erasure_leaves_nothing_that_only_those_documents_had(
+    store, url, new_database, run_default, cli, write
+):
+    load(store, {"case 7": ["Quillfeather first wrote this draft about one otter here."], **OTHERS})
+    run_default(name="early", words=NOUNS, support=0, n=40)
+    load(store, {"case 7": [*PRIVATE, SHARED]})
+    run_default(words=NOUNS, support=0, n=40)
+    stored = "SELECT count(*) FROM wordstill.token_vector WHERE sentence_hash = ANY (%s)"
+    private = column(store, "SELECT hash FROM wordstill.sentence WHERE text ~ 'Quillfeather'")
+    assert column(store, stored, private)[0] > 30 and "Quillfeather" in dump_of(url)
+    before, ids = all_answers(store), write("ids.txt", "case 7\ncase 8\n")
+    assert "--yes" in cli("ingest", "remove", "toy", "--ids", ids, succeeds=False).stderr
+    assert all_answers(store) == before
+    said = cli("ingest", "remove", "toy", "--ids", ids, "--yes").stderr
+    assert all(
+        part in said for part in ("no document for 1 id: case 8", "distil update early", "distil update main")
+    )
+    assert "quillfeather" not in dump_of(url).lower() and column(store, stored, private) == [0]
+    assert all_answers(store)["thesaurus"] == before["thesaurus"]
+    assert len(query.thesaurus(store, "otter", 3, why=True)) == 3
+    with db.open_store(new_database()) as never:
+        load(never, OTHERS)
+        assert corpus_state(store) == corpus_state(never)
+    distil.update(store, "main", precision="fp32")
+    run_default(name="new", words=NOUNS, support=0, n=40)
+    assert query.similarity(store, "otter", "heron", space="main") == pytest.approx(
+        query.similarity(store, "otter", "heron", space="new"), abs=2e-3
+    )
+    assert "erased already" in cli("ingest", "remove", "toy", "--ids", ids, "--yes", succeeds=False).stderr
+
+
+def test_a_corpus_can_be_emptied_and_filled_again(store, new_database):
+    load(store, {"A": PRIVATE})
+    ingest.erase_documents(store, "toy", ["A"])
+    assert corpus_state(store)[:2] == [["(0,0,0)"], []]
+    with pytest.raises(db.WordstillError):
+        distil.baseline(store, "counts")
+    with db.open_store(new_database()) as never:
+        for each in (store, never):
+            load(each, OTHERS)
+        assert corpus_state(store) == corpus_state(never)
+
+
+def test_an_id_reaches_its_repeats_and_parts_but_no_other_document(store, write):
+    rows = [
+        "id,title,text",
+        "a,T,Otters swim well.",
+        "a,T,Herons wade slowly.",
+        "a#2,T,Its second part follows.",
+    ]
+    ingest.ingest_text(
+        store, write("t.csv", "\n".join([*rows, "a#3,U,Another page stays.", "ab,T,This one stays."]))
+    )
+    assert ingest.erase_documents(store, "t", ["a"]).counts["documents"] == 3
+    assert sorted(column(store, "SELECT document_id FROM wordstill.documents")) == ["a#3", "ab"]
+
+
+def test_removing_a_corpus_keeps_its_spaces_and_other_corpora(store, url, tiny_model, cli):
+    recipe = distil.Recipe(model=tiny_model(), words=["otter", "heron"], corpus="private", strategy="random")
+    load(store, OTHERS)
+    kept = corpus_state(store)
+    load(store, {"A": PRIVATE} | documents_with_topics(), corpus="private")
+    ingest.ingest_topics(store, corpus="private", topics=2)
+    distil.run(store, recipe, name="main")
+    answer = query.neighbours(store, "otter")
+    assert "can no longer be updated: main" in cli("ingest", "remove", "private", "--yes").stderr
+    assert corpus_state(store) == kept and "quillfeather" not in dump_of(url).lower()
+    assert query.neighbours(store, "otter") == answer
+    assert column(store, "SELECT count(*) FROM wordstill.token_vector") == [0]
+    with pytest.raises(db.NotFound, match="No corpus is named 'private'"):
+        distil.update(store, "main")
+    load(store, invented_sentences(40), corpus="private")
+    assert distil.update(store, "main").encoded > 0
+
+
+def test_prune_deletes_what_it_lists_and_no_answer_changes(store, tiny_model, new_database):
+    load(store, {"A": PRIVATE, **OTHERS})
+    recipe = distil.Recipe(model=tiny_model(), words=["heron", "otter"], strategy="pmi")
+    distil.run(store, recipe, name="main")
+    distil.run(store, distil.Recipe(model=tiny_model(), words=["kettle"], n=2, encoding="mask"), name="gone")
+    distil.remove_space(store, "gone")
+    cited = column(
+        store, "SELECT count(DISTINCT sentence) FROM wordstill.selections WHERE document_id = 'A'"
+    )[0]
+    load(store, {"A": ["Nothing is left of it."]})
+    store.connection.execute("INSERT INTO wordstill.space (name, recipe) VALUES ('killed', '{}')")
+    before, plan = all_answers(store), db.prune(store, dry_run=True)
+    expected = {"retired sentences": 30 - cited, "unfinished spaces": 1, "unused token vectors": 2}
+    assert expected.items() <= plan.counts.items() and 0 < cited < 30 and all_answers(store) == before
+    assert db.prune(store) == plan
+    assert all_answers(store) == before | {"tokens": all_answers(store)["tokens"]}
+    assert not any(db.prune(store).counts.values())
+    assert (
+        distil.run(store, recipe, name="main", replace=True).built
+        and db.prune(store).counts["retired sentences"] == cited
+    )
+    with db.open_store(new_database()) as never:
+        load(never, {"A": ["Nothing is left of it."], **OTHERS})
+        assert corpus_state(store) == corpus_state(never)
+    assert column(store, "SELECT count(*) FROM wordstill.document") == [4]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "a 1\nb,2\n",
+        "\ufeffa 1\r\n\r\n b,2 \r\n",
+        'ID\na 1\n"b,2"\n',
+        "To erase\n\nreason;Document_ID\nasked;a 1\nexpired;b,2\n",
+        '["a 1", "b,2", "a 1"]',
+        "a 1\nb,2".encode("utf-16"),
+    ],
+)
+def test_lists_of_ids_as_people_save_them(write, content):
+    assert ingest.read_ids(write("ids.txt", content)) == ["a 1", "b,2"]
+
+
+@given(st.lists(st.from_regex(r"x[a-z0-9/,;. #-]{0,20}[0-9]", fullmatch=True), min_size=1, unique=True))
+def test_a_bare_list_of_ids_is_read_as_written(tmp_path_factory, ids):
+    path = tmp_path_factory.getbasetemp() / "ids.txt"
+    path.write_text("\n".join(ids))
+    assume(not {"id", "ids", "key", "url", "uid"} & set(re.split(r"[\s,;]+", " ".join(ids))))
+    assert ingest.read_ids(path) == ids

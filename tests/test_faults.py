@@ -1,0 +1,172 @@
+"""Interrupt each writing command at a random moment, run it again, and compare with an unbroken run.
+
+WORDSTILL_FAULT_ROUNDS sets the number of rounds. The commands and the kinds of fault take turns.
+"""
+
+import json
+import os
+import random
+from functools import cache
+
+import numpy as np
+import psycopg
+import pytest
+from faults import interruptions, run_command
+
+from support import NOUNS, column, documents_with_topics, dump, invented_sentences, load, page, url_with
+from wordstill import db, distil, query
+from wordstill.db.matrices import read_vectors, unit
+from wordstill.db.spaces import all_spaces
+
+ROUNDS = int(os.environ.get("WORDSTILL_FAULT_ROUNDS", "8"))
+
+COMMANDS = [
+    "distil update main --precision fp32",
+    "ingest text {folder}/more.jsonl --corpus toy",
+    "ingest remove toy --ids {folder}/ids.txt --yes",
+    "db restore {folder}/earlier.backup --replace",
+    "distil add stood day --space main --precision fp32",
+    "db prune --yes",
+    "distil run --recipe default --model {model} --name main --top 20 --support 0 --precision fp32 --replace",
+    "distil remove main --yes",
+    "ingest wikipedia {folder}/dump.xml",
+    "ingest remove toy --yes",
+    "distil thesaurus --space main -k 7",
+    "ingest topics --corpus toy --topics 2",
+    "distil refine main.context --method retrofit",
+    "ingest vectors {folder}/words.vec",
+    "distil combine main.context main.counts --method pca",
+    "ingest sql {query} --corpus toy",
+    "distil baseline --method counts --corpus toy",
+    "ingest definitions {folder}/definitions.tsv --language en",
+    "distil fuse main main.context",
+    "ingest generics {folder}/generics.tsv --language en",
+    "distil default main.context",
+]
+# Where the first run got as far as its commit, the second rightly finds nothing.
+ALREADY_DONE = ("erased already", "No space is named 'main'", "no corpus yet")
+
+EXACT = [
+    "SELECT corpus, revision, documents, sentences, words, skipped FROM wordstill.corpora",
+    "SELECT corpus, document_id, position, text, tokens FROM wordstill.sentences",
+    "SELECT text FROM wordstill.sentence WHERE retired",
+    "SELECT corpus, token, sentence FROM wordstill.mentions",
+    "TABLE wordstill.words",
+    "TABLE wordstill.topics",
+    "TABLE wordstill.lineage",
+    "SELECT space, corpus, words, dimensions, thesaurus_depth, is_default, recipe FROM wordstill.spaces",
+    "SELECT space, word, rank, sentence, span_start, span_end, document_id FROM wordstill.selections",
+    "SELECT space, word, rank FROM wordstill.thesaurus",
+    "SELECT count(*) FROM wordstill.token_vector",
+    "SELECT count(*) FROM wordstill.space",
+    "SELECT count(*) FROM wordstill.thesaurus_build",
+    "SELECT count(*) FROM pg_tables WHERE schemaname = 'wordstill' AND tablename !~ '^vectors_[0-9]'",
+]
+
+
+def state(url):
+    """What must be equal, and the cosines, which may differ by rounding."""
+    with db.open_store(url) as store:
+        exact = {text: sorted(column(store, f"SELECT t::text FROM ({text}) AS t")) for text in EXACT}
+        close = {"scores": column(store, "SELECT score FROM wordstill.thesaurus ORDER BY space, word, rank")}
+        for space in (space for space in all_spaces(store.connection) if space.dimensions):
+            vectors = read_vectors(store.connection, space)
+            rows = unit(vectors.of(sorted(vectors.words)))
+            close[space.name] = rows @ rows.T
+    return exact, close
+
+
+def write_inputs(folder):
+    texts = [" ".join(invented_sentences(5, seed)) for seed in range(100, 2300)]
+    lines = (json.dumps({"id": f"D{n + 3}", "text": text}) for n, text in enumerate(texts))
+    (folder / "more.jsonl").write_text("\n".join(lines))
+    (folder / "dump.xml").write_bytes(dump(*(page(f"P{n}", text, id_=n + 1) for n, text in enumerate(texts))))
+    (folder / "ids.txt").write_text("D0\nD1\nT5\n")
+    rows = np.random.default_rng(0).normal(size=(600, 8))
+    (folder / "words.vec").write_text(
+        "\n".join(f"w{n} " + " ".join(map(str, row)) for n, row in enumerate(rows))
+    )
+    pairs = [f"{NOUNS[n % 12]}{n}\tA {NOUNS[n % 12]}{n} is a thing of kind {n}." for n in range(2500)]
+    (folder / "definitions.tsv").write_text("\n".join(["word\tdefinition", *pairs]))
+    (folder / "generics.tsv").write_text("\n".join(f"{pair}\t0.9" for pair in pairs))
+
+
+class Bench:
+    """A server of its own, with a store in the database `wordstill` that each trial copies."""
+
+    def __init__(self, folder, model):
+        self.folder, self.model, self.server = folder, model, folder / "server"
+        write_inputs(folder)
+        with self.administrator() as connection:
+            connection.execute(
+                "ALTER SYSTEM SET fsync = off"
+            )  # No process that dies can lose the kernel's cache.
+            connection.execute("SELECT pg_reload_conf()")
+        with db.open_store(self.server) as store:
+            load(store, {f"D{n}": invented_sentences(40, n) for n in range(8)} | documents_with_topics())
+            options = {"model": model, "precision": "fp32", "words": NOUNS, "support": 0}
+            distil.run_recipe(store, "default", name="main", n=6, **options)
+            db.backup(self.server, folder / "earlier.backup")
+            distil.run_recipe(store, "default", name="main", n=4, replace=True, **options)
+            load(store, {"D0": invented_sentences(90, 50)})
+
+    def administrator(self):
+        return psycopg.connect(url_with(db.url(self.server), dbname="postgres"), autocommit=True)
+
+    def new_trial(self):
+        with self.administrator() as connection:
+            connection.execute("DROP DATABASE IF EXISTS trial WITH (FORCE)")
+            connection.execute("CREATE DATABASE trial TEMPLATE wordstill")
+        return url_with(db.url(self.server), dbname="trial")
+
+    def run(self, command, url, **fault):
+        rows = "SELECT 'D' || n AS id, 'An otter passed gate ' || n || '.' AS text FROM generate_series(5, 2500) n"
+        arguments = [
+            part.format(folder=self.folder, model=self.model, query=rows) for part in command.split()
+        ]
+        return run_command([*arguments, "--db", url], self.folder / "output", **fault)
+
+
+@pytest.fixture(scope="module")
+def bench(tmp_path_factory, tiny_model):
+    folder = tmp_path_factory.mktemp("faults")
+    try:
+        yield Bench(folder, tiny_model(num_hidden_layers=5))
+    finally:
+        db.stop(folder / "server")
+
+
+@cache
+def unbroken(bench, command):
+    before = state(url := bench.new_trial())
+    status, output, seconds = bench.run(command, url)
+    assert status == 0, output
+    after = state(url)
+    assert after[0] != before[0]
+    return after, seconds
+
+
+@pytest.mark.parametrize("round_", range(ROUNDS))
+def test_a_rerun_finishes_the_job(bench, round_, record_property):
+    command, kinds = COMMANDS[round_ % len(COMMANDS)], interruptions(bench.server, bench.administrator)
+    kind = list(kinds)[round_ % len(kinds)]
+    (exact, close), seconds = unbroken(bench, command)
+    url, moment = bench.new_trial(), random.Random(round_).uniform(0.05, 0.95) * seconds
+    status, output, _ = bench.run(command, url, interrupt=kinds[kind], after=moment)
+    record_property("fault", kind if status else "finished first")
+    assert "Traceback" not in output, output
+    assert status <= 0 or "Error: " in output or "Stopped." in output, output
+    db.start(bench.server)
+    with db.open_store(url) as store:
+        assert all(
+            len(query.neighbours(store, "otter", 3, space=s.name)) == 3
+            for s in all_spaces(store.connection)
+            if s.name.startswith("main")
+        )
+    status, output, _ = bench.run(command, url)
+    assert status == 0 or any(message in output for message in ALREADY_DONE), output
+    found_exact, found_close = state(url)
+    assert found_exact == exact
+    assert found_close.keys() == close.keys()
+    for name, expected in close.items():
+        assert np.allclose(found_close[name], expected, atol=5e-3), name
