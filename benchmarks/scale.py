@@ -10,12 +10,9 @@ import signal
 import subprocess
 import sys
 import tempfile
-import time
-from contextlib import suppress
 from pathlib import Path
 
-import psutil
-from setting import machine, print_table, scratch_store, server_cpu_seconds, store_bytes
+from setting import cost, machine, print_table, scratch_store, server_cpu_seconds, store_bytes
 from varied import read_articles, write_articles
 
 from wordstill import db, distil, ingest
@@ -32,26 +29,6 @@ _QUERY = f"""
 SELECT 1 / (count(*) = 10)::integer
 FROM wordstill.neighbours((SELECT words[ :place ] FROM keyword), 10);
 """
-
-
-def cost(folder: Path, program: str, *arguments: object) -> tuple[float, float, float]:
-    """Seconds, CPU seconds with the server's, and the peak megabytes of the command and its workers."""
-    command = [str(part) for part in (Path(sys.executable).with_name(program), *arguments, "--db", folder)]
-    cpu_before = server_cpu_seconds(folder) + sum(psutil.Process().cpu_times()[2:4])
-    began, peak = time.perf_counter(), 0
-    with psutil.Popen(command) as process:
-        while process.poll() is None:
-            with suppress(psutil.NoSuchProcess):
-                peak = max(peak, sum(member.memory_info().rss for member in [process, *process.children()]))
-            time.sleep(0.5)
-    seconds = time.perf_counter() - began
-    if process.returncode:
-        sys.exit(f"{program} failed.")
-    return (
-        seconds,
-        server_cpu_seconds(folder) + sum(psutil.Process().cpu_times()[2:4]) - cpu_before,
-        peak / 1e6,
-    )
 
 
 def main_job(folder: Path, text: Path, words: Path, jobs: list[object]) -> dict[str, float]:

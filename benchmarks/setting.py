@@ -6,7 +6,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -65,6 +65,26 @@ def server_cpu_seconds(folder: Path) -> float:
         backend = psutil.Process(scalar(store.connection, "SELECT pg_backend_pid()"))
         times = psutil.Process(backend.ppid()).cpu_times()
     return times.children_user + times.children_system
+
+
+def cost(folder: Path, program: str, *arguments: object) -> tuple[float, float, float]:
+    """Seconds, CPU seconds with the server's, and the peak megabytes of the command and its workers."""
+    command = [str(part) for part in (Path(sys.executable).with_name(program), *arguments, "--db", folder)]
+    cpu_before = server_cpu_seconds(folder) + sum(psutil.Process().cpu_times()[2:4])
+    began, peak = time.perf_counter(), 0
+    with psutil.Popen(command) as process:
+        while process.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                peak = max(peak, sum(member.memory_info().rss for member in [process, *process.children()]))
+            time.sleep(0.5)
+    seconds = time.perf_counter() - began
+    if process.returncode:
+        sys.exit(f"{program} failed.")
+    return (
+        seconds,
+        server_cpu_seconds(folder) + sum(psutil.Process().cpu_times()[2:4]) - cpu_before,
+        peak / 1e6,
+    )
 
 
 def store_bytes(store: db.Store) -> int:

@@ -44,7 +44,7 @@ COMMANDS = [
     "distil default main.context",
 ]
 # Where the first run got as far as its commit, the second rightly finds nothing.
-ALREADY_DONE = ("erased already", "No space is named 'main'", "no corpus yet")
+ALREADY_DONE = ("erased already", "no space yet", "no corpus yet")
 
 EXACT = [
     "SELECT corpus, revision, documents, sentences, words, skipped FROM wordstill.corpora",
@@ -120,7 +120,7 @@ class Bench:
         return url_with(db.url(self.server), dbname="trial")
 
     def run(self, command, url, **fault):
-        rows = "SELECT 'D' || n AS id, 'An otter passed gate ' || n || '.' AS text FROM generate_series(5, 2500) n"
+        rows = "SELECT 'D' || n AS id, 'An otter passed gate ' || n AS text FROM generate_series(5, 2500) n"
         arguments = [
             part.format(folder=self.folder, model=self.model, query=rows) for part in command.split()
         ]

@@ -23,7 +23,7 @@ from wordstill.db.connection import connect
 
 def answers(store):
     return all_answers(store), [
-        query.thesaurus(store, "otters", why=True, space="main"),
+        query.thesaurus(store, "Otter", why=True, space="main"),
         query.neighbours(store, "otter", space="main.counts"),
         query.mentions(store, "quiet otter"),
         column(store, "SELECT count(*) FROM pg_indexes WHERE indexdef ~ 'hnsw'"),

@@ -1,0 +1,68 @@
+"""An update after 1% more documents beside the first run, and `distil add` beside loading the model.
+
+Run: python benchmarks/upkeep.py FILE.jsonl.xz... [--top N] [--jobs N]
+"""
+
+import argparse
+import statistics
+import sys
+import tempfile
+from pathlib import Path
+
+from quality_data import WORDNET
+from setting import cost, machine, measure, print_table, scratch_store
+from varied import read_articles, write_articles
+
+from wordstill import db, query
+from wordstill.db.corpora import find_corpus
+from wordstill.distil.encoder.coverage import ENGLISH_MODEL
+from wordstill.distil.vocabulary import most_frequent_words
+
+LOAD_MODEL = f"""
+from transformers import AutoModel, AutoTokenizer
+AutoTokenizer.from_pretrained({ENGLISH_MODEL!r}, local_files_only=True)
+AutoModel.from_pretrained({ENGLISH_MODEL!r}, local_files_only=True)
+"""
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", nargs="+", type=Path)
+    parser.add_argument("--top", type=int, default=4000)
+    parser.add_argument("--jobs", type=int)
+    given = parser.parse_args()
+    jobs, articles = ["--jobs", given.jobs] if given.jobs else [], read_articles(given.files)
+    costs = {}
+    with tempfile.TemporaryDirectory() as work, scratch_store() as folder:
+        write_articles([one for n, one in enumerate(articles) if n % 101], first := Path(work, "a.jsonl"), 1)
+        write_articles(articles[::101], more := Path(work, "b.jsonl"), 1)
+        for name, command in {
+            "first ingest": ["ingest", "text", first, "--corpus", "wiki"],
+            "first run": ["distil", "run", "--name", "main", "--top", given.top],
+            "ingest of 1% more": ["ingest", "text", more, "--corpus", "wiki"],
+            "update": ["distil", "update", "main"],
+            "fresh build": ["distil", "run", "--name", "fresh", "--top", given.top],
+        }.items():
+            costs[name] = cost(folder, *command, *jobs)[:2]
+            print(name, costs[name], file=sys.stderr)
+        with db.open_store(folder) as store:
+            scores = query.evaluate(store, "thesaurus", ["fresh", "main"], data=WORDNET)
+            words = most_frequent_words(store.connection, find_corpus(store.connection), given.top + 500)
+        loads, adds = [], []
+        for word in words[-3:]:
+            loads.append(measure(sys.executable, "-c", LOAD_MODEL)[:2])
+            adds.append(cost(folder, "distil", "add", word, "--space", "main", *jobs)[:2])
+        for name, runs in [("loading the model", loads), ("add of one word", adds)]:
+            costs[name] = statistics.median(run[0] for run in runs), statistics.median(run[1] for run in runs)
+    print(f"{machine()}\n")
+    print_table(
+        ["", "seconds", "CPU seconds"],
+        [[name, *(f"{part:.1f}" for part in spent)] for name, spent in costs.items()],
+    )
+    for row in scores:
+        if (row["group"], row["metric"]) == ("synonym", "map"):
+            print(f"MAP of {row['space']}: {row['value']:.2f} on {row['items']:,} nouns")
+
+
+if __name__ == "__main__":
+    main()
