@@ -19,7 +19,7 @@ demo: $(INSTALLED)
 	done
 
 test: $(INSTALLED)
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadfile
 
 # mypy does not read setuptools' package-dir, so it is shown the installed layout through links.
 lint: $(INSTALLED)

@@ -135,7 +135,7 @@ def _load(store: Store, archive: zipfile.ZipFile, manifest: dict[str, Any]) -> N
             _copy(connection, archive, table, table, manifest["tables"][table], advance)
         _advance_ids(connection)
         connection.execute("DELETE FROM wordstill.space WHERE published_at IS NULL")
-        spaces = [(_Arriving(id_), *rest) for id_, *rest in connection.execute(_WITH_VECTORS)]
+        spaces = [(_Arriving(id_), name, width) for id_, name, width in connection.execute(_WITH_VECTORS)]
         for arriving, name, dimensions in spaces:
             arriving.create(connection, name, dimensions)
             member = VectorTable(arriving.space_id).bare_name

@@ -6,7 +6,7 @@ from collections.abc import Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -124,7 +124,7 @@ class TokenVectors:
         reads = self._missing(SENTENCES_PER_READ)
         tasks = ((mentions, (batch,)) for mentions in reads for batch in encoder.prepare(_targets(mentions)))
         with ThreadPoolExecutor(1) as thread:
-            yield from in_order(partial(thread.submit, encoder.run), tasks, BATCHES_WAITING)
+            yield from in_order(lambda batch: thread.submit(encoder.run, batch), tasks, BATCHES_WAITING)
 
     def _encode_on(self, cluster: Cluster) -> _Results:
         on_gpus = cluster.gpus > 0 and self.setup.device.startswith(("auto", "cuda"))

@@ -80,7 +80,8 @@ class PostingSorter:
 
 
 def _chunks(postings: np.ndarray) -> list[_Chunk]:
-    blocks, chunks = postings["sentence"] >> ID_BITS, []
+    blocks = postings["sentence"] >> ID_BITS
+    chunks: list[_Chunk] = []
     for block in range(int(blocks.min()), int(blocks.max()) + 1):
         if len(members := postings[blocks == block]):
             chunks += _chunks_of_block(members, block)

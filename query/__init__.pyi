@@ -3,6 +3,7 @@ from .comparison import compare as compare
 from .comparison import most_changed as most_changed
 from .evaluation.running import benchmark_words as benchmark_words
 from .evaluation.running import evaluate as evaluate
+from .explorer.serving import serve as serve
 from .exports.formats import ExportFormat as ExportFormat
 from .exports.keyed import keyed_vectors as keyed_vectors
 from .exports.saving import Exported as Exported
@@ -10,6 +11,7 @@ from .exports.saving import export as export
 from .exports.synonyms import synonyms as synonyms
 from .in_corpus import collocates as collocates
 from .in_corpus import mentions as mentions
+from .in_space import complete as complete
 from .in_space import neighbours as neighbours
 from .in_space import recipe as recipe
 from .in_space import senses as senses
@@ -17,3 +19,11 @@ from .in_space import similarity as similarity
 from .in_space import spaces as spaces
 from .in_space import thesaurus as thesaurus
 from .in_space import vector as vector
+from .maps import neighbourhood as neighbourhood
+from .plots import plot_evaluations as plot_evaluations
+from .plots import plot_neighbours as plot_neighbours
+from .plots import plot_vectors as plot_vectors
+from .results import evaluations as evaluations
+from .tracing import document as document
+from .tracing import evidence as evidence
+from .tracing import sources as sources

@@ -15,6 +15,7 @@ from wordstill.distil.options import PmiCap, PmiFloor
 from wordstill.distil.recipe import Recipe
 from wordstill.query.cli_evaluate import evaluate
 from wordstill.query.cli_export import export
+from wordstill.query.cli_visual import plot, serve
 
 app = new_app("Look words up.")
 
@@ -139,6 +140,8 @@ def compare(
 
 app.command()(export)
 app.command()(evaluate)
+app.command()(plot)
+app.command()(serve)
 
 
 @app.command()

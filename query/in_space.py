@@ -10,6 +10,7 @@ from wordstill.db.store import Store
 from wordstill.distil.chains.writing import recipe_text
 from wordstill.query.filters import check_count, filter_values
 from wordstill.query.headwords import headword, reading
+from wordstill.query.tracing import closest_pairs
 
 
 def neighbours(
@@ -47,13 +48,16 @@ def thesaurus(
         entry = _entry(connection, found, values | filters | {"k": check_count("-k", k)})
         if not why:
             return entry
-        listed = {"neighbours": [row["neighbour"] for row in entry]}
-        pairs = {
-            row["neighbour"]: row
-            for row in sqlfile.load(__file__, "closest_pairs").run(connection, values | listed)
+        pairs = closest_pairs(connection, found, values["word"], [row["neighbour"] for row in entry], 1)
+    sentences = {
+        row["neighbour"]: {
+            "sentence": row["word_mention"]["sentence"],
+            "neighbour_sentence": row["neighbour_mention"]["sentence"],
         }
+        for row in pairs
+    }
     return [
-        row | pairs.get(row["neighbour"], {"sentence": None, "neighbour_sentence": None}) for row in entry
+        row | sentences.get(row["neighbour"], {"sentence": None, "neighbour_sentence": None}) for row in entry
     ]
 
 
@@ -65,6 +69,25 @@ def _entry(connection: Connection, space: Space, values: Row) -> list[Row]:
         return stored
     target = {"vectors": space.vectors.identifier, "plus": [values["word"]], "minus": []}
     return sqlfile.load(__file__, "nearest_to_sum").run(connection, values | target)
+
+
+def complete(store: Store, prefix: str, k: int = 10, *, space: str | None = None) -> list[str]:
+    """The `k` most frequent words that start with `prefix`, as it is or folded."""
+    found = store.connection.execute(
+        """
+        SELECT word
+        FROM (SELECT %(prefix)s::text UNION SELECT wordstill.fold(%(prefix)s)) AS typed (text),
+        LATERAL (SELECT * FROM wordstill.space_word WHERE space_id = %(space)s
+                 AND word >= text COLLATE "C" AND word < text || chr(1114111) COLLATE "C") AS starting
+        ORDER BY word <> text COLLATE "C", frequency DESC NULLS LAST, position, word LIMIT %(k)s
+        """,
+        {
+            "prefix": prefix.replace("\0", "").lstrip(),
+            "space": find_space(store.connection, space).id,
+            "k": check_count("-k", k),
+        },
+    )
+    return [word for (word,) in found]
 
 
 def senses(store: Store, word: str, k: int = 5, *, space: str | None = None) -> list[Row]:

@@ -55,6 +55,6 @@ def test_every_source_folder_is_packaged():
         path
         for folder in ORDER
         for path in (ROOT / folder).rglob("*")
-        if path.suffix in (".py", ".sql", ".toml", ".txt")
+        if path.suffix in (".py", ".sql", ".toml", ".txt", ".html", ".js")
     ]
     assert {".".join(["wordstill", *path.parent.relative_to(ROOT).parts]) for path in files} == set(listed)

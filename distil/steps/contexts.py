@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from wordstill.db import bulk
-from wordstill.db.bulk import Integers
 from wordstill.db.connection import Connection
 from wordstill.db.corpora import Corpus
 from wordstill.db.matrices import Matrix, read_vectors
@@ -33,7 +33,7 @@ _EDGE, _ANY_NUMBER = 0, 1
 class CountModel:
     """What the fit learned, with which further words are placed."""
 
-    context_of_token: Integers  # The last cell stands for all later tokens.
+    context_of_token: NDArray[np.int32]  # The last cell stands for all later tokens.
     shares: Matrix
     reduction: counts.Reduction
     corpus_words: int
@@ -122,7 +122,7 @@ def _fit(
     return CountModel(context_of_token, shares, reduction, corpus.words), placed
 
 
-def _number_contexts(connection: Connection, corpus: Corpus) -> Integers:
+def _number_contexts(connection: Connection, corpus: Corpus) -> NDArray[np.int32]:
     tokens = connection.execute(
         """
         SELECT token_id, word_id, kind = %(number)s
@@ -143,7 +143,9 @@ def _number_contexts(connection: Connection, corpus: Corpus) -> Integers:
 
 
 class _ContextReader:
-    def __init__(self, store: Store, corpus: Corpus, settings: Settings, context_of_token: Integers) -> None:
+    def __init__(
+        self, store: Store, corpus: Corpus, settings: Settings, context_of_token: NDArray[np.int32]
+    ) -> None:
         self._store, self._corpus, self._settings = store, corpus, settings
         self._context_of_token = context_of_token
         self._contexts = max(int(context_of_token.max()), _ANY_NUMBER) + 1

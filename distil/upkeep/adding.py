@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from psycopg import sql
@@ -136,7 +136,7 @@ def _recipe_for(stored: dict[str, Any], words: list[str]) -> Recipe:
     """A step's own settings, for these words alone."""
     names = VOCABULARY_FIELDS if "step" in stored else [field.name for field in fields(Recipe)]
     own = {name: stored[name] for name in names if name in stored}
-    return Recipe(**own | {"words": words, "top": None, "include": (), "phrases": False, "support": None})
+    return replace(Recipe(**own), words=words, top=None, include=(), phrases=False, support=None)
 
 
 @dataclass
@@ -220,6 +220,7 @@ def _opened(connection: Connection, space: Space) -> Draft:
 def _record(connection: Connection, space: Space, words: list[str]) -> None:
     """Bring the space's recipe and size into line with its words."""
     present = list(filter(None, spellings_in(connection, space, words)))
+    change: dict[str, Any]
     if space.inputs:
         change = {
             "from": [{"space": name, "recipe": find_space(connection, name).recipe} for name in space.inputs]

@@ -3,7 +3,7 @@
 import csv
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 from pathlib import Path
@@ -37,7 +37,7 @@ class Verdicts:
     words: dict[str, str] = field(default_factory=dict)
 
 
-def read_verdicts(path: str | os.PathLike[str] | None) -> Verdicts:
+def read_verdicts(path: str | os.PathLike[str] | None, *, most: int | None = None) -> Verdicts:
     """`a, b` and a table's row go both ways, and `a => b` goes one. An empty file holds no verdict."""
     verdicts = Verdicts()
     for number, left, right in () if path is None else _rules(Path(path)):
@@ -53,12 +53,33 @@ def read_verdicts(path: str | os.PathLike[str] | None) -> Verdicts:
         for source, target in product(sources, targets):
             if source != target:
                 verdicts.pairs.setdefault((source, target), place)
+        if most and len(verdicts.pairs) + len(verdicts.words) > most:
+            raise InputError(
+                f"{path} has over {most:,} one-way verdicts. Give it to `query export` as it is."
+            )
     return verdicts
+
+
+def verdict_lines(pairs: Iterable[tuple[str, str]], words: Iterable[str]) -> Iterator[str]:
+    """The lines of a file that `read_verdicts` reads back. One-way rules suit any term."""
+    others: dict[str, set[str]] = {}
+    for pair in ([spelling_of(term) for term in pair] for pair in pairs):
+        if all(pair) and pair[0] != pair[1]:
+            others.setdefault(pair[0], set()).add(pair[1])
+    for word in sorted(others):
+        yield f"{_written(word)} {solr.ARROW} {', '.join(map(_written, sorted(others[word])))}\n"
+    yield from (f"{_written(word)}\n" for word in sorted(set(map(spelling_of, words)) - {""}))
+
+
+def _written(term: str) -> str:
+    """A spreadsheet must not take it for a formula, nor the reader for two cells."""
+    guarded = "'" + term if re.match(r"'*[=+@-]", term) else term
+    return re.sub(r"""["`;|]|^sep=""", r"\\\g<0>", solr.escape(guarded))
 
 
 def _folded(terms: list[str]) -> list[str]:
     # An exported CSV has an apostrophe before what looks like a formula.
-    return [folded for term in terms if (folded := spelling_of(re.sub(r"^'(?=[=+@-])", "", term)))]
+    return [folded for term in terms if (folded := spelling_of(re.sub(r"^'(?='*[=+@-])", "", term)))]
 
 
 def _rules(file: Path) -> Iterator[_Rule]:
@@ -79,7 +100,9 @@ def _rules(file: Path) -> Iterator[_Rule]:
 
 
 def _one_way(number: int, line: str, file: Path) -> _Rule:
-    line = line.strip().rstrip(SEPARATORS)
+    line = line.strip()
+    bare = line.rstrip(SEPARATORS)
+    line = line[: len(bare) + (len(bare) - len(bare.rstrip("\\"))) % 2]  # An escaped separator stays.
     if quoted := re.fullmatch(r'"(.*)"', line):  # As a spreadsheet saves one cell.
         line = quoted[1].replace('""', '"')
     left, right, *more = solr.split(line, solr.ARROW)

@@ -1,5 +1,6 @@
 -- A seeded sample of the sentences that hold a term, of any length.
-SELECT text AS sentence, coalesce(nullif(title, ''), document_id) AS source, document_id, sentences.in_intro
+SELECT text AS sentence, coalesce(nullif(title, ''), document_id) AS source, document_id, sentences.in_intro,
+       sentence_id
 FROM wordstill.sample_forms(:corpus, :term, :forms, :seed, :n, 0, 32767, true)
 JOIN wordstill.sentences USING (sentence_id)
 ORDER BY draw

@@ -1,0 +1,53 @@
+"""The commands `query plot` and `query serve`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from wordstill import query
+from wordstill.db.commands import Db, SpaceName, log
+from wordstill.db.errors import InputError
+from wordstill.db.store import open_store
+
+
+def plot(
+    kind: Annotated[
+        Literal["neighbours", "tokens", "topics", "evaluations"],
+        typer.Argument(metavar="KIND", help="neighbours, tokens, topics or evaluations."),
+    ],
+    subjects: Annotated[list[str], typer.Argument(metavar="WORD...|TASK", help="What to plot.")],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="A .png or .svg. Default: KIND.png.")
+    ] = None,
+    space: SpaceName = None,
+    k: Annotated[int, typer.Option("-k", help="How many neighbours.")] = 20,
+    metric: Annotated[str | None, typer.Option(help="For evaluations. Default: the task's main one.")] = None,
+    db: Db = None,
+) -> None:
+    """Draw words or results. Example: query plot neighbours music -o music.svg"""
+    path = output or Path(f"{kind}.png")
+    if kind in ("neighbours", "evaluations") and len(subjects) > 1:
+        raise InputError(
+            f"A plot of {kind} has one subject. Put a phrase in quotation marks, and a file after -o."
+        )
+    with open_store(db, create=False) as store:
+        if kind == "neighbours":
+            query.plot_neighbours(store, subjects[0], path, k, space=space)
+        elif kind == "evaluations":
+            query.plot_evaluations(store, subjects[0], path, metric=metric)
+        else:
+            query.plot_vectors(store, subjects, path, topics=kind == "topics", space=space)
+    log.info("Wrote %s.", path)
+
+
+def serve(
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    allow_host: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A further name to answer to, as behind a proxy.")
+    ] = None,
+    db: Db = None,
+) -> None:
+    """Explore the store in a browser, and answer in JSON. Example: query serve --port 8080"""
+    query.serve(db, host=host, port=port, allow_hosts=allow_host or ())

@@ -1,0 +1,1 @@
+"""A read-only web explorer and JSON API. Only `serving` can be imported without the extra `serve`."""

@@ -1,0 +1,98 @@
+"""Put the pages and the API together, behind the checks that every request passes."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection
+from contextlib import asynccontextmanager, suppress
+from importlib.metadata import version
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse, PlainTextResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+
+from wordstill.db.errors import InputError, NotFound, WordstillError
+from wordstill.db.location import Location
+from wordstill.query.explorer import api, pages
+from wordstill.query.explorer.readers import Readers
+
+MOST_BODY_BYTES = 5_000_000
+
+_HEADERS = {
+    # No inline script can run, even if some text were to slip through unescaped.
+    "Content-Security-Policy": (
+        "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+}
+
+
+def create_app(
+    db: Location = None, hosts: Collection[str] | None = ("localhost", "127.0.0.1", "::1")
+) -> FastAPI:
+    """An ASGI application. It answers only to the names `hosts`, or to any if that is None."""
+    readers = Readers(db)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        yield
+        readers.close()
+
+    # FastAPI's own documentation pages load scripts from other hosts.
+    app = FastAPI(
+        title="Wordstill",
+        version=version("wordstill"),
+        openapi_url="/api/openapi.json",
+        docs_url=None,
+        redoc_url=None,
+        lifespan=lifespan,
+    )
+    app.state.readers = readers
+    app.include_router(api.router)
+    app.include_router(pages.router)
+    app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    for kind in (WordstillError, RequestValidationError, HTTPException):
+        app.add_exception_handler(kind, _explain)
+
+    @app.middleware("http")
+    async def check(request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:
+        response = _refusal(request, hosts) or await answer(request)
+        response.headers.update(_HEADERS)
+        return response
+
+    return app
+
+
+def _refusal(request: Request, hosts: Collection[str] | None) -> Response | None:
+    name = None
+    with suppress(ValueError):
+        name = urlsplit("//" + (host := request.headers.get("host", ""))).hostname
+    # Another site could otherwise point its own name at this machine, and read the answers.
+    if hosts is not None and ("@" in host or name not in map(str.lower, hosts)):
+        return PlainTextResponse(
+            "The explorer does not answer to this host name. Start it with --allow-host.", 400
+        )
+    length = request.headers.get("content-length", "0")
+    if "transfer-encoding" in request.headers or not length.isdecimal() or int(length[:12]) > MOST_BODY_BYTES:
+        return JSONResponse(
+            {"error": f"A request needs a Content-Length of up to {MOST_BODY_BYTES:,} bytes."}, 413
+        )
+    return None
+
+
+def _explain(request: Request, error: Exception) -> Response:
+    if isinstance(error, RequestValidationError):
+        status, message = (
+            422,
+            " ".join(f"{fault['loc'][-1]}: {fault['msg']}." for fault in error.errors()[:5]),
+        )
+    elif isinstance(error, HTTPException):
+        status, message = error.status_code, f"{error.detail}."
+    else:
+        status = 404 if isinstance(error, NotFound) else 400 if isinstance(error, InputError) else 503
+        message = str(error)
+    if request.url.path.startswith("/api/"):
+        return JSONResponse({"error": message}, status)
+    return pages.render(request, "error.html", status, message=message)

@@ -1,0 +1,68 @@
+"""A few read-only connections, shared by all requests, that outlive a restart of the server."""
+
+import time
+from collections.abc import Callable
+from queue import LifoQueue
+from typing import Concatenate, ParamSpec, TypeVar
+
+import psycopg
+
+from wordstill.db.errors import StoreError, explain_database_error
+from wordstill.db.location import Location
+from wordstill.db.store import Store, open_store
+
+Arguments = ParamSpec("Arguments")
+Answer = TypeVar("Answer")
+
+CONNECTIONS = 8
+STATEMENT_SECONDS = 15
+RECONNECT_SECONDS = 10
+
+
+class Readers:
+    """psycopg's own pool cannot start an embedded server, or repeat a look-up."""
+
+    def __init__(self, db: Location) -> None:
+        self._db = db
+        self._idle: LifoQueue[Store | None] = LifoQueue()
+        for _ in range(CONNECTIONS):
+            self._idle.put(None)
+
+    def ask(
+        self,
+        look_up: Callable[Concatenate[Store, Arguments], Answer],
+        *given: Arguments.args,
+        **named: Arguments.kwargs,
+    ) -> Answer:
+        """`look_up(store, ...)`. It writes nothing, so it is simply repeated if its connection has died."""
+        store, deadline = self._idle.get(), time.monotonic() + RECONNECT_SECONDS
+        try:
+            while True:
+                try:
+                    store = store or self._open()
+                    return look_up(store, *given, **named)
+                except psycopg.errors.QueryCanceled:
+                    raise StoreError(
+                        f"The answer took over {STATEMENT_SECONDS} s. Ask for less, or use the command line."
+                    ) from None
+                except (psycopg.Error, StoreError) as error:
+                    is_lost = store is None or store.connection.closed
+                    store = None if is_lost else store
+                    if not is_lost or time.monotonic() > deadline:
+                        raise (
+                            isinstance(error, psycopg.Error) and explain_database_error(error)
+                        ) or error from None
+                    time.sleep(0.1)
+        finally:
+            self._idle.put(store)
+
+    def close(self) -> None:
+        for store in filter(None, self._idle.queue):
+            store.close()
+
+    def _open(self) -> Store:
+        store = open_store(self._db, jobs=1)
+        store.connection.execute(
+            f"SET default_transaction_read_only = on; SET statement_timeout = '{STATEMENT_SECONDS}s'"
+        )
+        return store

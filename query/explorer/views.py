@@ -1,0 +1,127 @@
+"""Gather what each page shows."""
+
+from contextlib import suppress
+
+import numpy as np
+
+from wordstill import ingest, query
+from wordstill.db.connection import Row
+from wordstill.db.errors import NotFound
+from wordstill.db.spaces import all_spaces, find_space, words_in
+from wordstill.db.store import Store
+from wordstill.ingest.spelling import MOST_CANDIDATES, near_spellings
+from wordstill.ingest.terms import spelling_of
+from wordstill.query.headwords import headword, reading
+from wordstill.query.maps import place_labels
+from wordstill.query.results import headline_results
+from wordstill.query.tracing import closest_pairs
+
+MOST_MAPPED, SOURCES_SHOWN, COLLOCATES_SHOWN = 30, 20, 15
+MAP_SIZE = (440, 360)
+
+
+def frame(store: Store, space: str | None) -> Row:
+    """For the search form. Spaces that are only steps on the way to another come last."""
+    spaces = all_spaces(store.connection)
+    inputs = {name for one in spaces for name in one.inputs}
+    steps = [one.name for one in spaces if one.name in inputs and not one.thesaurus_depth]
+    default = next((one.name for one in spaces if one.is_default), None)
+    return {
+        "results": [one.name for one in spaces if one.name not in steps],
+        "steps": steps,
+        "space": space or default,
+    }
+
+
+def home(store: Store, space: str | None) -> Row:
+    if not all_spaces(store.connection):
+        return {"found": None, "corpora": ingest.list_corpora(store)}
+    found = find_space(store.connection, space)
+    return {"found": found, "frequent": words_in(store.connection, found.name, 60)}
+
+
+def word(store: Store, given: str, space: str | None, k: int) -> Row:
+    """With `missing`, the space lacks the word."""
+    connection = store.connection
+    with reading(connection, space) as found:
+        try:
+            own = headword(connection, found, given)
+        except NotFound as error:
+            near = near_spellings(spelling_of(given), words_in(connection, found.name, MOST_CANDIDATES))
+            starting = query.complete(store, given, 5, space=found.name)
+            return {"missing": str(error), "word": given, "near": list(dict.fromkeys(near + starting))}
+        entry = query.thesaurus(store, own, k, space=found.name)
+        pairs = {
+            row["neighbour"]: row
+            for row in closest_pairs(connection, found, own, [row["neighbour"] for row in entry], 1)
+        }
+        shown: Row = {
+            "word": own,
+            "found": found,
+            "k": k,
+            "entry": [row | {"pair": pairs.get(row["neighbour"])} for row in entry],
+            "sources": query.sources(store, own, SOURCES_SHOWN + 1, space=found.name),
+            "map": _map(store, own, found.name, min(k, MOST_MAPPED)) if found.dimensions and entry else None,
+        }
+        with suppress(NotFound):
+            shown["senses"] = query.senses(store, own, space=found.name)
+        with suppress(NotFound):  # A word placed by a prompt, or one whose sentences were erased.
+            if found.corpus:
+                shown["collocates"] = query.collocates(store, own, COLLOCATES_SHOWN, corpus=found.corpus)
+                if not any(row["sentence_id"] for row in shown["sources"]):
+                    shown["samples"] = query.mentions(store, own, 5, corpus=found.corpus)
+    return shown
+
+
+def evidence(store: Store, given: str, neighbour: str, space: str | None) -> Row:
+    with reading(store.connection, space) as found:
+        first, second = (headword(store.connection, found, each) for each in (given, neighbour))
+        return {
+            "word": first,
+            "neighbour": second,
+            "found": found,
+            "score": query.similarity(store, first, second, space=found.name) if found.dimensions else None,
+            "pairs": closest_pairs(store.connection, found, first, [second], 10),
+        }
+
+
+def comparison(store: Store, given: str, names: list[str], k: int) -> list[Row]:
+    """A space that lacks the word says so, and the other still answers."""
+    sides: list[Row] = []
+    for name in names:
+        try:
+            sides.append({"space": name, "entry": query.neighbours(store, given, k, space=name)})
+        except NotFound as error:
+            sides.append({"space": name, "entry": [], "missing": str(error)})
+    for side, other in zip(sides, reversed(sides), strict=True):
+        side["other_ranks"] = {row["neighbour"]: row["rank"] for row in other["entry"]}
+    return sides
+
+
+def space_details(store: Store, name: str | None) -> Row:
+    found = find_space(store.connection, name)
+    return {
+        "found": found,
+        "recipe": query.recipe(store, found.name),
+        "evaluations": query.evaluations(store, found.name),
+    }
+
+
+def contents(store: Store) -> Row:
+    return {
+        "corpora": ingest.list_corpora(store),
+        "spaces": query.spaces(store),
+        "headlines": headline_results(store),
+    }
+
+
+def _map(store: Store, own: str, space: str, k: int) -> Row:
+    near = query.neighbourhood(store, own, k, space=space)
+    labels = [row["word"] if len(row["word"]) <= 22 else row["word"][:21] + "…" for row in near]
+    sizes = [(8.0 * len(label) + 10, 24.0) for label in labels]
+    places = place_labels(np.array([[row["x"], row["y"]] for row in near]), sizes, MAP_SIZE)
+    points = [
+        row | {"label": label, "x": x, "y": y}
+        for row, label, (x, y) in zip(near, labels, places.round(1).tolist(), strict=True)
+    ]
+    return {"size": MAP_SIZE, "points": points}

@@ -1,0 +1,181 @@
+"""Draw PNG and SVG files with Matplotlib."""
+
+import logging
+import os
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib.util import find_spec
+from itertools import cycle
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from wordstill.db.connection import Row, rows
+from wordstill.db.errors import InputError, NotFound
+from wordstill.db.files import replacing
+from wordstill.db.matrices import decode_halfvecs
+from wordstill.db.output import printable
+from wordstill.db.progress import some_of
+from wordstill.db.store import Store
+from wordstill.query.headwords import headword, reading
+from wordstill.query.maps import neighbourhood, place_labels, principal_plane
+from wordstill.query.results import by_mentions
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+File = str | os.PathLike[str]
+
+MOST_POINTS, MOST_LABELLED, MOST_WORDS = 5000, 24, 20
+
+# Okabe and Ito's colours, which most colour-blind readers can tell apart, then shapes to go on with.
+_COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
+_MARKERS = "os^Dv"
+_SETTINGS = {
+    "text.parse_math": False,  # A word may hold dollar signs.
+    "svg.fonttype": "none",
+    "svg.hashsalt": "wordstill",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+}
+_VECTORS = {
+    "topic": """
+        SELECT word, topic, halfvec_send(embedding) AS sent, array_to_string(topic_words[:3], ', ') AS label
+        FROM wordstill.topic_vectors WHERE space = %s AND word = ANY (%s) ORDER BY word, topic LIMIT %s""",
+    "token": """
+        SELECT word, topic, halfvec_send(embedding) AS sent,
+               substr(sentence, greatest(span_start - 17, 1), span_end - span_start + 36) AS label
+        FROM wordstill.token_vectors WHERE space = %s AND word = ANY (%s) ORDER BY rank, word LIMIT %s""",
+}
+
+log = logging.getLogger(__name__)
+
+
+def plot_neighbours(store: Store, word: str, path: File, k: int = 20, *, space: str | None = None) -> None:
+    with _drawing(path, 8, 6) as figure, reading(store.connection, space) as found:
+        near = neighbourhood(store, word, k, space=found.name)
+        axes, labels = figure.subplots(), [_shown(row["word"]) for row in near]
+        # In points, so that a label's size can be told from its length.
+        sizes = [(7.5 * len(label) + 8, 17.0) for label in labels]
+        places = place_labels(np.array([[row["x"], row["y"]] for row in near]), sizes, (560, 390))
+        for rank, (label, (x, y)) in enumerate(zip(labels, places, strict=True)):
+            shade = (
+                {"color": _COLOURS[1], "weight": "bold"}
+                if rank == 0
+                else {"alpha": 1 - 0.45 * rank / len(near)}
+            )
+            axes.text(x, y, label, size=12, ha="center", va="center", **shade)
+        axes.set(xlim=(0, 560), ylim=(0, 390), title=f"Near {labels[0]} in {_shown(found.name)}")
+        axes.set_axis_off()
+
+
+def plot_vectors(
+    store: Store, words: Sequence[str], path: File, *, topics: bool = False, space: str | None = None
+) -> None:
+    """The words' token vectors, or their topic vectors, on their first two principal axes."""
+    if isinstance(words, str) or not 1 <= len(words) <= MOST_WORDS:
+        raise InputError(f"Give a list of 1 to {MOST_WORDS} words to plot.")
+    connection, kind = store.connection, "topic" if topics else "token"
+    with _drawing(path, 9, 6) as figure, reading(connection, space) as found:
+        own = list(dict.fromkeys(headword(connection, found, word) for word in words))
+        listed = rows(connection, _VECTORS[kind], [found.name, own, MOST_POINTS])
+        if lacking := [word for word in own if all(row["word"] != word for row in listed)]:
+            remedy = "`distil run --strategy topic`" if topics else "`distil run`"
+            raise NotFound(
+                f"The space {found.name} has no {kind} vectors for {some_of(lacking)}. "
+                f"Name one built by {remedy}."
+            )
+        axes, points = figure.subplots(), principal_plane(decode_halfvecs([row["sent"] for row in listed]))
+        by_topic = len(own) == 1 and not topics
+        groups = [
+            row["word"] if not by_topic or row["topic"] is None else f"topic {row['topic']}" for row in listed
+        ]
+        names = list(dict.fromkeys(groups))
+        marks = [
+            axes.scatter(*points[np.array(groups) == name].T, alpha=0.8, **style)
+            for name, style in zip(names, _styles(), strict=False)
+        ]
+        figure.legend(marks, map(_shown, names), loc="outside right upper")
+        if len(listed) <= MOST_LABELLED:
+            _label(axes, points, [_shown(row["label"] or "", 55) for row in listed])
+        axes.set(title=f"{kind.capitalize()} vectors in {_shown(found.name)}", xticks=[], yticks=[])
+        axes.set(xlabel="first principal axis", ylabel="second principal axis")
+
+
+def plot_evaluations(store: Store, task: str, path: File, *, metric: str | None = None) -> None:
+    """Stored results against the number of mentions: a panel for each dataset, and a line for each set-up."""
+    with _drawing(path, 8, 5) as figure:
+        results = by_mentions(store, task, metric)
+        panels = list(dict.fromkeys(row["dataset"] for row in results))
+        styles = dict(zip(dict.fromkeys(row["series"] for row in results), _styles(), strict=False))
+        columns, lines = min(len(panels), 3), {}
+        figure.set_size_inches(3 + 4.5 * columns, 4.5 * -(-len(panels) // columns))
+        for number, dataset in enumerate(panels, 1):
+            axes, own = (
+                figure.add_subplot(-(-len(panels) // columns), columns, number),
+                [row for row in results if row["dataset"] == dataset],
+            )
+            for place, (series, style) in enumerate(styles.items()):
+                if line := [row for row in own if row["series"] == series]:
+                    lines[series] = _draw_line(axes, line, style, 1.02 ** (place - (len(styles) - 1) / 2))
+            axes.set(
+                xscale="log", title=_shown(dataset), xlabel="mentions for each word", ylabel=own[0]["metric"]
+            )
+            axes.set_xticks(ticks := sorted({row["n"] for row in own}), map(str, ticks))
+            axes.minorticks_off()
+        figure.legend(lines.values(), [_shown(series, 60) for series in lines], loc="outside right upper")
+
+
+def _draw_line(axes: Any, line: list[Row], style: dict[str, str], shift: float) -> Any:
+    """`shift` moves it a little sideways, so that the intervals of several lines stay apart."""
+    x = [row["n"] * shift for row in line]
+    for at, row in zip(x, line, strict=True):
+        if row["low"] is not None:
+            axes.vlines(at, row["low"], row["high"], color=style["color"], alpha=0.3)
+    return axes.plot(x, [row["value"] for row in line], **style)[0]
+
+
+def _label(axes: Any, points: Any, labels: list[str]) -> None:
+    """Each label goes to the nearest free place, with a line to its point."""
+    axes.margins(0.15)
+    axes.autoscale_view()
+    area, fractions = np.array([500.0, 360.0]), axes.transLimits.transform(points)
+    sizes = [(12.0, 12.0)] * len(points) + [(4.6 * len(label) + 4, 12.0) for label in labels]
+    places = (
+        place_labels(np.vstack([fractions, fractions]), sizes, tuple(area), fit=False)[len(points) :] / area
+    )
+    for label, point, place in zip(labels, points, places, strict=True):
+        line = {"arrowstyle": "-", "color": "0.7", "linewidth": 0.5}
+        axes.annotate(
+            label, point, place, textcoords="axes fraction", size=8, ha="center", va="center", arrowprops=line
+        )
+
+
+def _styles() -> Iterator[dict[str, Any]]:
+    return ({"color": colour, "marker": marker} for colour, marker in zip(cycle(_COLOURS), cycle(_MARKERS)))
+
+
+def _shown(text: str, most: int = 40) -> str:
+    return printable(text if len(text) <= most else text[: most - 1] + "…")
+
+
+@contextmanager
+def _drawing(path: File, width: float, height: float) -> Iterator["Figure"]:
+    file = Path(path)
+    if (form := file.suffix.lower().removeprefix(".")) not in ("png", "svg"):
+        raise InputError(f"A plot is a .png or an .svg file, and {file} is neither. Change its ending.")
+    if not find_spec("matplotlib"):
+        raise InputError("Plots need Matplotlib. Install it with: pip install 'wordstill[plot]'")
+    import matplotlib
+    from matplotlib.figure import Figure
+
+    with matplotlib.rc_context(_SETTINGS), warnings.catch_warnings(record=True) as warned:
+        warnings.simplefilter("always")
+        yield (figure := Figure((width, height), layout="constrained"))
+        with replacing(file) as stream:
+            figure.savefig(stream, format=form, dpi=150, metadata={"Date": None} if form == "svg" else None)
+    if form == "png" and any("missing from" in str(warning.message) for warning in warned):
+        log.warning("The font lacks some of the letters. An .svg file uses the fonts of its viewer.")

@@ -1,0 +1,94 @@
+"""Read the evaluations that the store has kept."""
+
+from wordstill.db.connection import Row, rows
+from wordstill.db.errors import NotFound
+from wordstill.db.progress import some_of
+from wordstill.db.spaces import recipes_within
+from wordstill.db.store import Store
+from wordstill.query.filters import check_count
+
+_MAIN_METRICS = ("f1", "map", "spearman", "mrr")  # A task's is the first of these that it has.
+_OVERALL_GROUPS = ("all", "synonym")
+_LATEST = """
+    SELECT DISTINCT ON (space, task, dataset, "group", metric) * FROM wordstill.evaluations
+    WHERE space = coalesce(%(space)s, space) AND task = coalesce(%(task)s, task) AND value IS NOT NULL
+    ORDER BY space, task, dataset, "group", metric, evaluated_at DESC
+"""
+
+
+def evaluations(
+    store: Store, space: str | None = None, *, task: str | None = None, n: int = 1000, offset: int = 0
+) -> list[Row]:
+    """The latest result for each space, dataset, group and metric. An earlier build's is not `is_current`."""
+    return rows(
+        store.connection,
+        'SELECT space, task, dataset, "group", metric, value, low, high, items, coverage, evaluated_at, '
+        "coalesce(recipe = (SELECT recipe FROM wordstill.spaces WHERE space = latest.space), "
+        "false) AS is_current "
+        f"FROM ({_LATEST}) AS latest ORDER BY 1, 2, 3, 4, 5 LIMIT %(n)s OFFSET %(offset)s",
+        {"space": space, "task": task, "n": check_count("n", n), "offset": check_count("offset", offset, 0)},
+    )
+
+
+def headline_results(store: Store) -> dict[str, list[Row]]:
+    """For each space as it is now, its main result on each dataset. A mean over sets stands for them all."""
+    main: dict[tuple[str, str, str], Row] = {}
+    overall = [
+        row for row in evaluations(store, n=10**6) if row["is_current"] and row["group"] in _OVERALL_GROUPS
+    ]
+    for metric in reversed(_MAIN_METRICS):
+        main |= {
+            (row["space"], row["task"], row["dataset"]): row for row in overall if row["metric"] == metric
+        }
+    headlines: dict[str, list[Row]] = {}
+    for (space, task, dataset), row in main.items():
+        if dataset == "mean" or (space, task, "mean") not in main:
+            headlines.setdefault(space, []).append(row)
+    return headlines
+
+
+def by_mentions(store: Store, task: str, metric: str | None) -> list[Row]:
+    """The latest overall results of a task, each with its space's `n` and the name of its `series`."""
+    found = rows(store.connection, _LATEST, {"space": None, "task": task})
+    if not found:
+        tasks = [
+            name for (name,) in store.connection.execute("SELECT DISTINCT task FROM wordstill.evaluation")
+        ]
+        raise NotFound(
+            f"The store has no results of {task!r}. It has: {some_of(tasks) or 'none'}. Run `query evaluate`."
+        )
+    metrics = sorted({row["metric"] for row in found})
+    metric = metric or next((name for name in _MAIN_METRICS if name in metrics), metrics[0])
+    if metric not in metrics:
+        raise NotFound(f"{task} has no metric {metric!r}. Choose from: {', '.join(metrics)}.")
+    results = [
+        row | {"n": step["n"], "set_up": _set_up(row["recipe"], step)}
+        for row in found
+        if row["metric"] == metric and row["group"] in _OVERALL_GROUPS
+        if (step := _selecting_step(row["recipe"]))
+    ]
+    if not results:
+        raise NotFound(
+            f"No space scored on {task} was built from mentions. Build some with several -n, and score them."
+        )
+    keys = dict.fromkeys(key for row in results for key in row["set_up"])
+    telling = [key for key in keys if len({str(row["set_up"].get(key)) for row in results}) > 1] or [
+        "strategy"
+    ]
+    latest: dict[tuple[str, str, int], Row] = {}
+    for row in sorted(results, key=lambda row: row["evaluated_at"]):
+        parts = [(key, row["set_up"][key]) for key in telling if row["set_up"].get(key) is not None]
+        series = ", ".join(str(value) if isinstance(value, str) else f"{key} {value}" for key, value in parts)
+        latest[row["dataset"], series, row["n"]] = row | {"series": series}
+    return [latest[key] for key in sorted(latest)]
+
+
+def _selecting_step(recipe: Row) -> Row | None:
+    reading = (step for step in recipes_within(recipe) if "encoding" in step)
+    return next((step for step in reading if "{}" not in step["encoding"]), None)
+
+
+def _set_up(recipe: Row, step: Row) -> Row:
+    """What may tell two lines apart."""
+    own = {key: step.get(key) for key in ("strategy", "encoding", "pooling", "corpus", "seed")}
+    return own | {"model": step["model"].rpartition("/")[2], "method": recipe.get("method")}

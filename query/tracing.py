@@ -1,0 +1,73 @@
+"""Trace an answer back to its sentences, and those to their documents."""
+
+from wordstill.db import sqlfile
+from wordstill.db.connection import Connection, Row, rows
+from wordstill.db.errors import NotFound
+from wordstill.db.spaces import Space
+from wordstill.db.store import Store
+from wordstill.query.filters import check_count
+from wordstill.query.headwords import headword, reading
+
+
+def evidence(store: Store, word: str, neighbour: str, n: int = 5, *, space: str | None = None) -> list[Row]:
+    """The `n` pairs of mentions that bring two words closest: similarity, word_mention, neighbour_mention.
+
+    A mention has sentence, start, end, source and sentence_id.
+    """
+    connection = store.connection
+    with reading(connection, space) as found:
+        first, second = (headword(connection, found, each) for each in (word, neighbour))
+        return closest_pairs(connection, found, first, [second], check_count("n", n))
+
+
+def closest_pairs(
+    connection: Connection, space: Space, word: str, neighbours: list[str], n: int
+) -> list[Row]:
+    values = {"space": space.id, "word": word, "neighbours": neighbours, "n": n}
+    return sqlfile.load(__file__, "evidence").run(connection, values)
+
+
+def sources(store: Store, word: str, n: int = 100, *, space: str | None = None, offset: int = 0) -> list[Row]:
+    """The mentions that a word's vector came from, in their order, each with its document and strategy."""
+    with reading(store.connection, space) as found:
+        return rows(
+            store.connection,
+            'SELECT sentence, span_start AS start, span_end AS "end", sentence_id, document_id, '
+            "coalesce(nullif(title, ''), document_id) AS source, strategy, padding, topic "
+            "FROM wordstill.selections WHERE space = %s AND word = %s ORDER BY rank LIMIT %s OFFSET %s",
+            [
+                found.name,
+                headword(store.connection, found, word),
+                check_count("n", n),
+                check_count("offset", offset, 0),
+            ],
+        )
+
+
+def document(store: Store, sentence_id: int, n: int = 100, *, offset: int | None = None) -> Row:
+    """The document that a sentence is from, with `n` of its `sentences`: by default, those round it."""
+    found = rows(
+        store.connection,
+        "SELECT corpus.name AS corpus, user_id AS document_id, title, retired_in IS NOT NULL AS is_replaced, "
+        "document.sentences AS length, first_sentence_id, language "
+        "FROM wordstill.document JOIN wordstill.corpus ON corpus.id = corpus_id "
+        "WHERE document.id = (SELECT document_id FROM wordstill.sentence WHERE id = %s)",
+        [sentence_id],
+    )
+    if not found:
+        raise NotFound(
+            f"No sentence has the id {sentence_id}. It may have been erased. Look the word up again."
+        )
+    first = found[0].pop("first_sentence_id")
+    offset = (
+        (sentence_id - first) // check_count("n", n) * n
+        if offset is None
+        else check_count("offset", offset, 0)
+    )
+    sentences = rows(
+        store.connection,
+        "SELECT id AS sentence_id, text AS sentence FROM wordstill.sentence WHERE id >= %s AND id < %s "
+        "ORDER BY id",
+        [first + offset, first + min(offset + n, found[0]["length"])],
+    )
+    return found[0] | {"offset": offset, "sentences": sentences}
