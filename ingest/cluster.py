@@ -26,7 +26,7 @@ class Cluster:
 
     def __init__(self, address: str) -> None:
         if not find_spec("ray"):
-            raise InputError("--ray needs Ray. Install it with: pip install 'wordstill[ray]'")
+            raise InputError("--ray needs Ray. Install it with: pip install ray")
         import ray
 
         if not ray.is_initialized():

@@ -43,7 +43,7 @@ def thesaurus(
     """The neighbours with their frequency and, with `why`, the closest pair of sentences behind each."""
     connection = store.connection
     with reading(connection, space) as found:
-        values = {"space": found.id, "name": found.name, "word": headword(connection, found, word)}
+        values: Row = {"space": found.id, "name": found.name, "word": headword(connection, found, word)}
         filters = filter_values(connection, found, among, min_frequency)
         entry = _entry(connection, found, values | filters | {"k": check_count("-k", k)})
         if not why:

@@ -43,7 +43,8 @@ def principal_plane(vectors: Matrix) -> Points:
     points = np.zeros((len(vectors), 2))
     points[:, : min(len(singular), 2)] = (left * singular)[:, :2]
     # The sign of an axis is arbitrary, and would differ between machines.
-    return points * np.where(points[np.abs(points).argmax(axis=0), [0, 1]] < 0, -1, 1)
+    points *= np.where(points[np.abs(points).argmax(axis=0), [0, 1]] < 0, -1, 1)
+    return points
 
 
 def scaled(vectors: Matrix, steps: int = 60) -> Points:

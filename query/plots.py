@@ -33,7 +33,7 @@ MOST_POINTS, MOST_LABELLED, MOST_WORDS = 5000, 24, 20
 # Okabe and Ito's colours, which most colour-blind readers can tell apart, then shapes to go on with.
 _COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
 _MARKERS = "os^Dv"
-_SETTINGS = {
+_SETTINGS: dict[Any, object] = {
     "text.parse_math": False,  # A word may hold dollar signs.
     "svg.fonttype": "none",
     "svg.hashsalt": "wordstill",
@@ -168,7 +168,7 @@ def _drawing(path: File, width: float, height: float) -> Iterator["Figure"]:
     if (form := file.suffix.lower().removeprefix(".")) not in ("png", "svg"):
         raise InputError(f"A plot is a .png or an .svg file, and {file} is neither. Change its ending.")
     if not find_spec("matplotlib"):
-        raise InputError("Plots need Matplotlib. Install it with: pip install 'wordstill[plot]'")
+        raise InputError("Plots need Matplotlib. Install it with: pip install matplotlib")
     import matplotlib
     from matplotlib.figure import Figure
 

@@ -61,7 +61,7 @@ def by_mentions(store: Store, task: str, metric: str | None) -> list[Row]:
     metric = metric or next((name for name in _MAIN_METRICS if name in metrics), metrics[0])
     if metric not in metrics:
         raise NotFound(f"{task} has no metric {metric!r}. Choose from: {', '.join(metrics)}.")
-    results = [
+    results: list[Row] = [
         row | {"n": step["n"], "set_up": _set_up(row["recipe"], step)}
         for row in found
         if row["metric"] == metric and row["group"] in _OVERALL_GROUPS

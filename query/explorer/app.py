@@ -70,7 +70,7 @@ def _refusal(request: Request, hosts: Collection[str] | None) -> Response | None
     with suppress(ValueError):
         name = urlsplit("//" + (host := request.headers.get("host", ""))).hostname
     # Another site could otherwise point its own name at this machine, and read the answers.
-    if hosts is not None and ("@" in host or name not in map(str.lower, hosts)):
+    if hosts is not None and ("@" in host or name not in {known.lower() for known in hosts}):
         return PlainTextResponse(
             "The explorer does not answer to this host name. Start it with --allow-host.", 400
         )

@@ -70,7 +70,7 @@ def document(
     request: Request, db: Db, sentence_id: SentenceId, space: Name = None, offset: FarOffset | None = None
 ) -> Response:
     found = db.ask(query.document, sentence_id, SENTENCES_PER_PAGE, offset=offset)
-    shown = {"document": found, "cited": sentence_id, "step": SENTENCES_PER_PAGE}
+    shown: dict[str, Any] = {"document": found, "cited": sentence_id, "step": SENTENCES_PER_PAGE}
     return render(request, "document.html", **db.ask(views.frame, space), **shown)
 
 

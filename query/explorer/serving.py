@@ -20,7 +20,7 @@ def serve(
 ) -> None:
     """Run until interrupted."""
     if not all(map(find_spec, ["fastapi", "uvicorn", "jinja2"])):
-        raise InputError("The explorer needs FastAPI. Install it with: pip install 'wordstill[serve]'")
+        raise InputError("The explorer needs FastAPI. Install it with: pip install fastapi jinja2 uvicorn")
     import uvicorn
 
     from wordstill.query.explorer.app import create_app

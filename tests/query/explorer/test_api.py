@@ -45,7 +45,8 @@ def test_the_api_gives_the_answers_of_the_commands(filled, client):
     assert {
         row["sentence"][row["start"] : row["end"]] for row in sources + get("mentions", word="otter")
     } == {"otter"}
-    best = """SELECT max(1 - (a.embedding <=> b.embedding)) FROM wordstill.token_vectors AS a, wordstill.token_vectors AS b
+    best = """SELECT max(1 - (a.embedding <=> b.embedding))
+              FROM wordstill.token_vectors AS a, wordstill.token_vectors AS b
               WHERE (a.word, b.word) = ('otter', 'heron') AND a.sentence <> b.sentence"""
     assert pairs[0]["similarity"] == pytest.approx(column(filled, best)[0], abs=1e-5)
     assert [pair["similarity"] for pair in pairs] == sorted(
