@@ -40,7 +40,6 @@ class OnnxEncoder(StockEncoder):
                 dynamo=False,
             )
             fused = optimize_model(path, "bert", config.num_attention_heads, config.hidden_size, opt_level=1)
-            self.fusions = {name: n for name, n in fused.get_fused_operator_statistics().items() if n}
             fused.save_model_to_file(path)
             self._session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
 

@@ -25,6 +25,11 @@ def printable(text: str) -> str:
     return _CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
+def csv_text(text: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula."""
+    return ("'" if text.startswith(_FORMULA_STARTS) else "") + printable(text)
+
+
 def print_rows(rows: Sequence[Row], form: Format, table_columns: Sequence[str] | None = None) -> None:
     """JSON and CSV carry every column. A table, which has to fit a screen, may show just `table_columns`."""
     if form is Format.JSON:
@@ -42,9 +47,7 @@ def print_rows(rows: Sequence[Row], form: Format, table_columns: Sequence[str] |
 def _csv_cell(value: Any) -> Any:
     if isinstance(value, dict | list):
         value = json.dumps(value, ensure_ascii=False)
-    if not isinstance(value, str):
-        return value
-    return ("'" if value.startswith(_FORMULA_STARTS) else "") + printable(value)
+    return csv_text(value) if isinstance(value, str) else value
 
 
 def _table_cell(value: Any) -> str:

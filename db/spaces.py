@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count
@@ -89,6 +89,16 @@ def words_in(connection: Connection, name: str, most: int | None = None) -> list
         "ORDER BY frequency DESC NULLS LAST, position, word LIMIT %s"
     )
     return [word for (word,) in connection.execute(listed, [find_space(connection, name).id, most])]
+
+
+def spellings_in(connection: Connection, space: Space, words: Sequence[str]) -> list[str | None]:
+    """How the space spells each word, or None for one that it lacks."""
+    found = connection.execute(
+        "SELECT wordstill.find_word(%s, word) FROM unnest(%b::text[]) WITH ORDINALITY AS given (word, place) "
+        "ORDER BY place",
+        [space.id, [word.replace("\0", "") for word in words]],
+    )
+    return [spelling for (spelling,) in found]
 
 
 def set_default(connection: Connection, name: str) -> None:

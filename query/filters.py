@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from wordstill.db.connection import Connection, Row, scalar
 from wordstill.db.errors import InputError, NotFound
-from wordstill.db.spaces import Space
+from wordstill.db.spaces import Space, spellings_in
 
 MOST_ROWS = 10**9
 
@@ -31,10 +31,8 @@ def check_min_frequency(connection: Connection, min_frequency: int | None, *spac
 
 def own_spellings(connection: Connection, space: Space, words: Iterable[str]) -> dict[str, str]:
     """Map those of `words` that the space has to its spelling of them."""
-    found = connection.execute(
-        "SELECT word, wordstill.find_word(%s, word) FROM unnest(%s::text[]) AS word",
-        [space.id, [word.replace("\0", "") for word in words]],
-    )
+    given = list(words)
+    found = zip(given, spellings_in(connection, space, given), strict=True)
     return {word: spelling for word, spelling in found if spelling is not None}
 
 

@@ -9,7 +9,7 @@ from wordstill.db.connection import Connection
 from wordstill.db.errors import InputError
 from wordstill.db.matrices import Matrix, read_vectors
 from wordstill.db.progress import counted, some_of
-from wordstill.db.spaces import Draft, Space, words_in
+from wordstill.db.spaces import Draft, Space, spellings_in, words_in
 
 log = logging.getLogger(__name__)
 
@@ -112,12 +112,3 @@ def _each_once(words: Sequence[str], spellings: Sequence[str | None]) -> list[st
         spelling if owners[spelling] == word else None
         for word, spelling in zip(words, spellings, strict=True)
     ]
-
-
-def spellings_in(connection: Connection, space: Space, words: Sequence[str]) -> list[str | None]:
-    found = connection.execute(
-        "SELECT wordstill.find_word(%s, word) FROM unnest(%b::text[]) WITH ORDINALITY AS given (word, place) "
-        "ORDER BY place",
-        [space.id, list(words)],
-    )
-    return [spelling for (spelling,) in found]

@@ -12,13 +12,13 @@ from wordstill.db.connection import Connection
 from wordstill.db.errors import InputError
 from wordstill.db.matrices import Matrix, Vectors, read_vectors, unit
 from wordstill.db.progress import counted, some_of
-from wordstill.db.spaces import Draft, Space, find_space, words_in
+from wordstill.db.spaces import Draft, Space, find_space, spellings_in, words_in
 from wordstill.db.store import Store
 from wordstill.distil.methods import linear
 from wordstill.distil.methods.generalisation import Links, generalise, retrofit
 from wordstill.distil.methods.paragram import Paragram
 from wordstill.distil.outputs import Role
-from wordstill.distil.steps.alignment import Alignment, spellings_in
+from wordstill.distil.steps.alignment import Alignment
 from wordstill.distil.steps.derived import StepReport, derive, name_after, store_vectors
 from wordstill.distil.steps.settings import GENERALISING, Settings, own_settings, resolve_settings
 from wordstill.distil.steps.stored import read_token_vectors, read_topic_vectors, write_topic_vectors

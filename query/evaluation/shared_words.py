@@ -6,8 +6,7 @@ from collections.abc import Iterable, Sequence
 from wordstill.db.connection import Connection
 from wordstill.db.matrices import Matrix, read_vectors
 from wordstill.db.progress import counted
-from wordstill.db.spaces import Space
-from wordstill.distil.steps.alignment import spellings_in
+from wordstill.db.spaces import Space, spellings_in
 
 log = logging.getLogger(__name__)
 

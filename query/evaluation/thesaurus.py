@@ -6,9 +6,8 @@ import numpy as np
 
 from wordstill.db.connection import Connection, Row
 from wordstill.db.progress import progress
-from wordstill.db.spaces import Space, words_in
+from wordstill.db.spaces import Space, spellings_in, words_in
 from wordstill.db.store import Store
-from wordstill.distil.steps.alignment import spellings_in
 from wordstill.query.evaluation.datasets import Dataset
 from wordstill.query.evaluation.gold_files import plain_word, read_synonyms
 from wordstill.query.evaluation.ranking import METRICS, Gold, closeness, measure

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection
 from itertools import chain, count
 
 from wordstill.db.connection import Connection
-from wordstill.db.output import printable
+from wordstill.db.output import csv_text
 from wordstill.db.progress import counted, some_of
 from wordstill.db.spaces import Space
 
@@ -28,14 +28,9 @@ def word2vec_key(word: str) -> str:
     return re.sub(r"[\s\x00-\x1f]", "_", word) or "_"
 
 
-def csv_key(word: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
-    return ("'" if word.startswith(("=", "+", "-", "@", "\t")) else "") + printable(word)
-
-
 def tsv_key(word: str) -> str:
     """The projector knows no quoting, while a spreadsheet would look inside quotation marks."""
-    key = csv_key(word.replace("\t", "\\u0009").replace("\n", "\\u000a"))
+    key = csv_text(word.replace("\t", "\\u0009").replace("\n", "\\u000a"))
     return "'" + key if key.startswith('"') or not key.strip() else key
 
 

@@ -10,6 +10,7 @@ from wordstill.db.connection import Connection
 from wordstill.db.errors import InputError
 from wordstill.db.files import replacing
 from wordstill.db.matrices import Vectors, read_batches
+from wordstill.db.output import csv_text
 from wordstill.db.progress import progress
 from wordstill.db.spaces import Space, require_vectors
 from wordstill.db.store import Store
@@ -29,7 +30,7 @@ _KEY_OF = {
     ExportFormat.WORD2VEC: keys.word2vec_key,
     ExportFormat.WORD2VEC_BINARY: keys.word2vec_key,
     ExportFormat.PROJECTOR: keys.tsv_key,
-    ExportFormat.CSV: keys.csv_key,
+    ExportFormat.CSV: csv_text,
 }
 
 
