@@ -1,6 +1,6 @@
 """An update after 1% more documents beside the first run, and `distil add` beside loading the model.
 
-Run: python benchmarks/upkeep.py FILE.jsonl.xz... [--top N] [--jobs N]
+Run: python benchmarks/upkeep.py FILE.jsonl.xz... [--jobs N]
 """
 
 import argparse
@@ -28,7 +28,6 @@ AutoModel.from_pretrained({ENGLISH_MODEL!r}, local_files_only=True)
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="+", type=Path)
-    parser.add_argument("--top", type=int, default=4000)
     parser.add_argument("--jobs", type=int)
     given = parser.parse_args()
     jobs, articles = ["--jobs", given.jobs] if given.jobs else [], read_articles(given.files)
@@ -38,23 +37,24 @@ def main() -> None:
         write_articles(articles[::101], more := Path(work, "b.jsonl"), 1)
         for name, command in {
             "first ingest": ["ingest", "text", first, "--corpus", "wiki"],
-            "first run": ["distil", "run", "--name", "main", "--top", given.top],
+            "first run": ["distil", "run", "--name", "main"],
             "ingest of 1% more": ["ingest", "text", more, "--corpus", "wiki"],
             "update": ["distil", "update", "main"],
-            "fresh build": ["distil", "run", "--name", "fresh", "--top", given.top],
+            "fresh build": ["distil", "run", "--name", "fresh"],
         }.items():
             costs[name] = cost(folder, *command, *jobs)[:2]
             print(name, costs[name], file=sys.stderr)
         with db.open_store(folder) as store:
             scores = query.evaluate(store, "thesaurus", ["fresh", "main"], data=WORDNET)
-            words = most_frequent_words(store.connection, find_corpus(store.connection), given.top + 500)
+            size = query.spaces(store, "main")[0]["words"]
+            words = most_frequent_words(store.connection, find_corpus(store.connection), size + 500)
         loads, adds = [], []
         for word in words[-3:]:
             loads.append(measure(sys.executable, "-c", LOAD_MODEL)[:2])
             adds.append(cost(folder, "distil", "add", word, "--space", "main", *jobs)[:2])
         for name, runs in [("loading the model", loads), ("add of one word", adds)]:
             costs[name] = statistics.median(run[0] for run in runs), statistics.median(run[1] for run in runs)
-    print(f"{machine()}\n")
+    print(f"{machine()}; {size:,} words\n")
     print_table(
         ["", "seconds", "CPU seconds"],
         [[name, *(f"{part:.1f}" for part in spent)] for name, spent in costs.items()],

@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import subprocess
 import sys
 import time
@@ -105,6 +106,11 @@ def all_answers(store):
     return {
         view: sorted(column(store, f"SELECT v::text FROM wordstill.{view} AS v")) for view in views.split()
     }
+
+
+def blocks(page, language):
+    """The examples on a page of the manual."""
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
 
 
 def url_with(url, **changes):

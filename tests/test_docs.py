@@ -5,14 +5,10 @@ from importlib import import_module
 import pytest
 import typer
 
-from support import ROOT, column, invented_sentences, load
+from support import ROOT, blocks, column, invented_sentences, load
 from wordstill import distil
 
-MANUAL = "\n".join(path.read_text() for path in sorted((ROOT / "docs").glob("*.md")))
-
-
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
+MANUAL = "\n".join(path.read_text() for path in sorted((ROOT / "docs").rglob("*.md")))
 
 
 @pytest.mark.parametrize("program", ["db", "ingest", "distil", "query"])

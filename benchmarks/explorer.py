@@ -1,0 +1,94 @@
+"""Clients browse the explorer without pause: first undisturbed, then while the server is restarted.
+
+Run: python benchmarks/explorer.py STORE [--clients N] [--seconds N]
+STORE is the folder of an embedded store whose default space has sentences.
+"""
+
+import argparse
+import random
+import re
+import statistics
+import subprocess
+import sys
+import time
+from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from urllib.error import HTTPError
+from urllib.parse import quote
+from urllib.request import ProxyHandler, build_opener
+
+from setting import machine, print_table
+
+from wordstill import db
+from wordstill.db.spaces import find_space, words_in
+
+ROUTES = [
+    "word?word={0}",
+    "evidence?word={0}&neighbour={1}",
+    "api/neighbours?word={0}",
+    "api/complete?prefix={0:.1}",
+    "api/sources?word={0}",
+    "api/map?word={0}",
+    "store",
+]
+
+
+def browse(address: str, words: list[str], seed: int, until: float) -> list[tuple[str, float]]:
+    """Each request's status, or else its error, and its seconds."""
+    chance, opener, outcomes = random.Random(seed), build_opener(ProxyHandler({})), []
+    while (began := time.monotonic()) < until:
+        try:
+            with opener.open(address + chance.choice(ROUTES).format(*chance.sample(words, 2))) as response:
+                outcome = str(response.status) if response.read() else "empty"
+        except OSError as error:
+            outcome = str(error.code) if isinstance(error, HTTPError) else repr(error)
+        outcomes.append((outcome, time.monotonic() - began))
+    return outcomes
+
+
+def load(
+    address: str, words: list[str], given: argparse.Namespace, midway: Callable[[], object]
+) -> list[str]:
+    until = time.monotonic() + given.seconds
+    with ThreadPoolExecutor(given.clients) as pool:
+        clients = [pool.submit(browse, address, words, seed, until) for seed in range(given.clients)]
+        time.sleep(given.seconds / 2)
+        midway()
+    outcomes, times = zip(*(request for client in clients for request in client.result()), strict=True)
+    failures = Counter(outcome for outcome in outcomes if outcome != "200")
+    waits = (f"{seconds:.2f}" for seconds in (statistics.median(times), max(times)))
+    return [f"{len(times):,}", str(dict(failures) or 0), *waits]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("store", type=Path)
+    parser.add_argument("--clients", type=int, default=50)
+    parser.add_argument("--seconds", type=int, default=60)
+    given = parser.parse_args()
+    with db.open_store(given.store, create=False) as store:
+        words = [quote(word) for word in words_in(store.connection, find_space(store.connection, None).name)]
+
+    def restart() -> None:
+        db.stop(given.store)
+        db.start(given.store)
+
+    command = [Path(sys.executable).with_name("query"), "serve", "--port", "0", "--db", given.store]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            assert server.stderr
+            (address,) = re.findall(r"http://\S+", server.stderr.readline())
+            rows = [
+                ["undisturbed", *load(address, words, given, lambda: None)],
+                ["PostgreSQL restarted midway", *load(address, words, given, restart)],
+            ]
+        finally:
+            server.terminate()
+    print(f"{machine()}; {given.clients} clients for {given.seconds} s\n")
+    print_table(["", "requests", "failed", "median seconds", "longest"], rows)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,86 @@
+"""Run each guide's commands as they are written. Tiny models stand in for those that they name."""
+
+import os
+import random
+import shutil
+import subprocess
+from pathlib import Path
+
+import psycopg
+import pytest
+
+from support import NOUNS, PROGRAMS, blocks, invented_sentences, url_with
+
+MODELS = ["sentence-transformers/all-mpnet-base-v2", "google-bert/bert-base-uncased"]
+
+
+@pytest.fixture
+def follow(tiny_model, tmp_path):
+    for name in MODELS:
+        cached = tmp_path / "hub" / f"models--{name.replace('/', '--')}"
+        shutil.copytree(tiny_model(num_hidden_layers=5), snapshot := cached / "snapshots" / ("0" * 40))
+        (snapshot / "modules.json").write_text("[]")
+        (cached / "refs").mkdir()
+        (cached / "refs/main").write_text(snapshot.name)
+
+    def run_guide(page, url):
+        environment = os.environ | {
+            "PATH": f"{PROGRAMS}{os.pathsep}{os.environ['PATH']}",
+            "WORDSTILL_DB": url,
+            "HF_HUB_CACHE": str(tmp_path / "hub"),
+            "HF_HUB_OFFLINE": "1",
+        }
+        script = "".join(blocks(f"guides/{page}", "sh"))
+        done = subprocess.run(
+            ["bash", "-ec", script], cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
+        assert done.returncode == 0 and "ERROR" not in done.stderr, done.stderr
+        return done.stdout
+
+    return run_guide
+
+
+def test_a_synonyms_file_is_kept_fresh(follow, url, write, tmp_path):
+    for number in range(4):
+        write(f"documents/{number}.txt", "\n\n".join(invented_sentences(20, seed=number)))
+    follow("synonyms.md", url)
+    assert "car => car, automobile" in (tmp_path / "synonyms.txt").read_text()
+
+    write("documents/new.md", "\n\n".join(f"They rowed the skiff home on day {day}." for day in range(60)))
+    (tmp_path / "synonyms.txt").unlink()
+    as_cron = {name: value for name, value in os.environ.items() if name.startswith(("HOME", "WORDSTILL_P"))}
+    as_cron |= {"HF_HUB_CACHE": str(tmp_path / "hub"), "HF_HUB_OFFLINE": "1"}
+    changes = subprocess.check_output([tmp_path / "nightly.sh"], cwd="/", env=as_cron, text=True)
+    assert ["skiff", "added"] in [line.split()[:2] for line in changes.splitlines()]
+    assert "car => car, automobile" in (tmp_path / "synonyms.txt").read_text()
+
+
+def test_a_strategy_is_compared_with_pmi(follow, url, tmp_path):
+    if not Path("/usr/share/wordnet").exists() and not os.environ.get("CI"):
+        pytest.skip("needs Debian's wordnet-base")
+    printed = follow("strategy.md", url)
+    assert "such as" in printed
+    with psycopg.connect(url) as connection:
+        scored = connection.execute("SELECT DISTINCT space FROM wordstill.evaluations WHERE value > 0")
+        assert sorted(scored) == [("patterns-1",), ("patterns-5",), ("pmi-1",), ("pmi-5",)]
+    assert ">patterns<" in (tmp_path / "strategies.svg").read_text()
+
+
+def test_vectors_are_joined_to_a_users_table(follow, new_database, new_role):
+    admin, role = new_database("TEMPLATE template0"), new_role()
+    chance = random.Random(0)
+    with psycopg.connect(admin) as connection:
+        connection.execute(blocks("guides/own-postgres.md", "sql")[0].replace("ada", role))
+        connection.execute(f"GRANT CREATE ON SCHEMA public TO {role}; SET ROLE {role}")
+        connection.execute("CREATE TABLE product (id integer, name text, category text, description text)")
+        for number, sentence in enumerate(invented_sentences(60), 1):
+            row = [
+                number,
+                f"Item {number}",
+                chance.choice(NOUNS[:6]).title() + "s",
+                sentence + " Otters too.",
+            ]
+            connection.execute("INSERT INTO product VALUES (%s, %s, %s, %s)", row)
+    printed = follow("own-postgres.md", url_with(admin, user=role))
+    assert "(6 rows)" in printed and "(5 rows)" in printed
+    assert printed.split()[-3:] == ["60", "(1", "row)"]
