@@ -1,5 +1,7 @@
 """Read the evaluations that the store has kept."""
 
+from pathlib import Path
+
 from wordstill.db.connection import Row, rows
 from wordstill.db.errors import NotFound
 from wordstill.db.progress import some_of
@@ -91,4 +93,6 @@ def _selecting_step(recipe: Row) -> Row | None:
 def _set_up(recipe: Row, step: Row) -> Row:
     """What may tell two lines apart."""
     own = {key: step.get(key) for key in ("strategy", "encoding", "pooling", "corpus", "seed")}
+    if own["strategy"]:  # A user's own is stored with its whole path.
+        own["strategy"] = "+".join(Path(part).stem for part in own["strategy"].split("+"))
     return own | {"model": step["model"].rpartition("/")[2], "method": recipe.get("method")}

@@ -77,8 +77,8 @@ def test_vectors_are_joined_to_a_users_table(follow, new_database, new_role):
             row = [
                 number,
                 f"Item {number}",
-                chance.choice(NOUNS[:6]).title() + "s",
-                sentence + " Otters too.",
+                chance.choice(NOUNS[:6]).title(),
+                sentence
             ]
             connection.execute("INSERT INTO product VALUES (%s, %s, %s, %s)", row)
     printed = follow("own-postgres.md", url_with(admin, user=role))

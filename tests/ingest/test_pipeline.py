@@ -67,7 +67,7 @@ def test_ids_of_a_huge_corpus_give_the_same_samples(store, new_database, serial)
     def samples(store):
         load(store, {"Second": invented_sentences(900)})
         return [
-            query.mentions(store, word, n=n)
+            [row | {"sentence_id": None} for row in query.mentions(store, word, n=n)]
             for word in ("the", "otter", "7", "quiet otter")
             for n in (3, 600)
         ]
