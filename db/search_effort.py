@@ -12,14 +12,13 @@ from wordstill.db.matrices import ROWS_PER_READ, Matrix, decode_halfvecs, unit
 from wordstill.db.spaces import Space
 from wordstill.db.sqlfile import Statement
 from wordstill.db.store import Store
-from wordstill.db.vector_tables import FEWEST_WORDS_FOR_INDEX, WIDEST_INDEXED, VectorTable
+from wordstill.db.vector_tables import FEWEST_WORDS_FOR_INDEX, LARGE_SPACE, WIDEST_INDEXED, VectorTable
 
-LARGE_SPACE = 50_000
 LEAST_RECALL, LEAST_RECALL_IF_LARGE = 0.99, 0.98
 MANY, FEW = 100, 10  # `wordstill.neighbours` has an effort for each of these depths.
 WORDS_SAMPLED = {MANY: 150, FEW: 600}
 MOST_EFFORT = 1000  # pgvector's limit
-_EFFORTS = (40, 60, 80, 100, 120, 140, 170, 200, 250, 320, 450, 700, MOST_EFFORT)
+_EFFORTS = (40, 50, 60, 70, 80, 100, 120, 140, 170, 200, 250, 320, 450, 700, MOST_EFFORT)
 _TIE = 1e-5
 
 _SEARCH = Statement(
@@ -76,8 +75,8 @@ class _Sample:
         chosen = connection.execute(
             sql.SQL(
                 "SELECT word, halfvec_send(embedding) FROM {0} WHERE l2_norm(embedding) > 0 AND word IN "
-                "(SELECT word FROM {0} ORDER BY hashtextextended(word, "
-                "0) LIMIT %s) ORDER BY hashtextextended(word, 0)"
+                "(SELECT word FROM {0} ORDER BY hashtextextended(word, 0) LIMIT %s) "
+                "ORDER BY hashtextextended(word, 0)"
             ).format(vectors.identifier),
             [max(WORDS_SAMPLED.values())],
             binary=True,

@@ -14,7 +14,9 @@ from wordstill.db.connection import Connection, scalar
 from wordstill.db.errors import InputError
 
 FEWEST_WORDS_FOR_INDEX = 5_000  # Below this, an exact search is about as fast.
-BUILD_EFFORT = 100  # Over pgvector's 64: a more careful graph is repaid by cheaper searches.
+LARGE_SPACE = 50_000
+# HNSW's m and ef_construction, over pgvector's 16 and 64: a more careful graph is repaid by cheaper searches.
+GRAPH, GRAPH_IF_LARGE = (16, 100), (24, 200)
 MOST_INDEX_HELPERS = 15
 WIDEST_INDEXED = 4000  # pgvector's limit for HNSW on halfvec
 WIDEST_STORED = 16_000
@@ -72,11 +74,12 @@ class VectorTable:
 
     def _build_index(self, connection: Connection, words: int, dimensions: int, helpers: int) -> None:
         # The build is many times slower once the graph outgrows this memory. Each helper needs 32 MB.
-        megabytes = min(64 + 32 * helpers + words * (2 * dimensions + 1000) // 2**20, 4096)
+        megabytes = min(64 + 32 * helpers + words * (2 * dimensions + 1400) // 2**20, 4096)
         index = sql.SQL(
-            "CREATE INDEX IF NOT EXISTS {} ON {} USING hnsw (embedding halfvec_cosine_ops) WITH "
-            "(ef_construction = {})"
+            "CREATE INDEX IF NOT EXISTS {} ON {} USING hnsw (embedding halfvec_cosine_ops) "
+            "WITH (m = {}, ef_construction = {})"
         )
+        graph = GRAPH if words < LARGE_SPACE else GRAPH_IF_LARGE
         name = sql.Identifier(f"{self.bare_name}_embedding_idx")
         with connection.transaction():
             connection.execute(
@@ -85,7 +88,7 @@ class VectorTable:
                 "set_config('min_parallel_table_scan_size', '0', true)",
                 [f"{megabytes}MB", str(helpers)],
             )
-            connection.execute(index.format(name, self.identifier, BUILD_EFFORT))
+            connection.execute(index.format(name, self.identifier, *graph))
 
     def analyse(self, connection: Connection) -> None:
         connection.execute(sql.SQL("ANALYZE {}").format(self.identifier))

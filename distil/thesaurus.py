@@ -77,8 +77,8 @@ def add_entries(
         connection.execute("SET LOCAL synchronous_commit = off")
         if ef_search and k < MOST_EFFORT:
             connection.execute(
-                "SELECT set_config('hnsw.ef_search', %s, true), set_config('hnsw.iterative_scan', 'off', "
-                "true)",
+                "SELECT set_config('hnsw.ef_search', %s, true), "
+                "set_config('hnsw.iterative_scan', 'off', true)",
                 [str(max(ef_search, k + 1))],
             )
             sqlfile.load(__file__, "entries_by_index").run(connection, values)
