@@ -1,3 +1,4 @@
+import dataclasses
 import re
 import shlex
 from importlib import import_module
@@ -8,7 +9,8 @@ import typer
 from support import ROOT, blocks, column, invented_sentences, load
 from wordstill import distil
 
-MANUAL = "\n".join(path.read_text() for path in sorted((ROOT / "docs").rglob("*.md")))
+PAGES = {path: path.read_text() for path in sorted((ROOT / "docs").rglob("*.md"))}
+MANUAL = "\n".join(PAGES.values())
 
 
 @pytest.mark.parametrize("program", ["db", "ingest", "distil", "query"])
@@ -20,6 +22,31 @@ def test_every_command_and_option_is_documented(program):
         for parameter in command.params:
             flags = [flag for flag in parameter.opts + parameter.secondary_opts if flag.startswith("-")]
             assert not flags or any(re.search(rf"`{flag}\b| {flag}\b", MANUAL) for flag in flags), flags
+
+
+@pytest.mark.parametrize("package", ["db", "ingest", "distil", "query"])
+def test_every_public_name_is_documented(package):
+    names = import_module(f"wordstill.{package}").__all__
+    assert names and [name for name in names if not re.search(rf"[`.]{name}\b", MANUAL)] == []
+
+
+def test_the_reports_have_the_documented_fields():
+    documented = re.findall(r"^\| `(\w+)\.(\w+)` \| .* \| `([\w, ]+)`", PAGES[ROOT / "docs/python.md"], re.M)
+    assert len(documented) == 8
+    for package, name, listed in documented:
+        report = getattr(import_module(f"wordstill.{package}"), name)
+        assert ", ".join(field.name for field in dataclasses.fields(report)) == listed
+
+
+def test_links_lead_somewhere():
+    pages = PAGES | {ROOT / "README.md": (ROOT / "README.md").read_text()}
+    links = [(page, link) for page, text in pages.items() for link in re.findall(r"]\((?!http)(.+?)\)", text)]
+    assert links
+    for page, link in links:
+        file, _, anchor = link.partition("#")
+        assert (target := (page.parent / file).resolve() if file else page).exists(), (page, link)
+        headings = re.findall(r"^#+ (.*)", pages.get(target, "").lower(), re.M)
+        assert anchor in ["", *(re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings)], link
 
 
 def test_the_views_have_the_documented_columns(store):

@@ -74,12 +74,7 @@ def test_vectors_are_joined_to_a_users_table(follow, new_database, new_role):
         connection.execute(f"GRANT CREATE ON SCHEMA public TO {role}; SET ROLE {role}")
         connection.execute("CREATE TABLE product (id integer, name text, category text, description text)")
         for number, sentence in enumerate(invented_sentences(60), 1):
-            row = [
-                number,
-                f"Item {number}",
-                chance.choice(NOUNS[:6]).title(),
-                sentence
-            ]
+            row = [number, f"Item {number}", chance.choice(NOUNS[:6]).title(), sentence]
             connection.execute("INSERT INTO product VALUES (%s, %s, %s, %s)", row)
     printed = follow("own-postgres.md", url_with(admin, user=role))
     assert "(6 rows)" in printed and "(5 rows)" in printed
