@@ -15,7 +15,7 @@ from pathlib import Path
 from setting import cost, machine, print_table, scratch_store, server_cpu_seconds, store_bytes
 from varied import read_articles, write_articles
 
-from wordstill import db, distil, ingest, query
+from wordstill import db, distil, ingest
 from wordstill.db.binaries import postgres_programs
 from wordstill.db.connection import scalar
 from wordstill.db.corpora import find_corpus
@@ -32,7 +32,7 @@ FROM wordstill.neighbours((SELECT words[ :place ] FROM keyword), 10);
 
 
 def main_job(folder: Path, text: Path, words: Path, jobs: list[object]) -> dict[str, float]:
-    """`words` times the selection. The first call fills it with frequent words, all above the PMI cap."""
+    """`words` is written on the first call: the most frequent, which are all above the PMI cap."""
     loading = cost(folder, "ingest", "text", text, "--corpus", "wiki", *jobs)
     with db.open_store(folder, jobs=1) as store:
         connection, stored = store.connection, store_bytes(store)
@@ -49,9 +49,9 @@ def main_job(folder: Path, text: Path, words: Path, jobs: list[object]) -> dict[
         rarest = scalar(store.connection, "SELECT min(frequency) FROM wordstill.terms")
         store.connection.execute("DELETE FROM wordstill.pmi_table")  # The whole run must pay for it again.
     selecting = server_cpu_seconds(folder) - before
-    building = cost(folder, "distil", "run", "--strategy", "pmi", *jobs)
+    building = cost(folder, "distil", "run", "--strategy", "pmi", "--words", words, *jobs)
     with db.open_store(folder) as store:
-        whole, vocabulary = store_bytes(store), query.spaces(store, "wiki-pmi")[0]["words"]
+        whole = store_bytes(store)
     return {
         "words, millions": sizes[0] / 1e6,
         "distinct words, thousands": sizes[1] / 1e3,
@@ -61,7 +61,6 @@ def main_job(folder: Path, text: Path, words: Path, jobs: list[object]) -> dict[
         "ingest, CPU seconds": loading[1],
         "`pmi` selection, seconds": selected,
         "`pmi` selection, server's CPU seconds": selecting,
-        "`distil run`, words": vocabulary,
         "`distil run`, seconds": building[0],
         "`distil run`, CPU seconds": building[1],
         "store before vectors, MB": stored / 1e6,

@@ -70,8 +70,8 @@ class TokenVectors:
     def _register(self, encoding: Encoding) -> int:
         key = [self.setup.files.revision, encoding.key]
         self.connection.execute(
-            "INSERT INTO wordstill.encoder (model, revision, encoding) VALUES (%s, %s, %s) ON CONFLICT "
-            "DO NOTHING",
+            "INSERT INTO wordstill.encoder (model, revision, encoding) VALUES (%s, %s, %s) "
+            "ON CONFLICT DO NOTHING",
             [self.setup.files.name, *key],
         )
         return int(

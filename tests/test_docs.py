@@ -44,7 +44,8 @@ def test_links_lead_somewhere():
     assert links
     for page, link in links:
         file, _, anchor = link.partition("#")
-        assert (target := (page.parent / file).resolve() if file else page).exists(), (page, link)
+        target = (page.parent / file).resolve() if file else page
+        assert target.exists(), (page, link)
         headings = re.findall(r"^#+ (.*)", pages.get(target, "").lower(), re.M)
         assert anchor in ["", *(re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings)], link
 
