@@ -67,7 +67,7 @@ def server_cpu_seconds(folder: Path) -> float:
     return times.children_user + times.children_system
 
 
-def cost(folder: Path, program: str, *arguments: object) -> tuple[float, float, float]:
+def cost(folder: Path, program: str, *arguments: object) -> Cost:
     """Seconds, CPU seconds with the server's, and the peak megabytes of the command and its workers."""
     command = [str(part) for part in (Path(sys.executable).with_name(program), *arguments, "--db", folder)]
     cpu_before = server_cpu_seconds(folder) + sum(psutil.Process().cpu_times()[2:4])
@@ -80,7 +80,7 @@ def cost(folder: Path, program: str, *arguments: object) -> tuple[float, float, 
     seconds = time.perf_counter() - began
     if process.returncode:
         sys.exit(f"{program} failed.")
-    return (
+    return Cost(
         seconds,
         server_cpu_seconds(folder) + sum(psutil.Process().cpu_times()[2:4]) - cpu_before,
         peak / 1e6,

@@ -1,16 +1,16 @@
 """An update after 1% more documents beside the first run, and `distil add` beside loading the model.
 
-Run: python benchmarks/upkeep.py FILE.jsonl.xz... [--jobs N]
+Run: python benchmarks/upkeep.py FILE.jsonl.xz... [--jobs N] [--store NEW_FOLDER]
 """
 
 import argparse
-import statistics
 import sys
 import tempfile
+from contextlib import nullcontext
 from pathlib import Path
 
 from quality_data import WORDNET
-from setting import cost, machine, measure, print_table, scratch_store
+from setting import Cost, cost, machine, measure, print_table, scratch_store
 from varied import read_articles, write_articles
 
 from wordstill import db, query
@@ -29,10 +29,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="+", type=Path)
     parser.add_argument("--jobs", type=int)
+    parser.add_argument("--store", type=Path, help="Build the store here, and keep it.")
     given = parser.parse_args()
     jobs, articles = ["--jobs", given.jobs] if given.jobs else [], read_articles(given.files)
     costs = {}
-    with tempfile.TemporaryDirectory() as work, scratch_store() as folder:
+    place = nullcontext(given.store) if given.store else scratch_store()
+    with tempfile.TemporaryDirectory() as work, place as folder:
         write_articles([one for n, one in enumerate(articles) if n % 101], first := Path(work, "a.jsonl"), 1)
         write_articles(articles[::101], more := Path(work, "b.jsonl"), 1)
         for name, command in {
@@ -42,21 +44,22 @@ def main() -> None:
             "update": ["distil", "update", "main"],
             "fresh build": ["distil", "run", "--name", "fresh"],
         }.items():
-            costs[name] = cost(folder, *command, *jobs)[:2]
+            costs[name] = cost(folder, *command, *jobs)
             print(name, costs[name], file=sys.stderr)
         with db.open_store(folder) as store:
             scores = query.evaluate(store, "thesaurus", ["fresh", "main"], data=WORDNET)
             size = query.spaces(store, "main")[0]["words"]
             words = most_frequent_words(store.connection, find_corpus(store.connection), size + 500)
-        loads, adds = [], []
+        loads: list[Cost] = []
+        adds: list[Cost] = []
         for word in words[-3:]:
-            loads.append(measure(sys.executable, "-c", LOAD_MODEL)[:2])
-            adds.append(cost(folder, "distil", "add", word, "--space", "main", *jobs)[:2])
+            loads.append(measure(sys.executable, "-c", LOAD_MODEL))
+            adds.append(cost(folder, "distil", "add", word, "--space", "main", *jobs))
         for name, runs in [("loading the model", loads), ("add of one word", adds)]:
-            costs[name] = statistics.median(run[0] for run in runs), statistics.median(run[1] for run in runs)
+            costs[name] = sorted(runs)[len(runs) // 2]
     print(f"{machine()}; {size:,} words\n")
     print_table(
-        ["", "seconds", "CPU seconds"],
+        ["", "seconds", "CPU seconds", "peak MB"],
         [[name, *(f"{part:.1f}" for part in spent)] for name, spent in costs.items()],
     )
     for row in scores:
