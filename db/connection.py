@@ -53,7 +53,7 @@ def configure(connection: Connection) -> None:
         """
     )
     # Lets the server notice a killed client in mid-statement and release its locks. Windows lacks it.
-    with suppress(psycopg.errors.InvalidParameterValue):
+    with suppress(psycopg.errors.InvalidParameterValue), connection.transaction():
         connection.execute("SET client_connection_check_interval = 1000")
 
 

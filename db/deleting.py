@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from psycopg import sql
 
 from wordstill.db import sqlfile
+from wordstill.db.backups import fixed_tables
 from wordstill.db.connection import Connection, Parameters, scalar
 
 # Tokens that no live sentence has. While an ingest is unfinished, its new tokens have no count yet.
@@ -14,9 +15,7 @@ UNUSED_TOKENS = """
                           ON corpus.id = corpus_id WHERE added_in > revision)
 """
 
-_BULKY = (
-    "document redirect sentence token token_count word posting pmi_partner token_vector selection".split()
-)
+_CLEARS_STATISTICS = 180_000  # The first version of PostgreSQL that can.
 
 
 @dataclass(frozen=True)
@@ -59,5 +58,12 @@ def delete_doomed(connection: Connection) -> None:
 
 def vacuum(connection: Connection) -> None:
     """Free the room of deleted rows for reuse. The files are not shortened, which would block readers."""
-    tables = sql.SQL(", ").join(sql.Identifier("wordstill", table) for table in _BULKY)
+    tables = sql.SQL(", ").join(sql.Identifier("wordstill", table) for table in fixed_tables(connection))
     connection.execute(sql.SQL("VACUUM (ANALYZE, INDEX_CLEANUP ON, TRUNCATE OFF) {}").format(tables))
+    if connection.info.server_version >= _CLEARS_STATISTICS:
+        # ANALYZE leaves an emptied table its old statistics, which quote its rows.
+        connection.execute(
+            "SELECT pg_clear_attribute_stats(schemaname::text, tablename::text, attname::text, inherited) "
+            "FROM pg_stats JOIN pg_class ON relnamespace = 'wordstill'::regnamespace AND relname = tablename "
+            "WHERE schemaname = 'wordstill' AND reltuples = 0 AND pg_has_role(relowner, 'USAGE')"
+        )

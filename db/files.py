@@ -31,7 +31,7 @@ def replacing(path: Path, *, compress: bool = True, private: bool = False) -> It
                 yield stream
             file.flush()
             os.fsync(file.fileno())
-        if target.exists():
+        if target.exists() and not private:
             shutil.copymode(target, temporary)
         temporary.replace(target)
     except OSError as error:

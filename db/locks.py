@@ -16,8 +16,13 @@ _STORE = "the store"
 @contextmanager
 def hold(connection: Connection, subject: str, *, shared: bool = False) -> Iterator[None]:
     """Hold the lock on `subject`, such as "the space wiki", and say so if that means waiting."""
-    with _lock(connection, _STORE, shared=True), _lock(connection, subject, shared=shared):
+    with share_store(connection), _lock(connection, subject, shared=shared):
         yield
+
+
+def share_store(connection: Connection) -> AbstractContextManager[None]:
+    """Keep out whoever needs the whole store, also between one's other locks."""
+    return _lock(connection, _STORE, shared=True)
 
 
 def hold_store(connection: Connection) -> AbstractContextManager[None]:

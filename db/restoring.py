@@ -16,6 +16,7 @@ from wordstill.db.connection import Connection, configure, connect, scalar
 from wordstill.db.deleting import vacuum
 from wordstill.db.errors import InputError, StoreError
 from wordstill.db.progress import Advance, progress, some_of
+from wordstill.db.spaces import swap_spaces, wait_briefly
 from wordstill.db.store import Store, server_url
 from wordstill.db.vector_tables import VectorTable
 
@@ -148,10 +149,16 @@ def _load(store: Store, archive: zipfile.ZipFile, manifest: dict[str, Any]) -> N
                 arriving.analyse(connection)
             advance(1)
     connection.execute("ANALYZE " + ", ".join(f"wordstill.{table}" for table in tables))
-    for vectors in old:
-        vectors.withdraw(connection)
-    for arriving, name, dimensions in spaces:
-        arriving.take_final_name(connection).attach(connection, name, dimensions)
+
+    def swap() -> None:
+        wait_briefly(connection)
+        for vectors in old:
+            vectors.withdraw(connection)
+        for arriving, name, dimensions in spaces:
+            arriving.take_final_name(connection).attach(connection, name, dimensions)
+        connection.execute("SET LOCAL lock_timeout TO DEFAULT")
+
+    swap_spaces(connection, swap)
 
 
 def _copy(

@@ -91,6 +91,19 @@ def words_in(connection: Connection, name: str, most: int | None = None) -> list
     return [word for (word,) in connection.execute(listed, [find_space(connection, name).id, most])]
 
 
+def support_words(connection: Connection, space: Space) -> set[str]:
+    """Those that nobody asked for, which only steady a fit."""
+    listed = "SELECT word FROM wordstill.space_word WHERE space_id = %s AND is_support"
+    return {word for (word,) in connection.execute(listed, [space.id])}
+
+
+def current_build(connection: Connection, space: Space) -> int | None:
+    """The id of its stored thesaurus."""
+    current = "SELECT id FROM wordstill.thesaurus_build WHERE space_id = %s AND is_current"
+    build: int | None = scalar(connection, current, [space.id])
+    return build
+
+
 def spellings_in(connection: Connection, space: Space, words: Sequence[str]) -> list[str | None]:
     """How the space spells each word, or None for one that it lacks."""
     found = connection.execute(

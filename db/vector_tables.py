@@ -126,5 +126,6 @@ def _parents(connection: Connection) -> list[str]:
 def _redefine_view(connection: Connection) -> None:
     select = sql.SQL("SELECT space, word, embedding::halfvec AS embedding FROM {}")
     branches = [select.format(sql.Identifier("wordstill", parent)) for parent in _parents(connection)]
-    view = sql.SQL("CREATE OR REPLACE VIEW wordstill.word_vectors AS {}")
-    connection.execute(view.format(sql.SQL(" UNION ALL ").join(branches)))
+    if branches:
+        view = sql.SQL("CREATE OR REPLACE VIEW wordstill.word_vectors AS {}")
+        connection.execute(view.format(sql.SQL(" UNION ALL ").join(branches)))

@@ -26,6 +26,7 @@ class Document(NamedTuple):
     score: float | None = None
     markup: str | None = None  # For a user's text: text, markdown or html, if its file says.
     is_continuation: bool = False  # A later part of a long file.
+    ends_file: bool = False
 
 
 class Redirect(NamedTuple):

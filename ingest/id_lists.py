@@ -1,6 +1,7 @@
 """Read a user's list of document ids."""
 
 import json
+import logging
 import os
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +14,8 @@ from wordstill.ingest.files.fields import ID_NAMES
 MOST_CHARACTERS = 100_000_000
 
 _HEADERS = [*ID_NAMES, "ids"]
+
+log = logging.getLogger(__name__)
 
 
 def read_ids(path: str | os.PathLike[str]) -> list[str]:
@@ -31,14 +34,18 @@ def _entries(text: str, name: str) -> list[str]:
         if isinstance(found := json.loads(text), list) and all(isinstance(id_, str | int) for id_ in found):
             return list(map(str, found))
     table = read_table(iter([text]), name, _HEADERS)
-    if table.header:
+    lines = [line.strip() for line in split_lines(iter([text]), name) if line.strip()]
+    rows = sum(table.separator in line for line in lines)
+    # One line such as "Key, Alabama" does not make a table.
+    if table.header and (table.width == 1 or rows > min(len(table.sample) / 2 + 1, len(table.sample))):
         names = list(map(plain_name, table.header))
         column = next(names.index(known) for known in _HEADERS if known in names)
+        log.info("%s: ids from the column %s.", name, table.header[column])
         if table.width == 1:
             return [table.separator.join(cells) for _, cells in table.rows]
         return [cells[column] for _, cells in table.rows if len(cells) > column]
     # An id may hold commas, as a file's name can, so a line is taken whole.
-    return [_unquoted(line.strip()) for line in split_lines(iter([text]), name)]
+    return list(map(_unquoted, lines))
 
 
 def _unquoted(line: str) -> str:

@@ -34,7 +34,7 @@ def index_corpus(connection: Connection, corpus: Corpus, *, after_erasure: bool 
             counts = indexer.count_tokens(advance)
             word_of_token = indexer.group_tokens_into_words(counts)
             indexer.store_words_and_postings(counts, word_of_token, advance)
-        sqlfile.load(__file__, "publish_revision").run(connection, ids)
+        sqlfile.load(__file__, "publish_revision").run(connection, ids | {"after_erasure": after_erasure})
     connection.execute("ANALYZE " + ", ".join(f"wordstill.{table}" for table in _TABLES))
 
 

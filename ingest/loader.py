@@ -1,5 +1,6 @@
 """Write documents and sentences, one whole batch to a transaction."""
 
+import re
 from collections import Counter
 from itertools import islice
 from typing import NamedTuple
@@ -142,6 +143,10 @@ class Loader:
                 "WHERE corpus_id = %s AND key = ANY (%b::uuid[]) AND retired_in IS NULL",
                 [revision, self.corpus.id, [item.key for item in batch]],
             )
+            if retired.rowcount:
+                self._retire_lost_parts(
+                    [item.document for item in batch if item.document.ends_file], revision
+                )
             bulk.copy_rows(self.connection, "wordstill.document", _DOCUMENT_COLUMNS, documents)
             arrays = bulk.encode_arrays(self._ids_of(parsed.vocabulary)[parsed.tokens], parsed.bounds)
             owners = np.repeat(document_ids, parsed.sentence_counts).tolist()
@@ -156,6 +161,21 @@ class Loader:
         self._last_sentence += len(parsed.sentences)
         self.added += len(batch)
         self.replaced += retired.rowcount
+
+    def _retire_lost_parts(self, last_parts: list[Document], revision: int) -> None:
+        """A long file may now have fewer parts than it had."""
+        ids = [
+            _next_part(part.user_id) if part.is_continuation else f"{part.user_id}#2" for part in last_parts
+        ]
+        while ids:
+            by_key = {UUID(bytes=digest(id_)): id_ for id_ in ids}
+            lost = self.connection.execute(
+                "UPDATE wordstill.document SET retired_in = %s "
+                "WHERE corpus_id = %s AND key = ANY (%b::uuid[]) AND retired_in IS NULL "
+                "AND NOT EXISTS (SELECT FROM pg_temp.seen WHERE seen.key = document.key) RETURNING key",
+                [revision, self.corpus.id, list(by_key)],
+            )
+            ids = [_next_part(by_key[key]) for (key,) in lost]
 
     def _ids_of(self, vocabulary: list[str]) -> bulk.Integers:
         """Look tokens up, adding the new ones. The cache is bounded, since a vocabulary is not."""
@@ -204,6 +224,10 @@ class Loader:
             "DO UPDATE SET skipped = excluded.skipped WHERE old.skipped <> excluded.skipped",
             [self.corpus.id, UUID(bytes=fingerprint), Jsonb(skipped)],
         )
+
+
+def _next_part(user_id: str) -> str:
+    return re.sub(r"(?<=#)[0-9]+$", lambda number: str(int(number[0]) + 1), user_id)
 
 
 def _labels(document: Document) -> tuple[str, str, str, float | None]:

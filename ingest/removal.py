@@ -44,6 +44,7 @@ def erase_documents(store: Store, corpus: str, ids: Iterable[str], *, dry_run: b
                 _delete_documents(connection, found, documents)
                 index_corpus(connection, found, after_erasure=True)
                 connection.execute(f"DELETE FROM wordstill.token WHERE {UNUSED_TOKENS}")
+                sqlfile.load(__file__, "forget_topic_words").run(connection, {"corpus": found.id})
         if not dry_run:
             vacuum(connection)
     return replace(removal, unknown_ids=unknown)
@@ -97,12 +98,15 @@ def _listed(connection: Connection, corpus: Corpus, counts: dict[str, int], sent
         "SELECT count(*) FROM wordstill.selection JOIN wordstill.space ON space.id = space_id "
         "WHERE published_at IS NOT NULL AND sentence_id IN (SELECT id FROM pg_temp.doomed)",
     )
-    spaces = all_spaces(connection)
-    inputs = {name for space in spaces for name in space.inputs}
+    linked = (
+        "SELECT parent_id FROM wordstill.space_parent JOIN wordstill.space ON id = space_id "
+        "WHERE published_at IS NOT NULL"
+    )
+    inputs = {parent for (parent,) in connection.execute(linked)}
     dependent = [
         space.name
-        for space in spaces
-        if (space.name not in inputs or space.thesaurus_depth)
+        for space in all_spaces(connection)
+        if (space.id not in inputs or space.thesaurus_depth)
         and any(
             corpus.name in (recipe.get("corpus"), *recipe.get("lexicon_revisions", ()))
             for recipe in recipes_within(space.recipe)

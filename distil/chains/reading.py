@@ -8,9 +8,9 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
-from wordstill.db.connection import Row
+from wordstill.db.connection import Connection, Row
 from wordstill.db.errors import InputError
-from wordstill.db.spaces import find_space
+from wordstill.db.spaces import Space, find_space
 from wordstill.db.store import Store
 from wordstill.distil.chains.writing import recipe_table
 from wordstill.distil.recipe import GRID_FIELDS, Recipe
@@ -103,10 +103,13 @@ def read_chain(given: str | os.PathLike[str]) -> Chain:
 
 def recipe_of(store: Store, space: str | None = None) -> Chain:
     """The chain that rebuilds a space."""
-    found = find_space(store.connection, space)
-    if not (table := recipe_table(store.connection, found)):
-        raise InputError(f"The vectors of {found.name} came from outside, so no recipe rebuilds them.")
-    return parse_chain(table, found.name, Path())
+    return chain_of_space(store.connection, find_space(store.connection, space), {})
+
+
+def chain_of_space(connection: Connection, space: Space, planned: Mapping[str, Settings]) -> Chain:
+    if not (table := recipe_table(connection, space, planned)):
+        raise InputError(f"The vectors of {space.name} came from outside, so no recipe rebuilds them.")
+    return parse_chain(table, space.name, Path())
 
 
 def parse_chain(table: Mapping[str, Any], title: str, folder: Path) -> Chain:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from wordstill.db import locks
 from wordstill.db.connection import Connection
 from wordstill.db.corpora import find_corpus
 from wordstill.db.errors import InputError
@@ -76,18 +77,20 @@ def run_chain(
     role: Role | None = None,
 ) -> RunReport:
     """With a `role`, every space has that one."""
-    builds, passes = _prepare(store.connection, recipe, name, replace, overrides, role)
     seconds: defaultdict[str, float] = defaultdict(float)
-    with word_choice.saying_each_thing_once():
-        with keeping_models():
-            reports = [
-                build_pooled(store, one.recipe, one.wanted, replace, device, precision) for one in passes
-            ]
-        built = any(report.built for report in reports)
-        for build in (build for build in builds if build.step.kind != ENCODE):
-            began = time.perf_counter()
-            built |= _build_step(store, build, replace).built
-            seconds[build.step.kind] += time.perf_counter() - began
+    with locks.share_store(store.connection):
+        builds, passes = _prepare(store.connection, recipe, name, replace, overrides, role)
+        with word_choice.saying_each_thing_once():
+            with keeping_models():
+                reports = [
+                    build_pooled(store, one.recipe, one.wanted, replace, device, precision) for one in passes
+                ]
+            built = any(report.built for report in reports)
+            for build in (build for build in builds if build.step.kind != ENCODE):
+                began = time.perf_counter()
+                built |= _build_step(store, build, replace).built
+                seconds[build.step.kind] += time.perf_counter() - began
+        words = find_space(store.connection, builds[-1].name).words
     for stage, spent in (item for report in reports for item in report.seconds.items()):
         seconds[stage] += spent
     names = [build.name for build in builds]
@@ -95,7 +98,6 @@ def run_chain(
         sum(getattr(report, field) for report in reports) for field in ("mentions", "padding", "encoded")
     )
     mentions, padding, encoded = totals
-    words = find_space(store.connection, names[-1]).words
     return RunReport(names[-1], names, built, words, mentions, padding, encoded, dict(seconds))
 
 

@@ -1,7 +1,7 @@
 """Write a space's stored recipe as the TOML that rebuilds it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import fields
 from itertools import count
 
@@ -14,12 +14,13 @@ from wordstill.distil.recipe import VOCABULARY_FIELDS, Recipe
 from wordstill.distil.steps.settings import METHODS, Settings
 
 
-def recipe_table(connection: Connection, space: Space) -> Settings:
-    """Empty for vectors that came from outside."""
+def recipe_table(connection: Connection, space: Space, planned: Mapping[str, Settings]) -> Settings:
+    """Empty for vectors that came from outside. `planned` recipes stand in for those of their spaces."""
     if _is_imported(space.recipe):
         return {}
-    writer = _Writer(space.name, {other.name: other.recipe for other in all_spaces(connection)})
-    writer.add(space.name, space.recipe)
+    current = {other.name: other.recipe for other in all_spaces(connection)} | dict(planned)
+    writer = _Writer(space.name, current)
+    writer.add(space.name, current[space.name])
     steps = writer.steps
     if len(steps) == 1 and "step" not in space.recipe:
         return {"name": space.name} | steps.popitem()[1]
@@ -39,7 +40,7 @@ def recipe_text(connection: Connection, space: Space) -> str:
     notes = dict.fromkeys(_notes(space.name, space.recipe))
     comments = "".join(f"# {printable(note)}".replace("\n", " ") + "\n" for note in notes)
     # `printable` writes the escapes that TOML has too.
-    return comments + printable(tomli_w.dumps(recipe_table(connection, space)))
+    return comments + printable(tomli_w.dumps(recipe_table(connection, space, {})))
 
 
 class _Writer:
@@ -62,7 +63,7 @@ class _Writer:
         keeps_name = (
             not is_result and name != f"{self._result}.{key}" and self._current.get(name, recipe) == recipe
         )
-        self.steps[key] = ({"name": name} if keeps_name else {}) | _settings(recipe, inputs)
+        self.steps[key] = ({"name": name} if keeps_name else {}) | choices_of(recipe, inputs)
         self._written.append((name, recipe, key))
         return key
 
@@ -74,7 +75,7 @@ class _Writer:
         )
 
 
-def _settings(recipe: Settings, inputs: list[str]) -> Settings:
+def choices_of(recipe: Settings, inputs: list[str]) -> Settings:
     """The choices that matter most, and those that differ from their default."""
     kind = recipe.get("step")
     defaults = {field.name: field.default for field in fields(Recipe)}

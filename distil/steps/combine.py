@@ -6,7 +6,7 @@ from typing import Any
 
 from wordstill.db.errors import InputError
 from wordstill.db.matrices import Matrix, Vectors
-from wordstill.db.spaces import Draft, Space, words_in
+from wordstill.db.spaces import Draft, Space, support_words, words_in
 from wordstill.db.store import Store
 from wordstill.distil.methods import linear
 from wordstill.distil.methods.blend import fit_blend
@@ -80,8 +80,7 @@ def _ground(draft: Draft, parents: Sequence[Space], settings: Settings) -> int:
         aligned.vectors(connection), weights, **own_settings(settings, "weights")
     )
     store_transform(draft, transform)
-    listed = "SELECT word FROM wordstill.space_word WHERE space_id = %s AND is_support"
-    support = {word for (word,) in connection.execute(listed, [parents[-1].id])}
+    support = support_words(connection, parents[-1])
     rows = [row for row, word in enumerate(aligned.words) if word not in support]
     (kept := aligned.only(rows)).hand_down(draft)
     return store_vectors(draft, Vectors(kept.words, values[rows]))

@@ -47,7 +47,10 @@ def add_words(
         if not (new := lacking(connection, found, words)):
             return []
         check_inputs(connection, found, name)
-        new = _in_corpus(connection, found, new)
+        named = _in_corpus(connection, found, new)
+        new = lacking(connection, found, named)
+        if known := [word for word in named if word not in new]:
+            log.info("Counted as a form of: %s. The next update makes it known to look-ups.", some_of(known))
         Placer(store, device, precision).add(name, new)
         spelt = spellings_in(connection, found, new)
     if lost := [word for word, spelling in zip(new, spelt, strict=True) if spelling is None]:

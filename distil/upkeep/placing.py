@@ -14,7 +14,15 @@ from wordstill.db.corpora import steady_corpus
 from wordstill.db.errors import InputError, NotFound
 from wordstill.db.matrices import Vectors, write_vectors
 from wordstill.db.search_effort import search_effort
-from wordstill.db.spaces import Draft, Space, all_spaces, find_space, spellings_in
+from wordstill.db.spaces import (
+    Draft,
+    Space,
+    all_spaces,
+    current_build,
+    find_space,
+    spellings_in,
+    support_words,
+)
 from wordstill.db.store import Store
 from wordstill.distil.encoder.files import find_model
 from wordstill.distil.job import started_job
@@ -35,8 +43,7 @@ from wordstill.ingest.terms import spelling_of
 def lacking(connection: Connection, space: Space, words: Sequence[str]) -> list[str]:
     """A word that is there only as support was not asked for, so it counts as lacking."""
     cleaned = [spelling_of(word) if not word.isprintable() else word for word in words]
-    listed = "SELECT word FROM wordstill.space_word WHERE space_id = %s AND is_support"
-    support = {word for (word,) in connection.execute(listed, [space.id])}
+    support = support_words(connection, space)
     spelt = spellings_in(connection, space, cleaned)
     return [word for word, own in zip(cleaned, spelt, strict=True) if own is None or own in support]
 
@@ -176,10 +183,8 @@ def _record(connection: Connection, space: Space, words: list[str]) -> None:
 
 
 def _extend_thesaurus(connection: Connection, space: Space) -> None:
-    if not (k := space.thesaurus_depth):
+    if not (k := space.thesaurus_depth) or not (build := current_build(connection, space)):
         return
-    current = "SELECT id FROM wordstill.thesaurus_build WHERE space_id = %s AND is_current"
-    build = scalar(connection, current, [space.id])
     unlisted = sql.SQL(
         "SELECT word FROM {} EXCEPT SELECT word FROM wordstill.thesaurus_entry WHERE build_id = %s"
     )

@@ -1,18 +1,18 @@
 """Bring a space up to date with its corpus, and say which entries changed."""
 
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
 from wordstill.db import locks
-from wordstill.db.connection import Connection, Row, scalar
-from wordstill.db.corpora import find_corpus
+from wordstill.db.connection import Connection, Row
 from wordstill.db.errors import InputError
-from wordstill.db.spaces import Space, find_space, recipes_within
+from wordstill.db.spaces import Space, current_build, find_space, recipes_within
 from wordstill.db.store import Store
-from wordstill.distil.chains.reading import recipe_of
+from wordstill.distil.chains.reading import chain_of_space
 from wordstill.distil.chains.running import run_chain
 from wordstill.distil.outputs import Role
-from wordstill.distil.vocabulary import default_size
+from wordstill.distil.upkeep.following import NextRecipes
 
 NEIGHBOURS_COMPARED = 10
 
@@ -41,33 +41,32 @@ def update(
     connection = store.connection
     name = find_space(connection, space).name
     with upkeep_of(connection, name):
-        earlier, chain = find_space(connection, name), recipe_of(store, name)
-        before = _entries(connection, earlier)
+        earlier = find_space(connection, name)
+        planned = NextRecipes(connection, earlier)
+        chain, before = chain_of_space(connection, earlier, planned.by_name), _entries(connection, earlier)
         if top and any("words" in step and "corpus" in step for step in recipes_within(earlier.recipe)):
             raise InputError(f"The words of {name} follow a list, so --top does not apply. Use `distil add`.")
-        overrides = {"top": top or _grown_default_size(connection, earlier)}
         role = Role.AS_BEFORE | (Role.NEW_BUILD if fresh else Role.UNCHANGED_WORDS)
-        report = run_chain(store, chain, name, True, device, precision, overrides, role)
+        report = run_chain(store, chain, name, True, device, precision, {"top": top}, role)
+        # Or else a chosen size would start to grow when the default one passed through it.
+        connection.execute(
+            "UPDATE wordstill.space SET corpus_words = NULL WHERE name = ANY (%s::text[])",
+            [report.spaces if top else list(planned.of_chosen_size)],
+        )
         changes = _changes(before, _entries(connection, find_space(connection, name)))
     return UpdateReport(name, report.built, report.words, report.encoded, changes)
 
 
-def upkeep_of(connection: Connection, name: str) -> AbstractContextManager[None]:
+@contextmanager
+def upkeep_of(connection: Connection, name: str) -> Iterator[None]:
     """Updates and additions take turns, so that neither starts from a recipe that the other is changing."""
-    return locks.hold(connection, f"the upkeep of {name}")
-
-
-def _grown_default_size(connection: Connection, space: Space) -> int | None:
-    """A vocabulary of the default size goes on growing with its corpus."""
-    readers = [step for step in recipes_within(space.recipe) if "corpus" in step]
-    if not readers or space.corpus is None:
-        return None
-    then = scalar(connection, "SELECT corpus_words FROM wordstill.space WHERE id = %s", [space.id])
-    if then and all(
-        (step["corpus"], step.get("top")) == (space.corpus, default_size(then)) for step in readers
-    ):
-        return default_size(find_corpus(connection, space.corpus).words)
-    return None
+    steps = recipes_within(find_space(connection, name).recipe)
+    with ExitStack() as held:
+        for subject in sorted(
+            {name, *(parent["space"] for step in steps for parent in step.get("from", []))}
+        ):
+            held.enter_context(locks.hold(connection, f"the upkeep of {subject}"))
+        yield
 
 
 def _entries(connection: Connection, space: Space) -> dict[str, list[str]]:
@@ -76,12 +75,11 @@ def _entries(connection: Connection, space: Space) -> dict[str, list[str]]:
         """
         SELECT word, coalesce((
             SELECT neighbours[:%(depth)s] FROM wordstill.thesaurus_entry AS entry
-            WHERE entry.word = space_word.word AND build_id = (
-                SELECT id FROM wordstill.thesaurus_build WHERE space_id = %(space)s AND is_current)
+            WHERE entry.word = space_word.word AND build_id = %(build)s
         ), '{}')
         FROM wordstill.space_word WHERE space_id = %(space)s ORDER BY frequency DESC NULLS LAST, word
         """,
-        {"space": space.id, "depth": NEIGHBOURS_COMPARED},
+        {"space": space.id, "build": current_build(connection, space), "depth": NEIGHBOURS_COMPARED},
     )
     return dict(listed.fetchall())
 

@@ -82,7 +82,10 @@ class FileReader:
                 if part.strip():
                     user_id = blank.user_id and blank.user_id + (f"#{parts}" if parts > 1 else "")
                     yield blank._replace(
-                        user_id=user_id or digest(part).hex(), text=part, is_continuation=parts > 1
+                        user_id=user_id or digest(part).hex(),
+                        text=part,
+                        is_continuation=parts > 1,
+                        ends_file=text is None and not held.strip(),
                     )
         if not parts:
             self.skipped["empty files"] += 1

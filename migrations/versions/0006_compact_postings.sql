@@ -26,6 +26,8 @@ LATERAL (
     GROUP BY 1
 ) AS narrow;
 CREATE INDEX posting_key ON wordstill.posting (corpus_id, key, last_place, first_place);
+-- With no primary key, a server that publishes all tables would refuse deletions.
+ALTER TABLE wordstill.posting REPLICA IDENTITY FULL;
 
 -- These grow only at their ends, so they need no spare room.
 ALTER INDEX wordstill.posting_key SET (fillfactor = 100);

@@ -14,6 +14,7 @@ from support import (
     invented_sentences,
     load,
     run,
+    start,
     url_with,
 )
 from wordstill import db, distil, ingest, query
@@ -77,6 +78,24 @@ def test_a_restore_overwrites_only_when_told_to(store, url, small):
     assert column(store, "SELECT count(*) FROM pg_tables WHERE tablename ~ '^(vectors_of|arriving)'") == [1]
 
 
+def test_a_restore_replaces_what_a_killed_first_run_left(store, small, new_database):
+    with db.open_store(url := new_database()) as other:
+        other.connection.execute("INSERT INTO wordstill.space (name, recipe) VALUES ('killed', '{}')")
+        db.restore(url, small, replace=True)
+        assert all_answers(other) == all_answers(store)
+
+
+def test_a_restore_that_must_wait_holds_up_no_reader(store, url, small):
+    with connect(url) as slow, slow.transaction():
+        slow.execute("SELECT FROM wordstill.word_vectors")
+        restoring = start("db", "restore", small, "--replace", db=url)
+        assert any("Waiting for another client" in line for line in restoring.stderr)
+        store.connection.execute("SET lock_timeout = '10s'")
+        assert query.vector(store, "otter")
+    restoring.communicate()
+    assert restoring.returncode == 0
+
+
 def rewritten(path, **members):
     with zipfile.ZipFile(path) as old, zipfile.ZipFile(new_path := path.with_suffix(".new"), "w") as new:
         for name in old.namelist():
@@ -103,7 +122,8 @@ def test_a_bad_file_changes_nothing(store, url, small, write):
         assert all_answers(store) == before
     with pytest.raises(db.InputError, match="not an earlier backup"):
         db.backup(url, write("thesis.txt", "Years of work."))
-    assert db.backup(url, small) > 0
+    small.chmod(0o644)
+    assert db.backup(url, small) > 0 and small.stat().st_mode & 0o077 == 0
 
 
 def test_a_backup_of_an_older_format_is_migrated(store, url, new_database, tmp_path):

@@ -2,13 +2,17 @@ import json
 import time
 
 import numpy as np
+import psycopg
 import pytest
 
 from support import NOUNS, all_answers, column, invented_sentences, load, start
-from wordstill import db, distil, query
+from wordstill import db, distil, ingest, query
+from wordstill.db.corpora import find_corpus
 from wordstill.db.matrices import read_vectors, unit
 from wordstill.db.spaces import find_space, words_in
+from wordstill.distil.chains import running
 from wordstill.distil.selection import Selector
+from wordstill.distil.vocabulary import default_size
 
 BEAVERS = [f"A busy beaver built dam number {n} across the cold stream." for n in range(40)]
 
@@ -129,6 +133,70 @@ def test_a_default_vocabulary_grows_with_its_corpus(store):
     assert [find_space(store.connection, name).recipe["top"] for name in ("usual", "fixed")] == [300, 150]
 
 
+def test_a_chosen_size_stays_when_the_default_passes_through_it(store):
+    distil.baseline(store, "counts", name="fixed", dimensions=8, top=300)
+    for seed, default in [(77, 300), (78, 400)]:
+        load(store, {f"More {seed}": invented_sentences(2000, seed=seed)})
+        assert default_size(find_corpus(store.connection).words) == default
+        distil.update(store, "fixed")
+        assert find_space(store.connection, "fixed").recipe["top"] == 300
+
+
+def test_a_space_follows_inputs_that_were_updated_or_added_to(store, run_default):
+    run_default(words=NOUNS, support=0)
+    distil.refine(store, "main", "centre", name="child")
+    names = [row["space"] for row in query.spaces(store)]
+    load(store, {"News": BEAVERS})
+    distil.update(store, "main.counts")  # As a killed update leaves it.
+    distil.update(store, "main", precision="fp32")
+    distil.add_words(store, ["beaver"], "main")
+    main = find_space(store.connection, "main")
+    assert [row["word"] for row in distil.update(store, "child").changes if row["change"] == "added"] == [
+        "beaver"
+    ]
+    assert find_space(store.connection, "main") == main and find_space(store.connection, "child").inputs == [
+        "main"
+    ]
+    assert [row["space"] for row in query.spaces(store)] == names
+
+
+def test_an_input_with_other_settings_is_left_alone(store):
+    distil.baseline(store, "counts", name="main", words=NOUNS, dimensions=8)
+    distil.refine(store, "main", "centre", name="child")
+    distil.baseline(store, "counts", name="main", words=NOUNS, dimensions=4, replace=True, thesaurus=False)
+    assert ingest.erase_documents(store, "toy", ["D1"]).dependent_spaces == ["child", "main"]
+    distil.update(store, "child")
+    assert {row["space"]: row["dimensions"] for row in query.spaces(store)} == {
+        "child": 8,
+        "child.main": 8,
+        "main": 4,
+    }
+
+
+def test_a_run_keeps_deletions_out_between_its_steps(store, url, run_default, monkeypatch):
+    build_step, kept_out = running._build_step, []
+
+    def try_to_prune(*given):
+        with db.open_store(url) as other, pytest.raises(psycopg.errors.LockNotAvailable):
+            other.connection.execute("SET lock_timeout = 50")
+            db.prune(other)
+        kept_out.append(True)
+        return build_step(*given)
+
+    monkeypatch.setattr(running, "_build_step", try_to_prune)
+    run_default(words=NOUNS, support=0)
+    assert len(kept_out) == 2
+
+
+def test_a_new_plural_of_a_known_word_is_not_reported_as_added(store):
+    load(store, {"News": BEAVERS})
+    distil.baseline(store, "counts", name="main", words=[*NOUNS, "beaver"])
+    load(store, {"More": ["Two beavers swam by the dam.", "All the beavers slept in the lodge."]})
+    assert distil.add_words(store, ["beavers"]) == []
+    distil.update(store)
+    assert query.vector(store, "beavers") == query.vector(store, "beaver")
+
+
 def test_added_words_are_placed_by_the_stored_transforms(store, run_default):
     load(store, {"News": BEAVERS})
     run_default(words=NOUNS, support=20)
@@ -221,10 +289,10 @@ def test_writers_at_once_all_finish_and_readers_go_on(store, url, write):
         ("ingest", "remove", "toy", "--ids", write("ids.txt", "D3"), "--yes"),
         ("db", "prune", "--yes"),
     ]
-    running = [start(*command, db=url) for command in commands]
+    processes = [start(*command, db=url) for command in commands]
     store.connection.execute("SET statement_timeout = '20s'")
-    while any(process.poll() is None for process in running):
+    while any(process.poll() is None for process in processes):
         assert len(query.neighbours(store, "otter", 5)) == 5
         time.sleep(0.05)
-    assert [process.communicate()[1] for process in running if process.returncode] == []
+    assert [process.communicate()[1] for process in processes if process.returncode] == []
     assert "beaver" in words_in(store.connection, "main")

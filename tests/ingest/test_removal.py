@@ -5,9 +5,19 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from support import NOUNS, all_answers, column, documents_with_topics, invented_sentences, load
+from support import (
+    NOUNS,
+    all_answers,
+    column,
+    documents_with_topics,
+    invented_sentences,
+    load,
+    stored_sentences,
+)
 from wordstill import db, distil, ingest, query
 from wordstill.db.binaries import postgres_programs
+from wordstill.db.corpora import find_corpus
+from wordstill.ingest.text import readers
 
 SHARED = "Every otter in this county needs a licence to fish."
 PRIVATE = [f"Patient Quillfeather saw an otter and a heron in ward {n} today." for n in range(30)]
@@ -15,7 +25,9 @@ OTHERS = {f"D{n}": [*invented_sentences(6, seed=n), SHARED] for n in range(3)}
 
 
 def dump_of(url):
-    return subprocess.check_output([postgres_programs() / "pg_dump", "--schema=wordstill", url], text=True)
+    return subprocess.check_output(
+        [postgres_programs() / "pg_dump", "--schema=wordstill", "--statistics", url], text=True
+    )
 
 
 def corpus_state(store):
@@ -60,9 +72,30 @@ def test_erasure_leaves_nothing_that_only_those_documents_had(
     assert "erased already" in cli("ingest", "remove", "toy", "--ids", ids, "--yes", succeeds=False).stderr
 
 
-def test_a_corpus_can_be_emptied_and_filled_again(store, new_database):
+def test_erasure_reaches_topics_and_leaves_the_default_corpus(store, url):
+    load(store, {f"case {n}": PRIVATE for n in range(6)} | documents_with_topics())
+    ingest.ingest_topics(store, topics=2)
+    load(store, OTHERS, corpus="later")
+    listed = "SELECT unnest(words) FROM wordstill.topic ORDER BY topic"
+    assert "quillfeather" in (before := column(store, listed))
+    ingest.erase_documents(store, "toy", [f"case {n}" for n in range(6)])
+    left = column(store, "SELECT word FROM wordstill.words WHERE corpus = 'toy'")
+    assert column(store, listed) == [word for word in before if word in left] != []
+    assert "quillfeather" not in dump_of(url).lower() and find_corpus(store.connection).name == "later"
+
+
+def test_a_long_file_that_shrinks_loses_its_tail(store, write, monkeypatch):
+    monkeypatch.setattr(readers, "PART_CHARACTERS", 300)
+    for kept, parts in [(30, 8), (10, 3), (2, 1)]:
+        ingest.ingest_text(store, write("long.txt", "\n\n".join(PRIVATE[:kept])), language="en")
+        assert sorted(stored_sentences(store)) == sorted(PRIVATE[:kept])
+        assert column(store, "SELECT count(*) FROM wordstill.documents") == [parts]
+
+
+def test_a_corpus_can_be_emptied_and_filled_again(store, url, new_database):
     load(store, {"A": PRIVATE})
     ingest.erase_documents(store, "toy", ["A"])
+    assert "quillfeather" not in dump_of(url).lower()
     assert corpus_state(store)[:2] == [["(0,0,0)"], []]
     with pytest.raises(db.WordstillError):
         distil.baseline(store, "counts")
@@ -144,6 +177,11 @@ def test_prune_deletes_what_it_lists_and_no_answer_changes(store, tiny_model, ne
 )
 def test_lists_of_ids_as_people_save_them(write, content):
     assert ingest.read_ids(write("ids.txt", content)) == ["a 1", "b,2"]
+
+
+def test_one_id_that_looks_like_a_header_is_an_id(write):
+    ids = ["Paris", "Key, Alabama", "Rome", "Oslo", "Athens, Ohio"]
+    assert ingest.read_ids(write("ids.txt", "\n".join(ids))) == ids
 
 
 @given(st.lists(st.from_regex(r"x[a-z0-9/,;. #-]{0,20}[0-9]", fullmatch=True), min_size=1, unique=True))
