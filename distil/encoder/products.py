@@ -15,14 +15,14 @@ class Product(Protocol):
 
 class FloatProduct:
     def __init__(self, weight: Tensor, bias: Tensor) -> None:
-        self.fused = weight.is_cpu and _onednn_handles(weight.dtype)
+        self.fused = weight.is_cpu and _onednn_helps(weight.dtype)
         self.weight = torch.ops.mkldnn._reorder_linear_weight(weight, 512) if self.fused else weight
         self.bias = bias
 
     def __call__(self, rows: Tensor, *, gelu: bool = False) -> Tensor:
         if not self.fused:
             product = functional.linear(rows, self.weight, self.bias)
-            return functional.gelu(product) if gelu else product
+            return torch.ops.aten.gelu_(product) if gelu else product
         operation, algorithm = ("gelu", "none") if gelu else ("none", "")
         result: Tensor = torch.ops.mkldnn._linear_pointwise(
             rows, self.weight, self.bias, operation, [], algorithm
@@ -38,9 +38,9 @@ class FloatProduct:
         return functional.linear(rows, self.weight, self.bias).add_(residual)
 
 
-def _onednn_handles(dtype: torch.dtype) -> bool:
+def _onednn_helps(dtype: torch.dtype) -> bool:
     if not torch.backends.mkldnn.is_available() or torch.ops.mkldnn._is_mkldnn_acl_supported():
         return False  # Arm's backend lacks some of the fusions.
-    return dtype == torch.float32 or (
-        dtype == torch.bfloat16 and torch.ops.mkldnn._is_mkldnn_bf16_supported()
-    )
+    if dtype == torch.float32:  # With AVX2 its fused products are a fifth slower than plain ones.
+        return bool(torch.backends.cpu.get_cpu_capability() == "AVX512")
+    return dtype == torch.bfloat16 and bool(torch.ops.mkldnn._is_mkldnn_bf16_supported())
