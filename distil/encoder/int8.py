@@ -1,4 +1,4 @@
-"""Matrix products in 8-bit integers, for CPUs with VNNI. All else stays in fp32.
+"""Matrix products in 8-bit integers, for x86 CPUs. All else stays in fp32.
 
 A few dimensions of a transformer's states dwarf the others, which ruins a plain rounding. So each input
 dimension is centred, and its spread is shared with the weights (Xiao and others 2023, SmoothQuant). Every
