@@ -113,7 +113,7 @@ def run_app(app: typer.Typer) -> None:
         app()
     except SystemExit as ending:
         if ending.code == 128 + signal.SIGINT:
-            log.info("Stopped. Finished work is kept, and the same command goes on from there.")
+            log.info("Stopped. Nothing is lost, and the same command finishes the job.")
         raise
     except WordstillError as error:
         _fail(str(error) + (_same_store() if error.command else ""))

@@ -2,6 +2,7 @@
 
 import fcntl
 import hashlib
+import logging
 import os
 import shutil
 import signal
@@ -22,6 +23,9 @@ from wordstill.db.errors import StoreError
 
 WAIT_SECONDS = 600  # Crash recovery after a large ingest takes minutes.
 ORPHAN_WAIT_SECONDS = 60
+
+
+log = logging.getLogger(__name__)
 
 
 class Postmaster(NamedTuple):
@@ -46,6 +50,11 @@ class EmbeddedServer:
         """Create and start the server if need be, wait until it accepts connections, and return its URL."""
         with self._turn() as turn:
             if not self.data.exists():
+                if any(
+                    not path.name.startswith((".", "control.lock", "pgdata"))
+                    for path in self.folder.iterdir()
+                ):
+                    log.warning("%s holds other files, and the store is made among them.", self.folder)
                 self._create_cluster(turn)
             return self._url(self._wait_until_ready())
 

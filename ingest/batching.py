@@ -15,12 +15,14 @@ class Batch:
     source: Source
     documents: list[Document] = field(default_factory=list)
     redirects: list[Redirect] = field(default_factory=list)
+    emptied: list[Document] = field(default_factory=list)  # They only retire an earlier version.
     characters: int = 0
     fingerprint: bytes | None = None  # Set on a source's last batch.
 
     @property
     def is_full(self) -> bool:
-        return self.characters >= BATCH_CHARACTERS or len(self.documents) + len(self.redirects) >= BATCH_ITEMS
+        items = len(self.documents) + len(self.redirects) + len(self.emptied)
+        return self.characters >= BATCH_CHARACTERS or items >= BATCH_ITEMS
 
 
 class Batcher:
@@ -43,6 +45,8 @@ class Batcher:
             for item in source.items:
                 if isinstance(item, Redirect):
                     batch.redirects.append(item)
+                elif not item.text:
+                    batch.emptied.append(item)
                 else:
                     # Its first document identifies an input, however it is named or wherever it is cut.
                     fingerprint = fingerprint or digest(item.user_id, item.text)

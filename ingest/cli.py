@@ -22,7 +22,8 @@ from wordstill.db.commands import (
 )
 from wordstill.db.output import Format, print_rows
 from wordstill.db.progress import counted, some_of
-from wordstill.db.store import open_store
+from wordstill.db.spaces import all_spaces
+from wordstill.db.store import Store, open_store
 
 if TYPE_CHECKING:
     from wordstill.ingest.pipeline import IngestReport
@@ -70,7 +71,7 @@ def wikipedia(
         report = ingest.ingest_wikipedia(
             store, *paths or [], edition=edition, corpus=corpus, language=language, limit=limit
         )
-    _summarise(report, "distil", "run", "--corpus", report.corpus)
+        _summarise(report, *_next_command(store, report.corpus))
 
 
 @app.command()
@@ -107,7 +108,7 @@ def text(
             encoding=encoding,
             line_breaks=line_breaks,
         )
-    _summarise(report, "distil", "run", "--corpus", report.corpus)
+        _summarise(report, *_next_command(store, report.corpus))
 
 
 @app.command()
@@ -141,7 +142,7 @@ def sql(
             title_field=title_field,
             line_breaks=line_breaks,
         )
-    _summarise(report, "distil", "run", "--corpus", report.corpus)
+        _summarise(report, *_next_command(store, report.corpus))
 
 
 @app.command()
@@ -281,13 +282,24 @@ def remove(
         suggest("distil", "update", space)
 
 
+def _next_command(store: Store, corpus: str) -> list[str]:
+    built = [
+        space for space in all_spaces(store.connection) if space.corpus == corpus and space.thesaurus_depth
+    ]
+    if not built:
+        return ["distil", "run", "--corpus", corpus]
+    return ["distil", "update", max(built, key=lambda space: (space.is_default, space.id)).name]
+
+
 def _summarise(report: "IngestReport", *next_command: str) -> None:
-    if not report.added:
+    if not report.added + report.emptied:
         log.info("Nothing in the input was new.")
-    elif report.documents > report.added:
-        log.info("Added %s to the existing corpus.", counted(report.added, "document"))
+    elif report.documents > report.added > report.replaced:
+        log.info("Added %s to the existing corpus.", counted(report.added - report.replaced, "document"))
     if report.replaced:
         log.warning("%s replaced an earlier version with the same id.", counted(report.replaced, "document"))
+    if report.emptied:
+        log.warning("%s lost all text, and left the corpus.", counted(report.emptied, "document"))
     sizes = [
         counted(report.documents, "document"),
         counted(report.sentences, "sentence"),

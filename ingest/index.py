@@ -22,7 +22,10 @@ _TABLES = ["corpus", "document", "sentence", "token", "token_count", "word", "po
 
 def index_corpus(connection: Connection, corpus: Corpus, *, after_erasure: bool = False) -> None:
     """One transaction, which does nothing if no document has come or gone since the last."""
-    unindexed = "SELECT true FROM wordstill.document WHERE corpus_id = %s AND added_in > %s LIMIT 1"
+    unindexed = (
+        "SELECT true FROM wordstill.document "
+        "WHERE corpus_id = %s AND greatest(added_in, retired_in) > %s LIMIT 1"
+    )
     if not after_erasure and not scalar(connection, unindexed, [corpus.id, corpus.revision]):
         return
     ids = {"corpus": corpus.id, "revision": corpus.revision, "first": corpus.first_id, "last": corpus.last_id}

@@ -57,7 +57,7 @@ class Loader:
 
     def __init__(self, connection: Connection, corpus: Corpus) -> None:
         self.connection, self.corpus = connection, corpus
-        self.added = self.replaced = self.unchanged = self.renamed = 0
+        self.added = self.replaced = self.unchanged = self.emptied = self.renamed = 0
         # The last sentences may have been deleted, and their ids are not used again.
         indexed_to = scalar(connection, "SELECT indexed_to FROM wordstill.corpus WHERE id = %s", [corpus.id])
         self._last_document = self._last_id("document")
@@ -144,9 +144,7 @@ class Loader:
                 [revision, self.corpus.id, [item.key for item in batch]],
             )
             if retired.rowcount:
-                self._retire_lost_parts(
-                    [item.document for item in batch if item.document.ends_file], revision
-                )
+                self._retire_lost_parts([item.document for item in batch])
             bulk.copy_rows(self.connection, "wordstill.document", _DOCUMENT_COLUMNS, documents)
             arrays = bulk.encode_arrays(self._ids_of(parsed.vocabulary)[parsed.tokens], parsed.bounds)
             owners = np.repeat(document_ids, parsed.sentence_counts).tolist()
@@ -162,20 +160,31 @@ class Loader:
         self.added += len(batch)
         self.replaced += retired.rowcount
 
-    def _retire_lost_parts(self, last_parts: list[Document], revision: int) -> None:
+    def retire_emptied(self, documents: list[Document]) -> None:
+        with self.connection.transaction():
+            self.emptied += len(self._retire([document.user_id for document in documents]))
+            self._retire_lost_parts(documents)
+
+    def _retire_lost_parts(self, documents: list[Document]) -> None:
         """A long file may now have fewer parts than it had."""
         ids = [
-            _next_part(part.user_id) if part.is_continuation else f"{part.user_id}#2" for part in last_parts
+            _next_part(part.user_id) if part.is_continuation else f"{part.user_id}#2"
+            for part in documents
+            if part.ends_file
         ]
         while ids:
-            by_key = {UUID(bytes=digest(id_)): id_ for id_ in ids}
-            lost = self.connection.execute(
-                "UPDATE wordstill.document SET retired_in = %s "
-                "WHERE corpus_id = %s AND key = ANY (%b::uuid[]) AND retired_in IS NULL "
-                "AND NOT EXISTS (SELECT FROM pg_temp.seen WHERE seen.key = document.key) RETURNING key",
-                [revision, self.corpus.id, list(by_key)],
-            )
-            ids = [_next_part(by_key[key]) for (key,) in lost]
+            ids = list(map(_next_part, self._retire(ids)))
+
+    def _retire(self, ids: list[str]) -> list[str]:
+        """Return those that were live. One that this command has met with text stays."""
+        by_key = {UUID(bytes=digest(id_)): id_ for id_ in ids}
+        retired = self.connection.execute(
+            "UPDATE wordstill.document SET retired_in = %s "
+            "WHERE corpus_id = %s AND key = ANY (%b::uuid[]) AND retired_in IS NULL "
+            "AND NOT EXISTS (SELECT FROM pg_temp.seen WHERE seen.key = document.key) RETURNING key",
+            [self.corpus.revision + 1, self.corpus.id, list(by_key)],
+        )
+        return [by_key[key] for (key,) in retired]
 
     def _ids_of(self, vocabulary: list[str]) -> bulk.Integers:
         """Look tokens up, adding the new ones. The cache is bounded, since a vocabulary is not."""

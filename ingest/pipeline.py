@@ -29,7 +29,10 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class IngestReport:
-    """`added`, `replaced` (among those) and `unchanged` count this call's documents; the rest, the corpus."""
+    """`added`, `replaced` (among those), `unchanged` and `emptied` count this call's documents.
+
+    The rest describe the corpus.
+    """
 
     corpus: str
     language: str
@@ -40,6 +43,7 @@ class IngestReport:
     sentences: int
     words: int
     skipped: dict[str, int]
+    emptied: int = 0
 
 
 def ingest_sources(
@@ -123,6 +127,8 @@ def _parsing_tasks(
             loader.load_redirects(batch.redirects)
         if batch.documents and (new := loader.keep_new(batch.documents)):
             yield new, ([item.document for item in new], batch.source.extract, loader.corpus.language)
+        if batch.emptied:
+            loader.retire_emptied(batch.emptied)
         if batch.fingerprint:
             loader.record_source(batch.fingerprint, batch.source.skipped)
         advance(len(batch.documents))
@@ -130,8 +136,11 @@ def _parsing_tasks(
 
 def _report(connection: Connection, corpus: Corpus, loader: Loader) -> IngestReport:
     totals = "SELECT documents, sentences, words, skipped FROM wordstill.corpora WHERE corpus = %s"
-    (row,) = connection.execute(totals, [corpus.name])
-    return IngestReport(corpus.name, corpus.language, loader.added, loader.replaced, loader.unchanged, *row)
+    ((documents, sentences, words, skipped),) = connection.execute(totals, [corpus.name])
+    counts = loader.added, loader.replaced, loader.unchanged
+    return IngestReport(
+        corpus.name, corpus.language, *counts, documents, sentences, words, skipped, loader.emptied
+    )
 
 
 def _forget(connection: Connection, corpus: Corpus) -> None:
@@ -152,7 +161,7 @@ def _raise_faults(failures: list[InputError], report: IngestReport) -> None:
             f"All else is kept and usable: the corpus {report.corpus} has {documents}. A rerun makes no "
             "duplicates."
         )
-    if not failures and not (report.sentences and report.added + report.unchanged):
+    if not failures and not report.emptied and not (report.sentences and report.added + report.unchanged):
         reasons = "; ".join(f"{reason}: {number:,}" for reason, number in report.skipped.items())
         skipped = f" (skipped {reasons})" if reasons else ""
         lines.append(f"The input holds no sentences{skipped}. Check that it is the right one.")

@@ -121,8 +121,12 @@ def plot_evaluations(store: Store, task: str, path: File, *, metric: str | None 
             for place, (series, style) in enumerate(styles.items()):
                 if line := [row for row in own if row["series"] == series]:
                     lines[series] = _draw_line(axes, line, style, 1.02 ** (place - (len(styles) - 1) / 2))
+            group = "" if own[0]["group"] == "all" else f", {own[0]['group']}"
             axes.set(
-                xscale="log", title=_shown(dataset), xlabel="mentions for each word", ylabel=own[0]["metric"]
+                xscale="log",
+                title=_shown(dataset + group),
+                xlabel="mentions for each word",
+                ylabel=own[0]["metric"],
             )
             axes.set_xticks(ticks := sorted({row["n"] for row in own}), map(str, ticks))
             axes.minorticks_off()

@@ -71,7 +71,7 @@ def test_vectors_are_joined_to_a_users_table(follow, new_database, new_role):
     chance = random.Random(0)
     with psycopg.connect(admin) as connection:
         connection.execute(blocks("guides/own-postgres.md", "sql")[0].replace("ada", role))
-        connection.execute(f"GRANT CREATE ON SCHEMA public TO {role}; SET ROLE {role}")
+        connection.execute(f"SET ROLE {role}")
         connection.execute("CREATE TABLE product (id integer, name text, category text, description text)")
         for number, sentence in enumerate(invented_sentences(60), 1):
             row = [number, f"Item {number}", chance.choice(NOUNS[:6]).title(), sentence]

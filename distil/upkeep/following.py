@@ -5,16 +5,18 @@ from wordstill.db.corpora import all_corpora
 from wordstill.db.spaces import Space, all_spaces
 from wordstill.distil.chains.writing import choices_of
 from wordstill.distil.steps.settings import Settings
-from wordstill.distil.vocabulary import default_size
+from wordstill.distil.upkeep.placing import recipe_for
+from wordstill.distil.vocabulary import default_size, resolve_vocabulary
+from wordstill.distil.word_choice import matching_of
 
 
 class NextRecipes:
     """`by_name` has the space, and each input that still has the settings with which it was read."""
 
     def __init__(self, connection: Connection, space: Space) -> None:
-        self._result = space.name
+        self._connection, self._result = connection, space.name
         self._current = {other.name: other.recipe for other in all_spaces(connection)}
-        self._words_now = {corpus.name: corpus.words for corpus in all_corpora(connection)}
+        self._corpora = {corpus.name: corpus for corpus in all_corpora(connection)}
         built = "SELECT name, corpus_words FROM wordstill.space WHERE published_at IS NOT NULL"
         self._words_then = dict(connection.execute(built).fetchall())
         self.by_name: dict[str, Settings] = {}
@@ -29,15 +31,30 @@ class NextRecipes:
                 parent | {"recipe": self._next(parent["space"], parent["recipe"])}
                 for parent in recipe["from"]
             ]
-        elif "top" in recipe and recipe.get("corpus") in self._words_now:
-            owner = name if is_followed else self._result
-            if (then := self._words_then[owner]) and recipe["top"] == default_size(then):
-                recipe["top"] = default_size(self._words_now[recipe["corpus"]])
-            else:
-                self.of_chosen_size |= {owner, self._result}
+        elif recipe.get("corpus") in self._corpora:
+            self._follow_corpus(recipe, name if is_followed else self._result)
         if is_followed:
             self.by_name[name] = recipe
         return recipe
+
+    def _follow_corpus(self, recipe: Settings, owner: str) -> None:
+        corpus, then = self._corpora[recipe["corpus"]], self._words_then[owner]
+        if then and recipe.get("top") == default_size(then):
+            recipe["top"] = default_size(corpus.words)
+        elif "top" in recipe:
+            self.of_chosen_size |= {owner, self._result}
+        if included := recipe.get("include"):
+            # A name that was added must not outlive the erasure of its documents.
+            mentioned = self._connection.execute(
+                "SELECT word FROM wordstill.space_word JOIN wordstill.space ON id = space_id "
+                "WHERE name = %s AND published_at IS NOT NULL AND frequency > 0 AND word = ANY (%s::text[])",
+                [owner, included],
+            )
+            words = [word for (word,) in mentioned]
+            gone = resolve_vocabulary(
+                self._connection, corpus, words, matching_of(recipe_for(recipe, words))
+            ).absent
+            recipe["include"] = [word for word in included if word not in gone]
 
 
 def _lasting(recipe: Settings) -> object:

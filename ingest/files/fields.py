@@ -57,6 +57,8 @@ def documents_of(
             text = "\n\n".join(filter(None, (_as_text(record.get(field)) for field in fields.text)))
             if not text:
                 skipped["records with no text"] += 1
+                if user_id := _as_text(record.get(fields.id or "")):
+                    yield Document(user_id, "", "")
             elif len(text) > limits.PAGE_CHARACTERS:
                 skipped["documents over the size limit"] += 1
             else:

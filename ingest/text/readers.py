@@ -89,6 +89,7 @@ class FileReader:
                     )
         if not parts:
             self.skipped["empty files"] += 1
+            yield blank._replace(ends_file=True)
 
     def _table_rows(self, texts: Iterator[str], name: str) -> Iterator[Mapping[str, str]]:
         table = read_table(texts, name, [plain_name(field) for field in self.fields.text] or TEXT_NAMES)

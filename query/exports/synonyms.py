@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from collections.abc import Collection
 
 from wordstill import query
@@ -22,6 +23,8 @@ from wordstill.query.filters import check_count, own_spellings
 from wordstill.query.headwords import reading
 
 Pairs = set[tuple[str, str]]
+
+_PLURAL_ENDING = re.compile(r"(?<=...)(?:ies|es|s|e|y)$")  # With the singular endings that it replaces.
 
 log = logging.getLogger(__name__)
 
@@ -93,6 +96,8 @@ def _safe(pairs: Pairs, stops: Collection[str]) -> Pairs:
 def _nested(word: str, other: str) -> bool:
     """`new york => york` would flood a search, and `york => new york` finds nothing new."""
     first, second = set(solr.words_in(word)), set(solr.words_in(other))
+    if len(first) + len(second) > 2:  # Only a phrase keeps its plural: `blood cells`.
+        first, second = ({_PLURAL_ENDING.sub("", part) for part in parts} for parts in (first, second))
     return first <= second or second <= first
 
 

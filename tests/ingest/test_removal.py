@@ -84,6 +84,30 @@ def test_erasure_reaches_topics_and_leaves_the_default_corpus(store, url):
     assert "quillfeather" not in dump_of(url).lower() and find_corpus(store.connection).name == "later"
 
 
+def test_an_added_name_goes_with_the_update_after_its_erasure(store, url, run_default):
+    load(store, {"case 7": PRIVATE, **OTHERS})
+    run_default(words=NOUNS, support=0)
+    distil.add_words(store, ["quillfeather", "licence"])
+    ingest.erase_documents(store, "toy", ["case 7"])
+    distil.update(store, precision="fp32")
+    db.prune(store)
+    assert "quillfeather" not in dump_of(url).lower() and query.vector(store, "licence")
+
+
+@pytest.mark.parametrize(
+    ("name", "full", "blank"),
+    [("a.txt", PRIVATE[0], " \n"), ("a.csv", f"id,text\n7,{PRIVATE[0]}\n", "id,text\n7,\n")],
+)
+def test_an_emptied_document_leaves_the_corpus(store, write, name, full, blank):
+    load(store, [SHARED])
+    ingest.ingest_text(store, write(name, full), corpus="toy")
+    assert stored_sentences(store) == [SHARED, PRIVATE[0]]
+    assert ingest.ingest_text(store, write(name, blank), corpus="toy").emptied == 1
+    assert stored_sentences(store) == [SHARED] and "quillfeather" not in column(
+        store, "SELECT word FROM wordstill.words"
+    )
+
+
 def test_a_long_file_that_shrinks_loses_its_tail(store, write, monkeypatch):
     monkeypatch.setattr(readers, "PART_CHARACTERS", 300)
     for kept, parts in [(30, 8), (10, 3), (2, 1)]:
