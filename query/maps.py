@@ -70,7 +70,7 @@ def place_labels(
     stretched = np.where(spans > 1e-9, (points - points.min(axis=0)) / spans.clip(min=1e-9), 0.5)
     fractions = 0.06 + 0.88 * stretched if fit else points
     grid = np.stack(np.meshgrid(*(np.linspace(0, side, 70) for side in area)), axis=-1).reshape(-1, 2)
-    placed = np.zeros_like(halves)
+    placed = np.zeros((len(sizes), 2))
     for number, (fraction, half) in enumerate(zip(fractions, halves, strict=True)):
         wanted = whole * fraction
         places = np.vstack([wanted, grid]).clip(half, np.maximum(whole - half, half))

@@ -32,10 +32,11 @@ def test_terms_that_an_analyser_would_drop_are_left_out(add_fused, store):
     assert rules == {"word": ["1,500", "café", "x-ray"]} | {term: ["word"] for term in terms[5:]}
 
 
-def test_a_phrase_is_no_synonym_of_its_own_word(add_fused, store):
-    entries = {"sea otter": {"otter": 1, "kalan": 1}, "otter": {"sea otter": 1}, "kalan": {"sea otter": 1}}
+@pytest.mark.parametrize("phrase", ["sea otter", "sea otters"])
+def test_a_phrase_is_no_synonym_of_its_own_word(add_fused, store, phrase):
+    entries = {phrase: {"otter": 1, "kalan": 1}, "otter": {phrase: 1}, "kalan": {phrase: 1}}
     add_fused("fused", entries)
-    assert query.synonyms(store) == {"kalan": ["sea otter"], "sea otter": ["kalan"]}
+    assert query.synonyms(store) == {"kalan": [phrase], phrase: ["kalan"]}
 
 
 def test_rules_are_escaped_and_read_back(write):
