@@ -76,7 +76,7 @@ def main() -> None:
         db.start(given.store)
 
     command = [Path(sys.executable).with_name("query"), "serve", "--port", "0", "--db", given.store]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen(list(map(str, command)), stderr=subprocess.PIPE, text=True) as server:
         try:
             assert server.stderr
             (address,) = re.findall(r"http://\S+", server.stderr.readline())

@@ -37,13 +37,14 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as work, place as folder:
         write_articles([one for n, one in enumerate(articles) if n % 101], first := Path(work, "a.jsonl"), 1)
         write_articles(articles[::101], more := Path(work, "b.jsonl"), 1)
-        for name, command in {
+        commands: dict[str, list[object]] = {
             "first ingest": ["ingest", "text", first, "--corpus", "wiki"],
             "first run": ["distil", "run", "--name", "main"],
             "ingest of 1% more": ["ingest", "text", more, "--corpus", "wiki"],
             "update": ["distil", "update", "main"],
             "fresh build": ["distil", "run", "--name", "fresh"],
-        }.items():
+        }
+        for name, command in commands.items():
             costs[name] = cost(folder, *command, *jobs)
             print(name, costs[name], file=sys.stderr)
         with db.open_store(folder) as store:
