@@ -44,8 +44,8 @@ def main() -> None:
             "update": ["distil", "update", "main"],
             "fresh build": ["distil", "run", "--name", "fresh"],
         }
-        for name, command in commands.items():
-            costs[name] = cost(folder, *command, *jobs)
+        for name, (program, *arguments) in commands.items():
+            costs[name] = cost(folder, str(program), *arguments, *jobs)
             print(name, costs[name], file=sys.stderr)
         with db.open_store(folder) as store:
             scores = query.evaluate(store, "thesaurus", ["fresh", "main"], data=WORDNET)
