@@ -23,6 +23,9 @@ from wordstill.db.errors import StoreError
 
 WAIT_SECONDS = 600  # Crash recovery after a large ingest takes minutes.
 ORPHAN_WAIT_SECONDS = 60
+SHUTDOWN_SECONDS = 60
+WAL_SEGMENT_BYTES = 16 * 2**20
+CLUSTER_BYTES = 50 * 2**20
 
 
 log = logging.getLogger(__name__)
@@ -74,6 +77,8 @@ class EmbeddedServer:
                 postmaster = self._postmaster()
                 if postmaster and postmaster.state != "stopping":
                     self._shut_down(postmaster)
+                elif postmaster:
+                    self._end_if_stuck(postmaster)
                 if time.monotonic() > deadline:
                     raise StoreError(f"The server did not stop. See {self.log}, then try again.")
                 time.sleep(0.05)
@@ -121,6 +126,7 @@ class EmbeddedServer:
             postmaster = None
             if not self._is_alive():
                 if launched:
+                    self._check_room(WAL_SEGMENT_BYTES)
                     raise StoreError(f"The server did not start. {self.log} ends:\n{self._log_tail()}")
                 self._launch()
                 launched = True
@@ -128,6 +134,8 @@ class EmbeddedServer:
                 if (postmaster.sockets / ".s.PGSQL.5432").exists():
                     return postmaster
                 self._shut_down(postmaster)  # Its socket was deleted, and only a restart makes another.
+            elif postmaster and postmaster.state == "stopping":
+                self._end_if_stuck(postmaster)
             if time.monotonic() - began > (WAIT_SECONDS if postmaster else ORPHAN_WAIT_SECONDS):
                 raise StoreError(
                     f"The server of {self.folder} is running but does not answer. If another container or "
@@ -158,6 +166,7 @@ class EmbeddedServer:
                 **account.process_options(unfinished),
             )
             if done.returncode:
+                self._check_room(CLUSTER_BYTES)
                 raise StoreError(f"Could not create a store in {self.folder}:\n{done.stderr.strip()}")
         with (unfinished / "postgresql.conf").open("a") as settings:
             settings.write(_settings())
@@ -207,6 +216,14 @@ class EmbeddedServer:
         account.hand_to_server(sockets)
         return sockets
 
+    def _check_room(self, needed: int) -> None:
+        """Name a full disk as the cause of a failure. The log cannot, if it lies on that disk."""
+        if shutil.disk_usage(self.folder).free < needed:
+            raise StoreError(
+                f"The disk of {self.folder} is full. Free some space outside that folder, "
+                "and run the command again. Finished work is kept."
+            )
+
     def _log_tail(self) -> str:
         return "\n".join(self.log.read_text(errors="replace").splitlines()[-5:])
 
@@ -214,6 +231,12 @@ class EmbeddedServer:
     def _shut_down(postmaster: Postmaster) -> None:
         with suppress(ProcessLookupError):
             os.kill(postmaster.pid, signal.SIGINT)  # PostgreSQL's "fast" shutdown.
+
+    def _end_if_stuck(self, postmaster: Postmaster) -> None:
+        """A fast shutdown can hang if it meets recovery from a backend's crash."""
+        with suppress(FileNotFoundError, ProcessLookupError):
+            if time.time() - (self.data / "postmaster.pid").stat().st_mtime > SHUTDOWN_SECONDS:
+                os.kill(postmaster.pid, signal.SIGQUIT)  # "Immediate": the next start replays the log.
 
     @staticmethod
     def _url(postmaster: Postmaster) -> str:

@@ -11,6 +11,7 @@ from psycopg.conninfo import conninfo_to_dict
 
 from support import column, dump, load, page, run, start, stored_sentences, wait_for
 from wordstill import db
+from wordstill.db import embedded
 from wordstill.db.embedded import EmbeddedServer
 
 
@@ -80,6 +81,21 @@ def test_a_command_killed_while_it_creates_the_store_is_finished_by_the_next(fol
         assert column(store, "SELECT count(*) FROM wordstill.spaces") == [0]
 
 
+@pytest.mark.parametrize("command", [db.stop, db.start])
+def test_a_shutdown_that_hangs_is_ended(folder, monkeypatch, command):
+    monkeypatch.setattr(embedded, "SHUTDOWN_SECONDS", 0.5)
+    with db.open_store(folder) as store:
+        load(store, {"A": ["An otter swam by the mill."]})
+    server = postmaster(folder)
+    next(child for child in server.children() if "checkpointer" in child.cmdline()[0]).suspend()
+    server.send_signal(signal.SIGINT)
+    wait_for(lambda: "stopping" in (folder / "pgdata" / "postmaster.pid").read_text())
+    command(folder)
+    with db.open_store(folder) as store:
+        assert postmaster(folder) != server
+        assert column(store, "SELECT text FROM wordstill.sentences") == ["An otter swam by the mill."]
+
+
 def test_a_deleted_socket_is_made_again(folder):
     shutil.rmtree(conninfo_to_dict(db.url(folder))["host"])
     with db.open_store(folder) as store:
@@ -104,3 +120,39 @@ def test_a_file_is_not_a_store(write):
 def test_a_look_up_in_a_mistyped_folder_creates_nothing(folder):
     assert str(folder) in run("query", "thesaurus", "music", db=folder, succeeds=False).stderr
     assert not folder.exists()
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    """A folder on a disk of its own, and a function that sets the disk's size."""
+    disk = tmp_path / "disk"
+    disk.mkdir()
+    if subprocess.run(["mount", "-t", "tmpfs", "tmpfs", disk], capture_output=True).returncode:
+        pytest.skip("needs the right to mount")
+
+    def leave_free(megabytes):
+        size = shutil.disk_usage(disk).used + megabytes * 2**20 + 4096
+        subprocess.run(["mount", "-o", f"remount,size={size}", disk], check=True)
+
+    yield disk / "store", leave_free
+    db.stop(disk / "store")
+    subprocess.run(["umount", "--lazy", disk], check=True)
+
+
+def test_a_full_disk_is_named_and_loses_nothing(small_disk):
+    folder, leave_free = small_disk
+    leave_free(10)
+    with pytest.raises(db.StoreError, match=r"The disk of .* is full"):
+        db.start(folder)
+    leave_free(200)
+    with db.open_store(folder) as store:
+        load(store, {"A": ["An otter swam by the mill."]})
+    leave_free(1)
+    with pytest.raises(db.StoreError, match="disk is full"), db.open_store(folder) as store:
+        store.connection.execute("SELECT pg_logical_emit_message(true, 'filler', repeat('x', 50000000))")
+    wait_for(lambda: not EmbeddedServer(folder).is_running())
+    with pytest.raises(db.StoreError, match=r"The disk of .* is full"):
+        db.start(folder)
+    leave_free(200)
+    with db.open_store(folder) as store:
+        assert column(store, "SELECT text FROM wordstill.sentences") == ["An otter swam by the mill."]
