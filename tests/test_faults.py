@@ -116,7 +116,8 @@ class Bench:
     def new_trial(self):
         with self.administrator() as connection:
             connection.execute("DROP DATABASE IF EXISTS trial WITH (FORCE)")
-            connection.execute("CREATE DATABASE trial TEMPLATE wordstill")
+            # After the default kind of copy, a crash before the next checkpoint sets sequences back.
+            connection.execute("CREATE DATABASE trial TEMPLATE wordstill STRATEGY FILE_COPY")
         return url_with(db.url(self.server), dbname="trial")
 
     def run(self, command, url, **fault):
