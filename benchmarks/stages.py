@@ -27,7 +27,7 @@ from wordstill import db, distil, ingest
 from wordstill.db.connection import rows
 from wordstill.db.spaces import words_in
 from wordstill.db.store import usable_cores
-from wordstill.distil.encoder.hardware import cpu_has_bf16
+from wordstill.distil.encoder.hardware import cpu_is_faster_in_bf16
 from wordstill.distil.encoder.pieces import Target
 from wordstill.ingest.documents import digest
 from wordstill.ingest.wikipedia import sample_dump
@@ -83,7 +83,7 @@ def word_vectors(store: db.Store) -> Figure:
     plain = StockEncoder(encoder.MODEL, torch.float32)
     theirs = seconds(lambda: plain.encode(targets, masked=False, batch_size=32, sort=False))
     theirs *= report.mentions / len(targets)
-    least = 20 if cpu_has_bf16() else 7
+    least = 20 if cpu_is_faster_in_bf16() else 7
     return Figure(
         f"BERT layer 5, {MENTIONS} `shared` mentions of {report.words:,} words",
         f"{ours:.0f} s",

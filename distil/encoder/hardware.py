@@ -1,6 +1,8 @@
 """Choose the device, and the precision that is fast on it."""
 
 import os
+import platform
+from pathlib import Path
 
 import torch
 
@@ -25,7 +27,7 @@ def choose_precision(given: str, device: torch.device) -> torch.dtype:
     if given == "auto":
         if device.type != "cpu":
             return torch.float16
-        return torch.bfloat16 if cpu_has_bf16() else torch.float32
+        return torch.bfloat16 if cpu_is_faster_in_bf16() else torch.float32
     if given not in PRECISIONS:
         raise InputError(f"There is no precision {given!r}. Choose auto, {', '.join(PRECISIONS)}.")
     if given == "int8" and device.type != "cpu":
@@ -33,10 +35,17 @@ def choose_precision(given: str, device: torch.device) -> torch.dtype:
     return PRECISIONS[given]
 
 
-def cpu_has_bf16() -> bool:
-    """Whether bf16 has instructions of its own. Emulated, it is slower than fp32."""
+def cpu_is_faster_in_bf16() -> bool:
+    """Emulated, bf16 is slower than fp32. So are Intel's instructions for it, unless AMX comes with them."""
     capped = os.environ.get("ONEDNN_MAX_CPU_ISA", "").upper().startswith(("AVX2", "SSE"))
-    return torch.backends.mkldnn.is_available() and torch.cpu._is_avx512_bf16_supported() and not capped
+    if capped or not (torch.backends.mkldnn.is_available() and torch.cpu._is_avx512_bf16_supported()):
+        return False
+    return not _cpu_is_intel() or (torch.cpu._is_amx_tile_supported() and torch.cpu._init_amx())
+
+
+def _cpu_is_intel() -> bool:
+    described = Path("/proc/cpuinfo")
+    return "GenuineIntel" in (described.read_text() if described.exists() else platform.processor())
 
 
 def is_out_of_memory(error: RuntimeError) -> bool:

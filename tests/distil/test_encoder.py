@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from support import NOUNS, invented_sentences
 from wordstill import db
+from wordstill.distil.encoder import hardware
 from wordstill.distil.encoder.batches import Encoder
 from wordstill.distil.encoder.encodings import parse_encoding
 from wordstill.distil.encoder.files import find_model
@@ -245,3 +246,22 @@ def test_the_packed_path_keeps_to_one_device(tiny_model, architecture):
     assert {(state.device.type, state.dtype, len(state)) for state in states.values()} == {
         ("meta", torch.float16, 2)
     }
+
+
+@pytest.mark.parametrize(
+    ("intel", "bf16", "amx", "expected"),
+    [
+        (False, False, False, torch.float32),
+        (False, True, False, torch.bfloat16),
+        (True, True, False, torch.float32),
+        (True, True, True, torch.bfloat16),
+    ],
+)
+def test_a_cpu_gets_bf16_only_where_it_is_faster(monkeypatch, intel, bf16, amx, expected):
+    monkeypatch.delenv("ONEDNN_MAX_CPU_ISA", raising=False)
+    monkeypatch.setattr(torch.backends.mkldnn, "is_available", lambda: True)
+    monkeypatch.setattr(hardware, "_cpu_is_intel", lambda: intel)
+    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: bf16)
+    monkeypatch.setattr(torch.cpu, "_is_amx_tile_supported", lambda: amx)
+    monkeypatch.setattr(torch.cpu, "_init_amx", lambda: amx)
+    assert hardware.choose_precision("auto", torch.device("cpu")) == expected
