@@ -42,7 +42,7 @@ def explain_database_error(error: psycopg.Error) -> StoreError | None:
     if isinstance(error, errors.QueryCanceled):
         return StoreError(f"The server stopped a statement: {cause}. Raise the role's statement_timeout.")
     if isinstance(error, psycopg.OperationalError):
-        # A server with no room for its write-ahead log dies without telling its clients why.
+        # A server with no room for its write-ahead log may die without telling its clients why.
         hint = "" if error.sqlstate else " If it fails again, check that the server's disk is not full."
         return StoreError(
             f"The database failed: {cause}. Finished work is kept; run the command again.{hint}"

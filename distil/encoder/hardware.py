@@ -2,6 +2,7 @@
 
 import os
 import platform
+from functools import cache
 from pathlib import Path
 
 import torch
@@ -43,6 +44,7 @@ def cpu_is_faster_in_bf16() -> bool:
     return not _cpu_is_intel() or (torch.cpu._is_amx_tile_supported() and torch.cpu._init_amx())
 
 
+@cache
 def _cpu_is_intel() -> bool:
     described = Path("/proc/cpuinfo")
     return "GenuineIntel" in (described.read_text() if described.exists() else platform.processor())
