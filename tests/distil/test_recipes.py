@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support import NOUNS, column, invented_sentences, load
-from wordstill import db, distil, ingest, query
-from wordstill.distil.chains.reading import RUN_FIELDS, named_recipes, parse_chain
+from wordstill import db, distil, query
+from wordstill.distil.chains.reading import RUN_FIELDS, parse_chain
 
 CHAIN = """
 words = "words.txt"
@@ -231,18 +231,3 @@ def test_any_table_gives_steps_or_a_message(tmp_path_factory, table):
         assert parse_chain(table, "title", tmp_path_factory.getbasetemp()).steps
     except db.InputError as error:
         assert str(error).endswith((".", "?"))
-
-
-@pytest.mark.parametrize("name", [name for name in named_recipes() if name.startswith(("wang", "ferret"))])
-def test_each_papers_recipe_runs(store, tiny_model, write, name):
-    load(store, {f"Page {page}": invented_sentences(3, page) for page in range(12)})
-    ingest.ingest_topics(store, topics=2, passes=1)
-    ingest.ingest_definitions(store, write("glossary.tsv", "otter\tA swimming animal.\n"), language="en")
-    ingest.ingest_generics(store, write("generics.tsv", "otter\tOtters swim.\t0.9\n"), language="en")
-    db.add_space(store, "fasttext", {"otter": [1, 0], "heron": [1, 1], "other": [0, 1]})
-    few = {"n": 2} if name == "wang-strategies" else {}
-    report = distil.run_recipe(store, name, model=tiny_model(num_hidden_layers=5), words=NOUNS[:4], **few)
-    assert len(query.thesaurus(store, "otter", space=report.space)) == 3
-    assert all(not row["recipe"].get("ordinary_case") for row in query.spaces(store))
-    if name == "wang-topics":
-        assert query.senses(store, "otter")[0]["topic_words"]

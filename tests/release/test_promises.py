@@ -1,0 +1,83 @@
+"""What release 61e4197 offered must still be there. Additions are allowed."""
+
+import gzip
+import json
+from pathlib import Path
+
+import pytest
+import released
+from released import losses
+
+from support import load
+from wordstill import db, distil, query
+
+RELEASE = Path(__file__).with_name("61e4197")
+PROMISED = json.loads(gzip.decompress((RELEASE / "snapshot.json.gz").read_bytes()))
+BEAVERS = [f"A busy beaver built dam number {n} across the cold stream." for n in range(8)]
+
+
+@pytest.fixture
+def hub(tmp_path, monkeypatch):
+    released.install_models(RELEASE / "model.zip", tmp_path / "hub")
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))
+
+
+@pytest.fixture
+def restored(url, hub):
+    db.restore(url, RELEASE / "store.backup")
+    with db.open_store(url) as store:
+        yield store
+
+
+def test_a_loss_is_noticed_and_an_addition_is_not():
+    promised = {"run": {"--top": 1, "--seed": 0}, "rows": [{"word": "elm"}]}
+    assert (
+        losses(promised, {"run": {"--top": 1, "--seed": 0, "--new": 2}, "rows": [{"word": "elm", "x": 1}]})
+        == []
+    )
+    assert losses(promised, {"run": {"--top": 2}, "rows": []}) == [
+        "/run/--top: 2, was 1",
+        "/run/--seed",
+        "/rows: [], was [{'word': 'elm'}]",
+    ]
+
+
+@pytest.mark.parametrize("part", ["commands", "signatures", "routes"])
+def test_nothing_is_lost_from_the_interface(part):
+    assert losses(PROMISED[part], getattr(released, part)()) == []
+
+
+def test_no_sql_name_is_lost(store):
+    assert losses(PROMISED["sql"], released.sql_names(store)) == []
+
+
+@pytest.mark.parametrize("name", PROMISED["recipes"])
+def test_a_named_recipe_is_stored_as_it_was(store, hub, tmp_path, name):
+    # Equal, with no addition: a stored recipe that differs would make a finished space look outdated.
+    assert released.stored_recipes(store, tmp_path, name) == PROMISED["recipes"][name]
+    assert len(query.thesaurus(store, "otter")) == 3
+    if name == "wang-topics":
+        assert query.senses(store, "otter")[0]["topic_words"]
+
+
+def test_its_backup_answers_as_before(restored):
+    assert losses(PROMISED["answers"], released.answers(restored)) == []
+
+
+def test_the_commands_that_built_its_backup_have_nothing_to_do(restored, cli):
+    assert "nothing to do" in cli(*released.PLAIN_RUN).stderr
+    for function, arguments, options in released.STEPS:
+        assert not function(restored, *arguments, **options).built, arguments
+    assert not any(distil.update(restored, row["space"]).built for row in query.spaces(restored))
+
+
+def test_its_spaces_take_new_words_and_updates(restored):
+    load(restored, {"News": BEAVERS})
+    for space in ["toy-pmi", "tokens-whiten", "tokens+counted-blend", "tokens+counted-contrastive"]:
+        assert distil.add_words(restored, ["beaver"], space) == ["beaver"]
+        assert len(query.neighbours(restored, "beaver", 3, space=space)) == 3
+    report = distil.update(restored, "toy-pmi")
+    assert report.built and report.encoded < 20
+    assert "beaver" in query.thesaurus(restored, "beaver", why=True)[0]["sentence"]
+    assert distil.update(restored, "tokens+counted-rrf").built
