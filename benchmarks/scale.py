@@ -16,9 +16,9 @@ from setting import cost, machine, print_table, scratch_store, server_cpu_second
 from varied import read_articles, write_articles
 
 from wordstill import db, distil, ingest
-from wordstill.db.binaries import postgres_programs
 from wordstill.db.connection import scalar
 from wordstill.db.corpora import find_corpus
+from wordstill.db.server.binaries import postgres_programs
 from wordstill.distil.vocabulary import most_frequent_words
 
 WORDS, COPIES, CLIENTS, QUERIES_A_SECOND = 1000, 10, 32, 500

@@ -9,10 +9,10 @@ from large_vectors import first_words
 from setting import Figure, scratch_store, seconds
 
 from wordstill import db, distil
-from wordstill.db.matrices import Vectors
 from wordstill.db.ready_made import fill_draft
-from wordstill.db.search_effort import prepare_search
+from wordstill.db.search import prepare_search
 from wordstill.db.spaces import Space, claim_name, draft_space, find_space
+from wordstill.db.vectors import Vectors
 
 WORDS_SAMPLED = 1000
 

@@ -5,9 +5,19 @@ from typing import Annotated
 
 import typer
 
-from wordstill.db import admin, pruning
-from wordstill.db.commands import Db, Jobs, RowFormat, Yes, confirm_deletion, log, new_app, run_app, suggest
-from wordstill.db.output import Format, print_rows
+from wordstill.db.console.commands import (
+    Db,
+    Jobs,
+    RowFormat,
+    Yes,
+    confirm_deletion,
+    log,
+    new_app,
+    run_app,
+    suggest,
+)
+from wordstill.db.console.output import Format, print_rows
+from wordstill.db.maintenance import admin, pruning
 from wordstill.db.store import open_store
 
 app = new_app("Look after the store and its server.")
@@ -54,7 +64,7 @@ def upgrade(db: Db = None) -> None:
 @app.command()
 def backup(file: Path, db: Db = None) -> None:
     """Save the whole store in one file, while it is in use. Example: db backup store.backup"""
-    from wordstill.db.backups import backup
+    from wordstill.db.maintenance.backups import backup
 
     log.info("Saved the store in %s (%.1f MB).", file, backup(db, file) / 1e6)
 
@@ -67,7 +77,7 @@ def restore(
     jobs: Jobs = None,
 ) -> None:
     """Load a backup into an empty store. Example: db restore store.backup --db postgresql://ada@host/name"""
-    from wordstill.db.restoring import restore
+    from wordstill.db.maintenance.restoring import restore
 
     restore(db, file, replace=replace, jobs=jobs)
     log.info("Restored the store from %s.", file)

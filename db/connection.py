@@ -11,7 +11,7 @@ from psycopg.pq import TransactionStatus
 from psycopg.rows import dict_row
 
 from wordstill.db.errors import StoreError
-from wordstill.db.location import without_password
+from wordstill.db.server.location import without_password
 
 Connection = psycopg.Connection[Any]
 Row = dict[str, Any]

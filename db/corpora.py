@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from wordstill.db import locks
 from wordstill.db.connection import Connection, rows
+from wordstill.db.console.progress import some_of
 from wordstill.db.errors import InputError, NotFound
-from wordstill.db.progress import some_of
 
 # Documents and sentences are numbered `corpus id * IDS_PER_CORPUS + serial`, so a corpus is one range
 # of each primary key. The SQL functions rely on this number too.

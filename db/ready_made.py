@@ -6,10 +6,10 @@ import numpy as np
 
 from wordstill.db import bulk
 from wordstill.db.errors import InputError
-from wordstill.db.matrices import Vectors, write_vectors
-from wordstill.db.search_effort import prepare_search
+from wordstill.db.search import prepare_search
 from wordstill.db.spaces import Draft, Space, all_spaces, claim_name, draft_space, find_space
 from wordstill.db.store import Store
+from wordstill.db.vectors import Vectors, write_vectors
 
 # Of the words that share an alias, the first has it. But `sea otter` prefers sea_otter to Sea_Otter.
 _ALIASES = (

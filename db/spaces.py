@@ -11,11 +11,12 @@ from typing import Any
 import psycopg
 from psycopg.types.json import Jsonb
 
-from wordstill.db import locks, requirements
+from wordstill.db import locks
 from wordstill.db.connection import Connection, is_usable, rows, scalar
+from wordstill.db.console.progress import some_of
 from wordstill.db.corpora import check_name
 from wordstill.db.errors import InputError, NotFound
-from wordstill.db.progress import some_of
+from wordstill.db.server import requirements
 from wordstill.db.vector_tables import VectorTable
 
 log = logging.getLogger(__name__)

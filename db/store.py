@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING, Self, TypeVar
 
 import psycopg
 
-from wordstill.db import location, requirements, schema
 from wordstill.db.connection import Connection, configure, connect
 from wordstill.db.errors import InputError, NotFound, StoreError, explain_database_error
+from wordstill.db.server import location, requirements, schema
 
 if TYPE_CHECKING:
-    from wordstill.db.embedded import EmbeddedServer
+    from wordstill.db.server.embedded import EmbeddedServer
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -101,7 +101,7 @@ def server_url(place: Path | str) -> str:
 def embedded_server(folder: Path) -> "EmbeddedServer":
     if os.name != "posix":
         raise StoreError("The embedded server needs Linux or macOS. Use WSL, or --db postgresql://...")
-    from wordstill.db.embedded import EmbeddedServer
+    from wordstill.db.server.embedded import EmbeddedServer
 
     return EmbeddedServer(folder)
 

@@ -6,10 +6,20 @@ from typing import Annotated, Any
 import typer
 
 from wordstill import distil
-from wordstill.db.commands import CorpusName, Db, Jobs, Ray, RowFormat, SpaceName, log, new_app, run_app
+from wordstill.db.console.commands import (
+    CorpusName,
+    Db,
+    Jobs,
+    Ray,
+    RowFormat,
+    SpaceName,
+    log,
+    new_app,
+    run_app,
+)
+from wordstill.db.console.output import Format, print_rows, printable
+from wordstill.db.console.progress import counted, duration
 from wordstill.db.errors import InputError
-from wordstill.db.output import Format, print_rows, printable
-from wordstill.db.progress import counted, duration
 from wordstill.db.spaces import find_space, words_in
 from wordstill.db.store import open_store
 from wordstill.distil import step_commands

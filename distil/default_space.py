@@ -1,6 +1,6 @@
 """Pin the default space."""
 
-from wordstill.db import requirements
+from wordstill.db.server import requirements
 from wordstill.db.spaces import find_space
 from wordstill.db.store import Store
 

@@ -7,11 +7,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, field
 
+from wordstill.db.console.progress import counted, some_of
 from wordstill.db.corpora import steady_corpus
 from wordstill.db.errors import InputError
-from wordstill.db.progress import counted, some_of
 from wordstill.db.spaces import Draft, claim_name, draft_space
 from wordstill.db.store import Store
+from wordstill.db.workers.cluster import Cluster
 from wordstill.distil import word_choice
 from wordstill.distil.encoder.coverage import warn_unless_covered
 from wordstill.distil.encoder.encodings import Encoding
@@ -23,7 +24,6 @@ from wordstill.distil.recipe import Recipe
 from wordstill.distil.selection import Keep
 from wordstill.distil.token_vectors import TokenVectors
 from wordstill.distil.unchanged import Unchanged, find_unchanged
-from wordstill.ingest.cluster import Cluster
 from wordstill.ingest.terms import Term
 
 log = logging.getLogger(__name__)

@@ -6,7 +6,7 @@ from typing import Any
 
 from wordstill.db.connection import Connection
 from wordstill.db.errors import InputError
-from wordstill.db.search_effort import prepare_search, search_effort
+from wordstill.db.search import prepare_search, search_effort
 from wordstill.db.spaces import Draft, Space, all_spaces
 from wordstill.db.store import Store
 from wordstill.db.vector_tables import FEWEST_WORDS_FOR_INDEX

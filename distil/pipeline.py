@@ -4,9 +4,9 @@ import logging
 from dataclasses import fields
 from typing import Any
 
-from wordstill.db import requirements
 from wordstill.db.connection import Connection, Row
 from wordstill.db.corpora import Corpus, find_corpus, steady_corpus
+from wordstill.db.server import requirements
 from wordstill.db.spaces import all_spaces, set_default
 from wordstill.db.store import Store
 from wordstill.distil.chains.expansion import first_selection

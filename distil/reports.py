@@ -1,7 +1,7 @@
 """What the `distil` commands say when they finish."""
 
-from wordstill.db.commands import log, suggest
-from wordstill.db.progress import counted, duration
+from wordstill.db.console.commands import log, suggest
+from wordstill.db.console.progress import counted, duration
 from wordstill.db.spaces import find_space, words_in
 from wordstill.db.store import Store
 

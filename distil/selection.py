@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, Row
+from wordstill.db.console.progress import progress
 from wordstill.db.corpora import Corpus, all_corpora
 from wordstill.db.errors import InputError, NotFound
-from wordstill.db.progress import progress
 from wordstill.db.store import Store
 from wordstill.distil.recipe import MOST_WORDS_IN_A_SENTENCE, Recipe
 from wordstill.distil.strategy import Strategy, load_strategies, load_strategy

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from wordstill import distil
-from wordstill.db.commands import CorpusName, Db, Jobs, SpaceName
+from wordstill.db.console.commands import CorpusName, Db, Jobs, SpaceName
 from wordstill.db.errors import InputError
 from wordstill.db.spaces import words_in
 from wordstill.db.store import Store, open_store

@@ -4,9 +4,9 @@ from psycopg import sql
 
 from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, scalar
+from wordstill.db.console.progress import progress
 from wordstill.db.errors import InputError
-from wordstill.db.progress import progress
-from wordstill.db.search_effort import MOST_EFFORT, prepare_search
+from wordstill.db.search import MOST_EFFORT, prepare_search
 from wordstill.db.spaces import Space, claim_name, find_space, require_vectors
 from wordstill.db.store import Store
 from wordstill.db.vector_tables import VectorTable

@@ -14,16 +14,16 @@ import numpy as np
 
 from wordstill.db import bulk, sqlfile
 from wordstill.db.connection import Connection, Row, scalar
+from wordstill.db.console.progress import progress
 from wordstill.db.errors import ModelError
-from wordstill.db.progress import progress
 from wordstill.db.spaces import Draft
 from wordstill.db.store import Store
 from wordstill.db.vector_tables import LARGEST_VALUE
+from wordstill.db.workers.cluster import Cluster
+from wordstill.db.workers.local import in_order
 from wordstill.distil.encoder.encodings import Encoding
 from wordstill.distil.encoder.pieces import Encoded, Target
 from wordstill.distil.encoder.setup import Setup, encode_on_node
-from wordstill.ingest.cluster import Cluster
-from wordstill.ingest.workers import in_order
 
 if TYPE_CHECKING:
     from wordstill.distil.encoder.batches import Encoder

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from wordstill.db.connection import Connection
+from wordstill.db.console.progress import counted, some_of
 from wordstill.db.corpora import Corpus
 from wordstill.db.errors import InputError
-from wordstill.db.progress import counted, some_of
 from wordstill.distil import vocabulary
 from wordstill.distil.recipe import Recipe
 from wordstill.distil.word_lists import read_forms

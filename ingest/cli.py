@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from wordstill import ingest
-from wordstill.db.commands import (
+from wordstill.db.console.commands import (
     CorpusName,
     Db,
     Jobs,
@@ -20,8 +20,8 @@ from wordstill.db.commands import (
     run_app,
     suggest,
 )
-from wordstill.db.output import Format, print_rows
-from wordstill.db.progress import counted, some_of
+from wordstill.db.console.output import Format, print_rows
+from wordstill.db.console.progress import counted, some_of
 from wordstill.db.spaces import all_spaces
 from wordstill.db.store import Store, open_store
 

@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 from wordstill.db import bulk, locks, sqlfile
 from wordstill.db.bulk import Integers
 from wordstill.db.connection import Connection, scalar
+from wordstill.db.console.progress import Advance, progress
 from wordstill.db.corpora import Corpus
-from wordstill.db.progress import Advance, progress
+from wordstill.db.workers.local import ahead
 from wordstill.ingest import english, languages
 from wordstill.ingest.postings import PostingSorter
-from wordstill.ingest.workers import ahead
 
 SENTENCES_PER_READ = 10_000
 

@@ -10,7 +10,7 @@ from psycopg.rows import dict_row
 
 from wordstill.db.connection import Connection, connect
 from wordstill.db.errors import InputError
-from wordstill.db.location import checked_url
+from wordstill.db.server.location import checked_url
 from wordstill.db.store import Store
 from wordstill.ingest.documents import Source
 from wordstill.ingest.files.fields import Fields, documents_of

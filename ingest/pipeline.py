@@ -8,19 +8,20 @@ from functools import partial
 from itertools import chain
 from typing import Any
 
-from wordstill.db import locks, requirements
+from wordstill.db import locks
 from wordstill.db.connection import Connection, scalar
+from wordstill.db.console.progress import Advance, counted, progress
 from wordstill.db.corpora import Corpus, all_corpora, check_name
 from wordstill.db.errors import InputError
-from wordstill.db.progress import Advance, counted, progress
+from wordstill.db.server import requirements
 from wordstill.db.store import Store
+from wordstill.db.workers.cluster import Cluster
+from wordstill.db.workers.local import map_in_order
 from wordstill.ingest import languages
 from wordstill.ingest.batching import Batch, Batcher
-from wordstill.ingest.cluster import Cluster
 from wordstill.ingest.documents import Source, parse_batch
 from wordstill.ingest.index import index_corpus
 from wordstill.ingest.loader import Identified, Loader
-from wordstill.ingest.workers import map_in_order
 
 MOST_FAULTS_SHOWN = 10
 

@@ -12,7 +12,7 @@ import numpy as np
 from wordstill.db import bulk
 from wordstill.db.bulk import Integers
 from wordstill.db.connection import Connection
-from wordstill.ingest.workers import ahead
+from wordstill.db.workers.local import ahead
 
 # Migration 0006 describes the format.
 PLACE_BITS, ID_BITS, LEVELS, TOKENS_SHARING = 29, 24, 128, 32

@@ -3,12 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from wordstill.db import locks, requirements, sqlfile
+from wordstill.db import locks, sqlfile
 from wordstill.db.connection import Connection, scalar
+from wordstill.db.console.progress import some_of
 from wordstill.db.corpora import Corpus, find_corpus
-from wordstill.db.deleting import UNUSED_TOKENS, Removal, delete_doomed, list_doomed, vacuum
 from wordstill.db.errors import InputError, NotFound
-from wordstill.db.progress import some_of
+from wordstill.db.maintenance.deleting import UNUSED_TOKENS, Removal, delete_doomed, list_doomed, vacuum
+from wordstill.db.server import requirements
 from wordstill.db.spaces import all_spaces, recipes_within
 from wordstill.db.store import Store
 from wordstill.ingest import limits

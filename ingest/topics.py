@@ -9,11 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 from psycopg.types.json import Jsonb
 
-from wordstill.db import bulk, locks, requirements
+from wordstill.db import bulk, locks
 from wordstill.db.connection import Connection, Row, rows, scalar
+from wordstill.db.console.progress import Advance, progress
 from wordstill.db.corpora import Corpus, find_corpus
 from wordstill.db.errors import InputError
-from wordstill.db.progress import Advance, progress
+from wordstill.db.server import requirements
 from wordstill.db.store import Store
 from wordstill.ingest.topic_models import stored_topic_model
 

@@ -1,4 +1,4 @@
-"""Alembic's entry point. `wordstill.db.schema.migrate` supplies the connection and its transaction."""
+"""Alembic's entry point. `wordstill.db.server.schema.migrate` supplies the connection and its transaction."""
 
 from alembic import context
 

@@ -7,9 +7,9 @@ import typer
 from rich.markup import escape
 
 from wordstill import distil, query
-from wordstill.db.commands import CorpusName, Db, RowFormat, SpaceName, log, new_app, run_app
+from wordstill.db.console.commands import CorpusName, Db, RowFormat, SpaceName, log, new_app, run_app
+from wordstill.db.console.output import Format, print_rows, printable
 from wordstill.db.errors import InputError
-from wordstill.db.output import Format, print_rows, printable
 from wordstill.db.store import open_store
 from wordstill.distil.options import PmiCap, PmiFloor
 from wordstill.distil.recipe import Recipe

@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 from wordstill import query
-from wordstill.db.commands import Db, RowFormat
 from wordstill.db.connection import Row
-from wordstill.db.output import Format, print_rows, printable
+from wordstill.db.console.commands import Db, RowFormat
+from wordstill.db.console.output import Format, print_rows, printable
 from wordstill.db.store import open_store
 from wordstill.query.evaluation.settings import Half, Task
 

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from wordstill import query
-from wordstill.db.commands import Db, SpaceName, log
-from wordstill.db.progress import counted
+from wordstill.db.console.commands import Db, SpaceName, log
+from wordstill.db.console.progress import counted
 from wordstill.db.store import open_store
 from wordstill.query.exports.formats import DEFAULT_K, DEFAULT_MAX_RANK, ExportFormat
 

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from wordstill import query
-from wordstill.db.commands import Db, SpaceName, log
+from wordstill.db.console.commands import Db, SpaceName, log
 from wordstill.db.errors import InputError
 from wordstill.db.store import open_store
 

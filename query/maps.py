@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from wordstill.db.connection import Row
 from wordstill.db.errors import InputError
-from wordstill.db.matrices import Matrix, read_vectors, unit
 from wordstill.db.spaces import require_vectors
 from wordstill.db.store import Store
+from wordstill.db.vectors import Matrix, read_vectors, unit
 from wordstill.query.headwords import headword, reading
 from wordstill.query.in_space import neighbours
 

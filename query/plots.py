@@ -13,12 +13,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from wordstill.db.connection import Row, rows
+from wordstill.db.console.output import printable
+from wordstill.db.console.progress import some_of
 from wordstill.db.errors import InputError, NotFound
 from wordstill.db.files import replacing
-from wordstill.db.matrices import decode_halfvecs
-from wordstill.db.output import printable
-from wordstill.db.progress import some_of
 from wordstill.db.store import Store
+from wordstill.db.vectors import decode_halfvecs
 from wordstill.query.headwords import headword, reading
 from wordstill.query.maps import neighbourhood, place_labels, principal_plane
 from wordstill.query.results import by_mentions

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from wordstill.db.connection import Row, rows
+from wordstill.db.console.progress import some_of
 from wordstill.db.errors import NotFound
-from wordstill.db.progress import some_of
 from wordstill.db.spaces import recipes_within
 from wordstill.db.store import Store
 from wordstill.query.filters import check_count

@@ -12,7 +12,7 @@ import psutil
 
 _PRELOADED = [
     *(f"wordstill.{program}.cli" for program in ("db", "ingest", "distil")),
-    "wordstill.db.restoring",
+    "wordstill.db.maintenance.restoring",
     "wordstill.distil.upkeep.adding",
     "wordstill.distil.encoder.batches",
     "wordstill.ingest.topics",

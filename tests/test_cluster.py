@@ -13,8 +13,8 @@ import pytest
 
 from support import column, dump, invented_sentences, load, page, start, wait_for
 from wordstill import db, distil, ingest
-from wordstill.db.matrices import read_vectors, unit
 from wordstill.db.spaces import find_space
+from wordstill.db.vectors import read_vectors, unit
 from wordstill.distil.encoder.files import find_again, find_model
 
 LOOPBACK = {

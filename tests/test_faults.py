@@ -15,8 +15,8 @@ from faults import interruptions, run_command
 
 from support import NOUNS, column, documents_with_topics, dump, invented_sentences, load, page, url_with
 from wordstill import db, distil, query
-from wordstill.db.matrices import read_vectors, unit
 from wordstill.db.spaces import all_spaces
+from wordstill.db.vectors import read_vectors, unit
 
 ROUNDS = int(os.environ.get("WORDSTILL_FAULT_ROUNDS", "8"))
 

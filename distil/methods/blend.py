@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wordstill.db.matrices import Matrix, unit
+from wordstill.db.vectors import Matrix, unit
 from wordstill.distil.methods.linear import LinearMap, concatenation
 
 

@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from wordstill.db.matrices import Matrix, unit
-from wordstill.db.progress import progress
+from wordstill.db.console.progress import progress
+from wordstill.db.vectors import Matrix, unit
 from wordstill.distil.methods.generalisation import Indices
 from wordstill.distil.methods.linear import LinearMap
 from wordstill.distil.methods.nearest import nearest_rows

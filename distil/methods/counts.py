@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from wordstill.db.matrices import Matrix
+from wordstill.db.vectors import Matrix
 
 REACH = 10  # A window has this many places before the word, then as many after it.
 IGNORED = -1  # Stands in a window for a token that is too rare to tell anything.

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from wordstill.db.errors import InputError
-from wordstill.db.matrices import Matrix, unit
+from wordstill.db.vectors import Matrix, unit
 
 Indices = NDArray[np.intp]
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from wordstill.db.matrices import Matrix, unit
+from wordstill.db.vectors import Matrix, unit
 from wordstill.distil.methods import linear
 from wordstill.distil.methods.linear import LinearMap
 

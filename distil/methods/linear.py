@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from wordstill.db.matrices import Matrix, unit
+from wordstill.db.vectors import Matrix, unit
 
 ROWS_PER_PRODUCT = 10_000
 # Of the largest variance. Vectors are stored in half precision, so anything smaller is rounding.

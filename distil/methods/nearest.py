@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from wordstill.db.matrices import Matrix
+from wordstill.db.vectors import Matrix
 
 SCORES_AT_ONCE = 20_000_000
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from wordstill.db.matrices import Matrix, unit
-from wordstill.db.progress import progress
+from wordstill.db.console.progress import progress
+from wordstill.db.vectors import Matrix, unit
 from wordstill.distil.methods.generalisation import Indices, Links
 
 FIRST_ACCUMULATOR = 0.1

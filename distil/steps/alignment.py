@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from wordstill.db import bulk, sqlfile
 from wordstill.db.connection import Connection
+from wordstill.db.console.progress import counted, some_of
 from wordstill.db.errors import InputError
-from wordstill.db.matrices import Matrix, read_vectors
-from wordstill.db.progress import counted, some_of
 from wordstill.db.spaces import Draft, Space, spellings_in, words_in
+from wordstill.db.vectors import Matrix, read_vectors
 
 log = logging.getLogger(__name__)
 

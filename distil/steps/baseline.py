@@ -4,9 +4,9 @@ from contextlib import ExitStack
 from typing import Any
 
 from wordstill.db.corpora import Corpus, steady_corpus
-from wordstill.db.matrices import Vectors
 from wordstill.db.spaces import Draft, claim_name, draft_space, find_space
 from wordstill.db.store import Store
+from wordstill.db.vectors import Vectors
 from wordstill.distil import word_choice
 from wordstill.distil.outputs import Output, Role
 from wordstill.distil.pooling import list_words

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from wordstill.db.errors import InputError
-from wordstill.db.matrices import Matrix, Vectors
 from wordstill.db.spaces import Draft, Space, support_words, words_in
 from wordstill.db.store import Store
+from wordstill.db.vectors import Matrix, Vectors
 from wordstill.distil.methods import linear
 from wordstill.distil.methods.blend import fit_blend
 from wordstill.distil.methods.grounding import fit_grounding

@@ -9,11 +9,11 @@ from scipy import sparse
 
 from wordstill.db import bulk
 from wordstill.db.connection import Connection
+from wordstill.db.console.progress import Advance, progress
 from wordstill.db.corpora import Corpus
-from wordstill.db.matrices import Matrix, read_vectors
-from wordstill.db.progress import Advance, progress
 from wordstill.db.spaces import Draft, Space
 from wordstill.db.store import Store
+from wordstill.db.vectors import Matrix, read_vectors
 from wordstill.distil.methods import counts
 from wordstill.distil.methods.counts import IGNORED, REACH, Sparse, Windows
 from wordstill.distil.steps.settings import Settings

@@ -9,9 +9,9 @@ from wordstill.db import locks
 from wordstill.db.connection import Connection, scalar
 from wordstill.db.corpora import LONGEST_NAME
 from wordstill.db.errors import InputError
-from wordstill.db.matrices import Vectors, write_vectors
 from wordstill.db.spaces import Draft, Space, claim_name, draft_space, find_space
 from wordstill.db.store import Store
+from wordstill.db.vectors import Vectors, write_vectors
 from wordstill.distil.outputs import Output, Role
 from wordstill.distil.steps.settings import GENERALISING, Settings
 

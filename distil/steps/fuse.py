@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from wordstill.db import sqlfile
 from wordstill.db.connection import scalar
+from wordstill.db.console.progress import progress
 from wordstill.db.errors import InputError
-from wordstill.db.progress import progress
 from wordstill.db.spaces import Draft, Space, find_space
 from wordstill.db.store import Store
 from wordstill.distil.outputs import Role

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from wordstill.db.connection import Connection
+from wordstill.db.console.progress import counted, some_of
 from wordstill.db.errors import InputError
-from wordstill.db.matrices import Matrix, Vectors, read_vectors, unit
-from wordstill.db.progress import counted, some_of
 from wordstill.db.spaces import Draft, Space, find_space, spellings_in, words_in
 from wordstill.db.store import Store
+from wordstill.db.vectors import Matrix, Vectors, read_vectors, unit
 from wordstill.distil.methods import linear
 from wordstill.distil.methods.generalisation import Links, generalise, retrofit
 from wordstill.distil.methods.paragram import Paragram

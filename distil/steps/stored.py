@@ -6,8 +6,8 @@ import numpy as np
 
 from wordstill.db import bulk
 from wordstill.db.connection import Connection, scalar
-from wordstill.db.matrices import ROWS_PER_READ, Matrix, decode_halfvecs, encode_halfvecs
 from wordstill.db.spaces import Draft, Space
+from wordstill.db.vectors import ROWS_PER_READ, Matrix, decode_halfvecs, encode_halfvecs
 
 
 class Rows(NamedTuple):

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from wordstill.db import bulk
 from wordstill.db.connection import Connection
+from wordstill.db.console.progress import progress
 from wordstill.db.corpora import Corpus
-from wordstill.db.progress import progress
 from wordstill.ingest.terms import Term
 from wordstill.ingest.tokens import MARK
 

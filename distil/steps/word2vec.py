@@ -9,8 +9,8 @@ import numpy as np
 from gensim.models import FastText, Word2Vec
 from gensim.models.callbacks import CallbackAny2Vec
 
-from wordstill.db.matrices import Matrix
-from wordstill.db.progress import Advance, progress
+from wordstill.db.console.progress import Advance, progress
+from wordstill.db.vectors import Matrix
 from wordstill.distil.steps.settings import Settings
 from wordstill.distil.steps.token_stream import TokenStream
 

@@ -3,11 +3,11 @@
 import logging
 from collections.abc import Sequence
 
-from wordstill.db import requirements
 from wordstill.db.connection import Connection
+from wordstill.db.console.progress import counted, some_of
 from wordstill.db.corpora import find_corpus
 from wordstill.db.errors import InputError, NotFound
-from wordstill.db.progress import counted, some_of
+from wordstill.db.server import requirements
 from wordstill.db.spaces import Space, find_space, recipes_within, spellings_in
 from wordstill.db.store import Store
 from wordstill.distil.encoder.keeping import keeping_models

@@ -6,9 +6,19 @@ from typing import Annotated
 import typer
 
 from wordstill import distil
-from wordstill.db.commands import Db, Jobs, Ray, RowFormat, SpaceName, Yes, confirm_deletion, log, suggest
-from wordstill.db.output import Format, print_rows
-from wordstill.db.progress import counted, some_of
+from wordstill.db.console.commands import (
+    Db,
+    Jobs,
+    Ray,
+    RowFormat,
+    SpaceName,
+    Yes,
+    confirm_deletion,
+    log,
+    suggest,
+)
+from wordstill.db.console.output import Format, print_rows
+from wordstill.db.console.progress import counted, some_of
 from wordstill.db.spaces import find_space
 from wordstill.db.store import open_store
 from wordstill.distil.options import Device, Precision, Top

@@ -12,8 +12,7 @@ from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, scalar
 from wordstill.db.corpora import steady_corpus
 from wordstill.db.errors import InputError, NotFound
-from wordstill.db.matrices import Vectors, write_vectors
-from wordstill.db.search_effort import search_effort
+from wordstill.db.search import search_effort
 from wordstill.db.spaces import (
     Draft,
     Space,
@@ -24,6 +23,7 @@ from wordstill.db.spaces import (
     support_words,
 )
 from wordstill.db.store import Store
+from wordstill.db.vectors import Vectors, write_vectors
 from wordstill.distil.encoder.files import find_model
 from wordstill.distil.job import started_job
 from wordstill.distil.outputs import Role

@@ -1,8 +1,9 @@
 """Remove a space."""
 
-from wordstill.db import locks, requirements
+from wordstill.db import locks
 from wordstill.db.connection import Connection, scalar
-from wordstill.db.deleting import Removal
+from wordstill.db.maintenance.deleting import Removal
+from wordstill.db.server import requirements
 from wordstill.db.spaces import Space, all_spaces, find_space, set_default, swap_spaces, wait_briefly
 from wordstill.db.store import Store
 

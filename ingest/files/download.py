@@ -18,8 +18,8 @@ from urllib.parse import unquote, urlsplit
 import platformdirs
 from filelock import FileLock
 
+from wordstill.db.console.progress import progress
 from wordstill.db.errors import InputError
-from wordstill.db.progress import progress
 from wordstill.ingest.files.streams import BLOCK_BYTES
 
 Result = TypeVar("Result")

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any
 
+from wordstill.db.console.progress import some_of
 from wordstill.db.errors import InputError
-from wordstill.db.progress import some_of
 from wordstill.ingest import limits
 from wordstill.ingest.documents import Document, digest
 from wordstill.ingest.files.delimited import plain_name

@@ -8,8 +8,8 @@ import zlib
 from collections.abc import Generator
 from pathlib import Path
 
+from wordstill.db.console.progress import some_of
 from wordstill.db.errors import InputError
-from wordstill.db.progress import some_of
 from wordstill.ingest.files.streams import BLOCK_BYTES, STANDARD_INPUT, decompress, read_blocks
 
 _NOT_VECTORS = re.compile(r"(^|/)(\.|__MACOSX/|(readme|licen[cs]e)[^/]*$|meta\.json$|$)", re.IGNORECASE)

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wordstill.db.errors import InputError
-from wordstill.db.matrices import Matrix
+from wordstill.db.vectors import Matrix
 from wordstill.ingest.vectors.byte_stream import ByteStream
 from wordstill.ingest.vectors.records import (
     BATCH_BYTES,

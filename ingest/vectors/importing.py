@@ -10,16 +10,16 @@ from pathlib import Path
 from psycopg.types.json import Jsonb
 
 from wordstill.db.connection import Connection, scalar
+from wordstill.db.console.output import printable
+from wordstill.db.console.progress import Advance, progress
 from wordstill.db.corpora import LONGEST_NAME
 from wordstill.db.errors import InputError
-from wordstill.db.matrices import Vectors
-from wordstill.db.output import printable
-from wordstill.db.progress import Advance, progress
 from wordstill.db.ready_made import fill_draft
-from wordstill.db.search_effort import prepare_search
+from wordstill.db.search import prepare_search
 from wordstill.db.spaces import Space, all_spaces, claim_name, draft_space, find_space
 from wordstill.db.store import Store
 from wordstill.db.vector_tables import FEWEST_WORDS_FOR_INDEX, VectorTable
+from wordstill.db.vectors import Vectors
 from wordstill.ingest.files.streams import STANDARD_INPUT, name_of, require_readable
 from wordstill.ingest.vectors.formats import open_vectors
 from wordstill.ingest.vectors.vetting import Vetting

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from wordstill.db.errors import InputError
-from wordstill.db.matrices import Matrix
 from wordstill.db.vector_tables import WIDEST_STORED
+from wordstill.db.vectors import Matrix
 
 BATCH_BYTES = 1 << 22
 LONGEST_LINE = 1 << 20  # In bytes. The widest vector takes under half of it.

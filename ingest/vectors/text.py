@@ -12,8 +12,8 @@ import pyarrow
 from numpy.typing import NDArray
 from pyarrow import csv
 
+from wordstill.db.console.progress import counted, some_of
 from wordstill.db.errors import InputError
-from wordstill.db.progress import counted, some_of
 from wordstill.ingest.vectors.byte_stream import ByteStream
 from wordstill.ingest.vectors.records import BATCH_BYTES, LONGEST_LINE, Records, Shape, VectorFile, shown
 

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from wordstill.db.console.progress import counted
 from wordstill.db.errors import InputError
-from wordstill.db.matrices import Vectors
-from wordstill.db.progress import counted
 from wordstill.db.vector_tables import LARGEST_VALUE
+from wordstill.db.vectors import Vectors
 from wordstill.ingest.vectors.records import Records, decode_key, shown
 
 LONGEST_KEY = 1_000  # In bytes. A btree row holds about 2,700, and folding can lengthen a word.

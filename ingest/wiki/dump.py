@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from xml.parsers import expat
 
+from wordstill.db.console.progress import counted
 from wordstill.db.errors import InputError
-from wordstill.db.progress import counted
 from wordstill.ingest import limits
 
 _REDIRECT = re.compile(

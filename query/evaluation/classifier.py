@@ -11,7 +11,7 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 from torch.nn.utils.rnn import pad_sequence
 
-from wordstill.db.matrices import Matrix
+from wordstill.db.vectors import Matrix
 
 EXAMPLES_PER_PASS = 32  # Of each property, when only scoring. More would fall out of the cache.
 _BETAS, _EPSILON = (0.9, 0.999), 1e-8

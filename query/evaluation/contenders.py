@@ -8,8 +8,8 @@ import numpy as np
 
 from wordstill.db.connection import Connection, Row
 from wordstill.db.errors import InputError
-from wordstill.db.matrices import Matrix
 from wordstill.db.spaces import Space, all_spaces, find_space, require_vectors
+from wordstill.db.vectors import Matrix
 from wordstill.distil.steps.stored import read_topic_vectors
 from wordstill.query.evaluation.settings import Settings
 from wordstill.query.evaluation.shared_words import SharedWords

@@ -8,10 +8,10 @@ import numpy as np
 import torch
 
 from wordstill.db.connection import Connection, Row
-from wordstill.db.matrices import Matrix, read_vectors
-from wordstill.db.progress import counted, progress, some_of
+from wordstill.db.console.progress import counted, progress, some_of
 from wordstill.db.spaces import Space, require_vectors, words_in
 from wordstill.db.store import Store
+from wordstill.db.vectors import Matrix, read_vectors
 from wordstill.distil.methods.linear import LinearMap, projection
 from wordstill.query.evaluation import rgcn
 from wordstill.query.evaluation.classifier import best_thresholds

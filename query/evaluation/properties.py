@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordstill.db.connection import Connection, Row
-from wordstill.db.matrices import Matrix
-from wordstill.db.progress import progress
+from wordstill.db.console.progress import progress
+from wordstill.db.vectors import Matrix
 from wordstill.query.evaluation.classifier import Examples, Features, Problem, Schedule, fit
 from wordstill.query.evaluation.contenders import Contender
 from wordstill.query.evaluation.settings import Settings

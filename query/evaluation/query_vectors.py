@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from wordstill.db.connection import Row
+from wordstill.db.console.progress import progress
 from wordstill.db.errors import ModelError
-from wordstill.db.matrices import Matrix
-from wordstill.db.progress import progress
 from wordstill.db.spaces import Space
 from wordstill.db.store import Store
+from wordstill.db.vectors import Matrix
 from wordstill.distil.encoder.encodings import Encoding, parse_encoding
 from wordstill.distil.encoder.files import ModelFiles, find_model
 from wordstill.distil.encoder.pieces import Target

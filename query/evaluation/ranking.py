@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordstill.db.connection import Connection
-from wordstill.db.matrices import Matrix, unit
 from wordstill.db.spaces import Space
+from wordstill.db.vectors import Matrix, unit
 from wordstill.query.evaluation.shared_words import vectors_of
 from wordstill.query.evaluation.statistics import Scores
 

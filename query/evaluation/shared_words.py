@@ -4,9 +4,9 @@ import logging
 from collections.abc import Iterable, Sequence
 
 from wordstill.db.connection import Connection
-from wordstill.db.matrices import Matrix, read_vectors
-from wordstill.db.progress import counted
+from wordstill.db.console.progress import counted
 from wordstill.db.spaces import Space, spellings_in
+from wordstill.db.vectors import Matrix, read_vectors
 
 log = logging.getLogger(__name__)
 

@@ -6,9 +6,9 @@ import numpy as np
 from scipy import stats
 
 from wordstill.db.connection import Row
-from wordstill.db.matrices import unit
 from wordstill.db.spaces import Space, require_vectors
 from wordstill.db.store import Store
+from wordstill.db.vectors import unit
 from wordstill.query.evaluation.datasets import Dataset
 from wordstill.query.evaluation.gold_files import Pair, read_scored_pairs
 from wordstill.query.evaluation.settings import Settings

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from wordstill.db.connection import Row
-from wordstill.db.matrices import unit
 from wordstill.db.spaces import Space, require_vectors
 from wordstill.db.store import Store
+from wordstill.db.vectors import unit
 from wordstill.query.evaluation.datasets import Dataset
 from wordstill.query.evaluation.query_vectors import query_vectors
 from wordstill.query.evaluation.questions import Question, read_questions

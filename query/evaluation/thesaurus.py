@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from wordstill.db.connection import Connection, Row
-from wordstill.db.progress import progress
+from wordstill.db.console.progress import progress
 from wordstill.db.spaces import Space, spellings_in, words_in
 from wordstill.db.store import Store
 from wordstill.query.evaluation.datasets import Dataset

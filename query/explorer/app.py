@@ -13,7 +13,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from wordstill.db.errors import InputError, NotFound, WordstillError
-from wordstill.db.location import Location
+from wordstill.db.server.location import Location
 from wordstill.query.explorer import api, pages
 from wordstill.query.explorer.readers import Readers
 

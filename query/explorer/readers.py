@@ -8,7 +8,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 import psycopg
 
 from wordstill.db.errors import StoreError, explain_database_error
-from wordstill.db.location import Location
+from wordstill.db.server.location import Location
 from wordstill.db.store import Store, open_store
 
 Arguments = ParamSpec("Arguments")

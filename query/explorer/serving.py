@@ -9,7 +9,7 @@ from contextlib import suppress
 from importlib.util import find_spec
 
 from wordstill.db.errors import InputError
-from wordstill.db.location import Location
+from wordstill.db.server.location import Location
 from wordstill.db.store import open_store
 
 log = logging.getLogger(__name__)

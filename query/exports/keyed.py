@@ -3,8 +3,8 @@
 import numpy as np
 from gensim.models import KeyedVectors
 
-from wordstill.db.matrices import read_vectors
 from wordstill.db.store import Store
+from wordstill.db.vectors import read_vectors
 from wordstill.query.exports.keys import read_frequencies
 from wordstill.query.headwords import reading
 

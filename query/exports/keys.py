@@ -6,8 +6,8 @@ from collections.abc import Callable, Collection
 from itertools import chain, count
 
 from wordstill.db.connection import Connection
-from wordstill.db.output import csv_text
-from wordstill.db.progress import counted, some_of
+from wordstill.db.console.output import csv_text
+from wordstill.db.console.progress import counted, some_of
 from wordstill.db.spaces import Space
 
 Frequencies = dict[str, int | None]

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from wordstill.db.connection import Connection
+from wordstill.db.console.output import csv_text
+from wordstill.db.console.progress import progress
 from wordstill.db.errors import InputError
 from wordstill.db.files import replacing
-from wordstill.db.matrices import Vectors, read_batches
-from wordstill.db.output import csv_text
-from wordstill.db.progress import progress
 from wordstill.db.spaces import Space, require_vectors
 from wordstill.db.store import Store
+from wordstill.db.vectors import Vectors, read_batches
 from wordstill.query.exports import keys, solr, thesaurus_files, vector_files
 from wordstill.query.exports.formats import (
     DEFAULT_K,

@@ -8,9 +8,9 @@ from collections.abc import Collection
 from wordstill import query
 from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, Row
+from wordstill.db.console.progress import counted, some_of
 from wordstill.db.corpora import find_corpus
 from wordstill.db.errors import InputError
-from wordstill.db.progress import counted, some_of
 from wordstill.db.spaces import Space
 from wordstill.db.store import Store
 from wordstill.ingest.languages import stop_words

@@ -12,7 +12,7 @@ from typing import IO
 from wordstill import query
 from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, Row
-from wordstill.db.progress import progress
+from wordstill.db.console.progress import progress
 from wordstill.db.spaces import Space
 from wordstill.query.exports.keys import Frequencies
 

@@ -9,7 +9,7 @@ from typing import IO
 import numpy as np
 from numpy.typing import NDArray
 
-from wordstill.db.matrices import Matrix, Vectors
+from wordstill.db.vectors import Matrix, Vectors
 from wordstill.query.exports.keys import Frequencies
 
 

@@ -18,8 +18,8 @@ from support import (
     url_with,
 )
 from wordstill import db, distil, ingest, query
-from wordstill.db import schema
 from wordstill.db.connection import connect
+from wordstill.db.server import schema
 
 
 def answers(store):

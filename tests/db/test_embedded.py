@@ -11,8 +11,8 @@ from psycopg.conninfo import conninfo_to_dict
 
 from support import column, dump, load, page, run, start, stored_sentences, wait_for
 from wordstill import db
-from wordstill.db import embedded
-from wordstill.db.embedded import EmbeddedServer
+from wordstill.db.server import embedded
+from wordstill.db.server.embedded import EmbeddedServer
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@ import csv
 import io
 import json
 
-from wordstill.db.output import Format, print_rows
+from wordstill.db.console.output import Format, print_rows
 from wordstill.db.sqlfile import Statement
 
 ROWS = [{"text": '=SUM(A1) \x1b[31m[bold]"a,b"[/bold] \x9b', "score": -0.5}]

@@ -3,7 +3,7 @@ import pytest
 
 from support import column, invented_sentences, load, run, url_with
 from wordstill import db, distil, query
-from wordstill.db import location, requirements
+from wordstill.db.server import location, requirements
 
 
 def administer(url, statements):

@@ -8,7 +8,7 @@ import pytest
 
 from support import NOUNS, column, invented_sentences, load
 from wordstill import db, distil, query
-from wordstill.db.matrices import unit
+from wordstill.db.vectors import unit
 from wordstill.distil import plan
 from wordstill.distil.encoder import coverage
 from wordstill.distil.methods import counts

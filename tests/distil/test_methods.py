@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import torch
 
-from wordstill.db.matrices import unit
+from wordstill.db.vectors import unit
 from wordstill.distil.methods import linear
 from wordstill.distil.methods.blend import fit_blend
 from wordstill.distil.methods.contrastive import Contrastive, batches, contrastive_loss

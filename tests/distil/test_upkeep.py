@@ -8,8 +8,8 @@ import pytest
 from support import NOUNS, all_answers, column, invented_sentences, load, start
 from wordstill import db, distil, ingest, query
 from wordstill.db.corpora import find_corpus
-from wordstill.db.matrices import read_vectors, unit
 from wordstill.db.spaces import find_space, words_in
+from wordstill.db.vectors import read_vectors, unit
 from wordstill.distil.chains import running
 from wordstill.distil.selection import Selector
 from wordstill.distil.vocabulary import default_size

@@ -15,8 +15,8 @@ from support import (
     stored_sentences,
 )
 from wordstill import db, distil, ingest, query
-from wordstill.db.binaries import postgres_programs
 from wordstill.db.corpora import find_corpus
+from wordstill.db.server.binaries import postgres_programs
 from wordstill.ingest.text import readers
 
 SHARED = "Every otter in this county needs a licence to fish."

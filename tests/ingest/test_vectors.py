@@ -17,8 +17,8 @@ from hypothesis import strategies as st
 
 from support import column
 from wordstill import db, distil, query
-from wordstill.db.matrices import read_vectors
 from wordstill.db.spaces import find_space
+from wordstill.db.vectors import read_vectors
 from wordstill.ingest import ingest_vectors
 from wordstill.ingest.vectors import binary, text
 from wordstill.ingest.vectors.formats import open_vectors

@@ -10,11 +10,12 @@ from alembic.script import ScriptDirectory
 
 from support import column, invented_sentences, load, run, stored_sentences
 from wordstill import db, distil, query
-from wordstill.db import schema, tables
+from wordstill.db import tables
 from wordstill.db.connection import configure, connect
-from wordstill.db.matrices import Vectors, write_vectors
+from wordstill.db.server import schema
 from wordstill.db.spaces import claim_name, draft_space
 from wordstill.db.vector_tables import TABLE_NAME
+from wordstill.db.vectors import Vectors, write_vectors
 
 
 def drift(store):

@@ -8,7 +8,7 @@ import pytest
 from gensim.models import KeyedVectors
 
 from wordstill import db, query
-from wordstill.db import matrices
+from wordstill.db import vectors
 from wordstill.query.exports import vector_files
 
 WORDS = ["sea otter", "sea_otter", "sea_otter_2", "ice cream", "naïve", *(f"w{n}" for n in range(35))]
@@ -18,7 +18,7 @@ FREQUENCIES = list(range(400, 0, -10))
 
 @pytest.fixture
 def space(add_counted, monkeypatch):
-    monkeypatch.setattr(matrices, "ROWS_PER_READ", 16)
+    monkeypatch.setattr(vectors, "ROWS_PER_READ", 16)
     add_counted("toy", dict(zip(WORDS, VALUES, strict=True)), dict(zip(WORDS, FREQUENCIES, strict=True)))
 
 

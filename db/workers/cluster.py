@@ -9,9 +9,9 @@ from importlib.util import find_spec
 from typing import Any
 from urllib.parse import urlsplit
 
+from wordstill.db.console.progress import counted
 from wordstill.db.errors import InputError, WordstillError
-from wordstill.db.progress import counted
-from wordstill.ingest.workers import Label, Result, Tasks, in_order
+from wordstill.db.workers.local import Label, Result, Tasks, in_order
 
 CONNECT_SECONDS = 10
 RETRIES = 5

@@ -1,8 +1,9 @@
 """Delete what no published space and no live document needs."""
 
-from wordstill.db import locks, requirements
+from wordstill.db import locks
 from wordstill.db.connection import Connection, scalar
-from wordstill.db.deleting import UNUSED_TOKENS, Removal, delete_doomed, list_doomed, vacuum
+from wordstill.db.maintenance.deleting import UNUSED_TOKENS, Removal, delete_doomed, list_doomed, vacuum
+from wordstill.db.server import requirements
 from wordstill.db.store import Store
 from wordstill.db.vector_tables import VectorTable
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from psycopg import sql
 
 from wordstill.db import sqlfile
-from wordstill.db.backups import fixed_tables
 from wordstill.db.connection import Connection, Parameters, scalar
+from wordstill.db.maintenance.backups import fixed_tables
 
 # Tokens that no live sentence has. While an ingest is unfinished, its new tokens have no count yet.
 UNUSED_TOKENS = """

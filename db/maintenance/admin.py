@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from wordstill.db import location, requirements, schema
 from wordstill.db.connection import Row, connect, rows
 from wordstill.db.errors import InputError
-from wordstill.db.location import Location
+from wordstill.db.server import location, requirements, schema
+from wordstill.db.server.location import Location
 from wordstill.db.store import embedded_server, open_store, server_url
 
 
@@ -71,7 +71,7 @@ def psql(db: Location = None, arguments: Sequence[str] = ()) -> int:
         environment["PGPASSWORD"] = password
     program = shutil.which("psql") if isinstance(place, str) else None
     if program is None:
-        from wordstill.db.binaries import postgres_programs
+        from wordstill.db.server.binaries import postgres_programs
 
         program = str(postgres_programs() / "psql")
     with subprocess.Popen([program, "--dbname", url(place), *arguments], env=environment) as process:

@@ -12,11 +12,12 @@ from typing import Any
 
 from psycopg import sql
 
-from wordstill.db import location, requirements, schema, tables
+from wordstill.db import tables
 from wordstill.db.connection import Connection, connect, rows, scalar
+from wordstill.db.console.progress import progress
 from wordstill.db.errors import InputError, NotFound
 from wordstill.db.files import replacing
-from wordstill.db.progress import progress
+from wordstill.db.server import location, requirements, schema
 from wordstill.db.store import server_url
 from wordstill.db.vector_tables import VectorTable
 

@@ -3,9 +3,10 @@
 from pathlib import Path
 
 from wordstill import migrations
-from wordstill.db import locks, requirements
+from wordstill.db import locks
 from wordstill.db.connection import Connection, scalar
 from wordstill.db.errors import StoreError
+from wordstill.db.server import requirements
 
 MIGRATIONS = Path(migrations.__file__).parent
 

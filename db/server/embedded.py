@@ -18,8 +18,8 @@ from urllib.parse import quote
 
 import psutil
 
-from wordstill.db import account
 from wordstill.db.errors import StoreError
+from wordstill.db.server import account
 
 WAIT_SECONDS = 600  # Crash recovery after a large ingest takes minutes.
 ORPHAN_WAIT_SECONDS = 60
@@ -144,7 +144,7 @@ class EmbeddedServer:
             time.sleep(0.02)
 
     def _create_cluster(self, turn: IO[str]) -> None:
-        from wordstill.db.binaries import postgres_programs
+        from wordstill.db.server.binaries import postgres_programs
 
         programs = postgres_programs()
         unfinished = self.folder / "pgdata.new"
@@ -173,7 +173,7 @@ class EmbeddedServer:
         unfinished.rename(self.data)
 
     def _launch(self) -> None:
-        from wordstill.db.binaries import postgres_programs
+        from wordstill.db.server.binaries import postgres_programs
 
         if self.data.stat().st_uid != account.server_uid():
             raise StoreError(

@@ -18,9 +18,9 @@ from typing import Annotated
 import psycopg
 import typer
 
-from wordstill.db import location
+from wordstill.db.console.output import Format, printable
 from wordstill.db.errors import WordstillError, explain_database_error
-from wordstill.db.output import Format, printable
+from wordstill.db.server import location
 
 Db = Annotated[
     str | None,

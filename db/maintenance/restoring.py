@@ -10,12 +10,13 @@ from typing import Any
 import psycopg
 from psycopg import sql
 
-from wordstill.db import location, locks, requirements, schema
-from wordstill.db.backups import fixed_tables, read_manifest
+from wordstill.db import locks
 from wordstill.db.connection import Connection, configure, connect, scalar
-from wordstill.db.deleting import vacuum
+from wordstill.db.console.progress import Advance, progress, some_of
 from wordstill.db.errors import InputError, StoreError
-from wordstill.db.progress import Advance, progress, some_of
+from wordstill.db.maintenance.backups import fixed_tables, read_manifest
+from wordstill.db.maintenance.deleting import vacuum
+from wordstill.db.server import location, requirements, schema
 from wordstill.db.spaces import swap_spaces, wait_briefly
 from wordstill.db.store import Store, server_url
 from wordstill.db.vector_tables import VectorTable

@@ -8,11 +8,11 @@ import numpy as np
 from psycopg import sql
 
 from wordstill.db.connection import Connection, scalar
-from wordstill.db.matrices import ROWS_PER_READ, Matrix, decode_halfvecs, unit
 from wordstill.db.spaces import Space
 from wordstill.db.sqlfile import Statement
 from wordstill.db.store import Store
 from wordstill.db.vector_tables import FEWEST_WORDS_FOR_INDEX, LARGE_SPACE, WIDEST_INDEXED, VectorTable
+from wordstill.db.vectors import ROWS_PER_READ, Matrix, decode_halfvecs, unit
 
 LEAST_RECALL, LEAST_RECALL_IF_LARGE = 0.99, 0.98
 MANY, FEW = 100, 10  # `wordstill.neighbours` has an effort for each of these depths.

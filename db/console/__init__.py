@@ -1,0 +1,1 @@
+"""Provide what all commands share: their options, messages, tables and progress bars."""

@@ -1,0 +1,1 @@
+"""Look after a whole store: report on it, back it up, restore it and delete from it."""

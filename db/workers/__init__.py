@@ -1,0 +1,1 @@
+"""Run work in threads, in processes or on a Ray cluster."""
