@@ -29,8 +29,8 @@ from wordstill.db.spaces import words_in
 from wordstill.db.store import usable_cores
 from wordstill.distil.encoder.hardware import cpu_is_faster_in_bf16
 from wordstill.distil.encoder.pieces import Target
-from wordstill.ingest.documents import digest
-from wordstill.ingest.wikipedia import sample_dump
+from wordstill.ingest.corpus.documents import digest
+from wordstill.ingest.sources.wikipedia import sample_dump
 
 STAGES = ["ingest", "store", "distil", "encoder", "thesaurus", "neighbours"]
 XML_BYTES = 200_000_000

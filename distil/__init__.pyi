@@ -3,6 +3,7 @@ from .chains.reading import recipe_of as recipe_of
 from .chains.running import estimate_recipe as estimate_recipe
 from .chains.running import run_recipe as run_recipe
 from .default_space import pin_default as pin_default
+from .files.word_lists import read_words as read_words
 from .pipeline import estimate as estimate
 from .pipeline import run as run
 from .pipeline import select as select
@@ -21,4 +22,3 @@ from .upkeep.adding import add_words as add_words
 from .upkeep.removal import remove_space as remove_space
 from .upkeep.updating import UpdateReport as UpdateReport
 from .upkeep.updating import update as update
-from .word_lists import read_words as read_words

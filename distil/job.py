@@ -24,7 +24,7 @@ from wordstill.distil.recipe import Recipe
 from wordstill.distil.selection import Keep
 from wordstill.distil.token_vectors import TokenVectors
 from wordstill.distil.unchanged import Unchanged, find_unchanged
-from wordstill.ingest.terms import Term
+from wordstill.ingest.words.terms import Term
 
 log = logging.getLogger(__name__)
 

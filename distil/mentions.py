@@ -15,8 +15,8 @@ from wordstill.distil.selection import Mention, Selector
 from wordstill.distil.strategy import load_strategy
 from wordstill.distil.token_vectors import TokenVectors
 from wordstill.distil.unchanged import Unchanged
-from wordstill.ingest.documents import sentence_hash
-from wordstill.ingest.terms import Term
+from wordstill.ingest.corpus.documents import sentence_hash
+from wordstill.ingest.words.terms import Term
 
 POOL_DRAFT = "(pool of token vectors)"
 

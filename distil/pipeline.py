@@ -16,7 +16,7 @@ from wordstill.distil.plan import default_name, make_plan
 from wordstill.distil.pooled import Estimate, RunReport, build_pooled, estimate_pooled
 from wordstill.distil.recipe import Recipe
 from wordstill.distil.selection import Mention, Selector
-from wordstill.ingest.spelling import require_term
+from wordstill.ingest.words.spelling import require_term
 
 log = logging.getLogger(__name__)
 

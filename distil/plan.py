@@ -16,8 +16,8 @@ from wordstill.distil.outputs import Output, Role
 from wordstill.distil.recipe import DEFAULT_LAYER, SELECTION_FIELDS, VOCABULARY_FIELDS, Recipe
 from wordstill.distil.selection import Selector
 from wordstill.distil.steps.settings import METHODS
-from wordstill.ingest.terms import Term
-from wordstill.ingest.topic_models import current_topic_model
+from wordstill.ingest.corpus.topic_models import current_topic_model
+from wordstill.ingest.words.terms import Term
 
 log = logging.getLogger(__name__)
 

@@ -11,7 +11,7 @@ from wordstill.db import bulk, sqlfile
 from wordstill.db.connection import Connection
 from wordstill.db.spaces import Draft
 from wordstill.db.sqlfile import Statement
-from wordstill.ingest.terms import Term
+from wordstill.ingest.words.terms import Term
 
 WORDS_PER_READ = 50
 

@@ -15,8 +15,8 @@ from wordstill.distil.recipe import MOST_WORDS_IN_A_SENTENCE, Recipe
 from wordstill.distil.strategy import Strategy, load_strategies, load_strategy
 from wordstill.distil.vocabulary import store_terms
 from wordstill.distil.word_choice import matching_of
-from wordstill.ingest.terms import Term
-from wordstill.ingest.topic_models import current_topic_model
+from wordstill.ingest.corpus.topic_models import current_topic_model
+from wordstill.ingest.words.terms import Term
 
 TERMS_PER_BATCH = 100
 FEWEST_PARTNERS = 50

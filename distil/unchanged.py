@@ -7,7 +7,7 @@ from typing import Any
 from wordstill.db.connection import Connection
 from wordstill.db.spaces import Draft, Space
 from wordstill.distil.outputs import Output, Role
-from wordstill.ingest.terms import Term
+from wordstill.ingest.words.terms import Term
 
 MOST_DRIFT = 0.05  # Of a word's frequency, since its mentions were last read.
 

@@ -10,8 +10,8 @@ from uuid import UUID
 from wordstill.db import sqlfile
 from wordstill.db.connection import Connection
 from wordstill.db.corpora import Corpus
-from wordstill.ingest.documents import digest
-from wordstill.ingest.terms import Matching, Term, find_terms
+from wordstill.ingest.corpus.documents import digest
+from wordstill.ingest.words.terms import Matching, Term, find_terms
 
 TERMS_PER_STATEMENT = 5_000
 WORDS_READ_FOR_PHRASES = 10_000_000

@@ -14,10 +14,10 @@ from wordstill.db.corpora import Corpus
 from wordstill.db.errors import InputError
 from wordstill.distil import vocabulary
 from wordstill.distil.recipe import Recipe
-from wordstill.distil.word_lists import read_forms
 from wordstill.ingest import limits
-from wordstill.ingest.documents import digest
-from wordstill.ingest.terms import Matching, Term, spelling_of
+from wordstill.ingest.corpus.documents import digest
+from wordstill.ingest.files.word_lists import read_forms
+from wordstill.ingest.words.terms import Matching, Term, spelling_of
 
 WORDS_PER_PHRASE = 5
 

@@ -26,7 +26,7 @@ from wordstill.db.spaces import all_spaces
 from wordstill.db.store import Store, open_store
 
 if TYPE_CHECKING:
-    from wordstill.ingest.pipeline import IngestReport
+    from wordstill.ingest.corpus.pipeline import IngestReport
 
 app = new_app("Load text, or ready-made word vectors, into the store.")
 

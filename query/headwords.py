@@ -38,8 +38,8 @@ def headword(connection: Connection, space: Space, word: str) -> str:
 
 
 def _find_by_term(connection: Connection, space: Space, word: str) -> str:
-    from wordstill.ingest.spelling import did_you_mean, near_spellings, require_term
-    from wordstill.ingest.terms import spelling_of
+    from wordstill.ingest.words.spelling import did_you_mean, near_spellings, require_term
+    from wordstill.ingest.words.terms import spelling_of
 
     if space.corpus is None:
         hint = did_you_mean(near_spellings(spelling_of(word), words_in(connection, space.name)))

@@ -5,7 +5,7 @@ from wordstill.db.connection import Row
 from wordstill.db.corpora import find_corpus
 from wordstill.db.store import Store
 from wordstill.distil.recipe import Recipe
-from wordstill.ingest.spelling import require_term
+from wordstill.ingest.words.spelling import require_term
 from wordstill.query.filters import check_count
 
 

@@ -15,7 +15,7 @@ _PRELOADED = [
     "wordstill.db.maintenance.restoring",
     "wordstill.distil.upkeep.adding",
     "wordstill.distil.encoder.batches",
-    "wordstill.ingest.topics",
+    "wordstill.ingest.corpus.topics",
     "transformers.models.bert.modeling_bert",
     "transformers.models.auto.tokenization_auto",
     "transformers.models.auto.modeling_auto",

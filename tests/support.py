@@ -12,9 +12,9 @@ from xml.sax.saxutils import escape, quoteattr
 
 from psycopg.conninfo import conninfo_to_dict
 
-from wordstill.ingest.documents import Document, Sentence, Source
-from wordstill.ingest.pipeline import ingest_sources
-from wordstill.ingest.wiki.prose import ArticleProse
+from wordstill.ingest.corpus.documents import Document, Sentence, Source
+from wordstill.ingest.corpus.pipeline import ingest_sources
+from wordstill.ingest.sources.wiki.prose import ArticleProse
 
 ROOT = Path(__file__).parent.parent
 PROGRAMS = Path(sys.executable).parent

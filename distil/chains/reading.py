@@ -15,9 +15,9 @@ from wordstill.db.store import Store
 from wordstill.distil.chains.writing import recipe_table
 from wordstill.distil.recipe import GRID_FIELDS, Recipe
 from wordstill.distil.steps.settings import METHODS, Settings
-from wordstill.distil.word_lists import read_words
 from wordstill.ingest.files.decoding import peek, read_text
-from wordstill.ingest.spelling import did_you_mean, near_spellings
+from wordstill.ingest.files.word_lists import read_words
+from wordstill.ingest.words.spelling import did_you_mean, near_spellings
 
 BUILT_IN = Path(__file__).parent.parent / "recipes"
 LONGEST_RECIPE = 50_000_000  # A printed one lists its words.

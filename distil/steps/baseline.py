@@ -16,7 +16,7 @@ from wordstill.distil.steps.derived import StepReport, name_after, store_vectors
 from wordstill.distil.steps.settings import Settings, resolve_settings
 from wordstill.distil.steps.token_stream import TokenStream
 from wordstill.distil.unchanged import find_unchanged
-from wordstill.ingest.terms import Term
+from wordstill.ingest.words.terms import Term
 
 
 def baseline(

@@ -19,8 +19,8 @@ from wordstill.distil.methods.counts import IGNORED, REACH, Sparse, Windows
 from wordstill.distil.steps.settings import Settings
 from wordstill.distil.steps.transforms import load_arrays, store_arrays
 from wordstill.distil.unchanged import Unchanged
-from wordstill.ingest.terms import Term
-from wordstill.ingest.tokens import NUMBER
+from wordstill.ingest.words.terms import Term
+from wordstill.ingest.words.tokens import NUMBER
 
 MOST_FITTED_WORDS = 8_000  # The fit holds the square of this many numbers. Further words are placed by it.
 MOST_TOKENS = 300_000  # The commonest spellings serve as context.

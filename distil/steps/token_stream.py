@@ -9,8 +9,8 @@ from wordstill.db import bulk
 from wordstill.db.connection import Connection
 from wordstill.db.console.progress import progress
 from wordstill.db.corpora import Corpus
-from wordstill.ingest.terms import Term
-from wordstill.ingest.tokens import MARK
+from wordstill.ingest.words.terms import Term
+from wordstill.ingest.words.tokens import MARK
 
 SENTENCES_PER_READ = 20_000
 PHRASE_JOINER = "␣"  # No word holds it, unlike an underscore.

@@ -16,7 +16,7 @@ from wordstill.distil.upkeep.placing import Placer, check_inputs, lacking, recip
 from wordstill.distil.upkeep.updating import upkeep_of
 from wordstill.distil.vocabulary import resolve_vocabulary
 from wordstill.distil.word_choice import matching_of
-from wordstill.ingest.spelling import require_term
+from wordstill.ingest.words.spelling import require_term
 
 log = logging.getLogger(__name__)
 

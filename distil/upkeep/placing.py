@@ -37,7 +37,7 @@ from wordstill.distil.steps.transforms import load_transform
 from wordstill.distil.thesaurus import add_entries
 from wordstill.distil.vocabulary import resolve_vocabulary
 from wordstill.distil.word_choice import matching_of
-from wordstill.ingest.terms import spelling_of
+from wordstill.ingest.words.terms import spelling_of
 
 
 def lacking(connection: Connection, space: Space, words: Sequence[str]) -> list[str]:

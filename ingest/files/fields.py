@@ -10,7 +10,7 @@ from typing import Any
 from wordstill.db.console.progress import some_of
 from wordstill.db.errors import InputError
 from wordstill.ingest import limits
-from wordstill.ingest.documents import Document, digest
+from wordstill.ingest.corpus.documents import Document, digest
 from wordstill.ingest.files.delimited import plain_name
 
 TEXT_NAMES = [

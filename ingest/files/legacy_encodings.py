@@ -10,7 +10,7 @@ from collections import Counter
 
 import regex
 
-from wordstill.ingest.languages import stop_words
+from wordstill.ingest.words.languages import stop_words
 
 _LATIN = ["cp1252", "cp1250", "cp1254", "iso8859_2", "cp1257", "mac_roman", "cp850"]  # likeliest first
 _ALPHABETIC = {

@@ -10,7 +10,7 @@ from wordstill.db.errors import InputError
 from wordstill.ingest.files.decoding import read_text, split_lines
 from wordstill.ingest.files.delimited import Line, Table, plain_name, read_table
 from wordstill.ingest.files.pairs import read_pairs
-from wordstill.ingest.terms import spelling_of
+from wordstill.ingest.words.terms import spelling_of
 
 SPLITS = ("train", "valid", "test")
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from wordstill.db.errors import InputError
 from wordstill.ingest.files.decoding import read_text, split_lines
-from wordstill.ingest.lexicons.wordnet import PARTS_OF_SPEECH, wordnet_folder
+from wordstill.ingest.sources.lexicons.wordnet import PARTS_OF_SPEECH, wordnet_folder
 
 _HYPERNYM, _HYPONYM, _ANTONYM = "@", "~", "!"
 

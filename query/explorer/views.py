@@ -9,8 +9,8 @@ from wordstill.db.connection import Row
 from wordstill.db.errors import NotFound
 from wordstill.db.spaces import all_spaces, find_space, words_in
 from wordstill.db.store import Store
-from wordstill.ingest.spelling import MOST_CANDIDATES, near_spellings
-from wordstill.ingest.terms import spelling_of
+from wordstill.ingest.words.spelling import MOST_CANDIDATES, near_spellings
+from wordstill.ingest.words.terms import spelling_of
 from wordstill.query.headwords import headword, reading
 from wordstill.query.maps import place_labels
 from wordstill.query.results import headline_results

@@ -13,8 +13,8 @@ from wordstill.db.corpora import find_corpus
 from wordstill.db.errors import InputError
 from wordstill.db.spaces import Space
 from wordstill.db.store import Store
-from wordstill.ingest.languages import stop_words
-from wordstill.ingest.terms import spelling_of
+from wordstill.ingest.words.languages import stop_words
+from wordstill.ingest.words.terms import spelling_of
 from wordstill.query.exports import solr
 from wordstill.query.exports.formats import DEFAULT_MAX_RANK
 from wordstill.query.exports.thesaurus_files import report_depth

@@ -11,7 +11,7 @@ from pathlib import Path
 from wordstill.db.errors import InputError
 from wordstill.ingest.files.decoding import read_text, split_lines
 from wordstill.ingest.files.delimited import SEPARATORS, Table, plain_name, read_table
-from wordstill.ingest.terms import spelling_of
+from wordstill.ingest.words.terms import spelling_of
 from wordstill.query.exports import solr
 
 MOST_TERMS_IN_A_LINE = 1000

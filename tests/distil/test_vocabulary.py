@@ -7,7 +7,7 @@ from wordstill import db, distil, query
 from wordstill.distil import Recipe
 from wordstill.distil.encoder import coverage
 from wordstill.distil.encoder.files import ModelFiles
-from wordstill.distil.word_lists import read_forms
+from wordstill.ingest.files.word_lists import read_forms
 
 WORDS = ["null", "ice cream", "café", "word"]
 

@@ -8,7 +8,7 @@ import pytest
 from support import column, dump, dump_header, page, stored_sentences
 from wordstill import db, ingest
 from wordstill.ingest import limits
-from wordstill.ingest.wiki.dump import Dump
+from wordstill.ingest.sources.wiki.dump import Dump
 
 OTTER, HERON = page("Otter", "Otters swim well."), page("Heron", "Herons wade slowly.")
 VOLE = page("Vole", "Voles dig deep.")

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support import invented_sentences
-from wordstill.ingest.documents import Document
-from wordstill.ingest.text.layout import LineBreaks
-from wordstill.ingest.text.prose import OwnProse
+from wordstill.ingest.corpus.documents import Document
+from wordstill.ingest.sources.text.layout import LineBreaks
+from wordstill.ingest.sources.text.prose import OwnProse
 
 
 def extract(text, markup=None, language="en", line_breaks="auto"):

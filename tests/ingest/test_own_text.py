@@ -18,7 +18,7 @@ from wordstill.ingest import limits
 from wordstill.ingest.files import streams
 from wordstill.ingest.files.decoding import decode
 from wordstill.ingest.files.delimited import read_table
-from wordstill.ingest.text import readers
+from wordstill.ingest.sources.text import readers
 
 RECORDS = [
     {"id": "7", "title": "Café", "text": 'The café’s pump, "old" as it is; still works.'},

@@ -7,9 +7,9 @@ from support import column, dump, invented_sentences, load, page, start, stored_
 from wordstill import db, ingest, query
 from wordstill.db.corpora import find_corpus
 from wordstill.distil.vocabulary import store_terms
-from wordstill.ingest import batching, postings
-from wordstill.ingest.terms import find_terms
-from wordstill.ingest.tokens import tokeniser
+from wordstill.ingest.corpus import batching, postings
+from wordstill.ingest.words.terms import find_terms
+from wordstill.ingest.words.tokens import tokeniser
 
 
 def contents(store):
@@ -42,8 +42,8 @@ def test_the_same_file_twice_changes_nothing(store, write):
 
 def test_index_and_counts_match_a_plain_count(store, monkeypatch):
     monkeypatch.setattr(postings, "BUCKET_POSTINGS", 700)
-    monkeypatch.setattr("wordstill.ingest.index.SENTENCES_PER_READ", 90)
-    monkeypatch.setattr("wordstill.ingest.loader.CACHED_TOKENS", 20)
+    monkeypatch.setattr("wordstill.ingest.corpus.index.SENTENCES_PER_READ", 90)
+    monkeypatch.setattr("wordstill.ingest.corpus.loader.CACHED_TOKENS", 20)
     monkeypatch.setattr(batching, "BATCH_ITEMS", 1)
     store.jobs, sentences = 1, invented_sentences(900)
     load(store, {"A": sentences[:300], "B": sentences[300:600]})

@@ -17,7 +17,7 @@ from support import (
 from wordstill import db, distil, ingest, query
 from wordstill.db.corpora import find_corpus
 from wordstill.db.server.binaries import postgres_programs
-from wordstill.ingest.text import readers
+from wordstill.ingest.sources.text import readers
 
 SHARED = "Every otter in this county needs a licence to fish."
 PRIVATE = [f"Patient Quillfeather saw an otter and a heron in ward {n} today." for n in range(30)]

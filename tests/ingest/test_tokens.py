@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support import column
-from wordstill.ingest.sentences import normalise, split_sentences
-from wordstill.ingest.tokens import fold, kind_of, tokeniser
+from wordstill.ingest.words.sentences import normalise, split_sentences
+from wordstill.ingest.words.tokens import fold, kind_of, tokeniser
 
 
 @pytest.mark.parametrize(

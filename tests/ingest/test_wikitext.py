@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support import prose
-from wordstill.ingest.documents import Document
-from wordstill.ingest.wiki.holes import HOLE, PRONUNCIATION
-from wordstill.ingest.wiki.prose import ArticleProse
+from wordstill.ingest.corpus.documents import Document
+from wordstill.ingest.sources.wiki.holes import HOLE, PRONUNCIATION
+from wordstill.ingest.sources.wiki.prose import ArticleProse
 
 CASES = {
     "The canal runs {{convert|14|km|mi}} to the sea.": ["The canal runs 14 km to the sea."],

@@ -1,0 +1,1 @@
+"""Store documents as a corpus, index it, find its topics and erase from it."""

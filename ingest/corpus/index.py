@@ -1,0 +1,166 @@
+"""Publish a corpus's next revision: retire replaced sentences, count words, and index new mentions."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordstill.db import bulk, locks, sqlfile
+from wordstill.db.bulk import Integers
+from wordstill.db.connection import Connection, scalar
+from wordstill.db.console.progress import Advance, progress
+from wordstill.db.corpora import Corpus
+from wordstill.db.workers.local import ahead
+from wordstill.ingest.corpus.postings import PostingSorter
+from wordstill.ingest.words import english, languages
+
+SENTENCES_PER_READ = 10_000
+
+_TABLES = ["corpus", "document", "sentence", "token", "token_count", "word", "posting", "redirect"]
+
+
+def index_corpus(connection: Connection, corpus: Corpus, *, after_erasure: bool = False) -> None:
+    """One transaction, which does nothing if no document has come or gone since the last."""
+    unindexed = (
+        "SELECT true FROM wordstill.document "
+        "WHERE corpus_id = %s AND greatest(added_in, retired_in) > %s LIMIT 1"
+    )
+    if not after_erasure and not scalar(connection, unindexed, [corpus.id, corpus.revision]):
+        return
+    ids = {"corpus": corpus.id, "revision": corpus.revision, "first": corpus.first_id, "last": corpus.last_id}
+    with locks.hold(connection, corpus.index_lock), connection.transaction():
+        connection.execute("ANALYZE wordstill.document, wordstill.token, wordstill.sentence (id, retired)")
+        sqlfile.load(__file__, "retire_sentences").run(connection, ids)
+        indexer = _Indexer(connection, corpus)
+        with progress("Indexing", 2 * (indexer.last_sentence - corpus.first_id), "steps") as advance:
+            counts = indexer.count_tokens(advance)
+            word_of_token = indexer.group_tokens_into_words(counts)
+            indexer.store_words_and_postings(counts, word_of_token, advance)
+        sqlfile.load(__file__, "publish_revision").run(connection, ids | {"after_erasure": after_erasure})
+    connection.execute("ANALYZE " + ", ".join(f"wordstill.{table}" for table in _TABLES))
+
+
+@dataclass(frozen=True)
+class _Block:
+    """Consecutive sentences, with their tokens end to end."""
+
+    ids: Integers
+    hashes: Integers
+    lengths: Integers
+    tokens: Integers
+
+    def distinct(self, values: Integers) -> tuple[Integers, Integers]:
+        """Given a value for each token, the distinct (sentence index, value) pairs."""
+        pairs = np.repeat(np.arange(len(self.ids), dtype=np.int64) << 32, self.lengths) | values
+        pairs.sort()
+        pairs = pairs[np.append(True, pairs[1:] != pairs[:-1])]
+        return pairs >> 32, pairs & 0xFFFFFFFF
+
+
+@dataclass(frozen=True)
+class _Counts:
+    """Each indexed by token id."""
+
+    occurrences: Integers
+    openings: Integers
+    unindexed: Integers
+
+
+class _Indexer:
+    """Reads the sentences twice. Memory grows with the vocabulary, by a few numbers a token."""
+
+    def __init__(self, connection: Connection, corpus: Corpus) -> None:
+        self.connection, self.corpus = connection, corpus
+        ((self.indexed_to, last_sentence, last_token),) = connection.execute(
+            "SELECT indexed_to, (SELECT max(id) FROM wordstill.sentence WHERE id BETWEEN %s AND %s), "
+            "(SELECT max(id) FROM wordstill.token WHERE corpus_id = corpus.id) "
+            "FROM wordstill.corpus WHERE id = %s",
+            [corpus.first_id, corpus.last_id, corpus.id],
+        )
+        self.last_sentence: int = last_sentence or corpus.first_id
+        self.size: int = (last_token or 0) + 1
+
+    def count_tokens(self, advance: Advance) -> _Counts:
+        counts = _Counts(*np.zeros((3, self.size), dtype=np.int64))
+        capitalised = self._tokens_where("text <> folded")
+        for block in self._blocks(advance):
+            np.add.at(counts.occurrences, block.tokens, 1)
+            starts = np.cumsum(block.lengths) - block.lengths
+            # A capital on the second token suggests that the first begins a name: Apple Inc.
+            np.add.at(counts.openings, block.tokens[starts[~capitalised[block.tokens[starts + 1]]]], 1)
+            np.add.at(
+                counts.unindexed, block.tokens[np.repeat(block.ids > self.indexed_to, block.lengths)], 1
+            )
+        return counts
+
+    def group_tokens_into_words(self, counts: _Counts) -> Integers:
+        """Fill `token_count`, and return each token's word id."""
+        self._stage("counted", occurrences=counts.occurrences, openings=counts.openings)
+        self.connection.execute("DELETE FROM wordstill.token_count WHERE corpus_id = %s", [self.corpus.id])
+        english_only = self.corpus.language == "en"
+        rules = {name: listed if english_only else [] for name, listed in english.plural_rules().items()}
+        sqlfile.load(__file__, "group_spellings").run(self.connection, {"corpus": self.corpus.id, **rules})
+        sqlfile.load(__file__, "count_tokens").run(self.connection, {"corpus": self.corpus.id})
+        word_of_token = np.zeros(self.size, dtype=np.int32)
+        counted = "FROM wordstill.token_count WHERE corpus_id = %s"
+        tokens, words = self._columns(["token_id", "word_id"], counted)
+        word_of_token[tokens] = words
+        return word_of_token
+
+    def store_words_and_postings(self, counts: _Counts, word_of_token: Integers, advance: Advance) -> None:
+        sentences = np.zeros(self.size, dtype=np.int64)
+        # Punctuation is left out of the index. A term that has some is found by its other tokens.
+        indexed = self._tokens_where("kind <> 'mark'")
+        with PostingSorter(counts.unindexed * indexed) as postings:
+            for block in self._blocks(advance):
+                np.add.at(sentences, block.distinct(word_of_token[block.tokens])[1], 1)
+                if block.ids[-1] > self.indexed_to:
+                    holders, tokens = block.distinct(block.tokens)
+                    wanted = indexed[tokens] & (block.ids[holders] > self.indexed_to)
+                    holders = holders[wanted]
+                    postings.add(tokens[wanted], block.hashes[holders], block.ids[holders])
+            postings.store(self.connection, self.corpus.id)
+        self._stage("word_sentences", sentences=sentences)
+        self.connection.execute("DELETE FROM wordstill.word WHERE corpus_id = %s", [self.corpus.id])
+        stop_words = languages.stop_words(self.corpus.language)
+        values = {"corpus": self.corpus.id, "stop_words": sorted(stop_words)}
+        sqlfile.load(__file__, "count_words").run(self.connection, values)
+
+    def _blocks(self, advance: Advance) -> Iterator[_Block]:
+        return ahead(self._read_blocks(advance))
+
+    def _read_blocks(self, advance: Advance) -> Iterator[_Block]:
+        done = self.corpus.first_id
+        while found := self.connection.execute(
+            "SELECT id, hash, array_send(tokens) FROM wordstill.sentence "
+            "WHERE id > %s AND id <= %s AND NOT retired ORDER BY id LIMIT %s",
+            [done, self.last_sentence, SENTENCES_PER_READ],
+            binary=True,
+        ).fetchall():
+            ids, hashes, arrays = zip(*found, strict=True)
+            tokens, lengths = bulk.decode_int4_arrays(arrays)
+            yield _Block(np.array(ids), np.array(hashes), lengths, tokens)
+            advance(ids[-1] - done)
+            done = ids[-1]
+
+    def _columns(self, names: list[str], source: str) -> list[Integers]:
+        packed = ", ".join(f"coalesce(string_agg(int4send({name}), ''), '')" for name in names)
+        (row,) = self.connection.execute(f"SELECT {packed} {source}", [self.corpus.id], binary=True)
+        return [np.frombuffer(column, dtype=">i4") for column in row]
+
+    def _tokens_where(self, condition: str) -> NDArray[np.bool_]:
+        holds = np.zeros(self.size, dtype=bool)
+        holds[self._columns(["id"], f"FROM wordstill.token WHERE corpus_id = %s AND {condition}")[0]] = True
+        return holds
+
+    def _stage(self, table: str, **columns: Integers) -> None:
+        """Copy arrays that are indexed by id into a temporary table, less the ids whose first value is 0."""
+        declared = ", ".join(f"{name} bigint" for name in columns)
+        self.connection.execute(f"CREATE TEMP TABLE {table} (id integer, {declared}) ON COMMIT DROP")
+        ids = np.flatnonzero(next(iter(columns.values())))
+        rows = zip(map(int, ids), *(map(int, column[ids]) for column in columns.values()), strict=True)
+        bulk.copy_rows(
+            self.connection, f"pg_temp.{table}", {"id": "int4", **dict.fromkeys(columns, "int8")}, rows
+        )
+        self.connection.execute(f"ANALYZE pg_temp.{table}")

@@ -1,0 +1,138 @@
+"""Erase documents, or a whole corpus, with the evidence and token vectors that came from them."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from wordstill.db import locks, sqlfile
+from wordstill.db.connection import Connection, scalar
+from wordstill.db.console.progress import some_of
+from wordstill.db.corpora import Corpus, find_corpus
+from wordstill.db.errors import InputError, NotFound
+from wordstill.db.maintenance.deleting import UNUSED_TOKENS, Removal, delete_doomed, list_doomed, vacuum
+from wordstill.db.server import requirements
+from wordstill.db.spaces import all_spaces, recipes_within
+from wordstill.db.store import Store
+from wordstill.ingest import limits
+from wordstill.ingest.corpus.index import index_corpus
+from wordstill.ingest.words.sentences import normalise
+
+
+def erase_documents(store: Store, corpus: str, ids: Iterable[str], *, dry_run: bool = False) -> Removal:
+    """Erase every version of these documents. The report's dependent spaces are the ones to update."""
+    if isinstance(ids, str):
+        raise InputError("`ids` is a list of document ids. To read a file, use read_ids(path).")
+    connection = store.connection
+    wanted = list(dict.fromkeys(normalise(str(id_)[: limits.SENTENCE_CHARACTERS]) for id_ in ids))
+    requirements.check_right_to_write(connection)
+    with locks.hold_store(connection):
+        found = find_corpus(connection, corpus, even_unfinished=True)
+        versions = sqlfile.load(__file__, "find_documents").run(
+            connection, {"corpus": found.id, "ids": wanted}
+        )
+        unknown = _unknown_ids(connection, found, wanted, {row["asked"] for row in versions})
+        documents = sorted({row["id"] for row in versions})
+        live = len({row["id"] for row in versions if row["is_live"]})
+        with connection.transaction():
+            of_documents = (
+                "id = ANY (ARRAY(SELECT generate_series(first_sentence_id, "
+                "first_sentence_id + sentences - 1) "
+                "FROM wordstill.document WHERE id = ANY (%b::bigint[])))"
+            )
+            counts = {"documents": live, "earlier versions": len(documents) - live}
+            removal = _listed(connection, found, counts, list_doomed(connection, of_documents, [documents]))
+            if not dry_run:
+                delete_doomed(connection)
+                _delete_documents(connection, found, documents)
+                index_corpus(connection, found, after_erasure=True)
+                connection.execute(f"DELETE FROM wordstill.token WHERE {UNUSED_TOKENS}")
+                sqlfile.load(__file__, "forget_topic_words").run(connection, {"corpus": found.id})
+        if not dry_run:
+            vacuum(connection)
+    return replace(removal, unknown_ids=unknown)
+
+
+def remove_corpus(store: Store, corpus: str, *, dry_run: bool = False) -> Removal:
+    """Its spaces stay, with their vectors and thesauri but no evidence."""
+    connection = store.connection
+    requirements.check_right_to_write(connection)
+    with locks.hold_store(connection):
+        found = find_corpus(connection, corpus, even_unfinished=True)
+        ids = [found.first_id, found.last_id]
+        with connection.transaction():
+            live = "SELECT count(*) FROM wordstill.document WHERE corpus_id = %s AND retired_in IS NULL"
+            counts = {"corpora": 1, "documents": scalar(connection, live, [found.id])}
+            removal = _listed(connection, found, counts, list_doomed(connection, "id BETWEEN %s AND %s", ids))
+            if dry_run:
+                return removal
+            for table in ("posting", "token", "token_count", "word", "redirect", "document"):
+                connection.execute(f"DELETE FROM wordstill.{table} WHERE corpus_id = %s", [found.id])
+            connection.execute(
+                "DELETE FROM wordstill.document_topic WHERE document_id BETWEEN %s AND %s", ids
+            )
+            delete_doomed(connection)
+            connection.execute(
+                "UPDATE wordstill.space SET topic_model_id = NULL "
+                "WHERE topic_model_id IN (SELECT id FROM wordstill.topic_model WHERE corpus_id = %s)",
+                [found.id],
+            )
+            connection.execute("UPDATE wordstill.space SET corpus_id = NULL WHERE corpus_id = %s", [found.id])
+            connection.execute("DELETE FROM wordstill.corpus WHERE id = %s", [found.id])
+        vacuum(connection)
+    return removal
+
+
+def _unknown_ids(connection: Connection, corpus: Corpus, wanted: list[str], known: set[str]) -> list[str]:
+    if not known:
+        first = "SELECT user_id FROM wordstill.document WHERE corpus_id = %s ORDER BY id LIMIT 3"
+        examples = [user_id for (user_id,) in connection.execute(first, [corpus.id])]
+        raise NotFound(
+            f"The corpus {corpus.name} has no document with any of those ids ({some_of(wanted, 3)}). "
+            f"They may be erased already. Its ids look like: {some_of(examples) or 'it has none'}."
+        )
+    return [id_ for id_ in wanted if id_ not in known]
+
+
+def _listed(connection: Connection, corpus: Corpus, counts: dict[str, int], sentences: int) -> Removal:
+    """Of the spaces that read the corpus, only the results are named. An update reaches their inputs."""
+    mentions = scalar(
+        connection,
+        "SELECT count(*) FROM wordstill.selection JOIN wordstill.space ON space.id = space_id "
+        "WHERE published_at IS NOT NULL AND sentence_id IN (SELECT id FROM pg_temp.doomed)",
+    )
+    linked = (
+        "SELECT parent_id FROM wordstill.space_parent JOIN wordstill.space ON id = space_id "
+        "WHERE published_at IS NOT NULL"
+    )
+    inputs = {parent for (parent,) in connection.execute(linked)}
+    dependent = [
+        space.name
+        for space in all_spaces(connection)
+        if (space.id not in inputs or space.thesaurus_depth)
+        and any(
+            corpus.name in (recipe.get("corpus"), *recipe.get("lexicon_revisions", ()))
+            for recipe in recipes_within(space.recipe)
+        )
+    ]
+    counts = counts | {"sentences": sentences, "mentions in spaces, with their token vectors": mentions}
+    return Removal(counts, dependent_spaces=dependent)
+
+
+def _delete_documents(connection: Connection, corpus: Corpus, documents: list[int]) -> None:
+    connection.execute(
+        """
+        WITH gone AS (
+            DELETE FROM wordstill.document WHERE id = ANY (%(documents)b::bigint[]) RETURNING id, title
+        ), weights AS (
+            DELETE FROM wordstill.document_topic WHERE document_id IN (SELECT id FROM gone)
+        ), counted AS (
+            -- No record says which sentences these counts came from, so an update must count all again.
+            UPDATE wordstill.space_word SET frequency_when_read = 0 WHERE space_id IN (
+                SELECT id FROM wordstill.space WHERE corpus_id = %(corpus)s AND recipe ->> 'method' = 'counts'
+            )
+        ), terms AS (
+            DELETE FROM wordstill.term WHERE corpus_id = %(corpus)s
+        )
+        DELETE FROM wordstill.redirect WHERE corpus_id = %(corpus)s AND target IN (SELECT title FROM gone)
+        """,
+        {"documents": documents, "corpus": corpus.id},
+    )

@@ -1,0 +1,188 @@
+"""Train gensim's LDA on a corpus, streaming from Postgres, and store each document's topic weights."""
+
+import logging
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from psycopg.types.json import Jsonb
+
+from wordstill.db import bulk, locks
+from wordstill.db.connection import Connection, Row, rows, scalar
+from wordstill.db.console.progress import Advance, progress
+from wordstill.db.corpora import Corpus, find_corpus
+from wordstill.db.errors import InputError
+from wordstill.db.server import requirements
+from wordstill.db.store import Store
+from wordstill.ingest.corpus.topic_models import stored_topic_model
+
+MOST_WORDS = 50_000
+DOCUMENTS_PER_READ = 500
+DOCUMENTS_TO_SEE = 40_000  # A smaller corpus gets more passes.
+TOP_WORDS = 12
+
+Bag = list[tuple[int, float]]
+
+log = logging.getLogger(__name__)
+
+
+def ingest_topics(
+    store: Store,
+    *,
+    corpus: str | None = None,
+    topics: int = 25,
+    alpha: float = 0.0001,
+    passes: int | None = None,
+    tfidf: bool = False,
+    seed: int = 2021,
+) -> list[Row]:
+    """Return the topics with their top words. The same corpus and settings give the same topics, once."""
+    if not (2 <= topics <= 500 and 0 < alpha < 1000 and 0 <= seed < 2**32 and (passes is None or passes > 0)):
+        raise InputError(
+            "--topics must be 2 to 500, --alpha and --passes above 0, and --seed 0 to 4,294,967,295."
+        )
+    connection = store.connection
+    requirements.check_right_to_write(connection)
+    name = find_corpus(connection, corpus).name
+    with locks.hold(connection, f"the corpus {name}"):
+        found = find_corpus(connection, name)
+        settings = {
+            "topics": topics,
+            "alpha": alpha,
+            "tfidf": tfidf,
+            "seed": seed,
+            "corpus_revision": found.revision,
+        }
+        settings["passes"] = passes or min(math.ceil(DOCUMENTS_TO_SEE / found.documents), 30)
+        if (earlier := stored_topic_model(connection, found)) and earlier.settings == settings:
+            log.info("The corpus %s already has topics with these settings.", name)
+        else:
+            _train_and_store(connection, found, settings)
+    return rows(connection, "SELECT * FROM wordstill.topics WHERE corpus = %s ORDER BY topic", [name])
+
+
+class _Bags:
+    """The documents as bags of content words, read afresh on each pass, in an order set by their content."""
+
+    def __init__(self, connection: Connection, corpus: Corpus) -> None:
+        self.connection = connection
+        self.advance: Advance = int
+        listed = connection.execute(
+            "SELECT coalesce(string_agg(int8send(id), '' ORDER BY digest, key), '') FROM wordstill.document "
+            "WHERE corpus_id = %(corpus)s AND sentences > 0 AND added_in <= %(revision)s "
+            "AND (retired_in IS NULL OR retired_in > %(revision)s)",
+            {"corpus": corpus.id, "revision": corpus.revision},
+        )
+        self.ids = np.frombuffer(next(listed)[0], dtype=">i8")
+        candidates = connection.execute(
+            """
+            WITH frequent AS (SELECT id, text FROM wordstill.word WHERE corpus_id = %(corpus)s AND is_content
+                              ORDER BY frequency DESC, text LIMIT %(most)s)
+            SELECT text, array_agg(token_id) FROM frequent
+            JOIN wordstill.token_count ON corpus_id = %(corpus)s AND word_id = id GROUP BY text ORDER BY text
+            """,
+            {"corpus": corpus.id, "most": MOST_WORDS},
+        ).fetchall()
+        last_token = scalar(
+            connection, "SELECT max(id) FROM wordstill.token WHERE corpus_id = %s", [corpus.id]
+        )
+        self.words = [text for text, _ in candidates]
+        self._word_of_token = np.full(last_token + 1, -1)
+        for number, (_, tokens) in enumerate(candidates):
+            self._word_of_token[tokens] = number
+        self._idf: NDArray[np.float64] | None = None
+
+    def keep_telling_words(self, *, tfidf: bool) -> None:
+        """Drop the words of almost no document and those of very many, which tell topics nothing."""
+        spread = np.zeros(len(self.words), dtype=np.int64)
+        for bag in self:
+            spread[[word for word, _ in bag]] += 1
+        is_large = len(self) >= 1000
+        kept = (spread >= (5 if is_large else 2)) & (spread <= (0.2 if is_large else 0.7) * len(self))
+        if kept.sum() < 2:
+            raise InputError(
+                "The corpus has too few documents that share words. Topics need a few dozen or more."
+            )
+        self._word_of_token = np.append(np.where(kept, np.cumsum(kept) - 1, -1), -1)[self._word_of_token]
+        self.words = [word for word, keep in zip(self.words, kept, strict=True) if keep]
+        self._idf = np.log2(len(self) / spread[kept]) if tfidf else None
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __iter__(self) -> Iterator[Bag]:
+        for start in range(0, len(self.ids), DOCUMENTS_PER_READ):
+            found = self.connection.execute(
+                """
+                SELECT (SELECT array_agg(array_send(tokens)) FROM wordstill.sentence
+                        WHERE id BETWEEN first_sentence_id AND first_sentence_id + sentences - 1)
+                FROM unnest(%s::bigint[]) WITH ORDINALITY AS wanted (id, place)
+                JOIN wordstill.document USING (id)
+                ORDER BY place
+                """,
+                [self.ids[start : start + DOCUMENTS_PER_READ].tolist()],
+                binary=True,
+            )
+            for (arrays,) in found.fetchall():
+                yield self._bag(bulk.decode_int4_arrays(arrays)[0])
+                self.advance(1)
+
+    def _bag(self, tokens: bulk.Integers) -> Bag:
+        words = self._word_of_token[tokens]
+        present, counts = np.unique(words[words >= 0], return_counts=True)
+        if self._idf is None:
+            return list(zip(present.tolist(), counts.tolist(), strict=True))
+        weights = counts * self._idf[present]
+        return list(zip(present.tolist(), (weights / (np.linalg.norm(weights) or 1)).tolist(), strict=True))
+
+
+def _train_and_store(connection: Connection, corpus: Corpus, settings: dict[str, Any]) -> None:
+    from gensim.models import LdaModel
+    from gensim.utils import grouper
+
+    logging.getLogger("gensim").setLevel(logging.ERROR)
+    bags = _Bags(connection, corpus)
+    with progress("Topics", len(bags) * (settings["passes"] + 2), "steps") as bags.advance:
+        bags.keep_telling_words(tfidf=settings["tfidf"])
+        # One process: the result of gensim's multicore trainer depends on timing.
+        model = LdaModel(
+            bags,
+            num_topics=settings["topics"],
+            id2word=dict(enumerate(bags.words)),
+            alpha=settings["alpha"],
+            passes=settings["passes"],
+            random_state=settings["seed"],
+            eval_every=None,
+        )
+        # Not while a run is choosing mentions by the earlier topics.
+        with locks.hold(connection, corpus.index_lock), connection.transaction():
+            connection.execute(
+                "DELETE FROM wordstill.document_topic WHERE document_id BETWEEN %s AND %s",
+                [corpus.first_id, corpus.last_id],
+            )
+            for chunk in grouper(zip(bags.ids.tolist(), bags, strict=True), DOCUMENTS_PER_READ):
+                gamma, _ = model.inference([bag for _, bag in chunk])
+                weights = map(bulk.encode_vector, gamma / gamma.sum(axis=1, keepdims=True))
+                columns = {"document_id": "int8", "weights": bulk.ENCODED}
+                bulk.copy_rows(
+                    connection, "wordstill.document_topic", columns, zip(dict(chunk), weights, strict=True)
+                )
+            _store_topics(connection, corpus, settings, model)
+    connection.execute("ANALYZE wordstill.document_topic")
+
+
+def _store_topics(connection: Connection, corpus: Corpus, settings: dict[str, Any], model: Any) -> None:
+    connection.execute(
+        "UPDATE wordstill.topic_model SET is_current = false WHERE corpus_id = %s", [corpus.id]
+    )
+    insert = "INSERT INTO wordstill.topic_model VALUES (DEFAULT, %s, %s, true) RETURNING id"
+    model_id = scalar(connection, insert, [corpus.id, Jsonb(settings)])
+    connection.cursor().executemany(
+        "INSERT INTO wordstill.topic VALUES (%s, %s, %s)",
+        [
+            (model_id, topic + 1, [word for word, _ in model.show_topic(topic, TOP_WORDS)])
+            for topic in range(model.num_topics)
+        ],
+    )

@@ -1,0 +1,1 @@
+"""Turn each kind of input into documents: files, tables, Wikipedia and lexicons."""

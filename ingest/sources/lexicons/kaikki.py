@@ -1,0 +1,35 @@
+"""The JSON Lines that Wiktextract makes of Wiktionary, as kaikki.org publishes them."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from wordstill.ingest.corpus.documents import Document
+from wordstill.ingest.files.json_records import read_json
+from wordstill.ingest.sources.lexicons.entries import entry
+
+
+def kaikki_entries(
+    texts: Iterator[str], name: str, language: str, skipped: Counter[str]
+) -> Iterator[Document]:
+    seen: Counter[tuple[str, str]] = Counter()  # One word's records lie together, one for each etymology.
+    for record in read_json(texts, name, lambda _: skipped.update(["lines that are not JSON objects"])):
+        word, part, senses = record.get("word"), str(record.get("pos", "")), record.get("senses")
+        if not isinstance(word, str) or not word.strip() or not isinstance(senses, list):
+            skipped["records without a word and its senses"] += 1
+        elif record.get("lang_code", language) != language:
+            skipped["entries in another language"] += 1
+        elif glosses := [gloss for sense in senses if (gloss := _gloss(sense))]:
+            seen = Counter({key: number for key, number in seen.items() if key[0] == word})
+            seen[word, part] += 1
+            yield entry(word, part, glosses, seen[word, part])
+        else:
+            skipped["senses with no plain definition"] += len(senses)
+
+
+def _gloss(sense: Any) -> str | None:
+    """A subsense lists its parents' glosses before its own."""
+    if not isinstance(sense, dict) or "form_of" in sense or "alt_of" in sense:
+        return None
+    glosses = sense.get("glosses")
+    return glosses[-1] if isinstance(glosses, list) and glosses and isinstance(glosses[-1], str) else None

@@ -1,0 +1,92 @@
+"""The English senses in a dump of the English Wiktionary."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from wordstill.db.errors import InputError
+from wordstill.ingest.corpus.documents import Document
+from wordstill.ingest.sources.lexicons.entries import entry
+from wordstill.ingest.sources.wiki.dump import Dump
+from wordstill.ingest.sources.wiki.holes import HOLE
+from wordstill.ingest.sources.wiki.inline_templates import Arguments
+from wordstill.ingest.sources.wiki.markup import strip_markup
+from wordstill.ingest.sources.wiki.nesting import TooDeep
+from wordstill.ingest.sources.wiki.prose import has_residue, tidy
+from wordstill.ingest.sources.wiki.tags import strip_tags
+from wordstill.ingest.sources.wiki.templates import parse_arguments, template_name
+from wordstill.ingest.sources.wikipedia import articles
+
+_HEADING = re.compile(r"(={2,6})([^=]+)=+\s*")
+_SENSE = re.compile(r"#+(?![#*:])(.*)")  # Quotations start with #*, and examples with #:
+_INNERMOST = re.compile(r"\{\{([^{}]*+)\}\}")
+_LABELS = set(
+    "lb lbl label context cx tlb qualifier qual q i defdate senseid anchor sense c top topics jump".split()
+)
+_AFTER_LANGUAGE = {"l", "m", "ll", "link", "mention", "l-self"}
+_PLAIN = {"taxlink", "taxfmt", "vern", "glossary", "soplink"}
+_LEADING_LABEL = re.compile(r"^\s*(?:\(''[^()]*''\)|''\([^()]*\)''):?")
+
+
+def wiktionary_entries(dump: Dump, skipped: Counter[str]) -> Iterator[Document]:
+    if (dump.site.language or "en") != "en" or not (dump.site.database or "wiktionary").endswith(
+        "wiktionary"
+    ):
+        raise InputError(
+            f"{dump.name} is not from the English Wiktionary, and other wikis are laid out differently. "
+            "For other languages use an extract from kaikki.org."
+        )
+    for page in articles(dump, skipped):
+        if isinstance(page, Document):
+            senses = _senses(page.text, skipped)
+            if not senses:
+                skipped["pages with no English definition"] += 1
+            yield from (entry(page.title, part, glosses) for part, glosses in senses.items())
+
+
+def _senses(wikitext: str, skipped: Counter[str]) -> dict[str, list[str]]:
+    """Glosses by part of speech."""
+    senses: dict[str, list[str]] = {}
+    is_english, part = False, ""
+    for line in strip_tags(wikitext).split("\n") if "English" in wikitext else ():
+        if heading := _HEADING.fullmatch(line):
+            part = heading[2].strip().lower()
+            is_english = part == "english" if len(heading[1]) == 2 else is_english
+        elif (
+            is_english
+            and (sense := _SENSE.match(line))
+            and not part.startswith(("ref", "usage", "quot", "etym"))
+        ):
+            if gloss := _gloss(sense[1]):
+                senses.setdefault(part, []).append(gloss)
+            else:
+                skipped["senses with no plain definition"] += 1
+    return senses
+
+
+def _gloss(wikitext: str) -> str | None:
+    for _ in range(3):  # Deeper nests are left to the general rules.
+        wikitext = _INNERMOST.sub(
+            lambda found: _render(template_name(found[1]), parse_arguments(found[1])), wikitext
+        )
+    try:
+        gloss = tidy(strip_markup(_LEADING_LABEL.sub("", wikitext), ("file", "image", "category"))).lstrip(
+            ":;, "
+        )
+    except TooDeep:
+        return None
+    return gloss if re.search(r"\w", gloss) and not has_residue(gloss) else None
+
+
+def _render(name: str, arguments: Arguments) -> str:
+    """Senses such as "plural of oar" point elsewhere and define nothing, so they become holes."""
+    given = [argument for argument in arguments.positional if argument]
+    if name in _LABELS or name.startswith(("r:", "rf")):
+        return ""
+    if name in _AFTER_LANGUAGE:
+        return arguments.at(2) if arguments.at(2) != HOLE else arguments.at(1)
+    if name in _PLAIN or name.startswith("l/"):
+        return arguments.at(0)
+    if name in ("gloss", "gl"):
+        return f"({arguments.at(0)})"
+    return {"w": given[-1] if given else HOLE, ",": ","}.get(name, HOLE)

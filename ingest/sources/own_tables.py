@@ -1,0 +1,75 @@
+"""Ingest the result of a query on the user's own Postgres tables."""
+
+from collections import Counter
+from collections.abc import Generator, Sequence
+from contextlib import ExitStack, suppress
+from typing import Any
+
+import psycopg
+from psycopg.rows import dict_row
+
+from wordstill.db.connection import Connection, connect
+from wordstill.db.errors import InputError
+from wordstill.db.server.location import checked_url
+from wordstill.db.store import Store
+from wordstill.ingest.corpus.documents import Source
+from wordstill.ingest.corpus.pipeline import IngestReport, ingest_sources
+from wordstill.ingest.files.fields import Fields, documents_of
+from wordstill.ingest.sources.text.layout import LineBreaks
+from wordstill.ingest.sources.text.prose import OwnProse
+
+ROWS_PER_FETCH = 100
+
+
+def ingest_sql(
+    store: Store,
+    query: str,
+    *,
+    source: str | None = None,
+    corpus: str | None = None,
+    language: str | None = None,
+    limit: int | None = None,
+    text_fields: Sequence[str] = (),
+    id_field: str | None = None,
+    title_field: str | None = None,
+    line_breaks: str = "auto",
+) -> IngestReport:
+    """Stream one SELECT, read-only, from the database at the URL `source` or else from the store's own."""
+    with ExitStack() as stack:
+        connection = connect(checked_url(source)) if source else store.connection
+        if source:
+            stack.callback(connection.close)
+        rows = _rows(connection, query, shares_connection=not source)
+        stack.callback(rows.close)
+        skipped: Counter[str] = Counter()
+        documents = documents_of(rows, "The query", Fields(text_fields, id_field, title_field), skipped)
+        sources = [Source(query, documents, OwnProse(LineBreaks(line_breaks)), skipped)]
+        return ingest_sources(store, corpus or "sql", language, sources, limit=limit)
+
+
+def _rows(
+    connection: Connection, query: str, *, shares_connection: bool
+) -> Generator[dict[str, Any], None, None]:
+    """On the store's own connection, which commits meanwhile, the server holds the result for the cursor."""
+    try:
+        with ExitStack() as stack:
+            cursor = connection.cursor("wordstill_source", row_factory=dict_row, withhold=shares_connection)
+            stack.callback(_close, cursor)
+            with ExitStack() as declaring:
+                (declaring if shares_connection else stack).enter_context(connection.transaction())
+                connection.execute("SET TRANSACTION READ ONLY")
+                cursor.execute(query.strip().rstrip(";"))
+            names = [column.name for column in cursor.description or []]
+            if repeated := {name for name in names if names.count(name) > 1}:
+                raise InputError(f"The query has two columns named {min(repeated)!r}. Rename one with AS.")
+            while rows := cursor.fetchmany(ROWS_PER_FETCH):
+                yield from rows
+    except psycopg.Error as error:
+        cause = error.diag.message_primary or str(error).partition("\n")[0]
+        hint = error.diag.message_hint or "Give one SELECT that returns id, text and title."
+        raise InputError(f"The query failed: {cause}. {hint}") from None
+
+
+def _close(cursor: psycopg.ServerCursor[Any]) -> None:
+    with suppress(psycopg.errors.InvalidCursorName):  # A query that failed has taken its cursor with it.
+        cursor.close()

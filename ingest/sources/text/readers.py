@@ -1,0 +1,170 @@
+"""The documents in one file, for each format."""
+
+import logging
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from wordstill.db.errors import InputError
+from wordstill.ingest import limits
+from wordstill.ingest.corpus.documents import Document, digest
+from wordstill.ingest.files.decoding import peek, read_text
+from wordstill.ingest.files.delimited import Line, plain_name, read_table
+from wordstill.ingest.files.fields import TEXT_NAMES, Fields, documents_of
+from wordstill.ingest.files.json_records import read_json
+from wordstill.ingest.files.streams import COMPRESSION_SUFFIXES, STANDARD_INPUT, name_of
+from wordstill.ingest.sources.text.markup import looks_like_html, title_of
+
+FORMATS = {
+    "text": (".txt", ".text"),
+    "markdown": (".md", ".markdown", ".mdown", ".mdx"),
+    "html": (".html", ".htm", ".xhtml"),
+    "json": (".jsonl", ".ndjson", ".json"),
+    "csv": (".csv", ".tsv", ".tab"),
+    "parquet": (".parquet", ".pq"),
+}
+PART_CHARACTERS = 500_000  # A longer text file is stored as several documents.
+
+log = logging.getLogger(__name__)
+
+
+def bare_name(path: Path) -> Path:
+    """The file's name, less any suffix of compression."""
+    return Path(path.stem if path.suffix.lower() in COMPRESSION_SUFFIXES else path.name)
+
+
+def format_by_name(path: Path) -> str | None:
+    return next(
+        (form for form, suffixes in FORMATS.items() if bare_name(path).suffix.lower() in suffixes), None
+    )
+
+
+@dataclass
+class FileReader:
+    fields: Fields
+    form: str | None = None
+    encoding: str | None = None
+    skipped: Counter[str] = field(default_factory=Counter)
+
+    def documents(self, path: Path, user_id: str) -> Iterator[Document]:
+        name, form = name_of(path), self.form or format_by_name(path)
+        if form == "parquet":
+            return documents_of(_parquet_rows(path), name, self.fields, self.skipped)
+        start, texts = peek(read_text(path, self.encoding), 5000)
+        if not self.form and form in (None, "text"):
+            form = _format_by_content(start, name, names_fields=bool(self.fields.text) and form is None)
+        if form == "json":
+            records = read_json(
+                texts, name, lambda line: self._reject(name, line, "lines that are not JSON objects")
+            )
+            return documents_of(records, name, self.fields, self.skipped)
+        if form == "csv":
+            return documents_of(self._table_rows(texts, name), name, self.fields, self.skipped)
+        title = title_of(start, str(form)) or ("" if path == STANDARD_INPUT else bare_name(path).stem)
+        return self._whole_file(texts, name, Document(user_id, title, "", markup=form))
+
+    def _whole_file(self, texts: Iterator[str], name: str, blank: Document) -> Iterator[Document]:
+        longest = PART_CHARACTERS if blank.markup == "text" else limits.PAGE_CHARACTERS
+        held, parts = "", 0
+        for text in chain(texts, [None]):
+            held += text or ""
+            while len(held) > longest or (text is None and held.strip()):
+                if len(held) > longest and blank.markup != "text":
+                    raise InputError(
+                        f"{name} has over {longest:,} characters, the limit for {blank.markup}. Split it."
+                    )
+                cut = _cut(held, longest, name) if len(held) > longest else len(held)
+                part, held, parts = held[:cut], held[cut:], parts + 1
+                if part.strip():
+                    user_id = blank.user_id and blank.user_id + (f"#{parts}" if parts > 1 else "")
+                    yield blank._replace(
+                        user_id=user_id or digest(part).hex(),
+                        text=part,
+                        is_continuation=parts > 1,
+                        ends_file=text is None and not held.strip(),
+                    )
+        if not parts:
+            self.skipped["empty files"] += 1
+            yield blank._replace(ends_file=True)
+
+    def _table_rows(self, texts: Iterator[str], name: str) -> Iterator[Mapping[str, str]]:
+        table = read_table(texts, name, [plain_name(field) for field in self.fields.text] or TEXT_NAMES)
+        header, rows = table.header, table.rows
+        if header is None and table.sample and _is_header(table.sample[0]):
+            header = next(rows).cells
+        names = [cell or f"column {n}" for n, cell in enumerate(header or [""] * table.width, 1)]
+        # Of two columns with one name, the later would hide the earlier.
+        names = [cell if cell not in names[: n - 1] else f"column {n}" for n, cell in enumerate(names, 1)]
+        for line in rows:
+            if len(line.cells) <= len(names):
+                yield dict.fromkeys(names, "") | dict(zip(names, line.cells, strict=False))
+            elif len(names) == 1:
+                yield {names[0]: table.separator.join(line.cells)}
+            else:
+                raise InputError(
+                    f"Line {line.number:,} of {name} has {len(line.cells)} fields, not {len(names)}. "
+                    f"Put double quotes round any field that holds a {table.separator!r}."
+                )
+
+    def _reject(self, name: str, line: int, reason: str) -> None:
+        self.skipped[reason] += 1
+        if self.skipped[reason] <= 3:
+            log.warning("Line %s of %s is not a JSON object, and is skipped.", f"{line:,}", name)
+
+
+def _format_by_content(start: str, name: str, *, names_fields: bool) -> str:
+    if re.match(r'\s*\[?\s*\{\s*"', start):
+        return "json"
+    if re.match(r"\s*(?:<\?xml[^>]*>\s*)?<mediawiki", start):
+        raise InputError(f"{name} is a MediaWiki dump. Load it with `ingest wikipedia`.")
+    if start.lstrip().startswith("<") and looks_like_html(start):
+        return "html"
+    if start.lstrip().startswith("<?xml"):
+        raise InputError(f"{name} is XML. Convert it to JSON Lines, or give --as html to read its text.")
+    # Excel saves tables as .txt.
+    first_row = [
+        plain_name(cell.strip('"')) for cell in re.split(r"[\t;,]", start.lstrip().partition("\n")[0])
+    ]
+    is_header = (
+        len(first_row) > 1
+        and "\n\n" not in start.strip()[:200]
+        and all(cell.count(" ") < 3 and not cell.endswith(".") for cell in first_row)
+    )
+    return "csv" if names_fields or (is_header and set(first_row) & set(TEXT_NAMES)) else "text"
+
+
+def _is_header(line: Line) -> bool:
+    return all(
+        len(cell.split()) <= 3 and not cell.isdecimal() and not cell.endswith(".") for cell in line.cells
+    )
+
+
+def _cut(text: str, longest: int, name: str) -> int:
+    for boundary in ("\n\n", ".\n", ". ", "\n", " "):
+        if (at := text.rfind(boundary, longest // 2, longest)) > 0:
+            return at + len(boundary)
+    raise InputError(
+        f"{name} has over {longest // 2:,} characters without a space, so it is not running text."
+    )
+
+
+def _parquet_rows(path: Path) -> Iterator[Mapping[str, Any]]:
+    import pyarrow
+    from pyarrow import parquet, types
+
+    try:
+        with parquet.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
+            # Embeddings can dwarf the text.
+            inner = {
+                column.name: getattr(column.type, "value_type", pyarrow.null())
+                for column in file.schema_arrow
+            }
+            columns = [name for name, kind in inner.items() if not types.is_floating(kind)]
+            for batch in file.iter_batches(batch_size=64, columns=columns, use_threads=False):
+                yield from batch.to_pylist()
+    except (pyarrow.ArrowException, OSError, ValueError) as error:
+        raise InputError(f"{path} is not a whole, uncompressed Parquet file ({error}).") from None

@@ -1,0 +1,236 @@
+"""What the common templates of running text show."""
+
+import calendar
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from typing import NamedTuple
+
+from wordstill.ingest.sources.wiki.holes import BLOCK, HOLE, PRONUNCIATION
+
+
+class Arguments(NamedTuple):
+    positional: list[str]
+    named: dict[str, str]
+
+    def at(self, place: int) -> str:
+        """The argument at `place`, counting from 0, or a hole."""
+        return (
+            self.positional[place] if -len(self.positional) <= place < len(self.positional) else ""
+        ) or HOLE
+
+
+Renderer = Callable[[Arguments], str]
+
+# Footnotes, editors' remarks and layout: the sentence is whole without them.
+_NOTE = re.compile(
+    r"""(?:sfn|efn|refn|harvn?p?$|harvcol|cref|ref\b|note\b|notetag|nota\b|cit[aeé]|citation
+      |inflation[-/]fn|\#tag:ref
+      |clarif|verif|failed\ verif|better\ source|unreliable|update|dubious|disputed|who\b|whom|by\ whom|when\b
+      |which\b|where\b|why\b|according\ to|weasel|peacock|original\ research|dead\ link|request\ quot|self-pub
+      |full\ cit|primary\ source|third-party|page\ needed|contradict|relevan|not\ ?in\ ?source
+      |anchor|ancora|anker)
+    |.*(?:needed|[- ]inline|\?)$
+    |(?:r|rp|cn|fact|or|full|vague|specify|sic\?|shy|wbr|zwj|zwsp|-|clear|pn|fn|tone|efs|update\ after)$""",
+    re.VERBOSE,
+)
+_BANNER = re.compile(
+    r"(?:infobox|taxobox|speciesbox|navbox|short description|use \w+ (?:dates|english)|pp\b|toc\b"
+    r"|defaultsort|displaytitle|redirect|other uses|multiple image|quote box|reflist"
+    r"|(?:featured|good) article)"
+    r"|(?:main|main article|see also|further|about|for|distinguish|hatnote|details|bio)$"
+    r"|(?:vedi anche|hauptartikel)$|.*(?:sidebar|stub)$"
+)
+_UNITS = {
+    **{"C": "°C", "F": "°F", "km2": "km²", "m2": "m²", "m3": "m³", "km3": "km³", "cm2": "cm²", "cm3": "cm³"},
+    **{
+        "sqmi": "square miles",
+        "mi2": "square miles",
+        "sqft": "square feet",
+        "cuft": "cubic feet",
+        "sqkm": "km²",
+    },
+    **{"mi": "miles", "acre": "acres", "nmi": "nautical miles", "kn": "knots", "in": "inches", "t": "tonnes"},
+    **{
+        "LT": "long tons",
+        "ST": "short tons",
+        "USgal": "US gallons",
+        "usgal": "US gallons",
+        "oilbbl": "barrels",
+    },
+    **{
+        "oilbbl/d": "barrels a day",
+        "Moilbbl": "million barrels",
+        "Goilbbl": "billion barrels",
+        "carat": "carats",
+    },
+    **{
+        "Tcuft": "trillion cubic feet",
+        "Gcuft": "billion cubic feet",
+        "cumi": "cubic miles",
+        "cuyd": "cubic yards",
+    },
+    **{
+        "impgal": "imperial gallons",
+        "sqyd": "square yards",
+        "PD/km2": "per km²",
+        "PD/sqmi": "per square mile",
+    },
+    **{"C-change": "°C", "F-change": "°F", "m3/s": "m³/s", "cuft/s": "cubic feet a second"},
+}
+_RANGES = {
+    "-": "–",
+    "–": "–",
+    "x": " × ",
+    "×": " × ",
+    "+/-": " ± ",
+    "±": " ± ",
+    "to(-)": " to ",
+    "and(-)": " and ",
+}
+_RANGES |= {word: f" {word} " for word in ("to", "and", "or", "by")}
+_SCALES = {"e3": "thousand ", "e6": "million ", "e9": "billion ", "e12": "trillion "}
+_NUMBER = re.compile(r"(?:[-−+]|&minus;)?[\d.,][\d.,+/]*")
+
+
+def _convert(arguments: Arguments) -> str:
+    """The measurement as its author gave it, without the conversion."""
+    parts, shown = list(arguments.positional), ""
+    while len(parts) > 3 and parts[1] in _RANGES:
+        shown += parts.pop(0) + _RANGES[parts.pop(0)]
+    if len(parts) < 2 or not _NUMBER.fullmatch(parts[0]):
+        return HOLE
+    shown += f"{parts[0]} {_unit(parts[1], parts[0] == '1' or arguments.named.get('adj') == 'on')}"
+    if len(parts) > 3 and _NUMBER.fullmatch(parts[2]) and parts[3].isalpha():  # 6|ft|2|in
+        shown += f" {parts[2]} {_unit(parts[3], parts[2] == '1')}"
+    return shown
+
+
+def _unit(code: str, singular: bool) -> str:
+    scale = next((prefix for prefix in _SCALES if code.startswith(prefix)), "")
+    unit = _UNITS.get(code := code.removeprefix(scale), code)
+    if singular and code in _UNITS and not scale:
+        unit = "inch" if code == "in" else unit if "/" in unit else unit.removesuffix("s")
+    return _SCALES.get(scale, "") + unit
+
+
+def _value(arguments: Arguments) -> str:
+    named = arguments.named
+    power = f"×10^{named['e']}" if "e" in named else ""
+    unit, per = named.get("u") or named.get("ul"), named.get("up") or named.get("upl")
+    return arguments.at(0) + power + (f" {unit}" if unit else "") + (f"/{per}" if per else "")
+
+
+def _date(parts: list[str]) -> str:
+    year, month, day = (*parts, "", "", "")[:3]
+    if month.isdecimal() and len(month) <= 2 and 1 <= int(month) <= 12:
+        month = calendar.month_name[int(month)]
+    return " ".join(filter(None, [day.lstrip("0"), month, year])) or HOLE
+
+
+def _as_of(arguments: Arguments) -> str:
+    if alternative := arguments.named.get("alt"):
+        return alternative
+    lead = "" if "bare" in arguments.named else "Since " if "since" in arguments.named else "As of "
+    return (lead.lower() if "lc" in arguments.named else lead) + _date(arguments.positional)
+
+
+def _fraction(arguments: Arguments) -> str:
+    parts = arguments.positional
+    if len(parts) == 3:
+        return f"{parts[0]} {parts[1]}/{parts[2]}"
+    return f"{parts[0]}/{parts[1]}" if len(parts) == 2 else f"1/{arguments.at(0)}"
+
+
+def _quotation(arguments: Arguments) -> str:
+    return arguments.named.get("text") or arguments.named.get("quote") or arguments.at(0)
+
+
+def _interlanguage_link(arguments: Arguments) -> str:
+    language_first = re.fullmatch("[a-z]{2,3}", arguments.at(0))
+    return arguments.named.get("lt") or arguments.at(1 if language_first else 0)
+
+
+def _fixed(text: str) -> Renderer:
+    return lambda _: text
+
+
+def _pattern(pattern: str) -> Renderer:
+    return lambda arguments: pattern.format(arguments.at(0), arguments.at(1))
+
+
+def _last(arguments: Arguments) -> str:
+    return arguments.at(-1)
+
+
+def _ship(prefix: str) -> Renderer:
+    return lambda arguments: f"{prefix} {arguments.at(0)}"
+
+
+_BY_NAMES: dict[str, Renderer] = {
+    "convert|cvt": _convert,
+    "val": _value,
+    "as of|asof": _as_of,
+    "birth date|death date|start date|end date|birth date and age|death date and age": lambda a: _date(
+        a.positional
+    ),
+    "frac|sfrac|fraction": _fraction,
+    "ill|interlanguage link|interlanguage link multi": _interlanguage_link,
+    "chem": lambda arguments: "".join(arguments.positional),
+    "unité|nombre|nts|zahl": lambda arguments: " ".join(arguments.positional),
+    "quote|blockquote|cquote|quotation|bquote|zitat|citazione": lambda a: " " + _quotation(a) + BLOCK,
+    '"': lambda arguments: f"„{_quotation(arguments)}“",
+    "lang|rtl-lang|wikt-lang|langx|langue|script": _pattern("{1}"),
+    "transl|transliteration|w|wikt|linktext|color|font color|resize": _last,
+    "formatnum|nowrap|nobr|nobreak|small|smaller|big|larger|em|strong|var|mvar|math|sc|smallcaps|small caps|"
+    "unicode|polytonic|iast|abbr|tooltip|nihongo|nihongo3|noitalic|nobold|ipa|ipa link|ipalink|"
+    "sub|sup|code|mono|"
+    "citation needed span|cn span|visible anchor|railgauge|track gauge|keypress|ta|tutto attaccato|"
+    "maiuscoletto|citazione necessaria|senza fonte|chiarire|référence nécessaire|höhe": _pattern("{0}"),
+    "sic": lambda arguments: "".join(arguments.positional[:2]),
+    "circa|c.|ca": lambda arguments: " ".join(["c.", *arguments.positional[:1]]),
+    "angbr|angle bracket|vr": _pattern("⟨{0}⟩"),
+    "ipaslink": _pattern("/{0}/"),
+    "e": _pattern("×10^{0}"),
+    "bce": _pattern("{0} BCE"),
+    "ce": _pattern("{0} CE"),
+    "us$|usd": _pattern("US${0}"),
+    "oldstyledate": _pattern("{0}, {1}"),
+    "mpl|mp": _pattern("{0}{1}"),
+    "nbsp|nbs|spaces|thinsp|sp": _fixed(" "),
+    "snd|spnd|spaced ndash|spaced en dash|dash": _fixed(" – "),
+    "ndash|en dash|--": _fixed("–"),
+    "mdash|mdashb|em dash": _fixed("—"),
+    "'|-'": _fixed("&#39;"),
+    "'s": _fixed("&#39;s"),
+    "' \"|'\"": _fixed('&#39;"'),
+    '-"': _fixed('"'),
+    "=": _fixed("&#61;"),
+    "!": _fixed("&#124;"),
+    "née": lambda arguments: " ".join(["née", *arguments.positional[:1]]),
+    "m s.l.m.": _fixed("m s.l.m."),
+    "respell|audio|pron|pronunciation|link audio": _fixed(PRONUNCIATION),
+}
+_RENDERERS = {name: render for names, render in _BY_NAMES.items() for name in names.split("|")}
+_RENDERERS |= {prefix.lower(): _ship(prefix) for prefix in ("USS", "HMS", "HMAS", "SMS", "RMS", "SS", "MV")}
+
+
+@lru_cache(maxsize=4096)
+def renderer_for(name: str) -> Renderer | None:
+    if render := _RENDERERS.get(name.partition(":")[0].strip()):
+        return render
+    if name.startswith(("ipa-", "ipac-")):
+        return _fixed(PRONUNCIATION)
+    if name.startswith(("lang-", "script/")):
+        return _pattern("{0}")
+    return None
+
+
+@lru_cache(maxsize=4096)
+def is_note(name: str) -> bool:
+    return bool(_NOTE.match(name))
+
+
+@lru_cache(maxsize=4096)
+def is_banner(name: str) -> bool:
+    return bool(_BANNER.match(name))

@@ -1,0 +1,95 @@
+"""Wikitext to plain text that keeps its lines, headings and list marks.
+
+A few linear passes, in MediaWiki's order. The parsers on PyPI are several times slower, and they
+cannot say where they left a hole.
+"""
+
+import html
+import re
+from collections.abc import Container
+
+from wordstill.ingest.sources.wiki.holes import BLOCK, HOLE, PRONUNCIATION
+from wordstill.ingest.sources.wiki.nesting import replace_outermost
+from wordstill.ingest.sources.wiki.tags import strip_tags
+from wordstill.ingest.sources.wiki.templates import expand_templates
+
+_TABLE_EDGE = re.compile(
+    rf"\n[ \t:]*+(?:{HOLE}[ \t]*+)*(\{{\|)|<((?i:table))\b|\n[ \t]*+\|\}}|</(?i:table)\s*+>"
+)
+_SIMPLE_LINK = re.compile(r"\[\[([^\[\]|:\n]++)(?:\|([^\[\]\n]*+))?\]\]")
+_LINK_BRACKETS = re.compile(r"\[\[|\]\](?!\](?!\]))")
+_LANGUAGE_PREFIX = re.compile(r"[a-z]{2,3}(?:-[a-z]{2,9}){0,2}|simple")
+_SISTER_PROJECTS = {"doi", "hdl", "mw", "rfc", "voy", "wp"}
+_FILE_NAME = re.compile(
+    r"\.(?:jpe?g|png|svg|gif|tiff?|og[gav]|webm|webp|pdf|djvu|mid|wav)\s*$", re.IGNORECASE
+)
+_EXTERNAL_LINK = re.compile(r"\[(?:https?:|ftp:|mailto:)?//[^\s\[\]]++[ \t]*+([^\[\]\n]*+)\]")
+_QUOTES = re.compile(r"''(?:'''|')?")
+_SWITCH = re.compile(r"__[^\W\d_a-z]{3,40}+(?:_[^\W\d_a-z]{2,40}+){0,3}__")
+_POWER = re.compile(r"(?<=\d)<sup>(?=[-−+]?\d|&minus;)")
+_LINE_BREAK = re.compile(r"</?br\b[^<>]{0,100}+>", re.IGNORECASE)
+_BLOCK_TAG = re.compile(
+    r"</?(?:p|div|center|hr|li|ul|ol|dl|dt|dd|h[1-6]|tr|td|th)\b[^<>]{0,1000}+>|</blockquote>", re.I
+)
+_INLINE_TAG = re.compile(
+    r"</?(?:b|i|u|s|em|strong|small|big|sub|sup|span|font|abbr|cite|code|tt|var|kbd|samp|q|del|ins|mark|bdi|dfn"
+    r"|strike|wbr|ruby|r[bpt]|time|blockquote|noinclude|onlyinclude|nowiki)\b[^<>]{0,1000}+>",
+    re.IGNORECASE,
+)
+_ENTITY = re.compile(r"&(?:[A-Za-z][A-Za-z0-9]{1,31}|#\d{1,7}|#[xX][0-9a-fA-F]{1,6});")
+_AFTER_HEADWORD = re.compile(rf"'''(?:[ ,]*+{PRONUNCIATION})+")
+
+
+def strip_markup(wikitext: str, hidden_namespaces: Container[str]) -> str:
+    """`hidden_namespaces` are the lower-case names of the namespaces of files and categories."""
+    text = expand_templates(strip_tags(wikitext))
+    text = _strip_tables(text)
+    text = _AFTER_HEADWORD.sub("'''", text).replace(PRONUNCIATION, HOLE)
+    text = _EXTERNAL_LINK.sub(r"\1", _strip_links(text, hidden_namespaces))
+    text = _SWITCH.sub("", _QUOTES.sub("", text))
+    if "<" in text:
+        text = _LINE_BREAK.sub(" ", _POWER.sub("^", text))
+        text = _INLINE_TAG.sub("", _BLOCK_TAG.sub(BLOCK, text.replace("<blockquote", " <blockquote")))
+    return text
+
+
+def decode_entities(text: str) -> str:
+    """Last of all, so that an escaped < or [ is never taken for markup."""
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
+
+
+def _strip_tables(text: str) -> str:
+    text = "\n" + text  # A line break is much faster to search for than the start of a line.
+    kept, at, depth = [], 1, 0
+    for edge in _TABLE_EDGE.finditer(text):
+        if edge[1] or edge[2]:
+            if depth == 0:
+                kept += [text[at : edge.start() + bool(edge[1])], BLOCK]
+            depth, at = depth + 1, edge.end()
+        elif depth:
+            depth, at = depth - 1, edge.end()
+    if depth:  # A template may have closed it. The next heading surely lies outside.
+        at = heading if (heading := text.find("\n==", at)) >= 0 else len(text)
+    return "".join([*kept, text[at:]])
+
+
+def _strip_links(text: str, hidden_namespaces: Container[str]) -> str:
+    def visible(text: str, start: int, end: int) -> str:
+        target, piped, label = text[start + 2 : end - 2].partition("|")
+        prefix, colon, _ = target.partition(":")
+        prefix = prefix.strip()
+        if (
+            colon
+            and prefix
+            and (prefix.lower().replace("_", " ") in hidden_namespaces or _FILE_NAME.search(target))
+        ):
+            return ""
+        if colon and not piped and _LANGUAGE_PREFIX.fullmatch(prefix) and prefix not in _SISTER_PROJECTS:
+            return ""
+        return label or target.strip().removeprefix(":")
+
+    def end_of_line(text: str, start: int) -> int:
+        return end if (end := text.find("\n", start)) >= 0 else len(text)
+
+    text = _SIMPLE_LINK.sub(lambda link: link[2] or link[1], text)
+    return replace_outermost(text, _LINK_BRACKETS, visible, end_of_line, HOLE)

@@ -1,0 +1,123 @@
+"""An article's sentences. One that would not read as it does on the page is dropped, and counted."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import regex
+
+from wordstill.ingest.corpus.documents import Document, Sentence
+from wordstill.ingest.sources.wiki.holes import HOLE
+from wordstill.ingest.sources.wiki.markup import decode_entities, strip_markup
+from wordstill.ingest.sources.wiki.nesting import TooDeep
+from wordstill.ingest.words.sentences import ends_sentence, normalise, split_sentences
+
+_DISAMBIGUATION = re.compile(
+    r"""__DISAMBIG__|\{\{\s*+(?:(?:[\w-]++\ ){0,3}disambiguation(?:\ cleanup|\ page)?|disambig|disamb|dab
+    |geodis|hndis|numberdis|mathdab|begriffsklärung|disambigua|homonymie|desambiguación
+    |desambiguação|desambiguació|dp(?=\s*\}\})
+    |doorverwijspagina|ujednoznacznienie|неоднозначность|пояснение|förgrening|gren|rozcestník|täsmennyssivu|flertydig
+    |egyért|anlam\ ayrımı|dezambiguizare|aimai|消歧义|동음이의|توضيح)\s*+(?:\||\}\})""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_NOT_PROSE = (*"*#:;|!{}", "----")
+_BRACKETS = re.compile(r" ?\(([^()]{0,600}+)\)")
+_SPACE_BEFORE_MARK = re.compile(r" (?=[,.](?: |$))")
+# Every alternative starts with a rare, plain character, which lets `re` skip over all others.
+_LOOSE_BRACKETS = re.compile(rf"{HOLE}|\( ?[,;:)]|, ?[,;)]|; ?[,;)]|: ?[,;)]|\( |\)(?<= \))")
+_ANOTHER_MARK = r" ?(?:[,;]|\.(?![.\w]))"
+_RESIDUE = re.compile(
+    rf"{HOLE}|\{{\{{|\}}\}}|\[\[|\]\]|\||''|==|</?[A-Za-z][^<>]*+>|&#?\w+;|\\[a-z]{{2}}|=\"(?<=\w..)|\ufffd"
+    rf"|://(?:(?<=http...)|(?<=https...))|\( ?[)\]]|\[ ?[)\]]"
+    rf"|,{_ANOTHER_MARK}|;{_ANOTHER_MARK}|:{_ANOTHER_MARK}"
+    r"""|"(?<!\S.) ?"(?!\w)|“(?<!\S.) ?”(?!\w)"""
+)
+_FRAGMENT = regex.compile(r"(?:\p{Ll}(?<!\p{Georgian})[\p{Ll}'’-]*+(?!\p{Lu})|[,;:)\]–—-]|\.(?![.\w]))")
+
+
+@dataclass(frozen=True)
+class ArticleProse:
+    """The `Extractor` for wikitext. Lists, tables and captions are not prose."""
+
+    hidden_namespaces: frozenset[str]
+
+    def __call__(self, document: Document, language: str, skipped: Counter[str]) -> Iterator[Sentence]:
+        if _DISAMBIGUATION.search(document.text) or document.title.endswith("(disambiguation)"):
+            skipped["disambiguation pages"] += 1
+            return
+        try:
+            text = strip_markup(document.text, self.hidden_namespaces)
+        except TooDeep:
+            skipped["pages over the nesting limit"] += 1
+            return
+        for paragraph, in_intro in _paragraphs(text):
+            for sentence in _rejoined(split_sentences(tidy(paragraph), language)):
+                if has_residue(sentence):
+                    skipped["sentences with markup that has no plain form"] += 1
+                elif not _is_whole(sentence):
+                    skipped["fragments of sentences"] += 1
+                else:
+                    yield Sentence(sentence, in_intro)
+
+
+def has_residue(text: str) -> bool:
+    """Whether it has a hole, or markup that was not understood."""
+    return _RESIDUE.search(text) is not None
+
+
+def tidy(text: str) -> str:
+    """Finish a stripped paragraph: entities, spaces, and the brackets that markup left empty."""
+    text = normalise(decode_entities(text))
+    if _LOOSE_BRACKETS.search(text):
+        text = _BRACKETS.sub(_mend_brackets, text)
+    return _SPACE_BEFORE_MARK.sub("", text) if " ," in text or " ." in text else text
+
+
+def _paragraphs(text: str) -> Iterator[tuple[str, bool]]:
+    lines: list[str] = []
+    in_intro = True
+    for line in [*text.split("\n"), ""]:
+        line = line.strip()
+        is_heading = line.startswith("=") and line.rstrip(HOLE + " ").endswith("=")
+        if line.strip(HOLE + " ") and not is_heading and not line.startswith(_NOT_PROSE):
+            lines.append(line)
+            continue
+        if lines:
+            yield " ".join(lines), in_intro
+            lines = []
+        in_intro = in_intro and not is_heading
+
+
+def _mend_brackets(brackets: re.Match[str]) -> str:
+    """An aside can go, or lose some of its parts, and leave the sentence whole."""
+    parts = [part.strip(" ,") for part in re.split(r";", brackets[1])]
+    parts = [part for part in (re.sub(rf"^(?:{HOLE}, )+", "", part) for part in parts) if HOLE not in part]
+    kept = "; ".join(part for part in parts if part and not part.endswith(":"))
+    space = " " if brackets[0].startswith(" ") else ""
+    return f"{space}({kept})" if kept else ""
+
+
+def _rejoined(pieces: Iterator[str]) -> list[str]:
+    """Undo splits at abbreviations that the splitter does not know. Edited prose starts with a capital."""
+    sentences: list[list[str]] = []
+    for piece in pieces:
+        if sentences and (_FRAGMENT.match(piece) or _inside_brackets(sentences[-1], piece)):
+            sentences[-1].append(piece)
+        else:
+            sentences.append([piece])
+    return [
+        re.sub(r" (?=[,;)\]])", "", " ".join(parts)) if len(parts) > 1 else parts[0] for parts in sentences
+    ]
+
+
+def _inside_brackets(before: list[str], piece: str) -> bool:
+    return piece.count(")") > piece.count("(") and before[-1].count("(") > before[-1].count(")")
+
+
+def _is_whole(sentence: str) -> bool:
+    return (
+        ends_sentence(sentence)
+        and not _FRAGMENT.match(sentence)
+        and sentence.count("(") == sentence.count(")")
+    )

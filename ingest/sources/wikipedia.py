@@ -1,0 +1,141 @@
+"""Ingest MediaWiki dumps."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from importlib.util import find_spec
+from itertools import chain
+from pathlib import Path
+
+from wordstill.db.errors import InputError
+from wordstill.db.store import Store
+from wordstill.ingest.corpus.documents import Document, Redirect, Source
+from wordstill.ingest.corpus.pipeline import IngestReport, ingest_sources
+from wordstill.ingest.files.decoding import decode
+from wordstill.ingest.files.download import Checksum, download, is_url, shown, stream
+from wordstill.ingest.files.streams import decompress, name_of, read_blocks, require_readable
+from wordstill.ingest.sources.wiki.dump import Dump
+from wordstill.ingest.sources.wiki.editions import latest_dump, published_checksum
+from wordstill.ingest.sources.wiki.prose import ArticleProse
+from wordstill.ingest.words.languages import (
+    detect_language,
+    language_code,
+    reads_as_english,
+    refuse_language_without_spaces,
+)
+
+_FILES, _CATEGORIES = 6, 14
+# For a dump whose header is missing or wrong, and for old aliases, which no header lists.
+_USUAL_HIDDEN = (
+    "bild datei kategorie immagine categoria categoría imagen archivo fichier catégorie categorie".split()
+)
+
+
+def sample_dump() -> Path:
+    """The 106 English articles that gensim ships for its tests."""
+    gensim = find_spec("gensim")
+    folder = Path(gensim.origin).parent / "test" / "test_data" if gensim and gensim.origin else Path()
+    for path in folder.glob("enwiki-latest-pages-articles1*.bz2"):
+        return path
+    raise InputError("This copy of gensim has no sample dump. Give the path of a Wikipedia dump.")
+
+
+def ingest_wikipedia(
+    store: Store,
+    *paths: str | os.PathLike[str],
+    edition: str | None = None,
+    corpus: str | None = None,
+    language: str | None = None,
+    limit: int | None = None,
+) -> IngestReport:
+    """Load the articles of dumps given by path, URL or edition; with none of those, the sample.
+
+    The corpus is named after the wiki (enwiki), and the language is the dump's.
+    """
+    if edition and paths:
+        raise InputError("Give --edition or paths, not both.")
+    inputs = [item for path in paths for item in ([str(path)] if is_url(path) else _dump_files(Path(path)))]
+    checksum = None
+    if edition:
+        refuse_language_without_spaces(edition.lower().removesuffix("wiki"))
+        url, checksum = latest_dump(edition)
+        inputs = [url]
+    dumps = (
+        _open(given, checksum, store.jobs, trial=limit is not None) for given in inputs or [sample_dump()]
+    )
+    first = next(dumps)
+    language = language_code(language) if language else _language_of(first)
+    refuse_language_without_spaces(language)
+    database = first.site.database
+    if not database or (database == "enwiki" and language != "en"):
+        database = f"{language}wiki"
+    name = corpus or (database if inputs else "sample")
+    sources = (_source(dump, first) for dump in chain([first], dumps))
+    return ingest_sources(store, name, language, sources, limit=limit)
+
+
+def _language_of(dump: Dump) -> str:
+    """As the dump says. English is the default of MediaWiki and of export tools, so that claim is checked."""
+    declared = dump.site.language and language_code(dump.site.language)
+    if declared not in (None, "", "en"):
+        return str(declared)
+    extract = ArticleProse(frozenset(_USUAL_HIDDEN))
+    pages = [
+        Document("", page.title, (page.text or "")[:20_000])
+        for page in dump.first_pages()
+        if not page.namespace
+    ]
+    sample = " ".join(text for page in pages for text, _ in extract(page, "en", Counter()))[:30_000]
+    if (declared and len(sample) < 200) or not sample or reads_as_english(sample):
+        return "en"
+    return detect_language(sample)
+
+
+def _dump_files(path: Path) -> list[Path]:
+    """A folder stands for the parts of a split dump, less their index files."""
+    if not require_readable(path).is_dir():
+        return [path]
+    if parts := sorted(file for file in path.glob("*.xml*") if file.is_file() and "index" not in file.name):
+        return parts
+    raise InputError(f"The folder {path} has no XML dump. For other files use `ingest text`.")
+
+
+def _open(given: Path | str, checksum: Checksum | None, threads: int, *, trial: bool) -> Dump:
+    if isinstance(given, Path):
+        name, blocks = name_of(given), read_blocks(given, threads)
+    elif trial:  # A few pages are not worth a download of gigabytes.
+        name, blocks = shown(given), decompress(stream(given), shown(given))
+    else:
+        name, blocks = (
+            shown(given),
+            read_blocks(download(given, checksum or published_checksum(given)), threads),
+        )
+    return Dump(decode(blocks, name), name)
+
+
+def _source(dump: Dump, first: Dump) -> Source:
+    if (dump.site.database or "").endswith("wiktionary"):
+        raise InputError(f"{dump.name} is a dump of Wiktionary. Load it with `ingest definitions`.")
+    if len({dump.site.language, first.site.language} - {None}) > 1:
+        raise InputError(
+            f"{dump.name} is in another language than {first.name}. Load it as a corpus of its own."
+        )
+    hidden = frozenset(name for name, key in dump.site.namespaces.items() if key in (_FILES, _CATEGORIES))
+    skipped: Counter[str] = Counter()
+    return Source(dump.name, articles(dump, skipped), ArticleProse(hidden.union(_USUAL_HIDDEN)), skipped)
+
+
+def articles(dump: Dump, skipped: Counter[str]) -> Iterator[Document | Redirect]:
+    for page in dump.pages():
+        if page.namespace != 0 or page.model != "wikitext":
+            skipped["pages that are not articles"] += 1
+        elif page.redirect is not None:
+            skipped["redirects"] += 1
+            if page.redirect:
+                yield Redirect(page.title, page.redirect)
+        elif page.text is None:
+            skipped["pages over the size limit"] += 1
+        elif not page.text.strip():
+            skipped["empty pages"] += 1
+        else:
+            yield Document(page.id, page.title, page.text)

@@ -1,0 +1,286 @@
+"""Terms: a word or phrase as the set of token sequences that count as a mention of it."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Literal
+
+from psycopg.types.json import Jsonb
+
+from wordstill.db import sqlfile
+from wordstill.db.connection import Connection, Row
+from wordstill.db.corpora import Corpus
+from wordstill.ingest import limits
+from wordstill.ingest.words import english
+from wordstill.ingest.words.sentences import normalise
+from wordstill.ingest.words.tokens import MARK, fold, kind_of, tokeniser
+
+Fit = Literal["ordinary", "opening", "other"]
+
+
+@dataclass(frozen=True)
+class Form:
+    """One spelling of a term in a corpus.
+
+    `fit` says whether it has the term's ordinary case: always, only when it opens a sentence, or never.
+    `anchor` is its rarest token, whose postings lead to it.
+    """
+
+    tokens: tuple[str, ...]
+    ids: tuple[int, ...]
+    anchor: int
+    occurrences: int
+    fit: Fit
+    opens_as_plural: bool
+
+
+@dataclass(frozen=True)
+class Term:
+    text: str
+    forms: tuple[Form, ...]
+    aliases: tuple[str, ...] = ()  # Other folded spellings that name it.
+    unseen: tuple[
+        tuple[str, ...], ...
+    ] = ()  # Folded forms that a definition may use, though the corpus does not.
+    is_support: bool = False  # Not asked for, but added to a small vocabulary for a step to learn from.
+
+    @property
+    def frequency(self) -> int:
+        return sum(form.occurrences for form in self.forms)
+
+    @property
+    def token_ids(self) -> tuple[tuple[int, ...], ...]:
+        return tuple(form.ids for form in self.forms)
+
+    @property
+    def forms_json(self) -> Jsonb:
+        return Jsonb([asdict(form) for form in self.forms])
+
+    @property
+    def usual_spelling(self) -> str:
+        """The text in its ordinary case: Paris."""
+        usual = [form for form in self.forms if form.fit == "ordinary" and len(form.tokens) == 1]
+        return next((form.tokens[0] for form in usual if fold(form.tokens[0]) == self.text), self.text)
+
+    def find_in(self, sentence: str, language: str, first_token: int | None = None) -> tuple[int, int] | None:
+        """The span of the mention at `first_token` (from 1); by default the first, best in ordinary case."""
+        spans = tokeniser(language).spans(sentence)
+        tokens = tuple(sentence[start:end] for start, end in spans)
+        fallback = None
+        for first, token in enumerate(tokens):
+            if first_token not in (None, first + 1):
+                continue
+            for length in self._lengths_by_first_token.get(fold(token), ()):
+                found = tokens[first : first + length]
+                if len(found) == length and tuple(map(fold, found)) in self._folded:
+                    span = spans[first][0], spans[first + length - 1][1]
+                    fit = self._fits.get(found)
+                    if fit == "ordinary" or (fit == "opening" and first == 0):
+                        return span
+                    fallback = fallback or span
+        return fallback
+
+    @cached_property
+    def _fits(self) -> dict[tuple[str, ...], Fit]:
+        return {form.tokens: form.fit for form in self.forms}
+
+    @cached_property
+    def _folded(self) -> set[tuple[str, ...]]:
+        return {tuple(map(fold, form.tokens)) for form in self.forms} | set(self.unseen)
+
+    @cached_property
+    def _lengths_by_first_token(self) -> dict[str, list[int]]:
+        return {
+            first: sorted({len(tokens) for tokens in self._folded if tokens[0] == first}, reverse=True)
+            for first, *_ in self._folded
+        }
+
+
+@dataclass(frozen=True)
+class Matching:
+    """Which spellings count as a word. `forms` maps a folded inflection to its lemma."""
+
+    plurals: bool = True
+    prefer_ordinary_case: bool = True
+    forms: Mapping[str, str] | None = None
+
+
+def spelling_of(word: str) -> str:
+    return fold(normalise(word))
+
+
+def find_terms(
+    connection: Connection, corpus: Corpus, words: Iterable[str], matching: Matching | None = None
+) -> dict[str, Term | None]:
+    """Map each word's folded spelling to its term, or to None if the corpus never mentions it.
+
+    Nothing is written. A plural leads to the term of its singular.
+    """
+    matching = matching or Matching()
+    lemma_of = matching.forms or {}
+    inflections: dict[str, list[str]] = {}
+    for form, lemma in lemma_of.items():
+        inflections.setdefault(lemma, []).append(form)
+    # A word that is a lemma stands for itself, even if it is also a form of another.
+    heads = {
+        word: word if word in inflections else lemma_of.get(word, word) for word in map(spelling_of, words)
+    }
+    spellings = {head: sorted({head, *inflections.get(head, ())}) for head in heads.values()}
+    finder = _Finder(connection, corpus, matching, [text for listed in spellings.values() for text in listed])
+    terms = {head: finder.term(head, listed) for head, listed in spellings.items()}
+    return {word: terms[head] for word, head in heads.items()}
+
+
+class _Finder:
+    def __init__(
+        self, connection: Connection, corpus: Corpus, matching: Matching, spellings: list[str]
+    ) -> None:
+        self.connection, self.corpus, self.matching = connection, corpus, matching
+        self.split = tokeniser(corpus.language).tokens
+        pieces = {piece for text in spellings for piece in self.split(text)}
+        self.tokens = self._look_up(piece for piece in pieces if len(piece) <= limits.TOKEN_CHARACTERS)
+        if matching.plurals and corpus.language == "en":
+            self._add_lone_plurals(pieces - self.tokens.keys())
+
+    def _look_up(self, pieces: Iterable[str]) -> dict[str, list[Row]]:
+        tokens: dict[str, list[Row]] = {}
+        values = {"corpus": self.corpus.id, "pieces": list(pieces)}
+        for row in sqlfile.load(__file__, "find_tokens").run(self.connection, values):
+            tokens.setdefault(row["piece"], []).append(row)
+        return tokens
+
+    def _add_lone_plurals(self, absent: set[str]) -> None:
+        singular_of = {plural: piece for piece in sorted(absent) for plural in english.plurals_of(piece)}
+        for plural, tokens in self._look_up(singular_of).items():
+            # Not if it is already another word's plural, or only ever a name.
+            is_common = any(row["openings"] or row["text"].split("-")[-1].islower() for row in tokens)
+            if is_common and tokens[0]["word"] == plural:
+                self.tokens[singular_of[plural]] = [row | {"word": singular_of[plural]} for row in tokens]
+
+    def term(self, head: str, spellings: list[str]) -> Term | None:
+        variants = {row["ids"]: row for text in spellings for row in self._variants(text)}
+        if not variants:
+            return None
+        names = set(spellings)
+        text = head
+        if self.matching.plurals:
+            for spelling in spellings:
+                last = self.split(spelling)[-1]
+                stem, relatives = spelling.removesuffix(last), self.tokens.get(last, [])
+                names |= {stem + row["folded"] for row in relatives}
+                if relatives and len(spellings) == 1:
+                    singular = stem + relatives[0]["word"]
+                    names.add(singular)
+                    if not stem or self._is_usual(singular, variants.values()):
+                        text = singular
+        ordered = sorted(variants.values(), key=lambda row: row["tokens"])
+        fits: list[Fit] = (
+            _fits(ordered) if self.matching.prefer_ordinary_case else ["ordinary"] * len(ordered)
+        )
+        plurals = {
+            row["folded"] for row in self.tokens.get(self.split(text)[-1], []) if row["folded"] != row["word"]
+        }
+        forms = tuple(
+            Form(
+                row["tokens"],
+                row["ids"],
+                row["anchor"],
+                row["occurrences"],
+                fit,
+                _may_open(row) and fold(row["tokens"][-1]) in plurals,
+            )
+            for row, fit in zip(ordered, fits, strict=True)
+        )
+        *stem_tokens, last = self.split(text)
+        has_plural = self.matching.plurals and self.corpus.language == "en"
+        endings = [last, *(plural for plural in english.plurals_of(last) if has_plural)]
+        return Term(
+            text, forms, tuple(sorted(names - {text})), tuple((*stem_tokens, ending) for ending in endings)
+        )
+
+    def _is_usual(self, spelling: str, variants: Collection[Row]) -> bool:
+        """The United States are not several of a "united state"."""
+        pieces = tuple(self.split(spelling))
+        uses = sum(row["occurrences"] for row in variants if tuple(map(fold, row["tokens"])) == pieces)
+        return uses * 20 >= sum(row["occurrences"] for row in variants)
+
+    def _variants(self, spelling: str) -> list[Row]:
+        """The token sequences of one spelling that occur, in any case. Only the last token may be plural."""
+        pieces = self.split(spelling)
+        slots = [
+            [
+                row
+                for row in self.tokens.get(piece, [])
+                if row["folded"] == piece or (self.matching.plurals and place == len(pieces))
+            ]
+            for place, piece in enumerate(pieces, 1)
+        ]
+        indexed = [place for place, piece in enumerate(pieces) if kind_of(piece) != MARK]
+        if not indexed or not all(slots):
+            return []
+        if len(slots) == 1:
+            return [
+                row | {"tokens": (row["text"],), "ids": (row["id"],), "anchor": row["id"]} for row in slots[0]
+            ]
+        rarest = min(indexed, key=lambda place: sum(row["occurrences"] for row in slots[place]))
+        texts = {row["id"]: row["text"] for slot in slots for row in slot}
+        values = {
+            "corpus": self.corpus.id,
+            "anchors": [row["id"] for row in slots[rarest]],
+            "before": rarest,
+            "length": len(slots),
+            "allowed": list(texts),
+        }
+        return [
+            row
+            | {
+                "tokens": tuple(map(texts.get, row["ids"])),
+                "ids": tuple(row["ids"]),
+                "anchor": row["ids"][rarest],
+            }
+            for row in sqlfile.load(__file__, "count_phrase").run(self.connection, values)
+            if all(
+                any(id_ == token["id"] for token in slot) for id_, slot in zip(row["ids"], slots, strict=True)
+            )
+        ]
+
+
+def _may_open(variant: Row) -> bool:
+    return bool(variant["openings"]) or not variant["tokens"][0].islower()
+
+
+def _fits(variants: Sequence[Row]) -> list[Fit]:
+    """Decide the ordinary case: lower case wherever it has a real share, so apple and not Apple Inc."""
+    shapes = [_shape(row["tokens"]) for row in variants]
+    lower_shape = tuple("lower" for _ in shapes[0])
+    inside: dict[tuple[str, ...], int] = {}
+    for shape, row in zip(shapes, variants, strict=True):
+        # A capital that opens a sentence says nothing about the word.
+        uses = row["occurrences"] - (0 if _is_lower(shape) else row["openings"])
+        key = lower_shape if _is_lower(shape) else shape
+        inside[key] = inside.get(key, 0) + uses
+    lower = inside.pop(lower_shape, 0)
+    named = sum(inside.values())
+    if named == 0 or lower * 100 >= named:
+        opening: Fit = "opening" if named <= lower // 4 + 1 else "other"
+        return [
+            "ordinary"
+            if _is_lower(shape)
+            else opening
+            if shape[0] == "title" and _is_lower(shape[1:])
+            else "other"
+            for shape in shapes
+        ]
+    usual = max(inside, key=inside.__getitem__)
+    return ["ordinary" if shape == usual else "other" for shape in shapes]
+
+
+def _shape(tokens: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(
+        "lower" if token == token.lower() else "title" if token[1:] == token[1:].lower() else "mixed"
+        for token in tokens
+    )
+
+
+def _is_lower(shape: tuple[str, ...]) -> bool:
+    return all(case == "lower" for case in shape)
