@@ -11,10 +11,10 @@ from wordstill.db.spaces import all_spaces, find_space, words_in
 from wordstill.db.store import Store
 from wordstill.ingest.words.spelling import MOST_CANDIDATES, near_spellings
 from wordstill.ingest.words.terms import spelling_of
-from wordstill.query.headwords import headword, reading
-from wordstill.query.maps import place_labels
-from wordstill.query.results import headline_results
-from wordstill.query.tracing import closest_pairs
+from wordstill.query.lookups.headwords import headword, reading
+from wordstill.query.lookups.results import headline_results
+from wordstill.query.lookups.tracing import closest_pairs
+from wordstill.query.plots.maps import place_labels
 
 MOST_MAPPED, SOURCES_SHOWN, COLLOCATES_SHOWN = 30, 20, 15
 MAP_SIZE = (440, 360)

@@ -6,7 +6,7 @@ from gensim.models import KeyedVectors
 from wordstill.db.store import Store
 from wordstill.db.vectors import read_vectors
 from wordstill.query.exports.keys import read_frequencies
-from wordstill.query.headwords import reading
+from wordstill.query.lookups.headwords import reading
 
 
 def keyed_vectors(store: Store, *, space: str | None = None) -> KeyedVectors:

@@ -23,8 +23,8 @@ from wordstill.query.exports.formats import (
     format_of,
 )
 from wordstill.query.exports.synonyms import synonyms
-from wordstill.query.filters import check_count
-from wordstill.query.headwords import reading
+from wordstill.query.lookups.filters import check_count
+from wordstill.query.lookups.headwords import reading
 
 _KEY_OF = {
     ExportFormat.WORD2VEC: keys.word2vec_key,

@@ -5,7 +5,6 @@ import os
 import re
 from collections.abc import Collection
 
-from wordstill import query
 from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, Row
 from wordstill.db.console.progress import counted, some_of
@@ -19,8 +18,8 @@ from wordstill.query.exports import solr
 from wordstill.query.exports.formats import DEFAULT_MAX_RANK
 from wordstill.query.exports.thesaurus_files import report_depth
 from wordstill.query.exports.verdicts import Verdicts, read_verdicts
-from wordstill.query.filters import check_count, own_spellings
-from wordstill.query.headwords import reading
+from wordstill.query.lookups.filters import check_count, own_spellings
+from wordstill.query.lookups.headwords import reading
 
 Pairs = set[tuple[str, str]]
 
@@ -68,7 +67,7 @@ def synonyms(
 
 def _near_pairs(connection: Connection, space: Space, values: Row) -> Pairs:
     report_depth(space, values["max_rank"])
-    found = sqlfile.load(query.__file__, "synonym_pairs").run(
+    found = sqlfile.load(__file__, "synonym_pairs").run(
         connection, values | {"space": space.id, "name": space.name}
     )
     if found and values["min_score"] is None:

@@ -9,7 +9,6 @@ from itertools import groupby
 from operator import itemgetter
 from typing import IO
 
-from wordstill import query
 from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, Row
 from wordstill.db.console.progress import progress
@@ -45,7 +44,7 @@ def read_entries(connection: Connection, space: Space, words: Sequence[str], k: 
     with progress("Export", len(words), "words") as advance:
         for start in range(0, len(words), step):
             batch = words[start : start + step]
-            found = sqlfile.load(query.__file__, "entries").run(
+            found = sqlfile.load(__file__, "entries").run(
                 connection, {"name": space.name, "words": batch, "k": k}
             )
             for word, entry in groupby(found, itemgetter("word")):

@@ -6,8 +6,8 @@ import pytest
 
 from support import NOUNS, documents_with_topics, invented_sentences, load
 from wordstill import db, distil, ingest, query
-from wordstill.query.maps import place_labels, scaled
-from wordstill.query.results import by_mentions, headline_results
+from wordstill.query.lookups.results import by_mentions, headline_results
+from wordstill.query.plots.maps import place_labels, scaled
 
 
 def texts_in(path):

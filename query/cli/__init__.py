@@ -13,9 +13,9 @@ from wordstill.db.errors import InputError
 from wordstill.db.store import open_store
 from wordstill.distil.options import PmiCap, PmiFloor
 from wordstill.distil.recipe import Recipe
-from wordstill.query.cli_evaluate import evaluate
-from wordstill.query.cli_export import export
-from wordstill.query.cli_visual import plot, serve
+from wordstill.query.cli.evaluating import evaluate
+from wordstill.query.cli.exporting import export
+from wordstill.query.cli.visual import plot, serve
 
 app = new_app("Look words up.")
 

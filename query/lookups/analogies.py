@@ -6,8 +6,8 @@ from wordstill.db import sqlfile
 from wordstill.db.connection import Row
 from wordstill.db.spaces import require_vectors
 from wordstill.db.store import Store
-from wordstill.query.filters import check_count, filter_values
-from wordstill.query.headwords import headword, reading
+from wordstill.query.lookups.filters import check_count, filter_values
+from wordstill.query.lookups.headwords import headword, reading
 
 
 def analogy(

@@ -19,9 +19,9 @@ from wordstill.db.errors import InputError, NotFound
 from wordstill.db.files import replacing
 from wordstill.db.store import Store
 from wordstill.db.vectors import decode_halfvecs
-from wordstill.query.headwords import headword, reading
-from wordstill.query.maps import neighbourhood, place_labels, principal_plane
-from wordstill.query.results import by_mentions
+from wordstill.query.lookups.headwords import headword, reading
+from wordstill.query.lookups.results import by_mentions
+from wordstill.query.plots.maps import neighbourhood, place_labels, principal_plane
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

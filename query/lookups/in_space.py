@@ -8,9 +8,9 @@ from wordstill.db.errors import NotFound
 from wordstill.db.spaces import Space, find_space, require_vectors
 from wordstill.db.store import Store
 from wordstill.distil.chains.writing import recipe_text
-from wordstill.query.filters import check_count, filter_values
-from wordstill.query.headwords import headword, reading
-from wordstill.query.tracing import closest_pairs
+from wordstill.query.lookups.filters import check_count, filter_values
+from wordstill.query.lookups.headwords import headword, reading
+from wordstill.query.lookups.tracing import closest_pairs
 
 
 def neighbours(

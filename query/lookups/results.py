@@ -7,7 +7,7 @@ from wordstill.db.console.progress import some_of
 from wordstill.db.errors import NotFound
 from wordstill.db.spaces import recipes_within
 from wordstill.db.store import Store
-from wordstill.query.filters import check_count
+from wordstill.query.lookups.filters import check_count
 
 _MAIN_METRICS = ("f1", "map", "spearman", "mrr")  # A task's is the first of these that it has.
 _OVERALL_GROUPS = ("all", "synonym")

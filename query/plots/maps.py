@@ -11,8 +11,8 @@ from wordstill.db.errors import InputError
 from wordstill.db.spaces import require_vectors
 from wordstill.db.store import Store
 from wordstill.db.vectors import Matrix, read_vectors, unit
-from wordstill.query.headwords import headword, reading
-from wordstill.query.in_space import neighbours
+from wordstill.query.lookups.headwords import headword, reading
+from wordstill.query.lookups.in_space import neighbours
 
 Points = NDArray[np.floating[Any]]
 

@@ -8,9 +8,9 @@ from wordstill.db.connection import Row
 from wordstill.db.errors import InputError, NotFound
 from wordstill.db.spaces import find_space
 from wordstill.db.store import Store
-from wordstill.query.filters import check_count, check_min_frequency, has_frequencies
-from wordstill.query.headwords import reading
-from wordstill.query.in_space import neighbours
+from wordstill.query.lookups.filters import check_count, check_min_frequency, has_frequencies
+from wordstill.query.lookups.headwords import reading
+from wordstill.query.lookups.in_space import neighbours
 
 log = logging.getLogger(__name__)
 

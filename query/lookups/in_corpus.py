@@ -6,7 +6,7 @@ from wordstill.db.corpora import find_corpus
 from wordstill.db.store import Store
 from wordstill.distil.recipe import Recipe
 from wordstill.ingest.words.spelling import require_term
-from wordstill.query.filters import check_count
+from wordstill.query.lookups.filters import check_count
 
 
 def mentions(store: Store, word: str, n: int = 10, *, corpus: str | None = None, seed: int = 0) -> list[Row]:

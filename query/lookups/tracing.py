@@ -5,8 +5,8 @@ from wordstill.db.connection import Connection, Row, rows
 from wordstill.db.errors import NotFound
 from wordstill.db.spaces import Space
 from wordstill.db.store import Store
-from wordstill.query.filters import check_count
-from wordstill.query.headwords import headword, reading
+from wordstill.query.lookups.filters import check_count
+from wordstill.query.lookups.headwords import headword, reading
 
 
 def evidence(store: Store, word: str, neighbour: str, n: int = 5, *, space: str | None = None) -> list[Row]:

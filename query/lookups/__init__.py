@@ -1,0 +1,1 @@
+"""Answer questions about words, in a space or in a corpus."""

@@ -1,0 +1,1 @@
+"""Lay words out on a map, and draw pictures of them."""
