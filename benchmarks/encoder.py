@@ -18,7 +18,7 @@ from wordstill.distil.encoder.encodings import parse_encoding
 from wordstill.distil.encoder.files import find_model
 from wordstill.distil.encoder.hardware import choose_precision
 from wordstill.distil.encoder.pieces import Target
-from wordstill.distil.vocabulary import most_frequent_words
+from wordstill.distil.mentions.vocabulary import most_frequent_words
 
 MODEL, LAYERS, WIDTH = "google-bert/bert-base-uncased", 12, 768
 WORDS, BATCH_SIZES = 30, (8, 16, 32)

@@ -54,7 +54,7 @@ def stock_seconds(folder: Path) -> float:
     from wordstill.db import open_store
     from wordstill.distil.encoder.hardware import choose_precision
     from wordstill.distil.encoder.pieces import Target
-    from wordstill.distil.recipe import DEFAULT_LAYER
+    from wordstill.distil.options import DEFAULT_LAYER
 
     with open_store(folder) as store:
         chosen = "SELECT sentence, span_start, span_end FROM wordstill.selections ORDER BY md5(sentence)"

@@ -15,7 +15,7 @@ from setting import machine, measure, print_table
 from wordstill import db, distil
 from wordstill.distil.encoder.files import find_model
 from wordstill.distil.outputs import Role
-from wordstill.distil.plan import Wanted, encodings_of
+from wordstill.distil.planning.plan import Wanted, encodings_of
 from wordstill.distil.pooled import build_pooled
 
 MODEL = "google-bert/bert-base-uncased"

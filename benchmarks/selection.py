@@ -11,12 +11,13 @@ from setting import machine, print_table
 
 from wordstill.db import Store, open_store
 from wordstill.db.corpora import find_corpus
-from wordstill.distil import Recipe, vocabulary
+from wordstill.distil import Recipe
 from wordstill.distil.encoder.batches import Encoder
 from wordstill.distil.encoder.encodings import parse_encoding
 from wordstill.distil.encoder.files import find_model
 from wordstill.distil.encoder.pieces import Target
-from wordstill.distil.selection import Mention, Selector
+from wordstill.distil.mentions import vocabulary
+from wordstill.distil.mentions.selection import Mention, Selector
 
 WORDS, MENTIONS, TIMED = 10_000, 20, 1500
 STRATEGIES = ["random", "pmi", "home", "intro", "start", "enum", "def+home", "generic", "shared", "topic"]

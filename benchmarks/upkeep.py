@@ -16,7 +16,7 @@ from varied import read_articles, write_articles
 from wordstill import db, query
 from wordstill.db.corpora import find_corpus
 from wordstill.distil.encoder.coverage import ENGLISH_MODEL
-from wordstill.distil.vocabulary import most_frequent_words
+from wordstill.distil.mentions.vocabulary import most_frequent_words
 
 LOAD_MODEL = f"""
 from transformers import AutoModel, AutoTokenizer

@@ -13,17 +13,17 @@ from wordstill.db.errors import InputError
 from wordstill.db.spaces import Draft, claim_name, draft_space
 from wordstill.db.store import Store
 from wordstill.db.workers.cluster import Cluster
-from wordstill.distil import word_choice
 from wordstill.distil.encoder.coverage import warn_unless_covered
 from wordstill.distil.encoder.encodings import Encoding
 from wordstill.distil.encoder.setup import Setup
-from wordstill.distil.mentions import DraftMentions, pool_selector, prompts, token_pool
-from wordstill.distil.plan import Plan, PooledOutput, Wanted, describe, make_plan
-from wordstill.distil.pooling import pool
-from wordstill.distil.recipe import Recipe
-from wordstill.distil.selection import Keep
-from wordstill.distil.token_vectors import TokenVectors
-from wordstill.distil.unchanged import Unchanged, find_unchanged
+from wordstill.distil.mentions import word_choice
+from wordstill.distil.mentions.pooling import pool
+from wordstill.distil.mentions.selected import DraftMentions, pool_selector, prompts, token_pool
+from wordstill.distil.mentions.selection import Keep
+from wordstill.distil.mentions.token_vectors import TokenVectors
+from wordstill.distil.mentions.unchanged import Unchanged, find_unchanged
+from wordstill.distil.options import Recipe
+from wordstill.distil.planning.plan import Plan, PooledOutput, Wanted, describe, make_plan
 from wordstill.ingest.words.terms import Term
 
 log = logging.getLogger(__name__)

@@ -10,7 +10,7 @@ from wordstill.db.search import prepare_search, search_effort
 from wordstill.db.spaces import Draft, Space, all_spaces
 from wordstill.db.store import Store
 from wordstill.db.vector_tables import FEWEST_WORDS_FOR_INDEX
-from wordstill.distil.thesaurus import DEFAULT_DEPTH, fill_thesaurus
+from wordstill.distil.thesaurus.entries import DEFAULT_DEPTH, fill_thesaurus
 
 
 class Role(Flag):

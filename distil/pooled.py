@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from wordstill.db.spaces import find_space
 from wordstill.db.store import Store
 from wordstill.distil.job import started_job
-from wordstill.distil.plan import Wanted
-from wordstill.distil.recipe import Recipe
-from wordstill.distil.thesaurus import DEFAULT_DEPTH
+from wordstill.distil.options import Recipe
+from wordstill.distil.planning.plan import Wanted
+from wordstill.distil.thesaurus.entries import DEFAULT_DEPTH
 
 
 @dataclass(frozen=True)

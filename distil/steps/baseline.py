@@ -7,15 +7,15 @@ from wordstill.db.corpora import Corpus, steady_corpus
 from wordstill.db.spaces import Draft, claim_name, draft_space, find_space
 from wordstill.db.store import Store
 from wordstill.db.vectors import Vectors
-from wordstill.distil import word_choice
+from wordstill.distil.mentions import word_choice
+from wordstill.distil.mentions.pooling import list_words
+from wordstill.distil.mentions.unchanged import find_unchanged
+from wordstill.distil.options import VOCABULARY_FIELDS, Recipe
 from wordstill.distil.outputs import Output, Role
-from wordstill.distil.pooling import list_words
-from wordstill.distil.recipe import VOCABULARY_FIELDS, Recipe
-from wordstill.distil.steps.contexts import count_vectors
+from wordstill.distil.steps.counts import count_vectors
 from wordstill.distil.steps.derived import StepReport, name_after, store_vectors
 from wordstill.distil.steps.settings import Settings, resolve_settings
 from wordstill.distil.steps.token_stream import TokenStream
-from wordstill.distil.unchanged import find_unchanged
 from wordstill.ingest.words.terms import Term
 
 

@@ -13,7 +13,7 @@ from wordstill.distil.outputs import Role
 from wordstill.distil.steps.alignment import align
 from wordstill.distil.steps.derived import StepReport, derive, name_after
 from wordstill.distil.steps.settings import Settings, resolve_settings
-from wordstill.distil.thesaurus import build_thesaurus
+from wordstill.distil.thesaurus.entries import build_thesaurus
 
 WORDS_PER_STATEMENT = 500
 

@@ -21,7 +21,7 @@ from wordstill.distil.outputs import Role
 from wordstill.distil.steps.alignment import Alignment
 from wordstill.distil.steps.derived import StepReport, derive, name_after, store_vectors
 from wordstill.distil.steps.settings import GENERALISING, Settings, own_settings, resolve_settings
-from wordstill.distil.steps.stored import read_token_vectors, read_topic_vectors, write_topic_vectors
+from wordstill.distil.steps.stored_vectors import read_token_vectors, read_topic_vectors, write_topic_vectors
 from wordstill.distil.steps.transforms import store_transform
 
 log = logging.getLogger(__name__)

@@ -6,7 +6,7 @@ from typing import Any
 
 from wordstill.db.errors import InputError
 from wordstill.db.vector_tables import WIDEST_STORED
-from wordstill.distil.recipe import option_of
+from wordstill.distil.options import option_of
 
 Settings = dict[str, Any]
 

@@ -11,11 +11,11 @@ from wordstill.db.server import requirements
 from wordstill.db.spaces import Space, find_space, recipes_within, spellings_in
 from wordstill.db.store import Store
 from wordstill.distil.encoder.keeping import keeping_models
+from wordstill.distil.mentions.vocabulary import resolve_vocabulary
+from wordstill.distil.mentions.word_choice import matching_of
 from wordstill.distil.upkeep.obstacles import obstacle_to_adding
 from wordstill.distil.upkeep.placing import Placer, check_inputs, lacking, recipe_for
 from wordstill.distil.upkeep.updating import upkeep_of
-from wordstill.distil.vocabulary import resolve_vocabulary
-from wordstill.distil.word_choice import matching_of
 from wordstill.ingest.words.spelling import require_term
 
 log = logging.getLogger(__name__)

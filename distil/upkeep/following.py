@@ -3,11 +3,11 @@
 from wordstill.db.connection import Connection
 from wordstill.db.corpora import all_corpora
 from wordstill.db.spaces import Space, all_spaces
-from wordstill.distil.chains.writing import choices_of
+from wordstill.distil.mentions.vocabulary import default_size, resolve_vocabulary
+from wordstill.distil.mentions.word_choice import matching_of
+from wordstill.distil.planning.printing import choices_of
 from wordstill.distil.steps.settings import Settings
 from wordstill.distil.upkeep.placing import recipe_for
-from wordstill.distil.vocabulary import default_size, resolve_vocabulary
-from wordstill.distil.word_choice import matching_of
 
 
 class NextRecipes:

@@ -26,17 +26,17 @@ from wordstill.db.store import Store
 from wordstill.db.vectors import Vectors, write_vectors
 from wordstill.distil.encoder.files import find_model
 from wordstill.distil.job import started_job
+from wordstill.distil.mentions.pooling import list_words
+from wordstill.distil.mentions.vocabulary import resolve_vocabulary
+from wordstill.distil.mentions.word_choice import matching_of
+from wordstill.distil.options import VOCABULARY_FIELDS, Recipe
 from wordstill.distil.outputs import Role
-from wordstill.distil.plan import Wanted, encodings_of
-from wordstill.distil.pooling import list_words
-from wordstill.distil.recipe import VOCABULARY_FIELDS, Recipe
+from wordstill.distil.planning.plan import Wanted, encodings_of
 from wordstill.distil.steps.alignment import Alignment
-from wordstill.distil.steps.contexts import CountModel
+from wordstill.distil.steps.counts import CountModel
 from wordstill.distil.steps.derived import has_new_parents, holding
 from wordstill.distil.steps.transforms import load_transform
-from wordstill.distil.thesaurus import add_entries
-from wordstill.distil.vocabulary import resolve_vocabulary
-from wordstill.distil.word_choice import matching_of
+from wordstill.distil.thesaurus.entries import add_entries
 from wordstill.ingest.words.terms import spelling_of
 
 

@@ -9,9 +9,9 @@ from wordstill.db.connection import Connection, Row
 from wordstill.db.errors import InputError
 from wordstill.db.spaces import Space, current_build, find_space, recipes_within
 from wordstill.db.store import Store
-from wordstill.distil.chains.reading import chain_of_space
-from wordstill.distil.chains.running import run_chain
 from wordstill.distil.outputs import Role
+from wordstill.distil.planning.recipe_file import chain_of_space
+from wordstill.distil.planning.running import run_chain
 from wordstill.distil.upkeep.following import NextRecipes
 
 NEIGHBOURS_COMPARED = 10

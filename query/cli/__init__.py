@@ -11,8 +11,8 @@ from wordstill.db.console.commands import CorpusName, Db, RowFormat, SpaceName, 
 from wordstill.db.console.output import Format, print_rows, printable
 from wordstill.db.errors import InputError
 from wordstill.db.store import open_store
-from wordstill.distil.options import PmiCap, PmiFloor
-from wordstill.distil.recipe import Recipe
+from wordstill.distil.cli.options import PmiCap, PmiFloor
+from wordstill.distil.options import Recipe
 from wordstill.query.cli.evaluating import evaluate
 from wordstill.query.cli.exporting import export
 from wordstill.query.cli.visual import plot, serve

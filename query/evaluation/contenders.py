@@ -10,7 +10,7 @@ from wordstill.db.connection import Connection, Row
 from wordstill.db.errors import InputError
 from wordstill.db.spaces import Space, all_spaces, find_space, require_vectors
 from wordstill.db.vectors import Matrix
-from wordstill.distil.steps.stored import read_topic_vectors
+from wordstill.distil.steps.stored_vectors import read_topic_vectors
 from wordstill.query.evaluation.settings import Settings
 from wordstill.query.evaluation.shared_words import SharedWords
 

@@ -9,7 +9,7 @@ from wordstill.db.connection import Connection, Row, scalar
 from wordstill.db.corpora import find_corpus
 from wordstill.db.errors import NotFound
 from wordstill.db.spaces import Space, find_space, words_in
-from wordstill.distil.recipe import command_line
+from wordstill.distil.options import command_line
 from wordstill.distil.upkeep.obstacles import obstacle_to_adding
 
 

@@ -4,7 +4,7 @@ from wordstill.db import sqlfile
 from wordstill.db.connection import Row
 from wordstill.db.corpora import find_corpus
 from wordstill.db.store import Store
-from wordstill.distil.recipe import Recipe
+from wordstill.distil.options import Recipe
 from wordstill.ingest.words.spelling import require_term
 from wordstill.query.lookups.filters import check_count
 

@@ -7,7 +7,7 @@ from wordstill.db.connection import Connection, Row, rows, scalar
 from wordstill.db.errors import NotFound
 from wordstill.db.spaces import Space, find_space, require_vectors
 from wordstill.db.store import Store
-from wordstill.distil.chains.writing import recipe_text
+from wordstill.distil.planning.printing import recipe_text
 from wordstill.query.lookups.filters import check_count, filter_values
 from wordstill.query.lookups.headwords import headword, reading
 from wordstill.query.lookups.tracing import closest_pairs

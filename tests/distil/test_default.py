@@ -9,10 +9,10 @@ import pytest
 from support import NOUNS, column, invented_sentences, load
 from wordstill import db, distil, query
 from wordstill.db.vectors import unit
-from wordstill.distil import plan
 from wordstill.distil.encoder import coverage
 from wordstill.distil.methods import counts
 from wordstill.distil.methods.grounding import _ridge, fit_grounding
+from wordstill.distil.planning import plan
 from wordstill.distil.pooled import build_pooled
 
 
@@ -57,7 +57,7 @@ def test_the_reduction_is_pca_with_flatter_axes():
 
 @pytest.mark.parametrize("most_fitted", [100, 5])
 def test_counts_recover_planted_classes(store, monkeypatch, most_fitted):
-    monkeypatch.setattr("wordstill.distil.steps.contexts.MOST_FITTED_WORDS", most_fitted)
+    monkeypatch.setattr("wordstill.distil.steps.counts.MOST_FITTED_WORDS", most_fitted)
     classes = [
         ["otter", "heron", "pine marten"],
         ["violin", "oboe", "french horn"],

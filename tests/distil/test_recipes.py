@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from support import NOUNS, column, invented_sentences, load
 from wordstill import db, distil, query
-from wordstill.distil.chains.reading import RUN_FIELDS, parse_chain
+from wordstill.distil.planning.recipe_file import RUN_FIELDS, parse_chain
 
 CHAIN = """
 words = "words.txt"

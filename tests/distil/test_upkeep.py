@@ -10,9 +10,9 @@ from wordstill import db, distil, ingest, query
 from wordstill.db.corpora import find_corpus
 from wordstill.db.spaces import find_space, words_in
 from wordstill.db.vectors import read_vectors, unit
-from wordstill.distil.chains import running
-from wordstill.distil.selection import Selector
-from wordstill.distil.vocabulary import default_size
+from wordstill.distil.mentions.selection import Selector
+from wordstill.distil.mentions.vocabulary import default_size
+from wordstill.distil.planning import running
 
 BEAVERS = [f"A busy beaver built dam number {n} across the cold stream." for n in range(40)]
 

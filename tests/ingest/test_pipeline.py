@@ -6,7 +6,7 @@ import pytest
 from support import column, dump, invented_sentences, load, page, start, stored_sentences, wait_for
 from wordstill import db, ingest, query
 from wordstill.db.corpora import find_corpus
-from wordstill.distil.vocabulary import store_terms
+from wordstill.distil.mentions.vocabulary import store_terms
 from wordstill.ingest.corpus import batching, postings
 from wordstill.ingest.words.terms import find_terms
 from wordstill.ingest.words.tokens import tokeniser

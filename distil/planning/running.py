@@ -15,21 +15,21 @@ from wordstill.db.corpora import find_corpus
 from wordstill.db.errors import InputError
 from wordstill.db.spaces import all_spaces, find_space, set_default
 from wordstill.db.store import Store
-from wordstill.distil import word_choice
-from wordstill.distil.chains.expansion import Build, expand
-from wordstill.distil.chains.reading import ENCODE, Chain, for_language, read_chain
 from wordstill.distil.encoder.keeping import keeping_models
+from wordstill.distil.mentions import word_choice
+from wordstill.distil.mentions.strategy import load_strategies
+from wordstill.distil.options import Recipe
 from wordstill.distil.outputs import Output, Role
-from wordstill.distil.plan import Wanted, describe, make_plan
+from wordstill.distil.planning.grids import Build, expand
+from wordstill.distil.planning.plan import Wanted, describe, make_plan
+from wordstill.distil.planning.recipe_file import ENCODE, Chain, for_language, read_chain
 from wordstill.distil.pooled import Estimate, RunReport, build_pooled, estimate_pooled
-from wordstill.distil.recipe import Recipe
 from wordstill.distil.steps.baseline import build_baseline, resolve_baseline
 from wordstill.distil.steps.combine import build_combination, resolve_combination
 from wordstill.distil.steps.derived import StepReport, with_parents
 from wordstill.distil.steps.fuse import build_fusion, resolve_fusion
 from wordstill.distil.steps.refine import build_refinement, resolve_refinement
 from wordstill.distil.steps.settings import Settings
-from wordstill.distil.strategy import load_strategies
 
 Source = str | os.PathLike[str] | Chain
 

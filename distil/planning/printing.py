@@ -10,7 +10,7 @@ import tomli_w
 from wordstill.db.connection import Connection
 from wordstill.db.console.output import printable
 from wordstill.db.spaces import Space, all_spaces
-from wordstill.distil.recipe import VOCABULARY_FIELDS, Recipe
+from wordstill.distil.options import VOCABULARY_FIELDS, Recipe
 from wordstill.distil.steps.settings import METHODS, Settings
 
 

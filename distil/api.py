@@ -9,13 +9,14 @@ from wordstill.db.corpora import Corpus, find_corpus, steady_corpus
 from wordstill.db.server import requirements
 from wordstill.db.spaces import all_spaces, set_default
 from wordstill.db.store import Store
-from wordstill.distil.chains.expansion import first_selection
-from wordstill.distil.chains.reading import DEFAULT, for_language, read_chain
 from wordstill.distil.job import Job
-from wordstill.distil.plan import default_name, make_plan
+from wordstill.distil.mentions.selection import Mention, Selector
+from wordstill.distil.options import Recipe
+from wordstill.distil.planning.grids import first_selection
+from wordstill.distil.planning.plan import default_name, make_plan
+from wordstill.distil.planning.recipe_file import DEFAULT, for_language, read_chain
 from wordstill.distil.pooled import Estimate, RunReport, build_pooled, estimate_pooled
-from wordstill.distil.recipe import Recipe
-from wordstill.distil.selection import Mention, Selector
+from wordstill.ingest.files.word_lists import read_words as read_words
 from wordstill.ingest.words.spelling import require_term
 
 log = logging.getLogger(__name__)
@@ -31,7 +32,7 @@ def run(
     precision: str = "auto",
 ) -> RunReport:
     """Run the default chain; or one encoding if the recipe has a model, encoding or pooling."""
-    from wordstill.distil.chains.running import run_recipe
+    from wordstill.distil.planning.running import run_recipe
 
     recipe = recipe or Recipe()
     if (chained := _name_if_chained(store.connection, recipe, name, replace)) is not None:
@@ -59,7 +60,7 @@ def estimate(
     precision: str = "auto",
 ) -> Estimate:
     """What `run` would do. It selects the mentions and times a sample, but stores no vector and no space."""
-    from wordstill.distil.chains.running import estimate_recipe
+    from wordstill.distil.planning.running import estimate_recipe
 
     recipe = recipe or Recipe()
     if (chained := _name_if_chained(store.connection, recipe, name, replace)) is not None:

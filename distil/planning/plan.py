@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 from wordstill.db.connection import Connection
 from wordstill.db.corpora import LONGEST_NAME, Corpus, all_corpora
 from wordstill.db.errors import InputError
-from wordstill.distil import word_choice
 from wordstill.distil.encoder.coverage import default_model
 from wordstill.distil.encoder.encodings import Encoding, parse_encodings, split_at_template
 from wordstill.distil.encoder.files import ModelFiles, find_model
+from wordstill.distil.mentions import word_choice
+from wordstill.distil.mentions.selection import Selector
+from wordstill.distil.options import DEFAULT_LAYER, SELECTION_FIELDS, VOCABULARY_FIELDS, Recipe
 from wordstill.distil.outputs import Output, Role
-from wordstill.distil.recipe import DEFAULT_LAYER, SELECTION_FIELDS, VOCABULARY_FIELDS, Recipe
-from wordstill.distil.selection import Selector
 from wordstill.distil.steps.settings import METHODS
 from wordstill.ingest.corpus.topic_models import current_topic_model
 from wordstill.ingest.words.terms import Term

@@ -14,7 +14,7 @@ from wordstill.db.errors import InputError
 from wordstill.db.sqlfile import Statement
 from wordstill.ingest.files.decoding import peek, read_text
 
-BUILT_IN = Path(__file__).parent / "strategies"
+BUILT_IN = Path(__file__).parent.parent / "strategies"
 PREPARATIONS = ("pmi", "token_pool", "topics", "definitions", "generics")
 LONGEST_SQL = 1_000_000
 

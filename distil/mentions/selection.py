@@ -11,10 +11,10 @@ from wordstill.db.console.progress import progress
 from wordstill.db.corpora import Corpus, all_corpora
 from wordstill.db.errors import InputError, NotFound
 from wordstill.db.store import Store
-from wordstill.distil.recipe import MOST_WORDS_IN_A_SENTENCE, Recipe
-from wordstill.distil.strategy import Strategy, load_strategies, load_strategy
-from wordstill.distil.vocabulary import store_terms
-from wordstill.distil.word_choice import matching_of
+from wordstill.distil.mentions.strategy import Strategy, load_strategies, load_strategy
+from wordstill.distil.mentions.vocabulary import store_terms
+from wordstill.distil.mentions.word_choice import matching_of
+from wordstill.distil.options import MOST_WORDS_IN_A_SENTENCE, Recipe
 from wordstill.ingest.corpus.topic_models import current_topic_model
 from wordstill.ingest.words.terms import Term
 

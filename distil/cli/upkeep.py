@@ -21,7 +21,7 @@ from wordstill.db.console.output import Format, print_rows
 from wordstill.db.console.progress import counted, some_of
 from wordstill.db.spaces import find_space
 from wordstill.db.store import open_store
-from wordstill.distil.options import Device, Precision, Top
+from wordstill.distil.cli.options import Device, Precision, Top
 
 CHANGES_IN_A_TABLE = 20
 

@@ -12,8 +12,8 @@ from wordstill.db.connection import Connection, Row
 from wordstill.db.errors import InputError
 from wordstill.db.spaces import Space, find_space
 from wordstill.db.store import Store
-from wordstill.distil.chains.writing import recipe_table
-from wordstill.distil.recipe import GRID_FIELDS, Recipe
+from wordstill.distil.options import GRID_FIELDS, Recipe
+from wordstill.distil.planning.printing import recipe_table
 from wordstill.distil.steps.settings import METHODS, Settings
 from wordstill.ingest.files.decoding import peek, read_text
 from wordstill.ingest.files.word_lists import read_words

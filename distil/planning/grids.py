@@ -11,13 +11,13 @@ from wordstill.db.connection import Connection
 from wordstill.db.corpora import LONGEST_NAME, check_name, find_corpus
 from wordstill.db.errors import InputError
 from wordstill.db.spaces import words_in
-from wordstill.distil.chains.reading import ENCODE, RUN_FIELDS, Chain, Step
 from wordstill.distil.encoder.encodings import Encoding, split_at_template
+from wordstill.distil.mentions.strategy import load_strategies
+from wordstill.distil.options import GRID_FIELDS, SELECTION_FIELDS, VOCABULARY_FIELDS, Recipe, option_of
 from wordstill.distil.outputs import Role
-from wordstill.distil.plan import encodings_of, model_for
-from wordstill.distil.recipe import GRID_FIELDS, SELECTION_FIELDS, VOCABULARY_FIELDS, Recipe, option_of
+from wordstill.distil.planning.plan import encodings_of, model_for
+from wordstill.distil.planning.recipe_file import ENCODE, RUN_FIELDS, Chain, Step
 from wordstill.distil.steps.settings import Settings, resolve_settings
-from wordstill.distil.strategy import load_strategies
 
 MOST_SPACES = 1000
 

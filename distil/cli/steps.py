@@ -12,8 +12,8 @@ from wordstill.db.console.commands import CorpusName, Db, Jobs, SpaceName
 from wordstill.db.errors import InputError
 from wordstill.db.spaces import words_in
 from wordstill.db.store import Store, open_store
-from wordstill.distil.options import Forms, Include, Phrases, Plurals, Replace, Top, Words, WordsOf
-from wordstill.distil.reports import report_space
+from wordstill.distil.cli.options import Forms, Include, Phrases, Plurals, Replace, Top, Words, WordsOf
+from wordstill.distil.cli.reports import report_space
 from wordstill.distil.steps.settings import METHODS
 
 if TYPE_CHECKING:

@@ -10,11 +10,11 @@ from wordstill.db.connection import Connection
 from wordstill.db.errors import InputError
 from wordstill.db.spaces import Draft, claim_name, draft_space
 from wordstill.db.store import Store
-from wordstill.distil.recipe import MOST_MENTIONS
-from wordstill.distil.selection import Mention, Selector
-from wordstill.distil.strategy import load_strategy
-from wordstill.distil.token_vectors import TokenVectors
-from wordstill.distil.unchanged import Unchanged
+from wordstill.distil.mentions.selection import Mention, Selector
+from wordstill.distil.mentions.strategy import load_strategy
+from wordstill.distil.mentions.token_vectors import TokenVectors
+from wordstill.distil.mentions.unchanged import Unchanged
+from wordstill.distil.options import MOST_MENTIONS
 from wordstill.ingest.corpus.documents import sentence_hash
 from wordstill.ingest.words.terms import Term
 

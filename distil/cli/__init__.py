@@ -22,9 +22,9 @@ from wordstill.db.console.progress import counted, duration
 from wordstill.db.errors import InputError
 from wordstill.db.spaces import find_space, words_in
 from wordstill.db.store import open_store
-from wordstill.distil import step_commands
-from wordstill.distil.encoder.encodings import split_at_template
-from wordstill.distil.options import (
+from wordstill.distil.cli import steps
+from wordstill.distil.cli import upkeep as upkeep_commands
+from wordstill.distil.cli.options import (
     Device,
     Encodings,
     Forms,
@@ -51,11 +51,11 @@ from wordstill.distil.options import (
     Words,
     WordsOf,
 )
-from wordstill.distil.recipe import Recipe
-from wordstill.distil.reports import report_space, suggest_look_up
-from wordstill.distil.strategy import load_strategy, parse_parameter
-from wordstill.distil.thesaurus import DEFAULT_DEPTH
-from wordstill.distil.upkeep import commands as upkeep_commands
+from wordstill.distil.cli.reports import report_space, suggest_look_up
+from wordstill.distil.encoder.encodings import split_at_template
+from wordstill.distil.mentions.strategy import load_strategy, parse_parameter
+from wordstill.distil.options import Recipe
+from wordstill.distil.thesaurus.entries import DEFAULT_DEPTH
 
 app = new_app("Turn a corpus into word vectors and a thesaurus.")
 
@@ -242,7 +242,7 @@ def default(
 
 
 for command in (
-    *(step_commands.refine, step_commands.combine, step_commands.baseline, step_commands.fuse),
+    *(steps.refine, steps.combine, steps.baseline, steps.fuse),
     *(upkeep_commands.update, upkeep_commands.add, upkeep_commands.remove),
 ):
     app.command()(command)

@@ -12,8 +12,8 @@ from wordstill.db.connection import Connection
 from wordstill.db.console.progress import counted, some_of
 from wordstill.db.corpora import Corpus
 from wordstill.db.errors import InputError
-from wordstill.distil import vocabulary
-from wordstill.distil.recipe import Recipe
+from wordstill.distil.mentions import vocabulary
+from wordstill.distil.options import Recipe
 from wordstill.ingest import limits
 from wordstill.ingest.corpus.documents import digest
 from wordstill.ingest.files.word_lists import read_forms

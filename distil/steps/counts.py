@@ -14,11 +14,11 @@ from wordstill.db.corpora import Corpus
 from wordstill.db.spaces import Draft, Space
 from wordstill.db.store import Store
 from wordstill.db.vectors import Matrix, read_vectors
+from wordstill.distil.mentions.unchanged import Unchanged
 from wordstill.distil.methods import counts
 from wordstill.distil.methods.counts import IGNORED, REACH, Sparse, Windows
 from wordstill.distil.steps.settings import Settings
 from wordstill.distil.steps.transforms import load_arrays, store_arrays
-from wordstill.distil.unchanged import Unchanged
 from wordstill.ingest.words.terms import Term
 from wordstill.ingest.words.tokens import NUMBER
 

@@ -1,0 +1,1 @@
+"""Build and extend the stored lists of each word's nearest neighbours."""
