@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from wordstill.ingest.files.download import Checksum
-from wordstill.query.evaluation.settings import Task
+from wordstill.query.evaluation.tasks import Task
 
 
 class Benchmark(NamedTuple):

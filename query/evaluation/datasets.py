@@ -10,11 +10,10 @@ from wordstill.ingest.files.streams import COMPRESSION_SUFFIXES, require_readabl
 from wordstill.ingest.sources.lexicons.wordnet import wordnet_folder
 from wordstill.query.evaluation.catalogue import BENCHMARKS, Benchmark
 from wordstill.query.evaluation.fetching import cache_folder, fetch
-from wordstill.query.evaluation.settings import Task
+from wordstill.query.evaluation.tasks import Task
 
 SYSTEM_WORDNET = Path("/usr/share/wordnet")
 
-_ONE_FILE_EACH = (Task.THESAURUS, Task.SIMILARITY, Task.CATEGORISATION)
 _PACKED = ("", ".tar.gz", *COMPRESSION_SUFFIXES)
 _TABLES = (".csv", ".tsv", ".txt", *COMPRESSION_SUFFIXES)
 
@@ -72,7 +71,7 @@ def _place_of(benchmark: Benchmark, path: Path) -> Path | None:
 
 
 def _own(task: Task, path: Path) -> list[Dataset]:
-    if not path.is_dir() or task not in _ONE_FILE_EACH:
+    if not path.is_dir() or not task.spec.file_per_dataset:
         return [Dataset(path.resolve().name.partition(".")[0] or path.name, path, False)]
     files = [
         file

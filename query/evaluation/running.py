@@ -3,27 +3,19 @@
 import os
 from collections.abc import Sequence
 from enum import StrEnum
-from importlib import import_module
-from typing import Protocol, TypeVar, cast
+from typing import TypeVar
 
 from wordstill.db.connection import Row
 from wordstill.db.errors import InputError
-from wordstill.db.spaces import Space, find_space
+from wordstill.db.spaces import find_space
 from wordstill.db.store import Store
 from wordstill.query.evaluation import results
 from wordstill.query.evaluation.contenders import contenders
-from wordstill.query.evaluation.datasets import Dataset, find_datasets
-from wordstill.query.evaluation.settings import Half, Settings, Task
+from wordstill.query.evaluation.datasets import find_datasets
+from wordstill.query.evaluation.settings import Half, Settings
+from wordstill.query.evaluation.tasks import Task
 
 Choice = TypeVar("Choice", bound=StrEnum)
-
-
-class _TaskModule(Protocol):
-    def words(self, dataset: Dataset) -> set[str]: ...
-
-    def score(
-        self, store: Store, spaces: Sequence[Space], datasets: Sequence[Dataset], settings: Settings
-    ) -> list[Row]: ...
 
 
 def evaluate(
@@ -64,7 +56,7 @@ def evaluate(
         found = [find_space(connection)]
     recipes = {contender.name: contender.recipe for contender in contenders(connection, found, settings)}
     sets = find_datasets(chosen, data, _names(datasets))
-    rows = [{"task": str(chosen), **row} for row in _module(chosen).score(store, found, sets, settings)]
+    rows = [{"task": str(chosen), **row} for row in chosen.load().score(store, found, sets, settings)]
     if all(row["value"] is None for row in rows):
         raise InputError(
             f"Too few words of {', '.join(one.name for one in sets)} are in {' and '.join(recipes)}. "
@@ -82,12 +74,7 @@ def benchmark_words(
     """The words that a space needs to cover the task, in alphabetical order."""
     chosen = _choice(Task, task)
     sets = find_datasets(chosen, data, _names(datasets))
-    return sorted({word for one in sets for word in _module(chosen).words(one) if word})
-
-
-def _module(task: Task) -> _TaskModule:
-    """Imported on demand, because only some tasks need torch."""
-    return cast(_TaskModule, import_module(f"{__package__}.{task}"))
+    return sorted({word for one in sets for word in chosen.load().words(one) if word})
 
 
 def _names(given: str | Sequence[str]) -> tuple[str, ...]:

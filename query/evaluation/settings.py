@@ -7,31 +7,12 @@ from enum import StrEnum
 from typing import Any
 
 from wordstill.db.errors import InputError
-
-
-class Task(StrEnum):
-    THESAURUS = "thesaurus"
-    SIMILARITY = "similarity"
-    CATEGORISATION = "categorisation"
-    CLASSIFICATION = "classification"
-    SUBSTITUTION = "substitution"
-    ONTOLOGY = "ontology"
+from wordstill.query.evaluation.tasks import Task as Task
 
 
 class Half(StrEnum):
     TUNE = "tune"
     TEST = "test"
-
-
-_TRAINING = ("grid", "mix", "topic_weights")
-_TAKES = {
-    Task.THESAURUS: ("half", "queries"),
-    Task.SIMILARITY: ("half",),
-    Task.CATEGORISATION: _TRAINING,
-    Task.CLASSIFICATION: (*_TRAINING, "leak"),
-    Task.SUBSTITUTION: ("limit",),
-    Task.ONTOLOGY: (),
-}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,12 +34,13 @@ class Settings:
 
     def for_task(self, task: Task) -> dict[str, Any]:
         """The settings that bear on `task`. Any other must be at its default."""
+        used = ("seed", *task.spec.options)
         for field in fields(self):
-            if field.name not in ("seed", *_TAKES[task]) and getattr(self, field.name) != field.default:
+            if field.name not in used and getattr(self, field.name) != field.default:
                 option = "--" + "no-" * (field.default is True) + field.name.replace("_", "-")
-                takers = " and ".join(other for other in Task if field.name in _TAKES[other])
+                takers = " and ".join(other for other in Task if field.name in other.spec.options)
                 raise InputError(f"{option} is for {takers}, not {task}. Leave it out.")
-        return {name: getattr(self, name) for name in ("seed", *_TAKES[task])}
+        return {name: getattr(self, name) for name in used}
 
     def keeps(self, *words: str) -> bool:
         """Whether a word or a pair is in the chosen half. The rule is fixed, so no test item is tuned on."""

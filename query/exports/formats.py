@@ -1,41 +1,64 @@
-"""The formats of an export, and which one a file's name asks for."""
+"""List the export formats, and choose one from a file's name.
 
+To add a format, write its writer and add a line to `ExportFormat`. The kind of the format decides where
+the writer goes and how it is called:
+
+    vectors    in vector_files.py     write(file, contents)
+    thesaurus  in thesaurus_files.py  write(file, entries, frequencies, renamed) -> words written
+    synonyms   in solr.py             write(file, rules)
+"""
+
+from collections.abc import Callable, Sequence
 from enum import StrEnum
 from pathlib import Path
+from typing import Any, Literal, NamedTuple, Self
 
+from wordstill.db.console.output import csv_text
 from wordstill.db.errors import InputError
+from wordstill.query.exports.keys import tsv_key, word2vec_key
 
 DEFAULT_K = 10
 DEFAULT_MAX_RANK = 2
 COMPRESSIONS = (".gz", ".bz2", ".xz")
 
 
+class Spec(NamedTuple):
+    """A spec says what a format holds and how it is written."""
+
+    kind: Literal["vectors", "thesaurus", "synonyms"]
+    writer: str  # A function's name, so that reading this table does not import the writers.
+    extensions: Sequence[str] = ()
+    key: Callable[[str], str] = str  # Rewrites a word that the format cannot hold. `str` changes none.
+    compressible: bool = True
+
+
 class ExportFormat(StrEnum):
-    WORD2VEC = "word2vec"
-    WORD2VEC_BINARY = "word2vec-binary"
-    NPZ = "npz"
-    PARQUET = "parquet"
-    PROJECTOR = "projector"
-    CSV = "csv"
-    JSONL = "jsonl"
-    SYNONYMS = "synonyms"
+    """These are the formats that `export` can write."""
+
+    WORD2VEC = "word2vec", Spec("vectors", "write_word2vec", [".vec", ".txt"], word2vec_key)
+    WORD2VEC_BINARY = "word2vec-binary", Spec("vectors", "write_word2vec_binary", [".bin"], word2vec_key)
+    NPZ = "npz", Spec("vectors", "write_npz", [".npz"], compressible=False)
+    PARQUET = "parquet", Spec("vectors", "write_parquet", [".parquet"], compressible=False)
+    PROJECTOR = "projector", Spec("vectors", "write_projector", [".tsv"], tsv_key, compressible=False)
+    CSV = "csv", Spec("thesaurus", "write_csv", [".csv"], csv_text)
+    JSONL = "jsonl", Spec("thesaurus", "write_json_lines", [".jsonl"])
+    SYNONYMS = "synonyms", Spec("synonyms", "write_rules")
+
+    spec: Spec
+
+    def __new__(cls, value: str, spec: Any = None) -> Self:
+        """Make a member from a line above. The default lets `ExportFormat("csv")` pass a type check."""
+        member = str.__new__(cls, value)
+        member._value_ = value
+        member.spec = spec
+        return member
 
 
-THESAURUS_FORMATS = (ExportFormat.CSV, ExportFormat.JSONL)
-_NEVER_COMPRESSED = (ExportFormat.NPZ, ExportFormat.PARQUET, ExportFormat.PROJECTOR)
-_BY_EXTENSION = {
-    ".vec": ExportFormat.WORD2VEC,
-    ".txt": ExportFormat.WORD2VEC,
-    ".bin": ExportFormat.WORD2VEC_BINARY,
-    ".npz": ExportFormat.NPZ,
-    ".parquet": ExportFormat.PARQUET,
-    ".tsv": ExportFormat.PROJECTOR,
-    ".csv": ExportFormat.CSV,
-    ".jsonl": ExportFormat.JSONL,
-}
+EXTENSIONS = {extension: one for one in ExportFormat for extension in one.spec.extensions}
 
 
 def format_of(path: Path, asked: str | None) -> ExportFormat:
+    """Return the format named by `asked`, or else the one that the file's name implies."""
     name = Path(path.name.lower())
     if name.suffix in (".zst", ".zip", ".7z"):
         raise InputError(f"Wordstill cannot write {name.suffix} files. Use {', '.join(COMPRESSIONS)}.")
@@ -43,16 +66,16 @@ def format_of(path: Path, asked: str | None) -> ExportFormat:
     if asked is not None:
         if asked not in list(ExportFormat):
             raise InputError(f"There is no format {asked!r}. Use one of: {', '.join(ExportFormat)}.")
-        form = ExportFormat(asked)
+        chosen = ExportFormat(asked)
     elif inner.match("*synonyms*.txt"):
-        form = ExportFormat.SYNONYMS
-    elif inner.suffix in _BY_EXTENSION:
-        form = _BY_EXTENSION[inner.suffix]
+        chosen = ExportFormat.SYNONYMS
+    elif inner.suffix in EXTENSIONS:
+        chosen = EXTENSIONS[inner.suffix]
     else:
         raise InputError(
-            f"The name {path} implies no format. End it in {', '.join(_BY_EXTENSION)}, "
+            f"The name {path} implies no format. End it in {', '.join(EXTENSIONS)}, "
             f"or give --as with one of: {', '.join(ExportFormat)}."
         )
-    if inner != name and form in _NEVER_COMPRESSED:
-        raise InputError(f"Programs that read the {form} format cannot unpack it. Leave out {path.suffix}.")
-    return form
+    if inner != name and not chosen.spec.compressible:
+        raise InputError(f"Programs that read the {chosen} format cannot unpack it. Leave out {path.suffix}.")
+    return chosen

@@ -11,6 +11,7 @@ from wordstill.db.console.progress import counted, some_of
 from wordstill.db.spaces import Space
 
 Frequencies = dict[str, int | None]
+Renamed = dict[str, str]  # Maps a word to its key in the file, if the two differ.
 
 log = logging.getLogger(__name__)
 
@@ -34,9 +35,9 @@ def tsv_key(word: str) -> str:
     return "'" + key if key.startswith('"') or not key.strip() else key
 
 
-def rename(words: Collection[str], key_of: Callable[[str], str]) -> dict[str, str]:
+def rename(words: Collection[str], key_of: Callable[[str], str]) -> Renamed:
     """New keys for the words that need one. A word that needs none keeps its own."""
-    renamed: dict[str, str] = {}
+    renamed: Renamed = {}
     taken: set[str] = set()
     for word in words:
         if (key := key_of(word)) == word:

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from wordstill.db.connection import Connection
-from wordstill.db.console.output import csv_text
 from wordstill.db.console.progress import progress
 from wordstill.db.errors import InputError
 from wordstill.db.files import replacing
@@ -15,23 +14,10 @@ from wordstill.db.spaces import Space, require_vectors
 from wordstill.db.store import Store
 from wordstill.db.vectors import Vectors, read_batches
 from wordstill.query.exports import keys, solr, thesaurus_files, vector_files
-from wordstill.query.exports.formats import (
-    DEFAULT_K,
-    DEFAULT_MAX_RANK,
-    THESAURUS_FORMATS,
-    ExportFormat,
-    format_of,
-)
+from wordstill.query.exports.formats import DEFAULT_K, DEFAULT_MAX_RANK, EXTENSIONS, ExportFormat, format_of
 from wordstill.query.exports.synonyms import synonyms
 from wordstill.query.lookups.filters import check_count
 from wordstill.query.lookups.headwords import reading
-
-_KEY_OF = {
-    ExportFormat.WORD2VEC: keys.word2vec_key,
-    ExportFormat.WORD2VEC_BINARY: keys.word2vec_key,
-    ExportFormat.PROJECTOR: keys.tsv_key,
-    ExportFormat.CSV: csv_text,
-}
 
 
 @dataclass(frozen=True)
@@ -62,21 +48,23 @@ def export(
     """
     file = Path(path)
     chosen = format_of(file, form)
-    if k is not None and chosen not in THESAURUS_FORMATS:
-        remedy = "Use --max-rank" if chosen is ExportFormat.SYNONYMS else "Leave it out"
-        raise InputError(f"-k is for a thesaurus (.csv or .jsonl), and {file} would be {chosen}. {remedy}.")
+    kind = chosen.spec.kind
+    if k is not None and kind != "thesaurus":
+        endings = " or ".join(ending for ending, one in EXTENSIONS.items() if one.spec.kind == "thesaurus")
+        remedy = "Use --max-rank" if kind == "synonyms" else "Leave it out"
+        raise InputError(f"-k is for a thesaurus ({endings}), and {file} would be {chosen}. {remedy}.")
     for_synonyms = {"--max-rank": max_rank, "--min-score": min_score, "--accept": accept, "--reject": reject}
     for option, value in (for_synonyms | {"--no-mutual": None if mutual else True}).items():
-        if value is not None and chosen is not ExportFormat.SYNONYMS:
+        if value is not None and kind != "synonyms":
             raise InputError(f"{option} is for synonyms, and {file} would be {chosen}. Add --as synonyms.")
     if any(verdicts and Path(verdicts).resolve() == file.resolve() for verdicts in (accept, reject)):
         raise InputError(f"The export would replace your verdicts in {file}. Give it another name.")
 
     with reading(store.connection, space) as found:
-        if chosen in THESAURUS_FORMATS:
+        if kind == "thesaurus":
             depth = check_count("-k", DEFAULT_K if k is None else k)
             return _export_thesaurus(store.connection, found, file, chosen, depth)
-        if chosen is not ExportFormat.SYNONYMS:
+        if kind == "vectors":
             return _export_vectors(store.connection, require_vectors(found), file, chosen)
         rank = DEFAULT_MAX_RANK if max_rank is None else max_rank
         with replacing(file) as stream:
@@ -89,46 +77,29 @@ def export(
                 accept=accept,
                 reject=reject,
             )
-            stream.writelines(f"{solr.format_rule(*rule)}\n".encode() for rule in rules.items())
+            getattr(solr, chosen.spec.writer)(stream, rules)
         return Exported(found.name, chosen, [file], len(rules))
 
 
 def _export_thesaurus(
-    connection: Connection, space: Space, file: Path, form: ExportFormat, k: int
+    connection: Connection, space: Space, file: Path, chosen: ExportFormat, k: int
 ) -> Exported:
     frequencies = keys.read_frequencies(connection, space)
     entries = thesaurus_files.read_entries(connection, space, list(frequencies), k)
     with replacing(file) as stream:
-        renamed = _rename(frequencies, form)
-        if form is ExportFormat.CSV:
-            written = thesaurus_files.write_csv(stream, entries, renamed)
-        else:
-            written = thesaurus_files.write_json_lines(stream, entries, frequencies)
-    return Exported(space.name, form, [file], written, renamed)
+        renamed = keys.rename(frequencies, chosen.spec.key)
+        written = getattr(thesaurus_files, chosen.spec.writer)(stream, entries, frequencies, renamed)
+    return Exported(space.name, chosen, [file], written, renamed)
 
 
-def _export_vectors(connection: Connection, space: Space, file: Path, form: ExportFormat) -> Exported:
-    frequencies, files = keys.read_frequencies(connection, space), [file]
+def _export_vectors(connection: Connection, space: Space, file: Path, chosen: ExportFormat) -> Exported:
+    frequencies = keys.read_frequencies(connection, space)
     # The batches hold a transaction, which must end before the caller's does.
     with replacing(file) as stream, closing(_batches(connection, space)) as batches:
-        renamed = _rename(frequencies, form)
-        contents = vector_files.Contents(frequencies, space.dimensions or 0, batches, renamed)
-        if form is ExportFormat.NPZ:
-            vector_files.write_npz(stream, contents)
-        elif form is ExportFormat.PARQUET:
-            vector_files.write_parquet(stream, contents)
-        elif form is ExportFormat.PROJECTOR:
-            files.append(file.with_name(f"{file.stem}.metadata.tsv"))
-            with replacing(files[1]) as metadata:
-                vector_files.write_projector(stream, metadata, contents)
-                stream.flush()  # A full disk must show before either file is replaced.
-        else:
-            vector_files.write_word2vec(stream, contents, binary=form is ExportFormat.WORD2VEC_BINARY)
-    return Exported(space.name, form, files, len(frequencies), renamed)
-
-
-def _rename(frequencies: keys.Frequencies, form: ExportFormat) -> dict[str, str]:
-    return keys.rename(frequencies, _KEY_OF[form]) if form in _KEY_OF else {}
+        renamed = keys.rename(frequencies, chosen.spec.key)
+        contents = vector_files.Contents(frequencies, space.dimensions or 0, batches, renamed, [file])
+        getattr(vector_files, chosen.spec.writer)(stream, contents)
+    return Exported(space.name, chosen, contents.files, len(frequencies), renamed)
 
 
 def _batches(connection: Connection, space: Space) -> Generator[Vectors, None, None]:

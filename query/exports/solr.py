@@ -1,13 +1,18 @@
 """The synonyms format of Solr and Elasticsearch, as Lucene's SolrSynonymParser reads it."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
+from typing import IO
 
 import regex
 
 ARROW = "=>"
 
 _WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*(?:'[\p{L}\p{M}]+)*")
+
+
+def write_rules(file: IO[bytes], rules: Mapping[str, Iterable[str]]) -> None:
+    file.writelines(f"{format_rule(*rule)}\n".encode() for rule in rules.items())
 
 
 def format_rule(word: str, others: Iterable[str]) -> str:

@@ -4,7 +4,7 @@ import codecs
 import csv
 import json
 import logging
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
 from typing import IO
@@ -13,7 +13,7 @@ from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, Row
 from wordstill.db.console.progress import progress
 from wordstill.db.spaces import Space
-from wordstill.query.exports.keys import Frequencies
+from wordstill.query.exports.keys import Frequencies, Renamed
 
 Entry = tuple[str, list[Row]]
 
@@ -52,7 +52,7 @@ def read_entries(connection: Connection, space: Space, words: Sequence[str], k: 
             advance(len(batch))
 
 
-def write_csv(file: IO[bytes], entries: Iterable[Entry], renamed: Mapping[str, str]) -> int:
+def write_csv(file: IO[bytes], entries: Iterable[Entry], frequencies: Frequencies, renamed: Renamed) -> int:
     writer = csv.writer(codecs.getwriter("utf-8")(file), lineterminator="\n")
     writer.writerow(["word", "rank", "neighbour", "score"])
     written = 0
@@ -64,7 +64,9 @@ def write_csv(file: IO[bytes], entries: Iterable[Entry], renamed: Mapping[str, s
     return written
 
 
-def write_json_lines(file: IO[bytes], entries: Iterable[Entry], frequencies: Frequencies) -> int:
+def write_json_lines(
+    file: IO[bytes], entries: Iterable[Entry], frequencies: Frequencies, renamed: Renamed
+) -> int:
     written = 0
     for word, entry in entries:
         line = {"word": word, "frequency": frequencies[word], "neighbours": entry}

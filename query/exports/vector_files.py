@@ -1,16 +1,18 @@
 """Stream vectors into each format. Values are single precision, which holds the stored halves exactly."""
 
 import zipfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from typing import IO
 
 import numpy as np
 from numpy.typing import NDArray
 
+from wordstill.db.files import replacing
 from wordstill.db.vectors import Matrix, Vectors
-from wordstill.query.exports.keys import Frequencies
+from wordstill.query.exports.keys import Frequencies, Renamed
 
 
 @dataclass(frozen=True)
@@ -18,7 +20,8 @@ class Contents:
     frequencies: Frequencies
     dimensions: int
     batches: Iterable[Vectors]
-    renamed: Mapping[str, str]
+    renamed: Renamed
+    files: list[Path]  # Starts with the file being written. A writer appends any other that it makes.
 
     @property
     def has_frequencies(self) -> bool:
@@ -36,15 +39,23 @@ def write_word2vec(file: IO[bytes], contents: Contents, *, binary: bool = False)
             file.write(contents.key(word).encode() + b" " + row + b"\n")
 
 
-def write_projector(vectors: IO[bytes], metadata: IO[bytes], contents: Contents) -> None:
-    # The projector expects a header if, and only if, there are several columns.
-    if counted := contents.has_frequencies:
-        metadata.write(b"word\tfrequency\n")
-    for words, values in contents.batches:
-        vectors.writelines(row + b"\n" for row in _as_text(values, b"\t"))
-        for word in words:
-            frequency = f"\t{contents.frequencies[word] or 0}" if counted else ""
-            metadata.write(f"{contents.key(word)}{frequency}\n".encode())
+def write_word2vec_binary(file: IO[bytes], contents: Contents) -> None:
+    write_word2vec(file, contents, binary=True)
+
+
+def write_projector(file: IO[bytes], contents: Contents) -> None:
+    metadata_path = contents.files[0].with_suffix(".metadata.tsv")
+    contents.files.append(metadata_path)
+    with replacing(metadata_path) as metadata:
+        # The projector expects a header if, and only if, there are several columns.
+        if has_frequencies := contents.has_frequencies:
+            metadata.write(b"word\tfrequency\n")
+        for words, values in contents.batches:
+            file.writelines(row + b"\n" for row in _as_text(values, b"\t"))
+            for word in words:
+                frequency = f"\t{contents.frequencies[word] or 0}" if has_frequencies else ""
+                metadata.write(f"{contents.key(word)}{frequency}\n".encode())
+        file.flush()  # A full disk must show before either file is replaced.
 
 
 def write_npz(file: IO[bytes], contents: Contents) -> None:

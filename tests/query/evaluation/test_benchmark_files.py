@@ -18,7 +18,7 @@ from wordstill.query.evaluation.gold_files import (
     read_splits,
     read_synonyms,
 )
-from wordstill.query.evaluation.settings import Task
+from wordstill.query.evaluation.tasks import Task
 
 PUBLISHED = ROOT.parent / "shared/data/benchmarks"
 
