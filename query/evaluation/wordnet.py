@@ -43,7 +43,7 @@ class _Synset:
 
 
 def read_relations(
-    path: str | os.PathLike[str], parts: Iterable[str] = PARTS_OF_SPEECH
+    path: str | os.PathLike[str], parts: str | Iterable[str] = PARTS_OF_SPEECH
 ) -> dict[Relation, dict[str, set[str]]]:
     """For each relation, map every word of the parts of speech `parts` to the other words so related to it.
 
@@ -53,6 +53,8 @@ def read_relations(
     """
     if (folder := wordnet_folder(Path(path))) is None:
         raise InputError(f"{path} is not a WordNet. Give the folder that holds index.noun and data.noun.")
+    if isinstance(parts, str):
+        parts = [parts]
     relations: dict[Relation, dict[str, set[str]]] = {relation: {} for relation in Relation}
     for part in parts:
         if part not in PARTS_OF_SPEECH:

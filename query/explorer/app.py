@@ -30,9 +30,11 @@ _HEADERS = {
 
 
 def create_app(
-    db: Location = None, hosts: Collection[str] | None = ("localhost", "127.0.0.1", "::1")
+    db: Location = None, hosts: str | Collection[str] | None = ("localhost", "127.0.0.1", "::1")
 ) -> FastAPI:
     """An ASGI application. It answers only to the names `hosts`, or to any if that is None."""
+    if isinstance(hosts, str):
+        hosts = [hosts]
     readers = Readers(db)
 
     @asynccontextmanager

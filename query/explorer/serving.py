@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 
 
 def serve(
-    db: Location = None, *, host: str = "127.0.0.1", port: int = 8000, allow_hosts: Sequence[str] = ()
+    db: Location = None, *, host: str = "127.0.0.1", port: int = 8000, allow_hosts: str | Sequence[str] = ()
 ) -> None:
     """Run until interrupted."""
     if not all(map(find_spec, ["fastapi", "uvicorn", "jinja2"])):
@@ -25,6 +25,8 @@ def serve(
 
     from wordstill.query.explorer.app import create_app
 
+    if isinstance(allow_hosts, str):
+        allow_hosts = [allow_hosts]
     open_store(db).close()  # A wrong --db should fail here, and not on every page.
     with _listen(host, port) as listener:
         address, port = listener.getsockname()[:2]
