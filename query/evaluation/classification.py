@@ -12,14 +12,12 @@ from wordstill.db.store import Store
 from wordstill.query.evaluation.classifier import Examples
 from wordstill.query.evaluation.contenders import contenders
 from wordstill.query.evaluation.datasets import Dataset
-from wordstill.query.evaluation.gold_files import SPLITS, read_splits
+from wordstill.query.evaluation.gold_files import SPLITS, Labelled, read_splits
 from wordstill.query.evaluation.properties import Property, score_properties, share_words
 from wordstill.query.evaluation.settings import Settings
 from wordstill.query.evaluation.shared_words import SharedWords, frequencies_of
 
 BAND_STARTS = (0, 21, 51, 101, 301, 501)
-
-Labelled = list[tuple[str, bool]]
 
 
 def words(dataset: Dataset) -> set[str]:

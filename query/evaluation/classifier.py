@@ -133,9 +133,8 @@ def _train(
             targets = labels[:count, None].float().expand_as(logits)
             loss = binary_cross_entropy_with_logits(logits, targets, weight, reduction="sum")
             optimiser.step(torch.autograd.grad(loss, units)[0])
-        f1, thresholds = best_thresholds(
-            features.all_logits(optimiser.units, valid_rows), valid_labels, is_valid
-        )
+        valid_logits = features.all_logits(optimiser.units, valid_rows)
+        f1, thresholds = best_thresholds(valid_logits, valid_labels, is_valid)
         better = is_live & (f1 > best.f1)
         for kept, new in zip(best, (optimiser.units, thresholds, f1), strict=True):
             kept[better] = new[better]

@@ -12,6 +12,8 @@ from wordstill.ingest.files.delimited import Line, Table, plain_name, read_table
 from wordstill.ingest.files.pairs import read_pairs
 from wordstill.ingest.words.terms import spelling_of
 
+Labelled = list[tuple[str, bool]]  # Words, each with whether it has a property.
+
 SPLITS = ("train", "valid", "test")
 
 _SCORES = ("score", "similarity", "relatedness", "sim", "simlex999", "rating", "human (mean)", "mean")
@@ -144,9 +146,9 @@ def read_categories(path: Path) -> dict[str, set[str]]:
     return members
 
 
-def read_splits(folder: Path) -> dict[str, dict[str, list[tuple[str, bool]]]]:
+def read_splits(folder: Path) -> dict[str, dict[str, Labelled]]:
     """For each property and split, its words and whether they have it. Repeats are kept."""
-    splits: dict[str, dict[str, list[tuple[str, bool]]]] = defaultdict(lambda: {name: [] for name in SPLITS})
+    splits: dict[str, dict[str, Labelled]] = defaultdict(lambda: {name: [] for name in SPLITS})
     folded: dict[str, str] = {}  # The lists repeat the same words a million times.
     for split in SPLITS:
         for sign in ("pos", "neg"):

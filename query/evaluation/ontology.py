@@ -65,9 +65,8 @@ def score(
                     features = np.array([vectors[parts[concept]].mean(0) for concept in task.nodes])
                     scores[place, number] = task.measure(task.predict(features, settings.seed))
                     advance(1)
-        group = Group(
-            dataset.name, "all", [space.name for space in spaces], len(tasks), len(parts) / len(names)
-        )
+        coverage = len(parts) / len(names)
+        group = Group(dataset.name, "all", [space.name for space in spaces], len(tasks), coverage)
         rows += group.means(METRICS, scores, settings.seed)
     return rows
 
@@ -99,9 +98,8 @@ class Completion:
     def predict(self, features: Matrix, seed: int) -> set[Label]:
         """New labels among the test's concepts and templates. Held-out training nodes set the threshold."""
         kinds = _numbered({kind for _, kind, _ in self._edges})
-        graph = rgcn.Graph(
-            len(self.nodes), [(self.nodes[a], kinds[k], self.nodes[b]) for a, k, b in self._edges]
-        )
+        edges = [(self.nodes[a], kinds[k], self.nodes[b]) for a, k, b in self._edges]
+        graph = rgcn.Graph(len(self.nodes), edges)
         labels = np.zeros((len(self.nodes), len(self._templates)), dtype=np.float32)
         for concept, template in self._train:
             labels[self.nodes[concept], self._templates[template]] = 1
@@ -113,9 +111,8 @@ class Completion:
         passes = (logits > threshold).numpy()
         concepts, templates = {concept for concept, _ in self._test}, {template for _, template in self._test}
         columns = [(template, self._templates[template]) for template in templates]
-        return {
-            (c, t) for c in concepts for t, column in columns if passes[self.nodes[c], column]
-        } - self._train
+        predicted = {(c, t) for c in concepts for t, column in columns if passes[self.nodes[c], column]}
+        return predicted - self._train
 
     def measure(self, predicted: set[Label]) -> tuple[float, float, float]:
         """METRICS over rules, since two labels can state the same rule."""

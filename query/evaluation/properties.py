@@ -59,9 +59,8 @@ def score_properties(
         outcomes.append(list(zip(fitted.logits(features, tests), fitted.thresholds.tolist(), strict=True)))
         if features.sources > 1:
             group = Group(dataset, "weights", [contender.name], len(usable), coverage)
-            weights += group.means(
-                contender.sources, fitted.shares(features)[None].astype(float), settings.seed
-            )
+            shares = fitted.shares(features)[None].astype(float)
+            weights += group.means(contender.sources, shares, settings.seed)
     rows = []
     for name, in_band in {"all": np.ones(shared.count, dtype=bool), **bands}.items():
         scores = np.array(
@@ -75,9 +74,8 @@ def score_properties(
             ]
         )
         if scores.size:
-            rows += Group(dataset, name, names, scores.shape[1], coverage, notes).means(
-                METRICS, scores, settings.seed
-            )
+            group = Group(dataset, name, names, scores.shape[1], coverage, notes)
+            rows += group.means(METRICS, scores, settings.seed)
     return rows + weights
 
 

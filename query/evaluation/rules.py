@@ -67,10 +67,8 @@ def read_folds(path: Path) -> list[Fold]:
     for number in sorted(tests):
         given = [parts["train", number]] if ("train", number) in parts else None
         training = [part.read() for part in given or [tests[other] for other in tests if other != number]]
-        labels, edges = (
-            {one for own, _ in training for one in own},
-            {one for _, own in training for one in own},
-        )
+        labels = {label for own, _ in training for label in own}
+        edges = {edge for _, own in training for edge in own}
         folds.append(Fold(edges, labels, tests[number].read()[0]))
     if not any(fold.edges for fold in folds):
         raise InputError(

@@ -30,11 +30,9 @@ def words(dataset: Dataset) -> set[str]:
 def score(
     store: Store, spaces: Sequence[Space], datasets: Sequence[Dataset], settings: Settings
 ) -> list[Row]:
-    connection = store.connection
     listed = [[pair for pair in _pairs(one) if settings.keeps(pair.first, pair.second)] for one in datasets]
-    shared = SharedWords(
-        connection, spaces, (word for pairs in listed for a, b, _ in pairs for word in (a, b))
-    )
+    needed = (word for pairs in listed for a, b, _ in pairs for word in (a, b))
+    shared = SharedWords(store.connection, spaces, needed)
     matrices = [unit(shared.vectors(require_vectors(space))) for space in spaces]
     names = [space.name for space in spaces]
     rows, scored, items = [], [], 0
@@ -54,9 +52,8 @@ def score(
     if len(datasets) > 1 and scored:
         note = f"the mean of {len(scored)} of the {len(datasets)} sets"
         notes = dict.fromkeys(names, note) if len(scored) < len(datasets) else {}
-        rows += _rows(
-            Group("mean", "all", names, items, items / sum(map(len, listed)), notes), np.mean(scored, 0)
-        )
+        group = Group("mean", "all", names, items, items / sum(map(len, listed)), notes)
+        rows += _rows(group, np.mean(scored, 0))
     return rows
 
 

@@ -86,10 +86,8 @@ def _refusal(request: Request, hosts: Collection[str] | None) -> Response | None
 
 def _explain(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
-        status, message = (
-            422,
-            " ".join(f"{fault['loc'][-1]}: {fault['msg']}." for fault in error.errors()[:5]),
-        )
+        status = 422
+        message = " ".join(f"{fault['loc'][-1]}: {fault['msg']}." for fault in error.errors()[:5])
     elif isinstance(error, HTTPException):
         status, message = error.status_code, f"{error.detail}."
     else:

@@ -45,11 +45,9 @@ def home(request: Request, db: Db, space: Name = None) -> Response:
 @router.get("/word")
 def word(request: Request, db: Db, word: Word, space: Name = None, k: Limit = 20) -> Response:
     shown = db.ask(views.frame, space) | db.ask(views.word, word, space, k)
-    return (
-        render(request, "unknown.html", 404, **shown)
-        if "missing" in shown
-        else render(request, "word.html", **shown)
-    )
+    if "missing" in shown:
+        return render(request, "unknown.html", 404, **shown)
+    return render(request, "word.html", **shown)
 
 
 @router.get("/evidence")

@@ -34,11 +34,8 @@ def serve(
         if not is_loopback:
             log.warning("The explorer has no log-in. Whoever can reach %s can read the whole store.", host)
         names = ["localhost", "127.0.0.1", "::1", host, *allow_hosts] if is_loopback or allow_hosts else None
-        log.info(
-            "The explorer is at http://%s:%d/ and Ctrl-C stops it.",
-            f"[{host}]" if ":" in host else host,
-            port,
-        )
+        url_host = f"[{host}]" if ":" in host else host
+        log.info("The explorer is at http://%s:%d/ and Ctrl-C stops it.", url_host, port)
         # Addresses hold the words that people look up, so they are not logged.
         config = uvicorn.Config(
             create_app(db, names), log_level="warning", access_log=False, server_header=False

@@ -117,11 +117,8 @@ def _check_accepted(accepted: Verdicts, rejected: Verdicts, stops: Collection[st
             f"{word!r} stands alone on {place}. Add a comma and its synonym, or start the line with #."
         )
     for (word, other), place in accepted.pairs.items():
-        if (
-            against := rejected.pairs.get((word, other))
-            or rejected.words.get(word)
-            or rejected.words.get(other)
-        ):
+        against = rejected.pairs.get((word, other)) or rejected.words.get(word) or rejected.words.get(other)
+        if against:
             raise InputError(
                 f"{word!r} => {other!r} is accepted on {place} and rejected on {against}. Remove one of them."
             )

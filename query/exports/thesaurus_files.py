@@ -44,9 +44,8 @@ def read_entries(connection: Connection, space: Space, words: Sequence[str], k: 
     with progress("Export", len(words), "words") as advance:
         for start in range(0, len(words), step):
             batch = words[start : start + step]
-            found = sqlfile.load(__file__, "entries").run(
-                connection, {"name": space.name, "words": batch, "k": k}
-            )
+            values = {"name": space.name, "words": batch, "k": k}
+            found = sqlfile.load(__file__, "entries").run(connection, values)
             for word, entry in groupby(found, itemgetter("word")):
                 yield word, [{key: row[key] for key in ("rank", "neighbour", "score")} for row in entry]
             advance(len(batch))

@@ -69,9 +69,8 @@ def write_npz(file: IO[bytes], contents: Contents) -> None:
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                 np.save(member, array, allow_pickle=False)
         with archive.open("vectors.npy", "w", force_zip64=True) as member:
-            np.lib.format.write_array_header_1_0(
-                member, {"descr": "<f4", "fortran_order": False, "shape": shape}
-            )
+            header = {"descr": "<f4", "fortran_order": False, "shape": shape}
+            np.lib.format.write_array_header_1_0(member, header)
             for _, values in contents.batches:
                 member.write(values.astype("<f4").tobytes())
 
@@ -85,9 +84,8 @@ def write_parquet(file: IO[bytes], contents: Contents) -> None:
     with pq.ParquetWriter(file, schema) as writer:
         for words, values in contents.batches:
             rows = pa.FixedSizeListArray.from_arrays(values.ravel(), contents.dimensions)
-            writer.write_table(
-                pa.table([words, [contents.frequencies[word] for word in words], rows], schema=schema)
-            )
+            frequencies = [contents.frequencies[word] for word in words]
+            writer.write_table(pa.table([words, frequencies, rows], schema=schema))
 
 
 def _as_text(values: Matrix, separator: bytes) -> Iterator[bytes]:

@@ -24,12 +24,9 @@ def analogy(
     """The `k` other words nearest to b - a + c, on unit vectors (3CosAdd): rank, neighbour, score."""
     connection = store.connection
     with reading(connection, space) as found:
-        values = {"space": found.id, "vectors": require_vectors(found).vectors.identifier}
+        values: Row = {"space": found.id, "vectors": require_vectors(found).vectors.identifier}
         a, b, c = (headword(connection, found, word) for word in (a, b, c))
-        answers = sqlfile.load(__file__, "nearest_to_sum").run(
-            connection,
-            values
-            | {"plus": [b, c], "minus": [a], "k": check_count("-k", k)}
-            | filter_values(connection, found, among, min_frequency),
-        )
+        values |= {"plus": [b, c], "minus": [a], "k": check_count("-k", k)}
+        values |= filter_values(connection, found, among, min_frequency)
+        answers = sqlfile.load(__file__, "nearest_to_sum").run(connection, values)
     return [{column: row[column] for column in ("rank", "neighbour", "score")} for row in answers]

@@ -59,11 +59,10 @@ def document(store: Store, sentence_id: int, n: int = 100, *, offset: int | None
             f"No sentence has the id {sentence_id}. It may have been erased. Look the word up again."
         )
     first = found[0].pop("first_sentence_id")
-    offset = (
-        (sentence_id - first) // check_count("n", n) * n
-        if offset is None
-        else check_count("offset", offset, 0)
-    )
+    if offset is None:
+        offset = (sentence_id - first) // check_count("n", n) * n
+    else:
+        check_count("offset", offset, 0)
     sentences = rows(
         store.connection,
         "SELECT id AS sentence_id, text AS sentence FROM wordstill.sentence WHERE id >= %s AND id < %s "

@@ -1,6 +1,7 @@
 """Draw PNG and SVG files with Matplotlib."""
 
 import logging
+import math
 import os
 import warnings
 from collections.abc import Iterator, Sequence
@@ -33,6 +34,7 @@ MOST_POINTS, MOST_LABELLED, MOST_WORDS = 5000, 24, 20
 # Okabe and Ito's colours, which most colour-blind readers can tell apart, then shapes to go on with.
 _COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
 _MARKERS = "os^Dv"
+_HEADWORD_STYLE: dict[str, Any] = {"color": _COLOURS[1], "weight": "bold"}
 _SETTINGS: dict[Any, object] = {
     "text.parse_math": False,  # A word may hold dollar signs.
     "svg.fonttype": "none",
@@ -62,12 +64,8 @@ def plot_neighbours(store: Store, word: str, path: File, k: int = 20, *, space: 
         sizes = [(7.5 * len(label) + 8, 17.0) for label in labels]
         places = place_labels(np.array([[row["x"], row["y"]] for row in near]), sizes, (560, 390))
         for rank, (label, (x, y)) in enumerate(zip(labels, places, strict=True)):
-            shade = (
-                {"color": _COLOURS[1], "weight": "bold"}
-                if rank == 0
-                else {"alpha": 1 - 0.45 * rank / len(near)}
-            )
-            axes.text(x, y, label, size=12, ha="center", va="center", **shade)
+            style = _HEADWORD_STYLE if rank == 0 else {"alpha": 1 - 0.45 * rank / len(near)}
+            axes.text(x, y, label, size=12, ha="center", va="center", **style)
         axes.set(xlim=(0, 560), ylim=(0, 390), title=f"Near {labels[0]} in {_shown(found.name)}")
         axes.set_axis_off()
 
@@ -112,12 +110,11 @@ def plot_evaluations(store: Store, task: str, path: File, *, metric: str | None 
         panels = list(dict.fromkeys(row["dataset"] for row in results))
         styles = dict(zip(dict.fromkeys(row["series"] for row in results), _styles(), strict=False))
         columns, lines = min(len(panels), 3), {}
-        figure.set_size_inches(3 + 4.5 * columns, 4.5 * -(-len(panels) // columns))
+        panel_rows = math.ceil(len(panels) / columns)
+        figure.set_size_inches(3 + 4.5 * columns, 4.5 * panel_rows)
         for number, dataset in enumerate(panels, 1):
-            axes, own = (
-                figure.add_subplot(-(-len(panels) // columns), columns, number),
-                [row for row in results if row["dataset"] == dataset],
-            )
+            axes = figure.add_subplot(panel_rows, columns, number)
+            own = [row for row in results if row["dataset"] == dataset]
             for place, (series, style) in enumerate(styles.items()):
                 if line := [row for row in own if row["series"] == series]:
                     lines[series] = _draw_line(axes, line, style, 1.02 ** (place - (len(styles) - 1) / 2))

@@ -25,9 +25,8 @@ def neighbourhood(store: Store, word: str, k: int = 20, *, space: str | None = N
         raise InputError(f"A map holds up to {MOST_MAPPED} neighbours, not {k:,}. Lower -k.")
     with reading(store.connection, space) as found:
         own = headword(store.connection, require_vectors(found), word)
-        scores = {own: 1.0} | {
-            row["neighbour"]: row["score"] for row in neighbours(store, own, k, space=found.name)
-        }
+        nearest = neighbours(store, own, k, space=found.name)
+        scores = {own: 1.0} | {row["neighbour"]: row["score"] for row in nearest}
         vectors = read_vectors(store.connection, found, list(scores)).of(list(scores))
     return [
         {"word": name, "score": score, "x": round(x, 4), "y": round(y, 4)}
