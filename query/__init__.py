@@ -1,4 +1,4 @@
-"""Look-ups in a store."""
+"""Look words up in a store, and evaluate, export, plot and serve its spaces."""
 
 import lazy_loader
 

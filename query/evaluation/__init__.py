@@ -1,1 +1,1 @@
-"""Measure a space against outside judgements."""
+"""Evaluate spaces on benchmarks of human judgements."""

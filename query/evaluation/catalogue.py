@@ -1,4 +1,4 @@
-"""The known benchmarks: where each lies in a folder of them, and who publishes it."""
+"""List the known benchmarks, with the path of each in a benchmarks folder and its download address."""
 
 from typing import NamedTuple
 
@@ -7,7 +7,10 @@ from wordstill.query.evaluation.tasks import Task
 
 
 class Benchmark(NamedTuple):
-    """If `url` is an archive, `members` are the files of it that make up the folder `path`."""
+    """A benchmark is a published dataset for one task.
+
+    If `url` is an archive, `members` are the files to extract from it into the folder `path`.
+    """
 
     task: Task
     name: str
@@ -68,7 +71,7 @@ BENCHMARKS = [
     ),
     *(Benchmark(Task.SUBSTITUTION, name, f"substitution/{name}") for name in ("semeval07", "coinco")),
     *(
-        Benchmark(Task.ONTOLOGY, name, f"ontology/{name}", by_default=name != "sumo")  # It needs 10 GB.
+        Benchmark(Task.ONTOLOGY, name, f"ontology/{name}", by_default=name != "sumo")  # SUMO needs 10 GB.
         for name in ("wine", "economy", "olympics", "transport", "sumo")
     ),
 ]

@@ -1,4 +1,7 @@
-"""Categorisation: a classifier for each category, against the dataset's other words (Wang 2023)."""
+"""Evaluate word categorisation (Wang 2023).
+
+A classifier for each category learns to tell its members from the dataset's other words.
+"""
 
 from collections.abc import Sequence
 
@@ -18,27 +21,29 @@ FEWEST_MEMBERS = 11
 
 
 def words(dataset: Dataset) -> set[str]:
+    """Return the words of every category."""
     return set().union(*read_categories(dataset.path).values())
 
 
 def score(
     store: Store, spaces: Sequence[Space], datasets: Sequence[Dataset], settings: Settings
 ) -> list[Row]:
+    """Split each large enough category at random, then train and test a classifier for it on each space."""
     connection = store.connection
-    entered, rows = contenders(connection, spaces, settings), []
+    compared, rows = contenders(connection, spaces, settings), []
     for dataset in datasets:
         categories = read_categories(dataset.path)
-        shared = share_words(connection, entered, listed := set().union(*categories.values()))
-        chance = np.random.default_rng(settings.seed)
+        shared = share_words(connection, compared, listed := set().union(*categories.values()))
+        rng = np.random.default_rng(settings.seed)
         members = [
             {shared.rows[word] for word in categories[name] if word in shared.rows}
             for name in sorted(categories)
         ]
         rows += score_properties(
             connection,
-            entered,
+            compared,
             shared,
-            [split(own, shared.count, chance) for own in members if len(own) >= FEWEST_MEMBERS],
+            [split(own, shared.count, rng) for own in members if len(own) >= FEWEST_MEMBERS],
             settings,
             dataset=dataset.name,
             listed=len(categories),
@@ -48,9 +53,9 @@ def score(
     return rows
 
 
-def split(members: set[int], count: int, chance: np.random.Generator) -> Property:
-    """60/20/20, of the members and of the others alike."""
-    order = chance.permutation(count)
+def split(members: set[int], count: int, rng: np.random.Generator) -> Property:
+    """Split `count` words 60/20/20 into training, validation and test sets, stratified by membership."""
+    order = rng.permutation(count)
     labels = np.isin(np.arange(count), list(members))
     sides = order[labels[order]], order[~labels[order]]
     cut = [np.split(side, [round(0.6 * len(side)), round(0.8 * len(side))]) for side in sides]

@@ -1,4 +1,4 @@
-"""Lexical classification on published splits (Wang 2023)."""
+"""Evaluate lexical classification on published training, validation and test splits (Wang 2023)."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -21,6 +21,7 @@ BAND_STARTS = (0, 21, 51, 101, 301, 501)
 
 
 def words(dataset: Dataset) -> set[str]:
+    """Return the words of every split."""
     return _words(read_splits(dataset.path))
 
 
@@ -31,17 +32,18 @@ def _words(splits: dict[str, dict[str, Labelled]]) -> set[str]:
 def score(
     store: Store, spaces: Sequence[Space], datasets: Sequence[Dataset], settings: Settings
 ) -> list[Row]:
+    """Train and test a classifier for each property on each space, with results by frequency band too."""
     connection = store.connection
-    entered, rows = contenders(connection, spaces, settings), []
+    compared, rows = contenders(connection, spaces, settings), []
     for dataset in datasets:
         splits = read_splits(dataset.path)
-        shared = share_words(connection, entered, listed := _words(splits))
+        shared = share_words(connection, compared, listed := _words(splits))
         properties = [
             Property(*(_examples(parts[name], shared) for name in SPLITS)) for parts in splits.values()
         ]
         rows += score_properties(
             connection,
-            entered,
+            compared,
             shared,
             properties if settings.leak else list(map(without_leak, properties)),
             settings,
@@ -60,7 +62,11 @@ def _examples(labelled: Labelled, shared: SharedWords) -> Examples:
 
 
 def without_leak(original: Property) -> Property:
-    """The test words stay as published, and leave the other splits. Validation words leave training."""
+    """Remove the overlap between a property's splits.
+
+    The test set stays as published. Its words are removed from the other two sets, and validation words are
+    removed from the training set.
+    """
 
     def less(examples: Examples, *later: Examples) -> Examples:
         kept = ~np.isin(examples.rows, np.concatenate([other.rows for other in later]))
@@ -71,6 +77,7 @@ def without_leak(original: Property) -> Property:
 
 
 def _bands(frequencies: list[int] | None) -> dict[str, NDArray[np.bool_]]:
+    """Return a mask over the words for each band of corpus frequency."""
     if frequencies is None:
         return {}
     counts = np.array(frequencies)

@@ -1,4 +1,7 @@
-"""One logistic unit for each property (Wang 2023), with all properties and learning rates trained at once."""
+"""Train a logistic regression classifier for each property of words (Wang 2023).
+
+All properties and learning rates are trained at once. A "unit" is the parameter vector of one classifier.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -13,23 +16,30 @@ from torch.nn.utils.rnn import pad_sequence
 
 from wordstill.db.vectors import Matrix
 
-EXAMPLES_PER_PASS = 32  # Of each property, when only scoring. More would fall out of the cache.
+EXAMPLES_PER_PASS = 32  # For each property, when scoring. A larger batch would not fit in the CPU cache.
 _BETAS, _EPSILON = (0.9, 0.999), 1e-8
 
 
 class Examples(NamedTuple):
+    """Examples are words, as rows of the feature matrix, each with a true or false label."""
+
     rows: NDArray[np.int64]
     labels: NDArray[np.bool_]
 
 
 class Problem(NamedTuple):
+    """A problem is the training and validation examples of one property."""
+
     train: Examples
     valid: Examples
 
 
 @dataclass(frozen=True)
 class Schedule:
-    """Where validation cannot tell settings apart, the first listed is kept: the authors' default."""
+    """A schedule holds the hyperparameters, with the batch sizes and learning rates to search.
+
+    If several settings tie on validation, the first listed is kept, which is the authors' default.
+    """
 
     batches: Sequence[int] = (16, 8, 4)
     rates: Sequence[float] = (0.001, 0.005, 0.01, 0.0001)
@@ -39,47 +49,55 @@ class Schedule:
 
 
 class Features:
-    """(words, sources, dimensions). Several sources are mixed by a learned softmax, and scaled to length 1.
+    """Features are the classifiers' input vectors, with the shape (words, sources, dimensions).
 
-    A source that a word lacks is zeros. The scaling makes that the same as a softmax over the others.
+    If there are several sources, a word's vectors are mixed with learned softmax weights and the mix is
+    scaled to length 1. A source that a word lacks is all zeros, which after scaling is the same as a softmax
+    over the other sources.
     """
 
     def __init__(self, values: Matrix) -> None:
         self.values = torch.from_numpy(values)
         _, self.sources, self.dimensions = values.shape
-        self.width = self.dimensions + 1 + self.sources  # A unit's weights, bias and scalars, end to end.
-        self._grams = self.values @ self.values.mT
+        self.width = self.dimensions + 1 + self.sources  # A unit is weights, a bias and mixing scalars.
+        self._gram_matrices = self.values @ self.values.mT
 
     def logits(self, units: Tensor, rows: Tensor) -> Tensor:
-        """(properties, rates, width) and (properties, examples) -> (properties, rates, examples)."""
+        """Return each unit's logits for the words at `rows`.
+
+        Shapes: (properties, rates, width) and (properties, examples) -> (properties, rates, examples).
+        """
         weights, bias, scalars = units.split([self.dimensions, 1, self.sources], -1)
         inputs = self.values.index_select(0, rows.flatten()).view(len(rows), -1, self.dimensions)
         dots = weights @ inputs.mT
         if self.sources == 1:
             return torch.add(dots, bias)
-        # The mixed vector is never formed: its product and its length follow from those of the sources.
+        # The mixed vector is never built: its dot product and length are computed from the sources' own.
         shares = scalars.softmax(-1)
         mixed = torch.einsum("pres,prs->pre", dots.unflatten(-1, (-1, self.sources)), shares)
-        squares = torch.einsum("prs,pest,prt->pre", shares, self._grams[rows], shares)
+        squares = torch.einsum("prs,pest,prt->pre", shares, self._gram_matrices[rows], shares)
         return torch.addcmul(bias, mixed, squares.clamp(min=1e-12).rsqrt())
 
     @torch.no_grad()
     def all_logits(self, units: Tensor, rows: Tensor) -> Tensor:
+        """Return the same as `logits`, computed in small batches and without gradients."""
         return torch.cat([self.logits(units, part) for part in rows.split(EXAMPLES_PER_PASS, 1)], -1)
 
 
 class Fitted(NamedTuple):
-    """Each property's best unit, with its threshold on the logit and its validation F1."""
+    """This holds each property's best unit, with its threshold on the logit and its validation F1."""
 
     units: Tensor
     thresholds: Tensor
     f1: Tensor
 
     def logits(self, features: Features, examples: Sequence[Examples]) -> list[Matrix]:
+        """Return each property's logits for its own examples."""
         found = features.all_logits(self.units[:, None], _padded([one.rows for one in examples]))
         return [own[0, : len(one.rows)].numpy() for own, one in zip(found, examples, strict=True)]
 
     def shares(self, features: Features) -> Matrix:
+        """Return the learned weight of each source, with the shape (properties, sources)."""
         return self.units[:, -features.sources :].softmax(-1).numpy()
 
 
@@ -90,18 +108,22 @@ def fit(
     seed: int,
     advance: Callable[[int], object] = int,
 ) -> Fitted:
-    """Validation F1 alone chooses each property's batch, rate, epoch and threshold."""
-    # Longest first, so that those with examples left in an epoch are always the first few.
+    """Train a classifier for each problem.
+
+    Each one's batch size, learning rate, epoch and threshold are chosen by validation F1 alone.
+    """
+    # Sort the largest training sets first, so that those with examples left in an epoch are a prefix.
     order = np.argsort([-len(problem.train.rows) for problem in problems], kind="stable")
-    ordered = [problems[place] for place in order]
+    ordered = [problems[index] for index in order]
     tried = [_train(features, ordered, schedule, batch, seed, advance) for batch in schedule.batches]
     units, thresholds, f1 = (torch.cat(parts, 1) for parts in zip(*tried, strict=True))
-    places = torch.from_numpy(order.argsort())
-    best = f1.argmax(1)[places]
-    return Fitted(units[places, best], thresholds[places, best], f1[places, best])
+    indexes = torch.from_numpy(order.argsort())
+    best = f1.argmax(1)[indexes]
+    return Fitted(units[indexes, best], thresholds[indexes, best], f1[indexes, best])
 
 
 def shuffled(size: int, seed: int, epoch: int) -> NDArray[np.int64]:
+    """Return the order of the training examples in one epoch."""
     return np.random.default_rng([seed, epoch]).permutation(size)
 
 
@@ -113,14 +135,14 @@ def _train(
     seed: int,
     advance: Callable[[int], object],
 ) -> Fitted:
-    """The result has a unit for each property and rate."""
+    """Train with one batch size, and return the best epoch's unit for each property and learning rate."""
     shape = len(problems), len(schedule.rates)
     optimiser = _AdamW(torch.zeros(*shape, features.width), schedule)
     best = Fitted(optimiser.units.clone(), torch.zeros(shape), torch.full(shape, -1.0))
     best_epoch = torch.zeros(shape)
     valid_rows, valid_labels, is_valid = _stacked([problem.valid for problem in problems])
     for epoch in range(schedule.epochs):
-        if not (is_live := epoch - best_epoch <= schedule.patience).any():
+        if not (is_active := epoch - best_epoch <= schedule.patience).any():
             advance(schedule.epochs - epoch)
             break
         orders = [(one.train, shuffled(len(one.train.rows), seed, epoch)) for one in problems]
@@ -135,7 +157,7 @@ def _train(
             optimiser.step(torch.autograd.grad(loss, units)[0])
         valid_logits = features.all_logits(optimiser.units, valid_rows)
         f1, thresholds = best_thresholds(valid_logits, valid_labels, is_valid)
-        better = is_live & (f1 > best.f1)
+        better = is_active & (f1 > best.f1)
         for kept, new in zip(best, (optimiser.units, thresholds, f1), strict=True):
             kept[better] = new[better]
         best_epoch[better] = epoch
@@ -144,28 +166,34 @@ def _train(
 
 
 class _AdamW:
-    """torch's own has one rate and one count of steps for a tensor. Here each unit needs its own."""
+    """This is AdamW with a learning rate and a step count for each unit.
+
+    The optimiser in torch has only one of each for a whole tensor.
+    """
 
     def __init__(self, units: Tensor, schedule: Schedule) -> None:
         self.units = units
         self._mean, self._square = torch.zeros_like(units), torch.zeros_like(units)
         self._steps = torch.zeros(len(units), 1, 1, dtype=torch.float64)
         self._rates = torch.tensor(schedule.rates)[:, None]
-        self._shrink = 1 - self._rates * schedule.decay
+        self._decay = 1 - self._rates * schedule.decay
 
     def step(self, gradient: Tensor) -> None:
-        """Move the first `len(gradient)` properties."""
+        """Update the units of the first `len(gradient)` properties."""
         count = len(gradient)
         steps = self._steps[:count].add_(1)
         first, second = ((1 - beta**steps).float() for beta in _BETAS)
         mean = self._mean[:count].lerp_(gradient, 1 - _BETAS[0])
         square = self._square[:count].mul_(_BETAS[1]).addcmul_(gradient, gradient, value=1 - _BETAS[1])
         move = mean / square.sqrt().add_(_EPSILON * second.sqrt())
-        self.units[:count].mul_(self._shrink).addcmul_(move, self._rates * second.sqrt() / first, value=-1)
+        self.units[:count].mul_(self._decay).addcmul_(move, self._rates * second.sqrt() / first, value=-1)
 
 
 def best_thresholds(logits: Tensor, labels: Tensor, is_real: Tensor) -> tuple[Tensor, Tensor]:
-    """The highest F1 of any cut, and a threshold in the middle of the gap at that cut."""
+    """Return the highest F1 that any threshold gives, and that threshold.
+
+    The threshold lies halfway between the two logits that it separates. `is_real` is false for padding.
+    """
     ranked, order = logits.masked_fill(~is_real[:, None], -torch.inf).sort(descending=True)
     hits = labels[:, None].expand_as(logits).gather(-1, order).cumsum(-1)
     f1 = 2 * hits / (torch.arange(1, logits.shape[-1] + 1) + hits[..., -1:])
@@ -175,7 +203,7 @@ def best_thresholds(logits: Tensor, labels: Tensor, is_real: Tensor) -> tuple[Te
 
 
 def _stacked(examples: Sequence[Examples]) -> tuple[Tensor, Tensor, Tensor]:
-    """Rows, labels, and which of them are not padding."""
+    """Pad the examples to one length, and return their rows, their labels and a mask of the real ones."""
     rows, labels = zip(*examples, strict=True)
     return _padded(rows), _padded(labels), _padded([np.ones_like(own) for own in labels])
 

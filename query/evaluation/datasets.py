@@ -1,4 +1,4 @@
-"""Turn --data and --dataset into the files to score."""
+"""Find the files to score, from the options --data and --dataset."""
 
 import os
 from collections.abc import Sequence
@@ -19,30 +19,37 @@ _TABLES = (".csv", ".tsv", ".txt", *COMPRESSION_SUFFIXES)
 
 
 class Dataset(NamedTuple):
+    """A dataset is a named file or folder of gold data for one task."""
+
     name: str
     path: Path
-    is_known: bool = True  # As against the user's own.
+    is_known: bool = True  # False for the user's own data.
 
 
 def find_datasets(task: Task, data: str | os.PathLike[str] | None, names: Sequence[str]) -> list[Dataset]:
+    """Return the task's datasets at the path `data`, or else its known benchmarks, fetched if need be.
+
+    If there are `names`, only those datasets are returned.
+    """
     known = {benchmark.name: benchmark for benchmark in BENCHMARKS if benchmark.task is task}
     if data is None:
         chosen = _choose(list(known), names, known)
-        if not names:  # Those with no address are not asked for, unless the task has no other.
+        if not names:  # Skip benchmarks that cannot be downloaded, unless the task has no others.
             chosen = [name for name in chosen if known[name].url] or chosen
         return [Dataset(name, _installed(known[name]) or fetch(known[name])) for name in chosen]
     path = require_readable(Path(data).expanduser())
     if task is Task.THESAURUS and (folder := wordnet_folder(path)):
         found = [Dataset("wordnet", folder)]
     else:
-        found = [Dataset(name, at) for name, one in known.items() if (at := _place_of(one, path))]
+        found = [Dataset(name, at) for name, one in known.items() if (at := _locate(one, path))]
     if not found and task is Task.THESAURUS and any((path / one.path).exists() for one in BENCHMARKS):
         return find_datasets(task, None, names)  # A folder of benchmarks seldom holds WordNet.
-    by_name = {dataset.name: dataset for dataset in found or _own(task, path)}
+    by_name = {dataset.name: dataset for dataset in found or _own_datasets(task, path)}
     return [by_name[name] for name in _choose(list(by_name), names, known)]
 
 
 def _choose(present: list[str], wanted: Sequence[str], known: dict[str, Benchmark]) -> list[str]:
+    """Return the wanted names in their proper case or, if none is wanted, those that run by default."""
     folded = {name.lower(): name for name in present}
     for name in wanted:
         if name.lower() not in folded:
@@ -53,14 +60,18 @@ def _choose(present: list[str], wanted: Sequence[str], known: dict[str, Benchmar
 
 
 def _installed(benchmark: Benchmark) -> Path | None:
+    """Return the path of a copy of the benchmark that is already on this machine, if there is one."""
     if benchmark.name != "wordnet":
-        return _place_of(benchmark, cache_folder())
+        return _locate(benchmark, cache_folder())
     places = filter(None, [os.environ.get("WNSEARCHDIR"), SYSTEM_WORDNET])
     return next(filter(None, (wordnet_folder(Path(place)) for place in places)), None)
 
 
-def _place_of(benchmark: Benchmark, path: Path) -> Path | None:
-    """`path` may be the benchmark, a file of it, or any folder on the way down to it."""
+def _locate(benchmark: Benchmark, path: Path) -> Path | None:
+    """Find a benchmark at or below `path`.
+
+    `path` may be the benchmark itself, one of its files, or any folder on the way down to it.
+    """
     parts = Path(benchmark.path).parts
     names = [parts[-1] + ending for ending in _PACKED] + [Path(member).name for member in benchmark.members]
     if path.resolve().name in names:
@@ -70,7 +81,8 @@ def _place_of(benchmark: Benchmark, path: Path) -> Path | None:
     return next((place for place in below if place.exists()), None)
 
 
-def _own(task: Task, path: Path) -> list[Dataset]:
+def _own_datasets(task: Task, path: Path) -> list[Dataset]:
+    """Return the user's own data as datasets: one for `path`, or one for each file in it."""
     if not path.is_dir() or not task.spec.file_per_dataset:
         return [Dataset(path.resolve().name.partition(".")[0] or path.name, path, False)]
     files = [
@@ -80,5 +92,6 @@ def _own(task: Task, path: Path) -> list[Dataset]:
     ]
     if not files:
         raise InputError(f"{path} holds no data for {task}. Give a file, or a folder of .csv or .txt files.")
-    are_distinct = len({"mean", *(file.stem for file in files)}) > len(files)  # `mean` names a row.
+    # The name `mean` is taken by the row that averages the datasets.
+    are_distinct = len({"mean", *(file.stem for file in files)}) > len(files)
     return [Dataset(file.stem if are_distinct else file.name, file, False) for file in files]

@@ -1,4 +1,4 @@
-"""Fetch a benchmark from its publisher, once."""
+"""Download a benchmark from its publisher, and keep it in a cache."""
 
 import os
 import shutil
@@ -16,11 +16,13 @@ from wordstill.query.evaluation.catalogue import Benchmark
 
 
 def cache_folder() -> Path:
+    """Return the folder in which downloaded benchmarks are kept."""
     parent = os.environ.get("WORDSTILL_DOWNLOADS") or platformdirs.user_cache_path("wordstill") / "downloads"
     return Path(parent, "benchmarks")
 
 
 def fetch(benchmark: Benchmark) -> Path:
+    """Return the path of a benchmark in the cache, after downloading and unpacking it if it is not there."""
     target = cache_folder() / benchmark.path
     if target.exists():
         return target

@@ -1,4 +1,4 @@
-"""Read people's judgements: scored pairs, synonyms, categories and split lists."""
+"""Read files of gold data: scored word pairs, synonyms, categories and classification splits."""
 
 import logging
 import re
@@ -22,18 +22,21 @@ _SECONDS = ("word2", "word 2", "term2", "term 2")
 _HEADWORDS = ("word", "term", "headword", *_FIRSTS)
 _SYNONYMS = ("synonym", "synonyms", "neighbour", *_SECONDS)
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,2})?")
-_TAGGED = re.compile(r"(.+)-([nvj])")  # sun-n
+_TAGGED = re.compile(r"(.+)-([nvj])")  # A word with its part of speech, such as sun-n.
 
 log = logging.getLogger(__name__)
 
 
 class Pair(NamedTuple):
+    """A pair is two words and the score that people gave to their similarity."""
+
     first: str
     second: str
     score: float
 
 
 def plain_word(word: str) -> str:
+    """Return the word in normalised spelling, with spaces in place of underscores."""
     return spelling_of(word.replace("_", " ").replace("\0", "")).strip()
 
 
@@ -41,7 +44,7 @@ def _table(path: Path, expected: tuple[str, ...], also: tuple[str, ...] = ()) ->
     lines = split_lines(read_text(path), str(path))
     uncommented = ["\n" if re.match(r"#(?![\t,;|])", line) else line for line in lines]
     table = read_table(iter(uncommented), str(path), expected, also=also)
-    is_data = any(map(_is_number, table.header or []))  # mean, average, 7.5
+    is_data = any(map(_is_number, table.header or []))  # Such as `mean, average, 7.5`.
     return read_table(iter(uncommented), str(path), ()) if is_data else table
 
 
@@ -50,7 +53,10 @@ def _is_number(cell: str) -> bool:
 
 
 def read_scored_pairs(path: Path, *, nouns_only: bool = False) -> list[Pair]:
-    """Nouns are told by a column POS, or by the suffix -n on both words."""
+    """Read word pairs and their scores from a table.
+
+    `nouns_only` recognises nouns by a column named POS, or by the suffix -n on both words.
+    """
     table = _table(path, _SCORES)
     lines, header = list(table.rows), table.header or []
     if table.width == 1:  # Spaces separate the fields.
@@ -79,21 +85,22 @@ def read_scored_pairs(path: Path, *, nouns_only: bool = False) -> list[Pair]:
 
 
 def _pair_columns(lines: list[Line], header: list[str], path: Path) -> tuple[int, int, int]:
+    """Return the indexes of the two word columns and the score column, from the header or the cells."""
     full = [cells for _, cells in lines if len(cells) >= 3 and any(map(_is_number, cells))]
     width = max(map(len, full), default=0)
 
-    def is_mostly(place: int, numeric: bool) -> bool:
-        filled = [cells[place] for cells in full if place < len(cells) and cells[place]]
+    def is_mostly(column: int, numeric: bool) -> bool:
+        filled = [cells[column] for cells in full if column < len(cells) and cells[column]]
         return 2 * sum(_is_number(cell) == numeric for cell in filled) > len(full)
 
     def named(names: tuple[str, ...]) -> list[int]:
-        return [place for name in names for place, cell in enumerate(header) if plain_name(cell) == name][:1]
+        return [index for name in names for index, cell in enumerate(header) if plain_name(cell) == name][:1]
 
     words = named(_FIRSTS) + named(_SECONDS)
     if len(words) < 2:
-        words = [place for place in range(width) if is_mostly(place, False)]
-    numbers = [place for place in range(width) if is_mostly(place, True)]
-    scores = named(_SCORES) or [place for place in numbers if words and place > words[0]] or numbers
+        words = [column for column in range(width) if is_mostly(column, False)]
+    numbers = [column for column in range(width) if is_mostly(column, True)]
+    scores = named(_SCORES) or [column for column in numbers if words and column > words[0]] or numbers
     if not full or len(words) < 2 or not scores:
         raise InputError(f"{path} holds no scored pairs. Write two words and a number on each line.")
     if len(scores) > 1 or len(words) > 2:
@@ -102,7 +109,11 @@ def _pair_columns(lines: list[Line], header: list[str], path: Path) -> tuple[int
 
 
 def read_synonyms(path: Path) -> dict[str, set[str]]:
-    """A line's words are all synonyms. After `=>`, or under a heading `synonyms`, only of its headword."""
+    """Read a file of synonyms, and map each word to its own.
+
+    The words on a line are all synonyms of each other. Words after `=>`, or in a column headed `synonyms`,
+    are synonyms only of the line's headword.
+    """
     table = _table(path, _SYNONYMS, _HEADWORDS)
     names = [plain_name(cell) for cell in table.header or []]
     gold: dict[str, set[str]] = defaultdict(set)
@@ -136,6 +147,7 @@ def read_synonyms(path: Path) -> dict[str, set[str]]:
 
 
 def read_categories(path: Path) -> dict[str, set[str]]:
+    """Read a table of categories and words, and map each category to its words."""
     members: dict[str, set[str]] = defaultdict(set)
     headings = ("category", "class", "label", "property"), ("word", "term", "member")
     for category, word in read_pairs(read_text(path), str(path), *headings):
@@ -147,9 +159,12 @@ def read_categories(path: Path) -> dict[str, set[str]]:
 
 
 def read_splits(folder: Path) -> dict[str, dict[str, Labelled]]:
-    """For each property and split, its words and whether they have it. Repeats are kept."""
+    """Read the six lists of a classification dataset, as labelled words by property and split.
+
+    A word that is listed twice is kept twice.
+    """
     splits: dict[str, dict[str, Labelled]] = defaultdict(lambda: {name: [] for name in SPLITS})
-    folded: dict[str, str] = {}  # The lists repeat the same words a million times.
+    folded: dict[str, str] = {}  # A cache, because the lists repeat the same words a million times.
     for split in SPLITS:
         for sign in ("pos", "neg"):
             name = f"{sign}_{split}_data.txt"

@@ -1,4 +1,4 @@
-"""Ontology completion: predict which concept fills the gap of a rule (Li et al. 2019; Wang 2023)."""
+"""Evaluate ontology completion: predict which concepts fill a rule template (Li et al. 2019; Wang 2023)."""
 
 import logging
 from collections.abc import Sequence
@@ -31,11 +31,12 @@ log = logging.getLogger(__name__)
 
 
 def words(dataset: Dataset) -> set[str]:
+    """Return the names of the ontology's concepts, and the single words in those names."""
     return _words(_names(read_folds(dataset.path)))
 
 
 def _names(folds: list[Fold]) -> dict[str, str]:
-    """Of the concepts that have an edge. No other takes part."""
+    """Map each concept that has an edge to its name. Other concepts take no part in the task."""
     concepts = {end for fold in folds for source, _, target in fold.edges for end in (source, target)}
     return {concept: name_of(concept) for concept in sorted(concepts)}
 
@@ -47,6 +48,7 @@ def _words(names: dict[str, str]) -> set[str]:
 def score(
     store: Store, spaces: Sequence[Space], datasets: Sequence[Dataset], settings: Settings
 ) -> list[Row]:
+    """Train and test a graph network on each fold, with each space's vectors as the node features."""
     reductions = [_reduction(store.connection, require_vectors(space)) for space in spaces]
     rows = []
     for dataset in datasets:
@@ -59,11 +61,11 @@ def score(
         tasks = [task for fold in folds if (task := Completion(fold, set(parts))).is_usable]
         scores = np.empty((len(spaces), len(tasks), len(METRICS)))
         with progress(f"Completing {dataset.name}", len(spaces) * len(tasks), "folds") as advance:
-            for place, (space, reduce) in enumerate(zip(spaces, reductions, strict=True)):
+            for index, (space, reduce) in enumerate(zip(spaces, reductions, strict=True)):
                 vectors = reduce([shared.vectors(space)])
                 for number, task in enumerate(tasks):
                     features = np.array([vectors[parts[concept]].mean(0) for concept in task.nodes])
-                    scores[place, number] = task.measure(task.predict(features, settings.seed))
+                    scores[index, number] = task.measure(task.predict(features, settings.seed))
                     advance(1)
         coverage = len(parts) / len(names)
         group = Group(dataset.name, "all", [space.name for space in spaces], len(tasks), coverage)
@@ -72,11 +74,12 @@ def score(
 
 
 def rows_of(name: str, rows: dict[str, int]) -> list[int]:
-    """The whole phrase, or else those of its words that are known."""
+    """Return the row of the whole name if it is known, or else the rows of its known words."""
     return [rows[name]] if name in rows else [rows[word] for word in name.split() if word in rows]
 
 
 def _reduction(connection: Connection, space: Space) -> LinearMap:
+    """Return a map that reduces a space to `DIMENSIONS` by SVD, or the identity if it is no wider."""
     if (space.dimensions or 0) <= DIMENSIONS:
         return LinearMap()
     sample = read_vectors(connection, space, words_in(connection, space.name, MOST_WORDS_FOR_SVD)).values
@@ -84,7 +87,7 @@ def _reduction(connection: Connection, space: Space) -> LinearMap:
 
 
 class Completion:
-    """One fold, cut down to the concepts that have a vector and an edge."""
+    """A completion problem is one fold, restricted to the concepts that have a vector and an edge."""
 
     def __init__(self, fold: Fold, covered: set[str]) -> None:
         self._edges = sorted(edge for edge in fold.edges if edge[0] in covered and edge[2] in covered)
@@ -96,7 +99,11 @@ class Completion:
         self.is_usable = bool(self._gold) and len(self.nodes) >= ONE_HELD_OUT_IN
 
     def predict(self, features: Matrix, seed: int) -> set[Label]:
-        """New labels among the test's concepts and templates. Held-out training nodes set the threshold."""
+        """Train the network, and return the new labels that it predicts.
+
+        Only the concepts and templates of the test set are considered. The threshold is chosen on nodes that
+        are held out of training.
+        """
         kinds = _numbered({kind for _, kind, _ in self._edges})
         edges = [(self.nodes[a], kinds[k], self.nodes[b]) for a, k, b in self._edges]
         graph = rgcn.Graph(len(self.nodes), edges)
@@ -115,7 +122,10 @@ class Completion:
         return predicted - self._train
 
     def measure(self, predicted: set[Label]) -> tuple[float, float, float]:
-        """METRICS over rules, since two labels can state the same rule."""
+        """Return the F1, precision and recall of the predicted labels.
+
+        They are counted over rules, because two labels can state the same rule.
+        """
         found, gold = ({template.filled(c) for c, template in labels} for labels in (predicted, self._gold))
         hits = len(found & gold)
         return 2 * hits / (len(found) + len(gold)), hits / max(len(found), 1), hits / len(gold)

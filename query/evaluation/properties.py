@@ -19,19 +19,22 @@ METRICS = ("f1", "precision", "recall", "map")
 
 
 class Property(NamedTuple):
+    """A property is a class of words, given as training, validation and test examples."""
+
     train: Examples
     valid: Examples
     test: Examples
 
 
-def share_words(connection: Connection, entered: Sequence[Contender], words: set[str]) -> SharedWords:
-    spaces = {space.id: space for contender in entered for space in contender.spaces}
+def share_words(connection: Connection, compared: Sequence[Contender], words: set[str]) -> SharedWords:
+    """Find which of the words are in every space that the contenders use."""
+    spaces = {space.id: space for contender in compared for space in contender.spaces}
     return SharedWords(connection, list(spaces.values()), words)
 
 
 def score_properties(
     connection: Connection,
-    entered: Sequence[Contender],
+    compared: Sequence[Contender],
     shared: SharedWords,
     properties: Sequence[Property],
     settings: Settings,
@@ -41,9 +44,13 @@ def score_properties(
     coverage: float,
     bands: Mapping[str, NDArray[np.bool_]],
 ) -> list[Row]:
-    """`listed` counts the dataset's properties. A band marks the rows of some words, to be scored apart."""
+    """Train and test each contender's classifiers, and return the mean results over the properties.
+
+    `listed` is the number of properties in the dataset, including any that were left out. Each of `bands` is
+    a mask over the words, and the words that it selects are also scored separately.
+    """
     usable = [one for one in properties if all(0 < part.labels.sum() < len(part.labels) for part in one)]
-    names = [contender.name for contender in entered]
+    names = [contender.name for contender in compared]
     note = f"{listed - len(usable)} of {listed} classes have too few words, and are left out"
     notes = dict.fromkeys(names, note) if len(usable) < listed else {}
     if not usable:
@@ -51,7 +58,7 @@ def score_properties(
     schedule = Schedule() if settings.grid else Schedule(Schedule.batches[:1], Schedule.rates[:1])
     problems, tests = [Problem(one.train, one.valid) for one in usable], [one.test for one in usable]
     outcomes, weights = [], []
-    for contender in entered:
+    for contender in compared:
         features = Features(contender.features(connection, shared))
         epochs = schedule.epochs * len(schedule.batches)
         with progress(f"Training on {contender.name}", epochs, "epochs") as advance:
@@ -80,7 +87,7 @@ def score_properties(
 
 
 def measure(logits: Matrix, threshold: float, labels: NDArray[np.bool_]) -> Scores:
-    """METRICS for one property, of the words that have it."""
+    """Return the F1, precision, recall and average precision of one property's positive class."""
     predicted, positives = logits > threshold, np.sort(logits[labels])
     hits, guesses = int((predicted & labels).sum()), int(predicted.sum())
     at_or_above = len(logits) - np.sort(logits).searchsorted(positives)

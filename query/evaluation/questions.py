@@ -1,4 +1,4 @@
-"""Read lexical substitution data: a word in a sentence, what can replace it, and what cannot."""
+"""Read lexical substitution data: target words in sentences, with right and wrong substitutes."""
 
 import re
 from collections.abc import Iterator
@@ -11,22 +11,25 @@ from wordstill.distil.encoder.pieces import Target
 from wordstill.ingest.files.decoding import read_text, split_lines
 from wordstill.query.evaluation import gold_files
 
-plain_word = lru_cache(1 << 16)(gold_files.plain_word)  # A word's candidates recur in each of its sentences.
+# Cached, because a word's candidates recur in each of its sentences.
+plain_word = lru_cache(1 << 16)(gold_files.plain_word)
 
-_TAGS = re.compile(r"(?<=.)(\.([nvarj]|noun|verb|adj|adv))+$", re.IGNORECASE)  # bar.n.v
+_TAGS = re.compile(r"(?<=.)(\.([nvarj]|noun|verb|adj|adv))+$", re.IGNORECASE)  # As in bar.n.v
 _INDEX = re.compile(r"\[?(\d{1,6})(?:, *(\d{1,6}))*\]?")
 _WEIGHT = r"(\d+(?:\.\d+)?)"
 
 
 class Question(NamedTuple):
+    """A question is a target word in a sentence, with the words that can and cannot replace it."""
+
     lemma: str
     target: Target
-    gold: list[str]  # The best first.
+    gold: list[str]  # The best substitute comes first.
     wrong: list[str]
 
 
 def read_questions(path: Path) -> list[Question]:
-    """From one file of six columns, or a folder with the same in three files."""
+    """Read questions from a file of six columns, or from a folder that has the same data in three files."""
     questions = [one for one in (_from_folder(path) if path.is_dir() else _from_table(path)) if one.gold]
     if not questions:
         raise InputError(
@@ -51,7 +54,7 @@ def _from_folder(folder: Path) -> Iterator[Question]:
     gold, candidates = _lists(gold_file), _lists(candidates_file)
     for _, (key, id_, *_), target in _sentences(sentences, 4):
         weighted = (re.fullmatch(rf"(.+) {_WEIGHT}", entry) for entry in gold.get(f"{key} {id_}", []))
-        # A word with two tags has its candidates under the first.
+        # The candidates of a word with two part-of-speech tags are listed under the first tag.
         listed = candidates.get(key) or candidates.get(key.rpartition(".")[0], [])
         yield _question(key, target, [(one[1], one[2]) for one in weighted if one], listed)
 
@@ -69,7 +72,10 @@ def _lists(file: Path) -> dict[str, list[str]]:
 
 
 def _sentences(file: Path, width: int) -> Iterator[tuple[int, list[str], Target]]:
-    """Only tabs separate, and nothing is quoted: a quotation mark is a token that the index counts."""
+    """Yield each line's number, its cells and its target word.
+
+    Only tabs separate cells, and nothing is quoted: a quotation mark is a token, and the index counts it.
+    """
     has_begun = False
     for number, line in enumerate(split_lines(read_text(file), str(file)), 1):
         cells = [cell.strip() for cell in line.split("\t")]

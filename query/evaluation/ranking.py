@@ -1,4 +1,4 @@
-"""Rank a whole vocabulary for each word, and measure where its related words fall."""
+"""Rank the whole vocabulary for each query word, and measure how high its related words rank."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -14,13 +14,16 @@ from wordstill.query.evaluation.statistics import Scores
 METRICS = ("map", "r-precision", "p@1", "p@2", "p@5")
 CELLS_PER_BLOCK = 1 << 23
 
-Gold = Mapping[int, NDArray[np.intp]]  # A word's row, to those of its related words.
+Gold = Mapping[int, NDArray[np.intp]]  # Maps a word's row to the rows of its related words.
 
 
 def closeness(
     connection: Connection, space: Space, spellings: Sequence[str], queries: Sequence[int]
 ) -> Iterator[Matrix]:
-    """For each query, a score for every word: -inf for itself, and for those off a fused thesaurus's list."""
+    """Yield, for each query, the similarity of every word to it.
+
+    The query itself scores -inf. In a fused thesaurus, so do the words that are not in the query's entry.
+    """
     if space.dimensions is None:
         yield from _from_lists(connection, space, spellings, queries)
         return
@@ -36,21 +39,25 @@ def closeness(
 def _from_lists(
     connection: Connection, space: Space, spellings: Sequence[str], queries: Sequence[int]
 ) -> Iterator[Matrix]:
+    """Yield scores that reproduce the order of each query's stored thesaurus entry."""
     stored = connection.execute(
         "SELECT word, neighbours FROM wordstill.thesaurus_entry JOIN wordstill.thesaurus_build AS build "
         "ON build.id = build_id WHERE space_id = %s AND is_current AND word = ANY (%s)",
         [space.id, [spellings[query] for query in queries]],
     )
-    entries, place = dict(stored.fetchall()), {word: row for row, word in enumerate(spellings)}
+    entries, row_of = dict(stored.fetchall()), {word: row for row, word in enumerate(spellings)}
     for query in queries:
-        listed = [place[word] for word in entries.get(spellings[query], []) if word in place]
+        listed = [row_of[word] for word in entries.get(spellings[query], []) if word in row_of]
         scores = np.full(len(spellings), -np.inf, dtype=np.float32)
         scores[listed] = -np.arange(len(listed))
         yield scores
 
 
 def measure(scores: Matrix, ascending: Matrix, related: NDArray[np.intp]) -> Scores:
-    """METRICS for one word. `ascending` is `scores` sorted. A related word loses a tie with any other."""
+    """Return the `METRICS` of one query word.
+
+    `ascending` is `scores` sorted. A related word that ties with an unrelated one is ranked below it.
+    """
     own = np.sort(scores[related])
     own = own[own > -np.inf]
     unrelated_above = (len(scores) - ascending.searchsorted(own)) - (len(own) - own.searchsorted(own))

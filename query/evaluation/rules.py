@@ -22,12 +22,16 @@ _CONCEPT = re.compile(r"<[^<>]*>|[^,\s]+")
 
 
 class Rule(NamedTuple):
-    """With gaps in place of some concepts, it is a template."""
+    """A rule says that the concepts of its body imply those of its head.
+
+    A rule that has `GAP` in place of some concepts is a template.
+    """
 
     body: tuple[str, ...]
     head: tuple[str, ...]
 
     def filled(self, concept: str) -> tuple[frozenset[str], ...]:
+        """Return the body and the head as sets, with the concept in place of each gap."""
         return tuple(frozenset(concept if own == GAP else own for own in side) for side in self)
 
 
@@ -36,20 +40,26 @@ Edge = tuple[str, Rule, str]
 
 
 class Fold(NamedTuple):
+    """A fold of cross-validation holds the training graph's edges, and the training and test labels."""
+
     edges: set[Edge]
     train: set[Label]
     test: set[Label]
 
 
 def name_of(concept: str) -> str:
-    """<...#DryRedWine> is `dry red wine`."""
+    """Return a concept's name as plain words: `<...#DryRedWine>` gives `dry red wine`."""
     name = re.split(r"[#/:]", concept.strip("<>"))[-1]
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z\d])|(?<=[A-Z\d])(?=[A-Z][a-z])|[_-]", " ", name)
     return " ".join(spaced.lower().split())
 
 
 def derive(rules: Iterable[Rule]) -> tuple[set[Label], set[Edge]]:
-    """A rule labels the first concept of each side, and joins the two unless they are all that it has."""
+    """Return the labels and the edges that the rules imply.
+
+    The first concept on each side of a rule gets a label. An edge joins those two concepts, unless they are
+    the only ones in the rule.
+    """
     labels, edges = set(), set()
     for body, head in rules:
         open_body, open_head = (GAP, *body[1:]), (GAP, *head[1:])
@@ -60,7 +70,11 @@ def derive(rules: Iterable[Rule]) -> tuple[set[Label], set[Edge]]:
 
 
 def read_folds(path: Path) -> list[Fold]:
-    """From an archive or a folder. What is not given is derived, training rules from the other folds."""
+    """Read an ontology's folds from an archive or a folder.
+
+    Labels and edges that are not given are derived from the rules. A fold with no training files is trained
+    on the test sets of the other folds.
+    """
     parts = _parts(path)
     tests = {number: part for (side, number), part in parts.items() if side == "test"}
     folds = []
@@ -79,7 +93,7 @@ def read_folds(path: Path) -> list[Fold]:
 
 
 class _Part(NamedTuple):
-    """The files of one side of one fold."""
+    """A part holds the files of one fold's training set or test set."""
 
     place: str
     files: dict[str, bytes]
@@ -118,7 +132,7 @@ class _Part(NamedTuple):
 
 
 def _parts(path: Path) -> dict[tuple[str, int], _Part]:
-    """Of several divisions into folds, the finest."""
+    """Return the parts by side and fold number. If the data is split in several ways, use the finest."""
     divisions: dict[int, dict[tuple[str, int], _Part]] = {}
     for name, content in _contents(path).items():
         if found := _MEMBER.search(name):

@@ -1,4 +1,4 @@
-"""Run a task on some spaces."""
+"""Run an evaluation task on one or more spaces."""
 
 import os
 from collections.abc import Sequence
@@ -35,9 +35,10 @@ def evaluate(
     limit: int | None = None,
     save: bool = True,
 ) -> list[Row]:
-    """Score `spaces` (default: the default space) on the words that they share, against the first of them.
+    """Score spaces on a task, using only the words that they share, and compare each with the first.
 
-    There is a row for each dataset, group of items, space and metric. Values are times 100.
+    With no `spaces`, the default space is scored. The result has a row for each dataset, group of items,
+    space and metric. Values are multiplied by 100.
     """
     chosen, connection = _choice(Task, task), store.connection
     settings = Settings(
@@ -71,7 +72,7 @@ def evaluate(
 def benchmark_words(
     task: str, *, data: str | os.PathLike[str] | None = None, datasets: str | Sequence[str] = ()
 ) -> list[str]:
-    """The words that a space needs to cover the task, in alphabetical order."""
+    """Return the words that a space needs to cover the task, in alphabetical order."""
     chosen = _choice(Task, task)
     sets = find_datasets(chosen, data, _names(datasets))
     return sorted({word for one in sets for word in chosen.load().words(one) if word})

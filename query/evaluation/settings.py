@@ -1,4 +1,4 @@
-"""The tasks, and the choices that each of them takes."""
+"""Hold and check the options of an evaluation."""
 
 import hashlib
 from collections.abc import Sequence
@@ -11,12 +11,16 @@ from wordstill.query.evaluation.tasks import Task as Task
 
 
 class Half(StrEnum):
+    """A half is one of two fixed parts of a benchmark's items: one to tune on, and one to test on."""
+
     TUNE = "tune"
     TEST = "test"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
+    """These are the options of an evaluation. `Task` lists which of them each task takes."""
+
     seed: int = 0
     half: Half | None = None
     queries: Sequence[str] | None = None
@@ -33,7 +37,7 @@ class Settings:
             raise InputError(f"--limit must be 1 or more, not {self.limit}.")
 
     def for_task(self, task: Task) -> dict[str, Any]:
-        """The settings that bear on `task`. Any other must be at its default."""
+        """Return the settings that `task` uses, or raise InputError if any other is not at its default."""
         used = ("seed", *task.spec.options)
         for field in fields(self):
             if field.name not in used and getattr(self, field.name) != field.default:
@@ -43,7 +47,10 @@ class Settings:
         return {name: getattr(self, name) for name in used}
 
     def keeps(self, *words: str) -> bool:
-        """Whether a word or a pair is in the chosen half. The rule is fixed, so no test item is tuned on."""
+        """Return whether a word or a pair is in the chosen half.
+
+        The half depends only on a hash of the words, so a test item is never used for tuning.
+        """
         if self.half is None:
             return True
         key = "\t".join(sorted(word.lower() for word in words))

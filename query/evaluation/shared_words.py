@@ -1,4 +1,4 @@
-"""The words of a benchmark that every space has."""
+"""Find the words of a benchmark that are in every space under evaluation."""
 
 import logging
 from collections.abc import Iterable, Sequence
@@ -12,35 +12,43 @@ log = logging.getLogger(__name__)
 
 
 class SharedWords:
-    """Words are matched as look-ups match them. Two that all spaces take for one word share a row."""
+    """This numbers the words that every space has, so that their vectors line up by row.
+
+    Words are matched as in a look-up. Two words share a row if each space takes them for the same word.
+    """
 
     def __init__(self, connection: Connection, spaces: Sequence[Space], words: Iterable[str]) -> None:
         self._connection = connection
         wanted = sorted(set(words))
         found = [spellings_in(connection, space, wanted) for space in spaces]
-        places: dict[tuple[str, ...], int] = {}
+        row_of: dict[tuple[str, ...], int] = {}
         self.rows = {
-            word: places.setdefault(spelt, len(places))
+            word: row_of.setdefault(spelt, len(row_of))
             for word, spelt in zip(wanted, zip(*found, strict=True), strict=True)
             if None not in spelt
         }
-        self.count = len(places)
-        self.spellings = {space.id: [spelt[at] for spelt in places] for at, space in enumerate(spaces)}
+        self.count = len(row_of)
+        self.spellings = {space.id: [spelt[index] for spelt in row_of] for index, space in enumerate(spaces)}
         for space, spellings in zip(spaces, found, strict=True):
             if (own := len(wanted) - spellings.count(None)) > len(self.rows):
                 sizes = space.name, counted(own - len(self.rows), "word")
                 log.info("%s has %s of the benchmark that another space lacks. They are left out.", *sizes)
 
     def vectors(self, space: Space) -> Matrix:
+        """Return the space's vectors of the shared words, one for each row."""
         return vectors_of(self._connection, space, self.spellings[space.id])
 
 
 def vectors_of(connection: Connection, space: Space, spellings: Sequence[str]) -> Matrix:
+    """Return the vectors of the words, in the order given."""
     return read_vectors(connection, space, spellings).of(spellings)
 
 
 def frequencies_of(connection: Connection, spellings: dict[int, list[str]]) -> list[int] | None:
-    """Corpus counts, from the first space that has any. `spellings` holds the words by space id."""
+    """Return the words' corpus frequencies from the first space that has any, or else None.
+
+    `spellings` maps the id of each space to its spellings of the words.
+    """
     for space_id, words in spellings.items():
         query = "SELECT word, frequency FROM wordstill.space_word WHERE space_id = %s AND frequency > 0"
         if counts := dict(connection.execute(query, [space_id]).fetchall()):

@@ -1,4 +1,4 @@
-"""Word similarity: Spearman's correlation of cosines with people's scores (Wang 2023)."""
+"""Evaluate word similarity, as Spearman's correlation between cosines and human scores (Wang 2023)."""
 
 from collections.abc import Sequence
 
@@ -24,12 +24,14 @@ def _pairs(dataset: Dataset) -> list[Pair]:
 
 
 def words(dataset: Dataset) -> set[str]:
+    """Return the words of every pair."""
     return {word for pair in _pairs(dataset) for word in (pair.first, pair.second)}
 
 
 def score(
     store: Store, spaces: Sequence[Space], datasets: Sequence[Dataset], settings: Settings
 ) -> list[Row]:
+    """Return each space's correlation on each dataset and, if there are several, the mean over them."""
     listed = [[pair for pair in _pairs(one) if settings.keeps(pair.first, pair.second)] for one in datasets]
     needed = (word for pairs in listed for a, b, _ in pairs for word in (a, b))
     shared = SharedWords(store.connection, spaces, needed)
@@ -58,15 +60,21 @@ def score(
 
 
 def _ranks(samples: Scores) -> Scores:
-    """Centred and at length 1, so that a dot product is a correlation. A constant gives 0."""
+    """Return the ranks within each sample, centred and scaled to length 1.
+
+    The dot product of two such rows is Spearman's correlation. A constant sample gives zeros.
+    """
     centred = stats.rankdata(samples, axis=1) - (samples.shape[1] + 1) / 2
     scaled: Scores = centred / np.linalg.norm(centred, axis=1, keepdims=True).clip(min=1e-9)
     return scaled
 
 
 def _rows(group: Group, found: Scores) -> list[Row]:
-    """Each space's row of `found` has its correlation, and then those of the resamples."""
+    """Return a result row for each space.
+
+    `found` has a row for each space: first its correlation, and then those of the bootstrap resamples.
+    """
     return [
-        group.row(name, "spearman", own[0], own[1:], bootstrap_p(own[1:] - found[0, 1:]) if place else None)
-        for place, (name, own) in enumerate(zip(group.spaces, found, strict=True))
+        group.row(name, "spearman", own[0], own[1:], bootstrap_p(own[1:] - found[0, 1:]) if index else None)
+        for index, (name, own) in enumerate(zip(group.spaces, found, strict=True))
     ]

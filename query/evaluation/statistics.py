@@ -1,4 +1,4 @@
-"""Turn each item's scores into rows with intervals and paired tests."""
+"""Summarise the scores of items as result rows, with confidence intervals and paired tests."""
 
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
@@ -17,7 +17,10 @@ RESAMPLES = 1000
 
 @dataclass(frozen=True)
 class Group:
-    """Items on which several spaces are scored. `notes` are by space."""
+    """A group is a set of items on which several spaces are scored.
+
+    `notes` maps the name of a space to a remark for its rows.
+    """
 
     dataset: str
     name: str
@@ -27,9 +30,12 @@ class Group:
     notes: Mapping[str, str] = field(default_factory=dict)
 
     def resamples(self, seed: int) -> Iterator[NDArray[np.int64]]:
-        """The same for every space, which pairs them; and independent between datasets."""
-        chance = np.random.default_rng([seed, zlib.crc32(self.dataset.encode())])
-        return (chance.integers(self.items, size=self.items) for _ in range(RESAMPLES))
+        """Yield the item indexes of each bootstrap resample.
+
+        They are the same for every space, so that comparisons are paired, and independent between datasets.
+        """
+        rng = np.random.default_rng([seed, zlib.crc32(self.dataset.encode())])
+        return (rng.integers(self.items, size=self.items) for _ in range(RESAMPLES))
 
     def row(
         self,
@@ -39,7 +45,10 @@ class Group:
         resampled: Scores | None = None,
         p: float | None = None,
     ) -> Row:
-        """Values are given times 100, as the papers print them."""
+        """Return one result row, with a 95% interval if `resampled` is given.
+
+        Values are multiplied by 100, as the papers print them.
+        """
         low, high = (
             (None, None) if resampled is None else np.percentile(100 * resampled, [2.5, 97.5]).tolist()
         )
@@ -58,7 +67,10 @@ class Group:
         }
 
     def means(self, metrics: Sequence[str], scores: Scores, seed: int) -> list[Row]:
-        """`scores` is (spaces, items, metrics)."""
+        """Return a row for the mean of each metric in each space, tested against the first space.
+
+        `scores` has the shape (spaces, items, metrics).
+        """
         if not self.items:
             return [self.row(space, metric) for space in self.spaces for metric in metrics]
         counts = (np.bincount(drawn, minlength=self.items).astype(float) for drawn in self.resamples(seed))
@@ -67,17 +79,20 @@ class Group:
             self.row(
                 space,
                 metric,
-                scores[place, :, column].mean(),
-                resampled[:, place, column] if self.items > 1 else None,
-                wilcoxon(scores[place, :, column] - scores[0, :, column]) if place else None,
+                scores[index, :, column].mean(),
+                resampled[:, index, column] if self.items > 1 else None,
+                wilcoxon(scores[index, :, column] - scores[0, :, column]) if index else None,
             )
-            for place, space in enumerate(self.spaces)
+            for index, space in enumerate(self.spaces)
             for column, metric in enumerate(metrics)
         ]
 
 
 def wilcoxon(differences: Scores) -> float:
-    """Two-sided. Rounding keeps equal differences tied, whatever the arithmetic that led to them."""
+    """Return the two-sided p-value of Wilcoxon's signed-rank test.
+
+    The differences are rounded first, so that floating-point error does not break ties.
+    """
     differences = differences.round(12)
     if not (differences := differences[differences != 0]).size:
         return 1.0
@@ -85,6 +100,6 @@ def wilcoxon(differences: Scores) -> float:
 
 
 def bootstrap_p(differences: Scores) -> float:
-    """Two-sided, from the resampled differences of a paired statistic."""
+    """Return the two-sided p-value of a paired statistic, from its differences in bootstrap resamples."""
     tail = min(int((differences <= 0).sum()), int((differences >= 0).sum()))
     return min(1.0, 2 * (tail + 1) / (len(differences) + 1))

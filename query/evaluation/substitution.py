@@ -1,4 +1,4 @@
-"""Lexical substitution: rank the right replacement for a word in a sentence among wrong ones (Wang 2023)."""
+"""Evaluate lexical substitution: rank a word's best substitute in a sentence among wrong ones (Wang 2023)."""
 
 import random
 from collections.abc import Sequence
@@ -19,16 +19,18 @@ from wordstill.query.evaluation.statistics import Group
 METRICS = ("mrr", "p@1")
 MOST_WRONG = 19
 
-_Posed = tuple[Question, list[int]]  # With its options.
+_WithOptions = tuple[Question, list[int]]  # The rows are those that `options_for` returns.
 
 
 def words(dataset: Dataset) -> set[str]:
+    """Return each question's lemma, its best substitute and its wrong ones."""
     return {word for one in read_questions(dataset.path) for word in (one.lemma, one.gold[0], *one.wrong)}
 
 
 def score(
     store: Store, spaces: Sequence[Space], datasets: Sequence[Dataset], settings: Settings
 ) -> list[Row]:
+    """Rank each question's options by their similarity to the target in context, and return MRR and P@1."""
     spaces = [require_vectors(space) for space in spaces]
     listed = [read_questions(dataset.path) for dataset in datasets]
     named = (word for questions in listed for one in questions for word in (one.lemma, *one.gold, *one.wrong))
@@ -43,11 +45,11 @@ def score(
         return []
     queries, notes = query_vectors(store, spaces, [question for _, question, _ in asked])
     ranks = np.empty((len(spaces), len(asked)))
-    for place, space in enumerate(spaces):
+    for index, space in enumerate(spaces):
         candidates = unit(shared.vectors(space))
         for item, (_, _, options) in enumerate(asked):
-            closeness = (candidates[options] * queries[place][item]).sum(1)
-            ranks[place, item] = (closeness >= closeness[0]).sum()  # The right answer loses ties.
+            similarities = (candidates[options] * queries[index][item]).sum(1)
+            ranks[index, item] = (similarities >= similarities[0]).sum()  # The right answer loses ties.
     has_query = np.all([matrix.any(1) for matrix in queries], 0)
     rows, names = [], [space.name for space in spaces]
     for number, (dataset, questions) in enumerate(zip(datasets, listed, strict=True)):
@@ -58,19 +60,22 @@ def score(
     return rows
 
 
-def _sample(questions: list[_Posed], settings: Settings) -> list[_Posed]:
+def _sample(questions: list[_WithOptions], settings: Settings) -> list[_WithOptions]:
     if settings.limit is None or settings.limit >= len(questions):
         return questions
     return random.Random(settings.seed).sample(questions, settings.limit)
 
 
 def options_for(question: Question, rows: dict[str, int], seed: int) -> list[int]:
-    """The rows of the best substitute and then of wrong ones, or none if either kind is missing."""
+    """Return the row of the best substitute, followed by the rows of a sample of wrong ones.
+
+    The list is empty if `rows` lacks the best substitute, or has no wrong one.
+    """
     fitting = {rows.get(word) for word in (question.lemma, *question.gold)}
     wrong = list(
         dict.fromkeys(rows[word] for word in question.wrong if word in rows and rows[word] not in fitting)
     )
     if not wrong or question.gold[0] not in rows:
         return []
-    chance = random.Random(f"{seed} {question.target.start} {question.target.sentence}")
-    return [rows[question.gold[0]], *chance.sample(wrong, min(len(wrong), MOST_WRONG))]
+    rng = random.Random(f"{seed} {question.target.start} {question.target.sentence}")
+    return [rows[question.gold[0]], *rng.sample(wrong, min(len(wrong), MOST_WRONG))]

@@ -1,4 +1,4 @@
-"""Thesaurus quality: how high each word's neighbours rank its related words (Ferret 2022)."""
+"""Evaluate a thesaurus by how high each word's related words rank among its neighbours (Ferret 2022)."""
 
 from collections.abc import Sequence
 
@@ -28,6 +28,7 @@ def _references(dataset: Dataset) -> dict[Relation, Reference]:
 
 
 def words(dataset: Dataset) -> set[str]:
+    """Return every word of the gold synonym lists."""
     synonyms = _references(dataset)[Relation.SYNONYM]
     return set(synonyms).union(*synonyms.values())
 
@@ -35,6 +36,10 @@ def words(dataset: Dataset) -> set[str]:
 def score(
     store: Store, spaces: Sequence[Space], datasets: Sequence[Dataset], settings: Settings
 ) -> list[Row]:
+    """Rank the shared vocabulary for each word, and return the ranking metrics for each relation.
+
+    If there are corpus frequencies, synonyms are also scored separately for frequent and rare words.
+    """
     connection = store.connection
     vocabulary, spellings = _shared_vocabulary(connection, spaces)
     frequencies = frequencies_of(connection, spellings)
@@ -48,9 +53,9 @@ def score(
     rows = []
     for dataset in datasets:
         references = _references(dataset)
-        place = {word: row for row, word in enumerate(vocabulary)}
+        row_of = {word: row for row, word in enumerate(vocabulary)}
         if not dataset.is_known:  # In WordNet `arms` is not `arm`, but a user's list may hold any form.
-            place = _other_forms(connection, spaces[0], references[Relation.SYNONYM], place) | place
+            row_of = _other_forms(connection, spaces[0], references[Relation.SYNONYM], row_of) | row_of
         golds, totals = [], []
         for reference in references.values():
             wanted = {
@@ -58,8 +63,8 @@ def score(
                 for word, related in reference.items()
                 if related and (asked is None or word in asked) and settings.keeps(word)
             }
-            golds.append(_within(wanted, place))
-            totals.append(max(len({place.get(word, word) for word in wanted}), 1))
+            golds.append(_as_rows(wanted, row_of))
+            totals.append(max(len({row_of.get(word, word) for word in wanted}), 1))
         found = [_measure(connection, space, spellings[space.id], golds) for space in spaces]
         for number, (relation, gold) in enumerate(zip(references, golds, strict=True)):
             scores = np.array([of_space[number] for of_space in found])
@@ -77,7 +82,10 @@ def score(
 def _shared_vocabulary(
     connection: Connection, spaces: Sequence[Space]
 ) -> tuple[list[str], dict[int, list[str]]]:
-    """The folded words that all have, and each space's spellings. `apple` is preferred to `Apple`."""
+    """Return the normalised words that every space has, and each space's spellings of them.
+
+    If a space has both `apple` and `Apple`, the first is used.
+    """
     folded = []
     for space in spaces:
         known: dict[str, str] = {}
@@ -92,23 +100,26 @@ def _shared_vocabulary(
 
 
 def _other_forms(
-    connection: Connection, space: Space, reference: Reference, place: dict[str, int]
+    connection: Connection, space: Space, reference: Reference, row_of: dict[str, int]
 ) -> dict[str, int]:
-    absent = sorted(set(reference).union(*reference.values()) - set(place))
+    """Map inflected forms and other spellings in the reference to the rows of their words."""
+    absent = sorted(set(reference).union(*reference.values()) - set(row_of))
     found = zip(absent, spellings_in(connection, space, absent), strict=True)
-    return {word: place[key] for word, spelt in found if spelt and (key := plain_word(spelt)) in place}
+    return {word: row_of[key] for word, spelt in found if spelt and (key := plain_word(spelt)) in row_of}
 
 
-def _within(reference: Reference, place: dict[str, int]) -> Gold:
+def _as_rows(reference: Reference, row_of: dict[str, int]) -> Gold:
+    """Convert the reference from words to rows, and drop the words that have no row."""
     gold: dict[int, set[int]] = {}
     for word, related in reference.items():
-        if (row := place.get(word)) is not None:
-            gold.setdefault(row, set()).update({place[other] for other in related if other in place} - {row})
+        if (row := row_of.get(word)) is not None:
+            related_rows = {row_of[other] for other in related if other in row_of}
+            gold.setdefault(row, set()).update(related_rows - {row})
     return {row: np.array(list(gold[row]), dtype=np.intp) for row in sorted(gold) if gold[row]}
 
 
 def _measure(connection: Connection, space: Space, spellings: list[str], golds: list[Gold]) -> list[Scores]:
-    """For each gold, (its words, METRICS)."""
+    """Return a matrix of the shape (query words, metrics) for each gold standard."""
     queries = sorted(set().union(*golds))
     found: list[list[Scores]] = [[] for _ in golds]
     with progress(f"Ranking in {space.name}", len(queries), "words") as advance:

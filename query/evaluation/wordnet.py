@@ -1,4 +1,4 @@
-"""The relations between words in WordNet's data files."""
+"""Read the relations between words from WordNet's data files."""
 
 import os
 import re
@@ -16,6 +16,8 @@ _HYPERNYM, _HYPONYM, _ANTONYM = "@", "~", "!"
 
 
 class Relation(StrEnum):
+    """These are the lexical relations that are read from WordNet."""
+
     SYNONYM = "synonym"
     HYPERNYM = "hypernym"
     HYPONYM = "hyponym"
@@ -26,7 +28,7 @@ class Relation(StrEnum):
 class _Pointer(NamedTuple):
     symbol: str
     offset: str
-    source: int  # A word's place in its synset, from 1. Zero stands for all of them.
+    source: int  # A word's position in its synset, from 1. Zero stands for all of its words.
     target: int
 
 
@@ -38,18 +40,19 @@ class _Synset:
     def linked(self, symbol: str) -> list[str]:
         return [pointer.offset for pointer in self.pointers if pointer.symbol == symbol]
 
-    def words_at(self, place: int) -> list[str]:
-        return self.words[place - 1 : place] if place else self.words
+    def words_at(self, position: int) -> list[str]:
+        return self.words[position - 1 : position] if position else self.words
 
 
 def read_relations(
     path: str | os.PathLike[str], parts: str | Iterable[str] = PARTS_OF_SPEECH
 ) -> dict[Relation, dict[str, set[str]]]:
-    """For each relation, map every word of the parts of speech `parts` to the other words so related to it.
+    """Return, for each relation, a map from every word to the other words so related to it.
 
-    Words are lower-case, with spaces for underscores. Hypernyms and hyponyms are direct, and instances
-    (Paris, of city) count as neither. Co-hyponyms are the words of the direct hyponyms of a word's direct
-    hypernyms, other than its own synsets. Antonymy holds between words, and not their whole synsets.
+    Only the parts of speech in `parts` are read. Words are lower-case, with spaces for underscores. Hypernyms
+    and hyponyms are direct, and instances (Paris, of city) count as neither. Co-hyponyms are the words of the
+    direct hyponyms of a word's direct hypernyms, other than its own synsets. Antonymy holds between words,
+    and not their whole synsets.
     """
     if (folder := wordnet_folder(Path(path))) is None:
         raise InputError(f"{path} is not a WordNet. Give the folder that holds index.noun and data.noun.")
@@ -107,9 +110,12 @@ def _add_relations(relations: dict[Relation, dict[str, set[str]]], synsets: dict
 
 
 def _synsets(file: Path) -> Iterator[tuple[str, _Synset]]:
-    """A line is: offset, file, type, word count, (word, id)..., pointer count, (pointer of 4 fields)..."""
+    """Yield each synset of a data file, with its offset.
+
+    A line is: offset, file, type, word count, (word, id)..., pointer count, (pointer of 4 fields)...
+    """
     for line in split_lines(read_text(file), str(file)):
-        if line[0].isspace():  # The licence.
+        if line[0].isspace():  # The lines of the licence are indented.
             continue
         fields = line.partition("|")[0].split()
         end = 4 + 2 * int(fields[3], 16)
@@ -117,7 +123,7 @@ def _synsets(file: Path) -> Iterator[tuple[str, _Synset]]:
         words = [re.sub(r"\((?:a|p|ip)\)$", "", word).replace("_", " ").lower() for word in fields[4:end:2]]
         pointers = []
         for start in range(end + 1, end + 1 + 4 * int(fields[end]), 4):
-            symbol, offset, _, places = fields[start : start + 4]
+            symbol, offset, _, positions = fields[start : start + 4]
             if symbol in (_HYPERNYM, _HYPONYM, _ANTONYM):  # These never leave their part of speech.
-                pointers.append(_Pointer(symbol, offset, int(places[:2], 16), int(places[2:], 16)))
+                pointers.append(_Pointer(symbol, offset, int(positions[:2], 16), int(positions[2:], 16)))
         yield fields[0], _Synset(words, pointers)

@@ -1,1 +1,4 @@
-"""A read-only web explorer and JSON API. Only `serving` can be imported without the extra `serve`."""
+"""Serve a read-only web explorer and a JSON API.
+
+The extra `serve` provides FastAPI. `serving` can be imported without it.
+"""

@@ -1,4 +1,4 @@
-"""The explorer's answers as JSON."""
+"""Define the routes of the JSON API. Their docstrings are published as its OpenAPI descriptions."""
 
 import tempfile
 from pathlib import Path
@@ -14,7 +14,7 @@ from wordstill.query.explorer import shapes
 from wordstill.query.explorer.parameters import Db, FarOffset, Limit, Name, Offset, SentenceId, Word
 from wordstill.query.exports.verdicts import read_verdicts, verdict_lines
 
-MOST_VERDICTS = 100_000  # About what a browser can keep.
+MOST_VERDICTS = 100_000  # About as many as fit in a browser's local storage.
 
 _FAILURES = {
     400: "A wrong request",
@@ -32,13 +32,13 @@ router = APIRouter(
 
 @router.get("/corpora", response_model=list[shapes.Corpus])
 def corpora(db: Db, limit: Limit = 200, offset: FarOffset = 0) -> Any:
-    """The corpora, with their sizes."""
+    """List the corpora, with their sizes."""
     return db.ask(ingest.list_corpora)[offset : offset + limit]
 
 
 @router.get("/spaces", response_model=list[shapes.Space])
 def spaces(db: Db, space: Name = None, limit: Limit = 200, offset: FarOffset = 0) -> Any:
-    """The spaces with their recipes, or just the one named."""
+    """List the spaces with their recipes, or just the one named."""
     return db.ask(query.spaces, space)[offset : offset + limit]
 
 
@@ -46,73 +46,73 @@ def spaces(db: Db, space: Name = None, limit: Limit = 200, offset: FarOffset = 0
 def evaluations(
     db: Db, space: Name = None, task: Name = None, limit: Limit = 200, offset: FarOffset = 0
 ) -> Any:
-    """The latest stored results."""
+    """List the latest stored evaluation results."""
     return db.ask(query.evaluations, space, task=task, n=limit, offset=offset)
 
 
 @router.get("/complete", response_model=list[str])
 def complete(db: Db, prefix: Word, space: Name = None, limit: Limit = 10) -> Any:
-    """The most frequent words of a space that start with a prefix."""
+    """List the most frequent words of a space that start with a prefix."""
     return db.ask(query.complete, prefix, limit, space=space)
 
 
 @router.get("/neighbours", response_model=list[shapes.Neighbour])
 def neighbours(db: Db, word: Word, space: Name = None, limit: Limit = 10, offset: Offset = 0) -> Any:
-    """A word's nearest words, ranked."""
+    """List a word's nearest words, ranked."""
     return db.ask(query.thesaurus, word, offset + limit, space=space)[offset:]
 
 
 @router.get("/evidence", response_model=list[shapes.Evidence])
 def evidence(db: Db, word: Word, neighbour: Word, space: Name = None, limit: Limit = 5) -> Any:
-    """The pairs of sentences that bring two words closest."""
+    """List the pairs of sentences in which two words are most similar."""
     return db.ask(query.evidence, word, neighbour, limit, space=space)
 
 
 @router.get("/sources", response_model=list[shapes.Source])
 def sources(db: Db, word: Word, space: Name = None, limit: Limit = 50, offset: FarOffset = 0) -> Any:
-    """The sentences that a word's vector came from."""
+    """List the sentences that a word's vector came from."""
     return db.ask(query.sources, word, limit, space=space, offset=offset)
 
 
 @router.get("/mentions", response_model=list[shapes.Mention])
 def mentions(db: Db, word: Word, corpus: Name = None, limit: Limit = 10) -> Any:
-    """A sample of the corpus's sentences with a word."""
+    """List a sample of the corpus's sentences that contain a word."""
     return db.ask(query.mentions, word, limit, corpus=corpus)
 
 
 @router.get("/document", response_model=shapes.Document)
 def document(db: Db, sentence_id: SentenceId, limit: Limit = 100, offset: FarOffset | None = None) -> Any:
-    """The document that a sentence is from. With no offset, the page of it that has the sentence."""
+    """Return the document that a sentence is from. With no offset, give the page that has the sentence."""
     return db.ask(query.document, sentence_id, limit, offset=offset)
 
 
 @router.get("/collocates", response_model=list[shapes.Collocate])
 def collocates(db: Db, word: Word, corpus: Name = None, limit: Limit = 20, offset: Offset = 0) -> Any:
-    """The words most tied to a word by PMI."""
+    """List the words most strongly associated with a word by PMI."""
     return db.ask(query.collocates, word, offset + limit, corpus=corpus)[offset:]
 
 
 @router.get("/senses", response_model=list[shapes.Sense])
 def senses(db: Db, word: Word, space: Name = None, limit: Limit = 5) -> Any:
-    """A word's topics, each with some neighbours, in a space that has topic vectors."""
+    """List a word's topics, each with some neighbours, in a space that has topic vectors."""
     return db.ask(query.senses, word, limit, space=space)
 
 
 @router.get("/map", response_model=list[shapes.Point])
 def neighbourhood(db: Db, word: Word, space: Name = None, limit: Limit = 20) -> Any:
-    """A word and then its neighbours, in two dimensions."""
+    """Return two-dimensional coordinates for a word and then its neighbours."""
     return db.ask(query.neighbourhood, word, limit, space=space)
 
 
 @router.get("/compare", response_model=list[shapes.Comparison])
 def compare(db: Db, word: Word, first: Word, second: Word, limit: Limit = 10) -> Any:
-    """A word's neighbours in two spaces."""
+    """List a word's neighbours in two spaces."""
     return db.ask(query.compare, word, first, second, limit)
 
 
 @router.post("/verdicts/write", response_class=PlainTextResponse)
 def write_verdict_file(verdicts: shapes.Verdicts) -> str:
-    """Verdicts as a file for `query export --accept` or `--reject`. Nothing is stored."""
+    """Return verdicts as a file for `query export --accept` or `--reject`. Nothing is stored."""
     return "".join(verdict_lines(verdicts.pairs, verdicts.words))
 
 
@@ -121,12 +121,12 @@ def write_verdict_file(verdicts: shapes.Verdicts) -> str:
     openapi_extra={"requestBody": {"required": True, "content": {"application/octet-stream": {}}}},
 )
 async def read_verdict_file(request: Request, name: Word = "verdicts.txt") -> shapes.Verdicts:
-    """The verdicts in such a file, which is the request's body. Nothing is stored."""
+    """Return the verdicts in a verdict file, which is the request's body. Nothing is stored."""
     return await run_in_threadpool(_verdicts_in, await request.body(), name)
 
 
 def _verdicts_in(content: bytes, name: str) -> shapes.Verdicts:
-    # Of the given name, only whether it is a table's is used.
+    # The given name only decides whether the file is read as a table. It never becomes a path.
     ending = next((ending for ending in (".csv", ".tsv") if name.lower().endswith(ending)), ".txt")
     with tempfile.NamedTemporaryFile(suffix=ending) as file:
         Path(file.name).write_bytes(content)

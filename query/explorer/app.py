@@ -1,4 +1,4 @@
-"""Put the pages and the API together, behind the checks that every request passes."""
+"""Build the explorer's application from its pages, its API and the checks on every request."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from contextlib import asynccontextmanager, suppress
@@ -32,7 +32,10 @@ _HEADERS = {
 def create_app(
     db: Location = None, hosts: str | Collection[str] | None = ("localhost", "127.0.0.1", "::1")
 ) -> FastAPI:
-    """An ASGI application. It answers only to the names `hosts`, or to any if that is None."""
+    """Return the explorer as an ASGI application.
+
+    It answers only requests that are addressed to a name in `hosts`, or all requests if that is None.
+    """
     if isinstance(hosts, str):
         hosts = [hosts]
     readers = Readers(db)
@@ -42,7 +45,7 @@ def create_app(
         yield
         readers.close()
 
-    # FastAPI's own documentation pages load scripts from other hosts.
+    # FastAPI's own documentation pages are turned off, because they load scripts from other hosts.
     app = FastAPI(
         title="Wordstill",
         version=version("wordstill"),
@@ -56,11 +59,11 @@ def create_app(
     app.include_router(pages.router)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     for kind in (WordstillError, RequestValidationError, HTTPException):
-        app.add_exception_handler(kind, _explain)
+        app.add_exception_handler(kind, _error_response)
 
     @app.middleware("http")
-    async def check(request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:
-        response = _refusal(request, hosts) or await answer(request)
+    async def check(request: Request, call_next: Callable[[Request], Awaitable[Response]]) -> Response:
+        response = _refusal(request, hosts) or await call_next(request)
         response.headers.update(_HEADERS)
         return response
 
@@ -68,10 +71,11 @@ def create_app(
 
 
 def _refusal(request: Request, hosts: Collection[str] | None) -> Response | None:
+    """Return an error response if the request has a wrong host name or body length, or else None."""
     name = None
     with suppress(ValueError):
         name = urlsplit("//" + (host := request.headers.get("host", ""))).hostname
-    # Another site could otherwise point its own name at this machine, and read the answers.
+    # This stops DNS rebinding, in which another site points its name at this machine to read the answers.
     if hosts is not None and ("@" in host or name not in {known.lower() for known in hosts}):
         return PlainTextResponse(
             "The explorer does not answer to this host name. Start it with --allow-host.", 400
@@ -84,7 +88,8 @@ def _refusal(request: Request, hosts: Collection[str] | None) -> Response | None
     return None
 
 
-def _explain(request: Request, error: Exception) -> Response:
+def _error_response(request: Request, error: Exception) -> Response:
+    """Turn an exception into an error response: JSON for the API, and otherwise a page."""
     if isinstance(error, RequestValidationError):
         status = 422
         message = " ".join(f"{fault['loc'][-1]}: {fault['msg']}." for fault in error.errors()[:5])

@@ -1,4 +1,7 @@
-"""The explorer's pages. Each is wholly named by its URL, and all but the verdicts work without JavaScript."""
+"""Define the explorer's HTML pages.
+
+A page's URL holds all of its state. Every page but the verdicts works without JavaScript.
+"""
 
 from pathlib import Path
 from typing import Any
@@ -18,7 +21,7 @@ router = APIRouter(include_in_schema=False)
 
 
 def _link(page: str, **parameters: Any) -> str:
-    """Relative, so that the explorer also works under a proxy's prefix."""
+    """Return a page's relative URL, so that the explorer also works under a proxy's path prefix."""
     return f"{page}?{urlencode({key: value for key, value in parameters.items() if value is not None})}"
 
 
@@ -33,17 +36,20 @@ _templates.filters["grouped"] = lambda number: "" if number is None else f"{numb
 
 
 def render(request: Request, template: str, status: int = 200, **shown: Any) -> Response:
+    """Render a template as an HTML response."""
     root = "../" * (request.url.path.count("/") - 1)
     return HTMLResponse(_templates.get_template(template).render(root=root, **shown), status)
 
 
 @router.get("/")
 def home(request: Request, db: Db, space: Name = None) -> Response:
+    """Show the home page."""
     return render(request, "home.html", **db.ask(views.frame, space), **db.ask(views.home, space))
 
 
 @router.get("/word")
 def word(request: Request, db: Db, word: Word, space: Name = None, k: Limit = 20) -> Response:
+    """Show a word and its neighbours, or a page that says that it is unknown."""
     shown = db.ask(views.frame, space) | db.ask(views.word, word, space, k)
     if "missing" in shown:
         return render(request, "unknown.html", 404, **shown)
@@ -52,12 +58,14 @@ def word(request: Request, db: Db, word: Word, space: Name = None, k: Limit = 20
 
 @router.get("/evidence")
 def evidence(request: Request, db: Db, word: Word, neighbour: Word, space: Name = None) -> Response:
+    """Show the sentences in which two words are most similar."""
     shown = db.ask(views.evidence, word, neighbour, space)
     return render(request, "evidence.html", **db.ask(views.frame, space), **shown)
 
 
 @router.get("/sources")
 def sources(request: Request, db: Db, word: Word, space: Name = None, offset: FarOffset = 0) -> Response:
+    """Show a page of the sentences that a word's vector came from."""
     listed = db.ask(query.sources, word, SENTENCES_PER_PAGE + 1, space=space, offset=offset)
     paging = {"offset": offset, "step": SENTENCES_PER_PAGE}
     return render(request, "sources.html", **db.ask(views.frame, space), word=word, sources=listed, **paging)
@@ -67,6 +75,7 @@ def sources(request: Request, db: Db, word: Word, space: Name = None, offset: Fa
 def document(
     request: Request, db: Db, sentence_id: SentenceId, space: Name = None, offset: FarOffset | None = None
 ) -> Response:
+    """Show a page of the document that a sentence is from."""
     found = db.ask(query.document, sentence_id, SENTENCES_PER_PAGE, offset=offset)
     shown: dict[str, Any] = {"document": found, "cited": sentence_id, "step": SENTENCES_PER_PAGE}
     return render(request, "document.html", **db.ask(views.frame, space), **shown)
@@ -76,6 +85,7 @@ def document(
 def compare(
     request: Request, db: Db, word: Word = "", first: Name = None, second: Name = None, k: Limit = 20
 ) -> Response:
+    """Show a word's neighbours in two spaces, side by side."""
     frame = db.ask(views.frame, first)
     first = frame["space"]
     second = second or next((name for name in frame["results"] + frame["steps"] if name != first), None)
@@ -85,19 +95,23 @@ def compare(
 
 @router.get("/store")
 def contents(request: Request, db: Db, space: Name = None) -> Response:
+    """Show what the store contains."""
     return render(request, "store.html", **db.ask(views.frame, space), **db.ask(views.contents))
 
 
 @router.get("/space")
 def space_details(request: Request, db: Db, space: Name = None) -> Response:
+    """Show the details of one space."""
     return render(request, "space.html", **db.ask(views.frame, space), **db.ask(views.space_details, space))
 
 
 @router.get("/verdicts")
 def verdicts(request: Request, db: Db, space: Name = None) -> Response:
+    """Show the synonym verdicts that the user's browser has kept."""
     return render(request, "verdicts.html", **db.ask(views.frame, space))
 
 
 @router.get("/api")
 def routes(request: Request, db: Db, space: Name = None) -> Response:
+    """Show the routes of the JSON API."""
     return render(request, "api.html", **db.ask(views.frame, space), paths=request.app.openapi()["paths"])

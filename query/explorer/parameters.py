@@ -1,4 +1,4 @@
-"""What requests may ask for, and how much of it."""
+"""Define the types and limits of the explorer's request parameters."""
 
 from typing import Annotated
 

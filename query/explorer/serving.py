@@ -18,7 +18,11 @@ log = logging.getLogger(__name__)
 def serve(
     db: Location = None, *, host: str = "127.0.0.1", port: int = 8000, allow_hosts: str | Sequence[str] = ()
 ) -> None:
-    """Run until interrupted."""
+    """Serve the explorer until the process is interrupted.
+
+    `allow_hosts` are host names to answer to, besides `host` and the loopback names. If there are none and
+    `host` is not a loopback address, it answers to any name.
+    """
     if not all(map(find_spec, ["fastapi", "uvicorn", "jinja2"])):
         raise InputError("The explorer needs FastAPI. Install it with: pip install fastapi jinja2 uvicorn")
     import uvicorn
@@ -36,7 +40,7 @@ def serve(
         names = ["localhost", "127.0.0.1", "::1", host, *allow_hosts] if is_loopback or allow_hosts else None
         url_host = f"[{host}]" if ":" in host else host
         log.info("The explorer is at http://%s:%d/ and Ctrl-C stops it.", url_host, port)
-        # Addresses hold the words that people look up, so they are not logged.
+        # There is no access log, because URLs contain the words that people look up.
         config = uvicorn.Config(
             create_app(db, names), log_level="warning", access_log=False, server_header=False
         )

@@ -1,4 +1,4 @@
-"""The rows of the API, for its OpenAPI description."""
+"""Define the API's request and response models, from which its OpenAPI description is made."""
 
 from datetime import datetime
 from typing import Annotated, Any
@@ -11,10 +11,14 @@ _Term = Annotated[str, Field(max_length=TITLE_CHARACTERS)]
 
 
 class Failure(BaseModel):
+    """A failure says why a request could not be answered."""
+
     error: str
 
 
 class Corpus(BaseModel):
+    """A corpus is a collection of documents in the store."""
+
     corpus: str
     kind: str
     language: str
@@ -25,6 +29,8 @@ class Corpus(BaseModel):
 
 
 class Space(BaseModel):
+    """A space is a set of word vectors, or a thesaurus alone, with the recipe that built it."""
+
     space: str
     is_default: bool
     corpus: str | None
@@ -36,6 +42,8 @@ class Space(BaseModel):
 
 
 class Evaluation(BaseModel):
+    """An evaluation is one stored result: a metric of a space on a dataset."""
+
     space: str
     task: str
     dataset: str
@@ -51,6 +59,8 @@ class Evaluation(BaseModel):
 
 
 class Neighbour(BaseModel):
+    """A neighbour is a word near the one that was looked up."""
+
     rank: int
     neighbour: str
     score: float
@@ -58,7 +68,10 @@ class Neighbour(BaseModel):
 
 
 class Mention(BaseModel):
-    """`start` and `end` count Unicode code points from 0. A prompt has no source."""
+    """A mention is an occurrence of a word in a sentence.
+
+    `start` and `end` count Unicode code points from 0. A prompt has no source.
+    """
 
     sentence: str
     start: int
@@ -68,6 +81,8 @@ class Mention(BaseModel):
 
 
 class Source(Mention):
+    """A source is a mention that a word's vector was built from."""
+
     document_id: str | None
     strategy: str
     padding: bool
@@ -75,12 +90,16 @@ class Source(Mention):
 
 
 class Evidence(BaseModel):
+    """A piece of evidence is a mention of each of two words, with the similarity of the mentions."""
+
     similarity: float | None
     word_mention: Mention
     neighbour_mention: Mention
 
 
 class Collocate(BaseModel):
+    """A collocate is a word that shares sentences with the one that was looked up."""
+
     rank: int
     collocate: str
     pmi: float
@@ -88,6 +107,8 @@ class Collocate(BaseModel):
 
 
 class Sense(BaseModel):
+    """A sense is a word's use in one topic, with its neighbours and an example."""
+
     topic: int
     share: float | None
     topic_words: list[str] | None
@@ -96,6 +117,8 @@ class Sense(BaseModel):
 
 
 class Point(BaseModel):
+    """A point is a word's position on a two-dimensional map."""
+
     word: str
     score: float
     x: float
@@ -103,6 +126,8 @@ class Point(BaseModel):
 
 
 class Comparison(BaseModel):
+    """A comparison holds the neighbours that two spaces give at one rank."""
+
     rank: int
     first: str | None
     first_score: float | None
@@ -111,11 +136,15 @@ class Comparison(BaseModel):
 
 
 class Sentence(BaseModel):
+    """This is one sentence of a document."""
+
     sentence_id: int
     sentence: str
 
 
 class Document(BaseModel):
+    """This describes a document, and holds one page of its sentences."""
+
     corpus: str
     document_id: str
     title: str
@@ -126,7 +155,7 @@ class Document(BaseModel):
 
 
 class Verdicts(BaseModel):
-    """One-way pairs, and words that are rejected wherever they stand."""
+    """Verdicts are one-way pairs of words, and single words that are rejected in every pair."""
 
     pairs: list[tuple[_Term, _Term]]
     words: list[_Term] = []

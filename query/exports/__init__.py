@@ -1,1 +1,1 @@
-"""Write a space for other programs."""
+"""Export a space in formats that other programs read."""

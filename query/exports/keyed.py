@@ -1,4 +1,4 @@
-"""A space as gensim's KeyedVectors."""
+"""Load a space as gensim's KeyedVectors."""
 
 import numpy as np
 from gensim.models import KeyedVectors
@@ -10,10 +10,10 @@ from wordstill.query.lookups.headwords import reading
 
 
 def keyed_vectors(store: Store, *, space: str | None = None) -> KeyedVectors:
-    """The space's vectors, most frequent word first. Phrases keep their spaces.
+    """Return the space's vectors as KeyedVectors, most frequent word first.
 
-    A word's `count` is its corpus frequency. In a space that has none, counts fall from the number of words
-    to 1, as they do when gensim loads a file.
+    Phrases keep their spaces. A word's `count` is its corpus frequency. In a space with no frequencies,
+    counts fall from the number of words to 1, as they do when gensim loads a file.
     """
     with reading(store.connection, space) as found:
         words, values = read_vectors(store.connection, found)

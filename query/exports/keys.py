@@ -1,4 +1,4 @@
-"""A space's words, and other keys for those that a format cannot hold."""
+"""List a space's words, and rename those that a file format cannot hold."""
 
 import logging
 import re
@@ -17,7 +17,10 @@ log = logging.getLogger(__name__)
 
 
 def read_frequencies(connection: Connection, space: Space) -> Frequencies:
-    """In the order of `matrices.read_batches`: the most frequent first."""
+    """Return each word's corpus frequency, most frequent first.
+
+    The order is the same as that of `db.vectors.read_batches`.
+    """
     listed = (
         "SELECT word, frequency FROM wordstill.space_word WHERE space_id = %s "
         "ORDER BY frequency DESC NULLS LAST, position, word"
@@ -26,17 +29,25 @@ def read_frequencies(connection: Connection, space: Space) -> Frequencies:
 
 
 def word2vec_key(word: str) -> str:
+    """Return the word with underscores in place of white space and control characters."""
     return re.sub(r"[\s\x00-\x1f]", "_", word) or "_"
 
 
 def tsv_key(word: str) -> str:
-    """The projector knows no quoting, while a spreadsheet would look inside quotation marks."""
+    """Return the word as a TSV cell that is safe in both the Embedding Projector and a spreadsheet.
+
+    The projector does not understand quoting, so tabs and newlines are escaped. A spreadsheet would look for
+    a formula inside quotation marks, so a leading one gets an apostrophe before it.
+    """
     key = csv_text(word.replace("\t", "\\u0009").replace("\n", "\\u000a"))
     return "'" + key if key.startswith('"') or not key.strip() else key
 
 
 def rename(words: Collection[str], key_of: Callable[[str], str]) -> Renamed:
-    """New keys for the words that need one. A word that needs none keeps its own."""
+    """Map each word that `key_of` changes to a unique new key.
+
+    Other words keep their own spelling as their key. A new key that is already taken gets a number.
+    """
     renamed: Renamed = {}
     taken: set[str] = set()
     for word in words:

@@ -22,11 +22,13 @@ from wordstill.query.lookups.headwords import reading
 
 @dataclass(frozen=True)
 class Exported:
+    """This is the report of a finished export."""
+
     space: str
     form: ExportFormat
     files: list[Path]
     words: int
-    renamed: dict[str, str] = field(default_factory=dict)  # From a word to its key in the file.
+    renamed: dict[str, str] = field(default_factory=dict)  # Maps a word to its key in the file.
 
 
 def export(
@@ -42,9 +44,10 @@ def export(
     accept: str | os.PathLike[str] | None = None,
     reject: str | os.PathLike[str] | None = None,
 ) -> Exported:
-    """Write a space in the format `form`, or else the one that the file's name implies.
+    """Write a space to a file, in the format `form` or else the one that the file's name implies.
 
-    `k` is for a thesaurus, and the later options are those of `synonyms`. A failure leaves `path` as it was.
+    `k` is the number of neighbours for each word of a thesaurus, and the options after it are those of
+    `synonyms`. If the export fails, `path` is left as it was.
     """
     file = Path(path)
     chosen = format_of(file, form)

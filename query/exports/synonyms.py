@@ -23,7 +23,8 @@ from wordstill.query.lookups.headwords import reading
 
 Pairs = set[tuple[str, str]]
 
-_PLURAL_ENDING = re.compile(r"(?<=...)(?:ies|es|s|e|y)$")  # With the singular endings that it replaces.
+# Also matches the singular endings that a plural replaces, so that `body` and `bodies` have one stem.
+_PLURAL_ENDING = re.compile(r"(?<=...)(?:ies|es|s|e|y)$")
 
 log = logging.getLogger(__name__)
 
@@ -38,11 +39,12 @@ def synonyms(
     accept: str | os.PathLike[str] | None = None,
     reject: str | os.PathLike[str] | None = None,
 ) -> dict[str, list[str]]:
-    """Map each word to the words that a search for it should also find. All are lower-case and sorted.
+    """Map each word to the words that a search for it should also find.
 
-    A synonym is among the word's first `max_rank` neighbours with at least `min_score`: by default, the
-    median of the words' best scores. With `mutual`, the same must hold the other way round. `accept` and
-    `reject` are files of the user's verdicts, which overrule that.
+    A synonym is among the word's first `max_rank` neighbours and scores at least `min_score`, which defaults
+    to the median of the words' best scores. With `mutual`, the same must hold the other way round. `accept`
+    and `reject` are files of the user's verdicts, which overrule these tests. All words are lower-case and
+    sorted.
     """
     if min_score is not None and not abs(min_score) < 1e9:
         raise InputError(f"--min-score cannot be {min_score}. Give a score as `query neighbours` shows them.")
@@ -52,8 +54,8 @@ def synonyms(
     with reading(connection, space) as found:
         stops = stop_words(find_corpus(connection, found.corpus).language if found.corpus else "en")
         _check_accepted(accepted, rejected, stops)
-        pairs = _safe(_near_pairs(connection, found, values), stops)
-        kept = _without(connection, found, pairs, rejected)
+        pairs = _safe_pairs(_near_pairs(connection, found, values), stops)
+        kept = _without_rejected(connection, found, pairs, rejected)
     if accept or reject:
         added, removed = len(accepted.pairs.keys() - kept), len(pairs - kept)
         log.info("Your verdicts add %s and remove %s.", counted(added, "one-way pair"), f"{removed:,}")
@@ -76,11 +78,16 @@ def _near_pairs(connection: Connection, space: Space, values: Row) -> Pairs:
 
 
 def _as_typed(space: Space, word: str) -> str:
-    """Files of vectors join a phrase with underscores. In a corpus, they are the author's own."""
+    """Return the word as a user would type it in a search.
+
+    Imported vector files join a phrase with underscores, which become spaces. In a word from a corpus, an
+    underscore is the author's own and stays.
+    """
     return spelling_of(word if space.corpus else word.replace("_", " "))
 
 
-def _safe(pairs: Pairs, stops: Collection[str]) -> Pairs:
+def _safe_pairs(pairs: Pairs, stops: Collection[str]) -> Pairs:
+    """Drop the pairs with a term that an analyser would damage, or with one term inside the other."""
     unsafe = {term for pair in pairs for term in pair if not solr.survives_analysis(term, stops)}
     if unsafe:
         examples = some_of([repr(term) for term in sorted(unsafe)], 5)
@@ -88,20 +95,26 @@ def _safe(pairs: Pairs, stops: Collection[str]) -> Pairs:
     return {
         (word, other)
         for word, other in pairs
-        if unsafe.isdisjoint((word, other)) and not _nested(word, other)
+        if unsafe.isdisjoint((word, other)) and not _is_nested(word, other)
     }
 
 
-def _nested(word: str, other: str) -> bool:
-    """`new york => york` would flood a search, and `york => new york` finds nothing new."""
+def _is_nested(word: str, other: str) -> bool:
+    """Return whether all the words of one term are also in the other.
+
+    Such rules are no use: `new york => york` would flood a search, and `york => new york` finds nothing new.
+    """
     first, second = set(solr.words_in(word)), set(solr.words_in(other))
-    if len(first) + len(second) > 2:  # Only a phrase keeps its plural: `blood cells`.
+    if len(first) + len(second) > 2:  # Only phrases are stored with plurals, as in `blood cells`.
         first, second = ({_PLURAL_ENDING.sub("", part) for part in parts} for parts in (first, second))
     return first <= second or second <= first
 
 
-def _without(connection: Connection, space: Space, pairs: Pairs, rejected: Verdicts) -> Pairs:
-    """A rejected plural leads to its singular, as it does in a look-up."""
+def _without_rejected(connection: Connection, space: Space, pairs: Pairs, rejected: Verdicts) -> Pairs:
+    """Remove the rejected pairs, and every pair that has a rejected word.
+
+    Words are matched as in a look-up, so rejecting a plural rejects its singular.
+    """
     terms = {term for pair in rejected.pairs for term in pair} | rejected.words.keys()
     own = {term: _as_typed(space, word) for term, word in own_spellings(connection, space, terms).items()}
     if unknown := sorted(terms - own.keys()):
@@ -112,6 +125,7 @@ def _without(connection: Connection, space: Space, pairs: Pairs, rejected: Verdi
 
 
 def _check_accepted(accepted: Verdicts, rejected: Verdicts, stops: Collection[str]) -> None:
+    """Raise InputError for an accepted verdict that is incomplete, also rejected, or unusable."""
     for word, place in accepted.words.items():
         raise InputError(
             f"{word!r} stands alone on {place}. Add a comma and its synonym, or start the line with #."

@@ -1,4 +1,4 @@
-"""Stream a thesaurus as CSV or JSON Lines."""
+"""Write a thesaurus as CSV or JSON Lines, a batch of words at a time."""
 
 import codecs
 import csv
@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 
 def report_depth(space: Space, k: int) -> None:
-    """Say what follows if the stored thesaurus is not `k` deep."""
+    """Tell the user what to expect if the stored thesaurus has fewer than `k` neighbours for each word."""
     if (space.thesaurus_depth or 0) >= min(k, space.words - 1):
         return
     if space.dimensions is None:
@@ -38,7 +38,7 @@ def report_depth(space: Space, k: int) -> None:
 
 
 def read_entries(connection: Connection, space: Space, words: Sequence[str], k: int) -> Iterator[Entry]:
-    """Each word that has neighbours, with their rank, neighbour and score."""
+    """Yield each word that has neighbours, with a row of rank, neighbour and score for each of them."""
     report_depth(space, k)
     step = max(ROWS_PER_READ // k, 1)
     with progress("Export", len(words), "words") as advance:
@@ -52,6 +52,7 @@ def read_entries(connection: Connection, space: Space, words: Sequence[str], k: 
 
 
 def write_csv(file: IO[bytes], entries: Iterable[Entry], frequencies: Frequencies, renamed: Renamed) -> int:
+    """Write one row for each pair of a word and a neighbour, and return the number of words."""
     writer = csv.writer(codecs.getwriter("utf-8")(file), lineterminator="\n")
     writer.writerow(["word", "rank", "neighbour", "score"])
     written = 0
@@ -66,6 +67,7 @@ def write_csv(file: IO[bytes], entries: Iterable[Entry], frequencies: Frequencie
 def write_json_lines(
     file: IO[bytes], entries: Iterable[Entry], frequencies: Frequencies, renamed: Renamed
 ) -> int:
+    """Write one JSON object for each word, and return the number of words."""
     written = 0
     for word, entry in entries:
         line = {"word": word, "frequency": frequencies[word], "neighbours": entry}

@@ -1,4 +1,7 @@
-"""Stream vectors into each format. Values are single precision, which holds the stored halves exactly."""
+"""Write vectors in each file format, a batch at a time.
+
+Values are written in single precision, which holds the stored half-precision values exactly.
+"""
 
 import zipfile
 from collections.abc import Iterable, Iterator
@@ -17,6 +20,8 @@ from wordstill.query.exports.keys import Frequencies, Renamed
 
 @dataclass(frozen=True)
 class Contents:
+    """This holds what a writer of vectors needs. The batches can be read only once."""
+
     frequencies: Frequencies
     dimensions: int
     batches: Iterable[Vectors]
@@ -25,13 +30,16 @@ class Contents:
 
     @property
     def has_frequencies(self) -> bool:
+        """Return whether any word has a corpus frequency."""
         return any(frequency is not None for frequency in self.frequencies.values())
 
     def key(self, word: str) -> str:
+        """Return the key to write for a word."""
         return self.renamed.get(word, word)
 
 
 def write_word2vec(file: IO[bytes], contents: Contents, *, binary: bool = False) -> None:
+    """Write word2vec's text format, or its binary one if `binary` is set."""
     file.write(f"{len(contents.frequencies)} {contents.dimensions}\n".encode())
     for words, values in contents.batches:
         rows = (row.tobytes() for row in values.astype("<f4")) if binary else _as_text(values, b" ")
@@ -40,10 +48,12 @@ def write_word2vec(file: IO[bytes], contents: Contents, *, binary: bool = False)
 
 
 def write_word2vec_binary(file: IO[bytes], contents: Contents) -> None:
+    """Write word2vec's binary format."""
     write_word2vec(file, contents, binary=True)
 
 
 def write_projector(file: IO[bytes], contents: Contents) -> None:
+    """Write the Embedding Projector's TSV file of vectors, and a metadata file of words beside it."""
     metadata_path = contents.files[0].with_suffix(".metadata.tsv")
     contents.files.append(metadata_path)
     with replacing(metadata_path) as metadata:
@@ -59,7 +69,10 @@ def write_projector(file: IO[bytes], contents: Contents) -> None:
 
 
 def write_npz(file: IO[bytes], contents: Contents) -> None:
-    """`numpy.savez` would need the whole matrix in memory."""
+    """Write a NumPy archive with the arrays `words`, `vectors` and, if there are any, `frequencies`.
+
+    The archive is built here because `numpy.savez` would need the whole matrix in memory.
+    """
     small: dict[str, NDArray[np.generic]] = {"words": np.array(list(contents.frequencies), dtype=str)}
     if contents.has_frequencies:
         small["frequencies"] = np.array([number or 0 for number in contents.frequencies.values()], np.int64)
@@ -76,6 +89,7 @@ def write_npz(file: IO[bytes], contents: Contents) -> None:
 
 
 def write_parquet(file: IO[bytes], contents: Contents) -> None:
+    """Write a Parquet table with the columns word, frequency and embedding."""
     import pyarrow as pa
     import pyarrow.parquet as pq
 
@@ -94,7 +108,10 @@ def _as_text(values: Matrix, separator: bytes) -> Iterator[bytes]:
 
 @cache
 def _decimals() -> NDArray[np.object_]:
-    """For each half, by its bits, the shortest decimal that reads back as the same single."""
+    """Return a table of the decimal text of every half-precision value, indexed by its bits.
+
+    Each is the shortest decimal that reads back as the same single-precision value.
+    """
     halves = np.arange(2**16).astype(np.uint16).view(np.float16)
     singles = np.where(np.isfinite(halves), halves, 0).astype(np.float32)
     return np.array([str(single).encode() for single in singles], dtype=object)

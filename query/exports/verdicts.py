@@ -1,4 +1,7 @@
-"""Read the pairs that a user has accepted or rejected: a table, or lines in the synonyms format."""
+"""Read and write files of the synonyms that a user has accepted or rejected.
+
+Such a file is a table, or has lines in the Solr synonyms format.
+"""
 
 import csv
 import os
@@ -25,20 +28,27 @@ _SECOND = "synonym,synonyms,neighbour,neighbor,word2,word 2,word b,term2,term 2,
 _YES, _NO = {"yes", "y", "true", "accept", "accepted"}, {"no", "n", "false", "reject", "rejected"}
 _SCORE = re.compile(r"-?\d*[.,]\d+")
 
-# A line's number, its terms, and the terms that they lead to if the line goes one way only.
+# A line's number, its terms, and the terms after its arrow (None if it has no arrow).
 _Rule = tuple[int, list[str], list[str] | None]
 
 
 @dataclass
 class Verdicts:
-    """Folded one-way pairs and lone words, each with the place where it stands."""
+    """This holds the one-way pairs and the single words of a file, in normalised spelling.
+
+    Each maps to where it was read, such as "line 3 of accept.txt", for use in error messages.
+    """
 
     pairs: dict[tuple[str, str], str] = field(default_factory=dict)
     words: dict[str, str] = field(default_factory=dict)
 
 
 def read_verdicts(path: str | os.PathLike[str] | None, *, most: int | None = None) -> Verdicts:
-    """`a, b` and a table's row go both ways, and `a => b` goes one. An empty file holds no verdict."""
+    """Read a file of verdicts, and refuse one that has more than `most`.
+
+    The line `a, b` or a row of a table gives a pair in both directions, and `a => b` gives one direction. An
+    empty file, or no file, gives no verdicts.
+    """
     verdicts = Verdicts()
     for number, left, right in () if path is None else _rules(Path(path)):
         place = f"line {number:,} of {path}"
@@ -61,34 +71,39 @@ def read_verdicts(path: str | os.PathLike[str] | None, *, most: int | None = Non
 
 
 def verdict_lines(pairs: Iterable[tuple[str, str]], words: Iterable[str]) -> Iterator[str]:
-    """The lines of a file that `read_verdicts` reads back. One-way rules suit any term."""
+    """Yield the lines of a file that `read_verdicts` can read back.
+
+    Pairs are written as one-way rules, because those can hold any term.
+    """
     others: dict[str, set[str]] = {}
     for pair in ([spelling_of(term) for term in pair] for pair in pairs):
         if all(pair) and pair[0] != pair[1]:
             others.setdefault(pair[0], set()).add(pair[1])
     for word in sorted(others):
-        yield f"{_written(word)} {solr.ARROW} {', '.join(map(_written, sorted(others[word])))}\n"
-    yield from (f"{_written(word)}\n" for word in sorted(set(map(spelling_of, words)) - {""}))
+        yield f"{_escaped(word)} {solr.ARROW} {', '.join(map(_escaped, sorted(others[word])))}\n"
+    yield from (f"{_escaped(word)}\n" for word in sorted(set(map(spelling_of, words)) - {""}))
 
 
-def _written(term: str) -> str:
-    """A spreadsheet must not take it for a formula, nor the reader for two cells."""
+def _escaped(term: str) -> str:
+    """Escape a term, so that it is not read as a spreadsheet formula or as two cells."""
     guarded = "'" + term if re.match(r"'*[=+@-]", term) else term
     return re.sub(r"""["`;|]|^sep=""", r"\\\g<0>", solr.escape(guarded))
 
 
 def _folded(terms: list[str]) -> list[str]:
+    """Normalise the spelling of the terms, and drop empty ones."""
     # An exported CSV has an apostrophe before what looks like a formula.
     return [folded for term in terms if (folded := spelling_of(re.sub(r"^'(?='*[=+@-])", "", term)))]
 
 
 def _rules(file: Path) -> Iterator[_Rule]:
+    """Yield the rules of a file: first those with an arrow, and then the rows or groups."""
     rest: list[str] = []
     for number, line in enumerate(split_lines(read_text(file), str(file)), 1):
-        rest.append("\n")  # Keeps the numbers of later lines.
+        rest.append("\n")  # A placeholder, so that later lines keep their numbers.
         if line.startswith("```"):
             continue
-        # A comment, unless the # heads a column of row numbers.
+        # Skip a comment, unless the # is the heading of a column of row numbers.
         if line.lstrip(' "').startswith("#") and not re.match(r'"?#"?[\t;,]\s*"?\w', line):
             continue
         if len(solr.split(line, solr.ARROW)) > 1:
@@ -103,7 +118,7 @@ def _one_way(number: int, line: str, file: Path) -> _Rule:
     line = line.strip()
     bare = line.rstrip(SEPARATORS)
     line = line[: len(bare) + (len(bare) - len(bare.rstrip("\\"))) % 2]  # An escaped separator stays.
-    if quoted := re.fullmatch(r'"(.*)"', line):  # As a spreadsheet saves one cell.
+    if quoted := re.fullmatch(r'"(.*)"', line):  # A spreadsheet quotes a rule that is in one cell.
         line = quoted[1].replace('""', '"')
     left, right, *more = solr.split(line, solr.ARROW)
     if more:
@@ -139,7 +154,11 @@ def _named_columns(table: Table, header: list[str], file: Path) -> Iterator[_Rul
 
 
 def _groups(lines: Sequence[str], file: Path) -> Iterator[_Rule]:
-    """Lines of one, two or more terms. Their widths vary, so widths cannot tell the separator."""
+    """Yield the terms of each line of a file that has no header.
+
+    A line has one, two or more terms, so the separator cannot be detected from the number of fields. The one
+    that occurs on most lines is used.
+    """
     unquoted = [re.sub(r'"[^"]*"|\\.', "", line) for line in lines]
     separator = max(SEPARATORS, key=lambda candidate: sum(candidate in line for line in unquoted))
     may_be_heading = is_table = file.suffix.lower() in (".csv", ".tsv")

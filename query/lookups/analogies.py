@@ -1,4 +1,4 @@
-"""A is to B as C is to what?"""
+"""Solve word analogies: a is to b as c is to what?"""
 
 from collections.abc import Iterable
 
@@ -21,7 +21,10 @@ def analogy(
     among: Iterable[str] | None = None,
     min_frequency: int | None = None,
 ) -> list[Row]:
-    """The `k` other words nearest to b - a + c, on unit vectors (3CosAdd): rank, neighbour, score."""
+    """Return the `k` words nearest to b - a + c, as rows of rank, neighbour and score.
+
+    The sum is of unit vectors (3CosAdd), and the three given words are left out.
+    """
     connection = store.connection
     with reading(connection, space) as found:
         values: Row = {"space": found.id, "vectors": require_vectors(found).vectors.identifier}

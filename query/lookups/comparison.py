@@ -18,9 +18,10 @@ log = logging.getLogger(__name__)
 def compare(
     store: Store, word: str, first: str, second: str, k: int = 10, *, min_frequency: int | None = None
 ) -> list[Row]:
-    """The neighbours of `word` in two spaces: rank, first, first_score, second, second_score.
+    """Return a word's neighbours in two spaces, side by side.
 
-    `min_frequency` applies to each space that has frequencies.
+    Each row has rank, first, first_score, second and second_score. `min_frequency` applies to each space that
+    has frequencies.
     """
     connection = store.connection
     spaces = [find_space(connection, name) for name in (first, second)]
@@ -42,10 +43,11 @@ def compare(
 def most_changed(
     store: Store, first: str, second: str, k: int = 10, *, n: int = 20, min_frequency: int | None = None
 ) -> list[Row]:
-    """The `n` shared words whose neighbours differ most: word, overlap, frequency, only_first, only_second.
+    """Return the `n` words of both spaces whose neighbours differ most between them.
 
-    `overlap` is the share of a word's `k` neighbours, taken from the shared words, that both spaces give.
-    `frequency` is the lower of its two. Both spaces need a stored thesaurus.
+    Each row has word, overlap, frequency, only_first and only_second. `overlap` is the fraction of a word's
+    `k` neighbours, taken from the shared words, that both spaces give. `frequency` is the lower of its two
+    frequencies. Both spaces need a stored thesaurus.
     """
     connection = store.connection
     with reading(connection, first) as one, reading(connection, second) as other:

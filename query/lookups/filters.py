@@ -1,4 +1,4 @@
-"""Restrict the words that a look-up may give."""
+"""Check the options that limit which words a look-up returns, and how many."""
 
 from collections.abc import Iterable
 
@@ -10,17 +10,23 @@ MOST_ROWS = 10**9
 
 
 def check_count(option: str, value: int, least: int = 1) -> int:
+    """Return the value, or raise an InputError that names the option if it is out of range."""
     if not least <= value <= MOST_ROWS:
         raise InputError(f"{option} must be between {least} and {MOST_ROWS:,}, not {value:,}.")
     return value
 
 
 def has_frequencies(connection: Connection, space: Space) -> bool:
+    """Return whether any word of the space has a corpus frequency."""
     counted = "SELECT true FROM wordstill.space_word WHERE space_id = %s AND frequency IS NOT NULL LIMIT 1"
     return bool(scalar(connection, counted, [space.id]))
 
 
 def check_min_frequency(connection: Connection, min_frequency: int | None, *spaces: Space) -> int | None:
+    """Return the minimum frequency to apply, or None if it would exclude nothing.
+
+    It is an error to give one when none of the spaces has frequencies.
+    """
     if min_frequency is None or check_count("--min-frequency", min_frequency, 0) == 0:
         return None
     if not any(has_frequencies(connection, space) for space in spaces):
@@ -30,7 +36,7 @@ def check_min_frequency(connection: Connection, min_frequency: int | None, *spac
 
 
 def own_spellings(connection: Connection, space: Space, words: Iterable[str]) -> dict[str, str]:
-    """Map those of `words` that the space has to its spelling of them."""
+    """Map each of the words that the space has to the space's spelling of it."""
     given = list(words)
     found = zip(given, spellings_in(connection, space, given), strict=True)
     return {word: spelling for word, spelling in found if spelling is not None}
@@ -39,7 +45,7 @@ def own_spellings(connection: Connection, space: Space, words: Iterable[str]) ->
 def filter_values(
     connection: Connection, space: Space, among: Iterable[str] | None, min_frequency: int | None
 ) -> Row:
-    """The parameters :among and :min_frequency."""
+    """Check the filters, and return them as the SQL parameters :among and :min_frequency."""
     if isinstance(among, str):
         raise InputError("`among` takes a list of words. Read a file of them with distil.read_words(path).")
     allowed = None if among is None else sorted(set(own_spellings(connection, space, among).values()))

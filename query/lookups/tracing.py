@@ -1,4 +1,4 @@
-"""Trace an answer back to its sentences, and those to their documents."""
+"""Trace a result back to the sentences that it came from, and a sentence to its document."""
 
 from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, Row, rows
@@ -10,9 +10,10 @@ from wordstill.query.lookups.headwords import headword, reading
 
 
 def evidence(store: Store, word: str, neighbour: str, n: int = 5, *, space: str | None = None) -> list[Row]:
-    """The `n` pairs of mentions that bring two words closest: similarity, word_mention, neighbour_mention.
+    """Return the `n` most similar pairs of a mention of `word` and a mention of `neighbour`.
 
-    A mention has sentence, start, end, source and sentence_id.
+    Each row has similarity, word_mention and neighbour_mention. A mention has sentence, start, end, source
+    and sentence_id.
     """
     connection = store.connection
     with reading(connection, space) as found:
@@ -23,12 +24,16 @@ def evidence(store: Store, word: str, neighbour: str, n: int = 5, *, space: str 
 def closest_pairs(
     connection: Connection, space: Space, word: str, neighbours: list[str], n: int
 ) -> list[Row]:
+    """Return, for each of the neighbours, the `n` most similar pairs of its mentions and those of `word`."""
     values = {"space": space.id, "word": word, "neighbours": neighbours, "n": n}
     return sqlfile.load(__file__, "evidence").run(connection, values)
 
 
 def sources(store: Store, word: str, n: int = 100, *, space: str | None = None, offset: int = 0) -> list[Row]:
-    """The mentions that a word's vector came from, in their order, each with its document and strategy."""
+    """Return the mentions that a word's vector was built from, each with its document and strategy.
+
+    They come in the order in which they were selected.
+    """
     with reading(store.connection, space) as found:
         return rows(
             store.connection,
@@ -45,7 +50,10 @@ def sources(store: Store, word: str, n: int = 100, *, space: str | None = None, 
 
 
 def document(store: Store, sentence_id: int, n: int = 100, *, offset: int | None = None) -> Row:
-    """The document that a sentence is from, with `n` of its `sentences`: by default, those round it."""
+    """Return the document that a sentence is from, with a page of `n` of its `sentences`.
+
+    With no `offset`, the page is the one that contains the sentence.
+    """
     found = rows(
         store.connection,
         "SELECT corpus.name AS corpus, user_id AS document_id, title, retired_in IS NOT NULL AS is_replaced, "

@@ -1,1 +1,1 @@
-"""Lay words out on a map, and draw pictures of them."""
+"""Project words into two dimensions, and plot words and evaluation results."""

@@ -31,7 +31,7 @@ File = str | os.PathLike[str]
 
 MOST_POINTS, MOST_LABELLED, MOST_WORDS = 5000, 24, 20
 
-# Okabe and Ito's colours, which most colour-blind readers can tell apart, then shapes to go on with.
+# Most colour-blind readers can tell Okabe and Ito's colours apart. Markers distinguish further series.
 _COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
 _MARKERS = "os^Dv"
 _HEADWORD_STYLE: dict[str, Any] = {"color": _COLOURS[1], "weight": "bold"}
@@ -57,10 +57,11 @@ log = logging.getLogger(__name__)
 
 
 def plot_neighbours(store: Store, word: str, path: File, k: int = 20, *, space: str | None = None) -> None:
+    """Draw a map of a word and its `k` nearest neighbours."""
     with _drawing(path, 8, 6) as figure, reading(store.connection, space) as found:
         near = neighbourhood(store, word, k, space=found.name)
         axes, labels = figure.subplots(), [_shown(row["word"]) for row in near]
-        # In points, so that a label's size can be told from its length.
+        # Sizes are in points, so that a label's width can be estimated from its length.
         sizes = [(7.5 * len(label) + 8, 17.0) for label in labels]
         places = place_labels(np.array([[row["x"], row["y"]] for row in near]), sizes, (560, 390))
         for rank, (label, (x, y)) in enumerate(zip(labels, places, strict=True)):
@@ -73,7 +74,7 @@ def plot_neighbours(store: Store, word: str, path: File, k: int = 20, *, space: 
 def plot_vectors(
     store: Store, words: Sequence[str], path: File, *, topics: bool = False, space: str | None = None
 ) -> None:
-    """The words' token vectors, or their topic vectors, on their first two principal axes."""
+    """Plot the words' token vectors, or their topic vectors, on their first two principal components."""
     if isinstance(words, str) or not 1 <= len(words) <= MOST_WORDS:
         raise InputError(f"Give a list of 1 to {MOST_WORDS} words to plot.")
     connection, kind = store.connection, "topic" if topics else "token"
@@ -104,7 +105,10 @@ def plot_vectors(
 
 
 def plot_evaluations(store: Store, task: str, path: File, *, metric: str | None = None) -> None:
-    """Stored results against the number of mentions: a panel for each dataset, and a line for each set-up."""
+    """Plot a task's stored results against the number of mentions for each word.
+
+    There is a panel for each dataset, and a line for each set of spaces that were otherwise built alike.
+    """
     with _drawing(path, 8, 5) as figure:
         results = by_mentions(store, task, metric)
         panels = list(dict.fromkeys(row["dataset"] for row in results))
@@ -131,7 +135,10 @@ def plot_evaluations(store: Store, task: str, path: File, *, metric: str | None 
 
 
 def _draw_line(axes: Any, line: list[Row], style: dict[str, str], shift: float) -> Any:
-    """`shift` moves it a little sideways, so that the intervals of several lines stay apart."""
+    """Draw one series with its confidence intervals.
+
+    `shift` moves it a little sideways, so that the intervals of several series do not overlap.
+    """
     x = [row["n"] * shift for row in line]
     for at, row in zip(x, line, strict=True):
         if row["low"] is not None:
@@ -140,7 +147,7 @@ def _draw_line(axes: Any, line: list[Row], style: dict[str, str], shift: float) 
 
 
 def _label(axes: Any, points: Any, labels: list[str]) -> None:
-    """Each label goes to the nearest free place, with a line to its point."""
+    """Put each label in the free position nearest to its point, and join the two with a line."""
     axes.margins(0.15)
     axes.autoscale_view()
     area, fractions = np.array([500.0, 360.0]), axes.transLimits.transform(points)
@@ -165,8 +172,9 @@ def _shown(text: str, most: int = 40) -> str:
 
 @contextmanager
 def _drawing(path: File, width: float, height: float) -> Iterator["Figure"]:
+    """Yield a new figure, and save it to `path` when the block ends."""
     file = Path(path)
-    if (form := file.suffix.lower().removeprefix(".")) not in ("png", "svg"):
+    if (file_format := file.suffix.lower().removeprefix(".")) not in ("png", "svg"):
         raise InputError(f"A plot is a .png or an .svg file, and {file} is neither. Change its ending.")
     if not find_spec("matplotlib"):
         raise InputError("Plots need Matplotlib. Install it with: pip install matplotlib")
@@ -176,7 +184,8 @@ def _drawing(path: File, width: float, height: float) -> Iterator["Figure"]:
     with matplotlib.rc_context(_SETTINGS), warnings.catch_warnings(record=True) as warned:
         warnings.simplefilter("always")
         yield (figure := Figure((width, height), layout="constrained"))
+        metadata = {"Date": None} if file_format == "svg" else None
         with replacing(file) as stream:
-            figure.savefig(stream, format=form, dpi=150, metadata={"Date": None} if form == "svg" else None)
-    if form == "png" and any("missing from" in str(warning.message) for warning in warned):
+            figure.savefig(stream, format=file_format, dpi=150, metadata=metadata)
+    if file_format == "png" and any("missing from" in str(warning.message) for warning in warned):
         log.warning("The font lacks some of the letters. An .svg file uses the fonts of its viewer.")

@@ -1,4 +1,4 @@
-"""Lay vectors out in two dimensions."""
+"""Project vectors into two dimensions, and place their labels."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -20,7 +20,10 @@ MOST_MAPPED = 500
 
 
 def neighbourhood(store: Store, word: str, k: int = 20, *, space: str | None = None) -> list[Row]:
-    """The word and then its `k` neighbours, as word, score, x and y. Like words lie near each other."""
+    """Return map coordinates for a word and then its `k` neighbours, as rows of word, score, x and y.
+
+    Similar words lie near each other.
+    """
     if k > MOST_MAPPED:
         raise InputError(f"A map holds up to {MOST_MAPPED} neighbours, not {k:,}. Lower -k.")
     with reading(store.connection, space) as found:
@@ -35,7 +38,7 @@ def neighbourhood(store: Store, word: str, k: int = 20, *, space: str | None = N
 
 
 def principal_plane(vectors: Matrix) -> Points:
-    """PCA of the vectors at length 1."""
+    """Scale the vectors to length 1, and project them onto their first two principal components."""
     centred = unit(vectors).astype(np.float64)
     centred -= centred.mean(axis=0)
     left, singular, _ = np.linalg.svd(centred, full_matrices=False)
@@ -47,22 +50,26 @@ def principal_plane(vectors: Matrix) -> Points:
 
 
 def scaled(vectors: Matrix, steps: int = 60) -> Points:
-    """Multidimensional scaling by SMACOF: distances in the plane approach 1 - cosine."""
+    """Return points in the plane whose distances approximate the vectors' cosine distances.
+
+    The method is multidimensional scaling by SMACOF.
+    """
     wanted, points = (1 - unit(vectors) @ unit(vectors).T).clip(min=0), principal_plane(vectors)
     for _ in range(steps):
         offsets = points[:, None] - points
         distances = np.linalg.norm(offsets, axis=2)
-        pull = np.divide(wanted, distances, out=np.zeros_like(distances), where=distances > 1e-9)
-        points = (pull[:, :, None] * offsets).mean(axis=1)
+        ratios = np.divide(wanted, distances, out=np.zeros_like(distances), where=distances > 1e-9)
+        points = (ratios[:, :, None] * offsets).mean(axis=1)
     return points
 
 
 def place_labels(
     points: Points, sizes: Sequence[tuple[float, float]], area: tuple[float, float], *, fit: bool = True
 ) -> Points:
-    """The centres of boxes of `sizes` in `area`. In turn, each takes the free place nearest its point.
+    """Return the centres of labels of the given sizes, placed within `area` so as to avoid overlaps.
 
-    With `fit` the points are stretched over the area. Otherwise they are fractions of it.
+    Each label in turn takes the free position nearest to its point. With `fit`, the points are stretched to
+    fill the area. Otherwise their coordinates are fractions of it.
     """
     halves, whole = np.array(sizes) / 2, np.array(area)
     spans = np.ptp(points, axis=0)

@@ -15,8 +15,8 @@ def texts_in(path):
 
 
 def test_a_map_keeps_like_words_together_and_labels_apart():
-    chance = np.random.default_rng(0)
-    vectors = (np.repeat(np.eye(3, 40), 8, axis=0) + chance.normal(size=(24, 40)) / 20).astype(np.float32)
+    rng = np.random.default_rng(0)
+    vectors = (np.repeat(np.eye(3, 40), 8, axis=0) + rng.normal(size=(24, 40)) / 20).astype(np.float32)
     points = scaled(vectors)
     nearest = np.argsort(np.linalg.norm(points[:, None] - points, axis=2))[:, :8]
     assert (nearest // 8 == np.arange(24)[:, None] // 8).all()

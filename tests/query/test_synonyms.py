@@ -8,7 +8,7 @@ DEFAULT = {"auto": ["car"], "boat": ["ship"], "car": ["auto"], "ship": ["boat"]}
 
 
 def test_the_default_floor_is_the_median_best_score(dial, reader):
-    # The nearest words lie 5, 5, 10, 10, 15 and 75 degrees away, so the floor is the cosine of 10.
+    # The nearest words lie 5, 5, 10, 10, 15 and 75 degrees away, so the minimum score is the cosine of 10.
     assert query.synonyms(reader) == DEFAULT
 
 

@@ -1,4 +1,4 @@
-// Completion for every search field, and the key that goes to the first.
+// Suggest completions in every search field, and focus the first field when "/" is pressed.
 const api = new URL("../api/complete", import.meta.url);
 const completions = document.getElementById("completions");
 let latest = 0;

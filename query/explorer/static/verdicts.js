@@ -4,7 +4,7 @@ const STORED = "wordstill.verdicts";
 const MOST_LISTED = 1000;
 const api = (route) => new URL(`../api/verdicts/${route}`, import.meta.url);
 const say = (text) => (document.getElementById("notice").textContent = text);
-// As `wordstill.fold`, so that a loaded file meets the words of an imported space.
+// Normalise as `wordstill.fold` does, so that the words of a loaded file match those of an imported space.
 const fold = (word) => word.normalize("NFC").replaceAll("İ", "i").toLowerCase().replaceAll("’", "'");
 const keyOf = (words) => JSON.stringify(words.map(fold));
 const bothWays = (words) => [words, words.toReversed()];
@@ -17,7 +17,7 @@ function stored() {
   }
 }
 
-// Reads afresh, because another tab may have written meanwhile. With no `kind`, the verdicts are withdrawn.
+// Save verdicts, or withdraw them if there is no `kind`. Storage is read again, as another tab may have changed it.
 function record(subjects, kind) {
   const verdicts = stored();
   for (const words of subjects) kind ? verdicts.set(keyOf(words), kind) : verdicts.delete(keyOf(words));

@@ -1,5 +1,6 @@
--- Each word with those of its first :max_rank neighbours that reach a floor and, if :mutual, return the favour.
--- Scores differ in scale between spaces, so without :min_score the floor is the median of words' best scores.
+-- Pair each word with those of its first :max_rank neighbours that reach a minimum score.
+-- If :mutual, the word must also be such a neighbour of the other.
+-- Scores differ in scale between spaces, so without :min_score the minimum is the median of the words' best scores.
 WITH near AS MATERIALIZED (
     SELECT word, neighbour COLLATE "C", rank, score
     FROM wordstill.space_word, wordstill.neighbours(word, :max_rank, :name)
@@ -12,7 +13,7 @@ WITH near AS MATERIALIZED (
 )
 SELECT word, neighbour, floor FROM close WHERE NOT :mutual
 UNION ALL
--- A mutual pair is one that occurs twice. Grouping finds it with no join for the planner to misjudge.
+-- A mutual pair occurs once in each direction. Counting finds it without a join, which might be planned badly.
 SELECT word, neighbour, floor
 FROM (SELECT *, count(*) OVER (PARTITION BY least(word, neighbour), greatest(word, neighbour)) AS ways FROM close) AS counted
 WHERE :mutual AND ways = 2

@@ -1,4 +1,5 @@
--- The first :k neighbours in the stored entry of :word that pass the filters. A null filter passes all.
+-- Return the first :k neighbours in the stored thesaurus entry of :word that pass the filters.
+-- A null filter lets every word pass.
 SELECT row_number() OVER (ORDER BY rank)::integer AS rank, neighbour, round(score::numeric, 6)::float8 AS score,
        frequency
 FROM wordstill.thesaurus

@@ -1,5 +1,5 @@
--- The :n closest pairs of a mention of :word and one of each of :neighbours, by their token vectors.
--- Two different sentences show more than one that holds both words, so they come first.
+-- For each of :neighbours, return the :n pairs of one of its mentions and one of :word whose token vectors are closest.
+-- Pairs of different sentences come first, because they show more than one sentence that contains both words.
 WITH mention AS MATERIALIZED (
     SELECT word, rank, sentence_id, sentence_hash, span_start, span_end, prompt, embedding
     FROM unnest(:neighbours::text[] || :word::text) AS wanted (text),

@@ -1,4 +1,4 @@
--- A seeded sample of the sentences that hold a term, of any length.
+-- Return a random sample, fixed by :seed, of :n sentences of any length that contain a term.
 SELECT text AS sentence, coalesce(nullif(title, ''), document_id) AS source, document_id, sentences.in_intro,
        sentence_id
 FROM wordstill.sample_forms(:corpus, :term, :forms, :seed, :n, 0, 32767, true)

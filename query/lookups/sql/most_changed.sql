@@ -1,7 +1,8 @@
--- The :n words of both spaces whose first :k neighbours among such words overlap least, the most frequent first.
--- A word whose stored entry has too few of those is left out: a short list would look like a change.
--- Every row has the totals, and one row of nulls carries them if no word is left.
--- Words are grouped, never joined: a new space has no statistics, and its joins would be planned as nested loops.
+-- Return the :n shared words whose first :k neighbours in the two spaces overlap least, the most frequent first on a tie.
+-- Only shared words count as neighbours. A word whose stored entry has too few of them is left out,
+-- because a short list would look like a change.
+-- Every row has the totals. If no word is left, one row of nulls carries them.
+-- Words are grouped, not joined: a new space has no planner statistics, so its joins would become nested loops.
 WITH shared AS MATERIALIZED (
     SELECT word, min(frequency) AS frequency, min(position) AS position
     FROM wordstill.space_word WHERE space_id IN (:first, :second)

@@ -1,6 +1,7 @@
--- The :k words nearest by cosine to the unit vectors of :plus less those of :minus, other than those words.
--- The scan is exact, so no filter can leave it short. The sum would lose digits in half precision.
--- Frequencies are looked up, not joined: a new space has no statistics, and the join would be planned badly.
+-- Return the :k words nearest by cosine to the sum of the unit vectors of :plus, minus those of :minus.
+-- The given words are left out. The scan is exact, so a filter cannot make it miss results as an index could.
+-- The sum is in single precision, because half precision would lose digits.
+-- Frequencies come from subqueries: a new space has no planner statistics, so a join would be planned badly.
 WITH added AS (
     SELECT sum(l2_normalize(embedding::vector)) AS total FROM unnest(:plus::text[]) AS word JOIN :vectors USING (word)
 ), taken AS (

@@ -1,4 +1,5 @@
--- Each topic vector of :word, with the words whose own topic vectors lie nearest and its most typical mention.
+-- Return a row for each topic vector of :word, with the :k words whose own topic vectors are nearest to it
+-- and the word's most typical mention in that topic.
 SELECT own.topic, round(share::numeric, 4)::float8 AS share, topic_words[:6] AS topic_words,
        ARRAY(SELECT word FROM wordstill.topic_vectors AS other WHERE space = :name AND word <> :word
              GROUP BY word ORDER BY min(other.embedding <=> own.embedding), word LIMIT :k) AS neighbours,

@@ -44,11 +44,11 @@ def plain_unit(values, problem, batch, rate, schedule):
 
 @pytest.mark.parametrize("sources", [1, 3])
 def test_the_batched_model_is_the_plain_one(sources):
-    chance = np.random.default_rng(1)
-    values = chance.normal(size=(90, sources, 5)).astype(np.float32)
+    rng = np.random.default_rng(1)
+    values = rng.normal(size=(90, sources, 5)).astype(np.float32)
     problems = []
     for axis, size in enumerate([13, 37, 22]):
-        labels, rows = values[:, 0, axis] + chance.normal(size=90) > 0.3, chance.permutation(90)
+        labels, rows = values[:, 0, axis] + rng.normal(size=90) > 0.3, rng.permutation(90)
         problems.append(Problem(*(Examples(part, labels[part]) for part in (rows[:size], rows[size:]))))
     schedule, features = Schedule((16, 8), (0.01, 0.2), epochs=9, patience=3), Features(values)
     fitted = fit(features, problems, schedule, 0)
@@ -62,9 +62,9 @@ def test_the_batched_model_is_the_plain_one(sources):
 
 
 def test_the_metrics_agree_with_scikit_learn():
-    chance = np.random.default_rng(0)
-    labels = chance.random(200) < 0.3
-    logits = (labels + chance.normal(size=200)).round(1)
+    rng = np.random.default_rng(0)
+    labels = rng.random(200) < 0.3
+    logits = (labels + rng.normal(size=200)).round(1)
     precision, recall, f1, _ = metrics.precision_recall_fscore_support(labels, logits > 0.5, average="binary")
     expected = [f1, precision, recall, metrics.average_precision_score(labels, logits)]
     assert measure(logits, 0.5, labels) == pytest.approx(expected)

@@ -51,21 +51,21 @@ def test_only_new_rules_of_known_parts_are_gold_and_each_counts_once():
 
 def test_a_planted_ontology_is_completed_only_from_telling_vectors(store, write, tmp_path):
     """Each thing falls under the six traits of its kind. Only one space shows the kinds."""
-    chance = np.random.default_rng(0)
+    rng = np.random.default_rng(0)
     things = [f"x{letter}{other}" for letter in "abcdefghij" for other in "abcdef"]
     folds = [[] for _ in range(3)]
     for place, thing in enumerate(things):
         for fold in folds:
             fold.append(f"ER{{body=[<o#{thing}>, <o#Part>], head=[<o#{things[place - 1]}>]}}")
         for trait in range(6):
-            folds[chance.integers(3)].append(f"ER{{body=[<o#{thing}>], head=[<o#T{place % 4}{trait}>]}}")
+            folds[rng.integers(3)].append(f"ER{{body=[<o#{thing}>], head=[<o#T{place % 4}{trait}>]}}")
     for number, fold in enumerate(folds, 1):
         write(f"toy/3_fold/test/s{number}/testrules.txt", "\r\n".join(fold))
     with tarfile.open(tmp_path / "toy.tar.gz", "w:gz") as archive:
         archive.add(tmp_path / "toy", "toy")
     assert read_folds(tmp_path / "toy.tar.gz") == read_folds(tmp_path / "toy")
-    kinds = chance.normal(size=(4, 320))[np.arange(60) % 4]
-    for name, vectors in {"noise": chance.normal(size=(60, 20)), "telling": kinds}.items():
+    kinds = rng.normal(size=(4, 320))[np.arange(60) % 4]
+    for name, vectors in {"noise": rng.normal(size=(60, 20)), "telling": kinds}.items():
         db.add_space(store, name, dict(zip(things[1:], vectors[1:], strict=True)))
     rows = query.evaluate(store, "ontology", ["noise", "telling"], data=tmp_path / "toy.tar.gz")
     noise, telling = (row for row in rows if row["metric"] == "f1")

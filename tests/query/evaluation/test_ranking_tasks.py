@@ -26,10 +26,10 @@ def is_test(key):
 @pytest.fixture
 def keyed(add_counted):
     """Words come in threes round a centre. `noisy` blurs that more, and lacks the last word."""
-    chance = np.random.default_rng(0)
-    centres, found = chance.normal(size=(20, 8)).repeat(3, 0), {}
+    rng = np.random.default_rng(0)
+    centres, found = rng.normal(size=(20, 8)).repeat(3, 0), {}
     for name, noise, words in [("clean", 0.5, WORDS), ("noisy", 1.5, WORDS[:-1])]:
-        values = (centres + noise * chance.normal(size=centres.shape)).astype(np.float16).astype(np.float32)
+        values = (centres + noise * rng.normal(size=centres.shape)).astype(np.float16).astype(np.float32)
         add_counted(name, dict(zip(words, values, strict=False)), {w: int(w[1:]) + 1 for w in words})
         found[name] = KeyedVectors(8)
         found[name].add_vectors(WORDS[:-1], values[:-1])
