@@ -1,4 +1,4 @@
-"""Write a file whole or not at all."""
+"""Write a file atomically: it appears complete or not at all."""
 
 import bz2
 import gzip
@@ -17,13 +17,17 @@ from wordstill.db.errors import InputError
 
 @contextmanager
 def replacing(path: Path, *, compress: bool = True, private: bool = False) -> Iterator[IO[bytes]]:
-    """A stream, compressed as the name asks, whose content takes the place of `path` if all goes well."""
+    """Yield a stream whose content replaces `path` once the block ends without an error.
+
+    The content is compressed if the name ends in .gz, .bz2 or .xz, unless `compress` is false. A `private`
+    file can be read only by its owner.
+    """
     if path == Path("-"):
         raise InputError("This cannot go to standard output. Give the name of a file to write.")
     # Renaming over a device or a pipe would remove it.
     if path.exists() and not path.is_file():
         raise InputError(f"{path} is not an ordinary file. Give the name of a file to write.")
-    target = path.resolve()  # A link stays a link.
+    target = path.resolve()  # Replace a symbolic link's target, and keep the link.
     temporary = target.with_name(f".wordstill-{uuid.uuid4().hex}.part")
     try:
         with _new_file(temporary, 0o600 if private else 0o666) as file:
@@ -46,24 +50,28 @@ def replacing(path: Path, *, compress: bool = True, private: bool = False) -> It
 
 @contextmanager
 def _new_file(path: Path, mode: int) -> Iterator[IO[bytes]]:
-    """Where the system allows, it gets its name only when it is whole, so a kill leaves nothing behind."""
-    nameless = None
+    """Create a file and yield it for writing.
+
+    Where the system allows, the file gets its name only when it is complete, so a killed process leaves
+    nothing behind.
+    """
+    anonymous_fd = None
     if sys.platform == "linux" and Path("/proc/self/fd").is_dir():
         with suppress(OSError):
-            nameless = os.open(path.parent, os.O_TMPFILE | os.O_WRONLY, mode)
-    if nameless is None:
+            anonymous_fd = os.open(path.parent, os.O_TMPFILE | os.O_WRONLY, mode)
+    if anonymous_fd is None:
         with os.fdopen(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, mode), "wb") as file:
             yield file
         return
-    with os.fdopen(nameless, "wb") as file:
+    with os.fdopen(anonymous_fd, "wb") as file:
         yield file
-        # Any `src_dir_fd` makes Python call linkat, which alone follows that link.
-        os.link(f"/proc/self/fd/{nameless}", path, src_dir_fd=nameless)
+        # Passing any `src_dir_fd` makes Python call linkat, which unlike link follows the /proc symlink.
+        os.link(f"/proc/self/fd/{anonymous_fd}", path, src_dir_fd=anonymous_fd)
 
 
 def _compressed(file: IO[bytes], suffix: str) -> AbstractContextManager[IO[bytes]]:
     if suffix == ".gz":
-        # With no name and no time inside, equal exports are equal files.
+        # Leave the name and time out of the gzip header, so that equal exports are identical files.
         return cast(IO[bytes], gzip.GzipFile("", "wb", compresslevel=6, fileobj=file, mtime=0))
     if suffix == ".bz2":
         return bz2.BZ2File(file, "wb")

@@ -1,4 +1,4 @@
-"""Sources to documents, sentences and the mention index."""
+"""Load sources into the store as documents, sentences and an index of mentions."""
 
 import lazy_loader
 

@@ -1,4 +1,4 @@
-"""Run PostgreSQL's programs under an account that they accept: they refuse root."""
+"""Run PostgreSQL's programs as a non-root user, because they refuse to run as root."""
 
 import os
 import pwd
@@ -11,6 +11,7 @@ _WORKING_FOLDER = Path("/proc/self/cwd")
 
 
 def server_uid() -> int:
+    """Return the user id that the server runs under: the caller's, or that of `nobody` under root."""
     return os.geteuid() or _nobody().pw_uid
 
 
@@ -21,16 +22,19 @@ def hand_to_server(own_folder: Path) -> None:
 
 
 def path_for_server(data: Path) -> str:
-    """Name the data folder for a process that starts inside it.
+    """Return the path by which a process that starts inside the data folder can reach it.
 
-    Under root a parent folder may be closed to the server's account. Linux's link to the working
-    folder bypasses the parents, so that nobody's permissions need to change.
+    Under root, a parent folder may be closed to the server's account. Linux's link to the working folder
+    bypasses the parents, so no permissions need to change.
     """
     return str(_WORKING_FOLDER if os.geteuid() == 0 and _WORKING_FOLDER.exists() else data)
 
 
 def process_options(data: Path) -> dict[str, Any]:
-    """Arguments for `subprocess`. The caller's locale and PG* variables are left behind on purpose."""
+    """Return the `subprocess` arguments for running a PostgreSQL program in the data folder.
+
+    The caller's locale and PG* variables are deliberately not passed on.
+    """
     options: dict[str, Any] = {"cwd": data, "env": {"PATH": os.defpath, "LC_ALL": "C", "TZ": "UTC"}}
     if os.geteuid() == 0:
         options |= {"user": _nobody().pw_uid, "group": _nobody().pw_gid, "extra_groups": []}

@@ -1,4 +1,4 @@
-"""Fetch conda-forge's PostgreSQL and pgvector, once for each user."""
+"""Download PostgreSQL and pgvector from conda-forge, once for each user."""
 
 import asyncio
 import fcntl
@@ -57,7 +57,7 @@ def _install_once(prefix: Path) -> None:
             return
         log.info("Downloading PostgreSQL %d and pgvector from conda-forge to %s.", POSTGRES_MAJOR, prefix)
         try:
-            # A thread of its own, because a notebook's main thread already runs an event loop.
+            # Use a separate thread, because a notebook's main thread already runs an event loop.
             with ThreadPoolExecutor(1) as thread:
                 thread.submit(asyncio.run, _download(prefix)).result()
         except Exception as error:  # rattler's errors share no base class.

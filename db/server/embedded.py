@@ -1,4 +1,4 @@
-"""The embedded server: one PostgreSQL cluster in a folder, reached over a private Unix socket."""
+"""Run the embedded server: one PostgreSQL cluster in a folder, reached over a private Unix socket."""
 
 import fcntl
 import hashlib
@@ -32,6 +32,8 @@ log = logging.getLogger(__name__)
 
 
 class Postmaster(NamedTuple):
+    """Describes the server's main process, as recorded in `postmaster.pid`."""
+
     pid: int
     sockets: Path
     state: str
@@ -51,27 +53,28 @@ class EmbeddedServer:
 
     def start(self) -> str:
         """Create and start the server if need be, wait until it accepts connections, and return its URL."""
-        with self._turn() as turn:
+        with self._control_lock() as control_lock:
             if not self.data.exists():
                 if any(
                     not path.name.startswith((".", "control.lock", "pgdata"))
                     for path in self.folder.iterdir()
                 ):
                     log.warning("%s holds other files, and the store is made among them.", self.folder)
-                self._create_cluster(turn)
+                self._create_cluster(control_lock)
             return self._url(self._wait_until_ready())
 
     def is_running(self) -> bool:
+        """Return whether any process of the server is alive."""
         if not self.data.exists():
             return False
-        with self._turn():
+        with self._control_lock():
             return self._is_alive()
 
     def stop(self) -> bool:
-        """Stop the server, and say whether it was running."""
+        """Stop the server, and return whether it was running."""
         if not self.data.exists():
             return False
-        with self._turn():
+        with self._control_lock():
             was_running, deadline = self._is_alive(), time.monotonic() + WAIT_SECONDS
             while self._is_alive():
                 postmaster = self._postmaster()
@@ -87,8 +90,8 @@ class EmbeddedServer:
             return was_running
 
     @contextmanager
-    def _turn(self) -> Iterator[IO[str]]:
-        """Let one command at a time inspect, create, start or stop the server."""
+    def _control_lock(self) -> Iterator[IO[str]]:
+        """Hold the lock that lets only one command at a time inspect, create, start or stop the server."""
         try:
             self.folder.mkdir(mode=0o700 if os.geteuid() else 0o711, parents=True, exist_ok=True)
             lock = (self.folder / "control.lock").open("a")
@@ -126,7 +129,7 @@ class EmbeddedServer:
             postmaster = None
             if not self._is_alive():
                 if launched:
-                    self._check_room(WAL_SEGMENT_BYTES)
+                    self._check_disk_space(WAL_SEGMENT_BYTES)
                     raise StoreError(f"The server did not start. {self.log} ends:\n{self._log_tail()}")
                 self._launch()
                 launched = True
@@ -143,7 +146,7 @@ class EmbeddedServer:
                 )
             time.sleep(0.02)
 
-    def _create_cluster(self, turn: IO[str]) -> None:
+    def _create_cluster(self, control_lock: IO[str]) -> None:
         from wordstill.db.server.binaries import postgres_programs
 
         programs = postgres_programs()
@@ -156,17 +159,17 @@ class EmbeddedServer:
         initdb += ["--locale=C", "--locale-provider=builtin", "--builtin-locale=C.UTF-8"]
         single_user = [programs / "postgres", "--single", "-D", data, "postgres"]
         for command, script in [(initdb, ""), (single_user, "CREATE DATABASE wordstill\n")]:
-            # The lock is handed on, so that the next command waits for an initdb whose parent was killed.
+            # The child inherits the lock, so the next command waits for an initdb whose parent was killed.
             done = subprocess.run(
                 [str(part) for part in command],
                 input=script,
                 capture_output=True,
                 text=True,
-                pass_fds=[turn.fileno()],
+                pass_fds=[control_lock.fileno()],
                 **account.process_options(unfinished),
             )
             if done.returncode:
-                self._check_room(CLUSTER_BYTES)
+                self._check_disk_space(CLUSTER_BYTES)
                 raise StoreError(f"Could not create a store in {self.folder}:\n{done.stderr.strip()}")
         with (unfinished / "postgresql.conf").open("a") as settings:
             settings.write(_settings())
@@ -199,7 +202,10 @@ class EmbeddedServer:
             )
 
     def _socket_folder(self) -> Path:
-        """A socket's path is limited to about 100 bytes, so it cannot lie beside the data."""
+        """Return the temporary folder for the server's socket.
+
+        A socket's path is limited to about 100 bytes, so it cannot be kept beside the data.
+        """
         # The inode tells this store from a deleted one of the same name whose server still runs.
         identity = os.fsencode(f"{self.data}:{self.data.stat().st_ino}")
         parent = "/tmp" if os.access("/tmp", os.W_OK) else tempfile.gettempdir()
@@ -216,8 +222,11 @@ class EmbeddedServer:
         account.hand_to_server(sockets)
         return sockets
 
-    def _check_room(self, needed: int) -> None:
-        """Name a full disk as the cause of a failure. The log cannot, if it lies on that disk."""
+    def _check_disk_space(self, needed: int) -> None:
+        """Raise an error that blames a full disk, if fewer than `needed` bytes are free.
+
+        The server's log cannot report this, since it is on the same disk.
+        """
         if shutil.disk_usage(self.folder).free < needed:
             raise StoreError(
                 f"The disk of {self.folder} is full. Free some space outside that folder, "
@@ -233,7 +242,10 @@ class EmbeddedServer:
             os.kill(postmaster.pid, signal.SIGINT)  # PostgreSQL's "fast" shutdown.
 
     def _end_if_stuck(self, postmaster: Postmaster) -> None:
-        """A fast shutdown can hang if it meets recovery from a backend's crash."""
+        """Force an immediate shutdown if a fast one has taken too long.
+
+        A fast shutdown can hang if it coincides with recovery from a backend's crash.
+        """
         with suppress(FileNotFoundError, ProcessLookupError):
             if time.time() - (self.data / "postmaster.pid").stat().st_mtime > SHUTDOWN_SECONDS:
                 os.kill(postmaster.pid, signal.SIGQUIT)  # "Immediate": the next start replays the log.

@@ -1,4 +1,4 @@
-"""Where a store is: a folder for the embedded server, or the URL of the user's own."""
+"""Work out where a store is: in a folder for the embedded server, or at the URL of the user's server."""
 
 import os
 import re
@@ -19,7 +19,10 @@ _LOOKS_REMOTE = re.compile(r"://|^postgres(?:ql)?:|(?:^|\s)(?:host|dbname|user|p
 
 
 def resolve(db: Location) -> Path | str:
-    """Return the store's folder, or its URL. Falls back on WORDSTILL_DB, then the per-user data folder."""
+    """Return the store's folder or its URL.
+
+    Without `db`, use WORDSTILL_DB, or else the user's data folder.
+    """
     given = os.fspath(db or os.environ.get("WORDSTILL_DB") or platformdirs.user_data_dir("wordstill"))
     if _LOOKS_REMOTE.search(given):
         return checked_url(given)
@@ -27,9 +30,12 @@ def resolve(db: Location) -> Path | str:
 
 
 def checked_url(given: str) -> str:
-    """Return a URL that libpq accepts. Errors never quote it, since it may hold a password."""
+    """Validate a server's URL, and return it with the scheme that libpq accepts.
+
+    Errors never quote the URL, since it may hold a password.
+    """
     if not (scheme := _SCHEME.match(given)):
-        raise InputError("A server is named by a URL of the form postgresql://USER@HOST:PORT/DATABASE.")
+        raise InputError("A server is named by a URL such as postgresql://USER@HOST:PORT/DATABASE.")
     url = "postgresql://" + given[scheme.end() :]
     try:
         parts = conninfo_to_dict(url)
@@ -49,11 +55,13 @@ def checked_url(given: str) -> str:
 
 
 def password_of(url: str) -> str | None:
+    """Return the password in a URL, or None if it has none."""
     password = conninfo_to_dict(url).get("password")
     return None if password is None else str(password)
 
 
 def without_password(url: str) -> str:
+    """Return the URL with its passwords and other secrets removed."""
     parts = {key: str(value) for key, value in conninfo_to_dict(url).items() if key not in _SECRETS}
     user = quote(parts.pop("user"), safe="") + "@" if "user" in parts else ""
     address = ""
@@ -65,4 +73,5 @@ def without_password(url: str) -> str:
 
 
 def describe(location: Path | str) -> str:
+    """Return a store's location as text that is safe to show."""
     return str(location) if isinstance(location, Path) else without_password(location)

@@ -1,4 +1,7 @@
-"""Run work on a Ray cluster. Ray places the tasks, and repeats those whose worker or node has died."""
+"""Run work on a Ray cluster.
+
+Ray schedules the tasks, and retries those whose worker or node has died.
+"""
 
 import logging
 import socket
@@ -22,7 +25,10 @@ log = logging.getLogger(__name__)
 
 
 class Cluster:
-    """A program that has called `ray.init` itself keeps that connection."""
+    """Connects to a Ray cluster and runs tasks on it.
+
+    If the program has already called `ray.init`, that connection is used.
+    """
 
     def __init__(self, address: str) -> None:
         if not find_spec("ray"):
@@ -37,22 +43,25 @@ class Cluster:
     def map_in_order(
         self, work: Callable[..., Result], tasks: Tasks[Label], *, on_gpus: bool = False
     ) -> Iterator[tuple[Label, Result]]:
-        """As `workers.map_in_order`. Each task has one core, or one GPU."""
+        """Run `work` for each (label, arguments) on the cluster, and yield (label, result) in order.
+
+        Each task gets one core, or one GPU.
+        """
         import ray
         from ray.exceptions import RayError
 
         # Ray would otherwise start a new process, and so load the model again, for each task on a GPU.
         remote = ray.remote(num_gpus=int(on_gpus), max_calls=0, max_retries=RETRIES)(_on_node)
-        ours = version("wordstill")
+        driver_version = version("wordstill")
 
         def submit(*arguments: Any) -> Future[Result]:
-            future: Future[Result] = remote.remote(ours, work, *arguments).future()
+            future: Future[Result] = remote.remote(driver_version, work, *arguments).future()
             return future
 
         try:
             yield from in_order(submit, tasks, 2 * max(self.gpus if on_gpus else self.cores, 2))
         except RayError as error:
-            raise _explained(error) from None
+            raise _translate_error(error) from None
 
 
 def _connect(address: str) -> None:
@@ -73,7 +82,7 @@ def _connect(address: str) -> None:
 
 
 def _check_listening(address: str) -> None:
-    """Ray itself would try for minutes."""
+    """Fail quickly if nothing listens at the address. Ray itself would retry for minutes."""
     try:
         parts = urlsplit(address if "://" in address else f"//{address}")
         host, port = parts.hostname, parts.port
@@ -90,6 +99,7 @@ def _check_listening(address: str) -> None:
 
 
 def _on_node(wanted: str, work: Callable[..., Result], *arguments: Any) -> Result:
+    """Run `work` on a node, after checking that the node has the `wanted` version of Wordstill."""
     if (found := version("wordstill")) != wanted:
         raise WordstillError(
             f"The node {socket.gethostname()} has Wordstill {found}. Install {wanted} there."
@@ -97,7 +107,7 @@ def _on_node(wanted: str, work: Callable[..., Result], *arguments: Any) -> Resul
     return work(*arguments)
 
 
-def _explained(error: Exception) -> WordstillError:
+def _translate_error(error: Exception) -> WordstillError:
     from ray.exceptions import RayTaskError
 
     if not isinstance(error, RayTaskError):

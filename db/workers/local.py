@@ -1,4 +1,4 @@
-"""Run work beside the caller: in a thread, or in worker processes that never outlive it."""
+"""Run work on this machine: in a thread, or in worker processes that never outlive the caller."""
 
 import os
 import signal
@@ -21,18 +21,21 @@ Tasks = Iterable[tuple[Label, tuple[Any, ...]]]
 
 
 def ahead(items: Iterator[Result]) -> Iterator[Result]:
-    """Make the next item in a thread while the caller uses this one."""
+    """Yield the items, prefetching the next in a thread while the caller uses the current one."""
     with ThreadPoolExecutor(1) as thread:
-        coming = thread.submit(list, islice(items, 1))
-        while made := coming.result():
-            coming = thread.submit(list, islice(items, 1))
+        future = thread.submit(list, islice(items, 1))
+        while made := future.result():
+            future = thread.submit(list, islice(items, 1))
             yield made[0]
 
 
 def in_order(
     submit: Callable[..., Future[Result]], tasks: Tasks[Label], waiting: int
 ) -> Iterator[tuple[Label, Result]]:
-    """For each (label, arguments) yield (label, result), with at most `waiting` more tasks under way."""
+    """Submit each (label, arguments), and yield (label, result) in the same order.
+
+    At most `waiting` tasks are submitted beyond the one whose result is awaited.
+    """
     pending: deque[tuple[Label, Future[Result]]] = deque()
     try:
         for label, arguments in tasks:
@@ -49,27 +52,29 @@ def in_order(
 def map_in_order(
     work: Callable[..., Result], tasks: Tasks[Label], jobs: int
 ) -> Iterator[tuple[Label, Result]]:
-    """As `in_order`, in `jobs` processes."""
+    """Run `work` for each (label, arguments) in `jobs` processes, and yield (label, result) in order."""
     tasks = iter(tasks)
     first = list(islice(tasks, 3))
-    if jobs == 1 or len(first) < 3:  # Too little to be worth starting processes.
+    if jobs == 1 or len(first) < 3:  # So few tasks are not worth starting processes for.
         yield from ((label, work(*arguments)) for label, arguments in chain(first, tasks))
         return
     # loky starts clean processes, which hold no copy of a database connection, and unlike
     # multiprocessing it does not run the caller's script again in each.
-    pool = loky.ProcessPoolExecutor(jobs, initializer=_follow_parent, initargs=(os.getpid(),))
+    executor = loky.ProcessPoolExecutor(jobs, initializer=_exit_with_parent, initargs=(os.getpid(),))
     try:
-        yield from in_order(partial(pool.submit, work), chain(first, tasks), jobs + 1)
+        yield from in_order(partial(executor.submit, work), chain(first, tasks), jobs + 1)
     except loky.BrokenProcessPool:
         raise WordstillError(
             "A worker process was killed, perhaps for lack of memory. "
             "Finished work is kept; run the command again with a lower --jobs."
         ) from None
     finally:
-        pool.shutdown()
+        executor.shutdown()
 
 
-def _follow_parent(parent: int) -> None:
+def _exit_with_parent(parent: int) -> None:
+    """Make this worker process exit when its parent does, and ignore Ctrl-C."""
+
     def watch() -> None:
         while os.getppid() == parent:
             time.sleep(0.5)

@@ -1,4 +1,4 @@
-"""Which model suits a language, and whether a given one does."""
+"""Choose the default model for a language, and warn if a given model does not cover it."""
 
 import logging
 import re
@@ -9,7 +9,7 @@ ENGLISH_MODEL = "sentence-transformers/all-mpnet-base-v2"
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 BROADEST_MODEL = "FacebookAI/xlm-roberta-base"
 
-# From their model cards.
+# The languages of each model, from its model card.
 _COVERED = {
     MULTILINGUAL_MODEL: (
         "ar bg ca cs da de el en es et fa fi fr gl gu he hi hr hu hy id it ja ka ko ku lt lv mk mn mr ms "
@@ -29,12 +29,14 @@ log = logging.getLogger(__name__)
 
 
 def default_model(language: str) -> str:
+    """Return the name of the model to use for a language when the user names none."""
     if language == "en":
         return ENGLISH_MODEL
     return MULTILINGUAL_MODEL if language in _COVERED[MULTILINGUAL_MODEL].split() else BROADEST_MODEL
 
 
 def warn_unless_covered(model: ModelFiles, language: str) -> None:
+    """Log a warning if the model's languages are known and do not include `language`."""
     covered = _languages(model)
     if covered and language not in covered:
         better = default_model(language)
@@ -45,7 +47,7 @@ def warn_unless_covered(model: ModelFiles, language: str) -> None:
 
 
 def _languages(model: ModelFiles) -> list[str]:
-    """Empty if nothing says."""
+    """Return the codes of the languages that a model covers, or an empty list if they are unknown."""
     name = model.name.rpartition("/")[2]
     for known, languages in _COVERED.items():
         if known.endswith("/" + name):

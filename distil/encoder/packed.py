@@ -1,7 +1,7 @@
-"""The tuned forward pass for the BERT family: sentences end to end, with no padding.
+"""Run an optimised forward pass for BERT-family models, on sentences concatenated without padding.
 
-Q, K and V are one product; GELU and the residual sums are fused into theirs; weights are prepacked;
-and the last layer that is needed runs only at the positions that are read.
+Q, K and V come from one matrix product. GELU and the residual sums are fused into the products before them,
+and weights are prepacked. The last layer that is needed runs only at the positions that are read.
 """
 
 from collections.abc import Sequence
@@ -23,6 +23,7 @@ _FAMILY = {"bert", "roberta", "xlm-roberta", "camembert", "mpnet"}
 
 
 def can_pack(model: Any) -> bool:
+    """Return whether `PackedModel` supports this model's architecture."""
     config = model.config
     return (
         config.model_type in _FAMILY
@@ -35,6 +36,7 @@ def can_pack(model: Any) -> bool:
 def _product(
     parts: Sequence[Any], dtype: torch.dtype, device: torch.device, *, after_gelu: bool = False
 ) -> Product:
+    """Merge linear layers that share an input into one matrix product."""
     weight, bias = torch.cat([part.weight for part in parts]), torch.cat([part.bias for part in parts])
     if dtype == torch.int8:
         return Int8Product(weight, bias, after_gelu=after_gelu)
@@ -60,7 +62,7 @@ class _Layer:
         else:
             query, key, value = attention.self.query, attention.self.key, attention.self.value
             output, norm = attention.output.dense, attention.output.LayerNorm
-        # The last layer needs a query only where it is read.
+        # The last layer needs queries only at the positions that are read.
         self.query = _product([query], dtype, device) if is_last else None
         self.projections = _product([key, value] if is_last else [query, key, value], dtype, device)
         self.output, self.attention_norm = _product([output], dtype, device), _Norm(norm, dtype, device)
@@ -75,7 +77,7 @@ class _Layer:
 
 @dataclass(frozen=True)
 class _Group:
-    """Neighbouring sentences of one length. They attend as one batch, and need no mask."""
+    """Describes adjacent sentences of equal length, which go through attention as one unmasked batch."""
 
     rows: slice
     sentences: int
@@ -84,10 +86,12 @@ class _Group:
 
 
 class PackedModel:
+    """Runs the first `depth` layers of a BERT-family model on concatenated, unpadded sentences."""
+
     def __init__(
         self, model: Any, depth: int, dtype: torch.dtype, device: torch.device, longest: int
     ) -> None:
-        # A GPU looks up its own copy, so that only ids travel to it.
+        # A GPU gets its own copy of the embeddings, so that only token ids are sent to it.
         self._embeddings = model.embeddings if device.type == "cpu" else deepcopy(model.embeddings).to(device)
         self._dtype, self._device = dtype if dtype.is_floating_point else torch.float32, device
         self._heads = model.config.num_attention_heads
@@ -98,14 +102,14 @@ class PackedModel:
         ]
         self._bias = None
         if model.config.model_type == "mpnet":
-            # It depends on distance alone, so one table serves every length.
+            # The position bias depends on distance alone, so one table serves every length.
             bias = model.encoder.compute_position_bias(torch.empty(1, longest, 1))
             self._bias = bias.to(device, self._dtype)
 
     def __call__(
         self, sequences: Sequence[Sequence[int]], rows: Tensor, layers: set[int]
     ) -> dict[int, Tensor]:
-        """The hidden states of `layers` at `rows`, which count through the sequences end to end."""
+        """Return the hidden states of `layers` at `rows`, which index the concatenated sequences."""
         groups, rows = self._groups(sequences), rows.to(self._device)
         hidden = self._embed(sequences, groups)
         states = {}
@@ -156,6 +160,9 @@ class PackedModel:
 
 
 def first_position(model: Any) -> int:
-    """RoBERTa and MPNet number positions from after their padding index."""
+    """Return the position id of a sentence's first token.
+
+    It is 0, except in models such as RoBERTa and MPNet, which start after their padding index.
+    """
     padding = getattr(getattr(model, "embeddings", None), "padding_idx", None)
     return 0 if padding is None else int(padding) + 1

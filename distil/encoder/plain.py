@@ -1,4 +1,7 @@
-"""The forward pass for any other encoder: transformers' own, on padded batches of similar length."""
+"""Run transformers' own forward pass on padded batches, for encoders that the packed pass cannot run.
+
+The sentences of a batch are of similar length.
+"""
 
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
@@ -8,12 +11,17 @@ import torch
 from torch import Tensor
 
 
-class _DeepEnough(Exception):
+class _StopForward(Exception):
+    """Stops the forward pass once the last layer that is needed has run."""
+
     pass
 
 
 class PlainModel:
-    """With `stop_early`, the pass is cut at the door of the first layer that is not needed."""
+    """Runs a transformers model on padded batches.
+
+    With `stop_early`, the pass stops just before the first layer that is not needed.
+    """
 
     def __init__(self, model: Any, *, stop_early: bool) -> None:
         self._model = model
@@ -25,18 +33,18 @@ class PlainModel:
     def __call__(
         self, sequences: Sequence[Sequence[int]], rows: Tensor, layers: set[int]
     ) -> dict[int, Tensor]:
-        """The hidden states of `layers` at `rows`, which count through the sequences end to end."""
+        """Return the hidden states of `layers` at `rows`, which index the concatenated sequences."""
         lengths = torch.tensor([len(sequence) for sequence in sequences])
-        present = torch.arange(int(lengths.max())) < lengths[:, None]
-        ids = torch.full(present.shape, getattr(self._model.config, "pad_token_id", None) or 0)
-        ids[present] = torch.tensor([piece for sequence in sequences for piece in sequence])
+        mask = torch.arange(int(lengths.max())) < lengths[:, None]
+        ids = torch.full(mask.shape, getattr(self._model.config, "pad_token_id", None) or 0)
+        ids[mask] = torch.tensor([piece for sequence in sequences for piece in sequence])
         device = self._model.device
-        inputs = {"input_ids": ids.to(device), "attention_mask": present.long().to(device)}
+        inputs = {"input_ids": ids.to(device), "attention_mask": mask.long().to(device)}
         if self._stack is not None and max(layers) < self._depth:
             states = self._run_to(max(layers), self._stack, inputs)
         else:
             states = self._model(**inputs, output_hidden_states=True).hidden_states
-        sentence, position = present.nonzero()[rows].to(device).T
+        sentence, position = mask.nonzero()[rows].to(device).T
         return {layer: states[layer][sentence, position] for layer in layers}
 
     def _run_to(self, depth: int, stack: torch.nn.ModuleList, inputs: dict[str, Tensor]) -> list[Tensor]:
@@ -45,9 +53,9 @@ class PlainModel:
         def record(_: Any, arguments: tuple[Any, ...], named: dict[str, Any]) -> None:
             states.append(arguments[0] if arguments else next(iter(named.values())))
             if len(states) > depth:
-                raise _DeepEnough
+                raise _StopForward
 
-        with ExitStack() as hooks, suppress(_DeepEnough):
+        with ExitStack() as hooks, suppress(_StopForward):
             for layer in stack:
                 hooks.enter_context(layer.register_forward_pre_hook(record, with_kwargs=True))
             self._model(**inputs)

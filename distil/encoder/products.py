@@ -1,4 +1,7 @@
-"""A layer's matrix products in floating point, prepacked and fused with what follows where oneDNN can."""
+"""Compute a layer's matrix products in floating point.
+
+Where oneDNN can, the weights are prepacked and the product is fused with the operation after it.
+"""
 
 from typing import Protocol
 
@@ -8,18 +11,25 @@ from torch.nn import functional
 
 
 class Product(Protocol):
-    def __call__(self, rows: Tensor, *, gelu: bool = False) -> Tensor: ...
+    """Defines the interface of a linear layer, at any precision."""
 
-    def plus(self, rows: Tensor, residual: Tensor) -> Tensor: ...
+    def __call__(self, rows: Tensor, *, gelu: bool = False) -> Tensor:
+        """Apply the layer to `rows`, and then GELU if asked."""
+
+    def plus(self, rows: Tensor, residual: Tensor) -> Tensor:
+        """Apply the layer to `rows`, and add `residual`."""
 
 
 class FloatProduct:
+    """Applies a linear layer in floating point, with oneDNN's fused kernels where they are faster."""
+
     def __init__(self, weight: Tensor, bias: Tensor) -> None:
         self.fused = weight.is_cpu and _onednn_helps(weight.dtype)
         self.weight = torch.ops.mkldnn._reorder_linear_weight(weight, 512) if self.fused else weight
         self.bias = bias
 
     def __call__(self, rows: Tensor, *, gelu: bool = False) -> Tensor:
+        """Apply the layer to `rows`, and then GELU if asked."""
         if not self.fused:
             product = functional.linear(rows, self.weight, self.bias)
             return torch.ops.aten.gelu_(product) if gelu else product
@@ -30,6 +40,7 @@ class FloatProduct:
         return result
 
     def plus(self, rows: Tensor, residual: Tensor) -> Tensor:
+        """Apply the layer to `rows`, and add `residual`."""
         if self.fused:
             result: Tensor = torch.ops.mkldnn._linear_pointwise.binary(
                 rows, residual, self.weight, self.bias, "add"

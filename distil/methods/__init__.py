@@ -1,1 +1,1 @@
-"""The mathematics of refining and combining: matrices in, matrices out, and no store."""
+"""Refine and combine word vectors. These methods work on matrices, and never touch the store."""

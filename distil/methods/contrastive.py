@@ -1,4 +1,7 @@
-"""Wang's (2023, section 5.2) contrastive encoder: one vector that keeps the neighbours of several spaces."""
+"""Train a contrastive encoder that merges several spaces and keeps the neighbours of each.
+
+The method is from Wang (2023), section 5.2.
+"""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -14,13 +17,15 @@ from wordstill.distil.methods.generalisation import Indices
 from wordstill.distil.methods.linear import LinearMap
 from wordstill.distil.methods.nearest import nearest_rows
 
-POSITIVES_DRAWN = 2  # Of each kind, with each anchor.
+POSITIVES_DRAWN = 2  # Positives drawn from each input space for each anchor.
 
 
 @dataclass(frozen=True, kw_only=True)
 class Contrastive:
+    """Holds the settings of a linear contrastive encoder, which has one head for each input space."""
+
     dimensions: int
-    head: int  # Whose output to keep, from 1. With 0, that of the encoder below the heads.
+    head: int  # The head whose output is kept, counting from 1. With 0, the shared encoder's output.
     neighbours: int
     temperature: float
     epochs: int
@@ -29,20 +34,24 @@ class Contrastive:
     seed: int
 
     def fit(self, joining: LinearMap, inputs: Sequence[Matrix]) -> LinearMap:
-        chance = np.random.default_rng(self.seed)
+        """Train the encoder, and return it as a linear map.
+
+        A word's positives are its nearest neighbours in each input space.
+        """
+        rng = np.random.default_rng(self.seed)
         joined = torch.from_numpy(joining.join(inputs))
         positives = [nearest_rows(unit(part), self.neighbours)[0] for part in inputs]
-        encoder = _Layer(joined.shape[1], self.dimensions, chance)
-        heads = [_Layer(self.dimensions, self.dimensions, chance) for _ in inputs]
-        trained = [tensor for layer in (encoder, *heads) for tensor in (layer.matrix, layer.bias)]
-        optimiser = torch.optim.Adam(trained, lr=self.rate)
+        encoder = _Layer(joined.shape[1], self.dimensions, rng)
+        heads = [_Layer(self.dimensions, self.dimensions, rng) for _ in inputs]
+        parameters = [tensor for layer in (encoder, *heads) for tensor in (layer.matrix, layer.bias)]
+        optimiser = torch.optim.Adam(parameters, lr=self.rate)
         with progress("Contrastive encoder", self.epochs, "epochs") as advance:
             for _ in range(self.epochs):
-                for batch in batches(positives, self.batch, chance):
+                for batch in batches(positives, self.batch, rng):
                     optimiser.zero_grad()
                     encoded = encoder(joined[batch])
                     losses = [
-                        contrastive_loss(head(encoded), _among(batch, kind), self.temperature)
+                        contrastive_loss(head(encoded), _positive_mask(batch, kind), self.temperature)
                         for head, kind in zip(heads, positives, strict=True)
                     ]
                     torch.stack(losses).sum().backward()
@@ -55,23 +64,26 @@ class Contrastive:
 
 
 def contrastive_loss(outputs: Tensor, is_positive: Tensor, temperature: float) -> Tensor:
-    """Summed over the words. One with no positive in the batch serves only as a negative."""
+    """Return the contrastive loss of a batch, summed over its words.
+
+    A word with no positive in the batch serves only as a negative.
+    """
     units = torch.nn.functional.normalize(outputs)
     scores = (units @ units.T / temperature).masked_fill(torch.eye(len(units), dtype=torch.bool), -1e9)
     shares = is_positive / is_positive.sum(dim=1, keepdim=True).clamp(min=1)
     return -(shares * scores.log_softmax(dim=1)).sum()
 
 
-def batches(positives: Sequence[Indices], size: int, chance: np.random.Generator) -> Iterator[Indices]:
-    """Anchors with some positives of each kind, until every word has been drawn."""
+def batches(positives: Sequence[Indices], size: int, rng: np.random.Generator) -> Iterator[Indices]:
+    """Yield batches of anchor words with some positives from each space, until every word is drawn."""
     drawn = np.zeros(len(positives[0]), dtype=bool)
     batch: set[int] = set()
-    for anchor in chance.permutation(len(drawn)):
+    for anchor in rng.permutation(len(drawn)):
         if drawn[anchor]:
             continue
         group = {
             anchor,
-            *(word for kind in positives for word in chance.permutation(kind[anchor])[:POSITIVES_DRAWN]),
+            *(word for kind in positives for word in rng.permutation(kind[anchor])[:POSITIVES_DRAWN]),
         }
         if batch and len(batch) + len(group - batch) > size:
             yield np.array(sorted(batch))
@@ -81,17 +93,18 @@ def batches(positives: Sequence[Indices], size: int, chance: np.random.Generator
     yield np.array(sorted(batch))
 
 
-def _among(batch: Indices, positives: Indices) -> Tensor:
+def _positive_mask(batch: Indices, positives: Indices) -> Tensor:
+    """Return a mask whose entry (i, j) says whether word j of the batch is a positive of word i."""
     return torch.from_numpy((positives[batch][:, :, None] == batch).any(axis=1))
 
 
 class _Layer:
-    """As torch.nn.Linear, but started from our own generator."""
+    """Works like torch.nn.Linear, but is initialised from the given random generator."""
 
-    def __init__(self, inputs: int, outputs: int, chance: np.random.Generator) -> None:
+    def __init__(self, inputs: int, outputs: int, rng: np.random.Generator) -> None:
         bound = 1 / math.sqrt(inputs)
         self.matrix, self.bias = (
-            torch.tensor(chance.uniform(-bound, bound, shape), dtype=torch.float32, requires_grad=True)
+            torch.tensor(rng.uniform(-bound, bound, shape), dtype=torch.float32, requires_grad=True)
             for shape in ((inputs, outputs), (outputs,))
         )
 

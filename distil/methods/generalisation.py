@@ -1,4 +1,4 @@
-"""Ferret's (2022) three ways to treat a word's token vectors as synonyms, and draw them together."""
+"""Draw each word's token vectors together as if they were synonyms, by Ferret's (2022) three schemes."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -16,13 +16,18 @@ MOST_PAIRS = 100_000_000
 
 
 class Links(NamedTuple):
+    """Holds vectors, and the pairs of them that should be drawn together."""
+
     vectors: Matrix
     words: Indices  # The word of each vector.
     pairs: Indices  # (pairs, 2)
 
 
 def generalise(tokens: Matrix, counts: Indices, scheme: str, move: Callable[[Links], Matrix]) -> Matrix:
-    """One vector for each word. Its `counts[word]` tokens are adjacent rows."""
+    """Draw each word's token vectors together with `move`, and return one vector for each word.
+
+    A word's `counts[word]` token vectors are adjacent rows of `tokens`.
+    """
     words = np.repeat(np.arange(len(counts)), counts)
     averaging = sparse.csr_array((1 / counts[words], (words, np.arange(len(words)))), dtype=np.float32)
     pairs = linked_pairs(counts, scheme)
@@ -34,7 +39,10 @@ def generalise(tokens: Matrix, counts: Indices, scheme: str, move: Callable[[Lin
 
 
 def linked_pairs(counts: Indices, scheme: str) -> Indices:
-    """The tokens are numbered first, and then the words' means."""
+    """Return the pairs of row indices that a scheme links.
+
+    The token vectors are numbered first, and then the words' mean vectors.
+    """
     parts = [np.empty((0, 2), dtype=np.intp)]
     if scheme != "agg+gen-agg":
         if (total := int((counts * (counts - 1) // 2).sum())) > MOST_PAIRS:
@@ -48,15 +56,18 @@ def linked_pairs(counts: Indices, scheme: str) -> Indices:
             parts.append((starts[counts == count, None, None] + within).reshape(-1, 2))
     if scheme != "gen+agg":
         words = np.repeat(np.arange(len(counts)), counts)
-        # A word with one token keeps it.
+        # A word with one token vector gets no link, and so keeps that vector.
         parts.append(np.column_stack([len(words) + words, np.arange(len(words))])[counts[words] > 1])
     return np.vstack(parts)
 
 
 def retrofit(links: Links, epochs: int) -> Matrix:
-    """Faruqui et al. (2015): each vector moves to halfway between its start and its neighbours' mean."""
+    """Retrofit the vectors to their links (Faruqui et al. 2015).
+
+    In each epoch, a vector moves to halfway between its starting point and the mean of its neighbours.
+    """
     start, size = unit(links.vectors), len(links.vectors)
-    alone = np.setdiff1d(np.arange(size), links.pairs)  # Their own neighbours, so that they stay.
+    alone = np.setdiff1d(np.arange(size), links.pairs)  # These link to themselves, so they do not move.
     sources, targets = np.vstack([links.pairs, links.pairs[:, ::-1], np.column_stack([alone, alone])]).T
     shares = 1 / np.bincount(sources)[sources]
     averaging = sparse.csr_array((shares, (sources, targets)), shape=(size, size), dtype=np.float32)

@@ -1,4 +1,4 @@
-"""Linear maps of one or more spaces: centring, PCA, SVD, whitening, concatenation and averaging.
+"""Fit linear maps of one or more spaces: centring, PCA, SVD, whitening, concatenation and averaging.
 
 A row of zeros stands for a word that a space lacks. It takes no part in fitting.
 """
@@ -11,34 +11,41 @@ import numpy as np
 from wordstill.db.vectors import Matrix, unit
 
 ROWS_PER_PRODUCT = 10_000
-# Of the largest variance. Vectors are stored in half precision, so anything smaller is rounding.
+# An axis is dropped if its variance is below this fraction of the largest. Vectors are stored in half
+# precision, so such an axis holds only rounding error.
 LEAST_VARIANCE = 1e-7
 
 
 @dataclass(frozen=True, kw_only=True)
 class LinearMap:
-    """Each input is prepared by itself. Then they are joined end to end, shifted and multiplied."""
+    """Maps the vectors of one or more spaces to one vector for each word.
+
+    Each input is normalised, centred and scaled separately. The inputs are then concatenated, shifted and
+    multiplied by a matrix, and a bias is added. Every stage is optional.
+    """
 
     normalise: bool = False
-    centres: Matrix | None = None  # Of the inputs, end to end.
+    centres: Matrix | None = None  # The inputs' means, concatenated.
     scales: Matrix | None = None  # One for each input.
     shift: Matrix | None = None
     matrix: Matrix | None = None
     bias: Matrix | None = None
 
     def __call__(self, inputs: Sequence[Matrix]) -> Matrix:
+        """Apply the whole map to the inputs."""
         joined = self.join(inputs)
         if self.shift is not None:
-            joined = _less(joined, self.shift)
+            joined = _subtract_mean(joined, self.shift)
         mapped = joined if self.matrix is None else joined @ self.matrix
         return mapped if self.bias is None else mapped + self.bias
 
     def join(self, inputs: Sequence[Matrix]) -> Matrix:
+        """Normalise, centre and scale each input, and concatenate them."""
         parts, start = [], 0
         for number, part in enumerate(inputs):
             part = unit(part) if self.normalise else part
             if self.centres is not None:
-                part = _less(part, self.centres[start : start + part.shape[1]])
+                part = _subtract_mean(part, self.centres[start : start + part.shape[1]])
                 part = unit(part) if self.normalise else part
             parts.append(part if self.scales is None else part * self.scales[number])
             start += part.shape[1]
@@ -48,7 +55,10 @@ class LinearMap:
 def concatenation(
     inputs: Sequence[Matrix], weights: Sequence[float], *, normalise: bool, centre: bool
 ) -> LinearMap:
-    """Scaled by roots, so that the cosine of normalised inputs is the weighted mean of their cosines."""
+    """Return a map that concatenates the inputs, each scaled by the square root of its weight.
+
+    If the inputs are normalised, a cosine in the result is then the weighted mean of their cosines.
+    """
     centres = [mean_of(unit(part) if normalise else part) for part in inputs]
     return LinearMap(
         normalise=normalise,
@@ -60,7 +70,7 @@ def concatenation(
 def average(
     inputs: Sequence[Matrix], weights: Sequence[float], *, normalise: bool, centre: bool
 ) -> LinearMap:
-    """A narrower input is padded with zeros."""
+    """Return a map that takes the weighted mean of the inputs, padding narrower ones with zeros."""
     widest = max(part.shape[1] for part in inputs)
     return replace(
         concatenation(inputs, weights, normalise=normalise, centre=centre),
@@ -70,6 +80,7 @@ def average(
 
 
 def centring(joining: LinearMap, inputs: Sequence[Matrix]) -> LinearMap:
+    """Return `joining`, extended to subtract the mean of the joined inputs."""
     return replace(joining, shift=mean_of(joining.join(inputs)))
 
 
@@ -81,15 +92,16 @@ def projection(
     centre: bool,
     whitening: float = 0,
 ) -> LinearMap:
-    """Onto the main axes, as many as the rank allows: PCA if centred, and truncated SVD if not.
+    """Return `joining`, extended to project onto the principal axes: PCA if centred, else truncated SVD.
 
-    Each axis is divided by its standard deviation to the power `whitening`.
+    It keeps `dimensions` axes, or as many as the rank allows. Each axis is divided by its standard deviation
+    to the power `whitening`.
     """
     joined = joining.join(inputs)
     shift = mean_of(joined) if centre else np.zeros(joined.shape[1], dtype=np.float32)
     scatter = np.zeros((len(shift), len(shift)))
     for start in range(0, len(joined), ROWS_PER_PRODUCT):
-        rows = _less(joined[start : start + ROWS_PER_PRODUCT], shift).astype(np.float64)
+        rows = _subtract_mean(joined[start : start + ROWS_PER_PRODUCT], shift).astype(np.float64)
         scatter += rows.T @ rows
     variances, axes = np.linalg.eigh(scatter / max(joined.any(axis=1).sum(), 1))
     rank = int((variances > LEAST_VARIANCE * variances[-1]).sum())
@@ -102,10 +114,12 @@ def projection(
 
 
 def mean_of(rows: Matrix) -> Matrix:
+    """Return the mean of the rows that are not all zeros."""
     mean: Matrix = (rows.sum(axis=0, dtype=np.float64) / max(rows.any(axis=1).sum(), 1)).astype(np.float32)
     return mean
 
 
-def _less(rows: Matrix, mean: Matrix) -> Matrix:
+def _subtract_mean(rows: Matrix, mean: Matrix) -> Matrix:
+    """Subtract `mean` from each row that is not all zeros."""
     shifted: Matrix = (rows - mean) * rows.any(axis=1, keepdims=True)
     return shifted

@@ -1,4 +1,4 @@
-"""Exact nearest neighbours within a matrix, for methods that learn from them."""
+"""Find exact nearest neighbours among the rows of a matrix, for methods that learn from them."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +9,7 @@ SCORES_AT_ONCE = 20_000_000
 
 
 def nearest_rows(units: Matrix, k: int) -> tuple[NDArray[np.intp], Matrix]:
-    """Each row's `k` nearest others, in no order, and their cosines."""
+    """Return the indices of each unit row's `k` nearest other rows, unsorted, and their cosines."""
     k, step = min(k, len(units) - 1), max(SCORES_AT_ONCE // len(units), 1)
     nearest, cosines = np.empty((len(units), k), dtype=np.intp), np.empty((len(units), k), dtype=np.float32)
     for start in range(0, len(units), step):

@@ -1,7 +1,7 @@
-"""PARAGRAM (Wieting et al. 2015) as Ferret (2022) runs it: the attract half of Attract-Repel.
+"""Train PARAGRAM (Wieting et al. 2015) as Ferret (2022) runs it: the attract half of Attract-Repel.
 
-The gradient is written out and touches only the rows of a batch, so a step's cost does not grow with the
-vocabulary.
+The gradient is computed explicitly and touches only the rows of a batch, so the cost of a step does not grow
+with the vocabulary.
 """
 
 from dataclasses import dataclass
@@ -20,6 +20,8 @@ SHARE_OF_NEAREST_NEGATIVES = 0.5
 
 @dataclass(frozen=True, kw_only=True)
 class Paragram:
+    """Draws linked vectors together by minimising a margin loss with Adagrad."""
+
     epochs: int
     batch: int
     margin: float
@@ -28,45 +30,47 @@ class Paragram:
     seed: int
 
     def __call__(self, links: Links) -> Matrix:
-        chance = np.random.default_rng(self.seed)
-        moved, squares = links.vectors.copy(), np.full_like(links.vectors, FIRST_ACCUMULATOR)
+        """Train on the linked pairs, and return all vectors at length 1."""
+        rng = np.random.default_rng(self.seed)
+        moved, accumulator = links.vectors.copy(), np.full_like(links.vectors, FIRST_ACCUMULATOR)
         with progress("PARAGRAM", self.epochs * len(links.pairs), "pairs") as advance:
             for _ in range(self.epochs):
-                order = chance.permutation(len(links.pairs))
+                order = rng.permutation(len(links.pairs))
                 for start in range(0, len(order), self.batch):
                     pairs = links.pairs[order[start : start + self.batch]]
-                    self._step(links, pairs, moved, squares, chance)
+                    self._step(links, pairs, moved, accumulator, rng)
                     advance(len(pairs))
-        del squares
+        del accumulator
         return unit(moved)
 
     def _step(
-        self, links: Links, pairs: Indices, moved: Matrix, squares: Matrix, chance: np.random.Generator
+        self, links: Links, pairs: Indices, moved: Matrix, accumulator: Matrix, rng: np.random.Generator
     ) -> None:
         rows, places = np.unique(pairs.ravel(), return_inverse=True)
         vectors = moved[rows]
         lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None].clip(min=1e-12)
         units = vectors / lengths
         cosines = units @ units.T
-        negatives = choose_negatives(cosines, links.words[rows], places, chance)
+        negatives = choose_negatives(cosines, links.words[rows], places, rng)
         gradient = hinge_gradient(units, cosines, places, negatives, self.margin)
         gradient /= lengths
         pull = (self.regularisation * np.bincount(places)).astype(np.float32)
         gradient += pull[:, None] * (vectors - links.vectors[rows])
         gradient.clip(-LARGEST_GRADIENT, LARGEST_GRADIENT, out=gradient)
-        squares[rows] = summed = squares[rows] + gradient * gradient  # Adagrad
+        accumulator[rows] = summed = accumulator[rows] + gradient * gradient  # Adagrad
         gradient /= np.sqrt(summed, out=summed)
         gradient *= self.rate
         moved[rows] = np.subtract(vectors, gradient, out=vectors)
 
 
-def choose_negatives(
-    cosines: Matrix, words: Indices, places: Indices, chance: np.random.Generator
-) -> Indices:
-    """For each of `places`, a vector of another word: the nearest, or a random one. -1 if there is none."""
+def choose_negatives(cosines: Matrix, words: Indices, places: Indices, rng: np.random.Generator) -> Indices:
+    """Choose a negative example for each of `places`: the nearest vector of another word, or a random one.
+
+    The result is -1 where the batch has no other word.
+    """
     scores = cosines[places]
-    at_random = chance.random(len(places)) >= SHARE_OF_NEAREST_NEGATIVES
-    scores[at_random] = chance.random((at_random.sum(), len(words)), dtype=np.float32)
+    at_random = rng.random(len(places)) >= SHARE_OF_NEAREST_NEGATIVES
+    scores[at_random] = rng.random((at_random.sum(), len(words)), dtype=np.float32)
     same_word = words[places, None] == words
     scores[same_word] = -np.inf
     return np.where(same_word.all(axis=1), -1, scores.argmax(axis=1))
@@ -75,15 +79,19 @@ def choose_negatives(
 def hinge_gradient(
     units: Matrix, cosines: Matrix, places: Indices, negatives: Indices, margin: float
 ) -> Matrix:
-    """Of the sum of max(0, margin + cos(own, negative) - cos(own, partner)), at vectors of length 1.
+    """Return the gradient of the hinge loss with respect to the unit vectors.
 
-    `places` lists the pairs end to end: left, right, left, right.
+    The loss is the sum of max(0, margin + cos(anchor, negative) - cos(anchor, partner)). `places` is the
+    flattened list of pairs: left, right, left, right.
     """
     partners = places.reshape(-1, 2)[:, ::-1].ravel()
     active = (negatives >= 0) & (margin + cosines[places, negatives] > cosines[places, partners])
-    own, far, near = places[active], negatives[active], partners[active]
-    rows, columns = np.concatenate([own, far, own, near]), np.concatenate([far, own, near, own])
-    signs = np.repeat(np.array([1, -1], dtype=np.float32), 2 * len(own))
+    anchors, far, near = places[active], negatives[active], partners[active]
+    rows, columns = (
+        np.concatenate([anchors, far, anchors, near]),
+        np.concatenate([far, anchors, near, anchors]),
+    )
+    signs = np.repeat(np.array([1, -1], dtype=np.float32), 2 * len(anchors))
     # The derivative of cos(i, j) by i is j - cos(i, j) i, so the second part goes on the diagonal.
     weights = np.concatenate([signs, -signs * cosines[rows, columns]])
     mixing = sparse.csr_array((weights, (np.tile(rows, 2), np.append(columns, rows))), shape=cosines.shape)

@@ -1,4 +1,4 @@
-"""Cut sources into batches, noting faulty inputs and going on with the rest."""
+"""Cut sources into batches, recording the inputs that fail and continuing with the rest."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -12,29 +12,35 @@ BATCH_ITEMS = 2_000
 
 @dataclass
 class Batch:
+    """Holds consecutive items of one source, which are parsed and stored together."""
+
     source: Source
     documents: list[Document] = field(default_factory=list)
     redirects: list[Redirect] = field(default_factory=list)
-    emptied: list[Document] = field(default_factory=list)  # They only retire an earlier version.
+    emptied: list[Document] = field(default_factory=list)  # With no text; they retire an earlier version.
     characters: int = 0
     fingerprint: bytes | None = None  # Set on a source's last batch.
 
     @property
     def is_full(self) -> bool:
+        """Return whether the batch has reached its limit of characters or of items."""
         items = len(self.documents) + len(self.redirects) + len(self.emptied)
         return self.characters >= BATCH_CHARACTERS or items >= BATCH_ITEMS
 
 
 class Batcher:
+    """Reads sources in batches, up to `limit` documents, and collects their errors in `failures`."""
+
     def __init__(self, limit: int | None) -> None:
         self.failures: list[InputError] = []
-        self._left = -1 if limit is None else limit
+        self._remaining = -1 if limit is None else limit
 
     def batches(self, sources: Iterable[Source]) -> Iterator[Batch]:
+        """Yield the batches of each source in turn, until the limit is reached."""
         try:
             for source in sources:
                 yield from self._read(source)
-                if self._left == 0:
+                if self._remaining == 0:
                     return
         except InputError as error:
             self.failures.append(error)
@@ -48,12 +54,12 @@ class Batcher:
                 elif not item.text:
                     batch.emptied.append(item)
                 else:
-                    # Its first document identifies an input, however it is named or wherever it is cut.
+                    # Identify an input by its first document, so that its name and length do not matter.
                     fingerprint = fingerprint or digest(item.user_id, item.text)
                     batch.documents.append(item)
                     batch.characters += len(item.text)
-                    self._left -= 1
-                if self._left == 0:
+                    self._remaining -= 1
+                if self._remaining == 0:
                     break
                 if batch.is_full:
                     yield batch

@@ -1,4 +1,4 @@
-"""What a source gives the pipeline, and the work that turns it into rows."""
+"""Define what a source gives the pipeline, and parse its documents into sentences and tokens."""
 
 import hashlib
 from collections import Counter, defaultdict
@@ -18,7 +18,7 @@ FEWEST_WORDS = 2
 
 
 class Document(NamedTuple):
-    """As read, markup and all."""
+    """Holds a document as it was read, with any markup still in its text."""
 
     user_id: str
     title: str
@@ -30,26 +30,32 @@ class Document(NamedTuple):
 
 
 class Redirect(NamedTuple):
+    """Records that one page title leads to another."""
+
     title: str
     target: str
 
 
 class Sentence(NamedTuple):
+    """Holds a sentence, and whether it is in its document's introduction."""
+
     text: str
     in_intro: bool
 
 
 class Extractor(Protocol):
-    """Finds a document's sentences, and counts what it leaves out. It is sent to worker processes."""
+    """Finds a document's sentences. It must be picklable, as it is sent to worker processes."""
 
-    def __call__(self, document: Document, language: str, skipped: Counter[str], /) -> Iterable[Sentence]: ...
+    def __call__(self, document: Document, language: str, skipped: Counter[str], /) -> Iterable[Sentence]:
+        """Return the document's sentences, and count in `skipped` what is left out."""
 
 
 @dataclass
 class Source:
-    """One input. `skipped` fills up as `items` is read, with what never became a document.
+    """Describes one input: its documents and redirects, and how to find their sentences.
 
-    A fault that need not stop the reading goes in `failures`.
+    As `items` is read, `skipped` counts whatever never became a document. An error that need not stop the
+    reading goes in `failures`.
     """
 
     name: str
@@ -61,7 +67,10 @@ class Source:
 
 @dataclass
 class ParsedBatch:
-    """Token ids here are positions in `vocabulary`; the loader exchanges them for the corpus's own."""
+    """Holds the sentences and tokens of a batch of documents.
+
+    Token ids here are indices into `vocabulary`. The loader replaces them with the corpus's own ids.
+    """
 
     sentence_counts: list[int]  # for each document
     skipped: list[Counter[str]]  # for each document
@@ -72,18 +81,22 @@ class ParsedBatch:
 
 
 def sentence_hash(text: str) -> int:
+    """Return a signed 64-bit hash of a sentence's text."""
     return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)
 
 
 def digest(*parts: str) -> bytes:
+    """Return a 16-byte hash of a sequence of strings."""
     return hashlib.blake2b("\0".join(parts).encode(errors="surrogatepass"), digest_size=16).digest()
 
 
 def folded_title(title: str) -> str:
+    """Return a title as titles are compared: folded, with spaces for underscores, and cut to the limit."""
     return fold(title.replace("_", " "))[: limits.TITLE_CHARACTERS]
 
 
 def parse_batch(documents: list[Document], extract: Extractor, language: str) -> ParsedBatch:
+    """Split documents into sentences and tokens, skipping and counting the unusable sentences."""
     tokenise = tokeniser(language).tokens
     vocabulary: defaultdict[str, int] = defaultdict(count().__next__)
     sentence_counts, all_skipped, bounds = [], [], [0]

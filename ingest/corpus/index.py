@@ -21,7 +21,11 @@ _TABLES = ["corpus", "document", "sentence", "token", "token_count", "word", "po
 
 
 def index_corpus(connection: Connection, corpus: Corpus, *, after_erasure: bool = False) -> None:
-    """One transaction, which does nothing if no document has come or gone since the last."""
+    """Index the corpus and publish its next revision, in one transaction.
+
+    Nothing is done if no document has been added or retired since the last revision, unless `after_erasure`
+    is set.
+    """
     unindexed = (
         "SELECT true FROM wordstill.document "
         "WHERE corpus_id = %s AND greatest(added_in, retired_in) > %s LIMIT 1"
@@ -43,7 +47,7 @@ def index_corpus(connection: Connection, corpus: Corpus, *, after_erasure: bool 
 
 @dataclass(frozen=True)
 class _Block:
-    """Consecutive sentences, with their tokens end to end."""
+    """Holds consecutive sentences, with their tokens concatenated."""
 
     ids: Integers
     hashes: Integers
@@ -51,7 +55,7 @@ class _Block:
     tokens: Integers
 
     def distinct(self, values: Integers) -> tuple[Integers, Integers]:
-        """Given a value for each token, the distinct (sentence index, value) pairs."""
+        """Return the distinct (sentence index, value) pairs as two arrays, given a value for each token."""
         pairs = np.repeat(np.arange(len(self.ids), dtype=np.int64) << 32, self.lengths) | values
         pairs.sort()
         pairs = pairs[np.append(True, pairs[1:] != pairs[:-1])]
@@ -60,7 +64,10 @@ class _Block:
 
 @dataclass(frozen=True)
 class _Counts:
-    """Each indexed by token id."""
+    """Holds each token's occurrences: in all, at the start of a sentence, and not yet indexed.
+
+    Each array is indexed by token id.
+    """
 
     occurrences: Integers
     openings: Integers
@@ -68,7 +75,10 @@ class _Counts:
 
 
 class _Indexer:
-    """Reads the sentences twice. Memory grows with the vocabulary, by a few numbers a token."""
+    """Counts tokens and builds the index, in two passes over the sentences.
+
+    Memory grows with the vocabulary, by a few numbers for each distinct token.
+    """
 
     def __init__(self, connection: Connection, corpus: Corpus) -> None:
         self.connection, self.corpus = connection, corpus
@@ -116,10 +126,10 @@ class _Indexer:
             for block in self._blocks(advance):
                 np.add.at(sentences, block.distinct(word_of_token[block.tokens])[1], 1)
                 if block.ids[-1] > self.indexed_to:
-                    holders, tokens = block.distinct(block.tokens)
-                    wanted = indexed[tokens] & (block.ids[holders] > self.indexed_to)
-                    holders = holders[wanted]
-                    postings.add(tokens[wanted], block.hashes[holders], block.ids[holders])
+                    sentence_rows, tokens = block.distinct(block.tokens)
+                    wanted = indexed[tokens] & (block.ids[sentence_rows] > self.indexed_to)
+                    sentence_rows = sentence_rows[wanted]
+                    postings.add(tokens[wanted], block.hashes[sentence_rows], block.ids[sentence_rows])
             postings.store(self.connection, self.corpus.id)
         self._stage("word_sentences", sentences=sentences)
         self.connection.execute("DELETE FROM wordstill.word WHERE corpus_id = %s", [self.corpus.id])
@@ -150,12 +160,12 @@ class _Indexer:
         return [np.frombuffer(column, dtype=">i4") for column in row]
 
     def _tokens_where(self, condition: str) -> NDArray[np.bool_]:
-        holds = np.zeros(self.size, dtype=bool)
-        holds[self._columns(["id"], f"FROM wordstill.token WHERE corpus_id = %s AND {condition}")[0]] = True
-        return holds
+        mask = np.zeros(self.size, dtype=bool)
+        mask[self._columns(["id"], f"FROM wordstill.token WHERE corpus_id = %s AND {condition}")[0]] = True
+        return mask
 
     def _stage(self, table: str, **columns: Integers) -> None:
-        """Copy arrays that are indexed by id into a temporary table, less the ids whose first value is 0."""
+        """Copy arrays that are indexed by id into a temporary table, omitting ids whose first value is 0."""
         declared = ", ".join(f"{name} bigint" for name in columns)
         self.connection.execute(f"CREATE TEMP TABLE {table} (id integer, {declared}) ON COMMIT DROP")
         ids = np.flatnonzero(next(iter(columns.values())))

@@ -1,11 +1,15 @@
-"""What the store holds."""
+"""List the corpora in a store."""
 
 from wordstill.db.connection import Row, rows
 from wordstill.db.store import Store
 
 
 def list_corpora(store: Store) -> list[Row]:
-    """Each corpus with its counts and what was skipped. `unfinished`: an ingest must be run again."""
+    """Return a row for each corpus, with its counts and what was skipped.
+
+    `unfinished` is true if an ingest into the corpus has not finished. One that was stopped must be run
+    again.
+    """
     return rows(
         store.connection,
         """

@@ -1,4 +1,4 @@
-"""Write documents and sentences, one whole batch to a transaction."""
+"""Write documents and sentences to the store, one batch in each transaction."""
 
 import re
 from collections import Counter
@@ -38,11 +38,14 @@ _TOKEN_COLUMNS = {"corpus_id": "int4", "id": "int4", "kind": "text", "text": "te
 
 
 class Identified(NamedTuple):
+    """Holds a document with the hash of its id (`key`) and the hash of its content (`digest`)."""
+
     document: Document
     key: UUID
     digest: UUID
 
     def set_apart(self) -> "Identified":
+        """Return a copy whose id ends in part of the content's hash, to tell it from others with that id."""
         user_id = f"{self.document.user_id}#{self.digest.hex[:12]}"
         return Identified(self.document._replace(user_id=user_id), UUID(bytes=digest(user_id)), self.digest)
 
@@ -53,7 +56,10 @@ def _identify(document: Document) -> Identified:
 
 
 class Loader:
-    """The one writer of a corpus, which therefore numbers its rows itself."""
+    """Writes documents to a corpus, and counts what changed.
+
+    It is the corpus's only writer, so it assigns the ids of rows itself.
+    """
 
     def __init__(self, connection: Connection, corpus: Corpus) -> None:
         self.connection, self.corpus = connection, corpus
@@ -77,7 +83,7 @@ class Loader:
         )
 
     def keep_new(self, documents: list[Document]) -> list[Identified]:
-        """Drop the documents that the corpus already has with the same id and content."""
+        """Return the documents that the corpus does not already have with the same id and content."""
         batch = self._set_repeated_ids_apart([_identify(document) for document in documents])
         # An earlier command may have had to set the document apart, under a suffixed id.
         stored = self.connection.execute(
@@ -91,7 +97,10 @@ class Loader:
         return new
 
     def _set_repeated_ids_apart(self, batch: list[Identified]) -> list[Identified]:
-        """An id that one command meets twice must not make its documents replace each other."""
+        """Add a suffix to each id that this command has already seen, and drop exact duplicates.
+
+        Otherwise, documents that share an id within one command would replace each other.
+        """
         unique = {(item.key, item.digest): item for item in batch}
         fresh = self.connection.execute(
             "INSERT INTO pg_temp.seen SELECT * FROM unnest(%b::uuid[], %b::uuid[]) ON CONFLICT DO NOTHING "
@@ -111,6 +120,7 @@ class Loader:
         return kept
 
     def load(self, batch: list[Identified], parsed: ParsedBatch) -> None:
+        """Store a parsed batch in one transaction, and retire earlier versions of its documents."""
         revision = self.corpus.revision + 1
         document_ids = np.arange(len(batch)) + self._last_document + 1
         first_sentences = np.cumsum([self._last_sentence + 1, *parsed.sentence_counts]).tolist()
@@ -147,11 +157,11 @@ class Loader:
                 self._retire_lost_parts([item.document for item in batch])
             bulk.copy_rows(self.connection, "wordstill.document", _DOCUMENT_COLUMNS, documents)
             arrays = bulk.encode_arrays(self._ids_of(parsed.vocabulary)[parsed.tokens], parsed.bounds)
-            owners = np.repeat(document_ids, parsed.sentence_counts).tolist()
+            sentence_document_ids = np.repeat(document_ids, parsed.sentence_counts).tolist()
             sentences = (
-                (id_, owner, *row, tokens)
-                for id_, (owner, row, tokens) in enumerate(
-                    zip(owners, parsed.sentences, arrays, strict=True), self._last_sentence + 1
+                (id_, document_id, *row, tokens)
+                for id_, (document_id, row, tokens) in enumerate(
+                    zip(sentence_document_ids, parsed.sentences, arrays, strict=True), self._last_sentence + 1
                 )
             )
             bulk.copy_rows(self.connection, "wordstill.sentence", _SENTENCE_COLUMNS, sentences)
@@ -161,12 +171,13 @@ class Loader:
         self.replaced += retired.rowcount
 
     def retire_emptied(self, documents: list[Document]) -> None:
+        """Retire the stored versions of documents that now have no text."""
         with self.connection.transaction():
             self.emptied += len(self._retire([document.user_id for document in documents]))
             self._retire_lost_parts(documents)
 
     def _retire_lost_parts(self, documents: list[Document]) -> None:
-        """A long file may now have fewer parts than it had."""
+        """Retire the trailing parts of long files that now have fewer parts than before."""
         ids = [
             _next_part(part.user_id) if part.is_continuation else f"{part.user_id}#2"
             for part in documents
@@ -176,7 +187,10 @@ class Loader:
             ids = list(map(_next_part, self._retire(ids)))
 
     def _retire(self, ids: list[str]) -> list[str]:
-        """Return those that were live. One that this command has met with text stays."""
+        """Retire the documents with these ids, and return the ids of those that were retired.
+
+        A document that this command has also seen with text is kept.
+        """
         by_key = {UUID(bytes=digest(id_)): id_ for id_ in ids}
         retired = self.connection.execute(
             "UPDATE wordstill.document SET retired_in = %s "
@@ -187,7 +201,10 @@ class Loader:
         return [by_key[key] for (key,) in retired]
 
     def _ids_of(self, vocabulary: list[str]) -> bulk.Integers:
-        """Look tokens up, adding the new ones. The cache is bounded, since a vocabulary is not."""
+        """Return the corpus's id for each token, inserting the tokens that are new.
+
+        The cache of ids has a limit, because a vocabulary can be of any size.
+        """
         known = self._token_ids
         if missing := [token for token in vocabulary if token not in known]:
             # Tokens hold no white space, and one string travels much faster than an array.
@@ -213,6 +230,7 @@ class Loader:
         return ids
 
     def load_redirects(self, redirects: list[Redirect]) -> None:
+        """Store redirects, updating any whose target has changed."""
         targets = {title[: limits.TITLE_CHARACTERS]: target for title, target in redirects}
         self.connection.execute(
             "INSERT INTO wordstill.redirect AS old (corpus_id, folded_title, title, target) "
@@ -228,6 +246,7 @@ class Loader:
         )
 
     def record_source(self, fingerprint: bytes, skipped: Counter[str]) -> None:
+        """Store the counts of what was skipped in a source, replacing those of an earlier reading."""
         self.connection.execute(
             "INSERT INTO wordstill.source AS old VALUES (%s, %s, %s) ON CONFLICT (corpus_id, fingerprint) "
             "DO UPDATE SET skipped = excluded.skipped WHERE old.skipped <> excluded.skipped",
@@ -240,6 +259,7 @@ def _next_part(user_id: str) -> str:
 
 
 def _labels(document: Document) -> tuple[str, str, str, float | None]:
+    """Return the user's id, the title, the folded title and the score, as they are stored."""
     title = normalise(document.title[: limits.TITLE_CHARACTERS])
     return (
         normalise(document.user_id[: limits.SENTENCE_CHARACTERS]),

@@ -1,4 +1,4 @@
-"""Run sources through the workers into a corpus, then index it."""
+"""Parse sources in worker processes, load them into a corpus, and index it."""
 
 import logging
 from collections import Counter
@@ -30,9 +30,10 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class IngestReport:
-    """`added`, `replaced` (among those), `unchanged` and `emptied` count this call's documents.
+    """Reports what an ingest did, and the size of the corpus afterwards.
 
-    The rest describe the corpus.
+    `added`, `replaced`, `unchanged` and `emptied` count this call's documents, and `added` includes
+    `replaced`. The other fields describe the whole corpus.
     """
 
     corpus: str
@@ -56,7 +57,10 @@ def ingest_sources(
     kind: str = "text",
     limit: int | None = None,
 ) -> IngestReport:
-    """Add at most `limit` documents. If an input fails, all else is indexed before the error is raised."""
+    """Read at most `limit` documents from the sources into the corpus `name`, and index it.
+
+    If an input fails, everything else is indexed before the error is raised.
+    """
     if limit is not None and limit < 1:
         raise InputError(f"--limit must be at least 1, not {limit}.")
     connection, batcher = store.connection, Batcher(limit)
@@ -83,13 +87,13 @@ def ingest_sources(
         index_corpus(connection, corpus)
         report = _report(connection, corpus, loader)
         if not report.sentences and corpus.revision == 0:
-            _forget(connection, corpus)
+            _delete_empty_corpus(connection, corpus)
     _raise_faults(batcher.failures, report)
     return report
 
 
 def _sample(batches: list[Batch]) -> str:
-    """Some prose from across the first documents."""
+    """Return a sample of prose from across the first documents, for detecting the language."""
     if not batches or not (documents := batches[-1].documents):
         return ""
     chosen = documents[:: len(documents) // 50 + 1]
@@ -144,7 +148,7 @@ def _report(connection: Connection, corpus: Corpus, loader: Loader) -> IngestRep
     )
 
 
-def _forget(connection: Connection, corpus: Corpus) -> None:
+def _delete_empty_corpus(connection: Connection, corpus: Corpus) -> None:
     """Remove a new corpus that turned out to have no sentences."""
     with connection.transaction():
         connection.execute("DELETE FROM wordstill.document WHERE corpus_id = %s", [corpus.id])
@@ -153,6 +157,7 @@ def _forget(connection: Connection, corpus: Corpus) -> None:
 
 
 def _raise_faults(failures: list[InputError], report: IngestReport) -> None:
+    """Raise one error that lists the inputs that failed, or says that the input had no sentences."""
     lines = [str(failure) for failure in failures[:MOST_FAULTS_SHOWN]]
     if len(failures) > MOST_FAULTS_SHOWN:
         lines.append(f"{counted(len(failures) - MOST_FAULTS_SHOWN, 'more input')} failed too.")

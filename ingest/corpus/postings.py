@@ -14,7 +14,7 @@ from wordstill.db.bulk import Integers
 from wordstill.db.connection import Connection
 from wordstill.db.workers.local import ahead
 
-# Migration 0006 describes the format.
+# Migration 0006 describes the format. A sentence's "place" is the low 29 bits of its hash.
 PLACE_BITS, ID_BITS, LEVELS, TOKENS_SHARING = 29, 24, 128, 32
 CHUNK_ENTRIES = 480  # Keeps a row under the 2 kB at which Postgres would move it to TOAST.
 MOST_ENTRIES_OF_RARE = CHUNK_ENTRIES // TOKENS_SHARING
@@ -30,12 +30,15 @@ _Chunk = tuple[int, int, int, int, bytes]
 
 
 class PostingSorter:
-    """A bucket sort through a temporary file. Each token's count is known, so buckets come out even."""
+    """Sorts postings, which are (token, sentence) pairs, by a bucket sort through a temporary file.
+
+    Each token's count is known in advance, so the buckets are about equal in size.
+    """
 
     def __init__(self, expected: Integers) -> None:
         self._expected, self._before = expected, np.cumsum(expected) - expected
         self._file = tempfile.TemporaryFile()  # noqa: SIM115 - nameless, so a kill leaves nothing behind
-        self._waiting: list[np.ndarray] = []
+        self._buffered: list[np.ndarray] = []
         self._extents: defaultdict[int, array[int]] = defaultdict(lambda: array("q"))
 
     def __enter__(self) -> Self:
@@ -45,23 +48,26 @@ class PostingSorter:
         self._file.close()
 
     def add(self, tokens: Integers, sentence_hashes: Integers, sentence_ids: Integers) -> None:
+        """Add one posting for each token and the sentence at the same index."""
         postings = np.empty(len(tokens), dtype=_POSTING)
         postings["token"], postings["sentence"] = tokens, sentence_ids
         postings["place"] = sentence_hashes & ((1 << PLACE_BITS) - 1)
-        self._waiting.append(postings)
-        if sum(map(len, self._waiting)) >= BUCKET_POSTINGS:
+        self._buffered.append(postings)
+        if sum(map(len, self._buffered)) >= BUCKET_POSTINGS:
             self._spill()
 
     def store(self, connection: Connection, corpus_id: int) -> None:
+        """Sort the postings, and copy them into the table `posting` in chunks."""
         self._spill()
         chunked = ahead(_chunks(self._read(bucket)) for bucket in sorted(self._extents))
         rows = ((corpus_id, *chunk) for chunks in chunked for chunk in chunks)
         bulk.copy_rows(connection, "wordstill.posting", _COLUMNS, rows)
 
     def _spill(self) -> None:
-        if not sum(map(len, self._waiting)):
+        """Append the buffered postings to the temporary file, grouped by bucket."""
+        if not sum(map(len, self._buffered)):
             return
-        postings, self._waiting = np.concatenate(self._waiting), []
+        postings, self._buffered = np.concatenate(self._buffered), []
         tokens, places = postings["token"], postings["place"]
         # Places are uniform, so this is close to a posting's position in the sorted whole.
         buckets = (self._before[tokens] + (self._expected[tokens] * places >> PLACE_BITS)) // BUCKET_POSTINGS
@@ -100,7 +106,7 @@ def _chunks_of_block(postings: np.ndarray, block: int) -> Iterator[_Chunk]:
         keys = -1 - tokens[chosen] // TOKENS_SHARING if rare else tokens[chosen]
         position_in_run = np.arange(len(keys)) - np.repeat(_run_starts(keys), _run_lengths(keys))
         starts = np.flatnonzero(position_in_run % CHUNK_ENTRIES == 0)
-        owners = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(keys)))
+        chunk_of_entry = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(keys)))
         firsts, lasts = (
             np.minimum.reduceat(places[chosen], starts),
             np.maximum.reduceat(places[chosen], starts),
@@ -108,8 +114,10 @@ def _chunks_of_block(postings: np.ndarray, block: int) -> Iterator[_Chunk]:
         if rare:
             levels = tokens[chosen] % TOKENS_SHARING
         else:
-            levels = (places[chosen] - firsts[owners]) * LEVELS // (lasts - firsts + 1)[owners]
-        entries = np.sort(owners << 32 | levels << ID_BITS | sentences[chosen] & ((1 << ID_BITS) - 1))
+            levels = (
+                (places[chosen] - firsts[chunk_of_entry]) * LEVELS // (lasts - firsts + 1)[chunk_of_entry]
+            )
+        entries = np.sort(chunk_of_entry << 32 | levels << ID_BITS | sentences[chosen] & ((1 << ID_BITS) - 1))
         arrays = bulk.encode_arrays(entries.astype(np.int32), np.append(starts, len(keys)))
         yield from zip(keys[starts].tolist(), firsts.tolist(), lasts.tolist(), repeat(block), arrays)
 

@@ -8,17 +8,20 @@ from wordstill.db.errors import NotFound
 
 
 class TopicModel(NamedTuple):
+    """Identifies a stored topic model, and holds the settings that it was trained with."""
+
     id: int
     settings: dict[str, Any]
 
 
 def stored_topic_model(connection: Connection, corpus: Corpus) -> TopicModel | None:
+    """Return the corpus's latest topic model, even if it is out of date, or None if it has none."""
     current = "SELECT id, settings FROM wordstill.topic_model WHERE corpus_id = %s AND is_current"
     return next((TopicModel(*row) for row in connection.execute(current, [corpus.id])), None)
 
 
 def current_topic_model(connection: Connection, corpus: Corpus) -> TopicModel:
-    """One that covers the corpus as it is now."""
+    """Return the topic model of the corpus's current revision, or raise NotFound if there is none."""
     model = stored_topic_model(connection, corpus)
     if model is None or model.settings["corpus_revision"] != corpus.revision:
         state = "has no topics yet" if model is None else "has changed since its topics were found"

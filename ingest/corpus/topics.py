@@ -38,7 +38,11 @@ def ingest_topics(
     tfidf: bool = False,
     seed: int = 2021,
 ) -> list[Row]:
-    """Return the topics with their top words. The same corpus and settings give the same topics, once."""
+    """Train an LDA topic model on a corpus, and return the topics with their top words.
+
+    The same corpus and settings always give the same topics, so a model that is up to date is not trained
+    again.
+    """
     if not (2 <= topics <= 500 and 0 < alpha < 1000 and 0 <= seed < 2**32 and (passes is None or passes > 0)):
         raise InputError(
             "--topics must be 2 to 500, --alpha and --passes above 0, and --seed 0 to 4,294,967,295."
@@ -64,7 +68,10 @@ def ingest_topics(
 
 
 class _Bags:
-    """The documents as bags of content words, read afresh on each pass, in an order set by their content."""
+    """Streams the documents as bags of content words.
+
+    They are read from the store again on each pass, in an order that depends on their content.
+    """
 
     def __init__(self, connection: Connection, corpus: Corpus) -> None:
         self.connection = connection
@@ -94,20 +101,22 @@ class _Bags:
             self._word_of_token[tokens] = number
         self._idf: NDArray[np.float64] | None = None
 
-    def keep_telling_words(self, *, tfidf: bool) -> None:
-        """Drop the words of almost no document and those of very many, which tell topics nothing."""
-        spread = np.zeros(len(self.words), dtype=np.int64)
+    def filter_extremes(self, *, tfidf: bool) -> None:
+        """Drop the words that are in very few or very many documents, since they say nothing of topics."""
+        doc_frequency = np.zeros(len(self.words), dtype=np.int64)
         for bag in self:
-            spread[[word for word, _ in bag]] += 1
+            doc_frequency[[word for word, _ in bag]] += 1
         is_large = len(self) >= 1000
-        kept = (spread >= (5 if is_large else 2)) & (spread <= (0.2 if is_large else 0.7) * len(self))
+        kept = (doc_frequency >= (5 if is_large else 2)) & (
+            doc_frequency <= (0.2 if is_large else 0.7) * len(self)
+        )
         if kept.sum() < 2:
             raise InputError(
                 "The corpus has too few documents that share words. Topics need a few dozen or more."
             )
         self._word_of_token = np.append(np.where(kept, np.cumsum(kept) - 1, -1), -1)[self._word_of_token]
         self.words = [word for word, keep in zip(self.words, kept, strict=True) if keep]
-        self._idf = np.log2(len(self) / spread[kept]) if tfidf else None
+        self._idf = np.log2(len(self) / doc_frequency[kept]) if tfidf else None
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -145,8 +154,8 @@ def _train_and_store(connection: Connection, corpus: Corpus, settings: dict[str,
     logging.getLogger("gensim").setLevel(logging.ERROR)
     bags = _Bags(connection, corpus)
     with progress("Topics", len(bags) * (settings["passes"] + 2), "steps") as bags.advance:
-        bags.keep_telling_words(tfidf=settings["tfidf"])
-        # One process: the result of gensim's multicore trainer depends on timing.
+        bags.filter_extremes(tfidf=settings["tfidf"])
+        # Train in one process, because the result of gensim's multicore trainer depends on timing.
         model = LdaModel(
             bags,
             num_topics=settings["topics"],
@@ -156,7 +165,7 @@ def _train_and_store(connection: Connection, corpus: Corpus, settings: dict[str,
             random_state=settings["seed"],
             eval_every=None,
         )
-        # Not while a run is choosing mentions by the earlier topics.
+        # The lock waits for any run that is choosing mentions by the earlier topics.
         with locks.hold(connection, corpus.index_lock), connection.transaction():
             connection.execute(
                 "DELETE FROM wordstill.document_topic WHERE document_id BETWEEN %s AND %s",

@@ -1,1 +1,1 @@
-"""Users' files as they come: compressed, in any encoding, as tables or as JSON, or behind a URL."""
+"""Read users' files as they come: compressed, in any encoding, as tables or JSON, or from a URL."""

@@ -1,4 +1,4 @@
-"""Bytes to text and lines, in whichever encoding and with whichever line ends a file was saved."""
+"""Decode bytes into text and lines, whatever encoding and line ends a file was saved with."""
 
 import codecs
 import io
@@ -24,11 +24,12 @@ log = logging.getLogger(__name__)
 
 
 def read_text(path: Path, encoding: str | None = None) -> Iterator[str]:
+    """Yield a file's text in blocks, decompressed and decoded."""
     return decode(read_blocks(path), name_of(path), encoding)
 
 
 def decode(blocks: Iterator[bytes], name: str, encoding: str | None = None) -> Iterator[str]:
-    """Decode a stream, with \\n for every line end. A byte that makes no sense becomes U+FFFD."""
+    """Decode a stream, turning every line end into a line feed and every invalid byte into U+FFFD."""
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
     for text in _decode(blocks, name, check_encoding(encoding)):
         # Files that were joined have byte-order marks inside, and DOS ended a file with Ctrl-Z.
@@ -37,6 +38,7 @@ def decode(blocks: Iterator[bytes], name: str, encoding: str | None = None) -> I
 
 
 def check_encoding(encoding: str | None) -> str | None:
+    """Return `encoding` unchanged, or raise InputError if it is not the name of a text encoding."""
     try:
         if encoding:
             b"\0\0\0\0".decode(encoding, "replace")
@@ -50,7 +52,7 @@ def _decode(blocks: Iterator[bytes], name: str, encoding: str | None) -> Iterato
     for number, block in enumerate(blocks):
         if decoder is None:
             encoding = encoding or (None if number else _wide_or_marked(block, name))
-            if not encoding and block.isascii():  # Nothing to tell by yet.
+            if not encoding and block.isascii():  # ASCII does not show the encoding yet.
                 yield block.decode("ascii")
                 continue
             decoder = codecs.getincrementaldecoder(encoding or _narrow(block, name))("replace")
@@ -63,6 +65,10 @@ def _decode(blocks: Iterator[bytes], name: str, encoding: str | None) -> Iterato
 
 
 def _wide_or_marked(start: bytes, name: str) -> str | None:
+    """Return the encoding that a byte-order mark or UTF-16's zero bytes show, or None.
+
+    Raise InputError if the file is not plain text.
+    """
     for mark, encoding in _MARKS.items():
         if start.startswith(mark):
             return encoding
@@ -78,6 +84,7 @@ def _wide_or_marked(start: bytes, name: str) -> str | None:
 
 
 def _narrow(block: bytes, name: str) -> str:
+    """Guess the encoding of a block that is not UTF-16 or UTF-32: UTF-8, or else a legacy one."""
     as_utf8 = codecs.getincrementaldecoder("utf-8")("replace").decode(block)
     faults = as_utf8.count("\ufffd") - block.count("\ufffd".encode())
     beyond_ascii = len(as_utf8) - len(as_utf8.encode("ascii", "ignore"))
@@ -94,7 +101,10 @@ def _narrow(block: bytes, name: str) -> str:
 
 
 def split_lines(texts: Iterator[str], name: str) -> Iterator[str]:
-    """Lines with their ends. One over the limit is refused, before it is read whole."""
+    """Yield the lines of a stream, with their line ends.
+
+    A line over the length limit raises InputError before all of it has been read.
+    """
     held: list[str] = []
     number = 1
     for text in texts:
@@ -113,7 +123,10 @@ def split_lines(texts: Iterator[str], name: str) -> Iterator[str]:
 
 
 def peek(texts: Iterator[str], characters: int) -> tuple[str, Iterator[str]]:
-    """The start of a stream, and the whole stream again. A fault in the start comes where it lies."""
+    """Return the start of a stream, and an iterator over the whole stream from its beginning.
+
+    If reading fails after some text, the error is put off until the iterator reaches that point.
+    """
     start: list[str] = []
     failure = None
     try:

@@ -1,4 +1,4 @@
-"""Tables of text as people save them: any common separator, title lines above, blank rows between."""
+"""Read delimited tables as people save them: with any common separator, title lines and blank rows."""
 
 import csv
 import re
@@ -17,12 +17,17 @@ _DECLARED = re.compile(r'\s*"?sep=(.)"?\n', re.IGNORECASE)  # Excel's hint
 
 
 class Line(NamedTuple):
+    """Holds the cells of one row, and the number of the line on which it starts."""
+
     number: int
     cells: list[str]
 
 
 class Table(NamedTuple):
-    """`header` is None if no row has one of the expected names. `sample` is how `rows` begins."""
+    """Holds a table's rows and the layout that was detected.
+
+    `header` is None if no row has one of the expected names. `sample` is a copy of the first of `rows`.
+    """
 
     header: list[str] | None
     sample: list[Line]
@@ -33,14 +38,18 @@ class Table(NamedTuple):
 
 
 def plain_name(name: str) -> str:
-    """Column names are compared whatever their case, spaces and underscores."""
+    """Normalise a column's name, so that case, spaces, hyphens and underscores do not matter."""
     return re.sub(r"[\s_-]+", " ", name.casefold()).strip()
 
 
 def read_table(
     texts: Iterator[str], name: str, expected: Collection[str], *, also: Collection[str] = ()
 ) -> Table:
-    """The header is the row that has one of the plain names `expected`, and another from `also` if given."""
+    """Detect a table's separator and header, and return it with an iterator over its rows.
+
+    The header is the row that has one of the names in `expected` and, if `also` is given, another from
+    `also`. Give these names as `plain_name` returns them.
+    """
 
     def is_header(line: Line) -> bool:
         names = {plain_name(cell) for cell in line.cells if len(cell) < 100}
@@ -55,7 +64,7 @@ def read_table(
         separator: list(islice(_records(iter(re.findall(r".*\n|.+", start)), separator, name), _ROWS_SAMPLED))
         for separator in (declared[1] if declared else SEPARATORS)
     }
-    separator = max(samples, key=lambda candidate: _fitness(samples[candidate], is_header))
+    separator = max(samples, key=lambda candidate: _separator_score(samples[candidate], is_header))
     sample, header = samples[separator], _find_header(samples[separator], is_header)
     titles: list[Line] = []
     if header:
@@ -77,12 +86,16 @@ def _usual_width(sample: list[Line]) -> int:
 
 
 def _find_header(sample: list[Line], is_header: Callable[[Line], bool]) -> Line | None:
-    """The widest of the first rows that has an expected name: a title may happen to be one too."""
+    """Return the header row, or None if there is none.
+
+    Of the first rows that have an expected name, the widest is taken, because a title may happen to be such a
+    name too.
+    """
     named = [line for line in sample[:_MOST_TITLE_ROWS] if is_header(line)]
     header = max(named, key=lambda line: sum(map(bool, line.cells)), default=None)
     if header is None:
         return None
-    # Below full rows it is data that happens to hold such a word, unless those are a title set apart.
+    # A match below full-width rows is data that happens to hold such a name, unless those rows are a title.
     above = [line for line in sample if line.number < header.number and len(line.cells) >= len(header.cells)]
     is_title = len(above) <= 2 and (
         len(header.cells) > 1 or not above or above[-1].number + 1 < header.number
@@ -91,7 +104,8 @@ def _find_header(sample: list[Line], is_header: Callable[[Line], bool]) -> Line 
     return header if is_title and not looks_like_data else None
 
 
-def _fitness(sample: list[Line], is_header: Callable[[Line], bool]) -> tuple[int, float]:
+def _separator_score(sample: list[Line], is_header: Callable[[Line], bool]) -> tuple[int, float]:
+    """Score a candidate separator by the width of its header, or else by how regular its rows are."""
     if header := _find_header(sample, is_header):
         return len(header.cells), 0
     width = _usual_width(sample)
@@ -99,15 +113,18 @@ def _fitness(sample: list[Line], is_header: Callable[[Line], bool]) -> tuple[int
 
 
 def _records(lines: Iterator[str], separator: str, name: str) -> Iterator[Line]:
-    """Rows that are not blank. A quotation mark that is not CSV quoting is kept, and swallows nothing."""
+    """Yield the rows that are not blank.
+
+    A quotation mark that is not CSV quoting is kept as text, and does not swallow the lines after it.
+    """
     csv.field_size_limit(max(csv.field_size_limit(), 2 * limits.LINE_CHARACTERS))
-    returned: deque[str] = deque()
+    pushed_back: deque[str] = deque()
     number = 0
 
     def continuation(taken: list[str]) -> Iterator[str]:
         yield taken[0]
         size, tabs = 0, taken[0].count("\t")
-        while (line := returned.popleft() if returned else next(lines, None)) is not None:
+        while (line := pushed_back.popleft() if pushed_back else next(lines, None)) is not None:
             taken.append(line)
             if separator == "\t" and 0 < tabs <= line.partition('"')[0].count("\t"):
                 return  # This is the next row.
@@ -115,7 +132,7 @@ def _records(lines: Iterator[str], separator: str, name: str) -> Iterator[Line]:
                 raise InputError(f"A quotation mark on line {number:,} of {name} is never closed. Close it.")
             yield line
 
-    while (line := returned.popleft() if returned else next(lines, None)) is not None:
+    while (line := pushed_back.popleft() if pushed_back else next(lines, None)) is not None:
         number, taken, cells = number + 1, [line], None
         if '"' in line:
             try:
@@ -123,7 +140,7 @@ def _records(lines: Iterator[str], separator: str, name: str) -> Iterator[Line]:
                     csv.reader(continuation(taken), delimiter=separator, strict=True, skipinitialspace=True)
                 )
             except csv.Error:
-                returned.extendleft(reversed(taken[1:]))
+                pushed_back.extendleft(reversed(taken[1:]))
                 del taken[1:]
         cells = [cell.strip() for cell in cells or line.split(separator)]
         while cells and not cells[-1]:

@@ -1,4 +1,4 @@
-"""Fetch a large file over HTTP: resumed, retried politely, and checked."""
+"""Download a large file over HTTP, with resuming, retries with back-off, and checksums."""
 
 import errno
 import hashlib
@@ -24,34 +24,39 @@ from wordstill.ingest.files.streams import BLOCK_BYTES
 
 Result = TypeVar("Result")
 
-ATTEMPTS = 6  # in a row that bring nothing
+ATTEMPTS = 6  # Give up after this many attempts in a row without progress.
 FIRST_PAUSE_SECONDS = 2.0
 LONGEST_PAUSE_SECONDS = 600
-_PASSING_FAULTS = {408, 425, 429, 500, 502, 503, 504}
-_LOCAL_FAULTS = {errno.ENOSPC, errno.EDQUOT, errno.EACCES, errno.EROFS}
+_TRANSIENT_STATUSES = {408, 425, 429, 500, 502, 503, 504}
+_LOCAL_ERRNOS = {errno.ENOSPC, errno.EDQUOT, errno.EACCES, errno.EROFS}
 
 log = logging.getLogger(__name__)
 
 
 class Checksum(NamedTuple):
+    """Holds a file's expected hex digest, and the name of its hashlib algorithm."""
+
     algorithm: str
     digest: str
 
 
 class Missing(InputError):
-    """The server has no such file."""
+    """Means that the server has no such file."""
 
 
 def is_url(given: object) -> bool:
+    """Return whether `given` is a string that starts with http:// or https://."""
     return isinstance(given, str) and given.lower().startswith(("http://", "https://"))
 
 
 def shown(url: str) -> str:
-    """Less its query, which may hold a token."""
+    """Return a URL for use in messages: without its query string, which may hold a token."""
     return url.partition("?")[0]
 
 
 def fetch_small(url: str) -> bytes:
+    """Return the body of a small file, up to 4 MB, retrying after temporary failures."""
+
     def attempt() -> bytes:
         with _open(url) as response:
             return response.read(4 << 20)
@@ -60,7 +65,10 @@ def fetch_small(url: str) -> bytes:
 
 
 def stream(url: str) -> Iterator[bytes]:
-    """The body as it arrives, for a reader who may stop early. Nothing is kept, or checked."""
+    """Yield a response's body as it arrives, for a reader that may stop early.
+
+    Nothing is saved, and no checksum is verified.
+    """
     with _with_retries(lambda: _open(url), url) as response:
         try:
             yield from iter(lambda: response.read(BLOCK_BYTES), b"")
@@ -69,7 +77,7 @@ def stream(url: str) -> Iterator[bytes]:
 
 
 def download(url: str, checksum: Checksum | None = None) -> Path:
-    """Return a whole copy in the download folder, going on from what an earlier call left there."""
+    """Download a file into the download folder, resuming any earlier attempt, and return its path."""
     parent = os.environ.get("WORDSTILL_DOWNLOADS") or platformdirs.user_cache_path("wordstill") / "downloads"
     folder = Path(parent, hashlib.sha256(url.encode()).hexdigest()[:12])
     folder.mkdir(parents=True, exist_ok=True)
@@ -80,7 +88,7 @@ def download(url: str, checksum: Checksum | None = None) -> Path:
             log.info("Using the earlier download %s.", target)
             return target
         log.info("Downloading %s to %s.", shown(url), target)
-        _with_retries(lambda: _go_on(url, target), url, lambda: _size(target))
+        _with_retries(lambda: _resume(url, target), url, lambda: _size(target))
         if checksum is None:
             log.info("No checksum is published for it, so only its length was checked.")
         elif not _matches(target, checksum):
@@ -93,7 +101,8 @@ def download(url: str, checksum: Checksum | None = None) -> Path:
     return target
 
 
-def _go_on(url: str, target: Path) -> None:
+def _resume(url: str, target: Path) -> None:
+    """Make one attempt to download `url`, resuming from the end of `target` if the server allows."""
     stamp, have = target.with_name(".version"), _size(target)
     validator = stamp.read_text() if have and stamp.exists() else None
     # With If-Range the server sends the whole file if it has changed since.
@@ -146,21 +155,25 @@ def _open(url: str, headers: dict[str, str] | None = None) -> HTTPResponse:
     return response
 
 
-def _with_retries(attempt: Callable[[], Result], url: str, gained: Callable[[], int] = int) -> Result:
-    failures, most = 0, gained()
+def _with_retries(attempt: Callable[[], Result], url: str, bytes_saved: Callable[[], int] = int) -> Result:
+    """Call `attempt` until it succeeds, with exponential back-off after temporary failures.
+
+    `bytes_saved` reports progress. An attempt that makes progress restarts the count of failures.
+    """
+    failures, most = 0, bytes_saved()
     while True:
         try:
             return attempt()
         except (OSError, HTTPException) as error:
-            if isinstance(error, OSError) and error.errno in _LOCAL_FAULTS:
+            if isinstance(error, OSError) and error.errno in _LOCAL_ERRNOS:
                 raise InputError(
                     f"Cannot save the download: {error.strerror}. Set WORDSTILL_DOWNLOADS to another folder."
                 ) from None
-            if isinstance(error, HTTPError) and error.code not in _PASSING_FAULTS:
+            if isinstance(error, HTTPError) and error.code not in _TRANSIENT_STATUSES:
                 kind = Missing if error.code in (403, 404, 410) else InputError
                 raise kind(f"{shown(url)} answered {error.code} {error.reason}. Check the address.") from None
-            failures, most = (1 if gained() > most else failures + 1), max(most, gained())
-            pause = max(FIRST_PAUSE_SECONDS * 2 ** (failures - 1), _asked_pause(error))
+            failures, most = (1 if bytes_saved() > most else failures + 1), max(most, bytes_saved())
+            pause = max(FIRST_PAUSE_SECONDS * 2 ** (failures - 1), _retry_after(error))
             cause = getattr(error, "reason", error)
             if failures >= ATTEMPTS or pause > LONGEST_PAUSE_SECONDS:
                 raise InputError(
@@ -170,7 +183,8 @@ def _with_retries(attempt: Callable[[], Result], url: str, gained: Callable[[], 
             sleep(pause)
 
 
-def _asked_pause(error: Exception) -> float:
+def _retry_after(error: Exception) -> float:
+    """Return the seconds to wait that the server's Retry-After header asks for, or 0."""
     asked = error.headers.get("Retry-After", "") if isinstance(error, HTTPError) else ""
     try:
         return float(asked) if asked.isdecimal() else parsedate_to_datetime(asked).timestamp() - time()

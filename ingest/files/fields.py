@@ -34,7 +34,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Fields:
-    """The names that the user gave. Several text fields make one paragraph each."""
+    """Holds the names of the text, id and title fields. Each text field becomes its own paragraph."""
 
     text: Sequence[str] = ()
     id: str | None = None
@@ -44,6 +44,7 @@ class Fields:
 def documents_of(
     records: Iterator[Mapping[str, Any]], name: str, given: Fields, skipped: Counter[str]
 ) -> Iterator[Document]:
+    """Yield a document for each record, detecting from the first records any field that is not given."""
     flat = map(_flattened, chain.from_iterable(map(_unwrapped, records)))
     sample: list[dict[str, Any]] = []
     failure = None
@@ -63,7 +64,7 @@ def documents_of(
                 skipped["documents over the size limit"] += 1
             else:
                 title = _as_text(record.get(fields.title or ""))
-                # Without an id the content is one, so that reordering the rows changes nothing.
+                # Without an id, use a hash of the content, so that reordering the rows changes nothing.
                 yield Document(
                     _as_text(record.get(fields.id or "")) or digest(title, text).hex(), title, text
                 )
@@ -72,7 +73,11 @@ def documents_of(
 
 
 def _unwrapped(record: Mapping[str, Any]) -> Sequence[Mapping[str, Any]]:
-    """An API's answer holds its records in one list, with no prose beside it: {"data": [...], "count": 2}."""
+    """Return the records inside a wrapper object, or else just the record itself.
+
+    A wrapper, as in an API's response, has one list of objects and no prose beside it: {"data": [...],
+    "count": 2}.
+    """
     lists = [
         value for value in record.values() if isinstance(value, list) and value and isinstance(value[0], dict)
     ]
@@ -120,7 +125,7 @@ def _choose(sample: list[dict[str, Any]], name: str, given: Fields) -> Fields:
         and len(like_ids := [field for field in present if field.endswith((" id", ".id"))]) == 1
     ):
         values = [_as_text(record.get(like_ids[0])) for record in sample]
-        # Only if it leads the record and does not repeat: a customer_id is not a document's.
+        # Use it only if it is the first field and is unique: a customer_id does not identify a document.
         user_id = like_ids[0] if like_ids[0] == present[0] and len(set(values)) == len(values) else None
     text = [find(field, []) or "" for field in given.text] or [_find_text(sample, present, title, name)]
     log.info(

@@ -19,7 +19,10 @@ log = logging.getLogger(__name__)
 
 
 def read_ids(path: str | os.PathLike[str]) -> list[str]:
-    """One id to a line, a table with a column `id`, or a JSON array."""
+    """Return the distinct document ids in a file, in order.
+
+    The file may have one id on each line, or be a table with a column `id`, or a JSON array.
+    """
     text, _ = peek(read_text(Path(path)), MOST_CHARACTERS + 1)
     if len(text) > MOST_CHARACTERS:
         raise InputError(f"{path} has over {MOST_CHARACTERS:,} characters. Split the list.")

@@ -1,4 +1,4 @@
-"""JSON objects, one to a line or in an array."""
+"""Read JSON objects, given one on each line or in an array."""
 
 import json
 import re
@@ -16,7 +16,10 @@ _BETWEEN = re.compile(r"[\s,\[\]]*")
 
 
 def read_json(texts: Iterator[str], name: str, reject: Callable[[int], None]) -> Iterator[Record]:
-    """`reject` is told the number of each line that is not an object."""
+    """Yield the objects of a JSON Lines or JSON file.
+
+    In JSON Lines, `reject` is called with the number of each line that is not an object.
+    """
     start, texts = peek(texts, 1000)
     if re.match(r"\s*(?:\[\s*[{\]]|\{[ \t]*\n)", start):
         yield from _across_lines(texts, name)
@@ -34,21 +37,22 @@ def read_json(texts: Iterator[str], name: str, reject: Callable[[int], None]) ->
 
 
 def _across_lines(texts: Iterator[str], name: str) -> Iterator[Record]:
-    held, records = "", 0
+    """Yield the objects of an array, or of a file whose objects span several lines."""
+    buffer, records = "", 0
     for text in texts:
-        held, at = held + text, 0
-        while (between := _BETWEEN.match(held, at)) and (at := between.end()) < len(held):
+        buffer, at = buffer + text, 0
+        while (between := _BETWEEN.match(buffer, at)) and (at := between.end()) < len(buffer):
             try:
-                record, at = _DECODER.raw_decode(held, at)
+                record, at = _DECODER.raw_decode(buffer, at)
             except (ValueError, RecursionError):
                 break  # The rest of it may be in the next block.
             if not isinstance(record, dict):
                 break
             records += 1
             yield record
-        if len(held := held[at:]) > limits.LINE_CHARACTERS:
+        if len(buffer := buffer[at:]) > limits.LINE_CHARACTERS:
             break
-    if held.strip():
+    if buffer.strip():
         raise InputError(
             f"Record {records + 1:,} of {name} is not a whole JSON object of at most "
             f"{limits.LINE_CHARACTERS:,} characters. Mend it, or save the file as JSON Lines."

@@ -1,8 +1,8 @@
-"""Tell which code page a file that is not Unicode was saved in.
+"""Guess the code page of a file that is not in Unicode.
 
-Detectors often confuse the Latin code pages on short or mostly English text, so those are told apart
-here, by how odd their words look. Other alphabets show by their stop words, and charset-normalizer
-decides what is left.
+Detectors often confuse the Latin code pages on short or mostly English text, so those are told apart here, by
+how odd their words look. Other alphabets are recognised by their stop words, and charset-normalizer decides
+the remaining cases.
 """
 
 import re
@@ -47,6 +47,7 @@ _ODD = regex.compile(
 
 
 def guess_legacy_encoding(sample: bytes) -> str | None:
+    """Return the likeliest legacy encoding of `sample`, or None if none is plausible."""
     words = b" ".join(word for word in re.split(rb"[ \t\r\n]+", sample) if not word.isascii())[:20_000]
     oddness = {encoding: _oddness(words.decode(encoding, "replace")) for encoding in _LATIN}
     # Windows' Western page is so common that another must be clearly better.
@@ -80,7 +81,10 @@ def _by_stop_words(sample: bytes) -> str | None:
 
 
 def _oddness(text: str) -> float:
-    """Odd spots for each character beyond ASCII. Letters that no one language has together count a little."""
+    """Score how wrongly decoded a text looks, as implausible sequences per non-ASCII character.
+
+    Letters that do not all belong to one language's alphabet add a little to the score.
+    """
     beyond = Counter(character for character in text.replace("İ", "i").lower() if not character.isascii())
     letters = {character: number for character, number in beyond.items() if character.isalpha()}
     foreign = min(

@@ -13,7 +13,11 @@ _COLON = re.compile(r'^([^\t,;|:"]{1,60}?)(?::| [-–—]) (?=\S)')
 def read_pairs(
     texts: Iterator[str], name: str, first: Collection[str], second: Collection[str]
 ) -> Iterator[tuple[str, str]]:
-    """`first` and `second` are the names that each may have. With no header, they come in that order."""
+    """Yield two cells from each row of a table.
+
+    `first` and `second` list the names that each column may have. Without a header, the first two columns are
+    read.
+    """
     start, texts = peek(texts, 10_000)
     lines = [line for line in start[:10_000].splitlines() if line.strip()]
     if sum(bool(_COLON.match(line)) for line in lines) > 0.7 * len(lines):  # skiff: A small, light boat.
@@ -38,7 +42,7 @@ def read_pairs(
 
 
 def _is_unclear(table: Table, second: Collection[str]) -> bool:
-    """A header that is only half known, or a first column of row numbers."""
+    """Return whether a table has a header that is only half recognised, or starts with row numbers."""
     is_numbered = table.width > 2 and all(line.cells[0].isdecimal() for line in table.sample[1:])
     return is_numbered or any(plain_name(cell) in second for cell in table.sample[0].cells[1:])
 

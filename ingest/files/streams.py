@@ -27,18 +27,25 @@ _LARGEST_PIECE, _LARGEST_UNPACKED_PIECE = 4 << 20, 32 << 20
 
 
 def name_of(path: Path) -> str:
+    """Return the name of an input for use in messages."""
     return "Standard input" if path == STANDARD_INPUT else str(path)
 
 
 def require_readable(path: Path) -> Path:
-    """So that a mistyped last path fails before the work on the first."""
+    """Return `path`, or raise InputError if it does not exist and is not standard input.
+
+    Checking early makes a mistyped last path fail before any work is done on the first.
+    """
     if path != STANDARD_INPUT and not path.exists():
         raise InputError(f"There is no file or folder {path}. Check the path.")
     return path
 
 
 def read_blocks(path: Path, threads: int = 1) -> Iterator[bytes]:
-    """Yield the content. All that precedes a fault is yielded before its error."""
+    """Yield a file's decompressed content in blocks.
+
+    If the file is damaged, everything before the damage is yielded before the error is raised.
+    """
     return decompress(_raw_blocks(path), name_of(path), threads)
 
 
@@ -52,6 +59,7 @@ def _raw_blocks(path: Path) -> Iterator[bytes]:
 
 
 def decompress(raw: Iterator[bytes], name: str, threads: int = 1) -> Iterator[bytes]:
+    """Yield a stream's content, decompressing it if its first bytes show bzip2, xz, gzip or Zstandard."""
     start = next(raw, b"")
     raw = chain([start], raw)
     for magic, archive in _ARCHIVES.items():
@@ -82,7 +90,10 @@ def decompress(raw: Iterator[bytes], name: str, threads: int = 1) -> Iterator[by
 
 
 def _streams(raw: Iterator[bytes], new_decompressor: Callable[[], Any]) -> Iterator[bytes]:
-    """Streams end to end. Python's own readers take a damaged later stream for the end of the file."""
+    """Decompress concatenated streams.
+
+    Python's own readers would mistake a damaged later stream for the end of the file.
+    """
     decompressor = None
     for block in raw:
         while block or (decompressor and not decompressor.needs_input):
@@ -100,16 +111,19 @@ def _streams(raw: Iterator[bytes], new_decompressor: Callable[[], Any]) -> Itera
 
 
 def _in_parallel(raw: Iterator[bytes], threads: int) -> Iterator[bytes]:
-    """Unpack a multistream bz2 file in pieces of whole streams, for as long as that works."""
+    """Decompress a multistream bz2 file in threads, in pieces that consist of whole streams.
+
+    From the first piece that cannot be handled this way, the rest is decompressed serially.
+    """
     pending: deque[tuple[bytes, Future[list[bytes] | None]]] = deque()
     rest, more = b"", True
-    with ThreadPoolExecutor(threads) as pool:
+    with ThreadPoolExecutor(threads) as executor:
         while True:
             while more and len(pending) <= threads:
                 rest += (block := next(raw, b""))
                 more = bool(block) and len(rest) < _LARGEST_PIECE
                 if cut := max((found.start() for found in _BZ2_STREAM.finditer(rest)), default=0):
-                    pending.append((rest[:cut], pool.submit(_unpack_piece, rest[:cut])))
+                    pending.append((rest[:cut], executor.submit(_unpack_piece, rest[:cut])))
                     rest = rest[cut:]
             if not pending or (blocks := pending[0][1].result()) is None:
                 break
@@ -119,7 +133,10 @@ def _in_parallel(raw: Iterator[bytes], threads: int) -> Iterator[bytes]:
 
 
 def _unpack_piece(piece: bytes) -> list[bytes] | None:
-    """None if the piece is damaged, was cut at bytes that only look like a header, or is a bomb."""
+    """Return the decompressed blocks of a piece of a bz2 file.
+
+    Return None if it is damaged, was cut at bytes that only look like a header, or expands too far.
+    """
     blocks, size = [], 0
     try:
         for block in _streams(iter([piece]), bz2.BZ2Decompressor):
@@ -132,14 +149,16 @@ def _unpack_piece(piece: bytes) -> list[bytes] | None:
 
 
 class _AsFile(io.RawIOBase):
+    """Wraps an iterator of blocks as a readable binary file."""
+
     def __init__(self, blocks: Iterator[bytes]) -> None:
-        self._blocks, self._held = blocks, memoryview(b"")
+        self._blocks, self._unread = blocks, memoryview(b"")
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        self._held = self._held or memoryview(next(self._blocks, b""))
-        size = min(len(buffer), len(self._held))
-        buffer[:size], self._held = self._held[:size], self._held[size:]
+        self._unread = self._unread or memoryview(next(self._blocks, b""))
+        size = min(len(buffer), len(self._unread))
+        buffer[:size], self._unread = self._unread[:size], self._unread[size:]
         return size

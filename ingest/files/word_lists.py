@@ -33,7 +33,11 @@ _HEADERS = (
 
 
 def read_words(path: str | os.PathLike[str]) -> list[str]:
-    """One word or phrase to a line, a table with a column of them, or one line with separators between."""
+    """Return the words and phrases listed in a file.
+
+    The file may have one on each line, or be a table with a column of them, a single line with separators
+    between them, or a JSON array.
+    """
     file = Path(path)
     start, texts = peek(read_text(file), limits.LINE_CHARACTERS)  # Read once: it may be a pipe.
     if (listed := _json_list(start)) is not None:
@@ -101,7 +105,10 @@ def _is_number(cell: str) -> bool:
 
 
 def read_forms(path: str | os.PathLike[str]) -> dict[str, str]:
-    """Map each folded form to its lemma, from two columns in that order. A form's first lemma counts."""
+    """Read a table of forms and their lemmas, and return a map from each folded form to its lemma.
+
+    Without a header, the form comes first. If a form has several lemmas, the first is used.
+    """
     lemmas: dict[str, str] = {}
     pairs = read_pairs(
         read_text(Path(path)),

@@ -1,4 +1,4 @@
-"""Ingest definitions: Wiktionary, kaikki, WordNet, or a glossary."""
+"""Ingest definitions from Wiktionary, kaikki, WordNet or a glossary."""
 
 import os
 import re
@@ -56,12 +56,15 @@ def ingest_definitions(
     limit: int | None = None,
     encoding: str | None = None,
 ) -> IngestReport:
-    """Load a dictionary, in a corpus named after its format: wiktionary, kaikki, wordnet or glossary."""
+    """Load a dictionary as a corpus of definitions.
+
+    By default the corpus is named after the format: wiktionary, kaikki, wordnet or glossary.
+    """
     file = require_readable(Path(path))
     name = name_of(file)
     skipped: Counter[str] = Counter()
     if folder := wordnet_folder(file):
-        form, entries, language = "wordnet", wordnet_entries(folder), language or "en"
+        format_name, entries, language = "wordnet", wordnet_entries(folder), language or "en"
     elif file.is_dir():
         raise InputError(
             f"{name} is a folder without WordNet's index.noun. Give a file, or WordNet's dict folder."
@@ -69,18 +72,22 @@ def ingest_definitions(
     else:
         start, texts = peek(read_text(file, encoding), 100_000)
         if start.lstrip().startswith("<"):
-            form, entries, language = "wiktionary", wiktionary_entries(Dump(texts, name), skipped), "en"
+            format_name, entries, language = (
+                "wiktionary",
+                wiktionary_entries(Dump(texts, name), skipped),
+                "en",
+            )
         elif re.search(r'^\s*\[?\s*\{\s*"', start[:2000], re.MULTILINE):
             language = language_code(language or _main_language(start))
-            form, entries = "kaikki", kaikki_entries(texts, name, language, skipped)
+            format_name, entries = "kaikki", kaikki_entries(texts, name, language, skipped)
         else:
-            form, entries = "glossary", _glossary_entries(texts, name, skipped)
+            format_name, entries = "glossary", _glossary_entries(texts, name, skipped)
     source = Source(name, entries, defining_sentences, skipped)
-    return ingest_sources(store, corpus or form, language, [source], kind="definitions", limit=limit)
+    return ingest_sources(store, corpus or format_name, language, [source], kind="definitions", limit=limit)
 
 
 def _main_language(start: str) -> str:
-    """English, unless the extract is plainly of another language."""
+    """Return the language of a kaikki extract: English, unless its start lists only other languages."""
     codes = Counter(re.findall(r'"lang_code": ?"([a-z]{2,3})"', start))
     return "en" if "en" in codes or not codes else codes.most_common(1)[0][0]
 

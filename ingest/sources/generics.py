@@ -29,14 +29,14 @@ def ingest_generics(
     limit: int | None = None,
     encoding: str | None = None,
 ) -> IngestReport:
-    """Load the published five columns, or three: term, sentence and score.
+    """Load GenericsKB from its five published columns, or from three: term, sentence and score.
 
     Sentences that were generated from knowledge-graph triples are left out, as in Wang (2023).
     """
     name = name_of(file := require_readable(Path(path)))
     skipped: Counter[str] = Counter()
     table = read_table(read_text(file, encoding), name, _SENTENCE_NAMES, also=["term"])
-    source = Source(name, _generics(table, _columns(table, name), name, skipped), _as_it_is, skipped)
+    source = Source(name, _generics(table, _columns(table, name), name, skipped), _single_sentence, skipped)
     return ingest_sources(
         store, corpus or "generics", language or "en", [source], kind="generics", limit=limit
     )
@@ -79,5 +79,5 @@ def _generics(table: Table, columns: list[str], name: str, skipped: Counter[str]
             yield Document(digest(term, sentence).hex(), term, sentence, score)
 
 
-def _as_it_is(document: Document, language: str, skipped: Counter[str]) -> list[Sentence]:
+def _single_sentence(document: Document, language: str, skipped: Counter[str]) -> list[Sentence]:
     return [Sentence(normalise(document.text), in_intro=False)]

@@ -34,7 +34,10 @@ def ingest_sql(
     title_field: str | None = None,
     line_breaks: str = "auto",
 ) -> IngestReport:
-    """Stream one SELECT, read-only, from the database at the URL `source` or else from the store's own."""
+    """Load the rows of one SELECT as documents.
+
+    The query is streamed, read-only, from the database at the URL `source`, or else from the store's own.
+    """
     with ExitStack() as stack:
         connection = connect(checked_url(source)) if source else store.connection
         if source:
@@ -50,7 +53,11 @@ def ingest_sql(
 def _rows(
     connection: Connection, query: str, *, shares_connection: bool
 ) -> Generator[dict[str, Any], None, None]:
-    """On the store's own connection, which commits meanwhile, the server holds the result for the cursor."""
+    """Yield the rows of a query through a server-side cursor.
+
+    The store's own connection commits while the rows are read, so there the cursor is declared WITH HOLD and
+    the server keeps the result.
+    """
     try:
         with ExitStack() as stack:
             cursor = connection.cursor("wordstill_source", row_factory=dict_row, withhold=shares_connection)

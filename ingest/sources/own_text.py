@@ -57,7 +57,7 @@ def ingest_text(
 
 
 def default_corpus_name(paths: Sequence[Path]) -> str:
-    """After the one input, or the folder that holds them all."""
+    """Return a name for the corpus: that of the only input, or of the folder that holds all inputs."""
     if STANDARD_INPUT in paths:
         return "text"
     common = Path(os.path.commonpath([path.absolute() for path in paths]))
@@ -66,7 +66,10 @@ def default_corpus_name(paths: Sequence[Path]) -> str:
 
 
 def _files(root: Path, skipped: Counter[str], *, take_all: bool) -> Iterator[tuple[Path, str]]:
-    """Each file with its id: its path from the folder's name on, which survives a move of that folder."""
+    """Yield each file to read, with its document id.
+
+    The id is the file's path starting from the folder's name, so it stays the same if the folder is moved.
+    """
     if not root.is_dir():
         yield root, "" if root == STANDARD_INPUT else f"{root.absolute().parent.resolve().name}/{root.name}"
         return

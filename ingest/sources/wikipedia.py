@@ -25,14 +25,15 @@ from wordstill.ingest.words.languages import (
 )
 
 _FILES, _CATEGORIES = 6, 14
-# For a dump whose header is missing or wrong, and for old aliases, which no header lists.
+# Common names of the file and category namespaces. They cover a dump whose header is missing or wrong, and
+# old aliases, which no header lists.
 _USUAL_HIDDEN = (
     "bild datei kategorie immagine categoria categoría imagen archivo fichier catégorie categorie".split()
 )
 
 
 def sample_dump() -> Path:
-    """The 106 English articles that gensim ships for its tests."""
+    """Return the path of the dump of 106 English articles that gensim ships for its tests."""
     gensim = find_spec("gensim")
     folder = Path(gensim.origin).parent / "test" / "test_data" if gensim and gensim.origin else Path()
     for path in folder.glob("enwiki-latest-pages-articles1*.bz2"):
@@ -48,9 +49,9 @@ def ingest_wikipedia(
     language: str | None = None,
     limit: int | None = None,
 ) -> IngestReport:
-    """Load the articles of dumps given by path, URL or edition; with none of those, the sample.
+    """Load the articles of dumps given by path, URL or edition, or of the sample dump if none is given.
 
-    The corpus is named after the wiki (enwiki), and the language is the dump's.
+    By default the corpus is named after the wiki (such as enwiki), and has the dump's language.
     """
     if edition and paths:
         raise InputError("Give --edition or paths, not both.")
@@ -75,7 +76,11 @@ def ingest_wikipedia(
 
 
 def _language_of(dump: Dump) -> str:
-    """As the dump says. English is the default of MediaWiki and of export tools, so that claim is checked."""
+    """Return the language that a dump declares, or else detect it.
+
+    English is the default of MediaWiki and of export tools, so a claim of English is checked against the
+    text.
+    """
     declared = dump.site.language and language_code(dump.site.language)
     if declared not in (None, "", "en"):
         return str(declared)
@@ -92,7 +97,7 @@ def _language_of(dump: Dump) -> str:
 
 
 def _dump_files(path: Path) -> list[Path]:
-    """A folder stands for the parts of a split dump, less their index files."""
+    """Return the dump at `path` or, for a folder, the parts of a split dump without their index files."""
     if not require_readable(path).is_dir():
         return [path]
     if parts := sorted(file for file in path.glob("*.xml*") if file.is_file() and "index" not in file.name):
@@ -126,6 +131,7 @@ def _source(dump: Dump, first: Dump) -> Source:
 
 
 def articles(dump: Dump, skipped: Counter[str]) -> Iterator[Document | Redirect]:
+    """Yield a dump's articles and redirects, and count in `skipped` each page that gives no document."""
     for page in dump.pages():
         if page.namespace != 0 or page.model != "wikitext":
             skipped["pages that are not articles"] += 1

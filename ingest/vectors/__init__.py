@@ -1,1 +1,1 @@
-"""Files of word vectors that other tools made: word2vec, GloVe and fastText."""
+"""Read files of word vectors that other tools made: word2vec, GloVe and fastText."""

@@ -1,4 +1,4 @@
-"""The content of a file of vectors, which may be the one member of a ZIP archive."""
+"""Read the bytes of a file of vectors, which may be the only member of a ZIP archive."""
 
 import lzma
 import re
@@ -16,7 +16,10 @@ _NOT_VECTORS = re.compile(r"(^|/)(\.|__MACOSX/|(readme|licen[cs]e)[^/]*$|meta\.j
 
 
 def file_starts_with(path: Path, start: bytes) -> bool:
-    """False for a pipe, which can be read only once."""
+    """Return whether `path` is a regular file that starts with these bytes.
+
+    A pipe gives False without being read, since it can be read only once.
+    """
     if path == STANDARD_INPUT or not path.is_file():
         return False
     with path.open("rb") as file:
@@ -24,6 +27,7 @@ def file_starts_with(path: Path, start: bytes) -> bool:
 
 
 def read_content(path: Path) -> Generator[bytes, None, None]:
+    """Yield the decompressed content of a file, or of the one file of vectors in a ZIP archive."""
     if file_starts_with(path, b"PK\x03\x04"):
         yield from decompress(_only_member(path), str(path))
     else:

@@ -1,4 +1,7 @@
-"""word2vec's binary format: after the header, each key, a space, its floats and perhaps a newline."""
+"""Read word2vec's binary format.
+
+After the header, each entry is a key, a space, the vector's floats and perhaps a newline.
+"""
 
 from collections.abc import Iterator
 
@@ -15,6 +18,7 @@ _OUT_OF_STEP = (
 
 
 def read_binary(stream: ByteStream, shape: Shape, limit: int | None) -> VectorFile:
+    """Return a reader for the first `limit` entries, or all, of a stream whose header has been read."""
     wanted = min(shape.words, limit or shape.words)
     return VectorFile("word2vec binary", wanted, shape.dimensions, _batches(stream, shape, wanted))
 

@@ -1,6 +1,7 @@
-"""fastText's .bin: settings, a vocabulary, then a matrix with a row for each word and each n-gram bucket.
+"""Read fastText's .bin format.
 
-A word's vector is the mean of its own row and the rows of its character n-grams.
+A file holds settings, a vocabulary, and a matrix with a row for each word and each n-gram bucket. A word's
+vector is the mean of its own row and the rows of its character n-grams.
 """
 
 import struct
@@ -47,13 +48,17 @@ class _Settings(NamedTuple):
 
 
 def is_fasttext(start: bytes) -> bool:
+    """Return whether a file's first bytes are those of a fastText model."""
     return start.startswith(_MAGIC) or (
         len(start) >= _SETTINGS.size and _Settings(*_SETTINGS.unpack_from(start)).are_plausible()
     )
 
 
 def read_fasttext(stream: ByteStream, limit: int | None, plain_file: Path | None) -> VectorFile:
-    """`plain_file` is the stream's file, if that is not packed and so can be read in any order."""
+    """Read a model's vocabulary, and return a reader for the vectors of its first `limit` words, or all.
+
+    `plain_file` is the stream's file, if that is not compressed and so allows random access.
+    """
     version = _unpack(stream, "<4xi")[0] if stream.peek(len(_MAGIC)) == _MAGIC else None
     settings = _Settings(*_unpack(stream, _SETTINGS.format))
     if not settings.are_plausible():
@@ -75,7 +80,7 @@ def read_fasttext(stream: ByteStream, limit: int | None, plain_file: Path | None
 
 
 def _vocabulary(stream: ByteStream, entries: int, wanted: int) -> list[bytes]:
-    """Words come before a classifier's labels."""
+    """Read the whole vocabulary, and return its first `wanted` keys. Words come before any labels."""
     keys = []
     for number in range(entries):
         key = stream.read_until(b"\0", LONGEST_LINE)
@@ -109,7 +114,7 @@ def _batches(
 
 @contextmanager
 def _mapped(stream: ByteStream, shape: tuple[int, int], plain_file: Path | None) -> Iterator[Matrix]:
-    """The matrix stays on disk: it takes gigabytes in the published models."""
+    """Yield the matrix memory-mapped from disk, since it takes gigabytes in the published models."""
     size = 4 * shape[0] * shape[1]
     if plain_file:
         if plain_file.stat().st_size < stream.position + size:

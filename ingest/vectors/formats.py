@@ -1,4 +1,4 @@
-"""Tell a file's format by its content, and hand it to that format's reader."""
+"""Detect the format of a file of vectors from its content, and pass it to that format's reader."""
 
 import codecs
 import re
@@ -27,6 +27,7 @@ _NOT_TEXT = re.compile("[\x00-\x08\x0e-\x19\ufffd]")
 
 @contextmanager
 def open_vectors(path: Path, limit: int | None = None) -> Iterator[VectorFile]:
+    """Open a word2vec, GloVe or fastText file, and yield a reader for its first `limit` words, or all."""
     with closing(read_content(path)) as blocks:
         yield _read(ByteStream(blocks, name_of(path)), path, limit)
 
@@ -59,7 +60,10 @@ def _read(stream: ByteStream, path: Path, limit: int | None) -> VectorFile:
 
 
 def _is_binary(sample: bytes) -> bool:
-    """Odd bytes alone do not settle it, since a text file may have damaged keys."""
+    """Return whether a sample is binary: it has non-text bytes, and most lines do not end in a number.
+
+    Such bytes alone are not enough, since a text file may have damaged keys.
+    """
     lines = [line.rstrip() for line in sample.splitlines() if line.strip()]
     numeric = sum(bool(_ENDS_IN_NUMBER.search(line[-100:])) for line in lines)
     return 2 * numeric < len(lines) and bool(_NOT_TEXT.search(sample.decode("utf-8", "replace")))

@@ -1,4 +1,4 @@
-"""What the reader of each format gives, and the bounds that they share."""
+"""Define what the readers of vector files return, and the limits that they share."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,26 +14,31 @@ MOST_WORDS = 2**31 - 1
 
 
 class Records(NamedTuple):
-    """Consecutive entries of a file, as they stand there."""
+    """Holds consecutive entries of a file, with their keys not yet decoded or checked."""
 
     keys: list[bytes]
     values: Matrix
 
 
 class Shape(NamedTuple):
+    """Holds the numbers of words and dimensions that a file's header gives."""
+
     words: int
     dimensions: int
 
 
 @dataclass(frozen=True)
 class VectorFile:
+    """Describes an open file of vectors, whose entries are read through `batches`."""
+
     format: str
-    words: int | None  # that will be read, if the file says
+    words: int | None  # How many will be read, or None if the file does not say.
     dimensions: int
     batches: Iterator[Records]
 
 
 def check_shape(shape: Shape, name: str) -> Shape:
+    """Return `shape`, or raise InputError if a space cannot have that many words or dimensions."""
     if not (0 < shape.words <= MOST_WORDS and 0 < shape.dimensions <= WIDEST_STORED):
         raise InputError(
             f"The header of {name} gives {shape.words:,} words of {shape.dimensions:,} dimensions, but a "
@@ -44,11 +49,11 @@ def check_shape(shape: Shape, name: str) -> Shape:
 
 
 def decode_key(key: bytes) -> str:
-    """A byte that is not UTF-8 is spelled out, as in `caf\\xc3`, so that damaged keys stay distinct."""
+    """Decode a key as UTF-8, escaping invalid bytes (`caf\\xc3`) so that damaged keys stay distinct."""
     return key.decode("utf-8", "backslashreplace")
 
 
 def shown(text: bytes | str) -> str:
-    """A key or a value, quoted and cut to fit a message."""
+    """Return a key or a value, quoted and shortened for use in a message."""
     text = text.decode("utf-8", "replace") if isinstance(text, bytes) else text
     return repr(text if len(text) <= 40 else text[:40] + "…")

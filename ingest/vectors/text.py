@@ -1,4 +1,4 @@
-"""The text format of word2vec, GloVe and fastText: on each line, a key and its numbers."""
+"""Read the text format of word2vec, GloVe and fastText, in which each line is a key and its numbers."""
 
 import codecs
 import logging
@@ -17,7 +17,7 @@ from wordstill.db.errors import InputError
 from wordstill.ingest.vectors.byte_stream import ByteStream
 from wordstill.ingest.vectors.records import BATCH_BYTES, LONGEST_LINE, Records, Shape, VectorFile, shown
 
-Line = tuple[int, bytes]  # with its number in the file
+Line = tuple[int, bytes]  # A line's number in the file, and its content.
 Parsed = tuple[list[bytes], NDArray[np.float64]]
 
 _LINES_SAMPLED = 100
@@ -34,6 +34,10 @@ log = logging.getLogger(__name__)
 
 
 def read_text(stream: ByteStream, header: Shape | None, limit: int | None, first_line: int = 1) -> VectorFile:
+    """Return a reader for the first `limit` entries, or all, of a text file of vectors.
+
+    `header` is the shape from a header that has already been read, or None if the file has none.
+    """
     blocks = _counted(_line_blocks(stream, first_line), header, limit, stream.name)
     if not (first := next(blocks, None)):
         raise InputError(f"{stream.name} is empty. Check the path, or fetch the file again.")
@@ -45,7 +49,7 @@ def read_text(stream: ByteStream, header: Shape | None, limit: int | None, first
 
 
 def _line_blocks(stream: ByteStream, number: int) -> Iterator[list[Line]]:
-    """The lines that are not blank, in blocks."""
+    """Yield the lines that are not blank, with their numbers, in blocks."""
     if stream.peek(len(codecs.BOM_UTF8)) == codecs.BOM_UTF8:
         stream.read(len(codecs.BOM_UTF8))
     unfinished = b""
@@ -67,7 +71,10 @@ def _line_blocks(stream: ByteStream, number: int) -> Iterator[list[Line]]:
 def _counted(
     blocks: Iterator[list[Line]], header: Shape | None, limit: int | None, name: str
 ) -> Iterator[list[Line]]:
-    """Stop at the limit. A file that is read to its end must have as many words as its header gives."""
+    """Yield blocks of lines up to `limit`, and check their count against the header.
+
+    A file that is read to its end must have as many words as its header gives.
+    """
     done = 0
     for block in blocks:
         lines = block[: limit - done] if limit else block
@@ -87,7 +94,10 @@ def _counted(
 
 
 def _width(sample: list[Line], header: Shape | None, name: str) -> int:
-    """The header's, or else that of most lines: no single line settles it, as a key may end in a number."""
+    """Return the number of dimensions: the header's, or else the commonest count of numbers on a line.
+
+    No single line can decide it, as a key may end in a number.
+    """
     widths = Counter(width for _, line in sample if (width := _trailing_numbers(line)))
     if 2 * widths.total() < len(sample):
         number, line = next(placed for placed in sample if not _trailing_numbers(placed[1]))
@@ -126,7 +136,10 @@ def _batches(blocks: Iterator[list[Line]], dimensions: int, name: str) -> Iterat
 
 
 def _parse_in_bulk(lines: list[Line], dimensions: int) -> Parsed | None:
-    """None unless each line is one word and `dimensions` numbers, with a single space or tab before each."""
+    """Parse a block of regular lines quickly with pyarrow, or return None if any line is irregular.
+
+    A regular line is one word and `dimensions` numbers, with a single space or tab before each.
+    """
     keys, columns = [], []
     for _, line in lines:
         key, _space, numbers = line.replace(b"\t", b" ").partition(b" ")
@@ -144,7 +157,7 @@ def _parse_in_bulk(lines: list[Line], dimensions: int) -> Parsed | None:
 
 
 def _parse_line(number: int, line: bytes, dimensions: int, name: str) -> tuple[bytes, list[float]]:
-    """The numbers are counted from the right, so that a key may have spaces."""
+    """Split a line into its key and values, counting from the right so that a key may have spaces."""
     fields = line.rsplit(None, dimensions)
     if len(fields) == dimensions and line[:1].isspace() and _NUMBER.fullmatch(fields[0]):
         fields.insert(0, b"")  # The key was itself a space.

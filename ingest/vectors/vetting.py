@@ -1,4 +1,4 @@
-"""From a file's entries to what a space can hold: distinct words, and values that fit half precision."""
+"""Reduce a file's entries to what a space can hold: distinct words, with values that fit half precision."""
 
 import logging
 from collections import Counter, defaultdict
@@ -28,6 +28,8 @@ log = logging.getLogger(__name__)
 
 
 class Vetting:
+    """Validates the entries of one file, and counts each kind of problem in `notes`."""
+
     def __init__(self, name: str) -> None:
         self.notes: Counter[str] = Counter()
         self._name = name
@@ -35,6 +37,10 @@ class Vetting:
         self._examples: dict[str, list[str]] = defaultdict(list)
 
     def vet(self, batches: Iterable[Records]) -> Iterator[Vectors]:
+        """Yield the batches with keys decoded, and without unusable or repeated keys.
+
+        Raise InputError if a value is too large or not finite, or if no word is left.
+        """
         for keys, values in batches:
             kept = {row: word for row, key in enumerate(keys) if (word := self._word(key))}
             if kept:
@@ -43,6 +49,7 @@ class Vetting:
             raise InputError(f"{self._name} has numbers but no words. Put a word at the start of each line.")
 
     def warn(self) -> None:
+        """Log one warning, with examples, for each kind of problem that was found."""
         for kind, number in self.notes.items():
             examples = ", ".join(self._examples[kind]) + (", …" if number > _EXAMPLES else "")
             log.warning("%s", _WARNINGS[kind].format(counted(number, "key"), examples))

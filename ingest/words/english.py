@@ -1,4 +1,4 @@
-"""English plurals and function words."""
+"""Provide the rules for English plurals, and the list of English function words."""
 
 from functools import cache
 from pathlib import Path
@@ -13,6 +13,7 @@ def _listed(name: str) -> list[str]:
 
 
 def function_words() -> list[str]:
+    """Return the English function words, which serve as its stop words."""
     return _listed("english_function_words")
 
 
@@ -27,7 +28,7 @@ def _not_plurals() -> frozenset[str]:
 
 
 def plurals_of(singular: str) -> list[str]:
-    """What the plural could be, for a word that a corpus has only in the plural."""
+    """Return the possible plurals of a word, so that it is found even if a corpus has only its plural."""
     endings = _ENDINGS.items()
     regular = [singular.removesuffix(old) + new for new, old in endings if singular.endswith(old)]
     irregular = [plural for plural, known in _irregular().items() if known == singular]
@@ -37,7 +38,7 @@ def plurals_of(singular: str) -> list[str]:
 
 
 def plural_rules() -> dict[str, list[str]]:
-    """The parameters of `sql/group_spellings.sql`."""
+    """Return the plural rules as the parameters of the query `group_spellings.sql`."""
     return {
         "endings": list(_ENDINGS),
         "replacements": list(_ENDINGS.values()),

@@ -1,4 +1,4 @@
-"""Name or detect a corpus's language, and what depends on it."""
+"""Normalise or detect a corpus's language, check that it is supported, and find its stop words."""
 
 import logging
 import re
@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 
 
 def language_code(given: str) -> str:
-    """en-GB, EN and simple are all en."""
+    """Return the normalised code of a language. For example, en-GB, EN and simple all give en."""
     code = given.strip().lower().replace("_", "-")
     code = _SAME_AS.get(code, code).partition("-")[0]
     if not re.fullmatch("[a-z]{2,3}", code):
@@ -39,6 +39,7 @@ def language_code(given: str) -> str:
 
 
 def detect_language(sample: str) -> str:
+    """Detect the language of a sample of text, log it, and return its code."""
     language = _classify(sample)
     log.info("The language is %s, detected from the text (--language overrides this).", language)
     return language
@@ -57,7 +58,10 @@ def _classify(sample: str) -> str:
 
 
 def reads_as_english(sample: str) -> bool:
-    """A quick look, which spares loading the detector."""
+    """Return whether a text is rich in the commonest English words.
+
+    This quick check often avoids loading the language detector.
+    """
     words = sample.lower().split()
     return sum(word in ("the", "of", "and", "to", "is", "was") for word in words) * 12 > len(words)
 
@@ -69,12 +73,16 @@ def _stop_words_suggest(sample: str, code: str) -> bool:
 
 
 def refuse_language_without_spaces(code: str) -> None:
+    """Raise InputError if the language is written without spaces between words."""
     if code in _WITHOUT_SPACES:
         raise InputError(f"The language {code} {_SEGMENT_IT}")
 
 
 def refuse_text_without_spaces(sample: str) -> None:
-    """Text that has been segmented has short runs of these scripts, and passes."""
+    """Raise InputError if much of a text is in a script that has no spaces between words.
+
+    Text that has been segmented into words has only short runs of these scripts, and is accepted.
+    """
     letters = sum(map(str.isalpha, sample))
     for script, longest_mean in ((_IDEOGRAPHS, 3.5), (_ABUGIDAS, 9)):
         runs = [len(run) for run in script.findall(sample)]
@@ -84,7 +92,7 @@ def refuse_text_without_spaces(sample: str) -> None:
 
 @cache
 def stop_words(language: str) -> frozenset[str]:
-    """Empty for a language that has no list."""
+    """Return a language's folded stop words, or an empty set if there is no list for it."""
     if language == "en":
         return frozenset(english.function_words())
     import stopwordsiso

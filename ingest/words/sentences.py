@@ -60,7 +60,7 @@ _OPENING_MARKS = "\"'“‘([¿¡"
 
 
 def normalise(text: str) -> str:
-    """One line of NFC text, with single spaces and nothing invisible."""
+    """Return text as one line in Unicode NFC, with single spaces and no invisible characters."""
     if not (printable := text.isprintable()):
         text = _INVISIBLE.sub("", _COLOUR_CODE.sub("", text))
     if not text.isascii():
@@ -70,24 +70,26 @@ def normalise(text: str) -> str:
 
 
 def ends_sentence(text: str) -> bool:
+    """Return whether a text ends in sentence-final punctuation, ignoring closing quotes and brackets."""
     return text.endswith(".") or (not text[-1:].isalnum() and _SENTENCE_END.search(text[-8:]) is not None)
 
 
 def split_sentences(paragraph: str, language: str) -> Iterator[str]:
-    """Split a normalised paragraph, mending the splitter's known slips."""
-    held = ""
+    """Split a normalised paragraph into sentences, correcting the splitter's known mistakes."""
+    pending = ""
     for piece in sentencex.segment(language, paragraph):
-        if held and not _runs_on(held[-30:].rstrip(), piece, language):
-            # It can leave the next sentence's opening quotation mark behind.
-            if len(held) > 2 and held[-1] in _OPENING_MARKS and held[-2] == " ":
-                held, piece = held[:-1], held[-1] + piece
-            yield from _finished(held)
-            held = ""
-        held += piece
-    yield from _finished(held)
+        if pending and not _runs_on(pending[-30:].rstrip(), piece, language):
+            # The splitter can leave the next sentence's opening quotation mark behind.
+            if len(pending) > 2 and pending[-1] in _OPENING_MARKS and pending[-2] == " ":
+                pending, piece = pending[:-1], pending[-1] + piece
+            yield from _finished(pending)
+            pending = ""
+        pending += piece
+    yield from _finished(pending)
 
 
 def _runs_on(ending: str, following: str, language: str) -> bool:
+    """Return whether a split is false, because it follows an abbreviation or an ordinal number."""
     if not ending.endswith("."):
         return False
     before, word = ["", "", *ending[:-1].lower().replace("(", " ").split()][-2:]
@@ -103,4 +105,5 @@ def _runs_on(ending: str, following: str, language: str) -> bool:
 
 
 def _finished(text: str) -> list[str]:
+    """Strip a sentence, and split it after any bracketed sentence that the splitter missed."""
     return [part for part in (_AFTER_ASIDE.split(text.strip()) if ".) " in text else [text.strip()]) if part]

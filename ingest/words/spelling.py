@@ -1,4 +1,4 @@
-"""Help for a word that a corpus does not have."""
+"""Suggest similar spellings for a word that a corpus does not have."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ MOST_CANDIDATES = 200_000
 
 
 def require_term(connection: Connection, corpus: Corpus, word: str, matching: Matching | None = None) -> Term:
-    """The term for `word`, or an error that offers near spellings."""
+    """Return the term for `word`, or raise NotFound with similar spellings from the corpus."""
     spelling = spelling_of(word)
     if not spelling:
         raise NotFound("The word is empty. Give a word, or a phrase in quotation marks.")
@@ -27,7 +27,7 @@ def require_term(connection: Connection, corpus: Corpus, word: str, matching: Ma
 
 
 def near_spellings(spelling: str, words: Sequence[str]) -> list[str]:
-    """The nearest of `words`, the earlier first where they tie."""
+    """Return up to five of `words` that are nearest by edit distance, the earlier first on a tie."""
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
 
@@ -39,4 +39,5 @@ def near_spellings(spelling: str, words: Sequence[str]) -> list[str]:
 
 
 def did_you_mean(near: list[str]) -> str:
+    """Return a sentence that lists similar spellings, to append to an error message."""
     return f" Near spellings: {', '.join(near)}." if near else " No spelling is near."

@@ -1,4 +1,7 @@
-"""Terms: a word or phrase as the set of token sequences that count as a mention of it."""
+"""Find terms in a corpus.
+
+A term is a word or phrase, together with all the token sequences that count as a mention of it.
+"""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -20,10 +23,10 @@ Fit = Literal["ordinary", "opening", "other"]
 
 @dataclass(frozen=True)
 class Form:
-    """One spelling of a term in a corpus.
+    """Describes one spelling of a term in a corpus.
 
-    `fit` says whether it has the term's ordinary case: always, only when it opens a sentence, or never.
-    `anchor` is its rarest token, whose postings lead to it.
+    `fit` says whether it has the term's ordinary case: always ("ordinary"), only when it opens a sentence
+    ("opening"), or never ("other"). `anchor` is its rarest token, whose postings are used to find it.
     """
 
     tokens: tuple[str, ...]
@@ -36,34 +39,43 @@ class Form:
 
 @dataclass(frozen=True)
 class Term:
+    """Describes a word or phrase, and the forms in which it occurs in a corpus."""
+
     text: str
     forms: tuple[Form, ...]
     aliases: tuple[str, ...] = ()  # Other folded spellings that name it.
     unseen: tuple[
         tuple[str, ...], ...
     ] = ()  # Folded forms that a definition may use, though the corpus does not.
-    is_support: bool = False  # Not asked for, but added to a small vocabulary for a step to learn from.
+    is_support: bool = False  # True if it was not asked for, but added so that a step has enough data.
 
     @property
     def frequency(self) -> int:
+        """Return the number of occurrences of all forms together."""
         return sum(form.occurrences for form in self.forms)
 
     @property
     def token_ids(self) -> tuple[tuple[int, ...], ...]:
+        """Return the token ids of each form."""
         return tuple(form.ids for form in self.forms)
 
     @property
     def forms_json(self) -> Jsonb:
+        """Return the forms as a JSON value for the store."""
         return Jsonb([asdict(form) for form in self.forms])
 
     @property
     def usual_spelling(self) -> str:
-        """The text in its ordinary case: Paris."""
+        """Return a one-token term in its ordinary case, such as Paris, and any other term as `text`."""
         usual = [form for form in self.forms if form.fit == "ordinary" and len(form.tokens) == 1]
         return next((form.tokens[0] for form in usual if fold(form.tokens[0]) == self.text), self.text)
 
     def find_in(self, sentence: str, language: str, first_token: int | None = None) -> tuple[int, int] | None:
-        """The span of the mention at `first_token` (from 1); by default the first, best in ordinary case."""
+        """Return the character span of a mention in a sentence, or None if there is none.
+
+        With `first_token` (counting from 1), the mention must start at that token. Otherwise it is the first
+        in the term's ordinary case or, failing that, the first in any case.
+        """
         spans = tokeniser(language).spans(sentence)
         tokens = tuple(sentence[start:end] for start, end in spans)
         fallback = None
@@ -98,7 +110,7 @@ class Term:
 
 @dataclass(frozen=True)
 class Matching:
-    """Which spellings count as a word. `forms` maps a folded inflection to its lemma."""
+    """Says which spellings count as one word. `forms` maps a folded inflection to its lemma."""
 
     plurals: bool = True
     prefer_ordinary_case: bool = True
@@ -106,6 +118,7 @@ class Matching:
 
 
 def spelling_of(word: str) -> str:
+    """Return a word normalised and folded, which is the spelling that it is looked up by."""
     return fold(normalise(word))
 
 
@@ -150,14 +163,16 @@ class _Finder:
         return tokens
 
     def _add_lone_plurals(self, absent: set[str]) -> None:
+        """Look up the plurals of words whose singular is not in the corpus."""
         singular_of = {plural: piece for piece in sorted(absent) for plural in english.plurals_of(piece)}
         for plural, tokens in self._look_up(singular_of).items():
-            # Not if it is already another word's plural, or only ever a name.
+            # Skip it if it is already another word's plural, or occurs only as a name.
             is_common = any(row["openings"] or row["text"].split("-")[-1].islower() for row in tokens)
             if is_common and tokens[0]["word"] == plural:
                 self.tokens[singular_of[plural]] = [row | {"word": singular_of[plural]} for row in tokens]
 
     def term(self, head: str, spellings: list[str]) -> Term | None:
+        """Build the term for a lemma from its spellings, or return None if none of them occurs."""
         variants = {row["ids"]: row for text in spellings for row in self._variants(text)}
         if not variants:
             return None
@@ -199,13 +214,19 @@ class _Finder:
         )
 
     def _is_usual(self, spelling: str, variants: Collection[Row]) -> bool:
-        """The United States are not several of a "united state"."""
+        """Return whether this singular makes up at least 5% of a phrase's occurrences.
+
+        This keeps "United States" from being treated as the plural of "united state".
+        """
         pieces = tuple(self.split(spelling))
         uses = sum(row["occurrences"] for row in variants if tuple(map(fold, row["tokens"])) == pieces)
         return uses * 20 >= sum(row["occurrences"] for row in variants)
 
     def _variants(self, spelling: str) -> list[Row]:
-        """The token sequences of one spelling that occur, in any case. Only the last token may be plural."""
+        """Return the token sequences of one spelling that occur in the corpus, in any case.
+
+        Only the last token may be plural.
+        """
         pieces = self.split(spelling)
         slots = [
             [
@@ -250,7 +271,10 @@ def _may_open(variant: Row) -> bool:
 
 
 def _fits(variants: Sequence[Row]) -> list[Fit]:
-    """Decide the ordinary case: lower case wherever it has a real share, so apple and not Apple Inc."""
+    """Decide a term's ordinary case, and return how each variant fits it.
+
+    Lower case wins if it has at least 1% as many uses as the others, which gives apple and not Apple Inc.
+    """
     shapes = [_shape(row["tokens"]) for row in variants]
     lower_shape = tuple("lower" for _ in shapes[0])
     inside: dict[tuple[str, ...], int] = {}
@@ -276,6 +300,7 @@ def _fits(variants: Sequence[Row]) -> list[Fit]:
 
 
 def _shape(tokens: tuple[str, ...]) -> tuple[str, ...]:
+    """Return the case of each token: lower, title or mixed."""
     return tuple(
         "lower" if token == token.lower() else "title" if token[1:] == token[1:].lower() else "mixed"
         for token in tokens

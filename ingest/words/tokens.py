@@ -21,7 +21,10 @@ _LETTER = regex.compile(r"\p{L}")
 
 
 class Tokeniser:
-    """Hyphenated words, numbers, URLs and e-mail addresses are single tokens."""
+    """Splits sentences into tokens by the rules of one language.
+
+    Hyphenated words, numbers, URLs and e-mail addresses are single tokens.
+    """
 
     def __init__(self, language: str) -> None:
         if language in _ELIDING:
@@ -36,23 +39,30 @@ class Tokeniser:
         self._ascii, self._unicode = re.compile(pattern), regex.compile(pattern)
 
     def tokens(self, text: str) -> list[str]:
+        """Return the tokens of a text."""
         return (self._ascii if text.isascii() else self._unicode).findall(text)
 
     def spans(self, text: str) -> list[tuple[int, int]]:
+        """Return the start and end offset of each token of a text."""
         return [found.span(1) for found in (self._ascii if text.isascii() else self._unicode).finditer(text)]
 
 
 @cache
 def tokeniser(language: str) -> Tokeniser:
+    """Return the cached tokeniser for a language."""
     return Tokeniser(language)
 
 
 def fold(text: str) -> str:
-    """The spelling under which words are compared. `wordstill.fold` is the same in SQL."""
+    """Return the spelling under which words are compared: NFC, lower case, with plain apostrophes.
+
+    The SQL function `wordstill.fold` does the same.
+    """
     return unicodedata.normalize("NFC", text).replace("İ", "i").lower().replace("’", "'")
 
 
 def kind_of(token: str) -> str:
+    """Classify a token as WORD, CODE (letters mixed with digits or symbols), NUMBER or MARK."""
     if token.isalpha():
         return WORD
     if _PLAIN_WORD.fullmatch(token):

@@ -46,10 +46,10 @@ def test_schema_versions(read, schema):
     assert read(dump(*pages, schema=schema)) == BOTH[:1]
 
 
-@pytest.mark.parametrize("form", ["xml", "bz2"])
-def test_a_truncated_dump_keeps_its_whole_pages(read, store, form):
+@pytest.mark.parametrize("file_format", ["xml", "bz2"])
+def test_a_truncated_dump_keeps_its_whole_pages(read, store, file_format):
     parts = [(dump_header() + OTTER + HERON).encode(), (VOLE + "</mediawiki>").encode()]
-    whole = b"".join(map(bz2.compress, parts) if form == "bz2" else parts)
+    whole = b"".join(map(bz2.compress, parts) if file_format == "bz2" else parts)
     with pytest.raises(db.InputError, match=r"ends early.*'Heron'.*\n.*is kept.*2 documents"):
         read(whole[:-40])
     assert column(store, "SELECT sentence FROM wordstill.mentions WHERE word = 'wade'") == BOTH[1:]

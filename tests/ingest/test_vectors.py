@@ -87,9 +87,9 @@ SAME_TREES = {
 }
 
 
-@pytest.mark.parametrize("form", SAME_TREES)
-def test_every_form_of_a_file_gives_the_same_space(store, write, form):
-    assert ingest_vectors(store, write("trees", SAME_TREES[form])).notes == {}
+@pytest.mark.parametrize("file_format", SAME_TREES)
+def test_every_format_of_a_file_gives_the_same_space(store, write, file_format):
+    assert ingest_vectors(store, write("trees", SAME_TREES[file_format])).notes == {}
     assert stored(store) == TREES
     assert not ingest_vectors(store, write("trees.vec", TREES_TEXT)).built
 
@@ -166,9 +166,9 @@ def test_a_repeated_key_keeps_its_first_vector(store, write, caplog):
     assert "Skipped 1 key that came before, and kept the first vector: 'elm'" in caplog.text
 
 
-@pytest.mark.parametrize("form", [TREES_TEXT.encode(), as_binary(TREES)])
-def test_a_key_cut_inside_a_letter_is_repaired(store, write, caplog, form):
-    assert ingest_vectors(store, write("v", form.replace(b"elm", b"caf\xc3"))).notes == {"repaired": 1}
+@pytest.mark.parametrize("content", [TREES_TEXT.encode(), as_binary(TREES)])
+def test_a_key_cut_inside_a_letter_is_repaired(store, write, caplog, content):
+    assert ingest_vectors(store, write("v", content.replace(b"elm", b"caf\xc3"))).notes == {"repaired": 1}
     assert stored(store) == [(r"caf\xc3", [1, 0]), TREES[1]]
     assert r"not UTF-8, which are spelled out: 'caf\xc3'" in caplog.text
 
@@ -187,9 +187,9 @@ def test_words_are_found_whatever_their_case_and_phrases_by_their_spaces(store, 
     assert [query.vector(store, word)[1] for word in asked] == [1, 0, 2, 3, 4, 4]
 
 
-@pytest.mark.parametrize("form", ["9 2\nelm 1 0\nbroken\n", as_binary(TREES)[:-3], SAME_TREES["gzip"]])
-def test_a_limit_ignores_the_rest_of_the_file(store, write, form):
-    ingest_vectors(store, write("v", form), limit=1)
+@pytest.mark.parametrize("content", ["9 2\nelm 1 0\nbroken\n", as_binary(TREES)[:-3], SAME_TREES["gzip"]])
+def test_a_limit_ignores_the_rest_of_the_file(store, write, content):
+    ingest_vectors(store, write("v", content), limit=1)
     assert stored(store) == TREES[:1]
     assert find_space(store.connection).recipe["limit"] == 1
 

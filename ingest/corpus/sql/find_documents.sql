@@ -1,5 +1,5 @@
--- Every version of the documents with one of :ids. That includes those which got a suffix: a later part of a
--- long file (#2), or a second document with the id (# and 12 digits of its digest).
+-- Find every version of the documents with one of :ids. This includes those whose id got a suffix: a later
+-- part of a long file (#2), or a second document with the same id (# and 12 digits of its digest).
 WITH wanted AS (SELECT DISTINCT unnest(:ids::text[]) AS user_id), own AS NOT MATERIALIZED (
     SELECT id, title, retired_in, user_id,
            regexp_replace(user_id, '#' || left(replace(digest::text, '-', ''), 12) || '$', '') AS plain_id

@@ -1,4 +1,4 @@
--- Take the words that the corpus no longer has out of its topics' lists.
+-- Remove the words that the corpus no longer has from its topics' lists of top words.
 WITH own AS (
     SELECT topic.* FROM wordstill.topic JOIN wordstill.topic_model ON id = topic_model_id WHERE corpus_id = :corpus
 ), gone AS (

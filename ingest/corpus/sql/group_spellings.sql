@@ -1,5 +1,5 @@
--- One row for each folded spelling in pg_temp.counted, with the word that it belongs to: itself, or its
--- singular. The corpus decides between the readings that the rules allow (boxes: box, houses: house).
+-- Create a table that maps each folded spelling in pg_temp.counted to its word: itself, or its singular.
+-- Where the rules allow several singulars, frequency in the corpus decides (boxes: box, houses: house).
 CREATE TEMP TABLE spelling ON COMMIT DROP AS
 WITH spelling AS MATERIALIZED (
     SELECT folded, min(token.id) AS id, min(kind) AS kind, sum(occurrences)::bigint AS frequency,
@@ -14,7 +14,7 @@ WITH spelling AS MATERIALIZED (
       ON right(folded, length(ending)) = ending
     WHERE kind = 'word' AND length(folded) > 3 AND right(folded, 1) = 's' AND right(folded, 2) <> 'ss'
       AND folded <> ALL (:not_plurals::text[]) AND folded <> ALL (:irregular_plurals::text[])
-      -- Adams is not several Adams, but Americans are several Americans.
+      -- A name is no plural (Adams), unless it has a hyphen or ends like a group of people (Americans).
       AND (is_name IS NOT TRUE OR folded ~ '-|(ans|ists|ites|eks|ics)$')
     UNION ALL
     SELECT folded, frequency, singular, 0

@@ -1,4 +1,4 @@
--- Raise the corpus's revision and bring its totals up to date.
+-- Increment the corpus's revision and bring its totals up to date.
 WITH live AS (SELECT sentences, skipped FROM wordstill.document WHERE corpus_id = :corpus AND retired_in IS NULL)
 UPDATE wordstill.corpus SET
     revision = revision + 1,

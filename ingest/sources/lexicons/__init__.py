@@ -1,1 +1,1 @@
-"""The formats of dictionaries."""
+"""Read dictionaries in each supported format."""

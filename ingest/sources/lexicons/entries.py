@@ -1,4 +1,4 @@
-"""A dictionary entry as a document, and its senses as sentences."""
+"""Turn a dictionary entry into a document, and its senses into sentences."""
 
 import re
 from collections import Counter
@@ -9,14 +9,17 @@ from wordstill.ingest.words.sentences import ends_sentence, normalise, split_sen
 
 
 def entry(word: str, part_of_speech: str, glosses: Iterable[str], number: int = 1) -> Document:
-    """One gloss to a line. A noun scores higher, since a word's primary definition is its first as a noun."""
+    """Return a dictionary entry as a document, with one gloss on each line.
+
+    A noun gets a higher score, because a word's primary definition is its first as a noun.
+    """
     label = " ".join(filter(None, [part_of_speech, str(number) if number > 1 else ""]))
     text = "\n".join(" ".join(gloss.split()) for gloss in glosses)
     return Document(f"{word} ({label})" if label else word, word, text, float(part_of_speech in ("noun", "")))
 
 
 def defining_sentences(document: Document, language: str, skipped: Counter[str]) -> Iterator[Sentence]:
-    """The `Extractor` for entries."""
+    """Yield a defining sentence for each gloss of an entry. This is the `Extractor` for dictionaries."""
     for gloss in document.text.split("\n"):
         if sentence := defining_sentence(document.title, gloss, language):
             yield Sentence(sentence, in_intro=True)
@@ -25,7 +28,10 @@ def defining_sentences(document: Document, language: str, skipped: Counter[str])
 
 
 def defining_sentence(word: str, gloss: str, language: str) -> str | None:
-    """`Skiff is a small boat.`, as in Wang (2023). Other languages get a colon for the verb."""
+    """Turn a gloss into a sentence such as `Skiff is a small boat.`, as in Wang (2023).
+
+    Languages other than English get a colon in place of the verb. An empty gloss gives None.
+    """
     word, gloss = normalise(word), next(split_sentences(normalise(gloss), language), "").rstrip(" :;,")
     if not re.search(r"\w", gloss):
         return None

@@ -1,4 +1,4 @@
-"""The JSON Lines that Wiktextract makes of Wiktionary, as kaikki.org publishes them."""
+"""Read the JSON Lines that Wiktextract makes from Wiktionary, as published on kaikki.org."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -12,6 +12,7 @@ from wordstill.ingest.sources.lexicons.entries import entry
 def kaikki_entries(
     texts: Iterator[str], name: str, language: str, skipped: Counter[str]
 ) -> Iterator[Document]:
+    """Yield an entry for each record that is in `language` and has a plain definition."""
     seen: Counter[tuple[str, str]] = Counter()  # One word's records lie together, one for each etymology.
     for record in read_json(texts, name, lambda _: skipped.update(["lines that are not JSON objects"])):
         word, part, senses = record.get("word"), str(record.get("pos", "")), record.get("senses")
@@ -28,7 +29,10 @@ def kaikki_entries(
 
 
 def _gloss(sense: Any) -> str | None:
-    """A subsense lists its parents' glosses before its own."""
+    """Return a sense's own gloss, or None if it has none or only points to another word.
+
+    A subsense lists its parents' glosses before its own, so the last is taken.
+    """
     if not isinstance(sense, dict) or "form_of" in sense or "alt_of" in sense:
         return None
     glosses = sense.get("glosses")

@@ -1,4 +1,4 @@
-"""The English senses in a dump of the English Wiktionary."""
+"""Read the English senses from a dump of the English Wiktionary."""
 
 import re
 from collections import Counter
@@ -29,6 +29,7 @@ _LEADING_LABEL = re.compile(r"^\s*(?:\(''[^()]*''\)|''\([^()]*\)''):?")
 
 
 def wiktionary_entries(dump: Dump, skipped: Counter[str]) -> Iterator[Document]:
+    """Yield an entry for each part of speech of each English word in the dump."""
     if (dump.site.language or "en") != "en" or not (dump.site.database or "wiktionary").endswith(
         "wiktionary"
     ):
@@ -45,7 +46,7 @@ def wiktionary_entries(dump: Dump, skipped: Counter[str]) -> Iterator[Document]:
 
 
 def _senses(wikitext: str, skipped: Counter[str]) -> dict[str, list[str]]:
-    """Glosses by part of speech."""
+    """Return a page's English glosses, grouped by part of speech."""
     senses: dict[str, list[str]] = {}
     is_english, part = False, ""
     for line in strip_tags(wikitext).split("\n") if "English" in wikitext else ():
@@ -79,7 +80,10 @@ def _gloss(wikitext: str) -> str | None:
 
 
 def _render(name: str, arguments: Arguments) -> str:
-    """Senses such as "plural of oar" point elsewhere and define nothing, so they become holes."""
+    """Return the text that a Wiktionary template shows, or a hole if it is not a known one.
+
+    Senses such as "plural of oar" point elsewhere and define nothing, so they become holes too.
+    """
     given = [argument for argument in arguments.positional if argument]
     if name in _LABELS or name.startswith(("r:", "rf")):
         return ""

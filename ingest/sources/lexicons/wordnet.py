@@ -1,4 +1,4 @@
-"""WordNet's database files: index.noun, data.noun and their kin."""
+"""Read WordNet's database files: index.noun, data.noun and those of the other parts of speech."""
 
 import re
 from collections.abc import Iterator
@@ -13,14 +13,20 @@ PARTS_OF_SPEECH = ("noun", "verb", "adj", "adv")
 
 
 def wordnet_folder(path: Path) -> Path | None:
-    """Given the folder, the one above it, or one of its files."""
+    """Return the folder of WordNet's database files, or None if `path` does not lead to one.
+
+    `path` may be that folder, its parent, or one of its files.
+    """
     is_member = path.stem in ("data", "index") and path.suffix[1:] in PARTS_OF_SPEECH
     candidates = [path.parent] if is_member else [path, path / "dict"]
     return next((folder for folder in candidates if (folder / "index.noun").is_file()), None)
 
 
 def wordnet_entries(folder: Path) -> Iterator[Document]:
-    """An index lists each word's synsets with the most frequent sense first."""
+    """Yield an entry for each word and part of speech.
+
+    The senses keep the order of WordNet's index, which lists the most frequent first.
+    """
     for part in PARTS_OF_SPEECH:
         if not (index := folder / f"index.{part}").exists():
             continue
@@ -45,5 +51,5 @@ def wordnet_entries(folder: Path) -> Iterator[Document]:
 
 
 def _lines(path: Path) -> Iterator[str]:
-    """Less the licence, whose lines are indented."""
+    """Return the lines of a WordNet file, without the indented lines that hold the licence."""
     return (line for line in split_lines(read_text(path), str(path)) if not line[0].isspace())

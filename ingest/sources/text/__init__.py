@@ -1,1 +1,1 @@
-"""Running text, Markdown and HTML to sentences."""
+"""Extract sentences from plain text, Markdown and HTML."""

@@ -11,12 +11,16 @@ from wordstill.ingest.words.sentences import ends_sentence
 
 
 class LineBreaks(StrEnum):
+    """Says how line breaks in plain text are read. AUTO decides from the layout of each document."""
+
     AUTO = "auto"
     JOIN = "join"  # Only a blank line ends a paragraph.
     KEEP = "keep"  # No sentence runs across a line break.
 
 
 class Block(NamedTuple):
+    """Holds the text of a paragraph or a heading."""
+
     text: str
     is_heading: bool = False
 
@@ -36,18 +40,19 @@ _LAST_HEADINGS = {"See also.", "External links.", "Further reading.", "Related p
 
 
 def blocks_of(text: str, language: str, line_breaks: LineBreaks) -> Iterator[Block]:
+    """Yield the paragraphs and headings of plain text."""
     lines = [line.strip() for line in _QUOTING.sub("", text).splitlines()]
     paragraphs = _Joiner(lines, language, line_breaks).paragraphs()
     if line_breaks is LineBreaks.KEEP or any(block.is_heading for block in paragraphs):
         yield from paragraphs
         return
     # Text stripped from Wikipedia has long lines, no blank ones, and headings that end in a full stop.
-    dotted = max(map(len, lines), default=0) > 200 and lines.count("") * 4 < len(lines)
+    dotted_headings = max(map(len, lines), default=0) > 200 and lines.count("") * 4 < len(lines)
     prose_follows = False
     marked = []
     for text, _ in reversed(paragraphs):
-        is_heading = (prose_follows and _looks_like_heading(text, dotted)) or (
-            dotted and text in _LAST_HEADINGS
+        is_heading = (prose_follows and _looks_like_heading(text, dotted_headings)) or (
+            dotted_headings and text in _LAST_HEADINGS
         )
         marked.append(Block(text, is_heading))
         if not is_heading:
@@ -55,16 +60,23 @@ def blocks_of(text: str, language: str, line_breaks: LineBreaks) -> Iterator[Blo
     yield from reversed(marked)
 
 
-def _looks_like_heading(text: str, dotted: bool) -> bool:
+def _looks_like_heading(text: str, dotted_headings: bool) -> bool:
     words = text.split(maxsplit=MOST_HEADING_WORDS)
     if len(words) > MOST_HEADING_WORDS or text[0].islower() or text.endswith((",", ":", ";")):
         return False
     if not ends_sentence(text):
         return not (len(words) > 2 and _CLAUSE.search(text) and not text.istitle())
-    return text.endswith(".") and dotted and not _CLAUSE.search(text) and not re.search(r"[a-z]{3}\. ", text)
+    return (
+        text.endswith(".")
+        and dotted_headings
+        and not _CLAUSE.search(text)
+        and not re.search(r"[a-z]{3}\. ", text)
+    )
 
 
 class _Joiner:
+    """Joins the lines of a document into paragraphs."""
+
     def __init__(self, lines: list[str], language: str, line_breaks: LineBreaks) -> None:
         self.lines, self.line_breaks, self.stop_words = lines, line_breaks, stop_words(language)
         widths = sorted(len(line) for line in lines if line)
@@ -79,25 +91,26 @@ class _Joiner:
 
     def paragraphs(self) -> list[Block]:
         blocks: list[Block] = []
-        held: list[str] = []
+        paragraph_lines: list[str] = []
         in_list = False
         for line, following in pairwise([*self.lines, ""]):
             if not line or _RULE.fullmatch(line):
                 continue
-            is_underlined = not held and following[:1] in ("=", "-") and _RULE.fullmatch(following)
+            is_underlined = not paragraph_lines and following[:1] in ("=", "-") and _RULE.fullmatch(following)
             if _MARKED_HEADING.fullmatch(line) or (is_underlined and not ends_sentence(line)):
                 blocks.append(Block(line, is_heading=True))
                 continue
-            if not held:
+            if not paragraph_lines:
                 bullet = _BULLET.match(line)
                 line, in_list = line[bullet.end() :] if bullet else line, bool(bullet)
-            held.append(line)
+            paragraph_lines.append(line)
             if not self._runs_on(line, following, in_list):
-                blocks.append(Block("\n".join(held)))
-                held = []
-        return self._mend_broken_words(blocks)
+                blocks.append(Block("\n".join(paragraph_lines)))
+                paragraph_lines = []
+        return self._dehyphenate(blocks)
 
     def _runs_on(self, line: str, following: str, in_list: bool) -> bool:
+        """Return whether the `following` line continues the paragraph of `line`."""
         if not following or self.line_breaks is LineBreaks.KEEP:
             return False
         if _RULE.fullmatch(following) or _MARKED_HEADING.fullmatch(following):
@@ -115,8 +128,11 @@ class _Joiner:
         is_cut = last_word in self.stop_words or (line.endswith(",") and line.count(" ") > 2)
         return following[0].islower() or is_cut or (is_full and 55 <= self.width <= WIDEST_WRAP)
 
-    def _mend_broken_words(self, blocks: list[Block]) -> list[Block]:
-        """A hyphen at a line's end goes if the document shows that it splits syllables, and stays if not."""
+    def _dehyphenate(self, blocks: list[Block]) -> list[Block]:
+        """Rejoin words that are split by a hyphen at the end of a line.
+
+        The hyphen is removed if the document shows that it hyphenates at syllables, and kept otherwise.
+        """
         broken = [
             found for block in blocks if "-\n" in block.text for found in _BROKEN_WORD.findall(block.text)
         ]

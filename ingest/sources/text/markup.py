@@ -1,4 +1,4 @@
-"""The paragraphs and headings of HTML and Markdown. Code, navigation and other furniture are left out."""
+"""Extract the paragraphs and headings of HTML and Markdown, without code, navigation or boilerplate."""
 
 import html
 import re
@@ -36,10 +36,12 @@ _FEWEST_UNPUNCTUATED_WORDS = 6
 
 
 def looks_like_html(text: str) -> bool:
+    """Return whether the start of a text has tags that are typical of HTML."""
     return "<" in text and bool(_LOOKS_LIKE_HTML.search(text, 0, 5000))
 
 
 def html_blocks(text: str) -> list[Block]:
+    """Return the visible paragraphs and headings of an HTML document."""
     collector = _Collector()
     parser = etree.HTMLParser(target=collector, encoding="utf-8", huge_tree=True)
     parser.feed(text.replace("\0", "").encode(errors="replace") + b" ")
@@ -48,6 +50,7 @@ def html_blocks(text: str) -> list[Block]:
 
 
 def markdown_blocks(text: str) -> list[Block]:
+    """Return the paragraphs and headings of a Markdown document, without its front matter."""
     renderer = MarkdownIt("commonmark").enable(["table", "strikethrough"])
     return html_blocks(
         escape_stray_brackets(renderer.render(_EXTENSIONS.sub("", _FRONT_MATTER.sub("", text))))
@@ -55,7 +58,11 @@ def markdown_blocks(text: str) -> list[Block]:
 
 
 def escape_stray_brackets(text: str) -> str:
-    """Outside a web page, List<String>, a<b and a mention of <script> are text, and must swallow nothing."""
+    """Escape each < that does not start a real HTML tag.
+
+    Outside a web page, List<String>, a<b and a mention of <script> are text, and the parser must not drop
+    what follows them.
+    """
     closed = {name.lower() for name in re.findall(r"</(\w+)", text)} | _VOID
 
     def keep_if_tag(found: re.Match[str]) -> str:
@@ -70,13 +77,14 @@ def escape_stray_brackets(text: str) -> str:
 
 
 def without_inline_html(text: str) -> str:
-    """For a field of plain lines with a little HTML in them, as ticket systems export."""
+    """Remove inline tags and decode entities in text with a little HTML, such as ticket systems export."""
     if _INLINE_END.search(text):
         text = _INLINE_TAG.sub("", text)
     return decode_entities(text)
 
 
 def title_of(text: str, markup: str) -> str | None:
+    """Return the title of an HTML or Markdown document, or None if it has none."""
     if markup == "markdown":  # A # may also start a comment, in code or in the front matter.
         front = _FRONT_MATTER.match(text)
         body = re.sub(
@@ -99,7 +107,10 @@ def title_of(text: str, markup: str) -> str | None:
 
 
 class _Collector:
-    """A target for lxml's parser, which closes what the page leaves open. No tree is built."""
+    """Collects blocks of text from the events of lxml's parser, without building a tree.
+
+    The parser closes any elements that the page leaves open.
+    """
 
     def __init__(self) -> None:
         self.blocks: list[Block] = []
@@ -115,14 +126,14 @@ class _Collector:
         elif tag not in _INLINE:
             self._flush()
             block = tag
-        is_furniture = attributes.get("role") in ("navigation", "contentinfo") or "hidden" in attributes
-        is_furniture = is_furniture or "display:none" in attributes.get("style", "").replace(" ", "")
+        is_boilerplate = attributes.get("role") in ("navigation", "contentinfo") or "hidden" in attributes
+        is_boilerplate = is_boilerplate or "display:none" in attributes.get("style", "").replace(" ", "")
         after_stop = "".join(self._text[-1:]).endswith((".", ",", ";"))
         is_footnote = tag == "sup" and (after_stop or "ref" in attributes.get("class", ""))
         is_footnote = is_footnote or (
             tag == "a" and attributes.get("href", "").startswith(("#fn", "#cite", "#footnote"))
         )
-        self._open.append((block, hidden or tag in _HIDDEN or is_furniture or is_footnote))
+        self._open.append((block, hidden or tag in _HIDDEN or is_boilerplate or is_footnote))
 
     def end(self, tag: str) -> None:
         if tag not in _INLINE and tag != "br":
@@ -138,7 +149,7 @@ class _Collector:
         self._flush()
 
     def _break_line(self) -> None:
-        """One <br> may fall inside a sentence; two end a paragraph."""
+        """Handle a <br>. One may fall inside a sentence, but two in a row end the paragraph."""
         last = next((text for text in reversed(self._text[-3:]) if text == "\v" or text.strip()), None)
         if last == "\v":
             self._flush()

@@ -1,4 +1,4 @@
-"""The sentences of a user's own document."""
+"""Extract the sentences of a user's own document."""
 
 import re
 from collections import Counter
@@ -21,11 +21,15 @@ _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 @dataclass(frozen=True)
 class OwnProse:
-    """The `Extractor` for text, Markdown and HTML. The intro ends at the first heading after some prose."""
+    """Extracts sentences from text, Markdown and HTML.
+
+    The introduction ends at the first heading that follows some prose.
+    """
 
     line_breaks: LineBreaks = LineBreaks.AUTO
 
     def __call__(self, document: Document, language: str, skipped: Counter[str]) -> Iterator[Sentence]:
+        """Yield the document's sentences, and count in `skipped` what is left out."""
         text, removed = _UNSTORABLE.subn("", document.text)
         if removed:
             skipped["characters that are not text"] += removed

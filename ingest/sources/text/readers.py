@@ -1,4 +1,4 @@
-"""The documents in one file, for each format."""
+"""Read the documents in one file, in any of the supported formats."""
 
 import logging
 import re
@@ -33,59 +33,75 @@ log = logging.getLogger(__name__)
 
 
 def bare_name(path: Path) -> Path:
-    """The file's name, less any suffix of compression."""
+    """Return a file's name without any compression suffix."""
     return Path(path.stem if path.suffix.lower() in COMPRESSION_SUFFIXES else path.name)
 
 
 def format_by_name(path: Path) -> str | None:
+    """Return the format that a file's extension stands for, or None if it is unknown."""
     return next(
-        (form for form, suffixes in FORMATS.items() if bare_name(path).suffix.lower() in suffixes), None
+        (
+            file_format
+            for file_format, suffixes in FORMATS.items()
+            if bare_name(path).suffix.lower() in suffixes
+        ),
+        None,
     )
 
 
 @dataclass
 class FileReader:
+    """Reads files as documents, detecting the format of each unless `read_as` is given."""
+
     fields: Fields
-    form: str | None = None
+    read_as: str | None = None
     encoding: str | None = None
     skipped: Counter[str] = field(default_factory=Counter)
 
     def documents(self, path: Path, user_id: str) -> Iterator[Document]:
-        name, form = name_of(path), self.form or format_by_name(path)
-        if form == "parquet":
+        """Return the documents in a file.
+
+        JSON, CSV and Parquet give one for each record. Any other file is one document with the id `user_id`,
+        or several if it is long plain text.
+        """
+        name, file_format = name_of(path), self.read_as or format_by_name(path)
+        if file_format == "parquet":
             return documents_of(_parquet_rows(path), name, self.fields, self.skipped)
         start, texts = peek(read_text(path, self.encoding), 5000)
-        if not self.form and form in (None, "text"):
-            form = _format_by_content(start, name, names_fields=bool(self.fields.text) and form is None)
-        if form == "json":
+        if not self.read_as and file_format in (None, "text"):
+            file_format = _format_by_content(
+                start, name, names_fields=bool(self.fields.text) and file_format is None
+            )
+        if file_format == "json":
             records = read_json(
                 texts, name, lambda line: self._reject(name, line, "lines that are not JSON objects")
             )
             return documents_of(records, name, self.fields, self.skipped)
-        if form == "csv":
+        if file_format == "csv":
             return documents_of(self._table_rows(texts, name), name, self.fields, self.skipped)
-        title = title_of(start, str(form)) or ("" if path == STANDARD_INPUT else bare_name(path).stem)
-        return self._whole_file(texts, name, Document(user_id, title, "", markup=form))
+        title = title_of(start, str(file_format)) or ("" if path == STANDARD_INPUT else bare_name(path).stem)
+        return self._whole_file(texts, name, Document(user_id, title, "", markup=file_format))
 
     def _whole_file(self, texts: Iterator[str], name: str, blank: Document) -> Iterator[Document]:
+        """Yield a file's text as one document modelled on `blank`, or in parts if it is long plain text."""
         longest = PART_CHARACTERS if blank.markup == "text" else limits.PAGE_CHARACTERS
-        held, parts = "", 0
+        buffer, parts = "", 0
         for text in chain(texts, [None]):
-            held += text or ""
-            while len(held) > longest or (text is None and held.strip()):
-                if len(held) > longest and blank.markup != "text":
+            buffer += text or ""
+            while len(buffer) > longest or (text is None and buffer.strip()):
+                if len(buffer) > longest and blank.markup != "text":
                     raise InputError(
                         f"{name} has over {longest:,} characters, the limit for {blank.markup}. Split it."
                     )
-                cut = _cut(held, longest, name) if len(held) > longest else len(held)
-                part, held, parts = held[:cut], held[cut:], parts + 1
+                cut = _cut(buffer, longest, name) if len(buffer) > longest else len(buffer)
+                part, buffer, parts = buffer[:cut], buffer[cut:], parts + 1
                 if part.strip():
                     user_id = blank.user_id and blank.user_id + (f"#{parts}" if parts > 1 else "")
                     yield blank._replace(
                         user_id=user_id or digest(part).hex(),
                         text=part,
                         is_continuation=parts > 1,
-                        ends_file=text is None and not held.strip(),
+                        ends_file=text is None and not buffer.strip(),
                     )
         if not parts:
             self.skipped["empty files"] += 1
@@ -144,6 +160,7 @@ def _is_header(line: Line) -> bool:
 
 
 def _cut(text: str, longest: int, name: str) -> int:
+    """Return where to cut a long text: at the best boundary in the second half of `longest` characters."""
     for boundary in ("\n\n", ".\n", ". ", "\n", " "):
         if (at := text.rfind(boundary, longest // 2, longest)) > 0:
             return at + len(boundary)
@@ -158,7 +175,7 @@ def _parquet_rows(path: Path) -> Iterator[Mapping[str, Any]]:
 
     try:
         with parquet.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
-            # Embeddings can dwarf the text.
+            # Skip the columns of embeddings, which can be far larger than the text.
             inner = {
                 column.name: getattr(column.type, "value_type", pyarrow.null())
                 for column in file.schema_arrow

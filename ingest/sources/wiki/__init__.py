@@ -1,1 +1,1 @@
-"""MediaWiki's formats: the XML dump, and wikitext."""
+"""Read MediaWiki's formats: the XML dump and wikitext."""

@@ -23,6 +23,8 @@ _ENGLISH_NAMESPACES = {
 
 @dataclass
 class Site:
+    """Holds what a dump's header says about its wiki."""
+
     language: str | None = None
     database: str | None = None
     namespaces: dict[str, int] = field(
@@ -32,16 +34,21 @@ class Site:
 
 @dataclass
 class Page:
+    """Holds one page of a dump, with the text of its latest revision."""
+
     id: str = ""
     title: str = ""
     namespace: int = 0
     redirect: str | None = None
     model: str = "wikitext"
-    text: str | None = ""  # Of the latest revision. None if it is over the limit.
+    text: str | None = ""  # None if it is over the size limit.
 
 
 class Dump:
-    """Reads the header at once, so that a wrong kind of file fails before any work."""
+    """Parses a MediaWiki XML dump as a stream.
+
+    The header is read at once, so that the wrong kind of file fails before any work is done.
+    """
 
     def __init__(self, blocks: Iterator[str], name: str) -> None:
         self.name, self.site = name, Site()
@@ -67,7 +74,7 @@ class Dump:
             raise self._failure
 
     def first_pages(self) -> list[Page]:
-        """A few pages, which `pages` will still yield."""
+        """Return up to 50 pages from the start of the dump. `pages` will still yield them."""
         for _ in range(8):
             if not self._finished and len(self._ready) < 50:
                 self._feed()

@@ -1,4 +1,4 @@
-"""Where Wikimedia keeps its dumps and their checksums."""
+"""Find Wikimedia's dumps and their checksums."""
 
 import os
 import re
@@ -15,7 +15,10 @@ _ARTICLES = "pages-articles-multistream.xml.bz2"
 
 
 def latest_dump(edition: str) -> tuple[str, Checksum]:
-    """The dated address of an edition's latest dump. Unlike `latest`, it cannot change during a download."""
+    """Return the dated URL and the checksum of an edition's latest dump.
+
+    Unlike the file under `latest`, a dated one cannot change during a download.
+    """
     if not re.fullmatch(r"[a-z][a-z_-]{1,20}", edition := edition.lower()):
         raise InputError(f"{edition!r} is not an edition. Give a code such as de, fr or simple.")
     wiki = edition.replace("-", "_").removesuffix("wiki") + "wiki"
@@ -27,7 +30,7 @@ def latest_dump(edition: str) -> tuple[str, Checksum]:
 
 
 def published_checksum(url: str) -> Checksum | None:
-    """From the list that lies beside a file with one of Wikimedia's names."""
+    """Return the checksum of a file with a Wikimedia dump's name, from the list beside it, or None."""
     folder, _, file = url.rpartition("/")
     if not (wanted := _DUMP_NAME.fullmatch(file)):
         return None

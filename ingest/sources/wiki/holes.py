@@ -1,8 +1,9 @@
-"""Marks for what could not be rendered. A sentence that still has one at the end is dropped.
+"""Define the placeholders, called holes, that stand for markup which could not be rendered.
 
-They are rare capital letters, so that the sentence splitter treats them as words.
+A sentence that still has one after cleaning is dropped. The placeholders are rare capital letters, so that
+the sentence splitter treats them as words.
 """
 
 HOLE = "\N{CYRILLIC CAPITAL LETTER BINOCULAR O}"
-PRONUNCIATION = "\N{CYRILLIC CAPITAL LETTER DOUBLE MONOCULAR O}"  # No loss after a bold headword.
-BLOCK = "\n\n"  # What stands in for a box or a banner: no sentence runs across it.
+PRONUNCIATION = "\N{CYRILLIC CAPITAL LETTER DOUBLE MONOCULAR O}"  # Removed after a bold headword.
+BLOCK = "\n\n"  # Replaces a box or a banner, so that no sentence runs across it.

@@ -1,4 +1,4 @@
-"""What the common templates of running text show."""
+"""Render the templates that are common in running text."""
 
 import calendar
 import re
@@ -10,11 +10,13 @@ from wordstill.ingest.sources.wiki.holes import BLOCK, HOLE, PRONUNCIATION
 
 
 class Arguments(NamedTuple):
+    """Holds the positional and named arguments of a template."""
+
     positional: list[str]
     named: dict[str, str]
 
     def at(self, place: int) -> str:
-        """The argument at `place`, counting from 0, or a hole."""
+        """Return the positional argument at `place`, counting from 0, or a hole if it is missing or empty."""
         return (
             self.positional[place] if -len(self.positional) <= place < len(self.positional) else ""
         ) or HOLE
@@ -94,7 +96,7 @@ _NUMBER = re.compile(r"(?:[-−+]|&minus;)?[\d.,][\d.,+/]*")
 
 
 def _convert(arguments: Arguments) -> str:
-    """The measurement as its author gave it, without the conversion."""
+    """Render {{convert}} as the measurement that its author gave, without the conversion."""
     parts, shown = list(arguments.positional), ""
     while len(parts) > 3 and parts[1] in _RANGES:
         shown += parts.pop(0) + _RANGES[parts.pop(0)]
@@ -217,6 +219,7 @@ _RENDERERS |= {prefix.lower(): _ship(prefix) for prefix in ("USS", "HMS", "HMAS"
 
 @lru_cache(maxsize=4096)
 def renderer_for(name: str) -> Renderer | None:
+    """Return the function that renders a template, or None if the template is unknown."""
     if render := _RENDERERS.get(name.partition(":")[0].strip()):
         return render
     if name.startswith(("ipa-", "ipac-")):
@@ -228,9 +231,11 @@ def renderer_for(name: str) -> Renderer | None:
 
 @lru_cache(maxsize=4096)
 def is_note(name: str) -> bool:
+    """Return whether a template is a footnote, an editor's remark or layout, which a sentence can lose."""
     return bool(_NOTE.match(name))
 
 
 @lru_cache(maxsize=4096)
 def is_banner(name: str) -> bool:
+    """Return whether a template is a box, banner or hatnote, which stands outside the running text."""
     return bool(_BANNER.match(name))

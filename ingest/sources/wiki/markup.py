@@ -1,7 +1,7 @@
-"""Wikitext to plain text that keeps its lines, headings and list marks.
+"""Convert wikitext to plain text that keeps its lines, headings and list marks.
 
-A few linear passes, in MediaWiki's order. The parsers on PyPI are several times slower, and they
-cannot say where they left a hole.
+This takes a few linear passes, in MediaWiki's order. The parsers on PyPI are several times slower, and they
+cannot say where they left something out.
 """
 
 import html
@@ -41,7 +41,10 @@ _AFTER_HEADWORD = re.compile(rf"'''(?:[ ,]*+{PRONUNCIATION})+")
 
 
 def strip_markup(wikitext: str, hidden_namespaces: Container[str]) -> str:
-    """`hidden_namespaces` are the lower-case names of the namespaces of files and categories."""
+    """Return wikitext as plain text, with a hole wherever something could not be rendered.
+
+    `hidden_namespaces` are the lower-case names of the namespaces of files and categories.
+    """
     text = expand_templates(strip_tags(wikitext))
     text = _strip_tables(text)
     text = _AFTER_HEADWORD.sub("'''", text).replace(PRONUNCIATION, HOLE)
@@ -54,7 +57,10 @@ def strip_markup(wikitext: str, hidden_namespaces: Container[str]) -> str:
 
 
 def decode_entities(text: str) -> str:
-    """Last of all, so that an escaped < or [ is never taken for markup."""
+    """Replace HTML entities with their characters.
+
+    Call this last, so that an escaped < or [ is never taken for markup.
+    """
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
 
 

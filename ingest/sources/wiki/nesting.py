@@ -7,7 +7,7 @@ from wordstill.ingest import limits
 
 
 class TooDeep(Exception):
-    """Brackets nest beyond the limit."""
+    """Means that brackets are nested beyond the limit."""
 
 
 def replace_outermost(
@@ -17,10 +17,10 @@ def replace_outermost(
     end_of_unclosed: Callable[[str, int], int],
     unclosed: str,
 ) -> str:
-    """Replace each outermost pair by `replace(text, start, end)`.
+    """Replace each outermost pair of brackets, and its content, with `replace(text, start, end)`.
 
-    `brackets` matches double braces or double square brackets, opening and closing. One that is never
-    closed gives way to `unclosed`, as far as `end_of_unclosed(text, start)`.
+    `brackets` matches opening and closing double braces or double square brackets. If one is never closed,
+    the text from it to `end_of_unclosed(text, start)` is replaced with `unclosed`.
     """
     pairs: list[list[int]] = []
     stack: list[list[int]] = []

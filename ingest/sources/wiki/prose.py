@@ -1,4 +1,4 @@
-"""An article's sentences. One that would not read as it does on the page is dropped, and counted."""
+"""Extract an article's sentences, dropping and counting any that would not read as on the page."""
 
 import re
 from collections import Counter
@@ -38,11 +38,12 @@ _FRAGMENT = regex.compile(r"(?:\p{Ll}(?<!\p{Georgian})[\p{Ll}'’-]*+(?!\p{Lu})|
 
 @dataclass(frozen=True)
 class ArticleProse:
-    """The `Extractor` for wikitext. Lists, tables and captions are not prose."""
+    """Extracts sentences from wikitext, leaving out lists, tables and captions."""
 
     hidden_namespaces: frozenset[str]
 
     def __call__(self, document: Document, language: str, skipped: Counter[str]) -> Iterator[Sentence]:
+        """Yield the article's sentences, and count in `skipped` what is left out."""
         if _DISAMBIGUATION.search(document.text) or document.title.endswith("(disambiguation)"):
             skipped["disambiguation pages"] += 1
             return
@@ -62,12 +63,12 @@ class ArticleProse:
 
 
 def has_residue(text: str) -> bool:
-    """Whether it has a hole, or markup that was not understood."""
+    """Return whether a text still has a hole, or markup that was not understood."""
     return _RESIDUE.search(text) is not None
 
 
 def tidy(text: str) -> str:
-    """Finish a stripped paragraph: entities, spaces, and the brackets that markup left empty."""
+    """Clean a paragraph whose markup is stripped: decode entities, fix spaces and drop emptied brackets."""
     text = normalise(decode_entities(text))
     if _LOOSE_BRACKETS.search(text):
         text = _BRACKETS.sub(_mend_brackets, text)
@@ -90,7 +91,10 @@ def _paragraphs(text: str) -> Iterator[tuple[str, bool]]:
 
 
 def _mend_brackets(brackets: re.Match[str]) -> str:
-    """An aside can go, or lose some of its parts, and leave the sentence whole."""
+    """Remove the parts of a parenthesis that are empty or have a hole, or all of it if none is left.
+
+    The sentence around it is still complete without them.
+    """
     parts = [part.strip(" ,") for part in re.split(r";", brackets[1])]
     parts = [part for part in (re.sub(rf"^(?:{HOLE}, )+", "", part) for part in parts) if HOLE not in part]
     kept = "; ".join(part for part in parts if part and not part.endswith(":"))
@@ -99,7 +103,10 @@ def _mend_brackets(brackets: re.Match[str]) -> str:
 
 
 def _rejoined(pieces: Iterator[str]) -> list[str]:
-    """Undo splits at abbreviations that the splitter does not know. Edited prose starts with a capital."""
+    """Undo splits at abbreviations that the splitter does not know.
+
+    A sentence of edited prose starts with a capital, so a piece that does not is joined to the one before.
+    """
     sentences: list[list[str]] = []
     for piece in pieces:
         if sentences and (_FRAGMENT.match(piece) or _inside_brackets(sentences[-1], piece)):

@@ -1,4 +1,4 @@
-"""Comments and extension tags, whose content MediaWiki does not read as wikitext."""
+"""Remove comments and extension tags, whose content MediaWiki does not read as wikitext."""
 
 import re
 from functools import cache
@@ -31,6 +31,7 @@ def _closing(name: str) -> re.Pattern[str]:
 
 
 def strip_tags(text: str) -> str:
+    """Remove comments, and replace each extension tag with its text, a hole, a break or nothing."""
     kept, at = [], 0
     never_closed: set[str] = set()  # Searching again for each would take quadratic time.
     while opening := _OPENING.search(text, at):

@@ -17,10 +17,12 @@ _ENDS_CLAUSE = re.compile(r"""[.,;!?]["”’')\]]{0,3}\Z""")
 
 
 def expand_templates(text: str) -> str:
+    """Replace each template in wikitext with its text, a hole, a paragraph break or nothing."""
     return replace_outermost(text, _BRACES, _expand, _end_of_fields, HOLE) if "{{" in text else text
 
 
 def template_name(inner: str) -> str:
+    """Return a template's normalised, lower-case name, given the text between its braces."""
     found = _NAME.match(inner)
     name = " ".join(found[0].replace("_", " ").lower().split()) if found else ""
     return name.removeprefix("template:")
@@ -66,7 +68,7 @@ def _expand(text: str, start: int, end: int) -> str:
     starts_line = start == 0 or before.endswith("\n")
     if is_banner(name) or (starts_line and ("\n" in inner or after[:1].isupper() or after == "'''")):
         return BLOCK
-    # Straight after punctuation and before a space is where footnotes stand.
+    # A template straight after punctuation and before a space is taken for a footnote.
     if _ENDS_CLAUSE.search(before) and not after[:1].strip():
         return ""
     return HOLE

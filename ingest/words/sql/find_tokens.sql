@@ -1,4 +1,4 @@
--- For each folded piece, the tokens of its word: every case of the singular and of its plurals.
+-- For each folded token in :pieces, find all tokens of the same word: its singular and plurals, in any case.
 SELECT piece, word.text AS word, relative.id, relative.text, relative.folded, counted.occurrences, counted.openings
 FROM unnest(:pieces::text[]) AS piece,
 LATERAL (
