@@ -78,9 +78,8 @@ class Loader:
 
     def _last_id(self, table: str) -> int:
         last = f"SELECT max(id) FROM wordstill.{table} WHERE id BETWEEN %s AND %s"
-        return (
-            scalar(self.connection, last, [self.corpus.first_id, self.corpus.last_id]) or self.corpus.first_id
-        )
+        found = scalar(self.connection, last, [self.corpus.first_id, self.corpus.last_id])
+        return found or self.corpus.first_id
 
     def keep_new(self, documents: list[Document]) -> list[Identified]:
         """Return the documents that the corpus does not already have with the same id and content."""
@@ -261,9 +260,5 @@ def _next_part(user_id: str) -> str:
 def _labels(document: Document) -> tuple[str, str, str, float | None]:
     """Return the user's id, the title, the folded title and the score, as they are stored."""
     title = normalise(document.title[: limits.TITLE_CHARACTERS])
-    return (
-        normalise(document.user_id[: limits.SENTENCE_CHARACTERS]),
-        title,
-        folded_title(title),
-        document.score,
-    )
+    user_id = normalise(document.user_id[: limits.SENTENCE_CHARACTERS])
+    return user_id, title, folded_title(title), document.score

@@ -107,10 +107,8 @@ def _chunks_of_block(postings: np.ndarray, block: int) -> Iterator[_Chunk]:
         position_in_run = np.arange(len(keys)) - np.repeat(_run_starts(keys), _run_lengths(keys))
         starts = np.flatnonzero(position_in_run % CHUNK_ENTRIES == 0)
         chunk_of_entry = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(keys)))
-        firsts, lasts = (
-            np.minimum.reduceat(places[chosen], starts),
-            np.maximum.reduceat(places[chosen], starts),
-        )
+        firsts = np.minimum.reduceat(places[chosen], starts)
+        lasts = np.maximum.reduceat(places[chosen], starts)
         if rare:
             levels = tokens[chosen] % TOKENS_SHARING
         else:

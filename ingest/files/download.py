@@ -95,8 +95,7 @@ def download(url: str, checksum: Checksum | None = None) -> Path:
             target.unlink()
             raise InputError(
                 f"The download of {shown(url)} does not match its {checksum.algorithm} checksum, and was "
-                "deleted. "
-                "Run the command again."
+                "deleted. Run the command again."
             )
     return target
 

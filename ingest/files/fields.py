@@ -56,18 +56,17 @@ def documents_of(
         fields = _choose(sample, name, given)
         for record in chain(sample, flat):
             text = "\n\n".join(filter(None, (_as_text(record.get(field)) for field in fields.text)))
+            user_id = _as_text(record.get(fields.id or ""))
             if not text:
                 skipped["records with no text"] += 1
-                if user_id := _as_text(record.get(fields.id or "")):
+                if user_id:
                     yield Document(user_id, "", "")
             elif len(text) > limits.PAGE_CHARACTERS:
                 skipped["documents over the size limit"] += 1
             else:
                 title = _as_text(record.get(fields.title or ""))
                 # Without an id, use a hash of the content, so that reordering the rows changes nothing.
-                yield Document(
-                    _as_text(record.get(fields.id or "")) or digest(title, text).hex(), title, text
-                )
+                yield Document(user_id or digest(title, text).hex(), title, text)
     if failure:
         raise failure
 
@@ -120,10 +119,8 @@ def _choose(sample: list[dict[str, Any]], name: str, given: Fields) -> Fields:
         return plain_name(wanted)
 
     title, user_id = find(given.title, TITLE_NAMES), find(given.id, ID_NAMES)
-    if (
-        user_id is None
-        and len(like_ids := [field for field in present if field.endswith((" id", ".id"))]) == 1
-    ):
+    like_ids = [field for field in present if field.endswith((" id", ".id"))]
+    if user_id is None and len(like_ids) == 1:
         values = [_as_text(record.get(like_ids[0])) for record in sample]
         # Use it only if it is the first field and is unique: a customer_id does not identify a document.
         user_id = like_ids[0] if like_ids[0] == present[0] and len(set(values)) == len(values) else None

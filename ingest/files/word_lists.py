@@ -57,20 +57,16 @@ def read_words(path: str | os.PathLike[str]) -> list[str]:
             words.append(re.sub(r"^[-*•] +", "", word))
     if not words:
         raise InputError(f"{file} lists no words. Write one word or phrase to a line.")
-    if (
-        all(_COUNT.search(word) for word in words) and len({word.split()[0] for word in words}) > 9
-    ):  # otter 120
+    # A frequency list has a count after each word: otter 120
+    if all(_COUNT.search(word) for word in words) and len({word.split()[0] for word in words}) > 9:
         return [_COUNT.sub("", word) for word in words]
     return words
 
 
 def _json_list(start: str) -> list[str] | None:
     with suppress(ValueError, RecursionError):
-        if (
-            isinstance(found := json.loads(start), list)
-            and found
-            and all(isinstance(word, str) for word in found)
-        ):
+        found = json.loads(start)
+        if isinstance(found, list) and found and all(isinstance(word, str) for word in found):
             return found
     return None
 

@@ -54,8 +54,7 @@ def _columns(table: Table, name: str) -> list[str]:
         return ["term", "sentence", "score"] if has_score else ["source", "term", "sentence"]
     raise InputError(
         f"{name} is not GenericsKB, which has the columns SOURCE, TERM, QUANTIFIER, GENERIC SENTENCE and "
-        "SCORE, "
-        "or just term, sentence and score."
+        "SCORE, or just term, sentence and score."
     )
 
 

@@ -85,6 +85,5 @@ def _files(root: Path, skipped: Counter[str], *, take_all: bool) -> Iterator[tup
             if path.is_file() and (take_all or format_by_name(path)):
                 yield path, f"{root.resolve().name}/{path.relative_to(root).as_posix()}"
             else:
-                skipped[
-                    f"files of another type ({normalise(path.suffix.lower())[:12] or 'no extension'})"
-                ] += 1
+                extension = normalise(path.suffix.lower())[:12] or "no extension"
+                skipped[f"files of another type ({extension})"] += 1

@@ -111,10 +111,8 @@ def _open(given: Path | str, checksum: Checksum | None, threads: int, *, trial: 
     elif trial:  # A few pages are not worth a download of gigabytes.
         name, blocks = shown(given), decompress(stream(given), shown(given))
     else:
-        name, blocks = (
-            shown(given),
-            read_blocks(download(given, checksum or published_checksum(given)), threads),
-        )
+        path = download(given, checksum or published_checksum(given))
+        name, blocks = shown(given), read_blocks(path, threads)
     return Dump(decode(blocks, name), name)
 
 

@@ -32,10 +32,8 @@ def near_spellings(spelling: str, words: Sequence[str]) -> list[str]:
     from rapidfuzz.distance import OSA
 
     edits = 1 if len(spelling) < 5 else 2
-    return [
-        word
-        for word, _, _ in process.extract(spelling, words, scorer=OSA.distance, score_cutoff=edits, limit=5)
-    ]
+    matches = process.extract(spelling, words, scorer=OSA.distance, score_cutoff=edits, limit=5)
+    return [word for word, _, _ in matches]
 
 
 def did_you_mean(near: list[str]) -> str:

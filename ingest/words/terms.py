@@ -44,9 +44,8 @@ class Term:
     text: str
     forms: tuple[Form, ...]
     aliases: tuple[str, ...] = ()  # Other folded spellings that name it.
-    unseen: tuple[
-        tuple[str, ...], ...
-    ] = ()  # Folded forms that a definition may use, though the corpus does not.
+    # Folded forms that a definition may use, though the corpus does not.
+    unseen: tuple[tuple[str, ...], ...] = ()
     is_support: bool = False  # True if it was not asked for, but added so that a step has enough data.
 
     @property

@@ -30,9 +30,8 @@ _LEADING_LABEL = re.compile(r"^\s*(?:\(''[^()]*''\)|''\([^()]*\)''):?")
 
 def wiktionary_entries(dump: Dump, skipped: Counter[str]) -> Iterator[Document]:
     """Yield an entry for each part of speech of each English word in the dump."""
-    if (dump.site.language or "en") != "en" or not (dump.site.database or "wiktionary").endswith(
-        "wiktionary"
-    ):
+    is_wiktionary = (dump.site.database or "wiktionary").endswith("wiktionary")
+    if (dump.site.language or "en") != "en" or not is_wiktionary:
         raise InputError(
             f"{dump.name} is not from the English Wiktionary, and other wikis are laid out differently. "
             "For other languages use an extract from kaikki.org."
@@ -71,11 +70,10 @@ def _gloss(wikitext: str) -> str | None:
             lambda found: _render(template_name(found[1]), parse_arguments(found[1])), wikitext
         )
     try:
-        gloss = tidy(strip_markup(_LEADING_LABEL.sub("", wikitext), ("file", "image", "category"))).lstrip(
-            ":;, "
-        )
+        text = strip_markup(_LEADING_LABEL.sub("", wikitext), ("file", "image", "category"))
     except TooDeep:
         return None
+    gloss = tidy(text).lstrip(":;, ")
     return gloss if re.search(r"\w", gloss) and not has_residue(gloss) else None
 
 

@@ -43,11 +43,8 @@ def wordnet_entries(folder: Path) -> Iterator[Document]:
                 raise InputError(
                     f"{index} does not match its data file, at {line[:40]!r}. Use a whole WordNet."
                 ) from None
-            yield entry(
-                lemma.replace("_", " "),
-                part,
-                (re.sub(r"^\s*\([^()]*\) *(?=\w)", "", sense) for sense in senses),
-            )
+            unlabelled = (re.sub(r"^\s*\([^()]*\) *(?=\w)", "", sense) for sense in senses)
+            yield entry(lemma.replace("_", " "), part, unlabelled)
 
 
 def _lines(path: Path) -> Iterator[str]:

@@ -22,6 +22,7 @@ _INLINE = set(
     "ruby s samp small span strike strong sub sup time tt u var wbr".split()
 )
 _FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+)[ \t]*\n(?=[\w-]+ ?[:=]).*?\n\1[ \t]*(?:\n|\Z)", re.DOTALL)
+_FENCED_CODE = re.compile(r"^(```|~~~).*?(?:^\1|\Z)", re.MULTILINE | re.DOTALL)
 _LOOKS_LIKE_HTML = re.compile(
     r"\A\s*<(?:!doctype html|html|body|div|p|h[1-6])[\s>]|</(?:p|div|li)>|<br ?/?>", re.IGNORECASE
 )
@@ -52,9 +53,8 @@ def html_blocks(text: str) -> list[Block]:
 def markdown_blocks(text: str) -> list[Block]:
     """Return the paragraphs and headings of a Markdown document, without its front matter."""
     renderer = MarkdownIt("commonmark").enable(["table", "strikethrough"])
-    return html_blocks(
-        escape_stray_brackets(renderer.render(_EXTENSIONS.sub("", _FRONT_MATTER.sub("", text))))
-    )
+    body = _EXTENSIONS.sub("", _FRONT_MATTER.sub("", text))
+    return html_blocks(escape_stray_brackets(renderer.render(body)))
 
 
 def escape_stray_brackets(text: str) -> str:
@@ -87,22 +87,15 @@ def title_of(text: str, markup: str) -> str | None:
     """Return the title of an HTML or Markdown document, or None if it has none."""
     if markup == "markdown":  # A # may also start a comment, in code or in the front matter.
         front = _FRONT_MATTER.match(text)
-        body = re.sub(
-            r"^(```|~~~).*?(?:^\1|\Z)",
-            "",
-            text[front.end() if front else 0 :],
-            flags=re.MULTILINE | re.DOTALL,
-        )
+        body = _FENCED_CODE.sub("", text[front.end() if front else 0 :])
         text = "".join(re.findall(r"^title ?[:=].*\n", front[0], re.MULTILINE) if front else []) + body
     patterns = {
         "html": r"<title[^>]{0,99}>([^<]+)<|<h1[^>]{0,999}>([^<]+)<",
         "markdown": r"^title ?[:=] *(.+)|^# +(.+)",
     }
-    found = (
-        re.search(patterns[markup], text[:20_000], re.MULTILINE | re.IGNORECASE)
-        if markup in patterns
-        else None
-    )
+    if markup not in patterns:
+        return None
+    found = re.search(patterns[markup], text[:20_000], re.MULTILINE | re.IGNORECASE)
     return html.unescape(found[1] or found[2]).strip(" \t\n\"'#") if found else None
 
 
@@ -115,9 +108,8 @@ class _Collector:
     def __init__(self) -> None:
         self.blocks: list[Block] = []
         self._text: list[str] = []
-        self._open: list[tuple[str, bool]] = [
-            ("body", False)
-        ]  # (the innermost block element, whether hidden)
+        # For each open element: the innermost block element, and whether it is hidden.
+        self._open: list[tuple[str, bool]] = [("body", False)]
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         block, hidden = self._open[-1]

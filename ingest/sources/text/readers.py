@@ -39,14 +39,8 @@ def bare_name(path: Path) -> Path:
 
 def format_by_name(path: Path) -> str | None:
     """Return the format that a file's extension stands for, or None if it is unknown."""
-    return next(
-        (
-            file_format
-            for file_format, suffixes in FORMATS.items()
-            if bare_name(path).suffix.lower() in suffixes
-        ),
-        None,
-    )
+    suffix = bare_name(path).suffix.lower()
+    return next((name for name, suffixes in FORMATS.items() if suffix in suffixes), None)
 
 
 @dataclass
@@ -73,9 +67,7 @@ class FileReader:
                 start, name, names_fields=bool(self.fields.text) and file_format is None
             )
         if file_format == "json":
-            records = read_json(
-                texts, name, lambda line: self._reject(name, line, "lines that are not JSON objects")
-            )
+            records = read_json(texts, name, lambda line: self._reject(name, line))
             return documents_of(records, name, self.fields, self.skipped)
         if file_format == "csv":
             return documents_of(self._table_rows(texts, name), name, self.fields, self.skipped)
@@ -126,7 +118,8 @@ class FileReader:
                     f"Put double quotes round any field that holds a {table.separator!r}."
                 )
 
-    def _reject(self, name: str, line: int, reason: str) -> None:
+    def _reject(self, name: str, line: int) -> None:
+        reason = "lines that are not JSON objects"
         self.skipped[reason] += 1
         if self.skipped[reason] <= 3:
             log.warning("Line %s of %s is not a JSON object, and is skipped.", f"{line:,}", name)

@@ -27,9 +27,7 @@ class Site:
 
     language: str | None = None
     database: str | None = None
-    namespaces: dict[str, int] = field(
-        default_factory=lambda: dict(_ENGLISH_NAMESPACES)
-    )  # by lower-case name
+    namespaces: dict[str, int] = field(default_factory=_ENGLISH_NAMESPACES.copy)  # By lower-case name.
 
 
 @dataclass

@@ -91,6 +91,7 @@ _RANGES = {
     "and(-)": " and ",
 }
 _RANGES |= {word: f" {word} " for word in ("to", "and", "or", "by")}
+_SHIP_PREFIXES = ("USS", "HMS", "HMAS", "SMS", "RMS", "SS", "MV")
 _SCALES = {"e3": "thousand ", "e6": "million ", "e9": "billion ", "e12": "trillion "}
 _NUMBER = re.compile(r"(?:[-−+]|&minus;)?[\d.,][\d.,+/]*")
 
@@ -165,10 +166,6 @@ def _last(arguments: Arguments) -> str:
     return arguments.at(-1)
 
 
-def _ship(prefix: str) -> Renderer:
-    return lambda arguments: f"{prefix} {arguments.at(0)}"
-
-
 _BY_NAMES: dict[str, Renderer] = {
     "convert|cvt": _convert,
     "val": _value,
@@ -214,7 +211,7 @@ _BY_NAMES: dict[str, Renderer] = {
     "respell|audio|pron|pronunciation|link audio": _fixed(PRONUNCIATION),
 }
 _RENDERERS = {name: render for names, render in _BY_NAMES.items() for name in names.split("|")}
-_RENDERERS |= {prefix.lower(): _ship(prefix) for prefix in ("USS", "HMS", "HMAS", "SMS", "RMS", "SS", "MV")}
+_RENDERERS |= {ship.lower(): _pattern(ship + " {0}") for ship in _SHIP_PREFIXES}
 
 
 @lru_cache(maxsize=4096)

@@ -84,11 +84,8 @@ def _strip_links(text: str, hidden_namespaces: Container[str]) -> str:
         target, piped, label = text[start + 2 : end - 2].partition("|")
         prefix, colon, _ = target.partition(":")
         prefix = prefix.strip()
-        if (
-            colon
-            and prefix
-            and (prefix.lower().replace("_", " ") in hidden_namespaces or _FILE_NAME.search(target))
-        ):
+        is_hidden = prefix.lower().replace("_", " ") in hidden_namespaces
+        if colon and prefix and (is_hidden or _FILE_NAME.search(target)):
             return ""
         if colon and not piped and _LANGUAGE_PREFIX.fullmatch(prefix) and prefix not in _SISTER_PROJECTS:
             return ""

@@ -95,7 +95,7 @@ def _mend_brackets(brackets: re.Match[str]) -> str:
 
     The sentence around it is still complete without them.
     """
-    parts = [part.strip(" ,") for part in re.split(r";", brackets[1])]
+    parts = [part.strip(" ,") for part in brackets[1].split(";")]
     parts = [part for part in (re.sub(rf"^(?:{HOLE}, )+", "", part) for part in parts) if HOLE not in part]
     kept = "; ".join(part for part in parts if part and not part.endswith(":"))
     space = " " if brackets[0].startswith(" ") else ""
