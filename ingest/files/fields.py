@@ -40,6 +40,11 @@ class Fields:
     id: str | None = None
     title: str | None = None
 
+    def __post_init__(self) -> None:
+        """Take a single string as one name, not as a sequence of letters."""
+        if self.text and isinstance(self.text, str):
+            object.__setattr__(self, "text", [self.text])
+
 
 def documents_of(
     records: Iterator[Mapping[str, Any]], name: str, given: Fields, skipped: Counter[str]

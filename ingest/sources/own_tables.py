@@ -15,7 +15,7 @@ from wordstill.db.store import Store
 from wordstill.ingest.corpus.documents import Source
 from wordstill.ingest.corpus.pipeline import IngestReport, ingest_sources
 from wordstill.ingest.files.fields import Fields, documents_of
-from wordstill.ingest.sources.text.layout import LineBreaks
+from wordstill.ingest.sources.text.layout import parse_line_breaks
 from wordstill.ingest.sources.text.prose import OwnProse
 
 ROWS_PER_FETCH = 100
@@ -37,7 +37,9 @@ def ingest_sql(
     """Load the rows of one SELECT as documents.
 
     The query is streamed, read-only, from the database at the URL `source`, or else from the store's own.
+    `text_fields` is one name or a list of names.
     """
+    extract = OwnProse(parse_line_breaks(line_breaks))
     with ExitStack() as stack:
         connection = connect(checked_url(source)) if source else store.connection
         if source:
@@ -46,7 +48,7 @@ def ingest_sql(
         stack.callback(rows.close)
         skipped: Counter[str] = Counter()
         documents = documents_of(rows, "The query", Fields(text_fields, id_field, title_field), skipped)
-        sources = [Source(query, documents, OwnProse(LineBreaks(line_breaks)), skipped)]
+        sources = [Source(query, documents, extract, skipped)]
         return ingest_sources(store, corpus or "sql", language, sources, limit=limit)
 
 

@@ -13,7 +13,7 @@ from wordstill.ingest.corpus.pipeline import IngestReport, ingest_sources
 from wordstill.ingest.files.decoding import check_encoding
 from wordstill.ingest.files.fields import Fields
 from wordstill.ingest.files.streams import STANDARD_INPUT, require_readable
-from wordstill.ingest.sources.text.layout import LineBreaks
+from wordstill.ingest.sources.text.layout import parse_line_breaks
 from wordstill.ingest.sources.text.prose import OwnProse
 from wordstill.ingest.sources.text.readers import FORMATS, FileReader, bare_name, format_by_name
 from wordstill.ingest.words.sentences import normalise
@@ -34,7 +34,8 @@ def ingest_text(
 ) -> IngestReport:
     """Load files and folders of text, Markdown, HTML, JSON Lines, CSV, TSV or Parquet.
 
-    A file that cannot be read does not stop the others; its error is raised once they are indexed.
+    `text_fields` is one name or a list of names. A file that cannot be read does not stop the others; its
+    error is raised once they are indexed.
     """
     if not paths:
         raise InputError("Give at least one file or folder.")
@@ -52,7 +53,7 @@ def ingest_text(
                 except InputError as error:
                     failures.append(error)
 
-    source = Source("text", documents(), OwnProse(LineBreaks(line_breaks)), reader.skipped, failures)
+    source = Source("text", documents(), OwnProse(parse_line_breaks(line_breaks)), reader.skipped, failures)
     return ingest_sources(store, corpus or default_corpus_name(roots), language, [source], limit=limit)
 
 

@@ -103,3 +103,11 @@ def test_generics_in_both_layouts(store, write, content):
 def test_a_glossary_with_unclear_columns_is_refused(store, write):
     with pytest.raises(db.InputError, match="Head them term and definition"):
         ingest.ingest_definitions(store, write("a.csv", "ID,Begriff,Definition\n1,skiff,A small boat."))
+
+
+@pytest.mark.parametrize("load", [ingest.ingest_definitions, ingest.ingest_generics])
+@pytest.mark.parametrize(("option", "choices"), [("encoding", "utf-8"), ("language", "en, de or it")])
+def test_a_wrong_choice_names_valid_ones(store, write, load, option, choices):
+    """A wrong encoding or language raises InputError with the value and some valid choices."""
+    with pytest.raises(db.InputError, match=f"'x'.*{choices}"):
+        load(store, write("a.tsv", "owl\tOwls hunt at night.\t0.5\n"), **{option: "x"})

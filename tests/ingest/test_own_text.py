@@ -299,3 +299,42 @@ def test_records_inside_a_wrapper_and_text_files_beside_them(store, write):
     write("mixed/a.json", json.dumps({"count": 1, "data": [{"id": 1, "words": "Otters swim well."}]}))
     ingest.ingest_text(store, write("mixed/b.txt", "Herons wade, slowly.").parent, text_fields=["words"])
     assert stored_sentences(store) == ["Otters swim well.", "Herons wade, slowly."]
+
+
+@pytest.mark.parametrize(
+    ("option", "choices"),
+    [
+        ("line_breaks", "auto, join, keep"),
+        ("read_as", "text, markdown, html, json, csv, parquet"),
+        ("encoding", "utf-8, utf-16 or cp1252"),
+        ("language", "en, de or it"),
+    ],
+)
+def test_a_wrong_choice_for_a_file_names_the_valid_ones(store, write, option, choices):
+    """A wrong option raises InputError with the value and the choices, and leaves no corpus."""
+    with pytest.raises(db.InputError, match=f"'x'.*{choices}"):
+        ingest.ingest_text(store, write("a.txt", "Otters swim well."), **{option: "x"})
+    assert ingest.list_corpora(store) == []
+
+
+def test_a_wrong_choice_for_a_query_names_the_valid_ones(store):
+    """`ingest_sql` checks `line_breaks` as `ingest_text` does."""
+    with pytest.raises(db.InputError, match=r"'x'.*auto, join, keep"):
+        ingest.ingest_sql(store, "SELECT 'Otters swim well.' AS text", line_breaks="x")
+    assert ingest.list_corpora(store) == []
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.jsonl", "query"])
+def test_one_text_field_can_be_given_as_a_string(store, write, name):
+    """A string is one field's name, and is not split into letters."""
+    files = {
+        "a.csv": "text,body\nNot this one.,Otters swim well.\n",
+        "a.jsonl": json.dumps({"text": "Not this one.", "body": "Otters swim well."}),
+    }
+    if name in files:
+        ingest.ingest_text(store, write(name, files[name]), text_fields="body")
+    else:
+        ingest.ingest_sql(
+            store, "SELECT 'Not this one.' AS text, 'Otters swim well.' AS body", text_fields="body"
+        )
+    assert stored_sentences(store) == ["Otters swim well."]

@@ -6,6 +6,7 @@ from enum import StrEnum
 from itertools import pairwise
 from typing import NamedTuple
 
+from wordstill.db.errors import InputError
 from wordstill.ingest.words.languages import stop_words
 from wordstill.ingest.words.sentences import ends_sentence
 
@@ -16,6 +17,15 @@ class LineBreaks(StrEnum):
     AUTO = "auto"
     JOIN = "join"  # Only a blank line ends a paragraph.
     KEEP = "keep"  # No sentence runs across a line break.
+
+
+def parse_line_breaks(given: str) -> LineBreaks:
+    """Return the `LineBreaks` with this value, or raise InputError that lists the choices."""
+    try:
+        return LineBreaks(given)
+    except ValueError:
+        choices = ", ".join(LineBreaks)
+        raise InputError(f"--line-breaks cannot be {given!r}. Choose from: {choices}.") from None
 
 
 class Block(NamedTuple):
