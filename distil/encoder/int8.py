@@ -70,9 +70,8 @@ class Int8Product:
 
     def _multiply(self, rows: Tensor) -> Tensor:
         if self._after_gelu:  # Nothing else reads these rows, so they are overwritten.
-            step = (rows.amax(1, keepdim=True) / (255 - self._zero_point)).clamp_min_(
-                _GELU_FLOOR / self._zero_point
-            )
+            step = rows.amax(1, keepdim=True) / (255 - self._zero_point)
+            step.clamp_min_(_GELU_FLOOR / self._zero_point)
         else:
             rows = torch.addcmul(self._shift, rows, self._input_scale)
             step = rows.abs().amax(1, keepdim=True).clamp_min_(1e-9) / 127

@@ -88,12 +88,9 @@ def _trust(model: Matrix, predicted: Matrix, calibration: float) -> tuple[Matrix
     """Return the probability that the model knows each word, and the cosine to expect if it does."""
     expected = (calibration * np.linalg.norm(predicted, axis=1)).clip(max=1)
     cosines, spread = _cosines(model, predicted).clip(min=0), SPREAD + SPREAD_GROWTH * expected
-    log_likelihood_ratio = ((cosines / SPREAD) ** 2 - ((cosines - expected) / spread) ** 2) / 2 - np.log(
-        spread / SPREAD
-    )
-    return (expit(log_likelihood_ratio + np.log(ODDS_OF_KNOWING)) * model.any(axis=1)).astype(
-        np.float32
-    ), expected
+    # The log of the likelihood ratio, for the model knowing the word against not knowing it.
+    evidence = ((cosines / SPREAD) ** 2 - ((cosines - expected) / spread) ** 2) / 2 - np.log(spread / SPREAD)
+    return (expit(evidence + np.log(ODDS_OF_KNOWING)) * model.any(axis=1)).astype(np.float32), expected
 
 
 def _mixed(model: Matrix, corpus: Matrix, predicted: Matrix, trust: Matrix, expected: Matrix) -> Matrix:

@@ -87,10 +87,8 @@ def hinge_gradient(
     partners = places.reshape(-1, 2)[:, ::-1].ravel()
     active = (negatives >= 0) & (margin + cosines[places, negatives] > cosines[places, partners])
     anchors, far, near = places[active], negatives[active], partners[active]
-    rows, columns = (
-        np.concatenate([anchors, far, anchors, near]),
-        np.concatenate([far, anchors, near, anchors]),
-    )
+    rows = np.concatenate([anchors, far, anchors, near])
+    columns = np.concatenate([far, anchors, near, anchors])
     signs = np.repeat(np.array([1, -1], dtype=np.float32), 2 * len(anchors))
     # The derivative of cos(i, j) by i is j - cos(i, j) i, so the second part goes on the diagonal.
     weights = np.concatenate([signs, -signs * cosines[rows, columns]])

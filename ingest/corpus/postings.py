@@ -106,16 +106,14 @@ def _chunks_of_block(postings: np.ndarray, block: int) -> Iterator[_Chunk]:
         keys = -1 - tokens[chosen] // TOKENS_SHARING if rare else tokens[chosen]
         position_in_run = np.arange(len(keys)) - np.repeat(_run_starts(keys), _run_lengths(keys))
         starts = np.flatnonzero(position_in_run % CHUNK_ENTRIES == 0)
-        chunk_of_entry = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(keys)))
+        chunk_ids = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(keys)))
         firsts = np.minimum.reduceat(places[chosen], starts)
         lasts = np.maximum.reduceat(places[chosen], starts)
         if rare:
             levels = tokens[chosen] % TOKENS_SHARING
         else:
-            levels = (
-                (places[chosen] - firsts[chunk_of_entry]) * LEVELS // (lasts - firsts + 1)[chunk_of_entry]
-            )
-        entries = np.sort(chunk_of_entry << 32 | levels << ID_BITS | sentences[chosen] & ((1 << ID_BITS) - 1))
+            levels = (places[chosen] - firsts[chunk_ids]) * LEVELS // (lasts - firsts + 1)[chunk_ids]
+        entries = np.sort(chunk_ids << 32 | levels << ID_BITS | sentences[chosen] & ((1 << ID_BITS) - 1))
         arrays = bulk.encode_arrays(entries.astype(np.int32), np.append(starts, len(keys)))
         yield from zip(keys[starts].tolist(), firsts.tolist(), lasts.tolist(), repeat(block), arrays)
 

@@ -103,20 +103,18 @@ class _Bags:
 
     def filter_extremes(self, *, tfidf: bool) -> None:
         """Drop the words that are in very few or very many documents, since they say nothing of topics."""
-        doc_frequency = np.zeros(len(self.words), dtype=np.int64)
+        doc_freq = np.zeros(len(self.words), dtype=np.int64)
         for bag in self:
-            doc_frequency[[word for word, _ in bag]] += 1
+            doc_freq[[word for word, _ in bag]] += 1
         is_large = len(self) >= 1000
-        kept = (doc_frequency >= (5 if is_large else 2)) & (
-            doc_frequency <= (0.2 if is_large else 0.7) * len(self)
-        )
+        kept = (doc_freq >= (5 if is_large else 2)) & (doc_freq <= (0.2 if is_large else 0.7) * len(self))
         if kept.sum() < 2:
             raise InputError(
                 "The corpus has too few documents that share words. Topics need a few dozen or more."
             )
         self._word_of_token = np.append(np.where(kept, np.cumsum(kept) - 1, -1), -1)[self._word_of_token]
         self.words = [word for word, keep in zip(self.words, kept, strict=True) if keep]
-        self._idf = np.log2(len(self) / doc_frequency[kept]) if tfidf else None
+        self._idf = np.log2(len(self) / doc_freq[kept]) if tfidf else None
 
     def __len__(self) -> int:
         return len(self.ids)

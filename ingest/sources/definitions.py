@@ -72,11 +72,8 @@ def ingest_definitions(
     else:
         start, texts = peek(read_text(file, encoding), 100_000)
         if start.lstrip().startswith("<"):
-            format_name, entries, language = (
-                "wiktionary",
-                wiktionary_entries(Dump(texts, name), skipped),
-                "en",
-            )
+            language = "en"
+            format_name, entries = "wiktionary", wiktionary_entries(Dump(texts, name), skipped)
         elif re.search(r'^\s*\[?\s*\{\s*"', start[:2000], re.MULTILINE):
             language = language_code(language or _main_language(start))
             format_name, entries = "kaikki", kaikki_entries(texts, name, language, skipped)

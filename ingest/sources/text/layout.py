@@ -57,12 +57,12 @@ def blocks_of(text: str, language: str, line_breaks: LineBreaks) -> Iterator[Blo
         yield from paragraphs
         return
     # Text stripped from Wikipedia has long lines, no blank ones, and headings that end in a full stop.
-    dotted_headings = max(map(len, lines), default=0) > 200 and lines.count("") * 4 < len(lines)
+    dotted = max(map(len, lines), default=0) > 200 and lines.count("") * 4 < len(lines)
     prose_follows = False
     marked = []
     for text, _ in reversed(paragraphs):
-        is_heading = (prose_follows and _looks_like_heading(text, dotted_headings)) or (
-            dotted_headings and text in _LAST_HEADINGS
+        is_heading = (prose_follows and _looks_like_heading(text, dotted)) or (
+            dotted and text in _LAST_HEADINGS
         )
         marked.append(Block(text, is_heading))
         if not is_heading:
@@ -70,18 +70,13 @@ def blocks_of(text: str, language: str, line_breaks: LineBreaks) -> Iterator[Blo
     yield from reversed(marked)
 
 
-def _looks_like_heading(text: str, dotted_headings: bool) -> bool:
+def _looks_like_heading(text: str, dotted: bool) -> bool:
     words = text.split(maxsplit=MOST_HEADING_WORDS)
     if len(words) > MOST_HEADING_WORDS or text[0].islower() or text.endswith((",", ":", ";")):
         return False
     if not ends_sentence(text):
         return not (len(words) > 2 and _CLAUSE.search(text) and not text.istitle())
-    return (
-        text.endswith(".")
-        and dotted_headings
-        and not _CLAUSE.search(text)
-        and not re.search(r"[a-z]{3}\. ", text)
-    )
+    return text.endswith(".") and dotted and not _CLAUSE.search(text) and not re.search(r"[a-z]{3}\. ", text)
 
 
 class _Joiner:

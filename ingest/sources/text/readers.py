@@ -63,9 +63,8 @@ class FileReader:
             return documents_of(_parquet_rows(path), name, self.fields, self.skipped)
         start, texts = peek(read_text(path, self.encoding), 5000)
         if not self.read_as and file_format in (None, "text"):
-            file_format = _format_by_content(
-                start, name, names_fields=bool(self.fields.text) and file_format is None
-            )
+            names_fields = bool(self.fields.text) and file_format is None
+            file_format = _format_by_content(start, name, names_fields=names_fields)
         if file_format == "json":
             records = read_json(texts, name, lambda line: self._reject(name, line))
             return documents_of(records, name, self.fields, self.skipped)
