@@ -13,22 +13,17 @@ from pathlib import Path
 from setting import machine, measure, print_table
 
 from wordstill import db, distil
-from wordstill.distil.encoder.files import find_model
-from wordstill.distil.outputs import Role
-from wordstill.distil.planning.plan import Wanted, encodings_of
-from wordstill.distil.pooled import build_pooled
 
 MODEL = "google-bert/bert-base-uncased"
 
 
 def main(folder: str) -> None:
     program, rows = str(Path(sys.executable).with_name("distil")), []
-    layer = encodings_of("layer:0", find_model(MODEL))[0]
     with db.open_store(folder, create=False) as store:
         for words in (2_500, 5_000, 10_000):
             name = f"benchmark-paragram-{words}"
             recipe = distil.Recipe(model=MODEL, strategy="random", top=words, seed=1)
-            build_pooled(store, recipe, [Wanted(name, layer, Role.INTERMEDIATE)], True, "cpu", "auto")
+            distil.run(store, replace(recipe, encoding="layer:0"), name=name, replace=True, device="cpu")
             work = distil.estimate(store, replace(recipe, encoding="layer:5"), name=f"{name}-layer5")
             encoding = work.encoding_seconds * work.mentions / work.to_encode
             # A new seed, so that a rerun of this script does the work again.

@@ -9,9 +9,11 @@ from large_vectors import first_words
 from setting import Figure, scratch_store, seconds
 
 from wordstill import db, distil
+from wordstill.db.drafts import claim_spaces, draft_space
+from wordstill.db.lineage import StoredRecipe
 from wordstill.db.ready_made import fill_draft
 from wordstill.db.search import prepare_search
-from wordstill.db.spaces import Space, claim_name, draft_space, find_space
+from wordstill.db.spaces import Space, find_space
 from wordstill.db.vectors import Vectors
 
 WORDS_SAMPLED = 1000
@@ -58,9 +60,12 @@ def look_up(vectors: KeyedVectors) -> Figure:
 
 
 def _store_without_index(store: db.Store, vectors: KeyedVectors) -> Space:
-    with claim_name(store.connection, "real"), draft_space(store.connection, "real", {}) as draft:
+    with (
+        claim_spaces(store.connection, ["real"]),
+        draft_space(store.connection, "real", StoredRecipe()) as draft,
+    ):
         fill_draft(draft, vectors.vector_size, [Vectors(vectors.index_to_key, vectors.vectors)])
-        draft.publish(vectors.vector_size)
+        draft.publish()
     return find_space(store.connection, "real")
 
 

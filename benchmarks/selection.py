@@ -18,6 +18,7 @@ from wordstill.distil.encoder.files import find_model
 from wordstill.distil.encoder.pieces import Target
 from wordstill.distil.mentions import vocabulary
 from wordstill.distil.mentions.selection import Mention, Selector
+from wordstill.ingest.words.terms import Matching
 
 WORDS, MENTIONS, TIMED = 10_000, 20, 1500
 STRATEGIES = ["random", "pmi", "home", "intro", "start", "enum", "def+home", "generic", "shared", "topic"]
@@ -28,7 +29,7 @@ def select(store: Store, strategy: str) -> tuple[float, list[Mention]]:
     began, corpus = time.perf_counter(), find_corpus(store.connection)
     selector = Selector(corpus, Recipe(strategy=strategy, n=MENTIONS))
     words = vocabulary.most_frequent_words(store.connection, corpus, WORDS)
-    terms = vocabulary.resolve_vocabulary(store.connection, corpus, words, selector.matching).terms
+    terms = vocabulary.resolve_vocabulary(store.connection, corpus, words, Matching()).terms
     mentions: list[Mention] = []
     selector.select(store, terms, lambda _, batch: mentions.extend(batch))
     return time.perf_counter() - began, mentions

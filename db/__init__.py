@@ -1,4 +1,4 @@
-"""The store: its server, connections, tables and spaces."""
+"""Open and look after the store: its server, connections, tables and spaces."""
 
 import lazy_loader
 

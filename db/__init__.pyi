@@ -1,3 +1,5 @@
+from . import views as views
+from .catalogue import engine as engine
 from .errors import InputError as InputError
 from .errors import ModelError as ModelError
 from .errors import NotFound as NotFound

@@ -1,14 +1,13 @@
-"""Binary COPY, and Postgres's wire format for integer arrays."""
+"""Write many rows with binary COPY, and convert integer arrays to and from PostgreSQL's wire format."""
 
 import struct
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
-import psycopg
 from numpy.typing import NDArray
+from pgvector import Vector
 from psycopg import sql
 
 from wordstill.db.connection import Connection
@@ -22,31 +21,23 @@ _ARRAY_HEADER = struct.Struct(">iiiii")  # dimensions, has nulls, element type, 
 _INTEGER_TYPES = {4: 23, 8: 20}  # bytes to the oid of int4 and int8
 
 
+def copy_statement(table: str, columns: Iterable[str], direction: str) -> sql.Composed:
+    """Return a binary COPY of `table` (schema.name). `direction` is FROM STDIN or TO STDOUT."""
+    return sql.SQL("COPY {} ({}) {} (FORMAT binary)").format(
+        sql.Identifier(*table.split(".")),
+        sql.SQL(", ").join(map(sql.Identifier, columns)),
+        sql.SQL(direction),
+    )
+
+
 def copy_rows(
     connection: Connection, table: str, columns: Mapping[str, str], rows: Iterable[Sequence[Any]]
 ) -> None:
-    """COPY `rows` into `table` (schema.name). `columns` maps names to types."""
-    statement = sql.SQL("COPY {} ({}) FROM STDIN (FORMAT binary)").format(
-        sql.Identifier(*table.split(".")), sql.SQL(", ").join(map(sql.Identifier, columns))
-    )
-    with connection.cursor().copy(statement) as copy:
+    """Write `rows` into `table` (schema.name) by COPY. `columns` maps names to types."""
+    with connection.cursor().copy(copy_statement(table, columns, "FROM STDIN")) as copy:
         copy.set_types(list(columns.values()))
         for row in rows:
             copy.write_row(row)
-
-
-def insert_new_rows(
-    connection: Connection, table: str, columns: Mapping[str, str], rows: Sequence[Sequence[Any]]
-) -> None:
-    """COPY rows that can be made again, leaving out any that another command has just stored."""
-    try:
-        with connection.transaction():
-            connection.execute("SET LOCAL synchronous_commit = off")
-            copy_rows(connection, table, columns, rows)
-    except (psycopg.errors.UniqueViolation, psycopg.errors.DeadlockDetected):
-        for row in rows:
-            with suppress(psycopg.errors.UniqueViolation):
-                copy_rows(connection, table, columns, [row])
 
 
 def encode_arrays(values: Integers, bounds: Integers) -> Iterator[bytes]:
@@ -71,18 +62,6 @@ def decode_int4_arrays(encoded: Sequence[bytes]) -> tuple[Integers, Integers]:
     return cells[1::2].astype(np.int32), lengths
 
 
-def encode_halfvec(vector: NDArray[np.floating[Any]]) -> bytes:
-    from pgvector import HalfVector
-
-    return bytes(HalfVector(vector).to_binary())
-
-
 def encode_vector(vector: NDArray[np.floating[Any]]) -> bytes:
-    from pgvector import Vector
-
-    return bytes(Vector(vector).to_binary())
-
-
-def decode_vector(sent: bytes) -> NDArray[np.float32]:
-    """From the result of `vector_send`."""
-    return np.frombuffer(sent, dtype=">f4", offset=4).astype(np.float32)
+    """Return one vector in the binary format of pgvector's type `vector`."""
+    return Vector(vector).to_binary()

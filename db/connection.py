@@ -1,8 +1,9 @@
-"""Open a connection and ask it simple things."""
+"""Open a connection to the server, and run simple queries on it."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from typing import Any
+import select
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
+from typing import TYPE_CHECKING, Any
 
 import psycopg
 from psycopg import sql
@@ -13,17 +14,39 @@ from psycopg.rows import dict_row
 from wordstill.db.errors import StoreError
 from wordstill.db.server.location import without_password
 
-Connection = psycopg.Connection[Any]
+if TYPE_CHECKING:
+    from sqlalchemy import Engine
+
 Row = dict[str, Any]
 Query = str | sql.Composed
 Parameters = Sequence[Any] | Mapping[str, Any] | None
 
+POOLER_PROBES = 4
+POOLER_PROBE_SECONDS = 1
+
+
+class Connection(psycopg.Connection[Any]):
+    """A psycopg connection, with what Wordstill knows about it."""
+
+    shares_session = False  # True behind a transaction pooler, where no lock or setting may be left behind.
+    engine: "Engine | None" = None  # Runs SQLAlchemy's statements on this connection. See `catalogue`.
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether it is outside any transaction."""
+        return self.info.transaction_status == TransactionStatus.IDLE
+
+    @property
+    def is_usable(self) -> bool:
+        """Whether it can still clean up. An interrupt can leave it in the middle of a statement."""
+        return self.is_idle or self.info.transaction_status == TransactionStatus.INTRANS
+
 
 def connect(url: str) -> Connection:
-    """Connect in autocommit mode: work that must be atomic says so with `connection.transaction()`."""
+    """Connect in autocommit mode. Work that must be atomic uses `connection.transaction()`."""
     defaults: dict[str, Any] = {"connect_timeout": 15, "application_name": "wordstill"}
     try:
-        return psycopg.connect(
+        return Connection.connect(
             url,
             autocommit=True,
             prepare_threshold=None,
@@ -40,33 +63,85 @@ def connect(url: str) -> Connection:
         raise StoreError(f"Cannot connect to {without_password(url)}: {cause}. {remedy}") from None
 
 
+def is_behind_transaction_pooler(connection: Connection, url: str) -> bool:
+    """Tell whether a pooler, such as PgBouncer, lends the connection's server process to other clients.
+
+    Any pooler announces a process id of its own making. In transaction mode, the real process also changes
+    between statements, or serves a second client.
+    """
+    ask = "SELECT pg_backend_pid()"
+    if (pid := scalar(connection, ask)) == connection.info.backend_pid:
+        return False
+    with suppress(StoreError), closing(connect(url)) as other:
+        for _ in range(POOLER_PROBES):
+            # Sent without blocking, because a pooler in session mode may have no second process to give.
+            other.pgconn.send_query(ask.encode())
+            answered = select.select([other], [], [], POOLER_PROBE_SECONDS)[0]
+            results = list(iter(other.pgconn.get_result, None)) if answered else []
+            lent = [int(result.get_value(0, 0) or 0) for result in results if result.ntuples]
+            # Asked twice, or two clients that take turns could each keep one of two processes.
+            if pid in lent or {scalar(connection, ask), scalar(connection, ask)} != {pid}:
+                return True
+            if not lent:
+                break
+    return False
+
+
 def configure(connection: Connection) -> None:
-    """Find pgvector in whichever schema it is, and tune the session for short, bulky statements."""
+    """Put pgvector's schema on the search path, and tune the session for short, bulky statements.
+
+    In a shared session, the settings last only until the current transaction ends.
+    """
     connection.execute(
         """
         SELECT set_config('search_path', concat_ws(', ', nullif(current_setting('search_path'), ''),
-                                                   extnamespace::regnamespace::text), false),
-               set_config('jit', 'off', false),
-               set_config('work_mem', '64MB', false),
-               set_config('max_parallel_workers_per_gather', '0', false)
+                                                   extnamespace::regnamespace::text), %(local)s),
+               set_config('jit', 'off', %(local)s),
+               set_config('work_mem', '64MB', %(local)s),
+               set_config('max_parallel_workers_per_gather', '0', %(local)s)
         FROM pg_extension WHERE extname = 'vector'
-        """
+        """,
+        {"local": connection.shares_session},
     )
-    # Lets the server notice a killed client in mid-statement and release its locks. Windows lacks it.
-    with suppress(psycopg.errors.InvalidParameterValue), connection.transaction():
-        connection.execute("SET client_connection_check_interval = 1000")
+    if not connection.shares_session:
+        # Lets the server notice a killed client in mid-statement and release its locks. Windows lacks it.
+        with suppress(psycopg.errors.InvalidParameterValue), connection.transaction():
+            connection.execute("SET client_connection_check_interval = 1000")
 
 
-def is_usable(connection: Connection) -> bool:
-    """Whether it can still clean up. An interrupt can leave it in the middle of a statement."""
-    return connection.info.transaction_status in (TransactionStatus.IDLE, TransactionStatus.INTRANS)
+@contextmanager
+def snapshot(connection: Connection, *, read_only_seconds: int | None = None) -> Iterator[None]:
+    """Read one moment of the store, whatever is replaced meanwhile. An open transaction is simply joined.
+
+    With `read_only_seconds`, nothing can be written and no statement may take longer than that.
+    """
+    is_first = connection.is_idle
+    with connection.transaction():
+        if read_only_seconds:
+            connection.execute(
+                f"SET TRANSACTION READ ONLY; SET LOCAL statement_timeout = '{read_only_seconds}s'"
+            )
+        if is_first:
+            # A restore reuses the names of tables, which no snapshot can hide. This lock holds it back.
+            connection.execute(
+                "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; LOCK wordstill.space IN ACCESS SHARE MODE"
+            )
+        if connection.shares_session:
+            configure(connection)
+        yield
 
 
 def scalar(connection: Connection, query: Query, parameters: Parameters = None) -> Any:
-    """The first column of the first row, or None if there is no row."""
+    """Return the first column of the first row, or None if there is no row."""
     row = connection.execute(query, parameters).fetchone()
     return None if row is None else row[0]
 
 
+def column(connection: Connection, query: Query, parameters: Parameters = None) -> list[Any]:
+    """Return the first column of every row."""
+    return [row[0] for row in connection.execute(query, parameters)]
+
+
 def rows(connection: Connection, query: Query, parameters: Parameters = None) -> list[Row]:
+    """Return every row as a dictionary."""
     return connection.cursor(row_factory=dict_row).execute(query, parameters).fetchall()

@@ -1,4 +1,4 @@
-"""Find a corpus."""
+"""Find corpora, and keep one from changing while it is read."""
 
 import re
 from collections.abc import Iterator
@@ -18,6 +18,8 @@ LONGEST_NAME = 100
 
 @dataclass(frozen=True)
 class Corpus:
+    """A named set of documents in one language, as of one revision."""
+
     id: int
     name: str
     kind: str
@@ -29,19 +31,22 @@ class Corpus:
 
     @property
     def first_id(self) -> int:
+        """The lowest id that its documents and sentences can have."""
         return self.id * IDS_PER_CORPUS
 
     @property
     def last_id(self) -> int:
+        """The highest id that its documents and sentences can have."""
         return self.first_id + IDS_PER_CORPUS - 1
 
     @property
     def index_lock(self) -> str:
+        """The subject of the lock that guards its revision."""
         return f"the index of {self.name}"
 
 
 def all_corpora(connection: Connection) -> list[Corpus]:
-    """The last one ingested comes first."""
+    """Return every corpus, the last one ingested first."""
     found = rows(
         connection,
         "SELECT id, name, kind, language, revision, documents, sentences, words FROM wordstill.corpus "
@@ -51,7 +56,7 @@ def all_corpora(connection: Connection) -> list[Corpus]:
 
 
 def find_corpus(connection: Connection, name: str | None = None, *, even_unfinished: bool = False) -> Corpus:
-    """The corpus called `name`, or else the running text that was ingested last."""
+    """Return the corpus called `name`, or else the corpus of running text that was ingested last."""
     corpora = all_corpora(connection)
     for corpus in corpora:
         if corpus.name == name or (name is None and corpus.kind == "text"):
@@ -65,14 +70,14 @@ def find_corpus(connection: Connection, name: str | None = None, *, even_unfinis
 
 @contextmanager
 def steady_corpus(connection: Connection, name: str | None) -> Iterator[Corpus]:
-    """A corpus whose revision no ingest can change meanwhile."""
+    """Yield a corpus, and keep ingests from publishing a new revision of it meanwhile."""
     corpus = find_corpus(connection, name)
     with locks.hold(connection, corpus.index_lock, shared=True):
         yield find_corpus(connection, corpus.name)
 
 
 def check_name(name: str) -> str:
-    """Accept the name of a corpus or a space."""
+    """Return the name for a corpus or a space, or raise an error if it cannot be one."""
     if not name.strip() or len(name) > LONGEST_NAME or re.search(r"[\x00-\x1f\x7f]", name):
         raise InputError(f"A name must be 1 to {LONGEST_NAME} printable characters. Choose another.")
     return name

@@ -1,4 +1,4 @@
-"""Errors meant for users: each message names a cause and a remedy."""
+"""Define the errors that are meant for users. Each message names a cause and a remedy."""
 
 import shlex
 from collections.abc import Sequence
@@ -11,9 +11,9 @@ class WordstillError(Exception):
     """The base of every error that a command prints without a traceback."""
 
     def __init__(self, message: str, *, command: Sequence[str] = ()) -> None:
-        """`command` is the remedy, where that is one of Wordstill's commands."""
+        """Take the message and, if the remedy is one of Wordstill's commands, that `command`."""
         super().__init__(f"{message}\n  {shlex.join(command)}" if command else message)
-        self.command = command
+        self.message, self.command = message, command
 
 
 class StoreError(WordstillError):

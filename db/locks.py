@@ -1,46 +1,104 @@
-"""Advisory locks between commands. The server releases them when a client dies."""
+"""Make commands take turns, and change tables without holding up the clients that read them."""
 
 import hashlib
 import logging
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+import math
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 
-from wordstill.db.connection import Connection, is_usable, scalar
+import psycopg
+
+from wordstill.db import sqlfile
+from wordstill.db.connection import Connection, scalar
+from wordstill.db.errors import StoreError
+from wordstill.db.server import requirements
+
+SECONDS_BETWEEN_LOOKS = 0.05
+SECONDS_BEFORE_MESSAGE = 2
+_STORE = "the store"
 
 log = logging.getLogger(__name__)
 
 
-_STORE = "the store"
+@contextmanager
+def writing(connection: Connection, *, alone: bool = False) -> Iterator[None]:
+    """Check the right to write, and keep out the commands that delete. With `alone`, keep out all writers.
+
+    Look-ups take no such lock, and go on.
+    """
+    requirements.check_right_to_write(connection)
+    with _advisory_lock(connection, _STORE, shared=not alone):
+        yield
 
 
 @contextmanager
 def hold(connection: Connection, subject: str, *, shared: bool = False) -> Iterator[None]:
     """Hold the lock on `subject`, such as "the space wiki", and say so if that means waiting."""
-    with share_store(connection), _lock(connection, subject, shared=shared):
+    with _advisory_lock(connection, _STORE, shared=True), _advisory_lock(connection, subject, shared=shared):
         yield
 
 
-def share_store(connection: Connection) -> AbstractContextManager[None]:
-    """Keep out whoever needs the whole store, also between one's other locks."""
-    return _lock(connection, _STORE, shared=True)
-
-
-def hold_store(connection: Connection) -> AbstractContextManager[None]:
-    """Be the only command that holds any lock. Look-ups take none, and go on."""
-    return _lock(connection, _STORE, shared=False)
-
-
 @contextmanager
-def _lock(connection: Connection, subject: str, *, shared: bool) -> Iterator[None]:
-    key = int.from_bytes(
-        hashlib.blake2b(f"wordstill {subject}".encode(), digest_size=8).digest(), signed=True
-    )
-    mode = "_shared" if shared else ""
+def _advisory_lock(connection: Connection, subject: str, *, shared: bool) -> Iterator[None]:
+    """Hold a lock of the session, which the server releases if the client dies."""
+    if connection.shares_session:
+        raise StoreError(
+            "This command writes, and needs a session of its own, but the URL leads to a connection pooler "
+            "in transaction mode. Give --db the server's direct address, or a pooler in session mode. "
+            "Look-ups work through either."
+        )
+    key, mode = _key_of(subject), "_shared" if shared else ""
     if not scalar(connection, f"SELECT pg_try_advisory_lock{mode}(%s::bigint)", [key]):
         log.info("Waiting for another command that is working on %s.", subject)
         connection.execute(f"SELECT pg_advisory_lock{mode}(%s::bigint)", [key])
     try:
         yield
     finally:
-        if is_usable(connection):
+        if connection.is_usable:
             connection.execute(f"SELECT pg_advisory_unlock{mode}(%s::bigint)", [key])
+
+
+def _key_of(subject: str) -> int:
+    digest = hashlib.blake2b(f"wordstill {subject}".encode(), digest_size=8).digest()
+    return int.from_bytes(digest, signed=True)
+
+
+def wait_for_readers(
+    connection: Connection, tables: Sequence[str] = (), *, snapshots: bool = False, deadline: float = math.inf
+) -> bool:
+    """Wait until the transactions that now use `tables` have ended. Return False if `deadline` comes first.
+
+    With `snapshots`, also wait for those that hold a snapshot, since they could still come to the tables.
+    """
+    values = {"tables": list(tables), "snapshots": snapshots, "writers": _key_of(_STORE)}
+    readers = sqlfile.load(__file__, "find_readers").run(connection, values)
+    waiting = {row["virtualtransaction"]: row["pid"] for row in readers}
+    message_at = time.monotonic() + SECONDS_BEFORE_MESSAGE
+    while waiting and time.monotonic() < deadline:
+        if time.monotonic() > message_at:
+            pids, message_at = ", ".join(map(str, waiting.values())), math.inf
+            log.info("Waiting for another client's transaction to end (pid %s in pg_stat_activity).", pids)
+        time.sleep(SECONDS_BETWEEN_LOOKS)
+        still_open = "SELECT virtualtransaction, pid FROM pg_locks WHERE virtualtransaction = ANY (%s)"
+        waiting = dict(connection.execute(still_open, [list(waiting)]).fetchall())
+    return not waiting
+
+
+def alter_tables(
+    connection: Connection, tables: Sequence[str], change: Callable[[], object], *, deadline: float = math.inf
+) -> bool:
+    """Run `change`, which needs `tables` to itself, in one transaction. Return False at `deadline`.
+
+    New readers queue behind a lock that is waiting. So this first waits for the present readers with no lock,
+    then tries only briefly for its own, and starts again if that fails.
+    """
+    while wait_for_readers(connection, tables, deadline=deadline) and time.monotonic() < deadline:
+        with suppress(psycopg.errors.LockNotAvailable, psycopg.errors.DeadlockDetected):
+            with connection.transaction():
+                connection.execute("SET LOCAL lock_timeout = '100ms'")
+                change()
+                connection.execute("SET LOCAL lock_timeout TO DEFAULT")
+            return True
+        time.sleep(0.5)
+    return False

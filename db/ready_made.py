@@ -5,11 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from wordstill.db import bulk
+from wordstill.db.drafts import Draft, claim_spaces, draft_space
 from wordstill.db.errors import InputError
+from wordstill.db.lineage import StoredRecipe
 from wordstill.db.search import prepare_search
-from wordstill.db.spaces import Draft, Space, all_spaces, claim_name, draft_space, find_space
+from wordstill.db.spaces import Space, find_space, space_or_none
 from wordstill.db.store import Store
-from wordstill.db.vectors import Vectors, write_vectors
+from wordstill.db.vectors import Vectors
 
 # Of the words that share an alias, the first has it. But `sea otter` prefers sea_otter to Sea_Otter.
 _ALIASES = (
@@ -38,12 +40,13 @@ def add_space(
     with np.errstate(over="ignore"):  # Infinity is refused by name when it is written.
         values = np.array(list(vectors.values()), dtype=np.float32)
     connection, dimensions = store.connection, widths.pop()
-    with claim_name(connection, name), draft_space(connection, name, {"source": "add_space"}) as draft:
-        if not replace and any(space.name == name for space in all_spaces(connection)):
+    recipe = StoredRecipe(source="add_space")
+    with claim_spaces(connection, [name]), draft_space(connection, name, recipe) as draft:
+        if not replace and space_or_none(connection, name):
             raise InputError(f"There is already a space named {name!r}. Pass replace=True, or another name.")
         fill_draft(draft, dimensions, [Vectors(list(vectors), values)])
         prepare_search(store, draft.vectors, dimensions)
-        draft.publish(dimensions)
+        draft.publish()
     return find_space(connection, name)
 
 
@@ -52,9 +55,9 @@ def fill_draft(draft: Draft, dimensions: int, batches: Iterable[Vectors]) -> Non
     connection, written = draft.connection, 0
     columns = {"space_id": "int4", "position": "int4", "word": "text"}
     with connection.transaction():
-        draft.vectors.create(connection, draft.name, dimensions)
+        draft.create_vectors(dimensions)
         for batch in batches:
-            write_vectors(draft, batch)
+            draft.write_vectors(batch)
             listed = ((draft.id, *placed) for placed in enumerate(batch.words, written + 1))
             bulk.copy_rows(connection, "wordstill.space_word", columns, listed)
             written += len(batch.words)

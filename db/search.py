@@ -1,4 +1,4 @@
-"""How hard a search of a space's HNSW index must try. Recall depends on the vectors, so it is measured."""
+"""Index a space for search, and measure the lowest `ef_search` (effort) that gives enough recall."""
 
 import logging
 from collections.abc import Sequence
@@ -7,12 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from psycopg import sql
 
-from wordstill.db.connection import Connection, scalar
-from wordstill.db.spaces import Space
+from wordstill.db.connection import Connection
 from wordstill.db.sqlfile import Statement
 from wordstill.db.store import Store
 from wordstill.db.vector_tables import FEWEST_WORDS_FOR_INDEX, LARGE_SPACE, WIDEST_INDEXED, VectorTable
-from wordstill.db.vectors import ROWS_PER_READ, Matrix, decode_halfvecs, unit
+from wordstill.db.vectors import Matrix, decode_halfvecs, stream_vectors, unit
 
 LEAST_RECALL, LEAST_RECALL_IF_LARGE = 0.99, 0.98
 MANY, FEW = 100, 10  # `wordstill.neighbours` has an effort for each of these depths.
@@ -33,12 +32,14 @@ log = logging.getLogger(__name__)
 
 
 class Prepared(NamedTuple):
+    """How to search a table that has been indexed."""
+
     ef_search: int | None  # For 100 neighbours. None if searches are exact.
     regions: dict[str, int]  # Searches for words of one region read much the same part of the index.
 
 
 def prepare_search(store: Store, vectors: VectorTable, dimensions: int, *, exact: bool = False) -> Prepared:
-    """Build the index unless it is there, and tune it."""
+    """Build the HNSW index unless it is there, then tune and store its `ef_search`."""
     connection, words = store.connection, vectors.count(store.connection)
     vectors.index(connection, dimensions, store.jobs)
     many = few = None
@@ -62,13 +63,8 @@ def prepare_search(store: Store, vectors: VectorTable, dimensions: int, *, exact
     return Prepared(many, regions)
 
 
-def search_effort(connection: Connection, space: Space) -> int | None:
-    effort: int | None = scalar(connection, "SELECT ef_search FROM wordstill.space WHERE id = %s", [space.id])
-    return effort
-
-
 class _Sample:
-    """Some words, with the cosines of their true neighbours. One pass over the table finds them all."""
+    """Sample words, with the cosines of their true neighbours. One pass over the table finds them all."""
 
     def __init__(self, connection: Connection, vectors: VectorTable) -> None:
         self._connection, self._vectors = connection, vectors
@@ -82,25 +78,25 @@ class _Sample:
             binary=True,
         ).fetchall()
         self._words = [word for word, _ in chosen]
-        self.regions: dict[str, int] = {}  # For every word, the nearest of these.
+        self.regions: dict[str, int] = {}  # For every word, the number of the nearest sample word.
         if chosen:
             self._true = self._best_cosines(unit(decode_halfvecs([sent for _, sent in chosen])))
 
     def _best_cosines(self, targets: Matrix) -> Matrix:
-        """Falling, and without the first, which is the word's own."""
+        """Return each target's highest cosines in falling order, without the one with itself."""
         best = np.full((len(targets), MANY + 1), -1, dtype=np.float32)
         every = sql.SQL("SELECT word, halfvec_send(embedding) FROM {} WHERE l2_norm(embedding) > 0")
-        with self._connection.transaction(), self._connection.cursor("all_vectors", binary=True) as cursor:
-            cursor.execute(every.format(self._vectors.identifier))
-            while found := cursor.fetchmany(ROWS_PER_READ):
-                words, sent = zip(*found, strict=True)
-                cosines = targets @ unit(decode_halfvecs(sent)).T
-                self.regions.update(zip(words, cosines.argmax(0).tolist(), strict=True))
-                best = np.partition(np.hstack([best, cosines]), -MANY - 1)[:, -MANY - 1 :]
+        for (words,), values in stream_vectors(self._connection, every.format(self._vectors.identifier)):
+            cosines = targets @ unit(values).T
+            self.regions.update(zip(words, cosines.argmax(0).tolist(), strict=True))
+            best = np.partition(np.hstack([best, cosines]), -MANY - 1)[:, -MANY - 1 :]
         return np.sort(best)[:, -2::-1]
 
     def least_effort(self, k: int, least_recall: float) -> int | None:
-        """One whose recall is a standard error above `least_recall`, since a sample can be lucky."""
+        """Return the lowest `ef_search` that reaches `least_recall` for `k` neighbours, if any does.
+
+        It must do so by a standard error, since a sample can be lucky.
+        """
         for effort in (effort for effort in _EFFORTS if effort > k and self._words):
             recalls = self._recalls(k, effort)
             if np.mean(recalls) - np.std(recalls) / len(recalls) ** 0.5 >= least_recall:

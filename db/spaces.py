@@ -1,71 +1,75 @@
-"""Find, draft and publish spaces. A space is visible whole or not at all."""
+"""Find published spaces and their words."""
 
-import logging
-import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
-from itertools import count
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 
-import psycopg
-from psycopg.types.json import Jsonb
-
-from wordstill.db import locks
-from wordstill.db.connection import Connection, is_usable, rows, scalar
+from wordstill.db.connection import Connection, column, rows, scalar
 from wordstill.db.console.progress import some_of
-from wordstill.db.corpora import check_name
 from wordstill.db.errors import InputError, NotFound
-from wordstill.db.server import requirements
+from wordstill.db.lineage import StoredRecipe
 from wordstill.db.vector_tables import VectorTable
 
-log = logging.getLogger(__name__)
+_SPACES = """
+    SELECT id, name, corpus, corpus_words, spaces.dimensions, spaces.words, thesaurus_depth, is_default,
+           ef_search, precision_bits
+    FROM wordstill.spaces JOIN wordstill.space ON id = space_id
+"""
 
 
 @dataclass(frozen=True)
 class Space:
+    """A published space: a named set of word vectors, with its thesaurus and its recipe."""
+
+    connection: Connection = field(repr=False, compare=False)
     id: int
     name: str
     corpus: str | None
-    recipe: dict[str, Any]
-    dimensions: int | None
+    corpus_words: int | None  # The corpus's size at the time. None if the user chose the vocabulary's size.
+    dimensions: int | None  # None if it has only a thesaurus.
     words: int
     thesaurus_depth: int | None
     is_default: bool
+    ef_search: int | None  # None if searches are exact.
+    precision_bits: int | None
+
+    @cached_property
+    def recipe(self) -> StoredRecipe:
+        """The stored recipe. It is read only when needed, since it may list many words."""
+        stored = scalar(self.connection, "SELECT recipe FROM wordstill.space WHERE id = %s", [self.id])
+        if stored is None:
+            raise NotFound(f"The space {self.name} has just been replaced or removed. Try again.")
+        return StoredRecipe.from_json(stored)
 
     @property
     def vectors(self) -> VectorTable:
+        """The table of its vectors."""
         return VectorTable(self.id)
 
     @property
     def inputs(self) -> list[str]:
         """The names of the spaces that it was made from."""
-        return [parent["space"] for parent in self.recipe.get("from", [])]
-
-
-def recipes_within(recipe: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    """A stored recipe, and those of all the steps before it."""
-    yield recipe
-    for parent in recipe.get("from", []):
-        yield from recipes_within(parent["recipe"])
+        return [name for name, _ in self.recipe.inputs]
 
 
 def all_spaces(connection: Connection) -> list[Space]:
-    found = rows(
-        connection,
-        "SELECT space_id AS id, space AS name, corpus, recipe, dimensions, words, "
-        "thesaurus_depth, is_default FROM wordstill.spaces ORDER BY space",
-    )
-    return [Space(**row) for row in found]
+    """Return every space, in order of name."""
+    return [Space(connection, **row) for row in rows(connection, f"{_SPACES} ORDER BY name")]
+
+
+def space_or_none(connection: Connection, name: str | None) -> Space | None:
+    """Return the space called `name`, or the default one for None, if there is such a space."""
+    wanted = "coalesce(%s, (SELECT name FROM wordstill.default_space))"
+    # PostgreSQL's text cannot hold a NUL, and no name has a line break either.
+    found = rows(connection, f"{_SPACES} WHERE name = {wanted}", [name and name.replace("\0", "\n")])
+    return Space(connection, **found[0]) if found else None
 
 
 def find_space(connection: Connection, name: str | None = None) -> Space:
-    """The space called `name`, or else the default one."""
-    spaces = all_spaces(connection)
-    for space in spaces:
-        if space.name == name or (name is None and space.is_default):
-            return space
-    if not spaces:
+    """Return the space called `name`, or else the default one. Its absence is an error."""
+    if space := space_or_none(connection, name):
+        return space
+    if not (spaces := all_spaces(connection)):
         has_corpus = scalar(connection, "SELECT true FROM wordstill.corpus LIMIT 1")
         first = "" if has_corpus else "`ingest wikipedia`, then "
         raise NotFound(f"The store has no space yet. Build one with {first}`distil run`.")
@@ -75,6 +79,7 @@ def find_space(connection: Connection, name: str | None = None) -> Space:
 
 
 def require_vectors(space: Space) -> Space:
+    """Return the space, or raise an error if it has only a thesaurus."""
     if space.dimensions is None:
         raise InputError(
             f"{space.name} is a fused thesaurus, and has no vectors. "
@@ -84,141 +89,38 @@ def require_vectors(space: Space) -> Space:
 
 
 def words_in(connection: Connection, name: str, most: int | None = None) -> list[str]:
-    """The words of a space, most frequent first."""
+    """Return the words of a space, most frequent first."""
     listed = (
         "SELECT word FROM wordstill.space_word WHERE space_id = %s "
         "ORDER BY frequency DESC NULLS LAST, position, word LIMIT %s"
     )
-    return [word for (word,) in connection.execute(listed, [find_space(connection, name).id, most])]
+    return column(connection, listed, [find_space(connection, name).id, most])
 
 
 def support_words(connection: Connection, space: Space) -> set[str]:
-    """Those that nobody asked for, which only steady a fit."""
+    """Return the support words: frequent words that were added so that a later fit has enough data."""
     listed = "SELECT word FROM wordstill.space_word WHERE space_id = %s AND is_support"
-    return {word for (word,) in connection.execute(listed, [space.id])}
+    return set(column(connection, listed, [space.id]))
 
 
-def current_build(connection: Connection, space: Space) -> int | None:
-    """The id of its stored thesaurus."""
+def current_thesaurus(connection: Connection, space_id: int) -> int | None:
+    """Return the id of the stored thesaurus of a space or draft, if it has one."""
     current = "SELECT id FROM wordstill.thesaurus_build WHERE space_id = %s AND is_current"
-    build: int | None = scalar(connection, current, [space.id])
-    return build
+    thesaurus_id: int | None = scalar(connection, current, [space_id])
+    return thesaurus_id
+
+
+def has_new_inputs(connection: Connection, space: Space) -> bool:
+    """Tell whether an input has been replaced or removed since the space was built."""
+    stale = "SELECT true FROM wordstill.lineage WHERE space = %s AND NOT is_current"
+    return bool(scalar(connection, stale, [space.name]))
 
 
 def spellings_in(connection: Connection, space: Space, words: Sequence[str]) -> list[str | None]:
-    """How the space spells each word, or None for one that it lacks."""
-    found = connection.execute(
+    """Return how the space spells each word, or None for one that it lacks."""
+    return column(
+        connection,
         "SELECT wordstill.find_word(%s, word) FROM unnest(%b::text[]) WITH ORDINALITY AS given (word, place) "
         "ORDER BY place",
         [space.id, [word.replace("\0", "") for word in words]],
     )
-    return [spelling for (spelling,) in found]
-
-
-def set_default(connection: Connection, name: str) -> None:
-    """Make `name` the default space, unless the user has pinned one."""
-    changed = connection.execute(
-        "INSERT INTO wordstill.default_space AS old (name) VALUES (%s) ON CONFLICT (only_row) "
-        "DO UPDATE SET name = excluded.name WHERE NOT old.pinned AND old.name <> excluded.name",
-        [name],
-    )
-    if changed.rowcount:
-        log.info("The default space is now %s.", name)
-
-
-@dataclass(frozen=True)
-class Draft:
-    """A space under construction, which no view shows."""
-
-    connection: Connection
-    id: int
-    name: str
-
-    @property
-    def vectors(self) -> VectorTable:
-        return VectorTable(self.id)
-
-    def set_encoder(self, encoder_id: int, topic_model_id: int | None = None) -> None:
-        update = "UPDATE wordstill.space SET encoder_id = %s, topic_model_id = %s WHERE id = %s"
-        self.connection.execute(update, [encoder_id, topic_model_id, self.id])
-
-    def publish(self, dimensions: int | None, *, as_default: bool = False, if_first: bool = True) -> None:
-        """Swap the draft in for any space of its name, in one transaction.
-
-        With `if_first`, it becomes the default of a store that has none.
-        """
-        # With no statistics on the new words, the planner joins them in quadratic time.
-        self.connection.execute("ANALYZE (SKIP_LOCKED) wordstill.space_word")
-        swap_spaces(self.connection, lambda: self._swap_in(dimensions, as_default, if_first))
-
-    def _swap_in(self, dimensions: int | None, as_default: bool, if_first: bool) -> None:
-        connection = self.connection
-        published = "SELECT id FROM wordstill.space WHERE name = %s AND published_at IS NOT NULL"
-        if (earlier := scalar(connection, published, [self.name])) is not None:
-            connection.execute("DELETE FROM wordstill.space WHERE id = %s", [earlier])
-        connection.execute(
-            "UPDATE wordstill.space SET published_at = now(), dimensions = %s, "
-            "words = (SELECT count(*) FROM wordstill.space_word WHERE space_id = space.id) WHERE id = %s",
-            [dimensions, self.id],
-        )
-        wait_briefly(connection)
-        if earlier is not None:
-            VectorTable(earlier).withdraw(connection)
-        if dimensions is not None:
-            self.vectors.attach(connection, self.name, dimensions)
-        if as_default or (if_first and not scalar(connection, "SELECT true FROM wordstill.default_space")):
-            set_default(connection, self.name)
-
-
-def swap_spaces(connection: Connection, change: Callable[[], None]) -> None:
-    """Make a change to the vector tables in one transaction, and again if it could not get its locks."""
-    with locks.hold(connection, "the list of spaces"):
-        for attempt in count(1):
-            try:
-                with connection.transaction():
-                    return change()
-            except (psycopg.errors.LockNotAvailable, psycopg.errors.DeadlockDetected):
-                if attempt == 5:
-                    log.info("Waiting for another client's transaction on wordstill.word_vectors to end.")
-                time.sleep(0.5)
-
-
-def wait_briefly(connection: Connection) -> None:
-    """New readers queue behind a waiting lock, so a change of spaces gives up soon and tries again."""
-    connection.execute("SET LOCAL lock_timeout = '250ms'")
-
-
-@contextmanager
-def claim_name(connection: Connection, name: str) -> Iterator[None]:
-    """Be the only writer of the space `name`, and clear away what a killed one left."""
-    requirements.check_right_to_write(connection)
-    with locks.hold(connection, f"the space {check_name(name)}"):
-        _discard_drafts(connection, name)
-        yield
-
-
-@contextmanager
-def draft_space(
-    connection: Connection, name: str, recipe: Mapping[str, Any], corpus_id: int | None = None
-) -> Iterator[Draft]:
-    """Start a space under a claimed name. Unless it is published, it is discarded on the way out."""
-    insert = "INSERT INTO wordstill.space (name, corpus_id, recipe) VALUES (%s, %s, %s) RETURNING id"
-    draft = Draft(connection, scalar(connection, insert, [name, corpus_id, Jsonb(recipe)]), name)
-    if corpus_id is not None:
-        connection.execute(
-            "UPDATE wordstill.space SET corpus_words = corpus.words FROM wordstill.corpus "
-            "WHERE space.id = %s AND corpus.id = corpus_id",
-            [draft.id],
-        )
-    try:
-        yield draft
-    finally:
-        if is_usable(connection):
-            _discard_drafts(connection, name)
-
-
-def _discard_drafts(connection: Connection, name: str) -> None:
-    with connection.transaction():
-        delete = "DELETE FROM wordstill.space WHERE name = %s AND published_at IS NULL RETURNING id"
-        for (space_id,) in connection.execute(delete, [name]).fetchall():
-            VectorTable(space_id).drop(connection)

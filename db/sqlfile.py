@@ -1,4 +1,4 @@
-"""SQL kept in files, with `:name` parameters."""
+"""Load and run SQL that is kept in files, with `:name` parameters."""
 
 import re
 from collections.abc import Mapping
@@ -32,10 +32,11 @@ class Statement:
 
     @property
     def parameters(self) -> list[str]:
+        """The names of its parameters, in order of first use."""
         return list(dict.fromkeys(found["name"] for found in _LEXEME.finditer(self.text) if found["name"]))
 
     def run(self, connection: Connection, values: Mapping[str, Any]) -> list[Row]:
-        """Execute, and return the rows if there are any. An `sql.Identifier` value names a table."""
+        """Execute it, and return any rows. A value that is an `sql.Identifier` names a table."""
         bound = [name for name in self.parameters if not isinstance(values[name], sql.Identifier)]
 
         def placeholder(found: re.Match[str]) -> str:
@@ -53,5 +54,5 @@ class Statement:
 
 @cache
 def load(module_file: str, name: str) -> Statement:
-    """The statement in `sql/NAME.sql`, beside the module `module_file`."""
+    """Return the statement in `sql/NAME.sql`, beside the module `module_file`."""
     return Statement((Path(module_file).parent / "sql" / f"{name}.sql").read_text(encoding="utf-8"))

@@ -1,4 +1,4 @@
-"""An open store, and its connections."""
+"""Open a store, and share work out over several connections to it."""
 
 import os
 from collections import deque
@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Self, TypeVar
 
 import psycopg
 
-from wordstill.db.connection import Connection, configure, connect
+from wordstill.db.connection import Connection, configure, connect, is_behind_transaction_pooler
 from wordstill.db.errors import InputError, NotFound, StoreError, explain_database_error
 from wordstill.db.server import location, requirements, schema
 
@@ -31,10 +31,11 @@ class Store:
     def __init__(self, url: str, connection: Connection, jobs: int | None, ray: str | None = None) -> None:
         self.connection, self.ray = connection, ray
         self.jobs = jobs or usable_cores()
-        self._url = url
+        self.url = url  # It may hold a password.
         self._most_connections = jobs or min(self.jobs, MOST_DEFAULT_CONNECTIONS)
 
     def close(self) -> None:
+        """Close the connection. An embedded server goes on running."""
         self.connection.close()
 
     def __enter__(self) -> Self:
@@ -56,7 +57,7 @@ class Store:
         with ExitStack() as stack:
             connections = [self.connection]
             for _ in range(count - 1):
-                connections.append(stack.enter_context(connect(self._url)))
+                connections.append(stack.enter_context(connect(self.url)))
                 configure(connections[-1])
             yield from _share_out(work, tasks, connections)
 
@@ -90,20 +91,33 @@ def _share_out(
 
 
 def usable_cores() -> int:
+    """Return the number of cores that this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def server_url(place: Path | str) -> str:
-    """The URL of a resolved location, whose embedded server is started if it has one."""
+    """Return the URL of a store's server. An embedded one is started if need be."""
     return place if isinstance(place, str) else embedded_server(place).start()
 
 
 def embedded_server(folder: Path) -> "EmbeddedServer":
+    """Return the embedded server of a folder, without starting it."""
     if os.name != "posix":
         raise StoreError("The embedded server needs Linux or macOS. Use WSL, or --db postgresql://...")
     from wordstill.db.server.embedded import EmbeddedServer
 
     return EmbeddedServer(folder)
+
+
+def connect_store(place: Path | str, jobs: int | None = None, ray: str | None = None) -> Store:
+    """Connect to a server and check it, whether or not it holds a store."""
+    url = server_url(place)
+    with ExitStack() as on_failure:
+        store = on_failure.enter_context(Store(url, connect(url), jobs, ray))
+        requirements.check_server(store.connection)
+        store.connection.shares_session = is_behind_transaction_pooler(store.connection, url)
+        on_failure.pop_all()
+    return store
 
 
 def open_store(
@@ -125,10 +139,8 @@ def open_store(
     place = location.resolve(db)
     if not create and isinstance(place, Path) and not place.exists():
         raise NotFound(f"There is no store in {place}. Check --db, or start one with `ingest wikipedia`.")
-    url = server_url(place)
     with ExitStack() as on_failure:
-        store = on_failure.enter_context(Store(url, connect(url), jobs, ray))
-        requirements.check_server(store.connection)
+        store = on_failure.enter_context(connect_store(place, jobs, ray))
         schema.ensure_current(store.connection, may_upgrade=upgrade or isinstance(place, Path))
         configure(store.connection)
         on_failure.pop_all()

@@ -1,15 +1,14 @@
-"""The fixed tables, for SQLAlchemy. The migrations create and explain them; a test keeps the two alike."""
+"""Describe the fixed tables to SQLAlchemy.
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+The migrations create and explain them; a test compares the two.
+"""
+
 from typing import Any
 
 import sqlalchemy as sa
 from pgvector.sqlalchemy import HALFVEC, VECTOR
 from sqlalchemy import REAL, BigInteger, Boolean, DateTime, Double, Integer, SmallInteger, Text, Uuid
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB
-
-from wordstill.db.connection import Connection
 
 metadata = sa.MetaData(schema="wordstill")
 
@@ -95,17 +94,20 @@ encoder = _table(
 token_vector = _table(
     "token_vector", "encoder_id sentence_hash span_start span_end",
     sentence_hash=BigInteger, encoder_id=Integer, span_start=SmallInteger, span_end=SmallInteger,
-    embedding=HALFVEC(),
+    embedding=HALFVEC(), precision_bits=SmallInteger,
 )
 space = _table(
     "space", "id", _refers("corpus_id", "corpus", None), _refers("encoder_id", "encoder", None),
     _unique_where("space_name", "published_at IS NOT NULL", "name"),
     _refers("topic_model_id", "topic_model", None),
     nullable="corpus_id encoder_id dimensions ef_search ef_search_for_few published_at topic_model_id "
-    "corpus_words",
+    "corpus_words precision_bits",
     id=Integer, corpus_id=Integer, encoder_id=Integer, recipe=JSONB, dimensions=Integer, words=Integer,
     ef_search=Integer, ef_search_for_few=Integer, published_at=Moment, name=Key,
-    topic_model_id=Integer, corpus_words=BigInteger,
+    topic_model_id=Integer, corpus_words=BigInteger, precision_bits=SmallInteger,
+)
+retired_vectors = _table(
+    "retired_vectors", "space_id", nullable="name", space_id=Integer, name=Key, retired_at=Moment,
 )
 space_parent = _table(
     "space_parent", "space_id position", _refers("space_id", "space"),
@@ -166,20 +168,3 @@ evaluation_score = _table(
     items=Integer, coverage=Double, p=Double, note=Text,
 )
 # fmt: on
-
-
-@contextmanager
-def as_sqlalchemy(connection: Connection) -> Iterator[sa.Connection]:
-    """Lend a connection to SQLAlchemy for one transaction, with pgvector's schema alone on its path."""
-    engine = sa.create_engine("postgresql+psycopg://", creator=lambda: connection, poolclass=sa.StaticPool)
-    # The transaction stays psycopg's, so that it can be part of a larger one.
-    engine.dialect.do_commit = engine.dialect.do_rollback = lambda _: None  # type: ignore[method-assign, assignment]
-    try:
-        with connection.transaction(), engine.begin() as lent:
-            lent.exec_driver_sql(
-                "SELECT set_config('search_path', extnamespace::regnamespace::text || ', pg_temp', true) "
-                "FROM pg_extension WHERE extname = 'vector'"
-            )
-            yield lent
-    except sa.exc.DBAPIError as error:
-        raise error.orig or error from None

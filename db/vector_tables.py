@@ -1,16 +1,21 @@
-"""The tables behind the view `wordstill.word_vectors`.
+"""Make, index and drop the tables behind the view `wordstill.word_vectors`.
 
-An HNSW index needs a column of fixed width. So there is one partitioned table for each width, and one
-partition for each space, which is filled and indexed apart and attached when the space is published.
+An HNSW index needs a column of fixed width. So there is one partitioned table for each width, with one
+partition for each space. A partition is filled and indexed apart, and attached just before its space is
+published. When the space is replaced, its partition is retired: it stays for as long as a reader may need it.
 """
 
+import math
 import re
+import time
 from dataclasses import dataclass
+from functools import partial
 
 import psycopg
 from psycopg import sql
 
-from wordstill.db.connection import Connection, scalar
+from wordstill.db import locks
+from wordstill.db.connection import Connection, column, scalar
 from wordstill.db.errors import InputError
 
 FEWEST_WORDS_FOR_INDEX = 5_000  # Below this, an exact search is about as fast.
@@ -21,41 +26,54 @@ MOST_INDEX_HELPERS = 15
 WIDEST_INDEXED = 4000  # pgvector's limit for HNSW on halfvec
 WIDEST_STORED = 16_000
 LARGEST_VALUE = 65_504  # half precision
+SECONDS_TO_WAIT_FOR_READERS = 1
 TABLE_NAME = re.compile(r"vectors_(of_space_)?\d+")
 
 
 @dataclass(frozen=True)
 class VectorTable:
+    """The table that holds the vectors of one space."""
+
     space_id: int
 
     @property
     def name(self) -> str:
+        """Its name, with the schema."""
         return f"wordstill.{self.bare_name}"
 
     @property
     def bare_name(self) -> str:
+        """Its name, without the schema."""
         return f"vectors_of_space_{self.space_id}"
 
     @property
     def identifier(self) -> sql.Identifier:
+        """Its name, for use in a composed statement."""
         return sql.Identifier(*self.name.split("."))
 
     def create(self, connection: Connection, space: str, dimensions: int) -> None:
+        """Create it empty, for vectors of this many dimensions."""
         if not 0 < dimensions <= WIDEST_STORED:
             raise InputError(f"Vectors must have 1 to {WIDEST_STORED:,} dimensions, not {dimensions:,}.")
         # The CHECK spares ATTACH a scan. MAIN keeps vectors out of TOAST, which makes scans 5 times slower.
-        template = (
-            "CREATE TABLE {table} ({columns}, PRIMARY KEY (word), CHECK (space = {space}));"
-            "ALTER TABLE {table} ALTER embedding SET STORAGE MAIN"
-        )
+        create = """
+            CREATE TABLE {table} (
+                space text COLLATE "C" NOT NULL DEFAULT {space}, word text COLLATE "C" PRIMARY KEY,
+                embedding halfvec({width}) NOT NULL, space_id integer NOT NULL DEFAULT {id},
+                CHECK (space = {space} AND space_id = {id})
+            );
+            ALTER TABLE {table} ALTER embedding SET STORAGE MAIN
+        """
         connection.execute(
-            sql.SQL(template).format(table=self.identifier, columns=_columns(dimensions), space=space)
+            sql.SQL(create).format(table=self.identifier, space=space, width=dimensions, id=self.space_id)
         )
 
     def count(self, connection: Connection) -> int:
+        """Return the number of its vectors."""
         return int(scalar(connection, sql.SQL("SELECT count(*) FROM {}").format(self.identifier)))
 
     def has_index(self, connection: Connection) -> bool:
+        """Tell whether it has its HNSW index."""
         return scalar(connection, "SELECT to_regclass(%s)", [f"{self.name}_embedding_idx"]) is not None
 
     def index(self, connection: Connection, dimensions: int, jobs: int) -> None:
@@ -91,41 +109,54 @@ class VectorTable:
             connection.execute(index.format(name, self.identifier, *graph))
 
     def analyse(self, connection: Connection) -> None:
+        """Give the query planner statistics on it."""
         connection.execute(sql.SQL("ANALYZE {}").format(self.identifier))
 
     def attach(self, connection: Connection, space: str, dimensions: int) -> None:
+        """Make it a partition of the table for its width. Only a new width has to wait for readers."""
         parent = sql.Identifier("wordstill", f"vectors_{dimensions}")
-        if f"vectors_{dimensions}" not in _parents(connection):
-            create = "CREATE TABLE {} ({}) PARTITION BY LIST (space)"
-            connection.execute(sql.SQL(create).format(parent, _columns(dimensions)))
-            _redefine_view(connection)
-        attach = "ALTER TABLE {} ATTACH PARTITION {} FOR VALUES IN ({})"
-        connection.execute(sql.SQL(attach).format(parent, self.identifier, space))
+        if not scalar(connection, "SELECT to_regclass(%s)", [parent.as_string()]):
+            add_width = partial(connection.execute, "SELECT wordstill.add_width(%s)", [dimensions])
+            locks.alter_tables(connection, ["wordstill.word_vectors"], add_width)
+        attach = sql.SQL("ALTER TABLE {0} ATTACH PARTITION {1} FOR VALUES FROM ({2}, {3}) TO ({2}, {4})")
+        connection.execute(attach.format(parent, self.identifier, space, self.space_id, self.space_id + 1))
 
-    def withdraw(self, connection: Connection) -> None:
-        """Drop an attached table. Readers lock the view before the tables, so this must too, or deadlock."""
-        _redefine_view(connection)
-        self.drop(connection)
+    def parent(self, connection: Connection) -> str | None:
+        """Return the name of the table that it is attached to, if any."""
+        name: str | None = scalar(connection, "SELECT pg_partition_root(to_regclass(%s))::text", [self.name])
+        return name
+
+    def retire(self, connection: Connection, space: str | None) -> None:
+        """List it for `drop_retired_tables`, or drop it at once if no reader can have reached it."""
+        if self.parent(connection):
+            connection.execute(
+                "INSERT INTO wordstill.retired_vectors VALUES (%s, %s)", [self.space_id, space]
+            )
+        else:
+            self.drop(connection)
 
     def drop(self, connection: Connection) -> None:
+        """Drop it, if it exists."""
         connection.execute(sql.SQL("DROP TABLE IF EXISTS {}").format(self.identifier))
+        connection.execute("DELETE FROM wordstill.retired_vectors WHERE space_id = %s", [self.space_id])
 
 
-def _columns(dimensions: int) -> sql.Composed:
-    columns = (
-        'space text COLLATE "C" NOT NULL, word text COLLATE "C" NOT NULL, embedding halfvec({}) NOT NULL'
-    )
-    return sql.SQL(columns).format(dimensions)
+def retired_tables(connection: Connection) -> list[VectorTable]:
+    """Return the tables of replaced and removed spaces that are still kept for readers."""
+    return list(map(VectorTable, column(connection, "SELECT space_id FROM wordstill.retired_vectors")))
 
 
-def _parents(connection: Connection) -> list[str]:
-    listed = "SELECT relname FROM pg_class WHERE relnamespace = 'wordstill'::regnamespace AND relkind = 'p'"
-    return sorted(name for (name,) in connection.execute(listed) if TABLE_NAME.fullmatch(name))
-
-
-def _redefine_view(connection: Connection) -> None:
-    select = sql.SQL("SELECT space, word, embedding::halfvec AS embedding FROM {}")
-    branches = [select.format(sql.Identifier("wordstill", parent)) for parent in _parents(connection)]
-    if branches:
-        view = sql.SQL("CREATE OR REPLACE VIEW wordstill.word_vectors AS {}")
-        connection.execute(view.format(sql.SQL(" UNION ALL ").join(branches)))
+def drop_retired_tables(connection: Connection, *, wait: bool = False) -> None:
+    """Drop the retired tables that no transaction can read any more. With `wait`, wait until that is all."""
+    tables = retired_tables(connection) if connection.is_idle else []
+    patience = math.inf if wait else SECONDS_TO_WAIT_FOR_READERS
+    if not tables or not locks.wait_for_readers(
+        connection, snapshots=True, deadline=time.monotonic() + patience
+    ):
+        return
+    in_use = set()  # Parents. Dropping a partition needs its parent to itself.
+    for table in tables:
+        if (parent := table.parent(connection) or table.name) not in in_use:
+            drop, deadline = partial(table.drop, connection), time.monotonic() + patience
+            if not locks.alter_tables(connection, [table.name, parent], drop, deadline=deadline):
+                in_use.add(parent)

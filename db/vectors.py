@@ -1,18 +1,19 @@
-"""A space's vectors as a matrix, out of the store and into it."""
+"""Read a space's vectors as a matrix, and convert matrices to and from pgvector's binary format.
+
+pgvector-python converts one vector at a time. For a whole matrix, NumPy is about twice as fast.
+"""
 
 import struct
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
+from uuid import uuid4
 
 import numpy as np
 from numpy.typing import NDArray
 from psycopg import sql
 
-from wordstill.db import bulk
-from wordstill.db.connection import Connection
-from wordstill.db.errors import InputError
-from wordstill.db.spaces import Draft, Space, require_vectors
-from wordstill.db.vector_tables import LARGEST_VALUE
+from wordstill.db.connection import Connection, Parameters, Query, snapshot
+from wordstill.db.spaces import Space, require_vectors
 
 Matrix = NDArray[np.float32]
 
@@ -22,34 +23,50 @@ _HEADER = struct.Struct(">HH")  # dimensions, unused
 
 
 class Vectors(NamedTuple):
+    """Words, with a matrix that has one row for each."""
+
     words: list[str]
     values: Matrix
 
     def of(self, words: Sequence[str]) -> Matrix:
-        """The rows of `words`, with zeros for those that are absent."""
+        """Return the rows of `words`, with zeros for those that are absent."""
         place = {word: row for row, word in enumerate(self.words)}
         rows = np.array([place.get(word, -1) for word in words], dtype=np.intp)
-        picked: Matrix = self.values[rows]
-        picked[rows < 0] = 0
+        picked = np.zeros((len(words), self.values.shape[1]), dtype=np.float32)
+        picked[rows >= 0] = self.values[rows[rows >= 0]]
         return picked
+
+
+def stream_vectors(
+    connection: Connection, query: Query, parameters: Parameters = None
+) -> Iterator[tuple[list[Any], Matrix]]:
+    """Run a query whose last column is a `halfvec_send`. Yield batches: the other columns, and a matrix.
+
+    A transaction is open until the last batch has been taken.
+    """
+    with snapshot(connection), connection.cursor(f"vectors_{uuid4().hex}", binary=True) as cursor:
+        cursor.execute(query, parameters)
+        while found := cursor.fetchmany(ROWS_PER_READ):
+            *others, sent = map(list, zip(*found, strict=True))
+            yield others, decode_halfvecs(sent)
 
 
 def read_batches(
     connection: Connection, space: Space, words: Sequence[str] | None = None
 ) -> Iterator[Vectors]:
-    """The vectors of `words` or of all, most frequent first. A transaction is open meanwhile."""
+    """Yield the vectors of `words`, or of all words, in batches and most frequent first."""
     query = sql.SQL(
-        "SELECT word, halfvec_send(embedding) FROM {} JOIN wordstill.space_word USING (word) "
+        "SELECT word, halfvec_send(embedding) FROM {} JOIN wordstill.space_word USING (space_id, word) "
         "WHERE space_id = %(space)s AND (%(words)s::text[] IS NULL OR word = ANY (%(words)s)) "
         "ORDER BY frequency DESC NULLS LAST, position, word"
     ).format(require_vectors(space).vectors.identifier)
-    with connection.transaction(), connection.cursor(f"vectors_{space.id}", binary=True) as cursor:
-        cursor.execute(query, {"space": space.id, "words": None if words is None else list(words)})
-        while found := cursor.fetchmany(ROWS_PER_READ):
-            yield Vectors([word for word, _ in found], decode_halfvecs([sent for _, sent in found]))
+    parameters = {"space": space.id, "words": None if words is None else list(words)}
+    for (found,), values in stream_vectors(connection, query, parameters):
+        yield Vectors(found, values)
 
 
 def read_vectors(connection: Connection, space: Space, words: Sequence[str] | None = None) -> Vectors:
+    """Return the vectors of `words`, or of all words, most frequent first."""
     most = space.words if words is None else min(len(words), space.words)
     found: list[str] = []
     values = np.empty((most, space.dimensions or 0), dtype=np.float32)
@@ -60,28 +77,19 @@ def read_vectors(connection: Connection, space: Space, words: Sequence[str] | No
 
 
 def decode_halfvecs(sent: Sequence[bytes]) -> Matrix:
-    """From results of `halfvec_send`, all of one width."""
+    """Turn results of `halfvec_send`, all of one width, into a matrix."""
     cells = np.frombuffer(b"".join(sent), dtype=">f2").reshape(len(sent), -1)
     return cells[:, _HEADER.size // 2 :].astype(np.float32)
 
 
 def encode_halfvecs(values: Matrix) -> Iterator[bytes]:
+    """Yield each row in the binary format of `halfvec`."""
     header = _HEADER.pack(values.shape[1], 0)
     return (header + row.tobytes() for row in values.astype(">f2"))
 
 
-def write_vectors(draft: Draft, vectors: Vectors) -> None:
-    """Add rows to the draft's vector table, which must exist."""
-    if not (fits := (np.abs(vectors.values) <= LARGEST_VALUE).all(axis=1)).all():
-        word = vectors.words[int(fits.argmin())]
-        raise InputError(f"The vector of {word!r} must hold finite numbers within ±{LARGEST_VALUE:,}.")
-    rows = zip(vectors.words, encode_halfvecs(vectors.values), strict=True)
-    columns = {"space": "text", "word": "text", "embedding": bulk.ENCODED}
-    bulk.copy_rows(draft.connection, draft.vectors.name, columns, ((draft.name, *row) for row in rows))
-
-
 def unit(values: Matrix) -> Matrix:
-    """Rows at length 1. A row of zeros stays as it is."""
+    """Scale each row to length 1. A row of zeros stays as it is."""
     lengths = np.linalg.norm(values, axis=-1, keepdims=True)
     lengths[lengths == 0] = 1
     scaled: Matrix = values / lengths

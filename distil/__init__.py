@@ -1,4 +1,4 @@
-"""Mentions to token vectors, word vectors and a thesaurus."""
+"""Build word vectors and a thesaurus from a corpus."""
 
 import lazy_loader
 

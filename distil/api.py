@@ -1,25 +1,33 @@
-"""The main job, its cost, and the mentions that it would use."""
+"""Provide the Python functions that build spaces. Each makes a plan, and hands it to `build`."""
 
-import logging
-from dataclasses import fields
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
-from wordstill.db.connection import Connection, Row
-from wordstill.db.corpora import Corpus, find_corpus, steady_corpus
-from wordstill.db.server import requirements
-from wordstill.db.spaces import all_spaces, set_default
+from wordstill.db.drafts import set_default
+from wordstill.db.errors import NotFound
+from wordstill.db.lineage import IMPORT
+from wordstill.db.settings import Values
+from wordstill.db.spaces import find_space
 from wordstill.db.store import Store
-from wordstill.distil.job import Job
-from wordstill.distil.mentions.selection import Mention, Selector
+from wordstill.distil.build import RunReport, build
+from wordstill.distil.estimates import Estimate, estimate_plan
 from wordstill.distil.options import Recipe
-from wordstill.distil.planning.grids import first_selection
-from wordstill.distil.planning.plan import default_name, make_plan
-from wordstill.distil.planning.recipe_file import DEFAULT, for_language, read_chain
-from wordstill.distil.pooled import Estimate, RunReport, build_pooled, estimate_pooled
+from wordstill.distil.planning.plan import Search, Source, plan
+from wordstill.distil.planning.recipe_file import WrittenStep
+from wordstill.distil.steps.registry import step_of
+from wordstill.distil.steps.run import Run
+from wordstill.distil.steps.transforms import Transform, TransformStep
 from wordstill.ingest.files.word_lists import read_words as read_words
-from wordstill.ingest.words.spelling import require_term
 
-log = logging.getLogger(__name__)
+
+@dataclass(frozen=True)
+class StepReport:
+    """What one step did. `built` is false if the space had this recipe already."""
+
+    space: str
+    built: bool
+    words: int
 
 
 def run(
@@ -31,21 +39,25 @@ def run(
     device: str = "auto",
     precision: str = "auto",
 ) -> RunReport:
-    """Run the default chain; or one encoding if the recipe has a model, encoding or pooling."""
-    from wordstill.distil.planning.running import run_recipe
+    """Run the default recipe, or just one encoding if `recipe` names a model, an encoding or a pooling."""
+    return run_recipe(
+        store, recipe or Recipe(), name=name, replace=replace, device=device, precision=precision
+    )
 
-    recipe = recipe or Recipe()
-    if (chained := _name_if_chained(store.connection, recipe, name, replace)) is not None:
-        return run_recipe(
-            store,
-            DEFAULT,
-            name=chained,
-            replace=replace,
-            device=device,
-            precision=precision,
-            **_changes(recipe),
-        )
-    report = build_pooled(store, recipe, name, replace, device, precision)
+
+def run_recipe(
+    store: Store,
+    recipe: Source,
+    *,
+    name: str | None = None,
+    replace: bool = False,
+    device: str = "auto",
+    precision: str = "auto",
+    **overrides: Any,
+) -> RunReport:
+    """Run a named recipe or a file. `overrides`, fields of `Recipe`, apply to each step that has them."""
+    run = Run(store, replace, device, precision)
+    report = build(run, plan(run, recipe, overrides, name))
     set_default(store.connection, report.space)
     return report
 
@@ -59,82 +71,111 @@ def estimate(
     device: str = "auto",
     precision: str = "auto",
 ) -> Estimate:
-    """What `run` would do. It selects the mentions and times a sample, but stores no vector and no space."""
-    from wordstill.distil.planning.running import estimate_recipe
+    """Estimate the work of `run`.
 
-    recipe = recipe or Recipe()
-    if (chained := _name_if_chained(store.connection, recipe, name, replace)) is not None:
-        return estimate_recipe(
-            store,
-            DEFAULT,
-            name=chained,
-            replace=replace,
-            device=device,
-            precision=precision,
-            **_changes(recipe),
+    It selects the mentions and times a sample, but stores no vector or space.
+    """
+    return estimate_recipe(
+        store, recipe or Recipe(), name=name, replace=replace, device=device, precision=precision
+    )
+
+
+def estimate_recipe(
+    store: Store,
+    recipe: Source,
+    *,
+    name: str | None = None,
+    replace: bool = False,
+    device: str = "auto",
+    precision: str = "auto",
+    **overrides: Any,
+) -> Estimate:
+    """Estimate the work of `run_recipe`. Sentences that several steps share are counted in each."""
+    run = Run(store, replace, device, precision)
+    return estimate_plan(run, plan(run, recipe, overrides, name))
+
+
+def refine(
+    store: Store,
+    space: str | None = None,
+    method: str | None = None,
+    *,
+    name: str | None = None,
+    replace: bool = False,
+    thesaurus: bool = True,
+    words_of: str | None = None,
+    **settings: Any,
+) -> StepReport:
+    """Make a space from one other.
+
+    `settings` are the method's own, named as the options of `distil refine`.
+    """
+    inputs = [find_space(store.connection, space).name, *filter(None, [words_of])]
+    return _run_step(Run(store, replace), "refine", inputs, method, settings, name, thesaurus)
+
+
+def combine(
+    store: Store,
+    spaces: Sequence[str],
+    method: str | None = None,
+    *,
+    name: str | None = None,
+    replace: bool = False,
+    thesaurus: bool = True,
+    **settings: Any,
+) -> StepReport:
+    """Make one space from several. `settings` are the method's own, named as in `distil combine`."""
+    return _run_step(Run(store, replace), "combine", spaces, method, settings, name, thesaurus)
+
+
+def baseline(
+    store: Store,
+    method: str | None = None,
+    *,
+    name: str | None = None,
+    replace: bool = False,
+    thesaurus: bool = True,
+    **settings: Any,
+) -> StepReport:
+    """Make a space from the corpus alone. `settings` are the method's own, and those that choose words."""
+    return _run_step(Run(store, replace), "baseline", [], method, settings, name, thesaurus)
+
+
+def fuse(
+    store: Store,
+    spaces: Sequence[str],
+    method: str | None = None,
+    *,
+    depth: int | None = None,
+    name: str | None = None,
+    replace: bool = False,
+    **settings: Any,
+) -> StepReport:
+    """Merge thesauri into one with no vectors. An input that lacks a thesaurus of that depth is given one."""
+    return _run_step(Run(store, replace), "fuse", spaces, method, settings | {"depth": depth}, name, True)
+
+
+def _run_step(
+    run: Run,
+    kind: str,
+    inputs: Sequence[str],
+    method: str | None,
+    settings: Values,
+    name: str | None,
+    thesaurus: bool,
+) -> StepReport:
+    names = [inputs] if isinstance(inputs, str) else list(inputs)
+    (node,) = plan(run, WrittenStep(kind, kind, names, method, settings), name=name)
+    report = build(run, [node if thesaurus else replace(node, search=Search.NOTHING)])
+    return StepReport(report.space, report.built, report.words)
+
+
+def load_transform(store: Store, space: str | None = None) -> Transform:
+    """Return what a space's step learned: a function from one matrix for each input to rows of the space."""
+    found = find_space(store.connection, space)
+    if found.recipe.kind == IMPORT or not isinstance(step := step_of(found.recipe), TransformStep):
+        raise NotFound(
+            f"The space {found.name} has no transform. Only `distil combine` and the linear methods of "
+            "`distil refine` learn one."
         )
-    return estimate_pooled(store, recipe, name, replace, device, precision)
-
-
-def _name_if_chained(connection: Connection, recipe: Recipe, name: str | None, replace: bool) -> str | None:
-    """The result's name if the default chain applies, and None for one encoding."""
-    if _is_one_encoding(recipe):
-        return None
-    corpus = find_corpus(connection, recipe.corpus)
-    selector = Selector(corpus, recipe)
-    if selector.check(connection):  # Topic vectors are what was asked for.
-        return None
-    name = default_name(corpus, selector) if name is None else name
-    stored = next((space.recipe for space in all_spaces(connection) if space.name == name), {})
-    if (
-        "encoding" in stored
-        and not replace
-        and stored == make_plan(connection, corpus, recipe, name).resolved
-    ):
-        log.info("%s is one encoding, as the default once was. --replace gives it today's default.", name)
-        return None
-    return name
-
-
-def _is_one_encoding(recipe: Recipe) -> bool:
-    return (recipe.model, recipe.encoding, recipe.pooling) != (None, None, None)
-
-
-def _changes(recipe: Recipe) -> dict[str, Any]:
-    given = {field.name: getattr(recipe, field.name) for field in fields(Recipe)}
-    return {key: value for key, value in given.items() if value != getattr(Recipe(), key)}
-
-
-def _selecting(corpus: Corpus, recipe: Recipe) -> Recipe:
-    """The step of a run that selects sentences."""
-    if _is_one_encoding(recipe):
-        return recipe
-    return first_selection(read_chain(for_language(DEFAULT, corpus.language)), _changes(recipe))
-
-
-def select(store: Store, word: str, recipe: Recipe | None = None) -> list[Row]:
-    """The mentions of `word` that a run of `recipe` would encode, best first."""
-    recipe, connection = recipe or Recipe(), store.connection
-    requirements.check_right_to_write(connection)
-    mentions: list[Mention] = []
-    with steady_corpus(connection, recipe.corpus) as corpus:
-        recipe = _selecting(corpus, recipe)
-        selector = Selector(corpus, recipe)
-        selector.check(connection)
-        term = require_term(connection, corpus, word, selector.matching)
-
-        def keep(_: Connection, batch: list[Mention]) -> None:
-            mentions.extend(mention for mention in batch if mention.word == term.text)
-
-        if "token_pool" in selector.preparations or any(
-            s.needs_whole_vocabulary for s in selector.strategies
-        ):
-            job = Job(store, make_plan(connection, corpus, recipe, None), "auto", "auto")
-            others = job.plan.terms(connection) if "token_pool" not in selector.preparations else []
-            job.select(list({other.text: other for other in [*others, term]}.values()), keep)
-        else:
-            selector.select(store, [term], keep)
-    hidden = ("sentence_id", "sentence_hash")
-    return [
-        {key: value for key, value in mention._asdict().items() if key not in hidden} for mention in mentions
-    ]
+    return step.load_transform(found)

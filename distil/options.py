@@ -1,107 +1,80 @@
-"""A recipe: every choice that decides what a space holds."""
+"""Declare the options of `distil run`. They are also keys of a recipe file, and fields of `Recipe`."""
 
-import dataclasses
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
-from typing import Any
+from dataclasses import field
+from typing import Annotated, Literal
 
 from wordstill.db.errors import InputError
+from wordstill.db.settings import Setting, Settings
 
 DEFAULT_LAYER = 5
 MOST_MENTIONS = 100_000
-MOST_WORDS_IN_A_SENTENCE = 32_767
+LONGEST_SENTENCE = 32_767  # In words.
 
-POOLINGS = ("mean", "normsum", "pc1")
-
-VOCABULARY_FIELDS = ("corpus", "words", "top", "include", "phrases", "forms", "plurals", "support")
-SELECTION_FIELDS = (
-    "strategy",
-    "params",
-    "n",
-    "seed",
-    "min_words",
-    "max_words",
-    "pmi_floor",
-    "pmi_cap",
-    "pad",
-    "varied",
-)
-GRID_FIELDS = ("model", "strategy", "n", "pooling", "encoding")  # A recipe's file may list several of each.
-
-_BOUNDS = {
-    "top": (1, 10**9),
-    "support": (0, 10**9),
-    "n": (1, MOST_MENTIONS),
-    "seed": (0, 2**63 - 1),
-    "min_words": (0, MOST_WORDS_IN_A_SENTENCE),
-    "max_words": (1, MOST_WORDS_IN_A_SENTENCE),
-    "pmi_floor": (1, 10**9),
-    "pmi_cap": (0, 10**9),
-}
+Seed = Annotated[int, Setting("The same input and seed give the same result.", 0, 2**63 - 1)]
+Words = Annotated[Sequence[str], Setting("The words and phrases, one to a line.", metavar="FILE")]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Recipe:
-    """The fields are the options of `distil run`. None leaves the choice to the corpus or the chain."""
+class WordOptions(Settings):
+    """The options that choose a corpus, and the words of it that get vectors."""
 
-    corpus: str | None = None
-    words: Sequence[str] | None = None
-    top: int | None = None
-    include: Sequence[str] = ()
-    phrases: bool = False
-    forms: str | os.PathLike[str] | None = None
-    plurals: bool = True
-    ordinary_case: bool = True
-    support: int | None = None
-    strategy: str = "pmi"
-    params: Mapping[str, str | int | float] = dataclasses.field(default_factory=dict)
-    n: int = 10
-    seed: int = 0
-    min_words: int = 7
-    max_words: int = 60
-    pmi_floor: int = 5
-    pmi_cap: int = 2000
-    pad: bool = True
-    varied: bool | None = None
-    model: str | None = None
-    encoding: str | None = None
-    pooling: str | None = None
+    corpus: Annotated[str | None, Setting("Default: the last corpus ingested.")] = None
+    words: Words | None = None
+    top: Annotated[int | None, Setting("Take this many of the most frequent content words.", 1, 10**9)] = None
+    include: Annotated[Sequence[str], Setting("One more word. Repeatable.", metavar="WORD")] = ()
+    phrases: Annotated[bool, Setting("Add the corpus's own collocations.")] = False
+    forms: Annotated[
+        str | os.PathLike[str] | None,
+        Setting("Two columns, form and lemma, to count inflections as one word.", metavar="FILE"),
+    ] = None
+    plurals: Annotated[bool, Setting("Count English plurals as the singular.")] = True
+    support: Annotated[
+        int | None, Setting("Add frequent words up to this number, for `ground` to learn from.", 0, 10**9)
+    ] = None
 
     def __post_init__(self) -> None:
-        for field, (least, most) in _BOUNDS.items():
-            if (value := getattr(self, field)) is not None and not least <= value <= most:
-                raise InputError(f"{option_of(field)} must be between {least:,} and {most:,}, not {value:,}.")
+        super().__post_init__()
         if self.words is not None and self.top is not None:
             raise InputError("--words and --top both choose the vocabulary. Give one of them.")
-        if isinstance(self.words, str) or isinstance(self.include, str):
-            raise InputError(
-                "`words` and `include` are lists of words. To read a file, use read_words(path)."
-            )
-        if self.pooling not in (None, *POOLINGS):
-            raise InputError(f"There is no pooling {self.pooling!r}. Choose from: {', '.join(POOLINGS)}.")
+
+
+class MentionOptions(Settings):
+    """The options that choose each word's mentions."""
+
+    strategy: Annotated[str, Setting("A name from `distil strategies`, a .sql file, or a+b.")] = "pmi"
+    params: Annotated[
+        Mapping[str, str | int | float], Setting("For the strategy. Repeatable.", metavar="NAME=VALUE")
+    ] = field(default_factory=dict)
+    n: Annotated[int, Setting("Mentions for each word.", 1, MOST_MENTIONS)] = 10
+    seed: Seed = 0
+    min_words: Annotated[int, Setting("Shortest sentence to choose, in words.", 0, LONGEST_SENTENCE)] = 7
+    max_words: Annotated[int, Setting("Longest sentence to choose, in words.", 1, LONGEST_SENTENCE)] = 60
+    pmi_floor: Annotated[int, Setting("Fewest sentences that a PMI partner must share.", 1, 10**9)] = 5
+    pmi_cap: Annotated[int, Setting("Past this many mentions, PMI is sampled. 0: never.", 0, 10**9)] = 2000
+    pad: Annotated[bool, Setting("Make up a shortfall with random mentions.")] = True
+    varied: Annotated[bool | None, Setting("Avoid sentences that differ only in names and numbers.")] = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
         if self.min_words > self.max_words:
             raise InputError(f"--min-words ({self.min_words}) is above --max-words ({self.max_words}).")
 
 
-def command_line(resolved: Mapping[str, Any], name: str) -> list[str]:
-    """The command that builds a space from its stored recipe."""
-    command = ["distil", "run", "--name", name]
-    for field in fields(Recipe):
-        value = resolved.get(field.name, field.default)
-        if value == field.default:
-            continue
-        if field.name == "words":
-            command += ["--words-of", name]
-        elif field.name == "params":
-            command += [part for key, item in value.items() for part in ("--param", f"{key}={item}")]
-        elif isinstance(value, bool):
-            command.append(option_of(field.name if value else f"no_{field.name}"))
-        else:
-            for item in value if isinstance(value, list) else [value]:
-                command += [option_of(field.name), str(item)]
-    return command
+class Recipe(MentionOptions, WordOptions):
+    """A recipe given as the options of `distil run`. None leaves a choice to the corpus or to the default."""
 
+    ordinary_case: Annotated[bool, Setting("Prefer apple to Apple Inc.")] = True
+    model: Annotated[str | None, Setting("A Hugging Face name, or a folder.")] = None
+    encoding: Annotated[
+        str | None,
+        Setting("layer:N, last, mask, avg, all, input, sentence, iso:N, prompt:TEXT and more. Repeatable."),
+    ] = None
+    pooling: Annotated[
+        Literal["mean", "normsum", "pc1"] | None, Setting("Default: mean; for topics, normsum.")
+    ] = None
 
-def option_of(field: str) -> str:
-    return "-n" if field == "n" else "--" + field.replace("_", "-")
+    @property
+    def is_one_step(self) -> bool:
+        """Whether it asks for plain pooled vectors, in place of the steps of the default recipe."""
+        return (self.model, self.encoding, self.pooling) != (None, None, None)

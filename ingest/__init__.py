@@ -1,4 +1,4 @@
-"""Load sources into the store as documents, sentences and an index of mentions."""
+"""Load text into the store, as documents, sentences and a mention index."""
 
 import lazy_loader
 

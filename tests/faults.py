@@ -6,9 +6,11 @@ import signal
 import sys
 import time
 from contextlib import suppress
-from importlib import import_module
 
 import psutil
+import psycopg
+
+from wordstill.cli import main
 
 _PRELOADED = [
     *(f"wordstill.{program}.cli" for program in ("db", "ingest", "distil")),
@@ -31,7 +33,6 @@ def _command(arguments, log, started):
     os.dup2(descriptor, 2)
     signal.signal(signal.SIGINT, signal.default_int_handler)
     sys.argv = arguments
-    main = import_module(f"wordstill.{arguments[0]}.cli").main
     started.send(None)
     main()
 
@@ -52,7 +53,7 @@ def run_command(arguments, log, interrupt=None, after=None):
     return process.exitcode, log.read_text(), time.monotonic() - began
 
 
-def interruptions(folder, administrator):
+def interruptions(folder, administrator_url):
     """Ways to interrupt a client of the embedded server in `folder`, by name."""
 
     def kill_server(_):
@@ -62,11 +63,13 @@ def interruptions(folder, administrator):
             with suppress(psutil.NoSuchProcess):
                 process.kill()
 
-    def cut_connections(_):
-        with administrator() as connection:
-            connection.execute(
-                "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = 'trial'"
-            )
+    def cut_connections(pid):
+        cut = (
+            "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = 'trial' AND usesysid > 0"
+        )
+        with psycopg.connect(administrator_url, autocommit=True) as connection:
+            while not connection.execute(cut).fetchall() and psutil.pid_exists(pid):
+                time.sleep(0.005)  # It has not connected yet.
 
     return {
         "client killed": lambda pid: os.kill(pid, signal.SIGKILL),

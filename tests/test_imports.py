@@ -1,7 +1,9 @@
 import ast
+import graphlib
 import subprocess
 import sys
 import tomllib
+from itertools import takewhile
 
 import pytest
 
@@ -9,7 +11,7 @@ from support import ROOT, invented_sentences, load
 from wordstill.db import add_space
 from wordstill.distil import build_thesaurus
 
-ORDER = ["migrations", "db", "ingest", "distil", "query"]
+ORDER = ["migrations", "db", "ingest", "distil", "query", "cli"]
 
 
 def imported_folders(path):
@@ -20,11 +22,36 @@ def imported_folders(path):
             yield from (alias.name for alias in node.names)
 
 
-@pytest.mark.parametrize("folder", ORDER)
+@pytest.mark.parametrize("folder", ORDER[:-1])
 def test_imports_point_one_way(folder):
     names = {name for path in (ROOT / folder).rglob("*.py") for name in imported_folders(path)}
     used = {name.split(".")[1] for name in names if name.startswith("wordstill.")}
     assert used and used <= set(ORDER[: ORDER.index(folder) + 1])
+
+
+def folder_graph(imports):
+    """Map each folder to the sibling folders that it, or anything inside it, imports from."""
+    graph = {}
+    for importer, imported in imports:
+        depth = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(importer, imported, strict=False))))
+        own, other = importer[: depth + 1], imported[: depth + 1]
+        if all(len(parts) > depth and ROOT.joinpath(*parts).is_dir() for parts in (own, other)):
+            graph.setdefault("/".join(own), set()).add("/".join(other))
+    return graph
+
+
+def test_no_two_folders_import_each_other():
+    imports = [
+        (path.relative_to(ROOT).parts, tuple(name.split(".")[1:]))
+        for folder in ORDER
+        for path in (ROOT / folder).rglob("*.py")
+        for name in imported_folders(path)
+        if name.startswith("wordstill.")
+    ]
+    graphlib.TopologicalSorter(folder_graph(imports)).prepare()  # A circle of any length raises CycleError.
+    backwards = (("distil", "steps", "step.py"), ("distil", "planning", "plan"))
+    with pytest.raises(graphlib.CycleError):
+        graphlib.TopologicalSorter(folder_graph([*imports, backwards])).prepare()
 
 
 def test_look_ups_import_no_heavy_library(store, url, write, tmp_path):
@@ -41,7 +68,7 @@ for command in ["thesaurus otter --why", "neighbours otter", "similarity otter h
                 "compare otter --space toy --space twin", "compare --space toy --space twin",
                 "neighbours otter --among words.txt", "export toy.vec", "export synonyms.txt"]:
     app([*command.split(), "--db", {url!r}], standalone_mode=False)
-print(sorted({{"torch", "transformers", "gensim", "alembic"}} & set(sys.modules)))
+print(sorted({{"torch", "transformers", "gensim", "alembic", "sqlalchemy"}} & set(sys.modules)))
 """
     done = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True, cwd=tmp_path

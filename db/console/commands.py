@@ -1,52 +1,64 @@
-"""What the four executables share: options, messages and the handling of errors."""
+"""Define commands: the options that they share, and the opening of the store for them."""
 
-import atexit
-import errno
-import gc
-import io
+import inspect
 import logging
-import os
-import shlex
-import signal
-import sys
-import tempfile
-import threading
-from collections.abc import Mapping
-from itertools import pairwise
-from typing import Annotated
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import Annotated, Any
 
-import psycopg
 import typer
+from typer.core import TyperCommand
 
-from wordstill.db.console.output import Format, printable
-from wordstill.db.errors import WordstillError, explain_database_error
-from wordstill.db.server import location
+from wordstill.db.console.output import Format
+from wordstill.db.settings import flag_of
+from wordstill.db.store import open_store
+
+Option = inspect.Parameter
+Command = Callable[..., None]
+
+RUNNING = "Where and how it runs"
 
 Db = Annotated[
     str | None,
     typer.Option(
-        "--db",
         metavar="FOLDER|URL",
         help="The store: a folder, or a postgresql:// URL. Default: WORDSTILL_DB, else your data folder.",
+        rich_help_panel=RUNNING,
     ),
 ]
 RowFormat = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print the rows.")]
-Jobs = Annotated[
-    int | None,
-    typer.Option("--jobs", min=1, help="Most workers and connections. Default: one for each core."),
-]
-Ray = Annotated[
-    str | None,
-    typer.Option("--ray", metavar="ADDRESS", help="Parse or encode on this Ray cluster: HOST:PORT, or auto."),
-]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Go ahead without asking.")]
-CorpusName = Annotated[str | None, typer.Option("--corpus", help="Default: the last corpus ingested.")]
-SpaceName = Annotated[str | None, typer.Option("--space", help="Default: the space of the last run.")]
 
-log = logging.getLogger("wordstill")
+
+def option(
+    name: str, kind: Any, default: Any, help: str, flag: str = "", *, group: str | None = None, **more: Any
+) -> Option:
+    """Declare an option that a command receives as the keyword `name`. `more` goes to `typer.Option`."""
+    if not flag and (kind is not bool or default is False):
+        flag = flag_of(name)  # Otherwise Typer makes the pair --name/--no-name.
+    declared = typer.Option(*filter(None, [flag]), help=help, rich_help_panel=group, **more)
+    annotation = Annotated[kind if default is not None else kind | None, declared]  # type: ignore[valid-type]
+    return Option(name, Option.KEYWORD_ONLY, default=default, annotation=annotation)
+
+
+CORPUS = option("corpus", str, None, "Default: the last corpus ingested.")
+SPACE = option("space", str, None, "Default: the space of the last run.")
+JOBS = option(
+    "jobs", int, None, "Most workers and connections. Default: one for each core.", group=RUNNING, min=1
+)
+RAY = option(
+    "ray",
+    str,
+    None,
+    "Parse or encode on this Ray cluster: HOST:PORT, or auto.",
+    group=RUNNING,
+    metavar="ADDRESS",
+)
+VERBOSE = option("verbose", bool, False, "Show each step's full recipe, and more detail.", group=RUNNING)
 
 
 def new_app(purpose: str) -> typer.Typer:
+    """Return an empty executable, to which commands are added."""
     app = typer.Typer(
         help=purpose,
         no_args_is_help=True,
@@ -59,96 +71,56 @@ def new_app(purpose: str) -> typer.Typer:
     return app
 
 
-def suggest(*command: str) -> None:
-    """Name the command that usually comes next, ready to paste."""
-    log.info("Next: %s%s", shlex.join(command), _same_store())
+def command(
+    app: typer.Typer, *options: Option, name: str | None = None, creates_store: bool = False
+) -> Callable[[Command], Command]:
+    """Add a function to `app` as a command, with `options` beside the function's own parameters.
+
+    The function receives, as keywords, only those of `options` that the user gave. If its first parameter
+    is `store`, the command also takes `--db`, and the store is opened for it.
+    """
+
+    def add(function: Command) -> Command:
+        parameters = inspect.signature(function).parameters
+        own = [one for one in parameters.values() if one.name != "store" and one.kind != one.VAR_KEYWORD]
+        db = [Option("db", Option.KEYWORD_ONLY, default=None, annotation=Db)] if "store" in parameters else []
+        context = Option("context", Option.KEYWORD_ONLY, annotation=typer.Context)
+
+        @wraps(function)
+        def run(context: typer.Context, **given: Any) -> None:
+            for one in options:
+                if (source := context.get_parameter_source(one.name)) and source.name == "DEFAULT":
+                    del given[one.name]
+            if given.pop("verbose", False):
+                logging.getLogger("wordstill").setLevel(logging.DEBUG)
+            if not db:
+                return function(**given)
+            place, jobs, ray = given.pop("db"), given.pop("jobs", None), given.pop("ray", None)
+            with open_store(place, jobs=jobs, ray=ray, create=creates_store) as store:
+                return function(store, **given)
+
+        _set_signature(run, [*own, *options, *db, context])
+        app.command(name, cls=_GroupedHelp)(run)
+        return function
+
+    return add
 
 
-def confirm_deletion(counts: Mapping[str, int], *consequences: str, yes: bool) -> None:
-    """Say what will go, and end the command unless the user agrees."""
-    log.info("This deletes, for good:")
-    for label, number in counts.items():
-        if number:
-            log.info("  %s: %s", label, f"{number:,}")
-    for consequence in consequences:
-        log.info("%s", consequence)
-    if yes:
-        return
-    if not (sys.stdin and sys.stdin.isatty()):
-        raise WordstillError("Nothing was deleted. Add --yes to go ahead.")
-    if not typer.confirm("Go ahead?", err=True):
-        raise WordstillError("Nothing was deleted.")
+def _set_signature(function: Any, parameters: Sequence[Option]) -> None:
+    """Tell Typer which parameters to read from the command line."""
+    function.__signature__ = inspect.Signature(parameters)
+    function.__annotations__ = {one.name: one.annotation for one in parameters}
 
 
-def _same_store() -> str:
-    """This command's --db option, less any password."""
-    for option, value in pairwise([*sys.argv, ""]):
-        if option.partition("=")[0] == "--db":
-            return " --db " + shlex.quote(
-                location.describe(location.resolve(option.partition("=")[2] or value))
-            )
-    return ""
+class _GroupedHelp(TyperCommand):
+    """A command whose plain help lists each group of options under its own heading."""
 
-
-class _Messages(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        prefix = {logging.WARNING: "Warning: ", logging.ERROR: "Error: "}.get(record.levelno, "")
-        clear_progress_bar = "\r\x1b[K" if sys.stderr.isatty() else ""
-        print(clear_progress_bar + prefix + printable(record.getMessage()), file=sys.stderr, flush=True)
-
-
-def run_app(app: typer.Typer) -> None:
-    """Run a command. Results go to stdout, messages to stderr, and a user's mistake has no traceback."""
-    log.handlers, log.propagate = [_Messages()], False
-    log.setLevel(logging.INFO)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
-    # The collector would otherwise walk torch's million objects again and again while they are imported,
-    # and once more at exit: seconds in all.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
-    sys.unraisablehook = _interrupt_again
-    try:
-        _check_arguments()
-        app()
-    except SystemExit as ending:
-        if ending.code == 128 + signal.SIGINT:
-            log.info("Stopped. Nothing is lost, and the same command finishes the job.")
-        raise
-    except WordstillError as error:
-        _fail(str(error) + (_same_store() if error.command else ""))
-    except psycopg.Error as error:
-        if (explained := explain_database_error(error)) is None:
-            raise
-        _fail(str(explained))
-    except OSError as error:
-        if error.errno == errno.ENOSPC:
-            _fail(
-                f"The disk of {error.filename or tempfile.gettempdir()} is full. Free some space, "
-                f"or set TMPDIR "
-                "for temporary files, and run the command again. Finished work is kept."
-            )
-        _fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error}.")
-
-
-def _interrupt_again(unraisable: "sys.UnraisableHookArgs") -> None:
-    """Python drops a Ctrl-C that lands in a destructor."""
-    if isinstance(unraisable.exc_value, KeyboardInterrupt):
-        threading.Timer(0.1, os.kill, [os.getpid(), signal.SIGINT]).start()
-    else:
-        sys.__unraisablehook__(unraisable)
-
-
-def _check_arguments() -> None:
-    """Python keeps undecodable bytes as lone surrogates, which suit a path but not the database."""
-    for argument in sys.argv[1:]:
-        if printable(argument) != argument and not os.path.lexists(argument):
-            try:
-                argument.encode()
-            except UnicodeEncodeError:
-                _fail("An argument is not valid UTF-8. Set the terminal's encoding to UTF-8.")
-
-
-def _fail(message: str) -> None:
-    log.error("%s", message)
-    sys.exit(1)
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        groups: dict[str, list[tuple[str, str]]] = {}
+        for parameter in self.get_params(ctx):
+            usual = "Arguments" if parameter.param_type_name == "argument" else "Options"
+            if line := parameter.get_help_record(ctx):
+                groups.setdefault(getattr(parameter, "rich_help_panel", None) or usual, []).append(line)
+        for heading, lines in groups.items():
+            with formatter.section(heading):
+                formatter.write_dl(lines)

@@ -15,6 +15,8 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 class Format(StrEnum):
+    """A way to print rows."""
+
     TABLE = "table"
     JSON = "json"
     CSV = "csv"
@@ -26,17 +28,19 @@ def printable(text: str) -> str:
 
 
 def csv_text(text: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
+    """Return text that is safe in a CSV cell. A spreadsheet would run one that starts like a formula."""
     return ("'" if text.startswith(_FORMULA_STARTS) else "") + printable(text)
 
 
-def print_rows(rows: Sequence[Row], form: Format, table_columns: Sequence[str] | None = None) -> None:
-    """JSON and CSV carry every column. A table, which has to fit a screen, may show just `table_columns`."""
-    if form is Format.JSON:
+def print_rows(
+    rows: Sequence[Row], output_format: Format, table_columns: Sequence[str] | None = None
+) -> None:
+    """Print rows. JSON and CSV have every column; a table, which must fit a screen, only `table_columns`."""
+    if output_format is Format.JSON:
         print(printable(json.dumps(list(rows), ensure_ascii=False, indent=1, default=str)))
     elif not rows:
         return
-    elif form is Format.CSV:
+    elif output_format is Format.CSV:
         writer = csv.writer(sys.stdout, lineterminator="\n")
         writer.writerow(rows[0])
         writer.writerows([_csv_cell(value) for value in row.values()] for row in rows)

@@ -1,4 +1,4 @@
-"""Progress and time left: a bar on a terminal, an occasional line anywhere else."""
+"""Show progress and the time left: as a bar on a terminal, and as an occasional line anywhere else."""
 
 import logging
 import sys
@@ -19,9 +19,9 @@ def progress(label: str, total: int | None, unit: str) -> Iterator[Advance]:
     if log.isEnabledFor(logging.INFO) and sys.stderr.isatty():
         from tqdm import tqdm
 
-        with tqdm(
-            desc=label, total=total, unit=f" {unit}", unit_scale=True, leave=False, smoothing=0.05
-        ) as bar:
+        shape = "{desc}: {percentage:3.0f}%|{bar}| {n:,} of {total:,} {unit}, {remaining} left"
+        shape = shape if total else "{desc}: {n:,} {unit}"
+        with tqdm(desc=label, total=total, unit=unit, bar_format=shape, leave=False, smoothing=0.05) as bar:
             yield bar.update
         return
     done = 0
@@ -43,14 +43,17 @@ def progress(label: str, total: int | None, unit: str) -> Iterator[Advance]:
 
 
 def duration(seconds: float) -> str:
+    """Write a length of time in a unit that suits it."""
     if seconds < 120:
         return f"{seconds:.0f} s"
     return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"
 
 
 def counted(number: int, noun: str) -> str:
+    """Write a number with its noun, as in 1 word or 2,000 words."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def some_of(names: list[str], most: int = 10) -> str:
+    """List the first few names, and say how many more there are."""
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")

@@ -1,4 +1,4 @@
-"""What the `db` commands do."""
+"""Start, stop, describe and upgrade a store's server."""
 
 import os
 import shutil

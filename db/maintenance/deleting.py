@@ -1,4 +1,4 @@
-"""What the commands that delete have in common."""
+"""Delete sentences with all that was made from them, for erasure and pruning."""
 
 from dataclasses import dataclass, field
 
@@ -20,7 +20,7 @@ _CLEARS_STATISTICS = 180_000  # The first version of PostgreSQL that can.
 
 @dataclass(frozen=True)
 class Removal:
-    """What went, or with `dry_run` what would go."""
+    """What a command deleted or, with `dry_run`, would delete."""
 
     counts: dict[str, int]  # By a plural noun.
     removed_spaces: list[str] = field(default_factory=list)
@@ -45,7 +45,7 @@ def list_doomed(connection: Connection, condition: str, parameters: Parameters =
 
 
 def delete_doomed(connection: Connection) -> None:
-    """Delete the listed sentences, and all that was made of them alone."""
+    """Delete the listed sentences, with their mentions, index entries and token vectors."""
     if not scalar(connection, "SELECT true FROM pg_temp.doomed LIMIT 1"):
         return
     for statement in ("forget_mentions", "forget_token_vectors", "unpost_sentences"):

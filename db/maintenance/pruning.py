@@ -2,10 +2,10 @@
 
 from wordstill.db import locks
 from wordstill.db.connection import Connection, scalar
+from wordstill.db.drafts import IS_DRAFT, delete_spaces
 from wordstill.db.maintenance.deleting import UNUSED_TOKENS, Removal, delete_doomed, list_doomed, vacuum
-from wordstill.db.server import requirements
 from wordstill.db.store import Store
-from wordstill.db.vector_tables import VectorTable
+from wordstill.db.vector_tables import drop_retired_tables, retired_tables
 
 _PUBLISHED_MENTIONS = (
     "wordstill.selection JOIN wordstill.space ON space.id = space_id AND published_at IS NOT NULL"
@@ -39,32 +39,28 @@ _SPARE = [
 
 
 def prune(store: Store, *, dry_run: bool = False) -> Removal:
-    """No answer changes, but a later run may have to encode again. It waits for all other writers."""
+    """Delete what nothing needs, after waiting for all other writers.
+
+    No answer changes, but a later run may have to encode again.
+    """
     connection = store.connection
-    requirements.check_right_to_write(connection)
-    with locks.hold_store(connection):
+    with locks.writing(connection, alone=True):
         with connection.transaction():
             counts = {"retired sentences": list_doomed(connection, _UNCITED)}
-            if not dry_run:
-                _drop_vectors_of_drafts(connection)
-            # Counted first, since a draft takes its thesaurus with it.
+            counts["tables of replaced spaces"] = len(retired_tables(connection))
             for label, table, spare in _SPARE:
                 counts[label] = scalar(connection, f"SELECT count(*) FROM wordstill.{table} WHERE {spare}")
-            if not dry_run:
-                for table, spare in [(table, spare) for label, table, spare in _SPARE if counts[label]]:
+            if dry_run:
+                return Removal(counts)
+            delete_spaces(connection, IS_DRAFT)
+            for label, table, spare in _SPARE:
+                if counts[label]:
                     connection.execute(f"DELETE FROM wordstill.{table} WHERE {spare}")
-                delete_doomed(connection)
-                _delete_emptied_documents(connection)
-        if not dry_run:
-            vacuum(connection)
+            delete_doomed(connection)
+            _delete_emptied_documents(connection)
+        vacuum(connection)
+    drop_retired_tables(connection, wait=True)
     return Removal(counts)
-
-
-def _drop_vectors_of_drafts(connection: Connection) -> None:
-    for (draft,) in connection.execute(
-        "SELECT id FROM wordstill.space WHERE published_at IS NULL"
-    ).fetchall():
-        VectorTable(draft).drop(connection)
 
 
 def _delete_emptied_documents(connection: Connection) -> None:

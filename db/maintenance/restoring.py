@@ -1,4 +1,4 @@
-"""Load a backup, in one transaction."""
+"""Load a backup into a store, in one transaction."""
 
 import os
 import zipfile
@@ -8,20 +8,20 @@ from pathlib import Path
 from typing import Any
 
 import psycopg
-from psycopg import sql
 
 from wordstill.db import locks
-from wordstill.db.connection import Connection, configure, connect, scalar
+from wordstill.db.bulk import copy_statement
+from wordstill.db.connection import Connection, column, configure, scalar
 from wordstill.db.console.progress import Advance, progress, some_of
 from wordstill.db.errors import InputError, StoreError
-from wordstill.db.maintenance.backups import fixed_tables, read_manifest
+from wordstill.db.maintenance.backups import VECTOR_COLUMNS, fixed_tables, read_manifest
 from wordstill.db.maintenance.deleting import vacuum
 from wordstill.db.server import location, requirements, schema
-from wordstill.db.spaces import swap_spaces, wait_briefly
-from wordstill.db.store import Store, server_url
-from wordstill.db.vector_tables import VectorTable
+from wordstill.db.store import Store, connect_store
+from wordstill.db.vector_tables import VectorTable, retired_tables
 
 _WITH_VECTORS = "SELECT id, name, dimensions FROM wordstill.space WHERE dimensions IS NOT NULL"
+_READ_FIRST = ["wordstill.word_vectors", "wordstill.space"]  # Every reader of vectors locks one of these.
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError),
     *(psycopg.DataError, psycopg.IntegrityError, psycopg.errors.UndefinedColumn),
@@ -29,13 +29,15 @@ _DAMAGE = (
 
 
 class _Arriving(VectorTable):
-    """Filled under a name of its own, while a table of the old store may still answer."""
+    """A vector table that is filled under a temporary name, while the old store's table may still answer."""
 
     @property
     def bare_name(self) -> str:
+        """Its temporary name."""
         return f"arriving_{self.space_id}"
 
     def take_final_name(self, connection: Connection) -> VectorTable:
+        """Rename it and its indexes, and return it under the new name."""
         final = VectorTable(self.space_id)
         for kind, suffix in [("TABLE", ""), ("INDEX", "_pkey"), ("INDEX IF EXISTS", "_embedding_idx")]:
             connection.execute(f"ALTER {kind} {self.name}{suffix} RENAME TO {final.bare_name}{suffix}")
@@ -45,7 +47,7 @@ class _Arriving(VectorTable):
 def restore(
     db: location.Location, path: str | os.PathLike[str], *, replace: bool = False, jobs: int | None = None
 ) -> None:
-    """Make the store what the backup holds, in the latest format. One that is not empty needs `replace`."""
+    """Replace the store's contents with a backup's, in the latest format. A store in use needs `replace`."""
     file = Path(path)
     if not file.is_file():
         raise InputError(f"There is no file {file}. Give one that `db backup` wrote.")
@@ -54,27 +56,26 @@ def restore(
             f"{file} is not a backup, or is cut short. Give a whole file that `db backup` wrote."
         )
     schema.refuse_newer(manifest["format"], "The backup")
-    url = server_url(location.resolve(db))
-    with Store(url, connection := connect(url), jobs) as store, zipfile.ZipFile(file) as archive:
-        requirements.check_server(connection)
-        requirements.check_right_to_write(connection)
-        with locks.hold_store(connection):
-            requirements.create_pgvector(connection)
-            with connection.transaction():
-                _make_room(connection, manifest["format"], replace)
-                try:
-                    _load(store, archive, manifest)
-                except _DAMAGE as error:
-                    cause = str(error).partition("\n")[0]
-                    raise InputError(
-                        f"{file} is damaged ({cause}). Nothing has changed. Use another copy."
-                    ) from None
-                schema.ensure_current(connection, may_upgrade=True)
-            vacuum(connection)
+    with (
+        connect_store(location.resolve(db), jobs) as store,
+        zipfile.ZipFile(file) as archive,
+        locks.writing(connection := store.connection, alone=True),
+    ):
+        requirements.create_pgvector(connection)
+        with connection.transaction():
+            _make_room(connection, manifest["format"], replace)
+            try:
+                _load(store, archive, manifest)
+            except _DAMAGE as error:
+                cause = str(error).partition("\n")[0]
+                raise InputError(
+                    f"{file} is damaged ({cause}). Nothing has changed. Use another copy."
+                ) from None
+        vacuum(connection)
 
 
 def _make_room(connection: Connection, wanted: str, replace: bool) -> None:
-    """Leave a store of the format `wanted`."""
+    """Bring the store to the backup's format, `wanted`, if it is empty or may be replaced."""
     version = schema.stored_version(connection)
     if version is not None:
         schema.refuse_newer(version, "The store")
@@ -90,24 +91,25 @@ def _make_room(connection: Connection, wanted: str, replace: bool) -> None:
                 f"The store is not empty ({contents}). "
                 "Add --replace to put the backup in their place, or give another --db."
             )
-        if version > wanted:
+        if wanted != schema.known_versions()[-1]:
             _drop_store(connection)
-    if version != wanted:
+    if schema.stored_version(connection) != wanted:
         schema.migrate(connection, wanted)
     configure(connection)
 
 
 def _drop_store(connection: Connection) -> None:
-    """Migrations lead only forward, so an older backup starts from nothing."""
-    outside = connection.execute(
+    """Drop all of the store. Migrations lead only forward, so an older backup must start from nothing."""
+    dependents = column(
+        connection,
         """
         SELECT DISTINCT pg_describe_object(classid, objid, 0)
         FROM pg_depend, pg_identify_object(refclassid, refobjid, 0) AS used,
              pg_identify_object_as_address(classid, objid, 0) AS own
         WHERE deptype = 'n' AND used.schema = 'wordstill' AND own.object_names[1] <> 'wordstill'
-        """
+        """,
     )
-    if dependents := [name for (name,) in outside]:
+    if dependents:
         raise StoreError(
             f"The backup has an older format, so the store must be made anew. "
             f"That would drop your {some_of(dependents)}. "
@@ -120,16 +122,21 @@ def _drop_store(connection: Connection) -> None:
         UNION ALL
         SELECT 'ROUTINE', oid::regprocedure::text FROM pg_proc WHERE pronamespace = 'wordstill'::regnamespace
         """
-    )
+    ).fetchall()
     # The schema itself stays, since an ordinary role may be unable to make another.
-    for kind, name in ours.fetchall():
-        connection.execute(f"DROP {kind} IF EXISTS {name} CASCADE")
+    drops = "".join(f"DROP {kind} IF EXISTS {name} CASCADE;" for kind, name in ours)
+    locks.alter_tables(
+        connection, [name for kind, name in ours if kind != "ROUTINE"], lambda: connection.execute(drops)
+    )
 
 
 def _load(store: Store, archive: zipfile.ZipFile, manifest: dict[str, Any]) -> None:
-    """Old rows are deleted, not truncated, so that readers have them until the end."""
+    """Fill the store from the archive.
+
+    Old rows are deleted, not truncated, so readers have them until the end.
+    """
     connection, tables = store.connection, fixed_tables(store.connection)
-    old = [VectorTable(id_) for (id_,) in connection.execute("SELECT id FROM wordstill.space")]
+    old = list(map(VectorTable, column(connection, "SELECT id FROM wordstill.space")))
     for table in reversed(tables):
         connection.execute(f"DELETE FROM wordstill.{table}")
     with progress("Restoring", sum(member.file_size for member in archive.infolist()), "bytes") as advance:
@@ -137,11 +144,14 @@ def _load(store: Store, archive: zipfile.ZipFile, manifest: dict[str, Any]) -> N
             _copy(connection, archive, table, table, manifest["tables"][table], advance)
         _advance_ids(connection)
         connection.execute("DELETE FROM wordstill.space WHERE published_at IS NULL")
+        schema.ensure_current(
+            connection, may_upgrade=True
+        )  # Tables of vectors are made in the latest format.
         spaces = [(_Arriving(id_), name, width) for id_, name, width in connection.execute(_WITH_VECTORS)]
         for arriving, name, dimensions in spaces:
             arriving.create(connection, name, dimensions)
             member = VectorTable(arriving.space_id).bare_name
-            _copy(connection, archive, member, arriving.bare_name, ["space", "word", "embedding"], advance)
+            _copy(connection, archive, member, arriving.bare_name, VECTOR_COLUMNS, advance)
     with progress("Indexing", len(spaces), "spaces") as advance:
         for arriving, _, dimensions in spaces:
             if arriving.space_id in manifest["indexed"]:
@@ -152,14 +162,15 @@ def _load(store: Store, archive: zipfile.ZipFile, manifest: dict[str, Any]) -> N
     connection.execute("ANALYZE " + ", ".join(f"wordstill.{table}" for table in tables))
 
     def swap() -> None:
-        wait_briefly(connection)
-        for vectors in old:
-            vectors.withdraw(connection)
+        connection.execute(f"LOCK {', '.join(_READ_FIRST)}")
+        for vectors in old + retired_tables(connection):
+            vectors.drop(connection)
         for arriving, name, dimensions in spaces:
             arriving.take_final_name(connection).attach(connection, name, dimensions)
-        connection.execute("SET LOCAL lock_timeout TO DEFAULT")
 
-    swap_spaces(connection, swap)
+    # The new tables take the names of the old, so those cannot be kept for readers.
+    locks.wait_for_readers(connection, snapshots=bool(old))
+    locks.alter_tables(connection, _READ_FIRST, swap)
 
 
 def _copy(
@@ -170,9 +181,7 @@ def _copy(
     columns: Sequence[str],
     advance: Advance,
 ) -> None:
-    statement = sql.SQL("COPY {} ({}) FROM STDIN (FORMAT binary)").format(
-        sql.Identifier("wordstill", table), sql.SQL(", ").join(map(sql.Identifier, columns))
-    )
+    statement = copy_statement(f"wordstill.{table}", columns, "FROM STDIN")
     with archive.open(member) as stream, connection.cursor().copy(statement) as copy:
         while block := stream.read(1 << 20):
             copy.write(block)
@@ -180,7 +189,7 @@ def _copy(
 
 
 def _advance_ids(connection: Connection) -> None:
-    """Never backwards, because a sequence keeps its value if the transaction fails."""
+    """Move each sequence past the restored ids. None goes back, since a rollback would not undo that."""
     numbered = connection.execute(
         "SELECT attrelid::regclass::text, pg_get_serial_sequence(attrelid::regclass::text, attname) "
         "FROM pg_attribute JOIN pg_class ON pg_class.oid = attrelid "

@@ -1,4 +1,4 @@
-"""What Wordstill needs of a server, checked before any work."""
+"""Check a server's versions, and the role's rights, before any work starts."""
 
 import psycopg
 from psycopg import sql
@@ -11,6 +11,7 @@ OLDEST_PGVECTOR = (0, 8)
 
 
 def check_server(connection: Connection) -> None:
+    """Raise an error unless PostgreSQL is new enough and the database is in UTF-8."""
     major = connection.info.server_version // 10_000
     if major < OLDEST_POSTGRES:
         raise StoreError(
@@ -26,11 +27,13 @@ def check_server(connection: Connection) -> None:
 
 
 def pgvector_version(connection: Connection) -> str | None:
+    """Return the version of pgvector in this database, if it is there."""
     version: str | None = scalar(connection, "SELECT extversion FROM pg_extension WHERE extname = 'vector'")
     return version
 
 
 def create_pgvector(connection: Connection) -> None:
+    """Create the extension if it is missing, or say what an administrator must do."""
     if pgvector_version(connection):
         return
     if not scalar(connection, "SELECT true FROM pg_available_extensions WHERE name = 'vector'"):
@@ -45,6 +48,7 @@ def create_pgvector(connection: Connection) -> None:
 
 
 def check_pgvector(connection: Connection) -> None:
+    """Raise an error unless pgvector is there, new enough and usable by this role."""
     found = connection.execute(
         "SELECT extversion, extnamespace::regnamespace::text, has_schema_privilege(extnamespace, 'USAGE') "
         "FROM pg_extension WHERE extname = 'vector'"
@@ -62,11 +66,13 @@ def check_pgvector(connection: Connection) -> None:
 
 
 def check_right_to_read(connection: Connection) -> None:
+    """Raise an error if the store exists and this role cannot read it."""
     if scalar(connection, "SELECT NOT has_schema_privilege(to_regnamespace('wordstill'), 'USAGE')"):
         raise _missing_grant(connection, "read the store", "USAGE ON SCHEMA wordstill")
 
 
 def check_right_to_write(connection: Connection) -> None:
+    """Raise an error unless this role can make tables in the store, and temporary ones."""
     if scalar(connection, "SELECT current_setting('transaction_read_only')::boolean"):
         raise StoreError("The connection is read-only, and this command writes. Connect to the primary.")
     database = sql.Identifier(connection.info.dbname).as_string(connection)

@@ -1,22 +1,32 @@
 """Create the schema and bring it up to date, through Alembic."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from wordstill import migrations
 from wordstill.db import locks
-from wordstill.db.connection import Connection, scalar
+from wordstill.db.connection import Connection, column, scalar
 from wordstill.db.errors import StoreError
 from wordstill.db.server import requirements
+
+if TYPE_CHECKING:
+    import sqlalchemy
 
 MIGRATIONS = Path(migrations.__file__).parent
 
 
 def known_versions() -> list[str]:
-    """Oldest first. They are read from file names, because importing Alembic would slow every look-up."""
+    """Return the store formats that this release knows, oldest first.
+
+    They are read from file names, because importing Alembic would slow every look-up.
+    """
     return sorted(path.name.partition("_")[0] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
 
 
 def stored_version(connection: Connection) -> str | None:
+    """Return the format of the store in this database, or None if there is no store."""
     requirements.check_right_to_read(connection)
     # A scan of the catalogue sees a table that another command has just made; a cached name look-up may not.
     listed = "SELECT true FROM pg_tables WHERE schemaname = 'wordstill' AND tablename = 'alembic_version'"
@@ -43,6 +53,7 @@ def ensure_current(connection: Connection, *, may_upgrade: bool) -> None:
 
 
 def refuse_newer(version: str, subject: str) -> None:
+    """Raise an error if a store or a backup has a format that this release does not know."""
     if version not in (known := known_versions()):
         raise StoreError(
             f"{subject} has format {version}, which is newer than this Wordstill knows ({known[-1]}). "
@@ -51,17 +62,32 @@ def refuse_newer(version: str, subject: str) -> None:
 
 
 def migrate(connection: Connection, version: str) -> None:
-    """Apply the migrations up to `version` in one transaction."""
+    """Apply the migrations up to `version` in one transaction, once no other client is using the store."""
     from alembic import command
     from alembic.config import Config
 
-    from wordstill.db.tables import as_sqlalchemy
+    def upgrade() -> None:
+        config = Config()
+        config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+        with for_alembic(connection) as config.attributes["connection"]:
+            command.upgrade(config, version)
 
     with locks.hold(connection, "the schema"):
         requirements.create_pgvector(connection)
         requirements.check_pgvector(connection)
         requirements.check_right_to_write(connection)
-        config = Config()
-        config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-        with as_sqlalchemy(connection) as config.attributes["connection"]:
-            command.upgrade(config, version)
+        tables = "SELECT oid::regclass::text FROM pg_class WHERE relnamespace = to_regnamespace('wordstill')"
+        locks.alter_tables(connection, column(connection, tables), upgrade)
+
+
+@contextmanager
+def for_alembic(connection: Connection) -> Iterator["sqlalchemy.Connection"]:
+    """Lend the connection to Alembic for one transaction, with only pgvector's schema on the search path."""
+    from wordstill.db.catalogue import as_sqlalchemy
+
+    with connection.transaction(), as_sqlalchemy(connection) as lent:
+        lent.exec_driver_sql(
+            "SELECT set_config('search_path', extnamespace::regnamespace::text || ', pg_temp', true) "
+            "FROM pg_extension WHERE extname = 'vector'"
+        )
+        yield lent

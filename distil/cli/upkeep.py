@@ -1,46 +1,39 @@
-"""The commands `distil update`, `add` and `remove`."""
+"""Define the commands that change a published space, or choose the default one."""
 
 from collections import Counter
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from wordstill import distil
-from wordstill.db.console.commands import (
-    Db,
-    Jobs,
-    Ray,
-    RowFormat,
-    SpaceName,
-    Yes,
-    confirm_deletion,
-    log,
-    suggest,
-)
-from wordstill.db.console.output import Format, print_rows
+from wordstill.db.console.commands import JOBS, RAY, SPACE, VERBOSE, RowFormat, Yes, command, option
+from wordstill.db.console.messages import confirm_deletion, log, suggest
+from wordstill.db.console.output import Format, print_rows, printable
 from wordstill.db.console.progress import counted, some_of
+from wordstill.db.errors import InputError
+from wordstill.db.settings import settings_of
 from wordstill.db.spaces import find_space
-from wordstill.db.store import open_store
-from wordstill.distil.cli.options import Device, Precision, Top
+from wordstill.db.store import Store
+from wordstill.distil.cli.shared import HARDWARE, app, option_for, suggest_look_up
+from wordstill.distil.options import Recipe
+from wordstill.distil.thesaurus.entries import DEFAULT_DEPTH
 
 CHANGES_IN_A_TABLE = 20
 
+FRESH = option("fresh", bool, False, "Choose and encode every word's mentions as a new build would.")
 
+
+@command(app, option_for(settings_of(Recipe)["top"]), FRESH, *HARDWARE, JOBS, RAY, VERBOSE)
 def update(
+    store: Store,
     space: Annotated[str | None, typer.Argument(help="Default: the default space.")] = None,
-    top: Top = None,
-    fresh: Annotated[bool, typer.Option("--fresh", help="Choose every word's mentions again.")] = False,
-    device: Device = "auto",
-    precision: Precision = "auto",
-    form: RowFormat = Format.TABLE,
-    db: Db = None,
-    jobs: Jobs = None,
-    ray: Ray = None,
+    output_format: RowFormat = Format.TABLE,
+    **options: Any,
 ) -> None:
     """Bring a space up to date with its corpus, and list what changed. Example: distil update wiki-pmi"""
-    with open_store(db, jobs=jobs, ray=ray, create=False) as store:
-        report = distil.update(store, space, top=top, fresh=fresh, device=device, precision=precision)
-    print_rows(report.changes[: CHANGES_IN_A_TABLE if form is Format.TABLE else None], form)
+    report = distil.update(store, space, **options)
+    shown = report.changes[:CHANGES_IN_A_TABLE] if output_format is Format.TABLE else report.changes
+    print_rows(shown, output_format)
     if not report.built:
         log.info("The space %s is up to date.", report.space)
         return
@@ -52,44 +45,68 @@ def update(
         *(f"{kinds[kind]:,}" for kind in ("added", "removed", "changed")),
         counted(report.encoded, "mention"),
     )
-    if form is Format.TABLE and len(report.changes) > CHANGES_IN_A_TABLE:
-        log.info(
-            "The table shows the first %d. With --format csv or json, an update lists all.",
-            CHANGES_IN_A_TABLE,
-        )
+    if len(shown) < len(report.changes):
+        log.info("The table shows the first %d. With --format csv or json, an update lists all.", len(shown))
 
 
+@command(app, SPACE, *HARDWARE, JOBS, VERBOSE)
 def add(
+    store: Store,
     words: Annotated[list[str], typer.Argument(help="Words, or phrases in quotation marks.")],
-    space: SpaceName = None,
-    device: Device = "auto",
-    precision: Precision = "auto",
-    db: Db = None,
-    jobs: Jobs = None,
+    **options: Any,
 ) -> None:
     """Place new words in a space, with no rebuild. Example: distil add anarchist 'civil war'"""
-    with open_store(db, jobs=jobs, create=False) as store:
-        name = find_space(store.connection, space).name
-        added = distil.add_words(store, words, name, device=device, precision=precision)
-    if not added:
+    name = find_space(store.connection, options.pop("space", None)).name
+    if not (added := distil.add_words(store, words, name, **options)):
         log.info("The space %s already has %s. There is nothing to do.", name, some_of(words))
         return
     log.info("Added %s to %s: %s.", counted(len(added), "word"), name, some_of(added))
     suggest("query", "thesaurus", added[0], "--space", name)
 
 
-def remove(space: str, yes: Yes = False, db: Db = None) -> None:
+@command(app)
+def remove(store: Store, space: str, yes: Yes = False) -> None:
     """Delete a space, with its thesaurus and its own inputs. Example: distil remove sample-pmi"""
-    with open_store(db, create=False) as store:
-        plan = distil.remove_space(store, space, dry_run=True)
-        dependents = ", ".join(plan.dependent_spaces)
-        confirm_deletion(
-            plan.counts,
-            f"The spaces that go are: {', '.join(plan.removed_spaces)}.",
-            f"These were made from it, and go on answering: {dependents}."
-            if dependents
-            else "No space depends on it.",
-            yes=yes,
-        )
-        distil.remove_space(store, space)
+    plan = distil.remove_space(store, space, dry_run=True)
+    dependents = ", ".join(plan.dependent_spaces)
+    fate = (
+        f"These were made from it, and go on answering: {dependents}."
+        if dependents
+        else "No space depends on it."
+    )
+    confirm_deletion(plan.counts, f"The spaces that go are: {', '.join(plan.removed_spaces)}.", fate, yes=yes)
+    distil.remove_space(store, space)
     log.info("Removed %s. Its token vectors stay for other runs, until `db prune`.", space)
+
+
+@command(
+    app,
+    SPACE,
+    option("k", int, DEFAULT_DEPTH, "Neighbours to keep for each word."),
+    option("exact", bool, False, "Compare all pairs, however large the space."),
+    JOBS,
+)
+def thesaurus(store: Store, **options: Any) -> None:
+    """Build a space's thesaurus again. Example: distil thesaurus -k 200"""
+    built = distil.build_thesaurus(store, **options)
+    depth = counted(built.thesaurus_depth or 0, "neighbour")
+    log.info("The thesaurus of %s has up to %s for each word.", built.name, depth)
+    suggest_look_up(store, built.name)
+
+
+@command(app)
+def default(
+    store: Store,
+    space: Annotated[
+        str | None, typer.Argument(help="Keep this as the default, whatever is built later.")
+    ] = None,
+    unpin: Annotated[
+        bool, typer.Option("--unpin", help="Let each run make its space the default again.")
+    ] = False,
+) -> None:
+    """Pin the default space, or show it. Example: distil default sample-pmi"""
+    if space is not None and unpin:
+        raise InputError("Give a space to pin, or --unpin, but not both.")
+    if space is not None or unpin:
+        distil.pin_default(store, space)
+    print(printable(find_space(store.connection).name))

@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 
 class Encoder:
-    """Reads several encodings from one pass. They must agree on masking and on the window."""
+    """Reads several encodings from one forward pass. They must have the same `model_input`."""
 
     def __init__(
         self, files: ModelFiles, *encodings: Encoding, device: str = "auto", precision: str = "auto"
@@ -41,7 +41,10 @@ class Encoder:
         return (encoded for batch in self.prepare(targets) for encoded in self.run(batch))
 
     def prepare(self, targets: Sequence[Target]) -> list[Batch]:
-        """The first half of `encode`, which does not use the model and can run beside it."""
+        """Tokenise the targets and cut them into batches.
+
+        This does not use the model, so it can run beside it.
+        """
         readers: dict[_Input, _Readers] = {}
         first = self.encodings[0]
         for index, found in enumerate(
@@ -55,7 +58,10 @@ class Encoder:
         return batches
 
     def run(self, batch: Batch) -> list[Encoded]:
-        """The second half. If the device runs out of memory, this and all later batches are cut."""
+        """Run the model on a batch.
+
+        If the device runs out of memory, this and all later batches are halved.
+        """
         done, waiting = [], self._cut(batch)
         while waiting:
             try:
@@ -115,11 +121,11 @@ class Encoder:
             else:
                 pooled = _means(mixed[rows] if reads_all else mixed, counts)
             vectors.append(pooled.cpu().numpy())
-        return Encoded(targets, vectors)
+        return Encoded(targets, vectors, self.model.precision)
 
 
 def _means(rows: Tensor, lengths: list[int]) -> Tensor:
-    """Of consecutive runs of rows. `segment_reduce` would do, but MPS lacks it."""
+    """Return the mean of each consecutive run of rows. `segment_reduce` would do, but MPS lacks it."""
     sizes = torch.tensor(lengths)
     sums = rows.new_zeros(len(lengths), rows.shape[1])
     return (

@@ -1,4 +1,7 @@
-"""The ways to read one vector for a mention from a model. Layer 0 is the first hidden state."""
+"""Define the encodings: the ways to read one vector for a mention from a model.
+
+Layer 0 is the first hidden state.
+"""
 
 import re
 from dataclasses import dataclass
@@ -24,27 +27,35 @@ class Encoding:
 
     @property
     def label(self) -> str:
-        """For the name of a space."""
+        """A short name for it, to use in the name of a space."""
         if self.template is not None and self.whole_sentence:
             return "sentence-prompt"
         return "".join(self.name.split(":")[:2]) + (f"-{self.window}" if self.window is not None else "")
 
     @property
+    def model_input(self) -> tuple[bool, str | None, int | None]:
+        """What decides the text that the model sees. Encodings that agree on it share a forward pass."""
+        return self.masked, self.template, self.window
+
+    @property
     def key(self) -> str:
-        """Keys token vectors, together with the text; so a prompt needs no key of its own."""
+        """The name under which its token vectors are stored.
+
+        Their text is in the key, so no prompt need be.
+        """
         if self.whole_sentence:
             return "sentence"
         return self.name if self.template is None or self.name == "input" else f"layer:{self.layers[0]}"
 
 
 def split_at_template(given: str) -> tuple[str, str]:
-    """The plain names in a list of encodings, and its prompt if it has one."""
+    """Split a list of encodings into its plain names and its prompt, if it has one."""
     found = re.search("prompt:|sentence:", given)
     return (given[: found.start()], given[found.start() :]) if found else (given, "")
 
 
 def parse_encodings(given: str, model_layers: int) -> list[Encoding]:
-    """Names with commas between. A prompt, which may hold commas itself, comes last."""
+    """Parse encodings with commas between them. A prompt, which may hold commas itself, comes last."""
     names, prompt = split_at_template(given)
     listed = [name.strip().lower() for name in names.split(",") if name.strip()] + [prompt] * bool(prompt)
     every_layer = [*(f"layer:{layer}" for layer in range(model_layers + 1)), "avg"]
@@ -53,27 +64,26 @@ def parse_encodings(given: str, model_layers: int) -> list[Encoding]:
 
 
 def parse_encoding(name: str, model_layers: int) -> Encoding:
+    """Parse the name of one encoding, for a model with this many layers."""
     top = (model_layers,)
     fixed = {
         "mask": Encoding("mask", top, masked=True),
         "last": Encoding(f"layer:{model_layers}", top),
         "avg": Encoding("avg", tuple(range(model_layers + 1))),
-        "input": Encoding(
-            "input", (INPUT_TABLE,), template=" {}"
-        ),  # The pieces that it has inside a sentence.
+        "input": Encoding("input", (INPUT_TABLE,), template=" {}"),  # The pieces that it has in a sentence.
         "sentence": Encoding("sentence", top, whole_sentence=True),
         "iso": Encoding("iso:0", (0,), template="{}"),
     }
     if name in fixed:
         return fixed[name]
     name = re.sub(r"^last(?=:\d)", f"layer:{model_layers}", name)
-    forms = (
+    patterns = (
         r"(layer):(\d{1,4}):(\d{1,3})",
         r"(layer|iso):(\d{1,4})()",
         r"(prompt):(?:(\d{1,4}):)?(.+)",
         r"(sentence):()(.+)",
     )
-    found = next(filter(None, (re.fullmatch(form, name) for form in forms)), None)
+    found = next(filter(None, (re.fullmatch(pattern, name) for pattern in patterns)), None)
     if not found:
         raise InputError(
             f"There is no encoding {name!r}. Choose {', '.join(fixed)}, all, layer:N, layer:N:WINDOW, "

@@ -18,6 +18,8 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class ModelFiles:
+    """A model's files on this machine."""
+
     name: str
     folder: Path
     revision: str  # The hub's commit, or a hash of a local folder's files.
@@ -31,7 +33,10 @@ class ModelFiles:
 
 
 def find_model(name: str) -> ModelFiles:
-    """`name` is a folder or a hub name. A cached copy is used as it is, so that results repeat."""
+    """Find a model by its folder or its name on the hub.
+
+    A cached copy is used as it is, so that results repeat.
+    """
     local = Path(name).expanduser()
     if local.is_dir():
         folder, name = local.resolve(), str(local.resolve())
@@ -49,7 +54,7 @@ def find_model(name: str) -> ModelFiles:
 
 
 def find_again(files: ModelFiles) -> ModelFiles:
-    """The same weights, on what may be another machine."""
+    """Find the same weights on this machine, which may be another node of a cluster."""
     if not Path(files.name).is_absolute():
         return replace(files, folder=_from_hub(files.name, files.revision))
     if not files.folder.is_dir() or _hash_folder(files.folder) != files.revision:
@@ -81,7 +86,7 @@ def _from_hub(name: str, revision: str | None = None) -> Path:
 
 
 def _is_complete(folder: Path) -> bool:
-    """transformers, which may have filled the cache, does not fetch Sentence-BERT's own files."""
+    """Tell whether a cached model has all its files. transformers does not fetch Sentence-BERT's own."""
     needed = ["model.safetensors", "tokenizer.json", "tokenizer_config.json"]
     if "sentence-transformers" in folder.parent.parent.name:
         needed.append("modules.json")

@@ -13,6 +13,7 @@ PRECISIONS = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float
 
 
 def choose_device(given: str) -> torch.device:
+    """Return the device that the user named or, for `auto`, the fastest that is present."""
     present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
     if given == "auto":
         return torch.device(next(kind for kind, found in present.items() if found))
@@ -25,6 +26,7 @@ def choose_device(given: str) -> torch.device:
 
 
 def choose_precision(given: str, device: torch.device) -> torch.dtype:
+    """Return the precision that the user named or, for `auto`, the fastest float on the device."""
     if given == "auto":
         if device.type != "cpu":
             return torch.float16
@@ -37,7 +39,10 @@ def choose_precision(given: str, device: torch.device) -> torch.dtype:
 
 
 def cpu_is_faster_in_bf16() -> bool:
-    """Emulated, bf16 is slower than fp32. So are Intel's instructions for it, unless AMX comes with them."""
+    """Tell whether this CPU runs bf16 faster than fp32.
+
+    Emulated bf16 is slower. So are Intel's instructions for it, unless AMX comes with them.
+    """
     capped = os.environ.get("ONEDNN_MAX_CPU_ISA", "").upper().startswith(("AVX2", "SSE"))
     if capped or not (torch.backends.mkldnn.is_available() and torch.cpu._is_avx512_bf16_supported()):
         return False
@@ -51,5 +56,5 @@ def _cpu_is_intel() -> bool:
 
 
 def is_out_of_memory(error: RuntimeError) -> bool:
-    """MPS has no exception of its own for it."""
+    """Tell whether an error means that the device is out of memory. MPS has no exception for that."""
     return isinstance(error, torch.OutOfMemoryError) or "out of memory" in str(error)

@@ -11,8 +11,9 @@ _last: ContextVar[dict[Hashable, tuple[Any, Any]]] = ContextVar("last_loaded")
 
 
 @contextmanager
-def keeping_models() -> Iterator[None]:
-    token = _last.set({})
+def keeping_models(models: dict[Hashable, tuple[Any, Any]]) -> Iterator[None]:
+    """Keep what is loaded inside the block in `models`, and reuse what is there."""
+    token = _last.set(models)
     try:
         yield
     finally:
@@ -20,7 +21,7 @@ def keeping_models() -> Iterator[None]:
 
 
 def kept(load: Callable[..., Loaded], *arguments: Any) -> Loaded:
-    """`load(*arguments)`. Within `keeping_models`, each function's last result is used again if it fits."""
+    """Return `load(*arguments)`. Within `keeping_models`, reuse the function's last result if it fits."""
     last = _last.get({})
     if load not in last or last[load][0] != arguments:
         last.pop(load, None)  # First, so that two models are never in memory at once.

@@ -30,14 +30,18 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class LoadedModel:
+    """A model that is ready to run, with its tokenizer."""
+
     pieces: PieceFinder
     forward: Forward
     input_table: Tensor
     device: torch.device
+    precision: str  # It may be higher than was asked for.
     description: str
 
 
 def load_model(files: ModelFiles, layers: set[int], device: str, precision: str) -> LoadedModel:
+    """Load a model so that it gives the hidden states of `layers`."""
     chosen = choose_device(device)
     try:
         return kept(_load, files, frozenset(layers), chosen, choose_precision(precision, chosen))
@@ -59,13 +63,8 @@ def _load(files: ModelFiles, layers: frozenset[int], device: torch.device, dtype
         name = next(name for name, known in PRECISIONS.items() if known == tried)
         for path, forward in _candidates(model, max(layers), tried, device, longest):
             if agrees(forward, tried):
-                return LoadedModel(
-                    pieces,
-                    forward,
-                    model.get_input_embeddings().weight,
-                    device,
-                    f"{device}, {name}, {path}",
-                )
+                input_table = model.get_input_embeddings().weight
+                return LoadedModel(pieces, forward, input_table, device, name, f"{device}, {name}, {path}")
         if tried != torch.float32:
             log.info("This model cannot run accurately in %s here, so it runs in fp32.", name)
     raise ModelError(f"{files.name} gives other results on {device} than on the CPU. Use --device cpu.")
@@ -136,12 +135,8 @@ def _agreement_test(
             if dtype == torch.int8:
                 run(forward, CALIBRATION)
             cosine = float(torch.cosine_similarity(run(forward), reference, dim=-1).mean())
-        except (
-            AttributeError,
-            IndexError,
-            RuntimeError,
-        ):  # An unusual layout of states, or a missing kernel.
-            return False
+        except (AttributeError, IndexError, RuntimeError):
+            return False  # An unusual layout of states, or a missing kernel.
         return cosine >= (LEAST_MEAN_COSINE_IN_INT8 if dtype == torch.int8 else LEAST_MEAN_COSINE)
 
     return agrees

@@ -10,19 +10,24 @@ from wordstill.db.errors import ModelError
 
 
 class Target(NamedTuple):
+    """A word or phrase to encode: a span of characters in a sentence."""
+
     sentence: str
     start: int
     end: int
 
 
 class Encoded(NamedTuple):
-    """`vectors[e][i]` belongs to encoding e and the target at index `targets[i]`."""
+    """One batch's vectors. `vectors[e][i]` belongs to encoding e and the target at index `targets[i]`."""
 
     targets: list[int]
     vectors: Sequence[NDArray[np.float32]]
+    precision: str
 
 
 class Pieces(NamedTuple):
+    """The model's input, and the positions in it of the target's word pieces."""
+
     ids: tuple[int, ...]
     positions: tuple[int, ...]
 
@@ -32,7 +37,7 @@ _SPACE_MARKS = ("▁", "Ġ")
 
 
 class PieceFinder:
-    """Works from character offsets, which survive lower-casing, accent stripping and any splitting."""
+    """Finds a target's word pieces by character offsets, which survive any normalising and splitting."""
 
     def __init__(self, tokenizer: Any, longest: int) -> None:
         from tokenizers import Tokenizer
@@ -69,7 +74,7 @@ class PieceFinder:
         ]
 
     def whole(self, sentences: Sequence[str]) -> list[tuple[int, ...]]:
-        """The input for each sentence, cut to the model's length."""
+        """Return the input for each sentence, cut to the model's length."""
         encoded = self._tokenizer.encode_batch(list(sentences), add_special_tokens=False)
         return [
             (*self._opening, *self._without_specials(found.ids[: self._room]), *self._closing)
@@ -95,7 +100,7 @@ class PieceFinder:
         return ids[:first], ids[first : last + 1], ids[last + 1 :]
 
     def _without_specials(self, ids: list[int]) -> list[int]:
-        """A SentencePiece vocabulary can still spell a special token out of plain text."""
+        """Drop special tokens, which a SentencePiece vocabulary can spell out of plain text."""
         return (
             ids
             if self._special.isdisjoint(ids)

@@ -1,10 +1,11 @@
-"""All that is needed to load an encoder, in a form that can be sent to another machine."""
+"""Describe an encoder without importing torch, so that it can be loaded here or on another machine."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
+from wordstill.db.errors import InputError
 from wordstill.distil.encoder.encodings import Encoding
 from wordstill.distil.encoder.files import ModelFiles, find_again
 from wordstill.distil.encoder.pieces import Encoded, Target
@@ -12,24 +13,46 @@ from wordstill.distil.encoder.pieces import Encoded, Target
 if TYPE_CHECKING:
     from wordstill.distil.encoder.batches import Encoder
 
+# The significant bits of each precision. `auto` chooses among the floats, of which bf16 has the fewest.
+BITS = {"auto": 8, "fp32": 24, "bf16": 8, "fp16": 11, "int8": 7}
+
 
 @dataclass(frozen=True)
 class Setup:
+    """All that is needed to load an encoder."""
+
     files: ModelFiles
     encodings: tuple[Encoding, ...]
     device: str
     precision: str
 
     def load(self, threads: int) -> "Encoder":
+        """Load the encoder, and let it use up to `threads` threads."""
         import torch
 
         from wordstill.distil.encoder.batches import Encoder
 
-        torch.set_num_threads(min(torch.get_num_threads(), threads))
+        torch.set_num_threads(min(_threads_at_start(), threads))
         return Encoder(self.files, *self.encodings, device=self.device, precision=self.precision)
 
 
+def bits_of(precision: str) -> int:
+    """Return the significant bits of a precision, by which precisions are compared."""
+    if precision not in BITS:
+        raise InputError(f"There is no precision {precision!r}. Choose from: {', '.join(BITS)}.")
+    return BITS[precision]
+
+
+@cache
+def _threads_at_start() -> int:
+    """Return torch's own number of threads, from before any run lowered it."""
+    import torch
+
+    return torch.get_num_threads()
+
+
 def encode_on_node(setup: Setup, targets: Sequence[Target]) -> list[Encoded]:
+    """Encode on a node of a Ray cluster, which keeps the model loaded between tasks."""
     return list(_loaded_on_node(setup).encode(targets))
 
 

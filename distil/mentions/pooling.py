@@ -1,27 +1,42 @@
-"""Token vectors to word vectors, and to topic vectors where mentions have topics."""
+"""Pool token vectors into word vectors, and into topic vectors where mentions have topics."""
 
+import logging
 from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from pgvector import Vector
 
 from wordstill.db import bulk, sqlfile
 from wordstill.db.connection import Connection
-from wordstill.db.spaces import Draft
+from wordstill.db.console.progress import counted, some_of
+from wordstill.db.drafts import Draft
+from wordstill.db.errors import InputError
 from wordstill.db.sqlfile import Statement
+from wordstill.distil.mentions.token_vectors import TokenVectors
 from wordstill.ingest.words.terms import Term
 
 WORDS_PER_READ = 50
 
+log = logging.getLogger(__name__)
 
-def pool(draft: Draft, method: str, encoder_id: int, dimensions: int, terms: Sequence[Term]) -> set[str]:
-    """Fill the draft's vector table and its list of words. Return the words that got a vector."""
+
+def pool(draft: Draft, method: str, vectors: TokenVectors, terms: Sequence[Term]) -> None:
+    """Give the draft a vector for each term, pooled by `method` from the token vectors of its mentions."""
     connection = draft.connection
-    draft.vectors.create(connection, draft.name, dimensions)
-    values: dict[str, Any] = {"space": draft.id, "encoder": encoder_id, "unit": method == "normsum"}
+    values: dict[str, Any] = {"space": draft.id, "encoder": vectors.encoder_id, "unit": method == "normsum"}
     tokens = sqlfile.load(__file__, "group_tokens").text
+    (found,) = Statement(f"SELECT min(precision_bits) AS bits FROM (\n{tokens}\n) AS token").run(
+        connection, values
+    )
+    if found["bits"] is None:
+        raise InputError(
+            "The model knows no piece of any of the words. Use another --model, or --encoding mask."
+        )
+    draft.set(encoder_id=vectors.encoder_id, precision_bits=found["bits"])
+    draft.create_vectors(vectors.width())
     with connection.transaction():
         connection.execute(
             'CREATE TEMP TABLE pooled (word text COLLATE "C", topic smallint, share real, embedding vector)'
@@ -36,11 +51,15 @@ def pool(draft: Draft, method: str, encoder_id: int, dimensions: int, terms: Seq
         values |= {"vectors": draft.vectors.identifier, "name": draft.name}
         pooled = {row["word"] for row in sqlfile.load(__file__, "pool_words").run(connection, values)}
     list_words(draft, [term for term in terms if term.text in pooled])
-    return pooled
+    if lost := [term.text for term in terms if term.text not in pooled]:
+        log.warning("No vector for %s in %s: %s.", counted(len(lost), "word"), draft.name, some_of(lost))
 
 
 def principal_direction(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
-    """Not centred, which would discard the direction that the vectors share. It points towards their mean."""
+    """Return the vectors' first principal direction, pointing towards their mean.
+
+    They are not centred, since that would discard the direction that they share.
+    """
     direction: NDArray[np.float32] = np.linalg.svd(vectors, full_matrices=False)[2][0]
     return direction if direction @ vectors.mean(axis=0) >= 0 else -direction
 
@@ -48,7 +67,7 @@ def principal_direction(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
 def _pool_principal_directions(
     connection: Connection, tokens: str, values: dict[str, Any], words: list[str]
 ) -> None:
-    """The one pooling that SQL cannot do."""
+    """Pool by `pc1` in NumPy. It is the one pooling that SQL cannot do."""
     read = Statement(
         f"SELECT word, topic, share, vector_send(embedding) AS sent FROM (\n{tokens}\n) AS token "
         "WHERE word = ANY (:words::text[]) ORDER BY word, topic, rank"
@@ -56,13 +75,14 @@ def _pool_principal_directions(
     for start in range(0, len(words), WORDS_PER_READ):
         rows, pooled = read.run(connection, values | {"words": words[start : start + WORDS_PER_READ]}), []
         for key, group in groupby(rows, lambda row: (row["word"], row["topic"], row["share"])):
-            vectors = np.array([bulk.decode_vector(row["sent"]) for row in group])
+            vectors = np.array([Vector.from_binary(row["sent"]).to_numpy() for row in group])
             pooled.append((*key, bulk.encode_vector(principal_direction(vectors))))
         columns = {"word": "text", "topic": "int2", "share": "float4", "embedding": bulk.ENCODED}
         bulk.copy_rows(connection, "pg_temp.pooled", columns, pooled)
 
 
 def list_words(draft: Draft, terms: list[Term]) -> None:
+    """Store the draft's list of words, with their frequencies and other spellings."""
     bulk.copy_rows(
         draft.connection,
         "wordstill.space_word",

@@ -1,16 +1,17 @@
-"""Fill a draft space with mentions: from strategies, from a pool of token vectors, or from a prompt."""
+"""Give a draft its mentions: by running strategies, from a prompt, or as a copy of another space's."""
 
 import logging
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 
 from wordstill.db import bulk
-from wordstill.db.connection import Connection
+from wordstill.db.connection import Connection, Row, column, rows
+from wordstill.db.console.progress import counted, some_of
+from wordstill.db.drafts import Draft, claim_spaces, draft_space
 from wordstill.db.errors import InputError
-from wordstill.db.spaces import Draft, claim_name, draft_space
-from wordstill.db.store import Store
-from wordstill.distil.mentions.selection import Mention, Selector
+from wordstill.db.lineage import StoredRecipe
+from wordstill.distil.mentions.selection import Keep, Mention, Selector
 from wordstill.distil.mentions.strategy import load_strategy
 from wordstill.distil.mentions.token_vectors import TokenVectors
 from wordstill.distil.mentions.unchanged import Unchanged
@@ -18,7 +19,7 @@ from wordstill.distil.options import MOST_MENTIONS
 from wordstill.ingest.corpus.documents import sentence_hash
 from wordstill.ingest.words.terms import Term
 
-POOL_DRAFT = "(pool of token vectors)"
+CANDIDATES_DRAFT = "(candidate mentions)"
 
 _COLUMNS = {
     "word": "text",
@@ -37,77 +38,99 @@ _COLUMNS = {
 log = logging.getLogger(__name__)
 
 
-@dataclass
-class DraftMentions:
-    """`keep` may be called from several threads."""
-
-    draft: Draft
-    words: set[str] = field(default_factory=set)
-    _sizes: list[tuple[int, int]] = field(default_factory=list)
-
-    @property
-    def mentions(self) -> int:
-        return sum(mentions for mentions, _ in self._sizes)
-
-    @property
-    def padding(self) -> int:
-        return sum(padding for _, padding in self._sizes)
-
-    def keep(self, connection: Connection, mentions: list[Mention]) -> None:
-        rows = (
-            (self.draft.id, m.word, m.rank, m.start, m.end, *m[6:], None if m.sentence_id else m.sentence)
-            for m in mentions
-        )
-        bulk.copy_rows(connection, "wordstill.selection", {"space_id": "int4", **_COLUMNS}, rows)
-        self.words.update(mention.word for mention in mentions)
-        self._sizes.append((len(mentions), sum(mention.padding for mention in mentions)))
-
-    def copy_to(self, other: Draft) -> None:
-        _copy(self.draft.id, other, None)
-
-    def take_over(self, unchanged: Unchanged) -> None:
-        if unchanged.earlier and unchanged.words:
-            self._sizes.append(_copy(unchanged.earlier.id, self.draft, list(unchanged.words)))
-            self.words.update(unchanged.words)
+def select_mentions(
+    draft: Draft, selector: Selector, terms: list[Term], kept: Unchanged, vectors: TokenVectors, *, dry: bool
+) -> None:
+    """Copy the earlier mentions of the words that are `kept`, and run the strategies for the others."""
+    if kept.earlier and kept.words:
+        copy_mentions(kept.earlier.id, draft, list(kept.words))
+    if dry and selector.needs_candidates:  # Encoding them is the work, which a dry run only counts.
+        selector = _candidate_selector(selector)
+    if changed := [term for term in terms if term.text not in kept.words]:
+        with vectors.warming_up():
+            run_selector(selector, changed, partial(store_mentions, draft), vectors)
+    _report(draft, terms)
 
 
-def _copy(space_id: int, to: Draft, words: list[str] | None) -> tuple[int, int]:
-    """Return how many mentions there are, and how many of them are padding."""
+def run_selector(selector: Selector, terms: Sequence[Term], keep: Keep, vectors: TokenVectors) -> None:
+    """Hand `keep` each term's mentions. If a strategy chooses by token vectors, make those first.
+
+    They are those of Ferret's (2022) pool of candidate mentions, which a draft holds meanwhile.
+    """
+    store, connection = vectors.store, vectors.connection
+    if not selector.needs_candidates:
+        selector.select(store, terms, keep)
+        return
+    with (
+        claim_spaces(connection, [CANDIDATES_DRAFT]),
+        draft_space(connection, CANDIDATES_DRAFT, StoredRecipe()) as draft,
+    ):
+        _candidate_selector(selector).select(store, terms, partial(store_mentions, draft))
+        vectors.encode(vectors.list_backlog(draft))
+        draft.set(encoder_id=vectors.encoder_id)
+        selector.candidates = draft.id
+        selector.select(store, terms, keep)
+
+
+def store_mentions(draft: Draft, connection: Connection, mentions: list[Mention]) -> None:
+    """Add mentions to a draft, over any connection."""
+    rows = (
+        (draft.id, m.word, m.rank, m.start, m.end, *m[6:], None if m.sentence_id else m.sentence)
+        for m in mentions
+    )
+    bulk.copy_rows(connection, "wordstill.selection", {"space_id": "int4", **_COLUMNS}, rows)
+
+
+def copy_mentions(space_id: int, to: Draft, words: list[str] | None = None) -> None:
+    """Give a draft the mentions that another space has of `words`, or of all its words."""
     columns = ", ".join(_COLUMNS)
-    ((mentions, padding),) = to.connection.execute(
-        f"WITH copied AS (INSERT INTO wordstill.selection (space_id, {columns}) "
+    to.connection.execute(
+        f"INSERT INTO wordstill.selection (space_id, {columns}) "
         f"SELECT %(to)s, {columns} FROM wordstill.selection WHERE space_id = %(from)s "
-        "AND (%(words)s::text[] IS NULL OR word IN (SELECT unnest(%(words)s::text[]))) RETURNING padding) "
-        "SELECT count(*), count(*) FILTER (WHERE padding) FROM copied",
+        "AND (%(words)s::text[] IS NULL OR word IN (SELECT unnest(%(words)s::text[])))",
         {"to": to.id, "from": space_id, "words": words},
     )
-    return mentions, padding
+
+
+def count_mentions(draft: Draft) -> Row:
+    """Count a draft's `mentions`, and the random ones among them that are only `padding`."""
+    counts = "SELECT count(*) AS mentions, count(*) FILTER (WHERE padding) AS padding"
+    return rows(draft.connection, f"{counts} FROM wordstill.selection WHERE space_id = %s", [draft.id])[0]
+
+
+def _report(draft: Draft, terms: list[Term]) -> None:
+    listed = "SELECT DISTINCT word FROM wordstill.selection WHERE space_id = %s"
+    if not (words := set(column(draft.connection, listed, [draft.id]))):
+        raise InputError(
+            "The strategy selected no sentence for any word. Leave out --no-pad, or choose another."
+        )
+    if unselected := [term.text for term in terms if term.text not in words]:
+        log.warning(
+            "No sentence was selected for %s: %s.", counted(len(unselected), "word"), some_of(unselected)
+        )
+    mentions, padding = count_mentions(draft).values()
+    sizes = counted(mentions, "mention"), counted(len(words), "word")
+    log.info("Selected %s of %s (%.0f%% padding).", *sizes, 100 * padding / mentions)
+    if support := sum(term.is_support for term in terms):
+        log.info(
+            "%s of those words are there only for a later step to learn from (--support).", f"{support:,}"
+        )
+    if padding == mentions:
+        log.warning("The strategy itself chose nothing, so all of these are random mentions.")
 
 
 def prompts(terms: Sequence[Term], template: str) -> list[Mention]:
+    """Return one mention for each term: the template, with the term in place of its {}."""
     before, _, after = template.partition("{}")
     texts = [(term.text, before + term.usual_spelling + after) for term in terms]
     return [
-        Mention(
-            word=word,
-            rank=1,
-            sentence=text,
-            start=len(before),
-            end=len(text) - len(after),
-            source="",
-            strategy="prompt",
-            padding=False,
-            topic=None,
-            share=None,
-            sentence_id=None,
-            sentence_hash=sentence_hash(text),
-        )
+        Mention(word, 1, text, len(before), len(text) - len(after), sentence_hash=sentence_hash(text))
         for word, text in texts
     ]
 
 
-def pool_selector(selector: Selector) -> Selector:
-    """Selects Ferret's whole pool."""
+def _candidate_selector(selector: Selector) -> Selector:
+    """Return a selector of all the candidates that `selector` chooses among."""
     own = load_strategy("pool").defaults
     own |= {name: value for name, value in selector.recipe.params.items() if name in own}
     if not isinstance(own["pool"], int):
@@ -116,20 +139,3 @@ def pool_selector(selector: Selector) -> Selector:
         selector.corpus,
         replace(selector.recipe, strategy="pool", n=min(own["pool"], MOST_MENTIONS), params=own, pad=False),
     )
-
-
-@contextmanager
-def token_pool(
-    store: Store, selector: Selector, terms: Sequence[Term], vectors: TokenVectors
-) -> Iterator[None]:
-    """Select and encode the pool that `selector` chooses from, and hold it in a draft meanwhile."""
-    with claim_name(store.connection, POOL_DRAFT), draft_space(store.connection, POOL_DRAFT, {}) as draft:
-        pool = DraftMentions(draft)
-        with vectors.warming_up():
-            pool_selector(selector).select(store, terms, pool.keep)
-        backlog = vectors.list_backlog(draft)
-        log.info("The pool has %s mentions, %s to encode.", f"{pool.mentions:,}", f"{backlog.missing:,}")
-        vectors.encode(backlog)
-        draft.set_encoder(vectors.encoder_ids[vectors.setup.encodings[0]])
-        selector.token_pool = draft.id
-        yield

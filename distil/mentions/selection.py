@@ -1,4 +1,4 @@
-"""Run strategies: find spans, drop repeats, compose a+b, cut to n and pad."""
+"""Run strategies to select mentions: find their spans, drop repeats, compose a+b, cut to n and pad."""
 
 import re
 from collections import Counter
@@ -11,10 +11,9 @@ from wordstill.db.console.progress import progress
 from wordstill.db.corpora import Corpus, all_corpora
 from wordstill.db.errors import InputError, NotFound
 from wordstill.db.store import Store
-from wordstill.distil.mentions.strategy import Strategy, load_strategies, load_strategy
+from wordstill.distil.mentions.strategy import Strategy, load_strategies, load_strategy, with_candidates
 from wordstill.distil.mentions.vocabulary import store_terms
-from wordstill.distil.mentions.word_choice import matching_of
-from wordstill.distil.options import MOST_WORDS_IN_A_SENTENCE, Recipe
+from wordstill.distil.options import LONGEST_SENTENCE, Recipe
 from wordstill.ingest.corpus.topic_models import current_topic_model
 from wordstill.ingest.words.terms import Term
 
@@ -27,40 +26,48 @@ _FROM_RECIPE = ("n", "seed", "min_words", "max_words", "pmi_floor", "pmi_cap")
 
 
 class Mention(NamedTuple):
+    """One use of a word in a sentence, as a strategy selected it."""
+
     word: str
     rank: int
     sentence: str
     start: int
     end: int
-    source: str
-    strategy: str
-    padding: bool
-    topic: int | None
-    share: float | None
-    sentence_id: int | None  # None for a prompt.
-    sentence_hash: int
+    source: str = ""
+    strategy: str = "prompt"
+    padding: bool = False
+    topic: int | None = None
+    share: float | None = None
+    sentence_id: int | None = None  # None for a prompt.
+    sentence_hash: int = 0
 
 
 Keep = Callable[[Connection, list[Mention]], None]
 
 
 class Selector:
+    """Selects mentions in a corpus, by the strategies and options of a recipe."""
+
     def __init__(self, corpus: Corpus, recipe: Recipe) -> None:
         self.corpus, self.recipe = corpus, recipe
-        self.matching = matching_of(recipe)
         self.strategies = load_strategies(recipe.strategy)
         self.preparations = {name for strategy in self.strategies for name in strategy.preparations}
-        self.token_pool = 0  # The draft that holds it, once a run has prepared one.
+        self.needs_candidates = any(strategy.needs_candidates for strategy in self.strategies)
+        self.candidates = 0  # The id of the draft that holds them, once a run has prepared one.
         self._random = load_strategy("random")
         self._ranked_for_all: dict[Strategy, dict[int, list[Row]]] = {}
 
     @property
     def name(self) -> str:
+        """The strategies' names, with + between."""
         return "+".join(strategy.name for strategy in self.strategies)
 
     def parameters(self) -> dict[str, Any]:
-        """The strategies' own, with their defaults filled in. Where defaults differ, each keeps its own."""
-        used = self.strategies + [load_strategy("pool")] * ("token_pool" in self.preparations)
+        """Return the strategies' own parameters, with their defaults filled in.
+
+        A default on which two strategies differ is left out, so that each keeps its own.
+        """
+        used = with_candidates(self.strategies)
         known = {name for strategy in used for name in strategy.parameters} - set(self._given([]))
         if unused := set(self.recipe.params) - known:
             raise InputError(
@@ -68,11 +75,8 @@ class Selector:
                 f"It has: {', '.join(sorted(known)) or 'none'}."
             )
         defaults = {pair for strategy in used for pair in strategy.defaults.items()}
-        agreed = {
-            name: value
-            for name, value in sorted(defaults, key=str)
-            if sum(n == name for n, _ in defaults) == 1
-        }
+        names = Counter(name for name, _ in defaults)
+        agreed = {name: value for name, value in sorted(defaults, key=str) if names[name] == 1}
         return agreed | dict(self.recipe.params)
 
     def check(self, connection: Connection) -> bool:
@@ -92,7 +96,7 @@ class Selector:
         return has_topics
 
     def select(self, store: Store, terms: Sequence[Term], keep: Keep) -> None:
-        """Hand `keep` the mentions of a batch of terms at a time, with a connection that it may use."""
+        """Select the terms' mentions, and hand each batch to `keep` with a connection that it may use."""
         stored = list(store_terms(store.connection, self.corpus, terms).items())
         for strategy in self.strategies:
             if strategy.needs_whole_vocabulary:
@@ -100,7 +104,7 @@ class Selector:
                 for row in self._run(store.connection, strategy, [term_id for term_id, _ in stored]):
                     by_term.setdefault(row["term_id"], []).append(row)
                 self._ranked_for_all[strategy] = by_term
-        # Dealt out like cards, so that each batch has its share of the frequent words and the pace is even.
+        # Each batch takes every nth word, so that all have their share of frequent words and take as long.
         count = -(-len(stored) // TERMS_PER_BATCH)
         batches = [dict(stored[start::count]) for start in range(count)]
 
@@ -134,7 +138,7 @@ class Selector:
             top_up(self._random, swamped, padding=True, n=self.recipe.n + SEARCHED_FOR_VARIETY)
             # A vector from sentences of the wrong length is better than none.
             empty = [key for key, word in chosen.items() if not word.mentions]
-            top_up(self._random, empty, padding=True, min_words=0, max_words=MOST_WORDS_IN_A_SENTENCE)
+            top_up(self._random, empty, padding=True, min_words=0, max_words=LONGEST_SENTENCE)
         return [mention for word in chosen.values() for mention in word.finish()]
 
     def _run(
@@ -149,18 +153,18 @@ class Selector:
         return strategy.defaults | dict(self.recipe.params) | self._given(term_ids)
 
     def _given(self, term_ids: list[int]) -> dict[str, Any]:
-        """What every strategy is given."""
+        """Return the values that every strategy is given."""
         return {
             "terms": term_ids,
             "corpus": self.corpus.name,
             "pmi_depth": max(FEWEST_PARTNERS, 2 * self.recipe.n),
-            "token_pool": self.token_pool,
+            "token_pool": self.candidates,
             **{name: getattr(self.recipe, name) for name in _FROM_RECIPE},
         }
 
 
 class _Chosen:
-    """One word's mentions: at most n, or n for each topic."""
+    """The mentions chosen so far for one word: at most n, or n for each topic."""
 
     def __init__(self, term: Term, recipe: Recipe, language: str) -> None:
         self.mentions: dict[tuple[int | None, int], Mention] = {}
@@ -171,10 +175,11 @@ class _Chosen:
 
     @property
     def is_short(self) -> bool:
-        """A word with topics is never padded: a random mention belongs to none of them."""
+        """Whether it needs more. A word with topics is never padded: a random mention belongs to none."""
         return self._by_topic[None] < self._n and self._by_topic.keys() <= {None}
 
     def offer(self, row: Row, strategy: str, padding: bool) -> None:
+        """Take a strategy's sentence, unless there are enough, or it repeats an earlier one."""
         topic = row["topic"]
         if self._by_topic[topic] >= self._n or (topic, row["hash"]) in self.mentions:
             return
@@ -185,21 +190,13 @@ class _Chosen:
                 return
         if span := self._term.find_in(row["text"], self._language, row["first_token"]):
             self._by_topic[topic] += 1
-            place = (
-                self._term.text,
-                len(self.mentions) + 1,
-                row["text"],
-                *span,
-                row["source"],
-                strategy,
-                padding,
-            )
-            self.mentions[topic, row["hash"]] = Mention(
-                *place, topic, row["share"], row["sentence_id"], row["hash"]
-            )
+            start, end = span
+            place = (self._term.text, len(self.mentions) + 1, row["text"], start, end, row["source"])
+            origin = (strategy, padding, topic, row["share"], row["sentence_id"], row["hash"])
+            self.mentions[topic, row["hash"]] = Mention(*place, *origin)
 
     def finish(self) -> list[Mention]:
-        """Where nothing else was found, a repeated formula is better than a gap."""
+        """Return the mentions. Sentences of a repeated formula fill any gap that is left."""
         self._formulas = None
         for offered in self.set_aside:
             self.offer(*offered)
@@ -207,5 +204,5 @@ class _Chosen:
 
 
 def _formula(sentence: str) -> str:
-    """What is left without names and numbers, which is all that tells generated stubs apart."""
+    """Return a sentence without its names and numbers, which are all that tells generated stubs apart."""
     return " ".join(word for word in re.findall(r"\w+", sentence) if word.isalpha() and not word[0].isupper())

@@ -1,4 +1,4 @@
-"""A strategy: one SELECT that ranks sentences for many terms at once, under a header of settings."""
+"""Load and run strategies. Each is one SELECT that ranks sentences for many terms at once."""
 
 import re
 from collections.abc import Mapping
@@ -25,32 +25,45 @@ _FINAL_SEMICOLON = re.compile(r";(?=(?:\s|--[^\n]*+)*\Z)")
 
 @dataclass(frozen=True)
 class Strategy:
+    """A strategy's SQL file, whose header comments hold its settings."""
+
     name: str
     sql: str
     path: Path
 
     @property
     def is_built_in(self) -> bool:
+        """Whether it comes with Wordstill."""
         return self.path.parent == BUILT_IN
 
     @property
     def summary(self) -> str:
+        """The first line of its header."""
         return self.sql.partition("\n")[0].removeprefix(f"-- {self.name}:").strip()
 
     @property
     def preparations(self) -> list[str]:
+        """What must be made or loaded before it runs, such as PMI."""
         return [name for line in self._header("prepare") for name in re.findall(r"\w+", line.lower())]
 
     @property
+    def needs_candidates(self) -> bool:
+        """Whether it chooses by token vectors, so that candidate mentions must be encoded first."""
+        return "token_pool" in self.preparations
+
+    @property
     def defaults(self) -> dict[str, Any]:
+        """The default values of its own parameters."""
         return dict(map(parse_parameter, self._header("param")))
 
     @property
     def needs_whole_vocabulary(self) -> bool:
+        """Whether it must see all terms at once, and not in batches."""
         return "vocabulary" in self._header("scope")
 
     @property
     def parameters(self) -> list[str]:
+        """The names of all the parameters in its SQL."""
         return Statement(self.sql).parameters
 
     def _header(self, key: str) -> list[str]:
@@ -64,7 +77,7 @@ class Strategy:
             raise InputError(
                 f"{self.path} uses :{missing[0]}, which has no value. Add --param {missing[0]}=VALUE."
             )
-        # No row of its own, and so one of nulls.
+        # The strategy gives no row, so the outer join gives one row of nulls with its columns.
         probe = "SELECT none.* FROM (SELECT * FROM (\n{strategy}\n) AS given LIMIT 0) AS none"
         found = list(self._run(connection, probe + " RIGHT JOIN (VALUES (1)) AS one ON true", values)[0])
         if lacking := [column for column in _REQUIRED if column not in found]:
@@ -75,6 +88,7 @@ class Strategy:
         return found
 
     def rank(self, connection: Connection, values: Mapping[str, Any]) -> list[Row]:
+        """Run it, and return each term's sentences, best first."""
         given = self.columns(connection, values)
         optional = ", ".join(
             f"{name if name in given else 'NULL'}::{kind} AS {name}" for name, kind in _OPTIONAL.items()
@@ -113,7 +127,7 @@ class Strategy:
 
 
 def parse_parameter(given: str) -> tuple[str, Any]:
-    """NAME=VALUE. A value that reads as a number is one."""
+    """Split NAME=VALUE. A value that looks like a number becomes one."""
     name, equals, value = (part.strip() for part in given.partition("="))
     if not equals or not re.fullmatch(r"[A-Za-z_]\w*", name):
         raise InputError(f"{given!r} is not a parameter. Write NAME=VALUE.")
@@ -123,11 +137,21 @@ def parse_parameter(given: str) -> tuple[str, Any]:
 
 
 def load_strategies(given: str) -> list[Strategy]:
-    """The parts of `a+b`, each a built-in name or a .sql file."""
+    """Load the parts of `a+b`, each a built-in name or a .sql file."""
     return [load_strategy(part.strip()) for part in ([given] if Path(given).is_file() else given.split("+"))]
 
 
+def with_candidates(strategies: list[Strategy]) -> list[Strategy]:
+    """Return the strategies and, if one needs candidates, the strategy `pool`, which draws those."""
+    return (
+        [*strategies, load_strategy("pool")]
+        if any(one.needs_candidates for one in strategies)
+        else strategies
+    )
+
+
 def load_strategy(name: str) -> Strategy:
+    """Load one strategy, by its built-in name or from a .sql file."""
     known = {path.stem: path for path in BUILT_IN.glob("*.sql")}
     if name.lower() in known:
         return Strategy(name.lower(), known[name.lower()].read_text(encoding="utf-8"), known[name.lower()])
@@ -146,6 +170,6 @@ def load_strategy(name: str) -> Strategy:
 
 
 def list_strategies() -> list[Row]:
-    """The built-in strategies, each with its parameters' defaults and its SQL."""
+    """List the built-in strategies, each with its parameters' defaults and its SQL."""
     found = [load_strategy(name) for name in sorted(path.stem for path in BUILT_IN.glob("*.sql"))]
     return [{"strategy": s.name, "parameters": s.defaults, "summary": s.summary, "sql": s.sql} for s in found]

@@ -1,4 +1,4 @@
-"""Encode the mentions of a draft space that have no token vector yet, storing as it goes."""
+"""Encode those mentions of a draft that have no token vector yet, and store each batch as it comes."""
 
 import logging
 import time
@@ -8,22 +8,26 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+from sqlalchemy.dialects.postgresql import insert
 
-from wordstill.db import bulk, sqlfile
+from wordstill.db import bulk, sqlfile, tables
+from wordstill.db.catalogue import execute
 from wordstill.db.connection import Connection, Row, scalar
-from wordstill.db.console.progress import progress
+from wordstill.db.console.progress import counted, progress
+from wordstill.db.drafts import Draft
 from wordstill.db.errors import ModelError
-from wordstill.db.spaces import Draft
 from wordstill.db.store import Store
 from wordstill.db.vector_tables import LARGEST_VALUE
+from wordstill.db.vectors import encode_halfvecs
 from wordstill.db.workers.cluster import Cluster
 from wordstill.db.workers.local import in_order
 from wordstill.distil.encoder.encodings import Encoding
+from wordstill.distil.encoder.keeping import keeping_models
 from wordstill.distil.encoder.pieces import Encoded, Target
-from wordstill.distil.encoder.setup import Setup, encode_on_node
+from wordstill.distil.encoder.setup import Setup, bits_of, encode_on_node
 
 if TYPE_CHECKING:
     from wordstill.distil.encoder.batches import Encoder
@@ -42,72 +46,92 @@ _COLUMNS = {
     "span_start": "int2",
     "span_end": "int2",
     "embedding": bulk.ENCODED,
+    "precision_bits": "int2",
 }
 
 log = logging.getLogger(__name__)
 
 
 class Backlog(NamedTuple):
+    """How much there is to encode."""
+
     missing: int  # distinct (sentence, span) pairs with no vector
     passes: int  # of a sentence through the model, to make those
 
 
 @dataclass
 class TokenVectors:
-    """The token vectors of one model, for encodings that share a pass. It loads only if it has work."""
+    """Makes one model's token vectors, for encodings that share a forward pass.
+
+    The model is loaded only if there is something to encode.
+    """
 
     store: Store
     setup: Setup
+    least_bits: int  # A stored vector of a lower precision is made again.
+    models: dict[Any, Any]  # What earlier steps have loaded.
 
     @property
     def connection(self) -> Connection:
+        """The store's main connection."""
         return self.store.connection
 
+    @property
+    def encoding(self) -> Encoding:
+        """The encoding that was asked for. The others are made on the way, for later steps."""
+        return self.setup.encodings[0]
+
+    @property
+    def encoder_id(self) -> int:
+        """The id under which the vectors of that encoding are stored."""
+        return self._encoder_ids[0]
+
     @cached_property
-    def encoder_ids(self) -> dict[Encoding, int]:
-        return {encoding: self._register(encoding) for encoding in self.setup.encodings}
+    def _encoder_ids(self) -> list[int]:
+        return [self._register(encoding) for encoding in self.setup.encodings]
 
     def _register(self, encoding: Encoding) -> int:
-        key = [self.setup.files.revision, encoding.key]
-        self.connection.execute(
-            "INSERT INTO wordstill.encoder (model, revision, encoding) VALUES (%s, %s, %s) "
-            "ON CONFLICT DO NOTHING",
-            [self.setup.files.name, *key],
-        )
-        return int(
-            scalar(
-                self.connection, "SELECT id FROM wordstill.encoder WHERE revision = %s AND encoding = %s", key
-            )
-        )
+        files, encoder = self.setup.files, tables.encoder
+        is_normalised = encoding.whole_sentence and files.normalises_sentences
+        key = {
+            "revision": files.revision,
+            "encoding": encoding.key + (", normalised" if is_normalised else ""),
+        }
+        execute(self.connection, insert(encoder).values(model=files.name, **key).on_conflict_do_nothing())
+        return int(execute(self.connection, encoder.select().filter_by(**key))[0].id)
 
     @contextmanager
     def warming_up(self) -> Iterator[None]:
         """Import torch and transformers meanwhile, which takes seconds, if they are sure to be needed."""
         with ThreadPoolExecutor(1) as thread:
-            if not self.store.ray and not self.width(self.setup.encodings[0]):
+            if not self.store.ray and not self.width():
                 thread.submit(_import_libraries)
             yield
 
     def list_backlog(self, draft: Draft) -> Backlog:
         """Find the draft's mentions that have no vector. `encode` and `measure` work through them."""
         connection = self.connection
-        connection.execute("DROP TABLE IF EXISTS pg_temp.backlog")
-        sqlfile.load(__file__, "list_backlog").run(
-            connection, {"space": draft.id, "encoders": list(self.encoder_ids.values())}
-        )
+        connection.execute("DROP TABLE IF EXISTS pg_temp.backlog; ANALYZE wordstill.selection")
+        values = {"space": draft.id, "encoders": self._encoder_ids, "bits": self.least_bits}
+        sqlfile.load(__file__, "list_backlog").run(connection, values)
         connection.execute("CREATE INDEX ON pg_temp.backlog (place); ANALYZE pg_temp.backlog")
         ((missing, sentences),) = connection.execute(
             "SELECT count(*), coalesce(max(place), 0) FROM pg_temp.backlog"
         )
-        shares_passes = not self.setup.encodings[0].masked and self.setup.encodings[0].window is None
+        shares_passes = not self.encoding.masked and self.encoding.window is None
         return Backlog(missing, sentences if shares_passes else missing)
 
     def encode(self, backlog: Backlog) -> int:
-        """Return how many vectors were made."""
+        """Encode and store the backlog, and return how many mentions got a vector."""
+        log.debug("%s to encode.", f"{backlog.missing:,}")
         if not backlog.missing:
             return 0
         results = (
             self._encode_on(Cluster(self.store.ray)) if self.store.ray else self._encode_here(self._encoder)
+        )
+        self.connection.execute(
+            "CREATE TEMP TABLE IF NOT EXISTS encoded (LIKE wordstill.token_vector INCLUDING STORAGE) "
+            "ON COMMIT DELETE ROWS"
         )
         made = 0
         with progress("Encoding", backlog.missing, "mentions") as advance, closing(results):
@@ -116,11 +140,14 @@ class TokenVectors:
                     self._store(mentions, encoded)
                     made += len(encoded.targets)
                     advance(len(encoded.targets))
-            advance(backlog.missing - made)
+        if unknown := backlog.missing - made:
+            log.warning(
+                "The model knows no piece of the word in %s. They are left out.", counted(unknown, "mention")
+            )
         return made
 
     def _encode_here(self, encoder: "Encoder") -> _Results:
-        """The model has a thread of its own, so it runs on while this one reads, tokenises and stores."""
+        """Run the model in a thread of its own, so that it goes on while this one reads and stores."""
         reads = self._missing(SENTENCES_PER_READ)
         tasks = ((mentions, (batch,)) for mentions in reads for batch in encoder.prepare(_targets(mentions)))
         with ThreadPoolExecutor(1) as thread:
@@ -140,20 +167,22 @@ class TokenVectors:
                 (encoded.vectors[0].shape[1] for encoded in encoder.encode(_targets(mentions))), default=0
             )
             return (time.perf_counter() - began) * backlog.missing / len(mentions), width
-        return 0.0, self.width(self.setup.encodings[0])
+        return 0.0, self.width()
 
-    def width(self, encoding: Encoding) -> int:
+    def width(self) -> int:
+        """Return the dimensions of the stored vectors, or 0 if there is none yet."""
         stored = "SELECT vector_dims(embedding) FROM wordstill.token_vector WHERE encoder_id = %s LIMIT 1"
-        return scalar(self.connection, stored, [self.encoder_ids[encoding]]) or 0
+        return scalar(self.connection, stored, [self.encoder_id]) or 0
 
     @cached_property
     def _encoder(self) -> "Encoder":
-        encoder = self.setup.load(self.store.jobs)
-        log.info("The encoder runs on: %s.", encoder.model.description)
+        with keeping_models(self.models):
+            encoder = self.setup.load(self.store.jobs)
+        log.debug("The encoder runs on: %s.", encoder.model.description)
         return encoder
 
     def _missing(self, sentences: int) -> Iterator[list[Row]]:
-        """In the order of their hashes, which is random, so that the pace is even."""
+        """Yield the backlog in batches, in the random order of hashes, so that the pace is even."""
         read, done = sqlfile.load(__file__, "read_backlog"), 0
         while mentions := read.run(self.connection, {"done": done, "sentences": sentences}):
             yield mentions
@@ -165,13 +194,17 @@ class TokenVectors:
                 f"{self.setup.files.name} gave values that are not finite or exceed {LARGEST_VALUE:,}. "
                 "Try --precision fp32, or another layer."
             )
-        rows = sorted(
-            (encoder, mention["hash"], mention["start"], mention["end"], bulk.encode_halfvec(vector))
-            for encoder, vectors in zip(self.encoder_ids.values(), encoded.vectors, strict=True)
-            for mention, vector in zip((mentions[index] for index in encoded.targets), vectors, strict=True)
+        batch, bits = [mentions[index] for index in encoded.targets], bits_of(encoded.precision)
+        rows = (
+            (encoder, mention["hash"], mention["start"], mention["end"], vector, bits)
+            for encoder, vectors in zip(self._encoder_ids, encoded.vectors, strict=True)
+            for mention, vector in zip(batch, encode_halfvecs(vectors), strict=True)
             if encoder in mention["encoders"]
         )
-        bulk.insert_new_rows(self.connection, "wordstill.token_vector", _COLUMNS, rows)
+        with self.connection.transaction():
+            self.connection.execute("SET LOCAL synchronous_commit = off")  # A lost batch is made again.
+            bulk.copy_rows(self.connection, "pg_temp.encoded", _COLUMNS, rows)
+            sqlfile.load(__file__, "store_token_vectors").run(self.connection, {})
 
 
 def _import_libraries() -> None:

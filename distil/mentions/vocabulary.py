@@ -16,36 +16,31 @@ from wordstill.ingest.words.terms import Matching, Term, find_terms
 TERMS_PER_STATEMENT = 5_000
 WORDS_READ_FOR_PHRASES = 10_000_000
 
-_LINKERS = [
-    "of",
-    "de",
-    "di",
-    "del",
-    "della",
-    "du",
-    "da",
-    "do",
-    "von",
-    "van",
-]  # speed of light, pomme de terre
+# Words that may stand inside a phrase: speed of light, pomme de terre.
+_LINKERS = ["of", "de", "di", "del", "della", "du", "da", "do", "von", "van"]
 
 
 @dataclass(frozen=True)
 class Vocabulary:
+    """What a list of words comes to in a corpus."""
+
     terms: list[Term]
     absent: list[str]  # Asked for, but never mentioned.
     merged: dict[str, str]  # Asked for, and counted as another word: bananas as banana.
 
 
 def default_size(corpus_words: int) -> int:
-    """Grows with the root of the corpus, as a vocabulary does: 1,000 for the sample."""
+    """Return the default number of words.
+
+    It grows with the root of the corpus's size: 1,000 for the sample.
+    """
     return min(max(int(round(1.6 * math.sqrt(corpus_words), -2)), 100), 50_000)
 
 
 def most_frequent_words(
     connection: Connection, corpus: Corpus, top: int, lemmas: Mapping[str, str] | None = None
 ) -> list[str]:
-    """With `lemmas`, a word's frequency is that of all its forms."""
+    """Return the `top` most frequent content words. With `lemmas`, all forms of a word count together."""
     lemmas = lemmas or {}
     found = connection.execute(
         """
@@ -58,13 +53,14 @@ def most_frequent_words(
         """,
         [corpus.id, top, [*lemmas, *set(lemmas.values())]],
     )
-    pooled: Counter[str] = Counter()
+    totals: Counter[str] = Counter()
     for word, frequency in found:
-        pooled[lemmas.get(word, word)] += frequency
-    return [word for word, _ in pooled.most_common(top)]
+        totals[lemmas.get(word, word)] += frequency
+    return [word for word, _ in totals.most_common(top)]
 
 
 def collocations(connection: Connection, corpus: Corpus, top: int) -> list[str]:
+    """Return the `top` most frequent phrases whose words belong together by PMI."""
     values = {"corpus": corpus.id, "first": corpus.first_id, "last": corpus.last_id, "words": corpus.words}
     settings = {"top": top, "linkers": _LINKERS, "share": min(1.0, WORDS_READ_FOR_PHRASES / corpus.words)}
     return [row["text"] for row in sqlfile.load(__file__, "collocations").run(connection, values | settings)]
@@ -73,6 +69,7 @@ def collocations(connection: Connection, corpus: Corpus, top: int) -> list[str]:
 def resolve_vocabulary(
     connection: Connection, corpus: Corpus, words: Sequence[str], matching: Matching
 ) -> Vocabulary:
+    """Find the term of each word in the corpus. Words with the same forms become one term."""
     found = find_terms(connection, corpus, words, matching)
     # Where only "bananas" occurs, it and "banana" have the same forms, and must not be two entries.
     fewest_aliases_first = sorted(filter(None, found.values()), key=lambda term: len(term.aliases))
@@ -86,7 +83,7 @@ def resolve_vocabulary(
 
 
 def store_terms(connection: Connection, corpus: Corpus, terms: Sequence[Term]) -> dict[int, Term]:
-    """Return the terms by id. One that this revision of the corpus already has keeps its id, and its PMI."""
+    """Store the terms and return them by id. One that this revision already has keeps its id, and its PMI."""
     signed = {}
     for term in terms:
         forms = json.dumps([asdict(form) for form in term.forms])

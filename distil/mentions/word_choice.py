@@ -1,22 +1,15 @@
-"""The part of a recipe that chooses words: as it is stored, and as terms."""
+"""Turn the options that choose words into the terms of a space."""
 
-import json
 import logging
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
-from pathlib import Path
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 from wordstill.db.connection import Connection
 from wordstill.db.console.progress import counted, some_of
 from wordstill.db.corpora import Corpus
 from wordstill.db.errors import InputError
-from wordstill.distil.mentions import vocabulary
-from wordstill.distil.options import Recipe
+from wordstill.distil.mentions.vocabulary import collocations, most_frequent_words, resolve_vocabulary
 from wordstill.ingest import limits
-from wordstill.ingest.corpus.documents import digest
-from wordstill.ingest.files.word_lists import read_forms
 from wordstill.ingest.words.terms import Matching, Term, spelling_of
 
 WORDS_PER_PHRASE = 5
@@ -24,99 +17,82 @@ WORDS_PER_PHRASE = 5
 log = logging.getLogger(__name__)
 
 
-def matching_of(recipe: Recipe) -> Matching:
-    return Matching(recipe.plurals, recipe.ordinary_case, read_forms(recipe.forms) if recipe.forms else None)
+@dataclass(frozen=True)
+class WordChoice:
+    """The options that choose words, with their defaults filled in.
+
+    Steps with equal ones share their terms.
+    """
+
+    words: tuple[str, ...] | None
+    top: int | None
+    include: tuple[str, ...]
+    phrases: bool
+    support: int
+    matching: Matching = field(hash=False)
 
 
-def resolve(corpus: Corpus, recipe: Recipe, matching: Matching) -> dict[str, Any]:
-    resolved: dict[str, Any] = {"corpus": corpus.name, "corpus_revision": corpus.revision}
-    resolved |= {"phrases": recipe.phrases, "plurals": recipe.plurals}
-    if recipe.words is None:
-        resolved["top"] = recipe.top or vocabulary.default_size(corpus.words)
-    else:
-        resolved["words"] = _spellings(recipe.words)
-    if recipe.support:
-        resolved["support"] = recipe.support
-    if included := _spellings(recipe.include):
-        resolved["include"] = included
-    if recipe.forms:
-        resolved["forms"] = str(Path(recipe.forms).resolve())
-        resolved["forms_digest"] = digest(json.dumps(matching.forms, sort_keys=True)).hex()
-    return resolved
+@dataclass(frozen=True, eq=False)
+class ChosenTerms:
+    """The terms that a choice of words gives in a corpus."""
+
+    corpus: Corpus
+    terms: list[Term]  # Any support words come last.
+    absent: list[str]  # Asked for, but never mentioned.
+
+    def with_absent(self) -> list[Term]:
+        """Return the terms and, as terms with no forms, the absent words. A prompt needs no mention."""
+        return self.terms + [Term(word[: limits.TITLE_CHARACTERS], ()) for word in self.absent]
+
+    def mentioned(self) -> list[Term]:
+        """Return the terms that the corpus mentions, and report the absent words."""
+        if all(term.is_support for term in self.terms):
+            what = (
+                f"none of the listed words ({some_of(self.absent, 5)})" if self.absent else "no content word"
+            )
+            raise InputError(f"The corpus {self.corpus.name} mentions {what}. Check --words and --corpus.")
+        report_absent(self.absent)
+        return self.terms
 
 
-def terms(
-    connection: Connection,
-    corpus: Corpus,
-    resolved: Mapping[str, Any],
-    matching: Matching,
-    *,
-    keep_absent: bool = False,
-) -> list[Term]:
-    """With `keep_absent`, a listed word that the corpus lacks is a term with no forms."""
-    listed = resolved.get("words")
-    words = (
-        vocabulary.most_frequent_words(connection, corpus, resolved["top"], matching.forms)
-        if listed is None
-        else listed
-    )
-    asked = {*(listed or ()), *resolved.get("include", ())}
+def choose_terms(connection: Connection, corpus: Corpus, choice: WordChoice) -> ChosenTerms:
+    """Find the listed or the most frequent words in the corpus, with any phrases and support words."""
+    words: Sequence[str] = choice.words or ()
+    if choice.top:
+        words = most_frequent_words(connection, corpus, choice.top, choice.matching.forms)
+    asked = {*(choice.words or ()), *choice.include}
     phrases = []
-    if resolved["phrases"]:
-        phrases = vocabulary.collocations(connection, corpus, max(len(words) // WORDS_PER_PHRASE, 20))
+    if choice.phrases:
+        phrases = collocations(connection, corpus, max(len(words) // WORDS_PER_PHRASE, 20))
         log.info("Found %s%s.", counted(len(phrases), "phrase"), ": " + some_of(phrases) if phrases else "")
-    found = vocabulary.resolve_vocabulary(connection, corpus, [*words, *sorted(asked), *phrases], matching)
-    support = _support(connection, corpus, found.terms, resolved.get("support", 0), matching)
-    if keep_absent:
-        return found.terms + support + [Term(word[: limits.TITLE_CHARACTERS], ()) for word in found.absent]
-    if not found.terms:
-        what = f"none of the listed words ({some_of(words, 5)})" if words else "no content word"
-        raise InputError(f"The corpus {corpus.name} mentions {what}. Check --words and --corpus.")
-    if found.absent:
-        absent = counted(len(found.absent), "word"), some_of(found.absent, 50)
-        log.warning("No mention in the corpus, for %s: %s.", *absent)
+    found = resolve_vocabulary(connection, corpus, [*words, *sorted(asked), *phrases], choice.matching)
     if merged := [f"{form} as {word}" for form, word in found.merged.items() if form in asked]:
         log.info("Counted as another word: %s.", some_of(merged))
-    return found.terms + support
+    return ChosenTerms(corpus, found.terms + _support(connection, corpus, found.terms, choice), found.absent)
 
 
 def _support(
-    connection: Connection, corpus: Corpus, chosen: Sequence[Term], size: int, matching: Matching
+    connection: Connection, corpus: Corpus, chosen: Sequence[Term], choice: WordChoice
 ) -> list[Term]:
-    """The most frequent other words, to make the vocabulary up to `size`."""
-    if len(chosen) >= size:
+    """Return the support words: the most frequent others, to make the vocabulary up to `choice.support`."""
+    if len(chosen) >= choice.support:
         return []
-    frequent = vocabulary.most_frequent_words(connection, corpus, size, matching.forms)
+    frequent = most_frequent_words(connection, corpus, choice.support, choice.matching.forms)
     taken = {term.text for term in chosen} | {term.token_ids for term in chosen}
     others = [
         replace(term, is_support=True)
-        for term in vocabulary.resolve_vocabulary(connection, corpus, frequent, matching).terms
+        for term in resolve_vocabulary(connection, corpus, frequent, choice.matching).terms
         if taken.isdisjoint([term.text, term.token_ids])
     ]
-    return others[: size - len(chosen)]
+    return others[: choice.support - len(chosen)]
 
 
-@contextmanager
-def saying_each_thing_once() -> Iterator[None]:
-    """The steps of a chain all find the same about its words."""
-    said: set[str] = set()
-
-    def is_new(record: logging.LogRecord) -> bool:
-        was_said = record.getMessage() in said
-        said.add(record.getMessage())
-        return not was_said
-
-    log.addFilter(is_new)
-    try:
-        yield
-    finally:
-        log.removeFilter(is_new)
+def report_absent(words: list[str]) -> None:
+    """Warn of words that were asked for, but that the corpus never mentions."""
+    if words:
+        log.warning("No mention in the corpus, for %s: %s.", counted(len(words), "word"), some_of(words, 50))
 
 
-def report_lost(wanted: Sequence[Term], placed: Collection[str], space: str) -> None:
-    if lost := [term.text for term in wanted if term.text not in placed]:
-        log.warning("No vector for %s in %s: %s.", counted(len(lost), "word"), space, some_of(lost))
-
-
-def _spellings(words: Sequence[str]) -> list[str]:
-    return sorted({spelling_of(word) for word in words} - {""})
+def spellings(words: Sequence[str]) -> tuple[str, ...]:
+    """Return the words as the store spells them, sorted and each once."""
+    return tuple(sorted({spelling_of(word) for word in words} - {""}))

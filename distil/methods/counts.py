@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy import sparse
 
 from wordstill.db.vectors import Matrix
 
@@ -132,4 +132,4 @@ def _products(rows: Sparse, others: Sparse) -> Matrix:
 def _from_rows(rows: Sequence[tuple[Matrix, NDArray[np.int32]]], width: int) -> Sparse:
     values, columns = (np.concatenate(part) for part in zip(*rows, strict=True))
     bounds = np.cumsum([0, *(len(row) for row, _ in rows)], dtype=np.int32)
-    return sparse.csr_array((values, columns, bounds), shape=(len(rows), width))
+    return scipy.sparse.csr_array((values, columns, bounds), shape=(len(rows), width))

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy import sparse
 
 from wordstill.db.errors import InputError
 from wordstill.db.vectors import Matrix, unit
@@ -29,7 +29,7 @@ def generalise(tokens: Matrix, counts: Indices, scheme: str, move: Callable[[Lin
     A word's `counts[word]` token vectors are adjacent rows of `tokens`.
     """
     words = np.repeat(np.arange(len(counts)), counts)
-    averaging = sparse.csr_array((1 / counts[words], (words, np.arange(len(words)))), dtype=np.float32)
+    averaging = scipy.sparse.csr_array((1 / counts[words], (words, np.arange(len(words)))), dtype=np.float32)
     pairs = linked_pairs(counts, scheme)
     if scheme == "gen+agg":
         means: Matrix = averaging @ move(Links(tokens, words, pairs))
@@ -70,7 +70,7 @@ def retrofit(links: Links, epochs: int) -> Matrix:
     alone = np.setdiff1d(np.arange(size), links.pairs)  # These link to themselves, so they do not move.
     sources, targets = np.vstack([links.pairs, links.pairs[:, ::-1], np.column_stack([alone, alone])]).T
     shares = 1 / np.bincount(sources)[sources]
-    averaging = sparse.csr_array((shares, (sources, targets)), shape=(size, size), dtype=np.float32)
+    averaging = scipy.sparse.csr_array((shares, (sources, targets)), shape=(size, size), dtype=np.float32)
     moved = start
     for _ in range(epochs):
         moved = averaging @ moved

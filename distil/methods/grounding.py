@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
+import scipy
 
 from wordstill.db.vectors import Matrix, unit
 from wordstill.distil.methods import linear
@@ -90,7 +90,9 @@ def _trust(model: Matrix, predicted: Matrix, calibration: float) -> tuple[Matrix
     cosines, spread = _cosines(model, predicted).clip(min=0), SPREAD + SPREAD_GROWTH * expected
     # The log of the likelihood ratio, for the model knowing the word against not knowing it.
     evidence = ((cosines / SPREAD) ** 2 - ((cosines - expected) / spread) ** 2) / 2 - np.log(spread / SPREAD)
-    return (expit(evidence + np.log(ODDS_OF_KNOWING)) * model.any(axis=1)).astype(np.float32), expected
+    return (scipy.special.expit(evidence + np.log(ODDS_OF_KNOWING)) * model.any(axis=1)).astype(
+        np.float32
+    ), expected
 
 
 def _mixed(model: Matrix, corpus: Matrix, predicted: Matrix, trust: Matrix, expected: Matrix) -> Matrix:

@@ -7,7 +7,7 @@ with the vocabulary.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from wordstill.db.console.progress import progress
 from wordstill.db.vectors import Matrix, unit
@@ -92,6 +92,8 @@ def hinge_gradient(
     signs = np.repeat(np.array([1, -1], dtype=np.float32), 2 * len(anchors))
     # The derivative of cos(i, j) by i is j - cos(i, j) i, so the second part goes on the diagonal.
     weights = np.concatenate([signs, -signs * cosines[rows, columns]])
-    mixing = sparse.csr_array((weights, (np.tile(rows, 2), np.append(columns, rows))), shape=cosines.shape)
+    mixing = scipy.sparse.csr_array(
+        (weights, (np.tile(rows, 2), np.append(columns, rows))), shape=cosines.shape
+    )
     gradient: Matrix = mixing @ units
     return gradient

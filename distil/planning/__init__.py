@@ -1,1 +1,1 @@
-"""Recipes of several steps: read from TOML, run, and written back."""
+"""Turn a recipe, however it was given, into the list of spaces to build."""

@@ -1,205 +1,136 @@
-"""Turn a chain's steps into the spaces to build: settings merged, grids spread out, and everything named."""
+"""Merge a step's own settings with shared ones and overrides, and spread lists of values into a grid."""
 
-from collections import Counter
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from itertools import product
 from pathlib import Path
 from typing import Any
 
-from wordstill.db.connection import Connection
-from wordstill.db.corpora import LONGEST_NAME, check_name, find_corpus
-from wordstill.db.errors import InputError
-from wordstill.db.spaces import words_in
+from wordstill.db.lineage import ENCODE
+from wordstill.db.settings import Values, settings_of
 from wordstill.distil.encoder.encodings import Encoding, split_at_template
-from wordstill.distil.mentions.strategy import load_strategies
-from wordstill.distil.options import GRID_FIELDS, SELECTION_FIELDS, VOCABULARY_FIELDS, Recipe, option_of
-from wordstill.distil.outputs import Role
-from wordstill.distil.planning.plan import encodings_of, model_for
-from wordstill.distil.planning.recipe_file import ENCODE, RUN_FIELDS, Chain, Step
-from wordstill.distil.steps.settings import Settings, resolve_settings
-
-MOST_SPACES = 1000
+from wordstill.distil.mentions.strategy import load_strategies, with_candidates
+from wordstill.distil.options import MentionOptions, Recipe, WordOptions
+from wordstill.distil.planning.recipe_file import GRID_KEYS, WrittenStep
+from wordstill.distil.steps.encode import Encode
+from wordstill.distil.steps.registry import find_method
+from wordstill.distil.steps.run import Run
 
 
 @dataclass(frozen=True)
-class Build:
-    """One space. `cell` gives its label on each axis of the grid, if there is one."""
+class Cell:
+    """One space of a step. A step that is no grid has one cell, with no labels."""
 
-    step: Step
-    settings: Settings
-    cell: dict[str, str]
-    inputs: list[str]
-    encoding: Encoding | None = None
-    name: str = ""
-    role: Role = Role.INTERMEDIATE
+    settings: Values
+    labels: dict[str, str] = field(default_factory=dict)  # By axis, such as {"n": "n5"}.
+    inputs: list[str] = field(default_factory=list)
 
 
-def expand(connection: Connection, chain: Chain, name: str | None, overrides: Settings) -> list[Build]:
-    """`overrides` replace a setting in every step that has it. The last space is the result."""
-    own_name = chain.steps[-1].name or chain.name
-    stem = name if name is not None else own_name or _default_name(connection, chain, overrides)
-    is_copy = own_name not in (None, stem)  # It must leave the inputs of the original alone.
-    _check_overrides(chain, overrides)
-    steps = [replace(step, settings=_with_words(connection, step.settings)) for step in chain.steps]
-    chain = replace(chain, steps=steps, shared=_with_words(connection, chain.shared))
-    is_read = {key for step in chain.steps for key in step.inputs}
-    by_step: dict[str, list[Build]] = {}
-    for step in chain.steps:
-        if step.kind == ENCODE:
-            builds = list(_encodings(connection, step, chain.shared, overrides))
-        else:
-            builds = _joined(step, _settings(step, chain.shared, overrides), by_step)
-        inner = (not is_copy and step.name) or f"{stem}.{step.key}"[-LONGEST_NAME:]
-        base = stem if step is chain.steps[-1] else inner
-        by_step[step.key] = [
-            replace(
-                build,
-                name=check_name("-".join([base, *build.cell.values()])),
-                role=Role.INTERMEDIATE if build.cell or step.key in is_read else Role.RESULT,
-            )
-            for build in builds
-        ]
-    builds = [build for group in by_step.values() for build in group]
-    for twice in [name for name, uses in Counter(build.name for build in builds).items() if uses > 1]:
-        raise InputError(f"The recipe would build two spaces named {twice}. Rename a step, or drop a repeat.")
-    return builds
-
-
-def first_selection(chain: Chain, overrides: Settings) -> Recipe:
-    """The settings of a chain's first step, which must be one encoding."""
-    return Recipe(**_merged(chain.shared, chain.steps[0].settings, overrides))
-
-
-def _default_name(connection: Connection, chain: Chain, overrides: Settings) -> str:
-    given = [overrides, *(step.settings for step in chain.steps), chain.shared]
-    if all(step.inputs for step in chain.steps):
-        return chain.title
-    corpus = find_corpus(connection, next((part["corpus"] for part in given if "corpus" in part), None))
-    return f"{corpus.name}-{chain.title}"[-LONGEST_NAME // 2 - 10 :]
-
-
-def _settings(step: Step, shared: Settings, overrides: Settings) -> Settings:
-    return _merged(_only(shared, _takes(step)), step.settings, _only(overrides, _takes(step)))
-
-
-def _takes(step: Step) -> set[str]:
-    """Which options of `distil run` the step has."""
+def options_taken(step: WrittenStep) -> set[str]:
+    """Return the options of `distil run` that apply to a step."""
     if step.kind == ENCODE:
-        given = _listed(step.settings.get("encoding", ""))
-        is_prompt = all(name.startswith(("prompt:", "sentence:")) for name in given)
-        return set(RUN_FIELDS) - ({"encoding", *SELECTION_FIELDS} if is_prompt else set())
-    seed = {"seed"} & resolve_settings(step.kind, step.method, {}).keys()
-    return seed | set(VOCABULARY_FIELDS if step.kind == "baseline" else ())
+        is_prompt = all(
+            name.startswith(("prompt:", "sentence:")) for name in _listed(step.settings.get("encoding", ""))
+        )
+        return set(settings_of(Recipe)) - ({"encoding", *settings_of(MentionOptions)} if is_prompt else set())
+    method = find_method(step.kind, step.method)
+    return ({"seed"} & settings_of(method).keys()) | set(
+        settings_of(WordOptions) if issubclass(method, WordOptions) else ()
+    )
 
 
-def _check_overrides(chain: Chain, overrides: Settings) -> None:
-    for unused in sorted(overrides.keys() - {key for step in chain.steps for key in _takes(step)}):
-        raise InputError(f"No step of the recipe {chain.title} takes {option_of(unused)}. Leave it out.")
-
-
-def _with_words(connection: Connection, settings: Settings) -> Settings:
-    if "words_of" not in settings:
-        return settings
-    words = [*settings.get("words", ()), *words_in(connection, settings["words_of"])]
-    return _without(settings, ["words_of"]) | {"words": words}
-
-
-def _merged(*layers: Settings) -> Settings:
-    """Later layers win. Included words and parameters add up."""
-    merged: Settings = {}
+def merged(*layers: Values) -> Values:
+    """Merge layers of settings. Later ones win, except that included words and parameters add up."""
+    result: Values = {}
     for layer in layers:
         for given, outdone in (("words", "top"), ("top", "words")):
             if given in layer:
-                merged.pop(outdone, None)
-        if layer.get("strategy", merged.get("strategy")) != merged.get("strategy", layer.get("strategy")):
-            merged.pop("varied", None)  # It would change what the other strategy was asked to choose.
-        summed = {"include": [*merged["include"], *layer.get("include", ())]} if "include" in merged else {}
-        joined = {"params": {**merged["params"], **layer.get("params", {})}} if "params" in merged else {}
-        merged |= layer | summed | joined
-    return merged
+                result.pop(outdone, None)
+        if "strategy" in layer and result.get("strategy", layer["strategy"]) != layer["strategy"]:
+            result.pop("varied", None)  # It would change what the other strategy was asked to choose.
+        summed = {"include": [*result["include"], *layer.get("include", ())]} if "include" in result else {}
+        joined = {"params": {**result["params"], **layer.get("params", {})}} if "params" in result else {}
+        result |= layer | summed | joined
+    return result
 
 
-def _encodings(connection: Connection, step: Step, shared: Settings, overrides: Settings) -> Iterator[Build]:
-    whole = _merged(shared, step.settings, overrides)
-    corpus = find_corpus(connection, whole.get("corpus"))
-    for model_cell, model in _axis(whole, "model"):
-        files = model_for(corpus, Recipe(model=model))
-        own = _listed(_merged(shared, step.settings).get("encoding"))
-        encodings = [found for given in own for found in encodings_of(given, files)]
-        reads_sentences = any(encoding.template is None for encoding in encodings)
+def encoding_cells(run: Run, step: WrittenStep, shared: Values, overrides: Values) -> Iterator[Cell]:
+    """Yield a cell for each combination of the step's models, strategies, sizes, poolings and encodings."""
+    whole = merged(shared, step.settings, overrides)
+    for model_label, model in _axis(whole, "model"):
+        base = {"corpus": whole.get("corpus"), "model": model}
+        encodings = _encodings(run, base, merged(shared, step.settings).get("encoding"))
+        reads_sentences = any(encoding.template is None for encoding in encodings.values())
         if reads_sentences and "encoding" in overrides:
-            encodings = [
-                found for given in _listed(overrides["encoding"]) for found in encodings_of(given, files)
-            ]
+            encodings = _encodings(run, base, overrides["encoding"])
         # A step of prompts has no selection to change, and so no grid of selections either.
-        ignored = () if reads_sentences else SELECTION_FIELDS
-        settings = _merged(_without(shared, ignored), step.settings, _without(overrides, ignored))
-        axes = [field for field in GRID_FIELDS if field not in ("model", "encoding") and field in settings]
-        for choices in product(*(_axis(settings, field) for field in axes)):
-            cell = model_cell | {field: label for part, _ in choices for field, label in part.items()}
-            chosen = settings | {field: value for field, (_, value) in zip(axes, choices, strict=True)}
-            chosen = _without(chosen, ["encoding"]) | {"corpus": corpus.name, "model": files.name}
-            if "params" in chosen and ("strategy" in cell or "strategy" in overrides):
-                insisted = set() if "strategy" in cell else set(overrides.get("params", ()))
+        ignored = () if reads_sentences else settings_of(MentionOptions)
+        settings = merged(_without(shared, ignored), step.settings, _without(overrides, ignored)) | base
+        axes = [key for key in GRID_KEYS if key in settings and key not in ("model", "encoding")]
+        for choices in product(*(_axis(settings, key) for key in axes)):
+            labels = model_label | {key: label for part, _ in choices for key, label in part.items()}
+            chosen = settings | {key: value for key, (_, value) in zip(axes, choices, strict=True)}
+            if "params" in chosen and ("strategy" in labels or "strategy" in overrides):
+                insisted = set() if "strategy" in labels else set(overrides.get("params", ()))
                 chosen["params"] = _only(chosen["params"], _parameters_of(chosen["strategy"]) | insisted)
-            for label, encoding in _labelled(encodings).items():
-                yield Build(
-                    step, chosen, cell | ({"encoding": label} if len(encodings) > 1 else {}), [], encoding
-                )
+            for label, encoding in encodings.items():
+                own_label = {"encoding": label} if len(encodings) > 1 else {}
+                yield Cell(chosen | {"encoding": encoding.name}, labels | own_label)
+
+
+def joined_cells(
+    step: WrittenStep, shared: Values, overrides: Values, earlier: dict[str, dict[str, Cell]]
+) -> Iterator[Cell]:
+    """Yield the cells of a step that reads others. If those are grids, it pairs the cells whose labels agree.
+
+    `earlier` has the cells of each earlier step, by the name of their space.
+    """
+    taken = options_taken(step)
+    settings = merged(_only(shared, taken), step.settings, _only(overrides, taken))
+
+    def extended(labels: dict[str, str], inputs: list[str]) -> Iterator[Cell]:
+        if len(inputs) == len(step.inputs):
+            yield Cell(settings, labels, inputs)
+            return
+        key = step.inputs[len(inputs)]
+        for name, cell in earlier.get(key, {key: Cell({})}).items():
+            if all(labels.get(axis, label) == label for axis, label in cell.labels.items()):
+                yield from extended(labels | cell.labels, [*inputs, name])
+
+    return extended({}, [])
+
+
+def _encodings(run: Run, base: Values, given: str | list[str] | None) -> dict[str, Encoding]:
+    """Parse a step's encodings, and return them by label. Prompts are told apart by number."""
+    parsed = (Encode(**base, encoding=one).encodings(run) for one in _listed(given))
+    distinct = list(dict.fromkeys(encoding for encodings in parsed for encoding in encodings))
+    prompts = [encoding for encoding in distinct if split_at_template(encoding.name)[1]]
+    return {f"prompt{prompts.index(one) + 1}" if one in prompts else one.label: one for one in distinct}
 
 
 def _parameters_of(strategy: str) -> set[str]:
-    parts = load_strategies(strategy)
-    parts += load_strategies("pool") if any("token_pool" in part.preparations for part in parts) else []
-    return {name for part in parts for name in part.parameters}
+    return {name for part in with_candidates(load_strategies(strategy)) for name in part.parameters}
 
 
-def _joined(step: Step, settings: Settings, by_step: dict[str, list[Build]]) -> list[Build]:
-    """A step that reads grids is a grid too. It pairs the cells that agree on every shared axis."""
-    builds = [Build(step, settings, {}, [])]
-    for key in step.inputs:
-        options = [(parent.name, parent.cell) for parent in by_step[key]] if key in by_step else [(key, {})]
-        builds = [
-            replace(build, cell=build.cell | cell, inputs=[*build.inputs, name])
-            for build in builds
-            for name, cell in options
-            if all(build.cell.get(axis, label) == label for axis, label in cell.items())
-        ]
-        if not 0 < len(builds) <= MOST_SPACES:
-            raise InputError(
-                f"The grids that step {step.key} reads give {len(builds):,} spaces, "
-                f"where 1 to {MOST_SPACES:,} "
-                "are allowed. List the same values in each."
-            )
-    return builds
+def _axis(settings: Values, key: str) -> list[tuple[dict[str, str], Any]]:
+    """Return each value of a setting with its label. A single value needs none."""
+    values = _listed(settings.get(key))
+    return [({key: _label(key, value)} if len(values) > 1 else {}, value) for value in values]
 
 
-def _axis(settings: Settings, field: str) -> list[tuple[dict[str, str], Any]]:
-    values = _listed(settings.get(field))
-    return [({field: _label(field, value)} if len(values) > 1 else {}, value) for value in values]
-
-
-def _label(field: str, value: Any) -> str:
-    if field == "strategy":
+def _label(key: str, value: Any) -> str:
+    if key == "strategy":
         return "+".join(strategy.name for strategy in load_strategies(value))
-    return f"n{value}" if field == "n" else Path(value).name
-
-
-def _labelled(encodings: list[Encoding]) -> dict[str, Encoding]:
-    """Prompts are told apart by number."""
-    distinct = list(dict.fromkeys(encodings))
-    prompts = [encoding for encoding in distinct if split_at_template(encoding.name)[1]]
-    return {f"prompt{prompts.index(e) + 1}" if e in prompts else e.label: e for e in distinct}
+    return f"n{value}" if key == "n" else Path(value).name
 
 
 def _listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def _only(settings: Settings, keys: set[str]) -> Settings:
+def _only(settings: Values, keys: Collection[str]) -> Values:
     return {key: value for key, value in settings.items() if key in keys}
 
 
-def _without(settings: Settings, keys: Collection[str]) -> Settings:
+def _without(settings: Values, keys: Collection[str]) -> Values:
     return {key: value for key, value in settings.items() if key not in keys}

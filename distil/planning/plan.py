@@ -1,138 +1,214 @@
-"""Resolve a recipe against the store: fill in its defaults, and fix the revisions that it reads."""
+"""Plan a command: name each space that it builds, check its step, and work out the recipe to store."""
 
 import logging
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
-from typing import Any, NamedTuple
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from itertools import islice
 
-from wordstill.db.connection import Connection
-from wordstill.db.corpora import LONGEST_NAME, Corpus, all_corpora
+from wordstill.db.corpora import LONGEST_NAME, check_name, find_corpus
 from wordstill.db.errors import InputError
-from wordstill.distil.encoder.coverage import default_model
-from wordstill.distil.encoder.encodings import Encoding, parse_encodings, split_at_template
-from wordstill.distil.encoder.files import ModelFiles, find_model
-from wordstill.distil.mentions import word_choice
+from wordstill.db.lineage import ENCODE, Input, StoredRecipe
+from wordstill.db.settings import Values, flag_of
+from wordstill.db.spaces import find_space, space_or_none, words_in
+from wordstill.distil.encoder.encodings import split_at_template
 from wordstill.distil.mentions.selection import Selector
-from wordstill.distil.options import DEFAULT_LAYER, SELECTION_FIELDS, VOCABULARY_FIELDS, Recipe
-from wordstill.distil.outputs import Output, Role
-from wordstill.distil.steps.settings import METHODS
-from wordstill.ingest.corpus.topic_models import current_topic_model
-from wordstill.ingest.words.terms import Term
+from wordstill.distil.options import Recipe
+from wordstill.distil.planning.grids import Cell, encoding_cells, joined_cells, options_taken
+from wordstill.distil.planning.recipe_file import (
+    DEFAULT,
+    RecipeFile,
+    WrittenStep,
+    multilingual_twin,
+    read_recipe,
+)
+from wordstill.distil.steps.encode import Encode
+from wordstill.distil.steps.registry import make_step
+from wordstill.distil.steps.run import Run
+from wordstill.distil.steps.step import Step
+
+MOST_SPACES = 1000
+
+# The options of `distil run`, one step, or a recipe file: read already, or given by its name or path.
+Source = Recipe | WrittenStep | RecipeFile | str | os.PathLike[str]
 
 log = logging.getLogger(__name__)
 
 
-class Wanted(NamedTuple):
-    """A space to pool from one encoding."""
+class Search(Enum):
+    """What a space is given so that it can be searched."""
+
+    THESAURUS = auto()  # And an index.
+    INDEX = auto()
+    NOTHING = auto()
+    AS_BEFORE = auto()  # Whatever the space that it replaces had. A new one gets nothing.
+
+
+@dataclass(frozen=True)
+class Node:
+    """One space to build."""
 
     name: str
-    encoding: Encoding
-    role: Role
-
-
-@dataclass(frozen=True)
-class PooledOutput(Output):
-    encoding: Encoding
-
-
-@dataclass(frozen=True)
-class Plan:
-    corpus: Corpus
-    selector: Selector
-    model: ModelFiles
-    topic_model_id: int | None
-    outputs: list[PooledOutput]
+    step: Step
+    recipe: StoredRecipe
+    search: Search
 
     @property
-    def resolved(self) -> dict[str, Any]:
-        return self.outputs[-1].resolved
+    def inputs(self) -> list[str]:
+        """The names of the spaces that it reads."""
+        return [name for name, _ in self.recipe.inputs]
 
-    def terms(self, connection: Connection) -> list[Term]:
-        has_prompt = any(output.encoding.template for output in self.outputs)  # It needs no mention.
-        return word_choice.terms(
-            connection, self.corpus, self.resolved, self.selector.matching, keep_absent=has_prompt
+
+def plan(run: Run, source: Source, overrides: Values | None = None, name: str | None = None) -> list[Node]:
+    """Return the spaces to build, in order. The last is the result, and gets `name`.
+
+    `overrides` are options of `distil run`, for each step of a file that takes them. Every step is checked
+    here, so that a fault in the last stops the command before the first.
+    """
+    planner = _Planner(run)
+    if isinstance(source, Recipe):
+        planner.add_options(source, name)
+    elif isinstance(source, WrittenStep):
+        planner.add_step(source, name)
+    else:
+        given = {key: value for key, value in (overrides or {}).items() if value is not None}
+        planner.add_file(
+            source if isinstance(source, RecipeFile) else load_recipe(run, source, given), given, name
         )
+    return list(planner.nodes.values())
 
 
-def make_plan(
-    connection: Connection, corpus: Corpus, recipe: Recipe, naming: str | Sequence[Wanted] | None
-) -> Plan:
-    """`naming` is the name that the run was given, if any, or else each of its spaces."""
-    selector = Selector(corpus, recipe)
-    has_topics = selector.check(connection)
-    model = model_for(corpus, recipe)
-    if naming is None:
-        naming = default_name(corpus, selector)
-    wanted = _one_for_each_encoding(naming, recipe, model) if isinstance(naming, str) else naming
-    if "token_pool" in selector.preparations and (len(wanted) > 1 or wanted[0].encoding.template):
-        raise InputError(
-            f"The strategy {selector.name} chooses by token vectors. Give one encoding of sentences."
+def load_recipe(run: Run, source: str | os.PathLike[str], overrides: Values) -> RecipeFile:
+    """Read a recipe file, or the version of a named recipe that suits the corpus's language."""
+    recipe, twin = read_recipe(source), multilingual_twin(source)
+    if twin and find_corpus(run.connection, overrides.get("corpus")).language != "en":
+        return replace(read_recipe(twin), title=recipe.title)
+    return recipe
+
+
+class _Planner:
+    def __init__(self, run: Run) -> None:
+        self.run, self.connection = run, run.connection
+        self.nodes: dict[str, Node] = {}
+
+    def add(self, name: str, step: Step, inputs: list[str], search: Search) -> None:
+        if check_name(name) in self.nodes:
+            raise InputError(
+                f"The recipe would build two spaces named {name}. Rename a step, or drop a repeat."
+            )
+        if name in inputs:
+            raise InputError(f"A step cannot replace its own input, {name}. Give another --name.")
+        found = [
+            Input(one, (self.nodes.get(one) or find_space(self.connection, one)).recipe) for one in inputs
+        ]
+        step.check(found)
+        self.nodes[name] = Node(name, step, step.recipe(self.run, found), search)
+
+    def add_step(self, written: WrittenStep, name: str | None) -> None:
+        """Add the one step of `distil refine`, `combine`, `baseline` or `fuse`."""
+        step = make_step(written.kind, written.method, self._with_words(written.settings))
+        if name is None:
+            inputs = written.inputs[:1] if written.kind == "refine" else written.inputs
+            stem = "+".join(inputs) or find_corpus(self.connection, written.settings.get("corpus")).name
+            name = f"{stem}-{step.method}"[-LONGEST_NAME:]
+        self.add(name, step, written.inputs, Search.THESAURUS)
+
+    def add_options(self, recipe: Recipe, name: str | None) -> None:
+        """Add a plain `distil run`: the default recipe, or else the encodings that the options ask for."""
+        selector = Selector(find_corpus(self.connection, recipe.corpus), recipe)
+        if name is None:
+            name = f"{selector.corpus.name}-{selector.name}"[-LONGEST_NAME + 12 :]
+        step = Encode(**recipe.values())
+        if recipe.is_one_step or selector.check(self.connection) or self._is_earlier_default(step, name):
+            self._add_encodings(step, name)
+        else:
+            self.add_file(load_recipe(self.run, DEFAULT, recipe.changes()), recipe.changes(), name)
+
+    def add_file(self, recipe: RecipeFile, overrides: Values, name: str | None) -> None:
+        """Add every step of a recipe file."""
+        for unused in sorted(
+            overrides.keys() - {key for step in recipe.steps for key in options_taken(step)}
+        ):
+            raise InputError(f"No step of the recipe {recipe.title} takes {flag_of(unused)}. Leave it out.")
+        is_read = {key for step in recipe.steps for key in step.inputs}
+        for step, space, cell in list(self._cells(recipe, overrides, name)):
+            for absent in [
+                one
+                for one in cell.inputs
+                if one not in self.nodes and not space_or_none(self.connection, one)
+            ]:
+                raise InputError(
+                    f"The step {step.key} reads {absent!r}, which is neither a step nor a space. "
+                    "Correct the name, or build or import that space first."
+                )
+            search = Search.AS_BEFORE if cell.labels or step.key in is_read else Search.THESAURUS
+            try:
+                self.add(space, make_step(step.kind, step.method, cell.settings), cell.inputs, search)
+            except InputError as error:
+                raise (
+                    error if step.kind == ENCODE else InputError(f"In the step {step.key}: {error}")
+                ) from None
+
+    def _cells(
+        self, recipe: RecipeFile, overrides: Values, name: str | None
+    ) -> Iterator[tuple[WrittenStep, str, Cell]]:
+        """Yield each space of a recipe file, with its step and its name."""
+        own_name = recipe.steps[-1].name or recipe.name
+        stem = name if name is not None else own_name or self._default_name(recipe, overrides)
+        is_copy = own_name not in (None, stem)  # A copy must leave the inputs of the original alone.
+        shared, room = self._with_words(recipe.shared), MOST_SPACES
+        earlier: dict[str, dict[str, Cell]] = {}
+        for written in recipe.steps:
+            step = replace(written, settings=self._with_words(written.settings))
+            if step.kind == ENCODE:
+                cells = list(islice(encoding_cells(self.run, step, shared, overrides), room + 1))
+            else:
+                cells = list(islice(joined_cells(step, shared, overrides, earlier), room + 1))
+            if not cells:
+                raise InputError(
+                    f"The grids that step {step.key} reads do not match. List the same values in each."
+                )
+            if (room := room - len(cells)) < 0:
+                raise InputError(f"The recipe would build over {MOST_SPACES:,} spaces. List fewer values.")
+            base = step.name if step.name and not is_copy else f"{stem}.{step.key}"[-LONGEST_NAME:]
+            names = [
+                "-".join([stem if written is recipe.steps[-1] else base, *cell.labels.values()])
+                for cell in cells
+            ]
+            earlier[step.key] = dict(zip(names, cells, strict=True))
+            yield from ((step, space, cell) for space, cell in zip(names, cells, strict=True))
+
+    def _add_encodings(self, step: Encode, stem: str) -> None:
+        """Add a space for each encoding. With `all`, the layers get no thesaurus and `avg` takes the name."""
+        encodings = step.encodings(self.run)
+        is_all = "all" in split_at_template(step.encoding or "")[0].lower().replace(" ", "").split(",")
+        for encoding in encodings:
+            is_main = len(encodings) == 1 or (is_all and encoding.name == "avg")
+            search = Search.INDEX if is_all and encoding.name.startswith("layer:") else Search.THESAURUS
+            name = stem if is_main else f"{stem}-{encoding.label}"
+            self.add(name, replace(step, encoding=encoding.name), [], search)
+
+    def _is_earlier_default(self, step: Encode, name: str) -> bool:
+        """Tell whether the space is what a plain run built when the default was a single encoding."""
+        space = None if self.run.replace else space_or_none(self.connection, name)
+        if space and space.recipe.kind == ENCODE and space.recipe == step.recipe(self.run, []):
+            log.info("%s is one encoding, as the default once was. --replace gives it today's default.", name)
+            return True
+        return False
+
+    def _default_name(self, recipe: RecipeFile, overrides: Values) -> str:
+        if all(step.inputs for step in recipe.steps):
+            return recipe.title
+        given = [overrides, *(step.settings for step in recipe.steps), recipe.shared]
+        corpus = find_corpus(
+            self.connection, next((part["corpus"] for part in given if "corpus" in part), None)
         )
-    topics = current_topic_model(connection, corpus) if "topics" in selector.preparations else None
-    resolved = _resolve(corpus, recipe, selector, model)
-    resolved["pooling"] = recipe.pooling or ("normsum" if has_topics else "mean")
-    if lexicons := [found for found in all_corpora(connection) if found.kind in selector.preparations]:
-        resolved["lexicon_revisions"] = {found.name: found.revision for found in lexicons}
-    if topics:
-        resolved["topic_model"] = topics.settings
-    outputs = [
-        PooledOutput(name, resolved | {"encoding": encoding.name}, role, encoding)
-        for name, encoding, role in wanted
-    ]
-    return Plan(corpus, selector, model, topics.id if topics else None, outputs)
+        return f"{corpus.name}-{recipe.title}"[-LONGEST_NAME // 2 - 10 :]
 
-
-def default_name(corpus: Corpus, selector: Selector) -> str:
-    return f"{corpus.name}-{selector.name}"[-LONGEST_NAME + 12 :]
-
-
-def model_for(corpus: Corpus, recipe: Recipe) -> ModelFiles:
-    return find_model(recipe.model or default_model(corpus.language))
-
-
-def encodings_of(given: str | None, model: ModelFiles) -> list[Encoding]:
-    return parse_encodings(given or f"layer:{min(DEFAULT_LAYER, model.layers)}", model.layers)
-
-
-def describe(resolved: Mapping[str, Any]) -> str:
-    """A step's settings on one line."""
-    hidden = {"strategy_sql", "forms_digest", "from"}
-    if "from" in resolved:
-        hidden |= resolved.keys() - {"step", "method", *METHODS[resolved["step"]][resolved["method"]]}
-    elif resolved.get("encoding", "").startswith(("prompt:", "sentence:")):
-        hidden |= {*SELECTION_FIELDS, "pooling"}
-    shown = {key: value for key, value in resolved.items() if key not in hidden}
-    if "model_revision" in shown:
-        shown["model_revision"] = shown["model_revision"][:12]
-    if "words" in shown:
-        shown["words"] = f"{len(shown['words']):,} listed"
-    return ", ".join(f"{key}={value}" for key, value in shown.items())
-
-
-def _one_for_each_encoding(stem: str, recipe: Recipe, model: ModelFiles) -> list[Wanted]:
-    encodings = encodings_of(recipe.encoding, model)
-    is_all = "all" in split_at_template(recipe.encoding or "")[0].lower().replace(" ", "").split(",")
-    wanted = []
-    for encoding in encodings:
-        # The layers of `all` are intermediate spaces, and their mean takes the plain name.
-        is_main = len(encodings) == 1 or (is_all and encoding.name == "avg")
-        role = Role.RESULT & ~Role.THESAURUS if is_all and encoding.name.startswith("layer:") else Role.RESULT
-        name = stem if is_main else f"{stem}-{encoding.label}"
-        wanted.append(Wanted(name, encoding, role | Role.DEFAULT if encoding is encodings[-1] else role))
-    return wanted
-
-
-def _resolve(corpus: Corpus, recipe: Recipe, selector: Selector, model: ModelFiles) -> dict[str, Any]:
-    resolved = word_choice.resolve(corpus, recipe, selector.matching)
-    resolved |= {key: value for key, value in asdict(recipe).items() if key not in VOCABULARY_FIELDS}
-    resolved |= {
-        "model": model.name,
-        "model_revision": model.revision,
-        "strategy": "+".join(s.name if s.is_built_in else str(s.path) for s in selector.strategies),
-        "strategy_sql": {s.name: s.sql for s in selector.strategies if not s.is_built_in} or None,
-        "varied": recipe.varied or None,
-        "params": selector.parameters() or None,
-    }
-    if "pmi" not in selector.preparations:
-        del resolved["pmi_floor"], resolved["pmi_cap"]
-    return {key: value for key, value in resolved.items() if value is not None}
+    def _with_words(self, settings: Values) -> Values:
+        """Replace the setting `words_of` with the words of that space."""
+        settings = dict(settings)
+        if space := settings.pop("words_of", None):
+            settings["words"] = [*(settings.get("words") or ()), *words_in(self.connection, space)]
+        return settings

@@ -1,115 +1,137 @@
-"""Write a space's stored recipe as the TOML that rebuilds it."""
+"""Turn a space's stored recipe back into the recipe file that rebuilds it."""
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import fields
 from itertools import count
+from pathlib import Path
 
 import tomli_w
 
-from wordstill.db.connection import Connection
 from wordstill.db.console.output import printable
-from wordstill.db.spaces import Space, all_spaces
-from wordstill.distil.options import VOCABULARY_FIELDS, Recipe
-from wordstill.distil.steps.settings import METHODS, Settings
+from wordstill.db.corpora import find_corpus
+from wordstill.db.errors import InputError
+from wordstill.db.lineage import ENCODE, IMPORT, StoredRecipe
+from wordstill.db.settings import Values, settings_of
+from wordstill.db.spaces import Space, find_space, space_or_none
+from wordstill.db.store import Store
+from wordstill.distil.mentions.vocabulary import default_size
+from wordstill.distil.options import WordOptions
+from wordstill.distil.planning.recipe_file import RecipeFile, parse_recipe
+from wordstill.distil.steps.registry import find_method
 
 
-def recipe_table(connection: Connection, space: Space, planned: Mapping[str, Settings]) -> Settings:
-    """Empty for vectors that came from outside. `planned` recipes stand in for those of their spaces."""
-    if _is_imported(space.recipe):
-        return {}
-    current = {other.name: other.recipe for other in all_spaces(connection)} | dict(planned)
-    writer = _Writer(space.name, current)
-    writer.add(space.name, current[space.name])
-    steps = writer.steps
-    if len(steps) == 1 and "step" not in space.recipe:
-        return {"name": space.name} | steps.popitem()[1]
-    readers = [step for step in steps.values() if not step.keys() & (METHODS.keys() - {"baseline"})]
-    shared = {
-        key: readers[0][key]
-        for key in VOCABULARY_FIELDS
-        if readers and all(key in step and step[key] == readers[0][key] for step in readers)
-    }
-    for step in readers:
-        for key in shared:
-            del step[key]
-    return {"name": space.name} | shared | {"steps": steps}
+def recipe_of(store: Store, space: str | None = None) -> RecipeFile:
+    """Return the recipe that rebuilds a space, for `run_recipe`."""
+    found = find_space(store.connection, space)
+    # A vocabulary that has the default size goes on following its corpus.
+    is_sized_by_corpus = found.corpus and found.corpus_words
+    usual_top = (
+        default_size(find_corpus(store.connection, found.corpus).words) if is_sized_by_corpus else None
+    )
+    return recipe_file_of(found, {}, usual_top)
 
 
-def recipe_text(connection: Connection, space: Space) -> str:
+def recipe_file_of(
+    space: Space, planned: Mapping[str, StoredRecipe], usual_top: int | None = None
+) -> RecipeFile:
+    """Return a space's steps. `planned` recipes stand in for stored ones, and `usual_top` is left out."""
+    if space.recipe.kind == IMPORT:
+        raise InputError(f"The vectors of {space.name} came from outside, so no recipe rebuilds them.")
+    return parse_recipe(_Writer(space, planned, usual_top).table(), space.name, Path())
+
+
+def recipe_text(space: Space) -> str:
+    """Return the TOML that rebuilds a space, under comments on the revisions that it was built from."""
     notes = dict.fromkeys(_notes(space.name, space.recipe))
     comments = "".join(f"# {printable(note)}".replace("\n", " ") + "\n" for note in notes)
-    # `printable` writes the escapes that TOML has too.
-    return comments + printable(tomli_w.dumps(recipe_table(connection, space, {})))
+    table = {} if space.recipe.kind == IMPORT else _Writer(space, {}, None).table()
+    return comments + printable(tomli_w.dumps(table))  # `printable` writes escapes that TOML has too.
+
+
+def choices_of(recipe: StoredRecipe) -> Values:
+    """Return a step's settings that differ from their defaults, and always an encoding's strategy and n."""
+    always = ("strategy", "n") if recipe.kind == ENCODE else ()
+    return {
+        name: recipe.settings[name]
+        for name, setting in settings_of(find_method(recipe.kind, recipe.method)).items()
+        if name in recipe.settings and (recipe.settings[name] != setting.default or name in always)
+    }
 
 
 class _Writer:
-    def __init__(self, result: str, current: dict[str, Settings]) -> None:
-        self.steps: dict[str, Settings] = {}
-        self._result, self._current = result, current
-        self._written: list[tuple[str, Settings, str]] = []
+    """Writes the steps of one space's recipe, inputs first."""
 
-    def add(self, name: str, recipe: Settings) -> str:
-        """Write a space's steps, and return what later steps call it."""
-        if _is_imported(recipe):
+    def __init__(self, result: Space, planned: Mapping[str, StoredRecipe], usual_top: int | None) -> None:
+        self._result, self._planned, self._usual_top = result, planned, usual_top
+        self._steps: dict[str, Values] = {}
+        self._written: list[tuple[str, StoredRecipe, str]] = []
+
+    def table(self) -> Values:
+        name = self._result.name
+        self._add(name, self._planned.get(name, self._result.recipe))
+        if self._result.recipe.kind == ENCODE:
+            return {"name": name} | self._steps.popitem()[1]
+        # A choice of words on which all the steps that read a corpus agree is written once, at the top.
+        readers = [self._steps[key] for _, recipe, key in self._written if recipe.corpus]
+        shared = {
+            key: readers[0][key]
+            for key in settings_of(WordOptions)
+            if readers and all(key in step and step[key] == readers[0][key] for step in readers)
+        }
+        for step in readers:
+            for key in shared:
+                del step[key]
+        return {"name": name} | shared | {"steps": self._steps}
+
+    def _add(self, name: str, recipe: StoredRecipe) -> str:
+        """Write the steps of a space, and return what later steps call it."""
+        if recipe.kind == IMPORT:
             return name
         for earlier_name, earlier_recipe, key in self._written:
             if (earlier_name, earlier_recipe) == (name, recipe):
                 return key
-        inputs = [self.add(parent["space"], parent["recipe"]) for parent in recipe.get("from", [])]
-        is_result = name == self._result and self._current[name] == recipe
-        key = self._free_key("result" if is_result else name.removeprefix(f"{self._result}."))
+        inputs = [self._add(*one) for one in recipe.inputs]
+        is_current = self._current(name) in (None, recipe)
+        is_result = is_current and name == self._result.name
+        key = self._free_key("result" if is_result else name.removeprefix(f"{self._result.name}."))
         # A space made by a command of its own keeps its name, unless another has taken that since.
-        keeps_name = (
-            not is_result and name != f"{self._result}.{key}" and self._current.get(name, recipe) == recipe
-        )
-        self.steps[key] = ({"name": name} if keeps_name else {}) | choices_of(recipe, inputs)
+        keeps_name = is_current and not is_result and name != f"{self._result.name}.{key}"
+        step: Values = {"name": name} if keeps_name else {}
+        if inputs:
+            step |= {recipe.kind: inputs if len(inputs) > 1 else inputs[0], "method": recipe.method}
+        elif recipe.method:
+            step[recipe.kind] = recipe.method
+        self._steps[key] = step | {
+            key: value
+            for key, value in choices_of(recipe).items()
+            if (key, value) != ("top", self._usual_top)
+        }
         self._written.append((name, recipe, key))
         return key
 
+    def _current(self, name: str) -> StoredRecipe | None:
+        space = space_or_none(self._result.connection, name)
+        return self._planned.get(name, space.recipe if space else None)
+
     def _free_key(self, wanted: str) -> str:
+        """Return a key that no other step has, and that is not the name of an imported space."""
         stem = re.sub(r"[^\w+-]", "-", wanted)[-35:]
-        taken = self.steps.keys() | {name for name, recipe in self._current.items() if _is_imported(recipe)}
-        return next(
-            key for number in count(1) if (key := stem if number == 1 else f"{stem}-{number}") not in taken
-        )
+        imported = {
+            name for step in self._result.recipe.steps() for name, one in step.inputs if one.kind == IMPORT
+        }
+        keys = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+        return next(key for key in keys if key not in self._steps and key not in imported)
 
 
-def choices_of(recipe: Settings, inputs: list[str]) -> Settings:
-    """The choices that matter most, and those that differ from their default."""
-    kind = recipe.get("step")
-    defaults = {field.name: field.default for field in fields(Recipe)}
-    if kind is None:
-        table, always = {}, {"strategy", "n"}
-    else:
-        own = METHODS[kind][recipe["method"]]
-        defaults, always = (
-            {key: defaults[key] for key in VOCABULARY_FIELDS if kind == "baseline"} | own,
-            set(),
-        )
-        subject = recipe["method"] if kind == "baseline" else inputs if len(inputs) > 1 else inputs[0]
-        table = {kind: subject} | ({} if kind == "baseline" else {"method": recipe["method"]})
-    return table | {
-        key: recipe[key]
-        for key, default in defaults.items()
-        if key in recipe and (recipe[key] != default or key in always)
-    }
-
-
-def _notes(name: str, recipe: Settings) -> Iterator[str]:
-    """What a rebuild depends on, but cannot choose."""
-    if _is_imported(recipe):
-        origin = f"imported from {recipe['path']}" if "path" in recipe else "added ready-made"
+def _notes(name: str, recipe: StoredRecipe) -> Iterator[str]:
+    if recipe.kind == IMPORT:
+        origin = f"imported from {recipe.path}" if recipe.path else "added ready-made"
         yield f"The vectors of {name} were {origin}."
-    if "corpus_revision" in recipe:
-        yield f"Built from revision {recipe['corpus_revision']} of the corpus {recipe['corpus']}."
-    if "model_revision" in recipe:
-        yield f"Built with revision {recipe['model_revision']} of {recipe['model']}."
-    if "topic_model" in recipe:
-        yield "Topics: " + ", ".join(f"{key}={value}" for key, value in recipe["topic_model"].items()) + "."
-    for parent in recipe.get("from", []):
-        yield from _notes(parent["space"], parent["recipe"])
-
-
-def _is_imported(recipe: Settings) -> bool:
-    return "source" in recipe
+    if recipe.corpus_revision:
+        yield f"Built from revision {recipe.corpus_revision} of the corpus {recipe.settings['corpus']}."
+    if recipe.model_revision:
+        yield f"Built with revision {recipe.model_revision} of {recipe.settings['model']}."
+    if recipe.topic_model:
+        yield "Topics: " + ", ".join(f"{key}={value}" for key, value in recipe.topic_model.items()) + "."
+    for one in recipe.inputs:
+        yield from _notes(*one)

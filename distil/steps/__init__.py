@@ -1,1 +1,1 @@
-"""The steps that make a space from other spaces, or from a corpus with no language model."""
+"""Define the steps that make a space: one class for each method, listed in `registry`."""

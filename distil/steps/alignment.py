@@ -1,4 +1,4 @@
-"""Match the words of several spaces, and hand what is known of them down to a new one."""
+"""Match the words of several spaces, and pass their frequencies and sentences on to a new space."""
 
 import logging
 from collections.abc import Sequence
@@ -7,36 +7,51 @@ from dataclasses import dataclass
 from wordstill.db import bulk, sqlfile
 from wordstill.db.connection import Connection
 from wordstill.db.console.progress import counted, some_of
+from wordstill.db.drafts import Draft
 from wordstill.db.errors import InputError
-from wordstill.db.spaces import Draft, Space, spellings_in, words_in
-from wordstill.db.vectors import Matrix, read_vectors
+from wordstill.db.spaces import Space, spellings_in, words_in
+from wordstill.db.vectors import Matrix, Vectors, read_vectors
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Alignment:
-    """`spellings[s][w]` is how the space s spells `words[w]`, or None if it lacks it."""
+    """Words, matched across spaces.
+
+    `spellings[s][w]` is how space s spells word w, or None if it lacks it.
+    """
 
     spaces: Sequence[Space]
     words: list[str]
     spellings: list[list[str | None]]
 
     @property
+    def presence(self) -> list[list[bool]]:
+        """For each word, whether each space has it."""
+        return [[one is not None for one in spelt] for spelt in zip(*self.spellings, strict=True)]
+
+    @property
     def shared(self) -> list[int]:
-        """The places of the words that every space has."""
-        return [place for place, spelt in enumerate(zip(*self.spellings, strict=True)) if None not in spelt]
+        """The indices of the words that every space has."""
+        return [index for index, is_in_space in enumerate(self.presence) if all(is_in_space)]
 
     def vectors(self, connection: Connection) -> list[Matrix]:
-        """One matrix for each space, with zeros for the words that it lacks."""
+        """Return one matrix for each space, with zeros for the words that it lacks."""
         return [
             read_vectors(connection, space, list(filter(None, spelt))).of([word or "" for word in spelt])
             for space, spelt in zip(self.spaces, self.spellings, strict=True)
         ]
 
     def only(self, places: Sequence[int]) -> "Alignment":
+        """Return the alignment of the words at these indices."""
         spellings = [[spelt[place] for place in places] for spelt in self.spellings]
         return Alignment(self.spaces, [self.words[place] for place in places], spellings)
+
+    def write(self, draft: Draft, values: Matrix) -> None:
+        """Give the draft these words, with one row of `values` for each."""
+        self.hand_down(draft)
+        draft.write_vectors(Vectors(self.words, values))
 
     def hand_down(self, draft: Draft) -> None:
         """Give the draft its words, with their frequencies, other spellings and evidence.
@@ -63,7 +78,10 @@ class Alignment:
 
 
 def align(connection: Connection, spaces: Sequence[Space], *, keep_all: bool) -> Alignment:
-    """Words are matched as look-ups match them, so an imported `Paris` meets `paris`."""
+    """Match the words that all the spaces have or, with `keep_all`, that any has.
+
+    They are matched as look-ups match them, so an imported `Paris` meets `paris`.
+    """
     vocabularies = [words_in(connection, space.name) for space in spaces]
     words = list(vocabularies[0])
     for number in range(1, len(spaces)) if keep_all else ():
@@ -91,6 +109,7 @@ def align(connection: Connection, spaces: Sequence[Space], *, keep_all: bool) ->
 
 
 def align_to(connection: Connection, spaces: Sequence[Space], words: list[str]) -> Alignment:
+    """Match the given words in each of the spaces."""
     aligned = Alignment(
         spaces, words, [_each_once(words, spellings_in(connection, space, words)) for space in spaces]
     )
@@ -103,7 +122,7 @@ def align_to(connection: Connection, spaces: Sequence[Space], words: list[str]) 
 
 
 def _each_once(words: Sequence[str], spellings: Sequence[str | None]) -> list[str | None]:
-    """Of the words that lead to one spelling, the identical one has it, or else the first."""
+    """Let each spelling stand for one word only: the identical word, or else the first that leads to it."""
     owners: dict[str | None, str] = {}
     for word, spelling in zip(words, spellings, strict=True):
         if word == spelling or spelling not in owners:

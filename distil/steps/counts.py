@@ -1,23 +1,31 @@
-"""Count-based vectors from a bounded sample of each term's mentions."""
+"""Make a space from the corpus alone, by counting contexts in a bounded sample of each word's mentions."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy import sparse
 
 from wordstill.db import bulk
 from wordstill.db.connection import Connection
 from wordstill.db.console.progress import Advance, progress
-from wordstill.db.corpora import Corpus
-from wordstill.db.spaces import Draft, Space
+from wordstill.db.corpora import Corpus, steady_corpus
+from wordstill.db.drafts import Draft
+from wordstill.db.errors import InputError
+from wordstill.db.settings import Setting
+from wordstill.db.spaces import Space
 from wordstill.db.store import Store
-from wordstill.db.vectors import Matrix, read_vectors
-from wordstill.distil.mentions.unchanged import Unchanged
+from wordstill.db.vectors import Matrix, Vectors, read_vectors
+from wordstill.distil.mentions.pooling import list_words
+from wordstill.distil.mentions.unchanged import find_unchanged
 from wordstill.distil.methods import counts
 from wordstill.distil.methods.counts import IGNORED, REACH, Sparse, Windows
-from wordstill.distil.steps.settings import Settings
+from wordstill.distil.options import Seed
+from wordstill.distil.steps.corpus_step import CorpusStep
+from wordstill.distil.steps.run import Run
+from wordstill.distil.steps.step import Dimensions
 from wordstill.distil.steps.transforms import load_arrays, store_arrays
 from wordstill.ingest.words.terms import Term
 from wordstill.ingest.words.tokens import NUMBER
@@ -38,21 +46,18 @@ class CountModel:
     reduction: counts.Reduction
     corpus_words: int
 
-    def place(self, store: Store, corpus: Corpus, terms: Sequence[Term], settings: Settings) -> Matrix:
-        reader = _ContextReader(store, corpus, settings, self.context_of_token)
+    def place(self, store: Store, corpus: Corpus, terms: Sequence[Term], step: "Counts") -> Matrix:
+        """Count the terms' contexts, and return their vectors."""
+        reader = _ContextReader(store, corpus, step, self.context_of_token)
         with progress("Counting contexts", len(terms), "words") as advance:
-            batches = (
-                terms[start : start + MOST_FITTED_WORDS] for start in range(0, len(terms), MOST_FITTED_WORDS)
-            )
-            return np.vstack(
-                [
-                    self.reduction(counts.associations(reader.count(batch, advance), self.shares))
-                    for batch in batches
-                ]
-            )
+            parts = []
+            for start in range(0, len(terms), MOST_FITTED_WORDS):
+                seen = reader.count(terms[start : start + MOST_FITTED_WORDS], advance)
+                parts.append(self.reduction(counts.associations(seen, self.shares)))
+        return np.vstack(parts)
 
     def store(self, draft: Draft) -> None:
-        """The names are part of the store's format."""
+        """Store it with a draft. The names of its arrays are part of the store's format."""
         fitted = self.reduction.fitted
         arrays = {
             "context_of_token": self.context_of_token,
@@ -67,62 +72,82 @@ class CountModel:
         store_arrays(draft, arrays.items())
 
     @staticmethod
-    def load(connection: Connection, space: Space) -> "CountModel | None":
-        if not (arrays := load_arrays(connection, space)):
+    def load(space: Space) -> "CountModel | None":
+        """Load it from a space, unless the release that built that did not store it."""
+        if not (arrays := load_arrays(space)):
             return None
         values, columns, bounds = (arrays[f"fitted.{part}"] for part in ("values", "columns", "bounds"))
         shape = (len(bounds) - 1, len(arrays["shares"]))
-        fitted = sparse.csr_array((values.astype(np.float32), columns, bounds), shape=shape)
+        fitted = scipy.sparse.csr_array((values.astype(np.float32), columns, bounds), shape=shape)
         reduction = counts.Reduction(fitted, arrays["mean_likeness"], arrays["axes"])
         return CountModel(arrays["context_of_token"], arrays["shares"], reduction, arrays["corpus_words"])
 
 
-def count_vectors(
-    store: Store,
-    draft: Draft,
-    corpus: Corpus,
-    terms: Sequence[Term],
-    settings: Settings,
-    unchanged: Unchanged,
-) -> Matrix:
-    """An update keeps the earlier fit while it still describes the corpus and most of the words."""
-    model = CountModel.load(store.connection, unchanged.earlier) if unchanged.earlier else None
-    if (
-        model
-        and unchanged.earlier
-        and abs(corpus.words - model.corpus_words) <= MOST_GROWTH_OF_A_FIT * model.corpus_words
-        and len(unchanged.words) >= FEWEST_UNCHANGED * len(terms)
-    ):
-        vectors = read_vectors(store.connection, unchanged.earlier).of([term.text for term in terms])
-        others = [row for row, term in enumerate(terms) if term.text not in unchanged.words]
-        unchanged.mark(draft)
-    else:
-        # Every stride-th word by frequency, so that the fit sees all bands.
-        order = sorted(range(len(terms)), key=lambda row: (-terms[row].frequency, terms[row].text))
-        fitted = order[:: -(-len(terms) // MOST_FITTED_WORDS)]
-        model, placed = _fit(store, corpus, [terms[row] for row in fitted], settings)
-        vectors = np.empty((len(terms), placed.shape[1]), dtype=np.float32)
-        vectors[fitted], others = placed, sorted(set(order) - set(fitted))
-    if others:
-        vectors[others] = model.place(store, corpus, [terms[row] for row in others], settings)
-    model.store(draft)
-    return vectors
+class Counts(CorpusStep):
+    """Count the words round each word's mentions, and reduce their positive PMI by PCA."""
 
+    method = "counts"
+    obstacle = None
 
-def _fit(
-    store: Store, corpus: Corpus, terms: Sequence[Term], settings: Settings
-) -> tuple[CountModel, Matrix]:
-    context_of_token = _number_contexts(store.connection, corpus)
-    with progress("Counting contexts", len(terms), "words") as advance:
-        seen = _ContextReader(store, corpus, settings, context_of_token).count(terms, advance)
-    shares = counts.context_shares(seen.sum(axis=0))
-    reduction, placed = counts.reduce(
-        counts.associations(seen, shares), settings["dimensions"], settings["seed"]
-    )
-    return CountModel(context_of_token, shares, reduction, corpus.words), placed
+    dimensions: Dimensions = 600
+    mentions: Annotated[int, Setting("The most mentions to read of a word.", 1, 1_000_000)] = 2000
+    seed: Seed = 0
+
+    def fill(self, run: Run, draft: Draft) -> None:
+        """Fit and place the words. An update keeps the earlier fit while that still suits the corpus."""
+        with self.reading_corpus(run, draft) as corpus:
+            terms = self.terms(run, corpus)
+            words = [term.text for term in terms]
+            list_words(draft, terms)
+            kept = find_unchanged(draft, terms, run.reuse)
+            model = CountModel.load(kept.earlier) if kept.earlier else None
+            if (
+                model
+                and kept.earlier
+                and abs(corpus.words - model.corpus_words) <= MOST_GROWTH_OF_A_FIT * model.corpus_words
+                and len(kept.words) >= FEWEST_UNCHANGED * len(terms)
+            ):
+                placed = read_vectors(run.connection, kept.earlier, list(kept.words))
+                kept.mark(draft)
+            else:
+                model, placed = self._fit(run.store, corpus, terms)
+            values, done = placed.of(words), set(placed.words)
+            if others := [row for row, word in enumerate(words) if word not in done]:
+                values[others] = model.place(run.store, corpus, [terms[row] for row in others], self)
+        model.store(draft)
+        draft.write_vectors(Vectors(words, values))
+
+    def add_words(self, run: Run, draft: Draft, space: Space, words: list[str]) -> None:
+        """Count the new words' contexts, and place them by the stored fit."""
+        if (model := CountModel.load(space)) is None:
+            raise InputError(
+                f"{space.name} was built by a release that did not keep its fit. First run:",
+                command=["distil", "update", space.name, "--fresh"],
+            )
+        with steady_corpus(run.connection, self.corpus) as corpus:
+            terms = self.for_words(words).terms(run, corpus)
+            list_words(draft, terms)
+            values = model.place(run.store, corpus, terms, self)
+        draft.write_vectors(Vectors([term.text for term in terms], values))
+
+    def _fit(self, store: Store, corpus: Corpus, terms: Sequence[Term]) -> tuple[CountModel, Vectors]:
+        """Fit on every nth word by frequency, so that the fit sees all bands.
+
+        Also return those words' vectors.
+        """
+        by_frequency = sorted(terms, key=lambda term: (-term.frequency, term.text))
+        fitted = by_frequency[:: -(-len(terms) // MOST_FITTED_WORDS)]
+        context_of_token = _number_contexts(store.connection, corpus)
+        with progress("Counting contexts", len(fitted), "words") as advance:
+            seen = _ContextReader(store, corpus, self, context_of_token).count(fitted, advance)
+        shares = counts.context_shares(seen.sum(axis=0))
+        reduction, values = counts.reduce(counts.associations(seen, shares), self.dimensions, self.seed)
+        model = CountModel(context_of_token, shares, reduction, corpus.words)
+        return model, Vectors([term.text for term in fitted], values)
 
 
 def _number_contexts(connection: Connection, corpus: Corpus) -> NDArray[np.int32]:
+    """Give each common word a number as a context, and return those numbers by token id."""
     tokens = connection.execute(
         """
         SELECT token_id, word_id, kind = %(number)s
@@ -144,9 +169,9 @@ def _number_contexts(connection: Connection, corpus: Corpus) -> NDArray[np.int32
 
 class _ContextReader:
     def __init__(
-        self, store: Store, corpus: Corpus, settings: Settings, context_of_token: NDArray[np.int32]
+        self, store: Store, corpus: Corpus, step: Counts, context_of_token: NDArray[np.int32]
     ) -> None:
-        self._store, self._corpus, self._settings = store, corpus, settings
+        self._store, self._corpus, self._step = store, corpus, step
         self._context_of_token = context_of_token
         self._contexts = max(int(context_of_token.max()), _ANY_NUMBER) + 1
 
@@ -159,13 +184,13 @@ class _ContextReader:
         for part in self._store.in_parallel(work, batches):
             parts.append(part)
             advance(part.shape[0])
-        return sparse.vstack(parts, format="csr")
+        return scipy.sparse.vstack(parts, format="csr")
 
     def _windows(self, connection: Connection, term: Term) -> Windows:
         sent, firsts, lasts = connection.execute(
             "SELECT array_agg(array_send(tokens)), array_agg(first_token), array_agg(last_token) "
             "FROM wordstill.sample_forms(%s, %s, %s, %s, %s, 0, 32767, true)",
-            [self._corpus.id, term.text, term.forms_json, self._settings["seed"], self._settings["mentions"]],
+            [self._corpus.id, term.text, term.forms_json, self._step.seed, self._step.mentions],
             binary=True,
         ).fetchall()[0]
         if sent is None:

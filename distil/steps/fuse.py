@@ -2,72 +2,85 @@
 
 import logging
 from collections.abc import Sequence
+from typing import Annotated
 
 from wordstill.db import sqlfile
-from wordstill.db.connection import scalar
 from wordstill.db.console.progress import progress
+from wordstill.db.drafts import Draft
 from wordstill.db.errors import InputError
-from wordstill.db.spaces import Draft, Space, find_space
-from wordstill.db.store import Store
-from wordstill.distil.outputs import Role
+from wordstill.db.lineage import Input
+from wordstill.db.settings import Setting
+from wordstill.db.spaces import Space
 from wordstill.distil.steps.alignment import align
-from wordstill.distil.steps.derived import StepReport, derive, name_after
-from wordstill.distil.steps.settings import Settings, resolve_settings
-from wordstill.distil.thesaurus.entries import build_thesaurus
+from wordstill.distil.steps.run import Run
+from wordstill.distil.steps.step import Step
+from wordstill.distil.thesaurus.entries import DEEPEST, fill_thesaurus, new_thesaurus
 
 WORDS_PER_STATEMENT = 500
 
 log = logging.getLogger(__name__)
 
 
-def fuse(
-    store: Store,
-    spaces: Sequence[str],
-    method: str | None = None,
-    *,
-    depth: int | None = None,
-    name: str | None = None,
-    replace: bool = False,
-) -> StepReport:
-    """Make a thesaurus with no vectors. An input that lacks a thesaurus of that depth is given one."""
-    settings = resolve_fusion(len(spaces), method, {"depth": depth})
-    name = name_after(spaces, settings["method"]) if name is None else name
-    return build_fusion(store, name, spaces, settings, Role.RESULT, replace=replace)
+class Fusion(Step):
+    """A method of `distil fuse`, which makes a thesaurus with no vectors. `sql/fuse.sql` has its formula."""
 
+    kind = "fuse"
+    obstacle = "makes a fused thesaurus, which has no vectors to place a word among"
+    changes_inputs = True
 
-def resolve_fusion(inputs: int, method: str | None, given: Settings) -> Settings:
-    if inputs < 2:
-        raise InputError("Fusion needs two or more spaces. `query spaces` lists them.")
-    return resolve_settings("fuse", method, given)
+    depth: Annotated[int, Setting("Neighbours to read from each space, and to keep.", 1, DEEPEST)] = 100
 
+    def check(self, inputs: Sequence[Input]) -> None:
+        """Require two or more inputs."""
+        if len(inputs) < 2:
+            raise InputError("Fusion needs two or more spaces. `query spaces` lists them.")
 
-def build_fusion(
-    store: Store, name: str, spaces: Sequence[str], settings: Settings, role: Role, *, replace: bool
-) -> StepReport:
-    depth = settings["depth"]
-    for space in [find_space(store.connection, parent) for parent in spaces]:
-        if (space.thesaurus_depth or 0) >= min(depth, max(space.words - 1, 1)):
-            continue
+    def keeps(self, is_in_input: Sequence[bool]) -> bool:
+        """Keep the words that any input has."""
+        return any(is_in_input)
+
+    def fill(self, run: Run, draft: Draft) -> None:
+        """Merge the inputs' entries. An input whose thesaurus is too shallow is first given a deeper one."""
+        for space in draft.inputs:
+            if (space.thesaurus_depth or 0) < min(self.depth, max(space.words - 1, 1)):
+                self._deepen(run, space)
+        aligned = align(run.connection, draft.inputs, keep_all=True)
+        aligned.hand_down(draft)
+        run.connection.execute(
+            "CREATE INDEX ON pg_temp.aligned (word); CREATE INDEX ON pg_temp.aligned (input, spelling)"
+        )
+        with (
+            new_thesaurus(run.connection, draft.id, self.depth) as thesaurus_id,
+            progress("Fusing", len(aligned.words), "words") as advance,
+        ):
+            values = {"build": thesaurus_id, "method": self.method, "depth": self.depth}
+            for start in range(0, len(aligned.words), WORDS_PER_STATEMENT):
+                words = aligned.words[start : start + WORDS_PER_STATEMENT]
+                sqlfile.load(__file__, "fuse").run(run.connection, values | {"words": words})
+                advance(len(words))
+
+    def _deepen(self, run: Run, space: Space) -> None:
         if space.dimensions is None:
             raise InputError(
                 f"{space.name} lists {space.thesaurus_depth} neighbours of a word. Lower --depth."
             )
-        log.info("%s needs a thesaurus of %d neighbours first.", space.name, depth)
-        build_thesaurus(store, space.name, depth)
-    return derive(store, name, spaces, settings, _fill, role, replace=replace)
+        log.info("%s needs a thesaurus of %d neighbours first.", space.name, self.depth)
+        fill_thesaurus(run.store, space.vectors, space.dimensions, self.depth)
 
 
-def _fill(store: Store, draft: Draft, parents: Sequence[Space], settings: Settings) -> None:
-    connection = store.connection
-    aligned = align(connection, parents, keep_all=True)
-    aligned.hand_down(draft)
-    connection.execute(
-        "CREATE INDEX ON pg_temp.aligned (word); CREATE INDEX ON pg_temp.aligned (input, spelling)"
-    )
-    insert = "INSERT INTO wordstill.thesaurus_build VALUES (DEFAULT, %s, %s, true) RETURNING id"
-    values = settings | {"build": scalar(connection, insert, [draft.id, settings["depth"]])}
-    with progress("Fusing", len(aligned.words), "words") as advance:
-        for start in range(0, len(aligned.words), WORDS_PER_STATEMENT):
-            words = aligned.words[start : start + WORDS_PER_STATEMENT]
-            sqlfile.load(__file__, "fuse").run(connection, values | {"words": words})
-            advance(len(words))
+class CombSum(Fusion):
+    """Merge thesauri by adding up each neighbour's scaled scores."""
+
+    method = "combsum"
+
+
+class Borda(Fusion):
+    """Merge thesauri by adding up points for each neighbour's ranks."""
+
+    method = "borda"
+
+
+class ReciprocalRank(Fusion):
+    """Merge thesauri by adding up each neighbour's reciprocal ranks."""
+
+    method = "rrf"

@@ -6,12 +6,13 @@ import numpy as np
 
 from wordstill.db import bulk
 from wordstill.db.connection import Connection, scalar
-from wordstill.db.spaces import Draft, Space
-from wordstill.db.vectors import ROWS_PER_READ, Matrix, decode_halfvecs, encode_halfvecs
+from wordstill.db.drafts import Draft
+from wordstill.db.spaces import Space
+from wordstill.db.vectors import Matrix, encode_halfvecs, stream_vectors
 
 
 class Rows(NamedTuple):
-    """Sorted by word. `labels` are ranks or topics."""
+    """Several vectors for each word, sorted by word. `labels` are their ranks or their topics."""
 
     words: list[str]
     labels: list[int]
@@ -19,6 +20,7 @@ class Rows(NamedTuple):
 
 
 def read_token_vectors(connection: Connection, space: Space) -> Rows:
+    """Return the token vectors of a space's mentions."""
     query = """
         SELECT word, rank, halfvec_send(embedding) FROM wordstill.selection AS chosen,
         LATERAL (
@@ -35,6 +37,7 @@ def read_token_vectors(connection: Connection, space: Space) -> Rows:
 
 
 def read_topic_vectors(connection: Connection, space: Space) -> Rows:
+    """Return a space's topic vectors, of which there may be none."""
     source = "FROM wordstill.topic_vector WHERE space_id = %(space)s"
     most = scalar(connection, f"SELECT count(*) {source}", {"space": space.id})
     return _read(
@@ -43,7 +46,7 @@ def read_topic_vectors(connection: Connection, space: Space) -> Rows:
 
 
 def write_topic_vectors(draft: Draft, parent: Space, rows: Rows) -> None:
-    """New vectors for topics of the parent's."""
+    """Give the draft new vectors for the topics of its parent."""
     connection = draft.connection
     stored = "SELECT word, topic, share FROM wordstill.topic_vector WHERE space_id = %s"
     shares = {(word, topic): share for word, topic, share in connection.execute(stored, [parent.id])}
@@ -56,21 +59,14 @@ def write_topic_vectors(draft: Draft, parent: Space, rows: Rows) -> None:
             for word, topic, vector in zip(rows.words, rows.labels, encode_halfvecs(rows.values), strict=True)
         ),
     )
-    connection.execute(
-        "UPDATE wordstill.space SET topic_model_id = (SELECT topic_model_id FROM wordstill.space WHERE "
-        "id = %s) "
-        "WHERE id = %s",
-        [parent.id, draft.id],
-    )
+    topic_model = "SELECT topic_model_id FROM wordstill.space WHERE id = %s"
+    draft.set(topic_model_id=scalar(connection, topic_model, [parent.id]))
 
 
 def _read(connection: Connection, query: str, space: Space, most: int) -> Rows:
     rows = Rows([], [], np.empty((most, space.dimensions or 0), dtype=np.float32))
-    with connection.transaction(), connection.cursor("stored_vectors", binary=True) as cursor:
-        cursor.execute(query, {"space": space.id})
-        while found := cursor.fetchmany(ROWS_PER_READ):
-            words, labels, sent = zip(*found, strict=True)
-            rows.values[len(rows.words) : len(rows.words) + len(found)] = decode_halfvecs(sent)
-            rows.words.extend(words)
-            rows.labels.extend(labels)
+    for (words, labels), values in stream_vectors(connection, query, {"space": space.id}):
+        rows.values[len(rows.words) : len(rows.words) + len(words)] = values
+        rows.words.extend(words)
+        rows.labels.extend(labels)
     return rows._replace(values=rows.values[: len(rows.words)])

@@ -1,4 +1,4 @@
-"""A corpus as running words, with each term as one of them."""
+"""Read a corpus as running words, in which each term, even a phrase, is one word."""
 
 from collections.abc import Iterator, Sequence
 
@@ -18,7 +18,10 @@ LEFT_OUT = -1
 
 
 class TokenStream:
-    """`keys` are the distinct words, and start with the terms. Case is folded and punctuation left out."""
+    """A corpus as sentences of indices into `keys`, with case folded and punctuation left out.
+
+    `keys` are the distinct words, and start with the terms.
+    """
 
     def __init__(
         self, connection: Connection, corpus: Corpus, terms: Sequence[Term], *, plurals: bool
@@ -49,7 +52,10 @@ class TokenStream:
                     self._phrases.setdefault(form.anchor, []).append((list(form.ids), place))
 
     def __iter__(self) -> Iterator[list[NDArray[np.int32]]]:
-        """Batches of sentences. One with phrases comes again with them joined, so no word loses a use."""
+        """Yield batches of sentences.
+
+        One with phrases comes again with them joined, so no word loses a use.
+        """
         anchors = np.array(list(self._phrases), dtype=np.int32)
         for tokens, bounds in self._batches():
             sentences = [
@@ -77,7 +83,7 @@ class TokenStream:
                 advance(len(found))
 
     def _with_phrases(self, tokens: list[int]) -> Iterator[NDArray[np.int32]]:
-        """As many copies as it takes to show phrases that overlap."""
+        """Yield the sentence with its phrases joined, in as many copies as overlapping phrases need."""
         waiting = sorted(
             (start, start + len(ids), key)
             for place, token in enumerate(tokens)

@@ -1,62 +1,95 @@
-"""Store what a step learned, and load it to place further words."""
+"""Define the steps that learn a transform, and store that so that further words can be placed."""
 
 import io
-from collections.abc import Iterable, Iterator
-from dataclasses import fields
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import fields, is_dataclass
+from typing import Any, ClassVar, Protocol, get_type_hints
 
 import numpy as np
 
 from wordstill.db import bulk
-from wordstill.db.connection import Connection
-from wordstill.db.errors import NotFound
-from wordstill.db.spaces import Draft, Space, find_space
-from wordstill.db.store import Store
-from wordstill.distil.methods.blend import Blend
-from wordstill.distil.methods.grounding import Grounding
+from wordstill.db.drafts import Draft
+from wordstill.db.spaces import Space, spellings_in
+from wordstill.db.vectors import Matrix
 from wordstill.distil.methods.linear import LinearMap
+from wordstill.distil.steps.alignment import Alignment
+from wordstill.distil.steps.run import Run
+from wordstill.distil.steps.step import Step
 
-Transform = LinearMap | Blend | Grounding
+
+class Transform(Protocol):
+    """What a step learned: a dataclass of arrays, numbers and other such dataclasses.
+
+    The names of its fields are part of the store's format.
+    """
+
+    def __call__(self, inputs: Sequence[Matrix]) -> Matrix:
+        """Map one matrix for each input space to rows of the new space."""
+
+
+class TransformStep(Step):
+    """A step that learns a transform from the vectors of its inputs, and so can place any further word."""
+
+    obstacle = None
+    transform_type: ClassVar[type] = LinearMap
+
+    def fit(self, inputs: list[Matrix]) -> Transform:
+        """Learn the transform from one matrix for each input.
+
+        A word that an input lacks is a row of zeros.
+        """
+        raise NotImplementedError
+
+    def load_transform(self, space: Space) -> Transform:
+        """Return the transform that this step stored with `space`."""
+        transform: Transform = _from_arrays(self.transform_type, load_arrays(space))
+        return transform
+
+    def add_words(self, run: Run, draft: Draft, space: Space, words: list[str]) -> None:
+        """Apply the stored transform to the words' vectors in the inputs."""
+        spellings = [spellings_in(run.connection, one, words) for one in draft.inputs]
+        aligned = Alignment(draft.inputs, words, spellings)
+        rows = [row for row, is_in_input in enumerate(aligned.presence) if self.keeps(is_in_input)]
+        if rows:
+            aligned = aligned.only(rows)
+            aligned.write(draft, self.load_transform(space)(aligned.vectors(run.connection)))
 
 
 def store_transform(draft: Draft, transform: Transform) -> None:
-    """Each field is one array. Their names are thus part of the store's format."""
-    store_arrays(draft, _arrays(transform))
+    """Store each of the transform's fields as an array."""
+    store_arrays(draft, _as_arrays(transform))
 
 
 def store_arrays(draft: Draft, arrays: Iterable[tuple[str, Any]]) -> None:
+    """Store named arrays with a draft."""
     rows = ((draft.id, name, _as_npy(value)) for name, value in arrays)
     columns = {"space_id": "int4", "name": "text", "content": "bytea"}
     bulk.copy_rows(draft.connection, "wordstill.transform", columns, rows)
 
 
-def load_arrays(connection: Connection, space: Space) -> dict[str, Any]:
+def load_arrays(space: Space) -> dict[str, Any]:
+    """Return the arrays that were stored with a space, by name."""
     stored = "SELECT name, content FROM wordstill.transform WHERE space_id = %s"
-    return {name: _from_npy(content) for name, content in connection.execute(stored, [space.id], binary=True)}
+    found = space.connection.execute(stored, [space.id], binary=True)
+    return {name: _from_npy(content) for name, content in found}
 
 
-def load_transform(store: Store, space: str | None = None) -> Transform:
-    """A function from a list of matrices, one for each of the space's inputs, to rows of the space."""
-    found = find_space(store.connection, space)
-    if not found.inputs or not (values := load_arrays(store.connection, found)):
-        raise NotFound(
-            f"The space {found.name} has no transform. Only `distil combine` and the linear methods of "
-            "`distil refine` learn one."
-        )
-    if found.recipe["method"] == "ground":
-        for part in ("model", "corpus", "result"):
-            own = [name for name in values if name.startswith(f"{part}.")]
-            values[part] = LinearMap(**{name.partition(".")[2]: values.pop(name) for name in own})
-        return Grounding(**values)
-    return Blend(**values) if found.recipe["method"] == "blend" else LinearMap(**values)
-
-
-def _arrays(transform: Transform) -> Iterator[tuple[str, Any]]:
+def _as_arrays(transform: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
     for field in fields(transform):
-        if isinstance(value := getattr(transform, field.name), LinearMap):
-            yield from ((f"{field.name}.{name}", array) for name, array in _arrays(value))
+        if is_dataclass(value := getattr(transform, field.name)):
+            yield from _as_arrays(value, f"{prefix}{field.name}.")
         elif value is not None:
-            yield field.name, value
+            yield prefix + field.name, value
+
+
+def _from_arrays(kind: Any, arrays: dict[str, Any], prefix: str = "") -> Any:
+    values = {}
+    for name, hint in get_type_hints(kind).items():
+        if is_dataclass(hint):
+            values[name] = _from_arrays(hint, arrays, f"{prefix}{name}.")
+        elif prefix + name in arrays:
+            values[name] = arrays[prefix + name]
+    return kind(**values)
 
 
 def _as_npy(value: Any) -> bytes:

@@ -1,77 +1,51 @@
-"""Train gensim's skip-gram, CBOW or fastText on a stream of words."""
+"""Make a space from the corpus alone, with gensim's skip-gram, CBOW or fastText."""
 
-import logging
-import tempfile
-from pathlib import Path
-from typing import Any
+from typing import Annotated
 
-import numpy as np
-from gensim.models import FastText, Word2Vec
-from gensim.models.callbacks import CallbackAny2Vec
-
-from wordstill.db.console.progress import Advance, progress
-from wordstill.db.vectors import Matrix
-from wordstill.distil.steps.settings import Settings
+from wordstill.db.drafts import Draft
+from wordstill.db.settings import Setting
+from wordstill.db.vectors import Vectors
+from wordstill.distil.mentions.pooling import list_words
+from wordstill.distil.options import Seed
+from wordstill.distil.steps.corpus_step import CorpusStep
+from wordstill.distil.steps.run import Run
+from wordstill.distil.steps.step import Dimensions, Epochs
 from wordstill.distil.steps.token_stream import TokenStream
 
-MOST_BUCKETS = 2_000_000  # fastText's own number, for the vectors of character n-grams.
-BUCKETS_PER_WORD = 30
-WORDS_PER_WORKER = (
-    100_000  # A worker starts at its own offset in the file, and needs something to read there.
-)
+
+class SkipGram(CorpusStep):
+    """Train skip-gram on the corpus."""
+
+    method = "skipgram"
+    obstacle = "learns all its words together"
+
+    dimensions: Dimensions = 300
+    window: Annotated[int, Setting("Words on each side.", 1, 1000)] = 5
+    min_count: Annotated[int, Setting("Fewest uses for a word to serve as context.", 1, 10**9)] = 10
+    epochs: Epochs = 5
+    negatives: Annotated[int, Setting("Negative samples for each context.", 1, 1000)] = 5
+    sample: Annotated[float, Setting("Thin out words above this share of the text.", 0, 0.5)] = 1e-3
+    seed: Seed = 0
+
+    def fill(self, run: Run, draft: Draft) -> None:
+        """Train on the whole corpus, and store the vectors of the vocabulary."""
+        from wordstill.distil.steps.word2vec_training import train  # It imports gensim.
+
+        with self.reading_corpus(run, draft) as corpus:
+            terms = self.terms(run, corpus)
+            stream = TokenStream(run.connection, corpus, terms, plurals=self.plurals)
+            values = train(stream, len(terms), self.values() | {"method": self.method}, run.store.jobs)
+        list_words(draft, terms)
+        draft.write_vectors(Vectors([term.text for term in terms], values))
 
 
-def train(stream: TokenStream, terms: int, settings: Settings, jobs: int) -> Matrix:
-    """The vectors of the stream's first `terms` keys, however rare. One that never occurs gets zeros."""
-    logging.getLogger("gensim").setLevel(logging.ERROR)
-    with tempfile.TemporaryDirectory(prefix="wordstill-") as folder:
-        # From a file, gensim trains without Python's lock, and so on all cores.
-        counts = _write(stream, path := Path(folder, "corpus.txt"))
-        kept = np.flatnonzero(counts >= np.where(np.arange(len(counts)) < terms, 1, settings["min_count"]))
-        total = int(counts.sum())
-        model = _new_model(settings, len(kept), min(jobs, 1 + total // WORDS_PER_WORKER))
-        model.build_vocab_from_freq({stream.keys[key]: int(counts[key]) for key in kept})
-        with progress("Training", settings["epochs"], "epochs") as advance:
-            model.train(
-                corpus_file=str(path), total_words=total, epochs=model.epochs, callbacks=[_Epochs(advance)]
-            )
-    vectors = np.zeros((terms, settings["dimensions"]), dtype=np.float32)
-    for key in kept[kept < terms]:
-        vectors[key] = model.wv[stream.keys[key]]
-    return vectors
+class Cbow(SkipGram):
+    """Train CBOW on the corpus."""
+
+    method = "cbow"
 
 
-def _write(stream: TokenStream, path: Path) -> Any:
-    """Return how often each key occurs."""
-    keys, counts = np.array(stream.keys, dtype=object), np.zeros(len(stream.keys), dtype=np.int64)
-    with path.open("w", encoding="utf-8") as file:
-        for sentences in stream:
-            counts += np.bincount(np.concatenate(sentences), minlength=len(counts))
-            file.writelines(" ".join(keys[sentence]) + "\n" for sentence in sentences if len(sentence))
-    return counts
+class FastText(SkipGram):
+    """Train fastText on the corpus."""
 
-
-def _new_model(settings: Settings, words: int, workers: int) -> Any:
-    shared = {
-        "vector_size": settings["dimensions"],
-        "window": settings["window"],
-        "epochs": settings["epochs"],
-        "negative": settings["negatives"],
-        "sample": settings["sample"],
-        "seed": settings["seed"] % 2**32,
-        "sg": int(settings["method"] != "cbow"),
-        "alpha": 0.025 if settings["method"] == "skipgram" else 0.05,  # As the authors' own programs have it.
-        "min_count": 1,
-        "workers": workers,
-    }
-    if settings["method"] == "fasttext":
-        return FastText(bucket=min(BUCKETS_PER_WORD * words, MOST_BUCKETS), **shared)
-    return Word2Vec(**shared)
-
-
-class _Epochs(CallbackAny2Vec):  # type: ignore[misc]
-    def __init__(self, advance: Advance) -> None:
-        self._advance = advance
-
-    def on_epoch_end(self, _: Any) -> None:
-        self._advance(1)
+    method = "fasttext"

@@ -1,22 +1,29 @@
-"""`distil add`: decide which words a space can take, and tell of those that it cannot."""
+"""Add words to a published space with no rebuild, by what its steps learned."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
+from wordstill.db import sqlfile, tables
+from wordstill.db.catalogue import execute
 from wordstill.db.connection import Connection
-from wordstill.db.console.progress import counted, some_of
+from wordstill.db.console.progress import some_of
 from wordstill.db.corpora import find_corpus
+from wordstill.db.drafts import count_words, draft_space
 from wordstill.db.errors import InputError, NotFound
-from wordstill.db.server import requirements
-from wordstill.db.spaces import Space, find_space, recipes_within, spellings_in
+from wordstill.db.lineage import IMPORT, Input, StoredRecipe
+from wordstill.db.spaces import Space, find_space, has_new_inputs, spellings_in, support_words
 from wordstill.db.store import Store
-from wordstill.distil.encoder.keeping import keeping_models
+from wordstill.distil.encoder.files import find_model
 from wordstill.distil.mentions.vocabulary import resolve_vocabulary
-from wordstill.distil.mentions.word_choice import matching_of
-from wordstill.distil.upkeep.obstacles import obstacle_to_adding
-from wordstill.distil.upkeep.placing import Placer, check_inputs, lacking, recipe_for
-from wordstill.distil.upkeep.updating import upkeep_of
+from wordstill.distil.mentions.word_choice import report_absent
+from wordstill.distil.steps.corpus_step import CorpusStep
+from wordstill.distil.steps.registry import find_method, step_of
+from wordstill.distil.steps.run import Run
+from wordstill.distil.thesaurus.entries import extend_thesaurus
+from wordstill.distil.upkeep.updating import claim_with_inputs
 from wordstill.ingest.words.spelling import require_term
+from wordstill.ingest.words.terms import spelling_of
 
 log = logging.getLogger(__name__)
 
@@ -29,51 +36,138 @@ def add_words(
     device: str = "auto",
     precision: str = "auto",
 ) -> list[str]:
-    """Return the words that were added, as the space spells them. Later updates keep them."""
+    """Add words to a space and its inputs. Return those that were added, as the space spells them.
+
+    Later updates keep them.
+    """
     if isinstance(words, str) or not words:
         raise InputError("Give the words or phrases to add, as a list.")
-    connection = store.connection
-    requirements.check_right_to_write(connection)
-    name = find_space(connection, space).name
-    with upkeep_of(connection, name), keeping_models():
-        found = find_space(connection, name)
+    run, connection = Run(store, device=device, precision=precision), store.connection
+    with claim_with_inputs(connection, space) as found:
         if obstacle := obstacle_to_adding(found.recipe):
-            remedy = (
-                ""
-                if "source" in found.recipe
-                else f" Rebuild it: distil run --recipe-of {name} --include WORD --replace"
-            )
-            raise InputError(f"No word can be added to {name}: {obstacle}.{remedy}")
-        if not (new := lacking(connection, found, words)):
+            rebuild = f" Rebuild it: distil run --recipe-of {found.name} --include WORD --replace"
+            remedy = "" if found.recipe.kind == IMPORT else rebuild
+            raise InputError(f"No word can be added to {found.name}: {obstacle}.{remedy}")
+        if not (new := _lacking(found, words)):
             return []
-        check_inputs(connection, found, name)
-        named = _in_corpus(connection, found, new)
-        new = lacking(connection, found, named)
+        _check_inputs(run, found, found.name)
+        named = _in_corpus(run, found, new)
+        new = _lacking(found, named)
         if known := [word for word in named if word not in new]:
             log.info("Counted as a form of: %s. The next update makes it known to look-ups.", some_of(known))
-        Placer(store, device, precision).add(name, new)
+        # Decided first, so that no input takes a word that the space itself could not.
+        _add(
+            run,
+            found.name,
+            [word for word in new if would_keep(found.recipe, _imports_with(connection, word))],
+        )
         spelt = spellings_in(connection, found, new)
     if lost := [word for word, spelling in zip(new, spelt, strict=True) if spelling is None]:
-        absence = f"An input of {name} has no vector for: {some_of(lost)}."
+        absence = f"An input of {found.name} has no vector for: {some_of(lost)}."
         if len(lost) == len(new):
             raise NotFound(f"{absence} Only words that all its inputs have can be added.")
         log.warning("%s", absence)
     return list(dict.fromkeys(filter(None, spelt)))
 
 
-def _in_corpus(connection: Connection, space: Space, words: list[str]) -> list[str]:
-    """The words as the space's first step to read a corpus would name them."""
-    reader = next(
-        (step for step in recipes_within(space.recipe) if "corpus" in step and "from" not in step), None
-    )
-    if reader is None:
-        return words
-    corpus, matching = find_corpus(connection, reader["corpus"]), matching_of(recipe_for(reader, words))
-    found = resolve_vocabulary(connection, corpus, words, matching)
-    if not found.terms:
-        require_term(connection, corpus, words[0], matching)
-    if found.absent:
-        log.warning(
-            "No mention in the corpus, for %s: %s.", counted(len(found.absent), "word"), some_of(found.absent)
+def obstacle_to_adding(recipe: StoredRecipe) -> str | None:
+    """Say why a space with this recipe cannot take a word without a rebuild, if it cannot."""
+    if recipe.kind == IMPORT:
+        return "its vectors came from outside"
+    for step in recipe.steps():
+        if step.topic_model:
+            return "its topic vectors depend on one state of the corpus"
+        if step.kind != IMPORT and (obstacle := find_method(step.kind, step.method).obstacle):
+            return f"{step.method} {obstacle}"
+    return None
+
+
+def would_keep(recipe: StoredRecipe, import_has_it: Callable[[str], bool]) -> bool:
+    """Tell whether a further word of the corpus would get a vector.
+
+    Imported inputs are asked about by name.
+    """
+    is_in_input = [
+        import_has_it(name) if own.kind == IMPORT else would_keep(own, import_has_it)
+        for name, own in recipe.inputs
+    ]
+    return step_of(recipe).keeps(is_in_input) if is_in_input else recipe.kind != IMPORT
+
+
+def _imports_with(connection: Connection, word: str) -> Callable[[str], bool]:
+    return lambda name: spellings_in(connection, find_space(connection, name), [word]) != [None]
+
+
+def _lacking(space: Space, words: Sequence[str]) -> list[str]:
+    """Return the words that the space lacks, or has only as support words."""
+    cleaned = [word if word.isprintable() else spelling_of(word) for word in words]
+    support = support_words(space.connection, space)
+    spelt = spellings_in(space.connection, space, cleaned)
+    return [word for word, own in zip(cleaned, spelt, strict=True) if own is None or own in support]
+
+
+def _check_inputs(run: Run, space: Space, result: str) -> None:
+    """Raise an error, before any work, if what a step learned no longer fits what comes before it."""
+    update, recipe = ["distil", "update", result], space.recipe
+    if recipe.corpus and space.corpus is None:
+        raise NotFound(
+            f"The corpus of {space.name} has been removed, so there are no sentences for a new word."
         )
+    if (model := recipe.settings.get("model")) and run.once(
+        find_model, model
+    ).revision != recipe.model_revision:
+        raise InputError(f"{model} has changed since {space.name} was built. First run:", command=update)
+    if has_new_inputs(run.connection, space):
+        raise InputError(f"An input of {space.name} has been replaced or removed. First run:", command=update)
+    for name in space.inputs:
+        _check_inputs(run, find_space(run.connection, name), result)
+
+
+def _in_corpus(run: Run, space: Space, words: list[str]) -> list[str]:
+    """Return those of the words that the corpus has, as the first step that reads it would name them."""
+    reader = next((step_of(recipe) for recipe in space.recipe.steps() if recipe.corpus), None)
+    if not isinstance(reader, CorpusStep):
+        return words
+    corpus, matching = find_corpus(run.connection, reader.corpus), reader.matching(run)
+    found = resolve_vocabulary(run.connection, corpus, words, matching)
+    if not found.terms:
+        require_term(run.connection, corpus, words[0], matching)
+    report_absent(found.absent)
     return [term.text for term in found.terms]
+
+
+def _add(run: Run, name: str, words: list[str]) -> None:
+    """Add words to a space, inputs first. Each changes in one transaction, so a rerun can go on."""
+    connection, space = run.connection, find_space(run.connection, name)
+    for one in space.inputs:
+        _add(run, one, words)
+    if space.recipe.kind == IMPORT or not (wanted := _lacking(space, words)):
+        return
+    inputs = [find_space(connection, one) for one in space.inputs]
+    new = [
+        word for word, own in zip(wanted, spellings_in(connection, space, wanted), strict=True) if own is None
+    ]
+    with draft_space(connection, name, space.recipe, inputs) as draft:
+        if new:
+            step_of(space.recipe).add_words(run, draft, space, new)
+        with connection.transaction():
+            if draft.dimensions:
+                values = {"draft": draft.id, "from": draft.vectors.identifier}
+                values |= {"space": space.id, "name": name, "to": space.vectors.identifier}
+                sqlfile.load(__file__, "move_words").run(connection, values)
+            _record(space, inputs, wanted)
+            extend_thesaurus(connection, space)
+
+
+def _record(space: Space, inputs: Sequence[Space], words: list[str]) -> None:
+    """Bring the space's recipe and size into line with the words that it now has."""
+    connection, space_word = space.connection, tables.space_word
+    present = list(filter(None, spellings_in(connection, space, words)))
+    recipe = replace(space.recipe, inputs=tuple(Input(one.name, one.recipe) for one in inputs))
+    if present and not inputs:
+        included = sorted({*recipe.settings.get("include", ()), *present})
+        recipe = replace(recipe, settings={**recipe.settings, "include": included})
+    asked_for = space_word.update().where(space_word.c.space_id == space.id, space_word.c.word.in_(present))
+    execute(connection, asked_for.values(is_support=False))
+    own_row = tables.space.update().filter_by(id=space.id)
+    execute(connection, own_row.values(recipe=recipe.to_json(), words=count_words(space.id)))

@@ -1,21 +1,23 @@
 """Remove a space."""
 
-from wordstill.db import locks
+from wordstill.db import locks, tables
+from wordstill.db.catalogue import execute
 from wordstill.db.connection import Connection, scalar
+from wordstill.db.drafts import delete_spaces, set_default
 from wordstill.db.maintenance.deleting import Removal
-from wordstill.db.server import requirements
-from wordstill.db.spaces import Space, all_spaces, find_space, set_default, swap_spaces, wait_briefly
+from wordstill.db.spaces import Space, all_spaces, find_space
 from wordstill.db.store import Store
+from wordstill.db.vector_tables import drop_retired_tables
 
 
 def remove_space(store: Store, space: str, *, dry_run: bool = False) -> Removal:
-    """Its own inputs (NAME.context and so on) go too, unless another space reads them.
+    """Delete a space, with those of its own inputs (NAME.context and so on) that no other space reads.
 
     Spaces made from it go on answering. Token vectors stay until `prune`.
     """
     connection = store.connection
-    requirements.check_right_to_write(connection)
-    with locks.hold_store(connection):
+    with locks.writing(connection, alone=True):
+        drop_retired_tables(connection)  # A killed removal leaves its tables, and no space to name.
         spaces = all_spaces(connection)
         going = _with_own_inputs(find_space(connection, space), spaces)
         names, ids = [one.name for one in going], [one.id for one in going]
@@ -29,7 +31,8 @@ def remove_space(store: Store, space: str, *, dry_run: bool = False) -> Removal:
             ),
         }
         if not dry_run:
-            swap_spaces(connection, lambda: _delete(connection, going, staying))
+            _delete(connection, going, staying)
+            drop_retired_tables(connection)
     return Removal(counts, names, [one.name for one in staying if space in one.inputs])
 
 
@@ -48,12 +51,11 @@ def _with_own_inputs(space: Space, spaces: list[Space]) -> list[Space]:
 
 
 def _delete(connection: Connection, going: list[Space], staying: list[Space]) -> None:
-    connection.execute("DELETE FROM wordstill.space WHERE id = ANY (%s)", [[one.id for one in going]])
-    if any(one.is_default for one in going):
-        connection.execute("DELETE FROM wordstill.default_space")
-        if staying:
+    """Delete spaces. If the default is among them, the newest space that is no input takes its place."""
+    with connection.transaction():
+        delete_spaces(connection, tables.space.c.id.in_([one.id for one in going]))
+        if any(one.is_default for one in going):
+            execute(connection, tables.default_space.delete())
             inputs = {name for one in staying for name in one.inputs}
-            set_default(connection, max(staying, key=lambda one: (one.name not in inputs, one.id)).name)
-    wait_briefly(connection)
-    for one in going:
-        one.vectors.withdraw(connection)
+            if staying:
+                set_default(connection, max(staying, key=lambda one: (one.name not in inputs, one.id)).name)

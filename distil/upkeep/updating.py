@@ -1,25 +1,30 @@
 """Bring a space up to date with its corpus, and say which entries changed."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 
-from wordstill.db import locks
-from wordstill.db.connection import Connection, Row
+from wordstill.db.connection import Connection, Row, column
+from wordstill.db.corpora import all_corpora
+from wordstill.db.drafts import claim_spaces
 from wordstill.db.errors import InputError
-from wordstill.db.spaces import Space, current_build, find_space, recipes_within
+from wordstill.db.lineage import IMPORT, Input, StoredRecipe
+from wordstill.db.spaces import Space, current_thesaurus, find_space, space_or_none
 from wordstill.db.store import Store
-from wordstill.distil.outputs import Role
-from wordstill.distil.planning.recipe_file import chain_of_space
-from wordstill.distil.planning.running import run_chain
-from wordstill.distil.upkeep.following import NextRecipes
+from wordstill.distil.build import build
+from wordstill.distil.mentions.vocabulary import default_size, resolve_vocabulary
+from wordstill.distil.planning.plan import Search, plan
+from wordstill.distil.planning.printing import choices_of, recipe_file_of
+from wordstill.distil.steps.corpus_step import CorpusStep
+from wordstill.distil.steps.registry import step_of
+from wordstill.distil.steps.run import Run
 
 NEIGHBOURS_COMPARED = 10
 
 
 @dataclass(frozen=True)
 class UpdateReport:
-    """`changes` has word, change (added, removed or changed), gained and lost, the greatest first."""
+    """What an update did. `changes` has word, change (added, removed or changed), gained and lost."""
 
     space: str
     built: bool
@@ -38,39 +43,72 @@ def update(
     precision: str = "auto",
 ) -> UpdateReport:
     """Rerun the space's recipe. With `fresh`, no earlier choice is kept, and the result is a new build's."""
-    connection = store.connection
-    name = find_space(connection, space).name
-    with upkeep_of(connection, name):
-        earlier = find_space(connection, name)
-        planned = NextRecipes(connection, earlier)
-        chain, before = chain_of_space(connection, earlier, planned.by_name), _entries(connection, earlier)
-        if top and any("words" in step and "corpus" in step for step in recipes_within(earlier.recipe)):
+    run = Run(store, replace=True, device=device, precision=precision, reuse=not fresh, fresh=fresh)
+    with claim_with_inputs(store.connection, space) as earlier:
+        name, before = earlier.name, _entries(earlier)
+        if top and any(step.corpus and "words" in step.settings for step in earlier.recipe.steps()):
             raise InputError(f"The words of {name} follow a list, so --top does not apply. Use `distil add`.")
-        role = Role.AS_BEFORE | (Role.NEW_BUILD if fresh else Role.UNCHANGED_WORDS)
-        report = run_chain(store, chain, name, True, device, precision, {"top": top}, role)
-        # Or else a chosen size would start to grow when the default one passed through it.
-        connection.execute(
-            "UPDATE wordstill.space SET corpus_words = NULL WHERE name = ANY (%s::text[])",
-            [report.spaces if top else list(planned.of_chosen_size)],
-        )
-        changes = _changes(before, _entries(connection, find_space(connection, name)))
+        planned: dict[str, StoredRecipe] = {}
+        _next_recipe(run, earlier, Input(name, earlier.recipe), planned)
+        nodes = plan(run, recipe_file_of(earlier, planned), {"top": top}, name)
+        report = build(run, [replace(node, search=Search.AS_BEFORE) for node in nodes])
+        changes = _changes(before, _entries(find_space(store.connection, name)))
     return UpdateReport(name, report.built, report.words, report.encoded, changes)
 
 
 @contextmanager
-def upkeep_of(connection: Connection, name: str) -> Iterator[None]:
-    """Updates and additions take turns, so that neither starts from a recipe that the other is changing."""
-    steps = recipes_within(find_space(connection, name).recipe)
-    with ExitStack() as held:
-        for subject in sorted(
-            {name, *(parent["space"] for step in steps for parent in step.get("from", []))}
-        ):
-            held.enter_context(locks.hold(connection, f"the upkeep of {subject}"))
-        yield
+def claim_with_inputs(connection: Connection, name: str | None) -> Iterator[Space]:
+    """Yield a space, and be the only writer of it and of all that it was made from."""
+    space = find_space(connection, name)
+    inputs = [one.name for step in space.recipe.steps() for one in step.inputs]
+    with claim_spaces(connection, {space.name, *inputs}):
+        yield find_space(connection, space.name)
 
 
-def _entries(connection: Connection, space: Space) -> dict[str, list[str]]:
-    """Most frequent first. A space with no thesaurus has empty entries."""
+def _next_recipe(run: Run, result: Space, recorded: Input, planned: dict[str, StoredRecipe]) -> StoredRecipe:
+    """Return the recipe that an update runs for the result or for one of its inputs.
+
+    An input that has only been updated or added to is followed: it keeps those changes, and enters `planned`.
+    One that has since been given other settings is left alone, and is built again as it was recorded.
+    """
+    space = space_or_none(run.connection, recorded.name)
+    followed = space if space and _lasting(space.recipe) == _lasting(recorded.recipe) else None
+    recipe = (followed or recorded).recipe
+    inputs = tuple(Input(one.name, _next_recipe(run, result, one, planned)) for one in recipe.inputs)
+    recipe = replace(recipe, inputs=inputs) if inputs else _follow_corpus(run, recipe, followed or result)
+    if followed:
+        planned[recorded.name] = recipe
+    return recipe
+
+
+def _follow_corpus(run: Run, recipe: StoredRecipe, owner: Space) -> StoredRecipe:
+    """Let a vocabulary of the default size grow, and drop included words that have left the corpus."""
+    corpus = next((one for one in all_corpora(run.connection) if one.name == recipe.corpus), None)
+    if corpus is None or not isinstance(step := step_of(recipe), CorpusStep):
+        return recipe
+    settings = dict(recipe.settings)
+    if owner.corpus_words and step.top == default_size(owner.corpus_words):
+        del settings["top"]
+    if step.include:  # A name that was added must not outlive the erasure of its documents.
+        listed = (
+            "SELECT word FROM wordstill.space_word WHERE space_id = %s AND frequency > 0 AND word = ANY (%s)"
+        )
+        mentioned = column(run.connection, listed, [owner.id, step.include])
+        gone = resolve_vocabulary(run.connection, corpus, mentioned, step.matching(run)).absent
+        settings["include"] = [word for word in step.include if word not in gone]
+    return replace(recipe, settings=settings)
+
+
+def _lasting(recipe: StoredRecipe) -> object:
+    """Return the part of a recipe that neither an update nor an added word changes."""
+    choices = {} if recipe.kind == IMPORT else choices_of(recipe)
+    own = {key: value for key, value in choices.items() if key not in ("top", "include")}
+    return recipe.kind, recipe.method, own, [(name, _lasting(one)) for name, one in recipe.inputs]
+
+
+def _entries(space: Space) -> dict[str, list[str]]:
+    """Return each word's nearest neighbours, most frequent word first. Without a thesaurus they are empty."""
+    connection = space.connection
     listed = connection.execute(
         """
         SELECT word, coalesce((
@@ -79,20 +117,19 @@ def _entries(connection: Connection, space: Space) -> dict[str, list[str]]:
         ), '{}')
         FROM wordstill.space_word WHERE space_id = %(space)s ORDER BY frequency DESC NULLS LAST, word
         """,
-        {"space": space.id, "build": current_build(connection, space), "depth": NEIGHBOURS_COMPARED},
+        {"space": space.id, "build": current_thesaurus(connection, space.id), "depth": NEIGHBOURS_COMPARED},
     )
     return dict(listed.fetchall())
 
 
 def _changes(before: dict[str, list[str]], after: dict[str, list[str]]) -> list[Row]:
+    """List the entries that differ, the greatest changes first."""
     rows = []
     for word in after | before:
         old, new = before.get(word, []), after.get(word, [])
         change = "added" if word not in before else "removed" if word not in after else "changed"
-        gained, lost = (
-            [other for other in new if other not in old],
-            [other for other in old if other not in new],
-        )
+        gained = [other for other in new if other not in old]
+        lost = [other for other in old if other not in new]
         if gained or lost or change != "changed":
             rows.append({"word": word, "change": change, "gained": gained, "lost": lost})
     return sorted(

@@ -1,17 +1,18 @@
 """Erase documents, or a whole corpus, with the evidence and token vectors that came from them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 from wordstill.db import locks, sqlfile
-from wordstill.db.connection import Connection, scalar
+from wordstill.db.connection import Connection, column, scalar
 from wordstill.db.console.progress import some_of
 from wordstill.db.corpora import Corpus, find_corpus
 from wordstill.db.errors import InputError, NotFound
 from wordstill.db.maintenance.deleting import UNUSED_TOKENS, Removal, delete_doomed, list_doomed, vacuum
-from wordstill.db.server import requirements
-from wordstill.db.spaces import all_spaces, recipes_within
+from wordstill.db.spaces import all_spaces
 from wordstill.db.store import Store
+from wordstill.db.vector_tables import drop_retired_tables
 from wordstill.ingest import limits
 from wordstill.ingest.corpus.index import index_corpus
 from wordstill.ingest.words.sentences import normalise
@@ -23,8 +24,7 @@ def erase_documents(store: Store, corpus: str, ids: Iterable[str], *, dry_run: b
         raise InputError("`ids` is a list of document ids. To read a file, use read_ids(path).")
     connection = store.connection
     wanted = list(dict.fromkeys(normalise(str(id_)[: limits.SENTENCE_CHARACTERS]) for id_ in ids))
-    requirements.check_right_to_write(connection)
-    with locks.hold_store(connection):
+    with _erasing(connection, dry_run):
         found = find_corpus(connection, corpus, even_unfinished=True)
         versions = sqlfile.load(__file__, "find_documents").run(
             connection, {"corpus": found.id, "ids": wanted}
@@ -52,10 +52,9 @@ def erase_documents(store: Store, corpus: str, ids: Iterable[str], *, dry_run: b
 
 
 def remove_corpus(store: Store, corpus: str, *, dry_run: bool = False) -> Removal:
-    """Its spaces stay, with their vectors and thesauri but no evidence."""
+    """Erase a whole corpus. Its spaces stay, with their vectors and thesauri but no sentences."""
     connection = store.connection
-    requirements.check_right_to_write(connection)
-    with locks.hold_store(connection):
+    with _erasing(connection, dry_run):
         found = find_corpus(connection, corpus, even_unfinished=True)
         ids = [found.first_id, found.last_id]
         with connection.transaction():
@@ -81,10 +80,19 @@ def remove_corpus(store: Store, corpus: str, *, dry_run: bool = False) -> Remova
     return removal
 
 
+@contextmanager
+def _erasing(connection: Connection, dry_run: bool) -> Iterator[None]:
+    """Keep out all other writers, and drop the tables of replaced spaces, which may hold erased words."""
+    with locks.writing(connection, alone=True):
+        if not dry_run:
+            drop_retired_tables(connection, wait=True)
+        yield
+
+
 def _unknown_ids(connection: Connection, corpus: Corpus, wanted: list[str], known: set[str]) -> list[str]:
     if not known:
         first = "SELECT user_id FROM wordstill.document WHERE corpus_id = %s ORDER BY id LIMIT 3"
-        examples = [user_id for (user_id,) in connection.execute(first, [corpus.id])]
+        examples = column(connection, first, [corpus.id])
         raise NotFound(
             f"The corpus {corpus.name} has no document with any of those ids ({some_of(wanted, 3)}). "
             f"They may be erased already. Its ids look like: {some_of(examples) or 'it has none'}."
@@ -93,7 +101,10 @@ def _unknown_ids(connection: Connection, corpus: Corpus, wanted: list[str], know
 
 
 def _listed(connection: Connection, corpus: Corpus, counts: dict[str, int], sentences: int) -> Removal:
-    """Of the spaces that read the corpus, only the results are named. An update reaches their inputs."""
+    """Report what goes with the listed sentences, and which spaces depend on the corpus.
+
+    Spaces that are only inputs are left out, since an update of their result reaches them.
+    """
     mentions = scalar(
         connection,
         "SELECT count(*) FROM wordstill.selection JOIN wordstill.space ON space.id = space_id "
@@ -103,14 +114,13 @@ def _listed(connection: Connection, corpus: Corpus, counts: dict[str, int], sent
         "SELECT parent_id FROM wordstill.space_parent JOIN wordstill.space ON id = space_id "
         "WHERE published_at IS NOT NULL"
     )
-    inputs = {parent for (parent,) in connection.execute(linked)}
+    inputs = set(column(connection, linked))
     dependent = [
         space.name
         for space in all_spaces(connection)
         if (space.id not in inputs or space.thesaurus_depth)
         and any(
-            corpus.name in (recipe.get("corpus"), *recipe.get("lexicon_revisions", ()))
-            for recipe in recipes_within(space.recipe)
+            corpus.name in (step.corpus, *(step.lexicon_revisions or ())) for step in space.recipe.steps()
         )
     ]
     counts = counts | {"sentences": sentences, "mentions in spaces, with their token vectors": mentions}

@@ -7,16 +7,16 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from psycopg.types.json import Jsonb
-
 from wordstill.db.connection import Connection, scalar
 from wordstill.db.console.output import printable
 from wordstill.db.console.progress import Advance, progress
 from wordstill.db.corpora import LONGEST_NAME
+from wordstill.db.drafts import claim_spaces, draft_space
 from wordstill.db.errors import InputError
+from wordstill.db.lineage import StoredRecipe
 from wordstill.db.ready_made import fill_draft
 from wordstill.db.search import prepare_search
-from wordstill.db.spaces import Space, all_spaces, claim_name, draft_space, find_space
+from wordstill.db.spaces import Space, find_space, space_or_none
 from wordstill.db.store import Store
 from wordstill.db.vector_tables import FEWEST_WORDS_FOR_INDEX, VectorTable
 from wordstill.db.vectors import Vectors
@@ -31,7 +31,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class VectorsReport:
-    """`built` is false if the space held these vectors already."""
+    """What an import did. `built` is false if the space held these vectors already."""
 
     space: str
     built: bool
@@ -43,13 +43,14 @@ class VectorsReport:
 
 
 class _Content:
-    """A hash of words and values, so the same whatever the packing, the layout and the size of batches."""
+    """A hash of the words and values read so far. Compression, layout and batch size do not affect it."""
 
     def __init__(self) -> None:
         self.words = 0
         self._keys, self._values = hashlib.sha256(), hashlib.sha256()
 
     def passing(self, batches: Iterable[Vectors], advance: Advance) -> Iterator[Vectors]:
+        """Yield the batches unchanged, adding each to the hash."""
         for batch in batches:
             self._keys.update("".join(f"{word}\0" for word in batch.words).encode())
             self._values.update(batch.values.astype("<f4", copy=False).tobytes())
@@ -59,6 +60,7 @@ class _Content:
 
     @property
     def digest(self) -> str:
+        """The hash, in hexadecimal."""
         return hashlib.sha256(self._keys.digest() + self._values.digest()).hexdigest()
 
 
@@ -78,8 +80,8 @@ def ingest_vectors(
     name = _default_name(path) if name is None else name
     origin = printable(str(path if path == STANDARD_INPUT else path.absolute()))
     vetting, content = Vetting(name_of(path)), _Content()
-    with claim_name(connection, name), draft_space(connection, name, {}) as draft:
-        earlier = next((space for space in all_spaces(connection) if space.name == name), None)
+    with claim_spaces(connection, [name]), draft_space(connection, name, StoredRecipe()) as draft:
+        earlier = space_or_none(connection, name)
         with open_vectors(path, limit) as file, progress("Reading", file.words, "words") as advance:
             batches = content.passing(vetting.vet(file.batches), advance)
             if earlier and not replace:
@@ -87,17 +89,16 @@ def ingest_vectors(
             else:
                 fill_draft(draft, file.dimensions, batches)
         vetting.warn()
-        if built := earlier is None or earlier.recipe.get("digest") != content.digest:
-            recipe = {"source": "vectors", "path": origin, "format": file.format}
-            connection.execute(
-                "UPDATE wordstill.space SET recipe = %s WHERE id = %s",
-                [Jsonb(recipe | {"digest": content.digest, "limit": limit}), draft.id],
+        if built := earlier is None or earlier.recipe.digest != content.digest:
+            settings = {"format": file.format, "limit": limit}
+            draft.recipe = StoredRecipe(
+                source="vectors", path=origin, digest=content.digest, settings=settings
             )
             if index:
                 _build_index(store, draft.vectors, file.dimensions, content.words)
             else:
                 draft.vectors.analyse(connection)
-            draft.publish(file.dimensions)
+            draft.publish()
         space = find_space(connection, name)
         if index and not built and not space.vectors.has_index(connection):
             _build_index(store, space.vectors, file.dimensions, space.words)
@@ -111,11 +112,11 @@ def _default_name(path: Path) -> str:
 
 
 def _require_same(earlier: Space, dimensions: int, batches: Iterator[Vectors], content: _Content) -> None:
-    """Read on, storing nothing, only while the file could be the one that `earlier` came from."""
+    """Raise an error unless the file holds the vectors of `earlier`. Reading stops once it cannot."""
     if not (
-        (earlier.recipe.get("source"), earlier.dimensions) == ("vectors", dimensions)
+        (earlier.recipe.source, earlier.dimensions) == ("vectors", dimensions)
         and all(content.words <= earlier.words for _ in batches)
-        and content.digest == earlier.recipe["digest"]
+        and content.digest == earlier.recipe.digest
     ):
         raise InputError(
             f"There is already a space named {earlier.name!r}, with other content. "
@@ -132,7 +133,7 @@ def _build_index(store: Store, vectors: VectorTable, dimensions: int, words: int
 
 
 def _example(connection: Connection, space: Space) -> str:
-    """Files begin with punctuation and function words, which make poor examples."""
+    """Choose a word to suggest. Files begin with punctuation and function words, which make poor examples."""
     first_long_word = (
         "SELECT word FROM wordstill.space_word WHERE space_id = %s AND position <= 1000 "
         r"ORDER BY word !~ '^[^\x01-@]{7,}$', position LIMIT 1"

@@ -1,79 +1,61 @@
-"""The command `query evaluate`."""
+"""Define the command `query evaluate`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from wordstill import query
 from wordstill.db.connection import Row
-from wordstill.db.console.commands import Db, RowFormat
+from wordstill.db.console.commands import Db, RowFormat, command, option
 from wordstill.db.console.output import Format, print_rows, printable
 from wordstill.db.store import open_store
-from wordstill.query.evaluation.settings import Half, Task
+from wordstill.query.cli.looking_up import app
+from wordstill.query.evaluation.settings import Half
+from wordstill.query.evaluation.tasks import Task
 
 
+@command(
+    app,
+    option(
+        "spaces",
+        list[str],
+        None,
+        "Repeat it to compare with the first. Default: the default space.",
+        "--space",
+    ),
+    option("data", Path, None, "A file or folder. Default: fetch the benchmarks.", metavar="PATH"),
+    option("datasets", list[str], None, "Only this one; repeatable.", "--dataset", metavar="NAME"),
+    option("half", Half, None, "Thesaurus, similarity: a fixed half of the items."),
+    option("grid", bool, True, "Classifiers: tune the batch and rate on validation."),
+    option("leak", bool, True, "Classification: keep words that are in two splits."),
+    option("mix", list[str], None, "Classifiers: learn a mix of these, or of one's layers.", metavar="SPACE"),
+    option("topic_weights", bool, False, "Classifiers: also learn a mix of topic vectors."),
+    option("limit", int, None, "Substitution: a sample of N questions from each dataset.", metavar="N"),
+    option("seed", int, 0, "Fixes splits, training and intervals."),
+    option("list_words", bool, False, "Only print the benchmark's words."),
+)
 def evaluate(
     task: Annotated[str, typer.Argument(help=f"One of: {', '.join(Task)}.")],
-    space: Annotated[
-        list[str] | None,
-        typer.Option(help="Repeat it to compare with the first. Default: the default space."),
-    ] = None,
-    data: Annotated[
-        Path | None, typer.Option(metavar="PATH", help="A file or folder. Default: fetch the benchmarks.")
-    ] = None,
-    dataset: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Only this one; repeatable.")
-    ] = None,
-    half: Annotated[
-        Half | None, typer.Option(help="Thesaurus, similarity: a fixed half of the items.")
-    ] = None,
-    grid: Annotated[bool, typer.Option(help="Classifiers: tune the batch and rate on validation.")] = True,
-    leak: Annotated[bool, typer.Option(help="Classification: keep words that are in two splits.")] = True,
-    mix: Annotated[
-        list[str] | None,
-        typer.Option(metavar="SPACE", help="Classifiers: learn a mix of these, or of one space's layers."),
-    ] = None,
-    topic_weights: Annotated[
-        bool, typer.Option("--topic-weights", help="Classifiers: also learn a mix of topic vectors.")
-    ] = False,
-    limit: Annotated[
-        int | None, typer.Option(metavar="N", help="Substitution: a sample of N questions from each dataset.")
-    ] = None,
-    seed: Annotated[int, typer.Option(help="Fixes splits, training and intervals.")] = 0,
-    list_words: Annotated[
-        bool, typer.Option("--list-words", help="Only print the benchmark's words.")
-    ] = False,
-    form: RowFormat = Format.TABLE,
+    output_format: RowFormat = Format.TABLE,
     db: Db = None,
+    **options: Any,
 ) -> None:
     """Score spaces on a benchmark. Example: query evaluate thesaurus --space old --space new"""
-    if list_words:
-        print("\n".join(map(printable, query.benchmark_words(task, data=data, datasets=dataset or ()))))
+    if options.pop("list_words", False):
+        words = query.benchmark_words(task, data=options.get("data"), datasets=options.get("datasets", ()))
+        print("\n".join(map(printable, words)))
         return
     with open_store(db, create=False) as store:
-        rows = query.evaluate(
-            store,
-            task,
-            space or (),
-            data=data,
-            datasets=dataset or (),
-            half=half,
-            seed=seed,
-            grid=grid,
-            leak=leak,
-            mix=mix or (),
-            topic_weights=topic_weights,
-            limit=limit,
-        )
-    if form is Format.TABLE:
+        rows = query.evaluate(store, task, **options)
+    if output_format is Format.TABLE:
         _print_table(rows)
     else:
-        print_rows(rows, form)
+        print_rows(rows, output_format)
 
 
 def _print_table(rows: list[Row]) -> None:
-    """A line for each space in each group. The first metric has its interval and its comparison."""
+    """Print a line for each space in each group. The first metric gets its interval and its comparison."""
     lines: dict[tuple[str, str], dict[str, list[Row]]] = {}
     for row in rows:
         lines.setdefault((row["dataset"], row["group"]), {}).setdefault(row["space"], []).append(row)

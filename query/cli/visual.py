@@ -1,4 +1,4 @@
-"""The commands `query plot` and `query serve`."""
+"""Define the commands `query plot` and `query serve`."""
 
 from pathlib import Path
 from typing import Annotated, Literal
@@ -6,12 +6,16 @@ from typing import Annotated, Literal
 import typer
 
 from wordstill import query
-from wordstill.db.console.commands import Db, SpaceName, log
+from wordstill.db.console.commands import Db, command
+from wordstill.db.console.messages import log
 from wordstill.db.errors import InputError
-from wordstill.db.store import open_store
+from wordstill.db.store import Store
+from wordstill.query.cli.looking_up import app
 
 
+@command(app)
 def plot(
+    store: Store,
     kind: Annotated[
         Literal["neighbours", "tokens", "topics", "evaluations"],
         typer.Argument(metavar="KIND", help="neighbours, tokens, topics or evaluations."),
@@ -20,10 +24,9 @@ def plot(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="A .png or .svg. Default: KIND.png.")
     ] = None,
-    space: SpaceName = None,
+    space: Annotated[str | None, typer.Option(help="Default: the space of the last run.")] = None,
     k: Annotated[int, typer.Option("-k", help="How many neighbours.")] = 20,
     metric: Annotated[str | None, typer.Option(help="For evaluations. Default: the task's main one.")] = None,
-    db: Db = None,
 ) -> None:
     """Draw words or results. Example: query plot neighbours music -o music.svg"""
     path = output or Path(f"{kind}.png")
@@ -31,16 +34,16 @@ def plot(
         raise InputError(
             f"A plot of {kind} has one subject. Put a phrase in quotation marks, and a file after -o."
         )
-    with open_store(db, create=False) as store:
-        if kind == "neighbours":
-            query.plot_neighbours(store, subjects[0], path, k, space=space)
-        elif kind == "evaluations":
-            query.plot_evaluations(store, subjects[0], path, metric=metric)
-        else:
-            query.plot_vectors(store, subjects, path, topics=kind == "topics", space=space)
+    if kind == "neighbours":
+        query.plot_neighbours(store, subjects[0], path, k, space=space)
+    elif kind == "evaluations":
+        query.plot_evaluations(store, subjects[0], path, metric=metric)
+    else:
+        query.plot_vectors(store, subjects, path, topics=kind == "topics", space=space)
     log.info("Wrote %s.", path)
 
 
+@app.command()
 def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",

@@ -1,4 +1,4 @@
-"""What a classifier is trained on: a space, a mix of spaces, or a space's topic vectors."""
+"""List what a classifier is trained on: a space, a mix of spaces, or a space's topic vectors."""
 
 import re
 from collections.abc import Sequence
@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordstill.db.connection import Connection, Row
+from wordstill.db.connection import Connection, column
 from wordstill.db.errors import InputError
+from wordstill.db.lineage import Input, StoredRecipe
 from wordstill.db.spaces import Space, all_spaces, find_space, require_vectors
 from wordstill.db.vectors import Matrix
 from wordstill.distil.steps.stored_vectors import read_topic_vectors
@@ -16,22 +17,26 @@ from wordstill.query.evaluation.shared_words import SharedWords
 
 
 class Contender(NamedTuple):
+    """One set of features to score."""
+
     name: str
     spaces: Sequence[Space]
     topics: Sequence[int] = ()
 
     @property
     def sources(self) -> list[str]:
+        """The names of the parts that a mix weighs."""
         return [f"topic {topic}" for topic in self.topics] or [space.name for space in self.spaces]
 
     @property
-    def recipe(self) -> Row:
+    def recipe(self) -> StoredRecipe:
+        """The recipe to store with its results."""
         if len(self.spaces) == 1:
             return self.spaces[0].recipe
-        return {"from": [{"space": space.name, "recipe": space.recipe} for space in self.spaces]}
+        return StoredRecipe(inputs=tuple(Input(space.name, space.recipe) for space in self.spaces))
 
     def features(self, connection: Connection, shared: SharedWords) -> Matrix:
-        """(words, sources, dimensions)."""
+        """Return its vectors, in the shape (words, sources, dimensions)."""
         if not self.topics:
             return np.stack([shared.vectors(require_vectors(space)) for space in self.spaces], 1)
         (space,) = self.spaces
@@ -47,13 +52,14 @@ class Contender(NamedTuple):
 
 
 def contenders(connection: Connection, spaces: Sequence[Space], settings: Settings) -> list[Contender]:
+    """Return a contender for each space, and those that --topic-weights and --mix ask for."""
     found = [Contender(space.name, [space]) for space in spaces]
     if settings.topic_weights:
         query = "SELECT DISTINCT topic FROM wordstill.topic_vector WHERE space_id = %s ORDER BY topic"
         weighted = [
             Contender(f"topics({space.name})", [space], topics)
             for space in spaces
-            if (topics := [topic for (topic,) in connection.execute(query, [space.id])])
+            if (topics := column(connection, query, [space.id]))
         ]
         if not weighted:
             raise InputError(

@@ -5,16 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordstill.db.connection import Row
 from wordstill.db.console.progress import progress
 from wordstill.db.errors import ModelError
+from wordstill.db.lineage import ENCODE
 from wordstill.db.spaces import Space
 from wordstill.db.store import Store
 from wordstill.db.vectors import Matrix
+from wordstill.distil.api import load_transform
 from wordstill.distil.encoder.encodings import Encoding, parse_encoding
 from wordstill.distil.encoder.files import ModelFiles, find_model
 from wordstill.distil.encoder.pieces import Target
-from wordstill.distil.steps.transforms import load_transform
 from wordstill.query.evaluation.questions import Question
 from wordstill.query.evaluation.shared_words import SharedWords
 
@@ -27,7 +27,10 @@ class _Reading(NamedTuple):
 def query_vectors(
     store: Store, spaces: Sequence[Space], questions: Sequence[Question]
 ) -> tuple[list[Matrix], dict[str, str]]:
-    """A matrix for each space, with zeros where a query has no vector; and notes, by space."""
+    """Return a matrix of query vectors for each space, and notes by space.
+
+    A query with no vector is zeros.
+    """
     readings = [_readings(space) for space in spaces]
     encoded = _encode(list(dict.fromkeys(one for own in readings for one in own)), questions)
     matrices, notes = [], {}
@@ -44,16 +47,17 @@ def query_vectors(
 
 
 def _readings(space: Space) -> list[_Reading]:
-    """One for a pooled space, one for each part of a concatenation of such, and otherwise none."""
-    is_joined = space.recipe.get("method") == "concat"
-    recipes: list[Row] = [part["recipe"] for part in space.recipe["from"]] if is_joined else [space.recipe]
-    if any("step" in recipe or "encoding" not in recipe for recipe in recipes):
+    """Return how to encode for a space: one way if it is pooled, one for each part of a concatenation."""
+    recipes = (
+        [part.recipe for part in space.recipe.inputs] if space.recipe.method == "concat" else [space.recipe]
+    )
+    if any(recipe.kind != ENCODE for recipe in recipes):
         return []
     readings = []
     for recipe in recipes:
-        if (files := find_model(recipe["model"])).revision != recipe["model_revision"]:
+        if (files := find_model(recipe.settings["model"])).revision != recipe.model_revision:
             raise ModelError(f"{files.name} has changed since {space.name} was built. Build the space again.")
-        readings.append(_Reading(files, parse_encoding(recipe["encoding"], files.layers)))
+        readings.append(_Reading(files, parse_encoding(recipe.settings["encoding"], files.layers)))
     return readings
 
 
@@ -64,15 +68,15 @@ def _static(store: Store, space: Space, questions: Sequence[Question]) -> Matrix
 
 
 def _encode(readings: list[_Reading], questions: Sequence[Question]) -> dict[_Reading, Matrix]:
-    """Encodings that give a model the same input share one pass."""
-    passes: dict[tuple[ModelFiles, bool, str | None], list[Encoding]] = {}
+    """Encode the questions in each way. Encodings that give a model the same input share one pass."""
+    passes: dict[tuple[ModelFiles, object], list[Encoding]] = {}
     for files, encoding in readings:
-        passes.setdefault((files, encoding.masked, encoding.template), []).append(encoding)
+        passes.setdefault((files, encoding.model_input), []).append(encoding)
     encoded: dict[_Reading, Matrix] = {}
-    for (files, _, template), encodings in passes.items():
+    for (files, _), encodings in passes.items():
         from wordstill.distil.encoder.batches import Encoder
 
-        encoder = Encoder(files, *encodings)
+        encoder, template = Encoder(files, *encodings), encodings[0].template
         targets = [one.target if template is None else _prompted(template, one.lemma) for one in questions]
         found: list[Matrix] = []
         with progress("Encoding", len(targets), "queries") as advance:

@@ -4,31 +4,27 @@ import logging
 from collections.abc import Mapping, Sequence
 
 from psycopg import errors
-from psycopg.types.json import Jsonb
 
-from wordstill.db.connection import Connection, Row, scalar
+from wordstill.db.catalogue import execute
+from wordstill.db.connection import Connection, Row
+from wordstill.db.lineage import StoredRecipe
+from wordstill.db.tables import evaluation, evaluation_score
 
 log = logging.getLogger(__name__)
 
-_EVALUATION = (
-    "INSERT INTO wordstill.evaluation (task, space, settings, recipe) VALUES (%s, %s, %s, %s) RETURNING id"
-)
-_SCORE = """
-    INSERT INTO wordstill.evaluation_score
-        (evaluation_id, dataset, "group", metric, value, low, high, items, coverage, p, note)
-    VALUES (%(id)s, %(dataset)s, %(group)s, %(metric)s, %(value)s, %(low)s, %(high)s, %(items)s,
-            %(coverage)s, %(p)s, %(note)s)
-"""
-
 
 def save(
-    connection: Connection, task: str, settings: Row, recipes: Mapping[str, Row], rows: Sequence[Row]
+    connection: Connection, task: str, settings: Row, recipes: Mapping[str, StoredRecipe], rows: Sequence[Row]
 ) -> None:
-    """`recipes` are by space."""
+    """Store each space's rows of one evaluation with its recipe, unless the role may only read."""
     try:
-        with connection.transaction(), connection.cursor() as cursor:
+        with connection.transaction():
             for space, recipe in recipes.items():
-                id_ = scalar(connection, _EVALUATION, [task, space, Jsonb(settings), Jsonb(recipe)])
-                cursor.executemany(_SCORE, [row | {"id": id_} for row in rows if row["space"] == space])
+                new = evaluation.insert().values(
+                    task=task, space=space, settings=settings, recipe=recipe.to_json()
+                )
+                saved = execute(connection, new.returning(evaluation.c.id))[0]
+                scores = [row | {"evaluation_id": saved.id} for row in rows if row["space"] == space]
+                execute(connection, evaluation_score.insert(), scores)
     except (errors.InsufficientPrivilege, errors.ReadOnlySqlTransaction):
         log.info("This role cannot write to the store, so the results are not saved.")

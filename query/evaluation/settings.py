@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import Any
 
 from wordstill.db.errors import InputError
-from wordstill.query.evaluation.tasks import Task as Task
+from wordstill.query.evaluation.tasks import Task
 
 
 class Half(StrEnum):

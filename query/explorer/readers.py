@@ -1,4 +1,4 @@
-"""A few read-only connections, shared by all requests, that outlive a restart of the server."""
+"""Share a few read-only connections among all requests, and replace them if the server restarts."""
 
 import time
 from collections.abc import Callable
@@ -7,6 +7,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 import psycopg
 
+from wordstill.db.connection import snapshot
 from wordstill.db.errors import StoreError, explain_database_error
 from wordstill.db.server.location import Location
 from wordstill.db.store import Store, open_store
@@ -20,7 +21,10 @@ RECONNECT_SECONDS = 10
 
 
 class Readers:
-    """psycopg's own pool cannot start an embedded server, or repeat a look-up."""
+    """A set of connections for look-ups.
+
+    psycopg's own pool cannot start an embedded server, or repeat one.
+    """
 
     def __init__(self, db: Location) -> None:
         self._db = db
@@ -34,13 +38,17 @@ class Readers:
         *given: Arguments.args,
         **named: Arguments.kwargs,
     ) -> Answer:
-        """`look_up(store, ...)`. It writes nothing, so it is simply repeated if its connection has died."""
+        """Return `look_up(store, ...)`.
+
+        It writes nothing, so it is simply repeated if its connection has died.
+        """
         store, deadline = self._idle.get(), time.monotonic() + RECONNECT_SECONDS
         try:
             while True:
                 try:
-                    store = store or self._open()
-                    return look_up(store, *given, **named)
+                    store = store or open_store(self._db, jobs=1)
+                    with snapshot(store.connection, read_only_seconds=STATEMENT_SECONDS):
+                        return look_up(store, *given, **named)
                 except psycopg.errors.QueryCanceled:
                     raise StoreError(
                         f"The answer took over {STATEMENT_SECONDS} s. Ask for less, or use the command line."
@@ -49,20 +57,13 @@ class Readers:
                     is_lost = store is None or store.connection.closed
                     store = None if is_lost else store
                     if not is_lost or time.monotonic() > deadline:
-                        raise (
-                            isinstance(error, psycopg.Error) and explain_database_error(error)
-                        ) or error from None
+                        explained = isinstance(error, psycopg.Error) and explain_database_error(error)
+                        raise explained or error from None
                     time.sleep(0.1)
         finally:
             self._idle.put(store)
 
     def close(self) -> None:
+        """Close the connections that are idle."""
         for store in filter(None, self._idle.queue):
             store.close()
-
-    def _open(self) -> Store:
-        store = open_store(self._db, jobs=1)
-        store.connection.execute(
-            f"SET default_transaction_read_only = on; SET statement_timeout = '{STATEMENT_SECONDS}s'"
-        )
-        return store

@@ -5,7 +5,7 @@ from contextlib import suppress
 import numpy as np
 
 from wordstill import ingest, query
-from wordstill.db.connection import Row
+from wordstill.db.connection import Row, column
 from wordstill.db.errors import NotFound
 from wordstill.db.spaces import all_spaces, find_space, words_in
 from wordstill.db.store import Store
@@ -21,9 +21,9 @@ MAP_SIZE = (440, 360)
 
 
 def frame(store: Store, space: str | None) -> Row:
-    """For the search form. Spaces that are only steps on the way to another come last."""
+    """Gather the spaces for the search box. Those that are only inputs to another come last."""
     spaces = all_spaces(store.connection)
-    inputs = {name for one in spaces for name in one.inputs}
+    inputs = set(column(store.connection, "SELECT parent FROM wordstill.lineage"))
     steps = [one.name for one in spaces if one.name in inputs and not one.thesaurus_depth]
     default = next((one.name for one in spaces if one.is_default), None)
     return {
@@ -34,6 +34,7 @@ def frame(store: Store, space: str | None) -> Row:
 
 
 def home(store: Store, space: str | None) -> Row:
+    """Gather the home page: a space's most frequent words, or the corpora if there is no space."""
     if not all_spaces(store.connection):
         return {"found": None, "corpora": ingest.list_corpora(store)}
     found = find_space(store.connection, space)
@@ -41,7 +42,7 @@ def home(store: Store, space: str | None) -> Row:
 
 
 def word(store: Store, given: str, space: str | None, k: int) -> Row:
-    """With `missing`, the space lacks the word."""
+    """Gather a word's page. If the space lacks the word, `missing` says so."""
     connection = store.connection
     with reading(connection, space) as found:
         try:
@@ -74,6 +75,7 @@ def word(store: Store, given: str, space: str | None, k: int) -> Row:
 
 
 def evidence(store: Store, given: str, neighbour: str, space: str | None) -> Row:
+    """Gather the sentences that bring two words closest."""
     with reading(store.connection, space) as found:
         first, second = (headword(store.connection, found, each) for each in (given, neighbour))
         return {
@@ -86,7 +88,7 @@ def evidence(store: Store, given: str, neighbour: str, space: str | None) -> Row
 
 
 def comparison(store: Store, given: str, names: list[str], k: int) -> list[Row]:
-    """A space that lacks the word says so, and the other still answers."""
+    """Gather a word's entry in two spaces. If one lacks the word it says so, and the other still answers."""
     sides: list[Row] = []
     for name in names:
         try:
@@ -99,6 +101,7 @@ def comparison(store: Store, given: str, names: list[str], k: int) -> list[Row]:
 
 
 def space_details(store: Store, name: str | None) -> Row:
+    """Gather a space's recipe and its evaluations."""
     found = find_space(store.connection, name)
     return {
         "found": found,
@@ -108,6 +111,7 @@ def space_details(store: Store, name: str | None) -> Row:
 
 
 def contents(store: Store) -> Row:
+    """Gather the store's corpora and spaces."""
     return {
         "corpora": ingest.list_corpora(store),
         "spaces": query.spaces(store),

@@ -5,25 +5,21 @@ from contextlib import contextmanager
 
 from psycopg import sql
 
-from wordstill.db.connection import Connection, Row, scalar
+from wordstill.db.connection import Connection, scalar, snapshot
 from wordstill.db.corpora import find_corpus
 from wordstill.db.errors import NotFound
 from wordstill.db.spaces import Space, find_space, words_in
-from wordstill.distil.options import command_line
-from wordstill.distil.upkeep.obstacles import obstacle_to_adding
 
 
 @contextmanager
 def reading(connection: Connection, name: str | None) -> Iterator[Space]:
-    """A space that no run can replace in the middle of a look-up."""
-    with connection.transaction():
-        # Replacing a space drops its vector table, which waits for the lock that this takes.
-        connection.execute("SELECT FROM wordstill.word_vectors LIMIT 0")
+    """Yield a space, and keep it as it is for the rest of the look-up, even if a run replaces it."""
+    with snapshot(connection):
         yield find_space(connection, name)
 
 
 def headword(connection: Connection, space: Space, word: str) -> str:
-    """The space's own spelling of `word`."""
+    """Return the space's own spelling of `word`, or raise an error that says how to get it."""
     found: str | None = scalar(
         connection, "SELECT wordstill.find_word(%s, %s)", [space.id, word.replace("\0", "")]
     )
@@ -38,6 +34,7 @@ def headword(connection: Connection, space: Space, word: str) -> str:
 
 
 def _find_by_term(connection: Connection, space: Space, word: str) -> str:
+    """Find a word through the corpus's rules for plurals and phrases, or explain its absence."""
     from wordstill.ingest.words.spelling import did_you_mean, near_spellings, require_term
     from wordstill.ingest.words.terms import spelling_of
 
@@ -56,27 +53,15 @@ def _find_by_term(connection: Connection, space: Space, word: str) -> str:
         raise
     if found := scalar(connection, "SELECT wordstill.find_word(%s, %s)", [space.id, term.text]):
         return str(found)
+    from wordstill.distil.upkeep.adding import obstacle_to_adding, would_keep  # Slow to import.
+
     absence = f"{word!r} is in the corpus {corpus.name} (frequency {term.frequency:,}) but not in the space"
-    if not obstacle_to_adding(space.recipe) and not _is_bounded(space.recipe):
-        add = ["distil", "add", term.text, "--space", space.name]
-        raise NotFound(f"{absence} {space.name}. This adds it:", command=add)
-    if _is_bounded(space.recipe):
+    if not would_keep(space.recipe, import_has_it=lambda _: False):
         raise NotFound(f"{absence} {space.name}, whose words follow a list or imported vectors.")
-    if "step" in space.recipe:
-        command = ["distil", "run", "--recipe-of", space.name, "--include", term.text]
-    else:
-        included = [*space.recipe.get("include", []), term.text]
-        command = command_line(space.recipe | {"include": included}, space.name)
-    raise NotFound(
-        f"{absence} {space.name}. This adds it, and encodes only what is new:",
-        command=[*command, "--replace"],
-    )
-
-
-def _is_bounded(recipe: Row) -> bool:
-    """Whether running its steps on one more word would not be enough to add that word."""
-    parents = [_is_bounded(parent["recipe"]) for parent in recipe.get("from", [])]
-    if "source" in recipe or (recipe.get("method") == "restrict" and "words" in recipe):
-        return True
-    keeps_all = recipe.get("step") == "fuse" or recipe.get("missing") == "keep"
-    return all(parents) if keeps_all else any(parents)
+    if obstacle_to_adding(space.recipe):
+        rebuild = ["distil", "run", "--recipe-of", space.name, "--include", term.text, "--replace"]
+        raise NotFound(
+            f"{absence} {space.name}. This adds it, and encodes only what is new:", command=rebuild
+        )
+    add = ["distil", "add", term.text, "--space", space.name]
+    raise NotFound(f"{absence} {space.name}. This adds it:", command=add)

@@ -1,4 +1,4 @@
-"""Look-ups in a corpus."""
+"""Look words up in a corpus."""
 
 from wordstill.db import sqlfile
 from wordstill.db.connection import Row
@@ -10,7 +10,7 @@ from wordstill.query.lookups.filters import check_count
 
 
 def mentions(store: Store, word: str, n: int = 10, *, corpus: str | None = None, seed: int = 0) -> list[Row]:
-    """A random sample of the sentences that hold `word`, with its span in each."""
+    """Return a random sample of the sentences that hold `word`, with its span in each."""
     found = find_corpus(store.connection, corpus)
     term = require_term(store.connection, found, word)
     values = {"corpus": found.id, "term": term.text, "forms": term.forms_json}
@@ -31,7 +31,7 @@ def collocates(
     pmi_floor: int = Recipe.pmi_floor,
     pmi_cap: int = Recipe.pmi_cap,
 ) -> list[Row]:
-    """The words most tied to `word` by PMI, with the number of sentences that each shares with it."""
+    """Return the words most tied to `word` by PMI, with the number of sentences that each shares with it."""
     found = find_corpus(store.connection, corpus)
     term = require_term(store.connection, found, word)
     values = {"corpus": found.id, "term": term.text, "forms": term.forms_json, "k": check_count("-k", k)}

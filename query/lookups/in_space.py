@@ -1,13 +1,14 @@
-"""Look-ups in a space."""
+"""Look words up in a space."""
 
 from collections.abc import Iterable
 
+from psycopg import sql
+
 from wordstill.db import sqlfile
-from wordstill.db.connection import Connection, Row, rows, scalar
+from wordstill.db.connection import Connection, Row, column, rows, scalar
 from wordstill.db.errors import NotFound
 from wordstill.db.spaces import Space, find_space, require_vectors
 from wordstill.db.store import Store
-from wordstill.distil.planning.printing import recipe_text
 from wordstill.query.lookups.filters import check_count, filter_values
 from wordstill.query.lookups.headwords import headword, reading
 from wordstill.query.lookups.tracing import closest_pairs
@@ -22,12 +23,12 @@ def neighbours(
     among: Iterable[str] | None = None,
     min_frequency: int | None = None,
 ) -> list[Row]:
-    """The `k` words nearest to `word`: rank, neighbour, score.
+    """Return the `k` words nearest to `word`, as rows of rank, neighbour and score.
 
     Only words in `among`, and those that occur `min_frequency` times or more, are counted.
     """
     entry = thesaurus(store, word, k, space=space, among=among, min_frequency=min_frequency)
-    return [{column: row[column] for column in ("rank", "neighbour", "score")} for row in entry]
+    return [{key: row[key] for key in ("rank", "neighbour", "score")} for row in entry]
 
 
 def thesaurus(
@@ -40,7 +41,7 @@ def thesaurus(
     among: Iterable[str] | None = None,
     min_frequency: int | None = None,
 ) -> list[Row]:
-    """The neighbours with their frequency and, with `why`, the closest pair of sentences behind each."""
+    """Return a word's neighbours with their frequencies and, with `why`, the closest pair of sentences."""
     connection = store.connection
     with reading(connection, space) as found:
         values: Row = {"space": found.id, "name": found.name, "word": headword(connection, found, word)}
@@ -72,8 +73,9 @@ def _entry(connection: Connection, space: Space, values: Row) -> list[Row]:
 
 
 def complete(store: Store, prefix: str, k: int = 10, *, space: str | None = None) -> list[str]:
-    """The `k` most frequent words that start with `prefix`, as it is or folded."""
-    found = store.connection.execute(
+    """Return the `k` most frequent words that start with `prefix`, as it is or folded."""
+    return column(
+        store.connection,
         """
         SELECT word
         FROM (SELECT %(prefix)s::text UNION SELECT wordstill.fold(%(prefix)s)) AS typed (text),
@@ -87,17 +89,13 @@ def complete(store: Store, prefix: str, k: int = 10, *, space: str | None = None
             "k": check_count("-k", k),
         },
     )
-    return [word for (word,) in found]
 
 
 def senses(store: Store, word: str, k: int = 5, *, space: str | None = None) -> list[Row]:
-    """The word's topics, each with its share, top words, `k` nearest neighbours and an example."""
+    """Return the word's topics, each with its share, top words, `k` nearest neighbours and an example."""
     with reading(store.connection, space) as found:
-        values = {
-            "name": found.name,
-            "word": headword(store.connection, found, word),
-            "k": check_count("-k", k),
-        }
+        own = headword(store.connection, found, word)
+        values = {"name": found.name, "word": own, "k": check_count("-k", k)}
         listed = sqlfile.load(__file__, "senses").run(store.connection, values)
     if not listed:
         raise NotFound(
@@ -108,7 +106,7 @@ def senses(store: Store, word: str, k: int = 5, *, space: str | None = None) -> 
 
 
 def similarity(store: Store, first: str, second: str, *, space: str | None = None) -> float:
-    """The cosine of two words' vectors."""
+    """Return the cosine of two words' vectors."""
     connection = store.connection
     with reading(connection, space) as found:
         vectors = [_vector(connection, found, word) for word in (first, second)]
@@ -118,18 +116,19 @@ def similarity(store: Store, first: str, second: str, *, space: str | None = Non
 
 
 def vector(store: Store, word: str, *, space: str | None = None) -> list[float]:
+    """Return a word's vector."""
     with reading(store.connection, space) as found:
         return _vector(store.connection, found, word)
 
 
 def _vector(connection: Connection, space: Space, word: str) -> list[float]:
-    require_vectors(space)
-    stored = "SELECT embedding::real[] FROM wordstill.word_vectors WHERE space = %s AND word = %s"
-    return list(scalar(connection, stored, [space.name, headword(connection, space, word)]))
+    stored = sql.SQL("SELECT embedding::real[] FROM {} WHERE word = %s")
+    query = stored.format(require_vectors(space).vectors.identifier)
+    return list(scalar(connection, query, [headword(connection, space, word)]))
 
 
 def spaces(store: Store, name: str | None = None) -> list[Row]:
-    """Every space with its recipe, or just the one named."""
+    """List every space with its stored recipe, or just the one named."""
     if name is not None:
         find_space(store.connection, name)
     return rows(
@@ -141,5 +140,7 @@ def spaces(store: Store, name: str | None = None) -> list[Row]:
 
 
 def recipe(store: Store, space: str | None = None) -> str:
-    """The TOML that rebuilds a space, for `distil run --recipe`."""
-    return recipe_text(store.connection, find_space(store.connection, space))
+    """Return the TOML that rebuilds a space, for `distil run --recipe`."""
+    from wordstill.distil.planning.printing import recipe_text  # Slow to import.
+
+    return recipe_text(find_space(store.connection, space))

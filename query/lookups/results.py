@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from wordstill.db.connection import Row, rows
+from wordstill.db.connection import Row, column, rows
 from wordstill.db.console.progress import some_of
 from wordstill.db.errors import NotFound
-from wordstill.db.spaces import recipes_within
+from wordstill.db.lineage import ENCODE, StoredRecipe
 from wordstill.db.store import Store
 from wordstill.query.lookups.filters import check_count
 
@@ -21,7 +21,10 @@ _LATEST = """
 def evaluations(
     store: Store, space: str | None = None, *, task: str | None = None, n: int = 1000, offset: int = 0
 ) -> list[Row]:
-    """The latest result for each space, dataset, group and metric. An earlier build's is not `is_current`."""
+    """Return the latest result for each space, dataset, group and metric.
+
+    One that an earlier build of the space got is not `is_current`.
+    """
     return rows(
         store.connection,
         'SELECT space, task, dataset, "group", metric, value, low, high, items, coverage, evaluated_at, '
@@ -33,7 +36,7 @@ def evaluations(
 
 
 def headline_results(store: Store) -> dict[str, list[Row]]:
-    """For each space as it is now, its main result on each dataset. A mean over sets stands for them all."""
+    """Return each current space's main result on each dataset. A mean over datasets stands for them all."""
     main: dict[tuple[str, str, str], Row] = {}
     overall = [
         row for row in evaluations(store, n=10**6) if row["is_current"] and row["group"] in _OVERALL_GROUPS
@@ -50,12 +53,10 @@ def headline_results(store: Store) -> dict[str, list[Row]]:
 
 
 def by_mentions(store: Store, task: str, metric: str | None) -> list[Row]:
-    """The latest overall results of a task, each with its space's `n` and the name of its `series`."""
+    """Return the latest overall results of a task, each with its space's `n` and the name of its `series`."""
     found = rows(store.connection, _LATEST, {"space": None, "task": task})
     if not found:
-        tasks = [
-            name for (name,) in store.connection.execute("SELECT DISTINCT task FROM wordstill.evaluation")
-        ]
+        tasks = column(store.connection, "SELECT DISTINCT task FROM wordstill.evaluation")
         raise NotFound(
             f"The store has no results of {task!r}. It has: {some_of(tasks) or 'none'}. Run `query evaluate`."
         )
@@ -64,19 +65,18 @@ def by_mentions(store: Store, task: str, metric: str | None) -> list[Row]:
     if metric not in metrics:
         raise NotFound(f"{task} has no metric {metric!r}. Choose from: {', '.join(metrics)}.")
     results: list[Row] = [
-        row | {"n": step["n"], "set_up": _set_up(row["recipe"], step)}
+        row | set_up
         for row in found
         if row["metric"] == metric and row["group"] in _OVERALL_GROUPS
-        if (step := _selecting_step(row["recipe"]))
+        if (set_up := _set_up(StoredRecipe.from_json(row["recipe"])))
     ]
     if not results:
         raise NotFound(
             f"No space scored on {task} was built from mentions. Build some with several -n, and score them."
         )
     keys = dict.fromkeys(key for row in results for key in row["set_up"])
-    telling = [key for key in keys if len({str(row["set_up"].get(key)) for row in results}) > 1] or [
-        "strategy"
-    ]
+    varying = [key for key in keys if len({str(row["set_up"].get(key)) for row in results}) > 1]
+    telling = varying or ["strategy"]
     latest: dict[tuple[str, str, int], Row] = {}
     for row in sorted(results, key=lambda row: row["evaluated_at"]):
         parts = [(key, row["set_up"][key]) for key in telling if row["set_up"].get(key) is not None]
@@ -85,14 +85,13 @@ def by_mentions(store: Store, task: str, metric: str | None) -> list[Row]:
     return [latest[key] for key in sorted(latest)]
 
 
-def _selecting_step(recipe: Row) -> Row | None:
-    reading = (step for step in recipes_within(recipe) if "encoding" in step)
-    return next((step for step in reading if "{}" not in step["encoding"]), None)
-
-
-def _set_up(recipe: Row, step: Row) -> Row:
-    """What may tell two lines apart."""
-    own = {key: step.get(key) for key in ("strategy", "encoding", "pooling", "corpus", "seed")}
-    if own["strategy"]:  # A user's own is stored with its whole path.
-        own["strategy"] = "+".join(Path(part).stem for part in own["strategy"].split("+"))
-    return own | {"model": step["model"].rpartition("/")[2], "method": recipe.get("method")}
+def _set_up(recipe: StoredRecipe) -> Row | None:
+    """Return the `n` of a space that was built from mentions, and the settings that tell lines apart."""
+    encoders = (step.settings for step in recipe.steps() if step.kind == ENCODE and not step.inputs)
+    if not (settings := next((one for one in encoders if "{}" not in one["encoding"]), None)):
+        return None
+    own = {key: settings[key] for key in ("strategy", "encoding", "pooling", "corpus", "seed")}
+    # A user's own strategy is stored with its whole path.
+    own["strategy"] = "+".join(Path(part).stem for part in own["strategy"].split("+"))
+    own |= {"model": settings["model"].rpartition("/")[2], "method": recipe.method}
+    return {"n": settings["n"], "set_up": own}

@@ -5,6 +5,7 @@ import random
 
 import numpy as np
 import pytest
+from scipy import sparse
 
 from support import NOUNS, column, invented_sentences, load
 from wordstill import db, distil, query
@@ -12,13 +13,12 @@ from wordstill.db.vectors import unit
 from wordstill.distil.encoder import coverage
 from wordstill.distil.methods import counts
 from wordstill.distil.methods.grounding import _ridge, fit_grounding
-from wordstill.distil.planning import plan
-from wordstill.distil.pooled import build_pooled
+from wordstill.distil.steps import encode
 
 
 @pytest.fixture(autouse=True)
 def tiny_default_model(monkeypatch, tiny_model):
-    monkeypatch.setattr(plan, "default_model", lambda _: tiny_model(num_hidden_layers=5))
+    monkeypatch.setattr(encode, "default_model", lambda _: tiny_model(num_hidden_layers=5))
 
 
 def normal(seed, *shape):
@@ -39,20 +39,18 @@ def test_contexts_are_counted_by_place_and_by_distance():
 def test_associations_are_discounted_positive_pmi_at_length_one():
     seen, shares = np.zeros((1, 18), np.float32), np.tile(np.float32([0.125, 0.125, 0.75]), 6)
     seen[0, 15:] = [4, 2, 2]
-    found = counts.associations(counts.sparse.csr_array(seen), shares).toarray()[0, 15:]
+    found = counts.associations(sparse.csr_array(seen), shares).toarray()[0, 15:]
     expected = np.array([math.log(4) * 4 / 4.5, math.log(2) * 2 / 2.5, 0])
     assert found == pytest.approx(expected / np.linalg.norm(expected))
 
 
 def test_the_reduction_is_pca_with_flatter_axes():
     rows = np.abs(normal(0, 70, 90)) * (normal(1, 70, 90) > np.linspace(-2, 2, 90))
-    reduction, placed = counts.reduce(counts.sparse.csr_array(rows.astype(np.float32)), 30, 0)
+    reduction, placed = counts.reduce(sparse.csr_array(rows.astype(np.float32)), 30, 0)
     left, singular, _ = np.linalg.svd(rows - rows.mean(axis=0))
     expected = left[:, :30] * singular[:30] ** 0.7
     assert placed @ placed.T == pytest.approx(expected @ expected.T, abs=1e-2)
-    assert reduction(counts.sparse.csr_array(rows[:3].astype(np.float32))) == pytest.approx(
-        placed[:3], abs=1e-2
-    )
+    assert reduction(sparse.csr_array(rows[:3].astype(np.float32))) == pytest.approx(placed[:3], abs=1e-2)
 
 
 @pytest.mark.parametrize("most_fitted", [100, 5])
@@ -182,7 +180,7 @@ def test_another_language_gets_no_english_prompt(store):
 
 def test_a_space_of_the_earlier_default_stays_until_it_is_replaced(store):
     load(store, invented_sentences(30))
-    build_pooled(store, distil.Recipe(), None, False, "cpu", "auto")
+    distil.run(store, distil.Recipe(encoding="layer:5"))
     assert not distil.run(store).built
     with pytest.raises(db.InputError, match="--replace"):
         distil.run(store, distil.Recipe(n=2))

@@ -8,8 +8,10 @@ from hypothesis import strategies as st
 
 from support import NOUNS, column, invented_sentences, load
 from wordstill import db, distil, query
-from wordstill.distil.planning.recipe_file import RUN_FIELDS, parse_chain
+from wordstill.db.settings import settings_of
+from wordstill.distil.planning.recipe_file import parse_recipe
 
+RUN_FIELDS = list(settings_of(distil.Recipe))
 CHAIN = """
 words = "words.txt"
 n = 3
@@ -73,7 +75,7 @@ def test_a_chain_runs_once_and_a_change_reruns_only_what_follows_it(store, recip
 
 def test_an_interrupted_chain_goes_on(store, recipe, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr("wordstill.distil.steps.combine.store_vectors", lambda *_: 1 / 0)
+        patch.setattr("wordstill.distil.steps.combine.store_transform", lambda *_: 1 / 0)
         distil.run_recipe(store, recipe(CHAIN))
     finished = ids(store)
     assert len(finished) == 4
@@ -228,6 +230,6 @@ VALUES = st.recursive(
 @given(st.dictionaries(st.sampled_from([*RUN_FIELDS, "steps", "name", "fuse"]), VALUES, max_size=3))
 def test_any_table_gives_steps_or_a_message(tmp_path_factory, table):
     try:
-        assert parse_chain(table, "title", tmp_path_factory.getbasetemp()).steps
+        assert parse_recipe(table, "title", tmp_path_factory.getbasetemp()).steps
     except db.InputError as error:
         assert str(error).endswith((".", "?"))

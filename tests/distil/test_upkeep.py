@@ -10,9 +10,9 @@ from wordstill import db, distil, ingest, query
 from wordstill.db.corpora import find_corpus
 from wordstill.db.spaces import find_space, words_in
 from wordstill.db.vectors import read_vectors, unit
+from wordstill.distil import build
 from wordstill.distil.mentions.selection import Selector
 from wordstill.distil.mentions.vocabulary import default_size
-from wordstill.distil.planning import running
 
 BEAVERS = [f"A busy beaver built dam number {n} across the cold stream." for n in range(40)]
 
@@ -130,7 +130,10 @@ def test_a_default_vocabulary_grows_with_its_corpus(store):
     load(store, {"More": invented_sentences(2000, seed=77)})
     assert find_space(store.connection, "usual").words == 200
     assert distil.update(store, "usual").words > 250 and distil.update(store, "fixed").words == 150
-    assert [find_space(store.connection, name).recipe["top"] for name in ("usual", "fixed")] == [300, 150]
+    assert [find_space(store.connection, name).recipe.settings["top"] for name in ("usual", "fixed")] == [
+        300,
+        150,
+    ]
 
 
 def test_a_chosen_size_stays_when_the_default_passes_through_it(store):
@@ -139,7 +142,7 @@ def test_a_chosen_size_stays_when_the_default_passes_through_it(store):
         load(store, {f"More {seed}": invented_sentences(2000, seed=seed)})
         assert default_size(find_corpus(store.connection).words) == default
         distil.update(store, "fixed")
-        assert find_space(store.connection, "fixed").recipe["top"] == 300
+        assert find_space(store.connection, "fixed").recipe.settings["top"] == 300
 
 
 def test_a_space_follows_inputs_that_were_updated_or_added_to(store, run_default):
@@ -174,7 +177,7 @@ def test_an_input_with_other_settings_is_left_alone(store):
 
 
 def test_a_run_keeps_deletions_out_between_its_steps(store, url, run_default, monkeypatch):
-    build_step, kept_out = running._build_step, []
+    build_step, kept_out = build.draft_space, []
 
     def try_to_prune(*given):
         with db.open_store(url) as other, pytest.raises(psycopg.errors.LockNotAvailable):
@@ -183,9 +186,9 @@ def test_a_run_keeps_deletions_out_between_its_steps(store, url, run_default, mo
         kept_out.append(True)
         return build_step(*given)
 
-    monkeypatch.setattr(running, "_build_step", try_to_prune)
+    monkeypatch.setattr(build, "draft_space", try_to_prune)
     run_default(words=NOUNS, support=0)
-    assert len(kept_out) == 2
+    assert len(kept_out) == 5
 
 
 def test_a_new_plural_of_a_known_word_is_not_reported_as_added(store):

@@ -191,7 +191,7 @@ def test_words_are_found_whatever_their_case_and_phrases_by_their_spaces(store, 
 def test_a_limit_ignores_the_rest_of_the_file(store, write, content):
     ingest_vectors(store, write("v", content), limit=1)
     assert stored(store) == TREES[:1]
-    assert find_space(store.connection).recipe["limit"] == 1
+    assert find_space(store.connection).recipe.settings["limit"] == 1
 
 
 def test_only_other_content_needs_replace_and_only_that_is_replaced(store, write):

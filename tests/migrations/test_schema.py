@@ -2,7 +2,6 @@ import gzip
 import json
 from pathlib import Path
 
-import numpy as np
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
@@ -13,9 +12,7 @@ from wordstill import db, distil, query
 from wordstill.db import tables
 from wordstill.db.connection import configure, connect
 from wordstill.db.server import schema
-from wordstill.db.spaces import claim_name, draft_space
 from wordstill.db.vector_tables import TABLE_NAME
-from wordstill.db.vectors import Vectors, write_vectors
 
 
 def drift(store):
@@ -23,7 +20,7 @@ def drift(store):
         return name == "wordstill" if kind == "schema" else kind != "table" or not TABLE_NAME.fullmatch(name)
 
     options = {"include_schemas": True, "include_name": is_ours, "version_table_schema": "wordstill"}
-    with tables.as_sqlalchemy(store.connection) as connection:
+    with schema.for_alembic(store.connection) as connection:
         return compare_metadata(MigrationContext.configure(connection, opts=options), tables.metadata)
 
 
@@ -92,16 +89,27 @@ def test_a_space_of_format_0003_opens_whole_and_can_be_refined(new_database):
     with connect(url) as connection:
         schema.migrate(connection, "0003")
         configure(connection)
-        with claim_name(connection, "old"), draft_space(connection, "old", {"source": "add_space"}) as draft:
-            draft.vectors.create(connection, "old", 2)
-            write_vectors(draft, Vectors(["elm", "ash"], np.float32([[1, 0], [3, 4]])))
-            listed = f"SELECT {draft.id}, word, 7 FROM {draft.vectors.name}"
-            connection.execute(f"INSERT INTO wordstill.space_word {listed}")
-            draft.publish(2)
+        connection.execute(
+            """
+            INSERT INTO wordstill.space (name, recipe, dimensions, words, published_at)
+            VALUES ('old', '{"source": "add_space"}', 2, 2, now());
+            INSERT INTO wordstill.default_space (name) VALUES ('old');
+            INSERT INTO wordstill.space_word VALUES (1, 'elm', 7), (1, 'ash', 7);
+            CREATE TABLE wordstill.vectors_2 (
+                space text COLLATE "C" NOT NULL, word text COLLATE "C" NOT NULL, embedding halfvec(2) NOT NULL
+            ) PARTITION BY LIST (space);
+            CREATE TABLE wordstill.vectors_of_space_1 PARTITION OF wordstill.vectors_2 FOR VALUES IN ('old');
+            INSERT INTO wordstill.vectors_2 VALUES ('old', 'elm', '[1,0]'), ('old', 'ash', '[3,4]');
+            CREATE OR REPLACE VIEW wordstill.word_vectors AS
+            SELECT space, word, embedding::halfvec FROM wordstill.vectors_2;
+            CREATE VIEW public.mine AS SELECT word FROM wordstill.word_vectors
+            """
+        )
     with db.open_store(url, upgrade=True) as store:
         assert query.thesaurus(store, "elm") == [
             {"rank": 1, "neighbour": "ash", "score": 0.6, "frequency": 7}
         ]
+        assert sorted(column(store, "TABLE public.mine")) == ["ash", "elm"]
         distil.refine(store, "old", "centre")
         assert query.vector(store, "elm", space="old-centre") == [-1, -2]
 

@@ -4,7 +4,8 @@ import pytest
 
 from support import url_with
 from wordstill import db
-from wordstill.db.spaces import claim_name, draft_space
+from wordstill.db.drafts import claim_spaces, draft_space
+from wordstill.db.lineage import StoredRecipe
 
 
 @pytest.fixture
@@ -38,7 +39,7 @@ def add_fused(store):
 
     def add(name, entries, frequencies=None):
         connection = store.connection
-        with claim_name(connection, name), draft_space(connection, name, {}) as draft:
+        with claim_spaces(connection, [name]), draft_space(connection, name, StoredRecipe()) as draft:
             (build,) = connection.execute(
                 "INSERT INTO wordstill.thesaurus_build (space_id, depth, is_current) "
                 "VALUES (%s, %s, true) RETURNING id",
@@ -53,7 +54,7 @@ def add_fused(store):
                     "INSERT INTO wordstill.thesaurus_entry VALUES (%s, %s, %s, %s)",
                     [build, word, list(entry), list(entry.values())],
                 )
-            draft.publish(None)
+            draft.publish()
 
     return add
 

@@ -51,7 +51,7 @@ def test_an_unknown_word_gets_near_spellings(cli, space):
 
 def test_a_word_outside_the_space_gets_a_command_that_works(cli, space, store):
     advice = cli("query", "thesaurus", "glacier", succeeds=False).stderr.splitlines()[-1]
-    assert "3 to encode" in cli(*shlex.split(advice)).stderr
+    assert "3 to encode" in cli(*shlex.split(advice), "--verbose").stderr
     assert len(query.thesaurus(store, "glacier")) == 6
 
 

@@ -1,8 +1,8 @@
 -- The token vectors of :space, with the word and topic that each is pooled into.
-SELECT word, topic, share, rank, embedding::vector AS embedding
+SELECT word, topic, share, rank, embedding::vector AS embedding, precision_bits
 FROM wordstill.selection AS chosen,
 LATERAL (
-    SELECT embedding FROM wordstill.token_vector
+    SELECT embedding, precision_bits FROM wordstill.token_vector
     WHERE encoder_id = :encoder AND sentence_hash = chosen.sentence_hash
       AND span_start = chosen.span_start AND span_end = chosen.span_end
     LIMIT 1

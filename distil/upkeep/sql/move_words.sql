@@ -1,6 +1,9 @@
 -- Move the words of :draft, with their mentions and other spellings, to :space, which lacks them.
 WITH vectors AS (
     INSERT INTO :to (space, word, embedding) SELECT :name, word, embedding FROM :from
+), lowered AS (
+    UPDATE wordstill.space SET precision_bits = draft.precision_bits FROM wordstill.space AS draft
+    WHERE space.id = :space AND draft.id = :draft AND draft.precision_bits < space.precision_bits
 ), mentions AS (
     -- The space may have mentions of a word that got no vector when it was built.
     UPDATE wordstill.selection AS moved SET space_id = :space

@@ -4,11 +4,13 @@ import transformers
 
 from support import NOUNS, ROOT, invented_sentences, load
 from wordstill import db, distil, query
+from wordstill.db.spaces import find_space
 from wordstill.distil.encoder.batches import Encoder
 from wordstill.query.evaluation.datasets import find_datasets
+from wordstill.query.evaluation.query_vectors import query_vectors
 from wordstill.query.evaluation.questions import Question, read_questions
-from wordstill.query.evaluation.settings import Task
 from wordstill.query.evaluation.substitution import options_for
+from wordstill.query.evaluation.tasks import Task
 
 PUBLISHED = ROOT.parent / "shared/data/benchmarks"
 
@@ -77,6 +79,19 @@ def test_queries_are_encoded_once_as_transformers_encodes_them(store, tiny_model
     rows = query.evaluate(store, "substitution", list(expected), data=write("q.tsv", "\n".join(lines)))
     assert [row["value"] for row in rows[::2]] == pytest.approx([sum(own) / 12 for own in expected.values()])
     assert passes == [12, 12] and not any(row["note"] for row in rows)
+
+
+def test_a_spaces_queries_have_its_own_window_beside_another(store, tiny_model, write):
+    load(store, invented_sentences(40))
+    distil.run(
+        store, distil.Recipe(model=tiny_model(), words=NOUNS, n=2, encoding="layer:2:1,layer:2"), name="s"
+    )
+    lines = [f"{line.split()[2]}.n\t1\t2\t{line}\tanvil ferry\tferry::1" for line in invented_sentences(6)]
+    questions = read_questions(write("q.tsv", "\n".join(lines)))
+    spaces = [find_space(store.connection, name) for name in ("s-layer2-1", "s-layer2")]
+    windowed, whole = query_vectors(store, spaces, questions)[0]
+    assert whole == pytest.approx(query_vectors(store, spaces[1:], questions)[0][0], abs=1e-5)
+    assert whole != pytest.approx(windowed, abs=1e-2)
 
 
 @pytest.mark.skipif(not PUBLISHED.exists(), reason="needs the published benchmarks")

@@ -1,0 +1,63 @@
+"""Start the executables: `wordstill`, and the short names `db`, `ingest`, `distil` and `query`.
+
+This module imports almost nothing, so that it is ready for Ctrl-C before the slow imports begin.
+"""
+
+import os
+import signal
+import sys
+from importlib import import_module
+
+INTERRUPTED = 128 + signal.SIGINT
+PROGRAMS = ("ingest", "distil", "query", "db")
+USAGE = """\
+Usage: wordstill PROGRAM COMMAND [OPTIONS]
+
+  Distil a corpus into word vectors and a thesaurus. Example: wordstill query thesaurus war
+
+Programs:
+  ingest  Load text, or ready-made word vectors, into the store.
+  distil  Turn a corpus into word vectors and a thesaurus.
+  query   Look words up.
+  db      Look after the store and its server.
+
+Options:
+  --version   Show the version and exit.
+  -h, --help  Show this message and exit."""
+
+
+def main() -> None:
+    """Run the program that the executable, or else its first argument, names."""
+    presses = []
+
+    def on_ctrl_c(*_: object) -> None:
+        presses.append(True)
+        raise KeyboardInterrupt
+
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, on_ctrl_c)
+    try:
+        _dispatch()
+    except BaseException as ending:
+        signal.signal(signal.SIGINT, lambda *_: os._exit(INTERRUPTED))  # Python's shutdown can take a while.
+        # A library that is interrupted may raise an error of its own, such as ImportError.
+        if not presses or (isinstance(ending, SystemExit) and ending.code != INTERRUPTED):
+            raise
+        print("Stopped. Nothing is lost, and the same command finishes the job.", file=sys.stderr)
+        sys.exit(INTERRUPTED)
+
+
+def _dispatch() -> None:
+    program = os.path.basename(sys.argv[0]).removesuffix(".exe")  # noqa: PTH119 (pathlib is slow to import)
+    if program not in PROGRAMS:
+        program = sys.argv.pop(1) if len(sys.argv) > 1 else "--help"
+        sys.argv[0] = f"wordstill {program}"
+    if program in PROGRAMS:
+        import_module(f"wordstill.{program}.cli").main()
+    elif program == "--version":
+        print("wordstill", import_module("importlib.metadata").version("wordstill"))
+    elif program in ("-h", "--help"):
+        print(USAGE)
+    else:  # The argument is not repeated, since it could be a URL with a password.
+        print(f"{USAGE}\n\nError: Start with one of the programs: {', '.join(PROGRAMS)}.", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,74 @@
+"""The public views as SQLAlchemy tables, to query and join with `wordstill.db.engine`."""
+
+from typing import Any
+
+import sqlalchemy as sa
+from pgvector.sqlalchemy import HALFVEC, VECTOR
+from sqlalchemy import REAL, BigInteger, Boolean, DateTime, Double, Integer, SmallInteger, Text
+from sqlalchemy.dialects.postgresql import ARRAY, JSONB
+
+metadata = sa.MetaData(schema="wordstill")
+
+_Moment = DateTime(timezone=True)
+
+
+def _view(name: str, /, **columns: Any) -> sa.Table:
+    return sa.Table(name, metadata, *(sa.Column(column, kind) for column, kind in columns.items()))
+
+
+# fmt: off
+corpora = _view(
+    "corpora", corpus=Text, kind=Text, language=Text, revision=Integer, documents=BigInteger,
+    sentences=BigInteger, words=BigInteger, skipped=JSONB, ingested_at=_Moment,
+)
+documents = _view(
+    "documents", corpus=Text, document_id=Text, title=Text, folded_title=Text, score=REAL, sentences=Integer,
+    first_sentence_id=BigInteger, document_key=BigInteger,
+)
+redirects = _view("redirects", corpus=Text, title=Text, folded_title=Text, target=Text)
+sentences = _view(
+    "sentences", corpus=Text, document_id=Text, title=Text, in_intro=Boolean, text=Text,
+    sentence_id=BigInteger, position=Integer, words=SmallInteger, hash=BigInteger, tokens=ARRAY(Integer),
+    document_key=BigInteger,
+)
+tokens = _view("tokens", corpus=Text, token_id=Integer, token=Text, folded=Text, kind=Text)
+words = _view(
+    "words", corpus=Text, word=Text, frequency=BigInteger, sentences=BigInteger, is_content=Boolean,
+    plurals=ARRAY(Text),
+)
+mentions = _view("mentions", corpus=Text, word=Text, token=Text, sentence_id=BigInteger, sentence=Text)
+terms = _view("terms", corpus=Text, term_id=BigInteger, term=Text, frequency=BigInteger, forms=JSONB)
+pmi = _view(
+    "pmi", corpus=Text, term_id=BigInteger, term=Text, floor=Integer, cap=Integer, depth=Integer,
+    rank=Integer, partner=Text, shared=Integer, pmi=REAL, sentence_ids=ARRAY(BigInteger),
+)
+topics = _view("topics", corpus=Text, topic=SmallInteger, words=ARRAY(Text))
+document_topics = _view(
+    "document_topics", corpus=Text, document_id=Text, title=Text, weights=VECTOR(), document_key=BigInteger,
+)
+spaces = _view(
+    "spaces", space=Text, corpus=Text, words=Integer, dimensions=Integer, thesaurus_depth=Integer,
+    is_default=Boolean, recipe=JSONB, published_at=_Moment, space_id=Integer,
+)
+lineage = _view("lineage", space=Text, position=Integer, parent=Text, is_current=Boolean)
+selections = _view(
+    "selections", space=Text, word=Text, rank=Integer, sentence=Text, span_start=SmallInteger,
+    span_end=SmallInteger, document_id=Text, title=Text, strategy=Text, padding=Boolean, topic=SmallInteger,
+    sentence_id=BigInteger,
+)
+token_vectors = _view(
+    "token_vectors", space=Text, word=Text, rank=Integer, sentence=Text, span_start=SmallInteger,
+    span_end=SmallInteger, topic=SmallInteger, embedding=HALFVEC(),
+)
+topic_vectors = _view(
+    "topic_vectors", space=Text, word=Text, topic=SmallInteger, share=REAL, topic_words=ARRAY(Text),
+    embedding=HALFVEC(),
+)
+word_vectors = _view("word_vectors", space=Text, word=Text, embedding=HALFVEC())
+thesaurus = _view("thesaurus", space=Text, word=Text, rank=Integer, neighbour=Text, score=REAL)
+evaluations = _view(
+    "evaluations", task=Text, dataset=Text, group=Text, space=Text, metric=Text, value=Double, low=Double,
+    high=Double, items=Integer, coverage=Double, p=Double, note=Text, evaluated_at=_Moment, settings=JSONB,
+    recipe=JSONB,
+)
+# fmt: on

@@ -1,0 +1,145 @@
+"""Build the spaces of a plan. Every command that makes a space from a recipe ends up in `build`."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+from wordstill.db import tables
+from wordstill.db.catalogue import execute
+from wordstill.db.console.progress import counted
+from wordstill.db.drafts import Draft, claim_spaces, draft_space
+from wordstill.db.errors import InputError
+from wordstill.db.lineage import Input
+from wordstill.db.search import prepare_search
+from wordstill.db.spaces import current_thesaurus, find_space, has_new_inputs, space_or_none
+from wordstill.db.vector_tables import FEWEST_WORDS_FOR_INDEX
+from wordstill.distil.planning.plan import Node, Search
+from wordstill.distil.steps.run import Run
+from wordstill.distil.thesaurus.entries import DEFAULT_DEPTH, fill_thesaurus
+
+MOST_STEPS_SHOWN = 8
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class RunReport:
+    """What a run did. `space` is the last of its `spaces`, and `built` is false if all were up to date."""
+
+    space: str
+    spaces: list[str]
+    built: bool
+    words: int
+    mentions: int
+    padding: int
+    encoded: int
+    seconds: dict[str, float]  # By stage.
+
+
+def build(run: Run, nodes: Sequence[Node]) -> RunReport:
+    """Build each space of a plan in order, skipping those that are up to date."""
+    connection, names = run.connection, [node.name for node in nodes]
+    with claim_outdated(run, nodes) as outdated:
+        _announce(run, nodes, outdated)
+        built = bool(outdated)
+        for node in nodes:
+            if node.name not in outdated:
+                built |= _complete(run, node)
+                continue
+            run.waiting.pop(0)
+            inputs = [find_space(connection, name) for name in node.inputs]
+            recipe = node.recipe
+            if inputs:  # An ingest during the run can have given them a later revision than was planned.
+                recipe = node.step.recipe(run, [Input(one.name, one.recipe) for one in inputs])
+            with draft_space(connection, node.name, recipe, inputs) as draft:
+                with run.stage(node.step.kind):
+                    node.step.fill(run, draft)
+                with run.stage("thesaurus"):
+                    _make_searchable(run, draft, node.search)
+                draft.publish(default_if_first=node.search is not Search.AS_BEFORE)
+        words = find_space(connection, names[-1]).words
+    totals = {name: run.counts[name] for name in ("mentions", "padding", "encoded")}
+    return RunReport(names[-1], names, built, words, seconds=dict(run.seconds), **totals)
+
+
+@contextmanager
+def claim_outdated(run: Run, nodes: Sequence[Node]) -> Iterator[dict[str, Node]]:
+    """Lock the plan's spaces and their inputs, and yield those that must be built, by name."""
+    changed_inputs = [name for node in nodes if node.step.changes_inputs for name in node.inputs]
+    inputs = [name for node in nodes for name in node.inputs]
+    with claim_spaces(run.connection, {*(node.name for node in nodes), *changed_inputs}, inputs):
+        # From the last, so that an error names the result before its inputs.
+        is_current = {node.name: _is_up_to_date(run, node) for node in reversed(nodes)}
+        outdated: dict[str, Node] = {}
+        for node in nodes:
+            if not is_current[node.name] or outdated.keys() & node.inputs:
+                outdated[node.name] = node
+        run.waiting = [node.step for node in outdated.values()]
+        yield outdated
+
+
+def _is_up_to_date(run: Run, node: Node) -> bool:
+    """Tell whether the space is there with the planned recipe. One with another recipe needs `replace`."""
+    space = space_or_none(run.connection, node.name)
+    if space is None or run.fresh:
+        return False
+    differences = space.recipe.differences(node.recipe)
+    if space.recipe.corpus and not space.corpus:  # Its corpus was removed, and another has taken the name.
+        differences.add("corpus")
+    if differences and not run.replace:
+        listed = ", ".join(sorted(differences))
+        raise InputError(
+            f"The space {node.name} exists with another recipe (it differs in: {listed}). "
+            "Add --replace to rebuild it, or --name NAME to keep both."
+        )
+    return not differences and not has_new_inputs(run.connection, space) and node.step.accepts(run, space)
+
+
+def _make_searchable(run: Run, draft: Draft, search: Search) -> None:
+    """Give a filled draft its index, and a thesaurus by cosine unless its step has written one."""
+    if draft.dimensions is None:
+        return
+    depth = DEFAULT_DEPTH if search is Search.THESAURUS else None
+    is_indexed, is_exact = search in (Search.THESAURUS, Search.INDEX), False
+    if search is Search.AS_BEFORE and (previous := draft.previous):
+        depth, is_indexed = previous.thesaurus_depth, previous.vectors.has_index(run.connection)
+        is_exact = previous.words >= FEWEST_WORDS_FOR_INDEX and not previous.ef_search
+    if depth and not current_thesaurus(run.connection, draft.id):
+        fill_thesaurus(run.store, draft.vectors, draft.dimensions, depth, exact=is_exact)
+    elif is_indexed:
+        prepare_search(run.store, draft.vectors, draft.dimensions)
+    else:
+        draft.vectors.analyse(run.connection)
+
+
+def _complete(run: Run, node: Node) -> bool:
+    """Give a space that is up to date a thesaurus, if it should have one and has none.
+
+    Return whether it did.
+    """
+    space = find_space(run.connection, node.name)
+    if node.step.values().get("top") and space.corpus_words:  # Updates must now keep this size.
+        execute(run.connection, tables.space.update().filter_by(id=space.id).values(corpus_words=None))
+    if node.search is not Search.THESAURUS or space.thesaurus_depth or space.dimensions is None:
+        return False
+    with run.stage("thesaurus"):
+        fill_thesaurus(run.store, space.vectors, space.dimensions, DEFAULT_DEPTH)
+    return True
+
+
+def _announce(run: Run, nodes: Sequence[Node], outdated: dict[str, Node]) -> None:
+    """Say what will be built. Whole recipes are shown only at the level DEBUG."""
+    for node in nodes:
+        stored = replace(node.recipe, inputs=(), strategy_sql=None).to_json()
+        stored |= {"words": f"{len(stored['words']):,} listed"} if "words" in stored else {}
+        log.debug("Recipe of %s: %s", node.name, ", ".join(f"{key}={value}" for key, value in stored.items()))
+    if not outdated:
+        return
+    corpora = dict.fromkeys(step.corpus for step in nodes[-1].recipe.steps() if step.corpus)
+    source = f" from the corpus {', '.join(corpora)}" if corpora else ""
+    log.info("Building %s%s, in %s:", nodes[-1].name, source, counted(len(outdated), "step"))
+    for node in list(outdated.values())[:MOST_STEPS_SHOWN]:
+        log.info("  %s: %s", node.name, node.step.summary(run))
+    if len(outdated) > MOST_STEPS_SHOWN:
+        log.info("  and %d more. --verbose lists them all.", len(outdated) - MOST_STEPS_SHOWN)

@@ -1,0 +1,81 @@
+"""Define the base of the steps that read a corpus, and choose their own words from it."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Self
+
+from wordstill.db.corpora import Corpus, find_corpus, steady_corpus
+from wordstill.db.drafts import Draft
+from wordstill.db.lineage import Input, StoredRecipe
+from wordstill.distil.mentions.vocabulary import default_size
+from wordstill.distil.mentions.word_choice import ChosenTerms, WordChoice, choose_terms, spellings
+from wordstill.distil.options import WordOptions
+from wordstill.distil.steps.run import Run
+from wordstill.distil.steps.step import Step
+from wordstill.ingest.corpus.documents import digest
+from wordstill.ingest.files.word_lists import read_forms
+from wordstill.ingest.words.terms import Matching, Term
+
+
+class CorpusStep(WordOptions, Step):
+    """A step that starts from a corpus: a method of `distil baseline`, or an encoding."""
+
+    kind = "baseline"
+
+    def recipe(self, run: Run, inputs: Sequence[Input]) -> StoredRecipe:
+        """Return the recipe, with the corpus's revision and the vocabulary's size filled in."""
+        corpus = find_corpus(run.connection, self.corpus)
+        choice = self._choice(run, corpus)
+        settings = self.values() | {
+            "corpus": corpus.name,
+            "top": choice.top,
+            "words": None if choice.words is None else list(choice.words),
+            "include": list(choice.include) or None,
+            "support": choice.support or None,
+            "forms": str(Path(self.forms).resolve()) if self.forms else None,
+        }
+        return replace(
+            super().recipe(run, inputs),
+            settings={name: value for name, value in settings.items() if value is not None},
+            corpus_revision=corpus.revision,
+            forms_digest=_digest(choice.matching.forms) if self.forms else None,
+        )
+
+    @contextmanager
+    def reading_corpus(self, run: Run, draft: Draft) -> Iterator[Corpus]:
+        """Yield the draft's corpus, which no ingest can change meanwhile."""
+        with steady_corpus(run.connection, draft.recipe.corpus) as corpus:
+            if corpus.revision != draft.recipe.corpus_revision:  # An ingest has ended since the planning.
+                draft.recipe = replace(self, corpus=corpus.name).recipe(run, [])
+            draft.set(corpus_id=corpus.id, corpus_words=None if self.top else corpus.words)
+            yield corpus
+
+    def matching(self, run: Run) -> Matching:
+        """Return the rules for which tokens count as a mention of a word."""
+        return Matching(self.plurals, True, run.once(read_forms, self.forms) if self.forms else None)
+
+    def terms(self, run: Run, corpus: Corpus, *, keep_absent: bool = False) -> list[Term]:
+        """Return the vocabulary. With `keep_absent`, it includes listed words that the corpus lacks."""
+        chosen = run.once(choose_terms, run.connection, corpus, self._choice(run, corpus))
+        return chosen.with_absent() if keep_absent else run.once(ChosenTerms.mentioned, chosen)
+
+    def for_words(self, words: Sequence[str]) -> Self:
+        """Return the same step for these words alone."""
+        return replace(self, words=words, top=None, include=(), phrases=False, support=None)
+
+    def _choice(self, run: Run, corpus: Corpus) -> WordChoice:
+        return WordChoice(
+            words=None if self.words is None else run.once(spellings, tuple(self.words)),
+            top=(self.top or default_size(corpus.words)) if self.words is None else None,
+            include=spellings(self.include),
+            phrases=self.phrases,
+            support=self.support or 0,
+            matching=self.matching(run),
+        )
+
+
+def _digest(forms: object) -> str:
+    return digest(json.dumps(forms, sort_keys=True)).hex()

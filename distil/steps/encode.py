@@ -1,0 +1,192 @@
+"""Make a space with a language model: select mentions, encode them, and pool each word's token vectors."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from wordstill.db.console.progress import counted
+from wordstill.db.corpora import Corpus, all_corpora, find_corpus
+from wordstill.db.drafts import Draft
+from wordstill.db.lineage import ENCODE, Input, StoredRecipe
+from wordstill.db.settings import Values
+from wordstill.db.spaces import Space
+from wordstill.db.workers.cluster import Cluster
+from wordstill.distil.encoder.coverage import default_model, warn_unless_covered
+from wordstill.distil.encoder.encodings import Encoding, parse_encodings
+from wordstill.distil.encoder.files import ModelFiles, find_model
+from wordstill.distil.encoder.setup import Setup, bits_of
+from wordstill.distil.mentions import selected
+from wordstill.distil.mentions.pooling import pool
+from wordstill.distil.mentions.selection import Selector
+from wordstill.distil.mentions.strategy import load_strategies
+from wordstill.distil.mentions.token_vectors import TokenVectors
+from wordstill.distil.mentions.unchanged import Unchanged, find_unchanged
+from wordstill.distil.options import DEFAULT_LAYER, Recipe
+from wordstill.distil.steps.corpus_step import CorpusStep
+from wordstill.distil.steps.run import Run
+from wordstill.ingest.corpus.topic_models import current_topic_model
+from wordstill.ingest.words.terms import Matching, Term
+
+log = logging.getLogger(__name__)
+
+
+class _Selection(NamedTuple):
+    """The mentions that a step chose, for later steps of the run that would choose the same."""
+
+    key: Values
+    corpus: Corpus
+    space_id: int
+    unchanged: Unchanged
+
+
+class Encode(Recipe, CorpusStep):
+    """Pool one encoding of each word's mentions. Steps that differ only in their encoding share work."""
+
+    kind = method = ENCODE
+    obstacle = None
+
+    def fill(self, run: Run, draft: Draft) -> None:
+        """Select the mentions, encode those that have no token vector yet, and pool them."""
+        vectors = self.token_vectors(run, draft.previous)
+        with run.stage("select"):
+            terms, unchanged = self.select(run, draft, vectors)
+        run.counts["encoded"] += vectors.encode(vectors.list_backlog(draft))
+        with run.stage("pool"):
+            pool(draft, draft.recipe.settings["pooling"], vectors, terms)
+            unchanged.mark(draft)
+        if not any(isinstance(step, Encode) for step in run.waiting):
+            run.models.clear()  # The later steps may need the memory.
+
+    def add_words(self, run: Run, draft: Draft, space: Space, words: list[str]) -> None:
+        """Run the same step on the new words alone."""
+        self.for_words(words).fill(run, draft)
+
+    def recipe(self, run: Run, inputs: Sequence[Input]) -> StoredRecipe:
+        """Return the recipe, with the revisions of all that it reads. A strategy's faults are found here."""
+        stored, model = super().recipe(run, inputs), self.model_files(run)
+        selector = Selector(find_corpus(run.connection, stored.corpus), self)
+        has_topics, needs = selector.check(run.connection), selector.preparations
+        run.once(warn_unless_covered, model, selector.corpus.language)
+        settings = dict(stored.settings) | {
+            "model": model.name,
+            "encoding": self.encodings(run)[-1].name,
+            "pooling": self.pooling or ("normsum" if has_topics else "mean"),
+            "strategy": "+".join(
+                one.name if one.is_built_in else str(one.path) for one in selector.strategies
+            ),
+            "params": selector.parameters() or None,
+            "varied": self.varied or None,
+        }
+        if "pmi" not in needs:
+            del settings["pmi_floor"], settings["pmi_cap"]
+        lexicons = {one.name: one.revision for one in all_corpora(run.connection) if one.kind in needs}
+        topics = current_topic_model(run.connection, selector.corpus) if "topics" in needs else None
+        return replace(
+            stored,
+            step=None,
+            method=None,
+            settings={name: value for name, value in settings.items() if value is not None},
+            model_revision=model.revision,
+            strategy_sql={one.name: one.sql for one in selector.strategies if not one.is_built_in} or None,
+            lexicon_revisions=lexicons or None,
+            topic_model=topics.settings if topics else None,
+        )
+
+    def accepts(self, run: Run, space: Space) -> bool:
+        """Under `replace`, reject a space of too low a precision, or one chosen by the user's own SQL."""
+        is_coarse = (space.precision_bits or bits_of("auto")) < self._least_bits(run, space)
+        if run.replace and (is_coarse or space.recipe.strategy_sql):  # That SQL may read tables that changed.
+            return False
+        if is_coarse and space.precision_bits:
+            log.info("%s was encoded in a lower precision. --replace encodes it again.", space.name)
+        return True
+
+    def summary(self, run: Run) -> str:
+        """Say what is encoded, and by which model."""
+        model = Path(self.model_files(run).name).name
+        if template := self.encodings(run)[-1].template:
+            text = template.strip().replace("{}", "WORD")
+            return f"Encode the text {text!r} for each word, with {model}."
+        mentions, strategy = counted(self.n, "mention"), Path(self.strategy).name
+        return f"Encode {mentions} of each word, chosen by {strategy}, with {model}."
+
+    def model_files(self, run: Run) -> ModelFiles:
+        """Find the model: by default, the one for the corpus's language."""
+        name = self.model or default_model(run.once(find_corpus, run.connection, self.corpus).language)
+        return run.once(find_model, name)
+
+    def encodings(self, run: Run) -> list[Encoding]:
+        """Parse the setting `encoding`. In a planned step, it names just one."""
+        layers = self.model_files(run).layers
+        return parse_encodings(self.encoding or f"layer:{min(DEFAULT_LAYER, layers)}", layers)
+
+    def matching(self, run: Run) -> Matching:
+        """Return the rules for which tokens count as a mention, and which of those come first."""
+        return replace(super().matching(run), prefer_ordinary_case=self.ordinary_case)
+
+    def token_vectors(self, run: Run, previous: Space | None = None) -> TokenVectors:
+        """Return the token vectors of this encoding, and of later ones that share its forward pass."""
+        encodings = [step.encodings(run)[-1] for step in [self, *self.companions(run)]]
+        setup = Setup(self.model_files(run), tuple(dict.fromkeys(encodings)), run.device, run.precision)
+        if run.store.ray:
+            Cluster(run.store.ray)  # A wrong address should fail before the selection, which can take long.
+        return TokenVectors(run.store, setup, self._least_bits(run, previous), run.models)
+
+    def companions(self, run: Run) -> list["Encode"]:
+        """Return the waiting steps that give the model the same input as this one."""
+        model_input = self.encodings(run)[-1].model_input
+        return [
+            step
+            for step in run.waiting
+            if isinstance(step, Encode)
+            and step._selection_key == self._selection_key
+            and step.encodings(run)[-1].model_input == model_input
+        ]
+
+    def select(
+        self, run: Run, draft: Draft, vectors: TokenVectors, *, dry: bool = False
+    ) -> tuple[list[Term], Unchanged]:
+        """Give the draft its mentions.
+
+        Return the vocabulary, and the words that keep their earlier mentions.
+        """
+        template = vectors.encoding.template
+        with self.reading_corpus(run, draft) as corpus:
+            terms = self.terms(run, corpus, keep_absent=template is not None)
+            selector, unchanged = Selector(corpus, self), Unchanged()
+            if "topics" in selector.preparations:
+                draft.set(topic_model_id=current_topic_model(run.connection, corpus).id)
+            key = self._selection_key | {"template": template}
+            for earlier in run.selections:
+                if (earlier.key, earlier.corpus) == (key, corpus):
+                    selected.copy_mentions(earlier.space_id, draft)
+                    return terms, earlier.unchanged
+            if template is None:
+                unchanged = find_unchanged(draft, terms, run.reuse)
+                selected.select_mentions(draft, selector, terms, unchanged, vectors, dry=dry)
+            else:
+                selected.store_mentions(draft, run.connection, selected.prompts(terms, template))
+        run.counts.update(selected.count_mentions(draft))
+        run.selections.append(_Selection(key, corpus, draft.id, unchanged))
+        return terms, unchanged
+
+    @cached_property
+    def _selection_key(self) -> Values:
+        """The settings that decide the mentions.
+
+        The encoding does only if the strategy reads token vectors.
+        """
+        reads_vectors = any(one.needs_candidates for one in load_strategies(self.strategy))
+        return self.values(without=[] if reads_vectors else ["encoding"])
+
+    def _least_bits(self, run: Run, previous: Space | None) -> int:
+        """Return the lowest precision that a stored token vector may have.
+
+        An update keeps its earlier work, unless that is known to be below a precision that it was given.
+        """
+        if run.reuse and previous and (run.precision == "auto" or not previous.precision_bits):
+            return min(bits_of(run.precision), previous.precision_bits or bits_of("auto"))
+        return bits_of(run.precision)

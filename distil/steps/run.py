@@ -1,0 +1,51 @@
+"""Hold what the steps of one command share."""
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from wordstill.db.connection import Connection
+from wordstill.db.store import Store
+
+Result = TypeVar("Result")
+
+
+@dataclass
+class Run:
+    """One command's store, its options that no recipe records, and the work that its steps share."""
+
+    store: Store
+    replace: bool = False  # A space that has another recipe may be rebuilt.
+    device: str = "auto"
+    precision: str = "auto"
+    reuse: bool = False  # Keep earlier work on the words that the corpus has hardly changed.
+    fresh: bool = False  # Rebuild even a space that has its recipe.
+    waiting: list[Any] = field(default_factory=list)  # The steps that have yet to start.
+    selections: list[Any] = field(default_factory=list)  # The mentions that earlier steps chose.
+    models: dict[Any, Any] = field(default_factory=dict)  # See `encoder.keeping`.
+    counts: Counter[str] = field(default_factory=Counter)  # mentions, padding and encoded
+    seconds: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))  # By stage.
+    _results: dict[Hashable, Any] = field(default_factory=dict)
+
+    @property
+    def connection(self) -> Connection:
+        """The store's main connection."""
+        return self.store.connection
+
+    def once(self, function: Callable[..., Result], *arguments: Any) -> Result:
+        """Return `function(*arguments)`, calling it only the first time that a step asks."""
+        if (function, arguments) not in self._results:
+            self._results[function, arguments] = function(*arguments)
+        result: Result = self._results[function, arguments]
+        return result
+
+    @contextmanager
+    def stage(self, name: str) -> Iterator[None]:
+        """Add the time of a block to that of the stage `name`, less that of any stage inside it."""
+        began, counted = time.perf_counter(), sum(self.seconds.values())
+        yield
+        inner = sum(self.seconds.values()) - counted
+        self.seconds[name] += time.perf_counter() - began - inner

@@ -1,0 +1,190 @@
+"""Define the commands that look words up."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from rich.markup import escape
+
+from wordstill import query
+from wordstill.db.console.commands import CORPUS, SPACE, RowFormat, command, new_app, option
+from wordstill.db.console.messages import log
+from wordstill.db.console.output import Format, print_rows, printable
+from wordstill.db.corpora import find_corpus
+from wordstill.db.errors import InputError
+from wordstill.db.settings import settings_of
+from wordstill.db.spaces import space_or_none
+from wordstill.db.store import Store
+from wordstill.distil.options import Recipe
+
+app = new_app("Look words up.")
+
+Count = Annotated[int, typer.Option("-k", help="How many words to list.")]
+
+MIN_FREQUENCY = option(
+    "min_frequency", int, None, "List only words that occur at least N times.", metavar="N"
+)
+FILTERS = [
+    option("among", Path, None, "List only words that are in this file.", metavar="FILE"),
+    MIN_FREQUENCY,
+]
+PMI = [option(name, int, one.default, one.help) for name, one in settings_of(Recipe).items() if "pmi" in name]
+
+
+@command(app, SPACE, option("why", bool, False, "Show the closest pair of sentences for each."), *FILTERS)
+def thesaurus(
+    store: Store, word: str, k: Count = 10, output_format: RowFormat = Format.TABLE, **options: Any
+) -> None:
+    """Show the thesaurus entry for WORD. Example: query thesaurus music --why"""
+    entry = query.thesaurus(store, word, k, **_with_list(options))
+    if not options.get("why") or output_format is not Format.TABLE:
+        print_rows(entry, output_format)
+        return
+    for row in entry:
+        frequency = "" if row["frequency"] is None else f", frequency {row['frequency']:,}"
+        print(printable(f"{row['rank']}. {row['neighbour']} ({row['score']:.3f}{frequency})"))
+        for sentence in filter(None, (row["sentence"], row["neighbour_sentence"])):
+            print("   " + printable(sentence))
+    if entry and not any(row["sentence"] for row in entry):
+        log.info("There are no sentences to show, because none was encoded for this word in this space.")
+
+
+@command(app, SPACE, *FILTERS)
+def neighbours(
+    store: Store, word: str, k: Count = 10, output_format: RowFormat = Format.TABLE, **options: Any
+) -> None:
+    """List the words nearest to WORD. Example: query neighbours music -k 500"""
+    print_rows(query.neighbours(store, word, k, **_with_list(options)), output_format)
+
+
+@command(app, SPACE)
+def similarity(
+    store: Store, first: str, second: str, output_format: RowFormat = Format.TABLE, **options: Any
+) -> None:
+    """Give the cosine of two words. Example: query similarity music art"""
+    score = query.similarity(store, first, second, **options)
+    print_rows([{"first": first, "second": second, "score": score}], output_format)
+
+
+@command(app, SPACE, *FILTERS)
+def analogy(
+    store: Store,
+    a: str,
+    b: str,
+    c: str,
+    k: Count = 10,
+    output_format: RowFormat = Format.TABLE,
+    **options: Any,
+) -> None:
+    """A is to B as C is to what? Example: query analogy man king woman"""  # noqa: D401
+    print_rows(query.analogy(store, a, b, c, k, **_with_list(options)), output_format)
+
+
+@command(app, option("k", int, 10, "How many neighbours to compare."), MIN_FREQUENCY)
+def compare(
+    store: Store,
+    word: Annotated[str | None, typer.Argument(help="Default: list the words that differ most.")] = None,
+    space: Annotated[list[str] | None, typer.Option(help="Give this twice.")] = None,
+    n: Annotated[int, typer.Option("-n", help="How many words to list, if no WORD is given.")] = 20,
+    output_format: RowFormat = Format.TABLE,
+    **options: Any,
+) -> None:
+    """Compare neighbours in two spaces. Example: query compare cell --space news --space biology"""
+    if space is None or len(space) != 2 or space[0] == space[1]:
+        raise InputError("Name two spaces, as in --space news --space biology. `query spaces` lists them.")
+    first, second = space
+    if word is None:
+        found = query.most_changed(store, first, second, n=n, **options)
+    else:
+        found = query.compare(store, word, first, second, **options)
+    if output_format is Format.TABLE:
+        headings: dict[str, str] = {}
+        for side, name in [("first", first), ("second", second)]:
+            headings |= {
+                side: f"in {name}",
+                f"{side}_score": f"{name} score",
+                f"only_{side}": f"only in {name}",
+            }
+        # A table's headings are read as markup.
+        found = [{escape(headings.get(key, key)): cell for key, cell in row.items()} for row in found]
+    print_rows(found, output_format)
+
+
+@command(app, SPACE)
+def senses(
+    store: Store, word: str, k: Count = 5, output_format: RowFormat = Format.TABLE, **options: Any
+) -> None:
+    """Show the topics of WORD, in a space built with --strategy topic. Example: query senses bank"""
+    listed = query.senses(store, word, k, **options)
+    if output_format is not Format.TABLE:
+        print_rows(listed, output_format)
+        return
+    for row in listed:
+        share = "" if row["share"] is None else f" ({row['share']:.0%})"
+        print(printable(f"topic {row['topic']}{share}: {', '.join(row['topic_words'] or [])}"))
+        print(printable(f"  near: {', '.join(row['neighbours'])}\n  e.g.: {row['example']}"))
+
+
+@command(
+    app,
+    CORPUS,
+    option("n", int, 10, "How many sentences to show."),
+    option("seed", int, 0, "Another seed gives another sample."),
+)
+def mentions(store: Store, word: str, output_format: RowFormat = Format.TABLE, **options: Any) -> None:
+    """Show sentences that hold WORD. Example: query mentions "solar system" """
+    _name_the_corpus(store, options)
+    print_rows(query.mentions(store, word, **options), output_format, ["source", "sentence"])
+
+
+@command(app, CORPUS, *PMI)
+def collocates(
+    store: Store, word: str, k: Count = 20, output_format: RowFormat = Format.TABLE, **options: Any
+) -> None:
+    """List the words most tied to WORD by PMI. Example: query collocates acid"""
+    _name_the_corpus(store, options)
+    print_rows(partners := query.collocates(store, word, k, **options), output_format)
+    if not partners:
+        floor = options.get("pmi_floor", Recipe.pmi_floor)
+        log.info("No word shares %d sentences with %r. Try a lower --pmi-floor.", floor, word)
+
+
+@command(app, creates_store=True)
+def spaces(
+    store: Store,
+    name: Annotated[str | None, typer.Argument(help="Print the recipe that rebuilds this space.")] = None,
+    output_format: RowFormat = Format.TABLE,
+) -> None:
+    """List the spaces, or print the recipe of one. Example: query spaces sample-pmi > mine.toml"""
+    if name is not None and output_format is Format.TABLE:
+        print(query.recipe(store, name), end="")
+        return
+    found = query.spaces(store, name)
+    print_rows(
+        found, output_format, ["space", "is_default", "corpus", "words", "dimensions", "thesaurus_depth"]
+    )
+    if not found:
+        log.info("The store has no space yet. Build one with `distil run`.")
+
+
+def _with_list(options: dict[str, Any]) -> dict[str, Any]:
+    """Replace the file given as --among with its words."""
+    if "among" not in options:
+        return options
+    from wordstill.ingest.files.word_lists import read_words
+
+    return options | {"among": read_words(options["among"])}
+
+
+def _name_the_corpus(store: Store, options: dict[str, Any]) -> None:
+    """Say which corpus answers by default, if it is not the one that the other look-ups answer from."""
+    if "corpus" in options:
+        return
+    space, corpus = space_or_none(store.connection, None), find_corpus(store.connection)
+    if space and space.corpus not in (None, corpus.name):
+        log.info(
+            "This looks in %s, the last corpus ingested. For that of the default space, add --corpus %s.",
+            corpus.name,
+            shlex.quote(space.corpus or ""),
+        )

@@ -1,0 +1,74 @@
+"""The executables: how they start and stop, and how much they say."""
+
+import re
+import signal
+import subprocess
+import sys
+from importlib.metadata import version
+
+import pytest
+
+from support import NOUNS, invented_sentences, load
+from wordstill import distil
+
+# Each stands in for a slow import, during which the user presses Ctrl-C.
+INTERRUPTED_IMPORTS = [
+    "signal.raise_signal(signal.SIGINT)",
+    "try: signal.raise_signal(signal.SIGINT)\nexcept KeyboardInterrupt: raise ImportError('half loaded')",
+]
+
+
+def test_one_executable_runs_all_four_programs(store, cli):
+    load(store, invented_sentences(60))
+    assert cli("wordstill", "--version").stdout == f"wordstill {version('wordstill')}\n"
+    assert (
+        "distil" in cli("wordstill").stdout
+        and "Usage: wordstill query" in cli("wordstill", "query", "-h").stdout
+    )
+    assert "one of the programs" in cli("wordstill", "thesaurus", succeeds=False).stderr
+    built = cli("wordstill", "distil", "baseline", "--method", "counts")
+    assert built.stderr.splitlines()[-1].startswith("Next: wordstill query thesaurus")
+    assert (
+        cli("wordstill", "query", "thesaurus", "otter").stdout
+        == cli("query", "thesaurus", "otter").stdout
+        != ""
+    )
+
+
+@pytest.mark.parametrize("interruption", INTERRUPTED_IMPORTS)
+def test_ctrl_c_during_the_imports_gives_no_traceback(write, tmp_path, interruption):
+    write("typer.py", f"import signal\n{interruption}\n")
+    script = (
+        "import signal, sys; signal.signal(signal.SIGINT, signal.default_int_handler); "
+        "sys.argv = ['distil', 'run']; from wordstill.cli import main; main()"
+    )
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 128 + signal.SIGINT and re.fullmatch(r"Stopped\. [^\n]*\n", done.stderr)
+
+
+def test_a_run_says_what_it_will_do_and_keeps_recipes_for_verbose(store, cli, tiny_model):
+    load(store, invented_sentences(60))
+    command = ["distil", "run", "--recipe", "default", "--model", tiny_model(num_hidden_layers=5)]
+    lines = cli(*command).stderr.splitlines()
+    assert lines[0] == "Building toy-default from the corpus toy, in 5 steps:"
+    assert lines[1].startswith("  toy-default.context: Encode 10 mentions of each word, chosen by pmi")
+    assert lines[-1].startswith("Next: query thesaurus") and len(lines) <= 11
+    assert not any("=" in line for line in lines)
+    assert re.search(r"Recipe of toy-default.context: .*pmi_floor=5", cli(*command, "--verbose").stderr)
+
+
+def test_the_help_of_a_run_has_groups_with_the_everyday_options_first(cli):
+    groups = re.split(r"\n\n(?=\w[\w ]*:\n)", cli("distil", "run", "--help").stdout)[1:]
+    flags = [re.findall(r"^  (-[\w-]+)", group, re.MULTILINE) for group in groups]
+    assert len(flags) == 5 and max(map(len, flags)) <= 12
+    assert {"--name", "--corpus", "--top", "--words", "--replace"} <= set(flags[0])
+
+
+@pytest.mark.parametrize("look_up", ["mentions", "collocates"])
+def test_a_look_up_names_its_corpus_if_the_default_space_has_another(store, cli, look_up):
+    load(store, invented_sentences(60), corpus="site")
+    distil.baseline(store, "counts", words=NOUNS)
+    assert "corpus" not in cli("query", look_up, "otter").stderr
+    load(store, invented_sentences(60, seed=1), corpus="later")
+    assert re.search("looks in later.*--corpus site", cli("query", look_up, "otter").stderr)
+    assert "corpus" not in cli("query", look_up, "otter", "--corpus", "later").stderr
