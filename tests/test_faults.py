@@ -19,6 +19,7 @@ from wordstill.db.spaces import all_spaces
 from wordstill.db.vectors import read_vectors, unit
 
 ROUNDS = int(os.environ.get("WORDSTILL_FAULT_ROUNDS", "8"))
+ATTEMPTS = 10
 
 COMMANDS = [
     "distil update main --precision fp32",
@@ -148,13 +149,18 @@ def unbroken(bench, command):
 
 
 @pytest.mark.parametrize("round_", range(ROUNDS))
-def test_a_rerun_finishes_the_job(bench, round_, record_property):
-    command, kinds = COMMANDS[round_ % len(COMMANDS)], interruptions(bench.server, bench.administrator)
+def test_a_rerun_finishes_the_job(bench, round_):
+    command = COMMANDS[round_ % len(COMMANDS)]
+    kinds = interruptions(bench.server, url_with(db.url(bench.server), dbname="postgres"))
     kind = list(kinds)[round_ % len(kinds)]
     (exact, close), seconds = unbroken(bench, command)
-    url, moment = bench.new_trial(), random.Random(round_).uniform(0.05, 0.95) * seconds
-    status, output, _ = bench.run(command, url, interrupt=kinds[kind], after=moment)
-    record_property("fault", kind if status else "finished first")
+    rng = random.Random(round_)
+    for attempt in range(ATTEMPTS):  # A command can finish before the fault reaches it.
+        url, moment = bench.new_trial(), rng.uniform(0.05, 0.95) * seconds * 0.8**attempt
+        status, output, _ = bench.run(command, url, interrupt=kinds[kind], after=moment)
+        if status:
+            break
+    assert status, f"{kind} never interrupted {command}"
     assert "Traceback" not in output, output
     assert status <= 0 or "Error: " in output or "Stopped." in output, output
     db.start(bench.server)
