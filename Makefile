@@ -2,8 +2,14 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 DEMO_STORE := --db .demo
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadfile
+QUICK_TESTS := tests/release tests/migrations tests/test_imports.py \
+	$(patsubst %,tests/db/test_%.py,engine output search) \
+	$(patsubst %,tests/ingest/test_%.py,dumps layout lexicons terms tokens wikitext) \
+	$(patsubst %,tests/distil/test_%.py,build methods selection strategies upkeep vocabulary) \
+	$(patsubst %,tests/query/test_%.py,export look_ups synonyms)
 
-.PHONY: demo test lint bench
+.PHONY: demo test test-quick lint bench
 
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
@@ -19,14 +25,18 @@ demo: $(INSTALLED)
 	done
 
 test: $(INSTALLED)
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadfile
+	$(PYTEST)
+
+# The core of each stage. None of these needs a real model, a cluster or a browser.
+test-quick: $(INSTALLED)
+	$(PYTEST) $(QUICK_TESTS)
 
 # mypy does not read setuptools' package-dir, so it is shown the installed layout through links.
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	@mkdir -p .mypy-path/wordstill
-	@for folder in db migrations ingest distil query; do ln -sfn ../../$$folder .mypy-path/wordstill/$$folder; done
+	@for folder in db migrations ingest distil query cli; do ln -sfn ../../$$folder .mypy-path/wordstill/$$folder; done
 	$(BIN)/mypy -p wordstill
 	$(BIN)/mypy benchmarks/*.py
 

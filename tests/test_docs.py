@@ -14,14 +14,18 @@ MANUAL = "\n".join(PAGES.values())
 
 
 @pytest.mark.parametrize("program", ["db", "ingest", "distil", "query"])
-def test_every_command_and_option_is_documented(program):
+def test_each_command_is_documented_with_exactly_its_own_options(program):
     commands = typer.main.get_command(import_module(f"wordstill.{program}.cli").app).commands
-    assert commands
+    documented = {}
+    for name, row in re.findall(rf"^\| `{program} (\w+)(.*)", PAGES[ROOT / "docs/commands.md"], re.MULTILINE):
+        documented.setdefault(name, {"--db"}).update(re.findall(r"[` ](--?[a-z][\w-]*)", row))
+    assert documented.keys() == commands.keys()
     for name, command in commands.items():
-        assert f"`{program} {name}" in MANUAL
-        for parameter in command.params:
-            flags = [flag for flag in parameter.opts + parameter.secondary_opts if flag.startswith("-")]
-            assert not flags or any(re.search(rf"`{flag}\b| {flag}\b", MANUAL) for flag in flags), flags
+        spellings = [
+            one.opts + one.secondary_opts for one in command.params if one.param_type_name == "option"
+        ]
+        assert [flags for flags in spellings if documented[name].isdisjoint(flags)] == [], name
+        assert documented[name] <= {flag for flags in spellings for flag in flags}, name
 
 
 @pytest.mark.parametrize("package", ["db", "ingest", "distil", "query"])
@@ -39,7 +43,7 @@ def test_the_reports_have_the_documented_fields():
 
 
 def test_links_lead_somewhere():
-    pages = PAGES | {ROOT / "README.md": (ROOT / "README.md").read_text()}
+    pages = PAGES | {path: path.read_text() for path in ROOT.glob("*.md")}
     links = [(page, link) for page, text in pages.items() for link in re.findall(r"]\((?!http)(.+?)\)", text)]
     assert links
     for page, link in links:
@@ -48,6 +52,17 @@ def test_links_lead_somewhere():
         assert target.exists(), (page, link)
         headings = re.findall(r"^#+ (.*)", pages.get(target, "").lower(), re.M)
         assert anchor in ["", *(re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings)], link
+
+
+@pytest.mark.parametrize("page", ["CONTRIBUTING.md", "docs/architecture.md"])
+def test_the_files_that_a_contributor_is_sent_to_exist(page):
+    paths = re.findall(
+        r"`((?:db|ingest|distil|query|cli|migrations|tests)/[\w./]*)`", (ROOT / page).read_text()
+    )
+    assert (
+        len(paths) > 10
+        and [path for path in paths if "NAME" not in path and not (ROOT / path).exists()] == []
+    )
 
 
 def test_the_views_have_the_documented_columns(store):

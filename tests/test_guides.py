@@ -66,7 +66,7 @@ def test_a_strategy_is_compared_with_pmi(follow, url, tmp_path):
     assert ">patterns<" in (tmp_path / "strategies.svg").read_text()
 
 
-def test_vectors_are_joined_to_a_users_table(follow, new_database, new_role):
+def test_vectors_are_joined_to_a_users_table(follow, new_database, new_role, monkeypatch, capsys):
     admin, role = new_database("TEMPLATE template0"), new_role()
     chance = random.Random(0)
     with psycopg.connect(admin) as connection:
@@ -79,3 +79,6 @@ def test_vectors_are_joined_to_a_users_table(follow, new_database, new_role):
     printed = follow("own-postgres.md", url_with(admin, user=role))
     assert "(6 rows)" in printed and "(5 rows)" in printed
     assert printed.split()[-3:] == ["60", "(1", "row)"]
+    monkeypatch.setenv("WORDSTILL_DB", url_with(admin, user=role))
+    exec(blocks("guides/own-postgres.md", "python")[0], {"__name__": __name__})
+    assert [line.split()[2:] for line in capsys.readouterr().out.splitlines()] == [["Kettle", "0.0"]] * 5
