@@ -14,6 +14,9 @@ from wordstill.db.errors import InputError, NotFound
 # of each primary key. The SQL functions rely on this number too.
 IDS_PER_CORPUS = 10_000_000_000
 LONGEST_NAME = 100
+# The version of the rules by which a new corpus splits and folds words, and names its documents.
+# A corpus keeps the version that it was first read by, until it is read afresh.
+CURRENT_RULES = 2
 
 
 @dataclass(frozen=True)
@@ -24,10 +27,11 @@ class Corpus:
     name: str
     kind: str
     language: str
-    revision: int
-    documents: int
-    sentences: int
-    words: int
+    rules: int = CURRENT_RULES
+    revision: int = 0
+    documents: int = 0
+    sentences: int = 0
+    words: int = 0
 
     @property
     def first_id(self) -> int:
@@ -49,7 +53,7 @@ def all_corpora(connection: Connection) -> list[Corpus]:
     """Return every corpus, the last one ingested first."""
     found = rows(
         connection,
-        "SELECT id, name, kind, language, revision, documents, sentences, words FROM wordstill.corpus "
+        "SELECT id, name, kind, language, rules, revision, documents, sentences, words FROM wordstill.corpus "
         "ORDER BY ingested_at DESC NULLS LAST, id DESC",
     )
     return [Corpus(**row) for row in found]

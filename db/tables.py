@@ -14,6 +14,7 @@ metadata = sa.MetaData(schema="wordstill")
 
 Key = Text(collation="C")
 Moment = DateTime(timezone=True)
+SentenceKind = sa.Enum(name="sentence_kind", metadata=metadata, schema="wordstill")
 
 
 def _table(name: str, primary_key: str, /, *constraints: Any, nullable: str = "", **columns: Any) -> sa.Table:
@@ -36,6 +37,7 @@ corpus = _table(
     "corpus", "id", sa.UniqueConstraint("name"), nullable="ingested_at",
     id=Integer, name=Key, kind=Text, language=Text, revision=Integer, indexed_to=BigInteger,
     documents=BigInteger, sentences=BigInteger, words=BigInteger, skipped=JSONB, ingested_at=Moment,
+    rules=SmallInteger,
 )
 source = _table(
     "source", "corpus_id fingerprint", _refers("corpus_id", "corpus"),
@@ -43,18 +45,18 @@ source = _table(
 )
 document = _table(
     "document", "id", _unique_where("document_key", "retired_in IS NULL", "corpus_id", "key"),
-    sa.Index("document_title", "folded_title"), nullable="retired_in score skipped",
+    sa.Index("document_title", "folded_title"), nullable="retired_in score skipped path_key",
     id=BigInteger, first_sentence_id=BigInteger, corpus_id=Integer, sentences=Integer, added_in=Integer,
     retired_in=Integer, key=Uuid, digest=Uuid, score=REAL, user_id=Text, title=Text, folded_title=Key,
-    skipped=JSONB,
+    skipped=JSONB, path_key=Uuid,
 )
 redirect = _table(
     "redirect", "corpus_id folded_title title", corpus_id=Integer, folded_title=Key, title=Key, target=Text,
 )
 sentence = _table(
-    "sentence", "id",
+    "sentence", "id", sa.Index("sentence_structure", "id", postgresql_where=sa.text("kind <> 'sentence'")),
     id=BigInteger, document_id=BigInteger, hash=BigInteger, words=SmallInteger, in_intro=Boolean,
-    retired=Boolean, text=Text, tokens=ARRAY(Integer),
+    retired=Boolean, text=Text, tokens=ARRAY(Integer), kind=SentenceKind,
 )
 token = _table(
     "token", "corpus_id id", sa.Index("token_folded", "folded"),

@@ -19,7 +19,7 @@ def _view(name: str, /, **columns: Any) -> sa.Table:
 # fmt: off
 corpora = _view(
     "corpora", corpus=Text, kind=Text, language=Text, revision=Integer, documents=BigInteger,
-    sentences=BigInteger, words=BigInteger, skipped=JSONB, ingested_at=_Moment,
+    sentences=BigInteger, words=BigInteger, skipped=JSONB, ingested_at=_Moment, rules=SmallInteger,
 )
 documents = _view(
     "documents", corpus=Text, document_id=Text, title=Text, folded_title=Text, score=REAL, sentences=Integer,
@@ -29,7 +29,10 @@ redirects = _view("redirects", corpus=Text, title=Text, folded_title=Text, targe
 sentences = _view(
     "sentences", corpus=Text, document_id=Text, title=Text, in_intro=Boolean, text=Text,
     sentence_id=BigInteger, position=Integer, words=SmallInteger, hash=BigInteger, tokens=ARRAY(Integer),
-    document_key=BigInteger,
+    document_key=BigInteger, kind=Text,
+)
+definitions = _view(
+    "definitions", corpus=Text, document_id=Text, term=Text, definition=Text, sentence_id=BigInteger,
 )
 tokens = _view("tokens", corpus=Text, token_id=Integer, token=Text, folded=Text, kind=Text)
 words = _view(

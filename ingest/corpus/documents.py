@@ -4,6 +4,7 @@ import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from enum import StrEnum
 from itertools import count
 from typing import NamedTuple, Protocol
 
@@ -34,6 +35,18 @@ class Redirect(NamedTuple):
 
     title: str
     target: str
+
+
+class Kind(StrEnum):
+    """Says what a stored sentence is. Strategies take the other kinds only when real sentences run out."""
+
+    SENTENCE = "sentence"
+    TITLE = "title"
+    HEADING = "heading"
+    ITEM = "item"  # of a list
+    CELL = "cell"  # of a table
+    TERM = "term"  # of a definition list
+    LINE = "line"  # Any other piece that is not a sentence: a caption, a label, a search query.
 
 
 class Sentence(NamedTuple):

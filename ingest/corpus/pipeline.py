@@ -11,7 +11,7 @@ from typing import Any
 from wordstill.db import locks
 from wordstill.db.connection import Connection, scalar
 from wordstill.db.console.progress import Advance, counted, progress
-from wordstill.db.corpora import Corpus, all_corpora, check_name
+from wordstill.db.corpora import CURRENT_RULES, Corpus, all_corpora, check_name
 from wordstill.db.errors import InputError
 from wordstill.db.server import requirements
 from wordstill.db.store import Store
@@ -111,8 +111,10 @@ def _find_or_create(
     corpus = next((corpus for corpus in all_corpora(connection) if corpus.name == name), None)
     if corpus is None:
         language = language or (languages.detect_language(sample) if sample else "en")
-        insert = "INSERT INTO wordstill.corpus (name, kind, language) VALUES (%s, %s, %s) RETURNING id"
-        return Corpus(scalar(connection, insert, [name, kind, language]), name, kind, language, 0, 0, 0, 0)
+        insert = (
+            "INSERT INTO wordstill.corpus (name, kind, language, rules) VALUES (%s, %s, %s, %s) RETURNING id"
+        )
+        return Corpus(scalar(connection, insert, [name, kind, language, CURRENT_RULES]), name, kind, language)
     if corpus.kind != kind:
         raise InputError(f"The corpus {name} holds {corpus.kind}, not {kind}. Name another with --corpus.")
     if language not in (None, corpus.language):

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from enum import StrEnum
 from itertools import pairwise
-from typing import NamedTuple
 
 from wordstill.db.errors import InputError
+from wordstill.ingest.corpus.documents import Kind
+from wordstill.ingest.sources.text.blocks import Block
 from wordstill.ingest.words.languages import stop_words
 from wordstill.ingest.words.sentences import ends_sentence
 
@@ -28,13 +29,6 @@ def parse_line_breaks(given: str) -> LineBreaks:
         raise InputError(f"--line-breaks cannot be {given!r}. Choose from: {choices}.") from None
 
 
-class Block(NamedTuple):
-    """Holds the text of a paragraph or a heading."""
-
-    text: str
-    is_heading: bool = False
-
-
 WIDEST_WRAP = 135
 MOST_HEADING_WORDS = 9
 
@@ -53,18 +47,18 @@ def blocks_of(text: str, language: str, line_breaks: LineBreaks) -> Iterator[Blo
     """Yield the paragraphs and headings of plain text."""
     lines = [line.strip() for line in _QUOTING.sub("", text).splitlines()]
     paragraphs = _Joiner(lines, language, line_breaks).paragraphs()
-    if line_breaks is LineBreaks.KEEP or any(block.is_heading for block in paragraphs):
+    if line_breaks is LineBreaks.KEEP or any(block.kind is Kind.HEADING for block in paragraphs):
         yield from paragraphs
         return
     # Text stripped from Wikipedia has long lines, no blank ones, and headings that end in a full stop.
     dotted = max(map(len, lines), default=0) > 200 and lines.count("") * 4 < len(lines)
     prose_follows = False
     marked = []
-    for text, _ in reversed(paragraphs):
+    for text, *_ in reversed(paragraphs):
         is_heading = (prose_follows and _looks_like_heading(text, dotted)) or (
             dotted and text in _LAST_HEADINGS
         )
-        marked.append(Block(text, is_heading))
+        marked.append(Block(text, Kind.HEADING if is_heading else Kind.SENTENCE))
         if not is_heading:
             prose_follows = len(text) > 80 or ends_sentence(text) or text.endswith(":")
     yield from reversed(marked)
@@ -103,7 +97,7 @@ class _Joiner:
                 continue
             is_underlined = not paragraph_lines and following[:1] in ("=", "-") and _RULE.fullmatch(following)
             if _MARKED_HEADING.fullmatch(line) or (is_underlined and not ends_sentence(line)):
-                blocks.append(Block(line, is_heading=True))
+                blocks.append(Block(line, Kind.HEADING))
                 continue
             if not paragraph_lines:
                 bullet = _BULLET.match(line)

@@ -7,7 +7,8 @@ from collections.abc import Mapping
 from lxml import etree
 from markdown_it import MarkdownIt
 
-from wordstill.ingest.sources.text.layout import Block
+from wordstill.ingest.corpus.documents import Kind
+from wordstill.ingest.sources.text.blocks import Block
 from wordstill.ingest.sources.wiki.markup import decode_entities
 from wordstill.ingest.words.sentences import ends_sentence
 
@@ -155,4 +156,4 @@ class _Collector:
             block in ("p", "body") or ends_sentence(text) or text.count(" ") + 1 >= _FEWEST_UNPUNCTUATED_WORDS
         )
         if text and (block in _HEADINGS or is_prose):
-            self.blocks.append(Block(text, block in _HEADINGS))
+            self.blocks.append(Block(text, Kind.HEADING if block in _HEADINGS else Kind.SENTENCE))

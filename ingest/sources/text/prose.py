@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from wordstill.ingest.corpus.documents import Document, Sentence
-from wordstill.ingest.sources.text.layout import Block, LineBreaks, blocks_of
+from wordstill.ingest.corpus.documents import Document, Kind, Sentence
+from wordstill.ingest.sources.text.blocks import Block
+from wordstill.ingest.sources.text.layout import LineBreaks, blocks_of
 from wordstill.ingest.sources.text.markup import (
     escape_stray_brackets,
     html_blocks,
@@ -34,8 +35,8 @@ class OwnProse:
         if removed:
             skipped["characters that are not text"] += removed
         in_intro, seen_prose = not document.is_continuation, False
-        for paragraph, is_heading in self._blocks(text, document.markup, language):
-            if is_heading:
+        for paragraph, kind, _ in self._blocks(text, document.markup, language):
+            if kind is Kind.HEADING:
                 in_intro = in_intro and not seen_prose
                 skipped["headings"] += 1
                 continue
