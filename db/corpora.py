@@ -59,6 +59,11 @@ def all_corpora(connection: Connection) -> list[Corpus]:
     return [Corpus(**row) for row in found]
 
 
+def corpus_named(connection: Connection, name: str) -> Corpus | None:
+    """Return the corpus called `name`, finished or not, or None if there is none."""
+    return next((corpus for corpus in all_corpora(connection) if corpus.name == name), None)
+
+
 def find_corpus(connection: Connection, name: str | None = None, *, even_unfinished: bool = False) -> Corpus:
     """Return the corpus called `name`, or else the corpus of running text that was ingested last."""
     corpora = all_corpora(connection)

@@ -1,7 +1,7 @@
 from .corpus.listing import list_corpora as list_corpora
-from .corpus.pipeline import IngestReport as IngestReport
 from .corpus.removal import erase_documents as erase_documents
 from .corpus.removal import remove_corpus as remove_corpus
+from .corpus.reports import IngestReport as IngestReport
 from .corpus.topics import ingest_topics as ingest_topics
 from .files.id_lists import read_ids as read_ids
 from .sources.definitions import ingest_definitions as ingest_definitions

@@ -15,7 +15,7 @@ from wordstill.db.spaces import all_spaces
 from wordstill.db.store import Store
 
 if TYPE_CHECKING:
-    from wordstill.ingest.corpus.pipeline import IngestReport
+    from wordstill.ingest.corpus.reports import IngestReport
 
 app = new_app("Load text, or ready-made word vectors, into the store.")
 
@@ -23,6 +23,8 @@ ANY_SOURCE = [
     option("corpus", str, None, "The corpus to create or add to. Default: named after the input."),
     option("language", str, None, "A code such as de. Default: found in the input."),
     option("limit", int, None, "Stop after this many documents, for a trial.", min=1),
+    option("fresh", bool, False, "Make the corpus anew from this input, by today's rules of reading."),
+    option("yes", bool, False, "Go ahead even if most of the corpus's documents would go."),
     JOBS,
     RAY,
 ]
@@ -36,11 +38,14 @@ RECORDS = [
         "auto",
         "join: only a blank line ends a paragraph. keep: no sentence crosses a line.",
     ),
+    option("keep_all", bool, False, "Also store code, navigation and running headers."),
+    option("sync", bool, False, "Retire the corpus's documents that this input no longer has."),
+    option("dry_run", bool, False, "Show some sentences and the counts of words, and store nothing."),
 ]
 ENCODING = option("encoding", str, None, "Such as cp1251. Default: detected.")
 EDITION = option("edition", str, None, "Download this edition's latest dump, such as de.")
 READ_AS = option(
-    "read_as", str, None, "text, markdown, html, json, csv or parquet, whatever the name.", "--as"
+    "read_as", str, None, "text, markdown, html, json, csv, parquet, pdf or docx, whatever the name.", "--as"
 )
 SOURCE = option("source", str, None, "Default: the store's own database.", metavar="URL")
 
@@ -68,16 +73,14 @@ def text(
     paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Files and folders; - is stdin.")],
     **options: Any,
 ) -> None:
-    """Load text, Markdown, HTML, JSON Lines, CSV, TSV or Parquet. Example: ingest text tickets.csv"""
-    report = ingest.ingest_text(store, *paths, **options)
-    _summarise(report, *_next_command(store, report.corpus))
+    """Load text, Markdown, HTML, PDF, DOCX, JSON, CSV, TSV or Parquet. Example: ingest text tickets.csv"""
+    _show(store, ingest.ingest_text(store, *paths, **options), options)
 
 
 @command(app, SOURCE, *ANY_SOURCE, *RECORDS, creates_store=True)
 def sql(store: Store, query: str, **options: Any) -> None:
     """Load the rows of a query. Example: ingest sql "SELECT id, body AS text, title FROM ticket" """
-    report = ingest.ingest_sql(store, query, **options)
-    _summarise(report, *_next_command(store, report.corpus))
+    _show(store, ingest.ingest_sql(store, query, **options), options)
 
 
 @command(app, *ANY_SOURCE, ENCODING, creates_store=True)
@@ -179,8 +182,21 @@ def _next_command(store: Store, corpus: str) -> list[str]:
     return ["distil", "update", max(built, key=lambda space: (space.is_default, space.id)).name]
 
 
+def _show(store: Store, report: "IngestReport", options: dict[str, Any]) -> None:
+    """Summarise an ingest of the user's own text, or show what a dry run found."""
+    if not options.get("dry_run"):
+        return _summarise(report, *_next_command(store, report.corpus))
+    examples = [{"kind": kind, "sentence": text} for kind, text in report.examples]
+    print_rows(examples, Format.TABLE, ["kind", "sentence"])
+    log.info("The input (language %s) has %s, %s and %s.", report.language, *_sizes(report))
+    _account(report, "would be stored")
+    if report.retired:
+        log.warning("%s would leave the corpus %s.", counted(report.retired, "document"), report.corpus)
+    log.info("This was a dry run, and nothing was stored.")
+
+
 def _summarise(report: "IngestReport", *next_command: str) -> None:
-    if not report.added + report.emptied:
+    if not report.added + report.emptied + report.retired:
         log.info("Nothing in the input was new.")
     elif report.documents > report.added > report.replaced:
         log.info("Added %s to the existing corpus.", counted(report.added - report.replaced, "document"))
@@ -188,15 +204,28 @@ def _summarise(report: "IngestReport", *next_command: str) -> None:
         log.warning("%s replaced an earlier version with the same id.", counted(report.replaced, "document"))
     if report.emptied:
         log.warning("%s lost all text, and left the corpus.", counted(report.emptied, "document"))
-    sizes = [
-        counted(report.documents, "document"),
-        counted(report.sentences, "sentence"),
-        counted(report.words, "word"),
-    ]
-    log.info("The corpus %s (language %s) has %s, %s and %s.", report.corpus, report.language, *sizes)
-    for reason, number in sorted(report.skipped.items()):
-        log.info("  Skipped %s: %s", reason, f"{number:,}")
+    if report.retired:
+        log.warning("%s left the corpus, being no longer in the input.", counted(report.retired, "document"))
+    log.info(
+        "The corpus %s (language %s) has %s, %s and %s.", report.corpus, report.language, *_sizes(report)
+    )
+    _account(report, "were stored")
     suggest(*next_command)
+
+
+def _sizes(report: "IngestReport") -> list[str]:
+    sizes = {"document": report.documents, "sentence": report.sentences, "word": report.words}
+    return [counted(number, unit) for unit, number in sizes.items()]
+
+
+def _account(report: "IngestReport", verb: str) -> None:
+    """Say what became of the words that were read, and what else was skipped."""
+    if report.words_read:
+        log.info("Of %s read, %s %s.", counted(report.words_read, "word"), f"{report.words_stored:,}", verb)
+    for reason, words in sorted(report.words_left_out.items()):
+        log.info("  Left out %s: %s", reason, counted(words, "word"))
+    for reason in sorted(report.skipped.keys() - report.words_left_out.keys()):
+        log.info("  Skipped %s: %s", reason, f"{report.skipped[reason]:,}")
 
 
 def main() -> None:

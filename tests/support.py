@@ -49,7 +49,8 @@ def dump(*pages, **header):
 
 def prose(wikitext, language="en"):
     extract = ArticleProse(frozenset({"file", "image", "category"}))
-    return [sentence.text for sentence in extract(Document("1", "Title", wikitext), language, Counter())]
+    sentences = extract(Document("1", "Title", wikitext), language, Counter())
+    return [sentence.text for sentence in sentences if not sentence.left_out]
 
 
 def invented_sentences(count, seed=0):

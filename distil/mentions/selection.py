@@ -170,6 +170,7 @@ class _Chosen:
         self.mentions: dict[tuple[int | None, int], Mention] = {}
         self._term, self._n, self._language = term, recipe.n, language
         self.set_aside: list[tuple[Row, str, bool]] = []
+        self._structure: list[tuple[Row, str, bool]] | None = []  # Headings and the like, kept for last.
         self._formulas: Counter[str] | None = Counter() if recipe.varied else None
         self._by_topic: Counter[int | None] = Counter()
 
@@ -182,6 +183,9 @@ class _Chosen:
         """Take a strategy's sentence, unless there are enough, or it repeats an earlier one."""
         topic = row["topic"]
         if self._by_topic[topic] >= self._n or (topic, row["hash"]) in self.mentions:
+            return
+        if self._structure is not None and row["kind"] != "sentence":
+            self._structure.append((row, strategy, padding))
             return
         if self._formulas is not None:
             self._formulas[formula := _formula(row["text"])] += 1
@@ -196,9 +200,10 @@ class _Chosen:
             self.mentions[topic, row["hash"]] = Mention(*place, *origin)
 
     def finish(self) -> list[Mention]:
-        """Return the mentions. Sentences of a repeated formula fill any gap that is left."""
-        self._formulas = None
-        for offered in self.set_aside:
+        """Return the mentions. Sentences of a repeated formula fill any gap, and then headings."""
+        last_resort = [*self.set_aside, *(self._structure or [])]
+        self._formulas = self._structure = None
+        for offered in last_resort:
             self.offer(*offered)
         return list(self.mentions.values())
 

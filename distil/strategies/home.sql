@@ -16,7 +16,7 @@ LATERAL (
     SELECT sentence_id FROM wordstill.sentences
     WHERE sentence_id BETWEEN first_sentence_id AND first_sentence_id + article.sentences - 1
       AND words BETWEEN :min_words AND :max_words AND wordstill.holds(tokens, forms)
-    ORDER BY sentence_id
+    ORDER BY kind <> 'sentence', sentence_id
     LIMIT 2 * :n::integer
 ) AS mention
 WHERE term_id = ANY (:terms)

@@ -1,7 +1,8 @@
 -- pmi: one random sentence for each of the word's strongest partners by PMI (Wang 2023, section 4.3).
 -- prepare: pmi
 --
--- Partners take turns, best first, so that none gets a sentence that a better one has taken.
+-- Partners take turns, best first, so that none gets a sentence that a better one has taken. A heading or
+-- the like does not count towards :n.
 WITH RECURSIVE turn AS (
     SELECT term_id, 0 AS rank, NULL::bigint AS sentence_id, '{}'::bigint[] AS taken
     FROM unnest(:terms) AS term_id
@@ -15,10 +16,10 @@ WITH RECURSIVE turn AS (
         LIMIT 1
     ) AS partner
     LEFT JOIN LATERAL (
-        SELECT sentence_id, hash FROM wordstill.sentences
+        SELECT sentence_id, CASE kind WHEN 'sentence' THEN hash END AS hash FROM wordstill.sentences
         WHERE sentence_id = ANY (partner.sentence_ids)
           AND hash <> ALL (taken) AND words BETWEEN :min_words AND :max_words
-        ORDER BY wordstill.shuffle(hash, partner.term, :seed)
+        ORDER BY kind <> 'sentence', wordstill.shuffle(hash, partner.term, :seed)
         LIMIT 1
     ) AS chosen ON true
     WHERE cardinality(taken) < :n

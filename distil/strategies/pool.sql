@@ -8,7 +8,7 @@ FROM unnest(:terms) AS term_id,
 LATERAL (
     SELECT sentence_id, draw, fits, count(*) FILTER (WHERE fits) OVER () AS fitting
     FROM wordstill.sample_mentions(term_id, :seed, :pool) AS mention,
-    LATERAL (SELECT words BETWEEN :shortest AND :longest AS fits FROM wordstill.sentences
-             WHERE sentence_id = mention.sentence_id LIMIT 1) AS length
+    LATERAL (SELECT kind = 'sentence' AND words BETWEEN :shortest AND :longest AS fits
+             FROM wordstill.sentences WHERE sentence_id = mention.sentence_id LIMIT 1) AS length
 ) AS drawn
 WHERE fits OR fitting < :enough

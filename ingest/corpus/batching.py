@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 
 from wordstill.db.errors import InputError
 from wordstill.ingest.corpus.documents import Document, Redirect, Source, digest
@@ -31,11 +32,25 @@ class Batch:
 class Batcher:
     """Reads sources in batches, up to `limit` documents, and collects their errors in `failures`."""
 
-    def __init__(self, limit: int | None) -> None:
+    def __init__(self, sources: Iterable[Source], limit: int | None) -> None:
+        self.limit = limit
         self.failures: list[InputError] = []
         self._remaining = -1 if limit is None else limit
+        self._read_ahead: list[Batch] = []
+        self._unread = self._batches(sources)
 
-    def batches(self, sources: Iterable[Source]) -> Iterator[Batch]:
+    def __iter__(self) -> Iterator[Batch]:
+        return chain(self._read_ahead, self._unread)
+
+    def first_with_documents(self) -> Batch | None:
+        """Read ahead to the first batch that has documents, and return it. Iterating still gives them all."""
+        for batch in self._unread:
+            self._read_ahead.append(batch)
+            if batch.documents:
+                return batch
+        return None
+
+    def _batches(self, sources: Iterable[Source]) -> Iterator[Batch]:
         """Yield the batches of each source in turn, until the limit is reached."""
         try:
             for source in sources:

@@ -98,7 +98,8 @@ class _Indexer:
             np.add.at(counts.occurrences, block.tokens, 1)
             starts = np.cumsum(block.lengths) - block.lengths
             # A capital on the second token suggests that the first begins a name: Apple Inc.
-            np.add.at(counts.openings, block.tokens[starts[~capitalised[block.tokens[starts + 1]]]], 1)
+            begins_name = capitalised[block.tokens.take(starts + 1, mode="clip")] & (block.lengths > 1)
+            np.add.at(counts.openings, block.tokens[starts[~begins_name]], 1)
             np.add.at(
                 counts.unindexed, block.tokens[np.repeat(block.ids > self.indexed_to, block.lengths)], 1
             )

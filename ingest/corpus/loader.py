@@ -13,7 +13,8 @@ from wordstill.db import bulk
 from wordstill.db.connection import Connection, scalar
 from wordstill.db.corpora import Corpus
 from wordstill.ingest import limits
-from wordstill.ingest.corpus.documents import Document, ParsedBatch, Redirect, digest, folded_title
+from wordstill.ingest.corpus.documents import Document, Redirect, digest, folded_title
+from wordstill.ingest.corpus.parsing import ParsedBatch
 from wordstill.ingest.words.sentences import normalise
 from wordstill.ingest.words.tokens import fold, kind_of
 
@@ -25,12 +26,14 @@ _DOCUMENT_COLUMNS = {
     **dict.fromkeys(["key", "digest"], "uuid"),
     **dict.fromkeys(["user_id", "title", "folded_title"], "text"),
     "score": "float4",
+    "path_key": "uuid",
     "skipped": "jsonb",
 }
 _SENTENCE_COLUMNS = {
     **dict.fromkeys(["id", "document_id", "hash"], "int8"),
     "words": "int2",
     "in_intro": "bool",
+    "kind": "text",
     "text": "text",
     "tokens": bulk.ENCODED,
 }
@@ -51,7 +54,8 @@ class Identified(NamedTuple):
 
 
 def _identify(document: Document) -> Identified:
-    content = digest(document.title, document.text, repr(document.score))
+    # Text that is read with --keep-all gives other sentences, so it counts as changed.
+    content = digest(document.title, document.text, repr(document.score) + "all" * document.keep_all)
     return Identified(document, UUID(bytes=digest(document.user_id)), UUID(bytes=content))
 
 
@@ -73,7 +77,7 @@ class Loader:
         self._token_ids: dict[str, int] = {}
         connection.execute(
             "DROP TABLE IF EXISTS pg_temp.seen;"
-            "CREATE TEMP TABLE seen (key uuid, digest uuid, PRIMARY KEY (key, digest))"
+            "CREATE TEMP TABLE seen (key uuid, digest uuid, suffixed_key uuid, PRIMARY KEY (key, digest))"
         )
 
     def _last_id(self, table: str) -> int:
@@ -83,7 +87,7 @@ class Loader:
 
     def keep_new(self, documents: list[Document]) -> list[Identified]:
         """Return the documents that the corpus does not already have with the same id and content."""
-        batch = self._set_repeated_ids_apart([_identify(document) for document in documents])
+        batch = self.see(documents)
         # An earlier command may have had to set the document apart, under a suffixed id.
         stored = self.connection.execute(
             "SELECT ARRAY(SELECT digest FROM wordstill.document "
@@ -93,19 +97,29 @@ class Loader:
         )
         new = [item for item, (known,) in zip(batch, stored, strict=True) if item.digest not in known]
         self.unchanged += len(documents) - len(new)
+        if files := [item for item in batch if item.document.path_key]:
+            self.connection.execute(
+                "UPDATE wordstill.document SET path_key = moved.path_key "
+                "FROM unnest(%b::uuid[], %b::uuid[]) AS moved (key, path_key) WHERE corpus_id = %s "
+                "AND document.key = moved.key AND retired_in IS NULL AND document.path_key <> moved.path_key",
+                [[item.key for item in files], [item.document.path_key for item in files], self.corpus.id],
+            )
         return new
 
-    def _set_repeated_ids_apart(self, batch: list[Identified]) -> list[Identified]:
-        """Add a suffix to each id that this command has already seen, and drop exact duplicates.
+    def see(self, documents: list[Document]) -> list[Identified]:
+        """List documents in `pg_temp.seen`, and return them without exact duplicates.
 
-        Otherwise, documents that share an id within one command would replace each other.
+        An id that this command has already seen gets a suffix. Otherwise, documents that share an id within
+        one command would replace each other.
         """
-        unique = {(item.key, item.digest): item for item in batch}
+        unique = {(item.key, item.digest): item for item in map(_identify, documents)}
+        suffixed_keys = [item.set_apart().key for item in unique.values()]
         fresh = self.connection.execute(
-            "INSERT INTO pg_temp.seen SELECT * FROM unnest(%b::uuid[], %b::uuid[]) ON CONFLICT DO NOTHING "
+            "INSERT INTO pg_temp.seen SELECT * FROM unnest(%b::uuid[], %b::uuid[], %b::uuid[]) "
+            "ON CONFLICT DO NOTHING "
             # The subquery sees the table as it was before this statement.
             "RETURNING key, digest, (SELECT true FROM pg_temp.seen AS old WHERE old.key = seen.key LIMIT 1)",
-            [[key for key, _ in unique], [content for _, content in unique]],
+            [[key for key, _ in unique], [content for _, content in unique], suffixed_keys],
         ).fetchall()
         taken = {key for key, _, seen_before in fresh if seen_before}
         kept = []
@@ -133,6 +147,7 @@ class Loader:
                 item.key,
                 item.digest,
                 *_labels(item.document),
+                item.document.path_key,
                 counts,
             )
             for id_, first, sentences, item, counts in zip(

@@ -1,6 +1,7 @@
 """Find the id, title and text among the fields of records, whatever they come from."""
 
 import logging
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -28,6 +29,7 @@ TEXT_NAMES += ["comment", "review", "passage", "paragraph", "document", "full te
 ID_NAMES = ["id", "doc id", "docid", "document id", "uid", "uuid", "key", "url"]
 TITLE_NAMES = ["title", "subject", "headline", "heading", "name"]
 _RECORDS_SAMPLED = 50
+_PROSE = re.compile(r"(?: [^\W\d_]+,?){5}|[^\W\d_]{5}[，。]")  # Several words in a row.
 
 log = logging.getLogger(__name__)
 
@@ -47,10 +49,14 @@ class Fields:
 
 
 def documents_of(
-    records: Iterator[Mapping[str, Any]], name: str, given: Fields, skipped: Counter[str]
+    records: Iterator[Mapping[str, Any]], blank: Document, given: Fields, rules: int, skipped: Counter[str]
 ) -> Iterator[Document]:
-    """Yield a document for each record, detecting from the first records any field that is not given."""
-    flat = map(_flattened, chain.from_iterable(map(_unwrapped, records)))
+    """Yield a document like `blank` for each record, detecting from the first any field that is not given.
+
+    By `rules` 1, a title alone and a list of objects are not text.
+    """
+    unwrapped = (inner for record in records for inner in _unwrapped(record, given))
+    flat = (_flattened(record, read_objects=rules > 1) for record in unwrapped)
     sample: list[dict[str, Any]] = []
     failure = None
     try:
@@ -58,25 +64,34 @@ def documents_of(
     except InputError as error:
         failure = error
     if sample:
-        fields = _choose(sample, name, given)
+        fields = _choose(sample, blank.file, given)
+        read = {*fields.text, fields.id, fields.title}
         for record in chain(sample, flat):
+            title, user_id = (_as_text(record.get(field or "")) for field in (fields.title, fields.id))
             text = "\n\n".join(filter(None, (_as_text(record.get(field)) for field in fields.text)))
-            user_id = _as_text(record.get(fields.id or ""))
+            text = text or (title if rules > 1 else "")
+            if len(text) > limits.PAGE_CHARACTERS:
+                skipped["documents over the size limit"] += 1
+                log.warning(
+                    "A record of %s is over the size limit, and is skipped: %r", blank.file, text[:60]
+                )
+                continue
             if not text:
                 skipped["records with no text"] += 1
-                if user_id:
-                    yield Document(user_id, "", "")
-            elif len(text) > limits.PAGE_CHARACTERS:
-                skipped["documents over the size limit"] += 1
-            else:
-                title = _as_text(record.get(fields.title or ""))
+            # A user who names the fields has chosen to leave out the others.
+            others = () if given.text else (_as_text(record[field]) for field in record if field not in read)
+            yield blank._replace(
                 # Without an id, use a hash of the content, so that reordering the rows changes nothing.
-                yield Document(user_id or digest(title, text).hex(), title, text)
+                user_id=user_id or digest(title, text).hex(),
+                title=title if text else "",
+                text=text,
+                other_fields=" ".join(other for other in others if _PROSE.search(other[:1000])),
+            )
     if failure:
         raise failure
 
 
-def _unwrapped(record: Mapping[str, Any]) -> Sequence[Mapping[str, Any]]:
+def _unwrapped(record: Mapping[str, Any], given: Fields) -> Sequence[Mapping[str, Any]]:
     """Return the records inside a wrapper object, or else just the record itself.
 
     A wrapper, as in an API's response, has one list of objects and no prose beside it: {"data": [...],
@@ -88,19 +103,34 @@ def _unwrapped(record: Mapping[str, Any]) -> Sequence[Mapping[str, Any]]:
     if len(lists) != 1 or any(isinstance(value, str) and " " in value for value in record.values()):
         return [record]
     is_record = any(
-        plain_name(key) in (*TEXT_NAMES, "id") and value is not lists[0] for key, value in record.items()
+        plain_name(key) in (map(plain_name, given.text) if value is lists[0] else (*TEXT_NAMES, "id"))
+        for key, value in record.items()
     )
     return [record] if is_record else [item for item in lists[0] if isinstance(item, dict)]
 
 
-def _flattened(record: Mapping[str, Any], prefix: str = "", depth: int = 3) -> dict[str, Any]:
+def _flattened(
+    record: Mapping[str, Any], prefix: str = "", depth: int = 3, *, read_objects: bool
+) -> dict[str, Any]:
+    """Return a record with its nested fields named `outer.inner`."""
     flat: dict[str, Any] = {}
     for key, value in record.items():
         if isinstance(value, dict) and depth:
-            flat |= _flattened(value, f"{prefix}{key}.", depth - 1)
+            flat |= _flattened(value, f"{prefix}{key}.", depth - 1, read_objects=read_objects)
+        elif isinstance(value, list) and depth and read_objects:
+            flat[plain_name(prefix + key)] = [_text_of_item(item, depth - 1) for item in value]
         else:
             flat[plain_name(prefix + key)] = value
     return flat
+
+
+def _text_of_item(item: Any, depth: int) -> Any:
+    """Return the text of an object in a list, such as a chat's message: its text field, or else its prose."""
+    if not isinstance(item, dict):
+        return item
+    texts = {name: _as_text(value) for name, value in _flattened(item, "", depth, read_objects=True).items()}
+    named = [text for name, text in texts.items() if name.rpartition(".")[2] in (*TEXT_NAMES, "value")]
+    return "\n\n".join(named or [text for text in texts.values() if " " in text])
 
 
 def _as_text(value: Any) -> str:
@@ -146,11 +176,12 @@ def _find_text(sample: list[dict[str, Any]], present: list[str], title: str | No
     words = {
         field: sum(len(_as_text(record.get(field))[:10_000].split()) for record in sample)
         for field in present
+        if field != title
     }
     most = max(words.values(), default=0)
-    named = [field for field in present if field in TEXT_NAMES and words[field] * 1.2 >= most]
-    wordy = [field for field in present if field != title and words[field] * 2 >= most >= 2 * len(sample)]
-    if len(candidates := named or wordy) == 1:
+    named = [field for field in words if field in TEXT_NAMES and words[field] * 1.2 >= most]
+    wordy = [field for field in words if words[field] * 2 >= most >= 2 * len(sample)]
+    if len(candidates := named or wordy or ([title] if title else [])) == 1:
         return candidates[0]
     raise InputError(
         f"It is unclear which field of {name} holds the text. Name it with --text-field (repeat that for "

@@ -9,7 +9,8 @@ from pathlib import Path
 from wordstill.db.errors import InputError
 from wordstill.db.store import Store
 from wordstill.ingest.corpus.documents import Document, Source
-from wordstill.ingest.corpus.pipeline import IngestReport, ingest_sources
+from wordstill.ingest.corpus.pipeline import ingest_sources
+from wordstill.ingest.corpus.reports import IngestReport
 from wordstill.ingest.files.decoding import peek, read_text
 from wordstill.ingest.files.pairs import read_pairs
 from wordstill.ingest.files.streams import name_of, require_readable
@@ -54,6 +55,8 @@ def ingest_definitions(
     corpus: str | None = None,
     language: str | None = None,
     limit: int | None = None,
+    fresh: bool = False,
+    yes: bool = False,
     encoding: str | None = None,
 ) -> IngestReport:
     """Load a dictionary as a corpus of definitions.
@@ -80,7 +83,16 @@ def ingest_definitions(
         else:
             format_name, entries = "glossary", _glossary_entries(texts, name, skipped)
     source = Source(name, entries, defining_sentences, skipped)
-    return ingest_sources(store, corpus or format_name, language, [source], kind="definitions", limit=limit)
+    return ingest_sources(
+        store,
+        corpus or format_name,
+        language,
+        [source],
+        kind="definitions",
+        limit=limit,
+        fresh=fresh,
+        yes=yes,
+    )
 
 
 def _main_language(start: str) -> str:

@@ -9,7 +9,8 @@ from pathlib import Path
 from wordstill.db.errors import InputError
 from wordstill.db.store import Store
 from wordstill.ingest.corpus.documents import Document, Sentence, Source, digest
-from wordstill.ingest.corpus.pipeline import IngestReport, ingest_sources
+from wordstill.ingest.corpus.pipeline import ingest_sources
+from wordstill.ingest.corpus.reports import IngestReport
 from wordstill.ingest.files.decoding import read_text
 from wordstill.ingest.files.delimited import Table, plain_name, read_table
 from wordstill.ingest.files.streams import name_of, require_readable
@@ -27,6 +28,8 @@ def ingest_generics(
     corpus: str | None = None,
     language: str | None = None,
     limit: int | None = None,
+    fresh: bool = False,
+    yes: bool = False,
     encoding: str | None = None,
 ) -> IngestReport:
     """Load GenericsKB from its five published columns, or from three: term, sentence and score.
@@ -38,7 +41,14 @@ def ingest_generics(
     table = read_table(read_text(file, encoding), name, _SENTENCE_NAMES, also=["term"])
     source = Source(name, _generics(table, _columns(table, name), name, skipped), _single_sentence, skipped)
     return ingest_sources(
-        store, corpus or "generics", language or "en", [source], kind="generics", limit=limit
+        store,
+        corpus or "generics",
+        language or "en",
+        [source],
+        kind="generics",
+        limit=limit,
+        fresh=fresh,
+        yes=yes,
     )
 
 

@@ -9,11 +9,13 @@ import psycopg
 from psycopg.rows import dict_row
 
 from wordstill.db.connection import Connection, connect
+from wordstill.db.corpora import CURRENT_RULES, corpus_named
 from wordstill.db.errors import InputError
 from wordstill.db.server.location import checked_url
 from wordstill.db.store import Store
-from wordstill.ingest.corpus.documents import Source
-from wordstill.ingest.corpus.pipeline import IngestReport, ingest_sources
+from wordstill.ingest.corpus.documents import Document, Source
+from wordstill.ingest.corpus.pipeline import ingest_sources
+from wordstill.ingest.corpus.reports import IngestReport
 from wordstill.ingest.files.fields import Fields, documents_of
 from wordstill.ingest.sources.text.layout import parse_line_breaks
 from wordstill.ingest.sources.text.prose import OwnProse
@@ -33,6 +35,11 @@ def ingest_sql(
     id_field: str | None = None,
     title_field: str | None = None,
     line_breaks: str = "auto",
+    keep_all: bool = False,
+    fresh: bool = False,
+    sync: bool = False,
+    yes: bool = False,
+    dry_run: bool = False,
 ) -> IngestReport:
     """Load the rows of one SELECT as documents.
 
@@ -40,6 +47,9 @@ def ingest_sql(
     `text_fields` is one name or a list of names.
     """
     extract = OwnProse(parse_line_breaks(line_breaks))
+    name = corpus or "sql"
+    stored = None if fresh else corpus_named(store.connection, name)
+    fields, rules = Fields(text_fields, id_field, title_field), stored.rules if stored else CURRENT_RULES
     with ExitStack() as stack:
         connection = connect(checked_url(source)) if source else store.connection
         if source:
@@ -47,9 +57,11 @@ def ingest_sql(
         rows = _rows(connection, query, shares_connection=not source)
         stack.callback(rows.close)
         skipped: Counter[str] = Counter()
-        documents = documents_of(rows, "The query", Fields(text_fields, id_field, title_field), skipped)
-        sources = [Source(query, documents, extract, skipped)]
-        return ingest_sources(store, corpus or "sql", language, sources, limit=limit)
+        blank = Document("", "", "", file="The query", keep_all=keep_all)
+        sources = [Source(query, documents_of(rows, blank, fields, rules, skipped), extract, skipped)]
+        return ingest_sources(
+            store, name, language, sources, limit=limit, fresh=fresh, sync=sync, yes=yes, dry_run=dry_run
+        )
 
 
 def _rows(

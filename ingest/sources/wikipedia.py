@@ -10,7 +10,8 @@ from pathlib import Path
 from wordstill.db.errors import InputError
 from wordstill.db.store import Store
 from wordstill.ingest.corpus.documents import Document, Redirect, Source
-from wordstill.ingest.corpus.pipeline import IngestReport, ingest_sources
+from wordstill.ingest.corpus.pipeline import ingest_sources
+from wordstill.ingest.corpus.reports import IngestReport
 from wordstill.ingest.files.decoding import decode
 from wordstill.ingest.files.download import Checksum, download, is_url, shown, stream
 from wordstill.ingest.files.streams import decompress, name_of, read_blocks, require_readable
@@ -48,6 +49,8 @@ def ingest_wikipedia(
     corpus: str | None = None,
     language: str | None = None,
     limit: int | None = None,
+    fresh: bool = False,
+    yes: bool = False,
 ) -> IngestReport:
     """Load the articles of dumps given by path, URL or edition, or of the sample dump if none is given.
 
@@ -72,7 +75,7 @@ def ingest_wikipedia(
         database = f"{language}wiki"
     name = corpus or (database if inputs else "sample")
     sources = (_source(dump, first) for dump in chain([first], dumps))
-    return ingest_sources(store, name, language, sources, limit=limit)
+    return ingest_sources(store, name, language, sources, limit=limit, fresh=fresh, yes=yes)
 
 
 def _language_of(dump: Dump) -> str:
@@ -90,7 +93,8 @@ def _language_of(dump: Dump) -> str:
         for page in dump.first_pages()
         if not page.namespace
     ]
-    sample = " ".join(text for page in pages for text, _ in extract(page, "en", Counter()))[:30_000]
+    sentences = (sentence for page in pages for sentence in extract(page, "en", Counter()))
+    sample = " ".join(sentence.text for sentence in sentences if not sentence.left_out)[:30_000]
     if (declared and len(sample) < 200) or not sample or reads_as_english(sample):
         return "en"
     return detect_language(sample)

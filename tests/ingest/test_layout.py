@@ -12,9 +12,10 @@ from wordstill.ingest.sources.text.prose import OwnProse
 
 
 def extract(text, markup=None, language="en", line_breaks="auto"):
-    return list(
-        OwnProse(LineBreaks(line_breaks))(Document("1", "", text, markup=markup), language, Counter())
-    )
+    pieces = OwnProse(LineBreaks(line_breaks))(Document("1", "", text, markup=markup), language, Counter())
+    return [
+        piece for piece in pieces if not piece.left_out and piece.kind not in ("heading", "title", "cell")
+    ]
 
 
 def sentences(*arguments, **options):
@@ -98,7 +99,9 @@ INTRO, BODY = invented_sentences(4), invented_sentences(4, 1)
 )
 def test_the_first_heading_ends_the_intro(markup, layout):
     expected = [(text, True) for text in INTRO] + [(text, False) for text in BODY]
-    assert extract(layout.format(" ".join(INTRO), " ".join(BODY)), markup) == expected
+    assert [
+        piece[:2] for piece in extract(layout.format(" ".join(INTRO), " ".join(BODY)), markup)
+    ] == expected
 
 
 def test_markup_reads_as_it_is_shown():

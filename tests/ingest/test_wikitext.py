@@ -76,8 +76,11 @@ def test_the_intro_ends_at_the_first_heading_and_losses_are_counted():
     skipped = Counter()
     text = "Voles dig.\n\nThey weigh {{zz|1}} each.\n== Diet ==\nVoles eat roots."
     found = list(ArticleProse(frozenset())(Document("1", "Vole", text), "en", skipped))
-    assert found == [("Voles dig.", True), ("Voles eat roots.", False)]
-    assert skipped == {"sentences with markup that has no plain form": 1}
+    assert [(sentence.in_intro, sentence.left_out) for sentence in found] == [
+        (True, None),
+        (True, "sentences with markup that has no plain form"),
+        (False, None),
+    ]
 
 
 @pytest.mark.parametrize(

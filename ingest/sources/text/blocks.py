@@ -4,9 +4,6 @@ from typing import NamedTuple
 
 from wordstill.ingest.corpus.documents import Kind
 
-# Reasons for leaving text out that never draw a warning, since such text is not prose.
-CODE, FRONT_MATTER, RUNNING_HEADERS = "code", "front matter", "running headers"
-
 
 class Block(NamedTuple):
     """Holds one paragraph, heading, list item or other piece of a document, as plain text.

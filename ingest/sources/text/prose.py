@@ -2,11 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
+import regex
+
+from wordstill.ingest import limits
 from wordstill.ingest.corpus.documents import Document, Kind, Sentence
 from wordstill.ingest.sources.text.blocks import Block
+from wordstill.ingest.sources.text.escapes import unescape
 from wordstill.ingest.sources.text.layout import LineBreaks, blocks_of
 from wordstill.ingest.sources.text.markup import (
     escape_stray_brackets,
@@ -15,14 +19,22 @@ from wordstill.ingest.sources.text.markup import (
     markdown_blocks,
     without_inline_html,
 )
-from wordstill.ingest.words.sentences import normalise, split_sentences
+from wordstill.ingest.words.sentences import ends_sentence, normalise, split_sentences
+
+FEWEST_WORDS_OUTSIDE_PARAGRAPHS = 4  # In a list or a table, a shorter piece is no sentence.
+FEWEST_WORDS_WITHOUT_A_STOP = 8
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_STRETCH = re.compile(r"\S.{0,299}(?= |$)|\S{1,300}")
+# Roughly a word: a few characters of a script that has no spaces, or else anything that has a letter.
+_WORD = regex.compile(
+    r"[\p{Han}\p{Hiragana}\p{Katakana}]{1,2}|[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{1,4}|\p{L}\S*"
+)
 
 
 @dataclass(frozen=True)
 class OwnProse:
-    """Extracts sentences from text, Markdown and HTML.
+    """Extracts sentences from text, Markdown and HTML, and from the fields of records.
 
     The introduction ends at the first heading that follows some prose.
     """
@@ -30,25 +42,58 @@ class OwnProse:
     line_breaks: LineBreaks = LineBreaks.AUTO
 
     def __call__(self, document: Document, language: str, skipped: Counter[str]) -> Iterator[Sentence]:
-        """Yield the document's sentences, and count in `skipped` what is left out."""
+        """Yield all of the document's text, in sentences and other pieces."""
         text, removed = _UNSTORABLE.subn("", document.text)
         if removed:
             skipped["characters that are not text"] += removed
         in_intro, seen_prose = not document.is_continuation, False
-        for paragraph, kind, _ in self._blocks(text, document.markup, language):
-            if kind is Kind.HEADING:
-                in_intro = in_intro and not seen_prose
-                skipped["headings"] += 1
+        for block in self._blocks(document._replace(text=text), language):
+            if not (text := normalise(block.text)):
                 continue
-            seen_prose = True
-            for sentence in split_sentences(normalise(paragraph), language):
-                yield Sentence(sentence, in_intro)
+            if block.left_out and not document.keep_all:
+                yield Sentence(text, in_intro, block.kind, block.left_out)
+                continue
+            in_intro = in_intro and not (seen_prose and block.kind is Kind.HEADING)
+            for piece, kind in _pieces(text, Kind.LINE if block.left_out else block.kind, language):
+                seen_prose = seen_prose or kind is Kind.SENTENCE
+                yield Sentence(piece, in_intro, kind)
 
-    def _blocks(self, text: str, markup: str | None, language: str) -> Iterable[Block]:
-        if markup == "markdown":
+    def _blocks(self, document: Document, language: str) -> list[Block]:
+        text = document.text
+        if document.markup == "markdown":
             return markdown_blocks(text)
-        if markup == "html":
+        if document.markup == "html":
             return html_blocks(text)
-        if markup is None and looks_like_html(text):
-            return html_blocks(escape_stray_brackets(text))
-        return blocks_of(text if markup else without_inline_html(text), language, self.line_breaks)
+        if document.markup == "text":
+            return list(blocks_of(text, language, self.line_breaks))
+        # A record's title is a field of its own, which the text may repeat or consist of.
+        title = Block(without_inline_html(unescape(document.title)), Kind.TITLE)
+        if text == document.title and len(text) <= limits.TITLE_CHARACTERS:
+            return [title]
+        if looks_like_html(text := unescape(text)):
+            blocks = html_blocks(escape_stray_brackets(text))
+        else:
+            blocks = list(blocks_of(without_inline_html(text), language, self.line_breaks))
+        is_repeated = blocks and normalise(blocks[0].text) == normalise(title.text)
+        return blocks if is_repeated else [title, *blocks]
+
+
+def _pieces(text: str, kind: Kind, language: str) -> Iterator[tuple[str, Kind]]:
+    """Split a block of this kind into the pieces to store, and say which are real sentences."""
+    is_label = kind in (Kind.TITLE, Kind.HEADING, Kind.TERM)
+    for piece in [text] if is_label else split_sentences(text, language):
+        if len(piece) > limits.SENTENCE_CHARACTERS:  # A transcript, say, has no full stops.
+            yield from ((stretch, Kind.LINE) for stretch in _STRETCH.findall(piece))
+        elif is_label:
+            yield piece, kind
+        elif _is_sentence(piece, kind):
+            yield piece, Kind.SENTENCE
+        else:
+            yield piece, Kind.LINE if kind is Kind.SENTENCE else kind
+
+
+def _is_sentence(piece: str, kind: Kind) -> bool:
+    words = len(_WORD.findall(piece, 0, 120))
+    if kind is Kind.SENTENCE:
+        return words >= (2 if ends_sentence(piece) else FEWEST_WORDS_WITHOUT_A_STOP)
+    return words >= FEWEST_WORDS_OUTSIDE_PARAGRAPHS and ends_sentence(piece)

@@ -9,6 +9,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from wordstill.db.corpora import CURRENT_RULES
 from wordstill.db.errors import InputError
 from wordstill.ingest import limits
 from wordstill.ingest.corpus.documents import Document, digest
@@ -50,28 +51,37 @@ class FileReader:
     fields: Fields
     read_as: str | None = None
     encoding: str | None = None
+    rules: int = CURRENT_RULES  # Those of the corpus, so that the same files give the same documents.
     skipped: Counter[str] = field(default_factory=Counter)
+    failures: list[InputError] = field(default_factory=list)
 
-    def documents(self, path: Path, user_id: str) -> Iterator[Document]:
+    def can_read(self, path: Path) -> bool:
+        """Return whether a file that was found in a folder is to be read."""
+        unknown = (None, "pdf", "docx") if self.rules == 1 else (None,)
+        return self.read_as is not None or format_by_name(path) not in unknown
+
+    def documents(self, path: Path, blank: Document) -> Iterator[Document]:
         """Return the documents in a file.
 
-        JSON, CSV and Parquet give one for each record. Any other file is one document with the id `user_id`,
-        or several if it is long plain text.
+        JSON, CSV and Parquet give one for each record. Any other file is one document with the id of
+        `blank`, or several if it is long plain text.
         """
         name, file_format = name_of(path), self.read_as or format_by_name(path)
         if file_format == "parquet":
-            return documents_of(_parquet_rows(path), name, self.fields, self.skipped)
+            return self._records(_parquet_rows(path), blank)
         start, texts = peek(read_text(path, self.encoding), 5000)
         if not self.read_as and file_format in (None, "text"):
             names_fields = bool(self.fields.text) and file_format is None
-            file_format = _format_by_content(start, name, names_fields=names_fields)
+            file_format = _format_by_content(start, name, self.rules, names_fields=names_fields)
         if file_format == "json":
-            records = read_json(texts, name, lambda line: self._reject(name, line))
-            return documents_of(records, name, self.fields, self.skipped)
+            return self._records(read_json(texts, name, lambda line: self._reject(name, line)), blank)
         if file_format == "csv":
-            return documents_of(self._table_rows(texts, name), name, self.fields, self.skipped)
+            return self._records(self._table_rows(texts, name), blank)
         title = title_of(start, str(file_format)) or ("" if path == STANDARD_INPUT else bare_name(path).stem)
-        return self._whole_file(texts, name, Document(user_id, title, "", markup=file_format))
+        return self._whole_file(texts, name, blank._replace(title=title, markup=file_format))
+
+    def _records(self, records: Iterator[Mapping[str, Any]], blank: Document) -> Iterator[Document]:
+        return documents_of(records, blank._replace(path_key=None), self.fields, self.rules, self.skipped)
 
     def _whole_file(self, texts: Iterator[str], name: str, blank: Document) -> Iterator[Document]:
         """Yield a file's text as one document modelled on `blank`, or in parts if it is long plain text."""
@@ -91,6 +101,7 @@ class FileReader:
                     yield blank._replace(
                         user_id=user_id or digest(part).hex(),
                         text=part,
+                        path_key=None if parts > 1 else blank.path_key,
                         is_continuation=parts > 1,
                         ends_file=text is None and not buffer.strip(),
                     )
@@ -98,24 +109,29 @@ class FileReader:
             self.skipped["empty files"] += 1
             yield blank._replace(ends_file=True)
 
-    def _table_rows(self, texts: Iterator[str], name: str) -> Iterator[Mapping[str, str]]:
+    def _table_rows(self, texts: Iterator[str], name: str) -> Iterator[Mapping[str, Any]]:
         table = read_table(texts, name, [plain_name(field) for field in self.fields.text] or TEXT_NAMES)
         header, rows = table.header, table.rows
         if header is None and table.sample and _is_header(table.sample[0]):
             header = next(rows).cells
         names = [cell or f"column {n}" for n, cell in enumerate(header or [""] * table.width, 1)]
-        # Of two columns with one name, the later would hide the earlier.
-        names = [cell if cell not in names[: n - 1] else f"column {n}" for n, cell in enumerate(names, 1)]
-        for line in rows:
-            if len(line.cells) <= len(names):
-                yield dict.fromkeys(names, "") | dict(zip(names, line.cells, strict=False))
-            elif len(names) == 1:
-                yield {names[0]: table.separator.join(line.cells)}
-            else:
-                raise InputError(
-                    f"Line {line.number:,} of {name} has {len(line.cells)} fields, not {len(names)}. "
-                    f"Put double quotes round any field that holds a {table.separator!r}."
+        if self.rules == 1:  # Only the first column of a name was read.
+            names = [cell if cell not in names[: n - 1] else f"column {n}" for n, cell in enumerate(names, 1)]
+        for number, cells in rows:
+            if len(cells) > len(names) > 1:
+                self.skipped["rows with too many fields"] += 1
+                fault = (
+                    f"Line {number:,} of {name} has {len(cells)} fields, not {len(names)}, and is skipped."
                 )
+                remedy = f"Put double quotes round any field that holds a {table.separator!r}."
+                self.failures.append(InputError(f"{fault} {remedy}"))
+                continue
+            record: dict[str, list[str]] = {column: [] for column in names}  # Columns may share a name.
+            for column, cell in zip(
+                names, cells if names[1:] else [table.separator.join(cells)], strict=False
+            ):
+                record[column] += [cell] if cell else []
+            yield {column: "\n\n".join(values) for column, values in record.items()}
 
     def _reject(self, name: str, line: int) -> None:
         reason = "lines that are not JSON objects"
@@ -124,7 +140,7 @@ class FileReader:
             log.warning("Line %s of %s is not a JSON object, and is skipped.", f"{line:,}", name)
 
 
-def _format_by_content(start: str, name: str, *, names_fields: bool) -> str:
+def _format_by_content(start: str, name: str, rules: int, *, names_fields: bool) -> str:
     if re.match(r'\s*\[?\s*\{\s*"', start):
         return "json"
     if re.match(r"\s*(?:<\?xml[^>]*>\s*)?<mediawiki", start):
@@ -133,16 +149,20 @@ def _format_by_content(start: str, name: str, *, names_fields: bool) -> str:
         return "html"
     if start.lstrip().startswith("<?xml"):
         raise InputError(f"{name} is XML. Convert it to JSON Lines, or give --as html to read its text.")
-    # Excel saves tables as .txt.
-    first_row = [
-        plain_name(cell.strip('"')) for cell in re.split(r"[\t;,]", start.lstrip().partition("\n")[0])
-    ]
-    is_header = (
-        len(first_row) > 1
-        and "\n\n" not in start.strip()[:200]
-        and all(cell.count(" ") < 3 and not cell.endswith(".") for cell in first_row)
+    return "csv" if names_fields or _is_table(start, rules) else "text"
+
+
+def _is_table(start: str, rules: int) -> bool:
+    """Return whether a text starts with a header that names a text field. Excel saves tables as .txt."""
+    first_line, _, rest = start.strip().partition("\n")
+    cells = [plain_name(cell.strip('"')) for cell in re.split(r"[\t;,]", first_line)]
+    is_header = len(cells) > 1 and all(cell.count(" ") < 3 and not cell.endswith(".") for cell in cells)
+    if not is_header or "\n\n" in start.strip()[:200] or not set(cells) & set(TEXT_NAMES):
+        return False
+    # In prose a space follows each comma, but in a table's rows it does not, unless they are numbered.
+    return (
+        rules == 1 or "id" in cells or bool(re.search(r"\t|[,;](?![\s\d])|\D[,;]\d", rest.partition("\n")[0]))
     )
-    return "csv" if names_fields or (is_header and set(first_row) & set(TEXT_NAMES)) else "text"
 
 
 def _is_header(line: Line) -> bool:

@@ -43,7 +43,7 @@ class ArticleProse:
     hidden_namespaces: frozenset[str]
 
     def __call__(self, document: Document, language: str, skipped: Counter[str]) -> Iterator[Sentence]:
-        """Yield the article's sentences, and count in `skipped` what is left out."""
+        """Yield the article's sentences, and count in `skipped` the pages that are left out."""
         if _DISAMBIGUATION.search(document.text) or document.title.endswith("(disambiguation)"):
             skipped["disambiguation pages"] += 1
             return
@@ -55,9 +55,11 @@ class ArticleProse:
         for paragraph, in_intro in _paragraphs(text):
             for sentence in _rejoined(split_sentences(tidy(paragraph), language)):
                 if has_residue(sentence):
-                    skipped["sentences with markup that has no plain form"] += 1
+                    yield Sentence(
+                        sentence, in_intro, left_out="sentences with markup that has no plain form"
+                    )
                 elif not _is_whole(sentence):
-                    skipped["fragments of sentences"] += 1
+                    yield Sentence(sentence, in_intro, left_out="fragments of sentences")
                 else:
                     yield Sentence(sentence, in_intro)
 

@@ -1,0 +1,114 @@
+"""Parse documents into sentences and tokens. This is the work that runs in parallel."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import count
+from typing import Any, TypeVar
+
+import numpy as np
+
+from wordstill.db.bulk import Integers
+from wordstill.db.corpora import Corpus
+from wordstill.db.store import Store
+from wordstill.db.workers.cluster import Cluster
+from wordstill.db.workers.local import map_in_order
+from wordstill.ingest import limits
+from wordstill.ingest.corpus.accounting import LONG_TOKEN, OTHER_FIELDS, UNDECODABLE, WordCounts
+from wordstill.ingest.corpus.documents import Document, Extractor, Kind, Sentence, sentence_hash
+from wordstill.ingest.words.tokens import MARK, kind_of, tokeniser
+
+Label = TypeVar("Label")
+
+
+@dataclass
+class ParsedBatch:
+    """Holds the sentences and tokens of a batch of documents.
+
+    Token ids here are indices into `vocabulary`. The loader replaces them with the corpus's own ids.
+    """
+
+    sentence_counts: list[int]  # for each document
+    skipped: list[Counter[str]]  # for each document
+    words_by_file: dict[str, WordCounts]
+    # Each has a hash, words, in_intro, kind and text. Plain tuples pickle fastest.
+    sentences: list[tuple[int, int, bool, str, str]]
+    vocabulary: list[str]
+    tokens: Integers
+    bounds: Integers  # sentence i is tokens[bounds[i]:bounds[i + 1]]
+
+
+def parse_in_workers(
+    store: Store, tasks: Iterable[tuple[Label, tuple[Any, ...]]]
+) -> Iterator[tuple[Label, ParsedBatch]]:
+    """Call `parse_batch` with each task's arguments, here or on Ray, and yield the results in order."""
+    if store.ray:
+        return Cluster(store.ray).map_in_order(parse_batch, tasks)
+    return map_in_order(parse_batch, tasks, jobs=store.jobs)
+
+
+def parse_batch(documents: list[Document], extract: Extractor, corpus: Corpus) -> ParsedBatch:
+    """Split documents into sentences and tokens, and count the words of whatever is left out."""
+    tokenise = tokeniser(corpus.language).tokens
+    vocabulary: defaultdict[str, int] = defaultdict(count().__next__)
+    words_by_file: defaultdict[str, WordCounts] = defaultdict(WordCounts)
+    sentence_counts, all_skipped, bounds = [], [], [0]
+    kept: list[Sentence] = []
+    token_ids: list[int] = []
+    for document in documents:
+        before, counts = len(kept), words_by_file[document.file]
+        skipped: Counter[str] = Counter()
+        for sentence in extract(document, corpus.language, skipped):
+            tokens = tokenise(sentence.text)
+            if reason := sentence.left_out or _fault(sentence, tokens):
+                skipped[reason] += 1
+                counts.leave_out(reason, sentence.text, _count_words(tokens))
+            else:
+                kept.append(sentence)
+                token_ids.extend(map(vocabulary.__getitem__, tokens))
+                bounds.append(len(token_ids))
+        if document.other_fields:
+            counts.leave_out(
+                OTHER_FIELDS, document.other_fields, _count_words(tokenise(document.other_fields))
+            )
+        sentence_counts.append(len(kept) - before)
+        all_skipped.append(skipped)
+    ids = np.array(token_ids, np.int32)
+    is_word = np.array([kind_of(token) != MARK for token in vocabulary], dtype=bool)
+    words_before = np.append(0, is_word[ids].cumsum())[bounds]
+    stored = np.diff(words_before[np.cumsum([0, *sentence_counts])]).tolist()
+    for document, words in zip(documents, stored, strict=True):
+        words_by_file[document.file].stored += words
+    sentences = [
+        (sentence_hash(text), words, in_intro, kind.value, text)
+        for (text, in_intro, kind, _), words in zip(kept, np.diff(words_before).tolist(), strict=True)
+    ]
+    return ParsedBatch(
+        sentence_counts, all_skipped, dict(words_by_file), sentences, list(vocabulary), ids, np.array(bounds)
+    )
+
+
+def _fault(sentence: Sentence, tokens: list[str]) -> str | None:
+    """Return the reason why a sentence cannot be stored, if there is one."""
+    text = sentence.text
+    if len(text) > limits.SENTENCE_CHARACTERS:
+        return "sentences over the length limit"
+    if "\ufffd" in text:
+        return UNDECODABLE
+    if not _has_words(tokens, 2 if sentence.kind is Kind.SENTENCE else 1):
+        return "sentences of one word or none"
+    if len(text) > limits.TOKEN_CHARACTERS and max(map(len, tokens)) > limits.TOKEN_CHARACTERS:
+        return LONG_TOKEN
+    return None
+
+
+def _has_words(tokens: list[str], fewest: int) -> bool:
+    for token in tokens:
+        fewest -= kind_of(token) != MARK
+        if fewest == 0:
+            return True
+    return False
+
+
+def _count_words(tokens: list[str]) -> int:
+    return sum(kind_of(token) != MARK for token in tokens)

@@ -1,0 +1,68 @@
+"""Parse an input as an ingest would, and report on it without storing anything."""
+
+import heapq
+import logging
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from wordstill.db.console.progress import progress
+from wordstill.db.corpora import Corpus
+from wordstill.db.store import Store
+from wordstill.ingest.corpus.accounting import Ledger
+from wordstill.ingest.corpus.batching import Batcher
+from wordstill.ingest.corpus.departures import Departures
+from wordstill.ingest.corpus.documents import Kind
+from wordstill.ingest.corpus.loader import Loader
+from wordstill.ingest.corpus.parsing import parse_in_workers
+from wordstill.ingest.corpus.reports import MOST_FAULTS_SHOWN, IngestReport
+
+EXAMPLES = 8
+
+log = logging.getLogger(__name__)
+
+
+def preview(store: Store, corpus: Corpus, batcher: Batcher, *, count_departures: bool) -> IngestReport:
+    """Return the report of a dry run, which counts the whole input and has a sample of its sentences."""
+    loader = Loader(store.connection, corpus) if count_departures and corpus.id else None
+    skipped: Counter[str] = Counter()
+    ledger, documents, sentences = Ledger(), 0, 0
+    sample: list[tuple[bool, int, str, str]] = []
+
+    def tasks() -> Iterator[tuple[None, tuple[Any, ...]]]:
+        for batch in batcher:
+            if loader:
+                loader.see(batch.documents)
+            if batch.fingerprint:
+                skipped.update(batch.source.skipped)
+            yield None, (batch.documents + batch.emptied, batch.source.extract, corpus)
+
+    with progress("Reading", batcher.limit, "documents") as advance:
+        for _, parsed in parse_in_workers(store, tasks()):
+            ledger.add(parsed.words_by_file)
+            documents += sum(map(bool, parsed.sentence_counts))
+            sentences += len(parsed.sentences)
+            for counts in parsed.skipped:
+                skipped.update(counts)
+            # The lowest hashes are a random sample. Real sentences come first, as they do for strategies.
+            new = ((kind != Kind.SENTENCE, hash_, kind, text) for hash_, _, _, kind, text in parsed.sentences)
+            sample = heapq.nsmallest(EXAMPLES, {*sample, *new})
+            advance(len(parsed.sentence_counts))
+    ledger.warn()
+    for failure in batcher.failures[:MOST_FAULTS_SHOWN] if sentences else []:
+        log.warning("%s", failure)
+    return IngestReport(
+        corpus.name,
+        corpus.language,
+        added=0,
+        replaced=0,
+        unchanged=0,
+        documents=documents,
+        sentences=sentences,
+        words=ledger.total.stored,
+        skipped=dict(skipped),
+        retired=len(Departures(store.connection, corpus).lost()) if loader else 0,
+        words_stored=ledger.total.stored,
+        words_left_out=dict(ledger.total.left_out),
+        examples=[(kind, text) for _, _, kind, text in sample],
+    )
