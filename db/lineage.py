@@ -83,8 +83,7 @@ class StoredRecipe:
         ours, theirs = self.to_json(), other.to_json()
         keys = {key for key in ours | theirs if key != "from" and ours.get(key) != theirs.get(key)}
         for old, new in zip(self.inputs, other.inputs, strict=True):
-            inner = old.recipe.differences(new.recipe) if old.name == new.name else {"name"}
-            keys |= {key if " of its input " in key else f"{key} of its input {old.name}" for key in inner}
+            keys |= old.recipe.differences(new.recipe) if old.name == new.name else {"its inputs"}
         return keys
 
 

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 import psycopg
 
 from wordstill.db import sqlfile
-from wordstill.db.connection import Connection, scalar
+from wordstill.db.connection import Connection, column, scalar
 from wordstill.db.errors import StoreError
 from wordstill.db.server import requirements
 
@@ -96,9 +96,23 @@ def alter_tables(
     while wait_for_readers(connection, tables, deadline=deadline) and time.monotonic() < deadline:
         with suppress(psycopg.errors.LockNotAvailable, psycopg.errors.DeadlockDetected):
             with connection.transaction():
+                _stop_autovacuum(connection, tables)
                 connection.execute("SET LOCAL lock_timeout = '100ms'")
                 change()
                 connection.execute("SET LOCAL lock_timeout TO DEFAULT")
             return True
         time.sleep(0.5)
     return False
+
+
+def _stop_autovacuum(connection: Connection, tables: Sequence[str]) -> None:
+    """Take a lock that blocks no reader on each of `tables` that autovacuum is working on.
+
+    Autovacuum gives way only to a lock that has waited for `deadlock_timeout`, which is a second by default.
+    """
+    being_vacuumed = (
+        "SELECT relation::regclass::text FROM pg_locks JOIN pg_class ON oid = relation AND relkind = 'r' "
+        "WHERE mode = 'ShareUpdateExclusiveLock' AND relation IN (SELECT to_regclass(unnest(%s::text[])))"
+    )
+    for table in column(connection, being_vacuumed, [list(tables)]):
+        connection.execute(f"SET LOCAL lock_timeout = '5s'; LOCK ONLY {table} IN SHARE UPDATE EXCLUSIVE MODE")

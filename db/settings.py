@@ -7,7 +7,7 @@ gives the option `--epochs`, the key `epochs`, their help, and the check of thei
 
 import math
 import os
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import MISSING, dataclass, fields, replace
 from types import NoneType, UnionType
 from typing import (
@@ -41,8 +41,12 @@ class Setting:
 
     def checked(self, value: Any, label: str) -> Any:
         """Return the value in the setting's own type, or raise an error that calls it `label`."""
-        if value is None and self.default is None:
-            return None
+        if value is self.default:
+            return value
+        if self.type == Sequence[str] and isinstance(value, Iterable) and not isinstance(value, str):
+            value = [str(item) if isinstance(item, int) else item for item in value]
+        if self.type is int and isinstance(value, float) and value.is_integer():
+            value = int(value)
         if self.type == Sequence[float] and isinstance(value, list | tuple):
             return [replace(self, type=float).checked(item, label) for item in value]
         if get_origin(self.type) is Literal and isinstance(value, str):
@@ -50,7 +54,7 @@ class Setting:
         fits, wanted = self._test(value)
         if not fits:
             raise InputError(f"{label} must be {wanted}, not {value!r:.60}.")
-        return float(value) if self.type is float else value
+        return self.type(value) if self.type in (float, bool) else value
 
     def _test(self, value: Any) -> tuple[bool, str]:
         """Tell whether the value fits, and describe those that do."""
@@ -66,8 +70,7 @@ class Setting:
         if self.type == Sequence[float]:
             return False, "a list of numbers"
         if self.type == Sequence[str]:
-            is_list = isinstance(value, Collection) and not isinstance(value, str)
-            return is_list and all(isinstance(item, str) for item in value), "a list of words"
+            return isinstance(value, list) and all(isinstance(item, str) for item in value), "a list of words"
         if get_origin(self.type) is Mapping:
             is_table = isinstance(value, Mapping)
             is_flat = is_table and all(isinstance(item, str | int | float) for item in value.values())

@@ -148,11 +148,16 @@ def retired_tables(connection: Connection) -> list[VectorTable]:
 
 def drop_retired_tables(connection: Connection, *, wait: bool = False) -> None:
     """Drop the retired tables that no transaction can read any more. With `wait`, wait until that is all."""
-    tables = retired_tables(connection) if connection.is_idle else []
-    patience = math.inf if wait else SECONDS_TO_WAIT_FOR_READERS
-    if not tables or not locks.wait_for_readers(
-        connection, snapshots=True, deadline=time.monotonic() + patience
-    ):
+    if connection.is_idle and retired_tables(connection):
+        # The lock keeps out a restore, which would give the same names to other tables.
+        with locks.writing(connection):
+            _drop_unread(
+                connection, retired_tables(connection), math.inf if wait else SECONDS_TO_WAIT_FOR_READERS
+            )
+
+
+def _drop_unread(connection: Connection, tables: list[VectorTable], patience: float) -> None:
+    if not locks.wait_for_readers(connection, snapshots=True, deadline=time.monotonic() + patience):
         return
     in_use = set()  # Parents. Dropping a partition needs its parent to itself.
     for table in tables:

@@ -88,6 +88,12 @@ def _is_up_to_date(run: Run, node: Node) -> bool:
     if space.recipe.corpus and not space.corpus:  # Its corpus was removed, and another has taken the name.
         differences.add("corpus")
     if differences and not run.replace:
+        if differences <= {"corpus_revision", "include"} and "corpus_revision" in differences:
+            raise InputError(
+                f"The space {node.name} was built before its corpus changed. Add --replace to rebuild it, or "
+                "bring it up to date with:",
+                command=["distil", "update", node.name],
+            )
         listed = ", ".join(sorted(differences))
         raise InputError(
             f"The space {node.name} exists with another recipe (it differs in: {listed}). "

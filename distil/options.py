@@ -21,7 +21,10 @@ class WordOptions(Settings):
 
     corpus: Annotated[str | None, Setting("Default: the last corpus ingested.")] = None
     words: Words | None = None
-    top: Annotated[int | None, Setting("Take this many of the most frequent content words.", 1, 10**9)] = None
+    top: Annotated[
+        int | None,
+        Setting("Take the N most frequent content words. Default: by the corpus's size.", 1, 10**9),
+    ] = None
     include: Annotated[Sequence[str], Setting("One more word. Repeatable.", metavar="WORD")] = ()
     phrases: Annotated[bool, Setting("Add the corpus's own collocations.")] = False
     forms: Annotated[
@@ -65,7 +68,9 @@ class Recipe(MentionOptions, WordOptions):
     """A recipe given as the options of `distil run`. None leaves a choice to the corpus or to the default."""
 
     ordinary_case: Annotated[bool, Setting("Prefer apple to Apple Inc.")] = True
-    model: Annotated[str | None, Setting("A Hugging Face name, or a folder.")] = None
+    model: Annotated[str | None, Setting("A Hugging Face name, or a folder. Default: by the language.")] = (
+        None
+    )
     encoding: Annotated[
         str | None,
         Setting("layer:N, last, mask, avg, all, input, sentence, iso:N, prompt:TEXT and more. Repeatable."),

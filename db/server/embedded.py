@@ -261,6 +261,7 @@ def _settings() -> str:
 # Wordstill
 shared_buffers = {buffers_mb}MB
 max_wal_size = 2GB
+max_locks_per_transaction = 256  # A restore locks the tables of every space.
 wal_level = minimal
 max_wal_senders = 0
 random_page_cost = 1.1

@@ -2,13 +2,15 @@
 
 import os
 import signal
+import sys
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from functools import partial
 from itertools import chain, islice
+from multiprocessing import resource_tracker
 from typing import Any, TypeVar
 
 import loky
@@ -62,7 +64,7 @@ def map_in_order(
     # multiprocessing it does not run the caller's script again in each.
     executor = loky.ProcessPoolExecutor(jobs, initializer=_exit_with_parent, initargs=(os.getpid(),))
     try:
-        yield from in_order(partial(executor.submit, work), chain(first, tasks), jobs + 1)
+        yield from in_order(partial(_submit_quietly, executor, work), chain(first, tasks), jobs + 1)
     except loky.BrokenProcessPool:
         raise WordstillError(
             "A worker process was killed, perhaps for lack of memory. "
@@ -70,6 +72,18 @@ def map_in_order(
         ) from None
     finally:
         executor.shutdown()
+
+
+def _submit_quietly(executor: Executor, work: Callable[..., Result], *arguments: Any) -> Future[Result]:
+    """Submit a task with Ctrl-C held back. A worker that starts now inherits that, and stays quiet."""
+    if sys.platform == "win32":
+        return executor.submit(work, *arguments)
+    resource_tracker.ensure_running()  # Starting it would let Ctrl-C through again.
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        return executor.submit(work, *arguments)
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _exit_with_parent(parent: int) -> None:

@@ -16,7 +16,7 @@ from wordstill.distil.cli.shared import app, as_settings, option_for, report_spa
 from wordstill.distil.options import WordOptions
 from wordstill.distil.steps.registry import methods_of
 
-Spaces = Annotated[list[str], typer.Argument(metavar="SPACE SPACE...")]
+Spaces = Annotated[list[str], typer.Argument(metavar="SPACE")]
 
 THESAURUS = option("thesaurus", bool, True, "A space that is only an input needs none.")
 WORDS_OF = option("words_of", str, None, "Take the words of this space.", metavar="SPACE")
@@ -34,20 +34,20 @@ def _settings(kind: str) -> dict[str, Setting]:
         for method in (method for method in methods if name in methods[method]):
             by_default.setdefault(_shown(methods[method][name].default), []).append(method)
         defaults = "; ".join(", ".join(takers) + default for default, takers in by_default.items())
-        merged.setdefault(name, replace(setting, default=None, help=f"{setting.help} [{defaults}]"))
+        merged.setdefault(name, replace(setting, default=None, help=f"{setting.help} For {defaults}."))
     return merged
 
 
 def _shown(default: object) -> str:
     if isinstance(default, bool):
-        return ": on" if default else ": off"
-    return "" if default is None else f": {default}"
+        return " (default: on)" if default else " (default: off)"
+    return "" if default is None else f" (default: {default})"
 
 
 def _options(kind: str) -> list[Option]:
-    methods = " ".join(f"{method}: {step.purpose()}" for method, step in methods_of(kind).items())
+    methods = "\n\n".join(f"{method}: {step.purpose()}" for method, step in methods_of(kind).items())
     return [
-        option("method", str, None, f"Default: the first. {methods}"),
+        option("method", str, None, f"Default: {next(iter(methods_of(kind)))}.\n\n{methods}"),
         option("name", str, None, "The new space's name. Default: INPUT-METHOD."),
         option("replace", bool, False, "Rebuild a space that has another recipe."),
         *(option_for(setting, "Settings of the methods") for setting in _settings(kind).values()),

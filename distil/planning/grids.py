@@ -59,10 +59,12 @@ def encoding_cells(run: Run, step: WrittenStep, shared: Values, overrides: Value
     whole = merged(shared, step.settings, overrides)
     for model_label, model in _axis(whole, "model"):
         base = {"corpus": whole.get("corpus"), "model": model}
-        encodings = _encodings(run, base, merged(shared, step.settings).get("encoding"))
+        given = merged(shared, step.settings).get("encoding")
+        encodings = _encodings(run, base, given)
         reads_sentences = any(encoding.template is None for encoding in encodings.values())
         if reads_sentences and "encoding" in overrides:
-            encodings = _encodings(run, base, overrides["encoding"])
+            encodings = _encodings(run, base, given := overrides["encoding"])
+        is_grid = max(len(encodings), len(_listed(given))) > 1  # Two names may be one encoding.
         # A step of prompts has no selection to change, and so no grid of selections either.
         ignored = () if reads_sentences else settings_of(MentionOptions)
         settings = merged(_without(shared, ignored), step.settings, _without(overrides, ignored)) | base
@@ -74,7 +76,7 @@ def encoding_cells(run: Run, step: WrittenStep, shared: Values, overrides: Value
                 insisted = set() if "strategy" in labels else set(overrides.get("params", ()))
                 chosen["params"] = _only(chosen["params"], _parameters_of(chosen["strategy"]) | insisted)
             for label, encoding in encodings.items():
-                own_label = {"encoding": label} if len(encodings) > 1 else {}
+                own_label = {"encoding": label} if is_grid else {}
                 yield Cell(chosen | {"encoding": encoding.name}, labels | own_label)
 
 

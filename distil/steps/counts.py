@@ -13,7 +13,6 @@ from wordstill.db.connection import Connection
 from wordstill.db.console.progress import Advance, progress
 from wordstill.db.corpora import Corpus, steady_corpus
 from wordstill.db.drafts import Draft
-from wordstill.db.errors import InputError
 from wordstill.db.settings import Setting
 from wordstill.db.spaces import Space
 from wordstill.db.store import Store
@@ -26,7 +25,7 @@ from wordstill.distil.options import Seed
 from wordstill.distil.steps.corpus_step import CorpusStep
 from wordstill.distil.steps.run import Run
 from wordstill.distil.steps.step import Dimensions
-from wordstill.distil.steps.transforms import load_arrays, store_arrays
+from wordstill.distil.steps.transforms import has_arrays, load_arrays, store_arrays
 from wordstill.ingest.words.terms import Term
 from wordstill.ingest.words.tokens import NUMBER
 
@@ -72,10 +71,9 @@ class CountModel:
         store_arrays(draft, arrays.items())
 
     @staticmethod
-    def load(space: Space) -> "CountModel | None":
-        """Load it from a space, unless the release that built that did not store it."""
-        if not (arrays := load_arrays(space)):
-            return None
+    def load(space: Space) -> "CountModel":
+        """Load it from a space."""
+        arrays = load_arrays(space)
         values, columns, bounds = (arrays[f"fitted.{part}"] for part in ("values", "columns", "bounds"))
         shape = (len(bounds) - 1, len(arrays["shares"]))
         fitted = scipy.sparse.csr_array((values.astype(np.float32), columns, bounds), shape=shape)
@@ -100,7 +98,7 @@ class Counts(CorpusStep):
             words = [term.text for term in terms]
             list_words(draft, terms)
             kept = find_unchanged(draft, terms, run.reuse)
-            model = CountModel.load(kept.earlier) if kept.earlier else None
+            model = CountModel.load(kept.earlier) if kept.earlier and has_arrays(kept.earlier) else None
             if (
                 model
                 and kept.earlier
@@ -119,11 +117,7 @@ class Counts(CorpusStep):
 
     def add_words(self, run: Run, draft: Draft, space: Space, words: list[str]) -> None:
         """Count the new words' contexts, and place them by the stored fit."""
-        if (model := CountModel.load(space)) is None:
-            raise InputError(
-                f"{space.name} was built by a release that did not keep its fit. First run:",
-                command=["distil", "update", space.name, "--fresh"],
-            )
+        model = CountModel.load(space)
         with steady_corpus(run.connection, self.corpus) as corpus:
             terms = self.for_words(words).terms(run, corpus)
             list_words(draft, terms)

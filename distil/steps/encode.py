@@ -62,6 +62,7 @@ class Encode(Recipe, CorpusStep):
 
     def add_words(self, run: Run, draft: Draft, space: Space, words: list[str]) -> None:
         """Run the same step on the new words alone."""
+        run.selections.clear()  # An earlier step's draft is gone, and its mentions with it.
         self.for_words(words).fill(run, draft)
 
     def recipe(self, run: Run, inputs: Sequence[Input]) -> StoredRecipe:

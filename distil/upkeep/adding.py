@@ -20,6 +20,7 @@ from wordstill.distil.mentions.word_choice import report_absent
 from wordstill.distil.steps.corpus_step import CorpusStep
 from wordstill.distil.steps.registry import find_method, step_of
 from wordstill.distil.steps.run import Run
+from wordstill.distil.steps.transforms import has_arrays
 from wordstill.distil.thesaurus.entries import extend_thesaurus
 from wordstill.distil.upkeep.updating import claim_with_inputs
 from wordstill.ingest.words.spelling import require_term
@@ -117,6 +118,9 @@ def _check_inputs(run: Run, space: Space, result: str) -> None:
         find_model, model
     ).revision != recipe.model_revision:
         raise InputError(f"{model} has changed since {space.name} was built. First run:", command=update)
+    if recipe.method == "counts" and not has_arrays(space):
+        cause = f"{space.name} was built by a release that did not keep its fit."
+        raise InputError(f"{cause} First run:", command=[*update, "--fresh"])
     if has_new_inputs(run.connection, space):
         raise InputError(f"An input of {space.name} has been replaced or removed. First run:", command=update)
     for name in space.inputs:

@@ -130,6 +130,9 @@ def test_erasure_and_pruning_wait_for_a_snapshot_and_drop_its_tables(store, url,
         (deleting := threading.Thread(target=delete, args=[store])).start()
         wait_for(lambda: f"pid {reader.info.backend_pid}" in caplog.text, 20)
         assert ask(reader, WORDS) == ["ash", "elm", "oak"]
+        # It holds the store's lock, so no restore can give the tables' names to others meanwhile.
+        held = "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND pid = %s"
+        assert reader.execute(held, [store.connection.info.backend_pid]).fetchone()[0] > 0
     deleting.join()
     assert vector_tables(store) == 1
 

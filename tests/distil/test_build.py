@@ -106,6 +106,27 @@ def test_a_chosen_size_stays_even_if_it_is_the_default_one(store, first):
         assert query.spaces(store, name)[0]["recipe"]["top"] == top
 
 
+def test_a_word_is_added_to_inputs_that_share_a_selection(store, write, tiny_model):
+    steps = (
+        '[steps.a]\nencoding = "layer:1"\n[steps.b]\nencoding = "layer:2"\n[steps.r]\ncombine = ["a", "b"]\n'
+    )
+    distil.run_recipe(store, write("two.toml", steps), name="two", model=tiny_model(), words=NOUNS[1:], n=2)
+    assert distil.add_words(store, NOUNS[:1], "two") == list(NOUNS[:1])
+    assert column(store, "SELECT DISTINCT words FROM wordstill.spaces") == [len(NOUNS)]
+
+
+def test_python_may_give_any_iterable_of_words_and_a_whole_float():
+    recipe = distil.Recipe(words=iter(["otter", 2020]), n=2.0)
+    assert (recipe.words, recipe.n) == (["otter", "2020"], 2)
+
+
+def test_a_rerun_on_a_changed_corpus_suggests_an_update(store, recipe):
+    distil.run(store, recipe, name="old")
+    load(store, {"More": invented_sentences(5, seed=1)})
+    with pytest.raises(db.InputError, match=r"(?s)--replace.*distil update old"):
+        distil.run(store, recipe, name="old")
+
+
 @pytest.mark.parametrize(("method", "is_added"), [("blend", True), ("concat", False)])
 def test_a_word_that_an_imported_input_lacks_is_added_whole_or_not_at_all(store, method, is_added):
     distil.baseline(store, "counts", name="ours", words=NOUNS, dimensions=4)

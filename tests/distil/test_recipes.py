@@ -63,9 +63,7 @@ def test_a_chain_runs_once_and_a_change_reruns_only_what_follows_it(store, recip
     first = ids(store)
     assert not distil.run_recipe(store, recipe(CHAIN)).built
     changed = recipe(CHAIN.replace("epochs = 2", "epochs = 3"))
-    with pytest.raises(
-        db.InputError, match=r"toy-mine exists .* differs in: epochs of its input toy-mine.moved"
-    ):
+    with pytest.raises(db.InputError, match=r"toy-mine exists .* differs in: epochs"):
         distil.run_recipe(store, changed)
     assert ids(store) == first
     assert distil.run_recipe(store, changed, replace=True).encoded == 0
