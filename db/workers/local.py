@@ -7,8 +7,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from functools import partial
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice
 from multiprocessing import resource_tracker
 from typing import Any, TypeVar
@@ -64,7 +63,13 @@ def map_in_order(
     # multiprocessing it does not run the caller's script again in each.
     executor = loky.ProcessPoolExecutor(jobs, initializer=_exit_with_parent, initargs=(os.getpid(),))
     try:
-        yield from in_order(partial(_submit_quietly, executor, work), chain(first, tasks), jobs + 1)
+        # Submitting starts the workers. In this thread no Ctrl-C can cut that short, or reach them.
+        with ThreadPoolExecutor(1, initializer=_block_ctrl_c) as starter:
+
+            def submit(*arguments: Any) -> Future[Result]:
+                return starter.submit(executor.submit, work, *arguments).result()
+
+            yield from in_order(submit, chain(first, tasks), jobs + 1)
     except loky.BrokenProcessPool:
         raise WordstillError(
             "A worker process was killed, perhaps for lack of memory. "
@@ -74,16 +79,11 @@ def map_in_order(
         executor.shutdown()
 
 
-def _submit_quietly(executor: Executor, work: Callable[..., Result], *arguments: Any) -> Future[Result]:
-    """Submit a task with Ctrl-C held back. A worker that starts now inherits that, and stays quiet."""
-    if sys.platform == "win32":
-        return executor.submit(work, *arguments)
-    resource_tracker.ensure_running()  # Starting it would let Ctrl-C through again.
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-    try:
-        return executor.submit(work, *arguments)
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+def _block_ctrl_c() -> None:
+    """Block SIGINT in this thread, and so in the processes that it starts."""
+    if sys.platform != "win32":
+        resource_tracker.ensure_running()  # Starting it later would unblock the signal.
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
 
 
 def _exit_with_parent(parent: int) -> None:
