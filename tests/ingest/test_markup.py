@@ -1,0 +1,289 @@
+import io
+import zipfile
+
+import docx
+import pytest
+from docx.opc.packuri import PackURI
+from docx.opc.part import Part
+from docx.oxml.parser import parse_xml
+
+from wordstill.db.errors import InputError
+from wordstill.ingest.sources.text import word
+from wordstill.ingest.sources.text.html import html_blocks
+from wordstill.ingest.sources.text.markdown import markdown_blocks
+from wordstill.ingest.sources.text.word import docx_html
+
+ONE, TWO = "The mill grinds rye on Mondays.", "Its wheel was rebuilt after the flood."
+
+
+def kept(blocks):
+    return [block.text for block in blocks if not block.left_out]
+
+
+def kinds(blocks):
+    return [(block.kind.value, block.text) for block in blocks if not block.left_out]
+
+
+def left_out(blocks):
+    return [(block.left_out, block.text) for block in blocks if block.left_out]
+
+
+@pytest.mark.parametrize(
+    ("read", "text"),
+    [
+        (html_blocks, "<ul><li>Oak stool<li><p>pine shelf</p><li>Rule, 12 in.</ul>"),
+        (markdown_blocks, "- Oak stool\n- [x] pine shelf\n\n- Rule, 12 in."),
+    ],
+)
+def test_short_list_items_are_kept(read, text):
+    assert kinds(read(text)) == [("item", "Oak stool"), ("item", "pine shelf"), ("item", "Rule, 12 in.")]
+
+
+def test_a_term_stands_directly_before_its_definition():
+    page = (
+        '<dl><dt>-q<dt>RPM<sup class="reference">[2]</sup> <a href="#rpm">¶</a><dd><p>Turns a minute</p>'
+        f"<dt>Empty<dd> <dt>Sample<dd><pre>x = 1</pre><dt>Last</dl><p>{ONE}"
+    )
+    blocks = html_blocks(page)
+    assert [block.text for block in blocks[:4]] == ["-q", "RPM", "Turns a minute", "[2]"]
+    assert [text for kind, text in kinds(blocks) if kind == "term"] == ["RPM"]
+    assert kinds(markdown_blocks(f"Mill\n: {ONE}")) == [("term", "Mill"), ("sentence", ONE)]
+
+
+@pytest.mark.parametrize(
+    "middle",
+    [
+        '<math><semantics><mi>rye</mi><annotation encoding="x">\\rye</annotation></semantics></math>',
+        "<grain-name>r<x:y>y</x:y>e</grain-name>",
+        '<a href="#fnord">rye</a>',
+        '<a href="#footnotes">rye</a>',
+        'rye<a href="#fn1"><sup>1</sup></a>',
+        "rye<script>let a;</script><svg><title>Icon</title></svg>",
+        "<ruby>rye<rt>rai</rt></ruby>",
+        "<button>rye</button>",
+        "rye<br>",
+    ],
+)
+def test_inline_elements_do_not_cut_a_sentence(middle):
+    assert kinds(html_blocks(f"<p>The mill grinds {middle} on Mondays.</p>")) == [("sentence", ONE)]
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "<aside><p>{}</p></aside>",
+        "<div hidden><p>{}</p></div>",
+        '<div style="display: none">{}</div>',
+        "<header>{}</header>",
+        "<footer>{}</footer>",
+        "<noscript>{}</noscript>",
+        '<div class="has-sidebar nav"><a href="/"></a><p>{}</div>',
+        '<section id="cookie-consent"><p>{}</section>',
+        "<nav><main>{}",
+        "<pre>{}</pre>",
+        "<html><body></body></html><p>{}",
+        "<div>" * 3000 + "{}",
+    ],
+    ids=lambda page: page[:30],
+)
+def test_content_is_kept_wherever_it_stands(page):
+    assert kept(html_blocks(page.format(ONE))) == [ONE]
+
+
+@pytest.mark.parametrize(
+    ("furniture", "reason", "text"),
+    [
+        ('<div role="dialog"><p>We count your visits.</p></div>', "dialogs", "We count your visits."),
+        ('<div id="cookieBar">We use cookies.<p><button>OK</button></div>', "dialogs", "We use cookies. OK"),
+        (
+            '<div class="pager"><p>How does a mill wheel turn?<p><a href="b">Next</a></div>',
+            "navigation",
+            "How does a mill wheel turn? Next",
+        ),
+        ("<nav>Home</nav>", "navigation", "Home"),
+        ('<div class="navheader"><p>Mills<p><a href="b">Next</a></div>', "navigation", "Mills Next"),
+        ('<ol><li><a href="#a">A</a><li><a href="#b">B</a><li><a href="c">C</a></ol>', "navigation", "A B C"),
+        ("<footer>© Millers of the valley.</footer>", "page headers and footers", "© Millers of the valley."),
+        ("<pre><code>grind --fine</code></pre>", "code", "grind --fine"),
+    ],
+)
+def test_furniture_is_returned_with_a_reason(furniture, reason, text):
+    blocks = html_blocks(f"{furniture}<p>{ONE}</p>")
+    assert kept(blocks) == [ONE]
+    assert {why for why, _ in left_out(blocks)} == {reason}
+    assert " ".join(words for _, words in left_out(blocks)) == text
+
+
+@pytest.mark.parametrize(
+    ("page", "expected"),
+    [
+        (f'<p><span style="display:block">In May</span>{ONE}', ["In May", ONE]),
+        (f"<p>In May<br>{ONE}", ["In May", ONE]),
+        ("<p>oak stool<br>pine shelf<br>elm bench", ["oak stool", "pine shelf", "elm bench"]),
+        (f"<p><span>In May</span><span>{ONE}</span>", [f"In May {ONE}"]),
+        ("<p><b>W</b><i>heel</i> <code><b>get</b><b>Name</b></code>", ["Wheel getName"]),
+    ],
+)
+def test_words_that_a_reader_sees_apart_are_not_glued(page, expected):
+    assert kept(html_blocks(page)) == expected
+
+
+def test_captions_and_cells_are_not_sentences():
+    page = (
+        '<title>Mills</title><h1>Mills</h1><p>Table 3.12. Wheels</p><p class="title">Sizes</p>'
+        "<table><caption>By age</caption><tr><td><p>oak wheel</table><p>Table 3.12 lists them.<h2>Rye</h2>"
+    )
+    assert kinds(html_blocks(page)) == [
+        ("title", "Mills"),
+        ("line", "Table 3.12. Wheels"),
+        ("line", "Sizes"),
+        ("line", "By age"),
+        ("cell", "oak wheel"),
+        ("sentence", "Table 3.12 lists them."),
+        ("heading", "Rye"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        '!!! warning "Dust"\n\n    ONE\n\n???+ note\n    TWO',
+        '=== "Old"\n\n    ONE\n\n    === "New"\n        ```\n        x = 1\n        ```\n        TWO',
+        ":::tip[Dust]\nONE\n:::\nTWO",
+        "::: {.note}\nONE\n\nTWO",
+        "````{note}\n:class: wide\nONE\n```{code-block} c\nint x;\n```\n````\n(wheel)=\nTWO",
+        "> [!NOTE]\n> ONE\n\nTWO",
+        "---\ntitle: Mills\n...\n\nONE\n\n---\n\nTWO",
+        "---\r\n# A comment\r\nlayout: post\r\n\r\n---\r\nONE\r\n\r\nTWO",
+        "+++\ndraft = true\n\n[params]\nx = 1\n+++\nONE\n\nTWO",
+        "---\n\nONE\n\n---\n\nTWO",
+        "import A from 'a';\nimport {\n  B\n} from 'b';\n\nONE\n\n<A wide />\n\nexport const c = 1;\n\nTWO",
+        "<Tabs\n  on={[{a: () => 1}]}>\n    <Tab>\n        ONE\n    </Tab>\n</Tabs>\n{/* hm */}\nTWO",
+        "{{< box warning >}}\nONE\n{{< /box >}}\nTWO",
+        "{% if a %}\nONE\n{% endif %}\n{% highlight c %}\nint x;\n\nint y;\n{% endhighlight %}\nTWO",
+        '<div class="grid" markdown>\nONE\n{: .wide }\n</div>\n\n$$\nx^2\n$$\n\nTWO',
+        'ONE\n\n<iframe\n  style={{ top: 0 }}\n></iframe>\n\n<video src="a" />\n\nTWO',
+        '{{< tab lang="toml" >}}\nx = 1\n{{< /tab >}}\n{{< tab lang="en" >}}\nONE\n{{< /tab >}}\nTWO',
+        "<!-- option -->\n\n:   ONE\n\n    !!! note\n        TWO",
+        "ONE[^a]\n\n[^a]: TWO",
+        "ONE\n\n    TWO",
+    ],
+)
+def test_dialects_of_markdown_give_their_prose_and_no_debris(layout):
+    blocks = markdown_blocks(layout.replace("ONE", ONE).replace("TWO", TWO))
+    assert [text for kind, text in kinds(blocks) if kind == "sentence"] == [ONE, TWO]
+    assert set(kept(blocks)) <= {ONE, TWO, "Dust", "Note", "Old", "New", "Mills"}
+
+
+@pytest.mark.parametrize(
+    "middle",
+    [
+        '[rye]({{< ref "rye.md" >}})',
+        "[rye]({{ site.url }}/rye){ .wide }",
+        '{{< tip text="rye" id="3" >}}',
+        "<Tip on={{a: 1}}>rye</Tip>",
+        "[rye][defined.elsewhere]",
+        "++rye++",
+        "{term}`rye <grain>`",
+        ":material-grain: $rye$",
+    ],
+)
+def test_inline_dialects_leave_the_sentence_whole(middle):
+    assert kept(markdown_blocks(f"The mill grinds {middle} on Mondays.")) == [ONE]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "It costs $5, or $10 at 10:30:15.",
+        "import duties rose from May.",
+        "A List<String> holds {a, b}.",
+        "Add a <script> tag.",
+    ],
+)
+def test_prose_that_resembles_syntax_is_kept(text):
+    assert kept(markdown_blocks(f"{text}\n\n{ONE}\n\n<script>let a;</script>")) == [text, ONE]
+
+
+def test_front_matter_and_code_are_counted():
+    blocks = markdown_blocks("---\ntitle: 'Mills'\nlayout: post\n---\n# Mills\n```\ngrind --fine\n```")
+    assert kinds(blocks) == [("title", "Mills")]
+    assert left_out(blocks) == [("front matter", "layout: post"), ("code", "grind --fine")]
+
+
+def test_deep_nesting_loses_no_words():
+    text = "".join(f"{'  ' * depth}- rye\n" for depth in range(80)) + f"\n{ONE}"
+    assert " ".join(kept(markdown_blocks(text))).count("rye") == 81
+
+
+NAMESPACES = (
+    'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" '
+    'xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006"'
+)
+
+
+def run(text):
+    return f'<w:r><w:t xml:space="preserve">{text}</w:t></w:r>'
+
+
+def saved(document):
+    file = io.BytesIO()
+    document.save(file)
+    return file.getvalue()
+
+
+def test_a_word_document_keeps_its_structure():
+    document = docx.Document()
+    document.add_heading("Mills & weirs", 0)
+    document.add_heading("Wheels", 1)
+    document.add_paragraph("Use a <script> tag.")
+    document.add_paragraph("oak", "List Bullet")
+    document.add_paragraph("Sizes", "Caption")
+    row = document.add_table(1, 2).rows[0]
+    row.cells[0].merge(row.cells[1]).text = "wide"
+    document.sections[0].header.paragraphs[0].text = "Draft"
+    title, page = docx_html(saved(document), "a.docx")
+    assert title == "Mills & weirs"
+    assert kinds(html_blocks(page)) == [
+        ("title", "Mills & weirs"),
+        ("heading", "Wheels"),
+        ("sentence", "Use a <script> tag."),
+        ("item", "oak"),
+        ("line", "Sizes"),
+        ("cell", "wide"),
+    ]
+    assert left_out(html_blocks(page)) == [("running headers", "Draft")]
+
+
+def test_word_text_is_found_in_links_controls_changes_boxes_and_footnotes():
+    box = f"<w:txbxContent><w:p>{run(TWO)}</w:p></w:txbxContent>"
+    paragraph = (
+        f"<w:p {NAMESPACES}><w:hyperlink>{run('The mill ')}</w:hyperlink><w:r><mc:AlternateContent>"
+        f"<mc:Choice>{box}</mc:Choice><mc:Fallback>{box}</mc:Fallback></mc:AlternateContent></w:r>"
+        f"<w:del>{run('sells ')}</w:del><w:ins>{run('grinds ')}</w:ins>"
+        "<w:r><w:instrText>REF</w:instrText></w:r>"
+        f"<w:sdt><w:sdtContent>{run('rye on Mondays.')}</w:sdtContent></w:sdt></w:p>"
+    )
+    document = docx.Document()
+    document.element.body.insert(0, parse_xml(paragraph))
+    notes = (
+        f"<w:footnotes {NAMESPACES}><w:footnote><w:p>{run('Not in May.')}</w:p></w:footnote></w:footnotes>"
+    )
+    part = Part(PackURI("/word/footnotes.xml"), "application/xml", notes.encode(), document.part.package)
+    document.part.relate_to(part, docx.opc.constants.RELATIONSHIP_TYPE.FOOTNOTES)
+    title, page = docx_html(saved(document), "a.docx")
+    assert (title, kept(html_blocks(page))) == ("", [ONE, TWO, "Not in May."])
+
+
+def test_unreadable_word_files_are_refused(monkeypatch):
+    whole, other = saved(docx.Document()), io.BytesIO()
+    with zipfile.ZipFile(other, "w") as archive:
+        archive.writestr("a.xml", "<a/>")
+    for data in (b"", whole[:-200], whole[:600] + bytes(900) + whole[1500:], other.getvalue()):
+        with pytest.raises(InputError, match=r"a\.docx is damaged"):
+            docx_html(data, "a.docx")
+    with pytest.raises(InputError, match="password"):
+        docx_html(b"\xd0\xcf\x11\xe0" + bytes(500), "a.docx")
+    monkeypatch.setattr(word, "MOST_XML_BYTES", 10_000)
+    with pytest.raises(InputError, match="unpacks to over"):
+        docx_html(whole, "a.docx")
