@@ -130,3 +130,8 @@ def test_a_header_at_the_side_of_the_page_is_left_out():
         [*body, ("Canal Review", 13, 500, 600), (str(n), 13, 500, 540)] for n, body in enumerate(bodies, 61)
     ]
     assert stored(*pages) == [" ".join(line for body in bodies for line in body)]
+
+
+def test_a_garbled_title_does_not_stop_the_text():
+    data = pdf_of([PAGE], "Tolls").replace(b"<feff0054", b"<feffd800")
+    assert pdf_text(data, "canal.pdf") == ("", f"{PAGE[0]}\n\f")

@@ -86,7 +86,7 @@ def blocks_of(text: str, language: str, line_breaks: LineBreaks) -> Iterator[Blo
             body.append(line)
     paragraphs = _paragraphs(body, language, line_breaks)
     kinds = _kinds(paragraphs, guess_headings=line_breaks is not LineBreaks.KEEP)
-    for index in _citations(paragraphs, kinds):
+    for index in _citations(paragraphs):
         kinds[index] = Kind.CELL  # An item or line would be taken for sentences, as it has full stops.
     yield from headers.get(0, ())
     lines_done = 0
@@ -161,13 +161,13 @@ def _kinds(paragraphs: list[_Paragraph], *, guess_headings: bool) -> list[Kind]:
     return kinds[::-1]
 
 
-def _citations(paragraphs: list[_Paragraph], kinds: list[Kind]) -> Iterator[int]:
+def _citations(paragraphs: list[_Paragraph]) -> Iterator[int]:
     """Yield the indexes of the entries of bibliographies, which end where two paragraphs cite nothing."""
     misses_left = 0
-    for index, (text, _, _) in enumerate(paragraphs):
+    for index, (text, kind, _) in enumerate(paragraphs):
         if _BIBLIOGRAPHY.fullmatch(text):
             misses_left = 2
-        elif kinds[index] is Kind.HEADING:
+        elif kind is Kind.HEADING:
             misses_left = 0
         elif misses_left and _CITATION.search(text):
             misses_left = 2
@@ -188,7 +188,7 @@ def _could_be_heading(text: str) -> bool:
     words = text.split(maxsplit=MOST_HEADING_WORDS)
     if len(words) > MOST_HEADING_WORDS or len(text) > WIDEST_WRAP:
         return False
-    if text[0].islower() or text.endswith((",", ":", ";")):
+    if text[0].islower() or text.endswith((",", ":", ";")) or not any(map(str.isalpha, text)):
         return False
     return not _CLAUSE.search(text) or (is_unfinished(text) and (len(words) <= 2 or text.istitle()))
 

@@ -32,7 +32,7 @@ def pdf_text(data: bytes, name: str) -> tuple[str, str]:
 
     try:
         with pypdfium2.PdfDocument(data) as document:
-            title = document.get_metadata_value("Title")
+            title = _title(document)
             pages = list(_pages(document, name))
     except pypdfium2.PdfiumError as error:
         if error.err_code in (pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY):
@@ -47,7 +47,14 @@ def pdf_text(data: bytes, name: str) -> tuple[str, str]:
             f"{empty:,}",
             f"{len(pages):,}",
         )
-    return " ".join(title.split()), "".join(plain_pages(pages))
+    return title, "".join(plain_pages(pages))
+
+
+def _title(document: Any) -> str:
+    try:
+        return " ".join(document.get_metadata_value("Title").split())
+    except UnicodeDecodeError:  # A garbled title is no reason to lose the text.
+        return ""
 
 
 def _pages(document: Any, name: str) -> Iterator[list[PdfLine]]:
