@@ -46,10 +46,11 @@ def read_blocks(path: Path, threads: int = 1) -> Iterator[bytes]:
 
     If the file is damaged, everything before the damage is yielded before the error is raised.
     """
-    return decompress(_raw_blocks(path), name_of(path), threads)
+    return decompress(raw_blocks(path), name_of(path), threads)
 
 
-def _raw_blocks(path: Path) -> Iterator[bytes]:
+def raw_blocks(path: Path) -> Iterator[bytes]:
+    """Yield a file's bytes in blocks, as they are."""
     try:
         with nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else path.open("rb") as file:
             while block := file.read(BLOCK_BYTES):

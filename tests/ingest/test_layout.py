@@ -143,8 +143,8 @@ def test_hostile_text_finishes_and_spares_what_came_before(unit, markup):
         (None, "It&#39;s <b>broken</b> &amp; \x1b[32mold\x1b[0m.", ["It's broken & old."]),
         (
             "html",
-            '<p>It is red.<sup>1</sup> It leaks.<p style="display: none">Not this one.',
-            ["It is red.", "It leaks."],
+            '<p>It is red.<sup>1</sup> It leaks.<p style="display: none">In a closed tab.',
+            ["It is red.", "It leaks.", "In a closed tab."],
         ),
     ],
 )

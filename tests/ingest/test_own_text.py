@@ -294,7 +294,7 @@ def test_records_inside_a_wrapper_and_text_files_beside_them(store, write):
     ("option", "choices"),
     [
         ("line_breaks", "auto, join, keep"),
-        ("read_as", "text, markdown, html, json, csv, parquet"),
+        ("read_as", "text, markdown, html, json, csv, parquet, pdf, docx"),
         ("encoding", "utf-8, utf-16 or cp1252"),
         ("language", "en, de or it"),
     ],

@@ -2,8 +2,9 @@ import pytest
 
 from wordstill.db.errors import InputError
 from wordstill.ingest import limits
+from wordstill.ingest.corpus.accounting import RUNNING_HEADERS
 from wordstill.ingest.corpus.documents import Kind
-from wordstill.ingest.sources.text.blocks import RUNNING_HEADERS, Block
+from wordstill.ingest.sources.text.blocks import Block
 from wordstill.ingest.sources.text.layout import LineBreaks, blocks_of
 from wordstill.ingest.sources.text.pdf import pdf_text
 

@@ -8,8 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support import invented_sentences
+from wordstill.ingest.corpus.accounting import RUNNING_HEADERS
 from wordstill.ingest.corpus.documents import Kind
-from wordstill.ingest.sources.text.blocks import RUNNING_HEADERS, Block
+from wordstill.ingest.sources.text.blocks import Block
 from wordstill.ingest.sources.text.layout import LineBreaks, blocks_of
 
 

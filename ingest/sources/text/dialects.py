@@ -15,7 +15,7 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.utils import EnvType
 
 from wordstill.ingest import limits
-from wordstill.ingest.sources.text.blocks import CODE
+from wordstill.ingest.corpus.accounting import CODE
 from wordstill.ingest.sources.text.elements import BLOCK_TAGS, LEFT_OUT
 
 _LONGEST_TAG = 4000

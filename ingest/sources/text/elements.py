@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from wordstill.ingest.corpus.accounting import CODE
 from wordstill.ingest.corpus.documents import Kind
-from wordstill.ingest.sources.text.blocks import CODE
 from wordstill.ingest.sources.text.furniture import NAVIGATION
 
 # The HTML that we write for Markdown and DOCX gives its reasons for leaving text out in this attribute.

@@ -6,8 +6,9 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from wordstill.db.errors import InputError
+from wordstill.ingest.corpus.accounting import RUNNING_HEADERS
 from wordstill.ingest.corpus.documents import Kind
-from wordstill.ingest.sources.text.blocks import RUNNING_HEADERS, Block
+from wordstill.ingest.sources.text.blocks import Block
 from wordstill.ingest.sources.text.broken_words import WordMender
 from wordstill.ingest.sources.text.pages import Line, lines_of
 from wordstill.ingest.sources.text.wrapping import (

@@ -17,7 +17,8 @@ from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.tasklists import tasklists_plugin
 
 from wordstill.ingest import limits
-from wordstill.ingest.sources.text.blocks import FRONT_MATTER, Block
+from wordstill.ingest.corpus.accounting import FRONT_MATTER
+from wordstill.ingest.sources.text.blocks import Block
 from wordstill.ingest.sources.text.dialects import (
     SHORTCODE,
     VARIABLE,

@@ -11,12 +11,12 @@ from wordstill.ingest import limits
 from wordstill.ingest.corpus.documents import Document, Kind, Sentence
 from wordstill.ingest.sources.text.blocks import Block
 from wordstill.ingest.sources.text.escapes import unescape
+from wordstill.ingest.sources.text.html import html_blocks
 from wordstill.ingest.sources.text.layout import LineBreaks, blocks_of
+from wordstill.ingest.sources.text.markdown import markdown_blocks
 from wordstill.ingest.sources.text.markup import (
     escape_stray_brackets,
-    html_blocks,
     looks_like_html,
-    markdown_blocks,
     without_inline_html,
 )
 from wordstill.ingest.words.sentences import ends_sentence, normalise, split_sentences

@@ -17,8 +17,16 @@ from wordstill.ingest.files.decoding import peek, read_text
 from wordstill.ingest.files.delimited import Line, plain_name, read_table
 from wordstill.ingest.files.fields import TEXT_NAMES, Fields, documents_of
 from wordstill.ingest.files.json_records import read_json
-from wordstill.ingest.files.streams import COMPRESSION_SUFFIXES, STANDARD_INPUT, name_of
+from wordstill.ingest.files.streams import (
+    COMPRESSION_SUFFIXES,
+    STANDARD_INPUT,
+    name_of,
+    raw_blocks,
+    read_blocks,
+)
 from wordstill.ingest.sources.text.markup import looks_like_html, title_of
+from wordstill.ingest.sources.text.pdf import pdf_text
+from wordstill.ingest.sources.text.word import docx_html
 
 FORMATS = {
     "text": (".txt", ".text"),
@@ -27,8 +35,14 @@ FORMATS = {
     "json": (".jsonl", ".ndjson", ".json"),
     "csv": (".csv", ".tsv", ".tab"),
     "parquet": (".parquet", ".pq"),
+    "pdf": (".pdf",),
+    "docx": (".docx",),
 }
 PART_CHARACTERS = 500_000  # A longer text file is stored as several documents.
+MOST_BYTES_IN_MEMORY = 1_000_000_000
+
+# The formats that are read whole. Each has a function that gives its title and text, and the markup of that.
+_CONVERTED = {"pdf": (pdf_text, "text"), "docx": (docx_html, "html")}
 
 log = logging.getLogger(__name__)
 
@@ -57,7 +71,7 @@ class FileReader:
 
     def can_read(self, path: Path) -> bool:
         """Return whether a file that was found in a folder is to be read."""
-        unknown = (None, "pdf", "docx") if self.rules == 1 else (None,)
+        unknown = (None, *_CONVERTED) if self.rules == 1 else (None,)
         return self.read_as is not None or format_by_name(path) not in unknown
 
     def documents(self, path: Path, blank: Document) -> Iterator[Document]:
@@ -69,6 +83,11 @@ class FileReader:
         name, file_format = name_of(path), self.read_as or format_by_name(path)
         if file_format == "parquet":
             return self._records(_parquet_rows(path), blank)
+        stem = "" if path == STANDARD_INPUT else bare_name(path).stem
+        if file_format in _CONVERTED:
+            convert, markup = _CONVERTED[file_format]
+            title, text = convert(_whole_content(path), name)
+            return self._whole_file(iter([text]), name, blank._replace(title=title or stem, markup=markup))
         start, texts = peek(read_text(path, self.encoding), 5000)
         if not self.read_as and file_format in (None, "text"):
             names_fields = bool(self.fields.text) and file_format is None
@@ -77,7 +96,7 @@ class FileReader:
             return self._records(read_json(texts, name, lambda line: self._reject(name, line)), blank)
         if file_format == "csv":
             return self._records(self._table_rows(texts, name), blank)
-        title = title_of(start, str(file_format)) or ("" if path == STANDARD_INPUT else bare_name(path).stem)
+        title = title_of(start, str(file_format)) or stem
         return self._whole_file(texts, name, blank._replace(title=title, markup=file_format))
 
     def _records(self, records: Iterator[Mapping[str, Any]], blank: Document) -> Iterator[Document]:
@@ -179,6 +198,17 @@ def _cut(text: str, longest: int, name: str) -> int:
     raise InputError(
         f"{name} has over {longest // 2:,} characters without a space, so it is not running text."
     )
+
+
+def _whole_content(path: Path) -> bytes:
+    """Return the bytes of a file that cannot be read in blocks."""
+    is_packed = bare_name(path).name != path.name
+    content = bytearray()
+    for block in read_blocks(path) if is_packed else raw_blocks(path):
+        content += block
+        if len(content) > MOST_BYTES_IN_MEMORY:
+            raise InputError(f"{name_of(path)} has over {MOST_BYTES_IN_MEMORY:,} bytes. Split it.")
+    return bytes(content)
 
 
 def _parquet_rows(path: Path) -> Iterator[Mapping[str, Any]]:

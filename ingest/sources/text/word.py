@@ -11,7 +11,7 @@ from typing import Any
 from lxml import etree
 
 from wordstill.db.errors import InputError
-from wordstill.ingest.sources.text.blocks import CODE, RUNNING_HEADERS
+from wordstill.ingest.corpus.accounting import CODE, RUNNING_HEADERS
 from wordstill.ingest.sources.text.elements import LEFT_OUT
 from wordstill.ingest.sources.text.furniture import NAVIGATION
 
