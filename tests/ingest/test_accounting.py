@@ -12,7 +12,6 @@ import docx
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from pdfs import pdf_of
 
 from support import all_answers, column, invented_sentences, run
 from wordstill import ingest
@@ -22,6 +21,8 @@ from wordstill.ingest.corpus.parsing import parse_batch
 from wordstill.ingest.files.fields import Fields
 from wordstill.ingest.sources.text.prose import OwnProse
 from wordstill.ingest.sources.text.readers import FileReader
+
+from .pdfs import pdf_of
 
 NOISE = ['a 27" screen', "an (open bracket", "a closed] bracket", "“one quote", "it's Dr. Ash's", "3 < 4 & 5"]
 SHORT_LINES = ["Pumps", "Spare parts", "blue kettle with lid", "Step two:", "Why not?"]
@@ -122,7 +123,9 @@ def test_a_large_loss_draws_a_warning_whose_option_keeps_the_text(store, write, 
 
 
 def test_code_and_a_small_loss_draw_no_warning(store, write, caplog):
-    page = PAGE + f"<p>{' '.join(invented_sentences(5))}</p><pre>{'Print it all now. ' * 50}</pre>"
+    page = (
+        PAGE + f"<p>{' '.join(invented_sentences(5))}</p><pre><code>{'Print it all now. ' * 50}</code></pre>"
+    )
     with caplog.at_level(logging.WARNING, "wordstill"):
         assert ingest.ingest_text(store, write("pumps.html", page)).words_left_out["code"] == 202
     assert caplog.text == ""

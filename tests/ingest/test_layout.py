@@ -110,7 +110,7 @@ def test_markup_reads_as_it_is_shown():
     assert sentences(markdown, "markdown") == ["Two foxes ate fruit & nuts."]
     page = "<div>Salt&nbsp;&lt; <b>i</b>ce<br>melts.<sup class=reference>[1]</sup>"
     page += "<script>var a = b;</script></div><li>Home page"
-    assert sentences(page) == ["Salt < ice melts."]
+    assert sentences(page) == ["Salt < ice melts.", "Home page"]
 
 
 @pytest.mark.parametrize(

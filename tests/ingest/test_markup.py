@@ -46,7 +46,7 @@ def test_a_term_stands_directly_before_its_definition():
     )
     blocks = html_blocks(page)
     assert [block.text for block in blocks[:4]] == ["-q", "RPM", "Turns a minute", "[2]"]
-    assert [text for kind, text in kinds(blocks) if kind == "term"] == ["RPM"]
+    assert [text for kind, text in kinds(blocks) if kind == "term"] == ["-q", "RPM"]
     assert kinds(markdown_blocks(f"Mill\n: {ONE}")) == [("term", "Mill"), ("sentence", ONE)]
 
 

@@ -15,7 +15,7 @@ def kinds(store):
     ).fetchall()
 
 
-@pytest.mark.parametrize("heading", ["Summary, June 2031", "Comment; draft two", "Review, text"])
+@pytest.mark.parametrize("heading", ["Summary, June 2031", "Comment; early draft", "Review, text"])
 def test_a_text_file_with_commas_is_not_a_table(store, write, heading):
     lines = [heading, "Rain fell in the west, and 1,200 fields were lost.", "The dam held, just."]
     ingest.ingest_text(store, write("a.txt", "\n".join(lines)))
@@ -98,7 +98,7 @@ def test_a_text_without_full_stops_is_kept_in_stretches(store, write):
 
 
 def test_a_definition_list_is_kept_as_terms_and_definitions(store, write):
-    page = "<dl><dt>PSU</dt><dt>PSM</dt><dd><p>Power supply</p></dd><dt>Vane</dt><dd>It turns. It wears.</dd></dl>"
+    page = "<dl><dt>PSU<dt>PSM<dd><p>Power supply</p><dt>Vane<dd>It turns. It wears.</dd></dl>"
     ingest.ingest_text(store, write("a.html", page), language="en")
     defined = store.connection.execute(
         "SELECT term, definition FROM wordstill.definitions ORDER BY 1"

@@ -104,7 +104,8 @@ def test_sync_keeps_documents_that_share_an_id(store, write):
 
 def test_sync_follows_a_table(store):
     store.connection.execute(
-        "CREATE TABLE note AS SELECT n AS id, 'Pump ' || n || ' leaks.' AS text FROM generate_series(1, 2500) AS n"
+        "CREATE TABLE note AS SELECT n AS id, 'Pump ' || n || ' leaks.' AS text "
+        "FROM generate_series(1, 2500) AS n"
     )
     ingest.ingest_sql(store, "TABLE note")
     report = ingest.ingest_sql(store, "SELECT * FROM note WHERE id > 100", sync=True)

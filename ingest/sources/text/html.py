@@ -253,13 +253,17 @@ def _with_furniture_marked(pieces: list[_Piece], furniture: list[tuple[range, st
 
 
 def _with_terms_checked(pieces: list[_Piece]) -> Iterator[Block]:
-    """Yield the blocks, in which a term stays a TERM only if its definition comes next."""
+    """Yield the blocks, in which terms stay TERMs only if a definition comes directly after them."""
+    is_defined, defined = False, set()
+    for index, (block, _, _, in_definition) in reversed(list(enumerate(pieces))):
+        if block.kind is Kind.TERM and is_defined and not block.left_out:
+            defined.add(index)
+        else:
+            is_defined = in_definition and not block.left_out
     asides: list[Block] = []
-    for piece, following in pairwise([*pieces, _Piece(Block(""), [])]):
+    for index, piece in enumerate(pieces):
         block = piece.block
-        if block.kind is Kind.TERM and (
-            block.left_out or following.block.left_out or not following.in_definition
-        ):
+        if block.kind is Kind.TERM and index not in defined:
             block = block._replace(kind=Kind.LINE)
         yield block
         asides += piece.asides
