@@ -67,7 +67,8 @@ def map_in_order(
         with ThreadPoolExecutor(1, initializer=_block_ctrl_c) as starter:
 
             def submit(*arguments: Any) -> Future[Result]:
-                return starter.submit(executor.submit, work, *arguments).result()
+                future: Future[Result] = starter.submit(executor.submit, work, *arguments).result()
+                return future
 
             yield from in_order(submit, chain(first, tasks), jobs + 1)
     except loky.BrokenProcessPool:

@@ -21,7 +21,8 @@ _REMEDIES = {
     UNDECODABLE: "To keep it, name the file's encoding with --encoding.",
     LONG_TOKEN: "To keep it, remove the very long strings from the file.",
 }
-_SENTENCE_END = re.compile(r"\w[)\"'’”]?[.!?。！？](?:\s|$)|[。！？]")
+# A stop after a number or a capital, or a question mark, is as likely to be part of a menu's entry.
+_SENTENCE_END = re.compile(r"[^\W\d_A-Z]{2}[)\"'’”]?[.!।](?:\s|$)|[。！]")
 
 log = logging.getLogger(__name__)
 

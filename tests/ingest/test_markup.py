@@ -287,3 +287,12 @@ def test_unreadable_word_files_are_refused(monkeypatch):
     monkeypatch.setattr(word, "MOST_XML_BYTES", 10_000)
     with pytest.raises(InputError, match="unpacks to over"):
         docx_html(whole, "a.docx")
+
+
+def test_a_list_of_linked_titles_is_kept_but_a_menu_is_not():
+    def left_out(labels):
+        items = "".join(f'<li><a href="/{n}">{label}</a>' for n, label in enumerate(labels))
+        return {block.left_out for block in html_blocks(f"<ul>{items}</ul>")}
+
+    assert left_out(["Brass garden tap, large", "Hose reel with a crank", "Steel rake, 12 teeth"]) == {None}
+    assert left_out(["Home", "Shop", "About us"]) == {"navigation"}

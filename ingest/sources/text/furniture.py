@@ -18,6 +18,7 @@ _NAVIGATION_NAME = re.compile(
 )
 _CONSENT_NAME = re.compile(r"cookie|consent|gdpr")
 _FOOTER_NAME = re.compile(r"(?<!\S)(?:site[-_]?|page[-_]?)?footer(?!\S)")
+_LONGEST_LABEL = 12  # Letters. Longer links in a list may be the titles of products or articles.
 _LONGEST_NOTICE = 1000  # Letters. Anything longer is a page about cookies, and not a banner.
 
 
@@ -47,7 +48,8 @@ def furniture_in(tag: str, attributes: Mapping[str, str], held: Tally, *, in_art
     names = f"{attributes.get('class', '')} {attributes.get('id', '')}".lower()
     if held.links and not held.prose and _NAVIGATION_NAME.search(names):
         return NAVIGATION
-    if tag in _LISTS and held.links >= 3 and held.linked >= 0.95 * held.letters:
+    only_links = tag in _LISTS and held.links >= 3 and held.linked >= 0.95 * held.letters
+    if only_links and held.letters < _LONGEST_LABEL * held.links:
         return NAVIGATION
     if in_article:
         return None

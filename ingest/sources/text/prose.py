@@ -21,8 +21,9 @@ from wordstill.ingest.sources.text.markup import (
 )
 from wordstill.ingest.words.sentences import ends_sentence, normalise, split_sentences
 
-FEWEST_WORDS_OUTSIDE_PARAGRAPHS = 4  # In a list or a table, a shorter piece is no sentence.
-FEWEST_WORDS_WITHOUT_A_STOP = 8
+# The fewest words of a real sentence, by the kind of its block. A table's cells are mostly labels.
+FEWEST_WORDS = {Kind.SENTENCE: 2, Kind.ITEM: 4, Kind.LINE: 4, Kind.CELL: 12}
+FEWEST_WORDS_WITHOUT_A_STOP = 8  # Only in a paragraph.
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _STRETCH = re.compile(r"\S.{0,299}(?= |$)|\S{1,300}")
@@ -56,7 +57,8 @@ class OwnProse:
             in_intro = in_intro and not (seen_prose and block.kind is Kind.HEADING)
             for piece, kind in _pieces(text, Kind.LINE if block.left_out else block.kind, language):
                 seen_prose = seen_prose or kind is Kind.SENTENCE
-                yield Sentence(piece, in_intro, kind)
+                if "\ufffd" in piece or any(map(str.isalnum, piece)):
+                    yield Sentence(piece, in_intro, kind)
 
     def _blocks(self, document: Document, language: str) -> list[Block]:
         text = document.text
@@ -93,7 +95,7 @@ def _pieces(text: str, kind: Kind, language: str) -> Iterator[tuple[str, Kind]]:
 
 
 def _is_sentence(piece: str, kind: Kind) -> bool:
-    words = len(_WORD.findall(piece, 0, 120))
-    if kind is Kind.SENTENCE:
-        return words >= (2 if ends_sentence(piece) else FEWEST_WORDS_WITHOUT_A_STOP)
-    return words >= FEWEST_WORDS_OUTSIDE_PARAGRAPHS and ends_sentence(piece)
+    words = len(_WORD.findall(piece, 0, 200))
+    if ends_sentence(piece):
+        return words >= FEWEST_WORDS[kind]
+    return kind is Kind.SENTENCE and words >= FEWEST_WORDS_WITHOUT_A_STOP
