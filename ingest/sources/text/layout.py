@@ -80,7 +80,7 @@ def blocks_of(text: str, language: str, line_breaks: LineBreaks) -> Iterator[Blo
     """
     body: list[Line] = []
     headers: dict[int, list[Block]] = {}  # By the number of body lines before them.
-    for line in lines_of(_QUOTING.sub("", text)):
+    for line in lines_of(_QUOTING.sub("", text) if ">" in text else text):
         if line.is_running_header:
             headers.setdefault(len(body), []).append(Block(line.text, Kind.LINE, RUNNING_HEADERS))
         else:

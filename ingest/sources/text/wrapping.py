@@ -16,6 +16,7 @@ from wordstill.ingest.words.languages import stop_words
 from wordstill.ingest.words.sentences import ends_sentence
 
 NARROWEST_WRAP, USUAL_WRAP, WIDEST_WRAP = 28, 55, 150
+UNWRAPPED = 300  # A line so long is a whole paragraph, and so are the lines beside it.
 MOST_SENTENCE_LINES = 10
 NEIGHBOURS = 5  # The lines or paragraphs that are looked at on each side.
 
@@ -41,7 +42,7 @@ def is_unfinished(text: str) -> bool:
 
 def _width(text: str) -> int:
     """Return the number of columns that a line takes up, roughly."""
-    if not text.isprintable():
+    if "\ufffe" in text or "\x02" in text:
         text = max(PDFIUM_HYPHENS.split(text), key=len)
     if text.isascii() or len(text) > WIDEST_WRAP or _NO_FULL_STOPS.search(text):
         return len(text)
@@ -103,13 +104,19 @@ class Wrapping:
         spans = list(_spans(self.all, joined.__getitem__))
         for place, span in enumerate(spans):
             neighbours = spans[max(place - NEIGHBOURS, 0) : place + NEIGHBOURS + 1]
-            if len(span) > 1 and self._belongs_to_list(span, neighbours):
+            if (
+                len(span) > 1
+                and not self._is_unwrapped(neighbours)
+                and self._belongs_to_list(span, neighbours)
+            ):
                 joined[span.start : span[-1]] = certain[span.start : span[-1]]
         return joined
 
     def _full_spans(self, certain: list[bool]) -> Iterator[Span]:
         """Yield the stretches of full lines. What trails after the last sentence of one is another."""
         for span in _spans(self.all, lambda i: certain[i] or (self.may_join[i] and self.full[i])):
+            if len(span) == 1:
+                continue
             last = next((index for index in reversed(span) if self._stops(range(index, index + 1))), span[-1])
             if last < span[-1] and ends_sentence(self.texts[last]) and not self._is_cut(last):
                 yield range(span.start, last + 1)
@@ -125,6 +132,8 @@ class Wrapping:
         if len(run) == 1:
             run = self.all
         nearby = self.widths[max(index - 3, run.start) : min(index + 4, run.stop)]
+        if max(nearby) > UNWRAPPED and len(self.runs[index]) > 1:
+            return False
         width = max((width for width in nearby if width <= WIDEST_WRAP), default=0)
         return (
             width >= NARROWEST_WRAP
@@ -255,6 +264,10 @@ class Wrapping:
         if self._starts_small(span.start):
             return not self.unfinished[span[-1]] and all(map(self._is_cut, ragged))
         return not self.unfinished[span[-1]] or stops > len(ragged)
+
+    def _is_unwrapped(self, spans: list[Span]) -> bool:
+        """Return whether these lines are prose with a paragraph to a line, and so no list."""
+        return sum(width > UNWRAPPED for width in self.widths[spans[0].start : spans[-1].stop]) >= 2
 
     def _belongs_to_list(self, span: Span, neighbours: list[Span]) -> bool:
         """Return whether lines that were joined are more likely entries of the list that surrounds them."""
