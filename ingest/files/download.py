@@ -1,21 +1,21 @@
 """Download a large file over HTTP, with resuming, retries with back-off, and checksums."""
 
-import errno
 import hashlib
 import logging
 import os
 import urllib.request
 from collections.abc import Callable, Iterator
-from email.utils import parsedate_to_datetime
 from http.client import HTTPException, HTTPResponse, IncompleteRead, InvalidURL
 from importlib.metadata import version
 from pathlib import Path
-from time import sleep, time
+from ssl import SSLError
+from time import sleep
 from typing import NamedTuple, TypeVar
-from urllib.error import HTTPError
+from urllib.error import HTTPError, URLError
 from urllib.parse import unquote, urlsplit
 
 import platformdirs
+import tenacity
 from filelock import FileLock
 
 from wordstill.db.console.progress import progress
@@ -25,10 +25,8 @@ from wordstill.ingest.files.streams import BLOCK_BYTES
 Result = TypeVar("Result")
 
 ATTEMPTS = 6  # Give up after this many attempts in a row without progress.
-FIRST_PAUSE_SECONDS = 2.0
-LONGEST_PAUSE_SECONDS = 600
-_TRANSIENT_STATUSES = {408, 425, 429, 500, 502, 503, 504}
-_LOCAL_ERRNOS = {errno.ENOSPC, errno.EDQUOT, errno.EACCES, errno.EROFS}
+LONGEST_WAIT_SECONDS = 900
+_NETWORK_ERRORS = (URLError, ConnectionError, TimeoutError, SSLError, HTTPException)
 
 log = logging.getLogger(__name__)
 
@@ -56,12 +54,7 @@ def shown(url: str) -> str:
 
 def fetch_small(url: str) -> bytes:
     """Return the body of a small file, up to 4 MB, retrying after temporary failures."""
-
-    def attempt() -> bytes:
-        with _open(url) as response:
-            return response.read(4 << 20)
-
-    return _with_retries(attempt, url)
+    return _with_retries(lambda: _open(url).read(4 << 20), url)
 
 
 def stream(url: str) -> Iterator[bytes]:
@@ -88,7 +81,8 @@ def download(url: str, checksum: Checksum | None = None) -> Path:
             log.info("Using the earlier download %s.", target)
             return target
         log.info("Downloading %s to %s.", shown(url), target)
-        _with_retries(lambda: _resume(url, target), url, lambda: _size(target))
+        while not _with_retries(lambda: _resume(url, target), url):
+            log.info("The download broke off, and is resumed.")
         if checksum is None:
             log.info("No checksum is published for it, so only its length was checked.")
         elif not _matches(target, checksum):
@@ -100,43 +94,41 @@ def download(url: str, checksum: Checksum | None = None) -> Path:
     return target
 
 
-def _resume(url: str, target: Path) -> None:
-    """Make one attempt to download `url`, resuming from the end of `target` if the server allows."""
-    stamp, have = target.with_name(".version"), _size(target)
-    validator = stamp.read_text() if have and stamp.exists() else None
+def _resume(url: str, target: Path) -> bool:
+    """Download what `target` lacks. Return True if it is whole, and False if it grew but broke off."""
+    stamp = target.with_name(".version")
+    have = target.stat().st_size if target.exists() and stamp.exists() else 0
     # With If-Range the server sends the whole file if it has changed since.
-    headers = (
-        {}
-        if validator is None
-        else {"Range": f"bytes={have}-", **({"If-Range": validator} if validator else {})}
-    )
+    wanted = {"Range": f"bytes={have}-", "If-Range": stamp.read_text()} if have else {}
     try:
-        response = _open(url, headers)
+        response = _open(url, **{header: value for header, value in wanted.items() if value})
     except HTTPError as error:
         if error.code != 416:
             raise
         if error.headers.get("Content-Range", f"bytes */{have}") == f"bytes */{have}":
-            return
+            return True
         response = _open(url)
-    with response:
-        resumed = response.status == 206
-        if resumed and not response.headers.get("Content-Range", "").startswith(f"bytes {have}-"):
-            target.unlink(missing_ok=True)
-            raise HTTPException("the server sent another part than the one asked for")
-        with (
-            target.open("ab" if resumed else "wb") as file,
-            progress("Downloading", response.length, "bytes") as advance,
-        ):
-            if not resumed:
-                tag = response.headers.get("ETag", "")
-                stamp.write_text(tag if tag.startswith('"') else response.headers.get("Last-Modified", ""))
-            while block := response.read1(BLOCK_BYTES):
-                advance(file.write(block))
-        if response.length:
-            raise IncompleteRead(b"", response.length)
+    start = have if response.status == 206 else 0
+    if start and not response.headers.get("Content-Range", "").startswith(f"bytes {start}-"):
+        response, start = _open(url), 0
+    with response, target.open("ab" if start else "wb") as file:
+        if not start:
+            tag = response.headers.get("ETag", "")
+            stamp.write_text(tag if tag.startswith('"') else response.headers.get("Last-Modified", ""))
+        with progress("Downloading", response.length, "bytes") as advance:
+            try:
+                while block := response.read1(BLOCK_BYTES):
+                    advance(file.write(block))
+                if response.length:
+                    raise IncompleteRead(b"", response.length)
+            except _NETWORK_ERRORS:
+                if start == have < file.tell():
+                    return False
+                raise
+    return True
 
 
-def _open(url: str, headers: dict[str, str] | None = None) -> HTTPResponse:
+def _open(url: str, **headers: str) -> HTTPResponse:
     # Wikimedia asks clients to say what they are and, if they can, how to reach whoever runs them.
     about = "; ".join(filter(None, ["builds word vectors from dumps", os.environ.get("WORDSTILL_CONTACT")]))
     agent = {"User-Agent": f"Wordstill/{version('wordstill')} ({about}) Python-urllib"}
@@ -145,7 +137,7 @@ def _open(url: str, headers: dict[str, str] | None = None) -> HTTPResponse:
             raise InputError(
                 "A URL with a user or password is not supported. Download the file, and give its path."
             )
-        request = urllib.request.Request(url, headers=agent | (headers or {}))
+        request = urllib.request.Request(url, headers=agent | headers)
         response: HTTPResponse = urllib.request.urlopen(request, timeout=60)
     except (ValueError, InvalidURL):
         raise InputError(
@@ -154,45 +146,39 @@ def _open(url: str, headers: dict[str, str] | None = None) -> HTTPResponse:
     return response
 
 
-def _with_retries(attempt: Callable[[], Result], url: str, bytes_saved: Callable[[], int] = int) -> Result:
-    """Call `attempt` until it succeeds, with exponential back-off after temporary failures.
-
-    `bytes_saved` reports progress. An attempt that makes progress restarts the count of failures.
-    """
-    failures, most = 0, bytes_saved()
-    while True:
-        try:
-            return attempt()
-        except (OSError, HTTPException) as error:
-            if isinstance(error, OSError) and error.errno in _LOCAL_ERRNOS:
-                raise InputError(
-                    f"Cannot save the download: {error.strerror}. Set WORDSTILL_DOWNLOADS to another folder."
-                ) from None
-            if isinstance(error, HTTPError) and error.code not in _TRANSIENT_STATUSES:
-                kind = Missing if error.code in (403, 404, 410) else InputError
-                raise kind(f"{shown(url)} answered {error.code} {error.reason}. Check the address.") from None
-            failures, most = (1 if bytes_saved() > most else failures + 1), max(most, bytes_saved())
-            pause = max(FIRST_PAUSE_SECONDS * 2 ** (failures - 1), _retry_after(error))
-            cause = getattr(error, "reason", error)
-            if failures >= ATTEMPTS or pause > LONGEST_PAUSE_SECONDS:
-                raise InputError(
-                    f"Could not download {shown(url)} ({cause}). Run the command again later; it resumes."
-                ) from None
-            log.info("The download failed (%s). Trying again in %.0f s.", cause, pause)
-            sleep(pause)
-
-
-def _retry_after(error: Exception) -> float:
-    """Return the seconds to wait that the server's Retry-After header asks for, or 0."""
-    asked = error.headers.get("Retry-After", "") if isinstance(error, HTTPError) else ""
+def _with_retries(attempt: Callable[[], Result], url: str) -> Result:
+    """Call `attempt` until it succeeds, with exponential back-off after temporary failures."""
+    retrying = tenacity.Retrying(
+        retry=tenacity.retry_if_exception(_is_temporary),
+        stop=tenacity.stop_after_attempt(ATTEMPTS) | tenacity.stop_before_delay(LONGEST_WAIT_SECONDS),
+        wait=_pause,
+        sleep=sleep,
+        before_sleep=lambda state: log.info("The download failed. Next try in %d s.", state.upcoming_sleep),
+        reraise=True,
+    )
     try:
-        return float(asked) if asked.isdecimal() else parsedate_to_datetime(asked).timestamp() - time()
-    except ValueError:
-        return 0
+        return retrying(attempt)
+    except (OSError, HTTPException) as error:
+        if _is_temporary(error):
+            problem = f"Could not download {shown(url)} ({error}). Run the command again later; it resumes."
+        elif isinstance(error, HTTPError):
+            problem = f"{shown(url)} answered {error.code} {error.reason}. Check the address."
+        else:
+            problem = f"Cannot save the download ({error}). Set WORDSTILL_DOWNLOADS to another folder."
+        raise (Missing if getattr(error, "code", 0) in (403, 404, 410) else InputError)(problem) from None
 
 
-def _size(path: Path) -> int:
-    return path.stat().st_size if path.exists() else 0
+def _is_temporary(error: BaseException) -> bool:
+    if isinstance(error, HTTPError):
+        return error.code in (408, 425, 429, 500, 502, 503, 504)
+    return isinstance(error, _NETWORK_ERRORS)
+
+
+def _pause(state: tenacity.RetryCallState) -> int:
+    """Return the seconds to wait: twice the last pause, or more if the server's Retry-After asks for it."""
+    error = state.outcome and state.outcome.exception()
+    asked = error.headers.get("Retry-After", "") if isinstance(error, HTTPError) else ""
+    return max(1 << state.attempt_number, int(asked) if asked.isdecimal() else 0)
 
 
 def _matches(path: Path, checksum: Checksum) -> bool:

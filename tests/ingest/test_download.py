@@ -68,17 +68,17 @@ def test_an_edition_is_resumed_retried_checked_and_kept(store, mirror):
     assert ingest.ingest_wikipedia(store, edition="de").corpus == "dewiki"
     assert stored_sentences(store) == ["Der Ofen ist heiß.", "Der Bach ist kalt."]
     assert ranges(mirror) == [None, "bytes=50-", "bytes=50-", "bytes=100-"]
-    assert mirror.pauses == [2, 7, 2]
+    assert mirror.pauses == [7]
     assert all(headers["User-Agent"].startswith("Wordstill/") for _, headers in mirror.requests)
     ingest.ingest_wikipedia(store, edition="de")
     assert len(ranges(mirror)) == 4
 
 
 def test_it_gives_up_and_a_later_call_goes_on(mirror):
-    mirror.faults = ["cut"] + ["busy"] * 5
+    mirror.faults = ["cut"] + ["busy"] * 6
     with pytest.raises(db.InputError, match="it resumes"):
         download.download(mirror.url + PATH)
-    assert mirror.pauses == [2, 7, 8, 16, 32]
+    assert mirror.pauses == [7, 7, 8, 16, 32]
     for _ in ("resumed", "already whole"):
         assert download.download(mirror.url + PATH).read_bytes() == DUMP
     assert ranges(mirror)[-2:] == ["bytes=50-", f"bytes={len(DUMP)}-"]
