@@ -1,7 +1,9 @@
 """Find a word in a space, or say what to do about its absence."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 
 from psycopg import sql
 
@@ -9,6 +11,8 @@ from wordstill.db.connection import Connection, scalar, snapshot
 from wordstill.db.corpora import find_corpus
 from wordstill.db.errors import NotFound
 from wordstill.db.spaces import Space, find_space, words_in
+
+_PARTS_OF_SPEECH = "noun|propn|verb|adj|adv|intj|num|nns?|nnps?|vb[dgnpz]?|jj[rs]?|rb"
 
 
 @contextmanager
@@ -39,7 +43,8 @@ def _find_by_term(connection: Connection, space: Space, word: str) -> str:
     from wordstill.ingest.words.terms import spelling_of
 
     if space.corpus is None:
-        hint = did_you_mean(near_spellings(spelling_of(word), words_in(connection, space.name)))
+        spelling, keys = spelling_of(word), words_in(connection, space.name)
+        hint = did_you_mean(_wrapping_keys(spelling, keys) or near_spellings(spelling, keys))
         raise NotFound(f"{word!r} is not in the space {space.name}.{hint}")
     corpus = find_corpus(connection, space.corpus)
     try:
@@ -65,3 +70,12 @@ def _find_by_term(connection: Connection, space: Space, word: str) -> str:
         )
     add = ["distil", "add", term.text, "--space", space.name]
     raise NotFound(f"{absence} {space.name}. This adds it:", command=add)
+
+
+def _wrapping_keys(spelling: str, keys: Iterable[str]) -> list[str]:
+    """Return up to five keys that hold a word behind a prefix or before a tag: /c/en/egret, egret_NOUN."""
+    word = "[ _]".join(map(re.escape, spelling.split()))
+    # A space or an underscore also joins the words of a phrase, so a tag after one must look like a tag.
+    tag = rf"[/|#%:.@].*|-[a-z]|[ _](?:(?-i:[A-Z]+\$?)|[a-z]|\d+|{_PARTS_OF_SPEECH})"
+    wrapped = re.compile(rf"(?:.*[/:|#▁]|[a-z]{{2}}_)?{word}(?:{tag})?", re.IGNORECASE)
+    return list(islice(filter(wrapped.fullmatch, keys), 5))

@@ -325,3 +325,12 @@ def test_a_damaged_file_is_read_to_one_width_or_refused(parse_in_blocks, content
         assert "vectors" in str(error)
     else:
         assert len({len(values) for _, values in found}) == 1
+
+
+def test_a_look_up_names_the_keys_that_wrap_the_word(store, write):
+    keys = ["/c/en/egret", "egret_NOUN", "regret_NOUN", "egret_colony", "/c/en/little_egret"]
+    ingest_vectors(store, write("a.vec", "".join(f"{key} 1 {n}\n" for n, key in enumerate(keys))), name="a")
+    with pytest.raises(db.NotFound, match=r": /c/en/egret, egret[ _](NOUN|noun)\.$"):
+        query.neighbours(store, "egret", space="a")
+    with pytest.raises(db.NotFound, match=r": /c/en/little[ _]egret\.$"):
+        query.neighbours(store, "little egret", space="a")
