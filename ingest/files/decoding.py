@@ -5,20 +5,22 @@ import io
 import logging
 import re
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
+from typing import AnyStr
 
 from wordstill.db.errors import InputError
 from wordstill.ingest import limits
-from wordstill.ingest.files.legacy_encodings import guess_legacy_encoding
 from wordstill.ingest.files.streams import name_of, read_blocks
 
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-    codecs.BOM_UTF8: "utf-8",
-}
+# With rarer code pages to choose from, chardet takes more short Western texts for one of those.
+_ENCODINGS = """ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be cp1250 cp1251
+    cp1252 cp1253 cp1254 cp1255 cp1256 cp1257 iso8859-2 mac-roman cp850 koi8-r cp866 cp874 cp932 cp949 euc-jp
+    gb18030 big5 iso8859-9""".split()
+_DOCUMENTS = (b"%PDF", b"{\\rtf")  # These may be all ASCII, but are not plain text.
+_REMEDY = "save it as UTF-8, or give --encoding if the command has that option"
+# The middle of a long run of ASCII, which would drown the evidence. Cuts by fours keep UTF-16 aligned.
+_FILLER = re.compile(rb"(?<=[\t\n\r -~]{20})(?:[\t\n\r -~]{4})+(?=[\t\n\r -~]{20})")
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +33,7 @@ def read_text(path: Path, encoding: str | None = None) -> Iterator[str]:
 def decode(blocks: Iterator[bytes], name: str, encoding: str | None = None) -> Iterator[str]:
     """Decode a stream, turning every line end into a line feed and every invalid byte into U+FFFD."""
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
-    for text in _decode(blocks, name, check_encoding(encoding)):
+    for text in _decode_as(encoding, blocks, name) if encoding else _decode_by_guess(blocks, name):
         # Files that were joined have byte-order marks inside, and DOS ended a file with Ctrl-Z.
         yield newlines.decode(text.replace("\ufeff", "").replace("\x1a", ""))
     yield newlines.decode("", final=True)
@@ -47,57 +49,38 @@ def check_encoding(encoding: str | None) -> str | None:
     return encoding
 
 
-def _decode(blocks: Iterator[bytes], name: str, encoding: str | None) -> Iterator[str]:
-    decoder = None
+def _decode_by_guess(blocks: Iterator[bytes], name: str) -> Iterator[str]:
+    """Pass on blocks of ASCII, and let chardet name the encoding from the first block that has more."""
     for number, block in enumerate(blocks):
-        if decoder is None:
-            encoding = encoding or (None if number else _wide_or_marked(block, name))
-            if not encoding and block.isascii():  # ASCII does not show the encoding yet.
-                yield block.decode("ascii")
-                continue
-            decoder = codecs.getincrementaldecoder(encoding or _narrow(block, name))("replace")
-        try:
-            yield decoder.decode(block)
-        except UnicodeError as error:
-            raise InputError(f"{name} is not in {encoding} ({error}). Leave out --encoding.") from None
-    if decoder:
-        yield decoder.decode(b"", final=True)
+        if block.isascii() and (number or (b"\0" not in block and not block.startswith(_DOCUMENTS))):
+            yield block.decode("ascii")
+            continue
+        import chardet
+
+        start, blocks = _read_ahead(chain([block], blocks), 1 << 19)
+        sample = _FILLER.sub(b"", b"".join(start)).rstrip(b"\x1a")
+        guess = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
+        if guess is None or block.startswith(_DOCUMENTS):
+            raise InputError(f"{name} is not a plain text file. Save or convert it as UTF-8 text.")
+        if guess not in ("ascii", "utf-8", "utf-8-sig"):
+            log.warning("%s is read as %s, which is a guess. If that is wrong, %s.", name, guess, _REMEDY)
+        yield from _decode_as("utf-8" if guess == "ascii" else guess, blocks, name)
+        return
 
 
-def _wide_or_marked(start: bytes, name: str) -> str | None:
-    """Return the encoding that a byte-order mark or UTF-16's zero bytes show, or None.
-
-    Raise InputError if the file is not plain text.
-    """
-    for mark, encoding in _MARKS.items():
-        if start.startswith(mark):
-            return encoding
-    even, odd = start[0::2].count(0), start[1::2].count(0)
-    if max(even, odd) > max(len(start) / 25, 10 * min(even, odd), 1):
-        encoding = "utf-16-le" if odd > even else "utf-16-be"
-        if len(start) < 100 or re.search(r"[ \t\n]", start.decode(encoding, "replace")):
-            return encoding
-    controls = len(re.findall(rb"[\x00-\x08\x0e-\x19]", start))
-    if start.startswith((b"%PDF", b"{\\rtf")) or controls > max(len(start) / 25, 8):
-        raise InputError(f"{name} is not a plain text file. Save or convert it as UTF-8 text.")
-    return None
-
-
-def _narrow(block: bytes, name: str) -> str:
-    """Guess the encoding of a block that is not UTF-16 or UTF-32: UTF-8, or else a legacy one."""
-    as_utf8 = codecs.getincrementaldecoder("utf-8")("replace").decode(block)
-    faults = as_utf8.count("\ufffd") - block.count("\ufffd".encode())
-    beyond_ascii = len(as_utf8) - len(as_utf8.encode("ascii", "ignore"))
-    if faults * 2 <= beyond_ascii and (
-        beyond_ascii or len(block) > 1000
-    ):  # UTF-8 rarely comes about by chance.
-        return "utf-8"
-    if not (encoding := guess_legacy_encoding(block)):
-        raise InputError(
-            f"{name} is not UTF-8, and its encoding is unclear. Save it as UTF-8, or give --encoding."
-        )
-    log.info("%s is not UTF-8. It is read as %s.", name, encoding)
-    return encoding
+def _decode_as(encoding: str, blocks: Iterator[bytes], name: str) -> Iterator[str]:
+    check_encoding(encoding)
+    is_clean = True
+    try:
+        for text in codecs.iterdecode(blocks, encoding, "replace"):
+            if is_clean and "\ufffd" in text:
+                is_clean = False
+                log.warning(
+                    "%s has characters that are unreadable as %s. If many are, %s.", name, encoding, _REMEDY
+                )
+            yield text
+    except UnicodeError as error:
+        raise InputError(f"{name} is not in {encoding} ({error}). Leave out --encoding.") from None
 
 
 def split_lines(texts: Iterator[str], name: str) -> Iterator[str]:
@@ -127,22 +110,23 @@ def peek(texts: Iterator[str], characters: int) -> tuple[str, Iterator[str]]:
 
     If reading fails after some text, the error is put off until the iterator reaches that point.
     """
-    start: list[str] = []
-    failure = None
+    start, whole = _read_ahead(texts, characters)
+    return "".join(start), whole
+
+
+def _read_ahead(blocks: Iterator[AnyStr], size: int) -> tuple[list[AnyStr], Iterator[AnyStr]]:
+    start: list[AnyStr] = []
     try:
-        for text in texts:
-            start.append(text)
-            if (characters := characters - len(text)) <= 0:
-                break
+        while size > 0 and (block := next(blocks, None)) is not None:
+            start.append(block)
+            size -= len(block)
     except InputError as error:
         if not any(start):
             raise
-        failure = error
+        return start, _then_raise(start, error)
+    return start, chain(start, blocks)
 
-    def whole() -> Iterator[str]:
-        yield from start
-        if failure:
-            raise failure
-        yield from texts
 
-    return "".join(start), whole()
+def _then_raise(blocks: list[AnyStr], error: InputError) -> Iterator[AnyStr]:
+    yield from blocks
+    raise error

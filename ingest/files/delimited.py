@@ -34,7 +34,7 @@ class Table(NamedTuple):
     rows: Iterator[Line]
     width: int
     separator: str
-    titles: list[Line]  # The one-cell lines above a wider table that has no header.
+    titles: list[Line]  # The lines above the header or, with no header, the one-cell lines above a table.
 
 
 def plain_name(name: str) -> str:
@@ -43,7 +43,12 @@ def plain_name(name: str) -> str:
 
 
 def read_table(
-    texts: Iterator[str], name: str, expected: Collection[str], *, also: Collection[str] = ()
+    texts: Iterator[str],
+    name: str,
+    expected: Collection[str],
+    *,
+    also: Collection[str] = (),
+    separators: str = SEPARATORS,
 ) -> Table:
     """Detect a table's separator and header, and return it with an iterator over its rows.
 
@@ -62,13 +67,13 @@ def read_table(
         lines = chain(["\n"] * declared[0].count("\n"), islice(lines, declared[0].count("\n"), None))
     samples = {
         separator: list(islice(_records(iter(re.findall(r".*\n|.+", start)), separator, name), _ROWS_SAMPLED))
-        for separator in (declared[1] if declared else SEPARATORS)
+        for separator in (declared[1] if declared else separators)
     }
     separator = max(samples, key=lambda candidate: _separator_score(samples[candidate], is_header))
     sample, header = samples[separator], _find_header(samples[separator], is_header)
-    titles: list[Line] = []
     if header:
-        sample, width = [line for line in sample if line.number > header.number], len(header.cells)
+        titles, width = sample[: sample.index(header)], len(header.cells)
+        sample = sample[len(titles) + 1 :]
     else:
         width = _usual_width(sample)
         titles = list(takewhile(lambda line: width > 1 and len(line.cells) == 1, sample))

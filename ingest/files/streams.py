@@ -1,8 +1,6 @@
 """Read a file or standard input in blocks of bounded size, decompressing it according to its content."""
 
 import bz2
-import gzip
-import io
 import lzma
 import re
 import sys
@@ -11,17 +9,28 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import nullcontext
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from wordstill.db.errors import InputError
 
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
 BLOCK_BYTES = 1 << 18
 STANDARD_INPUT = Path("-")
 COMPRESSION_SUFFIXES = (".bz2", ".gz", ".xz", ".zst")
 
-_ARCHIVES = {b"7z\xbc\xaf": "7-Zip", b"PK\x03\x04": "ZIP"}
+_DECOMPRESSORS: dict[bytes, Callable[[], Any]] = {  # By a pattern for the first bytes.
+    rb"BZh[1-9](?:1AY&SY|\x17rE8P)": bz2.BZ2Decompressor,
+    rb"\x1f\x8b": partial(zlib.decompressobj, wbits=31),
+    rb"\xfd7zXZ\x00": partial(lzma.LZMADecompressor, memlimit=1 << 30),
+    rb"\x28\xb5\x2f\xfd": zstd.ZstdDecompressor,
+}
 _BZ2_STREAM = re.compile(rb"BZh[1-9]1AY&SY")
 _LARGEST_PIECE, _LARGEST_UNPACKED_PIECE = 4 << 20, 32 << 20
 
@@ -63,30 +72,19 @@ def decompress(raw: Iterator[bytes], name: str, threads: int = 1) -> Iterator[by
     """Yield a stream's content, decompressing it if its first bytes show bzip2, xz, gzip or Zstandard."""
     start = next(raw, b"")
     raw = chain([start], raw)
-    for magic, archive in _ARCHIVES.items():
-        if start.startswith(magic):
-            raise InputError(
-                f"{name} is a {archive} archive (as Word and Excel files are). Unpack it, or save it as "
-                "text or CSV."
-            )
+    if start.startswith((b"PK\x03\x04", b"7z\xbc\xaf")):
+        raise InputError(
+            f"{name} is a ZIP or 7-Zip archive (as Excel files are). Unpack it, or save it as text or CSV."
+        )
+    kind = next((kind for magic, kind in _DECOMPRESSORS.items() if re.match(magic, start)), None)
     try:
-        if re.match(rb"BZh[1-9](?:1AY&SY|\x17rE8P)", start):
-            yield from _in_parallel(raw, threads) if threads > 1 else _streams(raw, bz2.BZ2Decompressor)
-        elif start.startswith(b"\xfd7zXZ\x00"):
-            yield from _streams(raw, lambda: lzma.LZMADecompressor(memlimit=1 << 30))
-        elif start.startswith(b"\x1f\x8b"):
-            unpacked = gzip.open(io.BufferedReader(_AsFile(raw)))  # noqa: SIM115 - holds no descriptor
-            yield from iter(lambda: unpacked.read1(BLOCK_BYTES), b"")
-        elif start.startswith(b"\x28\xb5\x2f\xfd"):
-            import pyarrow
-
-            stream = pyarrow.CompressedInputStream(io.BufferedReader(_AsFile(raw)), "zstd")
-            yield from iter(lambda: stream.read(BLOCK_BYTES), b"")
+        if kind is bz2.BZ2Decompressor and threads > 1:
+            yield from _in_parallel(raw, threads)
         else:
-            yield from raw
+            yield from _streams(raw, kind) if kind else raw
     except EOFError:
         raise InputError(f"{name} ends early, in the middle of its compressed data.") from None
-    except (OSError, zlib.error, lzma.LZMAError) as error:
+    except (OSError, zlib.error, lzma.LZMAError, zstd.ZstdError) as error:
         raise InputError(f"{name} is damaged ({error}).") from None
 
 
@@ -95,16 +93,15 @@ def _streams(raw: Iterator[bytes], new_decompressor: Callable[[], Any]) -> Itera
 
     Python's own readers would mistake a damaged later stream for the end of the file.
     """
-    decompressor = None
+    decompressor, unpacked = None, b""
     for block in raw:
-        while block or (decompressor and not decompressor.needs_input):
-            if decompressor is None:
-                if not (block := block.lstrip(b"\0")):  # xz allows padding.
-                    break
-                decompressor = new_decompressor()
+        while block or (decompressor and len(unpacked) == BLOCK_BYTES):
+            if decompressor is None and not (block := block.lstrip(b"\0")):  # xz allows padding.
+                break
+            decompressor = decompressor or new_decompressor()
             if unpacked := decompressor.decompress(block, BLOCK_BYTES):
                 yield unpacked
-            block = b""
+            block = getattr(decompressor, "unconsumed_tail", b"")  # Only zlib hands its input back.
             if decompressor.eof:
                 block, decompressor = decompressor.unused_data, None
     if decompressor:
@@ -147,19 +144,3 @@ def _unpack_piece(piece: bytes) -> list[bytes] | None:
     except (EOFError, OSError):
         return None
     return blocks
-
-
-class _AsFile(io.RawIOBase):
-    """Wraps an iterator of blocks as a readable binary file."""
-
-    def __init__(self, blocks: Iterator[bytes]) -> None:
-        self._blocks, self._unread = blocks, memoryview(b"")
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        self._unread = self._unread or memoryview(next(self._blocks, b""))
-        size = min(len(buffer), len(self._unread))
-        buffer[:size], self._unread = self._unread[:size], self._unread[size:]
-        return size

@@ -12,7 +12,7 @@ from wordstill.ingest.corpus.documents import Document, Source
 from wordstill.ingest.corpus.pipeline import ingest_sources
 from wordstill.ingest.corpus.reports import IngestReport
 from wordstill.ingest.files.decoding import peek, read_text
-from wordstill.ingest.files.pairs import read_pairs
+from wordstill.ingest.files.lists import read_pairs
 from wordstill.ingest.files.streams import name_of, require_readable
 from wordstill.ingest.sources.lexicons.entries import defining_sentences, entry
 from wordstill.ingest.sources.lexicons.kaikki import kaikki_entries

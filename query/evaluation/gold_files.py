@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from wordstill.db.errors import InputError
-from wordstill.ingest.files.decoding import read_text, split_lines
-from wordstill.ingest.files.delimited import Line, Table, plain_name, read_table
-from wordstill.ingest.files.pairs import read_pairs
+from wordstill.ingest.files.decoding import read_text
+from wordstill.ingest.files.delimited import Line, Table
+from wordstill.ingest.files.lists import NUMBER, column_of, read_lines, read_list, read_pairs
 from wordstill.ingest.words.terms import spelling_of
 
 Labelled = list[tuple[str, bool]]  # Words, each with whether it has a property.
@@ -21,7 +21,6 @@ _FIRSTS = ("word1", "word 1", "term1", "term 1")
 _SECONDS = ("word2", "word 2", "term2", "term 2")
 _HEADWORDS = ("word", "term", "headword", *_FIRSTS)
 _SYNONYMS = ("synonym", "synonyms", "neighbour", *_SECONDS)
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,2})?")
 _TAGGED = re.compile(r"(.+)-([nvj])")  # A word with its part of speech, such as sun-n.
 
 log = logging.getLogger(__name__)
@@ -40,42 +39,29 @@ def plain_word(word: str) -> str:
     return spelling_of(word.replace("_", " ").replace("\0", "")).strip()
 
 
-def _table(path: Path, expected: tuple[str, ...], also: tuple[str, ...] = ()) -> Table:
-    lines = split_lines(read_text(path), str(path))
-    uncommented = ["\n" if re.match(r"#(?![\t,;|])", line) else line for line in lines]
-    table = read_table(iter(uncommented), str(path), expected, also=also)
-    is_data = any(map(_is_number, table.header or []))  # Such as `mean, average, 7.5`.
-    return read_table(iter(uncommented), str(path), ()) if is_data else table
-
-
-def _is_number(cell: str) -> bool:
-    return bool(_NUMBER.fullmatch(cell.replace("−", "-")))
-
-
 def read_scored_pairs(path: Path, *, nouns_only: bool = False) -> list[Pair]:
     """Read word pairs and their scores from a table.
 
     `nouns_only` recognises nouns by a column named POS, or by the suffix -n on both words.
     """
-    table = _table(path, _SCORES)
-    lines, header = list(table.rows), table.header or []
+    table = read_list(read_lines(path), str(path), _SCORES)
+    lines, nouns = list(table.rows), column_of(table, ["pos"]) if nouns_only else None
     if table.width == 1:  # Spaces separate the fields.
         lines = [Line(number, table.separator.join(cells).split()) for number, cells in lines]
-    first, second, score = _pair_columns(lines, header, path)
-    names = [plain_name(cell) for cell in header]
+    first, second, score = _pair_columns(lines, table, path)
     pairs: list[Pair] = []
     for number, cells in lines:
         if not any(cells[min(first, second) :]):
             continue
         is_whole = len(cells) > max(first, second, score) and cells[first] and cells[second]
-        if not is_whole or not _is_number(cells[score]):
-            if not pairs and not header:
+        if not is_whole or not NUMBER.fullmatch(cells[score]):
+            if not pairs and not table.header:
                 log.warning("Line %d of %s has no score, so it is taken for a heading.", number, path)
                 continue
             raise InputError(f"Line {number:,} of {path} is not two words and a score. Mend or remove it.")
         if table.separator == "," and len(cells) > table.width > 1:
             raise InputError(f"Line {number:,} of {path} has a comma too many. Write scores with a point.")
-        if not nouns_only or "pos" not in names or cells[names.index("pos")].upper() == "N":
+        if nouns is None or cells[nouns].upper() == "N":
             value = float(cells[score].replace(",", ".").replace("−", "-"))
             pairs.append(Pair(plain_word(cells[first]), plain_word(cells[second]), value))
     if all(_TAGGED.fullmatch(word) for pair in pairs for word in pair[:2]):
@@ -84,17 +70,17 @@ def read_scored_pairs(path: Path, *, nouns_only: bool = False) -> list[Pair]:
     return pairs
 
 
-def _pair_columns(lines: list[Line], header: list[str], path: Path) -> tuple[int, int, int]:
+def _pair_columns(lines: list[Line], table: Table, path: Path) -> tuple[int, int, int]:
     """Return the indexes of the two word columns and the score column, from the header or the cells."""
-    full = [cells for _, cells in lines if len(cells) >= 3 and any(map(_is_number, cells))]
+    full = [cells for _, cells in lines if len(cells) >= 3 and any(map(NUMBER.fullmatch, cells))]
     width = max(map(len, full), default=0)
 
     def is_mostly(column: int, numeric: bool) -> bool:
         filled = [cells[column] for cells in full if column < len(cells) and cells[column]]
-        return 2 * sum(_is_number(cell) == numeric for cell in filled) > len(full)
+        return 2 * sum(bool(NUMBER.fullmatch(cell)) == numeric for cell in filled) > len(full)
 
     def named(names: tuple[str, ...]) -> list[int]:
-        return [index for name in names for index, cell in enumerate(header) if plain_name(cell) == name][:1]
+        return [] if (column := column_of(table, names)) is None else [column]
 
     words = named(_FIRSTS) + named(_SECONDS)
     if len(words) < 2:
@@ -114,20 +100,20 @@ def read_synonyms(path: Path) -> dict[str, set[str]]:
     The words on a line are all synonyms of each other. Words after `=>`, or in a column headed `synonyms`,
     are synonyms only of the line's headword.
     """
-    table = _table(path, _SYNONYMS, _HEADWORDS)
-    names = [plain_name(cell) for cell in table.header or []]
+    table = read_list(read_lines(path), str(path), _SYNONYMS, _HEADWORDS)
+    names = table.header
     gold: dict[str, set[str]] = defaultdict(set)
 
     def listed(*cells: str) -> list[str]:
         parts = (part.strip(' "') for cell in cells for part in re.split(r"[,;|\t]", cell))
-        return [plain_word(part) for part in parts if part and not _is_number(part)]
+        return [plain_word(part) for part in parts if part and not NUMBER.fullmatch(part)]
 
     def link(words: list[str], others: list[str]) -> None:
         for word in words:
             gold[word].update(other for other in others if other != word)
 
     for number, cells in table.rows:
-        if len(cells) == 3 and re.fullmatch(r"0+([.,]0+)?|-\d.*", cells[2]) and _is_number(cells[2]):
+        if len(cells) == 3 and re.fullmatch(r"0+([.,]0+)?|-\d[\d.,]*", cells[2]):
             raise InputError(
                 f"Line {number:,} of {path} scores its pair {cells[2]}, but every listed pair counts as "
                 "synonyms. Remove such lines, or use `query evaluate similarity`."
@@ -173,7 +159,7 @@ def read_splits(folder: Path) -> dict[str, dict[str, Labelled]]:
                     f"There is no {name} in {folder}. Give a folder with all six lists, or use "
                     "`query evaluate categorisation` for a table of categories and words."
                 )
-            for number, (label, *cells) in _table(file, ()).rows:
+            for number, (label, *cells) in read_list(read_lines(file), str(file)).rows:
                 if len(cells) > 1 and any("," in cell for cell in cells):
                     raise InputError(
                         f"Line {number:,} of {file} has more than a property and a list. Cut it."

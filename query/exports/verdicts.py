@@ -3,28 +3,24 @@
 Such a file is a table, or has lines in the Solr synonyms format.
 """
 
-import csv
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import product
 from pathlib import Path
 
 from wordstill.db.errors import InputError
-from wordstill.ingest.files.decoding import read_text, split_lines
-from wordstill.ingest.files.delimited import SEPARATORS, Table, plain_name, read_table
+from wordstill.ingest.files import lists
+from wordstill.ingest.files.delimited import SEPARATORS, Line, Table
 from wordstill.ingest.words.terms import spelling_of
 from wordstill.query.exports import solr
 
 MOST_TERMS_IN_A_LINE = 1000
 
-_FIRST = "word,term,headword,query,words,terms,word1,word 1,word a,term1,term 1,term a,first,source".split(
-    ","
-)
-_SECOND = "synonym,synonyms,neighbour,neighbor,word2,word 2,word b,term2,term 2,term b,second,target".split(
-    ","
-)
+_WORDS = "word,term,headword,query,words,terms,word1,word 1,word a,term1,term 1,term a".split(",")
+_SYNONYMS = "synonym,synonyms,neighbour,neighbor,word2,word 2,word b,term2,term 2,term b".split(",")
+_FIRST, _SECOND = [*_WORDS, "first", "source"], [*_SYNONYMS, "second", "target"]
 _YES, _NO = {"yes", "y", "true", "accept", "accepted"}, {"no", "n", "false", "reject", "rejected"}
 _SCORE = re.compile(r"-?\d*[.,]\d+")
 
@@ -98,41 +94,38 @@ def _folded(terms: list[str]) -> list[str]:
 
 def _rules(file: Path) -> Iterator[_Rule]:
     """Yield the rules of a file: first those with an arrow, and then the rows or groups."""
-    rest: list[str] = []
-    for number, line in enumerate(split_lines(read_text(file), str(file)), 1):
-        rest.append("\n")  # A placeholder, so that later lines keep their numbers.
-        if line.startswith("```"):
-            continue
-        # Skip a comment, unless the # is the heading of a column of row numbers.
-        if line.lstrip(' "').startswith("#") and not re.match(r'"?#"?[\t;,]\s*"?\w', line):
-            continue
-        if len(solr.split(line, solr.ARROW)) > 1:
+    lines = lists.read_lines(file)
+    for number, line in enumerate(lines, 1):
+        if solr.ARROW in line and len(solr.split(line, solr.ARROW)) > 1:
             yield _one_way(number, line, file)
-        else:
-            rest[-1] = line
-    table = read_table(iter(rest), str(file), _SECOND, also=_FIRST)
-    yield from _named_columns(table, table.header, file) if table.header else _groups(rest, file)
+            lines[number - 1] = "\n"
+    is_table = file.suffix.lower() in (".csv", ".tsv")
+    # `source, target` is a likely pair in a typed list, so only a table can be headed so.
+    headless = lists.read_list(lines, str(file))
+    is_typed = not is_table and headless.width <= 2 and headless.separator == ","
+    table = lists.read_list(lines, str(file), *((_SYNONYMS, _WORDS) if is_typed else (_SECOND, _FIRST)))
+    if table.header is None and is_table and table.width == 1:
+        table = lists.read_list(lines, str(file), _WORDS)
+    if table.header and table.width > 1:
+        yield from _named_columns(table, table.header, file)
+    else:
+        yield from (_group(row, lines[row.number - 1], table.separator, file) for row in table.rows)
 
 
 def _one_way(number: int, line: str, file: Path) -> _Rule:
     line = line.strip()
     bare = line.rstrip(SEPARATORS)
     line = line[: len(bare) + (len(bare) - len(bare.rstrip("\\"))) % 2]  # An escaped separator stays.
-    if quoted := re.fullmatch(r'"(.*)"', line):  # A spreadsheet quotes a rule that is in one cell.
-        line = quoted[1].replace('""', '"')
-    left, right, *more = solr.split(line, solr.ARROW)
+    left, right, *more = solr.split(lists.as_typed([line])[0], solr.ARROW)
     if more:
         raise InputError(f"Line {number:,} of {file} has several =>. Write one rule to a line.")
     return number, solr.terms_in(left), solr.terms_in(right)
 
 
-def _named_columns(table: Table, header: list[str], file: Path) -> Iterator[_Rule]:
-    names = [plain_name(cell) for cell in header]
-    first, second = (
-        next(names.index(name) for name in known if name in names) for known in (_FIRST, _SECOND)
-    )
-    rows = [(number, cells + [""] * (len(names) - len(cells))) for number, cells in table.rows]
-    for place, name in enumerate(header):
+def _named_columns(table: Table, names: list[str], file: Path) -> Iterator[_Rule]:
+    first, second = lists.column_of(table, _FIRST) or 0, lists.column_of(table, _SECOND) or 0
+    rows = [Line(number, cells + [""] * (len(names) - len(cells))) for number, cells in table.rows]
+    for place, name in enumerate(names):
         marks = {cells[place].lower() for _, cells in rows}
         if place not in (first, second) and marks & _YES and marks & _NO:
             raise InputError(
@@ -145,40 +138,23 @@ def _named_columns(table: Table, header: list[str], file: Path) -> Iterator[_Rul
             listed = cells[second:] if second == len(names) - 1 else others
             others = [term for cell in listed for term in re.split("[,;|]", cell)]
         elif len(cells) > len(names):
-            raise InputError(
-                f"Line {number:,} of {file} has {len(cells)} fields, not {len(names)}. "
-                f"Write one pair to a row, with double quotes round a field that holds {table.separator!r}."
-            )
+            raise lists.too_many_fields(table, Line(number, cells), str(file))
         for other in [other for other in others if other.strip()] or [""]:
             yield number, [cells[first], other], None
 
 
-def _groups(lines: Sequence[str], file: Path) -> Iterator[_Rule]:
-    """Yield the terms of each line of a file that has no header.
-
-    A line has one, two or more terms, so the separator cannot be detected from the number of fields. The one
-    that occurs on most lines is used.
-    """
-    unquoted = [re.sub(r'"[^"]*"|\\.', "", line) for line in lines]
-    separator = max(SEPARATORS, key=lambda candidate: sum(candidate in line for line in unquoted))
-    may_be_heading = is_table = file.suffix.lower() in (".csv", ".tsv")
-    for number, line in enumerate(map(str.strip, lines), 1):
-        if not line or re.fullmatch(r'"?sep=."?', line):
-            continue
-        if re.search(rf'(?:^|[{separator}] *)"', unquoted[number - 1]):
-            raise InputError(f"A quotation mark on line {number:,} of {file} is not closed there. Close it.")
-        if "\\" in line and separator not in unquoted[number - 1].replace(",", ""):
-            cells = solr.terms_in(line)
-        else:
-            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-        terms = [cell.strip() for cell in cells if cell.strip()]
-        terms[2:] = [term for term in terms[2:] if not _SCORE.fullmatch(term)]
-        # Only the synonyms format has groups. In a table, a third cell may be a remark.
-        if len(terms) > 2 and (separator != "," or is_table):
-            raise InputError(
-                f"Line {number:,} of {file} has more than a pair: {terms[2]!r}. Head the two columns "
-                "`word` and `synonym`, or write groups with commas in a .txt file."
-            )
-        if not (may_be_heading and len(terms) == 1 and plain_name(terms[0]) in _FIRST):
-            yield number, terms, None
-        may_be_heading = False
+def _group(row: Line, line: str, separator: str, file: Path) -> _Rule:
+    """Return the terms of a line that stands under no header."""
+    unquoted = re.sub(r'\\.|"[^"]*"', "", line)
+    if re.search(rf'(?:^|[{separator}]) *"', unquoted):
+        raise InputError(f"A quotation mark on line {row.number:,} of {file} is not closed there. Close it.")
+    is_solr = "\\" in line and separator not in unquoted.replace(",", "")
+    terms = solr.terms_in(line.strip()) if is_solr else list(filter(None, row.cells))
+    terms[2:] = [term for term in terms[2:] if not _SCORE.fullmatch(term)]
+    # Only the synonyms format has groups. In a table, a third cell may be a remark.
+    if len(terms) > 2 and (separator != "," or file.suffix.lower() in (".csv", ".tsv")):
+        raise InputError(
+            f"Line {row.number:,} of {file} has more than a pair: {terms[2]!r}. Head the two columns "
+            "`word` and `synonym`, or write groups with commas in a .txt file."
+        )
+    return row.number, terms, None
