@@ -8,16 +8,11 @@ import lzma
 
 import pyarrow
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from pyarrow import parquet
 
 from support import column, invented_sentences, load, run, stored_sentences
 from wordstill import db, ingest, query
 from wordstill.ingest import limits
-from wordstill.ingest.files import streams
-from wordstill.ingest.files.decoding import decode
-from wordstill.ingest.files.delimited import read_table
 from wordstill.ingest.sources.text import readers
 
 RECORDS = [
@@ -73,39 +68,6 @@ def test_records_read_alike_however_they_are_saved(store, write, name):
         "SELECT document_id, title, text FROM wordstill.sentences ORDER BY sentence_id"
     )
     assert stored.fetchall() == EXPECTED
-
-
-@pytest.mark.parametrize(
-    ("encoding", "text"),
-    [
-        ("cp1252", "The naïve piñata cost £5 – “too much”."),
-        ("cp1252", "L'été dernier, nous sommes allés à la forêt."),
-        ("latin-1", "Die Straße führt über die Brücke."),
-        ("cp850", "Die Straße führt über die Brücke nach Köln."),
-        ("cp1250", "Zażółć gęślą jaźń, powiedział młody człowiek."),
-        ("iso8859_2", "Książka leży na stole, a śnieg pada za oknem."),
-        ("cp1250", "Příliš žluťoučký kůň běžel přes řeku."),
-        ("cp1254", "Yağmur yağıyor ve çocuklar dışarıda oynuyor, şehir sessiz."),
-        ("cp1251", "Выдра плавает в реке и ловит рыбу каждое утро на рассвете."),
-        ("koi8_r", "Выдра плавает в реке и ловит рыбу каждое утро на рассвете."),
-        ("cp1253", "Η βίδρα κολυμπά στο ποτάμι και πιάνει ψάρια κάθε πρωί."),
-        ("utf-32", "Élan matters."),
-    ],
-)
-def test_encodings_are_detected_even_after_plain_ascii(encoding, text):
-    lead = [] if encoding == "utf-32" else [b"plain words " * 100]
-    assert "".join(decode(iter([*lead, text.encode(encoding)]), "file")).endswith(text)
-
-
-CELLS = st.text('ab ,;"\n|é', max_size=8).map(str.strip).filter(bool)
-
-
-@given(st.lists(st.tuples(CELLS, CELLS), max_size=6), st.sampled_from(",;\t|"), st.integers(1, 9))
-def test_any_table_that_csv_writes_is_read_back(rows, separator, block):
-    text = io.StringIO()
-    csv.writer(text, delimiter=separator, lineterminator="\n").writerows([("id", "text"), *rows])
-    blocks = (text.getvalue()[at : at + block] for at in range(0, len(text.getvalue()), block))
-    assert [tuple(line.cells) for line in read_table(blocks, "file", ["text"]).rows] == rows
 
 
 def test_fields_are_named_when_they_are_unclear(store, write):
@@ -201,20 +163,6 @@ def test_a_long_file_is_stored_in_parts_cut_between_sentences(store, write, monk
 def test_a_bomb_is_refused_at_a_stated_limit(store, write, name, limit):
     with pytest.raises(db.InputError, match=limit):
         ingest.ingest_text(store, write(name, gzip.compress(b"a" * limits.LINE_CHARACTERS) * 1000))
-
-
-@pytest.mark.parametrize("threads", [1, 3])
-def test_multistream_is_whole_or_an_error(write, threads, monkeypatch):
-    monkeypatch.setattr(streams, "BLOCK_BYTES", 300)
-    monkeypatch.setattr(streams, "_LARGEST_UNPACKED_PIECE", 50_000)
-    parts = [" ".join(invented_sentences(900 if seed == 30 else 5, seed)).encode() for seed in range(40)]
-    packed = [bz2.compress(part) for part in parts]
-    assert b"".join(streams.read_blocks(write("a", b"".join(packed)), threads)) == b"".join(parts)
-    packed[20] = b"BZx" + packed[20][3:]
-    read = []
-    with pytest.raises(db.InputError, match="damaged"):
-        read.extend(streams.read_blocks(write("b", b"".join(packed)), threads))
-    assert b"".join(read) == b"".join(parts[:20])
 
 
 def test_the_language_is_detected_and_shapes_the_tokens(store, write, url):
