@@ -24,7 +24,9 @@ _FILE_NAME = re.compile(
     r"\.(?:jpe?g|png|svg|gif|tiff?|og[gav]|webm|webp|pdf|djvu|mid|wav)\s*$", re.IGNORECASE
 )
 _EXTERNAL_LINK = re.compile(r"\[(?:https?:|ftp:|mailto:)?//[^\s\[\]]++[ \t]*+([^\[\]\n]*+)\]")
-_QUOTES = re.compile(r"''(?:'''|')?")
+_APOSTROPHES = re.compile(r"(''+)")
+_VARIANTS = re.compile(r"-\{(?:([A-Za-z;-]{1,20})\|)?([^{}\n]{0,1000}+)\}-")
+_FIRST_VARIANT = re.compile(r"\s*+(?:zh|sr|kk)(?:-[a-z]{2,4})?\s*+:([^;]*+)", re.IGNORECASE)
 _SWITCH = re.compile(r"__[^\W\d_a-z]{3,40}+(?:_[^\W\d_a-z]{2,40}+){0,3}__")
 _POWER = re.compile(r"(?<=\d)<sup>(?=[-−+]?\d|&minus;)")
 _LINE_BREAK = re.compile(r"</?br\b[^<>]{0,100}+>", re.IGNORECASE)
@@ -45,11 +47,13 @@ def strip_markup(wikitext: str, hidden_namespaces: Container[str]) -> str:
 
     `hidden_namespaces` are the lower-case names of the namespaces of files and categories.
     """
-    text = expand_templates(strip_tags(wikitext))
+    text = strip_tags(wikitext)
+    text = expand_templates(_VARIANTS.sub(_first_variant, text) if "-{" in text else text)
     text = _strip_tables(text)
     text = _AFTER_HEADWORD.sub("'''", text).replace(PRONUNCIATION, HOLE)
     text = _EXTERNAL_LINK.sub(r"\1", _strip_links(text, hidden_namespaces))
-    text = _SWITCH.sub("", _QUOTES.sub("", text))
+    lines = [_strip_emphasis(line) if "''" in line else line for line in text.split("\n")]
+    text = _SWITCH.sub("", "\n".join(lines))
     if "<" in text:
         text = _LINE_BREAK.sub(" ", _POWER.sub("^", text))
         text = _INLINE_TAG.sub("", _BLOCK_TAG.sub(BLOCK, text.replace("<blockquote", " <blockquote")))
@@ -62,6 +66,33 @@ def decode_entities(text: str) -> str:
     Call this last, so that an escaped < or [ is never taken for markup.
     """
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
+
+
+def _first_variant(markup: re.Match[str]) -> str:
+    """Render the markup of wikis with several scripts: -{zh-hans:软件; zh-hant:軟體}- gives 软件."""
+    flag, text = markup.groups()
+    if flag in ("H", "T", "-"):  # These set a rule or a title, and show nothing.
+        return ""
+    return variant[1].strip() if (variant := _FIRST_VARIANT.match(text)) else text
+
+
+def _strip_emphasis(line: str) -> str:
+    """Remove the runs of apostrophes that mark italics (2), bold (3) or both (5), as MediaWiki reads them."""
+    if "'''" not in line:
+        return line.replace("''", "")
+    parts = _APOSTROPHES.split(line)
+    texts, runs = parts[::2], []
+    for place, run in enumerate(parts[1::2]):
+        runs.append(3 if len(run) == 4 else min(len(run), 5))
+        texts[place] += run[runs[-1] :]
+    italics, bolds = len(runs) - runs.count(3), len(runs) - runs.count(2)
+    if italics % 2 and bolds % 2 and 3 in runs:
+        # One run of three is then an apostrophe with italics: the first after a word of one letter, or else
+        # after a longer word, or else after a space.
+        candidates = [place for place, run in enumerate(runs) if run == 3]
+        chosen = min(candidates, key=lambda place: (texts[place][-1:] == " ", texts[place][-2:-1] != " "))
+        texts[chosen] += "'"
+    return "".join(texts)
 
 
 def _strip_tables(text: str) -> str:
