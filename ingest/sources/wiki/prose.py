@@ -23,6 +23,7 @@ _DISAMBIGUATION = re.compile(
 )
 _NOT_PROSE = (*"*#:;|!{}", "----")
 _BRACKETS = re.compile(r" ?\(([^()]{0,600}+)\)")
+_WIDE_BRACKETS_WITH_GAP = re.compile(rf"（(?:[ ，、；]*+|(?=[^（）]{{0,600}}{HOLE})[^（）]{{1,600}}+)）")
 _SPACE_BEFORE_MARK = re.compile(r" (?=[,.](?: |$))")
 # Every alternative starts with a rare, plain character, which lets `re` skip over all others.
 _LOOSE_BRACKETS = re.compile(rf"{HOLE}|\( ?[,;:)]|, ?[,;)]|; ?[,;)]|: ?[,;)]|\( |\)(?<= \))")
@@ -74,6 +75,8 @@ def tidy(text: str) -> str:
     text = normalise(decode_entities(text))
     if _LOOSE_BRACKETS.search(text):
         text = _BRACKETS.sub(_mend_brackets, text)
+    if "（" in text:
+        text = _WIDE_BRACKETS_WITH_GAP.sub("", text)
     return _SPACE_BEFORE_MARK.sub("", text) if " ," in text or " ." in text else text
 
 
