@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 from wordstill.db.errors import InputError
@@ -59,7 +60,7 @@ def _words(lines: list[str], file: Path) -> list[str]:
     return [cells[column] for number, cells in table.rows if len(cells) > column and number not in titles]
 
 
-def read_forms(path: str | os.PathLike[str]) -> dict[str, str]:
+def read_forms(path: str | os.PathLike[str], spelling: Callable[[str], str] = spelling_of) -> dict[str, str]:
     """Read a table of forms and their lemmas, and return a map from each folded form to its lemma.
 
     Without a header, the form comes first. If a form has several lemmas, the first is used.
@@ -68,7 +69,7 @@ def read_forms(path: str | os.PathLike[str]) -> dict[str, str]:
     headings = ("form", "forms", "word", "word form", "inflection", "token"), ("lemma", "lemmas", "base form")
     for form, lemma in lists.read_pairs(read_text(Path(path)), str(path), *headings):
         if form and lemma:
-            lemmas.setdefault(spelling_of(form), spelling_of(lemma))
+            lemmas.setdefault(spelling(form), spelling(lemma))
         if len(lemmas) > MOST_LISTED:
             raise InputError(f"{path} has over {MOST_LISTED:,} forms. Keep those of the words that you need.")
     if not lemmas:
