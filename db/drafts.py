@@ -110,10 +110,21 @@ def draft_space(
             parent_row = space.alias()
             corpus_id = sa.select(parent_row.c.corpus_id).where(parent_row.c.id == first.id)
             draft.set(corpus_id=corpus_id.scalar_subquery(), corpus_words=first.corpus_words)
+        if inputs:
+            _inherit_folding(draft)
         yield draft
     finally:
         if connection.is_usable:
             delete_spaces(connection, space.c.id == draft.id, IS_DRAFT)
+
+
+def _inherit_folding(draft: Draft) -> None:
+    """Make look-ups in a draft fold words as in its first input that came from a corpus."""
+    for parent in draft.inputs:
+        folding = sa.select(space.c.language, space.c.rules).where(space.c.id == parent.id)
+        if found := execute(draft.connection, folding.where(space.c.language.is_not(None))):
+            draft.set(language=found[0].language, rules=found[0].rules)
+            return
 
 
 def delete_spaces(connection: Connection, *conditions: sa.ColumnElement[bool]) -> None:

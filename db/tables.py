@@ -65,6 +65,7 @@ token = _table(
 token_count = _table(
     "token_count", "corpus_id token_id",
     corpus_id=Integer, token_id=Integer, occurrences=BigInteger, openings=BigInteger, word_id=Integer,
+    is_name=Boolean,
 )
 word = _table(
     "word", "corpus_id id", nullable="plurals",
@@ -103,10 +104,11 @@ space = _table(
     _unique_where("space_name", "published_at IS NOT NULL", "name"),
     _refers("topic_model_id", "topic_model", None),
     nullable="corpus_id encoder_id dimensions ef_search ef_search_for_few published_at topic_model_id "
-    "corpus_words precision_bits",
+    "corpus_words precision_bits language",
     id=Integer, corpus_id=Integer, encoder_id=Integer, recipe=JSONB, dimensions=Integer, words=Integer,
     ef_search=Integer, ef_search_for_few=Integer, published_at=Moment, name=Key,
     topic_model_id=Integer, corpus_words=BigInteger, precision_bits=SmallInteger,
+    language=Text, rules=SmallInteger,
 )
 retired_vectors = _table(
     "retired_vectors", "space_id", nullable="name", space_id=Integer, name=Key, retired_at=Moment,
