@@ -117,9 +117,7 @@ class Selector:
                 advance(done)
 
     def _select_batch(self, connection: Connection, terms: dict[int, Term]) -> list[Mention]:
-        chosen = {
-            term_id: _Chosen(term, self.recipe, self.corpus.language) for term_id, term in terms.items()
-        }
+        chosen = {term_id: _Chosen(term, self.recipe) for term_id, term in terms.items()}
 
         def top_up(strategy: Strategy, short: list[int], *, padding: bool, **changes: int) -> None:
             if strategy in self._ranked_for_all:
@@ -166,9 +164,9 @@ class Selector:
 class _Chosen:
     """The mentions chosen so far for one word: at most n, or n for each topic."""
 
-    def __init__(self, term: Term, recipe: Recipe, language: str) -> None:
+    def __init__(self, term: Term, recipe: Recipe) -> None:
         self.mentions: dict[tuple[int | None, int], Mention] = {}
-        self._term, self._n, self._language = term, recipe.n, language
+        self._term, self._n = term, recipe.n
         self.set_aside: list[tuple[Row, str, bool]] = []
         self._structure: list[tuple[Row, str, bool]] | None = []  # Headings and the like, kept for last.
         self._formulas: Counter[str] | None = Counter() if recipe.varied else None
@@ -192,7 +190,7 @@ class _Chosen:
             if self._formulas[formula] > MOST_OF_ONE_FORMULA:
                 self.set_aside.append((row, strategy, padding))
                 return
-        if span := self._term.find_in(row["text"], self._language, row["first_token"]):
+        if span := self._term.find_in(row["text"], row["first_token"]):
             self._by_topic[topic] += 1
             start, end = span
             place = (self._term.text, len(self.mentions) + 1, row["text"], start, end, row["source"])

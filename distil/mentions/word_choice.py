@@ -10,7 +10,8 @@ from wordstill.db.corpora import Corpus
 from wordstill.db.errors import InputError
 from wordstill.distil.mentions.vocabulary import collocations, most_frequent_words, resolve_vocabulary
 from wordstill.ingest import limits
-from wordstill.ingest.words.terms import Matching, Term, spelling_of
+from wordstill.ingest.words.terms import Matching, Term
+from wordstill.ingest.words.tokens import Tokeniser, tokeniser
 
 WORDS_PER_PHRASE = 5
 
@@ -42,7 +43,8 @@ class ChosenTerms:
 
     def with_absent(self) -> list[Term]:
         """Return the terms and, as terms with no forms, the absent words. A prompt needs no mention."""
-        return self.terms + [Term(word[: limits.TITLE_CHARACTERS], ()) for word in self.absent]
+        own = tokeniser(self.corpus.language, self.corpus.rules)
+        return self.terms + [Term(word[: limits.TITLE_CHARACTERS], (), tokeniser=own) for word in self.absent]
 
     def mentioned(self) -> list[Term]:
         """Return the terms that the corpus mentions, and report the absent words."""
@@ -93,6 +95,6 @@ def report_absent(words: list[str]) -> None:
         log.warning("No mention in the corpus, for %s: %s.", counted(len(words), "word"), some_of(words, 50))
 
 
-def spellings(words: Sequence[str]) -> tuple[str, ...]:
-    """Return the words as the store spells them, sorted and each once."""
-    return tuple(sorted({spelling_of(word) for word in words} - {""}))
+def spellings(words: Sequence[str], tokeniser: Tokeniser) -> tuple[str, ...]:
+    """Return the words as a corpus spells them, sorted and each once."""
+    return tuple(sorted({tokeniser.spelling(word) for word in words} - {""}))

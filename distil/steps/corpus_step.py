@@ -18,6 +18,7 @@ from wordstill.distil.steps.step import Step
 from wordstill.ingest.corpus.documents import digest
 from wordstill.ingest.files.word_lists import read_forms
 from wordstill.ingest.words.terms import Matching, Term
+from wordstill.ingest.words.tokens import tokeniser
 
 
 class CorpusStep(WordOptions, Step):
@@ -51,11 +52,16 @@ class CorpusStep(WordOptions, Step):
             if corpus.revision != draft.recipe.corpus_revision:  # An ingest has ended since the planning.
                 draft.recipe = replace(self, corpus=corpus.name).recipe(run, [])
             draft.set(corpus_id=corpus.id, corpus_words=None if self.top else corpus.words)
+            draft.set(language=corpus.language, rules=corpus.rules)
             yield corpus
 
     def matching(self, run: Run) -> Matching:
         """Return the rules for which tokens count as a mention of a word."""
-        return Matching(self.plurals, True, run.once(read_forms, self.forms) if self.forms else None)
+        if not self.forms:
+            return Matching(self.plurals)
+        corpus = find_corpus(run.connection, self.corpus)
+        spelling = tokeniser(corpus.language, corpus.rules).spelling
+        return Matching(self.plurals, True, run.once(read_forms, self.forms, spelling))
 
     def terms(self, run: Run, corpus: Corpus, *, keep_absent: bool = False) -> list[Term]:
         """Return the vocabulary. With `keep_absent`, it includes listed words that the corpus lacks."""
@@ -67,10 +73,11 @@ class CorpusStep(WordOptions, Step):
         return replace(self, words=words, top=None, include=(), phrases=False, support=None)
 
     def _choice(self, run: Run, corpus: Corpus) -> WordChoice:
+        own = tokeniser(corpus.language, corpus.rules)
         return WordChoice(
-            words=None if self.words is None else run.once(spellings, tuple(self.words)),
+            words=None if self.words is None else run.once(spellings, tuple(self.words), own),
             top=(self.top or default_size(corpus.words)) if self.words is None else None,
-            include=spellings(self.include),
+            include=spellings(self.include, own),
             phrases=self.phrases,
             support=self.support or 0,
             matching=self.matching(run),

@@ -6,7 +6,8 @@ FROM wordstill.terms,
 LATERAL (
     SELECT first_sentence_id, sentences
     FROM (SELECT term, 0 UNION ALL
-          SELECT wordstill.fold(replace(target, '_', ' ')), 1 FROM wordstill.redirects
+          SELECT wordstill.fold(replace(target, '_', ' '), language, rules), 1
+          FROM wordstill.redirects JOIN wordstill.corpora USING (corpus)
           WHERE corpus = :corpus AND folded_title = term) AS name (title, detour)
     JOIN wordstill.documents ON corpus = :corpus AND folded_title = name.title
     ORDER BY detour, sentences DESC, document_id

@@ -23,8 +23,8 @@ from wordstill.distil.steps.run import Run
 from wordstill.distil.steps.transforms import has_arrays
 from wordstill.distil.thesaurus.entries import extend_thesaurus
 from wordstill.distil.upkeep.updating import claim_with_inputs
+from wordstill.ingest.words.sentences import normalise
 from wordstill.ingest.words.spelling import require_term
-from wordstill.ingest.words.terms import spelling_of
 
 log = logging.getLogger(__name__)
 
@@ -101,7 +101,7 @@ def _imports_with(connection: Connection, word: str) -> Callable[[str], bool]:
 
 def _lacking(space: Space, words: Sequence[str]) -> list[str]:
     """Return the words that the space lacks, or has only as support words."""
-    cleaned = [word if word.isprintable() else spelling_of(word) for word in words]
+    cleaned = [word if word.isprintable() else normalise(word) for word in words]
     support = support_words(space.connection, space)
     spelt = spellings_in(space.connection, space, cleaned)
     return [word for word, own in zip(cleaned, spelt, strict=True) if own is None or own in support]

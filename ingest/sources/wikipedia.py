@@ -18,12 +18,7 @@ from wordstill.ingest.files.streams import decompress, name_of, read_blocks, req
 from wordstill.ingest.sources.wiki.dump import Dump
 from wordstill.ingest.sources.wiki.editions import latest_dump, published_checksum
 from wordstill.ingest.sources.wiki.prose import ArticleProse
-from wordstill.ingest.words.languages import (
-    detect_language,
-    language_code,
-    reads_as_english,
-    refuse_language_without_spaces,
-)
+from wordstill.ingest.words.languages import detect_language, language_code, reads_as_english
 
 _FILES, _CATEGORIES = 6, 14
 # Common names of the file and category namespaces. They cover a dump whose header is missing or wrong, and
@@ -61,7 +56,6 @@ def ingest_wikipedia(
     inputs = [item for path in paths for item in ([str(path)] if is_url(path) else _dump_files(Path(path)))]
     checksum = None
     if edition:
-        refuse_language_without_spaces(edition.lower().removesuffix("wiki"))
         url, checksum = latest_dump(edition)
         inputs = [url]
     dumps = (
@@ -69,7 +63,6 @@ def ingest_wikipedia(
     )
     first = next(dumps)
     language = language_code(language) if language else _language_of(first)
-    refuse_language_without_spaces(language)
     database = first.site.database
     if not database or (database == "enwiki" and language != "en"):
         database = f"{language}wiki"

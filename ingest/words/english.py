@@ -1,30 +1,26 @@
 """Provide the rules for English plurals, and the list of English function words."""
 
 from functools import cache
-from pathlib import Path
+
+from wordstill.ingest.words.data import listed_in
 
 # An ending of a plural, and what replaces it in the singular. The first is preferred.
 _ENDINGS = {"s": "", "ses": "s", "xes": "x", "zes": "z", "ches": "ch", "shes": "sh", "oes": "o", "ies": "y"}
 
 
-def _listed(name: str) -> list[str]:
-    lines = (Path(__file__).parent / "data" / f"{name}.txt").read_text(encoding="utf-8").splitlines()
-    return [entry for line in lines if not line.startswith("#") for entry in line.split()]
-
-
 def function_words() -> list[str]:
     """Return the English function words, which serve as its stop words."""
-    return _listed("english_function_words")
+    return listed_in("english_function_words")
 
 
 @cache
 def _irregular() -> dict[str, str]:
-    return dict(entry.split(":") for entry in _listed("english_irregular_plurals"))
+    return dict(entry.split(":") for entry in listed_in("english_irregular_plurals"))
 
 
 @cache
 def _not_plurals() -> frozenset[str]:
-    return frozenset(_listed("english_not_plurals") + function_words())
+    return frozenset(listed_in("english_not_plurals") + function_words())
 
 
 def plurals_of(singular: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""Normalise or detect a corpus's language, check that it is supported, and find its stop words."""
+"""Normalise or detect a corpus's language, and find its stop words."""
 
 import logging
 import re
@@ -6,9 +6,11 @@ from functools import cache
 
 import regex
 
+from wordstill.db.corpora import CURRENT_RULES
 from wordstill.db.errors import InputError
-from wordstill.ingest.words import english
-from wordstill.ingest.words.tokens import fold
+from wordstill.ingest.words import english, unspaced
+from wordstill.ingest.words.data import listed_in
+from wordstill.ingest.words.folding import fold, fold_in
 
 _SAME_AS = {
     "simple": "en",
@@ -18,13 +20,9 @@ _SAME_AS = {
     "zh-classical": "lzh",
     "zh-min-nan": "nan",
 }
-_WITHOUT_SPACES = {"zh", "ja", "th", "lo", "km", "my", "bo", "dz", "yue", "wuu", "lzh", "gan", "shn", "mnw"}
+_CHINESE = {"gan", "lzh", "wuu", "yue", "zh"}
 _IDEOGRAPHS = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}ー]+")
 _ABUGIDAS = regex.compile(r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]+")
-_SEGMENT_IT = (
-    "is written without spaces between words, and Wordstill cannot split it. "
-    "Put spaces between the words with a segmenter, then use `ingest text`."
-)
 
 log = logging.getLogger(__name__)
 
@@ -63,7 +61,8 @@ def reads_as_english(sample: str) -> bool:
     This quick check often avoids loading the language detector.
     """
     words = sample.lower().split()
-    return sum(word in ("the", "of", "and", "to", "is", "was") for word in words) * 12 > len(words)
+    length = len(words) + len(unspaced.LETTER.findall(sample)) // 2
+    return sum(word in ("the", "of", "and", "to", "is", "was") for word in words) * 12 > length
 
 
 def _stop_words_suggest(sample: str, code: str) -> bool:
@@ -72,14 +71,8 @@ def _stop_words_suggest(sample: str, code: str) -> bool:
     return sum(word in theirs for word in words) > 1 + 2 * sum(word in ours for word in words)
 
 
-def refuse_language_without_spaces(code: str) -> None:
-    """Raise InputError if the language is written without spaces between words."""
-    if code in _WITHOUT_SPACES:
-        raise InputError(f"The language {code} {_SEGMENT_IT}")
-
-
 def refuse_text_without_spaces(sample: str) -> None:
-    """Raise InputError if much of a text is in a script that has no spaces between words.
+    """Raise InputError if much of a text has no spaces between its words, which rules 1 cannot split.
 
     Text that has been segmented into words has only short runs of these scripts, and is accepted.
     """
@@ -87,14 +80,22 @@ def refuse_text_without_spaces(sample: str) -> None:
     for script, longest_mean in ((_IDEOGRAPHS, 3.5), (_ABUGIDAS, 9)):
         runs = [len(run) for run in script.findall(sample)]
         if sum(runs) > 0.4 * letters and sum(runs) > longest_mean * len(runs):
-            raise InputError(f"This text {_SEGMENT_IT}")
+            raise InputError(
+                "This text has no spaces between its words, and the corpus was read by older rules that "
+                "cannot split it. Read the corpus again with --fresh, or name a new one with --corpus."
+            )
 
 
 @cache
-def stop_words(language: str) -> frozenset[str]:
+def stop_words(language: str, rules: int = CURRENT_RULES) -> frozenset[str]:
     """Return a language's folded stop words, or an empty set if there is no list for it."""
     if language == "en":
         return frozenset(english.function_words())
     import stopwordsiso
 
-    return frozenset(fold(word) for word in stopwordsiso.stopwords({"nn": "no"}.get(language, language)))
+    listed = stopwordsiso.stopwords({"nn": "no"}.get(language, language))
+    if rules == 1:
+        return frozenset(map(fold, listed))
+    if language in _CHINESE:
+        listed = {*stopwordsiso.stopwords("zh"), *listed_in("chinese_function_words")}
+    return frozenset(fold_in(language, word) for word in listed)

@@ -3,9 +3,21 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from itertools import accumulate
 
 import regex
 import sentencex
+
+from wordstill.ingest.words import unspaced
+from wordstill.ingest.words.languages import stop_words
+from wordstill.ingest.words.quotations import has_loose_marks, without_loose_marks
+
+# The dot that starts a name, such as .NET or .gitignore. Tokens depend on it, under rules 2.
+LEADING_DOT = r"""\.(?=[A-Za-z])(?:(?<![^ (\[“‘«/].)|(?<=["'`].)(?<![^ (]..))"""
+CHARACTERS_PER_SPLIT = 10_000
+OVERLAP = 2_000
+# Thai and Lao have no full stop. A space ends a sentence or only a clause, so it counts only from here on.
+SHORTEST_THAI_SENTENCE = 80
 
 # Control codes, soft hyphens, zero-width spaces, direction marks, byte-order marks and lone surrogates.
 _INVISIBLE = re.compile(
@@ -13,7 +25,7 @@ _INVISIBLE = re.compile(
 )
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]{0,30}[mK]")
 _LIGATURES = re.compile("[\ufb00-\ufb06]")
-_SENTENCE_END = regex.compile(r"""[\p{Sentence_Terminal}…][\p{Pe}\p{Pf}\p{Pi}"' ]*+$""")
+_SENTENCE_END = regex.compile(r"""[\p{Sentence_Terminal}…។៕།][\p{Pe}\p{Pf}\p{Pi}"' ]*+$""")
 _NEVER_LAST = {"e.g", "i.e", "cf", "viz", "vs", "approx", "bzw", "ggf", "vgl", "inkl", "sog"}
 _BEFORE_NUMBERS = {
     "vol",
@@ -56,7 +68,19 @@ _BEFORE_GERMAN_ORDINALS = set(
     "ihre ihrem ihren ihres frühen späten ausgehenden beginnenden bis und ab seit".split()
 )
 _AFTER_ASIDE = re.compile(r"(?<=[a-z]{4}\.\)) (?=[A-Z])")
-_OPENING_MARKS = "\"'“‘([¿¡"
+_LEFT_BEHIND = re.compile(
+    r"""(?:(?<=. )(?:["'`“‘„«(\[¿¡]{1,3}|(?:``|«) )|(?<=[。！？])[“‘「『（《]{1,3})\Z"""
+)
+_QUOTING = ("」と", "」って", "』と")  # Japanese goes on after a quotation: 「はい。」と言った。
+_LEADING_DOT = re.compile(LEADING_DOT)
+_OTHER_STOPS = re.compile("[。！？؟۔।։።။]")
+_DOTTED_ABBREVIATION = re.compile(r"(?:[^\W\d]{1,3}\.)+[^\W\d]{1,3}")  # a.C, S.p.A
+_CAPITALISED = regex.compile(r"\p{Lu}\p{Ll}*+(?=[ ,'’])")
+_MISSING_SPACE = regex.compile(r" \p{Ll}{3,}+\.\p{Lu}\p{Ll}++ ")
+_AFTER_UNKNOWN_STOPS = re.compile(r"(?<=[។៕།]) ?(?=\w)(?!ល។)")  # Khmer and Tibetan. ។ល។ means "etc."
+_THAI_LETTER = re.compile(f"[{unspaced.THAI_AND_LAO}]")
+_THAI_SPACE = re.compile(rf"(?<={_THAI_LETTER.pattern}) (?![ๆໆ])(?={_THAI_LETTER.pattern}.{{30}})")
+_OTHER_SCRIPTS = re.compile(f"[{unspaced.THAI_AND_LAO}។៕།]")
 
 
 def normalise(text: str) -> str:
@@ -70,22 +94,96 @@ def normalise(text: str) -> str:
 
 
 def ends_sentence(text: str) -> bool:
-    """Return whether a text ends in sentence-final punctuation, ignoring closing quotes and brackets."""
-    return text.endswith(".") or (not text[-1:].isalnum() and _SENTENCE_END.search(text[-8:]) is not None)
+    """Return whether a text ends in sentence-final punctuation, ignoring closing quotes and brackets.
+
+    Thai and Lao need none.
+    """
+    if text.endswith(".") or (not text[-1:].isalnum() and _SENTENCE_END.search(text[-8:])):
+        return True
+    return not text.isascii() and not text.endswith((":", ",")) and bool(_THAI_LETTER.search(text[-30:]))
 
 
 def split_sentences(paragraph: str, language: str) -> Iterator[str]:
     """Split a normalised paragraph into sentences, correcting the splitter's known mistakes."""
-    pending = ""
-    for piece in sentencex.segment(language, paragraph):
-        if pending and not _runs_on(pending[-30:].rstrip(), piece, language):
-            # The splitter can leave the next sentence's opening quotation mark behind.
-            if len(pending) > 2 and pending[-1] in _OPENING_MARKS and pending[-2] == " ":
-                pending, piece = pending[:-1], pending[-1] + piece
-            yield from _finished(pending)
-            pending = ""
-        pending += piece
-    yield from _finished(pending)
+    start = 0
+    for end in _possible_ends(paragraph, language):
+        if paragraph[end - 2 : end] != ". " and (
+            opening := _LEFT_BEHIND.search(paragraph, max(start, end - 3), end)
+        ):
+            end = opening.start()  # The mark opens the next sentence.
+        elif paragraph[end - 1] == " ":
+            if _runs_on(paragraph[max(start, end - 30) : end].rstrip(), paragraph[end : end + 3], language):
+                continue
+        elif _is_inside_word(paragraph, end, language) or paragraph.startswith(_QUOTING, end - 1):
+            continue
+        yield from _finished(paragraph[start:end])
+        start = end
+    yield from _finished(paragraph[start:])
+
+
+def _possible_ends(paragraph: str, language: str) -> Iterator[int]:
+    """Yield the offsets inside a paragraph at which the splitter ends a sentence.
+
+    It is given a stretch at a time, which keeps the time linear.
+    """
+    # A name's first dot is hidden behind a capital, so that a sentence can start with it.
+    text = _LEADING_DOT.sub(
+        lambda dot: "." if _opens_sentence(paragraph, dot.end(), language) else "X", paragraph
+    )
+    start = 0
+    while start < len(text):
+        stop = min(start + CHARACTERS_PER_SPLIT, len(text))
+        ends = [start + end for end in _ends_in(text[start:stop], language) if start + end < stop]
+        if stop == len(text):
+            yield from ends
+            return
+        # The last sentences may be cut short, so they are read again with the next stretch.
+        ends = [end for end in ends if end < stop - OVERLAP // 2]
+        yield from ends
+        start = max([*ends[-1:], stop - OVERLAP])
+
+
+def _ends_in(text: str, language: str) -> Iterator[int]:
+    pieces = sentencex.segment(language, text)
+    # The splitter pairs any two marks, however far apart, and ends no sentence between them.
+    if any(map(has_loose_marks, filter(_may_hide_an_end, pieces))):
+        pieces = sentencex.segment(language, without_loose_marks(text))
+    return accumulate(map(len, pieces))
+
+
+def _may_hide_an_end(piece: str) -> bool:
+    """Return whether a piece has a stop well before its end, or starts with the last one's closing mark."""
+    head = piece[:-3]
+    if "." in head or "?" in head or "!" in head or head.startswith('" '):
+        return True
+    return not head.isascii() and _OTHER_STOPS.search(head) is not None
+
+
+def _opens_sentence(paragraph: str, at: int, language: str) -> bool:
+    """Return whether a stop word with a capital, such as "The", stands at an offset."""
+    word = _CAPITALISED.match(paragraph, at)
+    return word is not None and word[0].lower() in stop_words(language)
+
+
+def _is_inside_word(paragraph: str, end: int, language: str) -> bool:
+    """Return whether an end with no space after it lies in a name, abbreviation or address: ASP.NET, a.C."""
+    word, following = paragraph[max(0, end - 200) : end].rpartition(" ")[2], paragraph[end]
+    if word[-1] not in ".?!" or not (following.isupper() or following.islower() or following.isdigit()):
+        return False
+    if "/" in word or word[-1] != ".":
+        return "/" in word and word.isascii()
+    if not word[-2:-1].isalnum():
+        return False
+    if len(word) <= 2 or "." in word[:-1]:
+        return True
+    if word[:-1].isdigit():
+        return not _CAPITALISED.match(paragraph, end)
+    # Otherwise the writer may have left out a space, above all if that is a habit.
+    nearby = paragraph[max(0, end - 500) : end + 500]
+    is_habit = len(_MISSING_SPACE.findall(nearby)) > nearby.count(". ") + 1 and nearby.count(".") > 3
+    return not (
+        _opens_sentence(paragraph, end, language) or (is_habit and _CAPITALISED.match(paragraph, end))
+    )
 
 
 def _runs_on(ending: str, following: str, language: str) -> bool:
@@ -95,8 +193,10 @@ def _runs_on(ending: str, following: str, language: str) -> bool:
     before, word = ["", "", *ending[:-1].lower().replace("(", " ").split()][-2:]
     if word in _NEVER_LAST or (word in _BEFORE_NUMBERS and following[:1].isdigit()):
         return True
-    if word in ("a.m", "p.m"):
-        return following[:3].isupper() and following[:3].isalpha()  # A time zone.
+    if word in ("a.m", "p.m") and following.isupper() and following.isalpha():  # A time zone.
+        return True
+    if "." in word and _DOTTED_ABBREVIATION.fullmatch(word):
+        return following[0].islower() or following[0] in ",;:)(-–—"
     # "im 19. Jahrhundert"
     is_ordinal = language in _DOTTED_ORDINALS and word.isdecimal() and len(word) <= 3
     return is_ordinal and (
@@ -105,5 +205,20 @@ def _runs_on(ending: str, following: str, language: str) -> bool:
 
 
 def _finished(text: str) -> list[str]:
-    """Strip a sentence, and split it after any bracketed sentence that the splitter missed."""
-    return [part for part in (_AFTER_ASIDE.split(text.strip()) if ".) " in text else [text.strip()]) if part]
+    """Strip a sentence, and split it at the ends that the splitter does not know."""
+    text = text.strip()
+    if not text.isascii() and _OTHER_SCRIPTS.search(text):
+        parts = _AFTER_UNKNOWN_STOPS.split(text)
+        if _THAI_LETTER.search(text) and unspaced.needs_segmenting(text):
+            parts = [clauses for part in parts for clauses in _thai_sentences(part)]
+    else:
+        parts = _AFTER_ASIDE.split(text) if ".) " in text else [text]
+    return [part for part in parts if part]
+
+
+def _thai_sentences(text: str) -> Iterator[str]:
+    start = 0
+    while space := _THAI_SPACE.search(text, start + SHORTEST_THAI_SENTENCE):
+        yield text[start : space.start()]
+        start = space.end()
+    yield text[start:]

@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from wordstill.db.connection import Connection
 from wordstill.db.corpora import Corpus
 from wordstill.db.errors import NotFound
-from wordstill.ingest.words.terms import Matching, Term, find_terms, spelling_of
+from wordstill.ingest.words.terms import Matching, Term, find_terms
+from wordstill.ingest.words.tokens import tokeniser
 
 MOST_CANDIDATES = 200_000
 
 
 def require_term(connection: Connection, corpus: Corpus, word: str, matching: Matching | None = None) -> Term:
     """Return the term for `word`, or raise NotFound with similar spellings from the corpus."""
-    spelling = spelling_of(word)
+    spelling = tokeniser(corpus.language, corpus.rules).spelling(word)
     if not spelling:
         raise NotFound("The word is empty. Give a word, or a phrase in quotation marks.")
     if term := find_terms(connection, corpus, [word], matching)[spelling]:

@@ -4,7 +4,7 @@ A term is a word or phrase, together with all the token sequences that count as 
 """
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Literal
 
@@ -15,8 +15,8 @@ from wordstill.db.connection import Connection, Row
 from wordstill.db.corpora import Corpus
 from wordstill.ingest import limits
 from wordstill.ingest.words import english
-from wordstill.ingest.words.sentences import normalise
-from wordstill.ingest.words.tokens import MARK, fold, kind_of, tokeniser
+from wordstill.ingest.words.splits import possible_splits, possible_tokens
+from wordstill.ingest.words.tokens import MARK, Tokeniser, kind_of, tokeniser
 
 Fit = Literal["ordinary", "opening", "other"]
 
@@ -47,6 +47,7 @@ class Term:
     # Folded forms that a definition may use, though the corpus does not.
     unseen: tuple[tuple[str, ...], ...] = ()
     is_support: bool = False  # True if it was not asked for, but added so that a step has enough data.
+    tokeniser: Tokeniser = field(default=tokeniser("en"), compare=False, repr=False)  # Its corpus's.
 
     @property
     def frequency(self) -> int:
@@ -67,15 +68,16 @@ class Term:
     def usual_spelling(self) -> str:
         """Return a one-token term in its ordinary case, such as Paris, and any other term as `text`."""
         usual = [form for form in self.forms if form.fit == "ordinary" and len(form.tokens) == 1]
+        fold = self.tokeniser.fold
         return next((form.tokens[0] for form in usual if fold(form.tokens[0]) == self.text), self.text)
 
-    def find_in(self, sentence: str, language: str, first_token: int | None = None) -> tuple[int, int] | None:
+    def find_in(self, sentence: str, first_token: int | None = None) -> tuple[int, int] | None:
         """Return the character span of a mention in a sentence, or None if there is none.
 
         With `first_token` (counting from 1), the mention must start at that token. Otherwise it is the first
         in the term's ordinary case or, failing that, the first in any case.
         """
-        spans = tokeniser(language).spans(sentence)
+        spans, fold = self.tokeniser.spans(sentence), self.tokeniser.fold
         tokens = tuple(sentence[start:end] for start, end in spans)
         fallback = None
         for first, token in enumerate(tokens):
@@ -97,7 +99,7 @@ class Term:
 
     @cached_property
     def _folded(self) -> set[tuple[str, ...]]:
-        return {tuple(map(fold, form.tokens)) for form in self.forms} | set(self.unseen)
+        return {tuple(map(self.tokeniser.fold, form.tokens)) for form in self.forms} | set(self.unseen)
 
     @cached_property
     def _lengths_by_first_token(self) -> dict[str, list[int]]:
@@ -117,8 +119,11 @@ class Matching:
 
 
 def spelling_of(word: str) -> str:
-    """Return a word normalised and folded, which is the spelling that it is looked up by."""
-    return fold(normalise(word))
+    """Return a word normalised and in lower case, for comparing where there is no corpus.
+
+    This loses what some languages need, so give `find_terms` and `wordstill.find_word` the word as typed.
+    """
+    return tokeniser("en", rules=1).spelling(word)
 
 
 def find_terms(
@@ -134,12 +139,16 @@ def find_terms(
     for form, lemma in lemma_of.items():
         inflections.setdefault(lemma, []).append(form)
     # A word that is a lemma stands for itself, even if it is also a form of another.
-    heads = {
-        word: word if word in inflections else lemma_of.get(word, word) for word in map(spelling_of, words)
-    }
+    typed = list(words)
+    folded = map(tokeniser(corpus.language, corpus.rules).spelling, typed)
+    heads = {word: word if word in inflections else lemma_of.get(word, word) for word in folded}
     spellings = {head: sorted({head, *inflections.get(head, ())}) for head in heads.values()}
     finder = _Finder(connection, corpus, matching, [text for listed in spellings.values() for text in listed])
-    terms = {head: finder.term(head, listed) for head, listed in spellings.items()}
+    as_typed = set(typed)
+    terms = {
+        head: (len(listed) == 1 and finder.name(head, as_typed)) or finder.term(head, listed)
+        for head, listed in spellings.items()
+    }
     return {word: terms[head] for word, head in heads.items()}
 
 
@@ -148,8 +157,8 @@ class _Finder:
         self, connection: Connection, corpus: Corpus, matching: Matching, spellings: list[str]
     ) -> None:
         self.connection, self.corpus, self.matching = connection, corpus, matching
-        self.split = tokeniser(corpus.language).tokens
-        pieces = {piece for text in spellings for piece in self.split(text)}
+        self.tokeniser = tokeniser(corpus.language, corpus.rules)
+        pieces = {piece for text in spellings for piece in possible_tokens(text, self.tokeniser)}
         self.tokens = self._look_up(piece for piece in pieces if len(piece) <= limits.TOKEN_CHARACTERS)
         if matching.plurals and corpus.language == "en":
             self._add_lone_plurals(pieces - self.tokens.keys())
@@ -166,13 +175,38 @@ class _Finder:
         singular_of = {plural: piece for piece in sorted(absent) for plural in english.plurals_of(piece)}
         for plural, tokens in self._look_up(singular_of).items():
             # Skip it if it is already another word's plural, or occurs only as a name.
-            is_common = any(row["openings"] or row["text"].split("-")[-1].islower() for row in tokens)
+            is_common = any(
+                not row["is_name"] and (row["openings"] or row["text"].split("-")[-1].islower())
+                for row in tokens
+            )
             if is_common and tokens[0]["word"] == plural:
                 self.tokens[singular_of[plural]] = [row | {"word": singular_of[plural]} for row in tokens]
 
+    def split(self, spelling: str) -> tuple[str, ...]:
+        """Return the likeliest way in which the corpus splits a spelling into tokens."""
+        return possible_splits(spelling, self.tokeniser, self.tokens)[0]
+
+    def name(self, spelling: str, typed: Collection[str]) -> Term | None:
+        """Return the term for a name that looks like a plural, if the spelling means that name.
+
+        It does if it was typed as the name is written, or if the corpus mostly uses it so.
+        """
+        relatives = self.tokens.get(spelling, [])
+        names = [row for row in relatives if row["is_name"] and row["folded"] == spelling != row["word"]]
+        if not self.matching.plurals or not names:
+            return None
+        if not _is_mostly_name(spelling, relatives) and not any(row["text"] in typed for row in names):
+            return None
+        forms = tuple(
+            Form((row["text"],), (row["id"],), row["id"], row["occurrences"], "ordinary", False)
+            for row in sorted(names, key=lambda row: row["text"])
+        )
+        return Term(spelling, forms, tokeniser=self.tokeniser)
+
     def term(self, head: str, spellings: list[str]) -> Term | None:
         """Build the term for a lemma from its spellings, or return None if none of them occurs."""
-        variants = {row["ids"]: row for text in spellings for row in self._variants(text)}
+        splits = [split for text in spellings for split in possible_splits(text, self.tokeniser, self.tokens)]
+        variants = {row["ids"]: row for split in splits for row in self._variants(split)}
         if not variants:
             return None
         names = set(spellings)
@@ -181,7 +215,11 @@ class _Finder:
             for spelling in spellings:
                 last = self.split(spelling)[-1]
                 stem, relatives = spelling.removesuffix(last), self.tokens.get(last, [])
-                names |= {stem + row["folded"] for row in relatives}
+                names |= {
+                    stem + row["folded"]
+                    for row in relatives
+                    if stem or not _is_mostly_name(row["folded"], relatives)
+                }
                 if relatives and len(spellings) == 1:
                     singular = stem + relatives[0]["word"]
                     names.add(singular)
@@ -201,32 +239,30 @@ class _Finder:
                 row["anchor"],
                 row["occurrences"],
                 fit,
-                _may_open(row) and fold(row["tokens"][-1]) in plurals,
+                _may_open(row) and self.tokeniser.fold(row["tokens"][-1]) in plurals,
             )
             for row, fit in zip(ordered, fits, strict=True)
         )
         *stem_tokens, last = self.split(text)
         has_plural = self.matching.plurals and self.corpus.language == "en"
         endings = [last, *(plural for plural in english.plurals_of(last) if has_plural)]
-        return Term(
-            text, forms, tuple(sorted(names - {text})), tuple((*stem_tokens, ending) for ending in endings)
-        )
+        unseen = tuple((*stem_tokens, ending) for ending in endings)
+        return Term(text, forms, tuple(sorted(names - {text})), unseen, tokeniser=self.tokeniser)
 
     def _is_usual(self, spelling: str, variants: Collection[Row]) -> bool:
         """Return whether this singular makes up at least 5% of a phrase's occurrences.
 
         This keeps "United States" from being treated as the plural of "united state".
         """
-        pieces = tuple(self.split(spelling))
+        pieces, fold = self.split(spelling), self.tokeniser.fold
         uses = sum(row["occurrences"] for row in variants if tuple(map(fold, row["tokens"])) == pieces)
         return uses * 20 >= sum(row["occurrences"] for row in variants)
 
-    def _variants(self, spelling: str) -> list[Row]:
-        """Return the token sequences of one spelling that occur in the corpus, in any case.
+    def _variants(self, pieces: tuple[str, ...]) -> list[Row]:
+        """Return the token sequences of one split spelling that occur in the corpus, in any case.
 
         Only the last token may be plural.
         """
-        pieces = self.split(spelling)
         slots = [
             [
                 row
@@ -240,7 +276,10 @@ class _Finder:
             return []
         if len(slots) == 1:
             return [
-                row | {"tokens": (row["text"],), "ids": (row["id"],), "anchor": row["id"]} for row in slots[0]
+                row | {"tokens": (row["text"],), "ids": (row["id"],), "anchor": row["id"]}
+                for row in slots[0]
+                # A name is no mention of the word whose plural it looks like.
+                if not (self.matching.plurals and row["is_name"] and row["folded"] != row["word"])
             ]
         rarest = min(indexed, key=lambda place: sum(row["occurrences"] for row in slots[place]))
         texts = {row["id"]: row["text"] for slot in slots for row in slot}
@@ -263,6 +302,12 @@ class _Finder:
                 any(id_ == token["id"] for token in slot) for id_, slot in zip(row["ids"], slots, strict=True)
             )
         ]
+
+
+def _is_mostly_name(spelling: str, tokens: Sequence[Row]) -> bool:
+    """Return whether over two thirds of a spelling's uses are a name's. `group_spellings.sql` asks too."""
+    uses = [(row["occurrences"], row["is_name"]) for row in tokens if row["folded"] == spelling]
+    return 3 * sum(count for count, is_name in uses if is_name) > 2 * sum(count for count, _ in uses)
 
 
 def _may_open(variant: Row) -> bool:

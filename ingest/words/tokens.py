@@ -1,10 +1,14 @@
 """Split a sentence into tokens. Every character but white space belongs to exactly one."""
 
 import re
-import unicodedata
 from functools import cache
 
 import regex
+
+from wordstill.db.corpora import CURRENT_RULES
+from wordstill.ingest.words import unspaced
+from wordstill.ingest.words.folding import fold, fold_in
+from wordstill.ingest.words.sentences import LEADING_DOT, normalise
 
 WORD, CODE, NUMBER, MARK = "word", "code", "number", "mark"
 
@@ -14,51 +18,76 @@ _SUFFIXING = frozenset({"az", "crh", "tr"})
 
 _ADDRESS = r"""(?:https?://|www\.)[^\s<>"]*[^\s<>".,;:!?)\]'’”]|\w[\w.+-]{0,63}+@\w[\w-]*+(?:\.[\w-]++)+"""
 _JOINER = r"[-‐.·]|(?<=\d)[,:](?=\d)|(?<=[A-Z])&(?=[A-Z])"  # well-worn, 3.15, 1,500, AT&T
+# Since rules 2: the non-breaking and Hebrew hyphens, and the marks of Hebrew loanwords and acronyms.
+_MORE_JOINERS = (
+    r"""[\u2011\u05be\u05f3]|["\u05f4](?<=[\u05b0-\u05ea].)(?=[א-ת][\u05b0-\u05c2]*(?:ים|ות|ית|י)?\b)"""
+)
 _PROGRAMMING = r"(?:(?<=[A-Za-z])(?:\+\+|\#)(?![\w+]))?"  # C++, F#
 
-_PLAIN_WORD = regex.compile(r"[\p{L}\p{M}\u200c\u200d]+(?:[-‐'’·][\p{L}\p{M}\u200c\u200d]+)*(?:['’]|\+\+|#)?")
+_PLAIN_WORD = regex.compile(
+    r"""[\p{L}\p{M}\u200c\u200d]+(?:[-‐'’·\u2011\u05be\u05f3\u05f4"][\p{L}\p{M}\u200c\u200d]+)*(?:['’]|\+\+|#)?"""
+)
 _LETTER = regex.compile(r"\p{L}")
 
 
 class Tokeniser:
-    """Splits sentences into tokens by the rules of one language.
+    """Splits sentences into tokens and folds them, by one language and one version of the rules.
 
     Hyphenated words, numbers, URLs and e-mail addresses are single tokens.
     """
 
-    def __init__(self, language: str) -> None:
-        if language in _ELIDING:
-            word = rf"\w++(?:(?:{_JOINER})\w++)*(?:['’](?=\w)|{_PROGRAMMING})"
-        elif language in _SUFFIXING:
-            word = rf"(?:(?<=\w)['’])?\w++(?:(?:{_JOINER})\w++)*{_PROGRAMMING}"
-        else:
-            word = rf"\w++(?:(?:{_JOINER}|['’](?![sS]\b))\w++)*{_PROGRAMMING}|(?<=\w)['’][sS]\b"
-        # No group is possessive: before Python 3.11.5, `re` matches those wrongly.
-        pattern = rf" ?+([A-Za-z]++(?=[ ,;)]|\.\Z)|{_ADDRESS}|{word}|\S)"
+    def __init__(self, language: str, rules: int) -> None:
+        self.language, self.rules = language, rules
         # `re` is the faster, but its \w leaves out the combining marks that many scripts need.
-        self._ascii, self._unicode = re.compile(pattern), regex.compile(pattern)
+        self._ascii = re.compile(self._pattern(_JOINER))
+        self._unicode = regex.compile(self._pattern(f"{_JOINER}|{_MORE_JOINERS}" if rules > 1 else _JOINER))
+
+    def _pattern(self, joiner: str) -> str:
+        if self.language in _ELIDING:
+            word = rf"\w++(?:(?:{joiner})\w++)*(?:['’](?=\w)|{_PROGRAMMING})"
+        elif self.language in _SUFFIXING:
+            word = rf"(?:(?<=\w)['’])?\w++(?:(?:{joiner})\w++)*{_PROGRAMMING}"
+        else:
+            word = rf"\w++(?:(?:{joiner}|['’](?![sS]\b))\w++)*{_PROGRAMMING}|(?<=\w)['’][sS]\b"
+        if self.rules > 1:
+            word = rf"{word}|{LEADING_DOT}(?:{word})"
+        # No group is possessive: before Python 3.11.5, `re` matches those wrongly.
+        return rf" ?+([A-Za-z]++(?=[ ,;)]|\.\Z)|{_ADDRESS}|{word}|\S)"
 
     def tokens(self, text: str) -> list[str]:
         """Return the tokens of a text."""
-        return (self._ascii if text.isascii() else self._unicode).findall(text)
+        if text.isascii():
+            return self._ascii.findall(text)
+        if self.rules == 1 or not unspaced.needs_segmenting(text):
+            return self._unicode.findall(text)
+        return [
+            token
+            for piece, is_token in unspaced.segments(text)
+            for token in ([piece] if is_token else self._unicode.findall(piece))
+        ]
 
     def spans(self, text: str) -> list[tuple[int, int]]:
         """Return the start and end offset of each token of a text."""
-        return [found.span(1) for found in (self._ascii if text.isascii() else self._unicode).finditer(text)]
+        spans, end = [], 0
+        for token in self.tokens(text):
+            start = text.index(token, end)  # Only white space lies between two tokens.
+            end = start + len(token)
+            spans.append((start, end))
+        return spans
+
+    def fold(self, text: str) -> str:
+        """Return the spelling under which a token, or any normalised text, is compared."""
+        return fold_in(self.language, text) if self.rules > 1 else fold(text)
+
+    def spelling(self, word: str) -> str:
+        """Return the spelling by which a word or phrase is looked up, however it was typed."""
+        return self.fold(normalise(word))
 
 
 @cache
-def tokeniser(language: str) -> Tokeniser:
-    """Return the cached tokeniser for a language."""
-    return Tokeniser(language)
-
-
-def fold(text: str) -> str:
-    """Return the spelling under which words are compared: NFC, lower case, with plain apostrophes.
-
-    The SQL function `wordstill.fold` does the same.
-    """
-    return unicodedata.normalize("NFC", text).replace("İ", "i").lower().replace("’", "'")
+def tokeniser(language: str, rules: int = CURRENT_RULES) -> Tokeniser:
+    """Return the cached tokeniser for a language and a version of the rules."""
+    return Tokeniser(language, rules)
 
 
 def kind_of(token: str) -> str:

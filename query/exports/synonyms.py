@@ -52,7 +52,8 @@ def synonyms(
     accepted, rejected = read_verdicts(accept), read_verdicts(reject)
     connection = store.connection
     with reading(connection, space) as found:
-        stops = stop_words(find_corpus(connection, found.corpus).language if found.corpus else "en")
+        corpus = find_corpus(connection, found.corpus) if found.corpus else None
+        stops = stop_words(corpus.language, corpus.rules) if corpus else stop_words("en")
         _check_accepted(accepted, rejected, stops)
         pairs = _safe_pairs(_near_pairs(connection, found, values), stops)
         kept = _without_rejected(connection, found, pairs, rejected)

@@ -18,7 +18,7 @@ def mentions(store: Store, word: str, n: int = 10, *, corpus: str | None = None,
     return [
         {"sentence": row["sentence"], "start": span[0], "end": span[1]} | row
         for row in sqlfile.load(__file__, "mentions").run(store.connection, values)
-        if (span := term.find_in(row["sentence"], found.language))
+        if (span := term.find_in(row["sentence"]))
     ]
 
 

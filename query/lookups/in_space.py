@@ -78,7 +78,9 @@ def complete(store: Store, prefix: str, k: int = 10, *, space: str | None = None
         store.connection,
         """
         SELECT word
-        FROM (SELECT %(prefix)s::text UNION SELECT wordstill.fold(%(prefix)s)) AS typed (text),
+        FROM (SELECT %(prefix)s::text UNION
+              SELECT wordstill.fold(%(prefix)s, language, rules) FROM wordstill.space WHERE id = %(space)s
+        ) AS typed (text),
         LATERAL (SELECT * FROM wordstill.space_word WHERE space_id = %(space)s
                  AND word >= text COLLATE "C" AND word < text || chr(1114111) COLLATE "C") AS starting
         ORDER BY word <> text COLLATE "C", frequency DESC NULLS LAST, position, word LIMIT %(k)s

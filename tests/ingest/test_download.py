@@ -103,7 +103,7 @@ def test_a_trial_saves_no_file(store, mirror, tmp_path):
 
 
 def test_what_cannot_be_had_is_not_retried(store, mirror):
-    for edition, cause in [("xx", "lists no dump"), ("ja", "without spaces"), ("../x", "not an edition")]:
+    for edition, cause in [("xx", "lists no dump"), ("../x", "not an edition")]:
         with pytest.raises(db.InputError, match=cause):
             ingest.ingest_wikipedia(store, edition=edition)
     with pytest.raises(db.InputError, match="404") as raised:

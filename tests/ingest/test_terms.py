@@ -93,3 +93,39 @@ def test_phrases_and_odd_terms(store, term, expected):
         ],
     )
     assert sorted(spans(store, term)) == expected
+
+
+def test_a_name_that_looks_like_a_plural_is_a_word_of_its_own(store):
+    names = ["The driver needs Windows now.", "Most staff run Windows.", "We use Microsoft Windows."]
+    load(
+        store, [*names, "Close the window.", "The windows are open.", "She met Bill Gates.", "Shut the gate."]
+    )
+    assert sorted(spans(store, "window")) == ["window", "windows"]
+    assert spans(store, "windows") == ["Windows"] * 3
+    assert spans(store, "microsoft windows") == ["Microsoft Windows"]
+    assert spans(store, "gate") == ["gate"]
+    counted = "SELECT word, frequency FROM wordstill.words WHERE word LIKE 'window%' AND is_content"
+    assert dict(store.connection.execute(counted).fetchall()) == {"window": 2, "windows": 3}
+
+
+def test_a_rare_name_is_found_by_its_capital(store):
+    load(store, ["We heard the Doors play.", "Two doors creak.", "All doors shut.", "One door sticks."])
+    assert sorted(spans(store, "doors")) == ["door", "doors", "doors"]
+    assert spans(store, "Doors") == ["Doors"]
+
+
+def test_a_name_is_left_out_where_the_singular_never_occurs(store):
+    load(store, ["Most staff run Windows.", "The windows are open."])
+    assert spans(store, "window") == ["windows"]
+
+
+def test_a_capital_that_has_another_cause_makes_no_name(store):
+    plurals = ["Otters swim well.", "How to Feed Otters", "Living with Otters", 'He said: "Otters bite."']
+    others = ["We saw an otter.", "Two otters dive.", "We met Romans.", "We met a Roman.", "It has CPUs."]
+    load(store, [*plurals, *others, "It has a cpu.", "It has cpus."])
+    assert [len(spans(store, word)) for word in ("otter", "roman", "cpu")] == [6, 2, 3]
+
+
+def test_a_name_with_a_sign_in_it_is_found_in_any_case(store):
+    load(store, ["She joined AT&T Labs.", "We moved to .NET then.", "He mended his net."])
+    assert [spans(store, word) for word in ("at&t", "at&t labs", "net")] == [["AT&T"], ["AT&T Labs"], ["net"]]

@@ -3,8 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support import column
-from wordstill.ingest.words.sentences import normalise, split_sentences
-from wordstill.ingest.words.tokens import fold, kind_of, tokeniser
+from wordstill.ingest.words.folding import fold
+from wordstill.ingest.words.sentences import normalise
+from wordstill.ingest.words.tokens import kind_of, tokeniser
 
 
 @pytest.mark.parametrize(
@@ -23,10 +24,28 @@ from wordstill.ingest.words.tokens import fold, kind_of, tokeniser
         ("it", "Il colore dell’acqua.", "Il colore dell’ acqua ."),
         ("tr", "İzmir'de liman var.", "İzmir 'de liman var ."),
         ("hi", "हिन्दी भाषा है।", "हिन्दी भाषा है ।"),
+        ("en", 'Use .NET, ".env" or ~/.bashrc...now.', 'Use .NET , " .env " or ~ / .bashrc . . . now .'),
+        ("en", "An e\u2011mail on COVID\u201119.", "An e\u2011mail on COVID\u201119 ."),
+        ("he", 'המנכ"ל והמנכ״לית קראו ב"הארץ" על ג׳ירפה.', 'המנכ"ל והמנכ״לית קראו ב " הארץ " על ג׳ירפה .'),
+        ("zh", "学生用C++和.NET写了3.5个程序。", "学生 用 C++ 和 .NET 写 了 3.5 个 程序 。"),
+        (
+            "zh",
+            "访问https://e.org/a，然后使用 Node.js 工作。",
+            "访问 https://e.org/a ， 然后 使用 Node.js 工作 。",
+        ),
+        ("zh", "北京大学 的 学生 喜欢 卡拉OK 。", "北京大学 的 学生 喜欢 卡拉OK 。"),
+        ("zh", "我们喜欢音乐 他们喜欢电影", "我们 喜欢 音乐 他们 喜欢 电影"),
+        ("ja", "学生はコーヒーが好きです。", "学生 は コーヒー が 好き です 。"),
+        ("th", "แมวชอบกินปลา", "แมว ชอบ กิน ปลา"),
     ],
 )
 def test_tokens(language, text, tokens):
     assert tokeniser(language).tokens(text) == tokens.split()
+
+
+def test_the_first_rules_split_as_they_did():
+    tokens = tokeniser("en", 1).tokens('Use .NET, e\u2011mail, מנכ"ל or 学生喜欢音乐')
+    assert tokens == 'Use . NET , e \u2011 mail , מנכ " ל or 学生喜欢音乐'.split()
 
 
 def test_kinds():
@@ -41,18 +60,15 @@ def test_kinds():
     assert {token: kind_of(token) for token in kinds} == kinds
 
 
-@given(st.text() | st.text("aAé'’s-.@+#1, İ"), st.sampled_from(["en", "it", "tr"]))
+@given(
+    st.text() | st.text("aAé'’s-.@+#1, İ") | st.text("学生𠮷のカｶกั้ក្\ufe00a1。 "),
+    st.sampled_from(["en", "it", "tr"]),
+)
 def test_tokens_cover_the_text_and_spans_match_them(text, language):
     text = normalise(text)
     tokens = tokeniser(language).tokens(text)
     assert "".join(tokens) == text.replace(" ", "")
     assert [text[start:end] for start, end in tokeniser(language).spans(text)] == tokens
-
-
-@given(st.text() | st.text('Aa .!?"(1'))
-def test_splitting_loses_nothing(text):
-    text = normalise(text)
-    assert "".join(split_sentences(text, "en")).replace(" ", "") == text.replace(" ", "")
 
 
 def test_sql_folds_as_python_does(store):

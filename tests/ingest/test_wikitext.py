@@ -10,6 +10,15 @@ from wordstill.ingest.sources.wiki.holes import HOLE, PRONUNCIATION
 from wordstill.ingest.sources.wiki.prose import ArticleProse
 
 CASES = {
+    "The ''Heron'''s mast broke.": ["The Heron's mast broke."],
+    "The '''Heron''''s mast broke.": ["The Heron's mast broke."],
+    "The '''ship''' left l'''Ancre'' at noon.": ["The ship left l'Ancre at noon."],
+    "The '''''Heron''''' is ''old.\nThe '''mast is new.": ["The Heron is old.", "The mast is new."],
+    "'''水獭'''（{{zzname|otter}}）是-{zh-hans:动物; zh-hant:動物}-。它吃-{鱼}-。": [
+        "水獭是动物。",
+        "它吃鱼。",
+    ],
+    "'''แมว'''ชอบกิน[[ปลา]]": ["แมวชอบกินปลา"],
     "The canal runs {{convert|14|km|mi}} to the sea.": ["The canal runs 14 km to the sea."],
     "It is {{cvt|3|to|5|m}} or {{convert|6|ft|2|in|m}} deep.": ["It is 3 to 5 m or 6 ft 2 inches deep."],
     "The town had {{formatnum:8200}} residents.": ["The town had 8200 residents."],

@@ -1,9 +1,11 @@
 -- Create a table that maps each folded spelling in pg_temp.counted to its word: itself, or its singular.
 -- Where the rules allow several singulars, frequency in the corpus decides (boxes: box, houses: house).
+-- A name that looks like a plural (Windows) gets a row and a word of its own, beside the real plural.
 CREATE TEMP TABLE spelling ON COMMIT DROP AS
 WITH spelling AS MATERIALIZED (
     SELECT folded, min(token.id) AS id, min(kind) AS kind, sum(occurrences)::bigint AS frequency,
-           sum(occurrences - openings) FILTER (WHERE text <> folded) > 0.9 * sum(occurrences) AS is_name
+           sum(occurrences - openings) FILTER (WHERE text <> folded) > 0.9 * sum(occurrences) AS is_name,
+           sum(named) <= sum(occurrences) FILTER (WHERE text = folded) AS is_common
     FROM wordstill.token JOIN pg_temp.counted USING (id)
     WHERE corpus_id = :corpus
     GROUP BY folded
@@ -27,7 +29,27 @@ WITH spelling AS MATERIALIZED (
     -- A stray "thu" must not make a plural of "thus".
     WHERE singular.frequency * 30 >= reading.frequency AND singular.folded <> ALL (:not_singulars::text[])
     ORDER BY reading.folded, singular.frequency * CASE WHEN preference = 1 THEN 30 ELSE 1 END DESC, preference
+), name AS MATERIALIZED (
+    -- Its capital is mostly not owed to its place, and its singular has none (so not Romans, nor CPUs).
+    SELECT token.id, token.folded
+    FROM wordstill.token JOIN pg_temp.counted USING (id)
+    LEFT JOIN plural USING (folded)
+    LEFT JOIN spelling AS singular ON singular.folded = plural.singular
+    WHERE corpus_id = :corpus AND named > openings AND named * 4 >= occurrences
+      AND text ~ '^[A-Za-z]+[sS]$' AND text !~ '^[A-Z]{2,}s$' AND (plural.folded IS NULL OR singular.is_common)
+), part AS (
+    SELECT token.folded, min(kind) AS kind, sum(occurrences)::bigint AS frequency, min(token.id) AS id,
+           name.id IS NOT NULL AND singular IS NOT NULL AS is_apart, plural.id AS singular_id,
+           array_agg(token.id) AS token_ids, array_agg(name.id) FILTER (WHERE name.id IS NOT NULL) AS name_ids
+    FROM wordstill.token JOIN pg_temp.counted USING (id) LEFT JOIN name USING (id)
+    LEFT JOIN (SELECT * FROM plural WHERE singular NOT IN (SELECT folded FROM plural)) AS plural
+           ON plural.folded = token.folded
+    WHERE corpus_id = :corpus
+    GROUP BY token.folded, is_apart, plural.id
 )
-SELECT folded, kind, frequency, coalesce(plural.id, spelling.id) AS word_id, plural.id IS NOT NULL AS is_plural
-FROM spelling
-LEFT JOIN (SELECT * FROM plural WHERE singular NOT IN (SELECT folded FROM plural)) AS plural USING (folded)
+SELECT folded, kind, frequency, token_ids, name_ids,
+       CASE WHEN is_apart THEN id ELSE coalesce(singular_id, id) END AS word_id,
+       singular_id IS NOT NULL AND NOT is_apart AS is_plural,
+       -- A look-up of the spelling leads to the singular, unless over two thirds of its uses are the name's.
+       is_apart AND frequency * 3 <= 2 * sum(frequency) OVER (PARTITION BY folded) AS is_overshadowed
+FROM part
