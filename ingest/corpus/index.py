@@ -17,6 +17,10 @@ from wordstill.ingest.words import english, languages
 
 SENTENCES_PER_READ = 10_000
 
+_NOT_IN_TITLE_CASE = (
+    "kind = 'word' AND text = folded "
+    "AND text !~ '^(a|an|and|as|at|but|by|for|from|in|into|nor|of|on|or|the|to|via|vs|with)$'"
+)
 _TABLES = ["corpus", "document", "sentence", "token", "token_count", "word", "posting", "redirect"]
 
 
@@ -64,13 +68,14 @@ class _Block:
 
 @dataclass(frozen=True)
 class _Counts:
-    """Holds each token's occurrences: in all, at the start of a sentence, and not yet indexed.
+    """Holds each token's occurrences: in all, at the start of a sentence, as a name, and not yet indexed.
 
     Each array is indexed by token id.
     """
 
     occurrences: Integers
     openings: Integers
+    named: Integers
     unindexed: Integers
 
 
@@ -92,14 +97,21 @@ class _Indexer:
         self.size: int = (last_token or 0) + 1
 
     def count_tokens(self, advance: Advance) -> _Counts:
-        counts = _Counts(*np.zeros((3, self.size), dtype=np.int64))
+        counts = _Counts(*np.zeros((4, self.size), dtype=np.int64))
         capitalised = self._tokens_where("text <> folded")
+        is_word, is_prose = self._tokens_where("kind <> 'mark'"), self._tokens_where(_NOT_IN_TITLE_CASE)
         for block in self._blocks(advance):
             np.add.at(counts.occurrences, block.tokens, 1)
             starts = np.cumsum(block.lengths) - block.lengths
             # A capital on the second token suggests that the first begins a name: Apple Inc.
             begins_name = capitalised[block.tokens.take(starts + 1, mode="clip")] & (block.lengths > 1)
             np.add.at(counts.openings, block.tokens[starts[~begins_name]], 1)
+            if self.corpus.rules > 1 and self.corpus.language == "en":
+                # A capital marks a name if it follows a word, in a sentence that is not in Title Case.
+                inside = np.repeat(np.logical_or.reduceat(is_prose[block.tokens], starts), block.lengths)
+                inside[1:] &= is_word[block.tokens[:-1]]
+                inside[starts] = False
+                np.add.at(counts.named, block.tokens[inside & capitalised[block.tokens]], 1)
             np.add.at(
                 counts.unindexed, block.tokens[np.repeat(block.ids > self.indexed_to, block.lengths)], 1
             )
@@ -107,7 +119,7 @@ class _Indexer:
 
     def group_tokens_into_words(self, counts: _Counts) -> Integers:
         """Fill `token_count`, and return each token's word id."""
-        self._stage("counted", occurrences=counts.occurrences, openings=counts.openings)
+        self._stage("counted", occurrences=counts.occurrences, openings=counts.openings, named=counts.named)
         self.connection.execute("DELETE FROM wordstill.token_count WHERE corpus_id = %s", [self.corpus.id])
         english_only = self.corpus.language == "en"
         rules = {name: listed if english_only else [] for name, listed in english.plural_rules().items()}
@@ -134,8 +146,8 @@ class _Indexer:
             postings.store(self.connection, self.corpus.id)
         self._stage("word_sentences", sentences=sentences)
         self.connection.execute("DELETE FROM wordstill.word WHERE corpus_id = %s", [self.corpus.id])
-        stop_words = languages.stop_words(self.corpus.language)
-        values = {"corpus": self.corpus.id, "stop_words": sorted(stop_words)}
+        stop_words = languages.stop_words(self.corpus.language, self.corpus.rules)
+        values = {"corpus": self.corpus.id, "rules": self.corpus.rules, "stop_words": sorted(stop_words)}
         sqlfile.load(__file__, "count_words").run(self.connection, values)
 
     def _blocks(self, advance: Advance) -> Iterator[_Block]:
