@@ -10,7 +10,7 @@ from uuid import UUID
 
 from wordstill.db.errors import InputError
 from wordstill.ingest import limits
-from wordstill.ingest.words.tokens import fold
+from wordstill.ingest.words.tokens import Tokeniser
 
 
 class Document(NamedTuple):
@@ -89,6 +89,6 @@ def digest(*parts: str) -> bytes:
     return hashlib.blake2b("\0".join(parts).encode(errors="surrogatepass"), digest_size=16).digest()
 
 
-def folded_title(title: str) -> str:
+def folded_title(title: str, tokeniser: Tokeniser) -> str:
     """Return a title as titles are compared: folded, with spaces for underscores, and cut to the limit."""
-    return fold(title.replace("_", " "))[: limits.TITLE_CHARACTERS]
+    return tokeniser.fold(title.replace("_", " "))[: limits.TITLE_CHARACTERS]

@@ -16,7 +16,7 @@ from wordstill.ingest import limits
 from wordstill.ingest.corpus.documents import Document, Redirect, digest, folded_title
 from wordstill.ingest.corpus.parsing import ParsedBatch
 from wordstill.ingest.words.sentences import normalise
-from wordstill.ingest.words.tokens import fold, kind_of
+from wordstill.ingest.words.tokens import Tokeniser, kind_of, tokeniser
 
 CACHED_TOKENS = 200_000
 
@@ -67,6 +67,7 @@ class Loader:
 
     def __init__(self, connection: Connection, corpus: Corpus) -> None:
         self.connection, self.corpus = connection, corpus
+        self.tokeniser = tokeniser(corpus.language, corpus.rules)
         self.added = self.replaced = self.unchanged = self.emptied = self.renamed = 0
         # The last sentences may have been deleted, and their ids are not used again.
         indexed_to = scalar(connection, "SELECT indexed_to FROM wordstill.corpus WHERE id = %s", [corpus.id])
@@ -146,7 +147,7 @@ class Loader:
                 revision,
                 item.key,
                 item.digest,
-                *_labels(item.document),
+                *_labels(item.document, self.tokeniser),
                 item.document.path_key,
                 counts,
             )
@@ -222,7 +223,7 @@ class Loader:
         known = self._token_ids
         if missing := [token for token in vocabulary if token not in known]:
             # Tokens hold no white space, and one string travels much faster than an array.
-            folded = [fold(token) for token in missing]
+            folded = [self.tokeniser.fold(token) for token in missing]
             stored = self.connection.execute(
                 # The + 0 keeps the planner, which has no statistics on a new corpus, off the primary key.
                 "SELECT (SELECT id FROM wordstill.token WHERE corpus_id + 0 = %s "
@@ -253,7 +254,7 @@ class Loader:
             "DO UPDATE SET target = excluded.target WHERE old.target <> excluded.target",
             [
                 self.corpus.id,
-                [folded_title(title) for title in targets],
+                [folded_title(title, self.tokeniser) for title in targets],
                 list(targets),
                 list(targets.values()),
             ],
@@ -272,8 +273,8 @@ def _next_part(user_id: str) -> str:
     return re.sub(r"(?<=#)[0-9]+$", lambda number: str(int(number[0]) + 1), user_id)
 
 
-def _labels(document: Document) -> tuple[str, str, str, float | None]:
+def _labels(document: Document, tokeniser: Tokeniser) -> tuple[str, str, str, float | None]:
     """Return the user's id, the title, the folded title and the score, as they are stored."""
     title = normalise(document.title[: limits.TITLE_CHARACTERS])
     user_id = normalise(document.user_id[: limits.SENTENCE_CHARACTERS])
-    return user_id, title, folded_title(title), document.score
+    return user_id, title, folded_title(title, tokeniser), document.score

@@ -49,7 +49,7 @@ def parse_in_workers(
 
 def parse_batch(documents: list[Document], extract: Extractor, corpus: Corpus) -> ParsedBatch:
     """Split documents into sentences and tokens, and count the words of whatever is left out."""
-    tokenise = tokeniser(corpus.language).tokens
+    tokenise = tokeniser(corpus.language, corpus.rules).tokens
     vocabulary: defaultdict[str, int] = defaultdict(count().__next__)
     words_by_file: defaultdict[str, WordCounts] = defaultdict(WordCounts)
     sentence_counts, all_skipped, bounds = [], [], [0]

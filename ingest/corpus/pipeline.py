@@ -100,6 +100,8 @@ def _corpus_for(
             f"The corpus {name} is in the language {corpus.language}, not {language}. Name another with "
             "--corpus, or read it again with --fresh."
         )
+    if corpus.rules == 1:
+        languages.refuse_text_without_spaces(sample)
     if corpus.rules < CURRENT_RULES:
         log.info("The corpus %s keeps an earlier release's rules of reading. --fresh applies today's.", name)
     return corpus
