@@ -121,12 +121,17 @@ def _drop_store(connection: Connection) -> None:
         WHERE relnamespace = 'wordstill'::regnamespace AND relkind IN ('r', 'p', 'v')
         UNION ALL
         SELECT 'ROUTINE', oid::regprocedure::text FROM pg_proc WHERE pronamespace = 'wordstill'::regnamespace
+        UNION ALL
+        SELECT 'TYPE', oid::regtype::text FROM pg_type
+        WHERE typnamespace = 'wordstill'::regnamespace AND typtype = 'e'
         """
     ).fetchall()
     # The schema itself stays, since an ordinary role may be unable to make another.
     drops = "".join(f"DROP {kind} IF EXISTS {name} CASCADE;" for kind, name in ours)
     locks.alter_tables(
-        connection, [name for kind, name in ours if kind != "ROUTINE"], lambda: connection.execute(drops)
+        connection,
+        [name for kind, name in ours if kind in ("TABLE", "VIEW")],
+        lambda: connection.execute(drops),
     )
 
 
