@@ -94,12 +94,12 @@ def normalise(text: str) -> str:
 
 
 def ends_sentence(text: str) -> bool:
-    """Return whether a text ends in sentence-final punctuation, ignoring closing quotes and brackets.
+    """Return whether a text ends in sentence-final punctuation, ignoring closing quotes and brackets."""
+    return text.endswith(".") or (not text[-1:].isalnum() and _SENTENCE_END.search(text[-8:]) is not None)
 
-    Thai and Lao need none.
-    """
-    if text.endswith(".") or (not text[-1:].isalnum() and _SENTENCE_END.search(text[-8:])):
-        return True
+
+def needs_no_stop(text: str) -> bool:
+    """Return whether a text can be a whole sentence without final punctuation, as in Thai and Lao."""
     return not text.isascii() and not text.endswith((":", ",")) and bool(_THAI_LETTER.search(text[-30:]))
 
 

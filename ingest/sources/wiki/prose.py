@@ -11,7 +11,7 @@ from wordstill.ingest.corpus.documents import Document, Sentence
 from wordstill.ingest.sources.wiki.holes import HOLE
 from wordstill.ingest.sources.wiki.markup import decode_entities, strip_markup
 from wordstill.ingest.sources.wiki.nesting import TooDeep
-from wordstill.ingest.words.sentences import ends_sentence, normalise, split_sentences
+from wordstill.ingest.words.sentences import ends_sentence, needs_no_stop, normalise, split_sentences
 
 _DISAMBIGUATION = re.compile(
     r"""__DISAMBIG__|\{\{\s*+(?:(?:[\w-]++\ ){0,3}disambiguation(?:\ cleanup|\ page)?|disambig|disamb|dab
@@ -129,7 +129,7 @@ def _inside_brackets(before: list[str], piece: str) -> bool:
 
 def _is_whole(sentence: str) -> bool:
     return (
-        ends_sentence(sentence)
+        (ends_sentence(sentence) or needs_no_stop(sentence))
         and not _FRAGMENT.match(sentence)
         and sentence.count("(") == sentence.count(")")
     )
