@@ -114,7 +114,6 @@ def test_awkward_characters_are_stored_or_counted(store, write):
     ]
     assert report.skipped == {
         "characters that are not text": 2,
-        "sentences of one word or none": 1,
         "sentences with a token over the length limit": 1,
         "sentences with undecodable characters": 1,
         "records with no text": 1,
