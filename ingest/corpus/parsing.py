@@ -1,10 +1,11 @@
 """Parse documents into sentences and tokens. This is the work that runs in parallel."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import count
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -18,7 +19,8 @@ from wordstill.ingest.corpus.accounting import LONG_TOKEN, OTHER_FIELDS, UNDECOD
 from wordstill.ingest.corpus.documents import Document, Extractor, Kind, Sentence, sentence_hash
 from wordstill.ingest.words.tokens import MARK, kind_of, tokeniser
 
-Label = TypeVar("Label")
+# Takes pairs of a label and the arguments of `parse_batch`, and yields the labels and results in order.
+Parser = Callable[[Iterable[tuple[Any, tuple[Any, ...]]]], Iterator[tuple[Any, "ParsedBatch"]]]
 
 
 @dataclass
@@ -38,13 +40,11 @@ class ParsedBatch:
     bounds: Integers  # sentence i is tokens[bounds[i]:bounds[i + 1]]
 
 
-def parse_in_workers(
-    store: Store, tasks: Iterable[tuple[Label, tuple[Any, ...]]]
-) -> Iterator[tuple[Label, ParsedBatch]]:
-    """Call `parse_batch` with each task's arguments, here or on Ray, and yield the results in order."""
+def parser_for(store: Store) -> Parser:
+    """Return a function that runs `parse_batch` on tasks, here or on Ray. A wrong address fails at once."""
     if store.ray:
-        return Cluster(store.ray).map_in_order(parse_batch, tasks)
-    return map_in_order(parse_batch, tasks, jobs=store.jobs)
+        return partial(Cluster(store.ray).map_in_order, parse_batch)
+    return partial(map_in_order, parse_batch, jobs=store.jobs)
 
 
 def parse_batch(documents: list[Document], extract: Extractor, corpus: Corpus) -> ParsedBatch:

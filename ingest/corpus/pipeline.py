@@ -19,7 +19,7 @@ from wordstill.ingest.corpus.departures import Departures, all_at_once
 from wordstill.ingest.corpus.documents import Source
 from wordstill.ingest.corpus.index import index_corpus
 from wordstill.ingest.corpus.loader import Identified, Loader
-from wordstill.ingest.corpus.parsing import parse_batch, parse_in_workers
+from wordstill.ingest.corpus.parsing import Parser, parse_batch, parser_for
 from wordstill.ingest.corpus.preview import preview
 from wordstill.ingest.corpus.reports import IngestReport, raise_faults
 from wordstill.ingest.words import languages
@@ -52,9 +52,10 @@ def ingest_sources(
         raise InputError("--sync must see the whole input. Leave out --limit.")
     connection, batcher = store.connection, Batcher(sources, limit)
     language = language and languages.language_code(language)
+    parse = parser_for(store)
     if dry_run:
         corpus = _corpus_for(connection, check_name(name), kind, language, batcher, fresh)
-        report = preview(store, corpus, batcher, count_departures=sync or fresh)
+        report = preview(connection, parse, corpus, batcher, count_departures=sync or fresh)
         if not report.sentences:
             raise_faults(batcher.failures, report)
         return report
@@ -67,12 +68,12 @@ def ingest_sources(
                 departures = Departures(connection, corpus)
                 if fresh:
                     departures.retire_all()
-                _load(store, batcher, loader, ledger)
+                _load(parse, batcher, loader, ledger)
                 if not yes:
                     departures.check(batcher.failures)
                 retired = len(departures.lost()) if fresh else departures.retire_unseen()
         else:
-            _load(store, batcher, loader, ledger)
+            _load(parse, batcher, loader, ledger)
             index_corpus(connection, corpus)
             retired = 0
         report = _report(connection, loader, ledger, retired)
@@ -129,10 +130,10 @@ def _stored(connection: Connection, corpus: Corpus) -> Corpus:
     return replace(corpus, id=scalar(connection, insert, values))
 
 
-def _load(store: Store, batcher: Batcher, loader: Loader, ledger: Ledger) -> None:
+def _load(parse: Parser, batcher: Batcher, loader: Loader, ledger: Ledger) -> None:
     """Parse the new documents in parallel, and store them."""
     with progress("Reading", batcher.limit, "documents") as advance:
-        for documents, parsed in parse_in_workers(store, _parsing_tasks(batcher, loader, ledger, advance)):
+        for documents, parsed in parse(_parsing_tasks(batcher, loader, ledger, advance)):
             loader.load(documents, parsed)
             ledger.add(parsed.words_by_file)
     if loader.renamed:

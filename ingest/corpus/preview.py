@@ -6,15 +6,15 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from wordstill.db.connection import Connection
 from wordstill.db.console.progress import progress
 from wordstill.db.corpora import Corpus
-from wordstill.db.store import Store
 from wordstill.ingest.corpus.accounting import Ledger
 from wordstill.ingest.corpus.batching import Batcher
 from wordstill.ingest.corpus.departures import Departures
 from wordstill.ingest.corpus.documents import Kind
 from wordstill.ingest.corpus.loader import Loader
-from wordstill.ingest.corpus.parsing import parse_in_workers
+from wordstill.ingest.corpus.parsing import Parser
 from wordstill.ingest.corpus.reports import MOST_FAULTS_SHOWN, IngestReport
 
 EXAMPLES = 8
@@ -22,9 +22,11 @@ EXAMPLES = 8
 log = logging.getLogger(__name__)
 
 
-def preview(store: Store, corpus: Corpus, batcher: Batcher, *, count_departures: bool) -> IngestReport:
+def preview(
+    connection: Connection, parse: Parser, corpus: Corpus, batcher: Batcher, *, count_departures: bool
+) -> IngestReport:
     """Return the report of a dry run, which counts the whole input and has a sample of its sentences."""
-    loader = Loader(store.connection, corpus) if count_departures and corpus.id else None
+    loader = Loader(connection, corpus) if count_departures and corpus.id else None
     skipped: Counter[str] = Counter()
     ledger, documents, sentences = Ledger(), 0, 0
     sample: list[tuple[bool, int, str, str]] = []
@@ -38,7 +40,7 @@ def preview(store: Store, corpus: Corpus, batcher: Batcher, *, count_departures:
             yield None, (batch.documents + batch.emptied, batch.source.extract, corpus)
 
     with progress("Reading", batcher.limit, "documents") as advance:
-        for _, parsed in parse_in_workers(store, tasks()):
+        for _, parsed in parse(tasks()):
             ledger.add(parsed.words_by_file)
             documents += sum(map(bool, parsed.sentence_counts))
             sentences += len(parsed.sentences)
@@ -61,7 +63,7 @@ def preview(store: Store, corpus: Corpus, batcher: Batcher, *, count_departures:
         sentences=sentences,
         words=ledger.total.stored,
         skipped=dict(skipped),
-        retired=len(Departures(store.connection, corpus).lost()) if loader else 0,
+        retired=len(Departures(connection, corpus).lost()) if loader else 0,
         words_stored=ledger.total.stored,
         words_left_out=dict(ledger.total.left_out),
         examples=[(kind, text) for _, _, kind, text in sample],

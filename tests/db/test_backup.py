@@ -129,7 +129,16 @@ def test_a_bad_file_changes_nothing(store, url, small, write):
 def test_a_backup_of_an_older_format_is_migrated(store, url, new_database, tmp_path):
     with connect(old := new_database("")) as connection:
         schema.migrate(connection, "0006")
-        load(db.Store(old, connection, jobs=1), ["Otters swim well."])
+        with db.open_store(new_database()) as current:
+            load(current, ["Otters swim well."])
+            for table in ("corpus", "document", "sentence", "token", "token_count", "word", "posting"):
+                # This leaves out the columns that the old format lacks.
+                (rows,) = column(current, f"SELECT json_agg(t)::text FROM wordstill.{table} AS t")
+                connection.execute(
+                    f"INSERT INTO wordstill.{table} OVERRIDING SYSTEM VALUE "
+                    f"SELECT * FROM json_populate_recordset(NULL::wordstill.{table}, %s)",
+                    [rows],
+                )
     db.backup(old, path := tmp_path / "old.backup")
     store.connection.execute("CREATE VIEW public.mine AS TABLE wordstill.words")
     with pytest.raises(db.StoreError, match=r"drop your .*mine"):

@@ -50,7 +50,9 @@ def test_it_works_from_the_command_line(store, url):
         done = subprocess.run(command, capture_output=True, text=True)
         return " ".join((done.stdout + done.stderr).split())
 
-    assert all(part in combine("--help") for part in ["--decay", "[fade: 0.5]", "fade: Join each word's"])
+    assert all(
+        part in combine("--help") for part in ["--decay", "For fade (default: 0.5)", "fade: Join each word's"]
+    )
     assert "--decay must be a number from 0 to 1" in combine("--method", "fade", "--decay", "2")
     assert "Built the space a+b-fade" in combine("--method", "fade", "--decay", "0.25")
     assert lengths(store, "otter", "a+b-fade") == [1, 0.25]

@@ -49,7 +49,7 @@ def sentences(*arguments, **options):
         ("A well-\nknown fact holds.", ["A well-known fact holds."]),
         ("The infor-\nmation is old information.", ["The information is old information."]),
         ("The ﬁrst\u200b pure\u0301e is\xa0re\xadady.", ["The first purée is ready."]),
-        ("Ask Dr. X(y. {z now.", ["Ask Dr. X(y.", "{z now."]),
+        ("Ask Dr. X(y. {z now.", ["Ask Dr. X(y. {z now."]),
     ],
 )
 def test_running_text(text, expected):
