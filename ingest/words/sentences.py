@@ -168,6 +168,8 @@ def _opens_sentence(paragraph: str, at: int, language: str) -> bool:
 def _is_inside_word(paragraph: str, end: int, language: str) -> bool:
     """Return whether an end with no space after it lies in a name, abbreviation or address: ASP.NET, a.C."""
     word, following = paragraph[max(0, end - 200) : end].rpartition(" ")[2], paragraph[end]
+    if word[-1] == "." and following == "/":  # ../bin
+        return True
     if word[-1] not in ".?!" or not (following.isupper() or following.islower() or following.isdigit()):
         return False
     if "/" in word or word[-1] != ".":

@@ -150,3 +150,17 @@ def test_hostile_text_finishes_and_spares_what_came_before(unit, markup):
 )
 def test_brackets_that_are_not_tags_swallow_nothing(markup, text, expected):
     assert sentences(text, markup) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("Run ../bin/pump to start it.", "sentence"),
+        ("Set size=4 before the first run.", "sentence"),
+        ("The pump may be started in any of these ways:", "sentence"),
+        ("out <- mix(flow=2, limit=20, plot=TRUE).", "line"),
+        ("and then the valve on the left of the", "line"),
+    ],
+)
+def test_code_and_fragments_are_not_real_sentences(text, kind):
+    assert [(piece.text, piece.kind) for piece in extract(text)] == [(text, kind)]

@@ -26,6 +26,7 @@ FEWEST_WORDS = {Kind.SENTENCE: 2, Kind.ITEM: 4, Kind.LINE: 4, Kind.CELL: 12}
 FEWEST_WORDS_WITHOUT_A_STOP = 8  # Only in a paragraph.
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_WITH_SYMBOL = re.compile(r"(?:[=<>{}\[\]|\\$@#*^]|\w\(|--\w|0x|\?\?)[!-~]*")
 _STRETCH = re.compile(r"\S.{0,299}(?= |$)|\S{1,300}")
 # Roughly a word: a few characters of a script that has no spaces, or else anything that has a letter.
 _WORD = regex.compile(
@@ -95,7 +96,18 @@ def _pieces(text: str, kind: Kind, language: str) -> Iterator[tuple[str, Kind]]:
 
 
 def _is_sentence(piece: str, kind: Kind) -> bool:
-    words = len(_WORD.findall(piece, 0, 200))
+    start = piece[:200]
+    words = len(_WORD.findall(start))
+    if _is_mostly_symbols(start):
+        return False
     if ends_sentence(piece):
         return words >= FEWEST_WORDS[kind]
-    return kind is Kind.SENTENCE and words >= FEWEST_WORDS_WITHOUT_A_STOP
+    # With neither a stop nor a capital, it is a fragment or a line of code.
+    opens_as_sentence = not (start[0].islower() or start[0].isdigit())
+    return kind is Kind.SENTENCE and words >= FEWEST_WORDS_WITHOUT_A_STOP and opens_as_sentence
+
+
+def _is_mostly_symbols(text: str) -> bool:
+    """Return whether a text reads as code, a formula or a program's output."""
+    with_symbols = len(_WITH_SYMBOL.findall(text))
+    return with_symbols >= 3 and with_symbols * 3 >= text.count(" ") + 1
