@@ -191,7 +191,8 @@ def _show(store: Store, report: "IngestReport", options: dict[str, Any]) -> None
     log.info("The input (language %s) has %s, %s and %s.", report.language, *_sizes(report))
     _account(report, "would be stored")
     if report.retired:
-        log.warning("%s would leave the corpus %s.", counted(report.retired, "document"), report.corpus)
+        leaving = counted(report.retired, "document")
+        log.warning("Up to %s would leave the corpus %s. That may need --yes.", leaving, report.corpus)
     log.info("This was a dry run, and nothing was stored.")
 
 

@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 
 from wordstill.db.console.progress import counted
 
-# Reasons for leaving text out. Those of the first line are never prose, so they draw no warning.
+# Reasons for leaving text out. Those of the first two lines draw no warning.
 CODE, FRONT_MATTER, RUNNING_HEADERS = "code", "front matter", "running headers"
+UNNAMED_FIELDS = "fields that were not named"
 OTHER_FIELDS = "other fields"
 UNDECODABLE = "sentences with undecodable characters"
 LONG_TOKEN = "sentences with a token over the length limit"
@@ -44,8 +45,8 @@ class WordCounts:
         if not words:
             return
         self.left_out[reason] += words
-        is_prose = reason in _REMEDIES or (words >= 4 and _SENTENCE_END.search(text))
-        if is_prose and reason not in (CODE, FRONT_MATTER, RUNNING_HEADERS):
+        is_prose = reason in (UNDECODABLE, LONG_TOKEN) or (words >= 4 and _SENTENCE_END.search(text))
+        if is_prose and reason not in (CODE, FRONT_MATTER, RUNNING_HEADERS, UNNAMED_FIELDS):
             self.lost_prose[reason] += words
             self.examples.setdefault(reason, text[:200])
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
-from wordstill.db import locks
-from wordstill.db.connection import Connection, column, scalar
+from wordstill.db import locks, sqlfile
+from wordstill.db.connection import Connection, scalar
 from wordstill.db.console.progress import counted, some_of
 from wordstill.db.corpora import Corpus
 from wordstill.db.errors import InputError
@@ -36,23 +36,21 @@ class Departures:
         self.connection, self.corpus = connection, corpus
         connection.execute("DROP TABLE IF EXISTS pg_temp.earlier")
         connection.execute(
-            "CREATE TEMP TABLE earlier AS SELECT id, key, digest, user_id FROM wordstill.document "
-            f"WHERE corpus_id = {corpus.id:d} AND retired_in IS NULL"
+            "CREATE TEMP TABLE earlier AS SELECT id, key, digest, user_id, sentences, first_sentence_id "
+            f"FROM wordstill.document WHERE corpus_id = {corpus.id:d} AND retired_in IS NULL"
         )
 
     def lost(self) -> list[str]:
         """Return the ids of those that would go. A document that was only moved or edited is not lost."""
         self.connection.execute("ANALYZE pg_temp.earlier, pg_temp.seen")
-        return column(
-            self.connection,
-            "SELECT user_id FROM pg_temp.earlier "
-            "WHERE NOT EXISTS (SELECT FROM pg_temp.seen WHERE seen.key = earlier.key) "
-            "AND NOT EXISTS (SELECT FROM pg_temp.seen WHERE seen.digest = earlier.digest) ORDER BY id",
-        )
+        values = {"corpus": self.corpus.id, "revision": self.corpus.revision}
+        lost = sqlfile.load(__file__, "find_lost_documents").run(self.connection, values)
+        return [row["user_id"] for row in lost]
 
     def check(self, failures: list[InputError]) -> None:
         """Refuse if most documents would go, or if any would while a part of the input could not be read."""
-        lost, total = self.lost(), scalar(self.connection, "SELECT count(*) FROM pg_temp.earlier")
+        lost = self.lost()
+        total = scalar(self.connection, "SELECT count(*) FROM pg_temp.earlier WHERE sentences > 0")
         if len(lost) * 2 > total or (lost and failures):
             refusal = (
                 f"The corpus {self.corpus.name} would lose {len(lost):,} of its {counted(total, 'document')} "

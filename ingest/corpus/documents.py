@@ -25,7 +25,7 @@ class Document(NamedTuple):
     ends_file: bool = False
     file: str = ""  # The name of the user's file or query, for warnings.
     path_key: UUID | None = None  # A hash of the file's real path.
-    other_fields: str = ""  # The prose of a record's fields that are not read.
+    unread: "Sentence | None" = None  # The text of a record's other fields.
     keep_all: bool = False  # Store code, navigation and the like too.
 
 

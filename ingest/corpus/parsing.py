@@ -15,7 +15,7 @@ from wordstill.db.store import Store
 from wordstill.db.workers.cluster import Cluster
 from wordstill.db.workers.local import map_in_order
 from wordstill.ingest import limits
-from wordstill.ingest.corpus.accounting import LONG_TOKEN, OTHER_FIELDS, UNDECODABLE, WordCounts
+from wordstill.ingest.corpus.accounting import LONG_TOKEN, UNDECODABLE, WordCounts
 from wordstill.ingest.corpus.documents import Document, Extractor, Kind, Sentence, sentence_hash
 from wordstill.ingest.words.tokens import MARK, kind_of, tokeniser
 
@@ -67,10 +67,8 @@ def parse_batch(documents: list[Document], extract: Extractor, corpus: Corpus) -
                 kept.append(sentence)
                 token_ids.extend(map(vocabulary.__getitem__, tokens))
                 bounds.append(len(token_ids))
-        if document.other_fields:
-            counts.leave_out(
-                OTHER_FIELDS, document.other_fields, _count_words(tokenise(document.other_fields))
-            )
+        if (unread := document.unread) and unread.left_out:
+            counts.leave_out(unread.left_out, unread.text, _count_words(tokenise(unread.text)))
         sentence_counts.append(len(kept) - before)
         all_skipped.append(skipped)
     ids = np.array(token_ids, np.int32)

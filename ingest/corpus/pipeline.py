@@ -148,10 +148,11 @@ def _parsing_tasks(
     for batch in batches:
         if batch.redirects:
             loader.load_redirects(batch.redirects)
-        if batch.documents and (new := loader.keep_new(batch.documents)):
+        if new := loader.keep_new(batch.documents) if batch.documents else []:
             yield new, ([item.document for item in new], batch.source.extract, loader.corpus)
         if batch.emptied:
             loader.retire_emptied(batch.emptied)
+        if batch.emptied and (new or not batch.documents):
             # A record with no text may still have words in its other fields.
             ledger.add(parse_batch(batch.emptied, batch.source.extract, loader.corpus).words_by_file)
         if batch.fingerprint:

@@ -11,7 +11,8 @@ from typing import Any
 from wordstill.db.console.progress import some_of
 from wordstill.db.errors import InputError
 from wordstill.ingest import limits
-from wordstill.ingest.corpus.documents import Document, digest
+from wordstill.ingest.corpus.accounting import OTHER_FIELDS, UNNAMED_FIELDS
+from wordstill.ingest.corpus.documents import Document, Sentence, digest
 from wordstill.ingest.files.delimited import plain_name
 
 TEXT_NAMES = [
@@ -29,7 +30,7 @@ TEXT_NAMES += ["comment", "review", "passage", "paragraph", "document", "full te
 ID_NAMES = ["id", "doc id", "docid", "document id", "uid", "uuid", "key", "url"]
 TITLE_NAMES = ["title", "subject", "headline", "heading", "name"]
 _RECORDS_SAMPLED = 50
-_PROSE = re.compile(r"(?: [^\W\d_]+,?){5}|[^\W\d_]{5}[，。]")  # Several words in a row.
+_WORDS = re.compile(r"[^\W\d_],? [^\W\d_]|[，。]")  # Text, as against a code or a date.
 
 log = logging.getLogger(__name__)
 
@@ -78,14 +79,14 @@ def documents_of(
                 continue
             if not text:
                 skipped["records with no text"] += 1
-            # A user who names the fields has chosen to leave out the others.
-            others = () if given.text else (_as_text(record[field]) for field in record if field not in read)
+            others = (_as_text(record[field]) for field in record if field not in read)
+            unread = " ".join(other for other in others if _WORDS.search(other[:1000]))
             yield blank._replace(
                 # Without an id, use a hash of the content, so that reordering the rows changes nothing.
                 user_id=user_id or digest(title, text).hex(),
                 title=title if text else "",
                 text=text,
-                other_fields=" ".join(other for other in others if _PROSE.search(other[:1000])),
+                unread=Sentence(unread, False, left_out=UNNAMED_FIELDS if given.text else OTHER_FIELDS),
             )
     if failure:
         raise failure
@@ -117,20 +118,27 @@ def _flattened(
     for key, value in record.items():
         if isinstance(value, dict) and depth:
             flat |= _flattened(value, f"{prefix}{key}.", depth - 1, read_objects=read_objects)
-        elif isinstance(value, list) and depth and read_objects:
-            flat[plain_name(prefix + key)] = [_text_of_item(item, depth - 1) for item in value]
+        elif isinstance(value, list) and depth and read_objects and dict in map(type, value):
+            flat[plain_name(prefix + key)] = _ObjectTexts(_text_of_item(item, depth - 1) for item in value)
         else:
             flat[plain_name(prefix + key)] = value
     return flat
 
 
+class _ObjectTexts(list[Any]):
+    """Holds the texts of a list of objects."""
+
+
 def _text_of_item(item: Any, depth: int) -> Any:
-    """Return the text of an object in a list, such as a chat's message: its text field, or else its prose."""
+    """Return the text field and any other prose of an object in a list, such as a chat's message."""
     if not isinstance(item, dict):
         return item
     texts = {name: _as_text(value) for name, value in _flattened(item, "", depth, read_objects=True).items()}
-    named = [text for name, text in texts.items() if name.rpartition(".")[2] in (*TEXT_NAMES, "value")]
-    return "\n\n".join(named or [text for text in texts.values() if " " in text])
+    named = [name for name in texts if name.rpartition(".")[2] in (*TEXT_NAMES, "value")]
+    fewest_spaces = 4 if named else 1  # Beside a text field, a short one is a label or a name.
+    return "\n\n".join(
+        text for name, text in texts.items() if name in named or text.count(" ") >= fewest_spaces
+    )
 
 
 def _as_text(value: Any) -> str:
@@ -173,16 +181,20 @@ def _choose(sample: list[dict[str, Any]], name: str, given: Fields) -> Fields:
 def _find_text(sample: list[dict[str, Any]], present: list[str], title: str | None, name: str) -> str:
     if "text" in present:
         return "text"
-    words = {
-        field: sum(len(_as_text(record.get(field))[:10_000].split()) for record in sample)
-        for field in present
-        if field != title
-    }
-    most = max(words.values(), default=0)
-    named = [field for field in words if field in TEXT_NAMES and words[field] * 1.2 >= most]
-    wordy = [field for field in words if words[field] * 2 >= most >= 2 * len(sample)]
-    if len(candidates := named or wordy or ([title] if title else [])) == 1:
-        return candidates[0]
+    lists = {field for record in sample for field in record if isinstance(record[field], _ObjectTexts)}
+    for passed_over in ({title, *lists}, {title}):  # A ticket's description comes before its comments.
+        words = {
+            field: sum(len(_as_text(record.get(field))[:10_000].split()) for record in sample)
+            for field in present
+            if field not in passed_over
+        }
+        most = max(words.values(), default=0)
+        named = [field for field in words if field in TEXT_NAMES and words[field] * 1.2 >= most]
+        wordy = [field for field in words if words[field] * 2 >= most >= 2 * len(sample)]
+        if len(candidates := named or wordy) == 1:
+            return candidates[0]
+    if title and not candidates:
+        return title
     raise InputError(
         f"It is unclear which field of {name} holds the text. Name it with --text-field (repeat that for "
         f"several). Its fields are: {some_of(present, 30)}."

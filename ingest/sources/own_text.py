@@ -53,9 +53,18 @@ def ingest_text(
     reader = FileReader(Fields(text_fields, id_field, title_field), read_as, check_encoding(encoding), rules)
     ids = FileIds(store.connection, stored, rules)
 
+    def unreadable(path: str) -> None:
+        reader.skipped["folders and links that cannot be read"] += 1
+        if sync or fresh:  # Its documents must not be taken for deleted.
+            reader.failures.append(InputError(f"Cannot read {path}. Check its permissions or its target."))
+
     def documents() -> Iterator[Document]:
+        read: set[Path] = set()
         for root in roots:
-            for path in files_in(root, reader.can_read, reader.skipped):
+            for path in files_in(root, reader.can_read, reader.skipped, unreadable):
+                if rules > 1 and path.resolve() in read:
+                    continue
+                read.add(path.resolve())
                 try:
                     yield from reader.documents(
                         path, ids.blank_document(path, root)._replace(keep_all=keep_all)

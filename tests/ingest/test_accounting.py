@@ -140,6 +140,23 @@ def test_prose_in_a_field_that_is_not_read_draws_a_warning(store, write, caplog)
     assert re.search("replace the seal|no text at all", caplog.text) and "--text-field" in caplog.text
 
 
+def test_other_fields_are_counted_without_a_warning_if_they_are_labels_or_the_user_chose(
+    store, write, caplog
+):
+    record = {
+        "description": "The pump leaks.",
+        "town": "Little Snoring",
+        "notes": [{"body": "We sent a seal."}],
+    }
+    with caplog.at_level(logging.WARNING, "wordstill"):
+        report = ingest.ingest_text(store, write("a.jsonl", json.dumps(record)), text_fields="description")
+        assert report.words_left_out == {"fields that were not named": 6}
+        report = ingest.ingest_text(store, write("b.jsonl", json.dumps(record | {"notes": []})))
+        assert report.words_left_out == {"other fields": 2}
+    assert caplog.text == ""
+    assert ingest.ingest_text(store, write("c.jsonl", json.dumps(record))).words_stored == 3
+
+
 def test_a_dry_run_shows_sentences_and_counts_and_stores_nothing(store, url, write):
     before = all_answers(store)
     shown = run("ingest", "text", write("pumps.html", PAGE), "--dry-run", db=url)

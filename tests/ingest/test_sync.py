@@ -49,7 +49,7 @@ def test_a_file_is_stored_once_however_it_is_reached(store, docs, order, at_once
 def test_a_linked_subfolder_is_counted(store, docs):
     (docs / "latest").symlink_to(docs / "sub")
     report = ingest.ingest_text(store, docs)
-    assert (report.documents, report.skipped) == (3, {"linked folders (name them too)": 1})
+    assert (report.documents, report.skipped) == (3, {"linked folders": 1})
 
 
 def test_sync_follows_moved_and_deleted_files(store, docs):
@@ -93,6 +93,32 @@ def test_sync_keeps_the_document_of_a_file_that_cannot_be_read(store, docs):
     assert len(ids(store)) == 3
     with pytest.raises(db.InputError, match="--limit"):
         ingest.ingest_text(store, docs, sync=True, limit=1)
+
+
+def test_pages_that_turn_blank_count_as_lost(store, write):
+    folder = write("site/a.html", "<p>Otters swim well.").parent
+    ingest.ingest_text(store, folder)
+    write("site/a.html", "<div id=app></div>")
+    with pytest.raises(db.InputError, match="lose 1 of its 1 document"):
+        ingest.ingest_text(store, folder, sync=True)
+    assert stored_sentences(store) == ["Otters swim well."]
+
+
+def test_a_broken_link_is_not_taken_for_a_deleted_file(store, docs):
+    ingest.ingest_text(store, docs)
+    (docs / "b.txt").unlink()
+    (docs / "b.txt").symlink_to("nowhere")
+    with pytest.raises(db.InputError, match=r"(?s)Cannot read .*b.txt.*nothing was changed"):
+        ingest.ingest_text(store, docs, sync=True)
+
+
+def test_renamed_files_are_no_loss_and_a_file_with_two_names_is_read_once(store, docs):
+    ingest.ingest_text(store, docs)
+    for path in list(docs.rglob("*.txt")):
+        path.rename(path.with_stem(f"new-{path.stem}"))
+    (docs / "same.txt").symlink_to("new-b.txt")
+    ingest.ingest_text(store, docs, sync=True)
+    assert ids(store) == ["docs/new-b.txt", "docs/new-c.txt", "docs/sub/new-a.txt"]
 
 
 def test_sync_keeps_documents_that_share_an_id(store, write):

@@ -30,24 +30,25 @@ def _as_named(path: Path) -> Path:
     return Path(os.path.normpath(path.absolute()))
 
 
-def files_in(root: Path, is_wanted: Callable[[Path], bool], skipped: Counter[str]) -> Iterator[Path]:
-    """Yield `root` if it is a file, or else the wanted files under it. Count in `skipped` the others."""
+def files_in(
+    root: Path, is_wanted: Callable[[Path], bool], skipped: Counter[str], unreadable: Callable[[str], None]
+) -> Iterator[Path]:
+    """Yield `root` if it is a file, or else the wanted files under it, and count the others in `skipped`.
+
+    `unreadable` is called with the name of each folder that cannot be listed, and of each broken link.
+    """
     if not root.is_dir():
         yield root
         return
-
-    def unreadable(error: OSError) -> None:
-        skipped["folders that cannot be read"] += 1
-
-    for folder, subfolders, names in os.walk(root, onerror=unreadable):
+    for folder, subfolders, names in os.walk(root, onerror=lambda error: unreadable(error.filename)):
         subfolders[:] = sorted(
             name for name in subfolders if not name.startswith((".", "__MACOSX", "node_modules"))
         )
-        skipped.update(
-            "linked folders (name them too)" for name in subfolders if Path(folder, name).is_symlink()
-        )
+        skipped.update("linked folders" for name in subfolders if Path(folder, name).is_symlink())
         for path in (Path(folder, name) for name in sorted(names) if not name.startswith((".", "~$"))):
-            if path.is_file() and is_wanted(path):
+            if not path.exists():
+                unreadable(str(path))
+            elif path.is_file() and is_wanted(path):
                 yield path
             else:
                 extension = normalise(path.suffix.lower())[:12] or "no extension"
