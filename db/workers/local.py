@@ -1,5 +1,6 @@
 """Run work on this machine: in a thread, or in worker processes that never outlive the caller."""
 
+import gc
 import os
 import signal
 import sys
@@ -61,7 +62,7 @@ def map_in_order(
         return
     # loky starts clean processes, which hold no copy of a database connection, and unlike
     # multiprocessing it does not run the caller's script again in each.
-    executor = loky.ProcessPoolExecutor(jobs, initializer=_exit_with_parent, initargs=(os.getpid(),))
+    executor = loky.ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=(os.getpid(),))
     try:
         # Submitting starts the workers. In this thread no Ctrl-C can cut that short, or reach them.
         with ThreadPoolExecutor(1, initializer=_block_ctrl_c) as starter:
@@ -87,7 +88,7 @@ def _block_ctrl_c() -> None:
         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
 
 
-def _exit_with_parent(parent: int) -> None:
+def _start_worker(parent: int) -> None:
     """Make this worker process exit when its parent does, and ignore Ctrl-C."""
 
     def watch() -> None:
@@ -95,5 +96,6 @@ def _exit_with_parent(parent: int) -> None:
             time.sleep(0.5)
         os._exit(1)
 
+    gc.set_threshold(100_000)  # Parsing makes millions of objects, and hardly any cycles.
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
     threading.Thread(target=watch, daemon=True).start()

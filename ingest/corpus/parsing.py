@@ -72,13 +72,13 @@ def parse_batch(documents: list[Document], extract: Extractor, corpus: Corpus) -
         sentence_counts.append(len(kept) - before)
         all_skipped.append(skipped)
     ids = np.array(token_ids, np.int32)
-    is_word = np.array([kind_of(token) != MARK for token in vocabulary], dtype=bool)
+    is_word = np.array([token.isalpha() or kind_of(token) != MARK for token in vocabulary], dtype=bool)
     words_before = np.append(0, is_word[ids].cumsum())[bounds]
     stored = np.diff(words_before[np.cumsum([0, *sentence_counts])]).tolist()
     for document, words in zip(documents, stored, strict=True):
         words_by_file[document.file].stored += words
     sentences = [
-        (sentence_hash(text), words, in_intro, kind.value, text)
+        (sentence_hash(text), words, in_intro, str(kind), text)
         for (text, in_intro, kind, _), words in zip(kept, np.diff(words_before).tolist(), strict=True)
     ]
     return ParsedBatch(
@@ -93,7 +93,8 @@ def _fault(sentence: Sentence, tokens: list[str]) -> str | None:
         return "sentences over the length limit"
     if "\ufffd" in text:
         return UNDECODABLE
-    if not _has_words(tokens, 2 if sentence.kind is Kind.SENTENCE else 1):
+    opens_with_words = len(tokens) > 1 and tokens[0].isalpha() and tokens[1].isalpha()  # A quick way out.
+    if not opens_with_words and not _has_words(tokens, 2 if sentence.kind is Kind.SENTENCE else 1):
         return "sentences of one word or none"
     if len(text) > limits.TOKEN_CHARACTERS and max(map(len, tokens)) > limits.TOKEN_CHARACTERS:
         return LONG_TOKEN
