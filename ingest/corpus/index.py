@@ -1,7 +1,9 @@
 """Publish a corpus's next revision: retire replaced sentences, count words, and index new mentions."""
 
+import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import IO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,10 +39,14 @@ def index_corpus(connection: Connection, corpus: Corpus, *, after_erasure: bool 
     if not after_erasure and not scalar(connection, unindexed, [corpus.id, corpus.revision]):
         return
     ids = {"corpus": corpus.id, "revision": corpus.revision, "first": corpus.first_id, "last": corpus.last_id}
-    with locks.hold(connection, corpus.index_lock), connection.transaction():
+    with (
+        locks.hold(connection, corpus.index_lock),
+        connection.transaction(),
+        tempfile.TemporaryFile() as copy,
+    ):
         connection.execute("ANALYZE wordstill.document, wordstill.token, wordstill.sentence (id, retired)")
         sqlfile.load(__file__, "retire_sentences").run(connection, ids)
-        indexer = _Indexer(connection, corpus)
+        indexer = _Indexer(connection, corpus, copy)
         with progress("Indexing", 2 * (indexer.last_sentence - corpus.first_id), "steps") as advance:
             counts = indexer.count_tokens(advance)
             word_of_token = indexer.group_tokens_into_words(counts)
@@ -85,8 +91,9 @@ class _Indexer:
     Memory grows with the vocabulary, by a few numbers for each distinct token.
     """
 
-    def __init__(self, connection: Connection, corpus: Corpus) -> None:
+    def __init__(self, connection: Connection, corpus: Corpus, copy: IO[bytes]) -> None:
         self.connection, self.corpus = connection, corpus
+        self._copy, self._copied = copy, 0  # The second pass reads the first one's blocks from this file.
         ((self.indexed_to, last_sentence, last_token),) = connection.execute(
             "SELECT indexed_to, (SELECT max(id) FROM wordstill.sentence WHERE id BETWEEN %s AND %s), "
             "(SELECT max(id) FROM wordstill.token WHERE corpus_id = corpus.id) "
@@ -100,7 +107,10 @@ class _Indexer:
         counts = _Counts(*np.zeros((4, self.size), dtype=np.int64))
         capitalised = self._tokens_where("text <> folded")
         is_word, is_prose = self._tokens_where("kind <> 'mark'"), self._tokens_where(_NOT_IN_TITLE_CASE)
-        for block in self._blocks(advance):
+        for block in ahead(self._read_blocks(advance)):
+            for array in (block.ids, block.hashes, block.lengths, block.tokens):
+                np.save(self._copy, array)
+            self._copied += 1
             np.add.at(counts.occurrences, block.tokens, 1)
             starts = np.cumsum(block.lengths) - block.lengths
             # A capital on the second token suggests that the first begins a name: Apple Inc.
@@ -136,7 +146,7 @@ class _Indexer:
         # Punctuation is left out of the index. A term that has some is found by its other tokens.
         indexed = self._tokens_where("kind <> 'mark'")
         with PostingSorter(counts.unindexed * indexed) as postings:
-            for block in self._blocks(advance):
+            for block in self._copied_blocks(advance):
                 np.add.at(sentences, block.distinct(word_of_token[block.tokens])[1], 1)
                 if block.ids[-1] > self.indexed_to:
                     sentence_rows, tokens = block.distinct(block.tokens)
@@ -150,8 +160,13 @@ class _Indexer:
         values = {"corpus": self.corpus.id, "rules": self.corpus.rules, "stop_words": sorted(stop_words)}
         sqlfile.load(__file__, "count_words").run(self.connection, values)
 
-    def _blocks(self, advance: Advance) -> Iterator[_Block]:
-        return ahead(self._read_blocks(advance))
+    def _copied_blocks(self, advance: Advance) -> Iterator[_Block]:
+        self._copy.seek(0)
+        done = self.corpus.first_id
+        for _ in range(self._copied):
+            yield (block := _Block(*(np.load(self._copy) for _ in range(4))))
+            advance(int(block.ids[-1]) - done)
+            done = int(block.ids[-1])
 
     def _read_blocks(self, advance: Advance) -> Iterator[_Block]:
         done = self.corpus.first_id

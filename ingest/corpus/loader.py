@@ -3,14 +3,14 @@
 import re
 from collections import Counter
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from uuid import UUID
 
 import numpy as np
 from psycopg.types.json import Jsonb
 
 from wordstill.db import bulk
-from wordstill.db.connection import Connection, scalar
+from wordstill.db.connection import Connection, column, scalar
 from wordstill.db.corpora import Corpus
 from wordstill.ingest import limits
 from wordstill.ingest.corpus.documents import Document, Redirect, digest, folded_title
@@ -18,7 +18,7 @@ from wordstill.ingest.corpus.parsing import ParsedBatch
 from wordstill.ingest.words.sentences import normalise
 from wordstill.ingest.words.tokens import Tokeniser, kind_of, tokeniser
 
-CACHED_TOKENS = 200_000
+CACHED_TOKENS = 1_000_000
 
 _DOCUMENT_COLUMNS = {
     **dict.fromkeys(["id", "first_sentence_id"], "int8"),
@@ -76,6 +76,7 @@ class Loader:
         last_token = "SELECT max(id) FROM wordstill.token WHERE corpus_id = %s"
         self._last_token: int = scalar(connection, last_token, [corpus.id]) or 0
         self._token_ids: dict[str, int] = {}
+        self._caches_every_token = self._last_token == 0
         connection.execute(
             "DROP TABLE IF EXISTS pg_temp.seen;"
             "CREATE TEMP TABLE seen (key uuid, digest uuid, suffixed_key uuid, PRIMARY KEY (key, digest))"
@@ -222,17 +223,10 @@ class Loader:
         """
         known = self._token_ids
         if missing := [token for token in vocabulary if token not in known]:
-            # Tokens hold no white space, and one string travels much faster than an array.
             folded = [self.tokeniser.fold(token) for token in missing]
-            stored = self.connection.execute(
-                # The + 0 keeps the planner, which has no statistics on a new corpus, off the primary key.
-                "SELECT (SELECT id FROM wordstill.token WHERE corpus_id + 0 = %s "
-                "        AND folded = wanted.folded AND text = wanted.text) "
-                "FROM unnest(string_to_array(%s, ' '), string_to_array(%s, ' ')) AS wanted (text, folded)",
-                [self.corpus.id, " ".join(missing), " ".join(folded)],
-            ).fetchall()
+            stored = [None] * len(missing) if self._caches_every_token else self._look_up(missing, folded)
             new = []
-            for token, folded_token, (token_id,) in zip(missing, folded, stored, strict=True):
+            for token, folded_token, token_id in zip(missing, folded, stored, strict=True):
                 if token_id is None:
                     token_id = self._last_token = self._last_token + 1
                     new.append((self.corpus.id, token_id, kind_of(token), token, folded_token))
@@ -242,7 +236,20 @@ class Loader:
         if len(known) > CACHED_TOKENS:
             # Frequent tokens turn up early, so the first entries are the ones worth keeping.
             self._token_ids = dict(islice(known.items(), CACHED_TOKENS * 3 // 4))
+            self._caches_every_token = False
         return ids
+
+    def _look_up(self, tokens: list[str], folded: list[str]) -> list[Any]:
+        """Return each token's stored id, or None if the corpus lacks it."""
+        return column(
+            self.connection,
+            # The + 0 keeps the planner, which has no statistics on a new corpus, off the primary key.
+            "SELECT (SELECT id FROM wordstill.token WHERE corpus_id + 0 = %s "
+            "        AND folded = wanted.folded AND text = wanted.text) "
+            "FROM unnest(string_to_array(%s, ' '), string_to_array(%s, ' ')) AS wanted (text, folded)",
+            # Tokens hold no white space, and one string travels much faster than an array.
+            [self.corpus.id, " ".join(tokens), " ".join(folded)],
+        )
 
     def load_redirects(self, redirects: list[Redirect]) -> None:
         """Store redirects, updating any whose target has changed."""

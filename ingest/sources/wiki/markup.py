@@ -28,7 +28,7 @@ _APOSTROPHES = re.compile(r"(''+)")
 _VARIANTS = re.compile(r"-\{(?:([A-Za-z;-]{1,20})\|)?([^{}\n]{0,1000}+)\}-")
 _FIRST_VARIANT = re.compile(r"\s*+(?:zh|sr|kk)(?:-[a-z]{2,4})?\s*+:([^;]*+)", re.IGNORECASE)
 _SWITCH = re.compile(r"__[^\W\d_a-z]{3,40}+(?:_[^\W\d_a-z]{2,40}+){0,3}__")
-_POWER = re.compile(r"(?<=\d)<sup>(?=[-−+]?\d|&minus;)")
+_POWER = re.compile(r"<sup>(?<=\d<sup>)(?=[-−+]?\d|&minus;)")
 _LINE_BREAK = re.compile(r"</?br\b[^<>]{0,100}+>", re.IGNORECASE)
 _BLOCK_TAG = re.compile(
     r"</?(?:p|div|center|hr|li|ul|ol|dl|dt|dd|h[1-6]|tr|td|th)\b[^<>]{0,1000}+>|</blockquote>", re.I
@@ -96,6 +96,8 @@ def _strip_emphasis(line: str) -> str:
 
 
 def _strip_tables(text: str) -> str:
+    if "{|" not in text and "<t" not in text and "<T" not in text:
+        return text
     text = "\n" + text  # A line break is much faster to search for than the start of a line.
     kept, at, depth = [], 1, 0
     for edge in _TABLE_EDGE.finditer(text):

@@ -14,7 +14,7 @@ from wordstill.ingest.sources.wiki.nesting import TooDeep
 from wordstill.ingest.words.sentences import ends_sentence, needs_no_stop, normalise, split_sentences
 
 _DISAMBIGUATION = re.compile(
-    r"""__DISAMBIG__|\{\{\s*+(?:(?:[\w-]++\ ){0,3}disambiguation(?:\ cleanup|\ page)?|disambig|disamb|dab
+    r"""\{\{\s*+(?:(?:[\w-]++\ ){0,3}disambiguation(?:\ cleanup|\ page)?|disambig|disamb|dab
     |geodis|hndis|numberdis|mathdab|begriffsklärung|disambigua|homonymie|desambiguación
     |desambiguação|desambiguació|dp(?=\s*\}\})
     |doorverwijspagina|ujednoznacznienie|неоднозначность|пояснение|förgrening|gren|rozcestník|täsmennyssivu|flertydig
@@ -45,7 +45,8 @@ class ArticleProse:
 
     def __call__(self, document: Document, language: str, skipped: Counter[str]) -> Iterator[Sentence]:
         """Yield the article's sentences, and count in `skipped` the pages that are left out."""
-        if _DISAMBIGUATION.search(document.text) or document.title.endswith("(disambiguation)"):
+        is_marked = "__DISAMBIG__" in document.text or _DISAMBIGUATION.search(document.text)
+        if is_marked or document.title.endswith("(disambiguation)"):
             skipped["disambiguation pages"] += 1
             return
         try:
@@ -114,13 +115,17 @@ def _rejoined(pieces: Iterator[str]) -> list[str]:
     """
     sentences: list[list[str]] = []
     for piece in pieces:
-        if sentences and (_FRAGMENT.match(piece) or _inside_brackets(sentences[-1], piece)):
+        if sentences and (_is_fragment(piece) or _inside_brackets(sentences[-1], piece)):
             sentences[-1].append(piece)
         else:
             sentences.append([piece])
     return [
         re.sub(r" (?=[,;)\]])", "", " ".join(parts)) if len(parts) > 1 else parts[0] for parts in sentences
     ]
+
+
+def _is_fragment(piece: str) -> bool:
+    return not piece[0].isupper() and _FRAGMENT.match(piece) is not None
 
 
 def _inside_brackets(before: list[str], piece: str) -> bool:
@@ -130,6 +135,6 @@ def _inside_brackets(before: list[str], piece: str) -> bool:
 def _is_whole(sentence: str) -> bool:
     return (
         (ends_sentence(sentence) or needs_no_stop(sentence))
-        and not _FRAGMENT.match(sentence)
+        and not _is_fragment(sentence)
         and sentence.count("(") == sentence.count(")")
     )
