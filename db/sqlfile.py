@@ -35,7 +35,7 @@ class Statement:
         """The names of its parameters, in order of first use."""
         return list(dict.fromkeys(found["name"] for found in _LEXEME.finditer(self.text) if found["name"]))
 
-    def run(self, connection: Connection, values: Mapping[str, Any]) -> list[Row]:
+    def run(self, connection: Connection, values: Mapping[str, Any], *, binary: bool = False) -> list[Row]:
         """Execute it, and return any rows. A value that is an `sql.Identifier` names a table."""
         bound = [name for name in self.parameters if not isinstance(values[name], sql.Identifier)]
 
@@ -48,7 +48,7 @@ class Statement:
             return f"${bound.index(name) + 1}".ljust(len(found[0]))
 
         cursor = psycopg.RawCursor(connection, row_factory=dict_row)
-        cursor.execute(_LEXEME.sub(placeholder, self.text), [values[name] for name in bound])
+        cursor.execute(_LEXEME.sub(placeholder, self.text), [values[name] for name in bound], binary=binary)
         return cursor.fetchall() if cursor.description else []
 
 

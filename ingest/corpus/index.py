@@ -1,9 +1,7 @@
 """Publish a corpus's next revision: retire replaced sentences, count words, and index new mentions."""
 
-import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import IO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,11 +11,9 @@ from wordstill.db.bulk import Integers
 from wordstill.db.connection import Connection, scalar
 from wordstill.db.console.progress import Advance, progress
 from wordstill.db.corpora import Corpus
-from wordstill.db.workers.local import ahead
 from wordstill.ingest.corpus.postings import PostingSorter
 from wordstill.ingest.words import english, languages
-
-SENTENCES_PER_READ = 10_000
+from wordstill.ingest.words.blocks import Block, Blocks
 
 _NOT_IN_TITLE_CASE = (
     "kind = 'word' AND text = folded "
@@ -39,14 +35,10 @@ def index_corpus(connection: Connection, corpus: Corpus, *, after_erasure: bool 
     if not after_erasure and not scalar(connection, unindexed, [corpus.id, corpus.revision]):
         return
     ids = {"corpus": corpus.id, "revision": corpus.revision, "first": corpus.first_id, "last": corpus.last_id}
-    with (
-        locks.hold(connection, corpus.index_lock),
-        connection.transaction(),
-        tempfile.TemporaryFile() as copy,
-    ):
+    with locks.hold(connection, corpus.index_lock), connection.transaction():
         connection.execute("ANALYZE wordstill.document, wordstill.token, wordstill.sentence (id, retired)")
         sqlfile.load(__file__, "retire_sentences").run(connection, ids)
-        indexer = _Indexer(connection, corpus, copy)
+        indexer = _Indexer(connection, corpus)
         with progress("Indexing", 2 * (indexer.last_sentence - corpus.first_id), "steps") as advance:
             counts = indexer.count_tokens(advance)
             word_of_token = indexer.group_tokens_into_words(counts)
@@ -55,21 +47,12 @@ def index_corpus(connection: Connection, corpus: Corpus, *, after_erasure: bool 
     connection.execute("ANALYZE " + ", ".join(f"wordstill.{table}" for table in _TABLES))
 
 
-@dataclass(frozen=True)
-class _Block:
-    """Holds consecutive sentences, with their tokens concatenated."""
-
-    ids: Integers
-    hashes: Integers
-    lengths: Integers
-    tokens: Integers
-
-    def distinct(self, values: Integers) -> tuple[Integers, Integers]:
-        """Return the distinct (sentence index, value) pairs as two arrays, given a value for each token."""
-        pairs = np.repeat(np.arange(len(self.ids), dtype=np.int64) << 32, self.lengths) | values
-        pairs.sort()
-        pairs = pairs[np.append(True, pairs[1:] != pairs[:-1])]
-        return pairs >> 32, pairs & 0xFFFFFFFF
+def _distinct(block: Block, values: Integers) -> tuple[Integers, Integers]:
+    """Return the distinct (sentence index, value) pairs as two arrays, given a value for each token."""
+    pairs = block.sentence_of.astype(np.int64) << 32 | values
+    pairs.sort()
+    pairs = pairs[np.append(True, pairs[1:] != pairs[:-1])]
+    return pairs >> 32, pairs & 0xFFFFFFFF
 
 
 @dataclass(frozen=True)
@@ -91,9 +74,8 @@ class _Indexer:
     Memory grows with the vocabulary, by a few numbers for each distinct token.
     """
 
-    def __init__(self, connection: Connection, corpus: Corpus, copy: IO[bytes]) -> None:
+    def __init__(self, connection: Connection, corpus: Corpus) -> None:
         self.connection, self.corpus = connection, corpus
-        self._copy, self._copied = copy, 0  # The second pass reads the first one's blocks from this file.
         ((self.indexed_to, last_sentence, last_token),) = connection.execute(
             "SELECT indexed_to, (SELECT max(id) FROM wordstill.sentence WHERE id BETWEEN %s AND %s), "
             "(SELECT max(id) FROM wordstill.token WHERE corpus_id = corpus.id) "
@@ -102,17 +84,15 @@ class _Indexer:
         )
         self.last_sentence: int = last_sentence or corpus.first_id
         self.size: int = (last_token or 0) + 1
+        self._blocks = Blocks(connection, corpus, self.last_sentence)
 
     def count_tokens(self, advance: Advance) -> _Counts:
         counts = _Counts(*np.zeros((4, self.size), dtype=np.int64))
         capitalised = self._tokens_where("text <> folded")
         is_word, is_prose = self._tokens_where("kind <> 'mark'"), self._tokens_where(_NOT_IN_TITLE_CASE)
-        for block in ahead(self._read_blocks(advance)):
-            for array in (block.ids, block.hashes, block.lengths, block.tokens):
-                np.save(self._copy, array)
-            self._copied += 1
+        for block in self._pass(advance):
             np.add.at(counts.occurrences, block.tokens, 1)
-            starts = np.cumsum(block.lengths) - block.lengths
+            starts = block.starts
             # A capital on the second token suggests that the first begins a name: Apple Inc.
             begins_name = capitalised[block.tokens.take(starts + 1, mode="clip")] & (block.lengths > 1)
             np.add.at(counts.openings, block.tokens[starts[~begins_name]], 1)
@@ -146,10 +126,10 @@ class _Indexer:
         # Punctuation is left out of the index. A term that has some is found by its other tokens.
         indexed = self._tokens_where("kind <> 'mark'")
         with PostingSorter(counts.unindexed * indexed) as postings:
-            for block in self._copied_blocks(advance):
-                np.add.at(sentences, block.distinct(word_of_token[block.tokens])[1], 1)
+            for block in self._pass(advance):
+                np.add.at(sentences, _distinct(block, word_of_token[block.tokens])[1], 1)
                 if block.ids[-1] > self.indexed_to:
-                    sentence_rows, tokens = block.distinct(block.tokens)
+                    sentence_rows, tokens = _distinct(block, block.tokens)
                     wanted = indexed[tokens] & (block.ids[sentence_rows] > self.indexed_to)
                     sentence_rows = sentence_rows[wanted]
                     postings.add(tokens[wanted], block.hashes[sentence_rows], block.ids[sentence_rows])
@@ -160,27 +140,12 @@ class _Indexer:
         values = {"corpus": self.corpus.id, "rules": self.corpus.rules, "stop_words": sorted(stop_words)}
         sqlfile.load(__file__, "count_words").run(self.connection, values)
 
-    def _copied_blocks(self, advance: Advance) -> Iterator[_Block]:
-        self._copy.seek(0)
+    def _pass(self, advance: Advance) -> Iterator[Block]:
         done = self.corpus.first_id
-        for _ in range(self._copied):
-            yield (block := _Block(*(np.load(self._copy) for _ in range(4))))
+        for block in self._blocks:
+            yield block
             advance(int(block.ids[-1]) - done)
             done = int(block.ids[-1])
-
-    def _read_blocks(self, advance: Advance) -> Iterator[_Block]:
-        done = self.corpus.first_id
-        while found := self.connection.execute(
-            "SELECT id, hash, array_send(tokens) FROM wordstill.sentence "
-            "WHERE id > %s AND id <= %s AND NOT retired ORDER BY id LIMIT %s",
-            [done, self.last_sentence, SENTENCES_PER_READ],
-            binary=True,
-        ).fetchall():
-            ids, hashes, arrays = zip(*found, strict=True)
-            tokens, lengths = bulk.decode_int4_arrays(arrays)
-            yield _Block(np.array(ids), np.array(hashes), lengths, tokens)
-            advance(ids[-1] - done)
-            done = ids[-1]
 
     def _columns(self, names: list[str], source: str) -> list[Integers]:
         packed = ", ".join(f"coalesce(string_agg(int4send({name}), ''), '')" for name in names)

@@ -42,7 +42,7 @@ def test_the_same_file_twice_changes_nothing(store, write):
 
 def test_index_and_counts_match_a_plain_count(store, monkeypatch):
     monkeypatch.setattr(postings, "BUCKET_POSTINGS", 700)
-    monkeypatch.setattr("wordstill.ingest.corpus.index.SENTENCES_PER_READ", 90)
+    monkeypatch.setattr("wordstill.ingest.words.blocks.SENTENCES_PER_BLOCK", 90)
     monkeypatch.setattr("wordstill.ingest.corpus.loader.CACHED_TOKENS", 20)
     monkeypatch.setattr(batching, "BATCH_ITEMS", 1)
     store.jobs, sentences = 1, invented_sentences(900)

@@ -1,0 +1,82 @@
+"""Read a corpus as arrays of token ids, for work that passes over all of it in NumPy."""
+
+import tempfile
+import weakref
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+from functools import cached_property
+
+import numpy as np
+
+from wordstill.db import bulk, sqlfile
+from wordstill.db.bulk import Integers
+from wordstill.db.connection import Connection
+from wordstill.db.corpora import Corpus
+from wordstill.db.workers.local import ahead
+
+SENTENCES_PER_BLOCK = 10_000
+SENTENCE_KINDS = ("sentence", "title", "heading", "item", "cell", "term", "line")
+
+
+@dataclass(frozen=True)
+class Block:
+    """Consecutive sentences, with their tokens concatenated. Other arrays have a value for each sentence."""
+
+    ids: Integers
+    hashes: Integers
+    kinds: Integers  # Indices into SENTENCE_KINDS.
+    lengths: Integers
+    tokens: Integers
+
+    @cached_property
+    def starts(self) -> Integers:
+        """The place in `tokens` at which each sentence starts."""
+        return np.cumsum(self.lengths) - self.lengths
+
+    @cached_property
+    def sentence_of(self) -> Integers:
+        """For each place in `tokens`, the index of its sentence."""
+        return np.repeat(np.arange(len(self.ids), dtype=np.int32), self.lengths)
+
+
+class Blocks:
+    """A corpus's sentences up to the id `last`, which may be iterated over many times, one at a time.
+
+    The first whole pass reads the store. Later ones read a temporary copy, which is many times faster.
+    By default the sentences are those of the corpus's published revision.
+    """
+
+    def __init__(self, connection: Connection, corpus: Corpus, last: int | None = None) -> None:
+        self._connection, self._corpus, self._last = connection, corpus, last
+        self._copy = tempfile.TemporaryFile()  # noqa: SIM115 (it is closed with this object)
+        self._copied: int | None = None
+        weakref.finalize(self, self._copy.close)
+
+    def __iter__(self) -> Iterator[Block]:
+        self._copy.seek(0)
+        if self._copied is not None:
+            for _ in range(self._copied):
+                yield Block(*(np.load(self._copy) for _ in fields(Block)))
+            return
+        count = 0
+        for block in ahead(self._read()):
+            for field in fields(Block):
+                np.save(self._copy, getattr(block, field.name))
+            count += 1
+            yield block
+        self._copied = count
+
+    def _read(self) -> Iterator[Block]:
+        read, done = sqlfile.load(__file__, "read_block"), self._corpus.first_id
+        values = {"corpus": self._corpus.id, "last": self._last, "kinds": list(SENTENCE_KINDS)}
+        while True:
+            place = {"done": done, "most": SENTENCES_PER_BLOCK}
+            (sent,) = read.run(self._connection, values | place, binary=True)
+            if sent["ids"] is None:
+                return
+            ids, hashes, kinds, lengths = (
+                np.frombuffer(sent[name], f">i{width}").astype(np.int64)
+                for name, width in (("ids", 8), ("hashes", 8), ("kinds", 2), ("lengths", 4))
+            )
+            yield Block(ids, hashes, kinds, lengths, bulk.decode_int4_elements(sent["tokens"]))
+            done = int(ids[-1])
