@@ -1,0 +1,47 @@
+"""Decide which of a corpus's spellings are content words, and so may have an entry."""
+
+from functools import cache
+
+import regex
+
+from wordstill.db.corpora import CURRENT_RULES
+from wordstill.ingest.words.languages import stop_words
+from wordstill.ingest.words.tokens import CODE, WORD, kind_of
+
+LONGEST_IDENTIFIER = 63  # As in PostgreSQL. Longer strings are data.
+
+_NOT_A_WORD = regex.compile(
+    r"""
+      ^(?:https?://|www\.) | @                            # An address,
+    | \.(?:com|org|edu|gov|info|(?:co|ac)\.[a-z]{2})$     # or a host.
+    | ^\d[\d.,:]*+(?!\p{L}$)\p{L}*+$                      # A number and a suffix: 19th, 1990s, 5km.
+    | ^(?:\d\d|\d[.,:]\d)[\d.,:]*+(?![-_]\p{L}{2})        # Others that start as one: 3.5x, 640x480.
+    | ^\d++[-‐]\d | ^\d[x×](?![g-z])                      # 1-2cm, 2x4, 0x1f
+    | ^v\d | \d\.\d++\.\d | ^\p{L}\.\d                    # A version or a section: v2, 1.2.3b, F.12.
+    | \d{5} | (?:\d++\D++){3}\d                           # A serial number.
+    | ^(?=(?:\D*+\d){2})[\da-f-]{7,}$                     # A hash.
+    """,
+    regex.VERBOSE,
+)
+_TWO_LETTERS = regex.compile(r"\p{L}.*\p{L}|^\p{L}\d{1,3}$|^\d\p{L}$")
+
+
+@cache
+def function_words(language: str, rules: int = CURRENT_RULES) -> frozenset[str]:
+    """Return a language's folded function words: articles, pronouns, prepositions, auxiliaries and so on."""
+    return frozenset(word for word in stop_words(language, rules) if language == "en" or len(word) <= 3)
+
+
+def is_content_word(spelling: str, language: str, rules: int = CURRENT_RULES) -> bool:
+    """Return whether a folded token is a word or an identifier, and not a function word."""
+    if spelling in function_words(language, rules):
+        return False
+    kind = kind_of(spelling)
+    if kind == WORD:
+        return not spelling.endswith("'")
+    return (
+        kind == CODE
+        and len(spelling) <= LONGEST_IDENTIFIER
+        and _TWO_LETTERS.search(spelling) is not None
+        and _NOT_A_WORD.search(spelling) is None
+    )
