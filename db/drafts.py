@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import sqlalchemy as sa
+from psycopg import sql
 from sqlalchemy.dialects.postgresql import insert
 
 from wordstill.db import bulk, locks
@@ -61,6 +62,16 @@ class Draft:
             self.create_vectors(vectors.values.shape[1])
         rows = zip(vectors.words, encode_halfvecs(vectors.values), strict=True)
         bulk.copy_rows(self.connection, self.vectors.name, {"word": "text", "embedding": bulk.ENCODED}, rows)
+
+    def copy_vectors(self, source: Space, words: list[str]) -> None:
+        """Add the vectors that another space has for `words`, exactly as they are."""
+        if self.dimensions is None:
+            self.create_vectors(source.dimensions or 0)
+        copy = sql.SQL(
+            "INSERT INTO {} (word, embedding) "
+            "SELECT word, embedding FROM {} WHERE word IN (SELECT unnest(%b::text[]))"
+        )
+        self.connection.execute(copy.format(self.vectors.identifier, source.vectors.identifier), [words])
 
     def publish(self, *, default_if_first: bool = True) -> None:
         """Put the draft in the place of any space of its name, in one transaction."""

@@ -4,14 +4,15 @@ Three views of the context have equal weight. The two positions on each side sho
 narrow window shows what it does, and a wide window shows its topic.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import scipy
 from numpy.typing import NDArray
 
+from wordstill.db.bulk import Integers
 from wordstill.db.vectors import Matrix
 
 REACH = 10  # A window has this many positions before the word, then as many after it.
@@ -20,6 +21,8 @@ SMOOTHING = 0.75  # The exponent on context frequencies, which offsets PMI's bia
 DISCOUNT = 0.5  # A context seen c times keeps c / (c + DISCOUNT) of its PMI.
 AXIS_POWER = 0.35  # The exponent on each eigenvalue. Plain SVD uses 0.5, which lets the first axes dominate.
 MOST_CONTEXTS = 3_000  # Each word keeps at most this many contexts, the strongest.
+# A common context is given a vector of its own, which is quicker than going through each word that has it.
+FEWEST_USES_TO_PROJECT, MOST_PROJECTED, FEWEST_ROWS_FOR_PROJECTION = 20, 50_000, 50
 
 Windows = NDArray[np.int32]  # The indices of context words, with shape (mentions, 2 * REACH).
 Sparse = Any
@@ -33,25 +36,30 @@ _PARTS = np.array(
 _VIEW_OF_PART = np.array([0, 0, 0, 0, 1, 2])
 
 
-def count_contexts(windows: Sequence[Windows], contexts: int) -> Sparse:
-    """Return a sparse matrix of weighted co-occurrence counts.
+def count_contexts(windows: Windows, owners: Integers, words: int, contexts: int) -> Sparse:
+    """Return a sparse matrix of weighted co-occurrence counts, given the index of each window's word.
 
     It has one row for each word, and `contexts` columns for each part of the window.
     """
+    # Mentions with the same four tokens on each side, as in boilerplate, count once. Which one does must not
+    # depend on their order, so the rest of the window decides.
+    hashes = windows.astype(np.uint64) * _HASH_MULTIPLIERS
+    keys = owners.astype(np.uint64) << 40 | hashes[:, REACH - 4 : REACH + 4].sum(axis=1) >> 24
+    order = np.argsort(hashes.sum(axis=1))
+    chosen = order[np.unique(keys[order], return_index=True)[1]]
     parts, places = np.nonzero(_PARTS)
-    rows = []
-    for word_windows in windows:
-        # Mentions with the same four tokens on each side, as in boilerplate, count once.
-        hashes = word_windows[:, REACH - 4 : REACH + 4].astype(np.uint64) @ _HASH_MULTIPLIERS
-        seen = word_windows[np.unique(hashes, return_index=True)[1]][:, places]
-        known = seen != IGNORED
-        columns, repeats = np.unique((seen + parts * contexts)[known], return_inverse=True)
-        counts = np.bincount(repeats, np.broadcast_to(_PARTS[parts, places], seen.shape)[known])
-        rows.append((counts.astype(np.float32), columns.astype(np.int32)))
-    return _from_rows(rows, len(_PARTS) * contexts)
+    seen = windows[chosen][:, places]
+    weights = np.where(seen == IGNORED, 0, _PARTS[parts, places].astype(np.float32))
+    columns = seen.clip(min=0) + (parts * contexts).astype(np.int32)
+    bounds = np.searchsorted(owners[chosen], np.arange(words + 1)).astype(np.int32) * len(places)
+    repeating = scipy.sparse.csr_array(
+        (weights.ravel(), columns.ravel(), bounds), shape=(words, len(_PARTS) * contexts)
+    )
+    # A product adds up repeated cells without sorting them, which is several times faster.
+    return scipy.sparse.identity(words, np.float32, "csr") @ repeating
 
 
-_HASH_MULTIPLIERS = np.random.default_rng(0).integers(2**63, size=8, dtype=np.uint64)
+_HASH_MULTIPLIERS = np.random.default_rng(0).integers(2**63, size=2 * REACH, dtype=np.uint64)
 
 
 def context_shares(totals: NDArray[np.floating[Any]]) -> Matrix:
@@ -66,17 +74,22 @@ def context_shares(totals: NDArray[np.floating[Any]]) -> Matrix:
 
 def associations(counts: Sparse, shares: Matrix) -> Sparse:
     """Convert counts to discounted positive PMI, and normalise each view of a row to length 1."""
-    rows = []
-    for start, end in zip(counts.indptr, counts.indptr[1:], strict=False):
-        seen, columns = counts.data[start:end], counts.indices[start:end]
-        parts = columns // (len(shares) // len(_PARTS))
-        pmi = np.log(seen / (np.bincount(parts, seen)[parts] * shares[columns])) * seen / (seen + DISCOUNT)
-        kept = np.flatnonzero(pmi > 0)
-        kept = np.sort(kept[np.argsort(-pmi[kept] * np.sqrt(seen[kept]), kind="stable")[:MOST_CONTEXTS]])
-        views = _VIEW_OF_PART[parts[kept]]
-        lengths = np.sqrt(np.bincount(views, pmi[kept] ** 2))
-        rows.append(((pmi[kept] / lengths[views]).astype(np.float32), columns[kept]))
-    return _from_rows(rows, len(shares))
+    words, parts = counts.shape[0], len(_PARTS)
+    seen, columns = counts.data, counts.indices
+    # Each cell's row and part, as one number.
+    groups = np.repeat(np.arange(words) * parts, np.diff(counts.indptr)) + columns // (len(shares) // parts)
+    totals = np.bincount(groups, seen, words * parts).astype(np.float32)
+    pmi = np.log(seen / (totals[groups] * shares[columns])) * seen / (seen + DISCOUNT)
+    strength = pmi * np.sqrt(seen)
+    for row in np.flatnonzero(np.diff(counts.indptr) > MOST_CONTEXTS):
+        own = strength[counts.indptr[row] : counts.indptr[row + 1]]
+        own[own < np.partition(own, -MOST_CONTEXTS)[-MOST_CONTEXTS]] = 0
+    kept = np.flatnonzero(strength > 0)
+    pmi, groups = pmi[kept], groups[kept]
+    squares = np.bincount(groups, pmi**2, words * parts).reshape(words, parts)
+    lengths = np.sqrt(squares @ (_VIEW_OF_PART[:, None] == _VIEW_OF_PART), dtype=np.float32).ravel()
+    bounds = np.searchsorted(kept, counts.indptr).astype(np.int32)
+    return scipy.sparse.csr_array((pmi / lengths[groups], columns[kept], bounds), shape=counts.shape)
 
 
 @dataclass(frozen=True)
@@ -89,13 +102,25 @@ class Reduction:
 
     def __call__(self, rows: Sparse) -> Matrix:
         """Return the dense vectors for rows of PMI values."""
-        vectors: Matrix = (_products(rows, self.fitted) - self.mean_likeness) @ self.axes
-        return vectors
+        if rows.shape[0] < FEWEST_ROWS_FOR_PROJECTION:
+            likeness = (self.fitted @ rows.T).toarray().T
+            return np.asarray((likeness - self.mean_likeness) @ self.axes)
+        common, projection, rare, rare_part = self._by_context
+        likeness = (rows[:, rare] @ rare_part).toarray()
+        return np.asarray(rows[:, common].tocsc() @ projection + (likeness - self.mean_likeness) @ self.axes)
+
+    @cached_property
+    def _by_context(self) -> tuple[Integers, Matrix, Integers, Sparse]:
+        """The contexts that many fitted words have, with a vector for each; and the others, with those words."""
+        uses = np.bincount(self.fitted.indices, minlength=self.fitted.shape[1])
+        is_common = uses > max(np.sort(uses)[-MOST_PROJECTED:][0], FEWEST_USES_TO_PROJECT)
+        common, rare = np.flatnonzero(is_common), np.flatnonzero(~is_common & (uses > 0))
+        return common, self.fitted[:, common].T.tocsr() @ self.axes, rare, self.fitted[:, rare].T.tocsr()
 
 
 def reduce(rows: Sparse, dimensions: int, seed: int) -> tuple[Reduction, Matrix]:
     """Fit randomised PCA on the rows' Gram matrix, and return the reduction and the rows' vectors."""
-    gram_matrix = _products(rows, rows)
+    gram_matrix = _gram_matrix(rows)
     mean = gram_matrix.mean(axis=0)
     gram_matrix -= mean
     gram_matrix -= gram_matrix.mean(axis=1, keepdims=True)
@@ -108,28 +133,16 @@ def reduce(rows: Sparse, dimensions: int, seed: int) -> tuple[Reduction, Matrix]
     return Reduction(rows, mean, axes.astype(np.float32)), (gram_matrix @ axes).astype(np.float32)
 
 
-def _products(rows: Sparse, others: Sparse) -> Matrix:
-    """Return the dot product of each of `rows` with each of `others`.
+def _gram_matrix(rows: Sparse) -> Matrix:
+    """Return the dot product of each pair of rows.
 
     Columns that many words share are multiplied as dense matrices, which is many times faster.
     """
-    if rows.shape[0] * 50 < others.shape[0]:  # Too few to repay sorting the columns.
-        few: Matrix = (others @ rows.T).toarray().T
-        return few
-    uses = np.bincount(others.indices, minlength=others.shape[1])
-    is_common = uses > max(others.shape[0] // 40, 50)
-    common, rare = np.flatnonzero(is_common), np.flatnonzero(~is_common & (uses > 0))
-    dense, sparse_part = others[:, common].toarray().T, others[:, rare].T.tocsr()
-    products = np.empty((rows.shape[0], others.shape[0]), dtype=np.float32)
+    uses = np.bincount(rows.indices, minlength=rows.shape[1])
+    is_common = uses > max(rows.shape[0] // 40, 50)
+    dense, rare = rows[:, np.flatnonzero(is_common)].toarray(), rows[:, np.flatnonzero(~is_common)]
+    products: Matrix = dense @ dense.T
+    transposed = rare.T.tocsr()
     for start in range(0, len(products), 1000):
-        block = rows[start : start + 1000]
-        products[start : start + 1000] = (
-            block[:, common].toarray() @ dense + (block[:, rare] @ sparse_part).toarray()
-        )
+        products[start : start + 1000] += (rare[start : start + 1000] @ transposed).toarray()
     return products
-
-
-def _from_rows(rows: Sequence[tuple[Matrix, NDArray[np.int32]]], width: int) -> Sparse:
-    values, columns = (np.concatenate(part) for part in zip(*rows, strict=True))
-    bounds = np.cumsum([0, *(len(row) for row, _ in rows)], dtype=np.int32)
-    return scipy.sparse.csr_array((values, columns, bounds), shape=(len(rows), width))

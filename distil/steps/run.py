@@ -8,7 +8,9 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from wordstill.db.connection import Connection
+from wordstill.db.corpora import Corpus
 from wordstill.db.store import Store
+from wordstill.ingest.words.blocks import Blocks
 
 Result = TypeVar("Result")
 
@@ -41,6 +43,10 @@ class Run:
             self._results[function, arguments] = function(*arguments)
         result: Result = self._results[function, arguments]
         return result
+
+    def blocks(self, corpus: Corpus) -> Blocks:
+        """Return the corpus's tokens, which all steps together read from the store only once."""
+        return self.once(Blocks, self.connection, corpus)
 
     @contextmanager
     def stage(self, name: str) -> Iterator[None]:

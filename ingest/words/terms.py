@@ -6,7 +6,7 @@ A term is a word or phrase, together with all the token sequences that count as 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from psycopg.types.json import Jsonb
 
@@ -15,10 +15,14 @@ from wordstill.db.connection import Connection, Row
 from wordstill.db.corpora import Corpus
 from wordstill.ingest import limits
 from wordstill.ingest.words import english
-from wordstill.ingest.words.splits import possible_splits, possible_tokens
+from wordstill.ingest.words.splits import Split, possible_splits, possible_tokens
 from wordstill.ingest.words.tokens import MARK, Tokeniser, kind_of, tokeniser
 
+if TYPE_CHECKING:
+    from wordstill.ingest.words.blocks import Block
+
 Fit = Literal["ordinary", "opening", "other"]
+Slots = list[list[Row]]  # For each place of a phrase, the tokens that may stand there.
 
 
 @dataclass(frozen=True)
@@ -127,11 +131,16 @@ def spelling_of(word: str) -> str:
 
 
 def find_terms(
-    connection: Connection, corpus: Corpus, words: Iterable[str], matching: Matching | None = None
+    connection: Connection,
+    corpus: Corpus,
+    words: Iterable[str],
+    matching: Matching | None = None,
+    blocks: Iterable["Block"] | None = None,
 ) -> dict[str, Term | None]:
     """Map each word's folded spelling to its term, or to None if the corpus never mentions it.
 
-    Nothing is written. A plural leads to the term of its singular.
+    Nothing is written. A plural leads to the term of its singular. Phrases are counted through the index, or
+    in one pass over `blocks` if those are given and that is less to read.
     """
     matching = matching or Matching()
     lemma_of = matching.forms or {}
@@ -144,6 +153,8 @@ def find_terms(
     heads = {word: word if word in inflections else lemma_of.get(word, word) for word in folded}
     spellings = {head: sorted({head, *inflections.get(head, ())}) for head in heads.values()}
     finder = _Finder(connection, corpus, matching, [text for listed in spellings.values() for text in listed])
+    if blocks is not None:
+        finder.count_phrases_in(blocks)
     as_typed = set(typed)
     terms = {
         head: (len(listed) == 1 and finder.name(head, as_typed)) or finder.term(head, listed)
@@ -162,6 +173,19 @@ class _Finder:
         self.tokens = self._look_up(piece for piece in pieces if len(piece) <= limits.TOKEN_CHARACTERS)
         if matching.plurals and corpus.language == "en":
             self._add_lone_plurals(pieces - self.tokens.keys())
+        self._splits = {text: possible_splits(text, self.tokeniser, self.tokens) for text in spellings}
+        self._counted: dict[Split, list[Row]] = {}
+
+    def count_phrases_in(self, blocks: Iterable["Block"]) -> None:
+        """Count all the phrases in one pass, unless their postings are fewer than the corpus's sentences."""
+        splits = {split for listed in self._splits.values() for split in listed if len(split) > 1}
+        phrases = {split: slots for split in sorted(splits) if (slots := self._slots(split))}
+        postings = sum(min(map(_occurrences, slots)) for slots in phrases.values())
+        if postings > self.corpus.sentences // 2:
+            from wordstill.ingest.words.sequences import count_phrases  # Look-ups do without NumPy.
+
+            ids = [[[row["id"] for row in slot] for slot in slots] for slots in phrases.values()]
+            self._counted = dict(zip(phrases, count_phrases(blocks, ids), strict=True))
 
     def _look_up(self, pieces: Iterable[str]) -> dict[str, list[Row]]:
         tokens: dict[str, list[Row]] = {}
@@ -184,7 +208,7 @@ class _Finder:
 
     def split(self, spelling: str) -> tuple[str, ...]:
         """Return the likeliest way in which the corpus splits a spelling into tokens."""
-        return possible_splits(spelling, self.tokeniser, self.tokens)[0]
+        return (self._splits.get(spelling) or possible_splits(spelling, self.tokeniser, self.tokens))[0]
 
     def name(self, spelling: str, typed: Collection[str]) -> Term | None:
         """Return the term for a name that looks like a plural, if the spelling means that name.
@@ -205,7 +229,7 @@ class _Finder:
 
     def term(self, head: str, spellings: list[str]) -> Term | None:
         """Build the term for a lemma from its spellings, or return None if none of them occurs."""
-        splits = [split for text in spellings for split in possible_splits(text, self.tokeniser, self.tokens)]
+        splits = [split for text in spellings for split in self._splits[text]]
         variants = {row["ids"]: row for split in splits for row in self._variants(split)}
         if not variants:
             return None
@@ -258,8 +282,8 @@ class _Finder:
         uses = sum(row["occurrences"] for row in variants if tuple(map(fold, row["tokens"])) == pieces)
         return uses * 20 >= sum(row["occurrences"] for row in variants)
 
-    def _variants(self, pieces: tuple[str, ...]) -> list[Row]:
-        """Return the token sequences of one split spelling that occur in the corpus, in any case.
+    def _slots(self, pieces: Split) -> Slots:
+        """Return the tokens that fit each place of a split spelling, or nothing if it cannot occur.
 
         Only the last token may be plural.
         """
@@ -271,8 +295,11 @@ class _Finder:
             ]
             for place, piece in enumerate(pieces, 1)
         ]
-        indexed = [place for place, piece in enumerate(pieces) if kind_of(piece) != MARK]
-        if not indexed or not all(slots):
+        return slots if all(slots) and any(kind_of(piece) != MARK for piece in pieces) else []
+
+    def _variants(self, pieces: Split) -> list[Row]:
+        """Return the token sequences of one split spelling that occur in the corpus, in any case."""
+        if not (slots := self._slots(pieces)):
             return []
         if len(slots) == 1:
             return [
@@ -281,7 +308,8 @@ class _Finder:
                 # A name is no mention of the word whose plural it looks like.
                 if not (self.matching.plurals and row["is_name"] and row["folded"] != row["word"])
             ]
-        rarest = min(indexed, key=lambda place: sum(row["occurrences"] for row in slots[place]))
+        indexed = [place for place, piece in enumerate(pieces) if kind_of(piece) != MARK]
+        rarest = min(indexed, key=lambda place: _occurrences(slots[place]))
         texts = {row["id"]: row["text"] for slot in slots for row in slot}
         values = {
             "corpus": self.corpus.id,
@@ -290,6 +318,8 @@ class _Finder:
             "length": len(slots),
             "allowed": list(texts),
         }
+        if (counted := self._counted.get(pieces)) is None:
+            counted = sqlfile.load(__file__, "count_phrase").run(self.connection, values)
         return [
             row
             | {
@@ -297,11 +327,15 @@ class _Finder:
                 "ids": tuple(row["ids"]),
                 "anchor": row["ids"][rarest],
             }
-            for row in sqlfile.load(__file__, "count_phrase").run(self.connection, values)
+            for row in counted
             if all(
                 any(id_ == token["id"] for token in slot) for id_, slot in zip(row["ids"], slots, strict=True)
             )
         ]
+
+
+def _occurrences(tokens: Iterable[Row]) -> int:
+    return sum(row["occurrences"] for row in tokens)
 
 
 def _is_mostly_name(spelling: str, tokens: Sequence[Row]) -> bool:

@@ -1,0 +1,137 @@
+"""Count the words round a sample of each term's mentions, in one pass over the corpus."""
+
+import tempfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordstill.db.bulk import Integers
+from wordstill.db.connection import Connection
+from wordstill.db.corpora import Corpus
+from wordstill.db.workers.local import in_order
+from wordstill.distil.methods.counts import IGNORED, REACH, Sparse, Windows, count_contexts
+from wordstill.ingest.words.blocks import Block
+from wordstill.ingest.words.sequences import SequenceFinder
+from wordstill.ingest.words.terms import Term
+from wordstill.ingest.words.tokens import NUMBER
+
+MOST_TOKENS = 300_000  # The commonest spellings serve as context.
+MENTIONS_PER_BATCH, TERMS_PER_BATCH = 150_000, 2_000
+MOST_THREADS = 4  # Each holds a batch, which takes up to 200 MB.
+_EDGE, _ANY_NUMBER = 0, 1
+
+Result = TypeVar("Result")
+
+
+def number_contexts(connection: Connection, corpus: Corpus) -> NDArray[np.int32]:
+    """Give each common word a number as a context, and return those numbers by token id.
+
+    The last cell stands for all later tokens.
+    """
+    tokens = connection.execute(
+        """
+        SELECT token_id, word_id, kind = %(number)s
+        FROM wordstill.token_count
+        JOIN wordstill.token ON token.corpus_id = %(corpus)s AND id = token_id
+        WHERE token_count.corpus_id = %(corpus)s ORDER BY occurrences DESC, text LIMIT %(most)s
+        """,
+        {"corpus": corpus.id, "number": NUMBER, "most": MOST_TOKENS},
+    ).fetchall()
+    contexts: dict[int, int] = {}
+    context_of_token = np.full(max(row[0] for row in tokens) + 2, IGNORED, dtype=np.int32)
+    context_of_token[0] = _EDGE  # No token has the id 0, so it can mark a sentence's edge.
+    for token_id, word_id, is_number in tokens:
+        context_of_token[token_id] = (
+            _ANY_NUMBER if is_number else contexts.setdefault(word_id, len(contexts) + 2)
+        )
+    return context_of_token
+
+
+class ContextCounter:
+    """Samples about `mentions` mentions of each term, and counts their contexts.
+
+    A mention's chance depends only on its sentence, its term and the seed. So the sample does not depend on
+    the order of ingest, and mostly stays the same as the corpus grows.
+    """
+
+    def __init__(
+        self,
+        blocks: Iterable[Block],
+        context_of_token: NDArray[np.int32],
+        mentions: int,
+        seed: int,
+        jobs: int,
+    ) -> None:
+        self._blocks, self._context_of_token = blocks, context_of_token
+        self._mentions, self._seed, self._threads = mentions, seed, min(jobs, MOST_THREADS)
+        self._contexts = max(int(context_of_token.max()), _ANY_NUMBER) + 1
+
+    def count(self, terms: Sequence[Term], then: Callable[[Sparse], Result]) -> Iterator[Result]:
+        """Count the terms' contexts, and yield `then` of each batch of their rows, in order.
+
+        The windows wait in a temporary file, so memory holds only a few batches.
+        """
+        sizes = np.cumsum([min(term.frequency, self._mentions) for term in terms]) // MENTIONS_PER_BATCH
+        firsts = np.union1d(np.unique(sizes, return_index=True)[1], range(0, len(terms), TERMS_PER_BATCH))
+        bounds = np.append(firsts, len(terms))
+        with tempfile.TemporaryFile() as file, ThreadPoolExecutor(self._threads) as threads:
+            written, cuts = 0, []  # For each block, the row of the file at which each batch starts.
+            for owners, windows in self._sample(terms):
+                cuts.append(written + np.searchsorted(owners, bounds))
+                file.write(np.column_stack([owners, windows]).astype(np.int32).data)
+                written += len(owners)
+
+            def read(batch: int) -> Integers:
+                width, parts = 1 + 2 * REACH, []
+                for start, end in (cut[batch : batch + 2] for cut in cuts):
+                    file.seek(4 * width * start)
+                    parts.append(file.read(4 * width * (end - start)))
+                return np.frombuffer(b"".join(parts), np.int32).reshape(-1, width)
+
+            def work(rows: Integers, first: int, end: int) -> Result:
+                return then(count_contexts(rows[:, 1:], rows[:, 0] - first, end - first, self._contexts))
+
+            tasks = ((batch, (read(batch), *bounds[batch : batch + 2])) for batch in range(len(firsts)))
+            for _, result in in_order(lambda *task: threads.submit(work, *task), tasks, self._threads):
+                yield result
+
+    def _sample(self, terms: Sequence[Term]) -> Iterator[tuple[Integers, Windows]]:
+        """Yield each block's sampled mentions, in order of their terms: the term's index, and the window."""
+        finder = SequenceFinder([form.ids for term in terms for form in term.forms])
+        owner = np.repeat(np.arange(len(terms)), [len(term.forms) for term in terms])
+        chance = np.array([chance for term in terms for chance in self._chances(term)])
+        salt = np.array([zlib.crc32(term.text.encode()) for term in terms], np.uint64) + np.uint64(self._seed)
+        salt = _mixed(salt)[owner]
+        for block in self._blocks:
+            hashes, found = block.hashes.view(np.uint64), []
+            for length, places, forms in finder.find(block, block.tokens):
+                is_drawn = _mixed(hashes[block.sentence_of[places]] ^ salt[forms]) < chance[forms] * 2.0**64
+                found.append((owner[forms[is_drawn]], places[is_drawn], np.full(is_drawn.sum(), length)))
+            if found:
+                owners, places, lengths = map(np.concatenate, zip(*found, strict=True))
+                order = np.argsort(owners)
+                yield owners[order], self._windows(block, places[order], lengths[order])
+
+    def _chances(self, term: Term) -> list[float]:
+        """Return the share of each form's mentions to read. Those in another case only make up a shortfall."""
+        ordinary = sum(form.occurrences for form in term.forms if form.fit != "other")
+        other = max(self._mentions - ordinary, 0) / max(term.frequency - ordinary, 1)
+        return [other if form.fit == "other" else self._mentions / ordinary for form in term.forms]
+
+    def _windows(self, block: Block, places: Integers, lengths: Integers) -> Windows:
+        """Return the contexts round mentions. The sentences are laid out with enough edges between them."""
+        spread = np.arange(len(block.tokens)) + REACH * (block.sentence_of + 1)
+        padded = np.full(spread[-1] + 1 + REACH, _EDGE, dtype=np.int32)
+        padded[spread] = self._context_of_token.take(block.tokens, mode="clip")
+        runs = np.lib.stride_tricks.sliding_window_view(padded, REACH)
+        return np.hstack([runs[spread[places] - REACH], runs[spread[places] + lengths]])
+
+
+def _mixed(values: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    """Scramble the bits of each value."""
+    product = values * np.uint64(0x9E3779B97F4A7C15)
+    return (product ^ product >> np.uint64(32)) * np.uint64(0x9E3779B97F4A7C15)
