@@ -35,13 +35,14 @@ class Setting:
     least: float = -math.inf
     most: float = math.inf
     metavar: str | None = None
+    or_word: str | None = None  # A word that may stand in place of a number, such as "auto".
     name: str = ""
     type: Any = None
     default: Any = None
 
     def checked(self, value: Any, label: str) -> Any:
         """Return the value in the setting's own type, or raise an error that calls it `label`."""
-        if value is self.default:
+        if value is self.default or (self.or_word and value == self.or_word):
             return value
         if self.type == Sequence[str] and isinstance(value, Iterable) and not isinstance(value, str):
             value = [str(item) if isinstance(item, int) else item for item in value]

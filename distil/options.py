@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 from wordstill.db.errors import InputError
 from wordstill.db.settings import Setting, Settings
+from wordstill.ingest.words.parts_of_speech import PartOfSpeech
 
 DEFAULT_LAYER = 5
 MOST_MENTIONS = 100_000
@@ -21,12 +22,16 @@ class WordOptions(Settings):
 
     corpus: Annotated[str | None, Setting("Default: the last corpus ingested.")] = None
     words: Words | None = None
-    top: Annotated[
-        int | None,
-        Setting("Take the N most frequent content words. Default: by the corpus's size.", 1, 10**9),
+    top: Annotated[int | None, Setting("Take only the N most frequent content words.", 1, 10**9)] = None
+    min_count: Annotated[
+        int | Literal["auto"] | None,
+        Setting("Take every term with N uses. Default: 5, or fewer in a tiny corpus.", 1, 10**9, "N", "auto"),
     ] = None
     include: Annotated[Sequence[str], Setting("One more word. Repeatable.", metavar="WORD")] = ()
-    phrases: Annotated[bool, Setting("Add the corpus's own collocations.")] = False
+    multiword: Annotated[bool | None, Setting("Add the corpus's multi-word terms. On by default.")] = None
+    phrases: Annotated[bool, Setting("Add the most frequent two-word collocations.")] = False
+    pos: Annotated[PartOfSpeech | None, Setting("Keep only this part of speech. Needs spaCy.")] = None
+    lemmas: Annotated[bool | None, Setting("Count built and builds as build. On by default.")] = None
     forms: Annotated[
         str | os.PathLike[str] | None,
         Setting("Two columns, form and lemma, to count inflections as one word.", metavar="FILE"),
@@ -38,8 +43,9 @@ class WordOptions(Settings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.words is not None and self.top is not None:
-            raise InputError("--words and --top both choose the vocabulary. Give one of them.")
+        for flag, value in (("--top", self.top), ("--min-count", self.min_count)):
+            if self.words is not None and value is not None:
+                raise InputError(f"--words and {flag} both choose the vocabulary. Give one of them.")
 
 
 class MentionOptions(Settings):
@@ -57,6 +63,10 @@ class MentionOptions(Settings):
     pmi_cap: Annotated[int, Setting("Past this many mentions, PMI is sampled. 0: never.", 0, 10**9)] = 2000
     pad: Annotated[bool, Setting("Make up a shortfall with random mentions.")] = True
     varied: Annotated[bool | None, Setting("Avoid sentences that differ only in names and numbers.")] = None
+    focus: Annotated[
+        bool | None,
+        Setting("Of a whole vocabulary, encode only frequent words and those that the model lacks."),
+    ] = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -78,6 +88,7 @@ class Recipe(MentionOptions, WordOptions):
     pooling: Annotated[
         Literal["mean", "normsum", "pc1"] | None, Setting("Default: mean; for topics, normsum.")
     ] = None
+    allow_int8: Annotated[bool | None, Setting("Let --precision auto take int8 where that is faster.")] = None
 
     @property
     def is_one_step(self) -> bool:

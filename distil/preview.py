@@ -29,7 +29,7 @@ def select(store: Store, word: str, recipe: Recipe | None = None) -> list[Row]:
         step = Encode(**settings)
         selector = Selector(corpus, step)
         selector.check(store.connection)
-        term = require_term(store.connection, corpus, word, step.matching(run))
+        term = require_term(store.connection, corpus, word, step.matching(run, corpus))
 
         def keep(_: Connection, batch: list[Mention]) -> None:
             mentions.extend(mention for mention in batch if mention.word == term.text)

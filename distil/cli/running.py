@@ -14,11 +14,11 @@ from wordstill.db.errors import InputError
 from wordstill.db.settings import Settings, settings_of
 from wordstill.db.spaces import words_in
 from wordstill.db.store import Store
-from wordstill.distil.cli.shared import HARDWARE, app, as_settings, option_for, report_space
+from wordstill.distil.cli.shared import HARDWARE, INCLUDE_WORDS, app, as_settings, option_for, report_space
 from wordstill.distil.mentions.strategy import load_strategy
 from wordstill.distil.options import MentionOptions, Recipe, WordOptions
 
-_EVERYDAY = ("corpus", "words", "top", "strategy")
+_EVERYDAY = ("corpus", "words", "top", "min_count", "strategy")
 _SETTINGS = settings_of(Recipe)
 
 
@@ -31,6 +31,7 @@ def _options(owner: type[Settings], group: str) -> list[Option]:
 RECIPE = [
     *(option_for(_SETTINGS[name]) for name in _EVERYDAY),
     *_options(WordOptions, "Words"),
+    INCLUDE_WORDS,
     option("words_of", str, None, "Take the words of this space.", group="Words", metavar="SPACE"),
     *_options(MentionOptions, "Mentions"),
     option_for(_SETTINGS["ordinary_case"], "Mentions"),

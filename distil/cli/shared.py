@@ -18,13 +18,21 @@ from wordstill.ingest.files.word_lists import read_words
 
 app = new_app("Turn a corpus into word vectors and a thesaurus.")
 
+INCLUDE_WORDS = option(
+    "include_words",
+    Path,
+    None,
+    "Add this list of words, such as a search log.",
+    group="Words",
+    metavar="FILE",
+)
 HARDWARE = [
     option("device", str, "auto", "auto, cpu, cuda, cuda:N or mps.", group=RUNNING),
     option(
         "precision",
         Literal["auto", "fp32", "bf16", "fp16", "int8"],
         "auto",
-        "auto: the fastest float that is accurate. int8 is faster on many CPUs, and less exact.",
+        "auto: the fastest that is accurate; int8 only for the default recipe and fast.",
         group=RUNNING,
     ),
 ]
@@ -46,6 +54,8 @@ def as_settings(options: Values, settings: dict[str, Setting]) -> Values:
     values = dict(options)
     if "words" in values:
         values["words"] = read_words(values["words"])
+    if "include_words" in values:
+        values["include"] = [*values.get("include", ()), *read_words(values.pop("include_words"))]
     if "params" in values or "pool" in values:
         candidates = {"pool": values.pop("pool")} if "pool" in values else {}
         values["params"] = dict(map(parse_parameter, values.get("params", ()))) | candidates

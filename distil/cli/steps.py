@@ -12,7 +12,7 @@ from wordstill.db.console.commands import JOBS, SPACE, VERBOSE, Option, command,
 from wordstill.db.errors import InputError
 from wordstill.db.settings import Setting, Values, settings_of
 from wordstill.db.store import Store
-from wordstill.distil.cli.shared import app, as_settings, option_for, report_space
+from wordstill.distil.cli.shared import INCLUDE_WORDS, app, as_settings, option_for, report_space
 from wordstill.distil.options import WordOptions
 from wordstill.distil.steps.registry import methods_of
 
@@ -73,7 +73,7 @@ def combine(store: Store, spaces: Spaces, **options: Any) -> None:
     _run(store, distil.combine, options | {"spaces": spaces})
 
 
-@command(app, WORDS_OF, THESAURUS, *_options("baseline"))
+@command(app, WORDS_OF, INCLUDE_WORDS, THESAURUS, *_options("baseline"))
 def baseline(store: Store, **options: Any) -> None:
     """Make a space from the corpus alone. Example: distil baseline --method skipgram --words-of sample-pmi"""
     _run(store, distil.baseline, options)

@@ -38,6 +38,14 @@ def choose_precision(given: str, device: torch.device) -> torch.dtype:
     return PRECISIONS[given]
 
 
+def int8_is_fastest(device: torch.device) -> bool:
+    """Tell whether int8 beats every float on the device: on an x86 CPU with AVX2 or more, but without AMX."""
+    is_x86 = device.type == "cpu" and torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
+    return (
+        is_x86 and torch.backends.mkldnn.is_available() and not (_cpu_is_intel() and cpu_is_faster_in_bf16())
+    )
+
+
 def cpu_is_faster_in_bf16() -> bool:
     """Tell whether this CPU runs bf16 faster than fp32.
 

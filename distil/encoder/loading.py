@@ -11,12 +11,19 @@ from torch import Tensor
 
 from wordstill.db.errors import ModelError
 from wordstill.distil.encoder.files import ModelFiles
-from wordstill.distil.encoder.hardware import PRECISIONS, choose_device, choose_precision, is_out_of_memory
+from wordstill.distil.encoder.hardware import (
+    PRECISIONS,
+    choose_device,
+    choose_precision,
+    int8_is_fastest,
+    is_out_of_memory,
+)
 from wordstill.distil.encoder.int8 import CALIBRATION
 from wordstill.distil.encoder.keeping import kept
 from wordstill.distil.encoder.packed import PackedModel, can_pack, first_position
 from wordstill.distil.encoder.pieces import PieceFinder
 from wordstill.distil.encoder.plain import PlainModel
+from wordstill.distil.encoder.setup import FASTEST
 
 Forward = Callable[[Sequence[Sequence[int]], Tensor, set[int]], dict[int, Tensor]]
 
@@ -43,8 +50,10 @@ class LoadedModel:
 def load_model(files: ModelFiles, layers: set[int], device: str, precision: str) -> LoadedModel:
     """Load a model so that it gives the hidden states of `layers`."""
     chosen = choose_device(device)
+    dtypes = [torch.int8] if precision == FASTEST and int8_is_fastest(chosen) else []
+    dtypes.append(choose_precision("auto" if precision == FASTEST else precision, chosen))
     try:
-        return kept(_load, files, frozenset(layers), chosen, choose_precision(precision, chosen))
+        return kept(_load, files, frozenset(layers), chosen, tuple(dtypes))
     except RuntimeError as error:
         if not is_out_of_memory(error):
             raise
@@ -53,21 +62,30 @@ def load_model(files: ModelFiles, layers: set[int], device: str, precision: str)
         ) from None
 
 
-def _load(files: ModelFiles, layers: frozenset[int], device: torch.device, dtype: torch.dtype) -> LoadedModel:
+def _load(
+    files: ModelFiles, layers: frozenset[int], device: torch.device, dtypes: tuple[torch.dtype, ...]
+) -> LoadedModel:
+    """Load a model in the first of `dtypes` that is accurate, or else in fp32."""
     tokenizer, model = kept(_from_pretrained, files)
     positions = getattr(model.config, "max_position_embeddings", -1) - first_position(model)
     longest = min(LONGEST_INPUT, tokenizer.model_max_length, positions if positions > 0 else LONGEST_INPUT)
     pieces = PieceFinder(tokenizer, longest)
     agrees = _agreement_test(files, model, pieces, set(layers))
-    for tried in dict.fromkeys([dtype, torch.float32]):
+    for tried in dict.fromkeys([*dtypes, torch.float32]):
         name = next(name for name, known in PRECISIONS.items() if known == tried)
         for path, forward in _candidates(model, max(layers), tried, device, longest):
             if agrees(forward, tried):
                 input_table = model.get_input_embeddings().weight
                 return LoadedModel(pieces, forward, input_table, device, name, f"{device}, {name}, {path}")
-        if tried != torch.float32:
+        if tried == dtypes[-1] != torch.float32:
             log.info("This model cannot run accurately in %s here, so it runs in fp32.", name)
     raise ModelError(f"{files.name} gives other results on {device} than on the CPU. Use --device cpu.")
+
+
+def count_pieces(files: ModelFiles, texts: list[str]) -> list[int]:
+    """Return the number of word pieces into which a model's tokenizer splits each text."""
+    tokenizer, _ = kept(_from_pretrained, files)
+    return [len(ids) for ids in tokenizer(texts, add_special_tokens=False)["input_ids"]]
 
 
 def _from_pretrained(files: ModelFiles) -> tuple[Any, Any]:

@@ -13,6 +13,7 @@ from wordstill.distil.encoder.pieces import Encoded, Target
 if TYPE_CHECKING:
     from wordstill.distil.encoder.batches import Encoder
 
+FASTEST = "fastest"  # As `auto`, but int8 where that is faster. A recipe asks for it with `allow_int8`.
 # The significant bits of each precision. `auto` chooses among the floats, of which bf16 has the fewest.
 BITS = {"auto": 8, "fp32": 24, "bf16": 8, "fp16": 11, "int8": 7}
 
@@ -38,6 +39,8 @@ class Setup:
 
 def bits_of(precision: str) -> int:
     """Return the significant bits of a precision, by which precisions are compared."""
+    if precision == FASTEST:
+        return BITS["int8"]
     if precision not in BITS:
         raise InputError(f"There is no precision {precision!r}. Choose from: {', '.join(BITS)}.")
     return BITS[precision]

@@ -9,8 +9,9 @@ from wordstill.db.spaces import Space
 from wordstill.ingest.words.terms import Term
 
 MOST_DRIFT = 0.05  # Of a word's frequency, since its mentions were last read.
+FEWEST_UNCHANGED = 0.7  # With a smaller share of its words unchanged, a step is fitted anew.
 
-_MAY_DIFFER = {"top", "words", "include", "support", "phrases"}
+_MAY_DIFFER = {"top", "words", "include", "support", "phrases", "min_count", "multiword", "pos", "focus"}
 
 
 @dataclass(frozen=True)

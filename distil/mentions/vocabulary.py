@@ -3,14 +3,18 @@
 import json
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from uuid import UUID
 
 from wordstill.db import sqlfile
 from wordstill.db.connection import Connection
 from wordstill.db.corpora import Corpus
 from wordstill.ingest.corpus.documents import digest
+from wordstill.ingest.words.blocks import Block, Blocks
+from wordstill.ingest.words.content import is_content_word
+from wordstill.ingest.words.lemmas import find_lemmas
 from wordstill.ingest.words.terms import Matching, Term, find_terms
 
 TERMS_PER_STATEMENT = 5_000
@@ -29,8 +33,20 @@ class Vocabulary:
     merged: dict[str, str]  # Asked for, and counted as another word: bananas as banana.
 
 
+class CorpusReader:
+    """One revision of a corpus, which keeps what takes a whole pass to find."""
+
+    def __init__(self, connection: Connection, corpus: Corpus) -> None:
+        self.connection, self.corpus, self.blocks = connection, corpus, Blocks(connection, corpus)
+
+    @cached_property
+    def lemmas(self) -> dict[str, str]:
+        """The lemma of each inflected form."""
+        return find_lemmas(self.connection, self.corpus, self.blocks)
+
+
 def default_size(corpus_words: int) -> int:
-    """Return the default number of words.
+    """Return the number of words whose mentions are encoded, unless a recipe says otherwise.
 
     It grows with the root of the corpus's size: 1,000 for the sample.
     """
@@ -59,6 +75,30 @@ def most_frequent_words(
     return [word for word, _ in totals.most_common(top)]
 
 
+def words_with_uses(
+    connection: Connection, corpus: Corpus, floor: int, lemmas: Mapping[str, str] | None = None
+) -> list[str]:
+    """Return the words and identifiers that have at least `floor` uses, most frequent first.
+
+    With `lemmas`, all forms of a word count together.
+    """
+    lemmas = lemmas or {}
+    found = connection.execute(
+        "SELECT text, frequency FROM wordstill.word WHERE corpus_id = %s "
+        "AND (frequency >= %s OR text IN (SELECT unnest(%b::text[]))) ORDER BY frequency DESC, text",
+        [corpus.id, floor, [*lemmas, *set(lemmas.values())]],
+        prepare=False,  # A generic plan would not know how long the list is.
+    )
+    totals: Counter[str] = Counter()
+    for word, frequency in found:
+        totals[lemmas.get(word, word)] += frequency
+    return [
+        word
+        for word, uses in totals.most_common()
+        if uses >= floor and is_content_word(word, corpus.language, corpus.rules)
+    ]
+
+
 def collocations(connection: Connection, corpus: Corpus, top: int) -> list[str]:
     """Return the `top` most frequent phrases whose words belong together by PMI."""
     values = {"corpus": corpus.id, "first": corpus.first_id, "last": corpus.last_id, "words": corpus.words}
@@ -67,16 +107,23 @@ def collocations(connection: Connection, corpus: Corpus, top: int) -> list[str]:
 
 
 def resolve_vocabulary(
-    connection: Connection, corpus: Corpus, words: Sequence[str], matching: Matching
+    connection: Connection,
+    corpus: Corpus,
+    words: Sequence[str],
+    matching: Matching,
+    blocks: Iterable[Block] | None = None,
 ) -> Vocabulary:
     """Find the term of each word in the corpus. Words with the same forms become one term."""
-    found = find_terms(connection, corpus, words, matching)
+    found = find_terms(connection, corpus, words, matching, blocks)
     # Where only "bananas" occurs, it and "banana" have the same forms, and must not be two entries.
     fewest_aliases_first = sorted(filter(None, found.values()), key=lambda term: len(term.aliases))
     by_forms = {term.token_ids: term for term in fewest_aliases_first}
     found = {word: term and by_forms[term.token_ids] for word, term in found.items()}
+    by_text: dict[str, Term] = {}
+    for term in filter(None, found.values()):  # A plural may lead to its singular without the other forms.
+        by_text[term.text] = max(term, by_text.get(term.text, term), key=lambda one: len(one.forms))
     return Vocabulary(
-        terms=list({term.text: term for term in found.values() if term}.values()),
+        terms=list(by_text.values()),
         absent=[word for word, term in found.items() if term is None],
         merged={word: term.text for word, term in found.items() if term and term.text != word},
     )

@@ -7,7 +7,7 @@ little evidence keeps the model's vector.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import scipy
@@ -17,6 +17,7 @@ from wordstill.distil.methods import linear
 from wordstill.distil.methods.linear import LinearMap
 
 FEWEST_WORDS_TO_CENTRE = 10  # Centring would make two words opposites, and a single word zero.
+LEAST_COVER_TO_CONCATENATE = 0.9  # The words of the smallest model space, as a share of the largest's.
 MODEL_WHITENING = 0.2
 # The standard deviation of the cosine between a prediction and the model, and how much it grows with the
 # expected cosine.
@@ -56,9 +57,7 @@ def fit_grounding(
     Trust in the model is judged for those words by leave-one-out predictions. Applying the fitted grounding
     to them instead would let each word count as evidence for itself.
     """
-    is_large = len(inputs[0]) >= FEWEST_WORDS_TO_CENTRE
-    joining = linear.concatenation(inputs[:-1], weights, normalise=True, centre=is_large)
-    to_model = linear.projection(joining, inputs[:-1], dimensions, centre=is_large, whitening=MODEL_WHITENING)
+    to_model = _merge_models(inputs[:-1], weights, dimensions)
     to_corpus = linear.concatenation(inputs[-1:], [1], normalise=True, centre=True)
     model, corpus = unit(to_model(inputs[:-1])), to_corpus(inputs[-1:])
     trust = np.asarray(model.any(axis=1), dtype=np.float32)
@@ -73,6 +72,19 @@ def fit_grounding(
         model=to_model, corpus=to_corpus, mapping=mapping, calibration=calibration, result=result
     )
     return grounding, unit(result([mixed]))
+
+
+def _merge_models(inputs: Sequence[Matrix], weights: Sequence[float], dimensions: int) -> LinearMap:
+    """Fit the map from the model's spaces to one space. Some of them may cover only part of the words."""
+    is_large = len(inputs[0]) >= FEWEST_WORDS_TO_CENTRE
+    joining = linear.concatenation(inputs, weights, normalise=True, centre=is_large)
+    covered = [part.any(axis=1).sum() for part in inputs]
+    if min(covered) >= LEAST_COVER_TO_CONCATENATE * max(covered):
+        return linear.projection(joining, inputs, dimensions, centre=is_large, whitening=MODEL_WHITENING)
+    summing = linear.rotated_sum(joining, inputs)
+    summed = [unit(summing(inputs))]
+    axes = linear.projection(LinearMap(), summed, dimensions, centre=False, whitening=MODEL_WHITENING)
+    return replace(summing, matrix=axes([summing.matrix]))
 
 
 def _ridge(corpus: Matrix, model: Matrix, weights: Matrix, ridge: float) -> tuple[Matrix, Matrix]:

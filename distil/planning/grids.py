@@ -43,7 +43,9 @@ def merged(*layers: Values) -> Values:
     """Merge layers of settings. Later ones win, except that included words and parameters add up."""
     result: Values = {}
     for layer in layers:
-        for given, outdone in (("words", "top"), ("top", "words")):
+        if layer.keys() & {"words", "top"} and not result.keys() & {"words", "top"}:
+            result.pop("multiword", None)  # The user has said which words there are.
+        for given, outdone in (("words", "top"), ("words", "min_count"), ("top", "words")):
             if given in layer:
                 result.pop(outdone, None)
         if "strategy" in layer and result.get("strategy", layer["strategy"]) != layer["strategy"]:

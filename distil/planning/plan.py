@@ -126,7 +126,21 @@ class _Planner:
             self.add_file(load_recipe(self.run, DEFAULT, recipe.changes()), recipe.changes(), name)
 
     def add_file(self, recipe: RecipeFile, overrides: Values, name: str | None) -> None:
-        """Add every step of a recipe file."""
+        """Add every step of a recipe file, or of an earlier version if that is what built the spaces."""
+        self._add_steps(recipe, overrides, name)
+        if recipe.earlier and not self.run.replace and self._differences():
+            earlier = _Planner(self.run)
+            earlier.add_file(replace(recipe.earlier, title=recipe.title), overrides, name)
+            if earlier._differences() < self._differences():
+                log.info("An earlier release built %s. --replace gives it today's recipe.", [*self.nodes][-1])
+                self.nodes = earlier.nodes
+
+    def _differences(self) -> int:
+        """Count what differs between the planned recipes and those of the spaces that are there."""
+        there = ((space_or_none(self.connection, node.name), node) for node in self.nodes.values())
+        return sum(len(space.recipe.differences(node.recipe)) for space, node in there if space)
+
+    def _add_steps(self, recipe: RecipeFile, overrides: Values, name: str | None) -> None:
         for unused in sorted(
             overrides.keys() - {key for step in recipe.steps for key in options_taken(step)}
         ):

@@ -4,7 +4,7 @@ import os
 import re
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -20,10 +20,14 @@ from wordstill.ingest.words.spelling import did_you_mean, near_spellings
 
 BUILT_IN = Path(__file__).parent.parent / "recipes"
 LONGEST_RECIPE = 50_000_000  # A printed one lists its words.
+EARLIER = BUILT_IN / "earlier"
 DEFAULT = "default"
 GRID_KEYS = ("model", "strategy", "n", "pooling", "encoding")  # A file may list several values for each.
 
-_RUN_KEYS = settings_of(Recipe) | {"words_of": Setting("", type=str)}
+_RUN_KEYS = settings_of(Recipe) | {
+    "words_of": Setting("", type=str),
+    "include_words": settings_of(Recipe)["words"],
+}
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,7 @@ class RecipeFile:
     steps: list[WrittenStep]
     shared: Values  # Settings for every step that has them.
     name: str | None = None
+    earlier: "RecipeFile | None" = None  # What a named recipe was in an earlier release, if it has changed.
 
 
 def named_recipes() -> dict[str, Path]:
@@ -86,7 +91,9 @@ def read_recipe(given: str | os.PathLike[str]) -> RecipeFile:
             raise InputError(
                 f"it has over {LONGEST_RECIPE:,} characters. List its words in a file of their own."
             )
-        return parse_recipe(tomllib.loads(text), path.stem, path.parent)
+        recipe = parse_recipe(tomllib.loads(text), path.stem, path.parent)
+        has_changed = path.parent == BUILT_IN and (EARLIER / path.name).exists()
+        return replace(recipe, earlier=read_recipe(EARLIER / path.name)) if has_changed else recipe
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(
             f"{path} is not valid TOML: {error}. `distil recipes ferret` prints an example."
@@ -131,7 +138,7 @@ def _parse_step(key: str, table: Values, folder: Path) -> WrittenStep:
     if not all(isinstance(one, str) for one in inputs) or (kind == "baseline" and len(inputs) != 1):
         what = "a method" if kind == "baseline" else "steps or spaces"
         raise InputError(f"`{kind}` must name {what}, not {subject!r}.")
-    table |= _run_options({key: value for key, value in table.items() if key in _RUN_KEYS}, folder)
+    table |= _run_options({key: table.pop(key) for key in list(table) if key in _RUN_KEYS}, folder)
     if kind == "refine" and "words_of" in table:
         inputs = [*inputs, table.pop("words_of")]
     if kind == "baseline":
@@ -145,12 +152,14 @@ def _run_options(table: Values, folder: Path) -> Values:
     for key, value in table.items():
         if key not in _RUN_KEYS:
             raise InputError(_unknown(key))
-        if key == "words" and isinstance(value, str):
+        if key in ("words", "include_words") and isinstance(value, str):
             value = read_words(folder / Path(value).expanduser())
         is_axis = key in GRID_KEYS and isinstance(value, list) and value
         items = [_RUN_KEYS[key].checked(item, f"`{key}`") for item in (value if is_axis else [value])]
         located = [_located(key, item, folder) for item in items]
         checked[key] = located if is_axis else located[0]
+    if "include_words" in checked:
+        checked["include"] = [*checked.get("include", ()), *checked.pop("include_words")]
     return checked
 
 

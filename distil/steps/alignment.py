@@ -4,13 +4,16 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+from psycopg import sql
+
 from wordstill.db import bulk, sqlfile
 from wordstill.db.connection import Connection
 from wordstill.db.console.progress import counted, some_of
 from wordstill.db.drafts import Draft
 from wordstill.db.errors import InputError
 from wordstill.db.spaces import Space, spellings_in, words_in
-from wordstill.db.vectors import Matrix, Vectors, read_vectors
+from wordstill.db.vectors import Matrix, Vectors, vectors_of
 
 log = logging.getLogger(__name__)
 
@@ -39,9 +42,20 @@ class Alignment:
     def vectors(self, connection: Connection) -> list[Matrix]:
         """Return one matrix for each space, with zeros for the words that it lacks."""
         return [
-            read_vectors(connection, space, list(filter(None, spelt))).of([word or "" for word in spelt])
+            vectors_of(connection, space, spelt)
             for space, spelt in zip(self.spaces, self.spellings, strict=True)
         ]
+
+    def digests(self, connection: Connection) -> bulk.Integers:
+        """Return a hash for each word, which changes if any of its vectors does."""
+        query = sql.SQL("SELECT word, substring(sha256(halfvec_send(embedding)) FOR 8) FROM {}")
+        digests = np.zeros(len(self.words), dtype=np.uint64)
+        for space, spelt in zip(self.spaces, self.spellings, strict=True):
+            hashes = dict(connection.execute(query.format(space.vectors.identifier), binary=True).fetchall())
+            digests = 3 * digests + np.frombuffer(
+                b"".join(hashes.get(word, bytes(8)) for word in spelt), "<u8"
+            )
+        return digests
 
     def only(self, places: Sequence[int]) -> "Alignment":
         """Return the alignment of the words at these indices."""
@@ -113,7 +127,7 @@ def align_to(connection: Connection, spaces: Sequence[Space], words: list[str]) 
     aligned = Alignment(
         spaces, words, [_each_once(words, spellings_in(connection, space, words)) for space in spaces]
     )
-    if not aligned.shared:
+    if not any(None not in spelt for spelt in zip(*aligned.spellings, strict=True)):
         raise InputError(
             f"The spaces {', '.join(space.name for space in spaces)} share no word. "
             "Build them on the same words, with --words-of."

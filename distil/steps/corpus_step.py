@@ -11,12 +11,19 @@ from wordstill.db.corpora import Corpus, find_corpus, steady_corpus
 from wordstill.db.drafts import Draft
 from wordstill.db.lineage import Input, StoredRecipe
 from wordstill.distil.mentions.vocabulary import default_size
-from wordstill.distil.mentions.word_choice import ChosenTerms, WordChoice, choose_terms, spellings
+from wordstill.distil.mentions.word_choice import (
+    ChosenTerms,
+    WordChoice,
+    choose_terms,
+    spellings,
+    with_lemmas,
+)
 from wordstill.distil.options import WordOptions
 from wordstill.distil.steps.run import Run
 from wordstill.distil.steps.step import Step
 from wordstill.ingest.corpus.documents import digest
 from wordstill.ingest.files.word_lists import read_forms
+from wordstill.ingest.words.parts_of_speech import require_tagger
 from wordstill.ingest.words.terms import Matching, Term
 from wordstill.ingest.words.tokens import tokeniser
 
@@ -29,7 +36,9 @@ class CorpusStep(WordOptions, Step):
     def recipe(self, run: Run, inputs: Sequence[Input]) -> StoredRecipe:
         """Return the recipe, with the corpus's revision and the vocabulary's size filled in."""
         corpus = find_corpus(run.connection, self.corpus)
-        choice = self._choice(run, corpus)
+        choice = self.word_choice(run, corpus)
+        if self.pos:
+            require_tagger(corpus.language)
         settings = self.values() | {
             "corpus": corpus.name,
             "top": choice.top,
@@ -37,6 +46,8 @@ class CorpusStep(WordOptions, Step):
             "include": list(choice.include) or None,
             "support": choice.support or None,
             "forms": str(Path(self.forms).resolve()) if self.forms else None,
+            "lemmas": self.lemmas or None,
+            "multiword": self.multiword or None,
         }
         return replace(
             super().recipe(run, inputs),
@@ -55,32 +66,40 @@ class CorpusStep(WordOptions, Step):
             draft.set(language=corpus.language, rules=corpus.rules)
             yield corpus
 
-    def matching(self, run: Run) -> Matching:
+    def matching(self, run: Run, corpus: Corpus) -> Matching:
         """Return the rules for which tokens count as a mention of a word."""
-        if not self.forms:
-            return Matching(self.plurals)
-        corpus = find_corpus(run.connection, self.corpus)
-        spelling = tokeniser(corpus.language, corpus.rules).spelling
-        return Matching(self.plurals, True, run.once(read_forms, self.forms, spelling))
+        return with_lemmas(run.reader(corpus), self.word_choice(run, corpus))
 
-    def terms(self, run: Run, corpus: Corpus, *, keep_absent: bool = False) -> list[Term]:
-        """Return the vocabulary. With `keep_absent`, it includes listed words that the corpus lacks."""
-        chosen = run.once(choose_terms, run.connection, corpus, self._choice(run, corpus))
-        return chosen.with_absent() if keep_absent else run.once(ChosenTerms.mentioned, chosen)
+    def chosen(self, run: Run, corpus: Corpus) -> ChosenTerms:
+        """Return the vocabulary, which steps with the same choice of words share."""
+        with run.stage("vocabulary"):
+            return run.once(choose_terms, run.reader(corpus), self.word_choice(run, corpus))
+
+    def terms(self, run: Run, corpus: Corpus) -> list[Term]:
+        """Return the terms of the vocabulary that the corpus mentions."""
+        return run.once(ChosenTerms.mentioned, self.chosen(run, corpus))
 
     def for_words(self, words: Sequence[str]) -> Self:
         """Return the same step for these words alone."""
-        return replace(self, words=words, top=None, include=(), phrases=False, support=None)
+        unset = dict.fromkeys(["top", "min_count", "multiword", "pos", "support"])
+        return replace(self, words=words, include=(), phrases=False, **unset)
 
-    def _choice(self, run: Run, corpus: Corpus) -> WordChoice:
+    def word_choice(self, run: Run, corpus: Corpus) -> WordChoice:
+        """Return the options that choose words, with their defaults filled in."""
         own = tokeniser(corpus.language, corpus.rules)
+        forms = run.once(read_forms, self.forms, own.spelling) if self.forms else None
+        is_sized_by_corpus = self.words is None and self.min_count is None
         return WordChoice(
             words=None if self.words is None else run.once(spellings, tuple(self.words), own),
-            top=(self.top or default_size(corpus.words)) if self.words is None else None,
-            include=spellings(self.include, own),
+            top=self.top or (default_size(corpus.words) if is_sized_by_corpus else None),
+            min_count=self.min_count,
+            include=run.once(spellings, tuple(self.include), own),
+            multiword=bool(self.multiword),
             phrases=self.phrases,
+            pos=self.pos,
+            lemmas=bool(self.lemmas),
             support=self.support or 0,
-            matching=self.matching(run),
+            matching=Matching(self.plurals, True, forms),
         )
 
 

@@ -17,7 +17,7 @@ from wordstill.db.spaces import Space
 from wordstill.db.vectors import Matrix, Vectors
 from wordstill.distil.mentions.contexts import ContextCounter, number_contexts
 from wordstill.distil.mentions.pooling import list_words
-from wordstill.distil.mentions.unchanged import find_unchanged
+from wordstill.distil.mentions.unchanged import FEWEST_UNCHANGED, find_unchanged
 from wordstill.distil.methods import counts
 from wordstill.distil.methods.counts import associations
 from wordstill.distil.methods.sampling import ranks_to_fit
@@ -29,7 +29,7 @@ from wordstill.distil.steps.transforms import has_arrays, load_arrays, store_arr
 from wordstill.ingest.words.terms import Term
 
 MOST_FITTED_WORDS = 8_000  # The fit holds the square of this many numbers. Further words are placed by it.
-MOST_GROWTH_OF_A_FIT, FEWEST_UNCHANGED = 0.1, 0.7
+MOST_GROWTH_OF_A_FIT = 0.1
 
 
 @dataclass(frozen=True)
@@ -134,4 +134,6 @@ class Counts(CorpusStep):
             draft.write_vectors(Vectors(list(islice(words, len(values))), values))
 
     def _counter(self, run: Run, corpus: Corpus, context_of_token: NDArray[np.int32]) -> ContextCounter:
-        return ContextCounter(run.blocks(corpus), context_of_token, self.mentions, self.seed, run.store.jobs)
+        return ContextCounter(
+            run.reader(corpus).blocks, context_of_token, self.mentions, self.seed, run.store.jobs
+        )

@@ -17,18 +17,21 @@ from wordstill.db.workers.cluster import Cluster
 from wordstill.distil.encoder.coverage import default_model, warn_unless_covered
 from wordstill.distil.encoder.encodings import Encoding, parse_encodings
 from wordstill.distil.encoder.files import ModelFiles, find_model
-from wordstill.distil.encoder.setup import Setup, bits_of
+from wordstill.distil.encoder.keeping import keeping_models
+from wordstill.distil.encoder.setup import FASTEST, Setup, bits_of
 from wordstill.distil.mentions import selected
+from wordstill.distil.mentions.focus import out_of_focus
 from wordstill.distil.mentions.pooling import pool
 from wordstill.distil.mentions.selection import Selector
 from wordstill.distil.mentions.strategy import load_strategies
 from wordstill.distil.mentions.token_vectors import TokenVectors
 from wordstill.distil.mentions.unchanged import Unchanged, find_unchanged
+from wordstill.distil.mentions.word_choice import WordChoice
 from wordstill.distil.options import DEFAULT_LAYER, Recipe
 from wordstill.distil.steps.corpus_step import CorpusStep
 from wordstill.distil.steps.run import Run
 from wordstill.ingest.corpus.topic_models import current_topic_model
-from wordstill.ingest.words.terms import Matching, Term
+from wordstill.ingest.words.terms import Term
 
 log = logging.getLogger(__name__)
 
@@ -80,6 +83,8 @@ class Encode(Recipe, CorpusStep):
             ),
             "params": selector.parameters() or None,
             "varied": self.varied or None,
+            "focus": self.focus or None,
+            "allow_int8": self.allow_int8 or None,
         }
         if "pmi" not in needs:
             del settings["pmi_floor"], settings["pmi_cap"]
@@ -108,11 +113,13 @@ class Encode(Recipe, CorpusStep):
     def summary(self, run: Run) -> str:
         """Say what is encoded, and by which model."""
         model = Path(self.model_files(run).name).name
+        is_focused = self.focus and self.min_count and not self.top
+        words = "each frequent or unfamiliar word" if is_focused else "each word"
         if template := self.encodings(run)[-1].template:
             text = template.strip().replace("{}", "WORD")
-            return f"Encode the text {text!r} for each word, with {model}."
+            return f"Encode the text {text!r} for {words}, with {model}."
         mentions, strategy = counted(self.n, "mention"), Path(self.strategy).name
-        return f"Encode {mentions} of each word, chosen by {strategy}, with {model}."
+        return f"Encode {mentions} of {words}, chosen by {strategy}, with {model}."
 
     def model_files(self, run: Run) -> ModelFiles:
         """Find the model: by default, the one for the corpus's language."""
@@ -124,14 +131,28 @@ class Encode(Recipe, CorpusStep):
         layers = self.model_files(run).layers
         return parse_encodings(self.encoding or f"layer:{min(DEFAULT_LAYER, layers)}", layers)
 
-    def matching(self, run: Run) -> Matching:
-        """Return the rules for which tokens count as a mention, and which of those come first."""
-        return replace(super().matching(run), prefer_ordinary_case=self.ordinary_case)
+    def word_choice(self, run: Run, corpus: Corpus) -> WordChoice:
+        """Return the options that choose words, with the preference for their ordinary case."""
+        choice = super().word_choice(run, corpus)
+        return replace(choice, matching=replace(choice.matching, prefer_ordinary_case=self.ordinary_case))
+
+    def terms(self, run: Run, corpus: Corpus) -> list[Term]:
+        """Return the terms to encode. A prompt needs no mention, so it also takes absent listed words."""
+        chosen, choice = self.chosen(run, corpus), self.word_choice(run, corpus)
+        has_prompt = self.encodings(run)[-1].template is not None
+        terms = chosen.with_absent() if has_prompt else super().terms(run, corpus)
+        if self.focus and choice.is_whole:
+            with keeping_models(run.models):
+                left_out = run.once(out_of_focus, chosen, choice, self.model_files(run))
+            return [term for term in terms if term.text not in left_out]
+        return terms
 
     def token_vectors(self, run: Run, previous: Space | None = None) -> TokenVectors:
         """Return the token vectors of this encoding, and of later ones that share its forward pass."""
         encodings = [step.encodings(run)[-1] for step in [self, *self.companions(run)]]
-        setup = Setup(self.model_files(run), tuple(dict.fromkeys(encodings)), run.device, run.precision)
+        setup = Setup(
+            self.model_files(run), tuple(dict.fromkeys(encodings)), run.device, self._precision(run)
+        )
         if run.store.ray:
             Cluster(run.store.ray)  # A wrong address should fail before the selection, which can take long.
         return TokenVectors(run.store, setup, self._least_bits(run, previous), run.models)
@@ -156,7 +177,7 @@ class Encode(Recipe, CorpusStep):
         """
         template = vectors.encoding.template
         with self.reading_corpus(run, draft) as corpus:
-            terms = self.terms(run, corpus, keep_absent=template is not None)
+            terms = self.terms(run, corpus)
             selector, unchanged = Selector(corpus, self), Unchanged()
             if "topics" in selector.preparations:
                 draft.set(topic_model_id=current_topic_model(run.connection, corpus).id)
@@ -189,5 +210,8 @@ class Encode(Recipe, CorpusStep):
         An update keeps its earlier work, unless that is known to be below a precision that it was given.
         """
         if run.reuse and previous and (run.precision == "auto" or not previous.precision_bits):
-            return min(bits_of(run.precision), previous.precision_bits or bits_of("auto"))
-        return bits_of(run.precision)
+            return min(bits_of(self._precision(run)), previous.precision_bits or bits_of("auto"))
+        return bits_of(self._precision(run))
+
+    def _precision(self, run: Run) -> str:
+        return FASTEST if self.allow_int8 and run.precision == "auto" else run.precision

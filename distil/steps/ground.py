@@ -3,16 +3,25 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
+from wordstill.db.bulk import Integers
+from wordstill.db.console.progress import progress
 from wordstill.db.drafts import Draft
 from wordstill.db.lineage import Input, StoredRecipe
-from wordstill.db.spaces import support_words, words_in
+from wordstill.db.spaces import Space, support_words, words_in
+from wordstill.db.vectors import Matrix, Vectors
+from wordstill.distil.mentions.unchanged import FEWEST_UNCHANGED
 from wordstill.distil.methods.grounding import Grounding, fit_grounding
+from wordstill.distil.methods.sampling import ranks_to_fit
 from wordstill.distil.steps.alignment import align_to
 from wordstill.distil.steps.combine import Combination, Ridge, Weights, check_weights
 from wordstill.distil.steps.run import Run
 from wordstill.distil.steps.step import Dimensions
-from wordstill.distil.steps.transforms import store_transform
+from wordstill.distil.steps.transforms import load_arrays, store_arrays, store_transform
 
+MOST_FITTED_WORDS = 16_000
+WORDS_PER_BATCH = 10_000
 _REPEATED = ("corpus", "top", "strategy", "params", "n", "seed", "model")
 
 
@@ -50,12 +59,47 @@ class Ground(Combination):
         return is_in_input[-1]
 
     def fill(self, run: Run, draft: Draft) -> None:
-        """Fit on all the corpus's words, and store those that are not just support words."""
-        aligned = align_to(run.connection, draft.inputs, words_in(run.connection, draft.inputs[-1].name))
-        weights = self.weights or [1] * (len(draft.inputs) - 1)
-        matrices = aligned.vectors(run.connection)
-        transform, values = fit_grounding(matrices, weights, dimensions=self.dimensions, ridge=self.ridge)
+        """Ground the corpus's words, and store those that are not just support words.
+
+        A large vocabulary is fitted on a sample. Its update keeps the fit, unless many words have changed.
+        """
+        connection = run.connection
+        aligned = align_to(connection, draft.inputs, words_in(connection, draft.inputs[-1].name))
+        support = support_words(connection, draft.inputs[-1])
+        is_wanted = np.array([word not in support for word in aligned.words])
+        aligned.only(np.flatnonzero(is_wanted).tolist()).hand_down(draft)
+
+        def write(places: Integers, values: Matrix) -> None:
+            wanted = is_wanted[places]
+            draft.write_vectors(Vectors([aligned.words[place] for place in places[wanted]], values[wanted]))
+
+        digests = aligned.digests(connection)
+        earlier, done = self._unchanged(run, draft, digests)
+        if earlier:
+            transform = self.load_transform(earlier)
+            draft.copy_vectors(earlier, [aligned.words[place] for place in done[is_wanted[done]]])
+        else:
+            done = ranks_to_fit(len(aligned.words), MOST_FITTED_WORDS)
+            weights = self.weights or [1] * (len(draft.inputs) - 1)
+            matrices = aligned.only(done.tolist()).vectors(connection)
+            transform, values = fit_grounding(matrices, weights, dimensions=self.dimensions, ridge=self.ridge)
+            write(done, values)
+        others = np.setdiff1d(np.flatnonzero(is_wanted), done)
+        with progress("Grounding", len(others), "words") as advance:
+            for start in range(0, len(others), WORDS_PER_BATCH):
+                places = others[start : start + WORDS_PER_BATCH]
+                write(places, transform(aligned.only(places.tolist()).vectors(connection)))
+                advance(len(places))
         store_transform(draft, transform)
-        support = support_words(run.connection, draft.inputs[-1])
-        rows = [row for row, word in enumerate(aligned.words) if word not in support]
-        aligned.only(rows).write(draft, values[rows])
+        store_arrays(draft, [("digests", digests[is_wanted])])
+
+    def _unchanged(self, run: Run, draft: Draft, digests: Integers) -> tuple[Space | None, Integers]:
+        """Return the space whose fit an update may keep, if any, and the words whose inputs it had too."""
+        earlier = draft.previous
+        # In a small fit each word weighs so much that it must be left out of its own evidence.
+        if run.reuse and earlier and len(digests) > MOST_FITTED_WORDS:
+            is_same_step = self.values().items() <= earlier.recipe.settings.items()
+            same = np.flatnonzero(np.isin(digests, load_arrays(earlier).get("digests", [])))
+            if is_same_step and len(same) >= FEWEST_UNCHANGED * len(digests):
+                return earlier, same
+        return None, np.arange(0)

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from wordstill.db.connection import Connection
 from wordstill.db.corpora import Corpus
 from wordstill.db.store import Store
-from wordstill.ingest.words.blocks import Blocks
+from wordstill.distil.mentions.vocabulary import CorpusReader
 
 Result = TypeVar("Result")
 
@@ -44,9 +44,9 @@ class Run:
         result: Result = self._results[function, arguments]
         return result
 
-    def blocks(self, corpus: Corpus) -> Blocks:
-        """Return the corpus's tokens, which all steps together read from the store only once."""
-        return self.once(Blocks, self.connection, corpus)
+    def reader(self, corpus: Corpus) -> CorpusReader:
+        """Return the corpus's reader, through which all steps together read it from the store only once."""
+        return self.once(CorpusReader, self.connection, corpus)
 
     @contextmanager
     def stage(self, name: str) -> Iterator[None]:

@@ -132,7 +132,8 @@ def _in_corpus(run: Run, space: Space, words: list[str]) -> list[str]:
     reader = next((step_of(recipe) for recipe in space.recipe.steps() if recipe.corpus), None)
     if not isinstance(reader, CorpusStep):
         return words
-    corpus, matching = find_corpus(run.connection, reader.corpus), reader.matching(run)
+    corpus = find_corpus(run.connection, reader.corpus)
+    matching = reader.for_words(words).matching(run, corpus)
     found = resolve_vocabulary(run.connection, corpus, words, matching)
     if not found.terms:
         require_term(run.connection, corpus, words[0], matching)

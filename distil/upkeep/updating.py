@@ -94,7 +94,7 @@ def _follow_corpus(run: Run, recipe: StoredRecipe, owner: Space) -> StoredRecipe
             "SELECT word FROM wordstill.space_word WHERE space_id = %s AND frequency > 0 AND word = ANY (%s)"
         )
         mentioned = column(run.connection, listed, [owner.id, step.include])
-        gone = resolve_vocabulary(run.connection, corpus, mentioned, step.matching(run)).absent
+        gone = resolve_vocabulary(run.connection, corpus, mentioned, step.matching(run, corpus)).absent
         settings["include"] = [word for word in step.include if word not in gone]
     return replace(recipe, settings=settings)
 
