@@ -1,3 +1,4 @@
+import os
 import uuid
 from functools import cache, partial
 
@@ -106,3 +107,13 @@ def run_default(store, tiny_model):
     """Run the default recipe with a tiny model, as the space `main`."""
     options = {"name": "main", "model": tiny_model(num_hidden_layers=5), "precision": "fp32", "n": 4}
     return lambda **changes: distil.run_recipe(store, "default", **options | changes)
+
+
+@pytest.fixture
+def tiny_tagger(tmp_path, monkeypatch):
+    """Install a spaCy pipeline for English that tags by a few rules, for this process and its children."""
+    import tiny_taggers
+
+    folder = tiny_taggers.install(tmp_path / "site")
+    monkeypatch.syspath_prepend(folder)
+    monkeypatch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep)
