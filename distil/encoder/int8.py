@@ -2,8 +2,8 @@
 
 A few dimensions of a transformer's hidden states are far larger than the others, which ruins plain
 quantisation. So each input dimension is centred, and part of its range is moved into the weights (Xiao and
-others 2023, SmoothQuant). Each word piece and each output then gets its own scale, so a result does not
-depend on the rest of its batch.
+others 2023, SmoothQuant). No scale depends on more than one word piece, so a result does not depend on the
+rest of its batch.
 """
 
 import torch
@@ -28,56 +28,75 @@ CALIBRATION = [
     "Courts have long held that a contract requires an offer, its acceptance, and consideration.",
 ]
 
-_GELU_FLOOR = 0.171  # GELU is never below minus this value.
-_STEPS_BELOW_ZERO = 16  # So only a few of the 256 quantisation steps are needed for its negative results.
+SMOOTHING = 0.7  # How much of each input dimension's range moves into the weights, as an exponent.
+
+_ROW_TRAILER = 8  # The bytes after each quantised row: its step and its minimum, as float32.
 
 
 class Int8Product:
     """Applies a linear layer with weights and inputs quantised to 8 bits.
 
-    The first call runs in fp32, and calibrates the scales on the rows that it is given.
+    The first call runs in fp32, and calibrates on the rows that it is given. After that a product is used
+    either by calling it or by `plus`, as it was then.
     """
 
-    def __init__(self, weight: Tensor, bias: Tensor, *, after_gelu: bool) -> None:
-        self._weight, self._bias, self._after_gelu = weight, bias, after_gelu
-        self._zero_point = _STEPS_BELOW_ZERO if after_gelu else 128
+    def __init__(self, weight: Tensor, bias: Tensor) -> None:
+        self._weight, self._bias = weight, bias
 
     def __call__(self, rows: Tensor, *, gelu: bool = False) -> Tensor:
-        """Apply the layer to `rows`, and then GELU if asked."""
+        """Apply the layer to normalised `rows`, and then GELU if asked.
+
+        Their range is known, so one scale serves them all, and the wide result needs no further pass.
+        """
         if self._weight.is_floating_point():
             product = functional.linear(rows, self._weight, self._bias)
             self._calibrate(rows)
-        else:
-            product = self._multiply(rows)
-        return torch.ops.aten.gelu_(product) if gelu else product
+            return functional.gelu(product) if gelu else product
+        quantised = torch.addcmul(self._shift, rows, self._input_scale).clamp_(0, 255).to(torch.uint8)
+        return self._multiply(quantised, 128, self._bias, "gelu" if gelu else "none")
 
     def plus(self, rows: Tensor, residual: Tensor) -> Tensor:
-        """Apply the layer to `rows`, and add `residual`."""
-        return self(rows).add_(residual)
+        """Apply the layer to `rows`, and add `residual`. Their range varies, so each has its own scale."""
+        if self._weight.is_floating_point():
+            product = functional.linear(rows, self._weight, self._bias) + residual
+            self._sums = self._pack(functional.pad(self._weight, (0, _ROW_TRAILER)))
+            return product
+        # This finds each row's range and quantises it in one pass. The weights of its trailer are zero.
+        quantised = torch.ops.quantized.embedding_bag_byte_prepack(rows)
+        step, least = quantised[:, -_ROW_TRAILER:].contiguous().view(torch.float32).chunk(2, dim=1)
+        result = torch.addcmul(self._bias, least, self._sums).add_(residual)
+        return result.addcmul_(self._multiply(quantised, 0, None, "none"), step)
 
     def _calibrate(self, rows: Tensor) -> None:
-        weight = self._weight
-        if not self._after_gelu:
-            mean = rows.mean(0)
-            spread = (rows - mean).abs().amax(0).clamp_min(1e-3)
-            smoothing = (spread / weight.square().mean(0).sqrt().clamp_min(1e-5)).sqrt()
-            self._input_scale, self._shift = 1 / smoothing, -mean / smoothing
-            self._bias, weight = self._bias + weight @ mean, weight * smoothing
+        weight, mean = self._weight, rows.mean(0)
+        spread = (rows - mean).abs().amax(0).clamp_min(1e-3)
+        steps = spread**SMOOTHING / weight.square().mean(0).sqrt().clamp_min(1e-5) ** (1 - SMOOTHING)
+        steps *= (spread / steps).max() / 127
+        self._input_scale, self._shift = 1 / steps, 128.5 - mean / steps
+        self._bias = self._bias + weight @ mean
+        self._pack(weight * steps)
+
+    def _pack(self, weight: Tensor) -> Tensor:
+        """Quantise and prepack the weights. Return the sum of each output's, as they now are."""
         self._weight_scales = weight.abs().amax(1).clamp_min(1e-9) / 127
         self._weight_zeros = torch.zeros(len(weight), dtype=torch.long)
-        quantised = (weight / self._weight_scales[:, None]).round().to(torch.int8)
-        self._weight = torch.ops.onednn.qlinear_prepack(quantised, [512, weight.shape[1]])
+        quantised = (weight / self._weight_scales[:, None]).round()
+        self._weight = torch.ops.onednn.qlinear_prepack(quantised.to(torch.int8), [512, weight.shape[1]])
+        return quantised.sum(1) * self._weight_scales
 
-    def _multiply(self, rows: Tensor) -> Tensor:
-        if self._after_gelu:  # Nothing else reads these rows, so they are overwritten.
-            step = rows.amax(1, keepdim=True) / (255 - self._zero_point)
-            step.clamp_min_(_GELU_FLOOR / self._zero_point)
-        else:
-            rows = torch.addcmul(self._shift, rows, self._input_scale)
-            step = rows.abs().amax(1, keepdim=True).clamp_min_(1e-9) / 127
-        quantised = rows.mul_(1 / step).add_(self._zero_point + 0.5).to(torch.uint8)
+    def _multiply(self, quantised: Tensor, zero: int, bias: Tensor | None, then: str) -> Tensor:
         weight = (self._weight, self._weight_scales, self._weight_zeros)
-        product = torch.ops.onednn.qlinear_pointwise(
-            quantised, 1.0, self._zero_point, *weight, None, 1.0, 0, torch.float32, "none", [], ""
+        product: Tensor = torch.ops.onednn.qlinear_pointwise(
+            quantised,
+            1.0,
+            zero,
+            *weight,
+            bias,
+            1.0,
+            0,
+            torch.float32,
+            then,
+            [],
+            "none" if then == "gelu" else "",
         )
-        return torch.addcmul(self._bias, product, step, out=product)
+        return product

@@ -33,13 +33,11 @@ def can_pack(model: Any) -> bool:
     )
 
 
-def _product(
-    parts: Sequence[Any], dtype: torch.dtype, device: torch.device, *, after_gelu: bool = False
-) -> Product:
+def _product(parts: Sequence[Any], dtype: torch.dtype, device: torch.device) -> Product:
     """Merge linear layers that share an input into one matrix product."""
     weight, bias = torch.cat([part.weight for part in parts]), torch.cat([part.bias for part in parts])
     if dtype == torch.int8:
-        return Int8Product(weight, bias, after_gelu=after_gelu)
+        return Int8Product(weight, bias)
     return FloatProduct(weight.to(device, dtype), bias.to(device, dtype))
 
 
@@ -67,7 +65,7 @@ class _Layer:
         self.projections = _product([key, value] if is_last else [query, key, value], dtype, device)
         self.output, self.attention_norm = _product([output], dtype, device), _Norm(norm, dtype, device)
         self.expand = _product([layer.intermediate.dense], dtype, device)
-        self.contract = _product([layer.output.dense], dtype, device, after_gelu=True)
+        self.contract = _product([layer.output.dense], dtype, device)
         self.final_norm = _Norm(layer.output.LayerNorm, dtype, device)
 
     def finish(self, attended: Tensor, hidden: Tensor) -> Tensor:
@@ -151,12 +149,19 @@ class PackedModel:
             shape = (group.sentences, group.length, self._heads, -1)
             query, key, value = (part[group.rows].view(shape).transpose(1, 2) for part in queries_keys_values)
             if self._device.type == "cpu" and group.length <= LONGEST_FOR_PLAIN_ATTENTION:
-                scores = (query.contiguous() @ key.contiguous().transpose(2, 3)).mul_(query.shape[-1] ** -0.5)
-                mixed = (scores if group.bias is None else scores.add_(group.bias)).softmax(-1) @ value
+                scores = (query @ key.transpose(2, 3).contiguous()).mul_(query.shape[-1] ** -0.5)
+                mixed = _softmax(scores if group.bias is None else scores.add_(group.bias)) @ value
             else:
                 mixed = functional.scaled_dot_product_attention(query, key, value, attn_mask=group.bias)
             attended[group.rows].view(shape).transpose(1, 2).copy_(mixed)
         return attended
+
+
+def _softmax(scores: Tensor) -> Tensor:
+    """Return the softmax of each row. Rows too short to fill a CPU's vector are far faster as columns."""
+    if (length := scores.shape[-1]) >= 16:
+        return scores.softmax(-1)
+    return scores.view(-1, length).t().softmax(0).t().reshape(scores.shape)
 
 
 def first_position(model: Any) -> int:

@@ -48,7 +48,9 @@ class Alignment:
 
     def digests(self, connection: Connection) -> bulk.Integers:
         """Return a hash for each word, which changes if any of its vectors does."""
-        query = sql.SQL("SELECT word, substring(sha256(halfvec_send(embedding)) FOR 8) FROM {}")
+        query = sql.SQL(
+            "SELECT word, substring(sha256(textsend(word) || halfvec_send(embedding)) FOR 8) FROM {}"
+        )
         digests = np.zeros(len(self.words), dtype=np.uint64)
         for space, spelt in zip(self.spaces, self.spellings, strict=True):
             hashes = dict(connection.execute(query.format(space.vectors.identifier), binary=True).fetchall())
