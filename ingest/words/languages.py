@@ -20,7 +20,7 @@ _SAME_AS = {
     "zh-classical": "lzh",
     "zh-min-nan": "nan",
 }
-_CHINESE = {"gan", "lzh", "wuu", "yue", "zh"}
+CHINESE = {"gan", "lzh", "wuu", "yue", "zh"}
 _IDEOGRAPHS = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}ー]+")
 _ABUGIDAS = regex.compile(r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]+")
 
@@ -96,6 +96,6 @@ def stop_words(language: str, rules: int = CURRENT_RULES) -> frozenset[str]:
     listed = stopwordsiso.stopwords({"nn": "no"}.get(language, language))
     if rules == 1:
         return frozenset(map(fold, listed))
-    if language in _CHINESE:
+    if language in CHINESE:
         listed = {*stopwordsiso.stopwords("zh"), *listed_in("chinese_function_words")}
     return frozenset(fold_in(language, word) for word in listed)
