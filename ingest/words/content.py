@@ -5,7 +5,7 @@ from functools import cache
 import regex
 
 from wordstill.db.corpora import CURRENT_RULES
-from wordstill.ingest.words.data import lists_in
+from wordstill.ingest.words.data import table_in
 from wordstill.ingest.words.languages import CHINESE, stop_words
 from wordstill.ingest.words.tokens import CODE, WORD, kind_of, tokeniser
 
@@ -40,8 +40,8 @@ def function_words(language: str, rules: int = CURRENT_RULES) -> frozenset[str]:
     own = tokeniser(language, rules)
     if language == "en":
         return stop_words(language, rules)
-    if listed := lists_in("function_words").get("zh" if language in CHINESE else language):
-        return frozenset(map(own.fold, listed))
+    if listed := table_in("function_words").get("zh" if language in CHINESE else language):
+        return frozenset(map(own.fold, listed.split()))
     return frozenset(word for word in stop_words(language, rules) if len(word) <= LONGEST_STOP_WORD)
 
 

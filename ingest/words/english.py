@@ -1,11 +1,13 @@
-"""Provide the rules for English plurals, and the list of English function words."""
+"""Provide the rules for English plurals and verb forms, and the list of English function words."""
 
+import re
 from functools import cache
 
 from wordstill.ingest.words.data import listed_in
 
 # An ending of a plural, and what replaces it in the singular. The first is preferred.
 _ENDINGS = {"s": "", "ses": "s", "xes": "x", "zes": "z", "ches": "ch", "shes": "sh", "oes": "o", "ies": "y"}
+_PARTICIPLE = re.compile("(.*[aeiouy].*)(?:ing|(?<!e)ed)")
 
 
 def function_words() -> list[str]:
@@ -44,3 +46,21 @@ def plural_rules() -> dict[str, list[str]]:
         # "cans" and "mines" are words of their own: they share no meaning with the function word.
         "not_singulars": function_words(),
     }
+
+
+@cache
+def irregular_forms() -> dict[str, str]:
+    """Return the lemmas of the irregular verb forms and comparatives that the dictionary gets wrong."""
+    return dict(entry.split(":") for entry in listed_in("english_irregular_forms"))
+
+
+def verbs_of(participle: str) -> list[str]:
+    """Return the verbs that a word in -ing or -ed could come from by its spelling, the likeliest first."""
+    if not (found := _PARTICIPLE.fullmatch(participle)) or len(stem := found[1]) < 3:
+        return []
+    if stem[-1] == stem[-2]:
+        return [stem, stem[:-1]]
+    if stem[-1] == "i":
+        return [stem[:-1] + "y"]
+    # A short verb would have doubled its last letter: hoping is from hope, and hopping from hop.
+    return [stem + "e"] if re.fullmatch("[^aeiou]*[aeiou][^aeiouwxy]", stem) else [stem + "e", stem]

@@ -1,47 +1,27 @@
 """Find the lemma of each inflected word of a corpus.
 
-simplemma's dictionary proposes a lemma, but knows no context. So the corpus may refuse it, where it uses the
-form as a word of its own: as a name (Windows), as a noun (meeting), or almost alone (troops).
+A dictionary proposes a lemma, but knows no context. So the corpus may refuse it, where it uses the form as a
+word of its own: as a name (Windows), as a noun (meeting), or almost alone (troops).
 """
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from os.path import commonprefix
+from statistics import fmean
 
-import numpy as np
-from simplemma.strategies import DefaultStrategy
-from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
-
-from wordstill.db import sqlfile
 from wordstill.db.connection import Connection
 from wordstill.db.corpora import Corpus
 from wordstill.ingest.words.blocks import Block
-from wordstill.ingest.words.content import function_words, is_content_word
-from wordstill.ingest.words.data import lists_in
+from wordstill.ingest.words.data import table_in
+from wordstill.ingest.words.dictionary import Dictionary, has_dictionary
 from wordstill.ingest.words.tokens import tokeniser
+from wordstill.ingest.words.usage import Word, noun_shares, read_words, sample_sentences
 
-MOST_WORDS = 200_000
-NOUN_SHARE = 0.2  # A form is a noun if this share of its uses show it,
-NOUN_RATIO = 3  # and that is so many times the share of the lemma's other forms.
-PRIOR_USES = 2  # The weight of what is expected, beside what a rare word shows.
-LONE_RATIO = 20  # A form stands alone if it has so many times the uses of the others,
-LONE_USES = 10  # and at least this many.
+NOUN_SHARE = 0.2  # A form is a noun if this share of its uses show it. Most uses of any noun do not.
+PRIOR_USES = 2  # What words with the same ending show counts as so many uses of each.
+LONE_USES = 20  # A form stands alone if it has so many uses, and as many more for each use of another form.
 
-_DICTIONARY_NAMES = {"bs": "hbs", "hr": "hbs", "no": "nb", "sh": "hbs", "sr": "hbs"}
-
-
-@dataclass(eq=False, slots=True)
-class Word:
-    """A row of `wordstill.word`, with the lemmas proposed for it and the signs that it is a noun."""
-
-    text: str
-    frequency: int
-    token_ids: list[int]
-    plurals: int  # The uses of its English plural.
-    spelling: str | None  # As it is usually written inside a sentence.
-    lemmas: tuple[str, ...] = ()  # Its lemma, and any lemma of that: attaccata has attaccato and attaccare.
-    noun_share: float = 0  # The share of its uses that head a noun phrase.
+Proposals = dict[Word, list[str]]  # An inflected word's lemma, and any lemma of that.
 
 
 def find_lemmas(connection: Connection, corpus: Corpus, blocks: Iterable[Block]) -> dict[str, str]:
@@ -52,122 +32,100 @@ def find_lemmas(connection: Connection, corpus: Corpus, blocks: Iterable[Block])
     if not has_dictionary(corpus.language):
         return {}
     words = read_words(connection, corpus)
-    propose_lemmas(corpus, words)
-    measure_nouns(connection, corpus, words, blocks)
-    return choose_lemmas(words)
+    proposals = _propose(corpus, words)
+    shares = noun_shares(connection, corpus, list(proposals), blocks)
+    return _Consent(corpus.language, words, proposals, shares).lemmas()
 
 
-def has_dictionary(language: str) -> bool:
-    """Return whether simplemma knows a language."""
-    return _DICTIONARY_NAMES.get(language, language) in SUPPORTED_LANGUAGES
+def find_family(connection: Connection, corpus: Corpus, word: str) -> dict[str, str]:
+    """Return the part of the map of `find_lemmas` that concerns one word, without reading the whole corpus.
+
+    It judges by a sample of the sentences of that word's relatives, so a borderline form may differ.
+    """
+    dictionary = Dictionary(corpus)
+    words = read_words(connection, corpus, [_stem(word)])
+    lemmas = {word, *(lemma for form, listed in _propose(corpus, words).items() if form.text == word for lemma in listed)}
+    lemmas |= {lemma.lower() for known in lemmas for lemma in dictionary.lemmas(known, ())}
+    words = read_words(connection, corpus, {_stem(form) for form in lemmas | dictionary.forms(lemmas)})
+    proposals = {
+        form: listed for form, listed in _propose(corpus, words).items() if lemmas & {form.text, *listed}
+    }
+    forms = list(proposals)
+    shares = noun_shares(connection, corpus, forms, sample_sentences(connection, corpus, forms))
+    return _Consent(corpus.language, words, proposals, shares).lemmas()
 
 
-def read_words(connection: Connection, corpus: Corpus, only: list[str] | None = None) -> list[Word]:
-    """Return the corpus's most frequent words, or those that are listed."""
-    values = {"corpus": corpus.id, "most": MOST_WORDS, "only": only}
-    return [Word(**row) for row in sqlfile.load(__file__, "read_words").run(connection, values)]
+def _stem(word: str) -> str:
+    return word[: max(len(word) - 3, 3)]
 
 
-def propose_lemmas(corpus: Corpus, words: Sequence[Word]) -> None:
-    """Set each word's `lemmas` from the dictionary."""
-    strategy, fold = DefaultStrategy(), tokeniser(corpus.language, corpus.rules).fold
-    language = _DICTIONARY_NAMES.get(corpus.language, corpus.language)
-    functions = function_words(corpus.language, corpus.rules)
+def _propose(corpus: Corpus, words: Sequence[Word]) -> Proposals:
+    """Return the dictionary's lemmas for the words that are inflected and are not names."""
+    dictionary, fold = Dictionary(corpus), tokeniser(corpus.language, corpus.rules).fold
+    used = {word.text for word in words}
+    proposals = {}
     for word in words:
-        spelling, seen = word.spelling or word.text, [word.text]
-        if spelling[0].isupper() and word.frequency == 1 and language != "de":
-            spelling = word.text
-        if word.text not in functions and not is_content_word(word.text, corpus.language, corpus.rules):
-            continue
-        # English inflects a word only once: founded is a form of found, but not of find.
-        for _ in range(1 if language == "en" else 2):
-            lemma = strategy.get_lemma(spelling, language)
-            if not lemma or fold(lemma) in seen or (lemma.islower() and spelling[0].isupper()):
-                break
-            if (fold(lemma) in functions) != (word.text in functions):
-                break
-            seen.append(fold(spelling := lemma))
-        word.lemmas = tuple(seen[1:])
+        lemmas = dictionary.lemmas(word.spelling, used)
+        # A capital that the lemma lacks marks a name or a German noun. A single one may be a title's.
+        if lemmas and not (word.spelling[0].isupper() and lemmas[0].islower() and word.frequency > 1):
+            proposals[word] = [fold(lemma) for lemma in lemmas]
+    return proposals
 
 
-def measure_nouns(connection: Connection, corpus: Corpus, words: Sequence[Word], blocks: Iterable[Block]) -> None:
-    """Set each word's `noun_share`: how often it follows a determiner, and no content word follows it."""
-    determiners = lists_in("determiners").get(corpus.language)
-    if not determiners or not words:
-        return
-    values = {"corpus": corpus.id, "determiners": determiners}
-    values["function_words"] = sorted(function_words(corpus.language, corpus.rules))
-    (marked,) = sqlfile.load(__file__, "find_function_tokens").run(connection, values)
-    size = marked["last"] + 1
-    opens, closes = np.zeros((2, size), bool)
-    opens[marked["determiners"]], closes[marked["others"]] = True, True
-    owner = np.full(size, len(words), np.int32)
-    owner[[id_ for word in words for id_ in word.token_ids]] = np.repeat(
-        np.arange(len(words)), [len(word.token_ids) for word in words]
-    )
-    uses, heads = np.zeros((2, len(words) + 1), np.int64)
-    for block in blocks:
-        is_last = np.zeros(len(block.tokens), bool)
-        is_last[np.cumsum(block.lengths) - 1] = True
-        places = np.flatnonzero(opens[block.tokens] & ~is_last) + 1
-        places = places[is_last[places] | closes[block.tokens.take(places + 1, mode="clip")]]
-        owners = owner[block.tokens]
-        uses += np.bincount(owners, minlength=len(uses))
-        heads += np.bincount(owners[places], minlength=len(uses))
-    for word, share in zip(words, (heads / np.maximum(uses, 1)).tolist(), strict=False):
-        word.noun_share = share
+class _Consent:
+    """Decides which of the proposed lemmas a corpus accepts."""
 
+    def __init__(
+        self, language: str, words: Sequence[Word], proposals: Proposals, shares: Mapping[str, float]
+    ) -> None:
+        self._language, self._proposals, self._shares = language, proposals, shares
+        self._infinitives = tuple(table_in("grammar").get(language, {}).get("infinitives", "").split())
+        self._uses = {word.text: word.frequency for word in words}
+        self._forms: dict[str, list[Word]] = defaultdict(list)
+        alike = defaultdict(list)
+        for word, lemmas in proposals.items():
+            for lemma in lemmas:
+                self._forms[lemma].append(word)
+                alike[_endings(word.text, lemma)].append(shares[word.text])
+        self._usual_share = {endings: fmean(listed) for endings, listed in alike.items()}
 
-def choose_lemmas(words: Sequence[Word]) -> dict[str, str]:
-    """Return the proposed lemmas to which the corpus consents."""
-    by_text = {word.text: word for word in words}
-    forms: dict[str, list[Word]] = defaultdict(list)
-    for word in words:
-        for lemma in word.lemmas:
-            forms[lemma].append(word)
-    by_inflection = _means((_endings(w.text, l), w.noun_share) for l, ws in forms.items() for w in ws)
-    by_ending = _means((l[-2:], w.noun_share) for l, ws in forms.items() for w in ws)
+    def lemmas(self) -> dict[str, str]:
+        """Map each form to the furthest lemma that it may have."""
+        chosen: dict[str, str] = {}
+        for word, (first, *further) in sorted(self._proposals.items(), key=lambda item: len(item[1])):
+            if first in self._uses:
+                further = further if first in chosen else []  # A word of its own ends the chain.
+            else:
+                further = [lemma for lemma in further if lemma in self._uses or self._is_verb(word, lemma)]
+            if accepted := [lemma for lemma in (*further, first) if self._accepts(word, lemma)]:
+                chosen[word.text] = accepted[0]
+        # A word may be both a form and a lemma (found, with founded). It takes the part that has more uses.
+        as_lemma: Counter[str] = Counter()
+        for form, lemma in chosen.items():
+            as_lemma[lemma] += self._uses[form]
+        chosen = {form: lemma for form, lemma in chosen.items() if self._uses[form] >= as_lemma[form]}
+        return {form: lemma for form, lemma in sorted(chosen.items()) if lemma not in chosen}
 
-    def consents(word: Word, lemma: str) -> bool:
-        own = [word, *(form for form in forms.get(word.text, ()) if lemma in form.lemmas)]
-        rest = [form for form in [*forms[lemma], by_text.get(lemma)] if form and form not in own]
-        uses, others = _uses(own), _uses(rest)
-        if uses >= LONE_USES + LONE_RATIO * others:
+    def _accepts(self, word: Word, lemma: str) -> bool:
+        own = [word, *(form for form in self._forms.get(word.text, ()) if lemma in self._proposals[form])]
+        uses = sum(form.frequency for form in own)
+        others = self._uses.get(lemma, 0) + sum(form.frequency for form in self._forms[lemma]) - uses
+        if uses >= LONE_USES * (others + 1):
             return False
-        if _endings(word.text, lemma)[0].endswith("s") and not others:
+        # A noun may be a form of another noun (anni), unless it has forms of its own (porta is not porto).
+        if len(own) == 1 and not word.plurals and not self._is_verb(word, lemma):
             return True
-        expected = (_heads(rest) + PRIOR_USES * by_ending[lemma[-2:]]) / (others + PRIOR_USES)
-        if len(own) > 1 or word.plurals:
-            expected = 0  # A noun with forms of its own is no form of another noun: porta and porto.
-        usual = by_inflection[_endings(word.text, lemma)]
-        shown = (_heads(own) + word.plurals + PRIOR_USES * usual) / (uses + PRIOR_USES)
-        return shown < max(NOUN_SHARE, NOUN_RATIO * expected)
+        as_noun = word.plurals + sum(form.frequency * self._shares[form.text] for form in own)
+        usual = self._usual_share[_endings(word.text, lemma)]
+        return as_noun + PRIOR_USES * usual < NOUN_SHARE * (uses + PRIOR_USES)
 
-    chosen: dict[str, str] = {}
-    for word in sorted(words, key=lambda word: len(word.lemmas)):
-        lemmas = word.lemmas
-        if len(lemmas) > 1 and not (lemmas[0] in chosen if lemmas[0] in by_text else lemmas[1] in by_text):
-            lemmas = lemmas[:1]
-        if lemma := next((lemma for lemma in reversed(lemmas) if consents(word, lemma)), None):
-            chosen[word.text] = lemma
-    return {form: lemma for form, lemma in sorted(chosen.items()) if lemma not in chosen}
-
-
-def _means(pairs):
-    groups = defaultdict(list)
-    for key, value in pairs:
-        groups[key].append(value)
-    return {key: sum(values) / len(values) for key, values in groups.items()}
+    def _is_verb(self, word: Word, lemma: str) -> bool:
+        if self._language == "en":  # A lemma does not show it, so only plurals and superlatives are ruled out.
+            return not word.text.endswith(("s", "st"))
+        return lemma.endswith(self._infinitives)
 
 
 def _endings(form: str, lemma: str) -> tuple[str, str]:
+    """Return what differs between a form and its lemma: ("ing", "e") for making and make."""
     shared = len(commonprefix([form, lemma]))
     return form[shared:], lemma[shared:]
-
-
-def _uses(words: Iterable[Word]) -> int:
-    return sum(word.frequency for word in words)
-
-
-def _heads(words: Iterable[Word]) -> float:
-    return sum(word.frequency * word.noun_share for word in words)

@@ -3,6 +3,7 @@
 import tomllib
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 
 def listed_in(name: str) -> list[str]:
@@ -12,7 +13,6 @@ def listed_in(name: str) -> list[str]:
 
 
 @cache
-def lists_in(name: str) -> dict[str, list[str]]:
-    """Return the lists of a TOML file that has one for each language."""
-    text = (Path(__file__).parent / f"{name}.toml").read_text(encoding="utf-8")
-    return {language: words.split() for language, words in tomllib.loads(text).items()}
+def table_in(name: str) -> dict[str, Any]:
+    """Return a TOML file, whose keys are languages."""
+    return tomllib.loads((Path(__file__).parent / f"{name}.toml").read_text(encoding="utf-8"))
