@@ -16,7 +16,7 @@ LONGEST_SHORT_FORM = 10
 
 # What a bracket holds, up to any comma or semicolon.
 _BRACKET = re.compile(r"[(（]([^()（）]{2,120}?)(?:[,;] [^()（）]*)?[)）]")
-_CLAUSE_END = re.compile(r"[;:!?=()（）\[\]]\s|[(（\[]")
+_CLAUSE_END = re.compile(r"[;:!?=)\]],?(?:\s|$)|[(（）\[，。、；：]")
 _WORD = re.compile(r"[^\W_]+")
 _QUOTES = "\"'“”‘’«» "
 _LOOK_BACK = 200
@@ -61,7 +61,7 @@ def _is_short_form(text: str) -> bool:
         return False
     # A word in lower case, or a name, is mostly an aside. A short one may be a unit or a symbol.
     has_inner_capital = any(map(str.isupper, text[1:]))
-    return has_inner_capital or (len(text.replace(".", "")) <= 4 and text.lower() != text.upper())
+    return has_inner_capital or (len(text.replace(".", "")) <= 4 and text[0].isalpha() and " " not in text)
 
 
 def _long_form(short: str, text: str) -> str | None:

@@ -96,12 +96,11 @@ class Tokens:
 class KeyIndex:
     """Finds keys in a sorted array, quickly when most of them are absent."""
 
-    _BITS = 23
-
     def __init__(self, keys: Integers) -> None:
         self._keys = keys
         # Keys are evenly spread, so their first bits lead to about the right place.
-        self._first = np.full(1 << self._BITS, -1, np.int32)
+        self._bits = len(keys).bit_length() + 3
+        self._first = np.full(1 << self._bits, -1, np.int32)
         slots, places = np.unique(self._slots(keys), return_index=True)
         self._first[slots] = places
 
@@ -118,7 +117,7 @@ class KeyIndex:
         return which[is_found], places[is_found]
 
     def _slots(self, keys: Integers) -> Integers:
-        return (keys >> (64 - self._BITS)) + (1 << (self._BITS - 1))
+        return (keys >> (64 - self._bits)) + (1 << (self._bits - 1))
 
 
 def _key(spelling: str) -> int:

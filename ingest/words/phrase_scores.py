@@ -1,111 +1,96 @@
-"""Score how much each possible phrase behaves like a term, with no tagger and no lists of words."""
+"""Score how much each possible phrase behaves like a term, with no tagger and no lists of terms."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wordstill.db.bulk import Integers
-from wordstill.ingest.words.ngrams import CONTENT, LINKER, LONGEST, NUMERAL, RARE
-from wordstill.ingest.words.phrase_uses import Uses
+from wordstill.ingest.words.ngrams import BREAK, CONTENT, LINKER, LONGEST, NUMERAL
+from wordstill.ingest.words.phrase_uses import SAMPLE_SIZE, Uses
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
-WEIGHTS = dict(
-    count=0.8,
-    own=1.5,
-    association=0.3,
-    repeats=1.5,
-    left=1,
-    right=1,
-    first=1,
-    last=1,
-    linkers=1,
-    heading=1,
-    defined=2.5,
-)
+# Rounded from logistic regressions on lists of terms. docs/terms.md explains each sign.
+WEIGHTS = {
+    "defined": 1.5,
+    "heading": 0.8,
+    "association": 0.2,
+    "variety_before": 0.4,
+    "variety_after": 1.0,
+    "unnested": 0.4,
+    "mark_after": 1.5,
+    "number_after": -2.5,
+    "capital": 0.6,
+}
+PATTERN_WEIGHT = FIRST_WORD_WEIGHT = 0.5
 
 
-def score_phrases(uses: Uses, is_defined: Flags) -> Floats:
-    """Return a score for each phrase."""
-    signs = evidence(uses, is_defined)
-    return sum((weight * signs[name] for name, weight in WEIGHTS.items()), np.zeros(len(uses.keys)))
+def termhood(uses: Uses, is_defined: Flags) -> Floats:
+    """Return the log of the factor by which each phrase is a likelier term than its count alone suggests."""
+    signs = _signs(uses) | {"defined": is_defined}
+    scores = np.sum([weight * signs[name] for name, weight in WEIGHTS.items()], axis=0)
+    scores += PATTERN_WEIGHT * _pattern_odds(uses, scores >= np.quantile(scores, 0.8))
+    # A word that starts many poor phrases (see, following, different) tends to start only those.
+    first = uses.phrases[:, 0]
+    of_first_word = np.bincount(first, scores - scores.mean()) / (np.bincount(first) + 2)
+    adjusted: Floats = scores + FIRST_WORD_WEIGHT * of_first_word[first]
+    return adjusted
 
 
-def evidence(uses: Uses, is_defined: Flags) -> dict[str, Floats]:
-    """Return the signs that each phrase is a term."""
-    tokens, counts, phrases = uses.tokens, uses.counts, uses.phrases
-    lengths = np.count_nonzero(phrases, axis=1)
-    first, last = phrases[:, 0], phrases[np.arange(len(phrases)), lengths - 1]
-    own = (counts - np.maximum(_nested(uses, 0), _nested(uses, 1)) + 0.5) / (counts + 0.5)
-    association = _association(uses, lengths, first, last)
-    repeats = uses.repeats / (counts + 2)
-    ok = (own > 0.5) & (tokens.roles[last] == CONTENT)
-    rough = np.where(ok, association + 4 * repeats + np.log(counts), -99)
-    seeds = ok & (is_defined | (uses.as_heading > 0) | (rough >= np.quantile(rough, 0.9)))
-    left, right = (_context(uses, side, seeds) for side in (0, 1))
-    inner = np.where(tokens.roles[phrases] == LINKER, phrases, 0).astype(np.int64)
-    inner[tokens.roles[phrases] == NUMERAL] = 1
-    pattern = np.unique(inner[:, 1] << 42 | inner[:, 2] << 21 | inner[:, 3], return_inverse=True)[1]
-    linkers = _log_odds(pattern, np.ones(len(pattern)), seeds)[pattern]
+def _pattern_odds(uses: Uses, is_good: Flags) -> Floats:
+    """Return the log odds of each phrase's pattern among the good phrases, against the commonest pattern.
 
-    def byword(v, w):
-        return (np.bincount(w, v) / (np.bincount(w) + 1))[w]
-
-    return dict(
-        count=np.log(counts),
-        own=np.log(own),
-        association=association,
-        repeats=repeats,
-        left=left,
-        right=right,
-        first=byword(left, first),
-        last=byword(right, last),
-        linkers=linkers,
-        heading=uses.as_heading > 0,
-        in_heading=uses.in_headings > 0,
-        alone=uses.alone > 0,
-        defined=is_defined,
-        numeral=tokens.roles[last] < CONTENT,
-        cap=uses.capitalised / counts,
-        lengths=lengths,
-        haslinker=pattern > 0,
-    )
+    A pattern is the function words and numbers in a phrase. Most English terms have none, but many Italian
+    ones have "di".
+    """
+    roles = uses.tokens.roles[uses.phrases]
+    fillers = np.where(roles == LINKER, uses.phrases, roles == NUMERAL)
+    patterns = np.unique(fillers.max(axis=1).astype(np.int64) << 32 | fillers.sum(axis=1), return_inverse=True)[1]
+    counts = np.bincount(patterns, is_good) + 1
+    odds: Floats = np.log(counts / counts.max())[patterns]
+    return odds
 
 
-def _nested(uses: Uses, side: int) -> Integers:
-    """Return how many of each phrase's uses have its commonest neighbouring content word on one side."""
-    phrases, neighbours, counts = uses.neighbours(side)
-    is_word = (uses.tokens.roles[neighbours] == CONTENT) & (counts > 1)
-    most = np.zeros(len(uses.keys), np.int64)
-    np.maximum.at(most, phrases[is_word], counts[is_word])
-    return most
+def _signs(uses: Uses) -> dict[str, Floats | Flags]:
+    roles, size = uses.tokens.roles, len(uses.keys)
+    phrases, before, last, after = uses.sample
+    drawn = np.bincount(phrases, minlength=size) + 1
+    kinds_before, commonest_before = _neighbours(uses, before)
+    kinds_after, commonest_after = _neighbours(uses, after)
+    expected = np.minimum(uses.counts, SAMPLE_SIZE)
+    return {
+        "heading": uses.is_heading,
+        "association": _association(uses),
+        "variety_before": np.log(np.clip(kinds_before, 1, expected) / expected),
+        "variety_after": np.log(np.clip(kinds_after, 1, expected) / expected),
+        "unnested": np.log(1 - np.maximum(commonest_before, commonest_after) / drawn),
+        "mark_after": np.bincount(phrases, roles[after] == BREAK, size) / drawn,
+        "number_after": np.bincount(phrases, roles[after] == NUMERAL, size) / drawn,
+        "capital": np.bincount(phrases, uses.tokens.has_capital[last], size) / drawn,
+    }
 
 
-def _association(uses: Uses, lengths: Integers, first: Integers, last: Integers) -> Floats:
-    """Return each phrase's log Dice coefficient, at the weaker of the joints beside its first and last words."""
-    frequencies = uses.tokens.frequencies
-    head, tail = frequencies[first], frequencies[last]  # Of the longest parts that start and end the phrase.
-    width = LONGEST + 1
+def _neighbours(uses: Uses, neighbours: Integers) -> tuple[Integers, Integers]:
+    """Return how many different neighbours each phrase has, and how often its commonest content word recurs."""
+    pairs = uses.sample[0].astype(np.int64) << 32 | uses.tokens.caseless[neighbours]
+    pairs, counts = np.unique(pairs, return_counts=True)
+    recurs = (counts > 1) & (uses.tokens.roles[pairs & 0xFFFFFFFF] == CONTENT)
+    commonest = np.zeros(len(uses.keys), np.int64)
+    np.maximum.at(commonest, pairs[recurs] >> 32, counts[recurs])
+    return np.bincount(pairs >> 32, minlength=len(uses.keys)), commonest
+
+
+def _association(uses: Uses) -> Floats:
+    """Return each phrase's log Ochiai coefficient, at the weaker of the joints by its first and last words."""
+    lengths = np.count_nonzero(uses.phrases, axis=1)
+    first = uses.tokens.frequencies[uses.phrases[:, 0]]
+    last = uses.tokens.frequencies[uses.phrases[np.arange(len(lengths)), lengths - 1]]
+    head, tail = first.copy(), last.copy()  # The uses of the longest parts that start and end the phrase.
     for length, starts, keys in uses.tokens.ngrams(np.pad(uses.phrases, [(0, 0), (0, 1)]).ravel()):
         which, parts = uses.index.find(keys)
-        wholes, offsets = np.divmod(starts[which], width)
+        wholes, offsets = np.divmod(starts[which], LONGEST + 1)
         is_part = length < lengths[wholes]
         for counts, fits in (head, offsets == 0), (tail, offsets + length == lengths[wholes]):
             counts[wholes[fits & is_part]] = uses.counts[parts[fits & is_part]]
-    expected = np.sqrt(np.maximum(head * frequencies[last], frequencies[first] * tail))
-    return np.log(uses.counts / expected)
-
-
-def _context(uses: Uses, side: int, seeds: Flags) -> Floats:
-    phrases, neighbours, counts = uses.neighbours(side)
-    roles = uses.tokens.roles[neighbours]
-    classes = np.select([(roles == CONTENT) | (roles == RARE), roles == NUMERAL], [0, 2], neighbours + 2)
-    shares = counts / np.bincount(phrases, counts)[phrases]
-    odds = _log_odds(classes, shares, seeds[phrases])
-    return np.bincount(phrases, shares * odds[classes], len(seeds))
-
-
-def _log_odds(classes: Integers, weights: Floats, is_seed: Flags) -> Floats:
-    """Return, for each class, the log of how much commoner it is among the seeds than among all phrases."""
-    expected = np.bincount(classes, weights) * (weights[is_seed].sum() / weights.sum())
-    return np.log((np.bincount(classes, weights * is_seed) + 0.5) / (expected + 0.5))
+    ochiai: Floats = uses.counts / np.sqrt(np.maximum(head * last, first * tail))
+    return np.log(ochiai)

@@ -9,26 +9,33 @@ from wordstill.db.corpora import Corpus
 from wordstill.ingest.words.abbreviations import find_abbreviations
 from wordstill.ingest.words.blocks import Block
 from wordstill.ingest.words.ngrams import Tokens
-from wordstill.ingest.words.phrase_scores import Flags, score_phrases
+from wordstill.ingest.words.phrase_scores import Floats, termhood
 from wordstill.ingest.words.phrase_uses import Uses
 from wordstill.ingest.words.tokens import tokeniser
+
+LOWEST_SCORE = 1.0
 
 
 def find_phrases(
     connection: Connection, corpus: Corpus, blocks: Iterable[Block], min_count: int, most: int
 ) -> list[str]:
-    """Return at most `most` terms of two to four words with at least `min_count` uses, folded, best first."""
+    """Return at most `most` terms of two to four words with at least `min_count` uses, folded, best first.
+
+    Phrases that show little sign of being terms are left out, so a small corpus has few.
+    """
     uses = Uses(Tokens(connection, corpus, min_count), blocks, min_count)
-    if not len(uses.keys):
-        return []
-    scores = score_phrases(uses, _are_defined(connection, corpus, uses))
+    scores = np.log(uses.counts) + judge_phrases(connection, corpus, uses)
     best = np.argsort(-scores, kind="stable")[:most]
+    best = best[scores[best] >= LOWEST_SCORE]
+    # In a script without spaces, two splits may spell one phrase.
     return list(dict.fromkeys(map(uses.tokens.text_of, uses.phrases[best].tolist())))
 
 
-def _are_defined(connection: Connection, corpus: Corpus, uses: Uses) -> Flags:
-    """Return whether each phrase is the long form of one of the corpus's abbreviations."""
-    rules = tokeniser(corpus.language, corpus.rules)
+def judge_phrases(connection: Connection, corpus: Corpus, uses: Uses) -> Floats:
+    """Return the `termhood` of each phrase, given the abbreviations that the corpus defines."""
+    if not len(uses.keys):
+        return np.zeros(0)
+    own = tokeniser(corpus.language, corpus.rules)
     long_forms = {abbreviation.long for abbreviation in find_abbreviations(connection, corpus)}
-    keys = uses.tokens.keys_of([rules.fold(token) for token in rules.tokens(text)] for text in long_forms)
-    return np.isin(uses.keys, keys)
+    defined = uses.tokens.keys_of([own.fold(token) for token in own.tokens(text)] for text in long_forms)
+    return termhood(uses, np.isin(uses.keys, defined))
