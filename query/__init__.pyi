@@ -19,6 +19,7 @@ from .lookups.in_space import similarity as similarity
 from .lookups.in_space import spaces as spaces
 from .lookups.in_space import thesaurus as thesaurus
 from .lookups.in_space import vector as vector
+from .lookups.key_terms import terms as terms
 from .lookups.results import evaluations as evaluations
 from .lookups.tracing import document as document
 from .lookups.tracing import evidence as evidence

@@ -23,6 +23,7 @@ WEIGHTS = {
     "capital": 0.6,
 }
 PATTERN_WEIGHT = FIRST_WORD_WEIGHT = 0.5
+RAREST_PATTERN = 0.04  # Rarer ones count as this, since "timestamp with time zone" is a term too.
 
 
 def termhood(uses: Uses, is_defined: Flags) -> Floats:
@@ -47,7 +48,7 @@ def _pattern_odds(uses: Uses, is_good: Flags) -> Floats:
     fillers = np.where(roles == LINKER, uses.phrases, roles == NUMERAL)
     patterns = np.unique(fillers.max(axis=1).astype(np.int64) << 32 | fillers.sum(axis=1), return_inverse=True)[1]
     counts = np.bincount(patterns, is_good) + 1
-    odds: Floats = np.log(counts / counts.max())[patterns]
+    odds: Floats = np.log(np.maximum(counts / counts.max(), RAREST_PATTERN))[patterns]
     return odds
 
 

@@ -150,6 +150,20 @@ def collocates(
         log.info("No word shares %d sentences with %r. Try a lower --pmi-floor.", floor, word)
 
 
+@command(
+    app,
+    CORPUS,
+    option("reference", str, None, "Compare with this corpus. Default: general language.", metavar="CORPUS"),
+    MIN_FREQUENCY,
+)
+def terms(store: Store, k: Count = 20, output_format: RowFormat = Format.TABLE, **options: Any) -> None:
+    """List a corpus's key terms, best first. Example: query terms --corpus manual -k 100"""
+    _name_the_corpus(store, options)
+    print_rows(found := query.terms(store, k, **options), output_format)
+    if not found:
+        log.info("No term is both frequent enough and typical of this corpus. Try a lower --min-frequency.")
+
+
 @command(app, creates_store=True)
 def spaces(
     store: Store,
