@@ -1,5 +1,5 @@
--- List the words of a corpus that have at least :least uses, with their plurals.
-SELECT text, coalesce(plurals, '{}') AS plurals, frequency
+-- List the words of a corpus, each with its own spelling and those of its plurals.
+SELECT text, array_prepend(text, plurals) AS spellings, frequency
 FROM wordstill.word
-WHERE corpus_id = :corpus AND is_lexical AND frequency >= :least
+WHERE corpus_id = :corpus AND is_lexical
 ORDER BY text

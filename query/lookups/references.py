@@ -1,0 +1,114 @@
+"""Compare a corpus's terms with general language, or with another corpus.
+
+A term's keyness is the log of how many times commoner it is in the corpus than in the reference.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import wordfreq
+from wordfreq.preprocess import preprocess_text
+
+from wordstill.db import sqlfile
+from wordstill.db.connection import Connection
+from wordstill.db.corpora import Corpus, find_corpus
+from wordstill.db.errors import InputError
+from wordstill.ingest.words import unspaced
+from wordstill.ingest.words.blocks import Blocks
+from wordstill.ingest.words.languages import CHINESE
+from wordstill.ingest.words.ngrams import CONTENT, Tokens
+from wordstill.ingest.words.phrase_scores import Floats
+from wordstill.ingest.words.phrase_uses import Uses
+
+# A hyphenated word is taken to have this share of the uses of its rarest part, for each hyphen.
+HYPHEN_FACTOR = 0.1
+# Without spaces, one of our words may be two of wordfreq's. They are taken to meet this much above chance.
+JOINED_FACTOR = 10
+UNSEEN_USES = 0.5  # Added to the uses in another corpus.
+
+_LIST_OF = {"no": "nb", "tl": "fil"} | dict.fromkeys(["bs", "hr", "sr"], "sh") | dict.fromkeys(CHINESE, "zh")
+
+
+class Word(NamedTuple):
+    """A word, with the folded spellings that count as its uses."""
+
+    text: str
+    spellings: list[str]
+    frequency: int
+
+
+def read_words(connection: Connection, corpus: Corpus) -> list[Word]:
+    """Return all the words of a corpus, in order of spelling."""
+    return [Word(**row) for row in sqlfile.load(__file__, "word_counts").run(connection, {"corpus": corpus.id})]
+
+
+class GeneralLanguage:
+    """Measures keyness against wordfreq's list for the corpus's language."""
+
+    def __init__(self, corpus: Corpus) -> None:
+        self._corpus = corpus
+        name = _LIST_OF.get(corpus.language, corpus.language)
+        if name not in wordfreq.available_languages():
+            raise InputError(
+                f"There are no general word frequencies for the language {corpus.language}. "
+                "Ingest some general text in it, and name that corpus with --reference."
+            )
+        self._shares = wordfreq.get_frequency_dict(name)
+
+    def keyness(self, words: Sequence[Word], uses: Uses) -> tuple[Floats, Floats]:
+        """Return the keyness of words and of phrases. The list has no phrases, so each takes its words' mean."""
+        shares = [sum(map(self._share, word.spellings)) for word in words]
+        expected = self._corpus.words * np.maximum(shares, min(self._shares.values()))
+        of_words = np.log([word.frequency for word in words] / expected)
+        by_spelling = {text: of_words[place] for place, word in enumerate(words) for text in word.spellings}
+        of_tokens = np.array([by_spelling.get(word, 0.0) for word in uses.tokens.words])
+        return of_words, of_tokens[uses.phrases].mean(axis=1, where=uses.tokens.roles[uses.phrases] == CONTENT)
+
+    def _share(self, spelling: str) -> float:
+        # wordfreq's own look-up would need a segmenter for Chinese, Japanese and Korean.
+        text, shares = preprocess_text(spelling, self._corpus.language), self._shares
+        parts = text.split("-")
+        estimates = [min(shares.get(part, 0.0) for part in parts) * HYPHEN_FACTOR ** (len(parts) - 1)]
+        for letter in unspaced.LETTER.finditer(text):
+            first, second = shares.get(text[: letter.end()], 0.0), shares.get(text[letter.end() :], 0.0)
+            estimates.append(JOINED_FACTOR * first * second)
+        return max(estimates)
+
+
+class OtherCorpus:
+    """Measures keyness against the corpus called `name`."""
+
+    def __init__(self, connection: Connection, corpus: Corpus, name: str) -> None:
+        other = find_corpus(connection, name)
+        if other.id == corpus.id:
+            raise InputError(f"{name} is both the corpus and the reference. Name the other with --corpus.")
+        if other.language != corpus.language:
+            raise InputError(
+                f"{corpus.name} has the language {corpus.language}, and {name} has {other.language}. "
+                "Choose a --reference in the same language, or leave it out."
+            )
+        if not other.words:
+            raise InputError(f"{name} has no words. Choose another --reference, or leave it out.")
+        self._connection, self._other, self._scale = connection, other, corpus.words / other.words
+
+    def keyness(self, words: Sequence[Word], uses: Uses) -> tuple[Floats, Floats]:
+        """Return the keyness of words and of phrases."""
+        # The other corpus may group spellings differently, so each of its words is counted once.
+        theirs = {
+            spelling: (word.text, word.frequency)
+            for word in read_words(self._connection, self._other)
+            for spelling in word.spellings
+        }
+        of_words = [
+            sum(count for _, count in {theirs[text] for text in word.spellings if text in theirs})
+            for word in words
+        ]
+        tokens, of_phrases = Tokens(self._connection, self._other, 1), np.zeros(len(uses.keys), np.int64)
+        for block in Blocks(self._connection, self._other):
+            for _, _, keys in tokens.ngrams(tokens.in_block(block)):
+                np.add.at(of_phrases, uses.index.find(keys)[1], 1)
+        return (
+            np.log([word.frequency for word in words] / (self._scale * np.add(of_words, UNSEEN_USES))),
+            np.log(uses.counts / (self._scale * (of_phrases + UNSEEN_USES))),
+        )
