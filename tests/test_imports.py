@@ -64,7 +64,7 @@ def test_look_ups_import_no_heavy_library(store, url, write, tmp_path):
 import sys
 from wordstill.query.cli import app
 for command in ["thesaurus otter --why", "neighbours otter", "similarity otter heron", "mentions otter",
-                "collocates otter", "spaces", "analogy otter heron ferry",
+                "collocates otter", "terms", "spaces", "analogy otter heron ferry",
                 "compare otter --space toy --space twin", "compare --space toy --space twin",
                 "neighbours otter --among words.txt", "export toy.vec", "export synonyms.txt"]:
     app([*command.split(), "--db", {url!r}], standalone_mode=False)

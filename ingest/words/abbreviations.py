@@ -45,7 +45,7 @@ def abbreviations_in(sentence: str) -> Iterator[tuple[str, str]]:
     for bracket in _BRACKET.finditer(sentence):
         inside = bracket[1].strip(_QUOTES)
         before = sentence[max(0, bracket.start() - _LOOK_BACK) : bracket.start()]
-        if before[-1:].isascii() and before[-1:].isalnum():
+        if bracket[0][0] == "(" and before[-1:].isascii() and before[-1:].isalnum():
             continue  # A call, as in "count(cnt)".
         before = before.rstrip(_QUOTES)
         if _is_short_form(inside) and (long := _long_form(inside, _CLAUSE_END.split(before)[-1])):

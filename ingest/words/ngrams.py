@@ -8,7 +8,7 @@ import numpy as np
 
 from wordstill.db import sqlfile
 from wordstill.db.bulk import Integers
-from wordstill.db.connection import Connection
+from wordstill.db.connection import Connection, scalar
 from wordstill.db.corpora import Corpus
 from wordstill.ingest.words import unspaced
 from wordstill.ingest.words.blocks import Block
@@ -18,7 +18,9 @@ from wordstill.ingest.words.tokens import MARK, NUMBER, kind_of
 LONGEST = 4
 # A token's role. A phrase starts with CONTENT, ends with CONTENT or a NUMERAL, and may have a LINKER between.
 RARE, BREAK, LINKER, NUMERAL, CONTENT = range(5)
+ANY_NUMBER = 2
 
+_NUMERALS = "SELECT array_agg(id) FROM wordstill.token WHERE corpus_id = %s AND kind = 'number'"
 _MULTIPLIER = np.int64(0x5851F42D4C957F2D)
 _NO_SPACE = re.compile(rf"(?<=\w') | (?=')|(?<=[{unspaced.LETTERS}]) | (?=[{unspaced.LETTERS}])")
 
@@ -26,22 +28,26 @@ _NO_SPACE = re.compile(rf"(?<=\w') | (?=')|(?<=[{unspaced.LETTERS}]) | (?=[{unsp
 class Tokens:
     """Describes the tokens of a corpus's words with at least `min_count` uses, in arrays.
 
-    They are numbered from 2: 0 is any rarer token, and 1 the edge of a sentence.
+    They are numbered from 3: 0 is any rarer word, 1 the edge of a sentence, and 2 any rarer number.
     """
 
     def __init__(self, connection: Connection, corpus: Corpus, min_count: int) -> None:
-        rows = sqlfile.load(__file__, "common_tokens").run(
-            connection, {"corpus": corpus.id, "least": min_count}
-        )
-        ids = [row["id"] for row in rows]
-        self._number_of = np.zeros(max(ids, default=0) + 2, np.int32)
-        self._number_of[ids] = np.arange(2, len(ids) + 2)
-        word_of = {"": "", **{row["folded"]: row["word"] for row in rows}}
-        texts = ["", "", *(row["text"] for row in rows)]
-        self.spellings: list[str] = ["", "", *(row["folded"] for row in rows)]
+        values = {"corpus": corpus.id, "least": min_count}
+        found = sqlfile.load(__file__, "common_tokens").run(connection, values)
+        numerals = scalar(connection, _NUMERALS, [corpus.id]) or []
+        ids = [row["id"] for row in found]
+        self._number_of = np.zeros(max([0, *ids, *numerals]) + 2, np.int32)
+        self._number_of[numerals] = ANY_NUMBER
+        self._number_of[ids] = np.arange(len(ids)) + 3
+        rows = [{"text": "", "folded": "", "word": "", "occurrences": 0}] * 3 + found
+        word_of = {row["folded"]: row["word"] for row in rows}
+        texts = [row["text"] for row in rows]
+        self.spellings: list[str] = [row["folded"] for row in rows]
         self.words: list[str] = [word_of[spelling] for spelling in self.spellings]
         role_of = {spelling: _role(spelling, corpus) for spelling in word_of if spelling}
-        self.roles = np.array([RARE, BREAK, *(role_of[row["folded"]] for row in rows)], np.int8)
+        self.roles = np.array([RARE, BREAK, BREAK, *map(role_of.get, self.spellings[3:])], np.int8)
+        self.is_number = self.roles == NUMERAL
+        self.is_number[ANY_NUMBER] = True
         # Keys come from spellings, so that they are the same in every corpus and revision.
         key_of = {spelling: _key(spelling) for spelling in {*word_of, *word_of.values()}}
         self.spelling_keys = np.array([key_of[spelling] for spelling in self.spellings])
@@ -49,9 +55,9 @@ class Tokens:
         self.is_plural = self.spelling_keys != self.word_keys
         # For each token, the number that stands for its spelling in any case.
         _, firsts, groups = np.unique(self.spelling_keys, return_index=True, return_inverse=True)
-        self.caseless = np.where(np.arange(len(groups)) < 2, np.arange(len(groups)), firsts[groups])
+        self.caseless = np.append([0, 1, ANY_NUMBER], firsts[groups[3:]])
         groups = np.unique(self.word_keys, return_inverse=True)[1]
-        self.frequencies = np.bincount(groups, [0, 0, *(row["occurrences"] for row in rows)])[groups]
+        self.frequencies = np.bincount(groups, [row["occurrences"] for row in rows])[groups]
         self.has_capital = np.array([text != text.lower() for text in texts])
         # In capitals, a function word may be a label: vitamin A, Henry II, GROUP BY.
         is_label = (self.roles == LINKER) & np.array([text.isupper() for text in texts])
@@ -80,7 +86,7 @@ class Tokens:
 
     def keys_of(self, phrases: Iterable[Sequence[str]]) -> Integers:
         """Return the keys of those phrases, given as folded tokens, that could be terms."""
-        number_of = {spelling: number for number, spelling in enumerate(self.spellings)}
+        number_of = {spelling: number for number, spelling in enumerate(self.spellings)} | {"": 1}
         numbers = np.array([1, *(number_of.get(token, 0) for one in phrases for token in (*one, ""))])
         found = [
             keys[(numbers[starts - 1] == 1) & (numbers[starts + length] == 1)]

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordstill.db.bulk import Integers
-from wordstill.ingest.words.ngrams import BREAK, CONTENT, LINKER, LONGEST, NUMERAL
+from wordstill.ingest.words.ngrams import ANY_NUMBER, BREAK, CONTENT, LINKER, LONGEST, NUMERAL
 from wordstill.ingest.words.phrase_uses import SAMPLE_SIZE, Uses
 
 Floats = NDArray[np.float64]
@@ -18,6 +18,7 @@ WEIGHTS = {
     "variety_before": 0.4,
     "variety_after": 1.0,
     "unnested": 0.4,
+    "fragment": -2.0,
     "mark_after": 1.5,
     "number_after": -2.5,
     "capital": 0.6,
@@ -58,27 +59,30 @@ def _signs(uses: Uses) -> dict[str, Floats | Flags]:
     drawn = np.bincount(phrases, minlength=size) + 1
     kinds_before, commonest_before = _neighbours(uses, before)
     kinds_after, commonest_after = _neighbours(uses, after)
+    nested = np.maximum(commonest_before, commonest_after)
     expected = np.minimum(uses.counts, SAMPLE_SIZE)
     return {
         "heading": uses.is_heading,
         "association": _association(uses),
         "variety_before": np.log(np.clip(kinds_before, 1, expected) / expected),
         "variety_after": np.log(np.clip(kinds_after, 1, expected) / expected),
-        "unnested": np.log(1 - np.maximum(commonest_before, commonest_after) / drawn),
-        "mark_after": np.bincount(phrases, roles[after] == BREAK, size) / drawn,
-        "number_after": np.bincount(phrases, roles[after] == NUMERAL, size) / drawn,
+        "unnested": np.log(1 - nested / drawn),
+        "fragment": nested > 0.9 * (drawn - 1),
+        "mark_after": np.bincount(phrases, (roles[after] == BREAK) & (after != ANY_NUMBER), size) / drawn,
+        "number_after": np.bincount(phrases, uses.tokens.is_number[after], size) / drawn,
         "capital": np.bincount(phrases, uses.tokens.has_capital[last], size) / drawn,
     }
 
 
-def _neighbours(uses: Uses, neighbours: Integers) -> tuple[Integers, Integers]:
+def _neighbours(uses: Uses, neighbours: Integers) -> tuple[Floats, Integers]:
     """Return how many different neighbours each phrase has, and how often its commonest content word recurs."""
-    pairs = uses.sample[0].astype(np.int64) << 32 | uses.tokens.caseless[neighbours]
-    pairs, counts = np.unique(pairs, return_counts=True)
+    kinds = np.where(uses.tokens.is_number, ANY_NUMBER, uses.tokens.caseless)[neighbours]
+    pairs, counts = np.unique(uses.sample[0].astype(np.int64) << 32 | kinds, return_counts=True)
+    different = np.where(pairs & 0xFFFFFFFF, 1, counts)  # Rare words are not told apart, but seldom recur.
     recurs = (counts > 1) & (uses.tokens.roles[pairs & 0xFFFFFFFF] == CONTENT)
     commonest = np.zeros(len(uses.keys), np.int64)
     np.maximum.at(commonest, pairs[recurs] >> 32, counts[recurs])
-    return np.bincount(pairs >> 32, minlength=len(uses.keys)), commonest
+    return np.bincount(pairs >> 32, different, len(uses.keys)), commonest
 
 
 def _association(uses: Uses) -> Floats:

@@ -23,9 +23,9 @@ class Tally:
         if sum(map(len, self._waiting)) > 2 * self._capacity:
             self._merge(self._capacity)
 
-    def commonest(self, most: int | None = None, least: int = 1) -> tuple[Integers, Integers]:
+    def commonest(self, most: int, least: int = 1) -> tuple[Integers, Integers]:
         """Return at most `most` keys that were counted at least `least` times, in order, and their counts."""
-        self._merge(most or self._capacity, least)
+        self._merge(most, least)
         return self._keys, self._counts
 
     def _merge(self, most: int, least: int = 1) -> None:

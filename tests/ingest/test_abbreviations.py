@@ -1,0 +1,62 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from support import load
+from wordstill.db.corpora import find_corpus
+from wordstill.ingest.words import abbreviations
+from wordstill.ingest.words.abbreviations import abbreviations_in, find_abbreviations
+
+DEFINITIONS = {
+    "Changes go to the write-ahead log (WAL) first.": ("WAL", "write-ahead log"),
+    "It keeps a WAL (write-ahead log) on disk.": ("WAL", "write-ahead log"),
+    "We took an electrocardiogram (ECG; see below).": ("ECG", "electrocardiogram"),
+    "Ask the International Index of Prices (“IIP”).": ("IIP", "International Index of Prices"),
+    "All available area allocation (AAA) is done.": ("AAA", "available area allocation"),
+    "It is one base pair (bp) long.": ("bp", "base pair"),
+    "Это Организация Объединённых Наций (ООН).": ("ООН", "Организация Объединённых Наций"),
+    "これは、World Health Organization（WHO）です。": ("WHO", "World Health Organization"),
+}
+
+
+@pytest.mark.parametrize("sentence", DEFINITIONS)
+def test_a_definition_gives_its_short_and_long_form(sentence):
+    assert list(abbreviations_in(sentence)) == [DEFINITIONS[sentence]]
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "She was born in Paris (1950).",
+        "Call count(cnt) to see.",
+        "The capital (Paris) is large.",
+        "The log (WAL) is written.",
+        "We write a lot; the log (WAL) grows.",
+        "The WAL archive log (WAL) grows.",
+        "(WAL) opens the sentence.",
+    ],
+)
+def test_other_brackets_define_nothing(sentence):
+    assert list(abbreviations_in(sentence)) == []
+
+
+@given(st.lists(st.sampled_from([*"()（） ,;-“İß", "AB", " (AB)", "(İB)", " a", " big", "İs bad"])).map("".join))
+def test_both_forms_are_in_the_sentence_and_the_long_one_is_longer(sentence):
+    for short, long in abbreviations_in(sentence):
+        assert short in sentence and long in sentence and len(long) > len(short)
+
+
+@given(st.lists(st.text("abcdefgh", min_size=6, max_size=9), min_size=2, max_size=6), st.booleans())
+def test_initials_are_found_on_either_side_of_the_bracket(words, short_first):
+    short, long = "".join(word[0] for word in words).upper(), " ".join(words)
+    pair = f"{short} ({long})" if short_first else f"{long} ({short})"
+    assert list(abbreviations_in(f"So a bad {pair} ends.")) == [(short, long)]
+
+
+def test_a_corpus_gives_each_definition_with_its_sentence(store, monkeypatch):
+    monkeypatch.setattr(abbreviations, "SENTENCES_PER_QUERY", 2)
+    load(store, ["Nothing is here.", "Nor here (yet).", *DEFINITIONS])
+    load(store, ["The free space map (FSM) is elsewhere."], "other")
+    texts = dict(store.connection.execute("SELECT sentence_id, text FROM wordstill.sentences"))
+    found = find_abbreviations(store.connection, find_corpus(store.connection, "toy"))
+    assert [(texts[one.sentence_id], (one.short, one.long)) for one in found] == list(DEFINITIONS.items())

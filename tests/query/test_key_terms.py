@@ -1,0 +1,77 @@
+import json
+
+import pytest
+
+from support import load
+from wordstill import query
+from wordstill.db import InputError, NotFound
+
+FRAMES = ["We like the {}.", "Is this your {}?", "A {} is here.", "No {} was there.", "Each {} has one."]
+
+
+def used(*terms):
+    return [frame.format(term) for term in terms for frame in FRAMES]
+
+
+def listed(store, **options):
+    return [row["term"] for row in query.terms(store, **options)]
+
+
+def test_words_that_are_rare_in_general_language_come_first(store):
+    load(store, [*used("time", "tablespace", "standby server"), "It is time, and the time is now."])
+    found = listed(store)
+    assert set(found[:2]) == {"tablespace", "standby server"}
+    assert found.index("server") < found.index("time") and "the" not in found
+
+
+def test_the_forms_of_a_word_count_together(store):
+    load(store, ["We replicate it.", "It replicates.", "They replicated it.", "It is an otter."])
+    assert [(row["term"], row["frequency"]) for row in query.terms(store)] == [("replicate", 3)]
+    assert listed(store, min_frequency=1) == ["replicate", "otter"]
+    assert listed(store, min_frequency=4) == []
+
+
+def test_a_reference_cancels_what_it_shares(store):
+    shared = used("tablespace", "standby server")
+    load(store, [*shared, *(text.replace("tablespace", "tablespaces") for text in shared[:5])], "old")
+    load(store, [*shared[:4], *shared[5:8], *used("house", "server standby")], "new")
+    found = listed(store, reference="old")
+    assert {"house", "server standby"} == set(found[:2])
+    assert {"tablespace", "standby server"}.isdisjoint(found)
+    assert {"tablespace", "standby server"} <= set(listed(store))
+
+
+def test_chinese_words_that_the_list_splits_are_not_taken_for_rare(store):
+    load(store, ["他的地貌很好。", "这是他的地貌。", "他的书在这里。", "我看他的。"], language="zh")
+    scores = {row["term"]: row["score"] for row in query.terms(store)}
+    assert scores["地貌"] > scores.get("他的", 0)
+
+
+def test_a_language_with_no_general_list_needs_a_reference(store):
+    load(store, ["Mae draig yma.", "Dyma draig arall."], "own", "cy")
+    with pytest.raises(InputError, match=r"language cy.*--reference"):
+        query.terms(store)
+    load(store, ["Mae cath yma.", "Dyma gath arall."], "general", "cy")
+    assert listed(store, corpus="own", reference="general") == ["draig"]
+
+
+def test_bad_options_name_their_remedy(store):
+    load(store, ["Il gatto dorme."], "it", "it")
+    load(store, used("otter"))
+    for options, message in [
+        ({"reference": "toy"}, "both the corpus and the reference"),
+        ({"reference": "it"}, "same language"),
+        ({"reference": "nowhere"}, "No corpus is named 'nowhere'"),
+        ({"k": 0}, "-k must be"),
+        ({"min_frequency": -1}, "--min-frequency must be"),
+    ]:
+        with pytest.raises((InputError, NotFound), match=message):
+            query.terms(store, **options)
+
+
+def test_the_command_prints_ranked_rows(store, cli):
+    load(store, used("tablespace", "otter", "house"))
+    rows = json.loads(cli("query", "terms", "-k", "2", "--format", "json").stdout)
+    assert [(row["rank"], row["term"], row["frequency"]) for row in rows] == [(1, "tablespace", 5), (2, "otter", 5)]
+    assert rows[0]["score"] > rows[1]["score"]
+    assert "lower --min-frequency" in cli("query", "terms", "--min-frequency", "99").stderr
