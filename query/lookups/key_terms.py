@@ -1,0 +1,79 @@
+"""List the key terms of a corpus: the words and phrases that are common in it, and rare elsewhere."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+import numpy as np
+
+from wordstill.db.connection import Connection, Row
+from wordstill.db.corpora import Corpus, find_corpus
+from wordstill.db.store import Store
+from wordstill.ingest.words.blocks import Block, Blocks
+from wordstill.ingest.words.content import is_content_word
+from wordstill.ingest.words.lemmas import find_lemmas
+from wordstill.ingest.words.ngrams import Tokens
+from wordstill.ingest.words.phrase_uses import Uses
+from wordstill.ingest.words.phrases import judge_phrases
+from wordstill.query.lookups.filters import check_count
+from wordstill.query.lookups.references import GeneralLanguage, OtherCorpus, Word, read_words
+
+LARGE_CORPUS = 1_000_000  # Words.
+KEYNESS_WEIGHT = 2.0  # The log of a term's uses has the weight 1.
+PHRASE_BONUS = 1.0
+
+
+def terms(
+    store: Store,
+    k: int = 20,
+    *,
+    corpus: str | None = None,
+    reference: str | None = None,
+    min_frequency: int | None = None,
+) -> list[Row]:
+    """Return a corpus's key words and phrases, best first, against general language or a `reference` corpus.
+
+    `min_frequency` is 2 by default, or 5 in a corpus of over a million words.
+    """
+    connection = store.connection
+    check_count("-k", k)
+    own = find_corpus(connection, corpus)
+    if min_frequency is None:
+        min_frequency = 5 if own.words > LARGE_CORPUS else 2
+    least = max(1, check_count("--min-frequency", min_frequency, 0))
+    other = GeneralLanguage(own) if reference is None else OtherCorpus(connection, own, reference)
+
+    blocks = Blocks(connection, own)
+    words = _lemmatised_words(connection, own, blocks, least)
+    uses = Uses(Tokens(connection, own, least), blocks, least)
+    counts = np.array([*(word.frequency for word in words), *uses.counts], np.int64)
+    keyness = np.concatenate(other.keyness(words, uses))
+    scores = np.log(counts)
+    scores[len(words) :] += PHRASE_BONUS + judge_phrases(connection, own, uses)
+    key = np.flatnonzero(keyness > 0)
+    scores[key] += KEYNESS_WEIGHT * np.log(keyness[key])
+
+    best: dict[str, int] = {}  # In a script without spaces, two splits may spell one term.
+    for place in key[np.argsort(-scores[key], kind="stable")].tolist():
+        phrase = place - len(words)
+        best.setdefault(words[place].text if phrase < 0 else uses.tokens.text_of(uses.phrases[phrase]), place)
+        if len(best) == k:
+            break
+    return [
+        {"rank": rank, "term": text, "score": float(scores[place]), "frequency": int(counts[place])}
+        for rank, (text, place) in enumerate(best.items(), 1)
+    ]
+
+
+def _lemmatised_words(connection: Connection, corpus: Corpus, blocks: Iterable[Block], least: int) -> list[Word]:
+    """Return the content words that have at least `least` uses in all their forms."""
+    lemma_of = find_lemmas(connection, corpus, blocks)
+    families = defaultdict(list)
+    for word in read_words(connection, corpus):
+        families[lemma_of.get(word.text, word.text)].append(word)
+    return [
+        Word(lemma, sorted({lemma, *(text for form in forms for text in form.spellings)}), frequency)
+        for lemma, forms in families.items()
+        if (frequency := sum(form.frequency for form in forms)) >= least
+        and len(lemma) > 1  # A single Chinese character is often a piece of a name, or of a Japanese verb.
+        and is_content_word(lemma, corpus.language, corpus.rules)
+    ]
