@@ -162,6 +162,8 @@ def losses(promised, found, path=""):
         ]
     if isinstance(promised, list) and isinstance(found, list) and len(promised) == len(found):
         return losses(dict(enumerate(promised)), dict(enumerate(found)), path)
+    if promised is None and path.endswith("sentence"):  # --why may give a sentence where it had none.
+        return []
     return [] if promised == found else [f"{path}: {found!r}, was {promised!r}"]
 
 

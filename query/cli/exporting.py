@@ -26,6 +26,7 @@ File = Annotated[Path, typer.Argument(help=f"Ends in one of: {', '.join(EXTENSIO
     option("mutual", bool, True, "Synonyms: each word must be near the other."),
     option("accept", Path, None, "Synonyms: pairs to add.", metavar="FILE"),
     option("reject", Path, None, "Synonyms: pairs and words to leave out.", metavar="FILE"),
+    option("inflections", bool, True, "In a space of lemmas, also list each word's other forms."),
 )
 def export(store: Store, file: File, **options: Any) -> None:
     """Write vectors, a thesaurus or search synonyms to FILE. Example: query export vectors.vec"""

@@ -17,6 +17,7 @@ from wordstill.db.settings import settings_of
 from wordstill.db.spaces import space_or_none
 from wordstill.db.store import Store
 from wordstill.distil.options import Recipe
+from wordstill.ingest.words.parts_of_speech import PartOfSpeech
 
 app = new_app("Look words up.")
 
@@ -28,6 +29,7 @@ MIN_FREQUENCY = option(
 FILTERS = [
     option("among", Path, None, "List only words that are in this file.", metavar="FILE"),
     MIN_FREQUENCY,
+    option("pos", PartOfSpeech, None, "List only words with this part of speech. Needs spaCy."),
 ]
 PMI = [option(name, int, one.default, one.help) for name, one in settings_of(Recipe).items() if "pmi" in name]
 
@@ -47,7 +49,7 @@ def thesaurus(
         for sentence in filter(None, (row["sentence"], row["neighbour_sentence"])):
             print("   " + printable(sentence))
     if entry and not any(row["sentence"] for row in entry):
-        log.info("There are no sentences to show, because none was encoded for this word in this space.")
+        log.info("There are no sentences to show, because this space has no corpus that mentions the word.")
 
 
 @command(app, SPACE, *FILTERS)

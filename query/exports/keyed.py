@@ -1,25 +1,42 @@
 """Load a space as gensim's KeyedVectors."""
 
+from typing import Any
+
 import numpy as np
 from gensim.models import KeyedVectors
 
 from wordstill.db.store import Store
 from wordstill.db.vectors import read_vectors
 from wordstill.query.exports.keys import read_frequencies
+from wordstill.query.lookups.forms import inflections_of
 from wordstill.query.lookups.headwords import reading
+
+
+class LemmaVectors(KeyedVectors):  # type: ignore[misc]
+    """KeyedVectors in which any form of a word finds its headword's row. Results list only headwords."""
+
+    headwords: dict[str, str]
+
+    def get_index(self, key: Any, default: int | None = None) -> Any:
+        """Return the row of a word. gensim finds every key through this."""
+        return super().get_index(self.headwords.get(key, key), default)
 
 
 def keyed_vectors(store: Store, *, space: str | None = None) -> KeyedVectors:
     """Return the space's vectors as KeyedVectors, most frequent word first.
 
     Phrases keep their spaces. A word's `count` is its corpus frequency. In a space with no frequencies,
-    counts fall from the number of words to 1, as they do when gensim loads a file.
+    counts fall from the number of words to 1, as they do when gensim loads a file. In a space of lemmas,
+    any form of a word is a key too.
     """
     with reading(store.connection, space) as found:
         words, values = read_vectors(store.connection, found)
         frequencies = read_frequencies(store.connection, found)
+        forms = inflections_of(store.connection, found)
     counts = [frequencies[word] or 0 for word in words]
-    keyed = KeyedVectors(values.shape[1])
+    keyed = (LemmaVectors if forms else KeyedVectors)(values.shape[1])
+    if forms:
+        keyed.headwords = {form: word for word, listed in forms.items() for form in listed}
     # `add_vectors` would copy the matrix twice.
     keyed.vectors, keyed.index_to_key = values, words
     keyed.key_to_index = {word: row for row, word in enumerate(words)}

@@ -4,6 +4,7 @@ import os
 from collections.abc import Generator
 from contextlib import closing
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
 from wordstill.db.connection import Connection
@@ -17,6 +18,7 @@ from wordstill.query.exports import keys, solr, thesaurus_files, vector_files
 from wordstill.query.exports.formats import DEFAULT_K, DEFAULT_MAX_RANK, EXTENSIONS, ExportFormat, format_of
 from wordstill.query.exports.synonyms import synonyms
 from wordstill.query.lookups.filters import check_count
+from wordstill.query.lookups.forms import Forms, inflections_of
 from wordstill.query.lookups.headwords import reading
 
 
@@ -43,11 +45,13 @@ def export(
     mutual: bool = True,
     accept: str | os.PathLike[str] | None = None,
     reject: str | os.PathLike[str] | None = None,
+    inflections: bool = True,
 ) -> Exported:
     """Write a space to a file, in the format `form` or else the one that the file's name implies.
 
     `k` is the number of neighbours for each word of a thesaurus, and the options after it are those of
-    `synonyms`. If the export fails, `path` is left as it was.
+    `synonyms`. With `inflections`, a space of lemmas also lists the other forms of its words. If the export
+    fails, `path` is left as it was.
     """
     file = Path(path)
     chosen = format_of(file, form)
@@ -64,11 +68,12 @@ def export(
         raise InputError(f"The export would replace your verdicts in {file}. Give it another name.")
 
     with reading(store.connection, space) as found:
+        forms = inflections_of(store.connection, found, wanted=inflections and kind != "synonyms")
         if kind == "thesaurus":
             depth = check_count("-k", DEFAULT_K if k is None else k)
-            return _export_thesaurus(store.connection, found, file, chosen, depth)
+            return _export_thesaurus(store.connection, found, file, chosen, forms, depth)
         if kind == "vectors":
-            return _export_vectors(store.connection, require_vectors(found), file, chosen)
+            return _export_vectors(store.connection, require_vectors(found), file, chosen, forms)
         rank = DEFAULT_MAX_RANK if max_rank is None else max_rank
         with replacing(file) as stream:
             rules = synonyms(
@@ -79,28 +84,29 @@ def export(
                 mutual=mutual,
                 accept=accept,
                 reject=reject,
+                inflections=inflections,
             )
             getattr(solr, chosen.spec.writer)(stream, rules)
         return Exported(found.name, chosen, [file], len(rules))
 
 
 def _export_thesaurus(
-    connection: Connection, space: Space, file: Path, chosen: ExportFormat, k: int
+    connection: Connection, space: Space, file: Path, chosen: ExportFormat, forms: Forms, k: int
 ) -> Exported:
     frequencies = keys.read_frequencies(connection, space)
     entries = thesaurus_files.read_entries(connection, space, list(frequencies), k)
     with replacing(file) as stream:
-        renamed = keys.rename(frequencies, chosen.spec.key)
-        written = getattr(thesaurus_files, chosen.spec.writer)(stream, entries, frequencies, renamed)
+        renamed = keys.rename(dict.fromkeys(chain(frequencies, *forms.values())), chosen.spec.key)
+        written = getattr(thesaurus_files, chosen.spec.writer)(stream, entries, frequencies, renamed, forms)
     return Exported(space.name, chosen, [file], written, renamed)
 
 
-def _export_vectors(connection: Connection, space: Space, file: Path, chosen: ExportFormat) -> Exported:
+def _export_vectors(connection: Connection, space: Space, file: Path, chosen: ExportFormat, forms: Forms) -> Exported:
     frequencies = keys.read_frequencies(connection, space)
     # The batches hold a transaction, which must end before the caller's does.
     with replacing(file) as stream, closing(_batches(connection, space)) as batches:
-        renamed = keys.rename(frequencies, chosen.spec.key)
-        contents = vector_files.Contents(frequencies, space.dimensions or 0, batches, renamed, [file])
+        renamed = keys.rename(dict.fromkeys(chain(frequencies, *forms.values())), chosen.spec.key)
+        contents = vector_files.Contents(frequencies, space.dimensions or 0, batches, renamed, forms, [file])
         getattr(vector_files, chosen.spec.writer)(stream, contents)
     return Exported(space.name, chosen, contents.files, len(frequencies), renamed)
 

@@ -19,6 +19,7 @@ from wordstill.query.exports.formats import DEFAULT_MAX_RANK
 from wordstill.query.exports.thesaurus_files import report_depth
 from wordstill.query.exports.verdicts import Verdicts, read_verdicts
 from wordstill.query.lookups.filters import check_count, own_spellings
+from wordstill.query.lookups.forms import Forms, inflections_of
 from wordstill.query.lookups.headwords import reading
 
 Pairs = set[tuple[str, str]]
@@ -38,13 +39,14 @@ def synonyms(
     mutual: bool = True,
     accept: str | os.PathLike[str] | None = None,
     reject: str | os.PathLike[str] | None = None,
+    inflections: bool = True,
 ) -> dict[str, list[str]]:
     """Map each word to the words that a search for it should also find.
 
     A synonym is among the word's first `max_rank` neighbours and scores at least `min_score`, which defaults
     to the median of the words' best scores. With `mutual`, the same must hold the other way round. `accept`
-    and `reject` are files of the user's verdicts, which overrule these tests. All words are lower-case and
-    sorted.
+    and `reject` are files of the user's verdicts, which overrule these tests. With `inflections`, each form
+    of a lemma finds that lemma and its synonyms. All words are lower-case and sorted.
     """
     if min_score is not None and not abs(min_score) < 1e9:
         raise InputError(f"--min-score cannot be {min_score}. Give a score as `query neighbours` shows them.")
@@ -57,11 +59,13 @@ def synonyms(
         _check_accepted(accepted, rejected, stops)
         pairs = _safe_pairs(_near_pairs(connection, found, values), stops)
         kept = _without_rejected(connection, found, pairs, rejected)
+        forms = inflections_of(connection, found, wanted=inflections)
     if accept or reject:
         added, removed = len(accepted.pairs.keys() - kept), len(pairs - kept)
         log.info("Your verdicts add %s and remove %s.", counted(added, "one-way pair"), f"{removed:,}")
     rules: dict[str, list[str]] = {}
-    for word, other in sorted(kept | accepted.pairs.keys()):
+    kept |= accepted.pairs.keys()
+    for word, other in sorted(kept | _inflected(kept, forms, stops)):
         rules.setdefault(word, []).append(other)
     if not rules:
         log.warning("No pair qualifies. Try a lower --min-score, a higher --max-rank, or --no-mutual.")
@@ -97,6 +101,19 @@ def _safe_pairs(pairs: Pairs, stops: Collection[str]) -> Pairs:
         (word, other)
         for word, other in pairs
         if unsafe.isdisjoint((word, other)) and not _is_nested(word, other)
+    }
+
+
+def _inflected(pairs: Pairs, forms: Forms, stops: Collection[str]) -> Pairs:
+    """Pair the other forms of each word with that word, and with its synonyms."""
+    typed = {spelling_of(word): listed for word, listed in forms.items()}
+    return {
+        (form, target)
+        for word, other in pairs
+        for form in map(spelling_of, typed.get(word, ()))
+        if solr.survives_analysis(form, stops)
+        for target in (word, other)
+        if target != form
     }
 
 

@@ -5,7 +5,7 @@ import csv
 import json
 import logging
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, product
 from operator import itemgetter
 from typing import IO
 
@@ -14,6 +14,7 @@ from wordstill.db.connection import Connection, Row
 from wordstill.db.console.progress import progress
 from wordstill.db.spaces import Space
 from wordstill.query.exports.keys import Frequencies, Renamed
+from wordstill.query.lookups.forms import Forms
 
 Entry = tuple[str, list[Row]]
 
@@ -51,26 +52,31 @@ def read_entries(connection: Connection, space: Space, words: Sequence[str], k: 
             advance(len(batch))
 
 
-def write_csv(file: IO[bytes], entries: Iterable[Entry], frequencies: Frequencies, renamed: Renamed) -> int:
-    """Write one row for each pair of a word and a neighbour, and return the number of words."""
+def write_csv(file: IO[bytes], entries: Iterable[Entry], frequencies: Frequencies, renamed: Renamed, forms: Forms) -> int:
+    """Write one row for each pair of a word and a neighbour, and return the number of words.
+
+    A word's rows are repeated for each of its other forms.
+    """
     writer = csv.writer(codecs.getwriter("utf-8")(file), lineterminator="\n")
     writer.writerow(["word", "rank", "neighbour", "score"])
     written = 0
     for word, entry in entries:
-        for row in entry:
+        for form, row in product([word, *forms.get(word, ())], entry):
             neighbour = renamed.get(row["neighbour"], row["neighbour"])
-            writer.writerow([renamed.get(word, word), row["rank"], neighbour, row["score"]])
+            writer.writerow([renamed.get(form, form), row["rank"], neighbour, row["score"]])
         written += 1
     return written
 
 
 def write_json_lines(
-    file: IO[bytes], entries: Iterable[Entry], frequencies: Frequencies, renamed: Renamed
+    file: IO[bytes], entries: Iterable[Entry], frequencies: Frequencies, renamed: Renamed, forms: Forms
 ) -> int:
     """Write one JSON object for each word, and return the number of words."""
     written = 0
     for word, entry in entries:
         line = {"word": word, "frequency": frequencies[word], "neighbours": entry}
+        if forms:
+            line["forms"] = forms.get(word, [])
         file.write(json.dumps(line, ensure_ascii=False).encode() + b"\n")
         written += 1
     return written

@@ -6,6 +6,8 @@ from wordstill.db import sqlfile
 from wordstill.db.connection import Row
 from wordstill.db.spaces import require_vectors
 from wordstill.db.store import Store
+from wordstill.ingest.words.parts_of_speech import PartOfSpeech
+from wordstill.query.lookups.by_part_of_speech import first_with_pos
 from wordstill.query.lookups.filters import check_count, filter_values
 from wordstill.query.lookups.headwords import headword, reading
 
@@ -20,6 +22,7 @@ def analogy(
     space: str | None = None,
     among: Iterable[str] | None = None,
     min_frequency: int | None = None,
+    pos: PartOfSpeech | None = None,
 ) -> list[Row]:
     """Return the `k` words nearest to b - a + c, as rows of rank, neighbour and score.
 
@@ -29,7 +32,11 @@ def analogy(
     with reading(connection, space) as found:
         values: Row = {"space": found.id, "vectors": require_vectors(found).vectors.identifier}
         a, b, c = (headword(connection, found, word) for word in (a, b, c))
-        values |= {"plus": [b, c], "minus": [a], "k": check_count("-k", k)}
+        values |= {"plus": [b, c], "minus": [a]}
         values |= filter_values(connection, found, among, min_frequency)
-        answers = sqlfile.load(__file__, "nearest_to_sum").run(connection, values)
+
+        def nearest(depth: int) -> list[Row]:
+            return sqlfile.load(__file__, "nearest_to_sum").run(connection, values | {"k": depth})
+
+        answers = first_with_pos(connection, found, nearest, check_count("-k", k), pos)
     return [{column: row[column] for column in ("rank", "neighbour", "score")} for row in answers]

@@ -1,6 +1,7 @@
 """Look words up in a space."""
 
 from collections.abc import Iterable
+from functools import partial
 
 from psycopg import sql
 
@@ -9,6 +10,8 @@ from wordstill.db.connection import Connection, Row, column, rows, scalar
 from wordstill.db.errors import NotFound
 from wordstill.db.spaces import Space, find_space, require_vectors
 from wordstill.db.store import Store
+from wordstill.ingest.words.parts_of_speech import PartOfSpeech
+from wordstill.query.lookups.by_part_of_speech import first_with_pos
 from wordstill.query.lookups.filters import check_count, filter_values
 from wordstill.query.lookups.headwords import headword, reading
 from wordstill.query.lookups.tracing import closest_pairs
@@ -22,12 +25,14 @@ def neighbours(
     space: str | None = None,
     among: Iterable[str] | None = None,
     min_frequency: int | None = None,
+    pos: PartOfSpeech | None = None,
 ) -> list[Row]:
     """Return the `k` words nearest to `word`, as rows of rank, neighbour and score.
 
-    Only words in `among`, and those that occur `min_frequency` times or more, are counted.
+    Only words that are in `among`, occur `min_frequency` times or more, and have the part of speech `pos`
+    are counted.
     """
-    entry = thesaurus(store, word, k, space=space, among=among, min_frequency=min_frequency)
+    entry = thesaurus(store, word, k, space=space, among=among, min_frequency=min_frequency, pos=pos)
     return [{key: row[key] for key in ("rank", "neighbour", "score")} for row in entry]
 
 
@@ -40,13 +45,15 @@ def thesaurus(
     why: bool = False,
     among: Iterable[str] | None = None,
     min_frequency: int | None = None,
+    pos: PartOfSpeech | None = None,
 ) -> list[Row]:
     """Return a word's neighbours with their frequencies and, with `why`, the closest pair of sentences."""
     connection = store.connection
     with reading(connection, space) as found:
         values: Row = {"space": found.id, "name": found.name, "word": headword(connection, found, word)}
-        filters = filter_values(connection, found, among, min_frequency)
-        entry = _entry(connection, found, values | filters | {"k": check_count("-k", k)})
+        values |= filter_values(connection, found, among, min_frequency)
+        nearest = partial(_entry, connection, found, values)
+        entry = first_with_pos(connection, found, nearest, check_count("-k", k), pos)
         if not why:
             return entry
         pairs = closest_pairs(connection, found, values["word"], [row["neighbour"] for row in entry], 1)
@@ -62,11 +69,12 @@ def thesaurus(
     ]
 
 
-def _entry(connection: Connection, space: Space, values: Row) -> list[Row]:
+def _entry(connection: Connection, space: Space, values: Row, k: int) -> list[Row]:
+    values = values | {"k": k}
     if values["among"] is None and values["min_frequency"] is None:
         return sqlfile.load(__file__, "with_frequency").run(connection, values)
     stored = sqlfile.load(__file__, "entry_among").run(connection, values)
-    if len(stored) == values["k"] or space.dimensions is None:
+    if len(stored) == k or space.dimensions is None:
         return stored
     target = {"vectors": space.vectors.identifier, "plus": [values["word"]], "minus": []}
     return sqlfile.load(__file__, "nearest_to_sum").run(connection, values | target)

@@ -1,19 +1,21 @@
 """Trace a result back to the sentences that it came from, and a sentence to its document."""
 
 from wordstill.db import sqlfile
-from wordstill.db.connection import Connection, Row, rows
+from wordstill.db.connection import Connection, Row, rows, scalar
 from wordstill.db.errors import NotFound
 from wordstill.db.spaces import Space
 from wordstill.db.store import Store
 from wordstill.query.lookups.filters import check_count
 from wordstill.query.lookups.headwords import headword, reading
+from wordstill.query.lookups.samples import sample_pairs, sample_sources
 
 
 def evidence(store: Store, word: str, neighbour: str, n: int = 5, *, space: str | None = None) -> list[Row]:
     """Return the `n` most similar pairs of a mention of `word` and a mention of `neighbour`.
 
     Each row has similarity, word_mention and neighbour_mention. A mention has sentence, start, end, source
-    and sentence_id.
+    and sentence_id. If either word has no token vectors, pairs are chosen by the context that they share,
+    and their similarity is None.
     """
     connection = store.connection
     with reading(connection, space) as found:
@@ -26,26 +28,29 @@ def closest_pairs(
 ) -> list[Row]:
     """Return, for each of the neighbours, the `n` most similar pairs of its mentions and those of `word`."""
     values = {"space": space.id, "word": word, "neighbours": neighbours, "n": n}
-    return sqlfile.load(__file__, "evidence").run(connection, values)
+    pairs = sqlfile.load(__file__, "evidence").run(connection, values)
+    done = {word, *(row["neighbour"] for row in pairs)}
+    return pairs + sample_pairs(connection, space, word, [one for one in neighbours if one not in done], n)
 
 
 def sources(store: Store, word: str, n: int = 100, *, space: str | None = None, offset: int = 0) -> list[Row]:
     """Return the mentions that a word's vector was built from, each with its document and strategy.
 
-    They come in the order in which they were selected.
+    They come in the order in which they were selected. A word for which none was selected gets a sample of
+    the corpus's, whose strategy is "corpus".
     """
-    with reading(store.connection, space) as found:
+    connection = store.connection
+    with reading(connection, space) as found:
+        own, n, offset = headword(connection, found, word), check_count("n", n), check_count("offset", offset, 0)
+        selected = "SELECT true FROM wordstill.selection WHERE space_id = %s AND word = %s LIMIT 1"
+        if not scalar(connection, selected, [found.id, own]):
+            return sample_sources(connection, found, own, n, offset)
         return rows(
-            store.connection,
+            connection,
             'SELECT sentence, span_start AS start, span_end AS "end", sentence_id, document_id, '
             "coalesce(nullif(title, ''), document_id) AS source, strategy, padding, topic "
             "FROM wordstill.selections WHERE space = %s AND word = %s ORDER BY rank LIMIT %s OFFSET %s",
-            [
-                found.name,
-                headword(store.connection, found, word),
-                check_count("n", n),
-                check_count("offset", offset, 0),
-            ],
+            [found.name, own, n, offset],
         )
 
 
