@@ -16,6 +16,7 @@ from wordstill.db.errors import InputError, NotFound, WordstillError
 from wordstill.db.server.location import Location
 from wordstill.query.explorer import api, pages
 from wordstill.query.explorer.readers import Readers
+from wordstill.query.lookups.headwords import NoEntry
 
 MOST_BODY_BYTES = 5_000_000
 
@@ -100,4 +101,6 @@ def _error_response(request: Request, error: Exception) -> Response:
         message = str(error)
     if request.url.path.startswith("/api/"):
         return JSONResponse({"error": message}, status)
+    if isinstance(error, NoEntry):
+        message = error.without_sentences
     return pages.render(request, "error.html", status, message=message)

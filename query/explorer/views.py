@@ -11,7 +11,8 @@ from wordstill.db.spaces import all_spaces, find_space, words_in
 from wordstill.db.store import Store
 from wordstill.ingest.words.spelling import MOST_CANDIDATES, near_spellings
 from wordstill.ingest.words.terms import spelling_of
-from wordstill.query.lookups.headwords import headword, reading
+from wordstill.query.lookups.forms import forms_of
+from wordstill.query.lookups.headwords import NoEntry, headword, reading
 from wordstill.query.lookups.results import headline_results
 from wordstill.query.lookups.tracing import closest_pairs
 from wordstill.query.plots.maps import place_labels
@@ -50,7 +51,7 @@ def word(store: Store, given: str, space: str | None, k: int) -> Row:
         except NotFound as error:
             near = near_spellings(spelling_of(given), words_in(connection, found.name, MOST_CANDIDATES))
             starting = query.complete(store, given, 5, space=found.name)
-            return {"missing": str(error), "word": given, "near": list(dict.fromkeys(near + starting))}
+            return _missing(error) | {"word": given, "near": list(dict.fromkeys(near + starting))}
         entry = query.thesaurus(store, own, k, space=found.name)
         pairs = {
             row["neighbour"]: row
@@ -58,6 +59,7 @@ def word(store: Store, given: str, space: str | None, k: int) -> Row:
         }
         shown: Row = {
             "word": own,
+            "forms": forms_of(connection, found, [own]).get(own) if found.corpus else None,
             "found": found,
             "k": k,
             "entry": [row | {"pair": pairs.get(row["neighbour"])} for row in entry],
@@ -94,7 +96,7 @@ def comparison(store: Store, given: str, names: list[str], k: int) -> list[Row]:
         try:
             sides.append({"space": name, "entry": query.neighbours(store, given, k, space=name)})
         except NotFound as error:
-            sides.append({"space": name, "entry": [], "missing": str(error)})
+            sides.append({"space": name, "entry": []} | _missing(error))
     for side, other in zip(sides, reversed(sides), strict=True):
         side["other_ranks"] = {row["neighbour"]: row["rank"] for row in other["entry"]}
     return sides
@@ -117,6 +119,13 @@ def contents(store: Store) -> Row:
         "spaces": query.spaces(store),
         "headlines": headline_results(store),
     }
+
+
+def _missing(error: NotFound) -> Row:
+    """Say why a word has no entry, and give any sentences apart, so that a page can link them."""
+    if isinstance(error, NoEntry):
+        return {"missing": error.without_sentences, "samples": error.mentions}
+    return {"missing": str(error)}
 
 
 def _map(store: Store, own: str, space: str, k: int) -> Row:

@@ -1,18 +1,37 @@
 """Find a word in a space, or say what to do about its absence."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from psycopg import sql
 
-from wordstill.db.connection import Connection, scalar, snapshot
-from wordstill.db.corpora import find_corpus
+from wordstill.db.connection import Connection, Row, scalar, snapshot
+from wordstill.db.corpora import Corpus, find_corpus
 from wordstill.db.errors import NotFound
 from wordstill.db.spaces import Space, find_space, words_in
+from wordstill.query.lookups.samples import sample_mentions
+
+if TYPE_CHECKING:
+    from wordstill.ingest.words.terms import Term
+
+SENTENCES_SHOWN = 5
 
 _PARTS_OF_SPEECH = "noun|propn|verb|adj|adv|intj|num|nns?|nnps?|vb[dgnpz]?|jj[rs]?|rb"
+
+
+class NoEntry(NotFound):
+    """The corpus has the word, but the space has no entry for it. The message shows some of its sentences."""
+
+    def __init__(
+        self, cause: str, mentions: Sequence[Row] = (), remedy: str = "", command: Sequence[str] = ()
+    ) -> None:
+        lines = [cause, *(f"  > {mention['sentence']}" for mention in mentions), remedy]
+        super().__init__("\n".join(filter(None, lines)), command=command)
+        self.mentions = mentions
+        self.without_sentences = str(NotFound(f"{cause} {remedy}".strip(), command=command))
 
 
 @contextmanager
@@ -58,18 +77,23 @@ def _find_by_term(connection: Connection, space: Space, word: str) -> str:
         raise
     if found := scalar(connection, "SELECT wordstill.find_word(%s, %s)", [space.id, term.text]):
         return str(found)
+    raise _no_entry(connection, space, corpus, word, term)
+
+
+def _no_entry(connection: Connection, space: Space, corpus: Corpus, word: str, term: "Term") -> NoEntry:
+    """Return the error for a word that only the corpus has."""
     from wordstill.distil.upkeep.adding import obstacle_to_adding, would_keep  # Slow to import.
 
-    absence = f"{word!r} is in the corpus {corpus.name} (frequency {term.frequency:,}) but not in the space"
+    cause = f"{word!r} is in the corpus {corpus.name} (frequency {term.frequency:,}) but not in the space"
+    mentions = sample_mentions(connection, corpus, term, SENTENCES_SHOWN)
     if not would_keep(space.recipe, import_has_it=lambda _: False):
-        raise NotFound(f"{absence} {space.name}, whose words follow a list or imported vectors.")
+        return NoEntry(f"{cause} {space.name}, whose words follow a list or imported vectors.", mentions)
     if obstacle_to_adding(space.recipe):
-        rebuild = ["distil", "run", "--recipe-of", space.name, "--include", term.text, "--replace"]
-        raise NotFound(
-            f"{absence} {space.name}. This adds it, and encodes only what is new:", command=rebuild
-        )
-    add = ["distil", "add", term.text, "--space", space.name]
-    raise NotFound(f"{absence} {space.name}. This adds it:", command=add)
+        remedy = "This adds it, and encodes only what is new:"
+        command = ["distil", "run", "--recipe-of", space.name, "--include", term.text, "--replace"]
+    else:
+        remedy, command = "This adds it:", ["distil", "add", term.text, "--space", space.name]
+    return NoEntry(f"{cause} {space.name}.", mentions, remedy, command)
 
 
 def _wrapping_keys(spelling: str, keys: Iterable[str]) -> list[str]:

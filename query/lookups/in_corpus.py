@@ -7,19 +7,14 @@ from wordstill.db.store import Store
 from wordstill.distil.options import Recipe
 from wordstill.ingest.words.spelling import require_term
 from wordstill.query.lookups.filters import check_count
+from wordstill.query.lookups.samples import sample_mentions
 
 
 def mentions(store: Store, word: str, n: int = 10, *, corpus: str | None = None, seed: int = 0) -> list[Row]:
     """Return a random sample of the sentences that hold `word`, with its span in each."""
     found = find_corpus(store.connection, corpus)
     term = require_term(store.connection, found, word)
-    values = {"corpus": found.id, "term": term.text, "forms": term.forms_json}
-    values |= {"n": check_count("-n", n), "seed": check_count("--seed", seed, 0)}
-    return [
-        {"sentence": row["sentence"], "start": span[0], "end": span[1]} | row
-        for row in sqlfile.load(__file__, "mentions").run(store.connection, values)
-        if (span := term.find_in(row["sentence"]))
-    ]
+    return sample_mentions(store.connection, found, term, check_count("-n", n), check_count("--seed", seed, 0))
 
 
 def collocates(
