@@ -33,7 +33,9 @@ def read_treebank(path: Path) -> list[tuple[str, Pairs]]:
     for lines in b"".join(read_blocks(path)).decode().strip().split("\n\n"):
         rows = [line.split("\t") for line in lines.split("\n") if line[0] != "#"]
         joined = {row[0].split("-")[0]: row[1] for row in rows if "-" in row[0] and row[1].isalpha()}
-        pairs = [(joined.get(row[0], row[1]), row[2]) for row in rows if row[3] in CONTENT and row[0].isdigit()]
+        pairs = [
+            (joined.get(row[0], row[1]), row[2]) for row in rows if row[3] in CONTENT and row[0].isdigit()
+        ]
         sentences.append((re.findall("^# text = (.*)", lines, re.MULTILINE)[0], pairs))
     return sentences
 
@@ -41,7 +43,9 @@ def read_treebank(path: Path) -> list[tuple[str, Pairs]]:
 def load(store: db.Store, texts: Sequence[str], language: str) -> Corpus:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "treebank.jsonl")
-        path.write_text("".join(json.dumps({"id": id_, "text": text}) + "\n" for id_, text in enumerate(texts)))
+        path.write_text(
+            "".join(json.dumps({"id": id_, "text": text}) + "\n" for id_, text in enumerate(texts))
+        )
         ingest.ingest_text(store, path, corpus=language, language=language)
     return find_corpus(store.connection, language)
 
@@ -50,10 +54,16 @@ def headwords(store: db.Store, corpus: Corpus) -> dict[str, str]:
     """Map each token to the term that it counts as, in a vocabulary of every word."""
     connection = store.connection
     lemmas = find_lemmas(connection, corpus, Blocks(connection, corpus))
-    words = connection.execute("SELECT text FROM wordstill.word WHERE corpus_id = %s AND is_lexical", [corpus.id])
+    words = connection.execute(
+        "SELECT text FROM wordstill.word WHERE corpus_id = %s AND is_lexical", [corpus.id]
+    )
     terms = find_terms(connection, corpus, [word for (word,) in words], Matching(forms=lemmas))
     return {
-        form.tokens[0]: term.text for term in terms.values() if term for form in term.forms if len(form.tokens) == 1
+        form.tokens[0]: term.text
+        for term in terms.values()
+        if term
+        for form in term.forms
+        if len(form.tokens) == 1
     }
 
 

@@ -1,6 +1,6 @@
 """Propose lemmas for words, from simplemma's dictionaries and rules. These know nothing of context."""
 
-from collections.abc import Collection, Container
+from collections.abc import Collection, Mapping
 
 from simplemma.strategies import DefaultStrategy
 from simplemma.strategies.dictionaries import DEFAULT_DICTIONARY_FACTORY
@@ -10,6 +10,8 @@ from wordstill.db.corpora import Corpus
 from wordstill.ingest.words import english
 from wordstill.ingest.words.content import function_words
 from wordstill.ingest.words.tokens import WORD, kind_of, tokeniser
+
+LISTED_WEIGHT = 30  # The corpus must use another spelling so many times as often to overrule the dictionary.
 
 _NAMES = {"bs": "hbs", "hr": "hbs", "no": "nb", "sh": "hbs", "sr": "hbs"}
 
@@ -28,21 +30,21 @@ class Dictionary:
         self._function_words = function_words(corpus.language, corpus.rules)
         self._strategy = DefaultStrategy()
 
-    def lemmas(self, spelling: str, used: Container[str]) -> list[str]:
+    def lemmas(self, spelling: str, uses: Mapping[str, int]) -> list[str]:
         """Return a word's lemma and any lemma of that, in the dictionary's case: gebaute, gebaut, bauen.
 
-        `used` holds the corpus's words, which settle what the dictionary leaves open.
+        `uses` counts the corpus's words, which settles what the dictionary leaves open.
         """
-        if kind_of(spelling) != WORD:
+        if kind_of(spelling) != WORD or (self._language == "en" and english.is_no_plural(spelling)):
             return []
         is_function_word = (word := self._fold(spelling)) in self._function_words
         chain = {word: spelling}
         # English inflects a word only once: founded is a form of found, but not of find.
         for _ in range(1 if self._language == "en" else 2):
-            lemma = self._lemma(spelling, used)
+            lemma = self._lemma(spelling, uses)
             if not lemma or (word := self._fold(lemma)) in chain or len(word) < 2:
                 break
-            if (word in self._function_words) != is_function_word or ("-" in spelling and word not in used):
+            if (word in self._function_words) != is_function_word or ("-" in spelling and word not in uses):
                 break
             chain[word] = spelling = lemma
         return list(chain.values())[1:]
@@ -54,15 +56,15 @@ class Dictionary:
         tables += [english.irregular_forms()] if self._language == "en" else []
         return {self._fold(form) for table in tables for form, lemma in table.items() if lemma in spellings}
 
-    def _lemma(self, spelling: str, used: Container[str]) -> str | None:
+    def _lemma(self, spelling: str, uses: Mapping[str, int]) -> str | None:
         lemma = self._strategy.get_lemma(spelling, self._language)
         if self._language != "en":
             return lemma
         lemma = english.irregular_forms().get(spelling, lemma)
-        if lemma and lemma != spelling and lemma in used:
-            return lemma
         # It lists some participles only as nouns (writing), and some under an old spelling (fixed: fixe).
-        for verb in english.verbs_of(spelling):
-            if verb in used and (lemma != spelling or spelling.endswith("ing")):
-                return verb
-        return lemma
+        verbs = [verb for verb in english.verbs_of(spelling) if verb in uses]
+        if not verbs or (lemma == spelling and spelling.endswith("ed")):
+            return lemma
+        past = self._strategy.get_lemma(spelling.removesuffix("ing") + "ed", "en")
+        listed = [verb for verb in (lemma, past) if verb and verb != spelling and verb in uses][:1]
+        return max(listed + verbs, key=lambda verb: uses[verb] * (LISTED_WEIGHT if verb in listed else 1))

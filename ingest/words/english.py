@@ -25,6 +25,11 @@ def _not_plurals() -> frozenset[str]:
     return frozenset(listed_in("english_not_plurals") + function_words())
 
 
+def is_no_plural(word: str) -> bool:
+    """Return whether a word only looks like a plural, as goods and statistics do."""
+    return word in _not_plurals() and word not in function_words()
+
+
 def plurals_of(singular: str) -> list[str]:
     """Return the possible plurals of a word, so that it is found even if a corpus has only its plural."""
     endings = _ENDINGS.items()
@@ -55,7 +60,7 @@ def irregular_forms() -> dict[str, str]:
 
 
 def verbs_of(participle: str) -> list[str]:
-    """Return the verbs that a word in -ing or -ed could come from by its spelling, the likeliest first."""
+    """Return the verbs that a word in -ing or -ed could come from by its spelling."""
     if not (found := _PARTICIPLE.fullmatch(participle)) or len(stem := found[1]) < 3:
         return []
     if stem[-1] == stem[-2]:

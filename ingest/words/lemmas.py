@@ -17,9 +17,10 @@ from wordstill.ingest.words.dictionary import Dictionary, has_dictionary
 from wordstill.ingest.words.tokens import tokeniser
 from wordstill.ingest.words.usage import Word, noun_shares, read_words, sample_sentences
 
-NOUN_SHARE = 0.2  # A form is a noun if this share of its uses show it. Most uses of any noun do not.
-PRIOR_USES = 2  # What words with the same ending show counts as so many uses of each.
+NOUN_SHARE = 0.15  # A form is a noun if this share of its uses show it. Most uses of any noun do not.
+PRIOR_USES = 3  # What words with the same ending show counts as so many uses of each.
 LONE_USES = 20  # A form stands alone if it has so many uses, and as many more for each use of another form.
+LONE_VERB_USES = 5  # Fewer do for the only form of a verb, which is an adjective: sophisticated.
 
 Proposals = dict[Word, list[str]]  # An inflected word's lemma, and any lemma of that.
 
@@ -33,43 +34,52 @@ def find_lemmas(connection: Connection, corpus: Corpus, blocks: Iterable[Block])
         return {}
     words = read_words(connection, corpus)
     proposals = _propose(corpus, words)
-    shares = noun_shares(connection, corpus, list(proposals), blocks)
+    shares = noun_shares(connection, corpus, _concerned(words, proposals), blocks)
     return _Consent(corpus.language, words, proposals, shares).lemmas()
 
 
 def find_family(connection: Connection, corpus: Corpus, word: str) -> dict[str, str]:
-    """Return the part of the map of `find_lemmas` that concerns one word, without reading the whole corpus.
+    """Return the part of the map of `find_lemmas` that holds a folded word, without reading the whole corpus.
 
     It judges by a sample of the sentences of that word's relatives, so a borderline form may differ.
     """
-    dictionary = Dictionary(corpus)
-    words = read_words(connection, corpus, [_stem(word)])
-    lemmas = {word, *(lemma for form, listed in _propose(corpus, words).items() if form.text == word for lemma in listed)}
-    lemmas |= {lemma.lower() for known in lemmas for lemma in dictionary.lemmas(known, ())}
-    words = read_words(connection, corpus, {_stem(form) for form in lemmas | dictionary.forms(lemmas)})
+    dictionary, fold = Dictionary(corpus), tokeniser(corpus.language, corpus.rules).fold
+    proposals = _propose(corpus, read_words(connection, corpus, _stems([word])))
+    heads = {word, *(lemma for form, lemmas in proposals.items() if form.text == word for lemma in lemmas)}
+    heads |= {fold(lemma) for head in heads for lemma in dictionary.lemmas(head, {})}
+    words = read_words(connection, corpus, _stems(heads | dictionary.forms(heads)))
     proposals = {
-        form: listed for form, listed in _propose(corpus, words).items() if lemmas & {form.text, *listed}
+        form: lemmas for form, lemmas in _propose(corpus, words).items() if heads & {form.text, *lemmas}
     }
-    forms = list(proposals)
+    forms = _concerned(words, proposals)
     shares = noun_shares(connection, corpus, forms, sample_sentences(connection, corpus, forms))
-    return _Consent(corpus.language, words, proposals, shares).lemmas()
+    found = _Consent(corpus.language, words, proposals, shares).lemmas()
+    return {form: lemma for form, lemma in found.items() if lemma == found.get(word, word)}
 
 
-def _stem(word: str) -> str:
-    return word[: max(len(word) - 3, 3)]
+def _stems(words: Iterable[str]) -> set[str]:
+    """Return beginnings that the regular relatives of these words share with them."""
+    return {word[: max(len(word) - 5, 3)] for word in words}
 
 
 def _propose(corpus: Corpus, words: Sequence[Word]) -> Proposals:
     """Return the dictionary's lemmas for the words that are inflected and are not names."""
     dictionary, fold = Dictionary(corpus), tokeniser(corpus.language, corpus.rules).fold
-    used = {word.text for word in words}
+    uses = {word.text: word.frequency for word in words}
     proposals = {}
     for word in words:
-        lemmas = dictionary.lemmas(word.spelling, used)
-        # A capital that the lemma lacks marks a name or a German noun. A single one may be a title's.
-        if lemmas and not (word.spelling[0].isupper() and lemmas[0].islower() and word.frequency > 1):
+        lemmas = dictionary.lemmas(word.spelling, uses)
+        # A capital marks a name, unless the lemma has one too (Häuser, Москвы). English names do not inflect.
+        is_name = word.spelling[0].isupper() and word.frequency > 1  # A single capital may be a title's.
+        if lemmas and not (is_name and (corpus.language == "en" or lemmas[0].islower())):
             proposals[word] = [fold(lemma) for lemma in lemmas]
     return proposals
+
+
+def _concerned(words: Sequence[Word], proposals: Proposals) -> list[Word]:
+    """Return the words that have a proposed lemma, or are one."""
+    lemmas = {lemma for listed in proposals.values() for lemma in listed}
+    return [word for word in words if word in proposals or word.text in lemmas]
 
 
 class _Consent:
@@ -79,7 +89,10 @@ class _Consent:
         self, language: str, words: Sequence[Word], proposals: Proposals, shares: Mapping[str, float]
     ) -> None:
         self._language, self._proposals, self._shares = language, proposals, shares
-        self._infinitives = tuple(table_in("grammar").get(language, {}).get("infinitives", "").split())
+        grammar = table_in("grammar").get(language, {})
+        self._infinitives, self._participles = (
+            tuple(grammar.get(key, "").split()) for key in ("infinitives", "participles")
+        )
         self._uses = {word.text: word.frequency for word in words}
         self._forms: dict[str, list[Word]] = defaultdict(list)
         alike = defaultdict(list)
@@ -93,12 +106,14 @@ class _Consent:
         """Map each form to the furthest lemma that it may have."""
         chosen: dict[str, str] = {}
         for word, (first, *further) in sorted(self._proposals.items(), key=lambda item: len(item[1])):
-            if first in self._uses:
-                further = further if first in chosen else []  # A word of its own ends the chain.
+            if not further or (first in self._uses and first not in chosen):
+                lemma = first  # A word of its own ends the chain: partiti is partito, and not partire.
+            elif self._is_verb(word, further[0]):
+                lemma = further[0] if first.endswith(self._participles) else first
             else:
-                further = [lemma for lemma in further if lemma in self._uses or self._is_verb(word, lemma)]
-            if accepted := [lemma for lemma in (*further, first) if self._accepts(word, lemma)]:
-                chosen[word.text] = accepted[0]
+                lemma = further[0] if first in chosen or further[0] in self._uses else first
+            if self._accepts(word, lemma):
+                chosen[word.text] = lemma
         # A word may be both a form and a lemma (found, with founded). It takes the part that has more uses.
         as_lemma: Counter[str] = Counter()
         for form, lemma in chosen.items():
@@ -110,7 +125,9 @@ class _Consent:
         own = [word, *(form for form in self._forms.get(word.text, ()) if lemma in self._proposals[form])]
         uses = sum(form.frequency for form in own)
         others = self._uses.get(lemma, 0) + sum(form.frequency for form in self._forms[lemma]) - uses
-        if uses >= LONE_USES * (others + 1):
+        if uses >= LONE_USES * (others + 1) or (
+            uses >= LONE_VERB_USES and not others and self._is_verb(word, lemma)
+        ):
             return False
         # A noun may be a form of another noun (anni), unless it has forms of its own (porta is not porto).
         if len(own) == 1 and not word.plurals and not self._is_verb(word, lemma):
@@ -120,9 +137,11 @@ class _Consent:
         return as_noun + PRIOR_USES * usual < NOUN_SHARE * (uses + PRIOR_USES)
 
     def _is_verb(self, word: Word, lemma: str) -> bool:
-        if self._language == "en":  # A lemma does not show it, so only plurals and superlatives are ruled out.
+        if (
+            self._language == "en"
+        ):  # A lemma does not show it, so only plurals and superlatives are ruled out.
             return not word.text.endswith(("s", "st"))
-        return lemma.endswith(self._infinitives)
+        return lemma.endswith(self._infinitives) and self._shares.get(lemma, 0) < NOUN_SHARE  # Not quartiere.
 
 
 def _endings(form: str, lemma: str) -> tuple[str, str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wordstill.db import sqlfile
-from wordstill.db.connection import Connection
+from wordstill.db.connection import Connection, scalar
 from wordstill.db.corpora import Corpus
 from wordstill.ingest.words.blocks import Block
 from wordstill.ingest.words.content import function_words
@@ -47,30 +47,40 @@ def sample_sentences(connection: Connection, corpus: Corpus, words: Sequence[Wor
 def noun_shares(
     connection: Connection, corpus: Corpus, words: Sequence[Word], blocks: Iterable[Block]
 ) -> dict[str, float]:
-    """Return the share of each word's uses that follow a determiner and come before no content word.
+    """Return the share of each word's uses that show it to be a noun. It is 0 without a grammar's lists.
 
-    So "the meeting was" counts, and "the given value" does not. Without a list of determiners, none does.
+    A use counts in full between a determiner and a function word or mark: "the meeting was". Where adjectives
+    follow their noun, the determiner alone counts half, as does what follows an English gerund.
     """
     grammar = table_in("grammar").get(corpus.language)
     if not grammar or not words:
         return {word.text: 0 for word in words}
-    values = {"corpus": corpus.id, "determiners": grammar["determiners"].split()}
-    values["function_words"] = sorted(function_words(corpus.language, corpus.rules))
-    (marked,) = sqlfile.load(__file__, "find_function_tokens").run(connection, values)
-    opens, closes = np.zeros((2, marked["last"] + 1), bool)
-    opens[marked["determiners"]], closes[marked["others"]] = True, True
-    owner = np.full(len(opens), len(words), np.int32)
-    owner[[id_ for word in words for id_ in word.token_ids]] = np.repeat(
-        np.arange(len(words)), [len(word.token_ids) for word in words]
+    determiners, after_gerunds = grammar["determiners"].split(), grammar.get("after_gerunds", "").split()
+    listed = [*function_words(corpus.language, corpus.rules), *determiners]
+    rows = sqlfile.load(__file__, "find_function_tokens").run(
+        connection, {"corpus": corpus.id, "listed": listed}
     )
-    uses, as_noun = np.zeros((2, len(words) + 1), np.int64)
+    size = scalar(connection, "SELECT max(id) + 1 FROM wordstill.token WHERE corpus_id = %s", [corpus.id])
+    is_function, is_determiner, is_stop = np.zeros((3, size), bool)
+    for row in rows:
+        is_function[row["id"]] = True
+        is_determiner[row["id"]], is_stop[row["id"]] = (
+            row["folded"] in determiners,
+            row["folded"] in after_gerunds,
+        )
+    owner = np.full(size, -1, np.int32)
+    token_ids = [id_ for word in words for id_ in word.token_ids]
+    owner[token_ids] = np.repeat(np.arange(len(words)), [len(word.token_ids) for word in words])
+    is_gerund = np.array([word.text.endswith("ing") for word in words])
+    uses, as_noun = np.zeros((2, len(words)))
     for block in blocks:
-        is_last = np.zeros(len(block.tokens), bool)
-        is_last[np.cumsum(block.lengths) - 1] = True
-        places = np.flatnonzero(opens[block.tokens] & ~is_last) + 1
-        places = places[is_last[places] | closes[block.tokens.take(places + 1, mode="clip")]]
-        owners = owner[block.tokens]
-        uses += np.bincount(owners, minlength=len(uses))
-        as_noun += np.bincount(owners[places], minlength=len(uses))
-    shares = (as_noun / np.maximum(uses, 1))[:-1]
-    return {word.text: share for word, share in zip(words, shares.tolist(), strict=True)}
+        places = np.flatnonzero(owner[block.tokens] >= 0)
+        owners, following = owner[block.tokens[places]], block.tokens.take(places + 1, mode="clip")
+        opens = np.zeros(len(block.tokens) + 1, bool)
+        opens[block.starts] = opens[-1] = True
+        is_determined = is_determiner[block.tokens[places - 1]] & ~opens[places]
+        in_full = is_determined & (is_function[following] | opens[places + 1])
+        in_half = is_gerund[owners] & is_stop[following] if after_gerunds else is_determined
+        uses += np.bincount(owners, minlength=len(words))
+        as_noun += np.bincount(owners, np.maximum(in_full, in_half / 2), len(words))
+    return dict(zip([word.text for word in words], (as_noun / np.maximum(uses, 1)).tolist(), strict=True))

@@ -29,6 +29,7 @@ FILTERS = [
     option("among", Path, None, "List only words that are in this file.", metavar="FILE"),
     MIN_FREQUENCY,
 ]
+LEMMAS = option("lemmas", bool, False, "Count all forms of its lemma: build, builds and built.")
 PMI = [option(name, int, one.default, one.help) for name, one in settings_of(Recipe).items() if "pmi" in name]
 
 
@@ -131,6 +132,7 @@ def senses(
     CORPUS,
     option("n", int, 10, "How many sentences to show."),
     option("seed", int, 0, "Another seed gives another sample."),
+    LEMMAS,
 )
 def mentions(store: Store, word: str, output_format: RowFormat = Format.TABLE, **options: Any) -> None:
     """Show sentences that hold WORD. Example: query mentions "solar system" """
@@ -138,7 +140,7 @@ def mentions(store: Store, word: str, output_format: RowFormat = Format.TABLE, *
     print_rows(query.mentions(store, word, **options), output_format, ["source", "sentence"])
 
 
-@command(app, CORPUS, *PMI)
+@command(app, CORPUS, LEMMAS, *PMI)
 def collocates(
     store: Store, word: str, k: Count = 20, output_format: RowFormat = Format.TABLE, **options: Any
 ) -> None:

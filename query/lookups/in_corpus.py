@@ -1,18 +1,29 @@
 """Look words up in a corpus."""
 
+import logging
+
 from wordstill.db import sqlfile
-from wordstill.db.connection import Row
-from wordstill.db.corpora import find_corpus
+from wordstill.db.connection import Connection, Row
+from wordstill.db.corpora import Corpus, find_corpus
+from wordstill.db.console.progress import some_of
+from wordstill.ingest.words.terms import Matching, Term, find_terms
 from wordstill.db.store import Store
 from wordstill.distil.options import Recipe
 from wordstill.ingest.words.spelling import require_term
 from wordstill.query.lookups.filters import check_count
 
+log = logging.getLogger(__name__)
 
-def mentions(store: Store, word: str, n: int = 10, *, corpus: str | None = None, seed: int = 0) -> list[Row]:
-    """Return a random sample of the sentences that hold `word`, with its span in each."""
+
+def mentions(
+    store: Store, word: str, n: int = 10, *, corpus: str | None = None, seed: int = 0, lemmas: bool = False
+) -> list[Row]:
+    """Return a random sample of the sentences that hold `word`, with its span in each.
+
+    With `lemmas`, any form of its lemma counts.
+    """
     found = find_corpus(store.connection, corpus)
-    term = require_term(store.connection, found, word)
+    term = _term(store.connection, found, word, lemmas)
     values = {"corpus": found.id, "term": term.text, "forms": term.forms_json}
     values |= {"n": check_count("-n", n), "seed": check_count("--seed", seed, 0)}
     return [
@@ -30,10 +41,32 @@ def collocates(
     corpus: str | None = None,
     pmi_floor: int = Recipe.pmi_floor,
     pmi_cap: int = Recipe.pmi_cap,
+    lemmas: bool = False,
 ) -> list[Row]:
-    """Return the words most tied to `word` by PMI, with the number of sentences that each shares with it."""
+    """Return the words most tied to `word` by PMI, with the number of sentences that each shares with it.
+
+    With `lemmas`, any form of its lemma counts.
+    """
     found = find_corpus(store.connection, corpus)
-    term = require_term(store.connection, found, word)
+    term = _term(store.connection, found, word, lemmas)
     values = {"corpus": found.id, "term": term.text, "forms": term.forms_json, "k": check_count("-k", k)}
     values |= {"floor": check_count("--pmi-floor", pmi_floor), "cap": check_count("--pmi-cap", pmi_cap, 0)}
     return sqlfile.load(__file__, "collocates").run(store.connection, values)
+
+
+def _term(connection: Connection, corpus: Corpus, word: str, lemmas: bool) -> Term:
+    if not lemmas:
+        return require_term(connection, corpus, word)
+    from wordstill.ingest.words import dictionary  # Other look-ups do without simplemma and NumPy.
+    from wordstill.ingest.words.lemmas import find_family
+
+    if not dictionary.has_dictionary(corpus.language):
+        log.warning("There is no dictionary of lemmas for %r, so forms are not pooled.", corpus.language)
+        return require_term(connection, corpus, word)
+    ((spelling, term),) = find_terms(connection, corpus, [word]).items()
+    head = term.text if term else spelling  # A plural's singular, or a lemma that the corpus may lack.
+    if not head or not (family := find_family(connection, corpus, head)):
+        return require_term(connection, corpus, word)
+    pooled = require_term(connection, corpus, head, Matching(forms=family))
+    log.info("Counted as %s: %s.", pooled.text, some_of(pooled.aliases, 20))
+    return pooled
