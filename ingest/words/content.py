@@ -20,14 +20,15 @@ _NOT_A_WORD = regex.compile(
     | ^(?:\d\d|\d[.,:]\d)[\d.,:]*+(?![-_]\p{L}{2})        # Others that start as one: 3.5x, 640x480.
     | ^\d++[-‐]\d | ^\d[x×](?![g-z])                      # 1-2cm, 2x4, 0x1f
     | ^v\d | \d\.\d++\.\d | ^\p{L}\.\d                    # A version or a section: v2, 1.2.3b, F.12.
-    | \d{5} | (?:\d++\D++){3}\d                           # A serial number.
+    | \d{6} | (?:\d++\D++){3}\d                           # A serial number.
+    | ^(?:early|mid|late)-\d                              # A date: mid-1990s.
     | ^(?=(?:\D*+\d){2})[\da-f-]{7,}$                     # A hash.
     """,
     regex.VERBOSE,
 )
 # One letter, unless it is Chinese, or two hiragana, which are particles and endings.
 _TOO_SHORT = regex.compile(r"\P{Han}|\p{Hiragana}{2}")
-_TWO_LETTERS = regex.compile(r"\p{L}.*\p{L}|^\p{L}\d{1,3}$|^\d\p{L}$")
+_TWO_LETTERS = regex.compile(r"\p{L}.*\p{L}|^\p{L}-?\d{1,3}(?:[-_]\d\d)?$|^\d\p{L}$")
 
 
 @cache

@@ -34,7 +34,7 @@ def find_lemmas(connection: Connection, corpus: Corpus, blocks: Iterable[Block])
         return {}
     words = read_words(connection, corpus)
     proposals = _propose(corpus, words)
-    shares = noun_shares(connection, corpus, _concerned(words, proposals), blocks)
+    shares = noun_shares(connection, corpus, list(proposals), blocks)
     return _Consent(corpus.language, words, proposals, shares).lemmas()
 
 
@@ -51,7 +51,7 @@ def find_family(connection: Connection, corpus: Corpus, word: str) -> dict[str, 
     proposals = {
         form: lemmas for form, lemmas in _propose(corpus, words).items() if heads & {form.text, *lemmas}
     }
-    forms = _concerned(words, proposals)
+    forms = list(proposals)
     shares = noun_shares(connection, corpus, forms, sample_sentences(connection, corpus, forms))
     found = _Consent(corpus.language, words, proposals, shares).lemmas()
     return {form: lemma for form, lemma in found.items() if lemma == found.get(word, word)}
@@ -70,16 +70,13 @@ def _propose(corpus: Corpus, words: Sequence[Word]) -> Proposals:
     for word in words:
         lemmas = dictionary.lemmas(word.spelling, uses)
         # A capital marks a name, unless the lemma has one too (Häuser, Москвы). English names do not inflect.
-        is_name = word.spelling[0].isupper() and word.frequency > 1  # A single capital may be a title's.
-        if lemmas and not (is_name and (corpus.language == "en" or lemmas[0].islower())):
+        # But English titles have capitals too, so there one use is not enough.
+        if not lemmas:
+            continue
+        may_be_name = word.frequency > 1 if corpus.language == "en" else lemmas[0].islower()
+        if not (may_be_name and word.spelling[0].isupper()):
             proposals[word] = [fold(lemma) for lemma in lemmas]
     return proposals
-
-
-def _concerned(words: Sequence[Word], proposals: Proposals) -> list[Word]:
-    """Return the words that have a proposed lemma, or are one."""
-    lemmas = {lemma for listed in proposals.values() for lemma in listed}
-    return [word for word in words if word in proposals or word.text in lemmas]
 
 
 class _Consent:
@@ -109,7 +106,7 @@ class _Consent:
             if not further or (first in self._uses and first not in chosen):
                 lemma = first  # A word of its own ends the chain: partiti is partito, and not partire.
             elif self._is_verb(word, further[0]):
-                lemma = further[0] if first.endswith(self._participles) else first
+                lemma = further[0] if first in chosen or first.endswith(self._participles) else first
             else:
                 lemma = further[0] if first in chosen or further[0] in self._uses else first
             if self._accepts(word, lemma):
@@ -141,7 +138,8 @@ class _Consent:
             self._language == "en"
         ):  # A lemma does not show it, so only plurals and superlatives are ruled out.
             return not word.text.endswith(("s", "st"))
-        return lemma.endswith(self._infinitives) and self._shares.get(lemma, 0) < NOUN_SHARE  # Not quartiere.
+        # A form that keeps the whole ending is of a noun or adjective that ends like a verb: quartieri.
+        return lemma.endswith(self._infinitives) and not word.text.startswith(lemma[:-1])
 
 
 def _endings(form: str, lemma: str) -> tuple[str, str]:
