@@ -22,7 +22,7 @@ ANY_NUMBER = 2
 
 _NUMERALS = "SELECT array_agg(id) FROM wordstill.token WHERE corpus_id = %s AND kind = 'number'"
 _MULTIPLIER = np.int64(0x5851F42D4C957F2D)
-_NO_SPACE = re.compile(rf"(?<=\w') | (?=')|(?<=[{unspaced.LETTERS}]) | (?=[{unspaced.LETTERS}])")
+_NO_SPACE = re.compile(rf"(?<=\w') | (?=['/])|(?<=/) |(?<=[{unspaced.LETTERS}]) | (?=[{unspaced.LETTERS}])")
 
 
 class Tokens:
@@ -59,6 +59,8 @@ class Tokens:
         groups = np.unique(self.word_keys, return_inverse=True)[1]
         self.frequencies = np.bincount(groups, [row["occurrences"] for row in rows])[groups]
         self.has_capital = np.array([text != text.lower() for text in texts])
+        self.is_bracket = np.array([text in ("(", "（") for text in texts])
+        self.may_abbreviate = (self.roles == RARE) | [text[1:] != text[1:].lower() for text in texts]
         # In capitals, a function word may be a label: vitamin A, Henry II, GROUP BY.
         is_label = (self.roles == LINKER) & np.array([text.isupper() for text in texts])
         self._may_end = (self.roles >= NUMERAL) | is_label
@@ -136,7 +138,7 @@ def _role(spelling: str, corpus: Corpus) -> int:
     kind = kind_of(spelling)
     if kind == NUMBER:
         return NUMERAL
-    if spelling in function_words(corpus.language, corpus.rules):
+    if spelling in function_words(corpus.language, corpus.rules) or spelling == "/":  # TCP/IP
         return LINKER
     if len(spelling) == 1 and spelling.isalpha() and not unspaced.LETTER.match(spelling):
         return CONTENT  # No word alone, but part of one in "T cell".

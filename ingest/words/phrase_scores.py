@@ -17,7 +17,6 @@ WEIGHTS = {
     "association": 0.2,
     "variety_before": 0.4,
     "variety_after": 1.0,
-    "unnested": 0.4,
     "fragment": -2.0,
     "mark_after": 1.5,
     "number_after": -2.5,
@@ -59,15 +58,13 @@ def _signs(uses: Uses) -> dict[str, Floats | Flags]:
     drawn = np.bincount(phrases, minlength=size) + 1
     kinds_before, commonest_before = _neighbours(uses, before)
     kinds_after, commonest_after = _neighbours(uses, after)
-    nested = np.maximum(commonest_before, commonest_after)
     expected = np.minimum(uses.counts, SAMPLE_SIZE)
     return {
         "heading": uses.is_heading,
         "association": _association(uses),
         "variety_before": np.log(np.clip(kinds_before, 1, expected) / expected),
         "variety_after": np.log(np.clip(kinds_after, 1, expected) / expected),
-        "unnested": np.log(1 - nested / drawn),
-        "fragment": nested > 0.9 * (drawn - 1),
+        "fragment": np.maximum(commonest_before, commonest_after) > 0.9 * (drawn - 1),
         "mark_after": np.bincount(phrases, (roles[after] == BREAK) & (after != ANY_NUMBER), size) / drawn,
         "number_after": np.bincount(phrases, uses.tokens.is_number[after], size) / drawn,
         "capital": np.bincount(phrases, uses.tokens.has_capital[last], size) / drawn,

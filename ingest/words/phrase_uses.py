@@ -36,6 +36,7 @@ class Uses:
         # For the singular and the plural of each phrase, its uses and its tokens.
         self._form_counts = np.zeros((len(self.keys), 2), np.int64)
         self._forms = np.zeros((len(self.keys), 2, LONGEST), np.int32)
+        self.defining_sentences: set[int] = set()  # Those that may pair a phrase with its abbreviation.
         self._samples = [np.zeros((4, 0), np.int32)]
         for block in blocks:
             self._add(block)
@@ -49,6 +50,7 @@ class Uses:
     def _add(self, block: Block) -> None:
         tokens = self.tokens
         numbers = tokens.in_block(block)
+        edges = block.starts + np.arange(len(block.ids))
         lots = np.repeat((block.hashes % _LOTS).astype(np.int32), block.lengths + 1)
         in_heading = np.repeat(_IS_HEADING[block.kinds], block.lengths + 1)
         for length, starts, keys in tokens.ngrams(numbers):
@@ -62,6 +64,11 @@ class Uses:
             headed = np.flatnonzero(in_heading.take(starts))
             is_whole = np.isin(tokens.roles[[before[headed], after[headed]]], [BREAK, NUMERAL]).all(axis=0)
             self.is_heading[phrases[headed[is_whole]]] = True
+
+            for neighbours, offset in (before, -2), (after, length + 1):
+                bracketed = starts[tokens.is_bracket.take(neighbours)]
+                places = bracketed[tokens.may_abbreviate[numbers[bracketed + offset]]]
+                self.defining_sentences.update(block.ids[np.searchsorted(edges, places) - 1].tolist())
 
             forms = 2 * phrases + tokens.is_plural.take(last)
             is_new = self._form_counts.take(forms) == 0

@@ -6,7 +6,7 @@ import numpy as np
 
 from wordstill.db.connection import Connection
 from wordstill.db.corpora import Corpus
-from wordstill.ingest.words.abbreviations import find_abbreviations
+from wordstill.ingest.words.abbreviations import abbreviations_in
 from wordstill.ingest.words.blocks import Block
 from wordstill.ingest.words.ngrams import Tokens
 from wordstill.ingest.words.phrase_scores import Floats, termhood
@@ -14,6 +14,8 @@ from wordstill.ingest.words.phrase_uses import Uses
 from wordstill.ingest.words.tokens import tokeniser
 
 LOWEST_SCORE = 1.0
+
+_TEXTS = "SELECT text FROM wordstill.sentence WHERE id = ANY (%s::bigint[])"
 
 
 def find_phrases(
@@ -36,6 +38,7 @@ def judge_phrases(connection: Connection, corpus: Corpus, uses: Uses) -> Floats:
     if not len(uses.keys):
         return np.zeros(0)
     own = tokeniser(corpus.language, corpus.rules)
-    long_forms = {abbreviation.long for abbreviation in find_abbreviations(connection, corpus)}
+    sentences = connection.execute(_TEXTS, [sorted(uses.defining_sentences)])
+    long_forms = {long for (text,) in sentences for _, long in abbreviations_in(text)}
     defined = uses.tokens.keys_of([own.fold(token) for token in own.tokens(text)] for text in long_forms)
     return termhood(uses, np.isin(uses.keys, defined))

@@ -37,7 +37,7 @@ def phrases_of(store, name="toy", min_count=5, most=100):
 
 
 def test_terms_are_found_whole_and_pointers_are_not(store):
-    terms = ["foreign data wrapper", "write-ahead log", "speed of light", "Hooke's law", "vitamin A"]
+    terms = ["foreign data wrapper", "write-ahead log", "speed of light", "Hooke's law", "vitamin A", "TCP/IP"]
     load(store, [*used(*terms), *(f"For more (see Section {number})." for number in range(12))])
     assert sorted(phrases_of(store)) == sorted(term.lower() for term in terms)
 
