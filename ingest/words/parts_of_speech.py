@@ -21,7 +21,7 @@ SAMPLE_SIZES = (3, 15)
 CONTEXT = 4  # Tokens on each side. The taggers that spaCy publishes see no further.
 TERMS_PER_STATEMENT = 20_000
 
-_UNIVERSAL_TAGS: dict[str, PartOfSpeech] = {
+UNIVERSAL_TAGS: dict[str, PartOfSpeech] = {
     "NOUN": "noun",
     "PROPN": "proper-noun",
     "VERB": "verb",
@@ -47,7 +47,10 @@ def parts_of_speech(
     A term's sample does not depend on the other terms. One with no mention is left out.
     """
     require_tagger(corpus.language)
-    pending = [term for term in terms if term.forms]
+    mentioned = [term for term in terms if term.forms]
+    # A tagger has never seen a name such as work_mem, and would give it any tag.
+    names = {term.text for term in mentioned if "_" in term.text and " " not in term.text}
+    pending = [term for term in mentioned if term.text not in names]
     votes: dict[str, Counter[PartOfSpeech]] = {term.text: Counter() for term in pending}
     sample, done = sqlfile.load(__file__, "sample_mentions"), 0
     for size in SAMPLE_SIZES:
@@ -56,9 +59,10 @@ def parts_of_speech(
             forms = [term.forms_json for term in batch]
             mentions = sample.run(connection, {"corpus": corpus.id, "forms": forms, "n": size, "skip": done})
             for mention, tags in zip(mentions, _tag(corpus, mentions), strict=True):
-                votes[batch[mention["term"]].text][_UNIVERSAL_TAGS.get(head_tag(tags), "other")] += 1
+                votes[batch[mention["term"]].text][UNIVERSAL_TAGS.get(head_tag(tags), "other")] += 1
         pending, done = [term for term in pending if len(votes[term.text]) > 1], size
-    return {text: counts.most_common(1)[0][0] for text, counts in votes.items() if counts}
+    usual = {text: counts.most_common(1)[0][0] for text, counts in votes.items() if counts}
+    return usual | dict.fromkeys(sorted(names), "proper-noun")
 
 
 def head_tag(tags: Sequence[str]) -> str:

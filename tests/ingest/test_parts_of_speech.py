@@ -21,9 +21,9 @@ def tags_of(store, words):
 def test_a_term_gets_the_commonest_tag_of_its_mentions(store, tiny_tagger):
     verbs = [f"On day {day} of that long year we ferry barley." for day in range(9)]
     nouns = [f"Tarka stood by the quiet harbour of old, on day {day}." for day in range(9)]
-    load(store, [*verbs, *nouns, "The ferry stood still.", "They came to harbour a wish."])
+    load(store, [*verbs, *nouns, "The ferry stood by to work_mem.", "They came to harbour a wish."])
     expected = {"ferry": "verb", "harbour": "noun", "quiet": "adjective", "tarka": "proper-noun"}
-    expected |= {"quiet harbour": "noun", "harbour of old": "noun", "by": "other"}
+    expected |= {"quiet harbour": "noun", "harbour of old": "noun", "by": "other", "work_mem": "proper-noun"}
     assert tags_of(store, [*expected, "absent"]) == expected
 
 
