@@ -1,6 +1,8 @@
 """Suggest similar spellings for a word that a corpus does not have."""
 
+import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from wordstill.db.connection import Connection
 from wordstill.db.corpora import Corpus
@@ -20,8 +22,8 @@ def require_term(connection: Connection, corpus: Corpus, word: str, matching: Ma
         return term
     candidates = connection.execute(
         "SELECT text FROM wordstill.word WHERE corpus_id = %s AND is_lexical AND abs(length(text) - %s) <= 2 "
-        "ORDER BY frequency DESC, text LIMIT %s",
-        [corpus.id, len(spelling), MOST_CANDIDATES],
+        "AND text LIKE ANY (%s) ORDER BY frequency DESC, text LIMIT %s",
+        [corpus.id, len(spelling), near_patterns(spelling), MOST_CANDIDATES],
     )
     hint = did_you_mean(near_spellings(spelling, [text for (text,) in candidates]))
     raise NotFound(f"{word!r} does not occur in the corpus {corpus.name}.{hint}")
@@ -32,9 +34,31 @@ def near_spellings(spelling: str, words: Sequence[str]) -> list[str]:
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
 
-    edits = 1 if len(spelling) < 5 else 2
-    matches = process.extract(spelling, words, scorer=OSA.distance, score_cutoff=edits, limit=5)
+    matches = process.extract(
+        spelling, words, scorer=OSA.distance, score_cutoff=_most_edits(spelling), limit=5
+    )
     return [word for word, _, _ in matches]
+
+
+def near_patterns(spelling: str) -> list[str]:
+    """Return LIKE patterns of which every near spelling matches at least one, so that few words are read.
+
+    There is one more piece of the spelling than there may be edits. A letter is skipped between two pieces,
+    so that even a swap spoils only one.
+    """
+    pieces = _most_edits(spelling) + 1
+    starts = [(len(spelling) + 1) * place // pieces for place in range(pieces + 1)]
+    first, *middle, last = (like_escaped(spelling[a : max(b - 1, 0)]) for a, b in pairwise(starts))
+    return [f"{first}%", *(f"%{piece}%" for piece in middle), f"%{last}"]
+
+
+def like_escaped(text: str) -> str:
+    """Return a LIKE pattern that matches just this text."""
+    return re.sub(r"[\\%_]", r"\\\g<0>", text)
+
+
+def _most_edits(spelling: str) -> int:
+    return 1 if len(spelling) < 5 else 2
 
 
 def did_you_mean(near: list[str]) -> str:

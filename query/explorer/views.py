@@ -9,11 +9,10 @@ from wordstill.db.connection import Row, column
 from wordstill.db.errors import NotFound
 from wordstill.db.spaces import all_spaces, find_space, words_in
 from wordstill.db.store import Store
-from wordstill.ingest.words.spelling import MOST_CANDIDATES, near_spellings
-from wordstill.ingest.words.terms import spelling_of
 from wordstill.query.lookups.forms import forms_of
 from wordstill.query.lookups.headwords import NoEntry, headword, reading
 from wordstill.query.lookups.results import headline_results
+from wordstill.query.lookups.suggestions import near_words
 from wordstill.query.lookups.tracing import closest_pairs
 from wordstill.query.plots.maps import place_labels
 
@@ -49,7 +48,7 @@ def word(store: Store, given: str, space: str | None, k: int) -> Row:
         try:
             own = headword(connection, found, given)
         except NotFound as error:
-            near = near_spellings(spelling_of(given), words_in(connection, found.name, MOST_CANDIDATES))
+            near = near_words(connection, found, given)
             starting = query.complete(store, given, 5, space=found.name)
             return _missing(error) | {"word": given, "near": list(dict.fromkeys(near + starting))}
         entry = query.thesaurus(store, own, k, space=found.name)

@@ -101,7 +101,9 @@ def _export_thesaurus(
     return Exported(space.name, chosen, [file], written, renamed)
 
 
-def _export_vectors(connection: Connection, space: Space, file: Path, chosen: ExportFormat, forms: Forms) -> Exported:
+def _export_vectors(
+    connection: Connection, space: Space, file: Path, chosen: ExportFormat, forms: Forms
+) -> Exported:
     frequencies = keys.read_frequencies(connection, space)
     # The batches hold a transaction, which must end before the caller's does.
     with replacing(file) as stream, closing(_batches(connection, space)) as batches:

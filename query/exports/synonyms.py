@@ -4,6 +4,7 @@ import logging
 import os
 import re
 from collections.abc import Collection
+from itertools import chain
 
 from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, Row
@@ -16,7 +17,7 @@ from wordstill.ingest.words.languages import stop_words
 from wordstill.ingest.words.terms import spelling_of
 from wordstill.query.exports import solr
 from wordstill.query.exports.formats import DEFAULT_MAX_RANK
-from wordstill.query.exports.thesaurus_files import report_depth
+from wordstill.query.exports.thesaurus_files import thesaurus_to_read
 from wordstill.query.exports.verdicts import Verdicts, read_verdicts
 from wordstill.query.lookups.filters import check_count, own_spellings
 from wordstill.query.lookups.forms import Forms, inflections_of
@@ -73,9 +74,9 @@ def synonyms(
 
 
 def _near_pairs(connection: Connection, space: Space, values: Row) -> Pairs:
-    report_depth(space, values["max_rank"])
+    build = thesaurus_to_read(connection, space, values["max_rank"])
     found = sqlfile.load(__file__, "synonym_pairs").run(
-        connection, values | {"space": space.id, "name": space.name}
+        connection, values | {"space": space.id, "name": space.name, "build": build}
     )
     if found and values["min_score"] is None:
         log.info("--min-score is %.4g, the median of the words' best scores.", found[0]["floor"])
@@ -93,7 +94,7 @@ def _as_typed(space: Space, word: str) -> str:
 
 def _safe_pairs(pairs: Pairs, stops: Collection[str]) -> Pairs:
     """Drop the pairs with a term that an analyser would damage, or with one term inside the other."""
-    unsafe = {term for pair in pairs for term in pair if not solr.survives_analysis(term, stops)}
+    unsafe = {term for term in set(chain(*pairs)) if not solr.survives_analysis(term, stops)}
     if unsafe:
         examples = some_of([repr(term) for term in sorted(unsafe)], 5)
         log.info("Left out %s that an analyser may drop or cut: %s.", counted(len(unsafe), "term"), examples)

@@ -5,14 +5,13 @@ import csv
 import json
 import logging
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby, product
-from operator import itemgetter
+from itertools import count, product
 from typing import IO
 
 from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, Row
 from wordstill.db.console.progress import progress
-from wordstill.db.spaces import Space
+from wordstill.db.spaces import Space, current_thesaurus
 from wordstill.query.exports.keys import Frequencies, Renamed
 from wordstill.query.lookups.forms import Forms
 
@@ -23,10 +22,10 @@ ROWS_PER_READ = 10_000
 log = logging.getLogger(__name__)
 
 
-def report_depth(space: Space, k: int) -> None:
-    """Tell the user what to expect if the stored thesaurus has fewer than `k` neighbours for each word."""
+def thesaurus_to_read(connection: Connection, space: Space, k: int) -> int | None:
+    """Return the id of the stored thesaurus if it is `k` deep. If not, tell the user what to expect."""
     if (space.thesaurus_depth or 0) >= min(k, space.words - 1):
-        return
+        return current_thesaurus(connection, space.id)
     if space.dimensions is None:
         log.warning("%s holds only %s neighbours for each word.", space.name, space.thesaurus_depth)
     else:
@@ -36,23 +35,29 @@ def report_depth(space: Space, k: int) -> None:
             space.name,
             k,
         )
+    return None
 
 
 def read_entries(connection: Connection, space: Space, words: Sequence[str], k: int) -> Iterator[Entry]:
     """Yield each word that has neighbours, with a row of rank, neighbour and score for each of them."""
-    report_depth(space, k)
+    build = thesaurus_to_read(connection, space, k)
     step = max(ROWS_PER_READ // k, 1)
     with progress("Export", len(words), "words") as advance:
         for start in range(0, len(words), step):
             batch = words[start : start + step]
-            values = {"name": space.name, "words": batch, "k": k}
-            found = sqlfile.load(__file__, "entries").run(connection, values)
-            for word, entry in groupby(found, itemgetter("word")):
-                yield word, [{key: row[key] for key in ("rank", "neighbour", "score")} for row in entry]
+            values = {"name": space.name, "build": build, "words": batch, "k": k}
+            for row in sqlfile.load(__file__, "entries").run(connection, values, binary=True):
+                ranked = zip(count(1), row["neighbours"], row["scores"])
+                yield (
+                    row["word"],
+                    [{"rank": n, "neighbour": word, "score": score} for n, word, score in ranked],
+                )
             advance(len(batch))
 
 
-def write_csv(file: IO[bytes], entries: Iterable[Entry], frequencies: Frequencies, renamed: Renamed, forms: Forms) -> int:
+def write_csv(
+    file: IO[bytes], entries: Iterable[Entry], frequencies: Frequencies, renamed: Renamed, forms: Forms
+) -> int:
     """Write one row for each pair of a word and a neighbour, and return the number of words.
 
     A word's rows are repeated for each of its other forms.

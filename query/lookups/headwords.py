@@ -1,9 +1,7 @@
 """Find a word in a space, or say what to do about its absence."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import islice
 from typing import TYPE_CHECKING
 
 from psycopg import sql
@@ -11,15 +9,13 @@ from psycopg import sql
 from wordstill.db.connection import Connection, Row, scalar, snapshot
 from wordstill.db.corpora import Corpus, find_corpus
 from wordstill.db.errors import NotFound
-from wordstill.db.spaces import Space, find_space, words_in
+from wordstill.db.spaces import Space, find_space
 from wordstill.query.lookups.samples import sample_mentions
 
 if TYPE_CHECKING:
     from wordstill.ingest.words.terms import Term
 
 SENTENCES_SHOWN = 5
-
-_PARTS_OF_SPEECH = "noun|propn|verb|adj|adv|intj|num|nns?|nnps?|vb[dgnpz]?|jj[rs]?|rb"
 
 
 class NoEntry(NotFound):
@@ -58,19 +54,17 @@ def headword(connection: Connection, space: Space, word: str) -> str:
 
 def _find_by_term(connection: Connection, space: Space, word: str) -> str:
     """Find a word through the corpus's rules for plurals and phrases, or explain its absence."""
-    from wordstill.ingest.words.spelling import did_you_mean, near_spellings, require_term
-    from wordstill.ingest.words.terms import spelling_of
+    from wordstill.ingest.words.spelling import did_you_mean, require_term
+    from wordstill.query.lookups.suggestions import near_words, wrapping_keys
 
     if space.corpus is None:
-        spelling, keys = spelling_of(word), words_in(connection, space.name)
-        hint = did_you_mean(_wrapping_keys(spelling, keys) or near_spellings(spelling, keys))
+        hint = did_you_mean(wrapping_keys(connection, space, word) or near_words(connection, space, word))
         raise NotFound(f"{word!r} is not in the space {space.name}.{hint}")
     corpus = find_corpus(connection, space.corpus)
     try:
         term = require_term(connection, corpus, word)
     except NotFound:
-        phrases = [known for known in words_in(connection, space.name) if " " in known]
-        if near := near_spellings(spelling_of(word), phrases):
+        if near := near_words(connection, space, word, only_phrases=True):
             raise NotFound(
                 f"{word!r} does not occur in the corpus {corpus.name}.{did_you_mean(near)}"
             ) from None
@@ -94,12 +88,3 @@ def _no_entry(connection: Connection, space: Space, corpus: Corpus, word: str, t
     else:
         remedy, command = "This adds it:", ["distil", "add", term.text, "--space", space.name]
     return NoEntry(f"{cause} {space.name}.", mentions, remedy, command)
-
-
-def _wrapping_keys(spelling: str, keys: Iterable[str]) -> list[str]:
-    """Return up to five keys that hold a word behind a prefix or before a tag: /c/en/egret, egret_NOUN."""
-    word = "[ _]".join(map(re.escape, spelling.split()))
-    # A space or an underscore also joins the words of a phrase, so a tag after one must look like a tag.
-    tag = rf"[/|#%:.@].*|-[a-z]|[ _](?:(?-i:[A-Z]+\$?)|[a-z]|\d+|{_PARTS_OF_SPEECH})"
-    wrapped = re.compile(rf"(?:.*[/:|#▁]|[a-z]{{2}}_)?{word}(?:{tag})?", re.IGNORECASE)
-    return list(islice(filter(wrapped.fullmatch, keys), 5))

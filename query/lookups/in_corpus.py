@@ -14,7 +14,9 @@ def mentions(store: Store, word: str, n: int = 10, *, corpus: str | None = None,
     """Return a random sample of the sentences that hold `word`, with its span in each."""
     found = find_corpus(store.connection, corpus)
     term = require_term(store.connection, found, word)
-    return sample_mentions(store.connection, found, term, check_count("-n", n), check_count("--seed", seed, 0))
+    return sample_mentions(
+        store.connection, found, term, check_count("-n", n), check_count("--seed", seed, 0)
+    )
 
 
 def collocates(

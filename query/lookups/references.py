@@ -40,7 +40,9 @@ class Word(NamedTuple):
 
 def read_words(connection: Connection, corpus: Corpus) -> list[Word]:
     """Return all the words of a corpus, in order of spelling."""
-    return [Word(**row) for row in sqlfile.load(__file__, "word_counts").run(connection, {"corpus": corpus.id})]
+    return [
+        Word(**row) for row in sqlfile.load(__file__, "word_counts").run(connection, {"corpus": corpus.id})
+    ]
 
 
 class GeneralLanguage:
@@ -63,7 +65,9 @@ class GeneralLanguage:
         of_words = np.log([word.frequency for word in words] / expected)
         by_spelling = {text: of_words[place] for place, word in enumerate(words) for text in word.spellings}
         of_tokens = np.array([by_spelling.get(word, 0.0) for word in uses.tokens.words])
-        return of_words, of_tokens[uses.phrases].mean(axis=1, where=uses.tokens.roles[uses.phrases] == CONTENT)
+        return of_words, of_tokens[uses.phrases].mean(
+            axis=1, where=uses.tokens.roles[uses.phrases] == CONTENT
+        )
 
     def _share(self, spelling: str) -> float:
         # wordfreq's own look-up would need a segmenter for Chinese, Japanese and Korean.

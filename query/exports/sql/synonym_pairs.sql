@@ -1,10 +1,16 @@
 -- Pair each word with those of its first :max_rank neighbours that reach a minimum score.
 -- If :mutual, the word must also be such a neighbour of the other.
 -- Scores differ in scale between spaces, so without :min_score the minimum is the median of the words' best scores.
+-- Neighbours come from the thesaurus :build or, if that is null, from a search.
 WITH near AS MATERIALIZED (
     SELECT word, neighbour COLLATE "C", rank, score
+    FROM wordstill.thesaurus_entry,
+         unnest(neighbours[1 : :max_rank], scores[1 : :max_rank]) WITH ORDINALITY AS listed (neighbour, score, rank)
+    WHERE build_id = :build
+    UNION ALL
+    SELECT word, neighbour COLLATE "C", rank, score
     FROM wordstill.space_word, wordstill.neighbours(word, :max_rank, :name)
-    WHERE space_id = :space
+    WHERE space_id = :space AND :build::integer IS NULL
 ), least_score AS (
     SELECT coalesce(:min_score::real, percentile_disc(0.5) WITHIN GROUP (ORDER BY score)) AS floor
     FROM near WHERE rank = 1

@@ -9,11 +9,14 @@ WITH added AS (
 ), measured AS MATERIALIZED (
     SELECT word,
            embedding::vector <=> (SELECT coalesce(added.total - taken.total, added.total) FROM added, taken) AS distance
-    FROM :vectors AS candidate
+    FROM (
+        SELECT word, embedding FROM :vectors WHERE :min_frequency::bigint IS NULL
+        UNION ALL
+        SELECT word, (SELECT embedding FROM :vectors WHERE word = frequent.word)
+        FROM wordstill.space_word AS frequent WHERE space_id = :space AND frequency >= :min_frequency
+    ) AS candidate
     WHERE word <> ALL (:plus::text[] || :minus::text[])
       AND (:among::text[] IS NULL OR word = ANY (:among::text[]))
-      AND (:min_frequency::bigint IS NULL OR :min_frequency <=
-           (SELECT frequency FROM wordstill.space_word WHERE space_id = :space AND word = candidate.word))
 )
 SELECT row_number() OVER (ORDER BY distance, word)::integer AS rank, word AS neighbour,
        round((1 - distance)::numeric, 6)::float8 AS score,
