@@ -31,6 +31,7 @@ FILTERS = [
     MIN_FREQUENCY,
     option("pos", PartOfSpeech, None, "List only words with this part of speech. Needs spaCy."),
 ]
+LEMMAS = option("lemmas", bool, False, "Count all forms of its lemma: build, builds and built.")
 PMI = [option(name, int, one.default, one.help) for name, one in settings_of(Recipe).items() if "pmi" in name]
 
 
@@ -133,6 +134,7 @@ def senses(
     CORPUS,
     option("n", int, 10, "How many sentences to show."),
     option("seed", int, 0, "Another seed gives another sample."),
+    LEMMAS,
 )
 def mentions(store: Store, word: str, output_format: RowFormat = Format.TABLE, **options: Any) -> None:
     """Show sentences that hold WORD. Example: query mentions "solar system" """
@@ -140,7 +142,7 @@ def mentions(store: Store, word: str, output_format: RowFormat = Format.TABLE, *
     print_rows(query.mentions(store, word, **options), output_format, ["source", "sentence"])
 
 
-@command(app, CORPUS, *PMI)
+@command(app, CORPUS, LEMMAS, *PMI)
 def collocates(
     store: Store, word: str, k: Count = 20, output_format: RowFormat = Format.TABLE, **options: Any
 ) -> None:
