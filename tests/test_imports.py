@@ -68,7 +68,7 @@ for command in ["thesaurus otter --why", "neighbours otter", "similarity otter h
                 "compare otter --space toy --space twin", "compare --space toy --space twin",
                 "neighbours otter --among words.txt", "export toy.vec", "export synonyms.txt"]:
     app([*command.split(), "--db", {url!r}], standalone_mode=False)
-print(sorted({{"torch", "transformers", "gensim", "alembic", "sqlalchemy"}} & set(sys.modules)))
+print(sorted({{"torch", "transformers", "gensim", "alembic", "sqlalchemy", "spacy"}} & set(sys.modules)))
 """
     done = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True, cwd=tmp_path

@@ -18,6 +18,7 @@ from wordstill.db.spaces import space_or_none
 from wordstill.db.store import Store
 from wordstill.distil.options import Recipe
 from wordstill.ingest.words.parts_of_speech import PartOfSpeech
+from wordstill.query.lookups.headwords import headword, reading
 
 app = new_app("Look words up.")
 
@@ -40,7 +41,7 @@ def thesaurus(
     store: Store, word: str, k: Count = 10, output_format: RowFormat = Format.TABLE, **options: Any
 ) -> None:
     """Show the thesaurus entry for WORD. Example: query thesaurus music --why"""
-    entry = query.thesaurus(store, word, k, **_with_list(options))
+    entry = query.thesaurus(store, _headword(store, word, options), k, **_with_list(options))
     if not options.get("why") or output_format is not Format.TABLE:
         print_rows(entry, output_format)
         return
@@ -58,7 +59,9 @@ def neighbours(
     store: Store, word: str, k: Count = 10, output_format: RowFormat = Format.TABLE, **options: Any
 ) -> None:
     """List the words nearest to WORD. Example: query neighbours music -k 500"""
-    print_rows(query.neighbours(store, word, k, **_with_list(options)), output_format)
+    print_rows(
+        query.neighbours(store, _headword(store, word, options), k, **_with_list(options)), output_format
+    )
 
 
 @command(app, SPACE)
@@ -184,6 +187,15 @@ def spaces(
     )
     if not found:
         log.info("The store has no space yet. Build one with `distil run`.")
+
+
+def _headword(store: Store, word: str, options: dict[str, Any]) -> str:
+    """Return the word whose entry answers for `word`, and name it if it is not what was typed."""
+    with reading(store.connection, options.get("space")) as space:
+        own = headword(store.connection, space, word)
+    if own.casefold() != word.casefold():
+        log.info("This is the entry for %r.", own)
+    return own
 
 
 def _with_list(options: dict[str, Any]) -> dict[str, Any]:

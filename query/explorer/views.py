@@ -6,12 +6,15 @@ import numpy as np
 
 from wordstill import ingest, query
 from wordstill.db.connection import Row, column
+from wordstill.db.corpora import find_corpus
 from wordstill.db.errors import NotFound
 from wordstill.db.spaces import all_spaces, find_space, words_in
 from wordstill.db.store import Store
-from wordstill.query.lookups.forms import forms_of
+from wordstill.query.lookups.forms import forms_of, terms_of
 from wordstill.query.lookups.headwords import NoEntry, headword, reading
+from wordstill.query.lookups.in_corpus import collocates_of
 from wordstill.query.lookups.results import headline_results
+from wordstill.query.lookups.samples import sample_mentions
 from wordstill.query.lookups.suggestions import near_words
 from wordstill.query.lookups.tracing import closest_pairs
 from wordstill.query.plots.maps import place_labels
@@ -58,7 +61,6 @@ def word(store: Store, given: str, space: str | None, k: int) -> Row:
         }
         shown: Row = {
             "word": own,
-            "forms": forms_of(connection, found, [own]).get(own) if found.corpus else None,
             "found": found,
             "k": k,
             "entry": [row | {"pair": pairs.get(row["neighbour"])} for row in entry],
@@ -67,11 +69,14 @@ def word(store: Store, given: str, space: str | None, k: int) -> Row:
         }
         with suppress(NotFound):
             shown["senses"] = query.senses(store, own, space=found.name)
-        with suppress(NotFound):  # A word placed by a prompt, or one whose sentences were erased.
-            if found.corpus:
-                shown["collocates"] = query.collocates(store, own, COLLOCATES_SHOWN, corpus=found.corpus)
+        if found.corpus:
+            corpus = find_corpus(connection, found.corpus)
+            shown["forms"] = forms_of(connection, found, [own]).get(own)
+            # There is none for a word placed by a prompt, or one whose sentences were erased.
+            for term in terms_of(connection, found, corpus, [own]):
+                shown["collocates"] = collocates_of(connection, corpus, term, COLLOCATES_SHOWN)
                 if not any(row["sentence_id"] for row in shown["sources"]):
-                    shown["samples"] = query.mentions(store, own, 5, corpus=found.corpus)
+                    shown["samples"] = sample_mentions(connection, corpus, term, 5)
     return shown
 
 

@@ -8,6 +8,7 @@ import regex
 
 ARROW = "=>"
 
+_SPECIAL = re.compile(r"[\\,]|=(?=>)|^#")
 _WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*(?:'[\p{L}\p{M}]+)*")
 
 
@@ -26,7 +27,7 @@ def format_rule(word: str, others: Iterable[str]) -> str:
 
 def escape(term: str) -> str:
     """Put a backslash before each character that has a special meaning in a rule."""
-    return re.sub(r"[\\,]|=(?=>)|^#", r"\\\g<0>", term)
+    return _SPECIAL.sub(lambda found: "\\" + found[0], term)
 
 
 def split(text: str, separator: str) -> list[str]:

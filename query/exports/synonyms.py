@@ -107,12 +107,14 @@ def _safe_pairs(pairs: Pairs, stops: Collection[str]) -> Pairs:
 
 def _inflected(pairs: Pairs, forms: Forms, stops: Collection[str]) -> Pairs:
     """Pair the other forms of each word with that word, and with its synonyms."""
-    typed = {spelling_of(word): listed for word, listed in forms.items()}
+    typed = {
+        spelling_of(word): [form for form in map(spelling_of, listed) if solr.survives_analysis(form, stops)]
+        for word, listed in forms.items()
+    }
     return {
         (form, target)
         for word, other in pairs
-        for form in map(spelling_of, typed.get(word, ()))
-        if solr.survives_analysis(form, stops)
+        for form in typed.get(word, ())
         for target in (word, other)
         if target != form
     }

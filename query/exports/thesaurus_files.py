@@ -1,11 +1,11 @@
 """Write a thesaurus as CSV or JSON Lines, a batch of words at a time."""
 
-import codecs
 import csv
+import io
 import json
 import logging
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import count, product
+from itertools import count
 from typing import IO
 
 from wordstill.db import sqlfile
@@ -62,13 +62,16 @@ def write_csv(
 
     A word's rows are repeated for each of its other forms.
     """
-    writer = csv.writer(codecs.getwriter("utf-8")(file), lineterminator="\n")
-    writer.writerow(["word", "rank", "neighbour", "score"])
+    file.write(b"word,rank,neighbour,score\n")
     written = 0
     for word, entry in entries:
-        for form, row in product([word, *forms.get(word, ())], entry):
-            neighbour = renamed.get(row["neighbour"], row["neighbour"])
-            writer.writerow([renamed.get(form, form), row["rank"], neighbour, row["score"]])
+        cells = [
+            (row["rank"], renamed.get(row["neighbour"], row["neighbour"]), row["score"]) for row in entry
+        ]
+        keys = [renamed.get(form, form) for form in (word, *forms.get(word, ()))]
+        text = io.StringIO()
+        csv.writer(text, lineterminator="\n").writerows((key, *row) for key in keys for row in cells)
+        file.write(text.getvalue().encode())
         written += 1
     return written
 

@@ -9,7 +9,8 @@ from psycopg import sql
 from wordstill.db.connection import Connection, Row, scalar, snapshot
 from wordstill.db.corpora import Corpus, find_corpus
 from wordstill.db.errors import NotFound
-from wordstill.db.spaces import Space, find_space
+from wordstill.db.spaces import Space, find_space, spellings_in
+from wordstill.query.lookups.forms import has_lemmas
 from wordstill.query.lookups.samples import sample_mentions
 
 if TYPE_CHECKING:
@@ -64,6 +65,8 @@ def _find_by_term(connection: Connection, space: Space, word: str) -> str:
     try:
         term = require_term(connection, corpus, word)
     except NotFound:
+        if lemma := _find_by_dictionary(connection, space, corpus, word):
+            return lemma
         if near := near_words(connection, space, word, only_phrases=True):
             raise NotFound(
                 f"{word!r} does not occur in the corpus {corpus.name}.{did_you_mean(near)}"
@@ -72,6 +75,20 @@ def _find_by_term(connection: Connection, space: Space, word: str) -> str:
     if found := scalar(connection, "SELECT wordstill.find_word(%s, %s)", [space.id, term.text]):
         return str(found)
     raise _no_entry(connection, space, corpus, word, term)
+
+
+def _find_by_dictionary(connection: Connection, space: Space, corpus: Corpus, word: str) -> str | None:
+    """Return the headword of a form that the corpus never uses, if the space is one of lemmas and has it."""
+    if not has_lemmas(space):
+        return None
+    from wordstill.ingest.words.dictionary import Dictionary, has_dictionary  # Slow to import.
+
+    lemmas = (
+        Dictionary(corpus).lemmas(word.strip(), {})
+        if word.strip() and has_dictionary(corpus.language)
+        else []
+    )
+    return next(filter(None, spellings_in(connection, space, lemmas)), None)
 
 
 def _no_entry(connection: Connection, space: Space, corpus: Corpus, word: str, term: "Term") -> NoEntry:

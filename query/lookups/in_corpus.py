@@ -4,12 +4,12 @@ import logging
 
 from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, Row
-from wordstill.db.corpora import Corpus, find_corpus
 from wordstill.db.console.progress import some_of
-from wordstill.ingest.words.terms import Matching, Term, find_terms
+from wordstill.db.corpora import Corpus, find_corpus
 from wordstill.db.store import Store
 from wordstill.distil.options import Recipe
 from wordstill.ingest.words.spelling import require_term
+from wordstill.ingest.words.terms import Matching, Term, find_terms
 from wordstill.query.lookups.filters import check_count
 from wordstill.query.lookups.samples import sample_mentions
 
@@ -46,9 +46,21 @@ def collocates(
     """
     found = find_corpus(store.connection, corpus)
     term = _term(store.connection, found, word, lemmas)
-    values = {"corpus": found.id, "term": term.text, "forms": term.forms_json, "k": check_count("-k", k)}
-    values |= {"floor": check_count("--pmi-floor", pmi_floor), "cap": check_count("--pmi-cap", pmi_cap, 0)}
-    return sqlfile.load(__file__, "collocates").run(store.connection, values)
+    floor, cap = check_count("--pmi-floor", pmi_floor), check_count("--pmi-cap", pmi_cap, 0)
+    return collocates_of(store.connection, found, term, check_count("-k", k), floor, cap)
+
+
+def collocates_of(
+    connection: Connection,
+    corpus: Corpus,
+    term: Term,
+    k: int,
+    floor: int = Recipe.pmi_floor,
+    cap: int = Recipe.pmi_cap,
+) -> list[Row]:
+    """Return the rows of `collocates` for a term."""
+    values = {"corpus": corpus.id, "term": term.text, "forms": term.forms_json}
+    return sqlfile.load(__file__, "collocates").run(connection, values | {"k": k, "floor": floor, "cap": cap})
 
 
 def _term(connection: Connection, corpus: Corpus, word: str, lemmas: bool) -> Term:

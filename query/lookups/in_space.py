@@ -8,7 +8,7 @@ from psycopg import sql
 from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, Row, column, rows, scalar
 from wordstill.db.errors import NotFound
-from wordstill.db.spaces import Space, find_space, require_vectors
+from wordstill.db.spaces import Space, find_space, require_vectors, spellings_in
 from wordstill.db.store import Store
 from wordstill.ingest.words.parts_of_speech import PartOfSpeech
 from wordstill.query.lookups.by_part_of_speech import first_with_pos
@@ -81,8 +81,12 @@ def _entry(connection: Connection, space: Space, values: Row, k: int) -> list[Ro
 
 
 def complete(store: Store, prefix: str, k: int = 10, *, space: str | None = None) -> list[str]:
-    """Return the `k` most frequent words that start with `prefix`, as it is or folded."""
-    return column(
+    """Return the `k` most frequent words that start with `prefix`, as it is or folded.
+
+    If the prefix is itself a form of a word, that word comes first.
+    """
+    found, prefix = find_space(store.connection, space), prefix.replace("\0", "").lstrip()
+    starting = column(
         store.connection,
         """
         SELECT word
@@ -93,12 +97,10 @@ def complete(store: Store, prefix: str, k: int = 10, *, space: str | None = None
                  AND word >= text COLLATE "C" AND word < text || chr(1114111) COLLATE "C") AS starting
         ORDER BY word <> text COLLATE "C", frequency DESC NULLS LAST, position, word LIMIT %(k)s
         """,
-        {
-            "prefix": prefix.replace("\0", "").lstrip(),
-            "space": find_space(store.connection, space).id,
-            "k": check_count("-k", k),
-        },
+        {"prefix": prefix, "space": found.id, "k": check_count("-k", k)},
     )
+    whole = filter(None, spellings_in(store.connection, found, [prefix]))
+    return list(dict.fromkeys([*whole, *starting]))[:k]
 
 
 def senses(store: Store, word: str, k: int = 5, *, space: str | None = None) -> list[Row]:
