@@ -1,10 +1,12 @@
 """Index a space for search, and measure the lowest `ef_search` (effort) that gives enough recall."""
 
 import logging
+from bisect import bisect_left
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from psycopg import sql
 
 from wordstill.db.connection import Connection
@@ -38,21 +40,27 @@ class Prepared(NamedTuple):
     regions: dict[str, int]  # Searches for words of one region read much the same part of the index.
 
 
-def prepare_search(store: Store, vectors: VectorTable, dimensions: int, *, exact: bool = False) -> Prepared:
-    """Build the HNSW index unless it is there, then tune and store its `ef_search`."""
+def prepare_search(
+    store: Store, vectors: VectorTable, dimensions: int, *, exact: bool = False, light: bool = False
+) -> Prepared:
+    """Build the HNSW index unless it is there, then tune and store its `ef_search`.
+
+    A `light` index is for a space whose thesaurus is found without it, and answers most look-ups.
+    """
     connection, words = store.connection, vectors.count(store.connection)
-    vectors.index(connection, dimensions, store.jobs)
+    vectors.index(connection, dimensions, store.jobs, light=light)
     many = few = None
     regions: dict[str, int] = {}
     if not exact and words >= FEWEST_WORDS_FOR_INDEX and dimensions <= WIDEST_INDEXED:
-        sample = _Sample(connection, vectors)
+        tunes_few = words >= LARGE_SPACE and not light
+        sample = _Sample(connection, vectors, WORDS_SAMPLED[FEW if tunes_few else MANY])
         regions = sample.regions
-        if words < LARGE_SPACE:
-            many = sample.least_effort(MANY, LEAST_RECALL)
-        else:
-            many, few = (sample.least_effort(k, LEAST_RECALL_IF_LARGE) for k in (MANY, FEW))
-            if many is None:  # Comparing all pairs could take days.
-                many = MOST_EFFORT
+        many = sample.least_effort(MANY, least_recall(words))
+        if tunes_few:
+            few = sample.least_effort(FEW, least_recall(words))
+        if many is None and (light or words >= LARGE_SPACE):  # Comparing all pairs could take days.
+            many = MOST_EFFORT
+            if not light:
                 log.warning(
                     "The index misses over %.0f%% of these vectors' neighbours. `distil thesaurus --exact` "
                     "finds all, far more slowly.",
@@ -63,10 +71,21 @@ def prepare_search(store: Store, vectors: VectorTable, dimensions: int, *, exact
     return Prepared(many, regions)
 
 
+def least_recall(words: int) -> float:
+    """Return the share of true neighbours that searches must find in a space of this size."""
+    return LEAST_RECALL if words < LARGE_SPACE else LEAST_RECALL_IF_LARGE
+
+
+def reaches(recalls: ArrayLike, least: float) -> bool:
+    """Tell whether sample words' mean recall passes `least` by a standard error: a sample can be lucky."""
+    found = np.asarray(recalls)
+    return bool(found.mean() - found.std() / found.size**0.5 >= least)
+
+
 class _Sample:
     """Sample words, with the cosines of their true neighbours. One pass over the table finds them all."""
 
-    def __init__(self, connection: Connection, vectors: VectorTable) -> None:
+    def __init__(self, connection: Connection, vectors: VectorTable, size: int) -> None:
         self._connection, self._vectors = connection, vectors
         chosen = connection.execute(
             sql.SQL(
@@ -74,7 +93,7 @@ class _Sample:
                 "(SELECT word FROM {0} ORDER BY hashtextextended(word, 0) LIMIT %s) "
                 "ORDER BY hashtextextended(word, 0)"
             ).format(vectors.identifier),
-            [max(WORDS_SAMPLED.values())],
+            [size],
             binary=True,
         ).fetchall()
         self._words = [word for word, _ in chosen]
@@ -92,16 +111,11 @@ class _Sample:
             best = np.partition(np.hstack([best, cosines]), -MANY - 1)[:, -MANY - 1 :]
         return np.sort(best)[:, -2::-1]
 
-    def least_effort(self, k: int, least_recall: float) -> int | None:
-        """Return the lowest `ef_search` that reaches `least_recall` for `k` neighbours, if any does.
-
-        It must do so by a standard error, since a sample can be lucky.
-        """
-        for effort in (effort for effort in _EFFORTS if effort > k and self._words):
-            recalls = self._recalls(k, effort)
-            if np.mean(recalls) - np.std(recalls) / len(recalls) ** 0.5 >= least_recall:
-                return effort
-        return None
+    def least_effort(self, k: int, least: float) -> int | None:
+        """Return the lowest `ef_search` that reaches the recall `least` for `k` neighbours, if any does."""
+        efforts = [effort for effort in _EFFORTS if effort > k and self._words]
+        place = bisect_left(efforts, True, key=lambda effort: reaches(self._recalls(k, effort), least))
+        return efforts[place] if place < len(efforts) else None
 
     def _recalls(self, k: int, effort: int) -> Sequence[float]:
         table = {"vectors": self._vectors.identifier, "table": self._vectors.bare_name}

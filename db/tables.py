@@ -146,7 +146,9 @@ thesaurus_build = _table(
 )
 thesaurus_entry = _table(
     "thesaurus_entry", "build_id word", _refers("build_id", "thesaurus_build"),
+    nullable="spare_neighbours spare_scores",
     build_id=Integer, word=Key, neighbours=ARRAY(Text), scores=ARRAY(REAL),
+    spare_neighbours=ARRAY(Text), spare_scores=ARRAY(REAL),
 )
 topic_model = _table(
     "topic_model", "id", _refers("corpus_id", "corpus"),

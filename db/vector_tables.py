@@ -22,6 +22,7 @@ FEWEST_WORDS_FOR_INDEX = 5_000  # Below this, an exact search is about as fast.
 LARGE_SPACE = 50_000
 # HNSW's m and ef_construction, over pgvector's 16 and 64: a more careful graph is repaid by cheaper searches.
 GRAPH, GRAPH_IF_LARGE = (16, 100), (24, 200)
+LIGHT_GRAPH = (12, 40)  # For a space whose stored thesaurus answers nearly all look-ups.
 MOST_INDEX_HELPERS = 15
 WIDEST_INDEXED = 4000  # pgvector's limit for HNSW on halfvec
 WIDEST_STORED = 16_000
@@ -51,6 +52,11 @@ class VectorTable:
         """Its name, for use in a composed statement."""
         return sql.Identifier(*self.name.split("."))
 
+    @property
+    def cells_name(self) -> str:
+        """The name, without the schema, of a copy of it that exists while its thesaurus is built."""
+        return f"{self.bare_name}_cells"
+
     def create(self, connection: Connection, space: str, dimensions: int) -> None:
         """Create it empty, for vectors of this many dimensions."""
         if not 0 < dimensions <= WIDEST_STORED:
@@ -76,28 +82,31 @@ class VectorTable:
         """Tell whether it has its HNSW index."""
         return scalar(connection, "SELECT to_regclass(%s)", [f"{self.name}_embedding_idx"]) is not None
 
-    def index(self, connection: Connection, dimensions: int, jobs: int) -> None:
-        """Build the HNSW index, unless it is there."""
+    def index(self, connection: Connection, dimensions: int, jobs: int, *, light: bool = False) -> None:
+        """Build the HNSW index, unless it is there. A `light` one is faster to build, and slower to search."""
         if dimensions <= WIDEST_INDEXED:
             words = self.count(connection)
             helpers = min(jobs - 1, MOST_INDEX_HELPERS) if words >= FEWEST_WORDS_FOR_INDEX else 0
+            graph = LIGHT_GRAPH if light else GRAPH if words < LARGE_SPACE else GRAPH_IF_LARGE
+            build = partial(self._build_index, connection, words, dimensions, graph)
             try:
-                self._build_index(connection, words, dimensions, helpers)
+                build(helpers)
             except (psycopg.errors.DiskFull, psycopg.errors.OutOfMemory):
                 if not helpers:
                     raise
                 # Helpers need shared memory, of which a server in a container often has only 64 MB.
-                self._build_index(connection, words, dimensions, 0)
+                build(0)
         self.analyse(connection)
 
-    def _build_index(self, connection: Connection, words: int, dimensions: int, helpers: int) -> None:
+    def _build_index(
+        self, connection: Connection, words: int, dimensions: int, graph: tuple[int, int], helpers: int
+    ) -> None:
         # The build is many times slower once the graph outgrows this memory. Each helper needs 32 MB.
         megabytes = min(64 + 32 * helpers + words * (2 * dimensions + 1400) // 2**20, 4096)
         index = sql.SQL(
             "CREATE INDEX IF NOT EXISTS {} ON {} USING hnsw (embedding halfvec_cosine_ops) "
             "WITH (m = {}, ef_construction = {})"
         )
-        graph = GRAPH if words < LARGE_SPACE else GRAPH_IF_LARGE
         name = sql.Identifier(f"{self.bare_name}_embedding_idx")
         with connection.transaction():
             connection.execute(
@@ -137,8 +146,15 @@ class VectorTable:
 
     def drop(self, connection: Connection) -> None:
         """Drop it, if it exists."""
+        self.drop_cells(connection)
         connection.execute(sql.SQL("DROP TABLE IF EXISTS {}").format(self.identifier))
         connection.execute("DELETE FROM wordstill.retired_vectors WHERE space_id = %s", [self.space_id])
+
+    def drop_cells(self, connection: Connection) -> None:
+        """Drop its copy in cells, if that exists."""
+        connection.execute(
+            sql.SQL("DROP TABLE IF EXISTS {}").format(sql.Identifier("wordstill", self.cells_name))
+        )
 
 
 def retired_tables(connection: Connection) -> list[VectorTable]:

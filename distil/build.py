@@ -16,7 +16,7 @@ from wordstill.db.spaces import current_thesaurus, find_space, has_new_inputs, s
 from wordstill.db.vector_tables import FEWEST_WORDS_FOR_INDEX
 from wordstill.distil.planning.plan import Node, Search
 from wordstill.distil.steps.run import Run
-from wordstill.distil.thesaurus.entries import DEFAULT_DEPTH, fill_thesaurus
+from wordstill.distil.thesaurus.entries import DEFAULT_DEPTH, fill_thesaurus, mend_thesaurus
 
 MOST_STEPS_SHOWN = 8
 
@@ -112,7 +112,10 @@ def _make_searchable(run: Run, draft: Draft, search: Search) -> None:
         depth, is_indexed = previous.thesaurus_depth, previous.vectors.has_index(run.connection)
         is_exact = previous.words >= FEWEST_WORDS_FOR_INDEX and not previous.ef_search
     if depth and not current_thesaurus(run.connection, draft.id):
-        fill_thesaurus(run.store, draft.vectors, draft.dimensions, depth, exact=is_exact)
+        if run.fresh or is_exact or not mend_thesaurus(run.store, draft, depth):
+            fill_thesaurus(run.store, draft.vectors, draft.dimensions, depth, exact=is_exact)
+        else:
+            prepare_search(run.store, draft.vectors, draft.dimensions, light=True)
     elif is_indexed:
         prepare_search(run.store, draft.vectors, draft.dimensions)
     else:

@@ -1,7 +1,8 @@
 """Build a space's thesaurus in SQL, on several connections."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from psycopg import sql
 
@@ -9,17 +10,20 @@ from wordstill.db import sqlfile
 from wordstill.db.catalogue import execute
 from wordstill.db.connection import Connection, column
 from wordstill.db.console.progress import progress
-from wordstill.db.drafts import claim_spaces
+from wordstill.db.drafts import Draft, claim_spaces
 from wordstill.db.errors import InputError
 from wordstill.db.search import MOST_EFFORT, prepare_search
 from wordstill.db.spaces import Space, current_thesaurus, find_space, require_vectors
 from wordstill.db.store import Store
 from wordstill.db.tables import thesaurus_build
 from wordstill.db.vector_tables import VectorTable
+from wordstill.distil.thesaurus.cells import cells_of, suits_cells
 
 DEFAULT_DEPTH = 100
 DEEPEST = 100_000
 WORDS_PER_STATEMENT = 100
+MOST_WORDS_PER_JOIN, NEIGHBOURS_PER_STATEMENT = 1500, 150_000  # What is found must fit in work_mem.
+MOST_CHANGED = 0.4
 
 
 def build_thesaurus(
@@ -40,20 +44,91 @@ def fill_thesaurus(
 ) -> None:
     """Index a space or a draft, and store each word's `k` nearest neighbours. Its name must be claimed."""
     words = column(store.connection, sql.SQL("SELECT word FROM {} ORDER BY word").format(vectors.identifier))
-    ef_search, regions = prepare_search(store, vectors, dimensions, exact=exact)
+    by_cells = not exact and suits_cells(len(words), dimensions, k)
+    ef_search, regions = prepare_search(store, vectors, dimensions, exact=exact, light=by_cells)
+    if by_cells:
+        _fill_by_cells(store, vectors, dimensions, k)
+        return
     words.sort(key=lambda word: regions.get(word, 0))
-    batches = [
-        words[start : start + WORDS_PER_STATEMENT] for start in range(0, len(words), WORDS_PER_STATEMENT)
-    ]
-    with new_thesaurus(store.connection, vectors.space_id, k) as thesaurus_id:
+    with new_thesaurus(store.connection, vectors.space_id, k) as build:
+        _in_batches(
+            store,
+            "Thesaurus",
+            words,
+            WORDS_PER_STATEMENT,
+            partial(_add_entries, vectors, build, k, ef_search),
+        )
 
-        def work(connection: Connection, batch: list[str]) -> int:
-            _add_entries(connection, vectors, thesaurus_id, batch, k, ef_search)
-            return len(batch)
 
-        with progress("Thesaurus", len(words), "words") as advance:
-            for done in store.in_parallel(work, batches):
-                advance(done)
+def mend_thesaurus(store: Store, draft: Draft, k: int) -> bool:
+    """Give a draft the thesaurus of the space that it replaces, mended for the vectors that differ.
+
+    Return false, with nothing done, if a new thesaurus would be about as fast.
+    """
+    connection, previous, vectors = store.connection, draft.previous, draft.vectors
+    if not (previous and previous.dimensions and previous.ef_search and previous.thesaurus_depth == k):
+        return False
+    words = vectors.count(connection)
+    if previous.dimensions != draft.dimensions or not suits_cells(words, previous.dimensions, k):
+        return False
+    tables = {"old": previous.vectors.identifier, "new": vectors.identifier}
+    changed = [row["word"] for row in sqlfile.load(__file__, "changed_words").run(connection, tables)]
+    if len(changed) > MOST_CHANGED * words:
+        return False
+    _fill_by_cells(
+        store, vectors, previous.dimensions, k, current_thesaurus(connection, previous.id), changed
+    )
+    return True
+
+
+def _fill_by_cells(
+    store: Store,
+    vectors: VectorTable,
+    dimensions: int,
+    k: int,
+    earlier: int | None = None,
+    changed: Collection[str] = (),
+) -> None:
+    """Mend what entries of an `earlier` thesaurus can be mended, and search for the others."""
+    connection = store.connection
+    with (
+        new_thesaurus(connection, vectors.space_id, k) as build,
+        cells_of(connection, vectors, dimensions, k, changed) as cells,
+    ):
+        size = max(min(NEIGHBOURS_PER_STATEMENT // k, MOST_WORDS_PER_JOIN), 1)
+
+        def lacking() -> list[str]:
+            listed = set(
+                column(connection, "SELECT word FROM wordstill.thesaurus_entry WHERE build_id = %s", [build])
+            )
+            return [word for word in cells.words if word not in listed]
+
+        if earlier:
+            _in_batches(
+                store, "Mending the thesaurus", cells.words, size, partial(cells.add_entries, build, earlier)
+            )
+        _in_batches(store, "Thesaurus", lacking(), size, partial(cells.add_entries, build, None))
+        _in_batches(
+            store, "Thesaurus", lacking(), WORDS_PER_STATEMENT, partial(_add_entries, vectors, build, k, None)
+        )
+
+
+def _in_batches(
+    store: Store, label: str, words: list[str], size: int, add: Callable[[Connection, list[str]], None]
+) -> None:
+    """Add the entries of `words`, `size` at a time, on several connections."""
+
+    def work(connection: Connection, batch: list[str]) -> int:
+        with connection.transaction():
+            # A lost batch is made again, and the swap of the whole thesaurus is committed synchronously.
+            connection.execute("SET LOCAL synchronous_commit = off")
+            add(connection, batch)
+        return len(batch)
+
+    batches = [words[start : start + size] for start in range(0, len(words), size)]
+    with progress(label, len(words), "words") as advance:
+        for done in store.in_parallel(work, batches):
+            advance(done)
 
 
 @contextmanager
@@ -84,14 +159,13 @@ def extend_thesaurus(connection: Connection, space: Space) -> None:
         "k": space.thesaurus_depth,
     }
     sqlfile.load(__file__, "enter_neighbours").run(connection, values)
-    _add_entries(connection, space.vectors, thesaurus_id, words, space.thesaurus_depth, space.ef_search)
-    connection.execute("SET LOCAL synchronous_commit TO DEFAULT")  # `_add_entries` has turned it off.
+    _add_entries(space.vectors, thesaurus_id, space.thesaurus_depth, space.ef_search, connection, words)
 
 
 def _add_entries(
-    connection: Connection, vectors: VectorTable, build: int, words: list[str], k: int, ef_search: int | None
+    vectors: VectorTable, build: int, k: int, ef_search: int | None, connection: Connection, words: list[str]
 ) -> None:
-    """Store the entries of some words.
+    """Store the entries of some words, inside a transaction.
 
     With no `ef_search`, or where the index finds too few, search exactly.
     """
@@ -102,14 +176,10 @@ def _add_entries(
         "words": words,
         "k": k,
     }
-    with connection.transaction():
-        # A lost batch is made again, and the swap of the whole thesaurus is committed synchronously.
-        connection.execute("SET LOCAL synchronous_commit = off")
-        if ef_search and k < MOST_EFFORT:
-            connection.execute(
-                "SELECT set_config('hnsw.ef_search', %s, true), "
-                "set_config('hnsw.iterative_scan', 'off', true)",
-                [str(max(ef_search, k + 1))],
-            )
-            sqlfile.load(__file__, "entries_by_index").run(connection, values)
-        sqlfile.load(__file__, "entries_by_scan").run(connection, values)
+    if ef_search and k < MOST_EFFORT:
+        connection.execute(
+            "SELECT set_config('hnsw.ef_search', %s, true), set_config('hnsw.iterative_scan', 'off', true)",
+            [str(max(ef_search, k + 1))],
+        )
+        sqlfile.load(__file__, "entries_by_index").run(connection, values)
+    sqlfile.load(__file__, "entries_by_scan").run(connection, values)
