@@ -84,6 +84,7 @@ class Draft:
         with connection.transaction():
             delete_spaces(connection, space.c.name == self.name, ~IS_DRAFT)
             self.set(recipe=self.recipe.to_json(), dimensions=self.dimensions, words=count_words(self.id))
+            self.set(is_reordered=self.recipe.has_every_word and self.recipe.has_vectors)
             self.set(published_at=sa.func.clock_timestamp())
             if default_if_first and not execute(connection, default_space.select()):
                 set_default(connection, self.name)

@@ -70,6 +70,11 @@ class StoredRecipe:
         """Whether the space has vectors, and not only a thesaurus."""
         return self.kind != "fuse"
 
+    @property
+    def has_every_word(self) -> bool:
+        """Whether the space was made from all the terms of a corpus that have enough uses."""
+        return any("min_count" in step.settings and "top" not in step.settings for step in self.steps())
+
     def steps(self) -> Iterator["StoredRecipe"]:
         """Yield this recipe, and then those of all the spaces that it was made from."""
         yield self

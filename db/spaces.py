@@ -12,7 +12,7 @@ from wordstill.db.vector_tables import VectorTable
 
 _SPACES = """
     SELECT id, name, corpus, corpus_words, spaces.dimensions, spaces.words, thesaurus_depth, is_default,
-           ef_search, precision_bits
+           ef_search, precision_bits, is_reordered
     FROM wordstill.spaces JOIN wordstill.space ON id = space_id
 """
 
@@ -32,6 +32,7 @@ class Space:
     is_default: bool
     ef_search: int | None  # None if searches are exact.
     precision_bits: int | None
+    is_reordered: bool  # Whether its entries put rare words later than their cosines would.
 
     @cached_property
     def recipe(self) -> StoredRecipe:

@@ -108,7 +108,7 @@ space = _table(
     id=Integer, corpus_id=Integer, encoder_id=Integer, recipe=JSONB, dimensions=Integer, words=Integer,
     ef_search=Integer, ef_search_for_few=Integer, published_at=Moment, name=Key,
     topic_model_id=Integer, corpus_words=BigInteger, precision_bits=SmallInteger,
-    language=Text, rules=SmallInteger,
+    language=Text, rules=SmallInteger, is_reordered=Boolean,
 )
 retired_vectors = _table(
     "retired_vectors", "space_id", nullable="name", space_id=Integer, name=Key, retired_at=Moment,

@@ -46,7 +46,9 @@ def _pattern_odds(uses: Uses, is_good: Flags) -> Floats:
     """
     roles = uses.tokens.roles[uses.phrases]
     fillers = np.where(roles == LINKER, uses.phrases, roles == NUMERAL)
-    patterns = np.unique(fillers.max(axis=1).astype(np.int64) << 32 | fillers.sum(axis=1), return_inverse=True)[1]
+    patterns = np.unique(
+        fillers.max(axis=1).astype(np.int64) << 32 | fillers.sum(axis=1), return_inverse=True
+    )[1]
     counts = np.bincount(patterns, is_good) + 1
     odds: Floats = np.log(np.maximum(counts / counts.max(), RAREST_PATTERN))[patterns]
     return odds

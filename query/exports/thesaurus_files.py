@@ -45,7 +45,7 @@ def read_entries(connection: Connection, space: Space, words: Sequence[str], k: 
     with progress("Export", len(words), "words") as advance:
         for start in range(0, len(words), step):
             batch = words[start : start + step]
-            values = {"name": space.name, "build": build, "words": batch, "k": k}
+            values = {"name": space.name, "is_stored": build is not None, "words": batch, "k": k}
             for row in sqlfile.load(__file__, "entries").run(connection, values, binary=True):
                 ranked = zip(count(1), row["neighbours"], row["scores"])
                 yield (

@@ -32,7 +32,10 @@ def neighbours(
     Only words that are in `among`, occur `min_frequency` times or more, and have the part of speech `pos`
     are counted.
     """
-    entry = thesaurus(store, word, k, space=space, among=among, min_frequency=min_frequency, pos=pos)
+    connection = store.connection
+    with reading(connection, space) as found:
+        nearest = partial(_nearest, connection, found, _values(found, word, among, min_frequency))
+        entry = first_with_pos(connection, found, nearest, check_count("-k", k), pos)
     return [{key: row[key] for key in ("rank", "neighbour", "score")} for row in entry]
 
 
@@ -47,11 +50,10 @@ def thesaurus(
     min_frequency: int | None = None,
     pos: PartOfSpeech | None = None,
 ) -> list[Row]:
-    """Return a word's neighbours with their frequencies and, with `why`, the closest pair of sentences."""
+    """Return a word's entry, best first, with frequencies and, with `why`, the closest pair of sentences."""
     connection = store.connection
     with reading(connection, space) as found:
-        values: Row = {"space": found.id, "name": found.name, "word": headword(connection, found, word)}
-        values |= filter_values(connection, found, among, min_frequency)
+        values = _values(found, word, among, min_frequency)
         nearest = partial(_entry, connection, found, values)
         entry = first_with_pos(connection, found, nearest, check_count("-k", k), pos)
         if not why:
@@ -69,8 +71,24 @@ def thesaurus(
     ]
 
 
+def _values(space: Space, word: str, among: Iterable[str] | None, min_frequency: int | None) -> Row:
+    values: Row = {"space": space.id, "name": space.name, "word": headword(space.connection, space, word)}
+    return values | filter_values(space.connection, space, among, min_frequency)
+
+
 def _entry(connection: Connection, space: Space, values: Row, k: int) -> list[Row]:
-    values = values | {"k": k}
+    """Return the first `k` of the stored entry, made up with the nearest other words if it is too short."""
+    if not space.is_reordered:
+        return _nearest(connection, space, values, k)
+    entry = sqlfile.load(__file__, "entry_among").run(connection, values | {"k": k, "by_cosine": False})
+    if len(entry) < k:
+        listed = {row["neighbour"] for row in entry}
+        entry += [row for row in _nearest(connection, space, values, k) if row["neighbour"] not in listed]
+    return [row | {"rank": rank} for rank, row in enumerate(entry[:k], 1)]
+
+
+def _nearest(connection: Connection, space: Space, values: Row, k: int) -> list[Row]:
+    values = values | {"k": k, "by_cosine": space.is_reordered}
     if values["among"] is None and values["min_frequency"] is None:
         return sqlfile.load(__file__, "with_frequency").run(connection, values)
     stored = sqlfile.load(__file__, "entry_among").run(connection, values)

@@ -15,7 +15,11 @@ WITH near AS MATERIALIZED (
     SELECT coalesce(:min_score::real, percentile_disc(0.5) WITHIN GROUP (ORDER BY score)) AS floor
     FROM near WHERE rank = 1
 ), close AS (
-    SELECT word, neighbour, floor FROM near, least_score WHERE score >= floor
+    SELECT word, neighbour, floor FROM near, least_score
+    -- A whole vocabulary has many terms such as "table row", which a search for "row" finds anyway.
+    WHERE score >= floor AND NOT (
+        (SELECT is_reordered FROM wordstill.space WHERE id = :space)
+        AND (wordstill.is_built_round(word, neighbour) OR wordstill.is_built_round(neighbour, word)))
 )
 SELECT word, neighbour, floor FROM close WHERE NOT :mutual
 UNION ALL
