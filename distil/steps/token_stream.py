@@ -5,14 +5,12 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from wordstill.db import bulk
-from wordstill.db.connection import Connection
+from wordstill.db.bulk import Integers
 from wordstill.db.console.progress import progress
-from wordstill.db.corpora import Corpus
+from wordstill.distil.mentions.vocabulary import CorpusReader
 from wordstill.ingest.words.terms import Term
 from wordstill.ingest.words.tokens import MARK
 
-SENTENCES_PER_READ = 20_000
 PHRASE_JOINER = "␣"  # No word holds it, unlike an underscore.
 LEFT_OUT = -1
 
@@ -23,12 +21,10 @@ class TokenStream:
     `keys` are the distinct words, and start with the terms.
     """
 
-    def __init__(
-        self, connection: Connection, corpus: Corpus, terms: Sequence[Term], *, plurals: bool
-    ) -> None:
-        self._connection, self._corpus = connection, corpus
+    def __init__(self, reader: CorpusReader, terms: Sequence[Term], *, plurals: bool) -> None:
+        self._reader = reader
         places = {term.text.replace(" ", PHRASE_JOINER): place for place, term in enumerate(terms)}
-        tokens = connection.execute(
+        tokens = reader.connection.execute(
             """
             SELECT token.id, CASE WHEN %(plurals)s THEN coalesce(word.text, folded) ELSE folded END, kind
             FROM wordstill.token
@@ -36,7 +32,7 @@ class TokenStream:
             LEFT JOIN wordstill.word ON word.corpus_id = %(corpus)s AND word.id = word_id
             WHERE token.corpus_id = %(corpus)s ORDER BY token.id
             """,
-            {"corpus": corpus.id, "plurals": plurals},
+            {"corpus": reader.corpus.id, "plurals": plurals},
         ).fetchall()
         self._key_of_token = np.full(tokens[-1][0] + 1, LEFT_OUT, dtype=np.int32)
         for token_id, text, kind in tokens:
@@ -67,20 +63,11 @@ class TokenStream:
                 sentences += self._with_phrases(tokens[bounds[number - 1] : bounds[number]].tolist())
             yield sentences
 
-    def _batches(self) -> Iterator[tuple[bulk.Integers, bulk.Integers]]:
-        last = self._corpus.first_id
-        with progress("Reading", self._corpus.sentences, "sentences") as advance:
-            while found := self._connection.execute(
-                "SELECT id, array_send(tokens) FROM wordstill.sentence WHERE id > %s AND id <= %s AND "
-                "NOT retired "
-                "ORDER BY id LIMIT %s",
-                [last, self._corpus.last_id, SENTENCES_PER_READ],
-                binary=True,
-            ).fetchall():
-                tokens, lengths = bulk.decode_int4_arrays([sent for _, sent in found])
-                yield tokens, np.append(0, np.cumsum(lengths))
-                last = found[-1][0]
-                advance(len(found))
+    def _batches(self) -> Iterator[tuple[Integers, Integers]]:
+        with progress("Reading", self._reader.corpus.sentences, "sentences") as advance:
+            for block in self._reader.blocks:
+                yield block.tokens, np.append(block.starts, len(block.tokens))
+                advance(len(block.ids))
 
     def _with_phrases(self, tokens: list[int]) -> Iterator[NDArray[np.int32]]:
         """Yield the sentence with its phrases joined, in as many copies as overlapping phrases need."""

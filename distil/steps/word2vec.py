@@ -33,7 +33,7 @@ class SkipGram(CorpusStep):
 
         with self.reading_corpus(run, draft) as corpus:
             terms = self.terms(run, corpus)
-            stream = TokenStream(run.connection, corpus, terms, plurals=self.plurals)
+            stream = TokenStream(run.reader(corpus), terms, plurals=self.plurals)
             values = train(stream, len(terms), self.values() | {"method": self.method}, run.store.jobs)
         list_words(draft, terms)
         draft.write_vectors(Vectors([term.text for term in terms], values))

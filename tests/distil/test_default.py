@@ -31,7 +31,8 @@ def window(before, after):
 
 def test_contexts_are_counted_by_place_and_by_distance():
     windows = np.array([window([1, 2], [3]), window([1, 2], [3]), window([2], [counts.IGNORED, 1])], np.int32)
-    parts = counts.count_contexts([windows], 4).toarray().reshape(6, 4)[:, 1:]  # The repeat counts once.
+    counted = counts.count_contexts(windows, np.zeros(3, int), 1, 4)
+    parts = counted.toarray().reshape(6, 4)[:, 1:]  # The repeat counts once.
     assert parts[:4].tolist() == [[1, 0, 0], [0, 2, 0], [0, 0, 1], [1, 0, 0]]
     assert parts[4:] == pytest.approx(np.array([[2 / 3 + 2 / 3, 2, 1], [0.9 + 0.9, 2, 1]]))
 

@@ -8,6 +8,7 @@ from support import NOUNS, column, invented_sentences, load
 from wordstill import db, distil, query
 from wordstill.db.corpora import find_corpus
 from wordstill.distil.steps.token_stream import TokenStream
+from wordstill.distil.mentions.vocabulary import CorpusReader
 from wordstill.ingest.words.terms import find_terms
 
 
@@ -177,7 +178,7 @@ def test_the_stream_folds_words_and_shows_overlapping_phrases(store):
     load(store, ["Sea otters, sea otter pups!", "An otter swam."])
     corpus = find_corpus(store.connection)
     terms = list(find_terms(store.connection, corpus, ["otter", "sea otter", "otter pups"]).values())
-    stream = TokenStream(store.connection, corpus, terms, plurals=True)
+    stream = TokenStream(CorpusReader(store.connection, corpus), terms, plurals=True)
     assert [" ".join(stream.keys[key] for key in line) for batch in stream for line in batch] == [
         "sea otter sea otter pups",
         "an otter swam",

@@ -8,8 +8,9 @@ import pytest
 import released
 from released import losses
 
-from support import load
+from support import NOUNS, load
 from wordstill import db, distil, query
+from wordstill.distil.planning.recipe_file import EARLIER
 
 RELEASE = Path(__file__).with_name("61e4197")
 PROMISED = json.loads(gzip.decompress((RELEASE / "snapshot.json.gz").read_bytes()))
@@ -55,7 +56,10 @@ def test_no_sql_name_is_lost(store):
 @pytest.mark.parametrize("name", PROMISED["recipes"])
 def test_a_named_recipe_is_stored_as_it_was(store, hub, tmp_path, name):
     # Equal, with no addition: a stored recipe that differs would make a finished space look outdated.
-    assert released.stored_recipes(store, tmp_path, name) == PROMISED["recipes"][name]
+    earlier = EARLIER / f"{name}.toml"  # Releases may improve the default and `fast`.
+    source = earlier if earlier.exists() else name
+    assert released.stored_recipes(store, tmp_path, source) == PROMISED["recipes"][name]
+    assert not distil.run_recipe(store, name, words=NOUNS[:4]).built
     assert len(query.thesaurus(store, "otter")) == 3
     if name == "wang-topics":
         assert query.senses(store, "otter")[0]["topic_words"]
