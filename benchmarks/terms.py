@@ -6,6 +6,7 @@ ACTER is a folder with FIELD/docs.jsonl.xz and FIELD/terms.tsv. AB3P is the file
 
 import re
 import sys
+from collections.abc import Set
 from pathlib import Path
 
 from setting import print_table, scratch_store
@@ -44,7 +45,7 @@ def written_forms(store: db.Store, name: str, ranked: list[str]) -> list[str]:
     return list(dict.fromkeys(" ".join(form.tokens).lower().replace(" '", "'") for form in forms))
 
 
-def f1(found: set[object], gold: set[object]) -> float:
+def f1(found: Set[object], gold: Set[object]) -> float:
     return 2 * len(found & gold) / (len(found) + len(gold))
 
 
@@ -63,7 +64,8 @@ def score_terms(acter: Path) -> None:
 
 
 def score_abbreviations(ab3p: Path) -> None:
-    found, gold = set(), set()
+    found: set[object] = set()
+    gold: set[object] = set()
     for number, record in enumerate(b"".join(read_blocks(ab3p)).decode("latin-1").split("\n\n")):
         for line in record.splitlines():
             if line.startswith("  "):

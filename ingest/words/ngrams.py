@@ -8,7 +8,7 @@ import numpy as np
 
 from wordstill.db import sqlfile
 from wordstill.db.bulk import Integers
-from wordstill.db.connection import Connection, scalar
+from wordstill.db.connection import Connection, Row, scalar
 from wordstill.db.corpora import Corpus
 from wordstill.ingest.words import unspaced
 from wordstill.ingest.words.blocks import Block
@@ -16,7 +16,7 @@ from wordstill.ingest.words.content import function_words, is_content_word
 from wordstill.ingest.words.tokens import MARK, NUMBER, kind_of
 
 LONGEST = 4
-# A token's role. A phrase starts with CONTENT, ends with CONTENT or a NUMERAL, and may have a LINKER between.
+# A token's role. A phrase starts with CONTENT, ends with CONTENT or a NUMERAL, and may hold a LINKER.
 RARE, BREAK, LINKER, NUMERAL, CONTENT = range(5)
 ANY_NUMBER = 2
 
@@ -39,7 +39,7 @@ class Tokens:
         self._number_of = np.zeros(max([0, *ids, *numerals]) + 2, np.int32)
         self._number_of[numerals] = ANY_NUMBER
         self._number_of[ids] = np.arange(len(ids)) + 3
-        rows = [{"text": "", "folded": "", "word": "", "occurrences": 0}] * 3 + found
+        rows: list[Row] = [{"text": "", "folded": "", "word": "", "occurrences": 0}] * 3 + found
         word_of = {row["folded"]: row["word"] for row in rows}
         texts = [row["text"] for row in rows]
         self.spellings: list[str] = [row["folded"] for row in rows]

@@ -46,7 +46,9 @@ def _pattern_odds(uses: Uses, is_good: Flags) -> Floats:
     """
     roles = uses.tokens.roles[uses.phrases]
     fillers = np.where(roles == LINKER, uses.phrases, roles == NUMERAL)
-    patterns = np.unique(fillers.max(axis=1).astype(np.int64) << 32 | fillers.sum(axis=1), return_inverse=True)[1]
+    patterns = np.unique(
+        fillers.max(axis=1).astype(np.int64) << 32 | fillers.sum(axis=1), return_inverse=True
+    )[1]
     counts = np.bincount(patterns, is_good) + 1
     odds: Floats = np.log(np.maximum(counts / counts.max(), RAREST_PATTERN))[patterns]
     return odds
@@ -71,19 +73,19 @@ def _signs(uses: Uses) -> dict[str, Floats | Flags]:
     }
 
 
-def _neighbours(uses: Uses, neighbours: Integers) -> tuple[Floats, Integers]:
-    """Return how many different neighbours each phrase has, and how often its commonest content word recurs."""
+def _neighbours(uses: Uses, neighbours: Integers) -> tuple[Integers, Integers]:
+    """Return how many different neighbours each phrase has, and the uses of the commonest content word."""
     kinds = np.where(uses.tokens.is_number, ANY_NUMBER, uses.tokens.caseless)[neighbours]
     pairs, counts = np.unique(uses.sample[0].astype(np.int64) << 32 | kinds, return_counts=True)
     different = np.where(pairs & 0xFFFFFFFF, 1, counts)  # Rare words are not told apart, but seldom recur.
     recurs = (counts > 1) & (uses.tokens.roles[pairs & 0xFFFFFFFF] == CONTENT)
     commonest = np.zeros(len(uses.keys), np.int64)
     np.maximum.at(commonest, pairs[recurs] >> 32, counts[recurs])
-    return np.bincount(pairs >> 32, different, len(uses.keys)), commonest
+    return np.bincount(pairs >> 32, different, len(uses.keys)).astype(np.int64), commonest
 
 
 def _association(uses: Uses) -> Floats:
-    """Return each phrase's log Ochiai coefficient, at the weaker of the joints by its first and last words."""
+    """Return each phrase's log Ochiai coefficient, at the weaker of its first and last joints."""
     lengths = np.count_nonzero(uses.phrases, axis=1)
     first = uses.tokens.frequencies[uses.phrases[:, 0]]
     last = uses.tokens.frequencies[uses.phrases[np.arange(len(lengths)), lengths - 1]]

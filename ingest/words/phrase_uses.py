@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from wordstill.db.bulk import Integers
 from wordstill.ingest.words.blocks import SENTENCE_KINDS, Block
 from wordstill.ingest.words.ngrams import BREAK, LONGEST, NUMERAL, KeyIndex, Tokens
 from wordstill.ingest.words.tally import Tally

@@ -64,7 +64,9 @@ def terms(
     ]
 
 
-def _lemmatised_words(connection: Connection, corpus: Corpus, blocks: Iterable[Block], least: int) -> list[Word]:
+def _lemmatised_words(
+    connection: Connection, corpus: Corpus, blocks: Iterable[Block], least: int
+) -> list[Word]:
     """Return the content words that have at least `least` uses in all their forms."""
     lemma_of = find_lemmas(connection, corpus, blocks)
     families = defaultdict(list)

@@ -40,7 +40,9 @@ class Word(NamedTuple):
 
 def read_words(connection: Connection, corpus: Corpus) -> list[Word]:
     """Return all the words of a corpus, in order of spelling."""
-    return [Word(**row) for row in sqlfile.load(__file__, "word_counts").run(connection, {"corpus": corpus.id})]
+    return [
+        Word(**row) for row in sqlfile.load(__file__, "word_counts").run(connection, {"corpus": corpus.id})
+    ]
 
 
 class GeneralLanguage:
@@ -57,17 +59,20 @@ class GeneralLanguage:
         self._shares = wordfreq.get_frequency_dict(name)
 
     def keyness(self, words: Sequence[Word], uses: Uses) -> tuple[Floats, Floats]:
-        """Return the keyness of words and of phrases. The list has no phrases, so each takes its words' mean."""
+        """Return the keyness of words and of phrases. A phrase has the mean of its words."""
         shares = [sum(map(self._share, word.spellings)) for word in words]
         expected = self._corpus.words * np.maximum(shares, min(self._shares.values()))
         of_words = np.log([word.frequency for word in words] / expected)
         by_spelling = {text: of_words[place] for place, word in enumerate(words) for text in word.spellings}
         of_tokens = np.array([by_spelling.get(word, 0.0) for word in uses.tokens.words])
-        return of_words, of_tokens[uses.phrases].mean(axis=1, where=uses.tokens.roles[uses.phrases] == CONTENT)
+        return of_words, of_tokens[uses.phrases].mean(
+            axis=1, where=uses.tokens.roles[uses.phrases] == CONTENT
+        )
 
     def _share(self, spelling: str) -> float:
         # wordfreq's own look-up would need a segmenter for Chinese, Japanese and Korean.
-        text, shares = preprocess_text(spelling, self._corpus.language), self._shares
+        text = preprocess_text(spelling, self._corpus.language)  # type: ignore[arg-type]
+        shares = self._shares
         parts = text.split("-")
         estimates = [min(shares.get(part, 0.0) for part in parts) * HYPHEN_FACTOR ** (len(parts) - 1)]
         for letter in unspaced.LETTER.finditer(text):

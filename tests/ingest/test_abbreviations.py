@@ -40,7 +40,9 @@ def test_other_brackets_define_nothing(sentence):
     assert list(abbreviations_in(sentence)) == []
 
 
-@given(st.lists(st.sampled_from([*"()（） ,;-“İß", "AB", " (AB)", "(İB)", " a", " big", "İs bad"])).map("".join))
+@given(
+    st.lists(st.sampled_from([*"()（） ,;-“İß", "AB", " (AB)", "(İB)", " a", " big", "İs bad"])).map("".join)
+)
 def test_both_forms_are_in_the_sentence_and_the_long_one_is_longer(sentence):
     for short, long in abbreviations_in(sentence):
         assert short in sentence and long in sentence and len(long) > len(short)

@@ -37,7 +37,14 @@ def phrases_of(store, name="toy", min_count=5, most=100):
 
 
 def test_terms_are_found_whole_and_pointers_are_not(store):
-    terms = ["foreign data wrapper", "write-ahead log", "speed of light", "Hooke's law", "vitamin A", "TCP/IP"]
+    terms = [
+        "foreign data wrapper",
+        "write-ahead log",
+        "speed of light",
+        "Hooke's law",
+        "vitamin A",
+        "TCP/IP",
+    ]
     load(store, [*used(*terms), *(f"For more (see Section {number})." for number in range(12))])
     assert sorted(phrases_of(store)) == sorted(term.lower() for term in terms)
 
@@ -72,10 +79,22 @@ def test_a_heading_raises_its_phrase(store, write, favoured, other):
 @pytest.mark.parametrize(
     "language, term, frames",
     [
-        ("it", "corso d'acqua", "Vedo il {}.|Ecco un {}!|Quel {} è qui.|Vai al {}, ora.|Sei nel {}?|Sul {}: no."),
-        ("de", "künstliche Intelligenz", "Die {}.|Eine {}!|Was ist {}?|Für {}, ja.|Ohne {} ist es.|Um {}: nein."),
+        (
+            "it",
+            "corso d'acqua",
+            "Vedo il {}.|Ecco un {}!|Quel {} è qui.|Vai al {}, ora.|Sei nel {}?|Sul {}: no.",
+        ),
+        (
+            "de",
+            "künstliche Intelligenz",
+            "Die {}.|Eine {}!|Was ist {}?|Für {}, ja.|Ohne {} ist es.|Um {}: nein.",
+        ),
         ("zh", "人工智能系统", "这是{}。|我们的{}，很好。|他和{}在这里。|你有{}吗？|关于{}：没有。|在{}！"),
-        ("ja", "自然言語処理", "これは{}です。|私の{}、いい。|彼と{}がある。|ここで{}を見る。|あれも{}。|何が{}？"),
+        (
+            "ja",
+            "自然言語処理",
+            "これは{}です。|私の{}、いい。|彼と{}がある。|ここで{}を見る。|あれも{}。|何が{}？",
+        ),
     ],
 )
 def test_terms_of_other_languages_are_spelled_so_that_they_are_found(store, language, term, frames):

@@ -72,6 +72,9 @@ def test_bad_options_name_their_remedy(store):
 def test_the_command_prints_ranked_rows(store, cli):
     load(store, used("tablespace", "otter", "house"))
     rows = json.loads(cli("query", "terms", "-k", "2", "--format", "json").stdout)
-    assert [(row["rank"], row["term"], row["frequency"]) for row in rows] == [(1, "tablespace", 5), (2, "otter", 5)]
+    assert [(row["rank"], row["term"], row["frequency"]) for row in rows] == [
+        (1, "tablespace", 5),
+        (2, "otter", 5),
+    ]
     assert rows[0]["score"] > rows[1]["score"]
     assert "lower --min-frequency" in cli("query", "terms", "--min-frequency", "99").stderr
