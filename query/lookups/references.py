@@ -59,7 +59,7 @@ class GeneralLanguage:
         self._shares = wordfreq.get_frequency_dict(name)
 
     def keyness(self, words: Sequence[Word], uses: Uses) -> tuple[Floats, Floats]:
-        """Return the keyness of words and of phrases. The list has no phrases, so each takes its words' mean."""
+        """Return the keyness of words and of phrases. A phrase has the mean of its words."""
         shares = [sum(map(self._share, word.spellings)) for word in words]
         expected = self._corpus.words * np.maximum(shares, min(self._shares.values()))
         of_words = np.log([word.frequency for word in words] / expected)
@@ -71,7 +71,8 @@ class GeneralLanguage:
 
     def _share(self, spelling: str) -> float:
         # wordfreq's own look-up would need a segmenter for Chinese, Japanese and Korean.
-        text, shares = preprocess_text(spelling, self._corpus.language), self._shares
+        text = preprocess_text(spelling, self._corpus.language)  # type: ignore[arg-type]
+        shares = self._shares
         parts = text.split("-")
         estimates = [min(shares.get(part, 0.0) for part in parts) * HYPHEN_FACTOR ** (len(parts) - 1)]
         for letter in unspaced.LETTER.finditer(text):
