@@ -117,9 +117,7 @@ def main() -> None:
             if recipe == given.recipes[-1]:
                 updated = ingest(folder, "more"), cost(folder, "distil", "update")
                 shares = updated[1].seconds / built[1].seconds, sum(one.seconds for one in updated) / whole
-                report(
-                    f"  after 1% more: {shown(*updated)}, {shares[0]:.2f}× the run, {shares[1]:.2f}× with ingest"
-                )
+                report(f"  after 1% more: {shown(*updated)}, {shares[0]:.2f}×; {shares[1]:.2f}× with ingest")
                 report(f"  {describe(folder, peer_words)}")
             db.stop(folder)
 

@@ -79,7 +79,8 @@ def read_vectors(connection: Connection, space: Space, words: Sequence[str] | No
 def vectors_of(connection: Connection, space: Space, words: Sequence[str | None]) -> Matrix:
     """Return a row for each of `words`, with zeros for those that the space lacks."""
     query = sql.SQL(
-        "SELECT place - 1, halfvec_send(embedding) FROM unnest(%b::text[]) WITH ORDINALITY AS given (word, place), "
+        "SELECT place - 1, halfvec_send(embedding) "
+        "FROM unnest(%b::text[]) WITH ORDINALITY AS given (word, place), "
         "LATERAL (SELECT embedding FROM {} WHERE word = given.word OFFSET 0) AS found"
     ).format(require_vectors(space).vectors.identifier)
     values = np.zeros((len(words), space.dimensions or 0), dtype=np.float32)

@@ -85,14 +85,14 @@ class ContextCounter:
                 file.write(np.column_stack([owners, windows]).astype(np.int32).data)
                 written += len(owners)
 
-            def read(batch: int) -> Integers:
+            def read(batch: int) -> Windows:
                 width, parts = 1 + 2 * REACH, []
                 for start, end in (cut[batch : batch + 2] for cut in cuts):
                     file.seek(4 * width * start)
                     parts.append(file.read(4 * width * (end - start)))
                 return np.frombuffer(b"".join(parts), np.int32).reshape(-1, width)
 
-            def work(rows: Integers, first: int, end: int) -> Result:
+            def work(rows: Windows, first: int, end: int) -> Result:
                 return then(count_contexts(rows[:, 1:], rows[:, 0] - first, end - first, self._contexts))
 
             tasks = ((batch, (read(batch), *bounds[batch : batch + 2])) for batch in range(len(firsts)))
@@ -117,7 +117,7 @@ class ContextCounter:
                 yield owners[order], self._windows(block, places[order], lengths[order])
 
     def _chances(self, term: Term) -> list[float]:
-        """Return the share of each form's mentions to read. Those in another case only make up a shortfall."""
+        """Return the share of each form's mentions to read. Those in another case only fill a shortfall."""
         ordinary = sum(form.occurrences for form in term.forms if form.fit != "other")
         other = max(self._mentions - ordinary, 0) / max(term.frequency - ordinary, 1)
         return [other if form.fit == "other" else self._mentions / ordinary for form in term.forms]
@@ -134,4 +134,4 @@ class ContextCounter:
 def _mixed(values: NDArray[np.uint64]) -> NDArray[np.uint64]:
     """Scramble the bits of each value."""
     product = values * np.uint64(0x9E3779B97F4A7C15)
-    return (product ^ product >> np.uint64(32)) * np.uint64(0x9E3779B97F4A7C15)
+    return np.asarray((product ^ product >> np.uint64(32)) * np.uint64(0x9E3779B97F4A7C15))

@@ -111,7 +111,7 @@ class Reduction:
 
     @cached_property
     def _by_context(self) -> tuple[Integers, Matrix, Integers, Sparse]:
-        """The contexts that many fitted words have, with a vector for each; and the others, with those words."""
+        """The common contexts, with a vector for each; and the others, with the fitted words of each."""
         uses = np.bincount(self.fitted.indices, minlength=self.fitted.shape[1])
         is_common = uses > max(np.sort(uses)[-MOST_PROJECTED:][0], FEWEST_USES_TO_PROJECT)
         common, rare = np.flatnonzero(is_common), np.flatnonzero(~is_common & (uses > 0))

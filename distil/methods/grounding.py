@@ -81,10 +81,10 @@ def _merge_models(inputs: Sequence[Matrix], weights: Sequence[float], dimensions
     covered = [part.any(axis=1).sum() for part in inputs]
     if min(covered) >= LEAST_COVER_TO_CONCATENATE * max(covered):
         return linear.projection(joining, inputs, dimensions, centre=is_large, whitening=MODEL_WHITENING)
-    summing = linear.rotated_sum(joining, inputs)
-    summed = [unit(summing(inputs))]
+    rotations = linear.rotations(joining, inputs)
+    summed = [unit(joining(inputs) @ rotations)]
     axes = linear.projection(LinearMap(), summed, dimensions, centre=False, whitening=MODEL_WHITENING)
-    return replace(summing, matrix=axes([summing.matrix]))
+    return replace(joining, matrix=axes([rotations]))
 
 
 def _ridge(corpus: Matrix, model: Matrix, weights: Matrix, ridge: float) -> tuple[Matrix, Matrix]:

@@ -79,19 +79,19 @@ def average(
     )
 
 
-def rotated_sum(joining: LinearMap, inputs: Sequence[Matrix]) -> LinearMap:
-    """Return `joining`, extended to rotate each input onto the one with the most words, and add them up.
+def rotations(joining: LinearMap, inputs: Sequence[Matrix]) -> Matrix:
+    """Return the matrix that rotates each joined input onto the one with the most words, and adds them up.
 
     The rotations are orthogonal Procrustes. Unlike in a concatenation, words that lack an input are then no
     nearer to each other for that.
     """
     parts = np.hsplit(joining.join(inputs), np.cumsum([part.shape[1] for part in inputs])[:-1])
     base = max(parts, key=lambda part: part.any(axis=1).sum())
-    rotations = []
+    rotated = []
     for part in parts:
         left, _, right = np.linalg.svd(part.T @ base, full_matrices=False)
-        rotations.append(left @ right)
-    return replace(joining, matrix=np.vstack(rotations))
+        rotated.append(left @ right)
+    return np.vstack(rotated)
 
 
 def centring(joining: LinearMap, inputs: Sequence[Matrix]) -> LinearMap:

@@ -10,6 +10,7 @@ from typing import Self
 from wordstill.db.corpora import Corpus, find_corpus, steady_corpus
 from wordstill.db.drafts import Draft
 from wordstill.db.lineage import Input, StoredRecipe
+from wordstill.db.settings import Values
 from wordstill.distil.mentions.vocabulary import default_size
 from wordstill.distil.mentions.word_choice import (
     ChosenTerms,
@@ -81,7 +82,7 @@ class CorpusStep(WordOptions, Step):
 
     def for_words(self, words: Sequence[str]) -> Self:
         """Return the same step for these words alone."""
-        unset = dict.fromkeys(["top", "min_count", "multiword", "pos", "support"])
+        unset: Values = dict.fromkeys(["top", "min_count", "multiword", "pos", "support"])
         return replace(self, words=words, include=(), phrases=False, **unset)
 
     def word_choice(self, run: Run, corpus: Corpus) -> WordChoice:

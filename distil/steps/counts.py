@@ -122,7 +122,7 @@ class Counts(CorpusStep):
         fitted = [by_frequency[rank] for rank in ranks_to_fit(len(terms), MOST_FITTED_WORDS)]
         context_of_token = number_contexts(run.connection, corpus)
         batches = list(self._counter(run, corpus, context_of_token).count(fitted, lambda seen: seen))
-        shares = counts.context_shares(sum(np.asarray(seen.sum(axis=0)) for seen in batches))
+        shares = counts.context_shares(np.asarray(sum(seen.sum(axis=0) for seen in batches)))
         rows = scipy.sparse.vstack([associations(seen, shares) for seen in batches], format="csr")
         reduction, values = counts.reduce(rows, self.dimensions, self.seed)
         model = CountModel(context_of_token, shares, reduction, corpus.words)

@@ -54,7 +54,7 @@ class SequenceFinder:
 
 
 def count_phrases(blocks: Iterable[Block], phrases: Sequence[Sequence[Sequence[int]]]) -> list[list[Any]]:
-    """Count the variants of phrases in one pass. A phrase has, for each of its places, the token ids that fit.
+    """Count the variants of phrases in one pass. A phrase lists the token ids that fit each place.
 
     Return for each phrase the rows that `count_phrase.sql` would: ids, occurrences and openings. They may
     include a few more variants, since tokens that fit one place together are not told apart anywhere.
@@ -89,7 +89,7 @@ _BLOCKS_PER_TALLY = 200
 
 
 def _groups(slots: set[tuple[int, ...]]) -> Integers:
-    """Number the tokens from 1, alike for all that share a slot. Others get 0, as does the last cell."""
+    """Return a number for each token, alike for all that share a slot. Others get 0, as does the last cell."""
     group_of = np.zeros(max(map(max, slots)) + 2, dtype=np.int64)
     for number, ids in enumerate(sorted(slots, key=len), 1):  # A word's slot holds those of its spellings.
         group_of[list(ids)] = number
@@ -98,4 +98,4 @@ def _groups(slots: set[tuple[int, ...]]) -> Integers:
 
 def _multipliers(rows: Integers) -> Integers:
     """Return numbers with which to hash each row."""
-    return np.random.default_rng(0).integers(2**63, size=rows.shape[1])
+    return np.random.default_rng(0).integers(2**63, size=(len(rows.T),))
