@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from pgvector import Vector
 
 from wordstill.db import bulk, sqlfile
-from wordstill.db.connection import Connection
+from wordstill.db.connection import Connection, Row
 from wordstill.db.console.progress import counted, some_of
 from wordstill.db.drafts import Draft
 from wordstill.db.errors import InputError
@@ -37,22 +37,35 @@ def pool(draft: Draft, method: str, vectors: TokenVectors, terms: Sequence[Term]
         )
     draft.set(encoder_id=vectors.encoder_id, precision_bits=found["bits"])
     draft.create_vectors(vectors.width())
+    values |= {"vectors": draft.vectors.identifier, "name": draft.name}
+    if method == "mean" and vectors.encoding.template is not None:  # Each word has one mention.
+        written = _over_tokens("copy_token_vectors").run(connection, values)
+    else:
+        written = _pool_groups(connection, method, values, [term.text for term in terms])
+    pooled = {row["word"] for row in written}
+    list_words(draft, [term for term in terms if term.text in pooled])
+    if lost := [term.text for term in terms if term.text not in pooled]:
+        log.warning("No vector for %s in %s: %s.", counted(len(lost), "word"), draft.name, some_of(lost))
+
+
+def _over_tokens(name: str) -> Statement:
+    """Load a statement that reads a draft's token vectors."""
+    tokens = sqlfile.load(__file__, "group_tokens").text
+    return Statement(sqlfile.load(__file__, name).text.replace("{tokens}", tokens))
+
+
+def _pool_groups(connection: Connection, method: str, values: dict[str, Any], words: list[str]) -> list[Row]:
+    """Pool the token vectors of each word or topic, and return the words that got a vector."""
     with connection.transaction():
         connection.execute(
             'CREATE TEMP TABLE pooled (word text COLLATE "C", topic smallint, share real, embedding vector)'
             " ON COMMIT DROP; ALTER TABLE pg_temp.pooled ALTER embedding SET STORAGE MAIN"
         )
         if method == "pc1":
-            _pool_principal_directions(connection, tokens, values, [term.text for term in terms])
+            _pool_principal_directions(connection, values, words)
         else:
-            Statement(sqlfile.load(__file__, "pool_sums").text.replace("{tokens}", tokens)).run(
-                connection, values
-            )
-        values |= {"vectors": draft.vectors.identifier, "name": draft.name}
-        pooled = {row["word"] for row in sqlfile.load(__file__, "pool_words").run(connection, values)}
-    list_words(draft, [term for term in terms if term.text in pooled])
-    if lost := [term.text for term in terms if term.text not in pooled]:
-        log.warning("No vector for %s in %s: %s.", counted(len(lost), "word"), draft.name, some_of(lost))
+            _over_tokens("pool_sums").run(connection, values)
+        return sqlfile.load(__file__, "pool_words").run(connection, values)
 
 
 def principal_direction(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -64,12 +77,11 @@ def principal_direction(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
     return direction if direction @ vectors.mean(axis=0) >= 0 else -direction
 
 
-def _pool_principal_directions(
-    connection: Connection, tokens: str, values: dict[str, Any], words: list[str]
-) -> None:
+def _pool_principal_directions(connection: Connection, values: dict[str, Any], words: list[str]) -> None:
     """Pool by `pc1` in NumPy. It is the one pooling that SQL cannot do."""
+    tokens = sqlfile.load(__file__, "group_tokens").text
     read = Statement(
-        f"SELECT word, topic, share, vector_send(embedding) AS sent FROM (\n{tokens}\n) AS token "
+        f"SELECT word, topic, share, vector_send(embedding::vector) AS sent FROM (\n{tokens}\n) AS token "
         "WHERE word = ANY (:words::text[]) ORDER BY word, topic, rank"
     )
     for start in range(0, len(words), WORDS_PER_READ):

@@ -1,5 +1,5 @@
 -- The token vectors of :space, with the word and topic that each is pooled into.
-SELECT word, topic, share, rank, embedding::vector AS embedding, precision_bits
+SELECT word, topic, share, rank, embedding, precision_bits
 FROM wordstill.selection AS chosen,
 LATERAL (
     SELECT embedding, precision_bits FROM wordstill.token_vector

@@ -1,6 +1,6 @@
 -- The mean of each group, summed in single precision and in a fixed order; with :unit, at length 1.
 INSERT INTO pg_temp.pooled
 SELECT word, topic, share, CASE WHEN :unit THEN l2_normalize(mean) ELSE mean END
-FROM (SELECT word, topic, max(share) AS share, avg(embedding ORDER BY rank) AS mean FROM (
+FROM (SELECT word, topic, max(share) AS share, avg(embedding::vector ORDER BY rank) AS mean FROM (
 {tokens}
 ) AS token GROUP BY word, topic) AS grouped
