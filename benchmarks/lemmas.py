@@ -2,7 +2,7 @@
 
 Run: python benchmarks/lemmas.py FILE.conllu...
 A file's name starts with its language, as in en_ewt-ud-test.conllu, and it may be compressed. Its text is
-ingested as a corpus. Every third sentence was used to choose the rules, so the others are also scored apart.
+ingested as a corpus. The rules were chosen on every third sentence, so the others are also scored apart.
 """
 
 import json

@@ -18,7 +18,8 @@ from wordstill.ingest.words.tokens import tokeniser
 from wordstill.ingest.words.usage import Word, noun_shares, read_words, sample_sentences
 
 NOUN_SHARE = 0.15  # A form is a noun if this share of its uses show it. Most uses of any noun do not.
-PRIOR_USES = 3  # What words with the same ending show counts as so many uses of each.
+FEMININE_SHARE = 0.6  # To tell a noun from an adjective takes more, since both may follow an article.
+PRIOR_USES = 2  # What words with the same ending show counts as so many uses of each.
 LONE_USES = 20  # A form stands alone if it has so many uses, and as many more for each use of another form.
 LONE_VERB_USES = 5  # Fewer do for the only form of a verb, which is an adjective: sophisticated.
 
@@ -87,8 +88,8 @@ class _Consent:
     ) -> None:
         self._language, self._proposals, self._shares = language, proposals, shares
         grammar = table_in("grammar").get(language, {})
-        self._infinitives, self._participles = (
-            tuple(grammar.get(key, "").split()) for key in ("infinitives", "participles")
+        self._infinitives, self._participles, self._feminines = (
+            tuple(grammar.get(key, "").split()) for key in ("infinitives", "participles", "feminines")
         )
         self._uses = {word.text: word.frequency for word in words}
         self._forms: dict[str, list[Word]] = defaultdict(list)
@@ -125,6 +126,9 @@ class _Consent:
         if uses >= LONE_USES * (others + 1) or (
             uses >= LONE_VERB_USES and not others and self._is_verb(word, lemma)
         ):
+            return False
+        # A noun does not change its gender: partita is no form of partito.
+        if ":".join(_endings(word.text, lemma)) in self._feminines and self._shares[word.text] > FEMININE_SHARE:
             return False
         # A noun may be a form of another noun (anni), unless it has forms of its own (porta is not porto).
         if len(own) == 1 and not word.plurals and not self._is_verb(word, lemma):
