@@ -108,7 +108,7 @@ space = _table(
     id=Integer, corpus_id=Integer, encoder_id=Integer, recipe=JSONB, dimensions=Integer, words=Integer,
     ef_search=Integer, ef_search_for_few=Integer, published_at=Moment, name=Key,
     topic_model_id=Integer, corpus_words=BigInteger, precision_bits=SmallInteger,
-    language=Text, rules=SmallInteger,
+    language=Text, rules=SmallInteger, is_reordered=Boolean,
 )
 retired_vectors = _table(
     "retired_vectors", "space_id", nullable="name", space_id=Integer, name=Key, retired_at=Moment,
@@ -146,7 +146,9 @@ thesaurus_build = _table(
 )
 thesaurus_entry = _table(
     "thesaurus_entry", "build_id word", _refers("build_id", "thesaurus_build"),
+    nullable="spare_neighbours spare_scores",
     build_id=Integer, word=Key, neighbours=ARRAY(Text), scores=ARRAY(REAL),
+    spare_neighbours=ARRAY(Text), spare_scores=ARRAY(REAL),
 )
 topic_model = _table(
     "topic_model", "id", _refers("corpus_id", "corpus"),

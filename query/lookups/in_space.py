@@ -1,14 +1,17 @@
 """Look words up in a space."""
 
 from collections.abc import Iterable
+from functools import partial
 
 from psycopg import sql
 
 from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, Row, column, rows, scalar
 from wordstill.db.errors import NotFound
-from wordstill.db.spaces import Space, find_space, require_vectors
+from wordstill.db.spaces import Space, find_space, require_vectors, spellings_in
 from wordstill.db.store import Store
+from wordstill.ingest.words.parts_of_speech import PartOfSpeech
+from wordstill.query.lookups.by_part_of_speech import first_with_pos
 from wordstill.query.lookups.filters import check_count, filter_values
 from wordstill.query.lookups.headwords import headword, reading
 from wordstill.query.lookups.tracing import closest_pairs
@@ -22,12 +25,17 @@ def neighbours(
     space: str | None = None,
     among: Iterable[str] | None = None,
     min_frequency: int | None = None,
+    pos: PartOfSpeech | None = None,
 ) -> list[Row]:
     """Return the `k` words nearest to `word`, as rows of rank, neighbour and score.
 
-    Only words in `among`, and those that occur `min_frequency` times or more, are counted.
+    Only words that are in `among`, occur `min_frequency` times or more, and have the part of speech `pos`
+    are counted.
     """
-    entry = thesaurus(store, word, k, space=space, among=among, min_frequency=min_frequency)
+    connection = store.connection
+    with reading(connection, space) as found:
+        nearest = partial(_nearest, connection, found, _values(found, word, among, min_frequency))
+        entry = first_with_pos(connection, found, nearest, check_count("-k", k), pos)
     return [{key: row[key] for key in ("rank", "neighbour", "score")} for row in entry]
 
 
@@ -40,13 +48,14 @@ def thesaurus(
     why: bool = False,
     among: Iterable[str] | None = None,
     min_frequency: int | None = None,
+    pos: PartOfSpeech | None = None,
 ) -> list[Row]:
-    """Return a word's neighbours with their frequencies and, with `why`, the closest pair of sentences."""
+    """Return a word's entry, best first, with frequencies and, with `why`, the closest pair of sentences."""
     connection = store.connection
     with reading(connection, space) as found:
-        values: Row = {"space": found.id, "name": found.name, "word": headword(connection, found, word)}
-        filters = filter_values(connection, found, among, min_frequency)
-        entry = _entry(connection, found, values | filters | {"k": check_count("-k", k)})
+        values = _values(found, word, among, min_frequency)
+        nearest = partial(_entry, connection, found, values)
+        entry = first_with_pos(connection, found, nearest, check_count("-k", k), pos)
         if not why:
             return entry
         pairs = closest_pairs(connection, found, values["word"], [row["neighbour"] for row in entry], 1)
@@ -62,19 +71,40 @@ def thesaurus(
     ]
 
 
-def _entry(connection: Connection, space: Space, values: Row) -> list[Row]:
+def _values(space: Space, word: str, among: Iterable[str] | None, min_frequency: int | None) -> Row:
+    values: Row = {"space": space.id, "name": space.name, "word": headword(space.connection, space, word)}
+    return values | filter_values(space.connection, space, among, min_frequency)
+
+
+def _entry(connection: Connection, space: Space, values: Row, k: int) -> list[Row]:
+    """Return the first `k` of the stored entry, made up with the nearest other words if it is too short."""
+    if not space.is_reordered:
+        return _nearest(connection, space, values, k)
+    entry = sqlfile.load(__file__, "entry_among").run(connection, values | {"k": k, "by_cosine": False})
+    if len(entry) < k:
+        listed = {row["neighbour"] for row in entry}
+        entry += [row for row in _nearest(connection, space, values, k) if row["neighbour"] not in listed]
+    return [row | {"rank": rank} for rank, row in enumerate(entry[:k], 1)]
+
+
+def _nearest(connection: Connection, space: Space, values: Row, k: int) -> list[Row]:
+    values = values | {"k": k, "by_cosine": space.is_reordered}
     if values["among"] is None and values["min_frequency"] is None:
         return sqlfile.load(__file__, "with_frequency").run(connection, values)
     stored = sqlfile.load(__file__, "entry_among").run(connection, values)
-    if len(stored) == values["k"] or space.dimensions is None:
+    if len(stored) == k or space.dimensions is None:
         return stored
     target = {"vectors": space.vectors.identifier, "plus": [values["word"]], "minus": []}
     return sqlfile.load(__file__, "nearest_to_sum").run(connection, values | target)
 
 
 def complete(store: Store, prefix: str, k: int = 10, *, space: str | None = None) -> list[str]:
-    """Return the `k` most frequent words that start with `prefix`, as it is or folded."""
-    return column(
+    """Return the `k` most frequent words that start with `prefix`, as it is or folded.
+
+    If the prefix is itself a form of a word, that word comes first.
+    """
+    found, prefix = find_space(store.connection, space), prefix.replace("\0", "").lstrip()
+    starting = column(
         store.connection,
         """
         SELECT word
@@ -85,12 +115,10 @@ def complete(store: Store, prefix: str, k: int = 10, *, space: str | None = None
                  AND word >= text COLLATE "C" AND word < text || chr(1114111) COLLATE "C") AS starting
         ORDER BY word <> text COLLATE "C", frequency DESC NULLS LAST, position, word LIMIT %(k)s
         """,
-        {
-            "prefix": prefix.replace("\0", "").lstrip(),
-            "space": find_space(store.connection, space).id,
-            "k": check_count("-k", k),
-        },
+        {"prefix": prefix, "space": found.id, "k": check_count("-k", k)},
     )
+    whole = filter(None, spellings_in(store.connection, found, [prefix]))
+    return list(dict.fromkeys([*whole, *starting]))[:k]
 
 
 def senses(store: Store, word: str, k: int = 5, *, space: str | None = None) -> list[Row]:
