@@ -69,13 +69,12 @@ def _propose(corpus: Corpus, words: Sequence[Word]) -> Proposals:
     uses = {word.text: word.frequency for word in words}
     proposals = {}
     for word in words:
-        lemmas = dictionary.lemmas(word.spelling, uses)
-        # A capital marks a name, unless the lemma has one too (Häuser, Москвы). English names do not inflect.
-        # But English titles have capitals too, so there one use is not enough.
-        if not lemmas:
-            continue
-        may_be_name = word.frequency > 1 if corpus.language == "en" else lemmas[0].islower()
-        if not (may_be_name and word.spelling[0].isupper()):
+        has_capital = word.spelling[0].isupper()
+        if corpus.language == "en":  # Its names do not inflect, but a single capital may be a title's.
+            lemmas = [] if has_capital and word.frequency > 1 else dictionary.lemmas(word.spelling, uses)
+        elif (lemmas := dictionary.lemmas(word.spelling, uses)) and has_capital and lemmas[0].islower():
+            continue  # Häuser and Москвы have lemmas with a capital too.
+        if lemmas:
             proposals[word] = [fold(lemma) for lemma in lemmas]
     return proposals
 
@@ -123,24 +122,21 @@ class _Consent:
         own = [word, *(form for form in self._forms.get(word.text, ()) if lemma in self._proposals[form])]
         uses = sum(form.frequency for form in own)
         others = self._uses.get(lemma, 0) + sum(form.frequency for form in self._forms[lemma]) - uses
-        if uses >= LONE_USES * (others + 1) or (
-            uses >= LONE_VERB_USES and not others and self._is_verb(word, lemma)
-        ):
+        is_verb = self._is_verb(word, lemma)
+        if uses >= LONE_USES * (others + 1) or (is_verb and uses >= LONE_VERB_USES and not others):
             return False
         # A noun does not change its gender: partita is no form of partito.
-        if ":".join(_endings(word.text, lemma)) in self._feminines and self._shares[word.text] > FEMININE_SHARE:
+        endings = _endings(word.text, lemma)
+        if ":".join(endings) in self._feminines and self._shares[word.text] > FEMININE_SHARE:
             return False
         # A noun may be a form of another noun (anni), unless it has forms of its own (porta is not porto).
-        if len(own) == 1 and not word.plurals and not self._is_verb(word, lemma):
+        if len(own) == 1 and not word.plurals and not is_verb:
             return True
         as_noun = word.plurals + sum(form.frequency * self._shares[form.text] for form in own)
-        usual = self._usual_share[_endings(word.text, lemma)]
-        return as_noun + PRIOR_USES * usual < NOUN_SHARE * (uses + PRIOR_USES)
+        return as_noun + PRIOR_USES * self._usual_share[endings] < NOUN_SHARE * (uses + PRIOR_USES)
 
     def _is_verb(self, word: Word, lemma: str) -> bool:
-        if (
-            self._language == "en"
-        ):  # A lemma does not show it, so only plurals and superlatives are ruled out.
+        if self._language == "en":  # Its lemmas have no ending, so only plurals and superlatives are not.
             return not word.text.endswith(("s", "st"))
         # A form that keeps the whole ending is of a noun or adjective that ends like a verb: quartieri.
         return lemma.endswith(self._infinitives) and not word.text.startswith(lemma[:-1])
@@ -148,5 +144,5 @@ class _Consent:
 
 def _endings(form: str, lemma: str) -> tuple[str, str]:
     """Return what differs between a form and its lemma: ("ing", "e") for making and make."""
-    shared = len(commonprefix([form, lemma]))
+    shared = len(commonprefix([form, lemma]))  # noqa: RUF071 (these are words, and not paths)
     return form[shared:], lemma[shared:]

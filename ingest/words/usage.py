@@ -13,6 +13,7 @@ from wordstill.ingest.words.content import function_words
 from wordstill.ingest.words.data import table_in
 
 MOST_WORDS = 200_000
+LARGE_CORPUS = 20_000_000  # Here words with one or two uses are much of the work, and add little.
 SENTENCES_PER_TOKEN = 500
 
 
@@ -30,6 +31,7 @@ class Word:
 def read_words(connection: Connection, corpus: Corpus, prefixes: Iterable[str] = ("",)) -> list[Word]:
     """Return the most frequent of the corpus's words that start with any of `prefixes`."""
     values = {"corpus": corpus.id, "most": MOST_WORDS, "prefixes": sorted(prefixes)}
+    values["fewest"] = 3 if corpus.words > LARGE_CORPUS else 1
     return [Word(**row) for row in sqlfile.load(__file__, "read_words").run(connection, values, binary=True)]
 
 

@@ -77,5 +77,5 @@ def _term(connection: Connection, corpus: Corpus, word: str, lemmas: bool) -> Te
     if not head or not (family := find_family(connection, corpus, head)):
         return require_term(connection, corpus, word)
     pooled = require_term(connection, corpus, head, Matching(forms=family))
-    log.info("Counted as %s: %s.", pooled.text, some_of(pooled.aliases, 20))
+    log.info("Counted as %s: %s.", pooled.text, some_of(list(pooled.aliases), 20))
     return pooled
