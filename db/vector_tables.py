@@ -53,9 +53,9 @@ class VectorTable:
         return sql.Identifier(*self.name.split("."))
 
     @property
-    def cells_name(self) -> str:
-        """The name, without the schema, of a copy of it that exists while its thesaurus is built."""
-        return f"{self.bare_name}_cells"
+    def scratch_names(self) -> dict[str, str]:
+        """The names of the tables that exist only while its thesaurus is being built, by kind."""
+        return {kind: f"{self.name}_{kind}" for kind in ("cells", "pairs")}
 
     def create(self, connection: Connection, space: str, dimensions: int) -> None:
         """Create it empty, for vectors of this many dimensions."""
@@ -146,15 +146,13 @@ class VectorTable:
 
     def drop(self, connection: Connection) -> None:
         """Drop it, if it exists."""
-        self.drop_cells(connection)
+        self.drop_scratch(connection)
         connection.execute(sql.SQL("DROP TABLE IF EXISTS {}").format(self.identifier))
         connection.execute("DELETE FROM wordstill.retired_vectors WHERE space_id = %s", [self.space_id])
 
-    def drop_cells(self, connection: Connection) -> None:
-        """Drop its copy in cells, if that exists."""
-        connection.execute(
-            sql.SQL("DROP TABLE IF EXISTS {}").format(sql.Identifier("wordstill", self.cells_name))
-        )
+    def drop_scratch(self, connection: Connection) -> None:
+        """Drop the tables in which its thesaurus was built, if they exist."""
+        connection.execute(f"DROP TABLE IF EXISTS {', '.join(self.scratch_names.values())}")
 
 
 def retired_tables(connection: Connection) -> list[VectorTable]:

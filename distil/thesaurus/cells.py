@@ -1,63 +1,67 @@
-"""Find all words' neighbours by joining cells of similar words: an inverted file index, searched in bulk.
+"""Find all words' neighbours in SQL, by joining each word with the cells of words that lie near it.
 
-A word is compared with the words of its nearest cells, which are its probes. A pair costs a twentieth of a
-step through an HNSW index, since most are dismissed by the Hamming distance of their SimHash codes (Charikar
-2002). This module lays out the table, and `sql/entries_by_cells.sql` searches it.
+Most pairs are dismissed by the Hamming distance of their codes, which costs far less than a step through an
+HNSW index. After an update, only the pairs that hold a changed word are compared.
 """
 
 import math
 import struct
-from bisect import bisect_left
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from psycopg import sql
-from scipy import sparse
 
 from wordstill.db import bulk, sqlfile
-from wordstill.db.bulk import Integers
 from wordstill.db.connection import Connection
-from wordstill.db.search import least_recall, reaches
+from wordstill.db.store import Store
 from wordstill.db.vector_tables import FEWEST_WORDS_FOR_INDEX, WIDEST_INDEXED, VectorTable
-from wordstill.db.vectors import ROWS_PER_READ, Matrix, Vectors, encode_halfvecs, stream_vectors, unit
+from wordstill.db.vectors import Vectors, encode_halfvecs, stream_vectors
+from wordstill.distil.thesaurus.batches import in_batches
+from wordstill.distil.thesaurus.layout import CODE_BITS, lay_out
 
-MOST_WORDS = 400_000  # Cells take quadratic time, so beyond this the HNSW index wins.
-MOST_VALUES = 2**28  # The client holds the vectors while it clusters them.
-WORDS_PER_CELL = 100
-TRAINING_WORDS_PER_CELL, KMEANS_ROUNDS = 32, 5
-CODE_BITS = 2048
-WORDS_TUNED_ON = 1000
-STRIDE = 4  # One word in so many is a marker, by which a search guesses how far to look.
-SPARE_SHARE = 0.2
+MOST_WORDS = 500_000  # Cells take more than linear time, so the HNSW index wins in the end.
+MOST_VALUES = 2**28  # The client holds the vectors while it lays them out.
+SPARE_SHARE, FEWEST_SPARES = 0.25, 10
+NEIGHBOURS_PER_STATEMENT = 100_000  # What a statement finds should fit in work_mem.
+ROUNDING = 1e-6  # Of a cosine.
 
-_COLUMNS = {"cell": "int4", "is_marker": "bool", "is_changed": "bool", "word": "text"} | dict.fromkeys(
-    ["code", "embedding", "probes"], bulk.ENCODED
-)
+_COLUMNS = {
+    "most_bits": "float8",
+    "reach": "float8",
+    "cell": "int4",
+    "is_searched": "bool",
+    "is_changed": "bool",
+    "word": "text",
+} | dict.fromkeys(["code", "embedding", "probes"], bulk.ENCODED)
+_CREATE = """
+    CREATE UNLOGGED TABLE {cells} (
+        most_bits float8, reach float8, cell integer, is_searched boolean, is_changed boolean,
+        code varbit, embedding halfvec, probes integer[], word text COLLATE "C"
+    ) WITH (toast_tuple_target = 8160, autovacuum_enabled = false);
+    CREATE UNLOGGED TABLE {pairs} (place tid, neighbours text[], scores real[])
+    WITH (toast_tuple_target = 8160, autovacuum_enabled = false)
+"""
+_INDEX_CELLS = """
+    CREATE INDEX ON {cells} (word); CREATE INDEX ON {cells} (cell, is_searched);
+    ANALYZE {cells} (cell, is_searched, word)
+"""
+_INDEX_PAIRS = "CREATE INDEX ON {pairs} (place); ANALYZE {pairs} (place)"
 
 
 @dataclass(frozen=True)
-class Cells:
-    """A space's words, laid out in a table so as to find the `k` nearest neighbours of each."""
+class Changes:
+    """How vectors differ from those of an earlier thesaurus.
 
-    table: sql.Identifier
-    k: int
-    words: list[str]  # In the order of their cells.
-    changed: list[str]  # Since an earlier thesaurus, with those that are new or gone.
+    An entry with its spares lists the words within some distance, its reach. If its own vector is the same,
+    it is mended by taking out the changed words, and putting in those of them that are now within reach.
+    """
 
-    def add_entries(self, build: int, earlier: int | None, connection: Connection, words: list[str]) -> None:
-        """Store the entries of those of `words` for which `k` neighbours are found.
-
-        With an `earlier` thesaurus, mend its entries, which takes a search among the changed words only.
-        """
-        kept = _with_spares(self.k)
-        values = {"cells": self.table, "build": build, "words": words, "k": self.k, "kept": kept}
-        values |= {"earlier": earlier, "changed": self.changed if earlier else [], "bits": CODE_BITS}
-        # Three standard deviations beyond the marker that is expected at the end of an entry.
-        marker = math.ceil(kept / STRIDE + 3 * math.sqrt(kept / STRIDE))
-        values |= {"marker": marker, "near": _near_cells(self.k)}
-        sqlfile.load(__file__, "entries_by_cells").run(connection, values)
+    earlier: int | None = None
+    changed: frozenset[str] = frozenset()  # With the words that are new or gone.
+    reach: Mapping[str, float] = field(default_factory=dict)  # Of each entry that can be mended.
 
 
 def suits_cells(words: int, dimensions: int, k: int) -> bool:
@@ -66,45 +70,54 @@ def suits_cells(words: int, dimensions: int, k: int) -> bool:
     return fewest <= words <= min(MOST_WORDS, MOST_VALUES // dimensions) and dimensions <= WIDEST_INDEXED
 
 
+def find_changes(connection: Connection, old: VectorTable, earlier: int, new: VectorTable) -> Changes:
+    """Compare the vectors `new` with the vectors `old`, whose thesaurus is `earlier`."""
+    values = {"old": old.identifier, "new": new.identifier, "earlier": earlier}
+    found = sqlfile.load(__file__, "compare_vectors").run(connection, values)
+    changed = frozenset(row["word"] for row in found if row["is_changed"])
+    return Changes(earlier, changed, {row["word"]: row["reach"] for row in found if not row["is_changed"]})
+
+
+def add_entries_by_cells(
+    store: Store, vectors: VectorTable, dimensions: int, build: int, k: int, changes: Changes
+) -> None:
+    """Store the entries of nearly all words. One that has fewer than `k` words within its reach gets none."""
+    connection, kept = store.connection, k + max(math.ceil(SPARE_SHARE * k), FEWEST_SPARES)
+
+    def run(label: str, name: str, words: list[str], **values: Any) -> None:
+        def work(connection: Connection, batch: list[str]) -> None:
+            sqlfile.load(__file__, name).run(connection, {**tables, **values, "words": batch})
+
+        in_batches(store, label, words, math.ceil(NEIGHBOURS_PER_STATEMENT / max(k, 100)), work)
+
+    with _scratch_tables(connection, vectors) as tables:
+        words = _write_cells(connection, vectors, _read(connection, vectors, dimensions), k, kept, changes)
+        connection.execute(sql.SQL(_INDEX_CELLS).format(**tables))
+        searched = [word for word in words if word not in changes.reach]
+        mended = [word for word in words if word in changes.reach]
+        run("Comparing words", "find_pairs", searched, only_searched=False)
+        run("Comparing unchanged words", "find_pairs", mended if searched else [], only_searched=True)
+        connection.execute(sql.SQL(_INDEX_PAIRS).format(**tables))
+        earlier = {"earlier": changes.earlier, "changed": list(changes.changed)}
+        run("Thesaurus", "entries_from_pairs", words, build=build, k=k, kept=kept, **earlier)
+
+
 @contextmanager
-def cells_of(
-    connection: Connection, vectors: VectorTable, dimensions: int, k: int, changed: Collection[str]
-) -> Iterator[Cells]:
-    """Lay out the words whose vectors are not zero, in a table that lasts until the end of the block."""
-    table = sql.Identifier("wordstill", vectors.cells_name)
-    create = """
-        DROP TABLE IF EXISTS {0};
-        CREATE UNLOGGED TABLE {0} (
-            cell integer, is_marker boolean, is_changed boolean,
-            code varbit, embedding halfvec, word text COLLATE "C", probes integer[]
-        ) WITH (toast_tuple_target = 8160, autovacuum_enabled = false)
-    """
-    index = """
-        CREATE INDEX ON {0} (word); CREATE INDEX ON {0} (cell, is_changed);
-        CREATE INDEX ON {0} (cell) WHERE is_marker; ANALYZE {0} (cell, is_marker, is_changed, word)
-    """
-    connection.execute(sql.SQL(create).format(table))
+def _scratch_tables(connection: Connection, vectors: VectorTable) -> Iterator[dict[str, sql.Identifier]]:
+    """Make the tables of cells and of pairs. They are not temporary, since several connections use them."""
+    tables = {kind: sql.Identifier(*name.split(".")) for kind, name in vectors.scratch_names.items()}
+    vectors.drop_scratch(connection)  # What a killed command left.
+    connection.execute(sql.SQL(_CREATE).format(**tables))
     try:
-        words = _fill(connection, vectors, _read(connection, vectors, dimensions), k, set(changed))
-        connection.execute(sql.SQL(index).format(table))
-        yield Cells(table, k, words, list(changed))
+        yield tables
     finally:
         if connection.is_usable:
-            vectors.drop_cells(connection)
-
-
-def _with_spares(k: int) -> int:
-    return k + max(math.ceil(SPARE_SHARE * k), 5)
-
-
-def _near_cells(k: int) -> int:
-    """Return how many of a word's cells hold enough markers for a close guess."""
-    return 2 + 12 * _with_spares(k) // WORDS_PER_CELL
+            vectors.drop_scratch(connection)
 
 
 def _read(connection: Connection, vectors: VectorTable, dimensions: int) -> Vectors:
     """Return the vectors that are not zero."""
-    query = sql.SQL("SELECT word, halfvec_send(embedding) FROM {} WHERE l2_norm(embedding) > 0")
+    query = sql.SQL("SELECT word, halfvec_send(embedding) FROM {} WHERE l2_norm(embedding) > 0 ORDER BY word")
     words: list[str] = []
     values = np.empty((vectors.count(connection), dimensions), dtype=np.float32)
     for (found,), batch in stream_vectors(connection, query.format(vectors.identifier)):
@@ -113,79 +126,30 @@ def _read(connection: Connection, vectors: VectorTable, dimensions: int) -> Vect
     return Vectors(words, values[: len(words)])
 
 
-def _fill(
-    connection: Connection, table: VectorTable, vectors: Vectors, k: int, changed: set[str]
+def _write_cells(
+    connection: Connection, table: VectorTable, vectors: Vectors, k: int, kept: int, changes: Changes
 ) -> list[str]:
-    """Cluster the words, and write them cell by cell. Return them in that order."""
-    words, values = vectors
-    if len(words) <= k:
-        return []
-    rng = np.random.default_rng(0)
-    centroids = _centroids(values, rng)
-    cells = np.concatenate(
-        [(values[rows] @ centroids.T).argmax(1) for rows in _blocks(np.arange(len(words)))]
-    )
-    probe_count = min(max(_probes_needed(values, centroids, cells, k, rng), _near_cells(k)), len(centroids))
-    planes = _hyperplanes(values.shape[1], rng)
-    order = np.lexsort([rng.random(len(words)), cells])
+    """Write the words cell by cell, and return them in that order."""
+    written: list[str] = []
+    known_reach = np.array([changes.reach.get(word, np.nan) for word in vectors.words], dtype=np.float32)
 
     def rows() -> Iterator[tuple[object, ...]]:
-        for block in _blocks(order):
-            probes = np.argsort(values[block] @ -centroids.T)[:, :probe_count].astype(np.int32)
+        for number, cell in lay_out(vectors.values, k, kept, known_reach):
+            words = [vectors.words[row] for row in cell.rows]
+            written.extend(words)
             yield from zip(
-                cells[block].tolist(),
-                (np.arange(len(block)) % STRIDE == 0).tolist(),
-                (words[row] in changed for row in block),
-                (words[row] for row in block),
-                (
-                    struct.pack(">i", CODE_BITS) + code.tobytes()
-                    for code in np.packbits(values[block] @ planes > 0, axis=1)
-                ),
-                encode_halfvecs(values[block]),
-                bulk.encode_arrays(probes.ravel(), np.arange(len(block) + 1) * probe_count),
+                cell.most_bits.tolist(),
+                (cell.reach + ROUNDING).tolist(),
+                [number] * len(words),
+                [word not in changes.reach for word in words],
+                [word in changes.changed for word in words],
+                words,
+                [struct.pack(">i", CODE_BITS) + code.tobytes() for code in cell.codes],
+                encode_halfvecs(vectors.values[cell.rows]),
+                bulk.encode_arrays(cell.probes.ravel(), np.arange(len(words) + 1) * cell.probes.shape[1]),
                 strict=True,
             )
 
-    bulk.copy_rows(connection, f"wordstill.{table.cells_name}", _COLUMNS, rows())
-    return [words[row] for row in order]
-
-
-def _blocks(rows: Integers, size: int = ROWS_PER_READ) -> list[Integers]:
-    return np.array_split(rows, math.ceil(len(rows) / size))
-
-
-def _centroids(values: Matrix, rng: np.random.Generator) -> Matrix:
-    """Return the centres of the cells, by spherical k-means on a sample."""
-    count = math.ceil(len(values) / WORDS_PER_CELL)
-    sample = unit(values[rng.permutation(len(values))[: count * TRAINING_WORDS_PER_CELL]])
-    centroids, rows = sample[:count], np.arange(len(sample))
-    for _ in range(KMEANS_ROUNDS):
-        nearest = np.concatenate([(sample[block] @ centroids.T).argmax(1) for block in _blocks(rows)])
-        members = sparse.csr_array((np.ones(len(rows), np.float32), (nearest, rows)), (count, len(rows)))
-        centroids = unit(members @ sample)
-    return centroids
-
-
-def _probes_needed(
-    values: Matrix, centroids: Matrix, cells: Integers, k: int, rng: np.random.Generator
-) -> int:
-    """Return the fewest probes that give sample words enough recall, by a standard error."""
-    lengths = np.sqrt(np.einsum("ij,ij->i", values, values))
-    needs = []  # For each sample word and true neighbour, the place of the neighbour's cell among the probes.
-    for block in _blocks(rng.permutation(len(values))[:WORDS_TUNED_ON], 100):
-        scores = values[block] @ values.T / lengths
-        scores[np.arange(len(block)), block] = -np.inf
-        places = np.argsort(values[block] @ -centroids.T).argsort()
-        needs.append(np.take_along_axis(places, cells[np.argpartition(scores, -k)[:, -k:]], axis=1))
-    needed = np.vstack(needs)
-
-    def is_enough(probes: int) -> bool:
-        return reaches((needed < probes).mean(1), least_recall(len(values)))
-
-    return bisect_left(range(len(centroids)), True, key=is_enough)
-
-
-def _hyperplanes(dimensions: int, rng: np.random.Generator) -> Matrix:
-    """Return a random normal for each bit of a code. Making them orthogonal lowers the codes' variance."""
-    tall, _ = np.linalg.qr(rng.normal(size=sorted([dimensions, CODE_BITS], reverse=True)))
-    return (tall.T if dimensions <= CODE_BITS else tall).astype(np.float32)
+    if len(vectors.words) > k:
+        bulk.copy_rows(connection, table.scratch_names["cells"], _COLUMNS, rows())
+    return written

@@ -1,6 +1,6 @@
 """Build a space's thesaurus in SQL, on several connections."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 
@@ -9,7 +9,6 @@ from psycopg import sql
 from wordstill.db import sqlfile
 from wordstill.db.catalogue import execute
 from wordstill.db.connection import Connection, column
-from wordstill.db.console.progress import progress
 from wordstill.db.drafts import Draft, claim_spaces
 from wordstill.db.errors import InputError
 from wordstill.db.search import MOST_EFFORT, prepare_search
@@ -17,13 +16,13 @@ from wordstill.db.spaces import Space, current_thesaurus, find_space, require_ve
 from wordstill.db.store import Store
 from wordstill.db.tables import thesaurus_build
 from wordstill.db.vector_tables import VectorTable
-from wordstill.distil.thesaurus.cells import cells_of, suits_cells
+from wordstill.distil.thesaurus.batches import in_batches
+from wordstill.distil.thesaurus.cells import Changes, add_entries_by_cells, find_changes, suits_cells
 
 DEFAULT_DEPTH = 100
 DEEPEST = 100_000
 WORDS_PER_STATEMENT = 100
-MOST_WORDS_PER_JOIN, NEIGHBOURS_PER_STATEMENT = 1500, 150_000  # What is found must fit in work_mem.
-MOST_CHANGED = 0.4
+LEAST_MENDED = 0.5  # The share of entries below which mending saves little.
 
 
 def build_thesaurus(
@@ -47,11 +46,11 @@ def fill_thesaurus(
     by_cells = not exact and suits_cells(len(words), dimensions, k)
     ef_search, regions = prepare_search(store, vectors, dimensions, exact=exact, light=by_cells)
     if by_cells:
-        _fill_by_cells(store, vectors, dimensions, k)
+        _fill_by_cells(store, vectors, dimensions, k, Changes())
         return
     words.sort(key=lambda word: regions.get(word, 0))
     with new_thesaurus(store.connection, vectors.space_id, k) as build:
-        _in_batches(
+        in_batches(
             store,
             "Thesaurus",
             words,
@@ -63,72 +62,42 @@ def fill_thesaurus(
 def mend_thesaurus(store: Store, draft: Draft, k: int) -> bool:
     """Give a draft the thesaurus of the space that it replaces, mended for the vectors that differ.
 
-    Return false, with nothing done, if a new thesaurus would be about as fast.
+    Return false, with nothing done, if a new thesaurus would be about as fast. No index is built.
     """
     connection, previous, vectors = store.connection, draft.previous, draft.vectors
-    if not (previous and previous.dimensions and previous.ef_search and previous.thesaurus_depth == k):
+    if not (previous and draft.dimensions) or (previous.dimensions, previous.thesaurus_depth) != (
+        draft.dimensions,
+        k,
+    ):
         return False
-    words = vectors.count(connection)
-    if previous.dimensions != draft.dimensions or not suits_cells(words, previous.dimensions, k):
+    words, earlier = vectors.count(connection), current_thesaurus(connection, previous.id)
+    if not (earlier and suits_cells(words, draft.dimensions, k)):
         return False
-    tables = {"old": previous.vectors.identifier, "new": vectors.identifier}
-    changed = [row["word"] for row in sqlfile.load(__file__, "changed_words").run(connection, tables)]
-    if len(changed) > MOST_CHANGED * words:
+    vectors.analyse(connection)
+    changes = find_changes(connection, previous.vectors, earlier, vectors)
+    if len(changes.reach) < LEAST_MENDED * words:
         return False
-    _fill_by_cells(
-        store, vectors, previous.dimensions, k, current_thesaurus(connection, previous.id), changed
-    )
+    _fill_by_cells(store, vectors, draft.dimensions, k, changes)
     return True
 
 
-def _fill_by_cells(
-    store: Store,
-    vectors: VectorTable,
-    dimensions: int,
-    k: int,
-    earlier: int | None = None,
-    changed: Collection[str] = (),
-) -> None:
-    """Mend what entries of an `earlier` thesaurus can be mended, and search for the others."""
-    connection = store.connection
-    with (
-        new_thesaurus(connection, vectors.space_id, k) as build,
-        cells_of(connection, vectors, dimensions, k, changed) as cells,
-    ):
-        size = max(min(NEIGHBOURS_PER_STATEMENT // k, MOST_WORDS_PER_JOIN), 1)
-
-        def lacking() -> list[str]:
-            listed = set(
-                column(connection, "SELECT word FROM wordstill.thesaurus_entry WHERE build_id = %s", [build])
-            )
-            return [word for word in cells.words if word not in listed]
-
-        if earlier:
-            _in_batches(
-                store, "Mending the thesaurus", cells.words, size, partial(cells.add_entries, build, earlier)
-            )
-        _in_batches(store, "Thesaurus", lacking(), size, partial(cells.add_entries, build, None))
-        _in_batches(
-            store, "Thesaurus", lacking(), WORDS_PER_STATEMENT, partial(_add_entries, vectors, build, k, None)
+def _fill_by_cells(store: Store, vectors: VectorTable, dimensions: int, k: int, changes: Changes) -> None:
+    with new_thesaurus(store.connection, vectors.space_id, k) as build:
+        add_entries_by_cells(store, vectors, dimensions, build, k, changes)
+        words = _unlisted(store.connection, vectors, build)
+        in_batches(
+            store,
+            "Remaining entries",
+            words,
+            WORDS_PER_STATEMENT,
+            partial(_add_entries, vectors, build, k, None),
         )
 
 
-def _in_batches(
-    store: Store, label: str, words: list[str], size: int, add: Callable[[Connection, list[str]], None]
-) -> None:
-    """Add the entries of `words`, `size` at a time, on several connections."""
-
-    def work(connection: Connection, batch: list[str]) -> int:
-        with connection.transaction():
-            # A lost batch is made again, and the swap of the whole thesaurus is committed synchronously.
-            connection.execute("SET LOCAL synchronous_commit = off")
-            add(connection, batch)
-        return len(batch)
-
-    batches = [words[start : start + size] for start in range(0, len(words), size)]
-    with progress(label, len(words), "words") as advance:
-        for done in store.in_parallel(work, batches):
-            advance(done)
+def _unlisted(connection: Connection, vectors: VectorTable, build: int) -> list[str]:
+    """Return the words that have no entry."""
+    unlisted = "SELECT word FROM {} EXCEPT SELECT word FROM wordstill.thesaurus_entry WHERE build_id = %s"
+    return column(connection, sql.SQL(unlisted).format(vectors.identifier), [build])
 
 
 @contextmanager
@@ -150,8 +119,7 @@ def extend_thesaurus(connection: Connection, space: Space) -> None:
     """Give each new word of a space an entry, and its place in the entries of its neighbours."""
     if not space.thesaurus_depth or not (thesaurus_id := current_thesaurus(connection, space.id)):
         return
-    unlisted = "SELECT word FROM {} EXCEPT SELECT word FROM wordstill.thesaurus_entry WHERE build_id = %s"
-    words = column(connection, sql.SQL(unlisted).format(space.vectors.identifier), [thesaurus_id])
+    words = _unlisted(connection, space.vectors, thesaurus_id)
     values = {
         "vectors": space.vectors.identifier,
         "build": thesaurus_id,

@@ -1,0 +1,41 @@
+-- Compare :words with the words of the cells that they probe, and note who is within whose reach.
+-- With :only_searched, compare them only with the words that have no entry to mend.
+--
+-- It goes cell by cell. OFFSET 0 and LEFT JOIN make the cell's words the inner, materialised side of the join,
+-- where they stay in the processor's cache.
+WITH visit AS (
+    SELECT cell, array_agg(place) AS places
+    FROM (SELECT unnest(probes) AS cell, ctid AS place FROM :cells WHERE word = ANY (:words::text[])) AS probe
+    GROUP BY cell
+), pair AS MATERIALIZED (
+    SELECT near.* FROM visit, LATERAL (
+        SELECT visitor.place AS visitor_place, visitor.word AS visitor, visitor.reach AS visitor_reach,
+               member.place AS member_place, member.word AS member, member.reach AS member_reach,
+               member.embedding <=> visitor.embedding AS distance,
+               -- An entry that is being mended has its unchanged neighbours already.
+               visitor.is_searched OR member.is_changed AS is_new_to_visitor,
+               -- A member that probes the visitor's cell finds the pair itself.
+               (member.is_searched OR visitor.is_changed) AND visitor.cell <> ALL (member.probes) AS is_new_to_member
+        FROM (SELECT unnest(places) AS place) AS visiting
+        CROSS JOIN LATERAL (
+            SELECT most_bits, code, reach, embedding, cell, is_searched, is_changed, ctid AS place, word
+            FROM :cells WHERE ctid = visiting.place OFFSET 0
+        ) AS visitor
+        LEFT JOIN (
+            SELECT most_bits, code, reach, embedding, probes, is_searched, is_changed, ctid AS place, word
+            FROM :cells WHERE cell = visit.cell AND (is_searched OR NOT :only_searched) OFFSET 0
+        ) AS member
+        ON member.code <~> visitor.code <= greatest(member.most_bits, visitor.most_bits)
+        AND member.embedding <=> visitor.embedding <= greatest(member.reach, visitor.reach)
+        OFFSET 0
+    ) AS near
+    WHERE member <> visitor
+)
+INSERT INTO :pairs
+SELECT place, array_agg(neighbour), array_agg((1 - distance)::real)
+FROM (
+    SELECT visitor_place, member, distance FROM pair WHERE is_new_to_visitor AND distance <= visitor_reach
+    UNION ALL
+    SELECT member_place, visitor, distance FROM pair WHERE is_new_to_member AND distance <= member_reach
+) AS found (place, neighbour, distance)
+GROUP BY place
