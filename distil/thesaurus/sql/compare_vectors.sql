@@ -11,5 +11,5 @@ SELECT word, false, 1 - spare_scores[cardinality(spare_scores)]
 FROM wordstill.thesaurus_entry
 WHERE build_id = :earlier AND word NOT IN (SELECT word FROM changed)
   AND 2 * cardinality(spare_scores) > (
-      SELECT count(*) FROM (SELECT unnest(neighbours || spare_neighbours) COLLATE "C" AS neighbour) AS listed
-      WHERE neighbour IN (SELECT word FROM changed))
+      SELECT count(*) FILTER (WHERE neighbour COLLATE "C" IN (SELECT word FROM changed))
+      FROM (SELECT unnest(neighbours || spare_neighbours) AS neighbour) AS listed)

@@ -9,7 +9,9 @@ WITH visit AS (
     GROUP BY cell
 ), pair AS MATERIALIZED (
     SELECT near.* FROM visit, LATERAL (
-        SELECT visitor.place AS visitor_place, visitor.word AS visitor, visitor.reach AS visitor_reach,
+        -- Rows are laid out in the order in which columns are named, and the join reads only as far as it needs.
+        SELECT num_nulls(member.most_bits, member.reach, member.code, member.embedding) = 0 AS is_pair,
+               visitor.place AS visitor_place, visitor.word AS visitor, visitor.reach AS visitor_reach,
                member.place AS member_place, member.word AS member, member.reach AS member_reach,
                member.embedding <=> visitor.embedding AS distance,
                -- An entry that is being mended has its unchanged neighbours already.
@@ -29,7 +31,7 @@ WITH visit AS (
         AND member.embedding <=> visitor.embedding <= greatest(member.reach, visitor.reach)
         OFFSET 0
     ) AS near
-    WHERE member <> visitor
+    WHERE is_pair AND member <> visitor
 )
 INSERT INTO :pairs
 SELECT place, array_agg(neighbour), array_agg((1 - distance)::real)
