@@ -16,7 +16,7 @@ LONGEST_SHORT_FORM = 10
 
 # What a bracket holds, up to any comma or semicolon.
 _BRACKET = re.compile(r"[(（]([^()（）]{2,120}?)(?:[,;] [^()（）]*)?[)）]")
-_CLAUSE_END = re.compile(r"[;:!?=()（）\[\]]\s|[(（\[]")
+_CLAUSE_END = re.compile(r"[;:!?=)\]],?(?:\s|$)|[(（）\[，。、；：]")
 _WORD = re.compile(r"[^\W_]+")
 _QUOTES = "\"'“”‘’«» "
 _LOOK_BACK = 200
@@ -45,7 +45,7 @@ def abbreviations_in(sentence: str) -> Iterator[tuple[str, str]]:
     for bracket in _BRACKET.finditer(sentence):
         inside = bracket[1].strip(_QUOTES)
         before = sentence[max(0, bracket.start() - _LOOK_BACK) : bracket.start()]
-        if before[-1:].isascii() and before[-1:].isalnum():
+        if bracket[0][0] == "(" and before[-1:].isascii() and before[-1:].isalnum():
             continue  # A call, as in "count(cnt)".
         before = before.rstrip(_QUOTES)
         if _is_short_form(inside) and (long := _long_form(inside, _CLAUSE_END.split(before)[-1])):
@@ -61,7 +61,7 @@ def _is_short_form(text: str) -> bool:
         return False
     # A word in lower case, or a name, is mostly an aside. A short one may be a unit or a symbol.
     has_inner_capital = any(map(str.isupper, text[1:]))
-    return has_inner_capital or (len(text.replace(".", "")) <= 4 and text.lower() != text.upper())
+    return has_inner_capital or (len(text.replace(".", "")) <= 4 and text[0].isalpha() and " " not in text)
 
 
 def _long_form(short: str, text: str) -> str | None:

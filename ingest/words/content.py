@@ -5,10 +5,12 @@ from functools import cache
 import regex
 
 from wordstill.db.corpora import CURRENT_RULES
-from wordstill.ingest.words.languages import stop_words
-from wordstill.ingest.words.tokens import CODE, WORD, kind_of
+from wordstill.ingest.words.data import table_in
+from wordstill.ingest.words.languages import CHINESE, stop_words
+from wordstill.ingest.words.tokens import CODE, WORD, kind_of, tokeniser
 
 LONGEST_IDENTIFIER = 63  # As in PostgreSQL. Longer strings are data.
+LONGEST_STOP_WORD = 4
 
 _NOT_A_WORD = regex.compile(
     r"""
@@ -18,23 +20,37 @@ _NOT_A_WORD = regex.compile(
     | ^(?:\d\d|\d[.,:]\d)[\d.,:]*+(?![-_]\p{L}{2})        # Others that start as one: 3.5x, 640x480.
     | ^\d++[-‐]\d | ^\d[x×](?![g-z])                      # 1-2cm, 2x4, 0x1f
     | ^v\d | \d\.\d++\.\d | ^\p{L}\.\d                    # A version or a section: v2, 1.2.3b, F.12.
-    | \d{5} | (?:\d++\D++){3}\d                           # A serial number.
+    | \d{6} | (?:\d++\D++){3}\d                           # A serial number.
+    | ^(?:early|mid|late)-\d                              # A date: mid-1990s.
     | ^(?=(?:\D*+\d){2})[\da-f-]{7,}$                     # A hash.
     """,
     regex.VERBOSE,
 )
-_TWO_LETTERS = regex.compile(r"\p{L}.*\p{L}|^\p{L}\d{1,3}$|^\d\p{L}$")
+# One letter, unless it is Chinese, or two hiragana, which are particles and endings.
+_TOO_SHORT = regex.compile(r"\P{Han}|\p{Hiragana}{2}")
+_TWO_LETTERS = regex.compile(r"\p{L}.*\p{L}|^\p{L}-?\d{1,3}(?:[-_]\d\d)?$|^\d\p{L}$")
 
 
 @cache
 def function_words(language: str, rules: int = CURRENT_RULES) -> frozenset[str]:
-    """Return a language's folded function words: articles, pronouns, prepositions, auxiliaries and so on."""
-    return frozenset(word for word in stop_words(language, rules) if language == "en" or len(word) <= 3)
+    """Return a language's folded function words: articles, pronouns, prepositions, auxiliaries and so on.
+
+    Published stop lists also hold words such as city and year. So where there is no list of our own, only
+    their short words are taken: function words are nearly always short.
+    """
+    own = tokeniser(language, rules)
+    if language == "en":
+        return stop_words(language, rules)
+    if listed := table_in("function_words").get("zh" if language in CHINESE else language):
+        return frozenset(map(own.fold, listed.split()))
+    return frozenset(word for word in stop_words(language, rules) if len(word) <= LONGEST_STOP_WORD)
 
 
 def is_content_word(spelling: str, language: str, rules: int = CURRENT_RULES) -> bool:
     """Return whether a folded token is a word or an identifier, and not a function word."""
     if spelling in function_words(language, rules):
+        return False
+    if len(spelling) <= 2 and _TOO_SHORT.fullmatch(spelling):
         return False
     kind = kind_of(spelling)
     if kind == WORD:

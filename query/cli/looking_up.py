@@ -17,6 +17,8 @@ from wordstill.db.settings import settings_of
 from wordstill.db.spaces import space_or_none
 from wordstill.db.store import Store
 from wordstill.distil.options import Recipe
+from wordstill.ingest.words.parts_of_speech import PartOfSpeech
+from wordstill.query.lookups.headwords import headword, reading
 
 app = new_app("Look words up.")
 
@@ -28,7 +30,9 @@ MIN_FREQUENCY = option(
 FILTERS = [
     option("among", Path, None, "List only words that are in this file.", metavar="FILE"),
     MIN_FREQUENCY,
+    option("pos", PartOfSpeech, None, "List only words with this part of speech. Needs spaCy."),
 ]
+LEMMAS = option("lemmas", bool, False, "Count all forms of its lemma: build, builds and built.")
 PMI = [option(name, int, one.default, one.help) for name, one in settings_of(Recipe).items() if "pmi" in name]
 
 
@@ -37,7 +41,7 @@ def thesaurus(
     store: Store, word: str, k: Count = 10, output_format: RowFormat = Format.TABLE, **options: Any
 ) -> None:
     """Show the thesaurus entry for WORD. Example: query thesaurus music --why"""
-    entry = query.thesaurus(store, word, k, **_with_list(options))
+    entry = query.thesaurus(store, _headword(store, word, options), k, **_with_list(options))
     if not options.get("why") or output_format is not Format.TABLE:
         print_rows(entry, output_format)
         return
@@ -47,7 +51,7 @@ def thesaurus(
         for sentence in filter(None, (row["sentence"], row["neighbour_sentence"])):
             print("   " + printable(sentence))
     if entry and not any(row["sentence"] for row in entry):
-        log.info("There are no sentences to show, because none was encoded for this word in this space.")
+        log.info("There are no sentences to show, because this space has no corpus that mentions the word.")
 
 
 @command(app, SPACE, *FILTERS)
@@ -55,7 +59,9 @@ def neighbours(
     store: Store, word: str, k: Count = 10, output_format: RowFormat = Format.TABLE, **options: Any
 ) -> None:
     """List the words nearest to WORD. Example: query neighbours music -k 500"""
-    print_rows(query.neighbours(store, word, k, **_with_list(options)), output_format)
+    print_rows(
+        query.neighbours(store, _headword(store, word, options), k, **_with_list(options)), output_format
+    )
 
 
 @command(app, SPACE)
@@ -131,6 +137,7 @@ def senses(
     CORPUS,
     option("n", int, 10, "How many sentences to show."),
     option("seed", int, 0, "Another seed gives another sample."),
+    LEMMAS,
 )
 def mentions(store: Store, word: str, output_format: RowFormat = Format.TABLE, **options: Any) -> None:
     """Show sentences that hold WORD. Example: query mentions "solar system" """
@@ -138,7 +145,7 @@ def mentions(store: Store, word: str, output_format: RowFormat = Format.TABLE, *
     print_rows(query.mentions(store, word, **options), output_format, ["source", "sentence"])
 
 
-@command(app, CORPUS, *PMI)
+@command(app, CORPUS, LEMMAS, *PMI)
 def collocates(
     store: Store, word: str, k: Count = 20, output_format: RowFormat = Format.TABLE, **options: Any
 ) -> None:
@@ -148,6 +155,20 @@ def collocates(
     if not partners:
         floor = options.get("pmi_floor", Recipe.pmi_floor)
         log.info("No word shares %d sentences with %r. Try a lower --pmi-floor.", floor, word)
+
+
+@command(
+    app,
+    CORPUS,
+    option("reference", str, None, "Compare with this corpus. Default: general language.", metavar="CORPUS"),
+    MIN_FREQUENCY,
+)
+def terms(store: Store, k: Count = 20, output_format: RowFormat = Format.TABLE, **options: Any) -> None:
+    """List a corpus's key terms, best first. Example: query terms --corpus manual -k 100"""
+    _name_the_corpus(store, options)
+    print_rows(found := query.terms(store, k, **options), output_format)
+    if not found:
+        log.info("No term is both frequent enough and typical of this corpus. Try a lower --min-frequency.")
 
 
 @command(app, creates_store=True)
@@ -166,6 +187,15 @@ def spaces(
     )
     if not found:
         log.info("The store has no space yet. Build one with `distil run`.")
+
+
+def _headword(store: Store, word: str, options: dict[str, Any]) -> str:
+    """Return the word whose entry answers for `word`, and name it if it is not what was typed."""
+    with reading(store.connection, options.get("space")) as space:
+        own = headword(store.connection, space, word)
+    if own.casefold() != word.casefold():
+        log.info("This is the entry for %r.", own)
+    return own
 
 
 def _with_list(options: dict[str, Any]) -> dict[str, Any]:

@@ -1,18 +1,34 @@
 """Find a word in a space, or say what to do about its absence."""
 
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import islice
+from typing import TYPE_CHECKING
 
 from psycopg import sql
 
-from wordstill.db.connection import Connection, scalar, snapshot
-from wordstill.db.corpora import find_corpus
+from wordstill.db.connection import Connection, Row, scalar, snapshot
+from wordstill.db.corpora import Corpus, find_corpus
 from wordstill.db.errors import NotFound
-from wordstill.db.spaces import Space, find_space, words_in
+from wordstill.db.spaces import Space, find_space, spellings_in
+from wordstill.query.lookups.forms import has_lemmas
+from wordstill.query.lookups.samples import sample_mentions
 
-_PARTS_OF_SPEECH = "noun|propn|verb|adj|adv|intj|num|nns?|nnps?|vb[dgnpz]?|jj[rs]?|rb"
+if TYPE_CHECKING:
+    from wordstill.ingest.words.terms import Term
+
+SENTENCES_SHOWN = 5
+
+
+class NoEntry(NotFound):
+    """The corpus has the word, but the space has no entry for it. The message shows some of its sentences."""
+
+    def __init__(
+        self, cause: str, mentions: Sequence[Row] = (), remedy: str = "", command: Sequence[str] = ()
+    ) -> None:
+        lines = [cause, *(f"  > {mention['sentence']}" for mention in mentions), remedy]
+        super().__init__("\n".join(filter(None, lines)), command=command)
+        self.mentions = mentions
+        self.without_sentences = str(NotFound(f"{cause} {remedy}".strip(), command=command))
 
 
 @contextmanager
@@ -39,43 +55,53 @@ def headword(connection: Connection, space: Space, word: str) -> str:
 
 def _find_by_term(connection: Connection, space: Space, word: str) -> str:
     """Find a word through the corpus's rules for plurals and phrases, or explain its absence."""
-    from wordstill.ingest.words.spelling import did_you_mean, near_spellings, require_term
-    from wordstill.ingest.words.terms import spelling_of
+    from wordstill.ingest.words.spelling import did_you_mean, require_term
+    from wordstill.query.lookups.suggestions import near_words, wrapping_keys
 
     if space.corpus is None:
-        spelling, keys = spelling_of(word), words_in(connection, space.name)
-        hint = did_you_mean(_wrapping_keys(spelling, keys) or near_spellings(spelling, keys))
+        hint = did_you_mean(wrapping_keys(connection, space, word) or near_words(connection, space, word))
         raise NotFound(f"{word!r} is not in the space {space.name}.{hint}")
     corpus = find_corpus(connection, space.corpus)
     try:
         term = require_term(connection, corpus, word)
     except NotFound:
-        phrases = [known for known in words_in(connection, space.name) if " " in known]
-        if near := near_spellings(spelling_of(word), phrases):
+        if lemma := _find_by_dictionary(connection, space, corpus, word):
+            return lemma
+        if near := near_words(connection, space, word, only_phrases=True):
             raise NotFound(
                 f"{word!r} does not occur in the corpus {corpus.name}.{did_you_mean(near)}"
             ) from None
         raise
     if found := scalar(connection, "SELECT wordstill.find_word(%s, %s)", [space.id, term.text]):
         return str(found)
+    raise _no_entry(connection, space, corpus, word, term)
+
+
+def _find_by_dictionary(connection: Connection, space: Space, corpus: Corpus, word: str) -> str | None:
+    """Return the headword of a form that the corpus never uses, if the space is one of lemmas and has it."""
+    if not has_lemmas(space):
+        return None
+    from wordstill.ingest.words.dictionary import Dictionary, has_dictionary  # Slow to import.
+
+    lemmas = (
+        Dictionary(corpus).lemmas(word.strip(), {})
+        if word.strip() and has_dictionary(corpus.language)
+        else []
+    )
+    return next(filter(None, spellings_in(connection, space, lemmas)), None)
+
+
+def _no_entry(connection: Connection, space: Space, corpus: Corpus, word: str, term: "Term") -> NoEntry:
+    """Return the error for a word that only the corpus has."""
     from wordstill.distil.upkeep.adding import obstacle_to_adding, would_keep  # Slow to import.
 
-    absence = f"{word!r} is in the corpus {corpus.name} (frequency {term.frequency:,}) but not in the space"
+    cause = f"{word!r} is in the corpus {corpus.name} (frequency {term.frequency:,}) but not in the space"
+    mentions = sample_mentions(connection, corpus, term, SENTENCES_SHOWN)
     if not would_keep(space.recipe, import_has_it=lambda _: False):
-        raise NotFound(f"{absence} {space.name}, whose words follow a list or imported vectors.")
+        return NoEntry(f"{cause} {space.name}, whose words follow a list or imported vectors.", mentions)
     if obstacle_to_adding(space.recipe):
-        rebuild = ["distil", "run", "--recipe-of", space.name, "--include", term.text, "--replace"]
-        raise NotFound(
-            f"{absence} {space.name}. This adds it, and encodes only what is new:", command=rebuild
-        )
-    add = ["distil", "add", term.text, "--space", space.name]
-    raise NotFound(f"{absence} {space.name}. This adds it:", command=add)
-
-
-def _wrapping_keys(spelling: str, keys: Iterable[str]) -> list[str]:
-    """Return up to five keys that hold a word behind a prefix or before a tag: /c/en/egret, egret_NOUN."""
-    word = "[ _]".join(map(re.escape, spelling.split()))
-    # A space or an underscore also joins the words of a phrase, so a tag after one must look like a tag.
-    tag = rf"[/|#%:.@].*|-[a-z]|[ _](?:(?-i:[A-Z]+\$?)|[a-z]|\d+|{_PARTS_OF_SPEECH})"
-    wrapped = re.compile(rf"(?:.*[/:|#▁]|[a-z]{{2}}_)?{word}(?:{tag})?", re.IGNORECASE)
-    return list(islice(filter(wrapped.fullmatch, keys), 5))
+        remedy = "This adds it, and encodes only what is new:"
+        command = ["distil", "run", "--recipe-of", space.name, "--include", term.text, "--replace"]
+    else:
+        remedy, command = "This adds it:", ["distil", "add", term.text, "--space", space.name]
+    return NoEntry(f"{cause} {space.name}.", mentions, remedy, command)
