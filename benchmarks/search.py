@@ -1,7 +1,9 @@
 """Thesaurus building and single look-ups in SQL, beside gensim's `most_similar`."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 
 import numpy as np
 from gensim.models import KeyedVectors
@@ -9,12 +11,15 @@ from large_vectors import first_words
 from setting import Figure, scratch_store, seconds
 
 from wordstill import db, distil
-from wordstill.db.drafts import claim_spaces, draft_space
+from wordstill.db.drafts import Draft, claim_spaces, draft_space
 from wordstill.db.lineage import StoredRecipe
 from wordstill.db.ready_made import fill_draft
 from wordstill.db.search import prepare_search
 from wordstill.db.spaces import Space, find_space
 from wordstill.db.vectors import Vectors
+from wordstill.distil.build import _make_searchable
+from wordstill.distil.planning.plan import Search
+from wordstill.distil.steps.run import Run
 
 WORDS_SAMPLED = 1000
 
@@ -26,8 +31,7 @@ def thesaurus(all_vectors: KeyedVectors, words: int, least_recall: float, most_r
     with scratch_store() as folder, db.open_store(folder) as store:
         _store_without_index(store, vectors)
         ours = seconds(lambda: distil.build_thesaurus(store, "real", 100))
-        entry = "SELECT neighbour FROM wordstill.thesaurus WHERE word = %s"
-        recall = _recall([[w for (w,) in store.connection.execute(entry, [word])] for word in sample], true)
+        recall = _recall(_entries(store, sample), true)
     theirs = gensim_seconds * words
     return Figure(
         f"top-100 thesaurus of {words:,} words, with its index",
@@ -36,6 +40,33 @@ def thesaurus(all_vectors: KeyedVectors, words: int, least_recall: float, most_r
         f"{ours / theirs:.2f}× its time",
         f"≤ {most_ratio}×, recall ≥ {least_recall}",
         ours <= most_ratio * theirs and recall >= least_recall,
+    )
+
+
+def update(all_vectors: KeyedVectors, words: int) -> Figure:
+    """The thesaurus and index of an update in which a tenth of the vectors move, beside the first ones."""
+    vectors, rng, times = first_words(all_vectors, words), np.random.default_rng(0), []
+    with scratch_store() as folder, db.open_store(folder) as store:
+        for search in (Search.THESAURUS, Search.AS_BEFORE):
+            if search is Search.AS_BEFORE:
+                moved = rng.choice(words, words // 10, replace=False)
+                vectors.vectors[moved] += 0.2 * (
+                    vectors.vectors[rng.permutation(moved)] - vectors.vectors[moved]
+                )
+            with _draft(store, vectors) as draft:
+                times.append(seconds(partial(_make_searchable, Run(store), draft, search)))
+                draft.publish()
+        sample = _sample(vectors)
+        true = [[w for w, _ in vectors.most_similar(word, topn=100)] for word in sample]
+        recall = _recall(_entries(store, sample), true)
+    first, again = times
+    return Figure(
+        f"the thesaurus of {words:,} words, after a tenth of them changed",
+        f"{again:.1f} s, recall {recall:.3f}",
+        f"the first build: {first:.1f} s",
+        f"{again / first:.2f}× its time",
+        "≤ 0.2×, recall ≥ 0.97",
+        again <= 0.2 * first and recall >= 0.97,
     )
 
 
@@ -59,12 +90,23 @@ def look_up(vectors: KeyedVectors) -> Figure:
     )
 
 
-def _store_without_index(store: db.Store, vectors: KeyedVectors) -> Space:
+def _entries(store: db.Store, words: Sequence[str]) -> list[list[str]]:
+    entry = "SELECT neighbour FROM wordstill.thesaurus WHERE word = %s"
+    return [[w for (w,) in store.connection.execute(entry, [word])] for word in words]
+
+
+@contextmanager
+def _draft(store: db.Store, vectors: KeyedVectors) -> Iterator[Draft]:
     with (
         claim_spaces(store.connection, ["real"]),
         draft_space(store.connection, "real", StoredRecipe()) as draft,
     ):
         fill_draft(draft, vectors.vector_size, [Vectors(vectors.index_to_key, vectors.vectors)])
+        yield draft
+
+
+def _store_without_index(store: db.Store, vectors: KeyedVectors) -> Space:
+    with _draft(store, vectors) as draft:
         draft.publish()
     return find_space(store.connection, "real")
 

@@ -32,7 +32,7 @@ from wordstill.distil.encoder.pieces import Target
 from wordstill.ingest.corpus.documents import digest
 from wordstill.ingest.sources.wikipedia import sample_dump
 
-STAGES = ["ingest", "store", "distil", "encoder", "thesaurus", "neighbours"]
+STAGES = ["ingest", "store", "distil", "encoder", "thesaurus", "update", "neighbours"]
 XML_BYTES = 200_000_000
 WORDS, MENTIONS, WORDS_TIMED = 5000, 10, 32
 KEPT = Path(__file__).parent.parent / ".bench"
@@ -110,13 +110,15 @@ def figures(given: argparse.Namespace, work: Path) -> Iterator[Figure]:
                 yield word_vectors(store)
     if "encoder" in stages:
         yield from encoder.figures()
-    if stages & {"thesaurus", "neighbours"}:
+    if stages & {"thesaurus", "update", "neighbours"}:
         texts = [article["text"] for article in articles]
         KEPT.mkdir(exist_ok=True)
         vectors = skipgram_vectors(texts, KEPT / f"skipgram-{digest(*texts).hex()[:12]}.bin")
         if "thesaurus" in stages:
             yield search.thesaurus(vectors, 10_000, least_recall=0.99, most_ratio=2)
             yield search.thesaurus(vectors, 100_000, least_recall=0.97, most_ratio=0.5)
+        if "update" in stages:
+            yield search.update(vectors, 100_000)
         if "neighbours" in stages:
             yield search.look_up(vectors)
 

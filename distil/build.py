@@ -13,7 +13,7 @@ from wordstill.db.errors import InputError
 from wordstill.db.lineage import Input
 from wordstill.db.search import prepare_search
 from wordstill.db.spaces import current_thesaurus, find_space, has_new_inputs, space_or_none
-from wordstill.db.vector_tables import FEWEST_WORDS_FOR_INDEX
+from wordstill.db.vector_tables import FEWEST_WORDS_FOR_INDEX, LARGE_SPACE
 from wordstill.distil.planning.plan import Node, Search
 from wordstill.distil.steps.run import Run
 from wordstill.distil.thesaurus.entries import DEFAULT_DEPTH, fill_thesaurus, mend_thesaurus
@@ -114,6 +114,14 @@ def _make_searchable(run: Run, draft: Draft, search: Search) -> None:
     if depth and not current_thesaurus(run.connection, draft.id):
         if run.fresh or is_exact or not mend_thesaurus(run.store, draft, depth):
             fill_thesaurus(run.store, draft.vectors, draft.dimensions, depth, exact=is_exact)
+        elif search is Search.AS_BEFORE and draft.previous and draft.previous.words >= LARGE_SPACE:
+            # The index would take longer than the mending, and look-ups read the thesaurus.
+            draft.set(ef_search=draft.previous.ef_search)  # None would ask for exact updates.
+            log.info(
+                "%s has no HNSW index now, so searches beyond its thesaurus read every vector. "
+                "`distil thesaurus` builds one.",
+                draft.name,
+            )
         else:
             prepare_search(run.store, draft.vectors, draft.dimensions, light=True)
     elif is_indexed:

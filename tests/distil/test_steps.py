@@ -7,8 +7,8 @@ import pytest
 from support import NOUNS, column, invented_sentences, load
 from wordstill import db, distil, query
 from wordstill.db.corpora import find_corpus
-from wordstill.distil.steps.token_stream import TokenStream
 from wordstill.distil.mentions.vocabulary import CorpusReader
+from wordstill.distil.steps.token_stream import TokenStream
 from wordstill.ingest.words.terms import find_terms
 
 
