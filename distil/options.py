@@ -6,7 +6,7 @@ from dataclasses import field
 from typing import Annotated, Literal
 
 from wordstill.db.errors import InputError
-from wordstill.db.settings import Setting, Settings
+from wordstill.db.settings import Setting, Settings, settings_of
 from wordstill.ingest.words.parts_of_speech import PartOfSpeech
 
 DEFAULT_LAYER = 5
@@ -43,9 +43,19 @@ class WordOptions(Settings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        for flag, value in (("--top", self.top), ("--min-count", self.min_count)):
+        for flag, value in (("--top", self.top), ("--min-count", self.floor)):
             if self.words is not None and value is not None:
                 raise InputError(f"--words and {flag} both choose the vocabulary. Give one of them.")
+
+    @property
+    def floor(self) -> int | str | None:
+        """The fewest uses that a term of the vocabulary may have, if that is set."""
+        return self.min_count
+
+
+def word_options_of(method: type[Settings]) -> set[str]:
+    """Return the word options that a method has, except any to which it gives a meaning of its own."""
+    return {name for name, one in settings_of(WordOptions).items() if settings_of(method).get(name) == one}
 
 
 class MentionOptions(Settings):

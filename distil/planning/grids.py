@@ -10,7 +10,7 @@ from wordstill.db.lineage import ENCODE
 from wordstill.db.settings import Values, settings_of
 from wordstill.distil.encoder.encodings import Encoding, split_at_template
 from wordstill.distil.mentions.strategy import load_strategies, with_candidates
-from wordstill.distil.options import MentionOptions, Recipe, WordOptions
+from wordstill.distil.options import MentionOptions, Recipe, word_options_of
 from wordstill.distil.planning.recipe_file import GRID_KEYS, WrittenStep
 from wordstill.distil.steps.encode import Encode
 from wordstill.distil.steps.registry import find_method
@@ -34,9 +34,7 @@ def options_taken(step: WrittenStep) -> set[str]:
         )
         return set(settings_of(Recipe)) - ({"encoding", *settings_of(MentionOptions)} if is_prompt else set())
     method = find_method(step.kind, step.method)
-    return ({"seed"} & settings_of(method).keys()) | set(
-        settings_of(WordOptions) if issubclass(method, WordOptions) else ()
-    )
+    return ({"seed"} & settings_of(method).keys()) | word_options_of(method)
 
 
 def merged(*layers: Values) -> Values:
@@ -90,7 +88,8 @@ def joined_cells(
     `earlier` has the cells of each earlier step, by the name of their space.
     """
     taken = options_taken(step)
-    settings = merged(_only(shared, taken), step.settings, _only(overrides, taken))
+    options = merged(*(_only(layer, taken) for layer in (shared, step.settings, overrides)))
+    settings = options | _without(step.settings, taken)
 
     def extended(labels: dict[str, str], inputs: list[str]) -> Iterator[Cell]:
         if len(inputs) == len(step.inputs):

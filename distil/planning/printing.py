@@ -15,7 +15,7 @@ from wordstill.db.settings import Values, settings_of
 from wordstill.db.spaces import Space, find_space, space_or_none
 from wordstill.db.store import Store
 from wordstill.distil.mentions.vocabulary import default_size
-from wordstill.distil.options import WordOptions
+from wordstill.distil.options import WordOptions, word_options_of
 from wordstill.distil.planning.recipe_file import RecipeFile, parse_recipe
 from wordstill.distil.steps.registry import find_method
 
@@ -73,10 +73,17 @@ class _Writer:
             return {"name": name} | self._steps.popitem()[1]
         # A choice of words on which all the steps that read a corpus agree is written once, at the top.
         readers = [self._steps[key] for _, recipe, key in self._written if recipe.corpus]
+        taken = [
+            word_options_of(find_method(recipe.kind, recipe.method))
+            for _, recipe, _ in self._written
+            if recipe.corpus
+        ]
         shared = {
             key: readers[0][key]
             for key in settings_of(WordOptions)
-            if readers and all(key in step and step[key] == readers[0][key] for step in readers)
+            if readers
+            and all(key in options for options in taken)
+            and all(key in step and step[key] == readers[0][key] for step in readers)
         }
         for step in readers:
             for key in shared:

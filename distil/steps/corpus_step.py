@@ -19,7 +19,7 @@ from wordstill.distil.mentions.word_choice import (
     spellings,
     with_lemmas,
 )
-from wordstill.distil.options import WordOptions
+from wordstill.distil.options import WordOptions, word_options_of
 from wordstill.distil.steps.run import Run
 from wordstill.distil.steps.step import Step
 from wordstill.ingest.corpus.documents import digest
@@ -82,18 +82,19 @@ class CorpusStep(WordOptions, Step):
 
     def for_words(self, words: Sequence[str]) -> Self:
         """Return the same step for these words alone."""
-        unset: Values = dict.fromkeys(["top", "min_count", "multiword", "pos", "support"])
+        choosing = {"top", "min_count", "multiword", "pos", "support"} & word_options_of(type(self))
+        unset: Values = dict.fromkeys(choosing)
         return replace(self, words=words, include=(), phrases=False, **unset)
 
     def word_choice(self, run: Run, corpus: Corpus) -> WordChoice:
         """Return the options that choose words, with their defaults filled in."""
         own = tokeniser(corpus.language, corpus.rules)
         forms = run.once(read_forms, self.forms, own.spelling) if self.forms else None
-        is_sized_by_corpus = self.words is None and self.min_count is None
+        is_sized_by_corpus = self.words is None and self.floor is None
         return WordChoice(
             words=None if self.words is None else run.once(spellings, tuple(self.words), own),
             top=self.top or (default_size(corpus.words) if is_sized_by_corpus else None),
-            min_count=self.min_count,
+            min_count=self.floor,
             include=run.once(spellings, tuple(self.include), own),
             multiword=bool(self.multiword),
             phrases=self.phrases,

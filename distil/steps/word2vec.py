@@ -27,6 +27,10 @@ class SkipGram(CorpusStep):
     sample: Annotated[float, Setting("Thin out words above this share of the text.", 0, 0.5)] = 1e-3
     seed: Seed = 0
 
+    @property
+    def floor(self) -> None:
+        """None, since `min_count` is about contexts here."""
+
     def fill(self, run: Run, draft: Draft) -> None:
         """Train on the whole corpus, and store the vectors of the vocabulary."""
         from wordstill.distil.steps.word2vec_training import train  # It imports gensim.
