@@ -51,7 +51,8 @@ def main(language: str, treebank: str) -> None:
     every = tallies((token.text, token.pos_) for doc in pipeline.pipe(texts) for token in doc)
     theirs = {word: max(tags, key=tags.__getitem__) for word, tags in every.items()}
     rows = []
-    for name, tags, seconds in [("ours", ours, our_seconds), ("spaCy", theirs, time.process_time() - began)]:
+    their_seconds = time.process_time() - began
+    for name, tags, seconds in (("ours", dict[str, str](ours), our_seconds), ("spaCy", theirs, their_seconds)):
         right = sum(gold[word][tags.get(word, "")] == max(gold[word].values()) for word in ours)
         rows.append([name, f"{len(ours):,}", f"{right / len(ours):.1%}", f"{seconds:.1f}"])
     print_table(["", "words", "right", "CPU seconds"], rows)

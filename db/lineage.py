@@ -73,7 +73,9 @@ class StoredRecipe:
     @property
     def has_every_word(self) -> bool:
         """Whether the space was made from all the terms of a corpus that have enough uses."""
-        return any(step.settings.keys() & {"min_count", "top", "words"} == {"min_count"} for step in self.steps())
+        return any(
+            step.settings.keys() & {"min_count", "top", "words"} == {"min_count"} for step in self.steps()
+        )
 
     def steps(self) -> Iterator["StoredRecipe"]:
         """Yield this recipe, and then those of all the spaces that it was made from."""

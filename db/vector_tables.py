@@ -83,7 +83,7 @@ class VectorTable:
         return scalar(connection, "SELECT to_regclass(%s)", [f"{self.name}_embedding_idx"]) is not None
 
     def index(self, connection: Connection, dimensions: int, jobs: int, *, light: bool = False) -> None:
-        """Build the HNSW index, unless it is there. A `light` one is faster to build, and slower to search."""
+        """Build the HNSW index, unless it is there. A `light` one builds faster, and searches slower."""
         if dimensions <= WIDEST_INDEXED:
             words = self.count(connection)
             helpers = min(jobs - 1, MOST_INDEX_HELPERS) if words >= FEWEST_WORDS_FOR_INDEX else 0

@@ -89,7 +89,7 @@ _BLOCKS_PER_TALLY = 200
 
 
 def _groups(slots: set[tuple[int, ...]]) -> Integers:
-    """Return a number for each token, alike for all that share a slot. Others get 0, as does the last cell."""
+    """Return a number for each token, alike for all that share a slot. Others, and the last cell, get 0."""
     group_of = np.zeros(max(map(max, slots)) + 2, dtype=np.int64)
     for number, ids in enumerate(sorted(slots, key=len), 1):  # A word's slot holds those of its spellings.
         group_of[list(ids)] = number

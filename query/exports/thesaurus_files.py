@@ -83,8 +83,7 @@ def write_json_lines(
     written = 0
     for word, entry in entries:
         line = {"word": word, "frequency": frequencies[word], "neighbours": entry}
-        if forms:
-            line["forms"] = forms.get(word, [])
-        file.write(json.dumps(line, ensure_ascii=False).encode() + b"\n")
+        own_forms = {"forms": forms.get(word, [])} if forms else {}
+        file.write(json.dumps(line | own_forms, ensure_ascii=False).encode() + b"\n")
         written += 1
     return written

@@ -56,7 +56,7 @@ class Contents:
 
 
 def write_word2vec(file: IO[bytes], contents: Contents, *, binary: bool = False) -> None:
-    """Write word2vec's text format, or its binary one if `binary` is set. Other forms follow all headwords."""
+    """Write word2vec's text format, or its `binary` one. Other forms follow all the headwords."""
     size = len(contents.frequencies) + sum(map(len, contents.forms.values()))
     file.write(f"{size} {contents.dimensions}\n".encode())
     if contents.forms:
