@@ -52,7 +52,8 @@ def main(language: str, treebank: str) -> None:
     theirs = {word: max(tags, key=tags.__getitem__) for word, tags in every.items()}
     rows = []
     their_seconds = time.process_time() - began
-    for name, tags, seconds in (("ours", dict[str, str](ours), our_seconds), ("spaCy", theirs, their_seconds)):
+    runs = [("ours", dict[str, str](ours), our_seconds), ("spaCy", theirs, their_seconds)]
+    for name, tags, seconds in runs:
         right = sum(gold[word][tags.get(word, "")] == max(gold[word].values()) for word in ours)
         rows.append([name, f"{len(ours):,}", f"{right / len(ours):.1%}", f"{seconds:.1f}"])
     print_table(["", "words", "right", "CPU seconds"], rows)

@@ -7,7 +7,7 @@ import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice
 from multiprocessing import resource_tracker
@@ -33,7 +33,7 @@ def ahead(items: Iterator[Result]) -> Iterator[Result]:
 
 def in_order(
     submit: Callable[..., Future[Result]], tasks: Tasks[Label], waiting: int
-) -> Iterator[tuple[Label, Result]]:
+) -> Generator[tuple[Label, Result], None, None]:
     """Submit each (label, arguments), and yield (label, result) in the same order.
 
     At most `waiting` tasks are submitted beyond the one whose result is awaited.

@@ -2,21 +2,29 @@
 
 import logging
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
 
 import torch
 from torch import Tensor
 
 from wordstill.db.errors import ModelError
+from wordstill.db.workers.local import Label, in_order
 from wordstill.distil.encoder.encodings import INPUT_TABLE, Encoding
 from wordstill.distil.encoder.files import ModelFiles
 from wordstill.distil.encoder.hardware import is_out_of_memory
 from wordstill.distil.encoder.loading import load_model
+from wordstill.distil.encoder.packed import PackedModel
 from wordstill.distil.encoder.pieces import Encoded, Target
 
-# On a CPU larger batches fall out of the cache, and smaller ones leave the cores short of work.
-CPU_BATCH_PIECES = 2048
+CPU_BATCH_PIECES = 512  # Larger batches fall out of the cache.
 GPU_BATCH_PIECES = 16_384
+# On a CPU each core is given a batch of its own, so that none waits for another. More than this many would
+# wait for Python's lock.
+MOST_BATCHES_AT_ONCE = 8
+BATCHES_WAITING = 16  # Enough to keep a GPU busy while the next targets are tokenised.
 
 _Input = tuple[int, ...]
 _Readers = list[tuple[int, tuple[int, ...]]]  # (index of a target, its positions)
@@ -38,13 +46,30 @@ class Encoder:
 
     def encode(self, targets: Sequence[Target]) -> Iterator[Encoded]:
         """Yield batches in no set order. A target with no piece that the model knows is in none."""
-        return (encoded for batch in self.prepare(targets) for encoded in self.run(batch))
+        return (encoded for _, encoded in self.encode_each([(None, targets)]))
 
-    def prepare(self, targets: Sequence[Target]) -> list[Batch]:
-        """Tokenise the targets and cut them into batches.
+    def encode_each(
+        self, parts: Iterable[tuple[Label, Sequence[Target]]]
+    ) -> Generator[tuple[Label, Encoded], None, None]:
+        """Encode each labelled part in other threads, which go on while this one reads and stores."""
+        threads = torch.get_num_threads()
+        # A plain model keeps its states in hooks, which two batches cannot share.
+        is_shared = self.model.device.type == "cpu" and isinstance(self.model.forward, PackedModel)
+        workers = min(threads, MOST_BATCHES_AT_ONCE) if is_shared else 1
+        tasks = ((label, (batch,)) for label, targets in parts for batch in self._prepare(targets))
+        try:
+            with (
+                ThreadPoolExecutor(
+                    workers, initializer=partial(torch.set_num_threads, threads // workers)
+                ) as pool,
+                closing(in_order(partial(pool.submit, self._run), tasks, BATCHES_WAITING)) as results,
+            ):
+                yield from ((label, encoded) for label, done in results for encoded in done)
+        finally:
+            torch.set_num_threads(threads)
 
-        This does not use the model, so it can run beside it.
-        """
+    def _prepare(self, targets: Sequence[Target]) -> list[Batch]:
+        """Tokenise the targets and cut them into batches."""
         readers: dict[_Input, _Readers] = {}
         first = self.encodings[0]
         for index, found in enumerate(
@@ -57,7 +82,7 @@ class Encoder:
         random.Random(0).shuffle(batches)
         return batches
 
-    def run(self, batch: Batch) -> list[Encoded]:
+    def _run(self, batch: Batch) -> list[Encoded]:
         """Run the model on a batch.
 
         If the device runs out of memory, this and all later batches are halved.

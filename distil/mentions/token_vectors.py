@@ -23,7 +23,6 @@ from wordstill.db.store import Store
 from wordstill.db.vector_tables import LARGEST_VALUE
 from wordstill.db.vectors import encode_halfvecs
 from wordstill.db.workers.cluster import Cluster
-from wordstill.db.workers.local import in_order
 from wordstill.distil.encoder.encodings import Encoding
 from wordstill.distil.encoder.keeping import keeping_models
 from wordstill.distil.encoder.pieces import Encoded, Target
@@ -35,10 +34,9 @@ if TYPE_CHECKING:
 # Enough to fill batches with sentences of one length. Each batch is committed by itself.
 SENTENCES_PER_READ = 4_000
 SENTENCES_PER_CPU_TASK = 400
-BATCHES_WAITING = 16  # Enough to keep a GPU busy while the next read is tokenised.
 SENTENCES_TIMED = 150
 
-_Results = Generator[tuple[list[Row], list[Encoded]], None, None]
+_Results = Generator[tuple[list[Row], Encoded], None, None]
 
 _COLUMNS = {
     "encoder_id": "int4",
@@ -135,11 +133,10 @@ class TokenVectors:
         )
         made = 0
         with progress("Encoding", backlog.missing, "mentions") as advance, closing(results):
-            for mentions, batches in results:
-                for encoded in batches:
-                    self._store(mentions, encoded)
-                    made += len(encoded.targets)
-                    advance(len(encoded.targets))
+            for mentions, encoded in results:
+                self._store(mentions, encoded)
+                made += len(encoded.targets)
+                advance(len(encoded.targets))
         if unknown := backlog.missing - made:
             log.warning(
                 "The model knows no piece of the word in %s. They are left out.", counted(unknown, "mention")
@@ -147,17 +144,15 @@ class TokenVectors:
         return made
 
     def _encode_here(self, encoder: "Encoder") -> _Results:
-        """Run the model in a thread of its own, so that it goes on while this one reads and stores."""
         reads = self._missing(SENTENCES_PER_READ)
-        tasks = ((mentions, (batch,)) for mentions in reads for batch in encoder.prepare(_targets(mentions)))
-        with ThreadPoolExecutor(1) as thread:
-            yield from in_order(lambda batch: thread.submit(encoder.run, batch), tasks, BATCHES_WAITING)
+        return encoder.encode_each((mentions, _targets(mentions)) for mentions in reads)
 
     def _encode_on(self, cluster: Cluster) -> _Results:
         on_gpus = cluster.gpus > 0 and self.setup.device.startswith(("auto", "cuda"))
         reads = self._missing(SENTENCES_PER_READ if on_gpus else SENTENCES_PER_CPU_TASK)
         tasks = ((mentions, (self.setup, _targets(mentions))) for mentions in reads)
-        yield from cluster.map_in_order(encode_on_node, tasks, on_gpus=on_gpus)
+        for mentions, batches in cluster.map_in_order(encode_on_node, tasks, on_gpus=on_gpus):
+            yield from ((mentions, encoded) for encoded in batches)
 
     def measure(self, backlog: Backlog) -> tuple[float, int]:
         """Encode a sample, storing nothing. Return the seconds that the backlog would take, and the width."""
