@@ -1,5 +1,6 @@
 """The encoder (BERT-base, masked target) beside transformers, ONNX Runtime and the limit of the processor."""
 
+import math
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -41,20 +42,32 @@ def operations(lengths: Sequence[int]) -> float:
     return (LAYERS - 1) * full_layer + last_layer
 
 
+def products(rows: int, inner: int, columns: int, dtype: torch.dtype) -> list[Callable[[], object]]:
+    """The ways to multiply random matrices of this shape, plain and prepacked."""
+    if dtype == torch.int8:
+        left = torch.randint(256, (rows, inner), dtype=torch.uint8)
+        weight = torch.randint(-127, 128, (columns, inner), dtype=dtype)
+        packed = torch.ops.onednn.qlinear_prepack(weight, [rows, inner])
+        scales, zeros = torch.ones(columns), torch.zeros(columns, dtype=torch.long)
+        given = (left, 1.0, 0, packed, scales, zeros, None, 1.0, 0, torch.float32)
+        return [partial(torch.ops.onednn.qlinear_pointwise, *given, "none", [], "")]
+    left, weight = torch.randn(rows, inner).to(dtype), torch.randn(columns, inner).to(dtype)
+    ways: list[Callable[[], object]] = [partial(torch.nn.functional.linear, left, weight)]
+    if torch.backends.mkldnn.is_available():
+        packed = torch.ops.mkldnn._reorder_linear_weight(weight, rows)
+        ways.append(partial(torch.ops.mkldnn._linear_pointwise, left, packed, None, "none", [], ""))
+    return ways
+
+
 @torch.inference_mode()
 def peak_operations_a_second(dtype: torch.dtype) -> float:
-    """The best rate of any product of the model's shapes or of large squares, plain or prepacked."""
-    best = 0.0
+    """The best rate of any product of the model's shapes or of large squares."""
     shapes = [(rows, *weight) for rows in (512, 2048) for weight in ((WIDTH, 4 * WIDTH), (4 * WIDTH, WIDTH))]
-    for rows, inner, columns in [*shapes, (2048, 2048, 2048)]:
-        left, weight = torch.randn(rows, inner).to(dtype), torch.randn(columns, inner).to(dtype)
-        products: list[Callable[[], object]] = [partial(torch.nn.functional.linear, left, weight)]
-        if torch.backends.mkldnn.is_available():
-            packed = torch.ops.mkldnn._reorder_linear_weight(weight, rows)
-            products.append(partial(torch.ops.mkldnn._linear_pointwise, left, packed, None, "none", [], ""))
-        for product in products:
-            best = max(best, 2 * rows * inner * columns / min(seconds(product) for _ in range(8)))
-    return best
+    return max(
+        2 * math.prod(shape) / min(seconds(product) for _ in range(8))
+        for shape in [*shapes, (2048, 2048, 2048)]
+        for product in products(*shape, dtype)
+    )
 
 
 def in_order(encoder: Encoder, targets: Sequence[Target]) -> Tensor:
@@ -104,25 +117,30 @@ def figures() -> list[Figure]:
     ours = race.enter({encoder.model.description: partial(in_order, encoder, targets)})
     stock, onnx = peer("transformers", StockEncoder(MODEL, dtype)), peer("ONNX Runtime", OnnxEncoder(MODEL))
     int8 = race.enter({f"asked for int8: {rounded.model.description}": partial(in_order, rounded, targets)})
-    peak = peak_operations_a_second(dtype)
+    kinds = {ours: dtype, int8: torch.int8}
+    peaks = {name: peak_operations_a_second(kind) for name, kind in kinds.items()}
     race.repeat()
-    peak = max(peak, peak_operations_a_second(dtype))
+    peaks = {name: max(peaks[name], peak_operations_a_second(kind)) for name, kind in kinds.items()}
     lengths = [len(found.ids) for found in encoder.model.pieces.find(targets, masked=True) if found]
     rates = {name: len(targets) / spent for name, spent in race.times.items()}
-    limit = len(targets) * peak / operations(lengths)
     worst = {
         name: torch.cosine_similarity(race.vectors[name], race.vectors[onnx]).min() for name in (ours, int8)
     }
     shown = {name: f"{rates[name]:.1f} sentences/s, cosine ≥ {cosine:.4f}" for name, cosine in worst.items()}
+
+    def share_of_limit(name: str, least: float) -> Figure:
+        limit = len(targets) * peaks[name] / operations(lengths)
+        return Figure(
+            f"encoder ({name})",
+            shown[name],
+            f"the limit of {peaks[name] / 1e9:.0f} G operations a second: {limit:.1f}",
+            f"{rates[name] / limit:.0%} of it",
+            f"≥ {least:.0%}",
+            rates[name] >= least * limit,
+        )
+
     return [
-        Figure(
-            f"encoder ({ours})",
-            shown[ours],
-            f"the limit of {peak / 1e9:.0f} GFLOPS: {limit:.1f}",
-            f"{rates[ours] / limit:.0%} of it",
-            "≥ 80%",
-            rates[ours] >= 0.8 * limit,
-        ),
+        share_of_limit(ours, 0.8),
         *(
             Figure(
                 "the same",
@@ -142,4 +160,5 @@ def figures() -> list[Figure]:
             "> 1×, cosine ≥ 0.995",
             "int8" in rounded.model.description and rates[int8] > rates[ours] and bool(worst[int8] >= 0.995),
         ),
+        share_of_limit(int8, 0.65),
     ]

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 from gensim.models import Word2Vec
-from setting import Cost, cost, machine, store_bytes
+from setting import Cost, cost, machine, seconds, store_bytes
 from varied import read_articles, write_articles
 
 from wordstill import db
@@ -25,6 +25,7 @@ from wordstill.db.vectors import read_vectors, unit
 from wordstill.ingest.words.languages import stop_words
 
 WORDS_SAMPLED, DEPTH = 1000, 100
+STRIDE = 10  # gensim takes as long for any word, so one in so many is timed.
 
 
 def run_gensim(articles: Path) -> tuple[float, list[str]]:
@@ -35,14 +36,13 @@ def run_gensim(articles: Path) -> tuple[float, list[str]]:
             for paragraph in json.loads(line)["text"].lower().splitlines():
                 print(*re.findall(r"\w+", paragraph), file=out)
     vectors = Word2Vec(corpus_file=str(tokens), sg=1, vector_size=300, workers=usable_cores()).wv
-    trained = time.perf_counter()
-    for word in vectors.index_to_key:
-        vectors.most_similar(word, topn=DEPTH)
-    ended = time.perf_counter()
-    report(
-        f"gensim: {trained - began:.0f} s to train, {ended - trained:.0f} s to list {len(vectors):,} words"
-    )
-    return ended - began, vectors.index_to_key
+    vectors.fill_norms()
+    training = time.perf_counter() - began
+    timed = vectors.index_to_key[::STRIDE]
+    listing = seconds(lambda: [vectors.most_similar(word, topn=DEPTH) for word in timed])
+    listing *= len(vectors) / len(timed)
+    report(f"gensim: {training:.0f} s to train, {listing:.0f} s to list {len(vectors):,} words, scaled up")
+    return training + listing, vectors.index_to_key
 
 
 def recall(store: db.Store) -> float:
