@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
+from contextlib import nullcontext
 from functools import partial
 
 from wordstill.db import bulk
@@ -47,7 +48,8 @@ def select_mentions(
     if dry and selector.needs_candidates:  # Encoding them is the work, which a dry run only counts.
         selector = _candidate_selector(selector)
     if changed := [term for term in terms if term.text not in kept.words]:
-        with vectors.warming_up():
+        # Candidates are encoded at once, and two threads must not import transformers together.
+        with nullcontext() if selector.needs_candidates else vectors.warming_up():
             run_selector(selector, changed, partial(store_mentions, draft), vectors)
     _report(draft, terms)
 
