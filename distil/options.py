@@ -55,7 +55,8 @@ class WordOptions(Settings):
 
 def word_options_of(method: type[Settings]) -> set[str]:
     """Return the word options that a method has, except any to which it gives a meaning of its own."""
-    return {name for name, one in settings_of(WordOptions).items() if settings_of(method).get(name) == one}
+    own = settings_of(method) if issubclass(method, WordOptions) else {}
+    return {name for name, one in settings_of(WordOptions).items() if own.get(name) == one}
 
 
 class MentionOptions(Settings):

@@ -62,7 +62,9 @@ class Encoder:
                 ThreadPoolExecutor(
                     workers, initializer=partial(torch.set_num_threads, threads // workers)
                 ) as pool,
-                closing(in_order(partial(pool.submit, self._run), tasks, BATCHES_WAITING)) as results,
+                closing(
+                    in_order(lambda batch: pool.submit(self._run, batch), tasks, BATCHES_WAITING)
+                ) as results,
             ):
                 yield from ((label, encoded) for label, done in results for encoded in done)
         finally:

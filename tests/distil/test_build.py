@@ -213,8 +213,8 @@ def test_a_run_on_one_thread_does_not_slow_the_next(recipe, monkeypatch):
         torch.set_num_threads(before)
 
 
-def test_a_look_up_reads_no_recipe(store, monkeypatch):
-    distil.baseline(store, "counts", words=NOUNS)
+def test_a_look_up_reads_no_recipe(store, recipe, monkeypatch):
+    distil.run(store, recipe)
     monkeypatch.delattr(StoredRecipe, "from_json")
     for look_up in (query.thesaurus, query.vector, query.sources, query.complete):
         look_up(store, "otter")

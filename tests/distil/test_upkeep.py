@@ -208,11 +208,8 @@ def test_added_words_are_placed_by_the_stored_transforms(store, run_default):
     with pytest.raises(db.NotFound, match="distil add beaver --space main"):
         query.thesaurus(store, "Beaver")
     # A new word, a phrase, one that the inputs have as support, one that is there, and one that is nowhere.
-    assert distil.add_words(store, ["Beaver", "cold stream", "stood", "Otter", "unicorn"]) == [
-        "beaver",
-        "cold stream",
-        "stood",
-    ]
+    asked = ["Beaver", "cold stream", "stood", "Otter", "unicorn"]
+    assert distil.add_words(store, asked, precision="fp32") == ["beaver", "cold stream", "stood"]
     assert query.vector(store, "otter") == otter and find_space(store.connection).words == 15
     inputs = [
         np.float32([query.vector(store, "beaver", space=name)])

@@ -55,7 +55,7 @@ def test_a_tiny_corpus_lowers_the_floor(store, monkeypatch):
     assert frequencies(store)["zebra"] == 1
     monkeypatch.setattr("wordstill.distil.mentions.word_choice.FEWEST_WORDS", 3)
     distil.run_recipe(store, "fast", name="enough")
-    assert min(frequencies(store).values()) == 6
+    assert min(frequencies(store).values()) == 5
 
 
 def test_the_rarest_words_go_past_the_limit(store, monkeypatch):
@@ -246,3 +246,10 @@ def test_one_pass_counts_phrases_as_the_index_does(store):
     by_index = find_terms(store.connection, corpus, phrases)
     assert all(by_index.values())
     assert find_terms(store.connection, corpus, phrases, blocks=Blocks(store.connection, corpus)) == by_index
+
+
+def test_word2vec_keeps_its_own_min_count_beside_a_list_of_words(store):
+    load(store, MANUAL)
+    distil.baseline(store, "skipgram", words=["index", "zebra"], min_count=1, dimensions=8)
+    space = find_space(store.connection)
+    assert frequencies(store).keys() == {"index", "zebra"} and not space.recipe.has_every_word

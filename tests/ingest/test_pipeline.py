@@ -126,7 +126,8 @@ def test_kills_and_the_number_of_workers_leave_no_trace(store, url, new_database
     moments = [
         "SELECT count(*) > 0 FROM wordstill.corpus",
         "SELECT count(*) > 0 FROM wordstill.document",
-        "SELECT count(*) > 0 FROM pg_stat_activity WHERE query LIKE 'SELECT id, hash, array_send%'",
+        "SELECT count(*) > 0 FROM pg_stat_activity WHERE query LIKE '%array_send(tokens)%' "
+        "AND datname = current_database() AND pid <> pg_backend_pid()",
     ]
     for moment in moments:
         with start("ingest", "wikipedia", path, "--jobs", 2, db=url) as process:
