@@ -2,8 +2,8 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import replace
 from contextlib import nullcontext
+from dataclasses import replace
 from functools import partial
 
 from wordstill.db import bulk
