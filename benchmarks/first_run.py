@@ -25,20 +25,19 @@ def seconds(*command: object) -> float:
 
 
 def run_with_stopwatch(folder: str) -> None:
-    """The real command, in a process of its own. It reports the seconds spent in the model."""
+    """The real command, in a process of its own. It reports the seconds spent encoding."""
     from wordstill.distil import cli
-    from wordstill.distil.encoder.batches import Encoder
+    from wordstill.distil.mentions.token_vectors import TokenVectors
 
-    run, spent = Encoder.run, 0.0
+    encode, spent = TokenVectors._encode_here, 0.0
 
-    def timed(encoder: Encoder, batch: Any) -> Any:
+    def timed(vectors: TokenVectors, encoder: Any) -> Any:
         nonlocal spent
         began = time.perf_counter()
-        encoded = run(encoder, batch)
+        yield from encode(vectors, encoder)
         spent += time.perf_counter() - began
-        return encoded
 
-    Encoder.run = timed  # type: ignore[method-assign, assignment]
+    TokenVectors._encode_here = timed  # type: ignore[method-assign, assignment]
     sys.argv[1:] = ["run", "--strategy", "pmi", "--encoding", "layer:5", "--top", str(WORDS), "--db", folder]
     try:
         cli.main()

@@ -25,13 +25,15 @@ class WordOptions(Settings):
     top: Annotated[int | None, Setting("Take only the N most frequent content words.", 1, 10**9)] = None
     min_count: Annotated[
         int | Literal["auto"] | None,
-        Setting("Take every term with N uses. Default: 5, or fewer in a tiny corpus.", 1, 10**9, "N", "auto"),
+        Setting("Take every term with N uses. The default recipe and fast take 5.", 1, 10**9, "N", "auto"),
     ] = None
     include: Annotated[Sequence[str], Setting("One more word. Repeatable.", metavar="WORD")] = ()
-    multiword: Annotated[bool | None, Setting("Add the corpus's multi-word terms. On by default.")] = None
+    multiword: Annotated[
+        bool | None, Setting("Add the corpus's multi-word terms, as the default recipe and fast do.")
+    ] = None
     phrases: Annotated[bool, Setting("Add the most frequent two-word collocations.")] = False
     pos: Annotated[PartOfSpeech | None, Setting("Keep only this part of speech. Needs spaCy.")] = None
-    lemmas: Annotated[bool | None, Setting("Count built and builds as build. On by default.")] = None
+    lemmas: Annotated[bool | None, Setting("Count built as build, as the default recipe and fast do.")] = None
     forms: Annotated[
         str | os.PathLike[str] | None,
         Setting("Two columns, form and lemma, to count inflections as one word.", metavar="FILE"),
@@ -76,7 +78,7 @@ class MentionOptions(Settings):
     varied: Annotated[bool | None, Setting("Avoid sentences that differ only in names and numbers.")] = None
     focus: Annotated[
         bool | None,
-        Setting("Of a whole vocabulary, encode only frequent words and those that the model lacks."),
+        Setting("Of a whole vocabulary, read mentions only of frequent and unfamiliar words."),
     ] = None
 
     def __post_init__(self) -> None:

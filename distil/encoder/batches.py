@@ -55,7 +55,7 @@ class Encoder:
         threads = torch.get_num_threads()
         # A plain model keeps its states in hooks, which two batches cannot share.
         is_shared = self.model.device.type == "cpu" and isinstance(self.model.forward, PackedModel)
-        workers = min(threads, MOST_BATCHES_AT_ONCE) if is_shared else 1
+        workers = max(n for n in range(1, MOST_BATCHES_AT_ONCE + 1) if threads % n == 0) if is_shared else 1
         tasks = ((label, (batch,)) for label, targets in parts for batch in self._prepare(targets))
         try:
             with (

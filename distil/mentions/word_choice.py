@@ -138,9 +138,10 @@ def _frequent_words(
     if choice.min_count is None:
         most = MOST_TERMS if choice.pos else wanted or MOST_TERMS
         return most_frequent_words(connection, corpus, most, matching.forms), USUAL_FLOOR
+    enough = MOST_TERMS if wanted and choice.pos else wanted or FEWEST_WORDS
     for floor in [choice.min_count] if isinstance(choice.min_count, int) else range(USUAL_FLOOR, 0, -1):
         words = words_with_uses(connection, corpus, floor, matching.forms)
-        if len(words) >= (wanted or FEWEST_WORDS):
+        if len(words) >= enough:
             break
     if choice.is_whole:
         log.info("The corpus has %s with at least %s.", counted(len(words), "word"), counted(floor, "use"))
@@ -175,7 +176,8 @@ def _with_part_of_speech(
     for start in range(0, len(words), step):
         found = resolve(batch := words[start : start + step])
         tags = parts_of_speech(reader.connection, reader.corpus, found.terms)
-        kept += [word for word in batch if tags.get(found.merged.get(word, word)) == pos]
+        absent = set(found.absent)  # These are kept so that they are reported.
+        kept += [word for word in batch if word in absent or tags.get(found.merged.get(word, word)) == pos]
         if enough and len(kept) >= enough:
             break
     return kept

@@ -141,13 +141,20 @@ def _in_corpus(run: Run, space: Space, words: list[str]) -> list[str]:
     return [term.text for term in found.terms]
 
 
-def _add(run: Run, name: str, words: list[str]) -> None:
-    """Add words to a space, inputs first. Each changes in one transaction, so a rerun can go on."""
+def _add(run: Run, name: str, words: list[str]) -> list[str]:
+    """Add words to a space, inputs first. Each changes in one transaction, so a rerun can go on.
+
+    Return the words, with a form of a support word changed to that word.
+    """
     connection, space = run.connection, find_space(run.connection, name)
     for one in space.inputs:
-        _add(run, one, words)
+        words = _add(run, one, words)
+    support, spelt = support_words(connection, space), spellings_in(connection, space, words)
+    words = list(
+        dict.fromkeys(own if own and own in support else word for word, own in zip(words, spelt, strict=True))
+    )
     if space.recipe.kind == IMPORT or not (wanted := _lacking(space, words)):
-        return
+        return words
     inputs = [find_space(connection, one) for one in space.inputs]
     new = [
         word for word, own in zip(wanted, spellings_in(connection, space, wanted), strict=True) if own is None
@@ -162,6 +169,7 @@ def _add(run: Run, name: str, words: list[str]) -> None:
                 sqlfile.load(__file__, "move_words").run(connection, values)
             _record(space, inputs, wanted)
             extend_thesaurus(connection, space)
+    return words
 
 
 def _record(space: Space, inputs: Sequence[Space], words: list[str]) -> None:

@@ -5,13 +5,7 @@ The method is Schwartz and Hearst's (2003), except that a long form whose initia
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from wordstill.db import sqlfile
-from wordstill.db.connection import Connection
-from wordstill.db.corpora import Corpus
-
-SENTENCES_PER_QUERY = 50_000
 LONGEST_SHORT_FORM = 10
 
 # What a bracket holds, up to any comma or semicolon.
@@ -20,24 +14,6 @@ _CLAUSE_END = re.compile(r"[;:!?=)\]],?(?:\s|$)|[(（）\[，。、；：]")
 _WORD = re.compile(r"[^\W_]+")
 _QUOTES = "\"'“”‘’«» "
 _LOOK_BACK = 200
-
-
-class Abbreviation(NamedTuple):
-    """A short form and its long form, as one sentence writes them."""
-
-    short: str
-    long: str
-    sentence_id: int
-
-
-def find_abbreviations(connection: Connection, corpus: Corpus) -> Iterator[Abbreviation]:
-    """Yield every definition of an abbreviation in a corpus, in the order of its sentences."""
-    read, done = sqlfile.load(__file__, "bracketed_sentences"), corpus.first_id
-    while done is not None:
-        (sent,) = read.run(connection, {"corpus": corpus.id, "done": done, "most": SENTENCES_PER_QUERY})
-        for sentence_id, text in zip(sent["ids"] or [], sent["texts"] or [], strict=True):
-            yield from (Abbreviation(*pair, sentence_id) for pair in abbreviations_in(text))
-        done = sent["last"]
 
 
 def abbreviations_in(sentence: str) -> Iterator[tuple[str, str]]:

@@ -8,7 +8,9 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
     SELECT length($1) > length($2) AND CASE
         WHEN $2 COLLATE "C" ~ '^[\u0e00-\u0e7f\u3040-\u9fff]' THEN strpos($1 COLLATE "C", $2 COLLATE "C") > 0
         ELSE translate($1, ' -_/', '') COLLATE "C" <> $1 COLLATE "C" AND strpos(
-            ' ' || translate($1, '-_/', '   ') COLLATE "C", ' ' || translate($2, '-_/', '   ') COLLATE "C") > 0
+            -- Each part loses any final s, so that a plural matches.
+            replace(' ' || translate($1, '-_/', '   ') COLLATE "C" || ' ', 's ', ' '),
+            replace(' ' || translate($2, '-_/', '   ') COLLATE "C" || ' ', 's ', ' ')) > 0
     END
 $$;
 

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from wordstill.ingest.words.terms import Term
 
 SENTENCES_SHOWN = 5
+MOST_USES_OF_UNPOOLED_FORM = 2  # A large corpus does not pool such a form, and a new one may be as rare.
 
 
 class NoEntry(NotFound):
@@ -74,11 +75,15 @@ def _find_by_term(connection: Connection, space: Space, word: str) -> str:
         raise
     if found := scalar(connection, "SELECT wordstill.find_word(%s, %s)", [space.id, term.text]):
         return str(found)
+    if term.frequency <= MOST_USES_OF_UNPOOLED_FORM and (
+        lemma := _find_by_dictionary(connection, space, corpus, word)
+    ):
+        return lemma
     raise _no_entry(connection, space, corpus, word, term)
 
 
 def _find_by_dictionary(connection: Connection, space: Space, corpus: Corpus, word: str) -> str | None:
-    """Return the headword of a form that the corpus never uses, if the space is one of lemmas and has it."""
+    """Return the headword of a form by the dictionary alone, if the space is one of lemmas and has it."""
     if not has_lemmas(space):
         return None
     from wordstill.ingest.words.dictionary import Dictionary, has_dictionary  # Slow to import.

@@ -187,7 +187,32 @@ def test_rare_words_and_a_words_own_phrases_come_later_in_its_entry(store):
     )
     assert order(query.neighbours) == order(query.neighbours, min_frequency=1) == by_cosine
     assert query.thesaurus(store, "row")[0]["score"] == pytest.approx(0.75, abs=1e-3)
-    assert "table rows" not in query.synonyms(store, min_score=0, mutual=False)["row"]
+    others = [word for word in by_cosine if word != "table rows"]
+    assert query.synonyms(store, min_score=0, mutual=False)["row"] == sorted(others[:2])
+
+
+@pytest.mark.parametrize(
+    ("longer", "word", "expected"),
+    [
+        ("table rows", "row", True),
+        ("row_number", "row", True),
+        ("glass-blower", "glass", True),
+        ("new york city", "new york", True),
+        ("carbon dioxide", "car", False),
+        ("narrow gauge", "row", False),
+        ("rows", "row", False),
+    ],
+)
+def test_a_term_is_built_round_its_whole_parts(store, longer, word, expected):
+    found = store.connection.execute("SELECT wordstill.is_built_round(%s, %s)", [longer, word])
+    assert found.fetchone() == (expected,)
+
+
+def test_adding_a_form_of_a_support_word_adds_that_word(store):
+    load(store, MANUAL)
+    distil.run_recipe(store, "fast", words=["index", "zebra"])
+    assert distil.add_words(store, ["built"]) == ["build"]
+    assert frequencies(store).keys() == {"index", "zebra", "build"}
 
 
 def test_only_a_whole_vocabulary_is_reordered(store):

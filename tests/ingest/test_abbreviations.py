@@ -2,10 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from support import load
-from wordstill.db.corpora import find_corpus
-from wordstill.ingest.words import abbreviations
-from wordstill.ingest.words.abbreviations import abbreviations_in, find_abbreviations
+from wordstill.ingest.words.abbreviations import abbreviations_in
 
 DEFINITIONS = {
     "Changes go to the write-ahead log (WAL) first.": ("WAL", "write-ahead log"),
@@ -53,12 +50,3 @@ def test_initials_are_found_on_either_side_of_the_bracket(words, short_first):
     short, long = "".join(word[0] for word in words).upper(), " ".join(words)
     pair = f"{short} ({long})" if short_first else f"{long} ({short})"
     assert list(abbreviations_in(f"So a bad {pair} ends.")) == [(short, long)]
-
-
-def test_a_corpus_gives_each_definition_with_its_sentence(store, monkeypatch):
-    monkeypatch.setattr(abbreviations, "SENTENCES_PER_QUERY", 2)
-    load(store, ["Nothing is here.", "Nor here (yet).", *DEFINITIONS])
-    load(store, ["The free space map (FSM) is elsewhere."], "other")
-    texts = dict(store.connection.execute("SELECT sentence_id, text FROM wordstill.sentences"))
-    found = find_abbreviations(store.connection, find_corpus(store.connection, "toy"))
-    assert [(texts[one.sentence_id], (one.short, one.long)) for one in found] == list(DEFINITIONS.items())

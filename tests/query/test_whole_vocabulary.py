@@ -42,6 +42,11 @@ def test_any_form_finds_its_entry(lemmas, reader, cli):
     assert "the entry for 'build'" in cli("query", "thesaurus", "built").stderr
 
 
+def test_a_rare_form_that_was_not_pooled_finds_its_entry(lemmas, store):
+    load(store, {"Later": ["She builds a hut there in the winter."]})
+    assert query.neighbours(store, "builds") == query.neighbours(store, "build")
+
+
 def test_without_token_vectors_sql_picks_the_sentences_that_share_most(store, reader):
     others = [f"Nobody built any {noun} for us in those days." for noun in NOUNS]
     others += [f"With {word} hands we erected tents all night long." for word in FILLERS]
