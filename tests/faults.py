@@ -59,9 +59,13 @@ def interruptions(folder, administrator_url):
     def kill_server(_):
         postmaster = psutil.Process(int((folder / "pgdata/postmaster.pid").read_text().split()[0]))
         postmaster.suspend()
-        for process in [*postmaster.children(), postmaster]:
+        for process in (processes := [*postmaster.children(), postmaster]):
             with suppress(psutil.NoSuchProcess):
                 process.kill()
+        for process in processes:  # Until they have gone, the server still seems to be running.
+            with suppress(psutil.NoSuchProcess):
+                while process.status() != psutil.STATUS_ZOMBIE:
+                    time.sleep(0.005)
 
     def cut_connections(pid):
         cut = (
