@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from wordstill.db.connection import Connection, column, rows, scalar
+from wordstill.db.connection import Connection, Row, column, rows, scalar
 from wordstill.db.console.progress import some_of
 from wordstill.db.errors import InputError, NotFound
 from wordstill.db.lineage import StoredRecipe
@@ -12,7 +12,7 @@ from wordstill.db.vector_tables import VectorTable
 
 _SPACES = """
     SELECT id, name, corpus, corpus_words, spaces.dimensions, spaces.words, thesaurus_depth, is_default,
-           ef_search, precision_bits, is_reordered
+           ef_search, precision_bits, is_reordered, judging
     FROM wordstill.spaces JOIN wordstill.space ON id = space_id
 """
 
@@ -33,6 +33,7 @@ class Space:
     ef_search: int | None  # None if searches are exact.
     precision_bits: int | None
     is_reordered: bool  # Whether its entries put rare words later than their cosines would.
+    judging: Row | None = field(compare=False)  # The settings by which its entries were judged, if they were.
 
     @cached_property
     def recipe(self) -> StoredRecipe:

@@ -104,11 +104,11 @@ space = _table(
     _unique_where("space_name", "published_at IS NOT NULL", "name"),
     _refers("topic_model_id", "topic_model", None),
     nullable="corpus_id encoder_id dimensions ef_search ef_search_for_few published_at topic_model_id "
-    "corpus_words precision_bits language",
+    "corpus_words precision_bits language judging",
     id=Integer, corpus_id=Integer, encoder_id=Integer, recipe=JSONB, dimensions=Integer, words=Integer,
     ef_search=Integer, ef_search_for_few=Integer, published_at=Moment, name=Key,
     topic_model_id=Integer, corpus_words=BigInteger, precision_bits=SmallInteger,
-    language=Text, rules=SmallInteger, is_reordered=Boolean,
+    language=Text, rules=SmallInteger, is_reordered=Boolean, judging=JSONB,
 )
 retired_vectors = _table(
     "retired_vectors", "space_id", nullable="name", space_id=Integer, name=Key, retired_at=Moment,
@@ -149,6 +149,15 @@ thesaurus_entry = _table(
     nullable="spare_neighbours spare_scores",
     build_id=Integer, word=Key, neighbours=ARRAY(Text), scores=ARRAY(REAL),
     spare_neighbours=ARRAY(Text), spare_scores=ARRAY(REAL),
+)
+judged_entry = _table(
+    "judged_entry", "space_id word", _refers("space_id", "space"),
+    space_id=Integer, word=Key, neighbours=ARRAY(Text), scores=ARRAY(REAL), relations=ARRAY(Text),
+    confidences=ARRAY(REAL), reasons=ARRAY(Text), sentence_ids=ARRAY(BigInteger),
+)
+entailment = _table(
+    "entailment", "question", nullable="sentence_hash",
+    question=Uuid, sentence_hash=BigInteger, answer=ARRAY(REAL),
 )
 topic_model = _table(
     "topic_model", "id", _refers("corpus_id", "corpus"),

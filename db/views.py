@@ -68,7 +68,10 @@ topic_vectors = _view(
     embedding=HALFVEC(),
 )
 word_vectors = _view("word_vectors", space=Text, word=Text, embedding=HALFVEC())
-thesaurus = _view("thesaurus", space=Text, word=Text, rank=Integer, neighbour=Text, score=REAL)
+thesaurus = _view(
+    "thesaurus", space=Text, word=Text, rank=Integer, neighbour=Text, score=REAL, relation=Text,
+    confidence=REAL,
+)
 evaluations = _view(
     "evaluations", task=Text, dataset=Text, group=Text, space=Text, metric=Text, value=Double, low=Double,
     high=Double, items=Integer, coverage=Double, p=Double, note=Text, evaluated_at=_Moment, settings=JSONB,

@@ -14,6 +14,9 @@ from wordstill.db.lineage import Input
 from wordstill.db.search import prepare_search
 from wordstill.db.spaces import current_thesaurus, find_space, has_new_inputs, space_or_none
 from wordstill.db.vector_tables import FEWEST_WORDS_FOR_INDEX, LARGE_SPACE
+from wordstill.distil.judging.entries import judge_entries
+from wordstill.distil.judging.subject import subject_of
+from wordstill.distil.options import Judging
 from wordstill.distil.planning.plan import Node, Search
 from wordstill.distil.steps.run import Run
 from wordstill.distil.thesaurus.entries import DEFAULT_DEPTH, fill_thesaurus, mend_thesaurus
@@ -57,6 +60,7 @@ def build(run: Run, nodes: Sequence[Node]) -> RunReport:
                     node.step.fill(run, draft)
                 with run.stage("thesaurus"):
                     _make_searchable(run, draft, node.search)
+                _judge(run, draft, node)
                 draft.publish(default_if_first=node.search is not Search.AS_BEFORE)
         words = find_space(connection, names[-1]).words
     totals = {name: run.counts[name] for name in ("mentions", "padding", "encoded")}
@@ -128,6 +132,20 @@ def _make_searchable(run: Run, draft: Draft, search: Search) -> None:
         prepare_search(run.store, draft.vectors, draft.dimensions)
     else:
         draft.vectors.analyse(run.connection)
+
+
+def _judge(run: Run, draft: Draft, node: Node) -> None:
+    """Judge a draft's entries if its step asks for that. An update does as was done before."""
+    judging = node.step.judging()
+    if node.search is Search.AS_BEFORE and draft.previous and draft.previous.judging:
+        judging = Judging(**draft.previous.judging)
+    if judging and current_thesaurus(run.connection, draft.id):
+        inputs, has_vectors = [one for one in draft.inputs if one.dimensions], draft.dimensions is not None
+        with (
+            run.stage("judge"),
+            subject_of(run, draft.id, inputs, judging, has_vectors=has_vectors) as subject,
+        ):
+            judge_entries(subject, judging, is_whole=draft.recipe.has_every_word and has_vectors)
 
 
 def _complete(run: Run, node: Node) -> bool:

@@ -10,11 +10,29 @@ from wordstill.db.settings import Setting, Settings, settings_of
 from wordstill.ingest.words.parts_of_speech import PartOfSpeech
 
 DEFAULT_LAYER = 5
+LONGEST_DOMAIN = 100
 MOST_MENTIONS = 100_000
 LONGEST_SENTENCE = 32_767  # In words.
 
 Seed = Annotated[int, Setting("The same input and seed give the same result.", 0, 2**63 - 1)]
 Words = Annotated[Sequence[str], Setting("The words and phrases, one to a line.", metavar="FILE")]
+
+
+PAIRS = Setting(
+    "The most pairs to ask the entailment model about. Default: one for each word, up to 20,000.",
+    0,
+    10**8,
+    "N",
+    "auto",
+)
+
+
+class Judging(Settings):
+    """The options of `distil judge`. They are stored with the space, and its updates keep them."""
+
+    pairs: Annotated[int | Literal["auto"], PAIRS] = "auto"
+    corpus: Annotated[str | None, Setting("Read this corpus for evidence. Default: the space's own.")] = None
+    language: Annotated[str | None, Setting("Of imported vectors with no corpus. Default: en.")] = None
 
 
 class WordOptions(Settings):
@@ -98,10 +116,23 @@ class Recipe(MentionOptions, WordOptions):
         str | None,
         Setting("layer:N, last, mask, avg, all, input, sentence, iso:N, prompt:TEXT and more. Repeatable."),
     ] = None
+    domain: Annotated[
+        str | None,
+        Setting("The field's name, such as PostgreSQL, to put before each prompt.", metavar="TEXT"),
+    ] = None
     pooling: Annotated[
         Literal["mean", "normsum", "pc1"] | None, Setting("Default: mean; for topics, normsum.")
     ] = None
     allow_int8: Annotated[bool | None, Setting("Let --precision auto take int8 where that is faster.")] = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.domain is not None and not (
+            0 < len(self.domain.strip()) <= LONGEST_DOMAIN and "{}" not in self.domain
+        ):
+            raise InputError(
+                f"--domain takes a name of up to {LONGEST_DOMAIN} characters, such as cardiology."
+            )
 
     @property
     def is_one_step(self) -> bool:

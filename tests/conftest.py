@@ -102,6 +102,17 @@ def tiny_model(tmp_path_factory):
     )
 
 
+@pytest.fixture(scope="session", autouse=True)
+def tiny_entailment_model(tmp_path_factory):
+    """Make the default recipe judge with a tiny model, in this process and its children."""
+    import tiny_models
+
+    with pytest.MonkeyPatch.context() as patch:
+        folder = tiny_models.save(tmp_path_factory.mktemp("model"), "deberta-v2", **tiny_models.ENTAILMENT)
+        patch.setenv("WORDSTILL_ENTAILMENT_MODEL", folder)
+        yield folder
+
+
 @pytest.fixture
 def run_default(store, tiny_model):
     """Run the default recipe with a tiny model, as the space `main`."""

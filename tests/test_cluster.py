@@ -112,6 +112,18 @@ def test_encoding_gives_the_local_result_though_a_worker_dies(cluster, store, ur
     assert np.einsum("ij,ij->i", result(store)[1], vectors).min() >= 0.999
 
 
+def test_the_entailment_model_gives_the_local_answers(cluster, store, cli, new_database):
+    def answers(store):
+        return np.array(column(store, "SELECT answer FROM wordstill.entailment ORDER BY question"))
+
+    with db.open_store(new_database()) as local:
+        for each in (store, local):
+            db.add_space(each, "toy", {"otter": [1, 0], "heron": [4, 3], "kettle": [0, 1]})
+        distil.judge(local, precision="fp32")
+        cli("distil", "judge", "--precision", "fp32", "--ray", cluster[0], env=LOOPBACK)
+        assert answers(store) == pytest.approx(answers(local), abs=1e-4) and len(answers(store)) == 6
+
+
 def test_a_node_must_have_the_same_model(tiny_model):
     files = find_model(tiny_model())
     assert find_again(files) == files

@@ -43,6 +43,7 @@ COMMANDS = [
     "distil fuse main main.context",
     "ingest generics {folder}/generics.tsv --language en",
     "distil default main.context",
+    "distil judge --space main --pairs 200 --precision fp32",
 ]
 # Where the first run got as far as its commit, the second rightly finds nothing.
 ALREADY_DONE = ("erased already", "no space yet", "no corpus yet")
@@ -59,6 +60,7 @@ EXACT = [
     "SELECT space, word, rank, sentence, span_start, span_end, document_id FROM wordstill.selections",
     "SELECT space, word, rank FROM wordstill.thesaurus",
     "SELECT count(*) FROM wordstill.token_vector",
+    "SELECT judging, count(*) FROM wordstill.space JOIN wordstill.judged_entry ON space_id = id GROUP BY id",
     "SELECT count(*) FROM wordstill.space",
     "SELECT count(*) FROM wordstill.thesaurus_build",
     "SELECT count(*) FROM pg_tables WHERE schemaname = 'wordstill' AND tablename !~ '^vectors_[0-9]'",
@@ -150,9 +152,10 @@ def unbroken(bench, command):
 
 @pytest.mark.parametrize("round_", range(ROUNDS))
 def test_a_rerun_finishes_the_job(bench, round_):
-    command = COMMANDS[round_ % len(COMMANDS)]
+    lap, place = divmod(round_, len(COMMANDS))
+    command = COMMANDS[place]
     kinds = interruptions(bench.server, url_with(db.url(bench.server), dbname="postgres"))
-    kind = list(kinds)[round_ % len(kinds)]
+    kind = list(kinds)[(lap + place) % len(kinds)]
     (exact, close), seconds = unbroken(bench, command)
     rng = random.Random(round_)
     for attempt in range(ATTEMPTS):  # A command can finish before the fault reaches it.

@@ -39,6 +39,20 @@ def tokenizer(kind):
     )
 
 
+# The layout of DeBERTa-v3, with the labels in another order than ours.
+ENTAILMENT = {
+    "num_hidden_layers": 2,
+    "relative_attention": True,
+    "share_att_key": True,
+    "pos_att_type": ["p2c", "c2p"],
+    "position_buckets": 16,
+    "position_biased_input": False,
+    "norm_rel_ebd": "layer_norm",
+    "pooler_hidden_size": 48,
+    "id2label": {0: "contradiction", 1: "entailment", 2: "neutral"},
+}
+
+
 def save(folder, architecture="bert", pieces="wordpiece", added_tokens=(), **changes):
     made = tokenizer(pieces)
     made.add_tokens(list(added_tokens))
@@ -50,9 +64,10 @@ def save(folder, architecture="bert", pieces="wordpiece", added_tokens=(), **cha
         "initializer_range": 0.1,
     }
     torch.manual_seed(0)
-    model = transformers.AutoModel.from_config(
-        transformers.AutoConfig.for_model(architecture, **shape | changes)
+    kind = (
+        transformers.AutoModelForSequenceClassification if "id2label" in changes else transformers.AutoModel
     )
+    model = kind.from_config(transformers.AutoConfig.for_model(architecture, **shape | changes))
     with torch.no_grad():
         for parameter in model.parameters():  # Biases start at zero, which would hide a forgotten one.
             parameter += 0.05 * torch.randn_like(parameter)

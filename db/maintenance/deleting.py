@@ -45,10 +45,15 @@ def list_doomed(connection: Connection, condition: str, parameters: Parameters =
 
 
 def delete_doomed(connection: Connection) -> None:
-    """Delete the listed sentences, with their mentions, index entries and token vectors."""
+    """Delete the listed sentences, with their mentions, index entries, and all that models made of them."""
     if not scalar(connection, "SELECT true FROM pg_temp.doomed LIMIT 1"):
         return
-    for statement in ("forget_mentions", "forget_token_vectors", "unpost_sentences"):
+    for statement in (
+        "forget_mentions",
+        "forget_token_vectors",
+        "forget_judged_sentences",
+        "unpost_sentences",
+    ):
         sqlfile.load(__file__, statement).run(connection, {})
     connection.execute(
         "DELETE FROM wordstill.posting WHERE entries = '{}';"

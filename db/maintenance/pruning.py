@@ -10,7 +10,11 @@ from wordstill.db.vector_tables import drop_retired_tables, retired_tables
 _PUBLISHED_MENTIONS = (
     "wordstill.selection JOIN wordstill.space ON space.id = space_id AND published_at IS NOT NULL"
 )
-_UNCITED = f"retired AND NOT EXISTS (SELECT FROM {_PUBLISHED_MENTIONS} WHERE sentence_id = sentence.id)"
+_UNCITED = (
+    f"retired AND NOT EXISTS (SELECT FROM {_PUBLISHED_MENTIONS} WHERE sentence_id = sentence.id) "
+    "AND NOT EXISTS (SELECT FROM (SELECT unnest(array_remove(sentence_ids, 0)) FROM wordstill.judged_entry) "
+    "AS cited (id) WHERE cited.id = sentence.id)"
+)
 
 # A label, a table and its spare rows. No condition depends on the deletions before it, so a dry run is exact.
 _SPARE = [

@@ -38,7 +38,7 @@ RECIPE = [
     option(
         "pool", int, None, "Short for --param pool=N: the mentions to choose among.", group="Mentions", min=1
     ),
-    *(option_for(_SETTINGS[name], "The model") for name in ("model", "encoding", "pooling")),
+    *(option_for(_SETTINGS[name], "The model") for name in ("model", "domain", "encoding", "pooling")),
 ]
 
 

@@ -44,7 +44,7 @@ _TYPED_AS = {"words": Path, "forms": Path, "include": list[str], "params": list[
 def option_for(setting: Setting, group: str | None = None) -> Option:
     """Declare the option for a setting."""
     kind = _TYPED_AS.get(setting.name, str if setting.type == Sequence[float] else setting.type)
-    default = setting.default if kind == setting.type else None
+    default = setting.default if kind == setting.type and setting.default != setting.or_word else None
     flag = "--param" if setting.name == "params" else ""
     return option(setting.name, kind, default, setting.help, flag, group=group, metavar=setting.metavar)
 

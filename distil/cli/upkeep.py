@@ -15,7 +15,7 @@ from wordstill.db.settings import settings_of
 from wordstill.db.spaces import find_space
 from wordstill.db.store import Store
 from wordstill.distil.cli.shared import HARDWARE, app, option_for, suggest_look_up
-from wordstill.distil.options import Recipe
+from wordstill.distil.options import Judging, Recipe
 from wordstill.distil.thesaurus.entries import DEFAULT_DEPTH
 
 CHANGES_IN_A_TABLE = 20
@@ -92,6 +92,20 @@ def thesaurus(store: Store, **options: Any) -> None:
     depth = counted(built.thesaurus_depth or 0, "neighbour")
     log.info("The thesaurus of %s has up to %s for each word.", built.name, depth)
     suggest_look_up(store, built.name)
+
+
+@command(app, SPACE, *map(option_for, settings_of(Judging).values()), *HARDWARE, JOBS, RAY, VERBOSE)
+def judge(store: Store, **options: Any) -> None:
+    """Reorder a space's entries, and give each pair a relation. Example: distil judge --pairs 50000"""
+    report = distil.judge(store, **options)
+    log.info(
+        "Judged %s of %s, %s of them with the entailment model: %s.",
+        counted(sum(report.relations.values()), "pair"),
+        report.space,
+        f"{report.with_model:,}",
+        ", ".join(f"{count:,} {relation}" for relation, count in report.relations.items()) or "none",
+    )
+    suggest_look_up(store, report.space)
 
 
 @command(app)

@@ -2,7 +2,7 @@
 
 import logging
 import random
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
@@ -11,11 +11,11 @@ import torch
 from torch import Tensor
 
 from wordstill.db.errors import ModelError
-from wordstill.db.workers.local import Label, in_order
+from wordstill.db.workers.local import Label, Result, Tasks, in_order
 from wordstill.distil.encoder.encodings import INPUT_TABLE, Encoding
 from wordstill.distil.encoder.files import ModelFiles
 from wordstill.distil.encoder.hardware import is_out_of_memory
-from wordstill.distil.encoder.loading import load_model
+from wordstill.distil.encoder.loading import LoadedModel, load_model
 from wordstill.distil.encoder.packed import PackedModel
 from wordstill.distil.encoder.pieces import Encoded, Target
 
@@ -52,23 +52,9 @@ class Encoder:
         self, parts: Iterable[tuple[Label, Sequence[Target]]]
     ) -> Generator[tuple[Label, Encoded], None, None]:
         """Encode each labelled part in other threads, which go on while this one reads and stores."""
-        threads = torch.get_num_threads()
-        # A plain model keeps its states in hooks, which two batches cannot share.
-        is_shared = self.model.device.type == "cpu" and isinstance(self.model.forward, PackedModel)
-        workers = max(n for n in range(1, MOST_BATCHES_AT_ONCE + 1) if threads % n == 0) if is_shared else 1
         tasks = ((label, (batch,)) for label, targets in parts for batch in self._prepare(targets))
-        try:
-            with (
-                ThreadPoolExecutor(
-                    workers, initializer=partial(torch.set_num_threads, threads // workers)
-                ) as pool,
-                closing(
-                    in_order(lambda batch: pool.submit(self._run, batch), tasks, BATCHES_WAITING)
-                ) as results,
-            ):
-                yield from ((label, encoded) for label, done in results for encoded in done)
-        finally:
-            torch.set_num_threads(threads)
+        with closing(run_batches(self.model, self._run, tasks)) as results:
+            yield from ((label, encoded) for label, done in results for encoded in done)
 
     def _prepare(self, targets: Sequence[Target]) -> list[Batch]:
         """Tokenise the targets and cut them into batches."""
@@ -149,6 +135,26 @@ class Encoder:
                 pooled = _means(mixed[rows] if reads_all else mixed, counts)
             vectors.append(pooled.cpu().numpy())
         return Encoded(targets, vectors, self.model.precision)
+
+
+def run_batches(
+    model: LoadedModel, run: Callable[..., Result], tasks: Tasks[Label]
+) -> Generator[tuple[Label, Result], None, None]:
+    """Call `run` on each labelled batch in other threads, which share out the cores."""
+    threads = torch.get_num_threads()
+    # A plain model keeps its states in hooks, which two batches cannot share.
+    is_shared = model.device.type == "cpu" and isinstance(model.forward, PackedModel)
+    workers = max(n for n in range(1, MOST_BATCHES_AT_ONCE + 1) if threads % n == 0) if is_shared else 1
+    try:
+        with (
+            ThreadPoolExecutor(
+                workers, initializer=partial(torch.set_num_threads, threads // workers)
+            ) as pool,
+            closing(in_order(lambda batch: pool.submit(run, batch), tasks, BATCHES_WAITING)) as results,
+        ):
+            yield from results
+    finally:
+        torch.set_num_threads(threads)
 
 
 def _means(rows: Tensor, lengths: list[int]) -> Tensor:

@@ -4,7 +4,7 @@ Layer 0 is the first hidden state.
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from wordstill.db.errors import InputError
 
@@ -31,6 +31,14 @@ class Encoding:
         if self.template is not None and self.whole_sentence:
             return "sentence-prompt"
         return "".join(self.name.split(":")[:2]) + (f"-{self.window}" if self.window is not None else "")
+
+    def in_domain(self, domain: str | None) -> "Encoding":
+        """Return the encoding with the name of a field before its prompt, if it has a prompt."""
+        if not domain or not self.name.startswith(("prompt:", "sentence:")):
+            return self
+        # The bare word serves other languages, so it gets no English round it.
+        opening = "{}: " if self.template == "{}" else "in {}, "
+        return replace(self, template=opening.format(domain.strip()) + str(self.template))
 
     @property
     def model_input(self) -> tuple[bool, str | None, int | None]:

@@ -7,6 +7,7 @@ and weights are prepacked. The last layer that is needed runs only at the positi
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, groupby
 from typing import Any
 
@@ -14,12 +15,13 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from wordstill.distil.encoder.disentangled import DisentangledScores, is_deberta_v3
 from wordstill.distil.encoder.int8 import Int8Product
 from wordstill.distil.encoder.products import FloatProduct, Product
 
 LONGEST_FOR_PLAIN_ATTENTION = 128  # Up to here, two batched products beat the fused kernel on a CPU.
 
-_FAMILY = {"bert", "roberta", "xlm-roberta", "camembert", "mpnet"}
+_FAMILY = {"bert", "roberta", "xlm-roberta", "camembert", "mpnet", "deberta-v2"}
 
 
 def can_pack(model: Any) -> bool:
@@ -30,6 +32,7 @@ def can_pack(model: Any) -> bool:
         and config.hidden_act == "gelu"
         and getattr(config, "position_embedding_type", "absolute") == "absolute"
         and not getattr(config, "is_decoder", False)
+        and (config.model_type != "deberta-v2" or is_deberta_v3(config))
     )
 
 
@@ -58,7 +61,8 @@ class _Layer:
             query, key, value = attention.attn.q, attention.attn.k, attention.attn.v
             output, norm = attention.attn.o, attention.LayerNorm
         else:
-            query, key, value = attention.self.query, attention.self.key, attention.self.value
+            suffix = "_proj" if hasattr(attention.self, "query_proj") else ""  # DeBERTa's names
+            query, key, value = (getattr(attention.self, name + suffix) for name in ("query", "key", "value"))
             output, norm = attention.output.dense, attention.output.LayerNorm
         # The last layer needs queries only at the positions that are read.
         self.query = _product([query], dtype, device) if is_last else None
@@ -98,6 +102,12 @@ class PackedModel:
             _Layer(layer, dtype, device, is_last=number == depth)
             for number, layer in enumerate(model.encoder.layer[:depth], 1)
         ]
+        self._scorers = [
+            DisentangledScores(model.encoder, layer, self._dtype, device)
+            if model.config.model_type == "deberta-v2"
+            else None
+            for layer in model.encoder.layer[:depth]
+        ]
         self._bias = None
         if model.config.model_type == "mpnet":
             # The position bias depends on distance alone, so one table serves every length.
@@ -114,12 +124,13 @@ class PackedModel:
         for number, layer in enumerate(self._layers):
             if number in layers:
                 states[number] = hidden[rows]
+            attend = partial(self._attend, groups, self._scorers[number])
             if layer.query is None:
-                hidden = layer.finish(self._attend(layer.projections(hidden).chunk(3, dim=1), groups), hidden)
+                hidden = layer.finish(attend(layer.projections(hidden).chunk(3, dim=1)), hidden)
             else:
                 queries = torch.zeros_like(hidden)
                 queries[rows] = layer.query(hidden[rows])
-                attended = self._attend((queries, *layer.projections(hidden).chunk(2, dim=1)), groups)
+                attended = attend((queries, *layer.projections(hidden).chunk(2, dim=1)))
                 return states | {number + 1: layer.finish(attended[rows], hidden[rows])}
         return {0: hidden[rows]}
 
@@ -137,18 +148,23 @@ class PackedModel:
         positions = torch.cat([torch.arange(group.length).repeat(group.sentences) for group in groups])
         ids = torch.tensor(list(chain.from_iterable(sequences)))
         summed = tables.word_embeddings(ids.to(self._device))
-        summed += tables.position_embeddings(positions.to(self._device) + self._first_position)
-        if hasattr(tables, "token_type_embeddings"):
+        if tables.position_embeddings is not None:
+            summed += tables.position_embeddings(positions.to(self._device) + self._first_position)
+        if getattr(tables, "token_type_embeddings", None) is not None:
             summed += tables.token_type_embeddings.weight[0]
         embedded: Tensor = tables.LayerNorm(summed).to(self._dtype)
         return embedded
 
-    def _attend(self, queries_keys_values: Sequence[Tensor], groups: list[_Group]) -> Tensor:
+    def _attend(
+        self, groups: list[_Group], scorer: DisentangledScores | None, queries_keys_values: Sequence[Tensor]
+    ) -> Tensor:
         attended = torch.empty_like(queries_keys_values[0], memory_format=torch.contiguous_format)
         for group in groups:
             shape = (group.sentences, group.length, self._heads, -1)
             query, key, value = (part[group.rows].view(shape).transpose(1, 2) for part in queries_keys_values)
-            if self._device.type == "cpu" and group.length <= LONGEST_FOR_PLAIN_ATTENTION:
+            if scorer:
+                mixed = _softmax(scorer(query, key)) @ value
+            elif self._device.type == "cpu" and group.length <= LONGEST_FOR_PLAIN_ATTENTION:
                 scores = (query @ key.transpose(2, 3).contiguous()).mul_(query.shape[-1] ** -0.5)
                 mixed = _softmax(scores if group.bias is None else scores.add_(group.bias)) @ value
             else:

@@ -81,6 +81,15 @@ class PieceFinder:
             for found in encoded
         ]
 
+    def joined(self, pairs: Sequence[tuple[str, str]]) -> list[tuple[int, ...]]:
+        """Return the input for each pair of sentences, which has one separator between them."""
+        firsts, seconds = (self.whole([pair[side] for pair in pairs]) for side in (0, 1))
+        half, opening = self._room // 2, len(self._opening)
+        return [
+            (*first[:-1][:half], first[-1], *second[opening:-1][:half], second[-1])
+            for first, second in zip(firsts, seconds, strict=True)
+        ]
+
     def _parts(self, target: Target, ids: list[int], offsets: list[tuple[int, int]]) -> _Parts:
         sentence, start, end = target
         inside = [place for place, (low, high) in enumerate(offsets) if low < end and high > start]

@@ -29,11 +29,9 @@ class Setup:
 
     def load(self, threads: int) -> "Encoder":
         """Load the encoder, and let it use up to `threads` threads."""
-        import torch
-
         from wordstill.distil.encoder.batches import Encoder
 
-        torch.set_num_threads(min(_threads_at_start(), threads))
+        limit_threads(threads)
         return Encoder(self.files, *self.encodings, device=self.device, precision=self.precision)
 
 
@@ -44,6 +42,13 @@ def bits_of(precision: str) -> int:
     if precision not in BITS:
         raise InputError(f"There is no precision {precision!r}. Choose from: {', '.join(BITS)}.")
     return BITS[precision]
+
+
+def limit_threads(threads: int) -> None:
+    """Let torch use up to `threads` threads."""
+    import torch
+
+    torch.set_num_threads(min(_threads_at_start(), threads))
 
 
 @cache

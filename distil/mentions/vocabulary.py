@@ -14,6 +14,7 @@ from wordstill.db.corpora import Corpus
 from wordstill.ingest.corpus.documents import digest
 from wordstill.ingest.words.blocks import Block, Blocks
 from wordstill.ingest.words.content import is_content_word
+from wordstill.ingest.words.equivalents import Equivalent, find_equivalents
 from wordstill.ingest.words.lemmas import find_lemmas
 from wordstill.ingest.words.terms import Matching, Term, find_terms
 
@@ -43,6 +44,11 @@ class CorpusReader:
     def lemmas(self) -> dict[str, str]:
         """The lemma of each inflected form."""
         return find_lemmas(self.connection, self.corpus, self.blocks)
+
+    @cached_property
+    def equivalents(self) -> list[Equivalent]:
+        """The abbreviations and cross-references that the text defines."""
+        return find_equivalents(self.connection, self.corpus)
 
 
 def default_size(corpus_words: int) -> int:

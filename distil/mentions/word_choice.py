@@ -3,10 +3,12 @@
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 from wordstill.db.console.progress import counted, some_of
 from wordstill.db.corpora import Corpus
 from wordstill.db.errors import InputError
+from wordstill.db.relations import Relation
 from wordstill.distil.mentions.vocabulary import (
     CorpusReader,
     Vocabulary,
@@ -156,6 +158,14 @@ def _phrases(reader: CorpusReader, choice: WordChoice, words: int, floor: int) -
         room = max(most, ROOM_FOR_MULTIWORD_TERMS) if choice.is_whole else most
         # What occurs once or twice is no evidence of a term, however small the corpus.
         found += find_phrases(connection, corpus, reader.blocks, max(floor, 3), room)
+    if choice.multiword and choice.is_whole:
+        # Each use of an abbreviation stands for its long form, which the text may spell out only once.
+        long_forms = (
+            one.other
+            for one in reader.equivalents
+            if one.relation is Relation.ABBREVIATION and one.uses >= floor
+        )
+        found = list(dict.fromkeys([*found, *islice(long_forms, room)]))
     if choice.phrases:
         found += collocations(connection, corpus, most)
     if choice.multiword or choice.phrases:

@@ -8,6 +8,7 @@ little evidence keeps the model's vector.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import scipy
@@ -31,6 +32,13 @@ PREDICTION_WEIGHT = 0.4
 CORPUS_WEIGHT = 0.6
 
 
+class Trust(NamedTuple):
+    """For each word, the probability that the model knows it, and the cosine to expect if it does."""
+
+    known: Matrix
+    expected: Matrix
+
+
 @dataclass(frozen=True, kw_only=True)
 class Grounding:
     """Holds a fitted grounding, whose inputs are one or more spaces of a model, then one of the corpus."""
@@ -45,36 +53,41 @@ class Grounding:
         """Return the grounded vectors of words that were not part of the fit."""
         model, corpus = unit(self.model(inputs[:-1])), self.corpus(inputs[-1:])
         predicted = corpus @ self.mapping
-        trust, expected = _trust(model, predicted, self.calibration)
-        return unit(self.result([_mixed(model, corpus, predicted, trust, expected)]))
+        trust = trust_in(model, predicted, self.calibration)
+        return unit(self.result([mixed(model, corpus, predicted, trust)]))
 
 
 def fit_grounding(
     inputs: Sequence[Matrix], weights: Sequence[float], *, dimensions: int, ridge: float
 ) -> tuple[Grounding, Matrix]:
-    """Fit a grounding, and return it with the vectors of the words that it was fitted on.
-
-    Trust in the model is judged for those words by leave-one-out predictions. Applying the fitted grounding
-    to them instead would let each word count as evidence for itself.
-    """
-    to_model = _merge_models(inputs[:-1], weights, dimensions)
+    """Fit a grounding, and return it with the vectors of the words that it was fitted on."""
+    to_model = merge_models(inputs[:-1], weights, dimensions)
     to_corpus = linear.concatenation(inputs[-1:], [1], normalise=True, centre=True)
     model, corpus = unit(to_model(inputs[:-1])), to_corpus(inputs[-1:])
-    trust = np.asarray(model.any(axis=1), dtype=np.float32)
-    for _ in range(2):  # The second fit gives little weight to the words that the first found unknown.
-        mapping, leave_one_out = _ridge(corpus, model, trust, ridge)
-        lengths, cosines = np.linalg.norm(leave_one_out, axis=1), _cosines(model, leave_one_out)
-        calibration = max(float((trust * lengths) @ cosines / max((trust * lengths) @ lengths, 1e-9)), 0)
-        trust, expected = _trust(model, leave_one_out, calibration)
-    mixed = _mixed(model, corpus, corpus @ mapping, trust, expected)
-    result = linear.projection(LinearMap(), [mixed], dimensions, centre=False)
+    mapping, calibration, trust = fit_regression(corpus, model, ridge)
+    joined = mixed(model, corpus, corpus @ mapping, trust)
+    result = linear.projection(LinearMap(), [joined], dimensions, centre=False)
     grounding = Grounding(
         model=to_model, corpus=to_corpus, mapping=mapping, calibration=calibration, result=result
     )
-    return grounding, unit(result([mixed]))
+    return grounding, unit(result([joined]))
 
 
-def _merge_models(inputs: Sequence[Matrix], weights: Sequence[float], dimensions: int) -> LinearMap:
+def fit_regression(corpus: Matrix, model: Matrix, ridge: float) -> tuple[Matrix, float, Trust]:
+    """Return the map from the corpus's vectors to the model's, its calibration, and the trust in each word.
+
+    Trust is judged by leave-one-out predictions, or each word would count as evidence for itself.
+    """
+    known = np.asarray(model.any(axis=1), dtype=np.float32)
+    for _ in range(2):  # The second fit gives little weight to the words that the first found unknown.
+        mapping, leave_one_out = _ridge(corpus, model, known, ridge)
+        lengths, cosines = np.linalg.norm(leave_one_out, axis=1), _cosines(model, leave_one_out)
+        calibration = max(float((known * lengths) @ cosines / max((known * lengths) @ lengths, 1e-9)), 0)
+        known, expected = trust_in(model, leave_one_out, calibration)
+    return mapping, calibration, Trust(known, expected)
+
+
+def merge_models(inputs: Sequence[Matrix], weights: Sequence[float], dimensions: int) -> LinearMap:
     """Fit the map from the model's spaces to one space. Some of them may cover only part of the words."""
     is_large = len(inputs[0]) >= FEWEST_WORDS_TO_CENTRE
     joining = linear.concatenation(inputs, weights, normalise=True, centre=is_large)
@@ -96,23 +109,34 @@ def _ridge(corpus: Matrix, model: Matrix, weights: Matrix, ridge: float) -> tupl
     return mapping, (corpus @ mapping - leverage * model) / (1 - leverage).clip(min=1e-6)
 
 
-def _trust(model: Matrix, predicted: Matrix, calibration: float) -> tuple[Matrix, Matrix]:
-    """Return the probability that the model knows each word, and the cosine to expect if it does."""
+def trust_in(model: Matrix, predicted: Matrix, calibration: float) -> Trust:
+    """Weigh the evidence that the model knows each word."""
     expected = (calibration * np.linalg.norm(predicted, axis=1)).clip(max=1)
     cosines, spread = _cosines(model, predicted).clip(min=0), SPREAD + SPREAD_GROWTH * expected
     # The log of the likelihood ratio, for the model knowing the word against not knowing it.
     evidence = ((cosines / SPREAD) ** 2 - ((cosines - expected) / spread) ** 2) / 2 - np.log(spread / SPREAD)
-    return (scipy.special.expit(evidence + np.log(ODDS_OF_KNOWING)) * model.any(axis=1)).astype(
-        np.float32
-    ), expected
+    known = scipy.special.expit(evidence + np.log(ODDS_OF_KNOWING)) * model.any(axis=1)
+    return Trust(known.astype(np.float32), expected)
 
 
-def _mixed(model: Matrix, corpus: Matrix, predicted: Matrix, trust: Matrix, expected: Matrix) -> Matrix:
-    """Mix each word's model vector and prediction according to `trust`, and append its corpus vector."""
-    known = unit(model + PREDICTION_WEIGHT * predicted)
-    placed = unit(trust[:, None] * known + (1 - trust[:, None]) * unit(predicted))
-    # Append the corpus vector, which holds what the regression loses, weighted by how reliable it is.
-    return unit(np.hstack([placed, (CORPUS_WEIGHT * trust * expected + 1 - trust)[:, None] * corpus]))
+def mixed(
+    model: Matrix,
+    corpus: Matrix,
+    predicted: Matrix,
+    trust: Trust,
+    prediction_weight: float = PREDICTION_WEIGHT,
+    least_shares: Matrix | float = 0,
+) -> Matrix:
+    """Mix each word's model vector and prediction according to `trust`, and append its corpus vector.
+
+    That takes at least `least_shares` of the squared length.
+    """
+    known = trust.known[:, None]
+    placed = unit(known * unit(model + prediction_weight * predicted) + (1 - known) * unit(predicted))
+    # The corpus vector holds what the regression loses, and is weighted by how reliable it is.
+    weights = CORPUS_WEIGHT * trust.known * trust.expected + 1 - trust.known
+    weights = np.maximum(weights, np.sqrt(least_shares / (1 - least_shares), dtype=np.float32))
+    return unit(np.hstack([placed, weights[:, None] * corpus]))
 
 
 def _cosines(first: Matrix, second: Matrix) -> Matrix:

@@ -196,6 +196,8 @@ class _Planner:
     def _add_encodings(self, step: Encode, stem: str) -> None:
         """Add a space for each encoding. With `all`, the layers get no thesaurus and `avg` takes the name."""
         encodings = step.encodings(self.run)
+        if step.domain and not split_at_template(encodings[-1].name)[1]:
+            raise InputError("--domain goes into a prompt, and this run has none. Leave it out.")
         is_all = "all" in split_at_template(step.encoding or "")[0].lower().replace(" ", "").split(",")
         for encoding in encodings:
             is_main = len(encodings) == 1 or (is_all and encoding.name == "avg")

@@ -15,7 +15,7 @@ from wordstill.db.settings import Values
 from wordstill.db.spaces import Space
 from wordstill.db.workers.cluster import Cluster
 from wordstill.distil.encoder.coverage import default_model, warn_unless_covered
-from wordstill.distil.encoder.encodings import Encoding, parse_encodings
+from wordstill.distil.encoder.encodings import Encoding, parse_encodings, split_at_template
 from wordstill.distil.encoder.files import ModelFiles, find_model
 from wordstill.distil.encoder.keeping import keeping_models
 from wordstill.distil.encoder.setup import FASTEST, Setup, bits_of
@@ -82,6 +82,7 @@ class Encode(Recipe, CorpusStep):
                 one.name if one.is_built_in else str(one.path) for one in selector.strategies
             ),
             "params": selector.parameters() or None,
+            "domain": self.domain if split_at_template(self.encodings(run)[-1].name)[1] else None,
             "varied": self.varied or None,
             "focus": self.focus or None,
             "allow_int8": self.allow_int8 or None,
@@ -129,7 +130,8 @@ class Encode(Recipe, CorpusStep):
     def encodings(self, run: Run) -> list[Encoding]:
         """Parse the setting `encoding`. In a planned step, it names just one."""
         layers = self.model_files(run).layers
-        return parse_encodings(self.encoding or f"layer:{min(DEFAULT_LAYER, layers)}", layers)
+        parsed = parse_encodings(self.encoding or f"layer:{min(DEFAULT_LAYER, layers)}", layers)
+        return [encoding.in_domain(self.domain) for encoding in parsed]
 
     def word_choice(self, run: Run, corpus: Corpus) -> WordChoice:
         """Return the options that choose words, with the preference for their ordinary case."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import ClassVar
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from wordstill.distil.steps.alignment import align_to
 from wordstill.distil.steps.combine import Combination, Ridge, Weights, check_weights
 from wordstill.distil.steps.run import Run
 from wordstill.distil.steps.step import Dimensions
-from wordstill.distil.steps.transforms import load_arrays, store_arrays, store_transform
+from wordstill.distil.steps.transforms import Transform, load_arrays, store_arrays, store_transform
 
 MOST_FITTED_WORDS = 16_000
 WORDS_PER_BATCH = 10_000
@@ -32,15 +33,19 @@ class Ground(Combination):
     """
 
     method = "ground"
-    transform_type = Grounding
+    transform_type: ClassVar[type] = Grounding
 
     weights: Weights | None = None
     dimensions: Dimensions = 512
     ridge: Ridge = 1.0
 
     def check(self, inputs: Sequence[Input]) -> None:
-        """Also require a weight for each of the model's spaces, if there are any."""
+        """Also check the weights."""
         super().check(inputs)
+        self.check_weights(inputs)
+
+    def check_weights(self, inputs: Sequence[Input]) -> None:
+        """Require a weight for each of the model's spaces, if there are any."""
         check_weights(self.weights, len(inputs) - 1, "model's spaces")
 
     def recipe(self, run: Run, inputs: Sequence[Input]) -> StoredRecipe:
@@ -80,25 +85,31 @@ class Ground(Combination):
             draft.copy_vectors(earlier, [aligned.words[place] for place in done[is_wanted[done]]])
         else:
             done = ranks_to_fit(len(aligned.words), MOST_FITTED_WORDS)
-            weights = self.weights or [1] * (len(draft.inputs) - 1)
-            matrices = aligned.only(done.tolist()).vectors(connection)
-            transform, values = fit_grounding(matrices, weights, dimensions=self.dimensions, ridge=self.ridge)
+            some = aligned.only(done.tolist())
+            transform, values = self.fit_words(draft, some.words, some.vectors(connection))
             write(done, values)
         others = np.setdiff1d(np.flatnonzero(is_wanted), done)
         with progress("Grounding", len(others), "words") as advance:
             for start in range(0, len(others), WORDS_PER_BATCH):
                 places = others[start : start + WORDS_PER_BATCH]
-                write(places, transform(aligned.only(places.tolist()).vectors(connection)))
+                some = aligned.only(places.tolist())
+                write(places, self.place(draft, transform, some.words, some.vectors(connection)))
                 advance(len(places))
         store_transform(draft, transform)
         store_arrays(draft, [("digests", digests[is_wanted])])
+
+    def fit_words(self, draft: Draft, words: list[str], inputs: list[Matrix]) -> tuple[Transform, Matrix]:
+        """Fit on some words of a draft. Return the transform, and their vectors."""
+        weights = self.weights or [1] * (len(inputs) - 1)
+        return fit_grounding(inputs, weights, dimensions=self.dimensions, ridge=self.ridge)
 
     def _unchanged(self, run: Run, draft: Draft, digests: Integers) -> tuple[Space | None, Integers]:
         """Return the space whose fit an update may keep, if any, and the words whose inputs it had too."""
         earlier = draft.previous
         # In a small fit each word weighs so much that it must be left out of its own evidence.
         if run.reuse and earlier and len(digests) > MOST_FITTED_WORDS:
-            is_same_step = self.values().items() <= earlier.recipe.settings.items()
+            is_same_step = earlier.recipe.method == self.method
+            is_same_step &= self.values().items() <= earlier.recipe.settings.items()
             same = np.flatnonzero(np.isin(digests, load_arrays(earlier).get("digests", [])))
             if is_same_step and len(same) >= FEWEST_UNCHANGED * len(digests):
                 return earlier, same

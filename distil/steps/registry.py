@@ -11,9 +11,11 @@ from wordstill.distil.steps.fuse import Borda, CombSum, ReciprocalRank
 from wordstill.distil.steps.generalise import Paragram, Retrofit
 from wordstill.distil.steps.ground import Ground
 from wordstill.distil.steps.join import Average, Concat, JoinedPca
+from wordstill.distil.steps.lsa import Lsa
 from wordstill.distil.steps.project import Centre, Pca, Svd, Whiten
 from wordstill.distil.steps.restrict import Restrict
 from wordstill.distil.steps.step import Step
+from wordstill.distil.steps.weigh import Weigh
 from wordstill.distil.steps.word2vec import Cbow, FastText, SkipGram
 
 KINDS = ("refine", "combine", "baseline", "fuse")
@@ -21,8 +23,8 @@ KINDS = ("refine", "combine", "baseline", "fuse")
 # The first method of each kind is its default.
 METHODS: list[type[Step]] = [
     *(Paragram, Retrofit, Centre, Pca, Svd, Whiten, Restrict),
-    *(Concat, Average, JoinedPca, Contrastive, Blend, Ground),
-    *(SkipGram, Cbow, FastText, Counts),
+    *(Concat, Average, JoinedPca, Contrastive, Blend, Ground, Weigh),
+    *(SkipGram, Cbow, FastText, Counts, Lsa),
     *(CombSum, Borda, ReciprocalRank),
 ]
 

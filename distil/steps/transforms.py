@@ -41,6 +41,10 @@ class TransformStep(Step):
         """
         raise NotImplementedError
 
+    def place(self, draft: Draft, transform: Transform, words: list[str], inputs: list[Matrix]) -> Matrix:
+        """Return the vectors of further words of a draft, given their vectors in its inputs."""
+        return transform(inputs)
+
     def load_transform(self, space: Space) -> Transform:
         """Return the transform that this step stored with `space`."""
         transform: Transform = _from_arrays(self.transform_type, load_arrays(space))
@@ -53,7 +57,8 @@ class TransformStep(Step):
         rows = [row for row, is_in_input in enumerate(aligned.presence) if self.keeps(is_in_input)]
         if rows:
             aligned = aligned.only(rows)
-            aligned.write(draft, self.load_transform(space)(aligned.vectors(run.connection)))
+            inputs = aligned.vectors(run.connection)
+            aligned.write(draft, self.place(draft, self.load_transform(space), aligned.words, inputs))
 
 
 def store_transform(draft: Draft, transform: Transform) -> None:

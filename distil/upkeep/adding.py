@@ -15,6 +15,7 @@ from wordstill.db.lineage import IMPORT, Input, StoredRecipe
 from wordstill.db.spaces import Space, find_space, has_new_inputs, spellings_in, support_words
 from wordstill.db.store import Store
 from wordstill.distil.encoder.files import find_model
+from wordstill.distil.judging.entries import finish_judging
 from wordstill.distil.mentions.vocabulary import resolve_vocabulary
 from wordstill.distil.mentions.word_choice import report_absent
 from wordstill.distil.steps.corpus_step import CorpusStep
@@ -50,6 +51,7 @@ def add_words(
             remedy = "" if found.recipe.kind == IMPORT else rebuild
             raise InputError(f"No word can be added to {found.name}: {obstacle}.{remedy}")
         if not (new := _lacking(found, words)):
+            finish_judging(run, found)  # The command may have been killed just before that.
             return []
         _check_inputs(run, found, found.name)
         named = _in_corpus(run, found, new)
@@ -62,6 +64,7 @@ def add_words(
             found.name,
             [word for word in new if would_keep(found.recipe, _imports_with(connection, word))],
         )
+        finish_judging(run, found)
         spelt = spellings_in(connection, found, new)
     if lost := [word for word, spelling in zip(new, spelt, strict=True) if spelling is None]:
         absence = f"An input of {found.name} has no vector for: {some_of(lost)}."

@@ -137,7 +137,8 @@ def _delete_documents(connection: Connection, corpus: Corpus, documents: list[in
         ), counted AS (
             -- No record says which sentences these counts came from, so an update must count all again.
             UPDATE wordstill.space_word SET frequency_when_read = 0 WHERE space_id IN (
-                SELECT id FROM wordstill.space WHERE corpus_id = %(corpus)s AND recipe ->> 'method' = 'counts'
+                SELECT id FROM wordstill.space
+                WHERE corpus_id = %(corpus)s AND recipe ->> 'method' IN ('counts', 'lsa')
             )
         ), terms AS (
             DELETE FROM wordstill.term WHERE corpus_id = %(corpus)s

@@ -28,8 +28,13 @@ def abbreviations_in(sentence: str) -> Iterator[tuple[str, str]]:
             yield inside, long
             continue
         short = before.rpartition(" ")[2].lstrip(_QUOTES)
-        if _is_short_form(short) and sum(map(str.isupper, short)) > 1 and _long_form(short, inside) == inside:
+        if abbreviates(short, inside):
             yield short, inside
+
+
+def abbreviates(short: str, text: str) -> bool:
+    """Tell whether a word with two or more capitals abbreviates the whole of a text."""
+    return _is_short_form(short) and sum(map(str.isupper, short)) > 1 and _long_form(short, text) == text
 
 
 def _is_short_form(text: str) -> bool:
@@ -51,7 +56,11 @@ def _long_form(short: str, text: str) -> str | None:
     if start is None:
         return None
     long = text[text.rfind(" ", 0, start) + 1 :].lstrip(_QUOTES)
-    return long if len(long) > len(short) + 1 and short.lower() not in long.lower().split() else None
+    return (
+        long
+        if len(long) > len(short) + 1 and short.lower() not in re.split(r"[\s_,]", long.lower())
+        else None
+    )
 
 
 def _start_by_initials(letters: list[str], text: str) -> int | None:

@@ -2,7 +2,7 @@
 
 import tempfile
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 
@@ -37,6 +37,17 @@ class Block:
     def sentence_of(self) -> Integers:
         """For each place in `tokens`, the index of its sentence."""
         return np.repeat(np.arange(len(self.ids), dtype=np.int32), self.lengths)
+
+    def part(self, start: int, end: int) -> "Block":
+        """Return the sentences from the index `start` to before `end`."""
+        tokens = self.tokens[self.lengths[:start].sum() : self.lengths[:end].sum()]
+        own = slice(start, end)
+        return Block(self.ids[own], self.hashes[own], self.kinds[own], self.lengths[own], tokens)
+
+    @staticmethod
+    def joined(blocks: Sequence["Block"]) -> "Block":
+        """Return the blocks as one."""
+        return Block(*(np.concatenate([getattr(one, own.name) for one in blocks]) for own in fields(Block)))
 
 
 class Blocks:

@@ -1,12 +1,15 @@
 """Find many token sequences at once in the blocks of a corpus."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from wordstill.db.bulk import Integers
 from wordstill.ingest.words.blocks import Block
+
+if TYPE_CHECKING:
+    from wordstill.ingest.words.terms import Term
 
 
 class SequenceFinder:
@@ -51,6 +54,31 @@ class SequenceFinder:
             nearest = np.searchsorted(self._edges, wanted)
             is_edge = self._edges[nearest] == wanted
             places, nodes, length = places[is_edge], self._children[nearest[is_edge]], length + 1
+
+
+class Mentions(NamedTuple):
+    """Mentions in a block: the index of each one's term, its first place, and the place after its last."""
+
+    terms: Integers
+    starts: Integers
+    ends: Integers
+
+
+class TermFinder:
+    """Finds all the forms of many terms."""
+
+    def __init__(self, terms: Sequence["Term"]) -> None:
+        self.size = len(terms)
+        self._finder = SequenceFinder([form.ids for term in terms for form in term.forms])
+        self._owners = np.repeat(np.arange(len(terms)), [len(term.forms) for term in terms])
+
+    def mentions(self, block: Block) -> Mentions:
+        """Return the block's mentions, in no set order."""
+        found = [
+            np.stack([self._owners[forms], places, places + length])
+            for length, places, forms in self._finder.find(block, block.tokens)
+        ]
+        return Mentions(*np.hstack([np.empty((3, 0), np.int64), *found]))
 
 
 def count_phrases(blocks: Iterable[Block], phrases: Sequence[Sequence[Sequence[int]]]) -> list[list[Any]]:

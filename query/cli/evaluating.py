@@ -14,6 +14,8 @@ from wordstill.query.cli.looking_up import app
 from wordstill.query.evaluation.settings import Half
 from wordstill.query.evaluation.tasks import Task
 
+_LAST = ("items", "coverage")
+
 
 @command(
     app,
@@ -27,6 +29,7 @@ from wordstill.query.evaluation.tasks import Task
     option("data", Path, None, "A file or folder. Default: fetch the benchmarks.", metavar="PATH"),
     option("datasets", list[str], None, "Only this one; repeatable.", "--dataset", metavar="NAME"),
     option("half", Half, None, "Thesaurus, similarity: a fixed half of the items."),
+    option("entries", bool, False, "Thesaurus: rank by the stored entries, not by cosine."),
     option("grid", bool, True, "Classifiers: tune the batch and rate on validation."),
     option("leak", bool, True, "Classification: keep words that are in two splits."),
     option("mix", list[str], None, "Classifiers: learn a mix of these, or of one's layers.", metavar="SPACE"),
@@ -68,7 +71,9 @@ def _print_table(rows: list[Row]) -> None:
                 footnotes.append(f"{space} on {dataset} gives weight to {shares}.")
             else:
                 table.append(_line(metrics, baseline))
-    filled = [name for name in table[0] if any(line[name] for line in table)]
+    names = dict.fromkeys([*(name for line in table for name in line if name not in _LAST), *_LAST])
+    table = [dict.fromkeys(names, "") | line for line in table]  # Groups may differ in their metrics.
+    filled = [name for name in names if any(line[name] for line in table)]
     is_grouped = any(line["group"] != "all" for line in table)
     print_rows(table, Format.TABLE, [name for name in filled if name != "group" or is_grouped])
     noted: dict[tuple[str, str], list[str]] = {}

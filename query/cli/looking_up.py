@@ -13,6 +13,7 @@ from wordstill.db.console.messages import log
 from wordstill.db.console.output import Format, print_rows, printable
 from wordstill.db.corpora import find_corpus
 from wordstill.db.errors import InputError
+from wordstill.db.relations import Relation
 from wordstill.db.settings import settings_of
 from wordstill.db.spaces import space_or_none
 from wordstill.db.store import Store
@@ -36,19 +37,32 @@ LEMMAS = option("lemmas", bool, False, "Count all forms of its lemma: build, bui
 PMI = [option(name, int, one.default, one.help) for name, one in settings_of(Recipe).items() if "pmi" in name]
 
 
-@command(app, SPACE, option("why", bool, False, "Show the closest pair of sentences for each."), *FILTERS)
+@command(
+    app,
+    SPACE,
+    option("why", bool, False, "Show the reason for each relation, and the closest pair of sentences."),
+    option("relation", list[str], None, f"Keep only: {', '.join(Relation)}. Repeatable.", metavar="NAME"),
+    *FILTERS,
+)
 def thesaurus(
     store: Store, word: str, k: Count = 10, output_format: RowFormat = Format.TABLE, **options: Any
 ) -> None:
     """Show the thesaurus entry for WORD. Example: query thesaurus music --why"""
     entry = query.thesaurus(store, _headword(store, word, options), k, **_with_list(options))
+    if not entry and "relation" in options:
+        log.info("No neighbour of %r has that relation. Leave out --relation to see them all.", word)
     if not options.get("why") or output_format is not Format.TABLE:
-        print_rows(entry, output_format)
+        judged = ["relation", "confidence"] if any(row["relation"] for row in entry) else []
+        print_rows(entry, output_format, ["rank", "neighbour", "score", "frequency", *judged])
         return
     for row in entry:
         frequency = "" if row["frequency"] is None else f", frequency {row['frequency']:,}"
         print(printable(f"{row['rank']}. {row['neighbour']} ({row['score']:.3f}{frequency})"))
-        for sentence in filter(None, (row["sentence"], row["neighbour_sentence"])):
+        if row["relation"]:
+            print(printable(f"   {row['relation']} ({row['confidence']:.2f}): {row['reason']}"))
+        for sentence in dict.fromkeys(
+            filter(None, (row["reason_sentence"], row["sentence"], row["neighbour_sentence"]))
+        ):
             print("   " + printable(sentence))
     if entry and not any(row["sentence"] for row in entry):
         log.info("There are no sentences to show, because this space has no corpus that mentions the word.")

@@ -40,6 +40,20 @@ BENCHMARKS = [
         "https://wordnetcode.princeton.edu/3.0/WNdb-3.0.tar.gz",
         ("dict/data.noun", "dict/index.noun"),
     ),
+    *(
+        Benchmark(Task.RELATIONS, f"antsynnet-{part}s", f"relations/antsyn/{part}-pairs.test")
+        for part in ("adjective", "noun", "verb")
+    ),
+    Benchmark(Task.RELATIONS, "cogalex-v", "relations/cogalex5"),
+    *(
+        Benchmark(
+            Task.RELATIONS,
+            f"cogalex-vi-{name}",
+            f"relations/cogalex6/gold_{name}_data.txt",
+            by_default=name == "english",
+        )
+        for name in ("english", "chinese", "german", "italian")
+    ),
     Benchmark(
         Task.SIMILARITY,
         "simlex-999",

@@ -32,6 +32,10 @@ def find_datasets(task: Task, data: str | os.PathLike[str] | None, names: Sequen
     If there are `names`, only those datasets are returned.
     """
     known = {benchmark.name: benchmark for benchmark in BENCHMARKS if benchmark.task is task}
+    if data is None and not known:
+        raise InputError(
+            f"`{task}` scores a list of your own. Give it with --data, as docs/evaluation.md says."
+        )
     if data is None:
         chosen = _choose(list(known), names, known)
         if not names:  # Skip benchmarks that cannot be downloaded, unless the task has no others.

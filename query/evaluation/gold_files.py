@@ -3,6 +3,7 @@
 import logging
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,6 +33,7 @@ class Pair(NamedTuple):
     first: str
     second: str
     score: float
+    pos: str = ""  # Its part of speech, if the file gives that.
 
 
 def plain_word(word: str) -> str:
@@ -45,7 +47,7 @@ def read_scored_pairs(path: Path, *, nouns_only: bool = False) -> list[Pair]:
     `nouns_only` recognises nouns by a column named POS, or by the suffix -n on both words.
     """
     table = read_list(read_lines(path), str(path), _SCORES)
-    lines, nouns = list(table.rows), column_of(table, ["pos"]) if nouns_only else None
+    lines, pos_column = list(table.rows), column_of(table, ["pos"])
     if table.width == 1:  # Spaces separate the fields.
         lines = [Line(number, table.separator.join(cells).split()) for number, cells in lines]
     first, second, score = _pair_columns(lines, table, path)
@@ -61,9 +63,10 @@ def read_scored_pairs(path: Path, *, nouns_only: bool = False) -> list[Pair]:
             raise InputError(f"Line {number:,} of {path} is not two words and a score. Mend or remove it.")
         if table.separator == "," and len(cells) > table.width > 1:
             raise InputError(f"Line {number:,} of {path} has a comma too many. Write scores with a point.")
-        if nouns is None or cells[nouns].upper() == "N":
+        pos = cells[pos_column].lower() if pos_column is not None and pos_column < len(cells) else ""
+        if not nouns_only or pos_column is None or pos == "n":
             value = float(cells[score].replace(",", ".").replace("−", "-"))
-            pairs.append(Pair(plain_word(cells[first]), plain_word(cells[second]), value))
+            pairs.append(Pair(plain_word(cells[first]), plain_word(cells[second]), value, pos))
     if all(_TAGGED.fullmatch(word) for pair in pairs for word in pair[:2]):
         kept = [pair for pair in pairs if not nouns_only or pair.first[-1] == pair.second[-1] == "n"]
         return [Pair(pair.first[:-2], pair.second[:-2], pair.score) for pair in kept]
@@ -130,6 +133,27 @@ def read_synonyms(path: Path) -> dict[str, set[str]]:
     if not any(gold.values()):
         raise InputError(f"{path} lists no synonyms. Write two or more on each line, with commas between.")
     return {word: others for word, others in gold.items() if others}
+
+
+def read_columns(path: Path, headings: Sequence[Sequence[str]], required: int) -> list[Line]:
+    """Read a table's columns by their `headings`, or else in that order. The first few are required."""
+    table = read_list(read_lines(path), str(path), headings[1], headings[0])
+    columns = [column_of(table, names) for names in headings] if table.header else list(range(len(headings)))
+    layout = f"Give the columns {', '.join(names[0] for names in headings)}, with tabs between them."
+    lines: list[Line] = []
+    for number, cells in table.rows:
+        if any(cells[max(len(table.header or ()), len(headings)) :]):
+            raise InputError(f"Line {number:,} of {path} has too many fields. {layout}")
+        own = [cells[column] if column is not None and column < len(cells) else "" for column in columns]
+        if all(own[:required]):
+            lines.append(Line(number, own))
+        elif not lines and sum(map(bool, cells)) == 1:
+            log.warning("Line %d of %s has one field, so it is taken for a heading.", number, path)
+        elif any(own):
+            raise InputError(f"Line {number:,} of {path} has too few fields. {layout}")
+    if not lines:
+        raise InputError(f"{path} has no rows to score. {layout}")
+    return lines
 
 
 def read_categories(path: Path) -> dict[str, set[str]]:

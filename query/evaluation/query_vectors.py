@@ -57,7 +57,8 @@ def _readings(space: Space) -> list[_Reading]:
     for recipe in recipes:
         if (files := find_model(recipe.settings["model"])).revision != recipe.model_revision:
             raise ModelError(f"{files.name} has changed since {space.name} was built. Build the space again.")
-        readings.append(_Reading(files, parse_encoding(recipe.settings["encoding"], files.layers)))
+        encoding = parse_encoding(recipe.settings["encoding"], files.layers)
+        readings.append(_Reading(files, encoding.in_domain(recipe.settings.get("domain"))))
     return readings
 
 

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordstill.db.connection import Connection
+from wordstill.db.errors import NotFound
 from wordstill.db.spaces import Space
 from wordstill.db.vectors import Matrix, unit
 from wordstill.query.evaluation.shared_words import vectors_of
@@ -18,14 +19,27 @@ Gold = Mapping[int, NDArray[np.intp]]  # Maps a word's row to the rows of its re
 
 
 def closeness(
-    connection: Connection, space: Space, spellings: Sequence[str], queries: Sequence[int]
+    connection: Connection, space: Space, spellings: Sequence[str], queries: Sequence[int], by_entries: bool
 ) -> Iterator[Matrix]:
     """Yield, for each query, the similarity of every word to it.
 
-    The query itself scores -inf. In a fused thesaurus, so do the words that are not in the query's entry.
+    With `by_entries`, the words of its stored entry come first, in that order. The query itself scores -inf.
+    In a fused thesaurus, so do the words that are not in the query's entry.
     """
+    is_listed = by_entries or space.dimensions is None
+    entries = stored_entries(connection, space, [spellings[query] for query in queries]) if is_listed else {}
+    row_of = {word: row for row, word in enumerate(spellings)}
+    for query, scores in zip(queries, _cosines(connection, space, spellings, queries), strict=True):
+        listed = [row_of[word] for word, _ in entries.get(spellings[query], []) if word in row_of]
+        scores[listed] = 1 + np.arange(len(listed), 0, -1)
+        yield scores
+
+
+def _cosines(
+    connection: Connection, space: Space, spellings: Sequence[str], queries: Sequence[int]
+) -> Iterator[Matrix]:
     if space.dimensions is None:
-        yield from _from_lists(connection, space, spellings, queries)
+        yield from (np.full(len(spellings), -np.inf, dtype=np.float32) for _ in queries)
         return
     matrix = unit(vectors_of(connection, space, spellings))
     step = max(CELLS_PER_BLOCK // len(matrix), 1)
@@ -36,21 +50,23 @@ def closeness(
         yield from cosines
 
 
-def _from_lists(
-    connection: Connection, space: Space, spellings: Sequence[str], queries: Sequence[int]
-) -> Iterator[Matrix]:
-    """Yield scores that reproduce the order of each query's stored thesaurus entry."""
+def stored_entries(
+    connection: Connection, space: Space, words: Sequence[str]
+) -> dict[str, list[tuple[str, str | None]]]:
+    """Return the neighbours in each word's entry, best first, with their relations."""
+    if not space.thesaurus_depth:
+        command = ["distil", "thesaurus", "--space", space.name]
+        raise NotFound(f"The space {space.name} has no stored entries. First run:", command=command)
+    entries: dict[str, list[tuple[str, str | None]]] = {word: [] for word in words}
     stored = connection.execute(
-        "SELECT word, neighbours FROM wordstill.thesaurus_entry JOIN wordstill.thesaurus_build AS build "
-        "ON build.id = build_id WHERE space_id = %s AND is_current AND word = ANY (%s)",
-        [space.id, [spellings[query] for query in queries]],
+        "SELECT given, neighbour, relation FROM unnest(%s::text[]) AS given, LATERAL "
+        '(SELECT * FROM wordstill.thesaurus WHERE space = %s AND word = given COLLATE "C" OFFSET 0) AS entry '
+        "ORDER BY rank",
+        [list(entries), space.name],
     )
-    entries, row_of = dict(stored.fetchall()), {word: row for row, word in enumerate(spellings)}
-    for query in queries:
-        listed = [row_of[word] for word in entries.get(spellings[query], []) if word in row_of]
-        scores = np.full(len(spellings), -np.inf, dtype=np.float32)
-        scores[listed] = -np.arange(len(listed))
-        yield scores
+    for word, neighbour, relation in stored:
+        entries[word].append((neighbour, relation))
+    return entries
 
 
 def measure(scores: Matrix, ascending: Matrix, related: NDArray[np.intp]) -> Scores:

@@ -24,6 +24,7 @@ class Settings:
     seed: int = 0
     half: Half | None = None
     queries: Sequence[str] | None = None
+    entries: bool = False
     grid: bool = True
     leak: bool = True
     mix: Sequence[str] = ()

@@ -25,7 +25,9 @@ class Spec(NamedTuple):
 class Task(StrEnum):
     """These are the tasks that `evaluate` can run."""
 
-    THESAURUS = "thesaurus", Spec(["half", "queries"], file_per_dataset=True)
+    THESAURUS = "thesaurus", Spec(["half", "queries", "entries"], file_per_dataset=True)
+    TERMS = "terms", Spec(file_per_dataset=True)
+    RELATIONS = "relations", Spec(file_per_dataset=True)
     SIMILARITY = "similarity", Spec(["half"], file_per_dataset=True)
     CATEGORISATION = "categorisation", Spec(_TRAINING, file_per_dataset=True)
     CLASSIFICATION = "classification", Spec([*_TRAINING, "leak"])

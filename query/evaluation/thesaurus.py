@@ -65,7 +65,9 @@ def score(
             }
             golds.append(_as_rows(wanted, row_of))
             totals.append(max(len({row_of.get(word, word) for word in wanted}), 1))
-        found = [_measure(connection, space, spellings[space.id], golds) for space in spaces]
+        found = [
+            _measure(connection, space, spellings[space.id], golds, settings.entries) for space in spaces
+        ]
         for number, (relation, gold) in enumerate(zip(references, golds, strict=True)):
             scores = np.array([of_space[number] for of_space in found])
             parts = {str(relation): np.ones(len(gold), dtype=bool)}
@@ -118,12 +120,15 @@ def _as_rows(reference: Reference, row_of: dict[str, int]) -> Gold:
     return {row: np.array(list(gold[row]), dtype=np.intp) for row in sorted(gold) if gold[row]}
 
 
-def _measure(connection: Connection, space: Space, spellings: list[str], golds: list[Gold]) -> list[Scores]:
+def _measure(
+    connection: Connection, space: Space, spellings: list[str], golds: list[Gold], by_entries: bool
+) -> list[Scores]:
     """Return a matrix of the shape (query words, metrics) for each gold standard."""
     queries = sorted(set().union(*golds))
     found: list[list[Scores]] = [[] for _ in golds]
     with progress(f"Ranking in {space.name}", len(queries), "words") as advance:
-        for query, scores in zip(queries, closeness(connection, space, spellings, queries), strict=False):
+        ranked = closeness(connection, space, spellings, queries, by_entries)
+        for query, scores in zip(queries, ranked, strict=False):
             ascending = np.sort(scores)
             for gold, measured in zip(golds, found, strict=True):
                 if query in gold:

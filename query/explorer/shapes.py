@@ -65,6 +65,8 @@ class Neighbour(BaseModel):
     neighbour: str
     score: float
     frequency: int | None
+    relation: str | None
+    confidence: float | None
 
 
 class Mention(BaseModel):

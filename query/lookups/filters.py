@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from wordstill.db.connection import Connection, Row, scalar
 from wordstill.db.errors import InputError, NotFound
+from wordstill.db.relations import Relation
 from wordstill.db.spaces import Space, spellings_in
 
 MOST_ROWS = 10**9
@@ -33,6 +34,20 @@ def check_min_frequency(connection: Connection, min_frequency: int | None, *spac
         names = " or ".join(space.name for space in spaces)
         raise InputError(f"There are no corpus frequencies in {names}. Leave out --min-frequency.")
     return min_frequency
+
+
+def check_relations(space: Space, relations: str | Iterable[str] | None) -> list[str] | None:
+    """Return the names of the relations to keep, or None for all. A text may list several, with commas."""
+    if not relations:
+        return None
+    listed = relations if isinstance(relations, str) else ",".join(relations)
+    names = [name.strip().lower() for name in listed.split(",")]
+    for name in (name for name in names if name not in list(Relation)):
+        raise InputError(f"There is no relation {name!r}. Choose from: {', '.join(Relation)}.")
+    if not space.judging:
+        command = ["distil", "judge", "--space", space.name]
+        raise NotFound(f"The entries of {space.name} have no relations yet. First run:", command=command)
+    return names
 
 
 def own_spellings(connection: Connection, space: Space, words: Iterable[str]) -> dict[str, str]:

@@ -12,8 +12,9 @@ from wordstill.db.spaces import Space, find_space, require_vectors, spellings_in
 from wordstill.db.store import Store
 from wordstill.ingest.words.parts_of_speech import PartOfSpeech
 from wordstill.query.lookups.by_part_of_speech import first_with_pos
-from wordstill.query.lookups.filters import check_count, filter_values
+from wordstill.query.lookups.filters import check_count, check_relations, filter_values
 from wordstill.query.lookups.headwords import headword, reading
+from wordstill.query.lookups.reasons import reasons_for
 from wordstill.query.lookups.tracing import closest_pairs
 
 
@@ -49,16 +50,23 @@ def thesaurus(
     among: Iterable[str] | None = None,
     min_frequency: int | None = None,
     pos: PartOfSpeech | None = None,
+    relation: str | Iterable[str] | None = None,
 ) -> list[Row]:
-    """Return a word's entry, best first, with frequencies and, with `why`, the closest pair of sentences."""
+    """Return a word's entry, best first, with each neighbour's frequency, relation and confidence.
+
+    `relation` keeps only the neighbours with that relation, or with one of those. `why` adds the closest pair
+    of sentences, the reason for the relation, and a sentence that shows it.
+    """
     connection = store.connection
     with reading(connection, space) as found:
         values = _values(found, word, among, min_frequency)
+        values["relations"] = check_relations(found, relation)
         nearest = partial(_entry, connection, found, values)
         entry = first_with_pos(connection, found, nearest, check_count("-k", k), pos)
         if not why:
             return entry
         pairs = closest_pairs(connection, found, values["word"], [row["neighbour"] for row in entry], 1)
+        reasons = reasons_for(connection, found, values["word"])
     sentences = {
         row["neighbour"]: {
             "sentence": row["word_mention"]["sentence"],
@@ -66,8 +74,12 @@ def thesaurus(
         }
         for row in pairs
     }
+    # Released columns keep their places, for programs that read CSV by position.
+    columns = dict.fromkeys(["rank", "neighbour", "score", "frequency", "sentence", "neighbour_sentence"])
+    columns |= dict.fromkeys(["relation", "confidence", "reason", "reason_sentence"])
     return [
-        row | sentences.get(row["neighbour"], {"sentence": None, "neighbour_sentence": None}) for row in entry
+        columns | row | sentences.get(row["neighbour"], {}) | reasons.get(row["neighbour"], {})
+        for row in entry
     ]
 
 
@@ -78,20 +90,20 @@ def _values(space: Space, word: str, among: Iterable[str] | None, min_frequency:
 
 def _entry(connection: Connection, space: Space, values: Row, k: int) -> list[Row]:
     """Return the first `k` of the stored entry, made up with the nearest other words if it is too short."""
-    if not space.is_reordered:
-        return _nearest(connection, space, values, k)
-    entry = sqlfile.load(__file__, "entry_among").run(connection, values | {"k": k, "by_cosine": False})
-    if len(entry) < k:
-        listed = {row["neighbour"] for row in entry}
-        entry += [row for row in _nearest(connection, space, values, k) if row["neighbour"] not in listed]
+    is_by_cosine = not (space.is_reordered or space.judging)
+    entry = [] if is_by_cosine else sqlfile.load(__file__, "entry_among").run(connection, values | {"k": k})
+    if len(entry) < k and not values["relations"]:
+        listed, unjudged = {row["neighbour"] for row in entry}, {"relation": None, "confidence": None}
+        nearest = _nearest(connection, space, values, k)
+        entry += [row | unjudged for row in nearest if row["neighbour"] not in listed]
     return [row | {"rank": rank} for rank, row in enumerate(entry[:k], 1)]
 
 
 def _nearest(connection: Connection, space: Space, values: Row, k: int) -> list[Row]:
-    values = values | {"k": k, "by_cosine": space.is_reordered}
+    values = values | {"k": k}
     if values["among"] is None and values["min_frequency"] is None:
         return sqlfile.load(__file__, "with_frequency").run(connection, values)
-    stored = sqlfile.load(__file__, "entry_among").run(connection, values)
+    stored = sqlfile.load(__file__, "nearest_among").run(connection, values)
     if len(stored) == k or space.dimensions is None:
         return stored
     target = {"vectors": space.vectors.identifier, "plus": [values["word"]], "minus": []}

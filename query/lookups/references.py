@@ -7,27 +7,18 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import wordfreq
-from wordfreq.preprocess import preprocess_text
 
 from wordstill.db import sqlfile
 from wordstill.db.connection import Connection
 from wordstill.db.corpora import Corpus, find_corpus
 from wordstill.db.errors import InputError
-from wordstill.ingest.words import unspaced
 from wordstill.ingest.words.blocks import Blocks
-from wordstill.ingest.words.languages import CHINESE
+from wordstill.ingest.words.general import GeneralFrequencies, has_general_frequencies
 from wordstill.ingest.words.ngrams import CONTENT, Tokens
 from wordstill.ingest.words.phrase_scores import Floats
 from wordstill.ingest.words.phrase_uses import Uses
 
-# A hyphenated word is taken to have this share of the uses of its rarest part, for each hyphen.
-HYPHEN_FACTOR = 0.1
-# Without spaces, one of our words may be two of wordfreq's. They are taken to meet this much above chance.
-JOINED_FACTOR = 10
 UNSEEN_USES = 0.5  # Added to the uses in another corpus.
-
-_LIST_OF = {"no": "nb", "tl": "fil"} | dict.fromkeys(["bs", "hr", "sr"], "sh") | dict.fromkeys(CHINESE, "zh")
 
 
 class Word(NamedTuple):
@@ -50,35 +41,22 @@ class GeneralLanguage:
 
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
-        name = _LIST_OF.get(corpus.language, corpus.language)
-        if name not in wordfreq.available_languages():
+        if not has_general_frequencies(corpus.language):
             raise InputError(
                 f"There are no general word frequencies for the language {corpus.language}. "
                 "Ingest some general text in it, and name that corpus with --reference."
             )
-        self._shares = wordfreq.get_frequency_dict(name)
+        self._general = GeneralFrequencies(corpus.language)
 
     def keyness(self, words: Sequence[Word], uses: Uses) -> tuple[Floats, Floats]:
         """Return the keyness of words and of phrases. A phrase has the mean of its words."""
-        shares = [sum(map(self._share, word.spellings)) for word in words]
-        expected = self._corpus.words * np.maximum(shares, min(self._shares.values()))
+        expected = self._corpus.words * np.array([self._general.share(word.spellings) for word in words])
         of_words = np.log([word.frequency for word in words] / expected)
         by_spelling = {text: of_words[place] for place, word in enumerate(words) for text in word.spellings}
         of_tokens = np.array([by_spelling.get(word, 0.0) for word in uses.tokens.words])
         return of_words, of_tokens[uses.phrases].mean(
             axis=1, where=uses.tokens.roles[uses.phrases] == CONTENT
         )
-
-    def _share(self, spelling: str) -> float:
-        # wordfreq's own look-up would need a segmenter for Chinese, Japanese and Korean.
-        text = preprocess_text(spelling, self._corpus.language)  # type: ignore[arg-type]
-        shares = self._shares
-        parts = text.split("-")
-        estimates = [min(shares.get(part, 0.0) for part in parts) * HYPHEN_FACTOR ** (len(parts) - 1)]
-        for letter in unspaced.LETTER.finditer(text):
-            first, second = shares.get(text[: letter.end()], 0.0), shares.get(text[letter.end() :], 0.0)
-            estimates.append(JOINED_FACTOR * first * second)
-        return max(estimates)
 
 
 class OtherCorpus:

@@ -9,7 +9,8 @@ from wordstill.db.lineage import ENCODE, StoredRecipe
 from wordstill.db.store import Store
 from wordstill.query.lookups.filters import check_count
 
-_MAIN_METRICS = ("f1", "map", "spearman", "mrr")  # A task's is the first of these that it has.
+# A task's main metric is the first of these that it has.
+_MAIN_METRICS = ("f1", "map", "spearman", "hit@5", "mrr", "accuracy")
 _OVERALL_GROUPS = ("all", "synonym")
 _LATEST = """
     SELECT DISTINCT ON (space, task, dataset, "group", metric) * FROM wordstill.evaluations

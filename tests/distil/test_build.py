@@ -68,7 +68,7 @@ def test_an_ingest_during_a_run_is_recorded_by_the_steps_that_follow_it(store, u
     monkeypatch.setattr(Encode, "fill", fill_and_ingest)
     run_default(words=NOUNS)
     recipe = StoredRecipe.from_json(query.spaces(store, "main")[0]["recipe"])
-    assert [one.recipe.corpus_revision for one in recipe.inputs] == [1, 2, 2, 2]
+    assert [one.recipe.corpus_revision for one in recipe.inputs] == [1, 2, 2, 2, 2]
     assert all(query.spaces(store, name)[0]["recipe"] == own.to_json() for name, own in recipe.inputs)
 
 

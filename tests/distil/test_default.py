@@ -186,4 +186,4 @@ def test_a_space_of_the_earlier_default_stays_until_it_is_replaced(store):
     with pytest.raises(db.InputError, match="--replace"):
         distil.run(store, distil.Recipe(n=2))
     assert distil.run(store, replace=True).built
-    assert query.spaces(store, "toy-pmi")[0]["recipe"]["method"] == "ground"
+    assert query.spaces(store, "toy-pmi")[0]["recipe"]["method"] == "weigh"

@@ -11,8 +11,10 @@ from wordstill.db.corpora import find_corpus
 from wordstill.db.spaces import find_space, words_in
 from wordstill.db.vectors import read_vectors, unit
 from wordstill.distil import build
+from wordstill.distil.mentions.keyness import keyness_and_frequencies
 from wordstill.distil.mentions.selection import Selector
 from wordstill.distil.mentions.vocabulary import default_size
+from wordstill.distil.methods.weighing import corpus_shares
 
 BEAVERS = [f"A busy beaver built dam number {n} across the cold stream." for n in range(40)]
 
@@ -188,7 +190,7 @@ def test_a_run_keeps_deletions_out_between_its_steps(store, url, run_default, mo
 
     monkeypatch.setattr(build, "draft_space", try_to_prune)
     run_default(words=NOUNS, support=0)
-    assert len(kept_out) == 5
+    assert len(kept_out) == 6
 
 
 def test_a_new_plural_of_a_known_word_is_not_reported_as_added(store):
@@ -215,7 +217,10 @@ def test_added_words_are_placed_by_the_stored_transforms(store, run_default):
         np.float32([query.vector(store, "beaver", space=name)])
         for name in find_space(store.connection).inputs
     ]
-    assert query.vector(store, "beaver") == pytest.approx(distil.load_transform(store)(inputs)[0], abs=1e-3)
+    counts = find_space(store.connection, "main.counts")
+    shares = corpus_shares(*keyness_and_frequencies(store.connection, counts, ["beaver"]))
+    placed = distil.load_transform(store)(inputs, shares)[0]
+    assert query.vector(store, "beaver") == pytest.approx(placed, abs=1e-3)
     assert "beaver" in query.thesaurus(store, "beaver", why=True)[0]["sentence"]
     assert thesaurus_is_exact(store, "main")
     assert distil.add_words(store, ["beaver"]) == [] and not distil.update(store).built

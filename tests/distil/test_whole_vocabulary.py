@@ -76,7 +76,7 @@ def test_lemmas_and_multiword_terms_can_be_turned_off_or_overruled(store, write)
 def test_top_and_words_still_say_which_words_there_are(store):
     load(store, MANUAL)
     report = distil.run(store, distil.Recipe(top=2, support=0))
-    assert [words_in(store.connection, name) for name in report.spaces] == [["index", "build"]] * 5
+    assert [words_in(store.connection, name) for name in report.spaces] == [["index", "build"]] * 6
     distil.run(store, distil.Recipe(words=["built", "build", "zebra"]), name="listed")
     assert frequencies(store) == {"build": 6, "built": 2, "zebra": 1}
     with pytest.raises(db.InputError, match="--words and --min-count"):

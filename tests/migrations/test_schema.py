@@ -107,7 +107,14 @@ def test_a_space_of_format_0003_opens_whole_and_can_be_refined(new_database):
         )
     with db.open_store(url, upgrade=True) as store:
         assert query.thesaurus(store, "elm") == [
-            {"rank": 1, "neighbour": "ash", "score": 0.6, "frequency": 7}
+            {
+                "rank": 1,
+                "neighbour": "ash",
+                "score": 0.6,
+                "frequency": 7,
+                "relation": None,
+                "confidence": None,
+            }
         ]
         assert sorted(column(store, "TABLE public.mine")) == ["ash", "elm"]
         distil.refine(store, "old", "centre")

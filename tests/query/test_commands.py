@@ -61,7 +61,8 @@ def test_an_empty_store_says_what_to_do(cli):
     assert cli("query", "spaces", "--format", "json").stdout == "[]\n"
 
 
-def test_the_main_job_on_real_text_with_the_real_model(cli, store, write):
+def test_the_main_job_on_real_text_with_the_real_model(cli, store, write, monkeypatch):
+    monkeypatch.delenv("WORDSTILL_ENTAILMENT_MODEL")
     loaded = cli("ingest", "wikipedia").stderr
     assert "sample" in loaded and "real edition" in loaded and "Next: distil run" in loaded
     words = write("words.txt", "music\nsong\nwar\nbattle\nriver\nlake\nacid\nelection\n")

@@ -13,6 +13,7 @@ from wordstill.query.evaluation import datasets
 from wordstill.query.evaluation.catalogue import Benchmark
 from wordstill.query.evaluation.datasets import find_datasets
 from wordstill.query.evaluation.gold_files import (
+    Pair,
     read_categories,
     read_scored_pairs,
     read_splits,
@@ -34,7 +35,8 @@ PUBLISHED = ROOT.parent / "shared/data/benchmarks"
     ],
 )
 def test_scored_pairs_as_people_save_them(write, content):
-    assert read_scored_pairs(write("p.csv", content)) == [("otter", "sea lion", 7.5), ("kettle", "café", 1)]
+    pairs = read_scored_pairs(write("p.csv", content))
+    assert pairs == [Pair("otter", "sea lion", 7.5), Pair("kettle", "café", 1)]
 
 
 @pytest.mark.parametrize(
@@ -53,7 +55,9 @@ def test_unclear_pairs_are_refused(write, content, message):
 
 
 def test_a_word_that_could_head_a_column_is_still_a_word(write):
-    assert read_scored_pairs(write("p.csv", "mean,average,7.5\nox,cow,8\n"))[0] == ("mean", "average", 7.5)
+    assert read_scored_pairs(write("p.csv", "mean,average,7.5\nox,cow,8\n"))[0] == Pair(
+        "mean", "average", 7.5
+    )
 
 
 def test_a_first_line_with_no_score_is_reported(write, caplog):

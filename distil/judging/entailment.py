@@ -1,0 +1,117 @@
+"""Ask an entailment model whether two words can stand for each other, and store its answers."""
+
+import logging
+import os
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple
+from uuid import UUID
+
+import numpy as np
+
+from wordstill.db.console.progress import progress
+from wordstill.db.vectors import Matrix
+from wordstill.db.workers.cluster import Cluster
+from wordstill.distil.encoder.files import ModelFiles, find_again, find_model
+from wordstill.distil.encoder.setup import FASTEST, limit_threads
+from wordstill.distil.steps.run import Run
+from wordstill.ingest.corpus.documents import digest
+
+if TYPE_CHECKING:
+    from wordstill.distil.encoder.entailment import EntailmentModel
+
+DEFAULT_MODEL = "cross-encoder/nli-deberta-v3-small"
+TOKENS_AROUND = 7  # Of a sentence, on each side of the word.
+QUESTIONS_PER_BATCH = 1_000  # Each batch is committed by itself.
+
+_ARTICLE = re.compile(r"\b([Aa])n? $")
+
+log = logging.getLogger(__name__)
+
+
+class Question(NamedTuple):
+    """Two texts, and the hash of the sentence that they were made from, if any."""
+
+    premise: str
+    hypothesis: str
+    sentence_hash: int | None = None
+
+    @property
+    def reversed(self) -> "Question":
+        """The question whether the hypothesis entails the premise."""
+        return Question(self.hypothesis, self.premise, self.sentence_hash)
+
+
+def find_entailment_model() -> ModelFiles:
+    """Find the model that WORDSTILL_ENTAILMENT_MODEL names, or else the default one."""
+    return find_model(os.environ.get("WORDSTILL_ENTAILMENT_MODEL") or DEFAULT_MODEL)
+
+
+def swapped(
+    sentence: str, spans: Sequence[tuple[int, int]], first: int, end: int, word: str
+) -> tuple[str, str]:
+    """Return the part of a sentence round the tokens `first` to `end`, and the same with `word` for them."""
+    window = spans[max(first - TOKENS_AROUND, 0) : end + TOKENS_AROUND]
+    start, stop = spans[first][0], spans[end - 1][1]
+    before, after = sentence[window[0][0] : start], sentence[stop : window[-1][1]]
+    article = r"\1n " if word.startswith(tuple("aeiou")) else r"\1 "
+    return before + sentence[start:stop] + after, _ARTICLE.sub(article, before) + word + after
+
+
+def answers_to(run: Run, model: ModelFiles, questions: Sequence[Question]) -> Matrix:
+    """Return the log-probabilities of entailment, neutrality and contradiction, asking only what is new."""
+    connection = run.connection
+    keys = [UUID(bytes=digest(model.revision, one.premise, one.hypothesis)) for one in questions]
+    stored = "SELECT question, answer FROM wordstill.entailment WHERE question IN (SELECT unnest(%b::uuid[]))"
+    known = dict(connection.execute(stored, [keys]).fetchall())
+    missing = sorted({key: one for key, one in zip(keys, questions, strict=True) if key not in known}.items())
+    if missing:
+        with progress("Asking the entailment model", len(missing), "questions") as advance:
+            for batch, answers in _ask(run, model, missing):
+                rows = [
+                    (key, one.sentence_hash, own)
+                    for (key, one), own in zip(batch, answers.tolist(), strict=True)
+                ]
+                with connection.cursor() as cursor, connection.transaction():
+                    cursor.executemany(
+                        "INSERT INTO wordstill.entailment VALUES (%s, %s, %s) ON CONFLICT DO NOTHING", rows
+                    )
+                known |= {key: own for key, _, own in rows}
+                advance(len(batch))
+    run.counts["asked"] += len(missing)
+    return np.array([known[key] for key in keys], np.float32).reshape(-1, 3)
+
+
+def _ask(
+    run: Run, model: ModelFiles, missing: list[tuple[UUID, Question]]
+) -> Iterator[tuple[list[tuple[UUID, Question]], Matrix]]:
+    """Yield batches with their answers, from this machine or from the cluster."""
+    precision = FASTEST if run.precision == "auto" else run.precision
+    batches = [
+        missing[start : start + QUESTIONS_PER_BATCH] for start in range(0, len(missing), QUESTIONS_PER_BATCH)
+    ]
+    texts = ((batch, [(one.premise, one.hypothesis) for _, one in batch]) for batch in batches)
+    if not run.store.ray:
+        loaded = _load(model, run.device, precision, run.store.jobs)
+        return ((batch, loaded(pairs)) for batch, pairs in texts)
+    cluster = Cluster(run.store.ray)
+    tasks = ((batch, (model, run.device, precision, pairs)) for batch, pairs in texts)
+    on_gpus = cluster.gpus > 0 and run.device.startswith(("auto", "cuda"))
+    return cluster.map_in_order(_answer_on_node, tasks, on_gpus=on_gpus)
+
+
+def _load(model: ModelFiles, device: str, precision: str, threads: int) -> "EntailmentModel":
+    from wordstill.distil.encoder.entailment import EntailmentModel  # Slow to import.
+
+    limit_threads(threads)
+    return EntailmentModel(model, device, precision)
+
+
+def _answer_on_node(model: ModelFiles, device: str, precision: str, pairs: list[tuple[str, str]]) -> Matrix:
+    return _loaded_on_node(model, device, precision)(pairs)
+
+
+@lru_cache(maxsize=1)
+def _loaded_on_node(model: ModelFiles, device: str, precision: str) -> "EntailmentModel":
+    return _load(find_again(model), device, precision, threads=1)

@@ -1,0 +1,127 @@
+"""Hold pairs of words as arrays, and read a thesaurus's entries in that form."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordstill.db.bulk import Integers
+from wordstill.db.connection import Connection, snapshot
+from wordstill.db.vectors import Matrix
+
+DEEPEST_READ = 100
+
+Flags = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """Pairs of words, each word given by its index in a list."""
+
+    first: Integers
+    second: Integers
+
+    def __len__(self) -> int:
+        return len(self.first)
+
+    def __getitem__(self, chosen: Integers | Flags | slice) -> "Pairs":
+        return Pairs(self.first[chosen], self.second[chosen])
+
+    @staticmethod
+    def joined(parts: Sequence["Pairs"]) -> "Pairs":
+        """Return the pairs of all the parts."""
+        return Pairs(*np.hstack([np.empty((2, 0), np.int64), *([one.first, one.second] for one in parts)]))
+
+    @property
+    def swapped(self) -> "Pairs":
+        """The same pairs the other way round."""
+        return Pairs(self.second, self.first)
+
+    @property
+    def keys(self) -> Integers:
+        """A number for each pair, which depends on the order of its words."""
+        return self.first.astype(np.int64) << 32 | self.second
+
+    def distinct(self) -> tuple["Pairs", Integers]:
+        """Return each pair once, the later word first, and the place of each of these pairs among those."""
+        ordered = Pairs(np.maximum(self.first, self.second), np.minimum(self.first, self.second))
+        _, kept, places = np.unique(ordered.keys, return_index=True, return_inverse=True)
+        return ordered[kept], places
+
+    def places_of(self, others: "Pairs") -> Integers:
+        """Return the place of each of the others among these pairs, or -1."""
+        keys, order = self._sorted
+        wanted = others.keys
+        nearest = keys.searchsorted(wanted)
+        return np.where(keys[nearest] == wanted, order[nearest], -1)
+
+    @cached_property
+    def _sorted(self) -> tuple[Integers, Integers]:
+        keys = np.append(self.keys, np.iinfo(np.int64).max)  # The last one ends every search.
+        order = np.argsort(keys)
+        return keys[order], order
+
+
+@dataclass(frozen=True)
+class Entries:
+    """A thesaurus, with its words most frequent first. The arrays have a row for each word."""
+
+    words: list[str]
+    frequencies: Matrix  # NaN where unknown.
+    neighbours: Integers  # In cosine order, and then -1.
+    scores: Matrix  # And then NaN.
+
+    def ranks(self, pairs: Pairs) -> Integers:
+        """Return the rank of each second word in the entry of the first. One that it lacks ranks last."""
+        ranks = np.empty(len(pairs), np.int64)
+        for start in range(0, len(pairs), 100_000):
+            some = pairs[start : start + 100_000]
+            is_there = self.neighbours[some.first] == some.second[:, None]
+            ranks[start : start + len(some)] = np.where(is_there.any(1), is_there.argmax(1), DEEPEST_READ) + 1
+        return ranks
+
+    def lists(self, pairs: Pairs) -> Flags:
+        """Tell which second words are in the entry of the first."""
+        return self.ranks(pairs) <= DEEPEST_READ
+
+    def scores_of(self, pairs: Pairs, ranks: Integers) -> Matrix:
+        """Return the score of each second word in the entry of the first, or NaN, given their `ranks`."""
+        return np.where(
+            ranks <= DEEPEST_READ, self.scores[pairs.first, ranks.clip(max=DEEPEST_READ) - 1], np.nan
+        )
+
+    def with_words(self, words: list[str]) -> "Entries":
+        """Return the thesaurus with further words, which have empty entries."""
+        rows = (0, len(words)), (0, 0)
+        return Entries(
+            self.words + words,
+            np.pad(self.frequencies, rows[0], constant_values=np.nan),
+            np.pad(self.neighbours, rows, constant_values=-1),
+            np.pad(self.scores, rows, constant_values=np.nan),
+        )
+
+
+def read_entries(connection: Connection, space_id: int, thesaurus_id: int | None) -> Entries:
+    """Read the words of a space or a draft, and the start of each one's entry."""
+    listed = connection.execute(
+        "SELECT word, frequency FROM wordstill.space_word WHERE space_id = %s "
+        "ORDER BY frequency DESC NULLS LAST, position, word",
+        [space_id],
+    ).fetchall()
+    index = {word: number for number, (word, _) in enumerate(listed)}
+    neighbours = np.full((len(listed), DEEPEST_READ), -1, np.int32)
+    scores = np.full(neighbours.shape, np.nan, np.float32)
+    with snapshot(connection), connection.cursor("entries_to_judge", binary=True) as stored:
+        stored.itersize = 2_000
+        stored.execute(
+            "SELECT word, neighbours[:%(depth)s], substr(array_send(scores[:%(depth)s]), 21) "
+            "FROM wordstill.thesaurus_entry WHERE build_id = %(build)s",
+            {"depth": DEEPEST_READ, "build": thesaurus_id},
+        )
+        for word, near, sent in stored:
+            neighbours[index[word], : len(near)] = [index[one] for one in near]
+            scores[index[word], : len(near)] = np.frombuffer(sent, ">f4")[1::2]  # Each follows its length.
+    frequencies = np.array([frequency for _, frequency in listed], np.float32)
+    return Entries(list(index), frequencies, neighbours, scores)

@@ -1,0 +1,122 @@
+"""Compare words by their spelling: variants, families, and signs of a contrast."""
+
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from functools import cached_property
+
+import numpy as np
+import regex
+
+from wordstill.db.bulk import Integers
+from wordstill.db.connection import Connection, column
+from wordstill.distil.judging.pairs import Flags, Pairs
+from wordstill.ingest.words.tokens import Tokeniser
+
+LONGEST_PHRASE = 6  # In parts. Longer ones are compared only as a whole.
+
+# PostgreSQL's Snowball stemmers. A server that lacks one leaves the words as they are.
+_STEMMERS = {
+    **{"ar": "arabic", "hy": "armenian", "eu": "basque", "ca": "catalan", "da": "danish", "nl": "dutch"},
+    **{"en": "english", "et": "estonian", "fi": "finnish", "fr": "french", "de": "german", "el": "greek"},
+    **{"hi": "hindi", "hu": "hungarian", "id": "indonesian", "ga": "irish", "it": "italian", "ne": "nepali"},
+    **{"lt": "lithuanian", "no": "norwegian", "pt": "portuguese", "ro": "romanian", "ru": "russian"},
+    **{"sr": "serbian", "es": "spanish", "sv": "swedish", "ta": "tamil", "tr": "turkish", "yi": "yiddish"},
+}
+_STEM = """
+    SELECT coalesce((ts_lexize((SELECT oid FROM pg_ts_dict WHERE dictname = %s LIMIT 1), part))[1], part)
+    FROM unnest(%b::text[]) WITH ORDINALITY AS given (part, place) ORDER BY place
+"""
+_PART = regex.compile(r"[\p{Han}]|[^\p{Han}\s_./‐-]+")
+_SEPARATORS = re.compile(r"(?<=\D)[\s_./'’‐-]+(?=.)|(?<=\d)[\s_./'’‐-]+(?=\D)")
+# British spellings, and the American ones that they are compared as.
+_ENGLISH = [
+    (re.compile(british), american)
+    for british, american in [
+        (r"(?<=\w{3})our", "or"),
+        (r"(?<=\w{3}[iy])s(?=e|ing|ation|able)", "z"),
+        (r"(?<=\w{2}[bt])re(?=s?\b)", "er"),
+        (r"[ao]e(?=[^aeiou]\w{2})|(?<=\w{4})oe(?=a)", "e"),
+        (r"(?<=\w{3}[aei])ll", "l"),
+        (r"(?<=\w{3}og)ue\b", ""),
+        (r"(?<=\w{3}en)ce\b", "se"),
+        (r"(?<=sul)ph", "f"),
+        (r"(?<=dg)e(?=ment)", ""),
+    ]
+]
+_NEGATION = re.compile(r"(?:non|anti|counter|dis|mis|des|un|in|im|il|ir|de|ab|an|a)[ -]?")
+
+
+class Spellings:
+    """Compares the words of a list, which pairs refer to by index."""
+
+    def __init__(self, connection: Connection, words: Sequence[str], tokeniser: Tokeniser) -> None:
+        self._connection, self._language = connection, tokeniser.language
+        self._words = np.array([tokeniser.fold(word) for word in words], dtype=object)
+
+    def are_variants(self, pairs: Pairs) -> Flags:
+        """Tell which pairs differ only in case, hyphens, spaces, or British and American spelling."""
+        return _are_equal(self._plain, pairs)
+
+    def are_family(self, pairs: Pairs) -> Flags:
+        """Tell which pairs have the same stems, or the stems of one within the other's."""
+        return self._families.places_of(pairs) >= 0
+
+    def are_negations(self, pairs: Pairs) -> Flags:
+        """Tell which pairs are a word, and that word with a negating prefix."""
+        return self._negations.places_of(pairs) >= 0
+
+    def differ_in_number(self, pairs: Pairs) -> Flags:
+        """Tell which pairs differ only in their digits, as IPv4 and IPv6 do."""
+        return _are_equal(_numbered(re.sub(r"\d+", "0", word) for word in self._words), pairs)
+
+    @cached_property
+    def _plain(self) -> Integers:
+        words = list(self._words)
+        for british, american in _ENGLISH if self._language == "en" else ():
+            words = [british.sub(american, word) for word in words]
+        return _numbered(_SEPARATORS.sub("", word) for word in words)
+
+    @cached_property
+    def _families(self) -> Pairs:
+        split = [_PART.findall(word) for word in self._words]
+        parts = sorted({part for own in split for part in own})
+        stems = column(self._connection, _STEM, [f"{_STEMMERS.get(self._language)}_stem", parts])
+        # Stemmers leave the s on the plural of an abbreviation.
+        stem_of = {part: stem.removesuffix("s") or stem for part, stem in zip(parts, stems, strict=True)}
+        stemmed = [tuple(map(stem_of.__getitem__, own)) for own in split]
+        return _linked(stemmed, map(_runs, stemmed))
+
+    @cached_property
+    def _negations(self) -> Pairs:
+        positives = (
+            [word[found.end() :]] if (found := _NEGATION.match(word)) else [] for word in self._words
+        )
+        return _linked(list(self._words), positives)
+
+
+def _runs(parts: tuple[str, ...]) -> set[tuple[str, ...]]:
+    """Return every run of consecutive parts."""
+    if len(parts) > LONGEST_PHRASE:
+        return {parts}
+    return {parts[start:end] for end in range(len(parts) + 1) for start in range(end)}
+
+
+def _linked(keys: Sequence[Hashable], wanted: Iterable[Iterable[Hashable]]) -> Pairs:
+    """Pair each word, both ways round, with the words that have one of the keys that it wants."""
+    owners = defaultdict(list)
+    for word, key in enumerate(keys):
+        owners[key].append(word)
+    links = [(word, other) for word, own in enumerate(wanted) for key in own for other in owners.get(key, ())]
+    first, second = np.array(links, np.int64).reshape(-1, 2).T
+    return Pairs(np.append(first, second), np.append(second, first))
+
+
+def _numbered(keys: Iterable[str]) -> Integers:
+    numbers: dict[str, int] = {}
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys])
+
+
+def _are_equal(numbers: Integers, pairs: Pairs) -> Flags:
+    equal: Flags = numbers[pairs.first] == numbers[pairs.second]
+    return equal

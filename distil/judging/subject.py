@@ -1,0 +1,96 @@
+"""Hold what is judged: the entries of a space or a draft, with its inputs and its corpus."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from psycopg import sql
+
+from wordstill.db.bulk import Integers
+from wordstill.db.connection import column, rows
+from wordstill.db.corpora import CURRENT_RULES, steady_corpus
+from wordstill.db.spaces import Space, current_thesaurus
+from wordstill.db.vector_tables import VectorTable
+from wordstill.db.vectors import Matrix
+from wordstill.distil.judging.pairs import Entries, Pairs, read_entries
+from wordstill.distil.judging.spelling import Spellings
+from wordstill.distil.mentions.vocabulary import CorpusReader
+from wordstill.distil.options import Judging
+from wordstill.distil.steps.run import Run
+from wordstill.ingest.words.tokens import Tokeniser, tokeniser
+
+_FACTS = """
+    SELECT corpus.name AS corpus, space.language, space.rules
+    FROM wordstill.space LEFT JOIN wordstill.corpus ON corpus.id = corpus_id WHERE space.id = %s
+"""
+_HEADWORDS = """
+    SELECT wordstill.find_word(%s, word)
+    FROM unnest(%b::text[]) WITH ORDINALITY AS given (word, place) ORDER BY place
+"""
+_COSINES = """
+    SELECT (SELECT 1 - (one.embedding <=> other.embedding) FROM {vectors} AS one, {vectors} AS other
+            WHERE one.word = first AND other.word = second)
+    FROM unnest(%b::text[], %b::text[]) WITH ORDINALITY AS given (first, second, place) ORDER BY place
+"""
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A thesaurus to judge, with all that may give evidence on it."""
+
+    run: Run
+    space_id: int
+    has_vectors: bool
+    entries: Entries
+    inputs: Sequence[Space]
+    reader: CorpusReader | None
+    tokeniser: Tokeniser
+
+    @cached_property
+    def spellings(self) -> Spellings:
+        """The words, ready to be compared by their spelling."""
+        return Spellings(self.run.connection, self.entries.words, self.tokeniser)
+
+    def forms(self) -> list[list[str]]:
+        """Return the spellings of each word, its own first."""
+        forms = {word: [word] for word in self.entries.words}
+        aliases = "SELECT word, alias FROM wordstill.space_alias WHERE space_id = %s ORDER BY alias"
+        for word, alias in self.run.connection.execute(aliases, [self.space_id]):
+            forms[word].append(alias)
+        return list(forms.values())
+
+    def indices(self, words: Sequence[str]) -> Integers:
+        """Return the index of each word's headword, or -1."""
+        index = {word: number for number, word in enumerate(self.entries.words)}
+        found = column(self.run.connection, _HEADWORDS, [self.space_id, list(words)])
+        return np.array([index.get(word, -1) for word in found], np.int64)
+
+    def measure(self, pairs: Pairs) -> Matrix:
+        """Return the pairs' cosines, or NaN where a word has no vector."""
+        if not self.has_vectors:
+            return np.full(len(pairs), np.nan, np.float32)
+        query = sql.SQL(_COSINES).format(vectors=VectorTable(self.space_id).identifier)
+        words = [[self.entries.words[index] for index in side] for side in (pairs.first, pairs.second)]
+        return np.array(column(self.run.connection, query, words), np.float32)
+
+
+@contextmanager
+def subject_of(
+    run: Run, space_id: int, inputs: Sequence[Space], judging: Judging, *, has_vectors: bool
+) -> Iterator[Subject]:
+    """Yield the subject for a space or a draft. No ingest can change its corpus meanwhile."""
+    connection = run.connection
+    (own,) = rows(connection, _FACTS, [space_id])
+    with ExitStack() as held:
+        reader, language, rules = (
+            None,
+            own["language"] or judging.language or "en",
+            own["rules"] or CURRENT_RULES,
+        )
+        if name := judging.corpus or own["corpus"]:
+            corpus = held.enter_context(steady_corpus(connection, name))
+            reader, language, rules = run.reader(corpus), corpus.language, corpus.rules
+        entries = read_entries(connection, space_id, current_thesaurus(connection, space_id))
+        yield Subject(run, space_id, has_vectors, entries, inputs, reader, tokeniser(language, rules))

@@ -1,0 +1,78 @@
+"""Evaluate the judging of pairs, by files of two words and the relation between them."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from wordstill.db.connection import Row
+from wordstill.db.errors import InputError
+from wordstill.db.relations import Relation
+from wordstill.db.spaces import Space
+from wordstill.db.store import Store
+from wordstill.distil.judging.classifier import CLASSES
+from wordstill.distil.judging.listed import judge_listed_pairs
+from wordstill.query.evaluation.datasets import Dataset
+from wordstill.query.evaluation.gold_files import plain_word, read_columns
+from wordstill.query.evaluation.settings import Settings
+from wordstill.query.evaluation.statistics import Group
+
+_HEADINGS = (
+    ("word1", "word 1", "word", "term"),
+    ("word2", "word 2", "neighbour"),
+    ("relation", "label"),
+)
+_EITHER_WAY = "broader or narrower"
+# The labels of AntSynNET and CogALex. We have no relation for parts, so those count as merely related.
+_LABELS: dict[str, str] = {one: one for one in CLASSES} | {
+    **dict.fromkeys(["syn", "0"], Relation.SYNONYM),
+    **dict.fromkeys(["ant", "antonym", "1"], Relation.CONTRAST),
+    **dict.fromkeys(["random", "part_of"], Relation.RELATED),
+    **{
+        "hyper": Relation.BROADER,
+        "hypernym": Relation.BROADER,
+        "hyponym": Relation.NARROWER,
+        "hyp": _EITHER_WAY,
+    },
+}
+
+
+def _labelled(dataset: Dataset) -> list[tuple[str, str, str]]:
+    path: Path = dataset.path / "test.tsv" if dataset.path.is_dir() else dataset.path
+    pairs = []
+    for number, (first, second, label) in read_columns(path, _HEADINGS, required=3):
+        if label.lower() not in _LABELS:
+            raise InputError(
+                f"Line {number:,} of {path} has the relation {label!r}. Use one of: {', '.join(CLASSES)}."
+            )
+        pairs.append((plain_word(first), plain_word(second), _LABELS[label.lower()]))
+    return pairs
+
+
+def words(dataset: Dataset) -> set[str]:
+    """Return the words of every pair."""
+    return {word for first, second, _ in _labelled(dataset) for word in (first, second)}
+
+
+def score(
+    store: Store, spaces: Sequence[Space], datasets: Sequence[Dataset], settings: Settings
+) -> list[Row]:
+    """Give each pair the best of the relations that its file uses. Return the accuracy, and each one's F1."""
+    rows, names = [], [space.name for space in spaces]
+    for dataset in datasets:
+        pairs = _labelled(dataset)
+        labels = sorted({label for _, _, label in pairs})
+        gold = np.array([labels.index(label) for _, _, label in pairs])
+        judged = [judge_listed_pairs(store, space, [pair[:2] for pair in pairs]) for space in spaces]
+        stands_for = np.array([[one in label.split(" or ") for label in labels] for one in CLASSES])
+        chosen = np.array([(merits @ stands_for).argmax(axis=1) for merits, _ in judged])
+        coverage = float(np.all([is_known for _, is_known in judged], axis=0).mean())
+        group = Group(dataset.name, "all", names, len(pairs), coverage)
+        rows += group.means(["accuracy"], (chosen == gold).astype(float)[:, :, None], settings.seed)
+        for number, label in enumerate(labels):
+            group = Group(dataset.name, str(label), names, int((gold == number).sum()), coverage)
+            for name, given in zip(names, chosen == number, strict=True):
+                rows.append(
+                    group.row(name, "f1", 2 * given[gold == number].sum() / (given.sum() + group.items))
+                )
+    return rows

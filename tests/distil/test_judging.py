@@ -1,0 +1,232 @@
+"""Judged entries: the evidence, the verdicts, and what upkeep does to them."""
+
+import csv
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from support import NOUNS, column, invented_sentences, load
+from wordstill import db, distil, ingest, query
+from wordstill.db.corpora import CURRENT_RULES, find_corpus
+from wordstill.distil.judging import verdicts
+from wordstill.distil.judging.entailment import swapped
+from wordstill.distil.judging.pairs import Pairs
+from wordstill.distil.judging.spelling import Spellings
+from wordstill.distil.judging.usage import PATTERNS, read_usage
+from wordstill.distil.mentions.vocabulary import CorpusReader
+from wordstill.ingest.words.equivalents import find_equivalents
+from wordstill.ingest.words.tokens import tokeniser
+
+DEFINING = "Every change goes to the write-ahead log (WAL) before the page."
+ENGLISH = tokeniser("en", CURRENT_RULES)
+
+
+def entry(store, word, space=None):
+    return {row["neighbour"]: row["relation"] for row in query.thesaurus(store, word, 100, space=space)}
+
+
+def answers_stored(store):
+    return column(store, "SELECT count(*) FROM wordstill.entailment")[0]
+
+
+@pytest.fixture
+def manual(store, run_default):
+    uses = ["WAL", "colour", "color", "otter pup", "valid", "invalid"]
+    lines = [f"We saw the {word} by the {noun} on that day." for word in uses for noun in NOUNS[:6]]
+    load(store, {"Main": invented_sentences(30) + lines, "Defining": [DEFINING]})
+    run_default(include=["otter pup"])
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "test", "holds"),
+    [
+        ("colour", "color", "are_variants", True),
+        ("tumour necrosis", "tumor-necrosis", "are_variants", True),
+        ("time stamp", "timestamp", "are_variants", True),
+        ("haemoglobin", "hemoglobin", "are_variants", True),
+        ("four", "for", "are_variants", False),
+        ("1.5", "15", "are_variants", False),
+        ("index", "indexing", "are_family", True),
+        ("row", "row_number", "are_family", True),
+        ("table rows", "row", "are_family", True),
+        ("row", "arrow", "are_family", False),
+        ("primary key", "foreign key", "are_family", False),
+        ("valid", "invalid", "are_negations", True),
+        ("non-null", "null", "are_negations", True),
+        ("ipv4", "ipv6", "differ_in_number", True),
+        ("int", "int4", "differ_in_number", False),
+    ],
+)
+def test_spelling(store, first, second, test, holds):
+    compare = getattr(Spellings(store.connection, [first, second], ENGLISH), test)
+    assert compare(Pairs(np.array([0, 1]), np.array([1, 0]))).tolist() == [holds, holds]
+
+
+def test_patterns_are_counted_by_direction_and_within_sentences(store):
+    lines = [
+        "An otter or a sea dog swam.",
+        "Otters, or sea dogs, swim.",
+        "A sea dog (otter) swam by the otter",
+    ]
+    load(store, [*lines, "sea dog and heron are not alike."])
+    reader = CorpusReader(store.connection, find_corpus(store.connection, "toy"))
+    forms = [["otter", "otters"], ["sea dog", "sea dogs"], ["zebra"]]
+    usage = read_usage(reader, forms, Pairs(np.array([0]), np.array([1])))
+    counts = {name: both for name, both in zip(PATTERNS, usage.counts[0].tolist(), strict=True) if any(both)}
+    assert counts == {"or": [2, 0], "bracket": [0, 1]}
+    assert (usage.examples[:, 0] > 0).tolist() == [True, True, False]
+
+
+@given(
+    st.lists(st.sampled_from(["the", "é", "-", "dog's", "3.5", "(", "𝒳"]), min_size=1, max_size=25), st.data()
+)
+def test_a_swap_changes_only_the_word(tokens, data):
+    spans = ENGLISH.spans(sentence := " ".join(tokens))
+    first = data.draw(st.integers(0, len(spans) - 1))
+    premise, hypothesis = swapped(sentence, spans, first, first + 1, "NEW")
+    assert premise in sentence and hypothesis.replace("NEW", sentence[slice(*spans[first])]) == premise
+
+
+def test_a_swap_mends_the_article():
+    spans = ENGLISH.spans(sentence := "It is a mistake.")
+    assert swapped(sentence, spans, 3, 4, "error") == (sentence, "It is an error.")
+
+
+def test_a_corpus_defines_abbreviations_and_cross_references(store, write):
+    terms = {
+        "ACL": "Access Control List.",
+        "Tuple": "A row of a table.",
+        "Record": "See Tuple.",
+        "Lock": "See Concurrency.",
+        "SET": "Some very elaborate thing that a session keeps.",
+    }
+    listed = "".join(f"<dt>{term}</dt><dd>{text}</dd>" for term, text in terms.items())
+    ingest.ingest_text(
+        store, write("g.html", f"<p>{DEFINING}</p><dl>{listed}</dl>"), corpus="toy", language="en"
+    )
+    found = find_equivalents(store.connection, find_corpus(store.connection, "toy"))
+    assert {one[:3] for one in found} == {
+        ("wal", "write-ahead log", "abbreviation"),
+        ("acl", "access control list", "abbreviation"),
+        ("record", "tuple", "synonym"),
+    }
+
+
+def test_other_names_come_first_and_the_family_last(store, manual):
+    (first,) = query.thesaurus(store, "WAL", 1, why=True)
+    assert (first["neighbour"], first["relation"]) == ("write-ahead log", "abbreviation")
+    assert first["reason_sentence"] == DEFINING
+    assert next(iter(entry(store, "write-ahead log").items())) == ("wal", "abbreviation")
+    assert next(iter(entry(store, "colour").items())) == ("color", "variant")
+    assert entry(store, "valid")["invalid"] == "contrast"
+    judged = [pair for pair in entry(store, "otter pup").items() if pair[1]]
+    assert ("otter", "family") in judged[-2:] and len(judged) >= 20
+
+
+def test_judging_changes_no_score_and_no_nearest_neighbour(store, manual):
+    nearest = query.neighbours(store, "otter", 100)
+    assert [row["score"] for row in nearest] == sorted((row["score"] for row in nearest), reverse=True)
+    judged = query.thesaurus(store, "otter", 100)
+    assert [row["rank"] for row in judged] == list(range(1, len(nearest) + 1))
+    scores = [{row["neighbour"]: row["score"] for row in rows} for rows in (judged, nearest)]
+    assert scores[0] == pytest.approx(scores[1], abs=1e-3) and list(scores[0]) != list(scores[1])
+    assert all(0.2 <= row["confidence"] <= 1 for row in judged if row["relation"])
+
+
+def test_a_pair_has_one_verdict_from_either_side(store, manual, monkeypatch):
+    monkeypatch.setattr(verdicts, "LENIENCY", np.float32([1, 1e4, 1, 1, 1]))
+    distil.judge(store, pairs=0)
+    both_ways = store.connection.execute(
+        "SELECT DISTINCT one.relation, other.relation FROM wordstill.thesaurus AS one "
+        "JOIN wordstill.thesaurus AS other ON (other.word, other.neighbour) = (one.neighbour, one.word) "
+        "WHERE one.relation <> other.relation"
+    )
+    assert set(both_ways) == {("broader", "narrower"), ("narrower", "broader")}
+
+
+def test_the_model_is_asked_within_the_budget_and_never_twice(store, manual):
+    before = query.thesaurus(store, "otter")
+    again = distil.judge(store, precision="fp32")
+    assert (again.with_model, again.asked) == (query.spaces(store, "main")[0]["words"], 0)
+    assert query.thesaurus(store, "otter") == before
+    stored = answers_stored(store)
+    raised = distil.judge(store, pairs=again.with_model + 10, precision="fp32")
+    assert raised.with_model == again.with_model + 10
+    assert 20 <= raised.asked == answers_stored(store) - stored <= 40
+    assert distil.judge(store, pairs=0).with_model == 0
+
+
+def test_without_the_model_the_cheap_evidence_serves(store, run_default, monkeypatch, tmp_path, caplog):
+    monkeypatch.setenv("WORDSTILL_ENTAILMENT_MODEL", str(tmp_path / "absent"))
+    load(store, invented_sentences(30))
+    run_default()
+    assert "judged without it" in caplog.text
+    assert answers_stored(store) == 0 and query.thesaurus(store, "otter")[0]["relation"]
+
+
+def test_imported_and_fused_spaces_can_be_judged(store, cli):
+    vectors = {"colour": [1, 0, 0], "colouring": [9, 1, 0], "tint": [4, 1, 0], "color": [1, 1, 1]}
+    db.add_space(store, "imported", vectors)
+    assert set(entry(store, "colour").values()) == {None}
+    assert (
+        "distil judge" in cli("query", "thesaurus", "colour", "--relation", "variant", succeeds=False).stderr
+    )
+    assert "Judged 6 pairs" in cli("distil", "judge").stderr
+    db.add_space(store, "copy", vectors)
+    distil.fuse(store, ["imported", "copy"], name="fused")
+    distil.judge(store, "fused")
+    for space in ("imported", "fused"):
+        assert list(entry(store, "colour", space)) == ["color", "tint", "colouring"]
+
+
+def test_an_import_takes_evidence_from_a_corpus_that_is_named(store):
+    load(store, [DEFINING])
+    db.add_space(store, "imported", {"wal": [1, 0], "write-ahead log": [0, 1], "wall": [9, 1]})
+    distil.judge(store, corpus="toy", pairs=0)
+    assert next(iter(entry(store, "wal").items())) == ("write-ahead log", "abbreviation")
+    ingest.remove_corpus(store, "toy")
+    assert query.thesaurus(store, "wal", 1, why=True)[0]["reason_sentence"] is None
+
+
+def test_the_command_shows_filters_and_explains_relations(manual, cli):
+    shown = cli(
+        "query", "thesaurus", "colour", "--relation", "Variant,abbreviation", "--format", "csv"
+    ).stdout
+    assert [(row["neighbour"], row["relation"]) for row in csv.DictReader(shown.splitlines())] == [
+        ("color", "variant")
+    ]
+    why = cli("query", "thesaurus", "wal", "-k", 1, "--why").stdout
+    assert "abbreviation (0.95): the text defines" in why and DEFINING in why
+    assert "Choose from" in cli("query", "thesaurus", "wal", "--relation", "antonym", succeeds=False).stderr
+
+
+def test_added_words_and_updates_are_judged_by_the_same_budget(store, manual):
+    distil.judge(store, pairs=0)
+    stored = answers_stored(store)
+    load(store, {"News": ["The old harbor was quiet."]})
+    distil.add_words(store, ["harbor"], precision="fp32")
+    assert entry(store, "harbour")["harbor"] == entry(store, "harbor")["harbour"] == "variant"
+    load(store, {"More": [f"A well-worn kettle met a wellworn anvil on day {n}." for n in range(6)]})
+    assert distil.update(store, "main", precision="fp32").built
+    assert entry(store, "wellworn")["well-worn"] == "variant"
+    assert answers_stored(store) == stored
+
+
+def test_a_new_depth_keeps_the_verdicts(store, manual):
+    before = query.thesaurus(store, "colour", 5)
+    distil.build_thesaurus(store, "main", 30)
+    assert query.thesaurus(store, "colour", 5) == before
+
+
+def test_pruning_keeps_the_evidence_and_erasure_takes_it(store, manual):
+    load(store, {"Defining": ["This version defines nothing."]})
+    store.connection.execute("DELETE FROM wordstill.selection")  # So that only the entry cites the sentence.
+    db.prune(store)
+    assert query.thesaurus(store, "wal", 1, why=True)[0]["reason_sentence"] == DEFINING
+    about_sentences = "SELECT count(sentence_hash) FROM wordstill.entailment"
+    assert column(store, about_sentences) > [0]
+    ingest.erase_documents(store, "toy", ["Defining", "Main"])
+    assert column(store, about_sentences) == [0]
+    assert column(store, "SELECT DISTINCT unnest(sentence_ids) FROM wordstill.judged_entry") == [0]
