@@ -15,6 +15,7 @@ from functools import cached_property
 from pathlib import Path
 
 import quality_data
+from peers import figure
 from quality_data import WORDNET
 from setting import machine, measure, print_table, server_cpu_seconds
 
@@ -145,10 +146,10 @@ class Quality:
             [
                 [
                     title,
-                    _figure(known, space, "map"),
-                    _figure([row for row in pairs if row["dataset"] == "mean"], space, "spearman"),
-                    _figure(properties, space, "f1"),
-                    _figure(unknown, space, "map"),
+                    figure(known, space, "map"),
+                    figure([row for row in pairs if row["dataset"] == "mean"], space, "spearman"),
+                    figure(properties, space, "f1"),
+                    figure(unknown, space, "map"),
                 ]
                 for space, title in SPACES.items()
             ],
@@ -192,14 +193,6 @@ class Quality:
         encoder, began = Encoder(model, parse_encoding(recipe["encoding"], model.layers)), time.process_time()
         encoded = sum(len(batch.targets) for batch in encoder.encode(targets[:MENTIONS_TIMED]))
         return (time.process_time() - began) * len(targets) / encoded
-
-
-def _figure(rows: list[Row], space: str, metric: str) -> str:
-    """The first of its kind, which is that of all the words, with its 95% interval."""
-    for row in rows:
-        if (row["space"], row["metric"]) == (space, metric):
-            return f"{row['value']:.1f} ({row['low']:.1f}–{row['high']:.1f})"
-    return ""
 
 
 def main() -> None:
