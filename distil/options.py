@@ -19,7 +19,7 @@ Words = Annotated[Sequence[str], Setting("The words and phrases, one to a line."
 
 
 PAIRS = Setting(
-    "The most pairs to ask the entailment model about. Default: one for each word, up to 20,000.",
+    "The most pairs to ask the entailment model about. Default: one for every four words, up to 5,000.",
     0,
     10**8,
     "N",

@@ -25,7 +25,7 @@ from wordstill.distil.steps.run import Run
 from wordstill.distil.thesaurus.entries import DEFAULT_DEPTH, fill_thesaurus
 from wordstill.ingest.words.equivalents import Equivalent
 
-MOST_PAIRS_BY_DEFAULT = 20_000
+WORDS_PER_PAIR, MOST_PAIRS_BY_DEFAULT = 4, 5_000  # The default budget.
 LEAST_SHARE_OF_ABBREVIATION = 0.25  # Of a word's uses. Below it, the word must be near its long form.
 MERITS = np.array([1, 0.2, 0.2, 0, 0], np.float32)  # What each of the classifier's relations is worth.
 RARITY_WEIGHT = 0.5  # In a whole vocabulary, against the log of a neighbour's merit.
@@ -107,10 +107,8 @@ def judge_entries(subject: Subject, judging: Judging, *, is_whole: bool) -> Verd
     listed = listed[np.unique(listed.keys, return_index=True)[1]]
     pairs, places = listed.distinct()
     evidence = Evidence(subject, pairs)
-    budget = (
-        min(len(subject.entries.words), MOST_PAIRS_BY_DEFAULT) if judging.pairs == "auto" else judging.pairs
-    )
-    verdicts = decide(evidence, budget)
+    default_budget = min(len(subject.entries.words) // WORDS_PER_PAIR + 1, MOST_PAIRS_BY_DEFAULT)
+    verdicts = decide(evidence, default_budget if judging.pairs == "auto" else judging.pairs)
     for place, one in zip(places[listed.places_of(defined)], equivalents, strict=True):
         if verdicts.relations[place] != Relation.VARIANT:
             verdicts.overrule(Rule(place, one.relation, 0.95, "defined"), one.sentence_id)

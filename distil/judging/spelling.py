@@ -44,7 +44,12 @@ _ENGLISH = [
         (r"(?<=dg)e(?=ment)", ""),
     ]
 ]
-_NEGATION = re.compile(r"(?:non|anti|counter|dis|mis|des|un|in|im|il|ir|de|ab|an|a)[ -]?")
+# Set apart, a prefix such as "in" is a word of its own, and negates nothing: in-memory.
+_NEGATING_PREFIXES = (
+    *(prefix + gap for prefix in ("non", "anti") for gap in ("", "-", " ")),
+    *(prefix + gap for prefix in ("counter", "dis", "mis", "un", "de") for gap in ("", "-")),
+    *("des", "in", "im", "il", "ir", "ab", "an", "a"),
+)
 
 
 class Spellings:
@@ -90,7 +95,8 @@ class Spellings:
     @cached_property
     def _negations(self) -> Pairs:
         positives = (
-            [word[found.end() :]] if (found := _NEGATION.match(word)) else [] for word in self._words
+            [word.removeprefix(prefix) for prefix in _NEGATING_PREFIXES if word.startswith(prefix)]
+            for word in self._words
         )
         return _linked(list(self._words), positives)
 

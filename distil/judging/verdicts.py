@@ -22,6 +22,8 @@ from wordstill.distil.judging.usage import PATTERNS
 # chances of `CLASSES` are multiplied by this, and scaled to add up to 1, before the greatest is taken.
 LENIENCY = np.array([10, 10, 10, 5, 1], np.float32)
 MUTUAL_ENTAILMENT_BONUS = 10  # A further factor for synonyms.
+# The model calls many a pair that it does not know a contradiction, so only a firm one stands for a contrast.
+FIRM_CONTRADICTION, WEAK_CONTRAST_FACTOR = 0.95, 0.03
 # The classifier was fitted on near neighbours, and says little of the far ones that a short word list brings.
 # Below this cosine, the log-odds of each relation against `related` fall by the slope times the shortfall.
 LEAST_NEAR_COSINE, FAR_SLOPE = 0.3, 15
@@ -75,6 +77,8 @@ def decide(evidence: Evidence, budget: int, *, asks_all: bool = False) -> Verdic
         features, read = evidence.entailment_features(model, asked)
         chances[asked] = probabilities(with_cheap_odds(features, chances[asked]), "entailment")
         beliefs[asked[_are_interchangeable(features)], 0] *= MUTUAL_ENTAILMENT_BONUS
+        is_weak = features["bare: chance of contradiction"] < FIRM_CONTRADICTION
+        beliefs[asked[is_weak], CLASSES.index(Relation.CONTRAST)] *= WEAK_CONTRAST_FACTOR
     else:
         asked = read = asked[:0]
     beliefs *= chances

@@ -55,6 +55,8 @@ def manual(store, run_default):
         ("primary key", "foreign key", "are_family", False),
         ("valid", "invalid", "are_negations", True),
         ("non-null", "null", "are_negations", True),
+        ("deselect", "select", "are_negations", True),
+        ("in-memory", "memory", "are_negations", False),
         ("ipv4", "ipv6", "differ_in_number", True),
         ("int", "int4", "differ_in_number", False),
     ],
@@ -149,7 +151,7 @@ def test_a_pair_has_one_verdict_from_either_side(store, manual, monkeypatch):
 def test_the_model_is_asked_within_the_budget_and_never_twice(store, manual):
     before = query.thesaurus(store, "otter")
     again = distil.judge(store, precision="fp32")
-    assert (again.with_model, again.asked) == (query.spaces(store, "main")[0]["words"], 0)
+    assert (again.with_model, again.asked) == (query.spaces(store, "main")[0]["words"] // 4 + 1, 0)
     assert query.thesaurus(store, "otter") == before
     stored = answers_stored(store)
     raised = distil.judge(store, pairs=again.with_model + 10, precision="fp32")
