@@ -4,7 +4,7 @@ import numpy as np
 
 from wordstill import db, distil
 from wordstill.db.connection import Row
-from wordstill.db.spaces import find_space
+from wordstill.db.spaces import find_space, words_in
 from wordstill.distil.judging.pairs import Pairs
 from wordstill.distil.judging.subject import subject_of
 from wordstill.distil.options import Judging
@@ -23,7 +23,7 @@ PEERS = {
 def build_peers(store: db.Store, space: str, trainings: dict[str, Row]) -> None:
     """Build `PEERS`. `trainings` has the settings of "fasttext" and "skipgram"."""
     found = find_space(store.connection, space)
-    words: Row = {"corpus": found.corpus, "words_of": space, "lemmas": True}
+    words: Row = {"corpus": found.corpus, "words": words_in(store.connection, space), "lemmas": True}
     distil.run(store, distil.Recipe(encoding="sentence:{}", allow_int8=True, **words), name="bare-word")
     for method, settings in trainings.items():
         distil.baseline(store, method, name=method, **words, **settings)
