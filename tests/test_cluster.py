@@ -119,8 +119,8 @@ def test_the_entailment_model_gives_the_local_answers(cluster, store, cli, new_d
     with db.open_store(new_database()) as local:
         for each in (store, local):
             db.add_space(each, "toy", {"otter": [1, 0], "heron": [4, 3], "kettle": [0, 1]})
-        distil.judge(local, precision="fp32")
-        cli("distil", "judge", "--precision", "fp32", "--ray", cluster[0], env=LOOPBACK)
+        distil.judge(local, pairs=3, precision="fp32")
+        cli("distil", "judge", "--pairs", 3, "--precision", "fp32", "--ray", cluster[0], env=LOOPBACK)
         assert answers(store) == pytest.approx(answers(local), abs=1e-4) and len(answers(store)) == 6
 
 
