@@ -7,7 +7,6 @@ from wordstill.db.corpora import find_corpus
 from wordstill.db.spaces import Space
 from wordstill.db.vectors import Matrix
 from wordstill.ingest.words.content import function_words
-from wordstill.ingest.words.general import GeneralFrequencies, has_general_frequencies
 
 _WORDS = """
     SELECT coalesce(frequency::real, 'NaN'), word || coalesce(aliases, '{}')
@@ -29,6 +28,8 @@ def keyness_and_frequencies(connection: Connection, space: Space, words: list[st
 
     A phrase has the mean keyness of its content words.
     """
+    from wordstill.ingest.words.general import GeneralFrequencies, has_general_frequencies  # Slow to import.
+
     listed = connection.execute(_WORDS, {"words": words, "space": space.id}).fetchall()
     frequencies = np.array([frequency for frequency, _ in listed], np.float32)
     corpus = find_corpus(connection, space.corpus) if space.corpus else None
