@@ -112,7 +112,7 @@ def main() -> None:
         if not space_or_none(store.connection, "train"):
             distil.run(store, distil.Recipe(corpus="wiki", words=words), name="train")
         space = find_space(store.connection, "train")
-        with subject_of(Run(store), space.id, current_inputs(space), Judging(), has_vectors=True) as subject:
+        with subject_of(Run(store), space, current_inputs(space), Judging()) as subject:
             pairs, _ = choose_candidates(subject.entries, subject.spellings, is_whole=False).distinct()
             is_free = np.isin(subject.entries.words, words)  # A listed plural may have led to another word.
             pairs = pairs[

@@ -34,7 +34,7 @@ def build_peers(store: db.Store, space: str, trainings: dict[str, Row]) -> None:
 def put_family_last(store: db.Store, name: str) -> None:
     """Give a space entries that are in cosine order, except that each word's family comes last."""
     space = find_space(store.connection, name)
-    with subject_of(Run(store), space.id, [], Judging(), has_vectors=True) as subject:
+    with subject_of(Run(store), space, [], Judging()) as subject:
         entries, spellings = subject.entries, subject.spellings
         shape = entries.neighbours.shape
         pairs = Pairs(np.arange(shape[0]).repeat(shape[1]), entries.neighbours.ravel().clip(min=0))

@@ -44,6 +44,11 @@ class Draft:
         """The table of its vectors."""
         return VectorTable(self.id)
 
+    @property
+    def is_reordered(self) -> bool:
+        """Whether its entries will put rare words later than their cosines would."""
+        return self.recipe.has_every_word and self.recipe.has_vectors
+
     def set(self, **columns: Any) -> None:
         """Change columns of its row in the table `space`."""
         execute(self.connection, space.update().where(space.c.id == self.id).values(columns))
@@ -84,7 +89,7 @@ class Draft:
         with connection.transaction():
             delete_spaces(connection, space.c.name == self.name, ~IS_DRAFT)
             self.set(recipe=self.recipe.to_json(), dimensions=self.dimensions, words=count_words(self.id))
-            self.set(is_reordered=self.recipe.has_every_word and self.recipe.has_vectors)
+            self.set(is_reordered=self.is_reordered)
             self.set(published_at=sa.func.clock_timestamp())
             if default_if_first and not execute(connection, default_space.select()):
                 set_default(connection, self.name)

@@ -120,9 +120,14 @@ def has_new_inputs(connection: Connection, space: Space) -> bool:
 
 def spellings_in(connection: Connection, space: Space, words: Sequence[str]) -> list[str | None]:
     """Return how the space spells each word, or None for one that it lacks."""
+    return spellings_by_id(connection, space.id, words)
+
+
+def spellings_by_id(connection: Connection, space_id: int, words: Sequence[str]) -> list[str | None]:
+    """Do as `spellings_in` does, for the id of a space or a draft."""
     return column(
         connection,
         "SELECT wordstill.find_word(%s, word) FROM unnest(%b::text[]) WITH ORDINALITY AS given (word, place) "
         "ORDER BY place",
-        [space.id, [word.replace("\0", "") for word in words]],
+        [space_id, [word.replace("\0", "") for word in words]],
     )

@@ -140,12 +140,9 @@ def _judge(run: Run, draft: Draft, node: Node) -> None:
     if node.search is Search.AS_BEFORE and draft.previous and draft.previous.judging:
         judging = Judging(**draft.previous.judging)
     if judging and current_thesaurus(run.connection, draft.id):
-        inputs, has_vectors = [one for one in draft.inputs if one.dimensions], draft.dimensions is not None
-        with (
-            run.stage("judge"),
-            subject_of(run, draft.id, inputs, judging, has_vectors=has_vectors) as subject,
-        ):
-            judge_entries(subject, judging, is_whole=draft.recipe.has_every_word and has_vectors)
+        inputs = [one for one in draft.inputs if one.dimensions]
+        with run.stage("judge"), subject_of(run, draft, inputs, judging) as subject:
+            judge_entries(subject, judging)
 
 
 def _complete(run: Run, node: Node) -> bool:

@@ -94,15 +94,14 @@ def current_inputs(space: Space) -> list[Space]:
 
 
 def _judge_space(run: Run, space: Space, judging: Judging) -> Verdicts:
-    has_vectors = space.dimensions is not None
-    with subject_of(run, space.id, current_inputs(space), judging, has_vectors=has_vectors) as subject:
-        return judge_entries(subject, judging, is_whole=space.is_reordered)
+    with subject_of(run, space, current_inputs(space), judging) as subject:
+        return judge_entries(subject, judging)
 
 
-def judge_entries(subject: Subject, judging: Judging, *, is_whole: bool) -> Verdicts:
+def judge_entries(subject: Subject, judging: Judging) -> Verdicts:
     """Judge the entries of a space or a draft, and put them in the place of any that it has."""
     defined, equivalents = _defined_pairs(subject)
-    candidates = choose_candidates(subject.entries, subject.spellings, is_whole)
+    candidates = choose_candidates(subject.entries, subject.spellings, subject.space.is_reordered)
     listed = Pairs.joined([defined, defined.swapped, candidates])
     listed = listed[np.unique(listed.keys, return_index=True)[1]]
     pairs, places = listed.distinct()
@@ -112,14 +111,14 @@ def judge_entries(subject: Subject, judging: Judging, *, is_whole: bool) -> Verd
     for place, one in zip(places[listed.places_of(defined)], equivalents, strict=True):
         if verdicts.relations[place] != Relation.VARIANT:
             verdicts.overrule(Rule(place, one.relation, 0.95, "defined"), one.sentence_id)
-    order = _best_first(evidence, verdicts, listed, places, is_whole)
+    order = _best_first(evidence, verdicts, listed, places)
     connection, judged = subject.run.connection, tables.judged_entry
     with connection.transaction():
-        execute(connection, judged.delete().filter_by(space_id=subject.space_id))
+        execute(connection, judged.delete().filter_by(space_id=subject.space.id))
         rows = _rows(evidence, verdicts, listed[order], places[order])
         bulk.copy_rows(connection, "wordstill.judged_entry", _COLUMNS, rows)
         execute(
-            connection, tables.space.update().filter_by(id=subject.space_id).values(judging=judging.values())
+            connection, tables.space.update().filter_by(id=subject.space.id).values(judging=judging.values())
         )
     connection.execute("ANALYZE (SKIP_LOCKED) wordstill.judged_entry (space_id, word)")
     return verdicts
@@ -141,12 +140,10 @@ def _defined_pairs(subject: Subject) -> tuple[Pairs, Sequence[Equivalent]]:
     return pairs[kept], [equivalents[place] for place in kept]
 
 
-def _best_first(
-    evidence: Evidence, verdicts: Verdicts, listed: Pairs, places: Integers, is_whole: bool
-) -> Integers:
+def _best_first(evidence: Evidence, verdicts: Verdicts, listed: Pairs, places: Integers) -> Integers:
     """Order the listed pairs by headword. Other names for it come first, and its family last."""
     merit = np.log((verdicts.chances @ MERITS).clip(min=1e-9))[places]
-    merit -= is_whole * RARITY_WEIGHT * rarity(evidence.subject.entries, listed)
+    merit -= evidence.subject.space.is_reordered * RARITY_WEIGHT * rarity(evidence.subject.entries, listed)
     is_same = np.isin(verdicts.reasons, ["defined", "spelling"])[places]
     is_family = (verdicts.relations == Relation.FAMILY)[places]
     return np.lexsort([-merit, is_family, ~is_same, listed.first])
@@ -170,4 +167,4 @@ def _rows(
     )
     bounds = listed.first.searchsorted(np.arange(len(words) + 1))
     for word, (start, end) in zip(words, pairwise(bounds.tolist()), strict=True):
-        yield evidence.subject.space_id, word, *(own[start:end].tolist() for own in columns)
+        yield evidence.subject.space.id, word, *(own[start:end].tolist() for own in columns)

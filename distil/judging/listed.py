@@ -23,8 +23,8 @@ def judge_listed_pairs(store: Store, space: Space, listed: Sequence[tuple[str, s
 
     The entailment model is asked about every pair, unless the space was judged without it.
     """
-    judging, has_vectors = Judging(**space.judging or {}), space.dimensions is not None
-    with subject_of(Run(store), space.id, current_inputs(space), judging, has_vectors=has_vectors) as subject:
+    judging = Judging(**space.judging or {})
+    with subject_of(Run(store), space, current_inputs(space), judging) as subject:
         words = list(dict.fromkeys(word for pair in listed for word in pair))
         indices, known = subject.indices(words), len(subject.entries.words)
         absent = [word for word, index in zip(words, indices, strict=True) if index < 0]

@@ -11,8 +11,8 @@ from psycopg import sql
 from wordstill.db.bulk import Integers
 from wordstill.db.connection import column, rows
 from wordstill.db.corpora import CURRENT_RULES, steady_corpus
-from wordstill.db.spaces import Space, current_thesaurus
-from wordstill.db.vector_tables import VectorTable
+from wordstill.db.drafts import Draft
+from wordstill.db.spaces import Space, current_thesaurus, spellings_by_id
 from wordstill.db.vectors import Matrix
 from wordstill.distil.judging.pairs import Entries, Pairs, read_entries
 from wordstill.distil.judging.spelling import Spellings
@@ -24,10 +24,6 @@ from wordstill.ingest.words.tokens import Tokeniser, tokeniser
 _FACTS = """
     SELECT corpus.name AS corpus, space.language, space.rules
     FROM wordstill.space LEFT JOIN wordstill.corpus ON corpus.id = corpus_id WHERE space.id = %s
-"""
-_HEADWORDS = """
-    SELECT wordstill.find_word(%s, word)
-    FROM unnest(%b::text[]) WITH ORDINALITY AS given (word, place) ORDER BY place
 """
 _COSINES = """
     SELECT (SELECT 1 - (one.embedding <=> other.embedding) FROM {vectors} AS one, {vectors} AS other
@@ -41,12 +37,16 @@ class Subject:
     """A thesaurus to judge, with all that may give evidence on it."""
 
     run: Run
-    space_id: int
-    has_vectors: bool
+    space: Space | Draft
     entries: Entries
     inputs: Sequence[Space]
     reader: CorpusReader | None
     tokeniser: Tokeniser
+
+    @property
+    def has_vectors(self) -> bool:
+        """Whether the space has vectors, which a fused thesaurus has not."""
+        return self.space.dimensions is not None
 
     @cached_property
     def spellings(self) -> Spellings:
@@ -57,32 +57,32 @@ class Subject:
         """Return the spellings of each word, its own first."""
         forms = {word: [word] for word in self.entries.words}
         aliases = "SELECT word, alias FROM wordstill.space_alias WHERE space_id = %s ORDER BY alias"
-        for word, alias in self.run.connection.execute(aliases, [self.space_id]):
+        for word, alias in self.run.connection.execute(aliases, [self.space.id]):
             forms[word].append(alias)
         return list(forms.values())
 
     def indices(self, words: Sequence[str]) -> Integers:
         """Return the index of each word's headword, or -1."""
-        index = {word: number for number, word in enumerate(self.entries.words)}
-        found = column(self.run.connection, _HEADWORDS, [self.space_id, list(words)])
+        index: dict[str | None, int] = {word: number for number, word in enumerate(self.entries.words)}
+        found = spellings_by_id(self.run.connection, self.space.id, words)
         return np.array([index.get(word, -1) for word in found], np.int64)
 
     def measure(self, pairs: Pairs) -> Matrix:
         """Return the pairs' cosines, or NaN where a word has no vector."""
         if not self.has_vectors:
             return np.full(len(pairs), np.nan, np.float32)
-        query = sql.SQL(_COSINES).format(vectors=VectorTable(self.space_id).identifier)
+        query = sql.SQL(_COSINES).format(vectors=self.space.vectors.identifier)
         words = [[self.entries.words[index] for index in side] for side in (pairs.first, pairs.second)]
         return np.array(column(self.run.connection, query, words), np.float32)
 
 
 @contextmanager
 def subject_of(
-    run: Run, space_id: int, inputs: Sequence[Space], judging: Judging, *, has_vectors: bool
+    run: Run, space: Space | Draft, inputs: Sequence[Space], judging: Judging
 ) -> Iterator[Subject]:
     """Yield the subject for a space or a draft. No ingest can change its corpus meanwhile."""
     connection = run.connection
-    (own,) = rows(connection, _FACTS, [space_id])
+    (own,) = rows(connection, _FACTS, [space.id])
     with ExitStack() as held:
         reader, language, rules = (
             None,
@@ -92,5 +92,5 @@ def subject_of(
         if name := judging.corpus or own["corpus"]:
             corpus = held.enter_context(steady_corpus(connection, name))
             reader, language, rules = run.reader(corpus), corpus.language, corpus.rules
-        entries = read_entries(connection, space_id, current_thesaurus(connection, space_id))
-        yield Subject(run, space_id, has_vectors, entries, inputs, reader, tokeniser(language, rules))
+        entries = read_entries(connection, space.id, current_thesaurus(connection, space.id))
+        yield Subject(run, space, entries, inputs, reader, tokeniser(language, rules))
