@@ -40,6 +40,10 @@ class Cluster:
         resources = ray.cluster_resources()
         self.cores, self.gpus = int(resources.get("CPU", 0)), int(resources.get("GPU", 0))
 
+    def has_gpus_for(self, device: str) -> bool:
+        """Tell whether a model should run on the cluster's GPUs, given the option `--device`."""
+        return self.gpus > 0 and device.startswith(("auto", "cuda"))
+
     def map_in_order(
         self, work: Callable[..., Result], tasks: Tasks[Label], *, on_gpus: bool = False
     ) -> Iterator[tuple[Label, Result]]:

@@ -1,6 +1,5 @@
 """Ask an entailment model whether two words can stand for each other, and store its answers."""
 
-import logging
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -26,8 +25,6 @@ TOKENS_AROUND = 7  # Of a sentence, on each side of the word.
 QUESTIONS_PER_BATCH = 1_000  # Each batch is committed by itself.
 
 _ARTICLE = re.compile(r"\b([Aa])n? $")
-
-log = logging.getLogger(__name__)
 
 
 class Question(NamedTuple):
@@ -97,8 +94,7 @@ def _ask(
         return ((batch, loaded(pairs)) for batch, pairs in texts)
     cluster = Cluster(run.store.ray)
     tasks = ((batch, (model, run.device, precision, pairs)) for batch, pairs in texts)
-    on_gpus = cluster.gpus > 0 and run.device.startswith(("auto", "cuda"))
-    return cluster.map_in_order(_answer_on_node, tasks, on_gpus=on_gpus)
+    return cluster.map_in_order(_answer_on_node, tasks, on_gpus=cluster.has_gpus_for(run.device))
 
 
 def _load(model: ModelFiles, device: str, precision: str, threads: int) -> "EntailmentModel":

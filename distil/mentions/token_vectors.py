@@ -148,7 +148,7 @@ class TokenVectors:
         return encoder.encode_each((mentions, _targets(mentions)) for mentions in reads)
 
     def _encode_on(self, cluster: Cluster) -> _Results:
-        on_gpus = cluster.gpus > 0 and self.setup.device.startswith(("auto", "cuda"))
+        on_gpus = cluster.has_gpus_for(self.setup.device)
         reads = self._missing(SENTENCES_PER_READ if on_gpus else SENTENCES_PER_CPU_TASK)
         tasks = ((mentions, (self.setup, _targets(mentions))) for mentions in reads)
         for mentions, batches in cluster.map_in_order(encode_on_node, tasks, on_gpus=on_gpus):

@@ -57,11 +57,10 @@ class SequenceFinder:
 
 
 class Mentions(NamedTuple):
-    """Mentions in a block: the index of each one's term, its first place, and the place after its last."""
+    """Mentions in a block: the index of each one's term, and its first place."""
 
     terms: Integers
     starts: Integers
-    ends: Integers
 
 
 class TermFinder:
@@ -75,10 +74,10 @@ class TermFinder:
     def mentions(self, block: Block) -> Mentions:
         """Return the block's mentions, in no set order."""
         found = [
-            np.stack([self._owners[forms], places, places + length])
-            for length, places, forms in self._finder.find(block, block.tokens)
+            np.stack([self._owners[forms], places])
+            for _, places, forms in self._finder.find(block, block.tokens)
         ]
-        return Mentions(*np.hstack([np.empty((3, 0), np.int64), *found]))
+        return Mentions(*np.hstack([np.empty((2, 0), np.int64), *found]))
 
 
 def count_phrases(blocks: Iterable[Block], phrases: Sequence[Sequence[Sequence[int]]]) -> list[list[Any]]:
