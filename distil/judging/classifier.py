@@ -34,7 +34,7 @@ def probabilities(features: Mapping[str, Any], stage: str) -> Matrix:
     weights = read_weights()[stage]
     odds = np.zeros((len(next(iter(features.values()))), len(CLASSES)), np.float32)
     odds[:, :-1] = weights["bias"]
-    for name in features.keys() & weights.keys():
+    for name in sorted(features.keys() & weights.keys()):  # A set's order would change the rounding.
         mean, *own = weights[name]
         odds[:, :-1] += np.outer(np.nan_to_num(features[name] - np.float32(mean)), np.float32(own))
     return np.asarray(scipy.special.softmax(odds, axis=1))
