@@ -155,6 +155,10 @@ judged_entry = _table(
     space_id=Integer, word=Key, neighbours=ARRAY(Text), scores=ARRAY(REAL), relations=ARRAY(Text),
     confidences=ARRAY(REAL), reasons=ARRAY(Text), sentence_ids=ARRAY(BigInteger),
 )
+expansion_entry = _table(
+    "expansion_entry", "space_id word", _refers("space_id", "space"),
+    space_id=Integer, word=Key, expansions=ARRAY(Text), weights=ARRAY(REAL), relations=ARRAY(Text),
+)
 entailment = _table(
     "entailment", "question", nullable="sentence_hash",
     question=Uuid, sentence_hash=BigInteger, answer=ARRAY(REAL),

@@ -21,6 +21,8 @@ from .lookups.in_space import thesaurus as thesaurus
 from .lookups.in_space import vector as vector
 from .lookups.key_terms import terms as terms
 from .lookups.results import evaluations as evaluations
+from .lookups.searching import embed as embed
+from .lookups.searching import expansions as expansions
 from .lookups.tracing import document as document
 from .lookups.tracing import evidence as evidence
 from .lookups.tracing import sources as sources

@@ -66,6 +66,23 @@ def test_a_strategy_is_compared_with_pmi(follow, url, tmp_path):
     assert ">patterns<" in (tmp_path / "strategies.svg").read_text()
 
 
+def test_a_table_gets_a_ranked_search(follow, url):
+    with psycopg.connect(url) as connection:
+        connection.execute("CREATE TABLE article (id integer PRIMARY KEY, title text, body text)")
+        texts = [
+            *invented_sentences(60),
+            "Boats, boats and more boats.",
+            "A long old river has one small boat.",
+        ]
+        connection.cursor().executemany("INSERT INTO article VALUES (%s, NULL, %s)", list(enumerate(texts)))
+    assert "(3 rows)" in follow("search.md", url)
+    with psycopg.connect(url) as connection:
+        found = connection.execute(
+            "SELECT id, is_exact FROM search_articles('river''s \\ boats!')"
+        ).fetchall()
+    assert found[0] == (61, True) and (60, False) in found
+
+
 def test_vectors_are_joined_to_a_users_table(follow, new_database, new_role, monkeypatch, capsys):
     admin, role = new_database("TEMPLATE template0"), new_role()
     chance = random.Random(0)

@@ -1,4 +1,4 @@
-"""Judge a space's entries, and store them beside those by cosine."""
+"""Judge a space's entries, and store them and their expansions beside the entries by cosine."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wordstill.db import bulk, tables
 from wordstill.db.bulk import Integers
@@ -15,9 +16,10 @@ from wordstill.db.drafts import claim_spaces
 from wordstill.db.relations import Relation
 from wordstill.db.spaces import Space, find_space, space_or_none
 from wordstill.db.store import Store
+from wordstill.distil.judging import expansions
 from wordstill.distil.judging.candidates import choose_candidates, rarity
 from wordstill.distil.judging.evidence import Evidence
-from wordstill.distil.judging.pairs import Pairs
+from wordstill.distil.judging.pairs import Flags, Pairs
 from wordstill.distil.judging.subject import Subject, subject_of
 from wordstill.distil.judging.verdicts import Rule, Verdicts, decide
 from wordstill.distil.options import Judging
@@ -112,15 +114,20 @@ def judge_entries(subject: Subject, judging: Judging) -> Verdicts:
         if verdicts.relations[place] != Relation.VARIANT:
             verdicts.overrule(Rule(place, one.relation, 0.95, "defined"), one.sentence_id)
     order = _best_first(evidence, verdicts, listed, places)
-    connection, judged = subject.run.connection, tables.judged_entry
+    listed, places = listed[order], places[order]
+    relations = _as_listed(verdicts.relations[places], listed.first != pairs.first[places])
+    expanded = list(expansions.Expander(subject, listed, relations, verdicts.confidences[places]).rows())
+    connection, space_id = subject.run.connection, subject.space.id
     with connection.transaction():
-        execute(connection, judged.delete().filter_by(space_id=subject.space.id))
-        rows = _rows(evidence, verdicts, listed[order], places[order])
-        bulk.copy_rows(connection, "wordstill.judged_entry", _COLUMNS, rows)
-        execute(
-            connection, tables.space.update().filter_by(id=subject.space.id).values(judging=judging.values())
-        )
-    connection.execute("ANALYZE (SKIP_LOCKED) wordstill.judged_entry (space_id, word)")
+        for table, columns, rows in [
+            (tables.judged_entry, _COLUMNS, _rows(evidence, verdicts, listed, places, relations)),
+            (tables.expansion_entry, expansions.COLUMNS, expanded),
+        ]:
+            execute(connection, table.delete().filter_by(space_id=space_id))
+            bulk.copy_rows(connection, table.fullname, columns, rows)
+        execute(connection, tables.space.update().filter_by(id=space_id).values(judging=judging.values()))
+    for table in (tables.judged_entry, tables.expansion_entry):
+        connection.execute(f"ANALYZE (SKIP_LOCKED) {table.fullname} (space_id, word)")
     return verdicts
 
 
@@ -149,16 +156,19 @@ def _best_first(evidence: Evidence, verdicts: Verdicts, listed: Pairs, places: I
     return np.lexsort([-merit, is_family, ~is_same, listed.first])
 
 
+def _as_listed(relations: NDArray[np.object_], is_swapped: Flags) -> NDArray[np.object_]:
+    """Turn `broader` and `narrower` round for the pairs that were judged in the other order."""
+    broader, narrower = (is_swapped & (relations == one) for one in (Relation.BROADER, Relation.NARROWER))
+    relations[broader], relations[narrower] = Relation.NARROWER, Relation.BROADER
+    return relations
+
+
 def _rows(
-    evidence: Evidence, verdicts: Verdicts, listed: Pairs, places: Integers
+    evidence: Evidence, verdicts: Verdicts, listed: Pairs, places: Integers, relations: NDArray[np.object_]
 ) -> Iterator[tuple[object, ...]]:
     """Yield a row of `judged_entry` for every word."""
     entries = evidence.subject.entries
     words, scores = np.array(entries.words, object), entries.scores_of(listed, entries.ranks(listed))
-    relations = verdicts.relations[places]
-    is_swapped = listed.first != evidence.pairs.first[places]
-    broader, narrower = (is_swapped & (relations == one) for one in (Relation.BROADER, Relation.NARROWER))
-    relations[broader], relations[narrower] = Relation.NARROWER, Relation.BROADER
     columns = (
         words[listed.second],
         np.where(np.isnan(scores), np.nan_to_num(evidence.cosines[places]), scores),

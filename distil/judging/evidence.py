@@ -7,19 +7,15 @@ from functools import cached_property
 import numpy as np
 
 from wordstill.db.bulk import Integers
-from wordstill.db.lineage import ENCODE
-from wordstill.db.spaces import Space, spellings_in
-from wordstill.db.vectors import Matrix, unit, vectors_of
+from wordstill.db.vectors import Matrix
 from wordstill.distil.encoder.files import ModelFiles
 from wordstill.distil.judging.classifier import Features
 from wordstill.distil.judging.entailment import Question, answers_to, swapped
-from wordstill.distil.judging.pairs import Pairs
+from wordstill.distil.judging.pairs import Pairs, products
 from wordstill.distil.judging.subject import Subject
 from wordstill.distil.judging.usage import PATTERNS, Usage, read_usage
-from wordstill.distil.methods.linear import mean_of
 
 TYPICAL_NEIGHBOURS = 10
-PAIRS_AT_ONCE = 2_000
 
 
 @dataclass
@@ -74,20 +70,14 @@ class Evidence:
 
     def _input_cosines(self) -> Iterator[tuple[str, Matrix]]:
         """Yield the cosines in each kind of input, and the typical cosine of each word of the pairs."""
-        connection, entries, pairs = self.subject.run.connection, self.subject.entries, self.pairs
+        entries, pairs = self.subject.entries, self.pairs
         nearest = entries.neighbours[:, :TYPICAL_NEIGHBOURS]
         near = Pairs(np.nonzero(nearest >= 0)[0], nearest[nearest >= 0])
-        for kind, space in {
-            kind: one for one in reversed(self.subject.inputs) if (kind := _kind_of(one))
-        }.items():
-            vectors = unit(vectors_of(connection, space, spellings_in(connection, space, entries.words)))
-            is_absent = ~vectors.any(axis=1)
-            vectors -= mean_of(vectors)
-            vectors = unit(vectors)
-            vectors[is_absent] = np.nan
+        for kind in self.subject.inputs_by_kind:
+            vectors = self.subject.input_vectors(kind)
             typical = np.full(nearest.shape, np.nan, np.float32)
-            typical[nearest >= 0] = _products(vectors, near)
-            cosines = _products(vectors, pairs)
+            typical[nearest >= 0] = products(vectors, near)
+            cosines = products(vectors, pairs)
             means = np.nansum(typical, 1) / np.isfinite(typical).sum(1).clip(min=1)
             yield f"{kind}: cosine", cosines
             yield f"{kind}: over first's typical", cosines - means[pairs.first]
@@ -153,18 +143,3 @@ def _of_answers(source: str, answers: Matrix) -> Features:
     features[f"{source}: chance of mutual entailment"] = chances[..., 0].min(axis=1)
     features[f"{source}: chance of contradiction"] = chances[..., 2].max(axis=1)
     return features
-
-
-def _kind_of(space: Space) -> str | None:
-    """Say what kind of evidence an input holds, if it is one that there are weights for."""
-    if space.recipe.kind == ENCODE:
-        return "prompt" if "{}" in space.recipe.settings["encoding"] else "mentions"
-    return space.recipe.method if space.recipe.method in ("counts", "lsa") else None
-
-
-def _products(vectors: Matrix, pairs: Pairs) -> Matrix:
-    products = np.empty(len(pairs), np.float32)
-    for start in range(0, len(pairs), PAIRS_AT_ONCE):
-        some = pairs[start : start + PAIRS_AT_ONCE]
-        products[start : start + len(some)] = np.einsum("ij,ij->i", vectors[some.first], vectors[some.second])
-    return products

@@ -12,6 +12,7 @@ from wordstill.db.connection import Connection, snapshot
 from wordstill.db.vectors import Matrix
 
 DEEPEST_READ = 100
+PAIRS_AT_ONCE = 2_000
 
 Flags = NDArray[np.bool_]
 
@@ -62,6 +63,15 @@ class Pairs:
         keys = np.append(self.keys, np.iinfo(np.int64).max)  # The last one ends every search.
         order = np.argsort(keys)
         return keys[order], order
+
+
+def products(vectors: Matrix, pairs: Pairs) -> Matrix:
+    """Return the dot product of each pair's vectors."""
+    found = np.empty(len(pairs), np.float32)
+    for start in range(0, len(pairs), PAIRS_AT_ONCE):
+        some = pairs[start : start + PAIRS_AT_ONCE]
+        found[start : start + len(some)] = np.einsum("ij,ij->i", vectors[some.first], vectors[some.second])
+    return found
 
 
 @dataclass(frozen=True)

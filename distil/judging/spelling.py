@@ -9,24 +9,13 @@ import numpy as np
 import regex
 
 from wordstill.db.bulk import Integers
-from wordstill.db.connection import Connection, column
+from wordstill.db.connection import Connection
 from wordstill.distil.judging.pairs import Flags, Pairs
+from wordstill.ingest.words.stems import find_stems
 from wordstill.ingest.words.tokens import Tokeniser
 
 LONGEST_PHRASE = 6  # In parts. Longer ones are compared only as a whole.
 
-# PostgreSQL's Snowball stemmers. A server that lacks one leaves the words as they are.
-_STEMMERS = {
-    **{"ar": "arabic", "hy": "armenian", "eu": "basque", "ca": "catalan", "da": "danish", "nl": "dutch"},
-    **{"en": "english", "et": "estonian", "fi": "finnish", "fr": "french", "de": "german", "el": "greek"},
-    **{"hi": "hindi", "hu": "hungarian", "id": "indonesian", "ga": "irish", "it": "italian", "ne": "nepali"},
-    **{"lt": "lithuanian", "no": "norwegian", "pt": "portuguese", "ro": "romanian", "ru": "russian"},
-    **{"sr": "serbian", "es": "spanish", "sv": "swedish", "ta": "tamil", "tr": "turkish", "yi": "yiddish"},
-}
-_STEM = """
-    SELECT coalesce((ts_lexize((SELECT oid FROM pg_ts_dict WHERE dictname = %s LIMIT 1), part))[1], part)
-    FROM unnest(%b::text[]) WITH ORDINALITY AS given (part, place) ORDER BY place
-"""
 _PART = regex.compile(r"[\p{Han}]|[^\p{Han}\s_./‐-]+")
 _SEPARATORS = re.compile(r"(?<=\D)[\s_./'’‐-]+(?=.)|(?<=\d)[\s_./'’‐-]+(?=\D)")
 # British spellings, and the American ones that they are compared as.
@@ -67,6 +56,10 @@ class Spellings:
         """Tell which pairs have the same stems, or the stems of one within the other's."""
         return self._families.places_of(pairs) >= 0
 
+    def have_same_stems(self, pairs: Pairs) -> Flags:
+        """Tell which pairs have the same stems, in the same order."""
+        return _are_equal(_numbered(self._stems), pairs)
+
     def are_negations(self, pairs: Pairs) -> Flags:
         """Tell which pairs are a word, and that word with a negating prefix."""
         return self._negations.places_of(pairs) >= 0
@@ -83,14 +76,17 @@ class Spellings:
         return _numbered(_SEPARATORS.sub("", word) for word in words)
 
     @cached_property
-    def _families(self) -> Pairs:
+    def _stems(self) -> list[tuple[str, ...]]:
         split = [_PART.findall(word) for word in self._words]
-        parts = sorted({part for own in split for part in own})
-        stems = column(self._connection, _STEM, [f"{_STEMMERS.get(self._language)}_stem", parts])
+        parts = {part for own in split for part in own}
+        stems = {part: part for part in parts} | find_stems(self._connection, self._language, parts)
         # Stemmers leave the s on the plural of an abbreviation.
-        stem_of = {part: stem.removesuffix("s") or stem for part, stem in zip(parts, stems, strict=True)}
-        stemmed = [tuple(map(stem_of.__getitem__, own)) for own in split]
-        return _linked(stemmed, map(_runs, stemmed))
+        stem_of = {part: stem.removesuffix("s") or stem for part, stem in stems.items()}
+        return [tuple(map(stem_of.__getitem__, own)) for own in split]
+
+    @cached_property
+    def _families(self) -> Pairs:
+        return _linked(self._stems, map(_runs, self._stems))
 
     @cached_property
     def _negations(self) -> Pairs:
@@ -118,8 +114,8 @@ def _linked(keys: Sequence[Hashable], wanted: Iterable[Iterable[Hashable]]) -> P
     return Pairs(np.append(first, second), np.append(second, first))
 
 
-def _numbered(keys: Iterable[str]) -> Integers:
-    numbers: dict[str, int] = {}
+def _numbered(keys: Iterable[Hashable]) -> Integers:
+    numbers: dict[Hashable, int] = {}
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys])
 
 

@@ -12,11 +12,13 @@ from wordstill.db.bulk import Integers
 from wordstill.db.connection import column, rows
 from wordstill.db.corpora import CURRENT_RULES, steady_corpus
 from wordstill.db.drafts import Draft
-from wordstill.db.spaces import Space, current_thesaurus, spellings_by_id
-from wordstill.db.vectors import Matrix
+from wordstill.db.lineage import ENCODE
+from wordstill.db.spaces import Space, current_thesaurus, spellings_by_id, spellings_in
+from wordstill.db.vectors import Matrix, unit, vectors_of
 from wordstill.distil.judging.pairs import Entries, Pairs, read_entries
 from wordstill.distil.judging.spelling import Spellings
 from wordstill.distil.mentions.vocabulary import CorpusReader
+from wordstill.distil.methods.linear import mean_of
 from wordstill.distil.options import Judging
 from wordstill.distil.steps.run import Run
 from wordstill.ingest.words.tokens import Tokeniser, tokeniser
@@ -53,6 +55,25 @@ class Subject:
         """The words, ready to be compared by their spelling."""
         return Spellings(self.run.connection, self.entries.words, self.tokeniser)
 
+    @cached_property
+    def inputs_by_kind(self) -> dict[str, Space]:
+        """The first input of each kind of evidence: prompt, mentions, counts or lsa."""
+        return {kind: one for one in reversed(self.inputs) if (kind := _kind_of(one))}
+
+    def input_vectors(self, kind: str, dimensions: int | None = None) -> Matrix:
+        """Return the words' vectors in an input, centred and of length 1. NaN where it has none.
+
+        `dimensions` keeps only the first so many.
+        """
+        connection, space = self.run.connection, self.inputs_by_kind[kind]
+        words = spellings_in(connection, space, self.entries.words)
+        vectors = unit(vectors_of(connection, space, words)[:, :dimensions])
+        is_absent = ~vectors.any(axis=1)
+        vectors -= mean_of(vectors)
+        vectors = unit(vectors)
+        vectors[is_absent] = np.nan
+        return vectors
+
     def forms(self) -> list[list[str]]:
         """Return the spellings of each word, its own first."""
         forms = {word: [word] for word in self.entries.words}
@@ -74,6 +95,12 @@ class Subject:
         query = sql.SQL(_COSINES).format(vectors=self.space.vectors.identifier)
         words = [[self.entries.words[index] for index in side] for side in (pairs.first, pairs.second)]
         return np.array(column(self.run.connection, query, words), np.float32)
+
+
+def _kind_of(space: Space) -> str | None:
+    if space.recipe.kind == ENCODE:
+        return "prompt" if "{}" in space.recipe.settings["encoding"] else "mentions"
+    return space.recipe.method if space.recipe.method in ("counts", "lsa") else None
 
 
 @contextmanager

@@ -27,6 +27,8 @@ FIRM_CONTRADICTION, WEAK_CONTRAST_FACTOR = 0.95, 0.03
 # The classifier was fitted on near neighbours, and says little of the far ones that a short word list brings.
 # Below this cosine, the log-odds of each relation against `related` fall by the slope times the shortfall.
 LEAST_NEAR_COSINE, FAR_SLOPE = 0.3, 15
+# Two words of one stem are synonyms (intent, intention), and not just family, from this chance up.
+LEAST_CHANCE_WITHIN_FAMILY = 0.2
 # The patterns that may be given as the reason for a relation, the most telling first.
 TELLING_PATTERNS = {
     Relation.SYNONYM: ("alias", "bracket", "or", "slash"),
@@ -102,7 +104,9 @@ def decide(evidence: Evidence, budget: int, *, asks_all: bool = False) -> Verdic
     has_no_pattern = verdicts.sentence_ids[asked] == 0
     verdicts.reasons[asked[has_no_pattern]] = "entailment"
     verdicts.sentence_ids[asked[has_no_pattern]] = read[has_no_pattern]
-    for rule in rules:
+    family, *others = rules
+    verdicts.overrule(family._replace(pairs=family.pairs & ~_are_synonyms_of_one_stem(evidence, verdicts)))
+    for rule in others:
         verdicts.overrule(rule)
     return verdicts
 
@@ -145,6 +149,15 @@ def _cheap_chances(evidence: Evidence) -> Matrix:
         shortfall = np.nan_to_num(LEAST_NEAR_COSINE - evidence.cosines).clip(min=0)
         chances[:, :-1] *= np.exp(-FAR_SLOPE * shortfall)[:, None]
     return np.asarray(chances / chances.sum(axis=1, keepdims=True))
+
+
+def _are_synonyms_of_one_stem(evidence: Evidence, verdicts: Verdicts) -> Flags:
+    """Tell which pairs share their stems and are used alike, which only counts of contexts can show."""
+    is_likely = (verdicts.chances[:, 0] >= LEAST_CHANCE_WITHIN_FAMILY) & (
+        verdicts.relations == Relation.SYNONYM
+    )
+    has_counts = "counts" in evidence.subject.inputs_by_kind
+    return np.asarray(is_likely & has_counts & evidence.subject.spellings.have_same_stems(evidence.pairs))
 
 
 def _model_for(language: str) -> ModelFiles | None:

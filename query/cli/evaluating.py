@@ -1,6 +1,9 @@
 """Define the command `query evaluate`."""
 
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
+from textwrap import shorten
 from typing import Annotated, Any
 
 import typer
@@ -11,6 +14,7 @@ from wordstill.db.console.commands import Db, RowFormat, command, option
 from wordstill.db.console.output import Format, print_rows, printable
 from wordstill.db.store import open_store
 from wordstill.query.cli.looking_up import app
+from wordstill.query.evaluation.results import LISTS
 from wordstill.query.evaluation.settings import Half
 from wordstill.query.evaluation.tasks import Task
 
@@ -52,7 +56,8 @@ def evaluate(
     with open_store(db, create=False) as store:
         rows = query.evaluate(store, task, **options)
     if output_format is Format.TABLE:
-        _print_table(rows)
+        _print_table([row for row in rows if row["group"] not in LISTS])
+        _print_lists([row for row in rows if row["group"] in LISTS])
     else:
         print_rows(rows, output_format)
 
@@ -83,6 +88,14 @@ def _print_table(rows: list[Row]) -> None:
     footnotes += [f"{space} on {', '.join(datasets)}: {note}." for (space, note), datasets in noted.items()]
     for footnote in footnotes:
         print(printable(footnote))
+
+
+def _print_lists(rows: list[Row]) -> None:
+    """Print the items that changed most, each with its change in points."""
+    for (space, title), items in groupby(rows, itemgetter("space", "group")):
+        print(printable(f"\n{space}: {title}"))
+        for row in items:
+            print(printable(f"{row['value']:+7.1f}  {row['metric']}: {shorten(row['note'], 90)}"))
 
 
 def _line(metrics: list[Row], baseline: Row) -> Row:

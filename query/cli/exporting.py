@@ -11,7 +11,13 @@ from wordstill.db.console.messages import log
 from wordstill.db.console.progress import counted
 from wordstill.db.store import Store
 from wordstill.query.cli.looking_up import app
-from wordstill.query.exports.formats import DEFAULT_K, DEFAULT_MAX_RANK, EXTENSIONS, ExportFormat
+from wordstill.query.exports.formats import (
+    DEFAULT_K,
+    DEFAULT_MAX_RANK,
+    DEFAULT_MIN_CONFIDENCE,
+    EXTENSIONS,
+    ExportFormat,
+)
 
 File = Annotated[Path, typer.Argument(help=f"Ends in one of: {', '.join(EXTENSIONS)}.")]
 
@@ -21,9 +27,11 @@ File = Annotated[Path, typer.Argument(help=f"Ends in one of: {', '.join(EXTENSIO
     SPACE,
     option("form", ExportFormat, None, "Default: by FILE's name.", "--as", case_sensitive=False),
     option("k", int, None, f"Thesaurus: neighbours for each word. Default: {DEFAULT_K}."),
-    option("max_rank", int, None, f"Synonyms: neighbours to consider. Default: {DEFAULT_MAX_RANK}."),
-    option("min_score", float, None, "Synonyms: the lowest score. Default: the median best score."),
-    option("mutual", bool, True, "Synonyms: each word must be near the other."),
+    option("min_confidence", float, None, f"Judged synonyms: the lowest. Default: {DEFAULT_MIN_CONFIDENCE}."),
+    option("keep_forms", bool, False, "Judged synonyms: keep pairs that a stemmer joins."),
+    option("max_rank", int, None, f"Nearest words as synonyms: how many. Default: {DEFAULT_MAX_RANK}."),
+    option("min_score", float, None, "Nearest words: the lowest score. Default: the median best score."),
+    option("mutual", bool, True, "Nearest words: each word must be near the other."),
     option("accept", Path, None, "Synonyms: pairs to add.", metavar="FILE"),
     option("reject", Path, None, "Synonyms: pairs and words to leave out.", metavar="FILE"),
     option("inflections", bool, True, "In a space of lemmas, also list each word's other forms."),

@@ -79,6 +79,15 @@ def neighbours(
 
 
 @command(app, SPACE)
+def expand(store: Store, text: list[str], output_format: RowFormat = Format.TABLE, **options: Any) -> None:
+    """List what a search for TEXT should also find, with weights. Example: query expand folk music"""
+    found = query.expansions(store, " ".join(text), **options)
+    if not found:
+        log.info("The space has no term of that text. Function words have no expansions.")
+    print_rows(found, output_format, ["term", "expansion", "weight", "relation"])
+
+
+@command(app, SPACE)
 def similarity(
     store: Store, first: str, second: str, output_format: RowFormat = Format.TABLE, **options: Any
 ) -> None:

@@ -10,6 +10,9 @@ from wordstill.db.connection import Connection, Row
 from wordstill.db.lineage import StoredRecipe
 from wordstill.db.tables import evaluation, evaluation_score
 
+# Groups whose rows name single items, and are not kept.
+LISTS = ("queries that gained", "queries that lost", "rules that gained", "rules that lost")
+
 log = logging.getLogger(__name__)
 
 
@@ -20,11 +23,14 @@ def save(
     try:
         with connection.transaction():
             for space, recipe in recipes.items():
+                if not (own := [row for row in rows if row["space"] == space and row["group"] not in LISTS]):
+                    continue
                 new = evaluation.insert().values(
                     task=task, space=space, settings=settings, recipe=recipe.to_json()
                 )
                 saved = execute(connection, new.returning(evaluation.c.id))[0]
-                scores = [row | {"evaluation_id": saved.id} for row in rows if row["space"] == space]
-                execute(connection, evaluation_score.insert(), scores)
+                execute(
+                    connection, evaluation_score.insert(), [row | {"evaluation_id": saved.id} for row in own]
+                )
     except (errors.InsufficientPrivilege, errors.ReadOnlySqlTransaction):
         log.info("This role cannot write to the store, so the results are not saved.")

@@ -33,6 +33,7 @@ class Task(StrEnum):
     CLASSIFICATION = "classification", Spec([*_TRAINING, "leak"])
     SUBSTITUTION = "substitution", Spec(["limit"])
     ONTOLOGY = "ontology", Spec()
+    RETRIEVAL = "retrieval", Spec()
 
     spec: Spec
 

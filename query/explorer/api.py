@@ -62,6 +62,12 @@ def neighbours(db: Db, word: Word, space: Name = None, limit: Limit = 10, offset
     return db.ask(query.thesaurus, word, offset + limit, space=space)[offset:]
 
 
+@router.get("/expansions", response_model=list[shapes.Expansion])
+def expansions(db: Db, text: Word, space: Name = None) -> Any:
+    """List what a search for each term of a text should find, with weights."""
+    return db.ask(query.expansions, text, space=space)
+
+
 @router.get("/evidence", response_model=list[shapes.Evidence])
 def evidence(db: Db, word: Word, neighbour: Word, space: Name = None, limit: Limit = 5) -> Any:
     """List the pairs of sentences in which two words are most similar."""

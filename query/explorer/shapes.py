@@ -69,6 +69,15 @@ class Neighbour(BaseModel):
     confidence: float | None
 
 
+class Expansion(BaseModel):
+    """An expansion is what a search for a term should find. The term itself has the weight 1."""
+
+    term: str
+    expansion: str
+    weight: float
+    relation: str | None
+
+
 class Mention(BaseModel):
     """A mention is an occurrence of a word in a sentence.
 

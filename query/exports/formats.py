@@ -5,7 +5,8 @@ the writer goes and how it is called:
 
     vectors    in vector_files.py     write(file, contents)
     thesaurus  in thesaurus_files.py  write(file, entries, frequencies, renamed, forms) -> words written
-    synonyms   in solr.py             write(file, rules)
+    synonyms   in rule_files.py       write(file, rules)
+    weighted   in rule_files.py       write(file, weighted rules)
 """
 
 from collections.abc import Callable, Sequence
@@ -19,17 +20,19 @@ from wordstill.query.exports.keys import tsv_key, word2vec_key
 
 DEFAULT_K = 10
 DEFAULT_MAX_RANK = 2
+DEFAULT_MIN_CONFIDENCE = 0.9
 COMPRESSIONS = (".gz", ".bz2", ".xz")
 
 
 class Spec(NamedTuple):
     """A spec says what a format holds and how it is written."""
 
-    kind: Literal["vectors", "thesaurus", "synonyms"]
+    kind: Literal["vectors", "thesaurus", "synonyms", "weighted"]
     writer: str  # A function's name, so that reading this table does not import the writers.
     extensions: Sequence[str] = ()
     key: Callable[[str], str] = str  # Rewrites a word that the format cannot hold. `str` changes none.
     compressible: bool = True
+    most_rules: int | None = None  # In one file.
 
 
 class ExportFormat(StrEnum):
@@ -43,6 +46,12 @@ class ExportFormat(StrEnum):
     CSV = "csv", Spec("thesaurus", "write_csv", [".csv"], csv_text)
     JSONL = "jsonl", Spec("thesaurus", "write_json_lines", [".jsonl"])
     SYNONYMS = "synonyms", Spec("synonyms", "write_rules")
+    SOLR_WEIGHTED = "solr-weighted", Spec("weighted", "write_weighted_rules")
+    ELASTICSEARCH = (
+        "elasticsearch",
+        Spec("synonyms", "write_elasticsearch", compressible=False, most_rules=10_000),
+    )
+    MEILISEARCH = "meilisearch", Spec("synonyms", "write_meilisearch")
 
     spec: Spec
 

@@ -1,8 +1,9 @@
 """Export a space to a file."""
 
+import logging
 import os
-from collections.abc import Generator
-from contextlib import closing
+from collections.abc import Generator, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
@@ -14,12 +15,15 @@ from wordstill.db.files import replacing
 from wordstill.db.spaces import Space, require_vectors
 from wordstill.db.store import Store
 from wordstill.db.vectors import Vectors, read_batches
-from wordstill.query.exports import keys, solr, thesaurus_files, vector_files
-from wordstill.query.exports.formats import DEFAULT_K, DEFAULT_MAX_RANK, EXTENSIONS, ExportFormat, format_of
+from wordstill.query.exports import keys, rule_files, thesaurus_files, vector_files
+from wordstill.query.exports.expansions import weighted_rules
+from wordstill.query.exports.formats import DEFAULT_K, EXTENSIONS, ExportFormat, format_of
 from wordstill.query.exports.synonyms import synonyms
 from wordstill.query.lookups.filters import check_count
 from wordstill.query.lookups.forms import Forms, inflections_of
 from wordstill.query.lookups.headwords import reading
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,8 @@ def export(
     space: str | None = None,
     form: str | None = None,
     k: int | None = None,
+    min_confidence: float | None = None,
+    keep_forms: bool = False,
     max_rank: int | None = None,
     min_score: float | None = None,
     mutual: bool = True,
@@ -61,33 +67,50 @@ def export(
         remedy = "Use --max-rank" if kind == "synonyms" else "Leave it out"
         raise InputError(f"-k is for a thesaurus ({endings}), and {file} would be {chosen}. {remedy}.")
     for_synonyms = {"--max-rank": max_rank, "--min-score": min_score, "--accept": accept, "--reject": reject}
-    for option, value in (for_synonyms | {"--no-mutual": None if mutual else True}).items():
+    for_synonyms |= {"--no-mutual": None if mutual else True, "--keep-forms": keep_forms or None}
+    for option, value in (for_synonyms | {"--min-confidence": min_confidence}).items():
         if value is not None and kind != "synonyms":
             raise InputError(f"{option} is for synonyms, and {file} would be {chosen}. Add --as synonyms.")
     if any(verdicts and Path(verdicts).resolve() == file.resolve() for verdicts in (accept, reject)):
         raise InputError(f"The export would replace your verdicts in {file}. Give it another name.")
 
     with reading(store.connection, space) as found:
-        forms = inflections_of(store.connection, found, wanted=inflections and kind != "synonyms")
+        forms = inflections_of(
+            store.connection, found, wanted=inflections and kind in ("vectors", "thesaurus")
+        )
         if kind == "thesaurus":
             depth = check_count("-k", DEFAULT_K if k is None else k)
             return _export_thesaurus(store.connection, found, file, chosen, forms, depth)
         if kind == "vectors":
             return _export_vectors(store.connection, require_vectors(found), file, chosen, forms)
-        rank = DEFAULT_MAX_RANK if max_rank is None else max_rank
-        with replacing(file) as stream:
-            rules = synonyms(
-                store,
-                space=found.name,
-                max_rank=rank,
-                min_score=min_score,
-                mutual=mutual,
-                accept=accept,
-                reject=reject,
-                inflections=inflections,
-            )
-            getattr(solr, chosen.spec.writer)(stream, rules)
-        return Exported(found.name, chosen, [file], len(rules))
+        if kind == "weighted":
+            weighted = weighted_rules(store.connection, found)
+            return Exported(found.name, chosen, _write_rules(file, chosen, [weighted]), len(weighted))
+        rules = synonyms(
+            store,
+            space=found.name,
+            min_confidence=min_confidence,
+            keep_forms=keep_forms,
+            max_rank=max_rank,
+            min_score=min_score,
+            mutual=mutual,
+            accept=accept,
+            reject=reject,
+            inflections=inflections,
+        )
+    parts = rule_files.split_rules(rules, most) if (most := chosen.spec.most_rules) else [rules]
+    return Exported(found.name, chosen, _write_rules(file, chosen, parts), len(rules))
+
+
+def _write_rules(file: Path, chosen: ExportFormat, parts: Sequence[object]) -> list[Path]:
+    """Write the first part to `file`, and any others to NAME-2 and so on."""
+    *files, following = file, *(file.with_stem(f"{file.stem}-{n}") for n in range(2, len(parts) + 2))
+    with ExitStack() as opened:
+        for path, part in zip(files, parts, strict=True):
+            getattr(rule_files, chosen.spec.writer)(opened.enter_context(replacing(path)), part)
+    if chosen.spec.most_rules and following.exists():
+        log.warning("%s is no part of this export. Remove it if an earlier one wrote it.", following)
+    return files
 
 
 def _export_thesaurus(

@@ -1,20 +1,26 @@
 """Read and write the synonyms format of Solr and Elasticsearch, as Lucene's SolrSynonymParser defines it."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
-from typing import IO
+from collections.abc import Collection, Iterable
 
 import regex
+
+from wordstill.ingest.words.languages import stop_words
 
 ARROW = "=>"
 
 _SPECIAL = re.compile(r"[\\,]|=(?=>)|^#")
-_WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*(?:'[\p{L}\p{M}]+)*")
+# Lucene's tokeniser drops such numbers as ½ and ².
+_WORD = regex.compile(r"[\p{L}\p{Nd}][\p{L}\p{Nd}\p{M}]*(?:'[\p{L}\p{M}]+)*")
+_LUCENE_ENGLISH = frozenset(
+    "a an and are as at be but by for if in into is it no not of on or such that the their then there these "
+    "they this to was will with".split()
+)
 
 
-def write_rules(file: IO[bytes], rules: Mapping[str, Iterable[str]]) -> None:
-    """Write one line for each word and its synonyms."""
-    file.writelines(f"{format_rule(*rule)}\n".encode() for rule in rules.items())
+def engine_stop_words(language: str) -> Collection[str]:
+    """Return the words that an engine's analyser for a language may drop."""
+    return _LUCENE_ENGLISH if language == "en" else stop_words(language)
 
 
 def format_rule(word: str, others: Iterable[str]) -> str:

@@ -6,24 +6,22 @@ import re
 from collections.abc import Collection
 from itertools import chain
 
-from wordstill.db import sqlfile
-from wordstill.db.connection import Connection, Row
+from wordstill.db.connection import Connection
 from wordstill.db.console.progress import counted, some_of
-from wordstill.db.corpora import find_corpus
 from wordstill.db.errors import InputError
 from wordstill.db.spaces import Space
 from wordstill.db.store import Store
+from wordstill.ingest.words.engine_tokens import engine_stems
 from wordstill.ingest.words.languages import stop_words
 from wordstill.ingest.words.terms import spelling_of
 from wordstill.query.exports import solr
-from wordstill.query.exports.formats import DEFAULT_MAX_RANK
-from wordstill.query.exports.thesaurus_files import thesaurus_to_read
+from wordstill.query.exports.formats import DEFAULT_MAX_RANK, DEFAULT_MIN_CONFIDENCE
+from wordstill.query.exports.pairs import Pairs, as_typed, judged_pairs, near_pairs
 from wordstill.query.exports.verdicts import Verdicts, read_verdicts
 from wordstill.query.lookups.filters import check_count, own_spellings
 from wordstill.query.lookups.forms import Forms, inflections_of
 from wordstill.query.lookups.headwords import reading
-
-Pairs = set[tuple[str, str]]
+from wordstill.query.lookups.searching import language_of
 
 # Also matches the singular endings that a plural replaces, so that `body` and `bodies` have one stem.
 _PLURAL_ENDING = re.compile(r"(?<=...)(?:ies|es|s|e|y)$")
@@ -35,7 +33,9 @@ def synonyms(
     store: Store,
     *,
     space: str | None = None,
-    max_rank: int = DEFAULT_MAX_RANK,
+    min_confidence: float | None = None,
+    keep_forms: bool = False,
+    max_rank: int | None = None,
     min_score: float | None = None,
     mutual: bool = True,
     accept: str | os.PathLike[str] | None = None,
@@ -44,21 +44,35 @@ def synonyms(
 ) -> dict[str, list[str]]:
     """Map each word to the words that a search for it should also find.
 
-    A synonym is among the word's first `max_rank` neighbours and scores at least `min_score`, which defaults
-    to the median of the words' best scores. With `mutual`, the same must hold the other way round. `accept`
-    and `reject` are files of the user's verdicts, which overrule these tests. With `inflections`, each form
-    of a lemma finds that lemma and its synonyms. All words are lower-case and sorted.
+    In a judged space these are its synonyms, variants and abbreviations that reach `min_confidence`. Pairs
+    that a stemmer joins are left out, unless `keep_forms`.
+
+    In any other space, or if one of the next three options is given, a synonym is among the word's first
+    `max_rank` neighbours (2) and scores at least `min_score`, which defaults to the median of the words' best
+    scores. With `mutual`, the same must hold the other way round.
+
+    `accept` and `reject` are files of the user's verdicts, which overrule these tests. With `inflections`,
+    each form of a lemma finds that lemma and its synonyms. All words are lower-case and sorted.
     """
     if min_score is not None and not abs(min_score) < 1e9:
         raise InputError(f"--min-score cannot be {min_score}. Give a score as `query neighbours` shows them.")
-    values: Row = {"max_rank": check_count("--max-rank", max_rank), "min_score": min_score, "mutual": mutual}
+    is_by_rank = max_rank is not None or min_score is not None or not mutual
+    rank = check_count("--max-rank", DEFAULT_MAX_RANK if max_rank is None else max_rank)
     accepted, rejected = read_verdicts(accept), read_verdicts(reject)
     connection = store.connection
     with reading(connection, space) as found:
-        corpus = find_corpus(connection, found.corpus) if found.corpus else None
-        stops = stop_words(corpus.language, corpus.rules) if corpus else stop_words("en")
+        is_by_rank = is_by_rank or not found.judging
+        floor = _confidence_floor(found, min_confidence, is_by_rank)
+        language = language_of(connection, found)
+        stops = solr.engine_stop_words(language)
         _check_accepted(accepted, rejected, stops)
-        pairs = _safe_pairs(_near_pairs(connection, found, values), stops)
+        if is_by_rank:
+            pairs = near_pairs(
+                connection, found, {"max_rank": rank, "min_score": min_score, "mutual": mutual}
+            )
+        else:
+            pairs = judged_pairs(connection, found, floor, with_family=keep_forms)
+        pairs = _safe_pairs(pairs, stops, language)
         kept = _without_rejected(connection, found, pairs, rejected)
         forms = inflections_of(connection, found, wanted=inflections)
     if accept or reject:
@@ -66,35 +80,47 @@ def synonyms(
         log.info("Your verdicts add %s and remove %s.", counted(added, "one-way pair"), f"{removed:,}")
     rules: dict[str, list[str]] = {}
     kept |= accepted.pairs.keys()
-    for word, other in sorted(kept | _inflected(kept, forms, stops)):
+    kept |= _inflected(kept, forms, stops)
+    if not is_by_rank and not keep_forms:
+        kept = _without_shared_stems(connection, language, kept) | accepted.pairs.keys()
+    for word, other in sorted(kept):
         rules.setdefault(word, []).append(other)
     if not rules:
-        log.warning("No pair qualifies. Try a lower --min-score, a higher --max-rank, or --no-mutual.")
+        remedy = "--min-score, a higher --max-rank, or --no-mutual" if is_by_rank else "--min-confidence"
+        log.warning("No pair qualifies. Try a lower %s.", remedy)
     return rules
 
 
-def _near_pairs(connection: Connection, space: Space, values: Row) -> Pairs:
-    build = thesaurus_to_read(connection, space, values["max_rank"])
-    found = sqlfile.load(__file__, "synonym_pairs").run(
-        connection, values | {"space": space.id, "name": space.name, "build": build}
-    )
-    if found and values["min_score"] is None:
-        log.info("--min-score is %.4g, the median of the words' best scores.", found[0]["floor"])
-    return {(_as_typed(space, row["word"]), _as_typed(space, row["neighbour"])) for row in found}
+def _confidence_floor(space: Space, given: float | None, is_by_rank: bool) -> float:
+    if given is None:
+        return DEFAULT_MIN_CONFIDENCE
+    if not 0 <= given <= 1:
+        raise InputError(f"--min-confidence must be from 0 to 1, not {given}.")
+    if not space.judging:
+        raise InputError(
+            f"{space.name} is not judged, so its pairs have no confidence. This judges it:",
+            command=["distil", "judge", "--space", space.name],
+        )
+    if is_by_rank:
+        raise InputError(
+            "--min-confidence chooses judged pairs, and --max-rank, --min-score and --no-mutual choose the "
+            "nearest. Give only one kind."
+        )
+    return given
 
 
-def _as_typed(space: Space, word: str) -> str:
-    """Return the word as a user would type it in a search.
+def _without_shared_stems(connection: Connection, language: str, pairs: Pairs) -> Pairs:
+    """Keep one of a word's synonyms for each stem that is not its own. A stemmer finds the others."""
+    stems = engine_stems(connection, language, set(chain(*pairs)))
+    longest_first = sorted(pairs, key=lambda pair: (len(pair[1]), pair[1]), reverse=True)
+    by_stem = {(word, stems[other]): (word, other) for word, other in longest_first}
+    return {(word, other) for word, other in by_stem.values() if stems[word] != stems[other]}
 
-    Imported vector files join a phrase with underscores, which become spaces. In a word from a corpus, an
-    underscore is the author's own and stays.
-    """
-    return spelling_of(word if space.corpus else word.replace("_", " "))
 
-
-def _safe_pairs(pairs: Pairs, stops: Collection[str]) -> Pairs:
-    """Drop the pairs with a term that an analyser would damage, or with one term inside the other."""
+def _safe_pairs(pairs: Pairs, stops: Collection[str], language: str) -> Pairs:
+    """Drop pairs with a function word, a term that an analyser would damage, or one term in the other."""
     unsafe = {term for term in set(chain(*pairs)) if not solr.survives_analysis(term, stops)}
+    unsafe |= set(chain(*pairs)) & stop_words(language)
     if unsafe:
         examples = some_of([repr(term) for term in sorted(unsafe)], 5)
         log.info("Left out %s that an analyser may drop or cut: %s.", counted(len(unsafe), "term"), examples)
@@ -137,7 +163,7 @@ def _without_rejected(connection: Connection, space: Space, pairs: Pairs, reject
     Words are matched as in a look-up, so rejecting a plural rejects its singular.
     """
     terms = {term for pair in rejected.pairs for term in pair} | rejected.words.keys()
-    own = {term: _as_typed(space, word) for term, word in own_spellings(connection, space, terms).items()}
+    own = {term: as_typed(space, word) for term, word in own_spellings(connection, space, terms).items()}
     if unknown := sorted(terms - own.keys()):
         log.warning("Rejected, but not in %s: %s.", space.name, some_of([repr(term) for term in unknown], 5))
     words = {own.get(word, word) for word in rejected.words}

@@ -10,7 +10,7 @@ from wordstill.db.store import Store
 from wordstill.query.lookups.filters import check_count
 
 # A task's main metric is the first of these that it has.
-_MAIN_METRICS = ("f1", "map", "spearman", "hit@5", "mrr", "accuracy")
+_MAIN_METRICS = ("f1", "ndcg@10", "map", "spearman", "hit@5", "mrr", "accuracy")
 _OVERALL_GROUPS = ("all", "synonym")
 _LATEST = """
     SELECT DISTINCT ON (space, task, dataset, "group", metric) * FROM wordstill.evaluations

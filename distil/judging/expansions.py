@@ -1,0 +1,152 @@
+"""Choose and weigh what a search for each word should also find.
+
+Besides its other names, a word gets those near neighbours that occur in the same passages. Lucene gives a
+word and its synonyms the rarity of the commonest, so a much commoner neighbour would weaken a rare word.
+"""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+import scipy
+from numpy.typing import NDArray
+
+from wordstill.db.relations import Relation
+from wordstill.db.vectors import Matrix
+from wordstill.distil.judging.classifier import Features
+from wordstill.distil.judging.pairs import Flags, Pairs, products
+from wordstill.distil.judging.subject import Subject
+from wordstill.ingest.words.content import function_words
+from wordstill.ingest.words.engine_tokens import engine_stems, engine_tokens
+
+NEIGHBOURS_WEIGHED, MOST_WEIGHED_EXPANSIONS = 50, 15
+MOST_TIMES_COMMONER, LEAST_WEIGHT = 3, 0.03
+SURE_SYNONYM, SURE_SYNONYM_WEIGHT = 0.9, 0.3  # A confidence, and the least weight that it earns.
+TOPICS = 80  # LSA's first dimensions, which tell subjects apart.
+# A weight is the logistic function of the features times the first coefficients, or the second for a space that
+# was not made from a prompt and LSA. benchmarks/fit_expansions.py fits them.
+COEFFICIENTS = {
+    "cosine": (1.77, 8.31),
+    "cosine by prompt": (4.39, 0),
+    "cosine by topics": (4.43, 0),
+    "log of the word's frequency": (-0.43, -0.35),
+    "log of the ratio of frequencies": (-0.41, -0.29),
+    "the same, if above 0": (-0.86, -0.41),
+    "constant": (-4.32, -3.95),
+}
+COLUMNS = {
+    "space_id": "int4",
+    "word": "text",
+    "expansions": "text[]",
+    "weights": "float4[]",
+    "relations": "text[]",
+}
+
+
+class Expander:
+    """Finds the expansions of a subject's words, given the relation and confidence of each judged pair."""
+
+    def __init__(
+        self, subject: Subject, judged: Pairs, relations: NDArray[np.object_], confidences: Matrix
+    ) -> None:
+        self._subject, self._judged = subject, judged
+        self._relations, self._confidences = relations, confidences
+        self._words, self._forms = subject.entries.words, subject.forms()
+        language, rules = subject.tokeniser.language, subject.tokeniser.rules
+        self._stems = engine_stems(subject.run.connection, language, (f for own in self._forms for f in own))
+        numbers = {self._stems[word]: number for number, word in enumerate(self._words)}
+        self._stem_of = np.array([numbers[self._stems[word]] for word in self._words], np.int64)
+        unwanted = function_words(language, rules)
+        self._is_content = np.array(
+            [bool(self._stems[word]) and subject.tokeniser.fold(word) not in unwanted for word in self._words]
+        )
+
+    def rows(self) -> Iterator[tuple[object, ...]]:
+        """Yield a row of `expansion_entry` for every content word."""
+        pairs, weights = self._weighted_pairs()
+        relations = np.append(self._relations, [None])[self._judged.places_of(pairs)]
+        bounds = pairs.first.searchsorted(np.arange(len(self._words) + 1))
+        for index, (start, end) in enumerate(pairwise(bounds.tolist())):
+            if self._is_content[index]:
+                forms = self._irregular_forms(index)
+                yield (
+                    self._subject.space.id,
+                    self._words[index],
+                    [self._words[index], *forms, *(self._words[one] for one in pairs.second[start:end])],
+                    [1.0] * (1 + len(forms)) + weights[start:end].tolist(),
+                    [None, *[Relation.FAMILY] * len(forms), *relations[start:end]],
+                )
+
+    @cached_property
+    def candidates(self) -> tuple[Pairs, Features]:
+        """The neighbours that may be weighed, with their features. Only single tokens take part.
+
+        Lucene no longer adds up the frequencies of a word's synonyms if one of them is a phrase.
+        """
+        entries = self._subject.entries
+        near = entries.neighbours[:, :NEIGHBOURS_WEIGHED]
+        is_single = np.array([len(engine_tokens(word)) == 1 for word in self._words])
+        first, ranks = np.nonzero((near >= 0) & is_single[:, None] & is_single[near])
+        pairs = Pairs(first, near[first, ranks])
+        # An engine counts all the words of a stem as one. With no frequencies, all count as middling.
+        uses = np.bincount(self._stem_of, np.nan_to_num(entries.frequencies))[self._stem_of]
+        log_uses = np.log(np.where(uses > 0, uses, 100), dtype=np.float32)
+        log_ratios = log_uses[pairs.second] - log_uses[pairs.first]
+        kept = (log_ratios <= np.log(MOST_TIMES_COMMONER)) & self._are_allowed(pairs)
+        kept &= self._stem_of[pairs.first] != self._stem_of[pairs.second]
+        pairs, log_ratios = pairs[kept], log_ratios[kept]
+        cosines = (
+            entries.scores[pairs.first, ranks[kept]] * self._subject.has_vectors
+        )  # A fused score is none.
+        features = {"cosine": cosines}
+        if self._subject.inputs_by_kind.keys() >= {"prompt", "lsa"}:
+            for name, kind, dimensions in [("prompt", "prompt", None), ("topics", "lsa", TOPICS)]:
+                vectors = self._subject.input_vectors(kind, dimensions)
+                features[f"cosine by {name}"] = np.nan_to_num(products(vectors, pairs))
+        return pairs, features | {
+            "log of the word's frequency": log_uses[pairs.first],
+            "log of the ratio of frequencies": log_ratios,
+            "the same, if above 0": log_ratios.clip(min=0),
+            "constant": np.ones(len(pairs), np.float32),
+        }
+
+    def _weighted_pairs(self) -> tuple[Pairs, Matrix]:
+        """Return each word's other names and its weighed neighbours, by word and then heaviest first."""
+        near, features = self.candidates
+        which = 0 if "cosine by topics" in features else 1
+        weights = scipy.special.expit(sum(COEFFICIENTS[name][which] * one for name, one in features.items()))
+        near, weights = self._heaviest_of_each_stem(
+            near[weights >= LEAST_WEIGHT], weights[weights >= LEAST_WEIGHT]
+        )
+        is_early = np.arange(len(near)) - near.first.searchsorted(near.first) < MOST_WEIGHED_EXPANSIONS
+        is_same = np.isin(self._relations, [Relation.VARIANT, Relation.ABBREVIATION])
+        is_sure = (self._relations == Relation.SYNONYM) & (self._confidences >= SURE_SYNONYM)
+        is_name = (is_same | is_sure) & self._are_allowed(self._judged)
+        return self._heaviest_of_each_stem(
+            Pairs.joined([self._judged[is_name], near[is_early]]),
+            np.append(np.where(is_same, 1, SURE_SYNONYM_WEIGHT)[is_name], weights[is_early]).round(2),
+        )
+
+    def _are_allowed(self, pairs: Pairs) -> Flags:
+        """Tell which pairs are of content words, and are no contrast in any form that shares their stems."""
+        contrasts = self._by_stem(self._judged[self._relations == Relation.CONTRAST])
+        is_contrast = Pairs.joined([contrasts, contrasts.swapped]).places_of(self._by_stem(pairs)) >= 0
+        spellings = self._subject.spellings
+        is_unjudged = self._judged.places_of(pairs) < 0
+        is_contrast |= is_unjudged & (spellings.are_negations(pairs) | spellings.differ_in_number(pairs))
+        return np.asarray(self._is_content[pairs.first] & self._is_content[pairs.second] & ~is_contrast)
+
+    def _by_stem(self, pairs: Pairs) -> Pairs:
+        return Pairs(self._stem_of[pairs.first], self._stem_of[pairs.second])
+
+    def _heaviest_of_each_stem(self, pairs: Pairs, weights: Matrix) -> tuple[Pairs, Matrix]:
+        order = np.lexsort([pairs.second, -weights, pairs.first])
+        keys = Pairs(pairs.first, self._stem_of[pairs.second]).keys[order]
+        kept = order[np.sort(np.unique(keys, return_index=True)[1])]
+        return pairs[kept], weights[kept]
+
+    def _irregular_forms(self, index: int) -> list[str]:
+        """Return one form of a word for each stem that is not its own, such as "mice" for "mouse"."""
+        by_stem = {self._stems[form]: form for form in reversed(self._forms[index])}  # Its own comes last.
+        return sorted(form for stem, form in by_stem.items() if stem and form != self._words[index])
