@@ -25,7 +25,7 @@ from wordstill.ingest.words.engine_tokens import engine_tokens
 from wordstill.query.evaluation.judged_queries import read_collection
 from wordstill.query.evaluation.retrieval import Searcher
 
-STEPS, SHARPNESS = 80, 4
+STEPS, SHARPNESS = 60, 4
 JUDGED = """
     SELECT word, neighbour, relation, confidence FROM wordstill.thesaurus
     WHERE space = %s AND relation IS NOT NULL
@@ -89,7 +89,7 @@ class Problem:
 
 def fit(problems: list[Problem], names: list[str]) -> dict[str, float]:
     """A collection counts by the square root of its number of queries."""
-    scales = {name: 5.0 if name.startswith("cosine") else 1.0 for name in names}
+    scales = {name: 5.0 if name.startswith(("cosine", "share")) else 1.0 for name in names}
     start = {"cosine": 1.0, "constant": -4.0}
     free = torch.tensor([start.get(name, 0.0) for name in names], requires_grad=True)
     optimiser = torch.optim.Adam([free], lr=0.12)
@@ -121,9 +121,10 @@ def main() -> None:
     given = parser.parse_args()
     with db.open_store(given.store) as store:
         problems = [Problem(store, folder) for folder in given.collections]
-    names = list(expansions.COEFFICIENTS)
-    print(fit(problems, names))
-    print(fit(problems, [name for name in names if not name.startswith("cosine by")]))
+    for which in range(3):
+        print(
+            fit(problems, [name for name, own in expansions.COEFFICIENTS.items() if own[which]]), flush=True
+        )
     print("RM3:", best_feedback([one.searcher for one in problems]))
 
 

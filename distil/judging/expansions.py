@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from wordstill.db.relations import Relation
 from wordstill.db.vectors import Matrix
 from wordstill.distil.judging.classifier import Features
+from wordstill.distil.judging.cooccurrence import passage_shares
 from wordstill.distil.judging.pairs import Flags, Pairs, products
 from wordstill.distil.judging.subject import Subject
 from wordstill.ingest.words.content import function_words
@@ -24,16 +25,17 @@ NEIGHBOURS_WEIGHED, MOST_WEIGHED_EXPANSIONS = 50, 15
 MOST_TIMES_COMMONER, LEAST_WEIGHT = 3, 0.03
 SURE_SYNONYM, SURE_SYNONYM_WEIGHT = 0.9, 0.3  # A confidence, and the least weight that it earns.
 TOPICS = 80  # LSA's first dimensions, which tell subjects apart.
-# A weight is the logistic function of the features times the first coefficients, or the second for a space that
-# was not made from a prompt and LSA. benchmarks/fit_expansions.py fits them.
+# A weight is the logistic function of the features times their coefficients. Those are the first for a space like
+# the default, the second for any other with a corpus, and else the third. benchmarks/fit_expansions.py fits them.
 COEFFICIENTS = {
-    "cosine": (1.77, 8.31),
-    "cosine by prompt": (4.39, 0),
-    "cosine by topics": (4.43, 0),
-    "log of the word's frequency": (-0.43, -0.35),
-    "log of the ratio of frequencies": (-0.41, -0.29),
-    "the same, if above 0": (-0.86, -0.41),
-    "constant": (-4.32, -3.95),
+    "cosine": (2.88, 9.05, 8.39),
+    "cosine by prompt": (4.47, 0, 0),
+    "cosine by topics": (2.84, 0, 0),
+    "share of passages": (4.39, 5.95, 0),
+    "log of the word's frequency": (-0.7, -0.82, -0.36),
+    "log of the ratio of frequencies": (-0.46, -0.41, -0.3),
+    "the same, if above 0": (-0.45, -0.09, -0.39),
+    "constant": (-4.02, -3.47, -3.98),
 }
 COLUMNS = {
     "space_id": "int4",
@@ -100,7 +102,14 @@ class Expander:
             entries.scores[pairs.first, ranks[kept]] * self._subject.has_vectors
         )  # A fused score is none.
         features = {"cosine": cosines}
-        if self._subject.inputs_by_kind.keys() >= {"prompt", "lsa"}:
+        if reader := self._subject.reader:
+            numbers = {
+                form: stem
+                for own, stem in zip(self._forms, self._stem_of.tolist(), strict=True)
+                for form in own
+            }
+            features["share of passages"] = passage_shares(reader, numbers, self._by_stem(pairs))
+        if reader and self._subject.inputs_by_kind.keys() >= {"prompt", "lsa"}:
             for name, kind, dimensions in [("prompt", "prompt", None), ("topics", "lsa", TOPICS)]:
                 vectors = self._subject.input_vectors(kind, dimensions)
                 features[f"cosine by {name}"] = np.nan_to_num(products(vectors, pairs))
@@ -114,7 +123,7 @@ class Expander:
     def _weighted_pairs(self) -> tuple[Pairs, Matrix]:
         """Return each word's other names and its weighed neighbours, by word and then heaviest first."""
         near, features = self.candidates
-        which = 0 if "cosine by topics" in features else 1
+        which = 0 if "cosine by topics" in features else 1 if "share of passages" in features else 2
         weights = scipy.special.expit(sum(COEFFICIENTS[name][which] * one for name, one in features.items()))
         near, weights = self._heaviest_of_each_stem(
             near[weights >= LEAST_WEIGHT], weights[weights >= LEAST_WEIGHT]
@@ -147,6 +156,6 @@ class Expander:
         return pairs[kept], weights[kept]
 
     def _irregular_forms(self, index: int) -> list[str]:
-        """Return one form of a word for each stem that is not its own, such as "mice" for "mouse"."""
+        """Return one form of a single word for each stem that is not its own, such as "mice" for "mouse"."""
         by_stem = {self._stems[form]: form for form in reversed(self._forms[index])}  # Its own comes last.
-        return sorted(form for stem, form in by_stem.items() if stem and form != self._words[index])
+        return sorted(form for stem, form in by_stem.items() if len(stem) == 1 and form != self._words[index])
