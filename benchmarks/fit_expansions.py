@@ -2,10 +2,14 @@
 
 Run: python benchmarks/fit_expansions.py STORE COLLECTION...
 STORE is that of retrieval.py. The coefficients maximise a smooth form of MAP. Give only Cranfield, MED and
-CISI: the other collections are for reporting.
+CISI: the other collections are for reporting. Their queries are long and have many answers, so each also
+gives a collection of the other kind, in which a title must find its own abstract.
 """
 
 import argparse
+import json
+import lzma
+import random
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -13,8 +17,8 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from wordstill import db
-from wordstill.db.spaces import find_space
+from wordstill import db, distil, ingest
+from wordstill.db.spaces import find_space, space_or_none
 from wordstill.distil.judging import expansions
 from wordstill.distil.judging.entries import current_inputs
 from wordstill.distil.judging.pairs import Pairs
@@ -25,11 +29,29 @@ from wordstill.ingest.words.engine_tokens import engine_tokens
 from wordstill.query.evaluation.judged_queries import read_collection
 from wordstill.query.evaluation.retrieval import Searcher
 
-STEPS, SHARPNESS = 60, 4
+STEPS, SHARPNESS, TITLES = 60, 4, 300
 JUDGED = """
     SELECT word, neighbour, relation, confidence FROM wordstill.thesaurus
     WHERE space = %s AND relation IS NOT NULL
 """
+
+
+def by_titles(store: db.Store, source: Path, folder: Path) -> Path:
+    """Write the collection whose queries are titles, and build its space. No text keeps its title."""
+    (folder := folder / f"{source.name}-titles").mkdir(exist_ok=True)
+    titles, texts = {}, {}
+    for record in map(json.loads, lzma.open(source / "docs.jsonl.xz", "rt")):
+        title = record["title"] or record["text"].partition(". ")[0]
+        titles[record["id"]], texts[record["id"]] = title, record["text"].removeprefix(title)
+    asked = random.Random(0).sample([id_ for id_, text in texts.items() if len(text) > 200], TITLES)
+    for name, own in {"docs": texts, "queries": {id_: titles[id_] for id_ in asked}}.items():
+        lines = (json.dumps({"id": id_, "text": text}) + "\n" for id_, text in own.items())
+        (folder / f"{name}.jsonl").write_text("".join(lines))
+    (folder / "qrels.tsv").write_text("".join(f"{id_}\t{id_}\t1\n" for id_ in asked))
+    if not space_or_none(store.connection, folder.name):
+        ingest.ingest_text(store, folder / "docs.jsonl", corpus=folder.name)
+        distil.run(store, distil.Recipe(corpus=folder.name), name=folder.name)
+    return folder
 
 
 class Problem:
@@ -88,7 +110,6 @@ class Problem:
 
 
 def fit(problems: list[Problem], names: list[str]) -> dict[str, float]:
-    """A collection counts by the square root of its number of queries."""
     scales = {name: 5.0 if name.startswith(("cosine", "share")) else 1.0 for name in names}
     start = {"cosine": 1.0, "constant": -4.0}
     free = torch.tensor([start.get(name, 0.0) for name in names], requires_grad=True)
@@ -96,7 +117,7 @@ def fit(problems: list[Problem], names: list[str]) -> dict[str, float]:
     for _ in range(STEPS):
         optimiser.zero_grad()
         coefficients = {name: scales[name] * value for name, value in zip(names, free, strict=True)}
-        losses = [-one.smooth_map(coefficients).log() * len(one.uses) ** 0.5 for one in problems]
+        losses = [-one.smooth_map(coefficients).log() for one in problems]
         torch.stack(losses).sum().backward()
         optimiser.step()
     return {name: round(value.item(), 2) for name, value in coefficients.items()}
@@ -120,12 +141,14 @@ def main() -> None:
     parser.add_argument("collections", type=Path, nargs="+")
     given = parser.parse_args()
     with db.open_store(given.store) as store:
-        problems = [Problem(store, folder) for folder in given.collections]
+        (made := Path(f"{given.store}-files")).mkdir(exist_ok=True)
+        folders = [*given.collections, *(by_titles(store, folder, made) for folder in given.collections)]
+        problems = [Problem(store, folder) for folder in folders]
     for which in range(3):
         print(
             fit(problems, [name for name, own in expansions.COEFFICIENTS.items() if own[which]]), flush=True
         )
-    print("RM3:", best_feedback([one.searcher for one in problems]))
+    print("RM3:", best_feedback([one.searcher for one in problems[: len(given.collections)]]))
 
 
 if __name__ == "__main__":

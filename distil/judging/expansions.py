@@ -21,7 +21,7 @@ from wordstill.distil.judging.subject import Subject
 from wordstill.ingest.words.content import function_words
 from wordstill.ingest.words.engine_tokens import engine_stems, engine_tokens
 
-NEIGHBOURS_WEIGHED, MOST_WEIGHED_EXPANSIONS = 50, 15
+NEIGHBOURS_WEIGHED, MOST_WEIGHED_EXPANSIONS = 50, 20
 MOST_TIMES_COMMONER, LEAST_WEIGHT = 3, 0.03
 SURE_SYNONYM, SURE_SYNONYM_WEIGHT = 0.9, 0.3  # A confidence, and the least weight that it earns.
 TOPICS = 80  # LSA's first dimensions, which tell subjects apart.
@@ -89,15 +89,16 @@ class Expander:
         entries = self._subject.entries
         near = entries.neighbours[:, :NEIGHBOURS_WEIGHED]
         is_single = np.array([len(engine_tokens(word)) == 1 for word in self._words])
-        first, ranks = np.nonzero((near >= 0) & is_single[:, None] & is_single[near])
-        pairs = Pairs(first, near[first, ranks])
         # An engine counts all the words of a stem as one. With no frequencies, all count as middling.
         uses = np.bincount(self._stem_of, np.nan_to_num(entries.frequencies))[self._stem_of]
         log_uses = np.log(np.where(uses > 0, uses, 100), dtype=np.float32)
+        is_wanted = (near >= 0) & is_single[:, None] & is_single[near]
+        is_wanted &= log_uses[near] <= log_uses[:, None] + np.log(MOST_TIMES_COMMONER)
+        first, ranks = np.nonzero(is_wanted & (self._stem_of[near] != self._stem_of[:, None]))
+        pairs = Pairs(first, near[first, ranks])
+        kept = self._are_allowed(pairs)
+        pairs = pairs[kept]
         log_ratios = log_uses[pairs.second] - log_uses[pairs.first]
-        kept = (log_ratios <= np.log(MOST_TIMES_COMMONER)) & self._are_allowed(pairs)
-        kept &= self._stem_of[pairs.first] != self._stem_of[pairs.second]
-        pairs, log_ratios = pairs[kept], log_ratios[kept]
         cosines = (
             entries.scores[pairs.first, ranks[kept]] * self._subject.has_vectors
         )  # A fused score is none.

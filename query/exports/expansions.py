@@ -10,6 +10,8 @@ from wordstill.query.lookups.searching import language_of, require_expansions
 
 WeightedRules = dict[Tokens, dict[Tokens, float]]
 
+PHRASE_FACTOR = 0.3  # About what BM25 adds for a second occurrence of a word.
+
 
 def weighted_rules(connection: Connection, space: Space) -> WeightedRules:
     """Map each form of each term to itself and its expansions, with their weights.
@@ -34,5 +36,18 @@ def weighted_rules(connection: Connection, space: Space) -> WeightedRules:
                 if other in typed:
                     by_stem.setdefault(stems[typed[other]], (tokens[other], weight))
             if len(by_stem) > 1:
-                rules.setdefault(tokens[form], dict(by_stem.values()))
+                rules.setdefault(tokens[form], _for_lucene(tokens[form], dict(by_stem.values())))
     return dict(sorted(rules.items()))
+
+
+def _for_lucene(term: Tokens, alternatives: dict[Tokens, float]) -> dict[Tokens, float]:
+    """Lower the weights of a rule with a phrase, in which Lucene adds up the score of every token.
+
+    Otherwise a document with "write-ahead log (WAL)" would score four times for WAL.
+    """
+    if all(len(tokens) == 1 for tokens in alternatives):
+        return alternatives
+    return {
+        tokens: 1 if tokens == term else max(round(weight * PHRASE_FACTOR / len(tokens), 2), 0.01)
+        for tokens, weight in alternatives.items()
+    }

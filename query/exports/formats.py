@@ -20,7 +20,7 @@ from wordstill.query.exports.keys import tsv_key, word2vec_key
 
 DEFAULT_K = 10
 DEFAULT_MAX_RANK = 2
-DEFAULT_MIN_CONFIDENCE = 0.9
+DEFAULT_MIN_CONFIDENCE = 0.95
 COMPRESSIONS = (".gz", ".bz2", ".xz")
 
 

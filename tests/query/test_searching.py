@@ -159,7 +159,8 @@ def test_the_command_prints_the_expansions(manual, cli):
 def test_the_weighted_file_is_in_the_engines_tokens(store, manual, tmp_path):
     query.export(store, tmp_path / "rules.txt", form="solr-weighted")
     rules = dict(line.split(" => ") for line in (tmp_path / "rules.txt").read_text().splitlines())
-    assert rules["write ahead log"].startswith("write ahead log, wal")
+    assert rules["write ahead log"].startswith("write ahead log, wal|0.3")
+    assert rules["wal"].startswith("wal, write|0.1 ahead|0.1 log|0.1")
     assert rules["mice"].startswith("mice, mouse")
     (_, other), weight = next(item for item in weights(store, " ".join(NOUNS)).items() if item[1] < 1)
     assert any(f"{other}|{weight:.2g}" in alternatives for alternatives in rules.values())
