@@ -1,8 +1,8 @@
 """Score the entries of a plain run beside its peers, on a specialised corpus or in another language.
 
 Run: python benchmarks/own_corpus.py STORE GOLD [STAGE...]
-STORE holds one corpus. GOLD is a list NAME-terms.tsv with NAME-never.tsv beside it, or a file of the Open
-Multilingual Wordnet. The stages are fast, peers and ablation. Finished spaces are kept.
+STORE holds one corpus. GOLD is a list NAME-terms.tsv with NAME-never.tsv beside it, a file of the Open
+Multilingual Wordnet, or one of Multi-SimLex. The stages are fast, peers and ablation. Finished spaces are kept.
 """
 
 import argparse
@@ -94,6 +94,18 @@ def score_wordnet(store: db.Store, spaces: dict[str, str], gold: Path) -> None:
     )
 
 
+def score_similarity(store: db.Store, spaces: dict[str, str], gold: Path) -> None:
+    found = query.evaluate(store, "similarity", list(spaces), data=gold)
+    groups = {row["group"]: row["items"] for row in found}
+    print_table(
+        ["Spearman", *(f"{group} ({pairs:,} pairs)" for group, pairs in groups.items())],
+        [
+            [title, *(figure(found, one, "spearman", group) for group in groups)]
+            for one, title in spaces.items()
+        ],
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("store", type=Path)
@@ -114,7 +126,8 @@ def main() -> None:
         if "ablation" in given.stages:
             spaces |= ablations(store)
         print(machine(), end="\n\n")
-        (score_terms if given.gold.suffix == ".tsv" else score_wordnet)(store, spaces, given.gold)
+        score = score_similarity if given.gold.suffix == ".tsv" else score_wordnet
+        (score_terms if given.gold.name.endswith("-terms.tsv") else score)(store, spaces, given.gold)
 
 
 if __name__ == "__main__":

@@ -14,6 +14,8 @@ from wordstill.distil.planning.recipe_file import EARLIER
 
 RELEASE = Path(__file__).with_name("61e4197")
 PROMISED = json.loads(gzip.decompress((RELEASE / "snapshot.json.gz").read_bytes()))
+# None still means 2, but tells that the option was not given.
+SAME_MEANING = {"/query.synonyms/max_rank/default: 'None', was '2'"}
 BEAVERS = [f"A busy beaver built dam number {n} across the cold stream." for n in range(8)]
 
 
@@ -46,7 +48,7 @@ def test_a_loss_is_noticed_and_an_addition_is_not():
 
 @pytest.mark.parametrize("part", ["commands", "signatures", "routes"])
 def test_nothing_is_lost_from_the_interface(part):
-    assert losses(PROMISED[part], getattr(released, part)()) == []
+    assert set(losses(PROMISED[part], getattr(released, part)())) <= SAME_MEANING
 
 
 def test_no_sql_name_is_lost(store):
