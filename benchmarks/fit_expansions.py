@@ -102,7 +102,7 @@ class Problem:
         least = torch.where(matrix > expansions.LEAST_WEIGHT, self.rarities, torch.inf).amin(dim=1)
         saturated = counts / (counts + torch.tensor(self.searcher.index.norms).float())
         scores = (self.uses * torch.minimum(least, self.rarities[self.own])) @ saturated
-        scores = SHARPNESS * scores / scores.std(dim=1, keepdim=True)
+        scores = SHARPNESS * scores / (scores.var(dim=1, keepdim=True) + 1e-9).sqrt()
         queries, documents = self.is_relevant.nonzero(as_tuple=True)
         is_ahead = torch.sigmoid(scores[queries] - scores[queries, documents][:, None])
         precisions = ((is_ahead * self.is_relevant[queries]).sum(1) + 0.5) / (is_ahead.sum(1) + 0.5)

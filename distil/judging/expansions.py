@@ -22,20 +22,19 @@ from wordstill.ingest.words.content import function_words
 from wordstill.ingest.words.engine_tokens import engine_stems, engine_tokens
 
 NEIGHBOURS_WEIGHED, MOST_WEIGHED_EXPANSIONS = 50, 20
-MOST_TIMES_COMMONER, LEAST_WEIGHT = 3, 0.03
+MOST_TIMES_COMMONER, LEAST_WEIGHT = 1.5, 0.03
 SURE_SYNONYM, SURE_SYNONYM_WEIGHT = 0.9, 0.3  # A confidence, and the least weight that it earns.
 TOPICS = 80  # LSA's first dimensions, which tell subjects apart.
 # A weight is the logistic function of the features times their coefficients. Those are the first for a space like
 # the default, the second for any other with a corpus, and else the third. benchmarks/fit_expansions.py fits them.
 COEFFICIENTS = {
-    "cosine": (2.88, 9.05, 8.39),
-    "cosine by prompt": (4.47, 0, 0),
-    "cosine by topics": (2.84, 0, 0),
-    "share of passages": (4.39, 5.95, 0),
-    "log of the word's frequency": (-0.7, -0.82, -0.36),
-    "log of the ratio of frequencies": (-0.46, -0.41, -0.3),
-    "the same, if above 0": (-0.45, -0.09, -0.39),
-    "constant": (-4.02, -3.47, -3.98),
+    "cosine": (2.71, 8.69, 8.13),
+    "cosine by prompt": (3.69, 0, 0),
+    "cosine by topics": (2.37, 0, 0),
+    "share of passages": (3.04, 5.44, 0),
+    "log of the word's frequency": (-0.58, -0.77, -0.36),
+    "log of the ratio of frequencies": (-0.38, -0.33, -0.39),
+    "constant": (-4.03, -3.67, -4.14),
 }
 COLUMNS = {
     "space_id": "int4",
@@ -117,7 +116,6 @@ class Expander:
         return pairs, features | {
             "log of the word's frequency": log_uses[pairs.first],
             "log of the ratio of frequencies": log_ratios,
-            "the same, if above 0": log_ratios.clip(min=0),
             "constant": np.ones(len(pairs), np.float32),
         }
 
