@@ -93,7 +93,8 @@ def meilisearch(client: httpx.Client, collection: Collection, file: Path) -> str
     finish(client.post(f"/indexes/{INDEX}/documents", json=documents))
     before = np.array(list(hits()))
     finish(client.put(f"/indexes/{INDEX}/settings/synonyms", json=rules))
-    return f"Meilisearch finds more documents for {(np.array(list(hits())) > before).sum()} of {len(rules)} rules."
+    gains = (np.array(list(hits())) > before).sum()
+    return f"Meilisearch finds more documents for {gains} of {len(rules)} rules."
 
 
 def measured(collection: Collection, run: Run) -> list[str]:

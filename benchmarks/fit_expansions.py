@@ -40,7 +40,7 @@ def by_titles(store: db.Store, source: Path, folder: Path) -> Path:
     """Write the collection whose queries are titles, and build its space. No text keeps its title."""
     (folder := folder / f"{source.name}-titles").mkdir(exist_ok=True)
     titles, texts = {}, {}
-    for record in map(json.loads, lzma.open(source / "docs.jsonl.xz", "rt")):
+    for record in map(json.loads, lzma.decompress((source / "docs.jsonl.xz").read_bytes()).splitlines()):
         title = record["title"] or record["text"].partition(". ")[0]
         titles[record["id"]], texts[record["id"]] = title, record["text"].removeprefix(title)
     asked = random.Random(0).sample([id_ for id_, text in texts.items() if len(text) > 200], TITLES)

@@ -2,7 +2,8 @@
 
 Run: python benchmarks/own_corpus.py STORE GOLD [STAGE...]
 STORE holds one corpus. GOLD is a list NAME-terms.tsv with NAME-never.tsv beside it, a file of the Open
-Multilingual Wordnet, or one of Multi-SimLex. The stages are fast, peers and ablation. Finished spaces are kept.
+Multilingual Wordnet, or one of Multi-SimLex. The stages are fast, peers and ablation.
+Finished spaces are kept.
 """
 
 import argparse

@@ -25,8 +25,9 @@ NEIGHBOURS_WEIGHED, MOST_WEIGHED_EXPANSIONS = 50, 20
 MOST_TIMES_COMMONER, LEAST_WEIGHT = 1.5, 0.03
 SURE_SYNONYM, SURE_SYNONYM_WEIGHT = 0.9, 0.3  # A confidence, and the least weight that it earns.
 TOPICS = 80  # LSA's first dimensions, which tell subjects apart.
-# A weight is the logistic function of the features times their coefficients. Those are the first for a space like
-# the default, the second for any other with a corpus, and else the third. benchmarks/fit_expansions.py fits them.
+# A weight is the logistic function of the features times their coefficients. Those are the first for a space
+# like the default, the second for any other with a corpus, and else the third.
+# benchmarks/fit_expansions.py fits them.
 COEFFICIENTS = {
     "cosine": (2.71, 8.69, 8.13),
     "cosine by prompt": (3.69, 0, 0),
@@ -98,10 +99,8 @@ class Expander:
         kept = self._are_allowed(pairs)
         pairs = pairs[kept]
         log_ratios = log_uses[pairs.second] - log_uses[pairs.first]
-        cosines = (
-            entries.scores[pairs.first, ranks[kept]] * self._subject.has_vectors
-        )  # A fused score is none.
-        features = {"cosine": cosines}
+        # The scores of a fused thesaurus are not cosines.
+        features = {"cosine": entries.scores[pairs.first, ranks[kept]] * self._subject.has_vectors}
         if reader := self._subject.reader:
             numbers = {
                 form: stem

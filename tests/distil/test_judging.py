@@ -11,6 +11,7 @@ from support import NOUNS, column, invented_sentences, load
 from wordstill import db, distil, ingest, query
 from wordstill.db.corpora import CURRENT_RULES, find_corpus
 from wordstill.distil.judging import verdicts
+from wordstill.distil.judging.cooccurrence import SMOOTHING, passage_shares
 from wordstill.distil.judging.entailment import swapped
 from wordstill.distil.judging.pairs import Pairs
 from wordstill.distil.judging.spelling import Spellings
@@ -52,6 +53,8 @@ def manual(store, run_default):
         ("row", "row_number", "are_family", True),
         ("table rows", "row", "are_family", True),
         ("row", "arrow", "are_family", False),
+        ("intent", "intention", "have_same_stems", True),
+        ("table rows", "row", "have_same_stems", False),
         ("primary key", "foreign key", "are_family", False),
         ("valid", "invalid", "are_negations", True),
         ("non-null", "null", "are_negations", True),
@@ -79,6 +82,19 @@ def test_patterns_are_counted_by_direction_and_within_sentences(store):
     counts = {name: both for name, both in zip(PATTERNS, usage.counts[0].tolist(), strict=True) if any(both)}
     assert counts == {"or": [2, 0], "bracket": [0, 1]}
     assert (usage.examples[:, 0] > 0).tolist() == [True, True, False]
+
+
+def test_passage_shares_are_of_the_second_words_documents(store):
+    documents = {
+        "A": ["An otter swam.", "Two herons flew."],
+        "B": ["The Otter slept."],
+        "C": ["An elm fell."],
+    }
+    load(store, documents)
+    reader = CorpusReader(store.connection, find_corpus(store.connection, "toy"))
+    numbers = {"otter": 0, "heron": 1, "herons": 1, "elm": 2, "zebra": 3}
+    shares = passage_shares(reader, numbers, Pairs(np.array([0, 1, 0, 0]), np.array([1, 0, 2, 3])))
+    assert shares.tolist() == pytest.approx([1 / (1 + SMOOTHING), 1 / (2 + SMOOTHING), 0, 0])
 
 
 @given(
