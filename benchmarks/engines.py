@@ -38,7 +38,7 @@ def lucene(collection: Collection, folder: Path, stop_words: list[str]) -> Run:
     jars = [*JARS.glob("lucene-core-8*.jar"), *JARS.glob("lucene-analyzers-common-8*.jar")]
     command = ["java", "-cp", ":".join(map(str, jars)), Path(__file__).with_name("LuceneSearch.java"), folder]
     run: Run = defaultdict(dict)
-    for line in subprocess.check_output(command, text=True).splitlines():
+    for line in subprocess.check_output(list(map(str, command)), text=True).splitlines():
         id_, document, score = line.split("\t")
         run[id_][document] = float(score)
     return run

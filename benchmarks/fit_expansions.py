@@ -13,6 +13,7 @@ import random
 from functools import partial
 from itertools import product
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -73,7 +74,7 @@ class Problem:
         # One candidate for each token and stem, which is the nearest.
         chosen: dict[tuple[int, str], tuple[int, str]] = {}
         for row, headword in enumerate(headwords):
-            for place in np.flatnonzero(pairs.first == headword):
+            for place in np.flatnonzero(pairs.first == headword).tolist():
                 (other,) = engine_tokens(subject.entries.words[pairs.second[place]])
                 if other in searcher.stems:
                     chosen.setdefault((row, searcher.stems[other]), (place, other))
@@ -96,7 +97,9 @@ class Problem:
         self.is_relevant = torch.tensor([[id_ in own for id_ in searcher.ids] for own in grades])
 
     def smooth_map(self, coefficients: dict[str, torch.Tensor]) -> torch.Tensor:
-        weights = torch.sigmoid(sum(coefficients[name] * self.features[name] for name in coefficients))
+        weights = (
+            torch.stack([coefficients[name] * self.features[name] for name in coefficients]).sum(0).sigmoid()
+        )
         matrix = torch.zeros(len(self.own), len(self.counts)).index_put(self.cells, weights)
         counts = self.counts[self.own] + matrix @ self.counts
         least = torch.where(matrix > expansions.LEAST_WEIGHT, self.rarities, torch.inf).amin(dim=1)
@@ -128,7 +131,7 @@ def best_feedback(searchers: list[Searcher]) -> tuple[int, int, float]:
     plain = [one.measure_rules({})[:, 0].mean() for one in searchers]
 
     def gain(setting: tuple[int, int, float]) -> float:
-        options = dict(zip(("documents", "terms", "query_share"), setting, strict=True))
+        options: dict[str, Any] = dict(zip(("documents", "terms", "query_share"), setting, strict=True))
         found = [one.measure_all(partial(one.index.score_with_feedback, **options)) for one in searchers]
         return float(np.mean([own[:, 0].mean() / base for own, base in zip(found, plain, strict=True)]))
 
