@@ -12,6 +12,7 @@ import numpy as np
 import scipy
 from numpy.typing import NDArray
 
+from wordstill.db.bulk import Integers
 from wordstill.db.relations import Relation
 from wordstill.db.vectors import Matrix
 from wordstill.distil.judging.classifier import Features
@@ -123,17 +124,16 @@ class Expander:
         near, features = self.candidates
         which = 0 if "cosine by topics" in features else 1 if "share of passages" in features else 2
         weights = scipy.special.expit(sum(COEFFICIENTS[name][which] * one for name, one in features.items()))
-        near, weights = self._heaviest_of_each_stem(
-            near[weights >= LEAST_WEIGHT], weights[weights >= LEAST_WEIGHT]
-        )
+        near, weights = near[weights >= LEAST_WEIGHT], weights[weights >= LEAST_WEIGHT]
+        near, weights = _heaviest(near, weights, self._stem_of[near.second])
         is_early = np.arange(len(near)) - near.first.searchsorted(near.first) < MOST_WEIGHED_EXPANSIONS
         is_same = np.isin(self._relations, [Relation.VARIANT, Relation.ABBREVIATION])
         is_sure = (self._relations == Relation.SYNONYM) & (self._confidences >= SURE_SYNONYM)
         is_name = (is_same | is_sure) & self._are_allowed(self._judged)
-        return self._heaviest_of_each_stem(
-            Pairs.joined([self._judged[is_name], near[is_early]]),
-            np.append(np.where(is_same, 1, SURE_SYNONYM_WEIGHT)[is_name], weights[is_early]).round(2),
-        )
+        # Names that share their stems all stay, since PostgreSQL tells "write-ahead" from "write ahead".
+        pairs = Pairs.joined([self._judged[is_name], near[is_early]])
+        weights = np.append(np.where(is_same, 1, SURE_SYNONYM_WEIGHT)[is_name], weights[is_early])
+        return _heaviest(pairs, weights.round(2), pairs.second)
 
     def _are_allowed(self, pairs: Pairs) -> Flags:
         """Tell which pairs are of content words, and are no contrast in any form that shares their stems."""
@@ -147,13 +147,14 @@ class Expander:
     def _by_stem(self, pairs: Pairs) -> Pairs:
         return Pairs(self._stem_of[pairs.first], self._stem_of[pairs.second])
 
-    def _heaviest_of_each_stem(self, pairs: Pairs, weights: Matrix) -> tuple[Pairs, Matrix]:
-        order = np.lexsort([pairs.second, -weights, pairs.first])
-        keys = Pairs(pairs.first, self._stem_of[pairs.second]).keys[order]
-        kept = order[np.sort(np.unique(keys, return_index=True)[1])]
-        return pairs[kept], weights[kept]
-
     def _irregular_forms(self, index: int) -> list[str]:
         """Return one form of a single word for each stem that is not its own, such as "mice" for "mouse"."""
         by_stem = {self._stems[form]: form for form in reversed(self._forms[index])}  # Its own comes last.
         return sorted(form for stem, form in by_stem.items() if len(stem) == 1 and form != self._words[index])
+
+
+def _heaviest(pairs: Pairs, weights: Matrix, groups: Integers) -> tuple[Pairs, Matrix]:
+    """Keep each word's heaviest pair of each group, and order them by word and then heaviest first."""
+    order = np.lexsort([pairs.second, -weights, pairs.first])
+    kept = order[np.sort(np.unique(Pairs(pairs.first, groups).keys[order], return_index=True)[1])]
+    return pairs[kept], weights[kept]

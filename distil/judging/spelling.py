@@ -39,6 +39,11 @@ _NEGATING_PREFIXES = (
     *(prefix + gap for prefix in ("counter", "dis", "mis", "un", "de") for gap in ("", "-")),
     *("des", "in", "im", "il", "ir", "ab", "an", "a"),
 )
+# Two words that differ only in these are opposites: enable and disable, input and output.
+_OPPOSED_PREFIXES = (
+    *(("en", "dis"), ("en", "de"), ("in", "de"), ("in", "ex"), ("im", "ex"), ("in", "out"), ("up", "down")),
+    *(("over", "under"), ("pre", "post"), ("hyper", "hypo"), ("inter", "intra"), ("micro", "macro")),
+)
 
 
 class Spellings:
@@ -61,7 +66,7 @@ class Spellings:
         return _are_equal(_numbered(self._stems), pairs)
 
     def are_negations(self, pairs: Pairs) -> Flags:
-        """Tell which pairs are a word, and that word with a negating prefix."""
+        """Tell which pairs are a word and that word with a negating prefix, or have opposite prefixes."""
         return self._negations.places_of(pairs) >= 0
 
     def differ_in_number(self, pairs: Pairs) -> Flags:
@@ -92,6 +97,11 @@ class Spellings:
     def _negations(self) -> Pairs:
         positives = (
             [word.removeprefix(prefix) for prefix in _NEGATING_PREFIXES if word.startswith(prefix)]
+            + [
+                other + word.removeprefix(one)
+                for one, other in _OPPOSED_PREFIXES
+                if word.startswith(one) and len(word) > len(one) + 2
+            ]
             for word in self._words
         )
         return _linked(list(self._words), positives)

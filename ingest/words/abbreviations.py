@@ -56,6 +56,8 @@ def _long_form(short: str, text: str) -> str | None:
     if start is None:
         return None
     long = text[text.rfind(" ", 0, start) + 1 :].lstrip(_QUOTES)
+    if long.lower().startswith(short.lower()) and " " not in long and len(long) <= 2 * len(short):
+        return None  # A longer name that is built on it, as in "xmlagg (xml)".
     return (
         long
         if len(long) > len(short) + 1 and short.lower() not in re.split(r"[\s_,]", long.lower())

@@ -83,7 +83,7 @@ def expand(store: Store, text: list[str], output_format: RowFormat = Format.TABL
     """List what a search for TEXT should also find, with weights. Example: query expand folk music"""
     found = query.expansions(store, " ".join(text), **options)
     if not found:
-        log.info("The space has no term of that text. Function words have no expansions.")
+        log.info("No content word of that text is in the space. `query thesaurus WORD` tells why.")
     print_rows(found, output_format, ["term", "expansion", "weight", "relation"])
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from wordstill.db.errors import InputError
 from wordstill.ingest.files.decoding import read_text
-from wordstill.ingest.files.delimited import Line, Table
+from wordstill.ingest.files.delimited import Line, Table, plain_name
 from wordstill.ingest.files.lists import NUMBER, column_of, read_lines, read_list, read_pairs
 from wordstill.ingest.words.terms import spelling_of
 
@@ -139,9 +139,14 @@ def read_columns(path: Path, headings: Sequence[Sequence[str]], required: int) -
     """Read a table's columns by their `headings`, or else in that order. The first few are required."""
     table = read_list(read_lines(path), str(path), headings[1], headings[0])
     columns = [column_of(table, names) for names in headings] if table.header else list(range(len(headings)))
-    layout = f"Give the columns {', '.join(names[0] for names in headings)}, with tabs between them."
+    layout = (
+        f"Give the columns {', '.join(names[0] for names in headings)}, with tabs or commas between them."
+    )
+    later_headings = {name for names in headings[1:] for name in names}
     lines: list[Line] = []
     for number, cells in table.rows:
+        if not lines and cells and {plain_name(cell) for cell in cells} <= later_headings:
+            raise InputError(f"The header of {path} lacks the column {headings[0][0]}. {layout}")
         if any(cells[max(len(table.header or ()), len(headings)) :]):
             raise InputError(f"Line {number:,} of {path} has too many fields. {layout}")
         own = [cells[column] if column is not None and column < len(cells) else "" for column in columns]

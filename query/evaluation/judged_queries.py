@@ -20,7 +20,7 @@ _JUDGEMENTS = ("qrels/test.tsv", "qrels.tsv", "qrels.csv", "qrels.txt", "qrels")
 _HEADINGS = (
     ("query id", "query", "qid"),
     ("corpus id", "document", "document id", "doc", "doc id", "docid"),
-    ("score", "grade", "relevance"),
+    ("score", "grade", "relevance", "rel", "label", "judgement", "judgment"),
 )
 
 log = logging.getLogger(__name__)
@@ -80,22 +80,29 @@ def _read_texts(file: Path) -> dict[str, str]:
 def _read_judgements(file: Path) -> dict[str, dict[str, float]]:
     table = read_list(read_lines(file), str(file), _HEADINGS[1], _HEADINGS[0])
     columns = [column_of(table, names) for names in _HEADINGS]
+    if table.header and None in columns:
+        absent = _HEADINGS[columns.index(None)]
+        raise InputError(f"The header of {file} lacks a column. Head it one of: {', '.join(absent)}.")
     rows = [Line(number, cells[0].split() if table.width == 1 else cells) for number, cells in table.rows]
     relevant: dict[str, dict[str, float]] = {}
+    grades: dict[tuple[str, str], float] = {}
     for place, (number, cells) in enumerate(rows):
         if table.header:
             cells = [cells[column] for column in columns if column is not None and column < len(cells)]
         elif len(cells := list(filter(None, cells))) == 4:  # TREC's layout has an unused second column.
             del cells[1]
-        if len(cells) == 3 and NUMBER.fullmatch(cells[2]):
-            if (grade := float(cells[2].replace(",", ".").replace("−", "-"))) > 0:
+        if len(cells) == 3 and all(cells) and NUMBER.fullmatch(cells[2]):
+            grade = float(cells[2].replace(",", ".").replace("−", "-"))
+            if grades.setdefault((cells[0], cells[1]), grade) != grade:
+                raise InputError(f"Line {number:,} of {file} gives a pair a second grade. Keep one of them.")
+            if grade > 0:
                 relevant.setdefault(cells[0], {})[cells[1]] = grade
         elif place == 0 and not table.header:
             log.warning("Line %d of %s has no grade, so it is taken for a heading.", number, file)
         else:
             raise InputError(
                 f"Line {number:,} of {file} is not a query's id, a document's id and a grade. "
-                "Mend or remove it."
+                "Every line needs those three."
             )
     if not relevant:
         raise InputError(f"{file} has no grade above 0. Give each relevant document one.")

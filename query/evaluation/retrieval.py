@@ -93,14 +93,15 @@ def score(
 ) -> list[Row]:
     """Score plain BM25, RM3, and each space's expansions and synonyms file. List what changed most."""
     connection, rows = store.connection, []
+    collections = [read_collection(dataset.path) for dataset in datasets]
     rules: dict[str, Rules] = {}
     for space in spaces:
         if space.judging:
             rules[space.name] = weighted_rules(connection, space)
         rules[f"{space.name}, synonyms file"] = unweighted(synonyms(store, space=space.name))
-    for dataset in datasets:
+    for dataset, collection in zip(datasets, collections, strict=True):
         language = language_of(connection, spaces[0])
-        searcher = Searcher(connection, read_collection(dataset.path), language, list(rules.values()))
+        searcher = Searcher(connection, collection, language, list(rules.values()))
         found = {
             "plain BM25": searcher.measure_rules({}),
             "BM25 with RM3": searcher.measure_all(searcher.index.score_with_feedback),

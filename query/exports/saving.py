@@ -70,7 +70,8 @@ def export(
     for_synonyms |= {"--no-mutual": None if mutual else True, "--keep-forms": keep_forms or None}
     for option, value in (for_synonyms | {"--min-confidence": min_confidence}).items():
         if value is not None and kind != "synonyms":
-            raise InputError(f"{option} is for synonyms, and {file} would be {chosen}. Add --as synonyms.")
+            remedy = "Leave it out" if form else "Add --as synonyms"
+            raise InputError(f"{option} is for synonyms, and {file} would be {chosen}. {remedy}.")
     if any(verdicts and Path(verdicts).resolve() == file.resolve() for verdicts in (accept, reject)):
         raise InputError(f"The export would replace your verdicts in {file}. Give it another name.")
 

@@ -123,7 +123,11 @@ def _safe_pairs(pairs: Pairs, stops: Collection[str], language: str) -> Pairs:
     unsafe |= set(chain(*pairs)) & stop_words(language)
     if unsafe:
         examples = some_of([repr(term) for term in sorted(unsafe)], 5)
-        log.info("Left out %s that an analyser may drop or cut: %s.", counted(len(unsafe), "term"), examples)
+        log.info(
+            "The synonyms leave out %s that an analyser may drop or cut: %s.",
+            counted(len(unsafe), "term"),
+            examples,
+        )
     return {
         (word, other)
         for word, other in pairs

@@ -59,6 +59,8 @@ def manual(store, run_default):
         ("valid", "invalid", "are_negations", True),
         ("non-null", "null", "are_negations", True),
         ("deselect", "select", "are_negations", True),
+        ("disable", "enable", "are_negations", True),
+        ("input", "output", "are_negations", True),
         ("in-memory", "memory", "are_negations", False),
         ("ipv4", "ipv6", "differ_in_number", True),
         ("int", "int4", "differ_in_number", False),

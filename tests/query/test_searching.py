@@ -5,6 +5,7 @@ import json
 import numpy as np
 import psycopg
 import pytest
+from fastapi.testclient import TestClient
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -12,6 +13,7 @@ from support import NOUNS, column, invented_sentences, load
 from wordstill import db, distil, query
 from wordstill.db.spaces import find_space
 from wordstill.ingest.words.tokens import tokeniser
+from wordstill.query.explorer.app import create_app
 from wordstill.query.exports.rule_files import split_rules
 
 shares_store = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
@@ -149,6 +151,13 @@ def test_a_text_is_the_weighted_mean_of_its_words(store, dial):
     expected = np.average([car, cab], axis=0, weights=[90**-0.25, 20**-0.25])
     assert query.embed(store, "car and cab") == pytest.approx(expected, abs=2e-3)
     assert query.embed(store, "nothing known") is None
+
+
+def test_the_route_gives_the_expansions(store, url):
+    add_judged(store, {"colour": [1, 0], "color": [1, 0.1]})
+    with TestClient(create_app(url, None)) as client:
+        found = client.get("/api/expansions", params={"text": "the colour"}).json()
+    assert [row["expansion"] for row in found] == ["colour", "color"]
 
 
 def test_the_command_prints_the_expansions(manual, cli):

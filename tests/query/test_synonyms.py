@@ -26,10 +26,22 @@ def test_a_fused_score_must_reach_the_floor_both_ways(add_fused, store):
 
 
 def test_terms_that_an_analyser_would_drop_are_left_out(add_fused, store):
-    terms = ["?!", "the", "bank of england", "c++", "WORD", "1,500", "x-ray", "café"]
+    terms = [
+        "?!",
+        "the",
+        "bank of england",
+        "c++",
+        "½",
+        "²",
+        "WORD",
+        "1,500",
+        "x-ray",
+        "café",
+        "index-only scan",
+    ]
     add_fused("fused", {"word": dict.fromkeys(terms, 1)} | {term: {"word": 1} for term in terms})
-    rules = query.synonyms(store, max_rank=10)
-    assert rules == {"word": ["1,500", "café", "x-ray"]} | {term: ["word"] for term in terms[5:]}
+    rules = query.synonyms(store, max_rank=20)
+    assert rules == {"word": sorted(terms[7:])} | {term: ["word"] for term in terms[7:]}
 
 
 @pytest.mark.parametrize("phrase", ["sea otter", "sea otters"])

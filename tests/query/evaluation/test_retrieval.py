@@ -32,6 +32,7 @@ def collection(write):
     [
         ("qrels/test.tsv", "query-id\tcorpus-id\tscore\nq1\t1\t2\nq1\t2\t1\nq2\t3\t1\n"),
         ("qrels.csv", "\ufeffScore;Query;Document\r\n2;q1;1\r\n\r\n1;q1;2\r\n1,0;q2;3\r\n"),
+        ("qrels.tsv", "qid\tdocid\trel\nq1\t1\t2\nq1\t2\t1\nq2\t3\t1\n"),
         ("qrels.txt", "q1 0 1 2\nq1 0 2 1\nq2 0 3 1\nq2 0 1 -1\n"),
     ],
 )
@@ -46,6 +47,8 @@ def test_layouts_give_the_same_collection(write, name, judgements):
     ("name", "content", "cause"),
     [
         ("qrels.tsv", "q1\t1\t1\nq2\t3\n", "Line 2 of .* is not a query's id"),
+        ("qrels.tsv", "q1\t1\t1\nq1\t1\t0\n", "a second grade"),
+        ("qrels.tsv", "qid\tdocid\tmark\nq1\t1\t1\n", "lacks a column. Head it one of: score"),
         ("qrels.tsv", "1\tq1\t1\n", "lacks 1 id"),
         ("qrels.tsv", "q1\t1\t0\n", "no grade above 0"),
         ("docs.jsonl", '{"id": 1, "body": "x"}', 'needs the fields "id"'),
