@@ -14,9 +14,8 @@ from wordstill.db.console.commands import Db, RowFormat, command, option
 from wordstill.db.console.output import Format, print_rows, printable
 from wordstill.db.store import open_store
 from wordstill.query.cli.looking_up import app
-from wordstill.query.evaluation.results import LISTS
 from wordstill.query.evaluation.settings import Half
-from wordstill.query.evaluation.tasks import Task
+from wordstill.query.evaluation.tasks import LISTS, Task
 
 _LAST = ("items", "coverage")
 

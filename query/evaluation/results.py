@@ -9,9 +9,7 @@ from wordstill.db.catalogue import execute
 from wordstill.db.connection import Connection, Row
 from wordstill.db.lineage import StoredRecipe
 from wordstill.db.tables import evaluation, evaluation_score
-
-# Groups whose rows name single items, and are not kept.
-LISTS = ("queries that gained", "queries that lost", "rules that gained", "rules that lost")
+from wordstill.query.evaluation.tasks import LISTS
 
 log = logging.getLogger(__name__)
 

@@ -14,9 +14,9 @@ from wordstill.ingest.words.stems import find_stems
 from wordstill.query.evaluation.bm25 import Alternatives, Index, apply_rules
 from wordstill.query.evaluation.datasets import Dataset
 from wordstill.query.evaluation.judged_queries import Collection, read_collection
-from wordstill.query.evaluation.results import LISTS
 from wordstill.query.evaluation.settings import Settings
 from wordstill.query.evaluation.statistics import Group, Scores
+from wordstill.query.evaluation.tasks import LISTS
 from wordstill.query.exports.expansions import weighted_rules
 from wordstill.query.exports.synonyms import synonyms
 from wordstill.query.lookups.searching import language_of

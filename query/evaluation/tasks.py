@@ -12,6 +12,9 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any, NamedTuple, Self
 
+# Groups whose rows name single items. They are printed apart, and not stored.
+LISTS = ("queries that gained", "queries that lost", "rules that gained", "rules that lost")
+
 _TRAINING = ("grid", "mix", "topic_weights")
 
 

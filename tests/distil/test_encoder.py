@@ -96,7 +96,7 @@ def test_both_paths_agree_with_transformers(tiny_model, architecture, pieces, pa
     ("model", "encoding"),
     [
         ("sentence-transformers/all-mpnet-base-v2", "layer:5"),
-        ("google-bert/bert-base-uncased", "mask"),
+        ("google-bert/bert-base-cased", "mask"),
         ("FacebookAI/roberta-base", "last"),
     ],
 )

@@ -25,6 +25,7 @@ def test_a_definition_gives_its_short_and_long_form(sentence):
     "sentence",
     [
         "She was born in Paris (1950).",
+        "The function xmlagg ( xml ) joins them.",
         "Call count(cnt) to see.",
         "The capital (Paris) is large.",
         "The log (WAL) is written.",

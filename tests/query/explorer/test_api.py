@@ -87,7 +87,7 @@ def test_a_wrong_request_gets_its_cause(store, client, address, status, message)
 def test_the_description_lists_every_route_and_nothing_comes_from_elsewhere(client):
     described, manual = client.get("/api/openapi.json").json(), (ROOT / "docs/explorer.md").read_text()
     assert (
-        len(described["paths"]) == 15
+        len(described["paths"]) == 16
         and [path for path in described["paths"] if f" {path}`" not in manual] == []
     )
     assert client.get("/docs").status_code == 404
