@@ -6,6 +6,7 @@ This module imports almost nothing, so that it is ready for Ctrl-C before the sl
 import os
 import signal
 import sys
+from functools import cache
 from importlib import import_module
 
 INTERRUPTED = 128 + signal.SIGINT
@@ -39,12 +40,25 @@ def main() -> None:
     try:
         _dispatch()
     except BaseException as ending:
-        signal.signal(signal.SIGINT, lambda *_: os._exit(INTERRUPTED))  # Python's shutdown can take a while.
+        signal.signal(signal.SIGINT, _stop_at_once)  # Python's shutdown can take a while.
         # A library that is interrupted may raise an error of its own, such as ImportError.
         if not presses or (isinstance(ending, SystemExit) and ending.code != INTERRUPTED):
             raise
-        print("Stopped. Nothing is lost, and the same command finishes the job.", file=sys.stderr)
+        _say_stopped()
         sys.exit(INTERRUPTED)
+
+
+def _stop_at_once(*_: object) -> None:
+    """End the process without waiting for Python's shutdown."""
+    _say_stopped()
+    os._exit(INTERRUPTED)
+
+
+@cache
+def _say_stopped() -> None:
+    """Say that the command was stopped, once however often Ctrl-C is pressed."""
+    # A signal handler cannot use print(), which the signal may have interrupted.
+    os.write(2, b"Stopped. Nothing is lost, and the same command finishes the job.\n")
 
 
 def _dispatch() -> None:

@@ -11,10 +11,12 @@ import pytest
 from support import NOUNS, invented_sentences, load
 from wordstill import distil
 
-# Each stands in for a slow import, during which the user presses Ctrl-C.
-INTERRUPTED_IMPORTS = [
+# Each stands in for a library. The user presses Ctrl-C while it is imported, or while Python shuts down.
+INTERRUPTED_LIBRARIES = [
     "signal.raise_signal(signal.SIGINT)",
     "try: signal.raise_signal(signal.SIGINT)\nexcept KeyboardInterrupt: raise ImportError('half loaded')",
+    "import atexit; atexit.register(signal.raise_signal, signal.SIGINT); raise SystemExit(0)",
+    "import atexit; atexit.register(signal.raise_signal, signal.SIGINT); signal.raise_signal(signal.SIGINT)",
 ]
 
 
@@ -35,8 +37,8 @@ def test_one_executable_runs_all_four_programs(store, cli):
     )
 
 
-@pytest.mark.parametrize("interruption", INTERRUPTED_IMPORTS)
-def test_ctrl_c_during_the_imports_gives_no_traceback(write, tmp_path, interruption):
+@pytest.mark.parametrize("interruption", INTERRUPTED_LIBRARIES)
+def test_ctrl_c_at_start_up_or_shutdown_gives_one_line(write, tmp_path, interruption):
     write("typer.py", f"import signal\n{interruption}\n")
     script = (
         "import signal, sys; signal.signal(signal.SIGINT, signal.default_int_handler); "
