@@ -21,6 +21,7 @@ from wordstill.db.spaces import Space, space_or_none
 from wordstill.db.tables import default_space, space, space_parent, space_word
 from wordstill.db.vector_tables import LARGEST_VALUE, VectorTable, drop_retired_tables
 from wordstill.db.vectors import Vectors, encode_halfvecs
+from wordstill.db.verdicts import attach_verdicts
 
 IS_DRAFT = space.c.published_at.is_(None)
 
@@ -93,6 +94,7 @@ class Draft:
             self.set(published_at=sa.func.clock_timestamp())
             if default_if_first and not execute(connection, default_space.select()):
                 set_default(connection, self.name)
+            attach_verdicts(connection, self.name, self.id, has_vectors=self.dimensions is not None)
 
 
 @contextmanager

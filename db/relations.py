@@ -14,3 +14,7 @@ class Relation(StrEnum):
     NARROWER = "narrower"
     CONTRAST = "contrast"  # An opposite or a sibling.
     RELATED = "related"
+
+
+SAME_MEANING = (Relation.SYNONYM, Relation.VARIANT, Relation.ABBREVIATION)
+DEFAULT_MIN_CONFIDENCE = 0.95  # For a pair of those to enter a synonyms file.

@@ -56,7 +56,7 @@ redirect = _table(
 sentence = _table(
     "sentence", "id", sa.Index("sentence_structure", "id", postgresql_where=sa.text("kind <> 'sentence'")),
     id=BigInteger, document_id=BigInteger, hash=BigInteger, words=SmallInteger, in_intro=Boolean,
-    retired=Boolean, text=Text, tokens=ARRAY(Integer), kind=SentenceKind,
+    retired=Boolean, text=Text, tokens=ARRAY(Integer), kind=SentenceKind, opens_paragraph=Boolean,
 )
 token = _table(
     "token", "corpus_id id", sa.Index("token_folded", "folded"),
@@ -130,7 +130,8 @@ transform = _table(
     space_id=Integer, name=Key, content=sa.LargeBinary,
 )
 space_alias = _table(
-    "space_alias", "space_id alias", _refers("space_id", "space"), space_id=Integer, alias=Key, word=Key,
+    "space_alias", "space_id alias", _refers("space_id", "space"),
+    sa.Index("space_alias_word", "space_id", "word"), space_id=Integer, alias=Key, word=Key,
 )
 selection = _table(
     "selection", "space_id word rank", _refers("space_id", "space"),
@@ -158,6 +159,16 @@ judged_entry = _table(
 expansion_entry = _table(
     "expansion_entry", "space_id word", _refers("space_id", "space"),
     space_id=Integer, word=Key, expansions=ARRAY(Text), weights=ARRAY(REAL), relations=ARRAY(Text),
+)
+proposal = _table(
+    "proposal", "space_id word neighbour", _refers("space_id", "space"),
+    space_id=Integer, word=Key, neighbour=Key, is_sure=Boolean, since=Moment,
+)
+verdict = _table(
+    "verdict", "space word neighbour",
+    sa.Index("verdict_headword", "space", "headword", "neighbour_headword"), nullable="relation score",
+    space=Key, word=Key, neighbour=Key, is_accepted=Boolean, relation=Text, decided_at=Moment,
+    headword=Key, neighbour_headword=Key, score=REAL,
 )
 entailment = _table(
     "entailment", "question", nullable="sentence_hash",

@@ -72,6 +72,9 @@ thesaurus = _view(
     "thesaurus", space=Text, word=Text, rank=Integer, neighbour=Text, score=REAL, relation=Text,
     confidence=REAL,
 )
+verdicts = _view(
+    "verdicts", space=Text, word=Text, neighbour=Text, verdict=Text, relation=Text, decided_at=_Moment,
+)
 evaluations = _view(
     "evaluations", task=Text, dataset=Text, group=Text, space=Text, metric=Text, value=Double, low=Double,
     high=Double, items=Integer, coverage=Double, p=Double, note=Text, evaluated_at=_Moment, settings=JSONB,

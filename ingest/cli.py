@@ -13,6 +13,7 @@ from wordstill.db.console.output import Format, print_rows
 from wordstill.db.console.progress import counted, some_of
 from wordstill.db.spaces import all_spaces
 from wordstill.db.store import Store
+from wordstill.db.verdicts import has_verdicts
 
 if TYPE_CHECKING:
     from wordstill.ingest.corpus.reports import IngestReport
@@ -166,9 +167,14 @@ def remove(
     if unknown := plan.unknown_ids:
         log.warning("The corpus has no document for %s: %s.", counted(len(unknown), "id"), some_of(unknown))
     dependents = ", ".join(plan.dependent_spaces)
-    confirm_deletion(plan.counts, fate % dependents if dependents else "No space depends on them.", yes=yes)
+    consequences = [fate % dependents if dependents else "No space depends on them."]
+    if ids and has_verdicts(store.connection):
+        consequences.append("Verdicts on words that no other document has go too.")
+    confirm_deletion(plan.counts, *consequences, yes=yes)
     done = erase(dry_run=False)
     log.info("Erased %s of %s.", counted(done.counts["documents"], "document"), corpus)
+    if verdicts := done.counts.get("verdicts"):
+        log.info("Deleted %s on their words.", counted(verdicts, "one-way verdict"))
     for space in done.dependent_spaces if ids else []:
         suggest("distil", "update", space)
 

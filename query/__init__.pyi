@@ -9,6 +9,8 @@ from .exports.synonyms import synonyms as synonyms
 from .lookups.analogies import analogy as analogy
 from .lookups.comparison import compare as compare
 from .lookups.comparison import most_changed as most_changed
+from .lookups.concordances import concordance as concordance
+from .lookups.concordances import contrast as contrast
 from .lookups.in_corpus import collocates as collocates
 from .lookups.in_corpus import mentions as mentions
 from .lookups.in_space import complete as complete
@@ -23,6 +25,7 @@ from .lookups.key_terms import terms as terms
 from .lookups.results import evaluations as evaluations
 from .lookups.searching import embed as embed
 from .lookups.searching import expansions as expansions
+from .lookups.searching import found_by_expansions as found_by_expansions
 from .lookups.tracing import document as document
 from .lookups.tracing import evidence as evidence
 from .lookups.tracing import sources as sources
@@ -30,3 +33,8 @@ from .plots.drawing import plot_evaluations as plot_evaluations
 from .plots.drawing import plot_neighbours as plot_neighbours
 from .plots.drawing import plot_vectors as plot_vectors
 from .plots.maps import neighbourhood as neighbourhood
+from .review.proposals import proposals as proposals
+from .review.verdicts import Recorded as Recorded
+from .review.verdicts import load_verdicts as load_verdicts
+from .review.verdicts import record_verdicts as record_verdicts
+from .review.verdicts import verdicts as verdicts

@@ -66,7 +66,8 @@ from wordstill.query.cli import app
 for command in ["thesaurus otter --why", "neighbours otter", "similarity otter heron", "mentions otter",
                 "collocates otter", "terms", "spaces", "analogy otter heron ferry",
                 "compare otter --space toy --space twin", "compare --space toy --space twin",
-                "neighbours otter --among words.txt", "export toy.vec", "export synonyms.txt"]:
+                "neighbours otter --among words.txt", "export toy.vec", "export synonyms.txt",
+                "concordance otter", "contrast otter heron", "senses otter", "verdicts"]:
     app([*command.split(), "--db", {url!r}], standalone_mode=False)
 print(sorted({{"torch", "transformers", "gensim", "alembic", "sqlalchemy", "spacy"}} & set(sys.modules)))
 """

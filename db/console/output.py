@@ -6,7 +6,7 @@ import re
 import sys
 from collections.abc import Sequence
 from enum import StrEnum
-from typing import Any
+from typing import Any, TextIO
 
 from wordstill.db.connection import Row
 
@@ -41,11 +41,16 @@ def print_rows(
     elif not rows:
         return
     elif output_format is Format.CSV:
-        writer = csv.writer(sys.stdout, lineterminator="\n")
-        writer.writerow(rows[0])
-        writer.writerows([_csv_cell(value) for value in row.values()] for row in rows)
+        write_csv(sys.stdout, rows, list(rows[0]))
     else:
         _print_table(rows, table_columns or list(rows[0]))
+
+
+def write_csv(file: TextIO, rows: Sequence[Row], columns: Sequence[str]) -> None:
+    """Write a header and some columns of each row."""
+    writer = csv.writer(file, lineterminator="\n")
+    writer.writerow(columns)
+    writer.writerows([_csv_cell(row[name]) for name in columns] for row in rows)
 
 
 def _csv_cell(value: Any) -> Any:

@@ -39,6 +39,11 @@ _SPARE = [
         "(SELECT FROM wordstill.space WHERE topic_model_id = topic_model.id AND published_at IS NOT NULL)",
     ),
     ("spellings that no sentence has", "token", UNUSED_TOKENS),
+    (
+        "verdicts of removed spaces",
+        "verdict",
+        "space NOT IN (SELECT name FROM wordstill.space WHERE published_at IS NOT NULL)",
+    ),
 ]
 
 

@@ -14,6 +14,7 @@ from wordstill.db.errors import InputError
 from wordstill.db.settings import settings_of
 from wordstill.db.spaces import find_space
 from wordstill.db.store import Store
+from wordstill.db.verdicts import has_verdicts
 from wordstill.distil.cli.shared import HARDWARE, app, option_for, suggest_look_up
 from wordstill.distil.options import Judging, Recipe
 from wordstill.distil.thesaurus.entries import DEFAULT_DEPTH
@@ -77,6 +78,8 @@ def remove(store: Store, space: str, yes: Yes = False) -> None:
     confirm_deletion(plan.counts, f"The spaces that go are: {', '.join(plan.removed_spaces)}.", fate, yes=yes)
     distil.remove_space(store, space)
     log.info("Removed %s. Its token vectors stay for other runs, until `db prune`.", space)
+    if has_verdicts(store.connection, space):
+        log.info("So do its verdicts, which a new space of that name would obey.")
 
 
 @command(

@@ -8,12 +8,12 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from wordstill.db import bulk, tables
+from wordstill.db import bulk, sqlfile, tables
 from wordstill.db.bulk import Integers
 from wordstill.db.catalogue import execute
 from wordstill.db.connection import column, scalar
 from wordstill.db.drafts import claim_spaces
-from wordstill.db.relations import Relation
+from wordstill.db.relations import DEFAULT_MIN_CONFIDENCE, SAME_MEANING, Relation
 from wordstill.db.spaces import Space, find_space, space_or_none
 from wordstill.db.store import Store
 from wordstill.distil.judging import expansions
@@ -125,6 +125,8 @@ def judge_entries(subject: Subject, judging: Judging) -> Verdicts:
         ]:
             execute(connection, table.delete().filter_by(space_id=space_id))
             bulk.copy_rows(connection, table.fullname, columns, rows)
+        values = {"space": space_id, "name": subject.space.name, "relations": list(SAME_MEANING)}
+        sqlfile.load(__file__, "date_proposals").run(connection, values | {"sure": DEFAULT_MIN_CONFIDENCE})
         execute(connection, tables.space.update().filter_by(id=space_id).values(judging=judging.values()))
     for table in (tables.judged_entry, tables.expansion_entry):
         connection.execute(f"ANALYZE (SKIP_LOCKED) {table.fullname} (space_id, word)")

@@ -14,6 +14,7 @@ from wordstill.db.errors import InputError, NotFound
 from wordstill.db.lineage import IMPORT, Input, StoredRecipe
 from wordstill.db.spaces import Space, find_space, has_new_inputs, spellings_in, support_words
 from wordstill.db.store import Store
+from wordstill.db.verdicts import attach_verdicts
 from wordstill.distil.encoder.files import find_model
 from wordstill.distil.judging.entries import finish_judging
 from wordstill.distil.mentions.vocabulary import resolve_vocabulary
@@ -172,6 +173,7 @@ def _add(run: Run, name: str, words: list[str]) -> list[str]:
                 sqlfile.load(__file__, "move_words").run(connection, values)
             _record(space, inputs, wanted)
             extend_thesaurus(connection, space)
+            attach_verdicts(connection, name, space.id, has_vectors=space.dimensions is not None)
     return words
 
 

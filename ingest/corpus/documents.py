@@ -55,6 +55,7 @@ class Sentence(NamedTuple):
     in_intro: bool
     kind: Kind = Kind.SENTENCE
     left_out: str | None = None
+    opens_paragraph: bool = False
 
 
 class Extractor(Protocol):

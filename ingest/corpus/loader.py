@@ -32,7 +32,7 @@ _DOCUMENT_COLUMNS = {
 _SENTENCE_COLUMNS = {
     **dict.fromkeys(["id", "document_id", "hash"], "int8"),
     "words": "int2",
-    "in_intro": "bool",
+    **dict.fromkeys(["in_intro", "opens_paragraph"], "bool"),
     "kind": "text",
     "text": "text",
     "tokens": bulk.ENCODED,

@@ -33,8 +33,8 @@ class ParsedBatch:
     sentence_counts: list[int]  # for each document
     skipped: list[Counter[str]]  # for each document
     words_by_file: dict[str, WordCounts]
-    # Each has a hash, words, in_intro, kind and text. Plain tuples pickle fastest.
-    sentences: list[tuple[int, int, bool, str, str]]
+    # Each has a hash, words, in_intro, opens_paragraph, kind and text. Plain tuples pickle fastest.
+    sentences: list[tuple[int, int, bool, bool, str, str]]
     vocabulary: list[str]
     tokens: Integers
     bounds: Integers  # sentence i is tokens[bounds[i]:bounds[i + 1]]
@@ -78,8 +78,8 @@ def parse_batch(documents: list[Document], extract: Extractor, corpus: Corpus) -
     for document, words in zip(documents, stored, strict=True):
         words_by_file[document.file].stored += words
     sentences = [
-        (sentence_hash(text), words, in_intro, str(kind), text)
-        for (text, in_intro, kind, _), words in zip(kept, np.diff(words_before).tolist(), strict=True)
+        (sentence_hash(text), words, in_intro, opens, str(kind), text)
+        for (text, in_intro, kind, _, opens), words in zip(kept, np.diff(words_before).tolist(), strict=True)
     ]
     return ParsedBatch(
         sentence_counts, all_skipped, dict(words_by_file), sentences, list(vocabulary), ids, np.array(bounds)

@@ -47,7 +47,7 @@ def preview(
             for counts in parsed.skipped:
                 skipped.update(counts)
             # The lowest hashes are a random sample. Real sentences come first, as they do for strategies.
-            new = ((kind != Kind.SENTENCE, hash_, kind, text) for hash_, _, _, kind, text in parsed.sentences)
+            new = ((kind != Kind.SENTENCE, hash_, kind, text) for hash_, *_, kind, text in parsed.sentences)
             sample = heapq.nsmallest(EXAMPLES, {*sample, *new})
             advance(len(parsed.sentence_counts))
     ledger.warn()

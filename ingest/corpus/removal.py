@@ -14,6 +14,7 @@ from wordstill.db.spaces import all_spaces
 from wordstill.db.store import Store
 from wordstill.db.vector_tables import drop_retired_tables
 from wordstill.ingest import limits
+from wordstill.ingest.corpus.erased_verdicts import forgetting_verdicts
 from wordstill.ingest.corpus.index import index_corpus
 from wordstill.ingest.words.sentences import normalise
 
@@ -41,10 +42,11 @@ def erase_documents(store: Store, corpus: str, ids: Iterable[str], *, dry_run: b
             counts = {"documents": live, "earlier versions": len(documents) - live}
             removal = _listed(connection, found, counts, list_doomed(connection, of_documents, [documents]))
             if not dry_run:
-                delete_doomed(connection)
-                _delete_documents(connection, found, documents)
-                index_corpus(connection, found, after_erasure=True)
-                connection.execute(f"DELETE FROM wordstill.token WHERE {UNUSED_TOKENS}")
+                with forgetting_verdicts(connection, found, removal.counts):
+                    delete_doomed(connection)
+                    _delete_documents(connection, found, documents)
+                    index_corpus(connection, found, after_erasure=True)
+                    connection.execute(f"DELETE FROM wordstill.token WHERE {UNUSED_TOKENS}")
                 sqlfile.load(__file__, "forget_topic_words").run(connection, {"corpus": found.id})
         if not dry_run:
             vacuum(connection)

@@ -9,15 +9,10 @@ from wordstill import query
 from wordstill.db.console.commands import SPACE, command, option
 from wordstill.db.console.messages import log
 from wordstill.db.console.progress import counted
+from wordstill.db.relations import DEFAULT_MIN_CONFIDENCE
 from wordstill.db.store import Store
 from wordstill.query.cli.looking_up import app
-from wordstill.query.exports.formats import (
-    DEFAULT_K,
-    DEFAULT_MAX_RANK,
-    DEFAULT_MIN_CONFIDENCE,
-    EXTENSIONS,
-    ExportFormat,
-)
+from wordstill.query.exports.formats import DEFAULT_K, DEFAULT_MAX_RANK, EXTENSIONS, ExportFormat
 
 File = Annotated[Path, typer.Argument(help=f"Ends in one of: {', '.join(EXTENSIONS)}.")]
 

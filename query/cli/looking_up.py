@@ -1,6 +1,5 @@
-"""Define the commands that look words up."""
+"""Define the commands that look words up in a space."""
 
-import shlex
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,16 +7,12 @@ import typer
 from rich.markup import escape
 
 from wordstill import query
-from wordstill.db.console.commands import CORPUS, SPACE, RowFormat, command, new_app, option
+from wordstill.db.console.commands import SPACE, RowFormat, command, new_app, option
 from wordstill.db.console.messages import log
 from wordstill.db.console.output import Format, print_rows, printable
-from wordstill.db.corpora import find_corpus
 from wordstill.db.errors import InputError
 from wordstill.db.relations import Relation
-from wordstill.db.settings import settings_of
-from wordstill.db.spaces import space_or_none
 from wordstill.db.store import Store
-from wordstill.distil.options import Recipe
 from wordstill.ingest.words.parts_of_speech import PartOfSpeech
 from wordstill.query.lookups.headwords import headword, reading
 
@@ -33,8 +28,6 @@ FILTERS = [
     MIN_FREQUENCY,
     option("pos", PartOfSpeech, None, "List only words with this part of speech. Needs spaCy."),
 ]
-LEMMAS = option("lemmas", bool, False, "Count all forms of its lemma: build, builds and built.")
-PMI = [option(name, int, one.default, one.help) for name, one in settings_of(Recipe).items() if "pmi" in name]
 
 
 @command(
@@ -57,7 +50,8 @@ def thesaurus(
         return
     for row in entry:
         frequency = "" if row["frequency"] is None else f", frequency {row['frequency']:,}"
-        print(printable(f"{row['rank']}. {row['neighbour']} ({row['score']:.3f}{frequency})"))
+        score = "not in the space" if row["score"] is None else f"{row['score']:.3f}"
+        print(printable(f"{row['rank']}. {row['neighbour']} ({score}{frequency})"))
         if row["relation"]:
             print(printable(f"   {row['relation']} ({row['confidence']:.2f}): {row['reason']}"))
         for sentence in dict.fromkeys(
@@ -144,54 +138,18 @@ def compare(
 def senses(
     store: Store, word: str, k: Count = 5, output_format: RowFormat = Format.TABLE, **options: Any
 ) -> None:
-    """Show the topics of WORD, in a space built with --strategy topic. Example: query senses bank"""
+    """Show the senses of WORD, with typical sentences. Example: query senses bank"""
     listed = query.senses(store, word, k, **options)
     if output_format is not Format.TABLE:
         print_rows(listed, output_format)
         return
     for row in listed:
         share = "" if row["share"] is None else f" ({row['share']:.0%})"
-        print(printable(f"topic {row['topic']}{share}: {', '.join(row['topic_words'] or [])}"))
-        print(printable(f"  near: {', '.join(row['neighbours'])}\n  e.g.: {row['example']}"))
-
-
-@command(
-    app,
-    CORPUS,
-    option("n", int, 10, "How many sentences to show."),
-    option("seed", int, 0, "Another seed gives another sample."),
-    LEMMAS,
-)
-def mentions(store: Store, word: str, output_format: RowFormat = Format.TABLE, **options: Any) -> None:
-    """Show sentences that hold WORD. Example: query mentions "solar system" """
-    _name_the_corpus(store, options)
-    print_rows(query.mentions(store, word, **options), output_format, ["source", "sentence"])
-
-
-@command(app, CORPUS, LEMMAS, *PMI)
-def collocates(
-    store: Store, word: str, k: Count = 20, output_format: RowFormat = Format.TABLE, **options: Any
-) -> None:
-    """List the words most tied to WORD by PMI. Example: query collocates acid"""
-    _name_the_corpus(store, options)
-    print_rows(partners := query.collocates(store, word, k, **options), output_format)
-    if not partners:
-        floor = options.get("pmi_floor", Recipe.pmi_floor)
-        log.info("No word shares %d sentences with %r. Try a lower --pmi-floor.", floor, word)
-
-
-@command(
-    app,
-    CORPUS,
-    option("reference", str, None, "Compare with this corpus. Default: general language.", metavar="CORPUS"),
-    MIN_FREQUENCY,
-)
-def terms(store: Store, k: Count = 20, output_format: RowFormat = Format.TABLE, **options: Any) -> None:
-    """List a corpus's key terms, best first. Example: query terms --corpus manual -k 100"""
-    _name_the_corpus(store, options)
-    print_rows(found := query.terms(store, k, **options), output_format)
-    if not found:
-        log.info("No term is both frequent enough and typical of this corpus. Try a lower --min-frequency.")
+        topic = f"topic {row['topic']}{share}: {', '.join(row['topic_words'] or [])}"
+        print(printable(topic if row["topic_words"] else f"sense {row['topic']}{share}"))
+        print(printable(f"  near: {', '.join(row['neighbours'])}"))
+        for mention in row["examples"]:
+            print(printable(f"  e.g.: {mention['sentence']}"))
 
 
 @command(app, creates_store=True)
@@ -228,16 +186,3 @@ def _with_list(options: dict[str, Any]) -> dict[str, Any]:
     from wordstill.ingest.files.word_lists import read_words
 
     return options | {"among": read_words(options["among"])}
-
-
-def _name_the_corpus(store: Store, options: dict[str, Any]) -> None:
-    """Say which corpus answers by default, if it is not the one that the other look-ups answer from."""
-    if "corpus" in options:
-        return
-    space, corpus = space_or_none(store.connection, None), find_corpus(store.connection)
-    if space and space.corpus not in (None, corpus.name):
-        log.info(
-            "This looks in %s, the last corpus ingested. For that of the default space, add --corpus %s.",
-            corpus.name,
-            shlex.quote(space.corpus or ""),
-        )

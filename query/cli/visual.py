@@ -50,7 +50,13 @@ def serve(
     allow_host: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="A further name to answer to, as behind a proxy.")
     ] = None,
+    allow_writes: Annotated[
+        bool, typer.Option("--allow-writes", help="Store verdicts even if others can reach the explorer.")
+    ] = False,
+    read_only: Annotated[bool, typer.Option("--read-only", help="Keep verdicts in the browser.")] = False,
     db: Db = None,
 ) -> None:
-    """Explore the store in a browser, and answer in JSON. Example: query serve --port 8080"""
-    query.serve(db, host=host, port=port, allow_hosts=allow_host or ())
+    """Explore and review in a browser, and answer in JSON. Example: query serve --port 8080"""
+    query.serve(
+        db, host=host, port=port, allow_hosts=allow_host or (), allow_writes=allow_writes, read_only=read_only
+    )

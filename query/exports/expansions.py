@@ -1,5 +1,6 @@
 """Turn a space's weighted expansions into rules for a search engine, in the engine's own tokens."""
 
+from wordstill.db import sqlfile
 from wordstill.db.connection import Connection
 from wordstill.db.spaces import Space
 from wordstill.ingest.words.engine_tokens import Tokens, engine_stems, engine_tokens
@@ -19,10 +20,12 @@ def weighted_rules(connection: Connection, space: Space) -> WeightedRules:
     No two of a rule's alternatives have the same stems, since the engine would count those twice.
     """
     language, forms = language_of(connection, require_expansions(space)), forms_of(connection, space)
-    stored = (
-        "SELECT word, expansions, weights FROM wordstill.expansion_entry WHERE space_id = %s ORDER BY word"
-    )
-    entries = connection.execute(stored, [space.id]).fetchall()
+    entries = [
+        tuple(row.values())
+        for row in sqlfile.load(__file__, "expansions").run(
+            connection, {"space": space.id, "name": space.name}
+        )
+    ]
     stops = solr.engine_stop_words(language)
     terms = {term for word, others, _ in entries for term in (*others, *forms.get(word, ()))}
     typed = {term: own for term in terms if solr.survives_analysis(own := as_typed(space, term), stops)}

@@ -20,7 +20,6 @@ from wordstill.query.exports.keys import tsv_key, word2vec_key
 
 DEFAULT_K = 10
 DEFAULT_MAX_RANK = 2
-DEFAULT_MIN_CONFIDENCE = 0.95
 COMPRESSIONS = (".gz", ".bz2", ".xz")
 
 
@@ -61,6 +60,13 @@ class ExportFormat(StrEnum):
         member._value_ = value
         member.spec = spec
         return member
+
+    @property
+    def usual_name(self) -> str:
+        """A name for a file of this format."""
+        if self.spec.extensions:
+            return self.spec.kind + self.spec.extensions[0]
+        return f"{self}.json" if self in (self.ELASTICSEARCH, self.MEILISEARCH) else f"{self}.txt"
 
 
 EXTENSIONS = {extension: one for one in ExportFormat for extension in one.spec.extensions}

@@ -1,44 +1,62 @@
-"""Choose the pairs of a plain synonyms file: from judged entries, or else from the nearest neighbours."""
+"""Choose the pairs that a synonyms file proposes: from judged entries, or else the nearest neighbours."""
 
 import logging
+import re
 from itertools import chain
 
 from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, Row
+from wordstill.db.console.progress import counted, some_of
+from wordstill.db.errors import InputError
+from wordstill.db.relations import DEFAULT_MIN_CONFIDENCE, SAME_MEANING
 from wordstill.db.spaces import Space
 from wordstill.ingest.words.engine_tokens import engine_stems
+from wordstill.ingest.words.languages import stop_words
 from wordstill.ingest.words.terms import spelling_of
+from wordstill.query.exports import solr
+from wordstill.query.exports.formats import DEFAULT_MAX_RANK
 from wordstill.query.exports.thesaurus_files import thesaurus_to_read
+from wordstill.query.lookups.filters import check_count
 from wordstill.query.lookups.searching import language_of
 
 Pairs = set[tuple[str, str]]
 
+# Also matches the singular endings that a plural replaces, so that `body` and `bodies` have one stem.
+_PLURAL_ENDING = re.compile(r"(?<=...)(?:ies|es|s|e|y)$")
+
 log = logging.getLogger(__name__)
 
 
-def judged_pairs(connection: Connection, space: Space, min_confidence: float, *, with_family: bool) -> Pairs:
-    """Return the synonyms, variants and abbreviations that reach a confidence.
-
-    `with_family` adds the words of a family that have the same stems.
-    """
-    values = {"space": space.id, "min_confidence": min_confidence, "with_family": with_family}
-    found = sqlfile.load(__file__, "judged_pairs").run(connection, values)
-    family = _typed_pairs(space, [row for row in found if row["is_family"]])
-    stems = engine_stems(connection, language_of(connection, space), set(chain(*family)))
-    return _typed_pairs(space, found) - {
-        (word, other) for word, other in family if stems[word] != stems[other]
+def proposed_pairs(
+    connection: Connection,
+    space: Space,
+    *,
+    min_confidence: float | None = None,
+    keep_forms: bool = False,
+    max_rank: int | None = None,
+    min_score: float | None = None,
+    mutual: bool = True,
+) -> Pairs:
+    """Return one-way pairs of the space's words that are safe for an engine. `synonyms` has the options."""
+    if min_score is not None and not abs(min_score) < 1e9:
+        raise InputError(f"--min-score cannot be {min_score}. Give a score as `query neighbours` shows them.")
+    rank = check_count("--max-rank", DEFAULT_MAX_RANK if max_rank is None else max_rank)
+    by_rank = is_by_rank(space, max_rank, min_score, mutual)
+    floor, language = _confidence_floor(space, min_confidence, by_rank), language_of(connection, space)
+    if by_rank:
+        found = _near_pairs(connection, space, {"max_rank": rank, "min_score": min_score, "mutual": mutual})
+    else:
+        found = _judged_pairs(connection, space, floor, keep_forms)
+    typed = {
+        (row["word"], row["neighbour"]): typed_pair(space, (row["word"], row["neighbour"])) for row in found
     }
+    safe = _safe_pairs(set(typed.values()), language)
+    return {pair for pair in typed if typed[pair] in safe}
 
 
-def near_pairs(connection: Connection, space: Space, values: Row) -> Pairs:
-    """Return the pairs of near neighbours, given `max_rank`, `min_score` and `mutual`."""
-    build = thesaurus_to_read(connection, space, values["max_rank"])
-    found = sqlfile.load(__file__, "synonym_pairs").run(
-        connection, values | {"space": space.id, "name": space.name, "build": build}
-    )
-    if found and values["min_score"] is None:
-        log.info("--min-score is %.4g, the median of the words' best scores.", found[0]["floor"])
-    return _typed_pairs(space, found)
+def is_by_rank(space: Space, max_rank: int | None, min_score: float | None, mutual: bool) -> bool:
+    """Tell whether the pairs are to be the nearest neighbours, and not the judged synonyms."""
+    return not space.judging or max_rank is not None or min_score is not None or not mutual
 
 
 def as_typed(space: Space, word: str) -> str:
@@ -50,5 +68,85 @@ def as_typed(space: Space, word: str) -> str:
     return spelling_of(word if space.corpus else word.replace("_", " "))
 
 
-def _typed_pairs(space: Space, found: list[Row]) -> Pairs:
-    return {(as_typed(space, row["word"]), as_typed(space, row["neighbour"])) for row in found}
+def typed_pair(space: Space, pair: tuple[str, str]) -> tuple[str, str]:
+    """Return both words of a pair as a user would type them."""
+    return as_typed(space, pair[0]), as_typed(space, pair[1])
+
+
+def _judged_pairs(connection: Connection, space: Space, min_confidence: float, keep_forms: bool) -> list[Row]:
+    """Return the synonyms, variants and abbreviations that reach a confidence, and that no stemmer joins.
+
+    With `keep_forms`, return also the pairs that it joins, of those and of each word's family.
+    """
+    values = {"space": space.id, "min_confidence": min_confidence, "with_family": keep_forms}
+    found = sqlfile.load(__file__, "judged_pairs").run(connection, values | {"relations": list(SAME_MEANING)})
+    typed = {word: as_typed(space, word) for row in found for word in (row["word"], row["neighbour"])}
+    stems = engine_stems(connection, language_of(connection, space), typed.values())
+    return [
+        row
+        for row in found
+        if (
+            keep_forms
+            if stems[typed[row["word"]]] == stems[typed[row["neighbour"]]]
+            else not row["is_family"]
+        )
+    ]
+
+
+def _near_pairs(connection: Connection, space: Space, values: Row) -> list[Row]:
+    """Return the pairs of near neighbours, given `max_rank`, `min_score` and `mutual`."""
+    build = thesaurus_to_read(connection, space, values["max_rank"])
+    found = sqlfile.load(__file__, "synonym_pairs").run(
+        connection, values | {"space": space.id, "name": space.name, "build": build}
+    )
+    if found and values["min_score"] is None:
+        log.info("--min-score is %.4g, the median of the words' best scores.", found[0]["floor"])
+    return found
+
+
+def _confidence_floor(space: Space, given: float | None, by_rank: bool) -> float:
+    if given is None:
+        return DEFAULT_MIN_CONFIDENCE
+    if not 0 <= given <= 1:
+        raise InputError(f"--min-confidence must be from 0 to 1, not {given}.")
+    if not space.judging:
+        raise InputError(
+            f"{space.name} is not judged, so its pairs have no confidence. This judges it:",
+            command=["distil", "judge", "--space", space.name],
+        )
+    if by_rank:
+        raise InputError(
+            "--min-confidence chooses judged pairs, and --max-rank, --min-score and --no-mutual choose the "
+            "nearest. Give only one kind."
+        )
+    return given
+
+
+def _safe_pairs(pairs: Pairs, language: str) -> Pairs:
+    """Drop pairs with a function word, a term that an analyser would damage, or one term in the other."""
+    stops = solr.engine_stop_words(language)
+    unsafe = {term for term in set(chain(*pairs)) if not solr.survives_analysis(term, stops)}
+    unsafe |= set(chain(*pairs)) & stop_words(language)
+    if unsafe:
+        examples = some_of([repr(term) for term in sorted(unsafe)], 5)
+        log.info(
+            "The synonyms leave out %s that an analyser may drop or cut: %s.",
+            counted(len(unsafe), "term"),
+            examples,
+        )
+    return {
+        (word, other)
+        for word, other in pairs
+        if unsafe.isdisjoint((word, other)) and not _is_nested(word, other)
+    }
+
+
+def _is_nested(word: str, other: str) -> bool:
+    """Return whether all the words of one term are also in the other.
+
+    Such rules are no use: `new york => york` would flood a search, and `york => new york` finds nothing new.
+    """
+    first, second = set(solr.words_in(word)), set(solr.words_in(other))
+    if len(first) + len(second) > 2:  # Only phrases are stored with plurals, as in `blood cells`.
+        first, second = ({_PLURAL_ENDING.sub("", part) for part in parts} for parts in (first, second))
+    return first <= second or second <= first

@@ -1,30 +1,24 @@
-"""Choose the synonyms that a search engine can safely add to a query."""
+"""Make the rules of a plain synonyms file from the proposed pairs and the users' verdicts."""
 
 import logging
 import os
-import re
 from collections.abc import Collection
 from itertools import chain
+from typing import Any
 
-from wordstill.db.connection import Connection
+from wordstill.db.connection import Connection, rows
 from wordstill.db.console.progress import counted, some_of
-from wordstill.db.errors import InputError
 from wordstill.db.spaces import Space
 from wordstill.db.store import Store
 from wordstill.ingest.words.engine_tokens import engine_stems
-from wordstill.ingest.words.languages import stop_words
 from wordstill.ingest.words.terms import spelling_of
 from wordstill.query.exports import solr
-from wordstill.query.exports.formats import DEFAULT_MAX_RANK, DEFAULT_MIN_CONFIDENCE
-from wordstill.query.exports.pairs import Pairs, as_typed, judged_pairs, near_pairs
-from wordstill.query.exports.verdicts import Verdicts, read_verdicts
-from wordstill.query.lookups.filters import check_count, own_spellings
+from wordstill.query.exports.pairs import Pairs, as_typed, is_by_rank, proposed_pairs, typed_pair
+from wordstill.query.exports.verdicts import Verdicts, check_accepted, read_verdicts
+from wordstill.query.lookups.filters import own_spellings
 from wordstill.query.lookups.forms import Forms, inflections_of
 from wordstill.query.lookups.headwords import reading
 from wordstill.query.lookups.searching import language_of
-
-# Also matches the singular endings that a plural replaces, so that `body` and `bodies` have one stem.
-_PLURAL_ENDING = re.compile(r"(?<=...)(?:ies|es|s|e|y)$")
 
 log = logging.getLogger(__name__)
 
@@ -51,62 +45,73 @@ def synonyms(
     `max_rank` neighbours (2) and scores at least `min_score`, which defaults to the median of the words' best
     scores. With `mutual`, the same must hold the other way round.
 
-    `accept` and `reject` are files of the user's verdicts, which overrule these tests. With `inflections`,
-    each form of a lemma finds that lemma and its synonyms. All words are lower-case and sorted.
+    The space's stored verdicts overrule these tests, and the files `accept` and `reject` overrule those. With
+    `inflections`, each form of a lemma finds that lemma and its synonyms. Words are lower-case and sorted.
     """
-    if min_score is not None and not abs(min_score) < 1e9:
-        raise InputError(f"--min-score cannot be {min_score}. Give a score as `query neighbours` shows them.")
-    is_by_rank = max_rank is not None or min_score is not None or not mutual
-    rank = check_count("--max-rank", DEFAULT_MAX_RANK if max_rank is None else max_rank)
-    accepted, rejected = read_verdicts(accept), read_verdicts(reject)
+    accepted, rejected = read_verdicts(accept, kind="accept"), read_verdicts(reject, kind="reject")
+    check_accepted(accepted, rejected)
     connection = store.connection
     with reading(connection, space) as found:
-        is_by_rank = is_by_rank or not found.judging
-        floor = _confidence_floor(found, min_confidence, is_by_rank)
-        language = language_of(connection, found)
-        stops = solr.engine_stop_words(language)
-        _check_accepted(accepted, rejected, stops)
-        if is_by_rank:
-            pairs = near_pairs(
-                connection, found, {"max_rank": rank, "min_score": min_score, "mutual": mutual}
-            )
-        else:
-            pairs = judged_pairs(connection, found, floor, with_family=keep_forms)
-        pairs = _safe_pairs(pairs, stops, language)
-        kept = _without_rejected(connection, found, pairs, rejected)
+        choice: dict[str, Any] = {"max_rank": max_rank, "min_score": min_score, "mutual": mutual}
+        own = proposed_pairs(
+            connection, found, min_confidence=min_confidence, keep_forms=keep_forms, **choice
+        )
+        proposed, by_rank = {typed_pair(found, pair) for pair in own}, is_by_rank(found, **choice)
+        kept, added = _after_verdicts(connection, found, proposed, accepted, rejected)
         forms = inflections_of(connection, found, wanted=inflections)
-    if accept or reject:
-        added, removed = len(accepted.pairs.keys() - kept), len(pairs - kept)
-        log.info("Your verdicts add %s and remove %s.", counted(added, "one-way pair"), f"{removed:,}")
-    rules: dict[str, list[str]] = {}
-    kept |= accepted.pairs.keys()
+        language = language_of(connection, found)
+    stops = solr.engine_stop_words(language)
+    if added or kept != proposed or accept or reject:
+        more, fewer = len(added - proposed), len(proposed - kept - added)
+        log.info("Your verdicts add %s and remove %s.", counted(more, "one-way pair"), f"{fewer:,}")
+    if risky := sorted({term for term in chain(*added) if solr.has_stop_word(term, stops)}):
+        log.warning(
+            "Accepted terms hold stop words: %s. Put any stop filter after the synonym filter.",
+            some_of([repr(term) for term in risky], 5),
+        )
+    kept |= added
     kept |= _inflected(kept, forms, stops)
-    if not is_by_rank and not keep_forms:
-        kept = _without_shared_stems(connection, language, kept) | accepted.pairs.keys()
+    if not by_rank and not keep_forms:
+        kept = _without_shared_stems(connection, language, kept) | added
+    rules: dict[str, list[str]] = {}
     for word, other in sorted(kept):
         rules.setdefault(word, []).append(other)
     if not rules:
-        remedy = "--min-score, a higher --max-rank, or --no-mutual" if is_by_rank else "--min-confidence"
+        remedy = "--min-score, a higher --max-rank, or --no-mutual" if by_rank else "--min-confidence"
         log.warning("No pair qualifies. Try a lower %s.", remedy)
     return rules
 
 
-def _confidence_floor(space: Space, given: float | None, is_by_rank: bool) -> float:
-    if given is None:
-        return DEFAULT_MIN_CONFIDENCE
-    if not 0 <= given <= 1:
-        raise InputError(f"--min-confidence must be from 0 to 1, not {given}.")
-    if not space.judging:
-        raise InputError(
-            f"{space.name} is not judged, so its pairs have no confidence. This judges it:",
-            command=["distil", "judge", "--space", space.name],
-        )
-    if is_by_rank:
-        raise InputError(
-            "--min-confidence chooses judged pairs, and --max-rank, --min-score and --no-mutual choose the "
-            "nearest. Give only one kind."
-        )
-    return given
+def _after_verdicts(
+    connection: Connection, space: Space, proposed: Pairs, accepted: Verdicts, rejected: Verdicts
+) -> tuple[Pairs, Pairs]:
+    """Return the proposed pairs that are not rejected, and the accepted pairs, of the store and of the files.
+
+    A rejected word is matched as in a look-up, so rejecting a plural rejects its singular.
+    """
+    listed = "SELECT word, neighbour, is_accepted FROM wordstill.verdict WHERE space = %s"
+    stored = {
+        (row["word"], row["neighbour"]): row["is_accepted"] for row in rows(connection, listed, [space.name])
+    }
+    in_file = {*rejected.pairs, *((word, "") for word in rejected.words)}
+    own = own_spellings(connection, space, set(chain(*stored, *accepted.pairs, *in_file)) - {""})
+    if unknown := sorted(set(chain(*in_file)) - {"", *own}):
+        log.warning("Rejected, but not in %s: %s.", space.name, some_of([repr(term) for term in unknown], 5))
+
+    def headwords(pair: tuple[str, str]) -> tuple[str, ...]:
+        return tuple(as_typed(space, own[term]) if term in own else term for term in pair)
+
+    def typed(term: str) -> str:
+        return as_typed(space, term) if term in own else term
+
+    refused = {headwords(pair) for pair in chain(in_file, (pair for pair in stored if not stored[pair]))}
+
+    def is_allowed(pair: tuple[str, ...]) -> bool:
+        return refused.isdisjoint([pair, (pair[0], ""), (pair[1], "")])
+
+    added = [*accepted.pairs, *(pair for pair in stored if stored[pair] and is_allowed(headwords(pair)))]
+    rules = {(typed(word), typed(other)) for word, other in added}
+    return set(filter(is_allowed, proposed)), {(word, other) for word, other in rules if word != other}
 
 
 def _without_shared_stems(connection: Connection, language: str, pairs: Pairs) -> Pairs:
@@ -115,24 +120,6 @@ def _without_shared_stems(connection: Connection, language: str, pairs: Pairs) -
     longest_first = sorted(pairs, key=lambda pair: (len(pair[1]), pair[1]), reverse=True)
     by_stem = {(word, stems[other]): (word, other) for word, other in longest_first}
     return {(word, other) for word, other in by_stem.values() if stems[word] != stems[other]}
-
-
-def _safe_pairs(pairs: Pairs, stops: Collection[str], language: str) -> Pairs:
-    """Drop pairs with a function word, a term that an analyser would damage, or one term in the other."""
-    unsafe = {term for term in set(chain(*pairs)) if not solr.survives_analysis(term, stops)}
-    unsafe |= set(chain(*pairs)) & stop_words(language)
-    if unsafe:
-        examples = some_of([repr(term) for term in sorted(unsafe)], 5)
-        log.info(
-            "The synonyms leave out %s that an analyser may drop or cut: %s.",
-            counted(len(unsafe), "term"),
-            examples,
-        )
-    return {
-        (word, other)
-        for word, other in pairs
-        if unsafe.isdisjoint((word, other)) and not _is_nested(word, other)
-    }
 
 
 def _inflected(pairs: Pairs, forms: Forms, stops: Collection[str]) -> Pairs:
@@ -148,53 +135,3 @@ def _inflected(pairs: Pairs, forms: Forms, stops: Collection[str]) -> Pairs:
         for target in (word, other)
         if target != form
     }
-
-
-def _is_nested(word: str, other: str) -> bool:
-    """Return whether all the words of one term are also in the other.
-
-    Such rules are no use: `new york => york` would flood a search, and `york => new york` finds nothing new.
-    """
-    first, second = set(solr.words_in(word)), set(solr.words_in(other))
-    if len(first) + len(second) > 2:  # Only phrases are stored with plurals, as in `blood cells`.
-        first, second = ({_PLURAL_ENDING.sub("", part) for part in parts} for parts in (first, second))
-    return first <= second or second <= first
-
-
-def _without_rejected(connection: Connection, space: Space, pairs: Pairs, rejected: Verdicts) -> Pairs:
-    """Remove the rejected pairs, and every pair that has a rejected word.
-
-    Words are matched as in a look-up, so rejecting a plural rejects its singular.
-    """
-    terms = {term for pair in rejected.pairs for term in pair} | rejected.words.keys()
-    own = {term: as_typed(space, word) for term, word in own_spellings(connection, space, terms).items()}
-    if unknown := sorted(terms - own.keys()):
-        log.warning("Rejected, but not in %s: %s.", space.name, some_of([repr(term) for term in unknown], 5))
-    words = {own.get(word, word) for word in rejected.words}
-    refused = {(own.get(word, word), own.get(other, other)) for word, other in rejected.pairs}
-    return {pair for pair in pairs - refused if words.isdisjoint(pair)}
-
-
-def _check_accepted(accepted: Verdicts, rejected: Verdicts, stops: Collection[str]) -> None:
-    """Raise InputError for an accepted verdict that is incomplete, also rejected, or unusable."""
-    for word, place in accepted.words.items():
-        raise InputError(
-            f"{word!r} stands alone on {place}. Add a comma and its synonym, or start the line with #."
-        )
-    for (word, other), place in accepted.pairs.items():
-        against = rejected.pairs.get((word, other)) or rejected.words.get(word) or rejected.words.get(other)
-        if against:
-            raise InputError(
-                f"{word!r} => {other!r} is accepted on {place} and rejected on {against}. Remove one of them."
-            )
-        for term in (word, other):
-            if not solr.has_word(term):
-                raise InputError(
-                    f"{term!r}, on {place}, has no letter or digit, so a search engine would refuse the "
-                    "whole file. Remove it."
-                )
-    if risky := sorted({term for pair in accepted.pairs for term in pair if solr.has_stop_word(term, stops)}):
-        log.warning(
-            "Accepted terms hold stop words: %s. Put any stop filter after the synonym filter.",
-            some_of([repr(term) for term in risky], 5),
-        )

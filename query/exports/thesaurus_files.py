@@ -5,7 +5,6 @@ import io
 import json
 import logging
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import count
 from typing import IO
 
 from wordstill.db import sqlfile
@@ -14,6 +13,7 @@ from wordstill.db.console.progress import progress
 from wordstill.db.spaces import Space, current_thesaurus
 from wordstill.query.exports.keys import Frequencies, Renamed
 from wordstill.query.lookups.forms import Forms
+from wordstill.query.lookups.obeying import obeying_verdicts
 
 Entry = tuple[str, list[Row]]
 
@@ -46,11 +46,20 @@ def read_entries(connection: Connection, space: Space, words: Sequence[str], k: 
         for start in range(0, len(words), step):
             batch = words[start : start + step]
             values = {"name": space.name, "is_stored": build is not None, "words": batch, "k": k}
-            for row in sqlfile.load(__file__, "entries").run(connection, values, binary=True):
-                ranked = zip(count(1), row["neighbours"], row["scores"])
+            found = {
+                row["word"]: [
+                    {"neighbour": word, "score": score}
+                    for word, score in zip(row["neighbours"], row["scores"], strict=True)
+                ]
+                for row in sqlfile.load(__file__, "entries").run(connection, values, binary=True)
+            }
+            for word, entry in (found if build else obeying_verdicts(connection, space, found)).items():
                 yield (
-                    row["word"],
-                    [{"rank": n, "neighbour": word, "score": score} for n, word, score in ranked],
+                    word,
+                    [
+                        {"rank": rank, "neighbour": row["neighbour"], "score": row["score"]}
+                        for rank, row in enumerate(entry[:k], 1)
+                    ],
                 )
             advance(len(batch))
 

@@ -22,6 +22,7 @@ _WORDS = "word,term,headword,query,words,terms,word1,word 1,word a,term1,term 1,
 _SYNONYMS = "synonym,synonyms,neighbour,neighbor,word2,word 2,word b,term2,term 2,term b".split(",")
 _FIRST, _SECOND = [*_WORDS, "first", "source"], [*_SYNONYMS, "second", "target"]
 _YES, _NO = {"yes", "y", "true", "accept", "accepted"}, {"no", "n", "false", "reject", "rejected"}
+_HEADINGS = {"accept": "# Accepted in Wordstill", "reject": "# Rejected in Wordstill"}
 _SCORE = re.compile(r"-?\d*[.,]\d+")
 
 # A line's number, its terms, and the terms after its arrow (None if it has no arrow).
@@ -39,14 +40,16 @@ class Verdicts:
     words: dict[str, str] = field(default_factory=dict)
 
 
-def read_verdicts(path: str | os.PathLike[str] | None, *, most: int | None = None) -> Verdicts:
+def read_verdicts(
+    path: str | os.PathLike[str] | None, *, most: int | None = None, kind: str | None = None
+) -> Verdicts:
     """Read a file of verdicts, and refuse one that has more than `most`.
 
     The line `a, b` or a row of a table gives a pair in both directions, and `a => b` gives one direction. An
-    empty file, or no file, gives no verdicts.
+    empty file, or no file, gives no verdicts. With `kind`, a file that is headed as the other is refused.
     """
     verdicts = Verdicts()
-    for number, left, right in () if path is None else _rules(Path(path)):
+    for number, left, right in () if path is None else _rules(Path(path), kind):
         place = f"line {number:,} of {path}"
         sources = _folded(left)
         targets = sources if right is None else _folded(right)
@@ -66,11 +69,36 @@ def read_verdicts(path: str | os.PathLike[str] | None, *, most: int | None = Non
     return verdicts
 
 
-def verdict_lines(pairs: Iterable[tuple[str, str]], words: Iterable[str]) -> Iterator[str]:
+def check_accepted(accepted: Verdicts, rejected: Verdicts) -> None:
+    """Raise InputError for an accepted verdict that is incomplete, also rejected, or unusable."""
+    for word, place in accepted.words.items():
+        raise InputError(
+            f"{word!r} stands alone on {place}. Add a comma and its synonym, or start the line with #."
+        )
+    for (word, other), place in accepted.pairs.items():
+        against = rejected.pairs.get((word, other)) or rejected.words.get(word) or rejected.words.get(other)
+        if against:
+            raise InputError(
+                f"{word!r} => {other!r} is accepted on {place} and rejected on {against}. Remove one of them."
+            )
+        for term in (word, other):
+            if not solr.has_word(term):
+                raise InputError(
+                    f"{term!r}, on {place}, has no letter or digit, so a search engine would refuse the "
+                    "whole file. Remove it."
+                )
+
+
+def verdict_lines(
+    pairs: Iterable[tuple[str, str]], words: Iterable[str], kind: str | None = None
+) -> Iterator[str]:
     """Yield the lines of a file that `read_verdicts` can read back.
 
-    Pairs are written as one-way rules, because those can hold any term.
+    Pairs are written as one-way rules, because those can hold any term. With `kind`, a first line says
+    whether they are to accept or to reject.
     """
+    if kind:
+        yield f"{_HEADINGS[kind]}\n"
     others: dict[str, set[str]] = {}
     for pair in ([spelling_of(term) for term in pair] for pair in pairs):
         if all(pair) and pair[0] != pair[1]:
@@ -92,9 +120,16 @@ def _folded(terms: list[str]) -> list[str]:
     return [folded for term in terms if (folded := spelling_of(re.sub(r"^'(?='*[=+@-])", "", term)))]
 
 
-def _rules(file: Path) -> Iterator[_Rule]:
+def _rules(file: Path, kind: str | None) -> Iterator[_Rule]:
     """Yield the rules of a file: first those with an arrow, and then the rows or groups."""
-    lines = lists.read_lines(file)
+    lines = lists.read_lines(file, comment=f"(?!{'|'.join(_HEADINGS.values())})(?:{lists.COMMENT})")
+    for (place, line), (own, heading) in product(enumerate(lines), _HEADINGS.items()):
+        if line.startswith(heading):
+            if kind not in (None, own):
+                raise InputError(
+                    f"{file} lists verdicts to {own}. Load it as that, or delete the line {heading!r}."
+                )
+            lines[place] = "\n"
     for number, line in enumerate(lines, 1):
         if solr.ARROW in line and len(solr.split(line, solr.ARROW)) > 1:
             yield _one_way(number, line, file)

@@ -24,11 +24,16 @@ class NoEntry(NotFound):
     """The corpus has the word, but the space has no entry for it. The message shows some of its sentences."""
 
     def __init__(
-        self, cause: str, mentions: Sequence[Row] = (), remedy: str = "", command: Sequence[str] = ()
+        self,
+        cause: str,
+        mentions: Sequence[Row] = (),
+        remedy: str = "",
+        command: Sequence[str] = (),
+        word: str = "",
     ) -> None:
         lines = [cause, *(f"  > {mention['sentence']}" for mention in mentions), remedy]
         super().__init__("\n".join(filter(None, lines)), command=command)
-        self.mentions = mentions
+        self.mentions, self.word = mentions, word
         self.without_sentences = str(NotFound(f"{cause} {remedy}".strip(), command=command))
 
 
@@ -63,6 +68,8 @@ def _find_by_term(connection: Connection, space: Space, word: str) -> str:
         hint = did_you_mean(wrapping_keys(connection, space, word) or near_words(connection, space, word))
         raise NotFound(f"{word!r} is not in the space {space.name}.{hint}")
     corpus = find_corpus(connection, space.corpus)
+    if (bare := without_outer_marks(corpus, word)) != word:
+        return headword(connection, space, bare)
     try:
         term = require_term(connection, corpus, word)
     except NotFound:
@@ -80,6 +87,17 @@ def _find_by_term(connection: Connection, space: Space, word: str) -> str:
     ):
         return lemma
     raise _no_entry(connection, space, corpus, word, term)
+
+
+def without_outer_marks(corpus: Corpus, word: str) -> str:
+    """Return a word less any mark or possessive that was copied with it, as in "war." or "Lincoln's"."""
+    from wordstill.ingest.words.tokens import MARK, kind_of, tokeniser
+
+    own = tokeniser(corpus.language, corpus.rules)
+    spans = own.spans(word)
+    inner = [(start, end) for start, end in spans if kind_of(word[start:end]) != MARK]
+    is_bare = not inner or (inner[0], inner[-1]) == (spans[0], spans[-1])
+    return word if is_bare else word[inner[0][0] : inner[-1][1]]
 
 
 def _find_by_dictionary(connection: Connection, space: Space, corpus: Corpus, word: str) -> str | None:
@@ -103,10 +121,12 @@ def _no_entry(connection: Connection, space: Space, corpus: Corpus, word: str, t
     cause = f"{word!r} is in the corpus {corpus.name} (frequency {term.frequency:,}) but not in the space"
     mentions = sample_mentions(connection, corpus, term, SENTENCES_SHOWN)
     if not would_keep(space.recipe, import_has_it=lambda _: False):
-        return NoEntry(f"{cause} {space.name}, whose words follow a list or imported vectors.", mentions)
+        return NoEntry(
+            f"{cause} {space.name}, whose words follow a list or imported vectors.", mentions, word=term.text
+        )
     if obstacle_to_adding(space.recipe):
         remedy = "This adds it, and encodes only what is new:"
         command = ["distil", "run", "--recipe-of", space.name, "--include", term.text, "--replace"]
     else:
         remedy, command = "This adds it:", ["distil", "add", term.text, "--space", space.name]
-    return NoEntry(f"{cause} {space.name}.", mentions, remedy, command)
+    return NoEntry(f"{cause} {space.name}.", mentions, remedy, command, term.text)

@@ -3,13 +3,22 @@
 import logging
 
 from wordstill.db import sqlfile
-from wordstill.db.connection import Connection, Row
+from wordstill.db.connection import Connection, Row, snapshot
 from wordstill.db.console.progress import some_of
 from wordstill.db.corpora import Corpus, find_corpus
 from wordstill.db.store import Store
 from wordstill.distil.options import Recipe
 from wordstill.ingest.words.spelling import require_term
 from wordstill.ingest.words.terms import Matching, Term, find_terms
+from wordstill.query.lookups.concordances import (
+    DEFAULT_WINDOW,
+    Measure,
+    Position,
+    call,
+    check_choice,
+    find_scope,
+    placing,
+)
 from wordstill.query.lookups.filters import check_count
 from wordstill.query.lookups.samples import sample_mentions
 
@@ -36,31 +45,38 @@ def collocates(
     k: int = 20,
     *,
     corpus: str | None = None,
-    pmi_floor: int = Recipe.pmi_floor,
+    pmi_floor: int | None = None,
     pmi_cap: int = Recipe.pmi_cap,
     lemmas: bool = False,
+    position: Position | None = None,
+    measure: Measure | None = None,
+    window: int | None = None,
+    space: str | None = None,
 ) -> list[Row]:
     """Return the words most tied to `word` by PMI, with the number of sentences that each shares with it.
 
-    With `lemmas`, any form of its lemma counts.
+    These are the partners that the strategy `pmi` uses. With `lemmas`, any form of its lemma counts.
+
+    With any later option, they are the content words round the lines of its concordance: at `position`
+    (sentence), ranked by `measure` (logdice). Rows then have both scores.
     """
-    found = find_corpus(store.connection, corpus)
-    term = _term(store.connection, found, word, lemmas)
-    floor, cap = check_count("--pmi-floor", pmi_floor), check_count("--pmi-cap", pmi_cap, 0)
-    return collocates_of(store.connection, found, term, check_count("-k", k), floor, cap)
-
-
-def collocates_of(
-    connection: Connection,
-    corpus: Corpus,
-    term: Term,
-    k: int,
-    floor: int = Recipe.pmi_floor,
-    cap: int = Recipe.pmi_cap,
-) -> list[Row]:
-    """Return the rows of `collocates` for a term."""
-    values = {"corpus": corpus.id, "term": term.text, "forms": term.forms_json}
-    return sqlfile.load(__file__, "collocates").run(connection, values | {"k": k, "floor": floor, "cap": cap})
+    connection = store.connection
+    floor = None if pmi_floor is None else check_count("--pmi-floor", pmi_floor)
+    values: Row = {"k": check_count("-k", k), "sample": check_count("--pmi-cap", pmi_cap, 0)}
+    with snapshot(connection):
+        scope = find_scope(connection, corpus, space)
+        if any(one is not None for one in (position, measure, window, space)):
+            values |= placing(position or "sentence", DEFAULT_WINDOW if window is None else window)
+            values |= {
+                "measure": check_choice("--measure", measure or "logdice", Measure),
+                "least_shared": floor,
+            }
+            return call(connection, "collocates", scope, {"word": word}, values)
+        term = _term(connection, scope.corpus, word, lemmas)
+        values |= {"corpus": scope.corpus.id, "term": term.text, "forms": term.forms_json}
+        return sqlfile.load(__file__, "collocates").run(
+            connection, values | {"floor": floor or Recipe.pmi_floor}
+        )
 
 
 def _term(connection: Connection, corpus: Corpus, word: str, lemmas: bool) -> Term:

@@ -7,13 +7,13 @@ from psycopg import sql
 
 from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, Row, column, rows, scalar
-from wordstill.db.errors import NotFound
 from wordstill.db.spaces import Space, find_space, require_vectors, spellings_in
 from wordstill.db.store import Store
 from wordstill.ingest.words.parts_of_speech import PartOfSpeech
 from wordstill.query.lookups.by_part_of_speech import first_with_pos
-from wordstill.query.lookups.filters import check_count, check_relations, filter_values
+from wordstill.query.lookups.filters import check_count, check_relations, filter_values, passes
 from wordstill.query.lookups.headwords import headword, reading
+from wordstill.query.lookups.obeying import obeying_verdicts
 from wordstill.query.lookups.reasons import reasons_for
 from wordstill.query.lookups.tracing import closest_pairs
 
@@ -93,10 +93,26 @@ def _entry(connection: Connection, space: Space, values: Row, k: int) -> list[Ro
     is_by_cosine = not (space.is_reordered or space.judging)
     entry = [] if is_by_cosine else sqlfile.load(__file__, "entry_among").run(connection, values | {"k": k})
     if len(entry) < k and not values["relations"]:
-        listed, unjudged = {row["neighbour"] for row in entry}, {"relation": None, "confidence": None}
-        nearest = _nearest(connection, space, values, k)
-        entry += [row | unjudged for row in nearest if row["neighbour"] not in listed]
-    return [row | {"rank": rank} for rank, row in enumerate(entry[:k], 1)]
+        listed = {row["neighbour"] for row in entry}
+        entry += [
+            row for row in _nearest_obeying(connection, space, values, k) if row["neighbour"] not in listed
+        ]
+    return [{"rank": rank} | row | {"rank": rank} for rank, row in enumerate(entry[:k], 1)]
+
+
+def _nearest_obeying(connection: Connection, space: Space, values: Row, k: int) -> list[Row]:
+    """Return the nearest words after the verdicts. More are read while rejected ones leave fewer than `k`."""
+    word, depth, unjudged = values["word"], k, {"relation": None, "confidence": None}
+    while True:
+        nearest = [row | unjudged for row in _nearest(connection, space, values, depth)]
+        entry = [
+            row
+            for row in obeying_verdicts(connection, space, {word: nearest})[word]
+            if "rank" in row or passes(row, values)
+        ]
+        if len(entry) >= k or len(nearest) < depth:
+            return entry
+        depth += k - len(entry)
 
 
 def _nearest(connection: Connection, space: Space, values: Row, k: int) -> list[Row]:
@@ -134,17 +150,19 @@ def complete(store: Store, prefix: str, k: int = 10, *, space: str | None = None
 
 
 def senses(store: Store, word: str, k: int = 5, *, space: str | None = None) -> list[Row]:
-    """Return the word's topics, each with its share, top words, `k` nearest neighbours and an example."""
+    """Return the word's senses, each with its share of the uses, `k` neighbours and typical sentences.
+
+    They are its topics, if the space has topic vectors. Otherwise they are groups of its neighbours, and have
+    no `topic_words`.
+    """
     with reading(store.connection, space) as found:
         own = headword(store.connection, found, word)
         values = {"name": found.name, "word": own, "k": check_count("-k", k)}
-        listed = sqlfile.load(__file__, "senses").run(store.connection, values)
-    if not listed:
-        raise NotFound(
-            f"The space {found.name} has no topic vectors for {word!r}. "
-            "Name another with --space, or run `ingest topics` and `distil run --strategy topic`."
-        )
-    return listed
+        if by_topic := sqlfile.load(__file__, "senses").run(store.connection, values):
+            return by_topic
+        from wordstill.query.lookups.sense_groups import senses_by_neighbours  # Others do without NumPy.
+
+        return senses_by_neighbours(store.connection, found, own, k)
 
 
 def similarity(store: Store, first: str, second: str, *, space: str | None = None) -> float:

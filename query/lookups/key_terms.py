@@ -1,5 +1,7 @@
 """List the key terms of a corpus: the words and phrases that are common in it, and rare elsewhere."""
 
+import math
+import statistics
 from collections import defaultdict
 from collections.abc import Iterable
 
@@ -7,19 +9,23 @@ import numpy as np
 
 from wordstill.db.connection import Connection, Row
 from wordstill.db.corpora import Corpus, find_corpus
+from wordstill.db.spaces import Space, words_in
 from wordstill.db.store import Store
 from wordstill.ingest.words.blocks import Block, Blocks
 from wordstill.ingest.words.content import is_content_word
+from wordstill.ingest.words.general import GeneralFrequencies, has_general_frequencies
 from wordstill.ingest.words.lemmas import find_lemmas
 from wordstill.ingest.words.ngrams import Tokens
 from wordstill.ingest.words.phrase_uses import Uses
 from wordstill.ingest.words.phrases import judge_phrases
 from wordstill.query.lookups.filters import check_count
+from wordstill.query.lookups.forms import forms_of
 from wordstill.query.lookups.references import GeneralLanguage, OtherCorpus, Word, read_words
 
 LARGE_CORPUS = 1_000_000  # Words.
 KEYNESS_WEIGHT = 2.0  # The log of a term's uses has the weight 1.
 PHRASE_BONUS = 1.0
+HEADWORDS_COMPARED = 3000
 
 
 def terms(
@@ -62,6 +68,35 @@ def terms(
         {"rank": rank, "term": text, "score": float(scores[place]), "frequency": int(counts[place])}
         for rank, (text, place) in enumerate(best.items(), 1)
     ]
+
+
+def key_headwords(connection: Connection, space: Space, k: int) -> list[str]:
+    """Return the key terms among a space's frequent words, much as `terms` would, but reading no text.
+
+    If there is no corpus, or no list of general frequencies for it, return the most frequent words.
+    """
+    corpus = find_corpus(connection, space.corpus) if space.corpus else None
+    if corpus is None or not has_general_frequencies(corpus.language):
+        return words_in(connection, space.name, k)
+    counted = (
+        "SELECT word, frequency FROM wordstill.space_word WHERE space_id = %s AND frequency > 0 "
+        "ORDER BY frequency DESC, word LIMIT %s"
+    )
+    uses = dict(connection.execute(counted, [space.id, HEADWORDS_COMPARED]).fetchall())
+    forms, general = forms_of(connection, space, list(uses)), GeneralFrequencies(corpus.language)
+    keyness = {
+        word: math.log(uses[word] / corpus.words / general.share([word, *forms.get(word, ())]))
+        for word in uses
+        if " " not in word
+    }
+    scores = {}
+    for word in uses:
+        parts = [keyness[part] for part in word.split() if part in keyness]
+        if parts and (own := statistics.fmean(parts)) > 0:
+            scores[word] = (
+                math.log(uses[word]) + KEYNESS_WEIGHT * math.log(own) + PHRASE_BONUS * (" " in word)
+            )
+    return sorted(scores, key=lambda word: -scores[word])[:k] or list(uses)[:k]
 
 
 def _lemmatised_words(

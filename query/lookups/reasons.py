@@ -21,6 +21,7 @@ REASONS = {
     "opposition": "the text sets one against the other",
     "example": "the text gives one as an example of the other",
     "class": "the text names one as a kind of the other",
+    "verdict": "a verdict says so",
 }
 _SWAPPED = "judged with an entailment model, which read this sentence with one word in place of the other"
 
@@ -35,11 +36,16 @@ def reasons_for(connection: Connection, space: Space, word: str) -> dict[str, Ro
         WHERE space_id = %s AND word = %s
         """,
         [space.id, word],
+    ).fetchall()
+    decided = (
+        "SELECT neighbour_headword, 'verdict', NULL FROM wordstill.verdict WHERE space = %s AND headword = %s"
     )
     return {
-        neighbour: {
-            "reason": _SWAPPED if reason == "entailment" and sentence else REASONS[reason],
-            "reason_sentence": sentence,
-        }
-        for neighbour, reason, sentence in found
+        neighbour: {"reason": in_words(reason, sentence), "reason_sentence": sentence}
+        for neighbour, reason, sentence in [*found, *connection.execute(decided, [space.name, word])]
     }
+
+
+def in_words(reason: str | None, sentence: str | None) -> str | None:
+    """Return the wording for the stored name of some evidence, given the sentence that shows it."""
+    return _SWAPPED if reason == "entailment" and sentence else reason and REASONS[reason]

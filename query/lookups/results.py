@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
-from wordstill.db.connection import Row, column, rows
+from wordstill.db.connection import Row, column, rows, scalar
 from wordstill.db.console.progress import some_of
 from wordstill.db.errors import NotFound
 from wordstill.db.lineage import ENCODE, StoredRecipe
+from wordstill.db.spaces import find_space
 from wordstill.db.store import Store
 from wordstill.query.lookups.filters import check_count
 
@@ -26,6 +27,9 @@ def evaluations(
 
     One that an earlier build of the space got is not `is_current`.
     """
+    has_results = "SELECT true FROM wordstill.evaluation WHERE space = %s LIMIT 1"
+    if space is not None and not scalar(store.connection, has_results, [space]):
+        find_space(store.connection, space)  # Results outlast their space, but any other name is a mistake.
     return rows(
         store.connection,
         'SELECT space, task, dataset, "group", metric, value, low, high, items, coverage, evaluated_at, '

@@ -82,8 +82,8 @@ def document(store: Store, sentence_id: int, n: int = 100, *, offset: int | None
         check_count("offset", offset, 0)
     sentences = rows(
         store.connection,
-        "SELECT id AS sentence_id, text AS sentence FROM wordstill.sentence WHERE id >= %s AND id < %s "
-        "ORDER BY id",
+        "SELECT id AS sentence_id, text AS sentence, kind::text, opens_paragraph FROM wordstill.sentence "
+        "WHERE id >= %s AND id < %s ORDER BY id",
         [first + offset, first + min(offset + n, found[0]["length"])],
     )
     return found[0] | {"offset": offset, "sentences": sentences}

@@ -56,10 +56,11 @@ class OwnProse:
                 yield Sentence(text, in_intro, block.kind, block.left_out)
                 continue
             in_intro = in_intro and not (seen_prose and block.kind is Kind.HEADING)
-            for piece, kind in _pieces(text, Kind.LINE if block.left_out else block.kind, language):
+            pieces = _pieces(text, Kind.LINE if block.left_out else block.kind, language)
+            for place, (piece, kind) in enumerate(pieces):
                 seen_prose = seen_prose or kind is Kind.SENTENCE
                 if "\ufffd" in piece or any(map(str.isalnum, piece)):
-                    yield Sentence(piece, in_intro, kind)
+                    yield Sentence(piece, in_intro, kind, opens_paragraph=place == 0)
 
     def _blocks(self, document: Document, language: str) -> list[Block]:
         text = document.text

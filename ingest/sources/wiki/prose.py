@@ -55,6 +55,7 @@ class ArticleProse:
             skipped["pages over the nesting limit"] += 1
             return
         for paragraph, in_intro in _paragraphs(text):
+            is_first = True
             for sentence in _rejoined(split_sentences(tidy(paragraph), language)):
                 if has_residue(sentence):
                     yield Sentence(
@@ -63,7 +64,8 @@ class ArticleProse:
                 elif not _is_whole(sentence):
                     yield Sentence(sentence, in_intro, left_out="fragments of sentences")
                 else:
-                    yield Sentence(sentence, in_intro)
+                    yield Sentence(sentence, in_intro, opens_paragraph=is_first)
+                    is_first = False
 
 
 def has_residue(text: str) -> bool:

@@ -3,7 +3,7 @@
 SELECT rank, neighbour, round(score::numeric, 6)::float8 AS score, frequency,
        relation, round(confidence::numeric, 3)::float8 AS confidence
 FROM wordstill.thesaurus
-JOIN wordstill.space_word AS listed ON space_id = :space AND listed.word = neighbour COLLATE "C"
+LEFT JOIN wordstill.space_word AS listed ON space_id = :space AND listed.word = neighbour COLLATE "C"
 WHERE space = :name AND thesaurus.word = :word
   AND (:among::text[] IS NULL OR neighbour = ANY (:among::text[]))
   AND (:min_frequency::bigint IS NULL OR frequency >= :min_frequency)

@@ -1,0 +1,56 @@
+"""Delete the verdicts on words that an erasure takes out of a corpus."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from wordstill.db import sqlfile
+from wordstill.db.connection import Connection, Row, column
+from wordstill.db.corpora import Corpus
+from wordstill.ingest.words.terms import Matching, find_terms
+from wordstill.ingest.words.tokens import tokeniser
+
+
+@contextmanager
+def forgetting_verdicts(connection: Connection, corpus: Corpus, counts: dict[str, int]) -> Iterator[None]:
+    """Surround an erasure, and then delete each verdict on a term that it took out, wholly or in part.
+
+    A term that the corpus never had was typed by the user, and stays. The number goes into `counts`.
+    """
+    named = sqlfile.load(__file__, "verdict_terms").run(connection, {"corpus": corpus.id})
+    before = _traces(connection, corpus, named)
+    yield
+    after = _traces(connection, corpus, named)
+    gone = [
+        row
+        for row, had, has in zip(named, before, after, strict=True)
+        if had - has and row["term"] not in has
+    ]
+    deleted = connection.execute(
+        "WITH gone (space, term) AS (SELECT * FROM unnest(%s::text[], %s::text[])) "
+        "DELETE FROM wordstill.verdict "
+        "WHERE (space, word) IN (TABLE gone) OR (space, neighbour) IN (TABLE gone)",
+        [[row["space"] for row in gone], [row["term"] for row in gone]],
+    )
+    if deleted.rowcount:
+        counts["verdicts"] = deleted.rowcount
+
+
+def _traces(connection: Connection, corpus: Corpus, named: list[Row]) -> list[set[str]]:
+    """Return what the corpus has of each term: the term itself if any form occurs, and any of its tokens."""
+    own = tokeniser(corpus.language, corpus.rules)
+    tokens = {form: own.tokens(own.spelling(form)) for row in named for form in row["forms"]}
+    stored = "SELECT folded FROM wordstill.token WHERE corpus_id = %s AND folded = ANY (%s)"
+    known = set(
+        column(connection, stored, [corpus.id, list({one for all_ in tokens.values() for one in all_})])
+    )
+    phrases = [form for form in tokens if len(tokens[form]) > 1]
+    known |= {
+        text
+        for text, term in find_terms(connection, corpus, phrases, Matching(plurals=False)).items()
+        if term
+    }
+    return [
+        known.intersection(tokens[row["term"]])
+        | {row["term"] for form in row["forms"] if own.spelling(form) in known}
+        for row in named
+    ]

@@ -1,0 +1,127 @@
+"""List a word's mentions line by line, and the collocates round them. The work is done by SQL functions."""
+
+from typing import Literal, NamedTuple, get_args
+
+from psycopg import sql
+
+from wordstill.db.connection import Connection, Row, rows, scalar, snapshot
+from wordstill.db.corpora import Corpus, find_corpus
+from wordstill.db.errors import InputError, NotFound
+from wordstill.db.spaces import find_space
+from wordstill.db.store import Store
+from wordstill.query.lookups.filters import check_count
+
+Position = Literal["before", "after", "sentence"]
+Sort = Literal["random", "document", "left", "right"]
+Measure = Literal["logdice", "pmi"]
+
+# These are also the defaults of the SQL functions.
+DEFAULT_WINDOW = 3
+SORTED_SAMPLE, COLLOCATE_SAMPLE = 500, 2000
+WIDEST_WINDOW = 100
+
+
+class Scope(NamedTuple):
+    """A corpus to read, and any space that the caller named for its forms of words."""
+
+    corpus: Corpus
+    space: str | None
+
+
+def concordance(
+    store: Store,
+    word: str,
+    n: int = 20,
+    *,
+    sort: Sort = "random",
+    containing: str | None = None,
+    position: Position = "sentence",
+    window: int = DEFAULT_WINDOW,
+    offset: int = 0,
+    sample: int = SORTED_SAMPLE,
+    exact: bool = False,
+    corpus: str | None = None,
+    space: str | None = None,
+) -> list[Row]:
+    """Return a line for each of `n` mentions of a word, with the text before it and after it.
+
+    Only mentions that have the word `containing` at `position` are listed. A `sort` other than random orders
+    a `sample` of the lines, or all if that is 0. All forms of the word count, unless `exact`. Every row has
+    the `total` number of lines, which may be an estimate.
+    """
+    check_choice("--sort", sort, Sort)
+    with snapshot(store.connection):
+        scope = find_scope(store.connection, corpus, space)
+        values: Row = {"n": check_count("-n", n), "skip": check_count("--offset", offset, 0)}
+        values |= {"sort": sort, "sample": check_count("--sample", sample, 0), "exact": exact}
+        words = {"word": word} | ({"containing": containing} if containing else {})
+        return call(store.connection, "concordance", scope, words, values | placing(position, window))
+
+
+def contrast(
+    store: Store,
+    first: str,
+    second: str,
+    k: int = 10,
+    *,
+    position: Position = "sentence",
+    window: int = DEFAULT_WINDOW,
+    sample: int = COLLOCATE_SAMPLE,
+    corpus: str | None = None,
+    space: str | None = None,
+) -> list[Row]:
+    """Return the collocates that tell two words apart: up to `k` of the first, and then of the second."""
+    with snapshot(store.connection):
+        scope = find_scope(store.connection, corpus, space)
+        values = {"k": check_count("-k", k), "sample": check_count("--sample", sample, 0)}
+        words = {"first": first, "second": second}
+        return call(store.connection, "contrast", scope, words, values | placing(position, window))
+
+
+def find_scope(connection: Connection, corpus: str | None, space: str | None) -> Scope:
+    """Return the corpus called `corpus`, or else that of `space`, or else the last one ingested."""
+    if space is not None:
+        found = find_space(connection, space)
+        if corpus is None and (corpus := found.corpus) is None:
+            raise NotFound(f"The space {space} has no corpus, and so no sentences. Name one with --corpus.")
+    return Scope(find_corpus(connection, corpus), space)
+
+
+def placing(position: str, window: int) -> Row:
+    """Check where another word is to stand, and return that as arguments for the SQL functions."""
+    if not 1 <= window <= WIDEST_WINDOW:
+        raise InputError(f"--window must be between 1 and {WIDEST_WINDOW}, not {window:,}.")
+    return {"side": check_choice("--position", position, Position), "reach": window}
+
+
+def check_choice(option: str, value: str, choices: object) -> str:
+    """Return the value, or raise an InputError unless it is one of the Literal `choices`."""
+    if value not in get_args(choices):
+        raise InputError(f"{option} must be one of {', '.join(get_args(choices))}, not {value!r}.")
+    return value
+
+
+def call(
+    connection: Connection, function: str, scope: Scope, words: dict[str, str], values: Row
+) -> list[Row]:
+    """Return the rows of a SQL function. If there are none because the corpus lacks a word, say so."""
+    from wordstill.ingest.words.sentences import normalise
+
+    given = values | {name: normalise(word) for name, word in words.items()}
+    given |= {"corpus": scope.corpus.name, "space": scope.space}
+    arguments = sql.SQL(", ").join(
+        sql.SQL("{} => {}").format(sql.Identifier(name), sql.Placeholder(name)) for name in given
+    )
+    statement = sql.SQL("SELECT * FROM {}({})").format(sql.Identifier("wordstill", function), arguments)
+    if not (found := rows(connection, statement, given)):
+        for name in words:
+            _require_mention(connection, scope, given[name])
+    return found
+
+
+def _require_mention(connection: Connection, scope: Scope, word: str) -> None:
+    from wordstill.ingest.words.spelling import require_term
+
+    first = "SELECT true FROM wordstill.concordance(%s, 1, sample => 1, corpus => %s, space => %s)"
+    if not scalar(connection, first, [word, scope.corpus.name, scope.space]):
+        require_term(connection, scope.corpus, word)

@@ -1,0 +1,180 @@
+"""Find a word's senses by clustering the graph of its neighbours, and give each sense typical sentences.
+
+A word's vector is about the sum of its senses'. So once its direction is taken out of its neighbours'
+vectors, those of different senses point apart, while those of one sense still agree.
+"""
+
+from collections import Counter
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordstill.db.connection import Connection, Row, column, rows
+from wordstill.db.corpora import find_corpus
+from wordstill.db.spaces import Space, spellings_in
+from wordstill.db.vectors import Matrix, unit, vectors_of
+from wordstill.ingest.words.content import function_words
+from wordstill.ingest.words.sentences import ends_sentence
+from wordstill.ingest.words.tokens import tokeniser
+
+Group = NDArray[np.intp]  # Places in the list of neighbours.
+
+NEIGHBOURS = 200
+# A dominant sense can fill that list. So more come from the far side: near the word's vector, less this share
+# of what it has in common with the mean of its neighbours.
+FAR_NEIGHBOURS, DISCOUNT = 150, 0.7
+# A model puts words that start alike near each other, whatever they mean. These are numbers of letters.
+SHARED_START, SHARED_START_IF_FAR = 3, 2
+
+SMALLEST_GROUP = 4
+# Mean cosines between two groups, without the word's direction. Groups above the first are joined, and then
+# stray words are dropped. What is left is joined down to the second.
+RELATED, DISTINCT = 0.04, 0.0
+
+MENTIONS, CONTEXT_REACH = 200, 12  # The reach is in tokens on each side.
+LEAST_COSINE = 0.2  # Below it, a word of the context says nothing for a sense.
+LEAST_SUPPORT, LEAST_MENTIONS = 0.3, 2  # A sense needs so much support in so many mentions.
+LEAST_PURITY = 0.93  # Its share of the support in its own mentions, against any commoner sense.
+
+EXAMPLES, READABLE_LENGTH = 2, range(40, 240)
+AWKWARD_WEIGHT = 0.3  # For an example that is no real sentence, or has another length.
+
+
+def senses_by_neighbours(connection: Connection, space: Space, word: str, k: int) -> list[Row]:
+    """Return a word's senses as rows of `senses`, the most used first. A fused thesaurus gives just one."""
+    nearest = "SELECT neighbour FROM wordstill.neighbours(%s, %s, %s)"
+    neighbours = column(connection, nearest, [word, NEIGHBOURS, space.name])
+    unlike, mentions = _unlike(word, neighbours, SHARED_START), _mentions(connection, space, word)
+    if not (space.dimensions and unlike):
+        return [_sense(1, neighbours[:k], mentions[:EXAMPLES], None)]
+    (own,), vectors = np.split(unit(vectors_of(connection, space, [word, *unlike])), [1])
+    if mentions:  # Only the corpus can tell a rare sense from chance.
+        far = _unlike(word, _far_side(connection, space, word, own, vectors), SHARED_START_IF_FAR)
+        far = [one for one in far if one not in unlike]
+        unlike, vectors = unlike + far, np.vstack([vectors, unit(vectors_of(connection, space, far))])
+    residuals = unit(vectors - np.outer(vectors @ own, own))
+    groups = cluster(residuals)
+    centres = unit(np.array([vectors[group].mean(axis=0) for group in groups]))
+    support = _support(connection, space, mentions, centres)
+    kept = _attested(support) if mentions else list(range(len(groups)))
+    support = support[:, kept]
+    uses = np.bincount(support.argmax(axis=1)[support.any(axis=1)], minlength=len(kept))
+    senses = []
+    for number, place in enumerate(np.argsort(-uses, kind="stable").tolist(), 1):
+        group = groups[kept[place]]
+        typical = group[np.argsort(-vectors[group] @ (own + centres[kept[place]]), kind="stable")]
+        share = float(uses[place] / uses.sum()) if uses.any() else None
+        senses.append(
+            _sense(number, [unlike[one] for one in typical[:k]], _examples(mentions, support, place), share)
+        )
+    return senses
+
+
+def _unlike(word: str, neighbours: list[str], letters: int) -> list[str]:
+    """Leave out the neighbours that may owe their place to their spelling."""
+    return [one for one in neighbours if word not in one and not word.startswith(one[:letters])]
+
+
+def _far_side(connection: Connection, space: Space, word: str, own: Matrix, neighbours: Matrix) -> list[str]:
+    mean = unit(neighbours.mean(axis=0))
+    target = own - DISCOUNT * (own @ mean) * mean
+    searched = "SELECT neighbour FROM wordstill.search(%s, %s, %s, %s::real[]::halfvec, %s, %s)"
+    values = [space.vectors.bare_name, space.name, word, target.tolist(), FAR_NEIGHBOURS, space.ef_search]
+    return column(connection, searched, values)
+
+
+def cluster(vectors: Matrix) -> list[Group]:
+    """Group unit vectors by average linkage, largest group first. There is always at least one."""
+    from scipy.cluster.hierarchy import fcluster, linkage  # Slow to import.
+
+    everything = np.arange(len(vectors))
+    if len(vectors) < 2 * SMALLEST_GROUP:
+        return [everything]
+
+    def cut(places: Group, least_cosine: float) -> list[Group]:
+        distances = (1 - vectors[places] @ vectors[places].T)[np.triu_indices(len(places), 1)]
+        labels = fcluster(linkage(distances.clip(min=0), "average"), 1 - least_cosine, "distance")
+        return [
+            group for label in np.unique(labels) if len(group := places[labels == label]) >= SMALLEST_GROUP
+        ]
+
+    coherent = cut(everything, RELATED)
+    return (
+        sorted(cut(np.sort(np.concatenate(coherent)), DISTINCT), key=len, reverse=True)
+        if coherent
+        else [everything]
+    )
+
+
+def _mentions(connection: Connection, space: Space, word: str) -> list[Row]:
+    if space.corpus is None:
+        return []
+    sample = """
+        SELECT DISTINCT ON (concat(before, keyword, after)) concat(before, keyword, after) AS sentence,
+               length(before) AS start, length(before || keyword) AS "end", source, sentence_id
+        FROM wordstill.concordance(%(word)s, %(n)s, sample => %(n)s, space => %(space)s)
+        ORDER BY concat(before, keyword, after), line
+    """
+    return rows(connection, sample, {"word": word, "n": MENTIONS, "space": space.name})
+
+
+def _support(connection: Connection, space: Space, mentions: list[Row], centres: Matrix) -> Matrix:
+    """Return how much the words round each mention speak for each sense: (mentions, senses)."""
+    if not mentions:
+        return np.zeros((0, len(centres)), np.float32)
+    corpus = find_corpus(connection, space.corpus)
+    own = tokeniser(corpus.language, corpus.rules)
+    ignored = function_words(corpus.language, corpus.rules) | {
+        own.fold(row["sentence"][row["start"] : row["end"]]) for row in mentions
+    }
+    contexts = [
+        {
+            *map(own.fold, own.tokens(row["sentence"][: row["start"]])[-CONTEXT_REACH:]),
+            *map(own.fold, own.tokens(row["sentence"][row["end"] :])[:CONTEXT_REACH]),
+        }
+        - ignored
+        for row in mentions
+    ]
+    places = {token: place for place, token in enumerate(sorted(set().union(*contexts)))}
+    cosines = unit(vectors_of(connection, space, spellings_in(connection, space, list(places)))) @ centres.T
+    # A word speaks only for the sense that it is nearest to.
+    votes = (cosines - LEAST_COSINE).clip(min=0) * (cosines == cosines.max(axis=1, keepdims=True))
+    return np.array([votes[sorted(places[token] for token in context)].sum(axis=0) for context in contexts])
+
+
+def _attested(support: Matrix) -> list[int]:
+    """Return the places of the senses that the corpus bears out, or else that of the first.
+
+    A group whose mentions also speak for a commoner one is only a facet of that, as brands are of beer.
+    """
+    winners = np.where(support.max(axis=1) >= LEAST_SUPPORT, support.argmax(axis=1), -1)
+    kept: list[int] = []
+    for sense, wins in Counter(winners[winners >= 0].tolist()).most_common():
+        totals = support[winners == sense].sum(axis=0)
+        if wins >= LEAST_MENTIONS and (totals[sense] >= LEAST_PURITY * (totals[sense] + totals[kept])).all():
+            kept.append(sense)
+    return kept or [0]
+
+
+def _examples(mentions: list[Row], support: Matrix, sense: int) -> list[Row]:
+    """Return the mentions that speak most for a sense and least for the others, readable ones first."""
+    leads = 2 * support[:, sense] - support.sum(axis=1)
+    is_awkward = [
+        not ends_sentence(row["sentence"]) or len(row["sentence"]) not in READABLE_LENGTH for row in mentions
+    ]
+    order = np.argsort(-leads * np.where(is_awkward, AWKWARD_WEIGHT, 1), kind="stable").tolist()
+    return [mentions[place] for place in order if leads[place] > 0 or support.shape[1] == 1][:EXAMPLES]
+
+
+def _sense(number: int, neighbours: list[str], mentions: list[Row], share: float | None) -> Row:
+    examples = [
+        {key: row[key] for key in ("sentence", "start", "end", "source", "sentence_id")} for row in mentions
+    ]
+    return {
+        "topic": number,
+        "share": share and round(share, 4),
+        "topic_words": None,
+        "neighbours": neighbours,
+        "example": examples[0]["sentence"] if examples else None,
+        "examples": examples,
+    }

@@ -1,0 +1,21 @@
+-- For each of :expansions, return up to :n lines that have it but not its term in :terms, as the text search configuration
+-- for :language sees them. Those come first that the whole of :text finds, once it is expanded. They are looked for among
+-- the lines that also have the word in :others.
+WITH search AS MATERIALIZED (
+    SELECT config, wordstill.expand(:text, config, :name) AS query
+    FROM coalesce(replace(wordstill.stemmer(:language)::text, '_stem', ''), 'simple') AS named, CAST(named AS regconfig) AS config
+)
+SELECT term, expansion, shown.*
+FROM search, unnest(:terms::text[], :expansions::text[], :others::text[]) WITH ORDINALITY AS listed (term, expansion, other, place),
+LATERAL (
+    SELECT sentence, length(before) AS start, length(before || keyword) AS "end", source, sentence_id, lexemes @@ query AS matches_all
+    FROM (
+        SELECT DISTINCT ON (before || keyword || after) line.*
+        FROM (SELECT other WHERE other IS NOT NULL UNION ALL SELECT NULL) AS filters (containing),
+             wordstill.concordance(expansion, :sample, containing => containing, sample => :sample, space => :name) AS line
+        ORDER BY before || keyword || after, sentence_id, length(before)
+    ) AS line, concat(before, keyword, after) AS sentence, to_tsvector(config, sentence) AS lexemes
+    WHERE NOT lexemes @@ plainto_tsquery(config, term)
+    ORDER BY matches_all DESC, length(sentence) NOT BETWEEN 40 AND 240, line, sentence_id LIMIT :n
+) AS shown
+ORDER BY place, matches_all DESC

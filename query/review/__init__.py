@@ -1,0 +1,1 @@
+"""Propose pairs of synonyms for review, and keep the users' verdicts on them."""
