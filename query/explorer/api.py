@@ -1,20 +1,27 @@
-"""Define the routes of the JSON API. Their docstrings are published as its OpenAPI descriptions."""
+"""Define the JSON API's look-ups. Their docstrings are published as its OpenAPI descriptions."""
 
-import tempfile
-from pathlib import Path
+import io
 from typing import Any
 
-from fastapi import APIRouter, Request
-from fastapi.concurrency import run_in_threadpool
-from fastapi.responses import PlainTextResponse
+from fastapi import APIRouter, Response
 
 from wordstill import ingest, query
-from wordstill.db.errors import InputError
+from wordstill.db.console.output import write_csv
 from wordstill.query.explorer import shapes
-from wordstill.query.explorer.parameters import Db, FarOffset, Limit, Name, Offset, SentenceId, Word
-from wordstill.query.exports.verdicts import read_verdicts, verdict_lines
+from wordstill.query.explorer.parameters import (
+    Db,
+    FarOffset,
+    Limit,
+    Lines,
+    Name,
+    Offset,
+    SentenceId,
+    Window,
+    Word,
+)
+from wordstill.query.lookups.concordances import DEFAULT_WINDOW, Measure, Position
 
-MOST_VERDICTS = 100_000  # About as many as fit in a browser's local storage.
+MOST_LINES_DOWNLOADED = 50_000
 
 _FAILURES = {
     400: "A wrong request",
@@ -23,11 +30,19 @@ _FAILURES = {
     503: "No answer from the store",
 }
 
-router = APIRouter(
-    prefix="/api",
-    responses={status: {"model": shapes.Failure, "description": text} for status, text in _FAILURES.items()},
-    generate_unique_id_function=lambda route: route.name,
-)
+
+def new_router() -> APIRouter:
+    """Return an empty group of the API's routes."""
+    return APIRouter(
+        prefix="/api",
+        responses={
+            status: {"model": shapes.Failure, "description": text} for status, text in _FAILURES.items()
+        },
+        generate_unique_id_function=lambda route: route.name,
+    )
+
+
+router = new_router()
 
 
 @router.get("/corpora", response_model=list[shapes.Corpus])
@@ -68,6 +83,12 @@ def expansions(db: Db, text: Word, space: Name = None) -> Any:
     return db.ask(query.expansions, text, space=space)
 
 
+@router.get("/finds", response_model=list[shapes.Find])
+def finds(db: Db, text: Word, space: Name = None, limit: Limit = 2) -> Any:
+    """List sentences that only the expansions of a text find, up to `limit` for each."""
+    return db.ask(query.found_by_expansions, text, limit, space=space)
+
+
 @router.get("/evidence", response_model=list[shapes.Evidence])
 def evidence(db: Db, word: Word, neighbour: Word, space: Name = None, limit: Limit = 5) -> Any:
     """List the pairs of sentences in which two words are most similar."""
@@ -92,15 +113,59 @@ def document(db: Db, sentence_id: SentenceId, limit: Limit = 100, offset: FarOff
     return db.ask(query.document, sentence_id, limit, offset=offset)
 
 
-@router.get("/collocates", response_model=list[shapes.Collocate])
-def collocates(db: Db, word: Word, corpus: Name = None, limit: Limit = 20, offset: Offset = 0) -> Any:
-    """List the words most strongly associated with a word by PMI."""
-    return db.ask(query.collocates, word, offset + limit, corpus=corpus)[offset:]
+@router.get("/concordance", response_model=list[shapes.Line])
+def concordance(db: Db, lines: Lines, limit: Limit = 20, offset: FarOffset = 0) -> Any:
+    """List a word's mentions, each with the text before it and after it."""
+    return db.ask(query.concordance, n=limit, offset=offset, **lines)
+
+
+@router.get("/concordance.csv", response_class=Response, responses={200: {"content": {"text/csv": {}}}})
+def download_concordance(db: Db, lines: Lines) -> Response:
+    """Give all the lines of a concordance as CSV or, if there are over 50,000, a random sample of so many."""
+    lines["sample"] = MOST_LINES_DOWNLOADED
+    found = db.ask(query.concordance, n=MOST_LINES_DOWNLOADED, **lines)
+    write_csv(text := io.StringIO(), found, ["before", "keyword", "after", "source", "sentence_id"])
+    saved = {"Content-Disposition": 'attachment; filename="concordance.csv"'}
+    return Response(text.getvalue().encode("utf-8-sig"), headers=saved, media_type="text/csv")
+
+
+@router.get("/collocates", response_model=list[shapes.Collocate], response_model_exclude_unset=True)
+def collocates(
+    db: Db,
+    word: Word,
+    corpus: Name = None,
+    limit: Limit = 20,
+    offset: Offset = 0,
+    position: Position | None = None,
+    measure: Measure | None = None,
+    window: Window | None = None,
+    space: Name = None,
+) -> Any:
+    """List the words most strongly associated with a word: by PMI, or else by `position` and `measure`."""
+    chosen: dict[str, Any] = {"position": position, "measure": measure, "window": window, "space": space}
+    return db.ask(query.collocates, word, offset + limit, corpus=corpus, **chosen)[offset:]
+
+
+@router.get("/contrast", response_model=list[shapes.Contrast])
+def contrast(
+    db: Db,
+    first: Word,
+    second: Word,
+    corpus: Name = None,
+    space: Name = None,
+    limit: Limit = 10,
+    position: Position = "sentence",
+    window: Window = DEFAULT_WINDOW,
+) -> Any:
+    """List the collocates that tell two words apart: up to `limit` of the first, and then of the second."""
+    return db.ask(
+        query.contrast, first, second, limit, position=position, window=window, corpus=corpus, space=space
+    )
 
 
 @router.get("/senses", response_model=list[shapes.Sense])
 def senses(db: Db, word: Word, space: Name = None, limit: Limit = 5) -> Any:
-    """List a word's topics, each with some neighbours, in a space that has topic vectors."""
+    """List a word's senses, each with some neighbours and typical sentences."""
     return db.ask(query.senses, word, limit, space=space)
 
 
@@ -114,30 +179,3 @@ def neighbourhood(db: Db, word: Word, space: Name = None, limit: Limit = 20) -> 
 def compare(db: Db, word: Word, first: Word, second: Word, limit: Limit = 10) -> Any:
     """List a word's neighbours in two spaces."""
     return db.ask(query.compare, word, first, second, limit)
-
-
-@router.post("/verdicts/write", response_class=PlainTextResponse)
-def write_verdict_file(verdicts: shapes.Verdicts) -> str:
-    """Return verdicts as a file for `query export --accept` or `--reject`. Nothing is stored."""
-    return "".join(verdict_lines(verdicts.pairs, verdicts.words))
-
-
-@router.post(
-    "/verdicts/read",
-    openapi_extra={"requestBody": {"required": True, "content": {"application/octet-stream": {}}}},
-)
-async def read_verdict_file(request: Request, name: Word = "verdicts.txt") -> shapes.Verdicts:
-    """Return the verdicts in a verdict file, which is the request's body. Nothing is stored."""
-    return await run_in_threadpool(_verdicts_in, await request.body(), name)
-
-
-def _verdicts_in(content: bytes, name: str) -> shapes.Verdicts:
-    # The given name only decides whether the file is read as a table. It never becomes a path.
-    ending = next((ending for ending in (".csv", ".tsv") if name.lower().endswith(ending)), ".txt")
-    with tempfile.NamedTemporaryFile(suffix=ending) as file:
-        Path(file.name).write_bytes(content)
-        try:
-            found = read_verdicts(file.name, most=MOST_VERDICTS)
-        except InputError as error:
-            raise InputError(str(error).replace(file.name, name)) from None
-    return shapes.Verdicts.model_construct(pairs=list(found.pairs), words=list(found.words))

@@ -1,5 +1,6 @@
 """Build the explorer's application from its pages, its API and the checks on every request."""
 
+import shlex
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from contextlib import asynccontextmanager, suppress
 from importlib.metadata import version
@@ -13,8 +14,8 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from wordstill.db.errors import InputError, NotFound, WordstillError
-from wordstill.db.server.location import Location
-from wordstill.query.explorer import api, pages
+from wordstill.db.server.location import Location, describe, resolve
+from wordstill.query.explorer import api, pages, review_api, writing
 from wordstill.query.explorer.readers import Readers
 from wordstill.query.lookups.headwords import NoEntry
 
@@ -31,11 +32,16 @@ _HEADERS = {
 
 
 def create_app(
-    db: Location = None, hosts: str | Collection[str] | None = ("localhost", "127.0.0.1", "::1")
+    db: Location = None,
+    hosts: str | Collection[str] | None = writing.LOOPBACK_NAMES,
+    *,
+    allow_writes: bool = False,
+    read_only: bool = False,
 ) -> FastAPI:
     """Return the explorer as an ASGI application.
 
     It answers only requests that are addressed to a name in `hosts`, or all requests if that is None.
+    It stores verdicts if those are all loopback names, or with `allow_writes`, but never with `read_only`.
     """
     if isinstance(hosts, str):
         hosts = [hosts]
@@ -56,7 +62,13 @@ def create_app(
         lifespan=lifespan,
     )
     app.state.readers = readers
+    is_private = hosts is not None and set(hosts) <= set(writing.LOOPBACK_NAMES)
+    app.state.why_no_writes = (
+        writing.READ_ONLY if read_only else None if is_private or allow_writes else writing.EXPOSED
+    )
+    app.state.db_option = shlex.join(["--db", describe(resolve(db))])
     app.include_router(api.router)
+    app.include_router(review_api.router)
     app.include_router(pages.router)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     for kind in (WordstillError, RequestValidationError, HTTPException):
@@ -103,4 +115,4 @@ def _error_response(request: Request, error: Exception) -> Response:
         return JSONResponse({"error": message}, status)
     if isinstance(error, NoEntry):
         message = error.without_sentences
-    return pages.render(request, "error.html", status, message=message)
+    return pages.render_error(request, status, message)

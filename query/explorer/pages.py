@@ -1,8 +1,10 @@
 """Define the explorer's HTML pages.
 
-A page's URL holds all of its state. Every page but the verdicts works without JavaScript.
+A page's URL holds all of its state. Only verdicts need JavaScript.
 """
 
+import shlex
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
@@ -12,10 +14,25 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse
 
 from wordstill import query
-from wordstill.query.explorer import views
-from wordstill.query.explorer.parameters import LARGEST_PAGE, Db, FarOffset, Limit, Name, SentenceId, Word
+from wordstill.db.errors import WordstillError
+from wordstill.db.relations import Relation
+from wordstill.query.explorer import views, word_views
+from wordstill.query.explorer.api import MOST_LINES_DOWNLOADED
+from wordstill.query.explorer.parameters import (
+    LARGEST_PAGE,
+    Db,
+    FarOffset,
+    Limit,
+    Lines,
+    Name,
+    SentenceId,
+    Word,
+)
+from wordstill.query.explorer.writing import why_no_writes
+from wordstill.query.lookups.concordances import COLLOCATE_SAMPLE, DEFAULT_WINDOW, Measure, Position
 
 SENTENCES_PER_PAGE = 100
+LINES_PER_PAGE = 100
 
 router = APIRouter(include_in_schema=False)
 
@@ -31,44 +48,100 @@ _templates = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.globals |= {"link": _link, "largest_page": LARGEST_PAGE, "sources_shown": views.SOURCES_SHOWN}
+_templates.globals |= {"link": _link, "largest_page": LARGEST_PAGE, "relations": list(Relation)}
+_templates.globals |= {"window": DEFAULT_WINDOW, "collocate_sample": COLLOCATE_SAMPLE}
+_templates.filters["quoted"] = shlex.quote
 _templates.filters["grouped"] = lambda number: "" if number is None else f"{number:,}"
 
 
-def render(request: Request, template: str, status: int = 200, **shown: Any) -> Response:
-    """Render a template as an HTML response."""
-    root = "../" * (request.url.path.count("/") - 1)
-    return HTMLResponse(_templates.get_template(template).render(root=root, **shown), status)
+def _render(request: Request, template: str, status: int, shown: dict[str, Any]) -> Response:
+    root, db_option = "../" * (request.url.path.count("/") - 1), request.app.state.db_option
+    return HTMLResponse(
+        _templates.get_template(template).render(root=root, db_option=db_option, **shown), status
+    )
+
+
+def _frame(request: Request, space: str | None) -> dict[str, Any]:
+    """Gather what every page has round it."""
+    frame: dict[str, Any] = request.app.state.readers.ask(
+        lambda store: views.frame(store, space) | {"why_no_writes": why_no_writes(store, request)}
+    )
+    return frame
+
+
+def _page(request: Request, template: str, space: str | None, status: int = 200, **shown: Any) -> Response:
+    return _render(request, template, status, _frame(request, space) | shown)
+
+
+def render_error(request: Request, status: int, message: str) -> Response:
+    """Show an error. Unless the store is at fault, the page has the usual choice of spaces."""
+    frame = {}
+    if status < 500:
+        with suppress(WordstillError):
+            frame = _frame(request, request.query_params.get("space"))
+    return _render(request, "error.html", status, frame | {"message": message})
 
 
 @router.get("/")
 def home(request: Request, db: Db, space: Name = None) -> Response:
     """Show the home page."""
-    return render(request, "home.html", **db.ask(views.frame, space), **db.ask(views.home, space))
+    return _page(request, "home.html", space, **db.ask(views.home, space))
 
 
 @router.get("/word")
-def word(request: Request, db: Db, word: Word, space: Name = None, k: Limit = 20) -> Response:
-    """Show a word and its neighbours, or a page that says that it is unknown."""
-    shown = db.ask(views.frame, space) | db.ask(views.word, word, space, k)
-    if "missing" in shown:
-        return render(request, "unknown.html", 404, **shown)
-    return render(request, "word.html", **shown)
+def word(
+    request: Request, db: Db, word: Word, space: Name = None, k: Limit = 20, measure: Measure = "logdice"
+) -> Response:
+    """Show a word's page, or one that says that it is unknown."""
+    shown = db.ask(word_views.word, word, space, k, measure)
+    if "near" in shown:
+        return _page(request, "unknown.html", space, 404, **shown)
+    return _page(request, "word.html", space, k=k, measure=measure, **shown)
+
+
+@router.get("/concordance")
+def concordance(request: Request, db: Db, lines: Lines, offset: FarOffset = 0) -> Response:
+    """Show a page of a word's mentions, aligned."""
+    found = db.ask(query.concordance, n=LINES_PER_PAGE, offset=offset, **lines)
+    paging: dict[str, Any] = {
+        "offset": offset,
+        "step": LINES_PER_PAGE,
+        "most_downloaded": MOST_LINES_DOWNLOADED,
+    }
+    return _page(
+        request, "concordance.html", lines["space"], word=lines["word"], asked=lines, lines=found, **paging
+    )
+
+
+@router.get("/contrast")
+def contrast(
+    request: Request, db: Db, word: Word, other: Word, space: Name = None, position: Position = "sentence"
+) -> Response:
+    """Show two words side by side."""
+    sides = db.ask(word_views.side_by_side, word, other, space, position)
+    return _page(request, "contrast.html", space, word=word, other=other, position=position, sides=sides)
+
+
+@router.get("/search")
+def search(request: Request, db: Db, text: Word = "", space: Name = None) -> Response:
+    """Show how a search is expanded, and what that finds."""
+    terms = db.ask(views.search, text, space) if text.strip() else None
+    return _page(request, "search.html", space, text=text, terms=terms)
 
 
 @router.get("/evidence")
 def evidence(request: Request, db: Db, word: Word, neighbour: Word, space: Name = None) -> Response:
     """Show the sentences in which two words are most similar."""
-    shown = db.ask(views.evidence, word, neighbour, space)
-    return render(request, "evidence.html", **db.ask(views.frame, space), **shown)
+    return _page(request, "evidence.html", space, **db.ask(word_views.evidence, word, neighbour, space))
 
 
 @router.get("/sources")
 def sources(request: Request, db: Db, word: Word, space: Name = None, offset: FarOffset = 0) -> Response:
     """Show a page of the sentences that a word's vector came from."""
     listed = db.ask(query.sources, word, SENTENCES_PER_PAGE + 1, space=space, offset=offset)
-    paging = {"offset": offset, "step": SENTENCES_PER_PAGE}
-    return render(request, "sources.html", **db.ask(views.frame, space), word=word, sources=listed, **paging)
+    return _page(
+        request, "sources.html", space, word=word, sources=listed, offset=offset, step=SENTENCES_PER_PAGE
+    )
 
 
 @router.get("/document")
@@ -77,8 +150,8 @@ def document(
 ) -> Response:
     """Show a page of the document that a sentence is from."""
     found = db.ask(query.document, sentence_id, SENTENCES_PER_PAGE, offset=offset)
-    shown: dict[str, Any] = {"document": found, "cited": sentence_id, "step": SENTENCES_PER_PAGE}
-    return render(request, "document.html", **db.ask(views.frame, space), **shown)
+    shown: dict[str, Any] = {"document": found, "paragraphs": views.paragraphs(found["sentences"])}
+    return _page(request, "document.html", space, cited=sentence_id, step=SENTENCES_PER_PAGE, **shown)
 
 
 @router.get("/compare")
@@ -86,32 +159,40 @@ def compare(
     request: Request, db: Db, word: Word = "", first: Name = None, second: Name = None, k: Limit = 20
 ) -> Response:
     """Show a word's neighbours in two spaces, side by side."""
-    frame = db.ask(views.frame, first)
-    first = frame["space"]
+    frame = _frame(request, first)
+    first = first or frame["space"]
     second = second or next((name for name in frame["results"] + frame["steps"] if name != first), None)
-    sides = db.ask(views.comparison, word, [first, second], k) if word and first and second else []
-    return render(request, "compare.html", **frame, word=word, second=second, sides=sides)
+    sides = db.ask(word_views.comparison, word, [first, second], k) if word and first and second else []
+    return _render(request, "compare.html", 200, frame | {"word": word, "second": second, "sides": sides})
 
 
 @router.get("/store")
 def contents(request: Request, db: Db, space: Name = None) -> Response:
     """Show what the store contains."""
-    return render(request, "store.html", **db.ask(views.frame, space), **db.ask(views.contents))
+    return _page(request, "store.html", space, **db.ask(views.contents))
 
 
 @router.get("/space")
 def space_details(request: Request, db: Db, space: Name = None) -> Response:
     """Show the details of one space."""
-    return render(request, "space.html", **db.ask(views.frame, space), **db.ask(views.space_details, space))
+    return _page(request, "space.html", space, **db.ask(views.space_details, space))
+
+
+@router.get("/review")
+def review(request: Request, db: Db, space: Name = None) -> Response:
+    """Show the page on which proposed pairs are reviewed."""
+    return _page(request, "review.html", space, **db.ask(views.review, space))
 
 
 @router.get("/verdicts")
 def verdicts(request: Request, db: Db, space: Name = None) -> Response:
-    """Show the synonym verdicts that the user's browser has kept."""
-    return render(request, "verdicts.html", **db.ask(views.frame, space))
+    """Show all the verdicts, with ways to load and download them."""
+    if space is not None:
+        db.ask(query.spaces, space)  # An unknown name is an error.
+    return _page(request, "verdicts.html", space)
 
 
 @router.get("/api")
-def routes(request: Request, db: Db, space: Name = None) -> Response:
+def routes(request: Request, space: Name = None) -> Response:
     """Show the routes of the JSON API."""
-    return render(request, "api.html", **db.ask(views.frame, space), paths=request.app.openapi()["paths"])
+    return _page(request, "api.html", space, paths=request.app.openapi()["paths"])

@@ -1,4 +1,4 @@
-"""Share a few read-only connections among all requests, and replace them if the server restarts."""
+"""Share a few connections among all requests, and replace them if the server restarts."""
 
 import time
 from collections.abc import Callable
@@ -21,9 +21,9 @@ RECONNECT_SECONDS = 10
 
 
 class Readers:
-    """A set of connections for look-ups.
+    """A set of connections for look-ups, which also store verdicts.
 
-    psycopg's own pool cannot start an embedded server, or repeat one.
+    psycopg's own pool cannot start an embedded server, or repeat a request.
     """
 
     def __init__(self, db: Location) -> None:
@@ -38,17 +38,32 @@ class Readers:
         *given: Arguments.args,
         **named: Arguments.kwargs,
     ) -> Answer:
-        """Return `look_up(store, ...)`.
+        """Return `look_up(store, ...)`, which cannot write."""
 
-        It writes nothing, so it is simply repeated if its connection has died.
-        """
+        def read(store: Store) -> Answer:
+            with snapshot(store.connection, read_only_seconds=STATEMENT_SECONDS):
+                return look_up(store, *given, **named)
+
+        return self._run(read)
+
+    def write(self, change: Callable[[Store], Answer]) -> Answer:
+        """Return `change(store)`, run in one transaction. It must be safe to repeat."""
+
+        def commit(store: Store) -> Answer:
+            with store.connection.transaction():
+                store.connection.execute(f"SET LOCAL statement_timeout = '{STATEMENT_SECONDS}s'")
+                return change(store)
+
+        return self._run(commit)
+
+    def _run(self, work: Callable[[Store], Answer]) -> Answer:
+        """Do the work on an idle connection, and again if that has died."""
         store, deadline = self._idle.get(), time.monotonic() + RECONNECT_SECONDS
         try:
             while True:
                 try:
                     store = store or open_store(self._db, jobs=1)
-                    with snapshot(store.connection, read_only_seconds=STATEMENT_SECONDS):
-                        return look_up(store, *given, **named)
+                    return work(store)
                 except psycopg.errors.QueryCanceled:
                     raise StoreError(
                         f"The answer took over {STATEMENT_SECONDS} s. Ask for less, or use the command line."

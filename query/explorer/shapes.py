@@ -1,13 +1,15 @@
 """Define the API's request and response models, from which its OpenAPI description is made."""
 
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
+from wordstill.db.relations import Relation
 from wordstill.ingest.limits import TITLE_CHARACTERS
 
 _Term = Annotated[str, Field(max_length=TITLE_CHARACTERS)]
+Kind = Literal["accept", "reject"]
 
 
 class Failure(BaseModel):
@@ -63,7 +65,7 @@ class Neighbour(BaseModel):
 
     rank: int
     neighbour: str
-    score: float
+    score: float | None  # None for an accepted word that the space lacks.
     frequency: int | None
     relation: str | None
     confidence: float | None
@@ -91,6 +93,14 @@ class Mention(BaseModel):
     sentence_id: int | None
 
 
+class Find(Mention):
+    """A find is a mention of an expansion, in a sentence that lacks its term."""
+
+    term: str
+    expansion: str
+    matches_all: bool
+
+
 class Source(Mention):
     """A source is a mention that a word's vector was built from."""
 
@@ -115,16 +125,42 @@ class Collocate(BaseModel):
     collocate: str
     pmi: float
     shared: int
+    logdice: float | None = None
+
+
+class Contrast(BaseModel):
+    """A contrast is a collocate's strength with each of two words."""
+
+    collocate: str
+    first_shared: int
+    second_shared: int
+    first_logdice: float | None
+    second_logdice: float | None
+    difference: float
+
+
+class Line(BaseModel):
+    """A line is a sentence, cut before and after a mention. `total` counts all the concordance's lines."""
+
+    line: int
+    before: str
+    keyword: str
+    after: str
+    source: str
+    sentence_id: int
+    total: int
+    is_estimate: bool
 
 
 class Sense(BaseModel):
-    """A sense is a word's use in one topic, with its neighbours and an example."""
+    """A sense is a word's use in one topic, or else a group of its neighbours, with typical sentences."""
 
     topic: int
     share: float | None
     topic_words: list[str] | None
     neighbours: list[str]
     example: str | None
+    examples: list[Mention]
 
 
 class Point(BaseModel):
@@ -151,6 +187,8 @@ class Sentence(BaseModel):
 
     sentence_id: int
     sentence: str
+    kind: str
+    opens_paragraph: bool
 
 
 class Document(BaseModel):
@@ -170,3 +208,61 @@ class Verdicts(BaseModel):
 
     pairs: list[tuple[_Term, _Term]]
     words: list[_Term] = []
+
+
+class Proposal(BaseModel):
+    """A proposal is a pair that the synonyms export holds, unless a verdict says otherwise."""
+
+    word: str
+    neighbour: str
+    relation: str | None
+    confidence: float | None
+    reason: str | None
+    reason_sentence: str | None
+    frequency: int | None
+    neighbour_frequency: int | None
+    since: datetime | None
+
+
+class State(BaseModel):
+    """A state is a verdict and its relation, either of which may be absent."""
+
+    verdict: Kind | None
+    relation: Relation | None = None
+
+
+class Verdict(State):
+    """A verdict says whether a search for a word should find a neighbour, or any at all if that is null."""
+
+    word: _Term
+    neighbour: _Term | None = None
+
+
+class Decision(Verdict):
+    """A decision is a verdict to store, or a null one to withdraw. `was` is what the sender last saw."""
+
+    was: State | None = None
+
+
+class StoredVerdict(Verdict):
+    """A stored verdict also has its time, and the space's own words for its terms."""
+
+    decided_at: datetime
+    headword: str
+    neighbour_headword: str | None
+
+
+class Changes(BaseModel):
+    """These are a space's latest verdicts, and the number of one-way pairs of headwords that have one."""
+
+    total: int
+    verdicts: list[StoredVerdict]
+
+
+class Recorded(BaseModel):
+    """This counts the verdicts that changed, and lists those that were reversed or left alone."""
+
+    space: str
+    changed: int
+    reversed: list[Verdict]
+    conflicts: list[Verdict]

@@ -5,7 +5,7 @@ let latest = 0;
 
 async function complete(field) {
   const asked = ++latest;
-  const space = field.form.querySelector("select")?.value;
+  const space = field.form.querySelector("select[name=space], select[name=first]")?.value ?? document.body.dataset.space;
   if (!space || !field.value.trim() || field.value.length > 100) return completions.replaceChildren();
   const answer = await fetch(`${api}?${new URLSearchParams({ prefix: field.value, space })}`).catch(() => null);
   const words = answer?.ok ? await answer.json() : [];

@@ -1,117 +1,161 @@
-// The explorer writes nothing to the store, so verdicts live in the browser.
-// Each is keyed by a one-way pair of words, or by one word that is rejected everywhere.
-const STORED = "wordstill.verdicts";
-const MOST_LISTED = 1000;
-const api = (route) => new URL(`../api/verdicts/${route}`, import.meta.url);
-const say = (text) => (document.getElementById("notice").textContent = text);
-// Normalise as `wordstill.fold` does, so that the words of a loaded file match those of an imported space.
-const fold = (word) => word.normalize("NFC").replaceAll("İ", "i").toLowerCase().replaceAll("’", "'");
-const keyOf = (words) => JSON.stringify(words.map(fold));
-const bothWays = (words) => [words, words.toReversed()];
+// The verdicts of the page's space: the store's, under those that are still on their way there. If the explorer may
+// not write, the user's own stay in the browser. A verdict is { word, neighbour, verdict, relation }, and goes one way.
+import { fold, keepLocally, localVerdicts } from "./local.js";
+import { Refusal, ask, counted, element, onClick, say, space } from "./page.js";
 
-function stored() {
-  try {
-    return new Map(JSON.parse(localStorage.getItem(STORED)));
-  } catch {
-    return new Map();
-  }
+const POLL_MILLISECONDS = 1500;
+const VERDICTS_PER_REQUEST = 2000;
+
+export const isShared = Boolean(document.body.dataset.shared);
+const keyOf = (word, neighbour) => JSON.stringify([word, neighbour ?? null].map((own) => (isShared || !own ? own : fold(own))));
+
+let stored = new Map(); // By the key of their headwords.
+let latest = null; // The time of the newest of those.
+let visible = new Map();
+let wake = () => {};
+const unsent = []; // Lists of verdicts, oldest first.
+const undoable = [];
+const listeners = [];
+
+export const verdictOn = (word, neighbour) => visible.get(keyOf(word, neighbour));
+export const allVerdicts = () => [...visible.values()];
+export const canUndo = () => undoable.length > 0;
+export const rejectedWord = (...words) => words.find((word) => word && verdictOn(word, null));
+export const bothWays = (word, neighbour, verdict) => [
+  { word, neighbour, verdict },
+  { word: neighbour, neighbour: word, verdict },
+];
+
+export function onChange(listener) {
+  listeners.push(listener);
+  listener();
 }
 
-// Save verdicts, or withdraw them if there is no `kind`. Storage is read again, as another tab may have changed it.
-function record(subjects, kind) {
-  const verdicts = stored();
-  for (const words of subjects) kind ? verdicts.set(keyOf(words), kind) : verdicts.delete(keyOf(words));
-  try {
-    localStorage.setItem(STORED, JSON.stringify([...verdicts]));
-  } catch {
-    say("The browser has no room to keep that. Download your verdicts, and go on in the files.");
-    return false;
+function refresh() {
+  visible = new Map(stored);
+  for (const row of isShared ? unsent.flat() : localVerdicts()) {
+    row.verdict ? visible.set(keyOf(row.word, row.neighbour), row) : visible.delete(keyOf(row.word, row.neighbour));
   }
-  show();
+  for (const listener of listeners) listener();
+}
+
+const stateOf = (row) => ({ verdict: row?.verdict ?? null, relation: row?.relation ?? null });
+
+function apply(rows) {
+  if (!isShared) keepLocally(rows);
+  for (let start = 0; isShared && start < rows.length; start += VERDICTS_PER_REQUEST) {
+    unsent.push(rows.slice(start, start + VERDICTS_PER_REQUEST));
+  }
+  wake();
+  refresh();
+}
+
+// Record verdicts, or withdraw those whose `verdict` is null. Return whether they were taken.
+// Each is sent with what the user saw, so that it cannot overwrite a colleague's that has not been seen.
+export function decide(rows) {
+  const blocked = rows.map((row) => row.verdict === "accept" && rejectedWord(row.word, row.neighbour)).find(Boolean);
+  say(blocked ? `“${blocked}” is rejected in every pair. Withdraw that first, on the page Verdicts.` : "");
+  if (blocked) return false;
+  const sent = rows.map(({ word, neighbour, ...row }) => (
+    { word, neighbour, ...stateOf(row), was: row.was ?? stateOf(verdictOn(word, neighbour)) }
+  ));
+  undoable.push(sent);
+  apply(sent);
   return true;
 }
 
-const ofKind = (verdicts, kind) => [...verdicts].filter(([, own]) => own === kind).map(([key]) => JSON.parse(key));
-
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
+// Take back the last decision, and return its verdicts.
+export function undo() {
+  const rows = undoable.pop();
+  say(rows ? "" : "There is nothing to undo.");
+  if (rows) apply(rows.map((row) => ({ ...row, ...row.was, was: stateOf(row) })));
+  return rows;
 }
 
-function listItem(words, isMutual, section) {
-  const { space } = section.parentElement.dataset;
-  const link = (word) => element("a", { href: `word?${new URLSearchParams({ word, space })}`, dir: "auto" }, word);
-  const text = words.length === 1 ? [link(words[0]), " everywhere"] : [link(words[0]), isMutual ? " ↔ " : " → ", link(words[1])];
-  const withdraw = element("button", { type: "button", ariaLabel: `Withdraw ${words.join(" and ")}` }, "Withdraw");
-  withdraw.addEventListener("click", () => {
-    record(isMutual ? bothWays(words) : [words]);
-    section.querySelector(".download").focus();
-  });
-  return element("li", { className: "line" }, element("span", { className: "neighbour" }, ...text), withdraw);
+export async function allSaved() {
+  while (unsent.length) await new Promise((resolve) => setTimeout(resolve, 50));
 }
 
-function show() {
-  const verdicts = stored();
-  for (const group of document.querySelectorAll(".verdict")) {
-    const own = verdicts.get(keyOf([group.dataset.word, group.dataset.neighbour]));
-    for (const button of group.children) button.ariaPressed = String(button.value === own);
-    group.hidden = false;
-  }
-  for (const section of document.querySelectorAll("#verdicts section")) {
-    const { kind } = section.dataset;
-    const isMutual = (words) => verdicts.get(keyOf(words.toReversed())) === kind;
-    const listed = ofKind(verdicts, kind).filter((words) => !(isMutual(words) && words[0] > words[1])).reverse();
-    section.querySelector(".count").textContent =
-      listed.length.toLocaleString("en") + (listed.length > MOST_LISTED ? `, the latest ${MOST_LISTED} shown` : "");
-    section.querySelector(".none").hidden = listed.length > 0;
-    section.querySelector("ul").replaceChildren(
-      ...listed.slice(0, MOST_LISTED).map((words) => listItem(words, isMutual(words), section)),
+async function send(rows) {
+  try {
+    const { conflicts } = await (await ask("verdicts", { space }, rows)).json();
+    if (!conflicts.length) return;
+    const [{ word, neighbour, verdict }] = conflicts;
+    const pairs = new Set(conflicts.map((row) => JSON.stringify([row.word, row.neighbour].sort()))).size;
+    say(
+      `“${word}”${neighbour ? ` with “${neighbour}”` : ""} was already ${verdict}ed, which you had not seen, so that stands` +
+        (pairs > 1 ? `, as do ${counted(pairs - 1, "other")}.` : ".") + " Decide again to overrule it.",
     );
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    say(`Not stored. ${error.message}`);
   }
 }
 
-async function post(url, options) {
-  const answer = await fetch(url, { method: "POST", ...options }).catch(() => null);
-  if (answer?.ok) return answer;
-  say((await answer?.json().catch(() => null))?.error ?? "The explorer does not answer. Is it still running?");
-  return null;
+// Read what has changed in the store. A withdrawal leaves no row, so if the counts differ, all is read again.
+async function read(since) {
+  const { total, verdicts } = await (await ask("verdicts", { space, since, word: document.body.dataset.word })).json();
+  const known = new Map(since ? stored : []);
+  for (const { headword, neighbour_headword, ...row } of verdicts) {
+    known.set(keyOf(headword, neighbour_headword), { ...row, word: headword, neighbour: neighbour_headword });
+  }
+  if (since && known.size !== total) return read(null);
+  const hasChanged = verdicts.length > 0 || known.size !== stored.size;
+  [stored, latest] = [known, verdicts.at(-1)?.decided_at ?? since];
+  return hasChanged;
 }
 
-async function download(kind) {
-  const all = ofKind(stored(), kind);
-  const body = JSON.stringify({ pairs: all.filter((words) => words.length === 2), words: all.filter((words) => words.length === 1).flat() });
-  const answer = await post(api("write"), { body, headers: { "Content-Type": "application/json" } });
-  if (answer) element("a", { href: URL.createObjectURL(await answer.blob()), download: `${kind}.txt` }).click();
+// One request at a time, so that verdicts arrive in order. If the explorer is down, they wait here.
+async function keepInStep() {
+  for (let isDown = false; ; ) {
+    if (isDown || !unsent.length) {
+      await new Promise((resolve) => setTimeout((wake = resolve), POLL_MILLISECONDS));
+    }
+    const [rows] = unsent;
+    if (!rows && document.hidden) continue;
+    try {
+      if (rows) await send(rows);
+      const hasChanged = await read(latest);
+      if (rows) unsent.shift();
+      if (rows || hasChanged) refresh();
+      if (isDown) say("");
+      isDown = false;
+    } catch (error) {
+      if (rows && error instanceof Refusal) unsent.shift();
+      if (rows) say(`Your latest verdicts are not stored yet, so keep this page open. ${error.message}`);
+      isDown = Boolean(rows);
+    }
+  }
 }
 
-async function load(kind, field) {
-  const [file] = field.files;
-  const answer = file && (await post(`${api("read")}?${new URLSearchParams({ name: file.name })}`, { body: file }));
-  field.value = "";
-  if (!answer) return;
-  const { pairs, words } = await answer.json();
-  if (kind === "accept" && words.length) {
-    say(`${file.name} has a word with no synonym, “${words[0]}”. That can only be rejected. Nothing was loaded.`);
-    return;
-  }
-  const verdicts = stored();
-  const reversed = pairs.filter((pair) => ![undefined, kind].includes(verdicts.get(keyOf(pair)))).length;
-  if (record([...pairs, ...words.map((word) => [word])], kind)) {
-    say(`Loaded ${file.name}.` + (reversed ? ` It reversed ${reversed} of your one-way verdicts.` : ""));
-  }
+// Offer the verdicts that this browser kept while the explorer could not write. They stay there for other spaces.
+function offerImport() {
+  const kept = localVerdicts();
+  const [mark, summary] = [`wordstill.offered ${space}`, `${kept.length} ${JSON.stringify(kept).length}`];
+  if (!kept.length || localStorage.getItem(mark) === summary) return;
+  const offer = document.getElementById("offer");
+  const [take, leave] = [`Import into ${space}`, "No, thanks"].map((text) => element("button", { type: "button" }, text));
+  const close = () => {
+    localStorage.setItem(mark, summary);
+    offer.hidden = true;
+  };
+  onClick(leave, close);
+  onClick(take, async () => {
+    const lone = new Set(kept.filter((row) => !row.neighbour).map((row) => row.word));
+    const isUsable = (word) => !lone.has(word) && !rejectedWord(word) && /[\p{L}\p{Nd}]/u.test(word);
+    const rows = kept.filter((row) => row.verdict === "reject" || [row.word, row.neighbour].every(isUsable));
+    decide(rows.map((row) => ({ ...row, was: stateOf(null) })));
+    await allSaved();
+    if (!document.getElementById("notice").textContent.startsWith("Not stored")) close();
+    if (!document.getElementById("notice").textContent) say(`Imported ${counted(rows.length, "one-way verdict")}.`);
+  });
+  offer.replaceChildren(`This browser holds ${counted(kept.length, "one-way verdict")} of yours. `, take, " ", leave);
+  offer.hidden = false;
 }
 
-for (const group of document.querySelectorAll(".verdict")) {
-  for (const button of group.children) {
-    const pairs = bothWays([group.dataset.word, group.dataset.neighbour]);
-    button.addEventListener("click", () => record(pairs, button.ariaPressed === "true" ? null : button.value));
-  }
-}
-for (const section of document.querySelectorAll("#verdicts section")) {
-  section.querySelector(".download").addEventListener("click", () => download(section.dataset.kind));
-  section.querySelector("input").addEventListener("change", (event) => load(section.dataset.kind, event.target));
-}
-addEventListener("storage", show);
-addEventListener("pageshow", show);
-show();
+addEventListener("storage", refresh);
+addEventListener("beforeunload", (event) => unsent.length && event.preventDefault());
+if (space) await read(null).catch((error) => say(error.message));
+refresh();
+if (space) keepInStep();
+if (isShared) offerImport();

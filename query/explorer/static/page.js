@@ -1,0 +1,41 @@
+// What all the scripts share: making elements, telling the user something, and asking the API.
+export const { space } = document.body.dataset;
+export const say = (text) => (document.getElementById("notice").textContent = text);
+export const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+
+export function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+export const link = (page, parameters, text) =>
+  element("a", { href: `${page}?${new URLSearchParams({ ...parameters, space })}`, dir: "auto" }, text);
+
+// The second click of a double click would undo the first, or act on whatever has moved under it.
+export const onClick = (button, act) => button.addEventListener("click", (event) => event.detail < 2 && act());
+
+export class Refusal extends Error {}
+
+// Return the API's response. A wrong request throws a Refusal. Any other failure may pass, and throws an Error.
+export async function ask(route, parameters = {}, body = undefined) {
+  const given = Object.entries(parameters).filter(([, value]) => value);
+  const url = new URL(`../api/${route}?${new URLSearchParams(given)}`, import.meta.url);
+  const json = () => ({ body: JSON.stringify(body), headers: { "Content-Type": "application/json" } });
+  const options = body && { method: "POST", ...(body instanceof File ? { body } : json()) };
+  const answer = await fetch(url, options).catch(() => null);
+  if (answer?.ok) return answer;
+  const message = (await answer?.json().catch(() => null))?.error ?? "The explorer does not answer. Is it still running?";
+  throw answer?.status < 500 ? new Refusal(message) : new Error(message);
+}
+
+export async function save(answer, name) {
+  const href = URL.createObjectURL(await answer.blob());
+  element("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+addEventListener("unhandledrejection", (event) => {
+  say(event.reason.message);
+  event.preventDefault();
+});

@@ -1,0 +1,156 @@
+"""Gather what the pages about one or two words show."""
+
+from contextlib import suppress
+from typing import get_args
+
+import numpy as np
+
+from wordstill import query
+from wordstill.db.connection import Connection, Row
+from wordstill.db.corpora import find_corpus
+from wordstill.db.errors import ModelError, NotFound
+from wordstill.db.relations import Relation
+from wordstill.db.spaces import Space, all_spaces
+from wordstill.db.store import Store
+from wordstill.ingest.words.parts_of_speech import parts_of_speech
+from wordstill.query.lookups.concordances import Measure, Position
+from wordstill.query.lookups.forms import forms_of, terms_of
+from wordstill.query.lookups.headwords import NoEntry, headword, reading, without_outer_marks
+from wordstill.query.lookups.reasons import reasons_for
+from wordstill.query.lookups.suggestions import near_words
+from wordstill.query.lookups.tracing import closest_pairs
+from wordstill.query.plots.maps import place_labels
+
+MOST_MAPPED, SOURCES_SHOWN, COLLOCATES_SHOWN, LINES_SHOWN, SENSE_WORDS_SHOWN = 30, 5, 12, 10, 10
+MAP_SIZE = (440, 360)
+
+# The order of an entry's groups. None is for neighbours that were not judged.
+GROUPS = [*(one for one in Relation if one != Relation.FAMILY), None, Relation.FAMILY]
+
+
+def word(store: Store, given: str, space: str | None, k: int, measure: Measure) -> Row:
+    """Gather a word's page. `missing` says why it has no entry, and only an unknown word has `near`."""
+    connection = store.connection
+    if space is None and not all_spaces(connection):
+        with suppress(NotFound):
+            own = without_outer_marks(find_corpus(connection), given)
+            missing = "The store has no thesaurus yet. This builds one:\n  distil run"
+            return {"word": own, "missing": missing} | _usage(store, own, None, measure)
+    with reading(connection, space) as found:
+        try:
+            own = headword(connection, found, given)
+        except NoEntry as error:
+            return {"word": error.word, "missing": error.without_sentences} | _usage(
+                store, error.word, found.name, measure
+            )
+        except NotFound as error:
+            near = near_words(connection, found, given) + query.complete(store, given, 5, space=found.name)
+            return {"word": given, "missing": str(error), "near": list(dict.fromkeys(near))}
+        shown = {"word": own, "found": found} | _entry(store, found, own, k)
+        if found.corpus:
+            shown["part_of_speech"] = _part_of_speech(connection, found, own)
+            with suppress(NotFound):  # A word may have been placed by a prompt, or its sentences erased.
+                shown |= _usage(store, own, found.name, measure)
+    return shown
+
+
+def _entry(store: Store, space: Space, own: str, k: int) -> Row:
+    """Gather what a space knows of a word."""
+    entry = query.thesaurus(store, own, k, space=space.name)
+    known = [row["neighbour"] for row in entry if row["score"] is not None]
+    pairs = {row["neighbour"]: row for row in closest_pairs(store.connection, space, own, known, 1)}
+    groups = {
+        relation: [
+            row | {"pair": pairs.get(row["neighbour"])} for row in entry if row["relation"] == relation
+        ]
+        for relation in GROUPS
+    }
+    sources = query.sources(store, own, SOURCES_SHOWN, space=space.name)
+    return {
+        "groups": {relation: own for relation, own in groups.items() if own},
+        "has_more": len(entry) == k,
+        "forms": forms_of(store.connection, space, [own]).get(own) if space.corpus else None,
+        "senses": query.senses(store, own, SENSE_WORDS_SHOWN, space=space.name),
+        "sources": [row for row in sources if row["strategy"] != "corpus"],
+        "map": _map(store, own, space.name, min(k, MOST_MAPPED)) if space.dimensions and known else None,
+    }
+
+
+def _usage(store: Store, own: str, space: str | None, measure: Measure) -> Row:
+    """Gather what a corpus shows of a word."""
+    return {
+        "lines": query.concordance(store, own, LINES_SHOWN, space=space),
+        "collocates": {
+            position: query.collocates(
+                store, own, COLLOCATES_SHOWN, position=position, measure=measure, space=space
+            )
+            for position in get_args(Position)
+        },
+    }
+
+
+def _part_of_speech(connection: Connection, space: Space, own: str) -> str | None:
+    """Return the word's usual part of speech, if a tagger is installed."""
+    corpus = find_corpus(connection, space.corpus)
+    with suppress(ModelError):
+        return parts_of_speech(connection, corpus, terms_of(connection, space, corpus, [own])).get(own)
+    return None
+
+
+def side_by_side(store: Store, first: str, second: str, space: str | None, position: Position) -> list[Row]:
+    """Gather each of two words with its entry, some lines, and the collocates that prefer it."""
+    found = query.contrast(store, first, second, 20, position=position, space=space)
+    sides = []
+    for own, other, word, sign in [("first", "second", first, 1), ("second", "first", second, -1)]:
+        collocates = [
+            {"collocate": row["collocate"], "own": row[f"{own}_shared"], "other": row[f"{other}_shared"]}
+            | {"difference": abs(row["difference"])}
+            for row in found
+            if row["difference"] * sign > 0
+        ]
+        sides.append(
+            {"word": word, "collocates": collocates, "lines": query.concordance(store, word, 5, space=space)}
+        )
+        with suppress(NotFound):
+            sides[-1]["entry"] = [row["neighbour"] for row in query.thesaurus(store, word, space=space)]
+    return sides
+
+
+def evidence(store: Store, given: str, neighbour: str, space: str | None) -> Row:
+    """Gather the sentences that bring two words closest."""
+    with reading(store.connection, space) as found:
+        first, second = (headword(store.connection, found, each) for each in (given, neighbour))
+        return {
+            "word": first,
+            "neighbour": second,
+            "found": found,
+            "score": query.similarity(store, first, second, space=found.name) if found.dimensions else None,
+            "why": reasons_for(store.connection, found, first).get(second),
+            "pairs": closest_pairs(store.connection, found, first, [second], 10),
+        }
+
+
+def comparison(store: Store, given: str, names: list[str], k: int) -> list[Row]:
+    """Gather a word's entry in two spaces. If one lacks the word it says so, and the other still answers."""
+    sides: list[Row] = []
+    for name in names:
+        try:
+            sides.append({"space": name, "entry": query.neighbours(store, given, k, space=name)})
+        except NotFound as error:
+            missing = error.without_sentences if isinstance(error, NoEntry) else str(error)
+            sides.append({"space": name, "entry": [], "missing": missing})
+    for side, other in zip(sides, reversed(sides), strict=True):
+        side["other_ranks"] = {row["neighbour"]: row["rank"] for row in other["entry"]}
+    return sides
+
+
+def _map(store: Store, own: str, space: str, k: int) -> Row:
+    near = query.neighbourhood(store, own, k, space=space)
+    labels = [row["word"] if len(row["word"]) <= 22 else row["word"][:21] + "…" for row in near]
+    sizes = [(8.0 * len(label) + 10, 24.0) for label in labels]
+    places = place_labels(np.array([[row["x"], row["y"]] for row in near]), sizes, MAP_SIZE)
+    points = [
+        row | {"label": label, "x": x, "y": y}
+        for row, label, (x, y) in zip(near, labels, places.round(1).tolist(), strict=True)
+    ]
+    return {"size": MAP_SIZE, "points": points}
