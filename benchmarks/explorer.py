@@ -1,7 +1,7 @@
-"""Clients browse the explorer without pause: first undisturbed, then while the server is restarted.
+"""Time each page for a common and a rare word. Then let clients browse, undisturbed and through a restart.
 
 Run: python benchmarks/explorer.py STORE [--clients N] [--seconds N]
-STORE is the folder of an embedded store whose default space has sentences.
+STORE is the folder of an embedded store whose default space has sentences, and the word "year".
 """
 
 import argparse
@@ -22,6 +22,7 @@ from urllib.request import ProxyHandler, build_opener
 from setting import machine, print_table
 
 from wordstill import db
+from wordstill.db.connection import column
 from wordstill.db.spaces import find_space, words_in
 
 ROUTES = [
@@ -32,7 +33,43 @@ ROUTES = [
     "api/sources?word={0}",
     "api/map?word={0}",
     "store",
+    "concordance?word={0}&sort=left",
+    "search?text={0}",
+    "api/verdicts?word={0}",
 ]
+PAGES = [
+    "word?word={0}",
+    "word?word={0}&sentences=true",
+    "concordance?word={0}",
+    "concordance?word={0}&sort=left",
+    "concordance?word={0}&containing=year",
+    "contrast?word={0}&other=year",
+    "evidence?word={0}&neighbour=year",
+    "sources?word={0}",
+    "search?text={0}",
+    "compare?word={0}",
+]
+RARE_USES, RARE_WORDS, REPEATS = 100, 9, 5
+
+
+def page_seconds(url: str) -> float:
+    """The median time of a page whose data the server has in its cache."""
+    opener, times = build_opener(ProxyHandler({})), []
+    for _ in range(REPEATS + 1):
+        began = time.monotonic()
+        with opener.open(url) as response:
+            response.read()
+        times.append(time.monotonic() - began)
+    return statistics.median(times[1:])
+
+
+def page_costs(address: str, commonest: str, rare: list[str]) -> list[list[str]]:
+    rows = []
+    for page in PAGES:
+        usual = statistics.median(page_seconds(address + page.format(word)) for word in rare)
+        most = page_seconds(address + page.format(commonest))
+        rows.append([page.format("WORD"), f"{1000 * usual:.0f}", f"{1000 * most:.0f}", f"{most / usual:.1f}"])
+    return rows
 
 
 def browse(address: str, words: list[str], seed: int, until: float) -> list[tuple[str, float]]:
@@ -70,6 +107,11 @@ def main() -> None:
     given = parser.parse_args()
     with db.open_store(given.store, create=False) as store:
         words = [quote(word) for word in words_in(store.connection, find_space(store.connection, None).name)]
+        nearest = (
+            "SELECT word FROM wordstill.space_word WHERE space_id = %s AND word ~ '^[a-z]+$' "
+            "ORDER BY abs(frequency - %s), md5(word) LIMIT %s"
+        )
+        rare = column(store.connection, nearest, [find_space(store.connection).id, RARE_USES, RARE_WORDS])
 
     def restart() -> None:
         db.stop(given.store)
@@ -80,6 +122,8 @@ def main() -> None:
         try:
             assert server.stderr
             (address,) = re.findall(r"http://\S+", server.stderr.readline())
+            costs = page_costs(address, words[0], rare)
+            print_table(["page", f"ms at {RARE_USES} uses", f"ms for {words[0]}", "ratio"], costs)
             rows = [
                 ["undisturbed", *load(address, words, given, lambda: None)],
                 ["PostgreSQL restarted midway", *load(address, words, given, restart)],

@@ -130,6 +130,7 @@ DECLARE
     is_swapped CONSTANT boolean := other IS NOT NULL AND other_uses < own_uses;
     rarer CONSTANT wordstill.pattern[] := CASE WHEN is_swapped THEN other ELSE own END;
     commoner CONSTANT wordstill.pattern[] := CASE WHEN is_swapped THEN own ELSE other END;
+    needed CONSTANT integer[] := (SELECT array_agg(anchor) FROM unnest(commoner));
     width bigint := least(places, ceil(places * (1.1 * k + 20) / greatest(CASE WHEN is_swapped THEN other_uses ELSE own_uses END, 1)));
     low bigint := 0;
     high bigint;
@@ -145,18 +146,18 @@ BEGIN
         INTO sentence_ids, first_tokens, last_tokens, total
         FROM (
             SELECT DISTINCT ON (hash & (places - 1), id, first) id, first, last
-            FROM generate_subscripts(rarer, 1) AS one,
-                 wordstill.posted(corpus, (rarer[one]).anchor, low::integer, high::integer),
+            FROM unnest(rarer) AS one,
+                 wordstill.posted(corpus, one.anchor, low::integer, high::integer),
                  LATERAL (SELECT id, hash, tokens FROM wordstill.sentence
                           WHERE id = sentence_id AND hash & (places - 1) BETWEEN low AND high - 1 AND NOT retired
-                          OFFSET 0) AS sentence,
-                 wordstill.match_pattern(tokens, rarer[one]) AS rare,
+                            AND (other IS NULL OR tokens && needed) OFFSET 0) AS sentence,
+                 wordstill.match_pattern(tokens, one) AS rare,
                  LATERAL (
                      SELECT rare.first_token, rare.last_token WHERE other IS NULL
                      UNION ALL
                      SELECT first, last
-                     FROM generate_subscripts(commoner, 1) AS another,
-                          wordstill.match_pattern(tokens, commoner[another]) AS common,
+                     FROM (SELECT listed FROM unnest(commoner) AS listed WHERE anchor = ANY (tokens) OFFSET 0) AS present (another),
+                          wordstill.match_pattern(tokens, another) AS common,
                           LATERAL (SELECT rare.*, common.* WHERE NOT is_swapped
                                    UNION ALL
                                    SELECT common.*, rare.* WHERE is_swapped) AS pair (first, last, other_first, other_last)

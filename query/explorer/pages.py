@@ -90,13 +90,20 @@ def home(request: Request, db: Db, space: Name = None) -> Response:
 
 @router.get("/word")
 def word(
-    request: Request, db: Db, word: Word, space: Name = None, k: Limit = 20, measure: Measure = "logdice"
+    request: Request,
+    db: Db,
+    word: Word,
+    space: Name = None,
+    k: Limit = 20,
+    measure: Measure = "logdice",
+    sentences: bool = False,
 ) -> Response:
     """Show a word's page, or one that says that it is unknown."""
-    shown = db.ask(word_views.word, word, space, k, measure)
+    shown = db.ask(word_views.word, word, space, k, measure, sentences)
     if "near" in shown:
         return _page(request, "unknown.html", space, 404, **shown)
-    return _page(request, "word.html", space, k=k, measure=measure, **shown)
+    asked = {"word": shown["word"], "space": space, "k": k, "measure": measure, "sentences": sentences}
+    return _page(request, "word.html", space, asked=asked, k=k, measure=measure, **shown)
 
 
 @router.get("/concordance")

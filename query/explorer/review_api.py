@@ -67,7 +67,7 @@ def export(
     (contents := Path(folder.name) / "export").mkdir()
     file, *more = db.ask(query.export, contents / form.usual_name, space=space, form=form).files
     if more:
-        file = Path(shutil.make_archive(str(contents.with_name(form)), "zip", contents))
+        file = Path(shutil.make_archive(f"{folder.name}/{form}", "zip", contents))
     return FileResponse(file, filename=file.name, background=BackgroundTask(folder.cleanup))
 
 

@@ -19,7 +19,7 @@ from wordstill.query.lookups.headwords import NoEntry, headword, reading, withou
 from wordstill.query.lookups.reasons import reasons_for
 from wordstill.query.lookups.suggestions import near_words
 from wordstill.query.lookups.tracing import closest_pairs
-from wordstill.query.plots.maps import place_labels
+from wordstill.query.plots.maps import map_of, place_labels
 
 MOST_MAPPED, SOURCES_SHOWN, COLLOCATES_SHOWN, LINES_SHOWN, SENSE_WORDS_SHOWN = 30, 5, 12, 10, 10
 MAP_SIZE = (440, 360)
@@ -28,7 +28,7 @@ MAP_SIZE = (440, 360)
 GROUPS = [*(one for one in Relation if one != Relation.FAMILY), None, Relation.FAMILY]
 
 
-def word(store: Store, given: str, space: str | None, k: int, measure: Measure) -> Row:
+def word(store: Store, given: str, space: str | None, k: int, measure: Measure, with_sentences: bool) -> Row:
     """Gather a word's page. `missing` says why it has no entry, and only an unknown word has `near`."""
     connection = store.connection
     if space is None and not all_spaces(connection):
@@ -46,7 +46,7 @@ def word(store: Store, given: str, space: str | None, k: int, measure: Measure) 
         except NotFound as error:
             near = near_words(connection, found, given) + query.complete(store, given, 5, space=found.name)
             return {"word": given, "missing": str(error), "near": list(dict.fromkeys(near))}
-        shown = {"word": own, "found": found} | _entry(store, found, own, k)
+        shown = {"word": own, "found": found} | _entry(store, found, own, k, with_sentences)
         if found.corpus:
             shown["part_of_speech"] = _part_of_speech(connection, found, own)
             with suppress(NotFound):  # A word may have been placed by a prompt, or its sentences erased.
@@ -54,11 +54,12 @@ def word(store: Store, given: str, space: str | None, k: int, measure: Measure) 
     return shown
 
 
-def _entry(store: Store, space: Space, own: str, k: int) -> Row:
+def _entry(store: Store, space: Space, own: str, k: int, with_sentences: bool) -> Row:
     """Gather what a space knows of a word."""
     entry = query.thesaurus(store, own, k, space=space.name)
-    known = [row["neighbour"] for row in entry if row["score"] is not None]
-    pairs = {row["neighbour"]: row for row in closest_pairs(store.connection, space, own, known, 1)}
+    known = [row for row in entry if row["score"] is not None]
+    explained = [row["neighbour"] for row in known if with_sentences]
+    pairs = {row["neighbour"]: row for row in closest_pairs(store.connection, space, own, explained, 1)}
     groups = {
         relation: [
             row | {"pair": pairs.get(row["neighbour"])} for row in entry if row["relation"] == relation
@@ -72,7 +73,7 @@ def _entry(store: Store, space: Space, own: str, k: int) -> Row:
         "forms": forms_of(store.connection, space, [own]).get(own) if space.corpus else None,
         "senses": query.senses(store, own, SENSE_WORDS_SHOWN, space=space.name),
         "sources": [row for row in sources if row["strategy"] != "corpus"],
-        "map": _map(store, own, space.name, min(k, MOST_MAPPED)) if space.dimensions and known else None,
+        "map": _map(space, own, known[:MOST_MAPPED]) if space.dimensions and known else None,
     }
 
 
@@ -144,8 +145,8 @@ def comparison(store: Store, given: str, names: list[str], k: int) -> list[Row]:
     return sides
 
 
-def _map(store: Store, own: str, space: str, k: int) -> Row:
-    near = query.neighbourhood(store, own, k, space=space)
+def _map(space: Space, own: str, entry: list[Row]) -> Row:
+    near = map_of(space, own, entry)
     labels = [row["word"] if len(row["word"]) <= 22 else row["word"][:21] + "…" for row in near]
     sizes = [(8.0 * len(label) + 10, 24.0) for label in labels]
     places = place_labels(np.array([[row["x"], row["y"]] for row in near]), sizes, MAP_SIZE)

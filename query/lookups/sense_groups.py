@@ -23,6 +23,8 @@ NEIGHBOURS = 200
 # A dominant sense can fill that list. So more come from the far side: near the word's vector, less this share
 # of what it has in common with the mean of its neighbours.
 FAR_NEIGHBOURS, DISCOUNT = 150, 0.7
+# In a small vocabulary, so many would reach words that have nothing to do with it.
+WORDS_PER_NEIGHBOUR, WORDS_PER_FAR_NEIGHBOUR, FEWEST_NEIGHBOURS = 50, 700, 40
 # A model puts words that start alike near each other, whatever they mean. These are numbers of letters.
 SHARED_START, SHARED_START_IF_FAR = 3, 2
 
@@ -42,8 +44,9 @@ AWKWARD_WEIGHT = 0.3  # For an example that is no real sentence, or has another 
 
 def senses_by_neighbours(connection: Connection, space: Space, word: str, k: int) -> list[Row]:
     """Return a word's senses as rows of `senses`, the most used first. A fused thesaurus gives just one."""
+    depth = max(min(NEIGHBOURS, space.words // WORDS_PER_NEIGHBOUR), FEWEST_NEIGHBOURS, k)
     nearest = "SELECT neighbour FROM wordstill.neighbours(%s, %s, %s)"
-    neighbours = column(connection, nearest, [word, NEIGHBOURS, space.name])
+    neighbours = column(connection, nearest, [word, depth, space.name])
     unlike, mentions = _unlike(word, neighbours, SHARED_START), _mentions(connection, space, word)
     if not (space.dimensions and unlike):
         return [_sense(1, neighbours[:k], mentions[:EXAMPLES], None)]
@@ -78,8 +81,9 @@ def _unlike(word: str, neighbours: list[str], letters: int) -> list[str]:
 def _far_side(connection: Connection, space: Space, word: str, own: Matrix, neighbours: Matrix) -> list[str]:
     mean = unit(neighbours.mean(axis=0))
     target = own - DISCOUNT * (own @ mean) * mean
+    depth = min(FAR_NEIGHBOURS, space.words // WORDS_PER_FAR_NEIGHBOUR + 1)
     searched = "SELECT neighbour FROM wordstill.search(%s, %s, %s, %s::real[]::halfvec, %s, %s)"
-    values = [space.vectors.bare_name, space.name, word, target.tolist(), FAR_NEIGHBOURS, space.ef_search]
+    values = [space.vectors.bare_name, space.name, word, target.tolist(), depth, space.ef_search]
     return column(connection, searched, values)
 
 

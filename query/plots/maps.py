@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from wordstill.db.connection import Row
 from wordstill.db.errors import InputError
-from wordstill.db.spaces import require_vectors
+from wordstill.db.spaces import Space, require_vectors
 from wordstill.db.store import Store
-from wordstill.db.vectors import Matrix, read_vectors, unit
+from wordstill.db.vectors import Matrix, unit, vectors_of
 from wordstill.query.lookups.headwords import headword, reading
 from wordstill.query.lookups.in_space import neighbours
 
@@ -28,9 +28,13 @@ def neighbourhood(store: Store, word: str, k: int = 20, *, space: str | None = N
         raise InputError(f"A map holds up to {MOST_MAPPED} neighbours, not {k:,}. Lower -k.")
     with reading(store.connection, space) as found:
         own = headword(store.connection, require_vectors(found), word)
-        nearest = neighbours(store, own, k, space=found.name)
-        scores = {own: 1.0} | {row["neighbour"]: row["score"] for row in nearest}
-        vectors = read_vectors(store.connection, found, list(scores)).of(list(scores))
+        return map_of(found, own, neighbours(store, own, k, space=found.name))
+
+
+def map_of(space: Space, word: str, entry: Sequence[Row]) -> list[Row]:
+    """Return the rows of `neighbourhood` for a headword and some rows of its entry."""
+    scores = {word: 1.0} | {row["neighbour"]: row["score"] for row in entry}
+    vectors = vectors_of(space.connection, space, list(scores))
     return [
         {"word": name, "score": score, "x": round(x, 4), "y": round(y, 4)}
         for (name, score), (x, y) in zip(scores.items(), scaled(vectors).tolist(), strict=True)

@@ -1,9 +1,19 @@
-import pytest
+import os
+import re
+import shutil
+import signal
+from contextlib import ExitStack
 
-from support import NOUNS, invented_sentences, load
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from support import NOUNS, invented_sentences, load, start
 from wordstill import db, distil
 
 HOSTILE = ["<b>otter</b>", '=cmd|"x"', "a/../b?c#d&e"]
+QUIET = ["--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture
@@ -15,3 +25,54 @@ def filled(store, tiny_model):
     distil.baseline(store, "counts", name="counted", words=NOUNS)
     distil.run(store, distil.Recipe(model=tiny_model(), words=NOUNS, strategy="random", n=60), name="main")
     return store
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    if program is None and not os.environ.get("CI"):
+        pytest.skip("Chromium is not installed.")
+    assert program
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=program, args=QUIET) as opened,
+    ):
+        yield opened
+
+
+class Explorer:
+    """`query serve` and its visitors. `faults` has their errors, and their requests to other hosts."""
+
+    def __init__(self, browser, url, contexts):
+        self.browser, self.url, self.contexts = browser, url, contexts
+        self.server, self.port, self.faults = None, 0, []
+
+    def start(self, *options):
+        self.server = start("query", "serve", "--port", self.port, *options, db=self.url)
+        self.address, self.port = re.search(r"http://127.0.0.1:(\d+)/", self.server.stderr.readline()).group(
+            0, 1
+        )
+        return self
+
+    def stop(self):
+        self.server.send_signal(signal.SIGINT)
+        assert (self.server.communicate()[1], self.server.returncode) == ("", 0)
+
+    def visit(self, path):
+        """Open a page in a browser of its own."""
+        page = self.contexts.enter_context(self.browser.new_context(base_url=self.address)).new_page()
+        page.on("console", lambda message: message.type == "error" and self.faults.append(message.text))
+        page.on("pageerror", self.faults.append)
+        page.on("request", lambda sent: self.address not in sent.url and self.faults.append(sent.url))
+        page.goto(path)
+        return page
+
+
+@pytest.fixture
+def explorer(browser, url):
+    """Every test also checks that the consoles stay clean, and that no other host is asked for anything."""
+    with ExitStack() as stack:
+        own = Explorer(browser, url, stack)
+        stack.callback(own.stop)
+        yield own
+        assert own.faults == []

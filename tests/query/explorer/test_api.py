@@ -1,3 +1,4 @@
+import html
 import re
 import socket
 from urllib.parse import urlencode
@@ -7,7 +8,7 @@ from fastapi.testclient import TestClient
 from hypothesis import given
 from hypothesis import strategies as st
 
-from support import ROOT, all_answers, column, load
+from support import NOUNS, ROOT, all_answers, column, load
 from wordstill import db, distil, ingest, query
 from wordstill.ingest.words.terms import spelling_of
 from wordstill.query.explorer import readers
@@ -35,6 +36,7 @@ def test_the_api_gives_the_answers_of_the_commands(filled, client):
     assert get("collocates", word="otter") == query.collocates(filled, "otter")
     assert (get("complete", prefix="O"), get("complete", prefix="%")) == (query.complete(filled, "o"), [])
     assert sorted(get("complete", prefix="o")) == ["orchard", "otter"]
+    assert get("senses", word="otter") == query.senses(filled, "otter")
     assert [row["word"] for row in get("map", word="otter", limit=7)] == [
         "otter",
         *(row["neighbour"] for row in entry),
@@ -72,7 +74,9 @@ def test_the_api_gives_the_answers_of_the_commands(filled, client):
         ("neighbours?word=" + "x" * 5000, 422, "word"),
         ("document?sentence_id=7", 404, "erased"),
         ("document?sentence_id=" + "9" * 30, 422, "sentence_id"),
-        ("senses?word=otter", 404, "--strategy topic"),
+        ("evaluations?space=none", 404, "No space is named"),
+        ("concordance?word=otter&sort=up", 422, "sort"),
+        ("export?format=solr-weighted", 400, "not judged"),
         ("nothing", 404, "Not Found"),
     ],
     ids=lambda value: str(value)[:40],
@@ -87,7 +91,7 @@ def test_a_wrong_request_gets_its_cause(store, client, address, status, message)
 def test_the_description_lists_every_route_and_nothing_comes_from_elsewhere(client):
     described, manual = client.get("/api/openapi.json").json(), (ROOT / "docs/explorer.md").read_text()
     assert (
-        len(described["paths"]) == 16
+        len(described["paths"]) == 23
         and [path for path in described["paths"] if f" {path}`" not in manual] == []
     )
     assert client.get("/docs").status_code == 404
@@ -109,8 +113,12 @@ def test_an_empty_store_and_an_unknown_word_say_what_to_do(store, client):
     assert "distil run" in client.get("/word?word=otter").text
     load(store, ["An otter swam by a heron and a beaver."])
     assert "ingest wikipedia" not in client.get("/").text and "distil run" in client.get("/").text
+    assert '<mark class="own">otter</mark>' in client.get("/word?word=otter.").text
     distil.baseline(store, "counts", name="main", words=["otter", "heron"])
-    assert "<pre>distil add beaver --space main</pre>" in client.get("/word?word=beaver").text
+    page = client.get("/word?word=beaver")
+    assert page.status_code == 200 and "<pre>distil add beaver --space main --db " in page.text
+    assert '<mark class="own">beaver</mark>' in page.text
+    assert '<option value="main" selected>' in client.get("/word?word=otter&space=none").text
     assert 'href="word?word=otter&amp;space=main"' in client.get("/word?word=oter").text
 
 
@@ -118,11 +126,13 @@ def test_every_kind_of_space_has_its_pages(filled, client):
     distil.fuse(filled, ["main", "counted"], name="fused")
     pages = [
         "",
-        "word?word=otter",
+        "word?word=otter&sentences=true",
         "evidence?word=otter&neighbour=otter",
         "sources?word=otter",
         "space?",
         "store?",
+        "review?",
+        "verdicts?",
     ]
     for erased in (False, True):
         for space in ("main", "counted", "fused", "odd <u>"):
@@ -173,6 +183,84 @@ def test_verdict_files_that_cannot_be_loaded(client):
     ]
     assert "line 1 of mine.csv" in read(b"car =>").json()["error"]
     assert read(b"a" * 5_000_001).status_code == 413
+
+
+DECISION = [{"word": "elm", "neighbour": "ash", "verdict": "accept"}]
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({}, 200),
+        ({"Origin": "http://localhost:8000"}, 200),
+        ({"Origin": "https://behind.proxy.test", "Sec-Fetch-Site": "same-origin"}, 200),
+        ({"Origin": "http://localhost:8001"}, 403),
+        ({"Origin": "null"}, 403),
+        ({"Origin": "http://localhost:8001", "Sec-Fetch-Site": "same-site"}, 403),
+    ],
+)
+def test_only_the_explorers_own_origin_may_write(store, client, headers, status):
+    db.add_space(store, "toy", {"elm": [1, 0], "ash": [1, 1]})
+    assert client.post("/api/verdicts", json=DECISION, headers=headers).status_code == status
+    assert len(query.verdicts(store)) == (status == 200)
+
+
+@pytest.mark.parametrize(
+    ("options", "reason"),
+    [
+        ({}, None),
+        ({"allow_hosts": ["a.example"]}, "without --allow-writes"),
+        ({"allow_hosts": ["localhost"]}, "without --allow-writes"),
+        ({"allow_hosts": ["a.example"], "allow_writes": True}, None),
+        ({"read_only": True}, "with --read-only"),
+        ({"as_reader": True}, "role may only read"),
+    ],
+)
+def test_writing_is_on_only_where_it_is_safe_or_asked_for(store, url, reader, monkeypatch, options, reason):
+    db.add_space(store, "toy", {"elm": [1, 0], "ash": [1, 1]})
+    apps, options = [], dict(options)
+    monkeypatch.setattr("uvicorn.Server.run", lambda server, sockets: apps.append(server.config.app))
+    query.serve(reader.url if options.pop("as_reader", False) else url, port=0, **options)
+    with TestClient(apps[0], base_url="http://localhost") as client:
+        answer, page = client.post("/api/verdicts", json=DECISION), client.get("/review").text
+    assert (answer.status_code, len(query.verdicts(store))) == ((403, 0) if reason else (200, 1))
+    assert (reason in page and reason in answer.text) if reason else "stay in this browser" not in page
+
+
+def test_an_app_for_any_host_does_not_write_and_shows_no_password(store, url):
+    db.add_space(store, "my toy", {"elm": [1, 0], "ash": [1, 1]})
+    with TestClient(create_app(f"{url}&password=hunter2", None)) as client:
+        assert client.post("/api/verdicts", json=DECISION).status_code == 403
+        page = html.unescape(client.get("/verdicts").text)
+    assert "--reject reject.txt --space 'my toy' --db 'postgresql://" in page and "hunter2" not in page
+
+
+def test_the_home_page_has_key_terms_and_a_document_its_paragraphs(store, client, write):
+    text = "The otter is a good thing. People like the otter.\n\nIt is good that the otter is here today.\n"
+    ingest.ingest_text(store, write("otters.txt", text), language="en")
+    distil.baseline(store, "counts", words=["good", "people", "otter"])
+    assert re.findall(r'dir="auto">(\w+)</a>', client.get("/").text)[0] == "otter"
+    page = client.get(f"/document?sentence_id={query.mentions(store, 'today')[0]['sentence_id']}").text
+    assert [part.count(".") for part in re.findall(r'<p class="sentence-kind">(.*?)</p>', page, re.S)] == [
+        2,
+        1,
+    ]
+
+
+def test_a_judged_word_is_grouped_by_relation_and_a_search_can_be_tried(store, client, tiny_tagger):
+    uses = [
+        f"We saw the {word} by the {noun} on that day."
+        for word in ("WAL", "colour", "color")
+        for noun in NOUNS
+    ]
+    load(store, [*uses, "Every change goes to the write-ahead log (WAL) before the page."])
+    distil.baseline(store, "counts", min_count=2, include=["write-ahead log"])
+    distil.judge(store, pairs=0)
+    page = client.get("/word?word=wal").text
+    assert re.search(
+        r">WAL</h1>.*<i>[a-z ]+</i>.*short for .*write-ahead log.*<h3>abbreviation</h3>", page, re.S
+    )
+    assert '<mark class="other">color</mark>' in client.get("/search?text=colours").text
 
 
 def test_a_port_in_use_is_named(cli):

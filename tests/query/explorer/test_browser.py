@@ -1,48 +1,16 @@
-import os
+import csv
 import re
-import shutil
-import signal
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from support import start
+from support import wait_for
 from wordstill import query
-
-QUIET = ["--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-    if program is None and not os.environ.get("CI"):
-        pytest.skip("Chromium is not installed.")
-    assert program
-    with (
-        sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=program, args=QUIET) as opened,
-    ):
-        yield opened
 
 
 @pytest.fixture
-def page(browser, filled, url):
-    """Every test also checks that the console stays clean, and that no other host is asked for anything."""
-    with start("query", "serve", "--port", 0, db=url) as server:
-        try:
-            address = re.search(r"http://127.0.0.1:\d+/", server.stderr.readline())[0]
-            with browser.new_context(base_url=address) as context:
-                opened, faults = context.new_page(), []
-                opened.on("console", lambda message: message.type == "error" and faults.append(message.text))
-                opened.on("pageerror", faults.append)
-                opened.on("request", lambda sent: address not in sent.url and faults.append(sent.url))
-                opened.goto("/")
-                yield opened
-        finally:
-            server.send_signal(signal.SIGINT)
-        assert (faults, server.communicate()[1], server.returncode) == ([], "", 0)
+def page(filled, explorer):
+    return explorer.start().visit("/")
 
 
 def neighbours_on(page):
@@ -68,7 +36,7 @@ def test_search_follow_explain_and_compare(page, filled):
     page.keyboard.press("/")
     page.keyboard.type("heron\n")
     expect(page.locator("h1")).to_have_text("heron")
-    page.get_by_role("link", name="Compare").click()
+    page.get_by_role("link", name="Compare", exact=True).click()
     expected = [
         row["neighbour"]
         for name in ("main", "counted")
@@ -79,31 +47,83 @@ def test_search_follow_explain_and_compare(page, filled):
     assert neighbours_on(page) == expected
 
 
-def test_verdicts_reach_the_synonyms_export_and_load_again(page, filled, cli, tmp_path):
+def test_verdicts_on_a_words_page_reach_the_store_and_its_files(page, filled, explorer, tmp_path):
+    def stored():
+        return {row["neighbour"]: row["verdict"] for row in query.verdicts(filled) if row["word"] == "otter"}
+
     page.goto("/word?word=otter")
     first, *_, last = neighbours_on(page)
-    for name in (f"Accept {first}", f"Reject {first}", f"Accept {last}"):
+    for name in (f"Accept {first}", f"Reject {first}"):
         page.get_by_role("button", name=name).press("Enter")
+    page.get_by_role("button", name=f"Accept {last}").dblclick()
+    wait_for(lambda: stored() == {first: "reject", last: "accept"})
     page.get_by_role("link", name="Verdicts").click()
+    expect(page.locator(".count")).to_have_text(["1", "1"])
     for kind in ("accept", "reject"):
         with page.expect_download() as started:
             page.get_by_role("button", name=f"Download {kind}.txt").click()
         started.value.save_as(tmp_path / started.value.suggested_filename)
-    loose = ["--no-mutual", "--min-score=-1", "--accept", "accept.txt", "--reject", "reject.txt"]
-    cli("query", "export", "synonyms.txt", *loose, cwd=tmp_path)
-    (rule,) = re.findall(r"^otter => (.*)", (tmp_path / "synonyms.txt").read_text(), re.MULTILINE)
-    assert last in rule.split(", ") and first not in rule.split(", ")
+    page.get_by_label("Load accept file").set_input_files(tmp_path / "reject.txt")
+    expect(page.locator("#notice")).to_contain_text("lists verdicts to reject")
+    assert "400" in explorer.faults.pop()
+    (tmp_path / "own.txt").write_text(f"otter, {first}")
+    page.once("dialog", lambda question: question.accept())
+    page.get_by_label("Load accept file").set_input_files(tmp_path / "own.txt")
+    expect(page.locator(".count")).to_have_text(["2", "0"])
+    page.get_by_role("button", name="Undo").click()
+    expect(page.locator(".count")).to_have_text(["1", "1"])
     for _ in range(2):
         page.get_by_role("button", name="Withdraw").first.click()
-    expect(page.locator(".count")).to_have_text(["0", "0"])
+    wait_for(lambda: stored() == {})
     for kind in ("accept", "reject"):
         page.get_by_label(f"Load {kind} file").set_input_files(tmp_path / f"{kind}.txt")
     expect(page.locator(".count")).to_have_text(["1", "1"])
-    page.goto(f"/word?word={first}")
-    expect(page.get_by_role("button", name="Reject otter")).to_have_attribute("aria-pressed", "true")
+    wait_for(lambda: stored() == {first: "reject", last: "accept"})
+    page.goto("/word?word=otter")
+    assert neighbours_on(page)[0] == last and first not in neighbours_on(page)
+    expect(page.get_by_role("button", name=f"Accept {last}")).to_have_attribute("aria-pressed", "true")
 
 
-def test_markup_and_formulas_stay_text(page, tmp_path):
+def test_a_collocate_leads_to_its_lines_which_are_sorted_paged_and_saved(page, filled):
+    def shown():
+        return page.locator(".concordance .aligned").all_text_contents()
+
+    def lines(word, n=100, **options):
+        return [
+            row["before"] + row["keyword"] + row["after"]
+            for row in query.concordance(filled, word, n, **options)
+        ]
+
+    page.goto("/word?word=otter")
+    first = query.collocates(filled, "otter", position="before")[0]
+    page.locator(".collocates a").first.click()
+    expect(page.locator(".concordance li")).to_have_count(first["shared"])
+    assert shown() == lines("otter", containing=first["collocate"], position="before")
+    centres = {
+        round(box["x"] + box["width"] / 2)
+        for box in (one.bounding_box() for one in page.locator(".aligned mark").all())
+    }
+    assert len(centres) == 1
+    page.goto("/word?word=stood")  # It has no entry.
+    page.get_by_role("link", name="The whole concordance").click()
+    page.get_by_label("Order").select_option("left")
+    page.get_by_role("button", name="Show").click()
+    page.get_by_role("link", name="Later").click()
+    expect(page.locator(".facts")).to_contain_text("Lines 101 to 142 of 142")
+    assert shown() == lines("stood", sort="left", offset=100)
+    with page.expect_download() as started:
+        page.get_by_role("link", name="Download all as CSV").click()
+    with started.value.path().open(encoding="utf-8-sig") as file:
+        assert [row["before"] + row["keyword"] + row["after"] for row in csv.DictReader(file)] == lines(
+            "stood", 999, sort="left"
+        )
+    page.goto("/word?word=otter")
+    page.get_by_label("Another to set beside it").fill("heron")
+    page.keyboard.press("Enter")
+    expect(page.locator("h1")).to_have_text("otter beside heron")
+
+
+def test_markup_and_formulas_stay_text(page, filled):
     page.goto("/sources?word=otter")
     trap = page.locator(".mention", has_text="<script>")
     expect(trap.locator("mark")).to_have_text("otter")
@@ -111,13 +131,14 @@ def test_markup_and_formulas_stay_text(page, tmp_path):
     expect(page.locator("#cited")).to_contain_text('<script>document.title = "run"</script>')
     expect(page).to_have_title("<i>River</i> · Wordstill")
     page.get_by_label("Space").select_option("odd <u>")
-    page.get_by_label("Word").fill("otter")
+    page.get_by_label("Word", exact=True).fill("otter")
     page.get_by_role("button", name="Look up").click()
     expect(page.locator(".entry .neighbour a")).to_have_text(
         words := ["<b>otter</b>", '=cmd|"x"', "a/../b?c#d&e"]
     )
     for word in words:
         page.get_by_role("button", name=f"Accept {word}").click()
+    wait_for(lambda: len(query.verdicts(filled, space="odd <u>")) == 6)
     page.locator(".entry .neighbour a").last.click()
     expect(page.locator("h1")).to_have_text(words[-1])
     page.get_by_role("link", name="Verdicts").click()
@@ -143,9 +164,15 @@ def test_narrow_screens_and_dark_mode(page):
         "space",
         "verdicts",
         "api",
+        "review",
+        "concordance?word=otter",
+        "contrast?word=otter&other=heron",
+        "search",
     ]:
         page.goto(f"/{address}")
         assert page.evaluate("document.documentElement.scrollWidth") <= 340, address
+        heights = [button.bounding_box()["height"] for button in page.locator("button:visible").all()]
+        assert min(heights) >= 44, address
     light = brightness()
     page.emulate_media(color_scheme="dark")
     assert brightness() < 200 < 600 < light
