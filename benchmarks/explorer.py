@@ -80,7 +80,7 @@ def browse(address: str, words: list[str], seed: int, until: float) -> list[tupl
             with opener.open(address + chance.choice(ROUTES).format(*chance.sample(words, 2))) as response:
                 outcome = str(response.status) if response.read() else "empty"
         except OSError as error:
-            outcome = str(error.code) if isinstance(error, HTTPError) else repr(error)
+            outcome = f"{error.code} {error.read()[-200:]!r}" if isinstance(error, HTTPError) else repr(error)
         outcomes.append((outcome, time.monotonic() - began))
     return outcomes
 

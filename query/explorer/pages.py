@@ -32,7 +32,7 @@ from wordstill.query.explorer.writing import why_no_writes
 from wordstill.query.lookups.concordances import COLLOCATE_SAMPLE, DEFAULT_WINDOW, Measure, Position
 
 SENTENCES_PER_PAGE = 100
-LINES_PER_PAGE = 100
+LINES_PER_PAGE = 50
 
 router = APIRouter(include_in_schema=False)
 

@@ -125,6 +125,7 @@ def evidence(store: Store, given: str, neighbour: str, space: str | None) -> Row
             "word": first,
             "neighbour": second,
             "found": found,
+            "has_inputs": bool(found.inputs),  # A template must not read the store.
             "score": query.similarity(store, first, second, space=found.name) if found.dimensions else None,
             "why": reasons_for(store.connection, found, first).get(second),
             "pairs": closest_pairs(store.connection, found, first, [second], 10),

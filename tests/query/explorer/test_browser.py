@@ -88,7 +88,7 @@ def test_a_collocate_leads_to_its_lines_which_are_sorted_paged_and_saved(page, f
     def shown():
         return page.locator(".concordance .aligned").all_text_contents()
 
-    def lines(word, n=100, **options):
+    def lines(word, n=50, **options):
         return [
             row["before"] + row["keyword"] + row["after"]
             for row in query.concordance(filled, word, n, **options)
@@ -109,8 +109,8 @@ def test_a_collocate_leads_to_its_lines_which_are_sorted_paged_and_saved(page, f
     page.get_by_label("Order").select_option("left")
     page.get_by_role("button", name="Show").click()
     page.get_by_role("link", name="Later").click()
-    expect(page.locator(".facts")).to_contain_text("Lines 101 to 142 of 142")
-    assert shown() == lines("stood", sort="left", offset=100)
+    expect(page.locator(".facts")).to_contain_text("Lines 51 to 100 of 142")
+    assert shown() == lines("stood", sort="left", offset=50)
     with page.expect_download() as started:
         page.get_by_role("link", name="Download all as CSV").click()
     with started.value.path().open(encoding="utf-8-sig") as file:
