@@ -36,7 +36,7 @@ def test_every_public_name_is_documented(package):
 
 def test_the_reports_have_the_documented_fields():
     documented = re.findall(r"^\| `(\w+)\.(\w+)` \| .* \| `([\w, ]+)`", PAGES[ROOT / "docs/python.md"], re.M)
-    assert len(documented) == 9
+    assert len(documented) == 10
     for package, name, listed in documented:
         report = getattr(import_module(f"wordstill.{package}"), name)
         assert ", ".join(field.name for field in dataclasses.fields(report)) == listed
