@@ -1,4 +1,6 @@
-PYTHON ?= python3
+# The demo and the tests use gensim, which has no build for Python 3.14.
+IS_SUITABLE := -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))' 2>/dev/null
+PYTHON ?= $(shell for one in python3 python3.13 python3.12 python3.11; do $$one $(IS_SUITABLE) && echo $$one && break; done)
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 DEMO_STORE := --db .demo
@@ -12,6 +14,8 @@ QUICK_TESTS := tests/release tests/migrations tests/test_imports.py \
 .PHONY: demo test test-quick lint bench
 
 $(INSTALLED): pyproject.toml constraints.txt
+	@$(or $(PYTHON),false) $(IS_SUITABLE) || { echo "make needs Python 3.11, 3.12 or 3.13. Install one, or name it: make PYTHON=/path/to/python." \
+		"Under a later Python, use pip install." >&2; exit 1; }
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	touch $@

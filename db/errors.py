@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Sequence
+from importlib.util import find_spec
 
 import psycopg
 from psycopg import errors
@@ -28,6 +29,13 @@ class NotFound(WordstillError):
     """No such corpus, space or word."""
 
 
+class NoStore(NotFound):
+    """The folder or the database holds no store."""
+
+    def __init__(self, place: str) -> None:
+        super().__init__(f"There is no store in {place}. Check --db, or start one with `ingest text FOLDER`.")
+
+
 class ModelError(WordstillError):
     """The language model cannot be loaded, or cannot do what was asked."""
 
@@ -39,6 +47,11 @@ def explain_database_error(error: psycopg.Error) -> StoreError | None:
         return StoreError(f"The server's disk is full ({cause}). Free some space and run the command again.")
     if isinstance(error, errors.InsufficientPrivilege | errors.ReadOnlySqlTransaction):
         return StoreError(f"The server refused: {cause}. Connect as the role that owns the schema wordstill.")
+    if "max_locks_per_transaction" in (error.diag.message_hint or ""):
+        return StoreError(
+            "The server ran out of locks. Raise its max_locks_per_transaction (256 suits 2,000 spaces), "
+            "restart it, and run the command again."
+        )
     if isinstance(error, errors.QueryCanceled):
         return StoreError(f"The server stopped a statement: {cause}. Raise the role's statement_timeout.")
     if isinstance(error, psycopg.OperationalError):
@@ -48,3 +61,12 @@ def explain_database_error(error: psycopg.Error) -> StoreError | None:
             f"The database failed: {cause}. Finished work is kept; run the command again.{hint}"
         )
     return None
+
+
+def require_gensim(purpose: str) -> None:
+    """Raise an error unless gensim is installed. It is left out on the Pythons for which it has no build."""
+    if not find_spec("gensim"):
+        raise InputError(
+            f"{purpose} needs gensim, which has no build for Python 3.14 or later. "
+            "Install Wordstill under Python 3.13 for this; both can use the same store."
+        )

@@ -4,7 +4,7 @@ import hashlib
 import logging
 import math
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 import psycopg
@@ -17,6 +17,11 @@ from wordstill.db.server import requirements
 SECONDS_BETWEEN_LOOKS = 0.05
 SECONDS_BEFORE_MESSAGE = 2
 _STORE = "the store"
+_HOLDERS = """
+    SELECT pid FROM pg_locks JOIN pg_database ON pg_database.oid = database AND datname = current_database()
+    WHERE locktype = 'advisory' AND (classid::bigint << 32 | objid::bigint) = %s AND pid <> pg_backend_pid()
+    ORDER BY granted DESC, pid
+"""
 
 log = logging.getLogger(__name__)
 
@@ -50,7 +55,8 @@ def _advisory_lock(connection: Connection, subject: str, *, shared: bool) -> Ite
         )
     key, mode = _key_of(subject), "_shared" if shared else ""
     if not scalar(connection, f"SELECT pg_try_advisory_lock{mode}(%s::bigint)", [key]):
-        log.info("Waiting for another command that is working on %s.", subject)
+        holders = column(connection, _HOLDERS, [key])
+        log.info("Waiting for another command that is working on %s%s.", subject, _naming(holders))
         connection.execute(f"SELECT pg_advisory_lock{mode}(%s::bigint)", [key])
     try:
         yield
@@ -62,6 +68,12 @@ def _advisory_lock(connection: Connection, subject: str, *, shared: bool) -> Ite
 def _key_of(subject: str) -> int:
     digest = hashlib.blake2b(f"wordstill {subject}".encode(), digest_size=8).digest()
     return int.from_bytes(digest, signed=True)
+
+
+def _naming(pids: Iterable[int]) -> str:
+    """Return the words that point a message to these server processes, if there are any."""
+    listed = ", ".join(map(str, pids))
+    return f" (pid {listed} in pg_stat_activity)" if listed else ""
 
 
 def wait_for_readers(
@@ -77,8 +89,8 @@ def wait_for_readers(
     message_at = time.monotonic() + SECONDS_BEFORE_MESSAGE
     while waiting and time.monotonic() < deadline:
         if time.monotonic() > message_at:
-            pids, message_at = ", ".join(map(str, waiting.values())), math.inf
-            log.info("Waiting for another client's transaction to end (pid %s in pg_stat_activity).", pids)
+            log.info("Waiting for another client's transaction to end%s.", _naming(waiting.values()))
+            message_at = math.inf
         time.sleep(SECONDS_BETWEEN_LOOKS)
         still_open = "SELECT virtualtransaction, pid FROM pg_locks WHERE virtualtransaction = ANY (%s)"
         waiting = dict(connection.execute(still_open, [list(waiting)]).fetchall())

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Self, TypeVar
 import psycopg
 
 from wordstill.db.connection import Connection, configure, connect, is_behind_transaction_pooler
-from wordstill.db.errors import InputError, NotFound, StoreError, explain_database_error
+from wordstill.db.errors import InputError, NoStore, StoreError, explain_database_error
 from wordstill.db.server import location, requirements, schema
 
 if TYPE_CHECKING:
@@ -109,12 +109,18 @@ def embedded_server(folder: Path) -> "EmbeddedServer":
     return EmbeddedServer(folder)
 
 
-def connect_store(place: Path | str, jobs: int | None = None, ray: str | None = None) -> Store:
-    """Connect to a server and check it, whether or not it holds a store."""
+def connect_store(
+    place: Path | str, jobs: int | None = None, ray: str | None = None, *, must_exist: bool = False
+) -> Store:
+    """Connect to a server and check it. With `must_exist`, it must hold a store, of any format."""
+    if must_exist and isinstance(place, Path) and not embedded_server(place).data.exists():
+        raise NoStore(str(place))
     url = server_url(place)
     with ExitStack() as on_failure:
         store = on_failure.enter_context(Store(url, connect(url), jobs, ray))
         requirements.check_server(store.connection)
+        if must_exist and schema.stored_version(store.connection) is None:
+            raise NoStore(location.describe(place))
         store.connection.shares_session = is_behind_transaction_pooler(store.connection, url)
         on_failure.pop_all()
     return store
@@ -128,19 +134,16 @@ def open_store(
     upgrade: bool = False,
     create: bool = True,
 ) -> Store:
-    """Open the store in a folder or at a postgresql:// URL, creating it if it is new.
+    """Open the store in a folder or at a postgresql:// URL. If there is none, `create` makes one.
 
     `jobs` caps worker processes, threads and connections. With `ray`, a cluster's address, parsing and
-    encoding run there. An older store is migrated if it is embedded, or if `upgrade` is set. Without
-    `create`, a folder that does not exist is an error.
+    encoding run there. An older store is migrated if it is embedded, or if `upgrade` is set.
     """
     if jobs is not None and jobs < 1:
         raise InputError(f"--jobs must be at least 1, not {jobs}.")
     place = location.resolve(db)
-    if not create and isinstance(place, Path) and not place.exists():
-        raise NotFound(f"There is no store in {place}. Check --db, or start one with `ingest wikipedia`.")
     with ExitStack() as on_failure:
-        store = on_failure.enter_context(connect_store(place, jobs, ray))
+        store = on_failure.enter_context(connect_store(place, jobs, ray, must_exist=not create))
         schema.ensure_current(store.connection, may_upgrade=upgrade or isinstance(place, Path))
         configure(store.connection)
         on_failure.pop_all()

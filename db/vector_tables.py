@@ -5,7 +5,7 @@ partition for each space. A partition is filled and indexed apart, and attached 
 published. When the space is replaced, its partition is retired: it stays for as long as a reader may need it.
 """
 
-import math
+import logging
 import re
 import time
 from dataclasses import dataclass
@@ -14,9 +14,10 @@ from functools import partial
 import psycopg
 from psycopg import sql
 
-from wordstill.db import locks
+from wordstill.db import locks, sqlfile
 from wordstill.db.connection import Connection, column, scalar
 from wordstill.db.errors import InputError
+from wordstill.db.server.requirements import can_index_in_parallel
 
 FEWEST_WORDS_FOR_INDEX = 5_000  # Below this, an exact search is about as fast.
 LARGE_SPACE = 50_000
@@ -27,8 +28,10 @@ MOST_INDEX_HELPERS = 15
 WIDEST_INDEXED = 4000  # pgvector's limit for HNSW on halfvec
 WIDEST_STORED = 16_000
 LARGEST_VALUE = 65_504  # half precision
-SECONDS_TO_WAIT_FOR_READERS = 1
+SECONDS_TO_WAIT_FOR_READERS, SECONDS_TO_WAIT_WHEN_DELETING = 1, 10
 TABLE_NAME = re.compile(r"vectors_(of_space_)?\d+")
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -86,7 +89,8 @@ class VectorTable:
         """Build the HNSW index, unless it is there. A `light` one builds faster, and searches slower."""
         if dimensions <= WIDEST_INDEXED:
             words = self.count(connection)
-            helpers = min(jobs - 1, MOST_INDEX_HELPERS) if words >= FEWEST_WORDS_FOR_INDEX else 0
+            is_shared = words >= FEWEST_WORDS_FOR_INDEX and can_index_in_parallel(connection)
+            helpers = min(jobs - 1, MOST_INDEX_HELPERS) if is_shared else 0
             graph = LIGHT_GRAPH if light else GRAPH if words < LARGE_SPACE else GRAPH_IF_LARGE
             build = partial(self._build_index, connection, words, dimensions, graph)
             try:
@@ -101,8 +105,10 @@ class VectorTable:
     def _build_index(
         self, connection: Connection, words: int, dimensions: int, graph: tuple[int, int], helpers: int
     ) -> None:
-        # The build is many times slower once the graph outgrows this memory. Each helper needs 32 MB.
-        megabytes = min(64 + 32 * helpers + words * (2 * dimensions + 1400) // 2**20, 4096)
+        # Each helper needs 32 MB, and the rest is for the graph.
+        megabytes = _memory_for_index(
+            connection, 64 + 32 * helpers + words * (2 * dimensions + 1400) // 2**20
+        )
         index = sql.SQL(
             "CREATE INDEX IF NOT EXISTS {} ON {} USING hnsw (embedding halfvec_cosine_ops) "
             "WITH (m = {}, ef_construction = {})"
@@ -155,19 +161,42 @@ class VectorTable:
         connection.execute(f"DROP TABLE IF EXISTS {', '.join(self.scratch_names.values())}")
 
 
+def _memory_for_index(connection: Connection, wanted: int) -> int:
+    """Return the megabytes to build an index in: those `wanted`, if the server's settings allow so many."""
+    most: int = scalar(
+        connection,
+        "SELECT max(pg_size_bytes(current_setting(name))) >> 20 "
+        "FROM unnest('{maintenance_work_mem, shared_buffers}'::text[]) AS name",
+    )
+    if wanted > most:
+        log.info(
+            "The index will build slowly. For speed, raise the role's maintenance_work_mem to %dMB.", wanted
+        )
+    return min(wanted, most)
+
+
 def retired_tables(connection: Connection) -> list[VectorTable]:
     """Return the tables of replaced and removed spaces that are still kept for readers."""
     return list(map(VectorTable, column(connection, "SELECT space_id FROM wordstill.retired_vectors")))
 
 
-def drop_retired_tables(connection: Connection, *, wait: bool = False) -> None:
-    """Drop the retired tables that no transaction can read any more. With `wait`, wait until that is all."""
-    if connection.is_idle and retired_tables(connection):
-        # The lock keeps out a restore, which would give the same names to other tables.
-        with locks.writing(connection):
-            _drop_unread(
-                connection, retired_tables(connection), math.inf if wait else SECONDS_TO_WAIT_FOR_READERS
-            )
+def drop_retired_tables(connection: Connection, *, insist: bool = False) -> None:
+    """Drop the retired tables that no transaction can read any more.
+
+    With `insist`, wait longer for their readers, and warn of any table that stays.
+    """
+    if not (connection.is_idle and retired_tables(connection)):
+        return
+    # The lock keeps out a restore, which would give the same names to other tables.
+    with locks.writing(connection):
+        unseen = sqlfile.load(__file__, "retired_on_standbys").run(connection, {})
+        patience = SECONDS_TO_WAIT_WHEN_DELETING if insist else SECONDS_TO_WAIT_FOR_READERS
+        _drop_unread(connection, [VectorTable(row["space_id"]) for row in unseen], patience)
+    if insist and retired_tables(connection):
+        log.warning(
+            "The old vectors of replaced spaces stay for now, with their words, since another client or a "
+            "standby may still read them. Run `db prune` again later."
+        )
 
 
 def _drop_unread(connection: Connection, tables: list[VectorTable], patience: float) -> None:

@@ -7,7 +7,18 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from wordstill import ingest
-from wordstill.db.console.commands import CORPUS, JOBS, RAY, RowFormat, Yes, command, new_app, option
+from wordstill.db.console.commands import (
+    CORPUS,
+    JOBS,
+    RAY,
+    Db,
+    RowFormat,
+    Yes,
+    command,
+    list_contents,
+    new_app,
+    option,
+)
 from wordstill.db.console.messages import confirm_deletion, log, run_app, suggest
 from wordstill.db.console.output import Format, print_rows
 from wordstill.db.console.progress import counted, some_of
@@ -135,10 +146,10 @@ def vectors(
     suggest("query", "neighbours", report.example, "--space", report.space)
 
 
-@command(app, name="list", creates_store=True)
-def list_corpora(store: Store, output_format: RowFormat = Format.TABLE) -> None:
+@command(app, name="list")
+def list_corpora(db: Db = None, output_format: RowFormat = Format.TABLE) -> None:
     """Show each corpus with its counts, and what was skipped."""
-    corpora = ingest.list_corpora(store)
+    corpora = list_contents(db, ingest.list_corpora)
     columns = ["corpus", "kind", "language", "documents", "sentences", "words", "skipped"]
     print_rows(corpora, output_format, columns)
     for name in [corpus["corpus"] for corpus in corpora if corpus["unfinished"]]:

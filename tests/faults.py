@@ -13,7 +13,7 @@ import psycopg
 from wordstill.cli import main
 
 _PRELOADED = [
-    *(f"wordstill.{program}.cli" for program in ("db", "ingest", "distil")),
+    *(f"wordstill.{program}.cli" for program in ("db", "ingest", "distil", "query")),
     "wordstill.db.maintenance.restoring",
     "wordstill.distil.upkeep.adding",
     "wordstill.distil.encoder.batches",

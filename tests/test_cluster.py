@@ -5,11 +5,12 @@ import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
-from subprocess import PIPE
+from subprocess import PIPE, check_output
 
 import numpy as np
 import psutil
 import pytest
+import torch
 
 from support import column, dump, invented_sentences, load, page, start, wait_for
 from wordstill import db, distil, ingest
@@ -35,7 +36,7 @@ TWO_NODES = """
 import sys
 from ray.cluster_utils import Cluster
 
-cluster, node = Cluster(), {"num_cpus": 1, "object_store_memory": 10**8}
+cluster, node = Cluster(), {"num_cpus": 1, "num_gpus": 1, "object_store_memory": 10**8}
 cluster.add_node(include_dashboard=False, **node)
 cluster.add_node(**node)
 print("ready at", cluster.address, flush=True)
@@ -46,7 +47,7 @@ cluster.shutdown()
 
 @pytest.fixture(scope="module")
 def cluster():
-    """The address of two nodes with a core each, and the parent of all their processes."""
+    """The address of two nodes, each with a core and a pretended GPU, and their parent process."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:  # Its sockets need a short path.
         # Without this file, Ray asks the metadata addresses of three clouds where it is.
         Path(home, "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
@@ -80,6 +81,7 @@ def run_and_kill_a_worker(cluster, url, is_midway, *command):
         _, messages = process.communicate()
     assert process.returncode == 0 and was_running, messages
     assert "cluster has 2 cores" in messages
+    return messages
 
 
 def test_ingest_gives_the_local_result_though_a_worker_dies(cluster, store, url, new_database, write):
@@ -107,7 +109,8 @@ def test_encoding_gives_the_local_result_though_a_worker_dies(cluster, store, ur
         mentions, vectors = result(local)
     options = ["--model", tiny_model(), "--encoding", "mask", "--strategy", "random", "-n", 300]
     is_midway = lambda: column(store, "SELECT count(*) FROM wordstill.token_vector")[0]  # noqa: E731
-    run_and_kill_a_worker(cluster, url, is_midway, "distil", "run", *options)
+    messages = run_and_kill_a_worker(cluster, url, is_midway, "distil", "run", *options)
+    assert ("so its cores do the work" in messages) != torch.cuda.is_available()
     assert result(store)[0] == mentions and len(mentions) == 26 * 300
     assert np.einsum("ij,ij->i", result(store)[1], vectors).min() >= 0.999
 
@@ -120,8 +123,27 @@ def test_the_entailment_model_gives_the_local_answers(cluster, store, cli, new_d
         for each in (store, local):
             db.add_space(each, "toy", {"otter": [1, 0], "heron": [4, 3], "kettle": [0, 1]})
         distil.judge(local, pairs=3, precision="fp32")
-        cli("distil", "judge", "--pairs", 3, "--precision", "fp32", "--ray", cluster[0], env=LOOPBACK)
+        options = ["--pairs", 3, "--precision", "fp32", "--device", "cpu", "--ray", cluster[0]]
+        cli("distil", "judge", *options, env=LOOPBACK)
         assert answers(store) == pytest.approx(answers(local), abs=1e-4) and len(answers(store)) == 6
+
+
+ON_GPUS = """
+import os, sys
+from wordstill.db.workers.cluster import Cluster
+
+for _ in range(2):
+    cluster = Cluster(sys.argv[1])
+    device = cluster.claim_gpus("cuda:1", is_usable=lambda: True)
+    where = lambda: (os.getpid(), os.environ["CUDA_VISIBLE_DEVICES"])
+    places = {place for _, place in cluster.map_in_order(where, [(n, ()) for n in range(20)])}
+    print(device, *(card for _, card in places))
+"""
+
+
+def test_each_gpu_keeps_one_process_until_the_step_ends(cluster):
+    command = [sys.executable, "-c", ON_GPUS, cluster[0]]
+    assert check_output(command, env=os.environ | LOOPBACK, text=True) == "cuda 0 0\n" * 2
 
 
 def test_a_node_must_have_the_same_model(tiny_model):

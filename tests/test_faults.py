@@ -6,15 +6,19 @@ WORDSTILL_FAULT_ROUNDS sets the number of rounds. The commands and the kinds of 
 import json
 import os
 import random
+import shutil
 from functools import cache
+from itertools import combinations
+from unittest.mock import patch
 
 import numpy as np
 import psycopg
 import pytest
 from faults import interruptions, run_command
 
-from support import NOUNS, column, documents_with_topics, dump, invented_sentences, load, page, url_with
-from wordstill import db, distil, query
+from support import NOUNS, ROOT, column, documents_with_topics, dump, invented_sentences, load, page, url_with
+from wordstill import db, distil
+from wordstill.db.server import schema
 from wordstill.db.spaces import all_spaces
 from wordstill.db.vectors import read_vectors, unit
 
@@ -44,6 +48,10 @@ COMMANDS = [
     "ingest generics {folder}/generics.tsv --language en",
     "distil default main.context",
     "distil judge --space main --pairs 200 --precision fp32",
+    "query verdicts --space main --accept {folder}/accept.txt",
+    "query evaluate similarity --space main --data {folder}/pairs.tsv",
+    "db backup {folder}/saved/trial.backup",
+    "db upgrade",
 ]
 # Where the first run got as far as its commit, the second rightly finds nothing.
 ALREADY_DONE = ("erased already", "no space yet", "no corpus yet")
@@ -61,6 +69,9 @@ EXACT = [
     "SELECT space, word, rank FROM wordstill.thesaurus",
     "SELECT count(*) FROM wordstill.token_vector",
     "SELECT judging, count(*) FROM wordstill.space JOIN wordstill.judged_entry ON space_id = id GROUP BY id",
+    "SELECT space, word, neighbour, verdict FROM wordstill.verdicts",
+    "SELECT DISTINCT space, task, metric FROM wordstill.evaluations",
+    "SELECT count(*) FROM wordstill.proposal",
     "SELECT count(*) FROM wordstill.space",
     "SELECT count(*) FROM wordstill.thesaurus_build",
     "SELECT count(*) FROM pg_tables WHERE schemaname = 'wordstill' AND tablename !~ '^vectors_[0-9]'",
@@ -89,6 +100,9 @@ def write_inputs(folder):
     (folder / "words.vec").write_text(
         "\n".join(f"w{n} " + " ".join(map(str, row)) for n, row in enumerate(rows))
     )
+    (folder / "accept.txt").write_text("\n".join(f"{NOUNS[n % 12]}, other{n}" for n in range(3000)))
+    scored = (f"{one}\t{other}\t{len(one + other)}" for one, other in combinations(NOUNS, 2))
+    (folder / "pairs.tsv").write_text("\n".join(scored))
     pairs = [f"{NOUNS[n % 12]}{n}\tA {NOUNS[n % 12]}{n} is a thing of kind {n}." for n in range(2500)]
     (folder / "definitions.tsv").write_text("\n".join(["word\tdefinition", *pairs]))
     (folder / "generics.tsv").write_text("\n".join(f"{pair}\t0.9" for pair in pairs))
@@ -112,16 +126,35 @@ class Bench:
             db.backup(self.server, folder / "earlier.backup")
             distil.run_recipe(store, "default", name="main", n=4, replace=True, **options)
             load(store, {"D0": invented_sentences(90, 50)})
+        with self.administrator() as connection:
+            connection.execute("CREATE DATABASE released")
+        with patch.object(schema, "known_versions", return_value=schema.known_versions()[:10]):
+            db.restore(
+                url_with(db.url(self.server), dbname="released"), ROOT / "tests/release/61e4197/store.backup"
+            )
 
     def administrator(self):
         return psycopg.connect(url_with(db.url(self.server), dbname="postgres"), autocommit=True)
 
-    def new_trial(self):
+    def new_database(self, name, template):
         with self.administrator() as connection:
-            connection.execute("DROP DATABASE IF EXISTS trial WITH (FORCE)")
-            # After the default kind of copy, a crash before the next checkpoint sets sequences back.
-            connection.execute("CREATE DATABASE trial TEMPLATE wordstill STRATEGY FILE_COPY")
-        return url_with(db.url(self.server), dbname="trial")
+            connection.execute(f"DROP DATABASE IF EXISTS {name} WITH (FORCE)")
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
+            connection.execute("CHECKPOINT")  # Or a crash would set the copy's sequences back.
+        return url_with(db.url(self.server), dbname=name)
+
+    def new_trial(self, command):
+        shutil.rmtree(saved := self.folder / "saved", ignore_errors=True)
+        saved.mkdir()
+        if command.startswith("db backup"):
+            shutil.copy(self.folder / "earlier.backup", saved / "trial.backup")
+        return self.new_database("trial", "released" if command == "db upgrade" else "wordstill")
+
+    def outcome(self, command, url):
+        """The state of the store or, for a backup, of the store that its file gives."""
+        if command.startswith("db backup"):
+            db.restore(url := self.new_database("restored", "template0"), self.folder / "saved/trial.backup")
+        return state(url)
 
     def run(self, command, url, **fault):
         rows = "SELECT 'D' || n AS id, 'An otter passed gate ' || n AS text FROM generate_series(5, 2500) n"
@@ -142,11 +175,12 @@ def bench(tmp_path_factory, tiny_model):
 
 @cache
 def unbroken(bench, command):
-    before = state(url := bench.new_trial())
+    url = bench.new_trial(command)
+    before = db.status(url) if command == "db upgrade" else bench.outcome(command, url)[0]
     status, output, seconds = bench.run(command, url)
     assert status == 0, output
-    after = state(url)
-    assert after[0] != before[0]
+    after = bench.outcome(command, url)
+    assert before != (db.status(url) if command == "db upgrade" else after[0])
     return after, seconds
 
 
@@ -159,7 +193,7 @@ def test_a_rerun_finishes_the_job(bench, round_):
     (exact, close), seconds = unbroken(bench, command)
     rng = random.Random(round_)
     for attempt in range(ATTEMPTS):  # A command can finish before the fault reaches it.
-        url, moment = bench.new_trial(), rng.uniform(0.05, 0.95) * seconds * 0.8**attempt
+        url, moment = bench.new_trial(command), rng.uniform(0.05, 0.95) * seconds * 0.8**attempt
         status, output, _ = bench.run(command, url, interrupt=kinds[kind], after=moment)
         if status:
             break
@@ -167,15 +201,17 @@ def test_a_rerun_finishes_the_job(bench, round_):
     assert "Traceback" not in output, output
     assert status <= 0 or "Error: " in output or "Stopped." in output, output
     db.start(bench.server)
-    with db.open_store(url) as store:
-        assert all(
-            len(query.neighbours(store, "otter", 3, space=s.name)) == 3
-            for s in all_spaces(store.connection)
-            if s.name.startswith("main")
+    with psycopg.connect(url) as connection:
+        answers = (
+            "SELECT (SELECT count(*) FROM wordstill.neighbours('otter', 3, space)) FROM wordstill.spaces"
         )
+        assert set(connection.execute(f"{answers} WHERE space ~ '^main'")) <= {(3,)}
+    if command.startswith("db backup"):
+        bench.outcome(command, url)  # The file is the earlier one or the new one, and whole.
     status, output, _ = bench.run(command, url)
     assert status == 0 or any(message in output for message in ALREADY_DONE), output
-    found_exact, found_close = state(url)
+    assert len(list((bench.folder / "saved").iterdir())) == command.startswith("db backup")
+    found_exact, found_close = bench.outcome(command, url)
     assert found_exact == exact
     assert found_close.keys() == close.keys()
     for name, expected in close.items():

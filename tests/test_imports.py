@@ -7,7 +7,8 @@ from itertools import takewhile
 
 import pytest
 
-from support import ROOT, invented_sentences, load
+from support import ROOT, documents_with_topics, invented_sentences, load
+from wordstill import db, distil, ingest
 from wordstill.db import add_space
 from wordstill.distil import build_thesaurus
 
@@ -86,3 +87,16 @@ def test_every_source_folder_is_packaged():
         if path.suffix in (".py", ".sql", ".toml", ".txt", ".html", ".js")
     ]
     assert {".".join(["wordstill", *path.parent.relative_to(ROOT).parts]) for path in files} == set(listed)
+
+
+def test_without_gensim_only_its_own_features_are_refused(store, monkeypatch):
+    monkeypatch.setitem(sys.modules, "gensim", None)
+    load(store, documents_with_topics())
+    assert distil.baseline(store, "counts").built
+    for feature in (
+        lambda: distil.baseline(store, "skipgram"),
+        lambda: ingest.ingest_topics(store),
+        ingest.sample_dump,
+    ):
+        with pytest.raises(db.InputError, match=r"needs gensim.*Python 3.13"):
+            feature()

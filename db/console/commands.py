@@ -9,9 +9,11 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
+from wordstill.db.connection import Row
 from wordstill.db.console.output import Format
+from wordstill.db.errors import NoStore
 from wordstill.db.settings import flag_of
-from wordstill.db.store import open_store
+from wordstill.db.store import Store, open_store
 
 Option = inspect.Parameter
 Command = Callable[..., None]
@@ -104,6 +106,15 @@ def command(
         return function
 
     return add
+
+
+def list_contents(db: str | None, list_rows: Callable[[Store], list[Row]]) -> list[Row]:
+    """Return a list of what the store holds, which is empty if there is no store yet."""
+    try:
+        with open_store(db, create=False) as store:
+            return list_rows(store)
+    except NoStore:
+        return []
 
 
 def _set_signature(function: Any, parameters: Sequence[Option]) -> None:

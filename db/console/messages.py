@@ -100,8 +100,10 @@ def _interrupt_again(unraisable: "sys.UnraisableHookArgs") -> None:
 
 
 def _check_arguments() -> None:
-    """Refuse an argument that is not valid UTF-8, unless it names a file. The database could not take it."""
-    for argument in sys.argv[1:]:
+    """Refuse a stray URL, whose password a later message would quote, and text that is not valid UTF-8."""
+    for before, argument in pairwise(sys.argv):
+        if location.is_url_with_password(argument) and before not in ("--db", "--source"):
+            _fail("A database URL was given without its option. Put --db before it.")
         if printable(argument) != argument and not os.path.lexists(argument):
             try:
                 argument.encode()

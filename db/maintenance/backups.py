@@ -7,22 +7,27 @@ suits any server version and any schema of pgvector, and restoring it runs nothi
 import json
 import os
 import zipfile
+import zlib
+from graphlib import TopologicalSorter
 from pathlib import Path
 from typing import Any
 
+from wordstill import migrations
+from wordstill.db import sqlfile
 from wordstill.db.bulk import copy_statement
 from wordstill.db.connection import Connection, column, scalar, snapshot
 from wordstill.db.console.progress import progress
-from wordstill.db.errors import InputError, NotFound
+from wordstill.db.errors import InputError
 from wordstill.db.files import replacing
 from wordstill.db.server import location, schema
 from wordstill.db.store import connect_store
-from wordstill.db.tables import metadata, retired_vectors
 from wordstill.db.vector_tables import VectorTable
 
 MANIFEST = "manifest.json"
 KIND = "wordstill backup"
 VECTOR_COLUMNS = ["space", "word", "embedding"]
+# What reading a damaged archive raises. A flipped bit can also claim encryption, or another compression.
+ARCHIVE_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, UnicodeError)
 
 _BYTES_PER_WRITE = 1 << 20
 
@@ -32,13 +37,8 @@ def backup(db: location.Location, path: str | os.PathLike[str]) -> int:
     place, file = location.resolve(db), Path(path)
     if file.is_file() and file.stat().st_size and read_manifest(file) is None:
         raise InputError(f"{file} exists, and is not an earlier backup. Remove it, or give another name.")
-    missing = NotFound(f"There is no store in {location.describe(place)}. Check --db.")
-    if isinstance(place, Path) and not place.exists():
-        raise missing
-    with connect_store(place) as store:
-        if (version := schema.stored_version(store.connection)) is None:
-            raise missing
-        schema.refuse_newer(version, "The store")
+    with connect_store(place, must_exist=True) as store:
+        schema.refuse_newer(str(schema.stored_version(store.connection)), "The store")
         with (
             replacing(file, compress=False, private=True) as stream,
             zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
@@ -53,7 +53,7 @@ def read_manifest(path: Path) -> dict[str, Any] | None:
     try:
         with zipfile.ZipFile(path) as archive, archive.open(MANIFEST) as stream:
             manifest = json.loads(stream.read(50_000_000))
-    except (zipfile.BadZipFile, KeyError, ValueError, NotImplementedError, RuntimeError):
+    except (*ARCHIVE_ERRORS, ValueError):
         return None
     return manifest if isinstance(manifest, dict) and manifest.get("kind") == KIND else None
 
@@ -61,16 +61,14 @@ def read_manifest(path: Path) -> dict[str, Any] | None:
 def fixed_tables(connection: Connection) -> dict[str, list[str]]:
     """Return the store's tables with their columns, other than those of word vectors.
 
-    Each table comes after those that it refers to.
+    Each table comes after those that it refers to. The store may have any format.
     """
-    found = connection.execute(
-        "SELECT relname, array_agg(attname::text ORDER BY attnum) FROM pg_class JOIN pg_attribute "
-        "ON attrelid = pg_class.oid AND attnum > 0 AND NOT attisdropped "
-        "WHERE relnamespace = 'wordstill'::regnamespace AND relkind = 'r' GROUP BY relname"
-    )
-    columns = dict(found.fetchall())
-    columns.pop(retired_vectors.name, None)  # It lists tables that a backup leaves out.
-    return {table.name: columns[table.name] for table in metadata.sorted_tables if table.name in columns}
+    ours = migrations.tables_after("CREATE TABLE|RENAME TO", schema.known_versions())
+    ours.remove("retired_vectors")  # It lists tables that a backup leaves out.
+    found = sqlfile.load(__file__, "describe_tables").run(connection, {"names": sorted(ours)})
+    columns = {row["name"]: row["columns"] for row in found}
+    order = TopologicalSorter({row["name"]: row["refers_to"] for row in found}).static_order()
+    return {table: columns[table] for table in order}
 
 
 def _write(connection: Connection, archive: zipfile.ZipFile) -> None:

@@ -7,6 +7,7 @@ from psycopg import sql
 from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, Parameters, scalar
 from wordstill.db.maintenance.backups import fixed_tables
+from wordstill.db.maintenance.statistics import forget_statistics
 
 # Tokens that no live sentence has. While an ingest is unfinished, its new tokens have no count yet.
 UNUSED_TOKENS = """
@@ -14,8 +15,6 @@ UNUSED_TOKENS = """
     AND corpus_id NOT IN (SELECT DISTINCT corpus_id FROM wordstill.document JOIN wordstill.corpus
                           ON corpus.id = corpus_id WHERE added_in > revision)
 """
-
-_CLEARS_STATISTICS = 180_000  # The first version of PostgreSQL that can.
 
 
 @dataclass(frozen=True)
@@ -65,10 +64,4 @@ def vacuum(connection: Connection) -> None:
     """Free the room of deleted rows for reuse. The files are not shortened, which would block readers."""
     tables = sql.SQL(", ").join(sql.Identifier("wordstill", table) for table in fixed_tables(connection))
     connection.execute(sql.SQL("VACUUM (ANALYZE, INDEX_CLEANUP ON, TRUNCATE OFF) {}").format(tables))
-    if connection.info.server_version >= _CLEARS_STATISTICS:
-        # ANALYZE leaves an emptied table its old statistics, which quote its rows.
-        connection.execute(
-            "SELECT pg_clear_attribute_stats(schemaname::text, tablename::text, attname::text, inherited) "
-            "FROM pg_stats JOIN pg_class ON relnamespace = 'wordstill'::regnamespace AND relname = tablename "
-            "WHERE schemaname = 'wordstill' AND reltuples = 0 AND pg_has_role(relowner, 'USAGE')"
-        )
+    forget_statistics(connection)

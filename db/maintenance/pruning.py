@@ -4,6 +4,7 @@ from wordstill.db import locks
 from wordstill.db.connection import Connection, scalar
 from wordstill.db.drafts import IS_DRAFT, delete_spaces
 from wordstill.db.maintenance.deleting import UNUSED_TOKENS, Removal, delete_doomed, list_doomed, vacuum
+from wordstill.db.maintenance.past_evaluations import forget_departed_words
 from wordstill.db.store import Store
 from wordstill.db.vector_tables import drop_retired_tables, retired_tables
 
@@ -59,6 +60,9 @@ def prune(store: Store, *, dry_run: bool = False) -> Removal:
             counts["tables of replaced spaces"] = len(retired_tables(connection))
             for label, table, spare in _SPARE:
                 counts[label] = scalar(connection, f"SELECT count(*) FROM wordstill.{table} WHERE {spare}")
+            counts["departed words in past evaluations' recipes"] = forget_departed_words(
+                connection, dry_run=dry_run
+            )
             if dry_run:
                 return Removal(counts)
             delete_spaces(connection, IS_DRAFT)
@@ -67,8 +71,8 @@ def prune(store: Store, *, dry_run: bool = False) -> Removal:
                     connection.execute(f"DELETE FROM wordstill.{table} WHERE {spare}")
             delete_doomed(connection)
             _delete_emptied_documents(connection)
+        drop_retired_tables(connection, insist=True)
         vacuum(connection)
-    drop_retired_tables(connection, wait=True)
     return Removal(counts)
 
 

@@ -2,7 +2,6 @@
 
 import os
 import zipfile
-import zlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -14,7 +13,7 @@ from wordstill.db.bulk import copy_statement
 from wordstill.db.connection import Connection, column, configure, scalar
 from wordstill.db.console.progress import Advance, progress, some_of
 from wordstill.db.errors import InputError, StoreError
-from wordstill.db.maintenance.backups import VECTOR_COLUMNS, fixed_tables, read_manifest
+from wordstill.db.maintenance.backups import ARCHIVE_ERRORS, VECTOR_COLUMNS, fixed_tables, read_manifest
 from wordstill.db.maintenance.deleting import vacuum
 from wordstill.db.server import location, requirements, schema
 from wordstill.db.store import Store, connect_store
@@ -23,7 +22,7 @@ from wordstill.db.vector_tables import VectorTable, retired_tables
 _WITH_VECTORS = "SELECT id, name, dimensions FROM wordstill.space WHERE dimensions IS NOT NULL"
 _READ_FIRST = ["wordstill.word_vectors", "wordstill.space"]  # Every reader of vectors locks one of these.
 _DAMAGE = (
-    *(zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError),
+    *(*ARCHIVE_ERRORS, TypeError),
     *(psycopg.DataError, psycopg.IntegrityError, psycopg.errors.UndefinedColumn),
 )
 
@@ -123,7 +122,8 @@ def _drop_store(connection: Connection) -> None:
         SELECT 'ROUTINE', oid::regprocedure::text FROM pg_proc WHERE pronamespace = 'wordstill'::regnamespace
         UNION ALL
         SELECT 'TYPE', oid::regtype::text FROM pg_type
-        WHERE typnamespace = 'wordstill'::regnamespace AND typtype = 'e'
+        WHERE typnamespace = 'wordstill'::regnamespace
+          AND (typtype = 'e' OR typrelid IN (SELECT oid FROM pg_class WHERE relkind = 'c'))
         """
     ).fetchall()
     # The schema itself stays, since an ordinary role may be unable to make another.
@@ -149,9 +149,8 @@ def _load(store: Store, archive: zipfile.ZipFile, manifest: dict[str, Any]) -> N
             _copy(connection, archive, table, table, manifest["tables"][table], advance)
         _advance_ids(connection)
         connection.execute("DELETE FROM wordstill.space WHERE published_at IS NULL")
-        schema.ensure_current(
-            connection, may_upgrade=True
-        )  # Tables of vectors are made in the latest format.
+        # Tables of vectors are made in the latest format.
+        schema.ensure_current(connection, may_upgrade=True)
         spaces = [(_Arriving(id_), name, width) for id_, name, width in connection.execute(_WITH_VECTORS)]
         for arriving, name, dimensions in spaces:
             arriving.create(connection, name, dimensions)

@@ -15,6 +15,8 @@ Location = str | os.PathLike[str] | None
 
 _SECRETS = ("password", "sslpassword", "oauth_client_secret")
 _SCHEME = re.compile(r"postgres(?:ql)?(?:\+\w+)?://", re.IGNORECASE)
+_UNKNOWN_PARAMETER = re.compile(r'invalid URI query parameter: "(\w+)"')
+_PASSWORD = re.compile(rf"{_SCHEME.pattern}(?:[^@]*:.*@|.*password=)", re.IGNORECASE)
 _LOOKS_REMOTE = re.compile(r"://|^postgres(?:ql)?:|(?:^|\s)(?:host|dbname|user|password)=|:[^/]*@")
 
 
@@ -39,7 +41,13 @@ def checked_url(given: str) -> str:
     url = "postgresql://" + given[scheme.end() :]
     try:
         parts = conninfo_to_dict(url)
-    except (psycopg.ProgrammingError, UnicodeError):
+    except (psycopg.ProgrammingError, UnicodeError) as error:
+        # If an @ follows, what looks like a parameter may be part of a password.
+        if (unknown := _UNKNOWN_PARAMETER.search(str(error))) and "@" not in url.partition("?")[2]:
+            raise InputError(
+                f"The database URL has the parameter {unknown[1]}, which is meant for another program. "
+                "PostgreSQL's client does not know it, so leave it out."
+            ) from None
         parts = None
     # An unescaped @ or / in a password makes libpq read the rest of it as a host, port or database.
     if (
@@ -52,6 +60,11 @@ def checked_url(given: str) -> str:
             "percent-encode special characters in a password (@ is %40, / is %2F, % is %25)."
         )
     return url
+
+
+def is_url_with_password(text: str) -> bool:
+    """Tell whether a text is a server's URL that must not be shown, whether or not it can be parsed."""
+    return bool(_PASSWORD.match(text))
 
 
 def password_of(url: str) -> str | None:

@@ -1,5 +1,7 @@
 """Check a server's versions, and the role's rights, before any work starts."""
 
+import re
+
 import psycopg
 from psycopg import sql
 
@@ -8,6 +10,7 @@ from wordstill.db.errors import StoreError
 
 OLDEST_POSTGRES = 14
 OLDEST_PGVECTOR = (0, 8)
+SAFE_IN_PARALLEL = (0, 8, 2)  # Before it, pgvector can overflow a buffer in a parallel HNSW build.
 
 
 def check_server(connection: Connection) -> None:
@@ -30,6 +33,17 @@ def pgvector_version(connection: Connection) -> str | None:
     """Return the version of pgvector in this database, if it is there."""
     version: str | None = scalar(connection, "SELECT extversion FROM pg_extension WHERE extname = 'vector'")
     return version
+
+
+def can_index_in_parallel(connection: Connection) -> bool:
+    """Tell whether the server's pgvector may build an HNSW index with several processes."""
+    # The library on disk is what runs, even if the extension has not been updated to it.
+    on_disk = "SELECT default_version FROM pg_available_extensions WHERE name = 'vector'"
+    return _numbers(scalar(connection, on_disk)) >= SAFE_IN_PARALLEL
+
+
+def _numbers(version: str) -> tuple[int, ...]:
+    return tuple(map(int, re.findall(r"\d+", version)))
 
 
 def create_pgvector(connection: Connection) -> None:
@@ -56,7 +70,7 @@ def check_pgvector(connection: Connection) -> None:
     if found is None:
         raise _ask_administrator(connection, "find pgvector", "CREATE EXTENSION vector")
     version, schema, usable = found
-    if tuple(int(part) for part in version.split(".")[:2]) < OLDEST_PGVECTOR:
+    if _numbers(version) < OLDEST_PGVECTOR:
         raise StoreError(
             f"The database has pgvector {version}; Wordstill needs {'.'.join(map(str, OLDEST_PGVECTOR))} or "
             "later. An administrator must install it and run: ALTER EXTENSION vector UPDATE;"

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from wordstill import migrations
 from wordstill.db import locks
-from wordstill.db.connection import Connection, column, scalar
+from wordstill.db.connection import Connection, scalar
 from wordstill.db.errors import StoreError
 from wordstill.db.server import requirements
 
@@ -62,7 +62,7 @@ def refuse_newer(version: str, subject: str) -> None:
 
 
 def migrate(connection: Connection, version: str) -> None:
-    """Apply the migrations up to `version` in one transaction, once no other client is using the store."""
+    """Apply the migrations up to `version` in one transaction, once no client uses what they change."""
     from alembic import command
     from alembic.config import Config
 
@@ -76,8 +76,10 @@ def migrate(connection: Connection, version: str) -> None:
         requirements.create_pgvector(connection)
         requirements.check_pgvector(connection)
         requirements.check_right_to_write(connection)
-        tables = "SELECT oid::regclass::text FROM pg_class WHERE relnamespace = to_regnamespace('wordstill')"
-        locks.alter_tables(connection, column(connection, tables), upgrade)
+        done = stored_version(connection) or ""
+        pending = [one for one in known_versions() if done < one <= version]
+        changed = migrations.tables_after("(?:ALTER|DROP|REPLACE) (?:TABLE|VIEW)", pending)
+        locks.alter_tables(connection, [f"wordstill.{name}" for name in changed], upgrade)
 
 
 @contextmanager

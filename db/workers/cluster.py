@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from importlib.metadata import version
 from importlib.util import find_spec
+from itertools import cycle
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -17,11 +18,18 @@ from wordstill.db.errors import InputError, WordstillError
 from wordstill.db.workers.local import Label, Result, Tasks, in_order
 
 CONNECT_SECONDS = 10
+SECONDS_TO_WAIT_FOR_GPUS = 60
 RETRIES = 5
 
 _KEPT = "Finished work is kept, and the same command goes on from there."
 
 log = logging.getLogger(__name__)
+
+
+def _torch_has_gpu() -> bool:
+    import torch
+
+    return torch.cuda.is_available()
 
 
 class Cluster:
@@ -39,33 +47,82 @@ class Cluster:
             _connect(address)
         resources = ray.cluster_resources()
         self.cores, self.gpus = int(resources.get("CPU", 0)), int(resources.get("GPU", 0))
+        self.gpu_workers: list[Any] = []
 
-    def has_gpus_for(self, device: str) -> bool:
-        """Tell whether a model should run on the cluster's GPUs, given the option `--device`."""
-        return self.gpus > 0 and device.startswith(("auto", "cuda"))
+    def claim_gpus(self, device: str, is_usable: Callable[[], bool] = _torch_has_gpu) -> str:
+        """Start a worker on each usable GPU, if `--device` allows. Return the device to name on the nodes.
+
+        Each is an actor: a process of its own. CUDA reads its GPU's id only once, so Ray cannot move one.
+        """
+        if not device.startswith(("auto", "cuda")):
+            return device
+        if self.gpus:
+            self.gpu_workers = _start_gpu_workers(self.gpus, is_usable)
+        if self.gpu_workers:
+            return device.partition(":")[0]  # Each worker sees just its own card.
+        if device != "auto":
+            raise InputError(
+                "The Ray cluster has no GPU that torch can use. Check its nodes, or use --device cpu."
+            )
+        if self.gpus:
+            log.warning(
+                "torch cannot use the cluster's GPUs, so its cores do the work. Is torch a CPU build?"
+            )
+        return device
 
     def map_in_order(
-        self, work: Callable[..., Result], tasks: Tasks[Label], *, on_gpus: bool = False
+        self, work: Callable[..., Result], tasks: Tasks[Label]
     ) -> Iterator[tuple[Label, Result]]:
         """Run `work` for each (label, arguments) on the cluster, and yield (label, result) in order.
 
-        Each task gets one core, or one GPU.
+        Each task gets one core, or else one of the claimed GPUs, which are given up at the end.
         """
         import ray
         from ray.exceptions import RayError
 
-        # Ray would otherwise start a new process, and so load the model again, for each task on a GPU.
-        remote = ray.remote(num_gpus=int(on_gpus), max_calls=0, max_retries=RETRIES)(_on_node)
+        on_cores = ray.remote(max_retries=RETRIES)(_on_node)
+        runners = cycle([worker.run_on_node for worker in self.gpu_workers] or [on_cores])
         driver_version = version("wordstill")
 
         def submit(*arguments: Any) -> Future[Result]:
-            future: Future[Result] = remote.remote(driver_version, work, *arguments).future()
+            future: Future[Result] = next(runners).remote(driver_version, work, *arguments).future()
             return future
 
         try:
-            yield from in_order(submit, tasks, 2 * max(self.gpus if on_gpus else self.cores, 2))
+            yield from in_order(submit, tasks, 2 * max(len(self.gpu_workers) or self.cores, 2))
         except RayError as error:
             raise _translate_error(error) from None
+        finally:
+            while self.gpu_workers:
+                ray.kill(self.gpu_workers.pop())
+
+
+class _GpuWorker:
+    """Keeps one GPU, and the model that was loaded on it."""
+
+    def run_on_node(self, wanted: str, work: Callable[..., Result], *arguments: Any) -> Result:
+        return _on_node(wanted, work, *arguments)
+
+
+def _start_gpu_workers(count: int, is_usable: Callable[[], bool]) -> list[Any]:
+    """Return the workers whose GPU is usable. Once one has started, busy GPUs are not awaited for long."""
+    import ray
+    from ray.exceptions import RayError
+
+    actor: Any = ray.remote(num_gpus=1, max_restarts=RETRIES, max_task_retries=RETRIES)(_GpuWorker)
+    workers = [actor.remote() for _ in range(count)]
+    answers = [worker.run_on_node.remote(version("wordstill"), is_usable) for worker in workers]
+    ray.wait(answers)
+    ready, _ = ray.wait(answers, num_returns=count, timeout=SECONDS_TO_WAIT_FOR_GPUS)
+    try:
+        # A worker that is left out ends with its handle.
+        return [
+            worker
+            for worker, answer in zip(workers, answers, strict=True)
+            if answer in ready and ray.get(answer)
+        ]
+    except RayError as error:
+        raise _translate_error(error) from None
 
 
 def _connect(address: str) -> None:

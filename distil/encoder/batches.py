@@ -8,7 +8,6 @@ from contextlib import closing
 from functools import partial
 
 import torch
-from torch import Tensor
 
 from wordstill.db.errors import ModelError
 from wordstill.db.workers.local import Label, Result, Tasks, in_order
@@ -18,6 +17,8 @@ from wordstill.distil.encoder.hardware import is_out_of_memory
 from wordstill.distil.encoder.loading import LoadedModel, load_model
 from wordstill.distil.encoder.packed import PackedModel
 from wordstill.distil.encoder.pieces import Encoded, Target
+from wordstill.distil.encoder.sentence_head import SentenceHead, sums_of_runs
+from wordstill.distil.encoder.sentence_modules import SentenceModules
 
 CPU_BATCH_PIECES = 512  # Larger batches fall out of the cache.
 GPU_BATCH_PIECES = 16_384
@@ -34,14 +35,17 @@ log = logging.getLogger(__name__)
 
 
 class Encoder:
-    """Reads several encodings from one forward pass. They must have the same `model_input`."""
+    """Reads several encodings from one forward pass. They must give the model the same input."""
 
     def __init__(
         self, files: ModelFiles, *encodings: Encoding, device: str = "auto", precision: str = "auto"
     ) -> None:
-        self.encodings, self._unit_sentences = encodings, files.normalises_sentences
+        self.encodings = encodings
         self._layers = {layer for encoding in encodings for layer in encoding.layers} - {INPUT_TABLE}
         self.model = load_model(files, self._layers or {0}, device, precision)
+        reads_sentences = any(encoding.whole_sentence for encoding in encodings)
+        modules = files.sentence_modules if reads_sentences else SentenceModules()
+        self._head = SentenceHead(modules, self.model.pieces, self.model.device)
         self._batch_pieces = CPU_BATCH_PIECES if self.model.device.type == "cpu" else GPU_BATCH_PIECES
 
     def encode(self, targets: Sequence[Target]) -> Iterator[Encoded]:
@@ -59,7 +63,7 @@ class Encoder:
     def _prepare(self, targets: Sequence[Target]) -> list[Batch]:
         """Tokenise the targets and cut them into batches."""
         readers: dict[_Input, _Readers] = {}
-        first = self.encodings[0]
+        first, targets = self.encodings[0], list(map(self._head.prompted, targets))
         for index, found in enumerate(
             self.model.pieces.find(targets, masked=first.masked, window=first.window)
         ):
@@ -123,16 +127,16 @@ class Encoder:
         states = self.model.forward(inputs, read, self._layers) if self._layers else {}
         if any(INPUT_TABLE in encoding.layers for encoding in self.encodings):
             pieces = torch.tensor([id_ for ids in inputs for id_ in ids])
-            states[INPUT_TABLE] = self.model.input_table[pieces[read]].to(device)
+            states[INPUT_TABLE] = self.model.input_rows(pieces[read]).to(device)
         vectors = []
         for encoding in self.encodings:
             # In fp32, since half-precision sums can overflow.
             mixed = torch.stack([states[layer].float() for layer in encoding.layers]).mean(0)
             if encoding.whole_sentence:
-                pooled = _means(mixed, [len(ids) for ids in inputs])[owners]
-                pooled = torch.nn.functional.normalize(pooled) if self._unit_sentences else pooled
+                pooled = self._head(mixed, [len(ids) for ids in inputs])[owners]
             else:
-                pooled = _means(mixed[rows] if reads_all else mixed, counts)
+                sums = sums_of_runs(mixed[rows] if reads_all else mixed, counts)
+                pooled = sums / torch.tensor(counts, device=device)[:, None]
             vectors.append(pooled.cpu().numpy())
         return Encoded(targets, vectors, self.model.precision)
 
@@ -155,13 +159,3 @@ def run_batches(
             yield from results
     finally:
         torch.set_num_threads(threads)
-
-
-def _means(rows: Tensor, lengths: list[int]) -> Tensor:
-    """Return the mean of each consecutive run of rows. `segment_reduce` would do, but MPS lacks it."""
-    sizes = torch.tensor(lengths)
-    sums = rows.new_zeros(len(lengths), rows.shape[1])
-    return (
-        sums.index_add_(0, torch.repeat_interleave(sizes).to(rows.device), rows)
-        / sizes.to(rows.device)[:, None]
-    )

@@ -22,7 +22,8 @@ _COVERED = {
     ),
 }
 _ENGLISH_ONLY = re.compile(
-    r"all-|multi-qa-|(?:distil)?(?:bert|roberta)-(?:base|large)(?:-(?:un)?cased)?$|e5-", re.IGNORECASE
+    r"all-|multi-qa-|(?:distil)?(?:bert|roberta)-(?:base|large)(?:-(?:un)?cased)?$|e5-|character-bert",
+    re.IGNORECASE,
 )
 
 log = logging.getLogger(__name__)

@@ -41,11 +41,6 @@ class Encoding:
         return replace(self, template=opening.format(domain.strip()) + str(self.template))
 
     @property
-    def model_input(self) -> tuple[bool, str | None, int | None]:
-        """What decides the text that the model sees. Encodings that agree on it share a forward pass."""
-        return self.masked, self.template, self.window
-
-    @property
     def key(self) -> str:
         """The name under which its token vectors are stored.
 

@@ -3,14 +3,22 @@
 import hashlib
 import json
 import logging
+import re
 import socket
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from wordstill.db.errors import ModelError
+from wordstill.distil.encoder import hub
+from wordstill.distil.encoder.encodings import Encoding
+from wordstill.distil.encoder.sentence_modules import SentenceModules, read_modules
 
-# Never pytorch_model.bin, which is a pickle, nor Python files.
+# No Python files. pytorch_model.bin is a pickle, and is taken only for CharacterBERT, which has nothing else.
 _WANTED = ["*.json", "*.txt", "*.model", "*.codes", "model.safetensors", "model-*.safetensors"]
+_PICKLE = "pytorch_model.bin"
+_NAMES_CHARACTER_BERT = re.compile(rb"character_?bert", re.IGNORECASE).search
 _LAYER_COUNTS = ("num_hidden_layers", "n_layers", "n_layer", "num_layers", "encoder_layers")
 
 log = logging.getLogger(__name__)
@@ -25,11 +33,27 @@ class ModelFiles:
     revision: str  # The hub's commit, or a hash of a local folder's files.
     layers: int
 
-    @property
-    def normalises_sentences(self) -> bool:
-        """Whether it is a Sentence-BERT model whose embeddings have length 1."""
-        modules = self.folder / "modules.json"
-        return modules.exists() and "Normalize" in modules.read_text(encoding="utf-8", errors="replace")
+    @cached_property
+    def sentence_modules(self) -> SentenceModules:
+        """How it makes a sentence embedding. Other programs leave these files out of the cache."""
+
+        def locate(file: str) -> Path:
+            if not Path(self.name).is_absolute():
+                hub.fetch_file(self.name, self.revision, file)
+            return self.folder / file
+
+        return read_modules(self.name, locate)
+
+    def revision_for(self, encoding: Encoding) -> str:
+        """Return what a recipe records of the weights, which includes any modules that the encoding reads."""
+        if encoding.whole_sentence and not self.sentence_modules.is_mean:
+            return f"{self.revision}+{self.sentence_modules.label}"
+        return self.revision
+
+    def input_for(self, encoding: Encoding) -> Hashable:
+        """Return what decides the text that the model sees. Encodings that agree on it share a pass."""
+        modules = self.sentence_modules if encoding.whole_sentence else SentenceModules()
+        return encoding.masked, encoding.template, encoding.window, modules.prompt, modules.is_lower_cased
 
 
 def find_model(name: str) -> ModelFiles:
@@ -45,7 +69,7 @@ def find_model(name: str) -> ModelFiles:
     else:
         folder = _from_hub(name)
     layers = _count_layers(folder, name)
-    if not any(folder.glob("*.safetensors")):
+    if not any(folder.glob("*.safetensors")) and not is_character_bert(folder):
         raise ModelError(
             f"{name} has no safetensors weights, and other formats can run code when they load. "
             "If you trust it, load it with transformers and call save_pretrained(FOLDER)."
@@ -65,32 +89,32 @@ def find_again(files: ModelFiles) -> ModelFiles:
     return files
 
 
+def is_character_bert(folder: Path) -> bool:
+    """Tell by the names that open its weights. The first checkpoints have the config.json of a plain BERT."""
+    for path in (folder / "model.safetensors", folder / _PICKLE):
+        if path.is_file():
+            with path.open("rb") as file:
+                return b"._char_embedding_weights" in file.read(1 << 20)
+    return False
+
+
 def _from_hub(name: str, revision: str | None = None) -> Path:
-    from huggingface_hub import snapshot_download, try_to_load_from_cache
-
-    try:
-        config = try_to_load_from_cache(name, "config.json", revision=revision)
-        if isinstance(config, str) and _is_complete(Path(config).parent):
-            return Path(config).parent
-        log.info("Fetching %s from Hugging Face.", name)
-        return Path(
-            snapshot_download(
-                name, revision=revision, allow_patterns=[*_WANTED, "README.md"], ignore_patterns=["*/*"]
-            )
-        )
-    except Exception as error:  # The hub's client raises errors of several unrelated families.
-        cause = str(error).strip().partition("\n")[0]
-        raise ModelError(
-            f"Could not fetch the model {name!r} ({cause}). Check the name and the network, or give a folder."
-        ) from None
-
-
-def _is_complete(folder: Path) -> bool:
-    """Tell whether a cached model has all its files. transformers does not fetch Sentence-BERT's own."""
-    needed = ["model.safetensors", "tokenizer.json", "tokenizer_config.json"]
-    if "sentence-transformers" in folder.parent.parent.name:
-        needed.append("modules.json")
-    return all((folder / file).exists() for file in needed)
+    folder, needed = (
+        hub.cached_folder(name, revision),
+        ["model.safetensors", "tokenizer.json", "tokenizer_config.json"],
+    )
+    if folder and (all((folder / file).exists() for file in needed) or is_character_bert(folder)):
+        return folder
+    log.info("Fetching %s from Hugging Face.", name)
+    folder = hub.download(name, revision, [*_WANTED, "README.md"])
+    config = folder / "config.json"
+    if (
+        not any(folder.glob("*.safetensors"))
+        and config.exists()
+        and _NAMES_CHARACTER_BERT(config.read_bytes())
+    ):
+        hub.download(name, folder.name, [_PICKLE])
+    return folder
 
 
 def _count_layers(folder: Path, name: str) -> int:
@@ -105,7 +129,8 @@ def _count_layers(folder: Path, name: str) -> int:
 
 def _hash_folder(folder: Path) -> str:
     combined = hashlib.sha256()
-    for path in sorted({path for pattern in _WANTED for path in folder.glob(pattern)}):
+    patterns = [*_WANTED, _PICKLE] if is_character_bert(folder) else _WANTED
+    for path in sorted({path for pattern in patterns for path in folder.glob(pattern)}):
         with path.open("rb") as file:
             combined.update(hashlib.file_digest(file, "sha256").digest())
     return combined.hexdigest()[:40]

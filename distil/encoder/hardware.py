@@ -2,10 +2,12 @@
 
 import os
 import platform
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from pathlib import Path
 
 import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from wordstill.db.errors import InputError
 
@@ -63,6 +65,12 @@ def _cpu_is_intel() -> bool:
     return "GenuineIntel" in (described.read_text() if described.exists() else platform.processor())
 
 
-def is_out_of_memory(error: RuntimeError) -> bool:
+def attention_kernels(device: torch.device) -> AbstractContextManager[object]:
+    """Keep attention off cuDNN, which torch prefers on recent cards, but which plans anew for every shape."""
+    others = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+    return sdpa_kernel(others) if device.type == "cuda" else nullcontext()
+
+
+def is_out_of_memory(error: Exception) -> bool:
     """Tell whether an error means that the device is out of memory. MPS has no exception for that."""
     return isinstance(error, torch.OutOfMemoryError) or "out of memory" in str(error)

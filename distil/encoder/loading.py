@@ -18,18 +18,21 @@ from wordstill.distil.encoder.hardware import (
     int8_is_fastest,
     is_out_of_memory,
 )
+from wordstill.distil.encoder.hub import first_line
 from wordstill.distil.encoder.int8 import CALIBRATION
 from wordstill.distil.encoder.keeping import kept
-from wordstill.distil.encoder.packed import PackedModel, can_pack, first_position
+from wordstill.distil.encoder.packed import PackedModel, can_pack
 from wordstill.distil.encoder.pieces import PieceFinder
 from wordstill.distil.encoder.plain import PlainModel
+from wordstill.distil.encoder.pretrained import LONGEST_INPUT, load_pretrained
 from wordstill.distil.encoder.setup import FASTEST
 
 Forward = Callable[[Sequence[Sequence[int]], Tensor, set[int]], dict[int, Tensor]]
 
-LONGEST_INPUT = 512
 LEAST_MEAN_COSINE = 0.9997
 LEAST_MEAN_COSINE_IN_INT8 = 0.995
+LEAST_COSINE_OF_SHORT_PROBE = 0.98
+_SHORT_PROBE = "a word"  # Short inputs take other kernels, and a wrong one is far off.
 _PROBES = ["A heron stood in the shallows.", "After the storm of 1987, the old harbour was rebuilt in stone."]
 
 log = logging.getLogger(__name__)
@@ -41,120 +44,106 @@ class LoadedModel:
 
     pieces: PieceFinder
     forward: Forward
-    input_table: Tensor
+    input_rows: Callable[[Tensor], Tensor]  # The embeddings of word pieces, with no position added.
     device: torch.device
     precision: str  # It may be higher than was asked for.
     description: str
 
 
 def load_model(files: ModelFiles, layers: set[int], device: str, precision: str) -> LoadedModel:
-    """Load a model so that it gives the hidden states of `layers`."""
-    chosen = choose_device(device)
-    dtypes = [torch.int8] if precision == FASTEST and int8_is_fastest(chosen) else []
-    dtypes.append(choose_precision("auto" if precision == FASTEST else precision, chosen))
-    try:
-        return kept(_load, files, frozenset(layers), chosen, tuple(dtypes))
-    except RuntimeError as error:
-        if not is_out_of_memory(error):
-            raise
-        raise ModelError(
-            f"{files.name} does not fit in the memory of {chosen}. Free some, or use --device cpu."
-        ) from None
-
-
-def _load(
-    files: ModelFiles, layers: frozenset[int], device: torch.device, dtypes: tuple[torch.dtype, ...]
-) -> LoadedModel:
-    """Load a model in the first of `dtypes` that is accurate, or else in fp32."""
-    tokenizer, model = kept(_from_pretrained, files)
-    positions = getattr(model.config, "max_position_embeddings", -1) - first_position(model)
-    longest = min(LONGEST_INPUT, tokenizer.model_max_length, positions if positions > 0 else LONGEST_INPUT)
-    pieces = PieceFinder(tokenizer, longest)
-    agrees = _agreement_test(files, model, pieces, set(layers))
-    for tried in dict.fromkeys([*dtypes, torch.float32]):
-        name = next(name for name, known in PRECISIONS.items() if known == tried)
-        for path, forward in _candidates(model, max(layers), tried, device, longest):
-            if agrees(forward, tried):
-                input_table = model.get_input_embeddings().weight
-                return LoadedModel(pieces, forward, input_table, device, name, f"{device}, {name}, {path}")
-        if tried == dtypes[-1] != torch.float32:
-            log.info("This model cannot run accurately in %s here, so it runs in fp32.", name)
-    raise ModelError(f"{files.name} gives other results on {device} than on the CPU. Use --device cpu.")
+    """Load a model so that it gives the hidden states of `layers`. If a GPU fails, `auto` takes the CPU."""
+    return kept(_load_with_fallback, files, frozenset(layers), device, precision)
 
 
 def count_pieces(files: ModelFiles, texts: list[str]) -> list[int]:
     """Return the number of word pieces into which a model's tokenizer splits each text."""
-    tokenizer, _ = kept(_from_pretrained, files)
-    return [len(ids) for ids in tokenizer(texts, add_special_tokens=False)["input_ids"]]
+    pieces, _ = kept(load_pretrained, files)
+    return [len(ids) for ids, _ in pieces.split(texts)]
 
 
-def _from_pretrained(files: ModelFiles) -> tuple[Any, Any]:
-    import transformers
-
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
+def _load_with_fallback(
+    files: ModelFiles, layers: frozenset[int], device: str, precision: str
+) -> LoadedModel:
+    chosen = choose_device(device)
     try:
-        tokenizer = transformers.AutoTokenizer.from_pretrained(files.folder, trust_remote_code=False)
-        model, loaded = transformers.AutoModel.from_pretrained(
-            files.folder,
-            dtype=torch.float32,
-            use_safetensors=True,
-            trust_remote_code=False,
-            output_loading_info=True,
-        )
-    except Exception as error:  # transformers, tokenizers and safetensors each have their own.
-        cause = str(error).strip().partition("\n")[0]
-        raise ModelError(f"Could not load {files.name}: {cause}. Is its folder whole?") from None
-    # transformers fills in what is missing at random, and makes up an empty tokenizer.
-    if missing := [key for key in loaded["missing_keys"] if "pooler" not in key]:
-        raise ModelError(f"The weights of {files.name} lack {min(missing)}. Save the whole model again.")
-    if len(tokenizer) <= len(tokenizer.all_special_ids):
-        raise ModelError(f"{files.name} has no tokenizer. Save one in that folder with save_pretrained.")
-    if model.config.is_encoder_decoder:
-        model = model.get_encoder()
-    if max(tokenizer.get_added_vocab().values(), default=0) >= len(model.get_input_embeddings().weight):
-        raise ModelError(
-            f"The tokenizer of {files.name} has tokens that its model lacks. Resize the embeddings."
-        )
-    return tokenizer, model.eval().requires_grad_(False)
+        return _load(files, set(layers), chosen, precision)
+    except RuntimeError as error:
+        cause = "it does not fit in memory" if is_out_of_memory(error) else first_line(error)
+    problem = f"{files.name} cannot run on {chosen}: {cause}."
+    if chosen.type == "cpu":
+        raise ModelError(f"{problem} Choose another model.")
+    if device != "auto":
+        raise ModelError(f"{problem} Use --device cpu.")
+    log.warning("%s It runs on the CPU instead.", problem)
+    return _load_with_fallback(files, layers, "cpu", precision)
+
+
+def _load(files: ModelFiles, layers: set[int], device: torch.device, precision: str) -> LoadedModel:
+    """Load a model in the first precision that is accurate, or raise what stopped the last, which is fp32."""
+    dtypes = [torch.int8] if precision == FASTEST and int8_is_fastest(device) else []
+    dtypes.append(choose_precision("auto" if precision == FASTEST else precision, device))
+    pieces, model = kept(load_pretrained, files)
+    check, table = _accuracy_check(files, model, pieces, layers), model.get_input_embeddings()
+    input_rows = table.weight.__getitem__ if hasattr(table, "weight") else table
+    for tried in dict.fromkeys([*dtypes, torch.float32]):
+        name = next(name for name, known in PRECISIONS.items() if known == tried)
+        for path, forward in _candidates(model, max(layers), tried, device):
+            try:
+                check(forward, tried)
+                return LoadedModel(pieces, forward, input_rows, device, name, f"{device}, {name}, {path}")
+            except (AttributeError, IndexError, RuntimeError) as error:
+                # An unusual layout of states, or a missing kernel. With no memory, fp32 would fail too.
+                if is_out_of_memory(error):
+                    raise
+                cause = first_line(error)
+        if tried == dtypes[-1] != torch.float32:
+            log.info("This model cannot run accurately in %s here, so it is tried in fp32.", name)
+    raise RuntimeError(cause)
 
 
 def _candidates(
-    model: Any, depth: int, dtype: torch.dtype, device: torch.device, longest: int
+    model: Any, depth: int, dtype: torch.dtype, device: torch.device
 ) -> Iterator[tuple[str, Forward]]:
     if can_pack(model):
-        yield "packed", PackedModel(model, depth, dtype, device, longest)
+        yield "packed", PackedModel(model, depth, dtype, device, LONGEST_INPUT)
     if dtype == torch.int8 or (can_pack(model) and dtype != torch.float32):
         return
     as_it_is = dtype == torch.float32 and device.type == "cpu"
     moved = model if as_it_is else copy.deepcopy(model).to(device, dtype)
+    if device.type == "mps":  # See `packed.LONGEST_FOR_PLAIN_ATTENTION`.
+        moved.set_attn_implementation("eager")
     yield "plain", PlainModel(moved, stop_early=True)
     yield "plain, all layers", PlainModel(moved, stop_early=False)
 
 
-def _agreement_test(
+def _accuracy_check(
     files: ModelFiles, model: Any, pieces: PieceFinder, layers: set[int]
-) -> Callable[[Forward, torch.dtype], bool]:
+) -> Callable[[Forward, torch.dtype], None]:
+    """Return a function that raises a RuntimeError unless a forward pass agrees with the model in fp32."""
+
     @torch.inference_mode()
-    def run(forward: Forward, sentences: Sequence[str] = _PROBES) -> Tensor:
+    def run(forward: Forward, sentences: Sequence[str]) -> Tensor:
         sequences = pieces.whole(sentences)
         states = forward(sequences, torch.arange(sum(map(len, sequences))), layers)
         return torch.stack([states[layer].float().cpu() for layer in sorted(layers)])
 
     try:
-        reference = run(PlainModel(model, stop_early=False))
+        expected = [
+            (texts, run(PlainModel(model, stop_early=False), texts)) for texts in (_PROBES, [_SHORT_PROBE])
+        ]
     except (AttributeError, IndexError, TypeError, ValueError, RuntimeError) as error:
         raise ModelError(
             f"{files.name} does not run as a text encoder ({error}). Choose another model."
         ) from None
 
-    def agrees(forward: Forward, dtype: torch.dtype) -> bool:
-        try:
-            if dtype == torch.int8:
-                run(forward, CALIBRATION)
-            cosine = float(torch.cosine_similarity(run(forward), reference, dim=-1).mean())
-        except (AttributeError, IndexError, RuntimeError):
-            return False  # An unusual layout of states, or a missing kernel.
-        return cosine >= (LEAST_MEAN_COSINE_IN_INT8 if dtype == torch.int8 else LEAST_MEAN_COSINE)
+    def check(forward: Forward, dtype: torch.dtype) -> None:
+        if dtype == torch.int8:
+            run(forward, CALIBRATION)
+        usual, short = (
+            torch.cosine_similarity(run(forward, texts), right, dim=-1).mean() for texts, right in expected
+        )
+        least = LEAST_MEAN_COSINE_IN_INT8 if dtype == torch.int8 else LEAST_MEAN_COSINE
+        if not (usual >= least and short >= LEAST_COSINE_OF_SHORT_PROBE):
+            raise RuntimeError("it gives other results than transformers does on the CPU")
 
-    return agrees
+    return check

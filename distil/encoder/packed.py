@@ -16,10 +16,13 @@ from torch import Tensor
 from torch.nn import functional
 
 from wordstill.distil.encoder.disentangled import DisentangledScores, is_deberta_v3
+from wordstill.distil.encoder.hardware import attention_kernels
 from wordstill.distil.encoder.int8 import Int8Product
 from wordstill.distil.encoder.products import FloatProduct, Product
 
-LONGEST_FOR_PLAIN_ATTENTION = 128  # Up to here, two batched products beat the fused kernel on a CPU.
+# Up to here, two batched products beat the fused kernel on a CPU. On Apple's GPUs, that kernel is wrong for
+# short inputs in torch 2.8 to 2.11.
+LONGEST_FOR_PLAIN_ATTENTION = 128
 
 _FAMILY = {"bert", "roberta", "xlm-roberta", "camembert", "mpnet", "deberta-v2"}
 
@@ -164,11 +167,12 @@ class PackedModel:
             query, key, value = (part[group.rows].view(shape).transpose(1, 2) for part in queries_keys_values)
             if scorer:
                 mixed = _softmax(scorer(query, key)) @ value
-            elif self._device.type == "cpu" and group.length <= LONGEST_FOR_PLAIN_ATTENTION:
+            elif self._device.type != "cuda" and group.length <= LONGEST_FOR_PLAIN_ATTENTION:
                 scores = (query @ key.transpose(2, 3).contiguous()).mul_(query.shape[-1] ** -0.5)
                 mixed = _softmax(scores if group.bias is None else scores.add_(group.bias)) @ value
             else:
-                mixed = functional.scaled_dot_product_attention(query, key, value, attn_mask=group.bias)
+                with attention_kernels(self._device):
+                    mixed = functional.scaled_dot_product_attention(query, key, value, attn_mask=group.bias)
             attended[group.rows].view(shape).transpose(1, 2).copy_(mixed)
         return attended
 

@@ -32,6 +32,7 @@ class Pieces(NamedTuple):
     positions: tuple[int, ...]
 
 
+Split = tuple[list[int], list[tuple[int, int]]]  # The ids of a text's pieces, and their spans.
 _Parts = tuple[list[int], list[int], list[int]]  # before, at and after the target
 _SPACE_MARKS = ("▁", "Ġ")
 
@@ -65,21 +66,26 @@ class PieceFinder:
         if masked and self._mask is None:
             raise ModelError("The model has no mask token. Choose another --encoding, such as last.")
         sentences = list(dict.fromkeys(target.sentence for target in targets))
-        encoded = self._tokenizer.encode_batch(sentences, add_special_tokens=False)
-        split = {
-            sentence: (found.ids, found.offsets) for sentence, found in zip(sentences, encoded, strict=True)
-        }
+        split = dict(zip(sentences, self.split(sentences), strict=True))
         return [
             self._assemble(self._parts(target, *split[target.sentence]), masked, window) for target in targets
         ]
 
     def whole(self, sentences: Sequence[str]) -> list[tuple[int, ...]]:
         """Return the input for each sentence, cut to the model's length."""
-        encoded = self._tokenizer.encode_batch(list(sentences), add_special_tokens=False)
         return [
-            (*self._opening, *self._without_specials(found.ids[: self._room]), *self._closing)
-            for found in encoded
+            (*self._opening, *self._without_specials(ids[: self._room]), *self._closing)
+            for ids, _ in self.split(sentences)
         ]
+
+    def split(self, texts: Sequence[str]) -> list[Split]:
+        """Return the ids of each text's pieces, and their spans."""
+        encoded = self._tokenizer.encode_batch(list(texts), add_special_tokens=False)
+        return [(found.ids, found.offsets) for found in encoded]
+
+    def length_as_opening(self, text: str) -> int:
+        """Return how many pieces of the model's input a text takes at its start, with those before it."""
+        return len(self.whole([text])[0]) - len(self._closing)
 
     def joined(self, pairs: Sequence[tuple[str, str]]) -> list[tuple[int, ...]]:
         """Return the input for each pair of sentences, which has one separator between them."""
@@ -100,8 +106,7 @@ class PieceFinder:
             # One piece covers both the target and a neighbour, so force a boundary between them.
             cut = len(sentence[:start].rstrip())
             before, at, after = (
-                self._tokenizer.encode(text, add_special_tokens=False).ids if text else []
-                for text in (sentence[:cut], sentence[cut:end], sentence[end:])
+                ids for ids, _ in self.split([sentence[:cut], sentence[cut:end], sentence[end:]])
             )
             return before, at, after
         if first and ids[first - 1] in self._spaces:

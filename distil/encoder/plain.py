@@ -10,11 +10,11 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from wordstill.distil.encoder.hardware import attention_kernels
+
 
 class _StopForward(Exception):
     """Stops the forward pass once the last layer that is needed has run."""
-
-    pass
 
 
 class PlainModel:
@@ -40,10 +40,11 @@ class PlainModel:
         ids[mask] = torch.tensor([piece for sequence in sequences for piece in sequence])
         device = self._model.device
         inputs = {"input_ids": ids.to(device), "attention_mask": mask.long().to(device)}
-        if self._stack is not None and max(layers) < self._depth:
-            states = self._run_to(max(layers), self._stack, inputs)
-        else:
-            states = self._model(**inputs, output_hidden_states=True).hidden_states
+        with attention_kernels(device):
+            if self._stack is not None and max(layers) < self._depth:
+                states = self._run_to(max(layers), self._stack, inputs)
+            else:
+                states = self._model(**inputs, output_hidden_states=True).hidden_states
         sentence, position = mask.nonzero()[rows].to(device).T
         return {layer: states[layer][sentence, position] for layer in layers}
 

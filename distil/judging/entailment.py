@@ -93,8 +93,10 @@ def _ask(
         loaded = _load(model, run.device, precision, run.store.jobs)
         return ((batch, loaded(pairs)) for batch, pairs in texts)
     cluster = Cluster(run.store.ray)
-    tasks = ((batch, (model, run.device, precision, pairs)) for batch, pairs in texts)
-    return cluster.map_in_order(_answer_on_node, tasks, on_gpus=cluster.has_gpus_for(run.device))
+    device = cluster.claim_gpus(run.device)
+    return cluster.map_in_order(
+        _answer_on_node, ((batch, (model, device, precision, pairs)) for batch, pairs in texts)
+    )
 
 
 def _load(model: ModelFiles, device: str, precision: str, threads: int) -> "EntailmentModel":

@@ -5,7 +5,7 @@ import time
 from collections.abc import Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -90,11 +90,8 @@ class TokenVectors:
 
     def _register(self, encoding: Encoding) -> int:
         files, encoder = self.setup.files, tables.encoder
-        is_normalised = encoding.whole_sentence and files.normalises_sentences
-        key = {
-            "revision": files.revision,
-            "encoding": encoding.key + (", normalised" if is_normalised else ""),
-        }
+        modules = files.sentence_modules.label if encoding.whole_sentence else ""
+        key = {"revision": files.revision, "encoding": ", ".join(filter(None, [encoding.key, modules]))}
         execute(self.connection, insert(encoder).values(model=files.name, **key).on_conflict_do_nothing())
         return int(execute(self.connection, encoder.select().filter_by(**key))[0].id)
 
@@ -148,10 +145,10 @@ class TokenVectors:
         return encoder.encode_each((mentions, _targets(mentions)) for mentions in reads)
 
     def _encode_on(self, cluster: Cluster) -> _Results:
-        on_gpus = cluster.has_gpus_for(self.setup.device)
-        reads = self._missing(SENTENCES_PER_READ if on_gpus else SENTENCES_PER_CPU_TASK)
-        tasks = ((mentions, (self.setup, _targets(mentions))) for mentions in reads)
-        for mentions, batches in cluster.map_in_order(encode_on_node, tasks, on_gpus=on_gpus):
+        setup = replace(self.setup, device=cluster.claim_gpus(self.setup.device))
+        reads = self._missing(SENTENCES_PER_READ if cluster.gpu_workers else SENTENCES_PER_CPU_TASK)
+        tasks = ((mentions, (setup, _targets(mentions))) for mentions in reads)
+        for mentions, batches in cluster.map_in_order(encode_on_node, tasks):
             yield from ((mentions, encoded) for encoded in batches)
 
     def measure(self, backlog: Backlog) -> tuple[float, int]:

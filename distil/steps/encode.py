@@ -96,7 +96,7 @@ class Encode(Recipe, CorpusStep):
             step=None,
             method=None,
             settings={name: value for name, value in settings.items() if value is not None},
-            model_revision=model.revision,
+            model_revision=model.revision_for(self.encodings(run)[-1]),
             strategy_sql={one.name: one.sql for one in selector.strategies if not one.is_built_in} or None,
             lexicon_revisions=lexicons or None,
             topic_model=topics.settings if topics else None,
@@ -155,19 +155,25 @@ class Encode(Recipe, CorpusStep):
         setup = Setup(
             self.model_files(run), tuple(dict.fromkeys(encodings)), run.device, self._precision(run)
         )
+        # A wrong address or device should fail before the selection, which can take long.
         if run.store.ray:
-            Cluster(run.store.ray)  # A wrong address should fail before the selection, which can take long.
+            Cluster(run.store.ray)
+        elif run.device not in ("auto", "cpu"):
+            from wordstill.distil.encoder.hardware import choose_device
+
+            choose_device(run.device)
         return TokenVectors(run.store, setup, self._least_bits(run, previous), run.models)
 
     def companions(self, run: Run) -> list["Encode"]:
         """Return the waiting steps that give the model the same input as this one."""
-        model_input = self.encodings(run)[-1].model_input
+        input_for = self.model_files(run).input_for
+        model_input = input_for(self.encodings(run)[-1])
         return [
             step
             for step in run.waiting
             if isinstance(step, Encode)
             and step._selection_key == self._selection_key
-            and step.encodings(run)[-1].model_input == model_input
+            and input_for(step.encodings(run)[-1]) == model_input
         ]
 
     def select(

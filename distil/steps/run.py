@@ -1,5 +1,6 @@
 """Hold what the steps of one command share."""
 
+import re
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator
@@ -9,6 +10,7 @@ from typing import Any, TypeVar
 
 from wordstill.db.connection import Connection
 from wordstill.db.corpora import Corpus
+from wordstill.db.errors import InputError
 from wordstill.db.store import Store
 from wordstill.distil.mentions.vocabulary import CorpusReader
 
@@ -31,6 +33,10 @@ class Run:
     counts: Counter[str] = field(default_factory=Counter)  # mentions, padding and encoded
     seconds: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))  # By stage.
     _results: dict[Hashable, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"auto|cpu|mps|cuda(:\d+)?", self.device):
+            raise InputError(f"There is no device {self.device!r}. Choose auto, cpu, cuda, cuda:N or mps.")
 
     @property
     def connection(self) -> Connection:

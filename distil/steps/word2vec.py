@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from wordstill.db.drafts import Draft
+from wordstill.db.errors import require_gensim
 from wordstill.db.settings import Setting
 from wordstill.db.vectors import Vectors
 from wordstill.distil.mentions.pooling import list_words
@@ -33,6 +34,7 @@ class SkipGram(CorpusStep):
 
     def fill(self, run: Run, draft: Draft) -> None:
         """Train on the whole corpus, and store the vectors of the vocabulary."""
+        require_gensim(f"The method {self.method}")
         from wordstill.distil.steps.word2vec_training import train  # It imports gensim.
 
         with self.reading_corpus(run, draft) as corpus:

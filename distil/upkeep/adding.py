@@ -11,10 +11,11 @@ from wordstill.db.console.progress import some_of
 from wordstill.db.corpora import find_corpus
 from wordstill.db.drafts import count_words, draft_space
 from wordstill.db.errors import InputError, NotFound
-from wordstill.db.lineage import IMPORT, Input, StoredRecipe
+from wordstill.db.lineage import ENCODE, IMPORT, Input, StoredRecipe
 from wordstill.db.spaces import Space, find_space, has_new_inputs, spellings_in, support_words
 from wordstill.db.store import Store
 from wordstill.db.verdicts import attach_verdicts
+from wordstill.distil.encoder.encodings import parse_encoding
 from wordstill.distil.encoder.files import find_model
 from wordstill.distil.judging.entries import finish_judging
 from wordstill.distil.mentions.vocabulary import resolve_vocabulary
@@ -118,10 +119,15 @@ def _check_inputs(run: Run, space: Space, result: str) -> None:
         raise NotFound(
             f"The corpus of {space.name} has been removed, so there are no sentences for a new word."
         )
-    if (model := recipe.settings.get("model")) and run.once(
-        find_model, model
-    ).revision != recipe.model_revision:
-        raise InputError(f"{model} has changed since {space.name} was built. First run:", command=update)
+    if recipe.kind == ENCODE:
+        model = run.once(find_model, recipe.settings["model"])
+        if (
+            model.revision_for(parse_encoding(recipe.settings["encoding"], model.layers))
+            != recipe.model_revision
+        ):
+            raise InputError(
+                f"{model.name} has changed since {space.name} was built. First run:", command=update
+            )
     if recipe.method == "counts" and not has_arrays(space):
         cause = f"{space.name} was built by a release that did not keep its fit."
         raise InputError(f"{cause} First run:", command=[*update, "--fresh"])

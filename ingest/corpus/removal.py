@@ -87,7 +87,7 @@ def _erasing(connection: Connection, dry_run: bool) -> Iterator[None]:
     """Keep out all other writers, and drop the tables of replaced spaces, which may hold erased words."""
     with locks.writing(connection, alone=True):
         if not dry_run:
-            drop_retired_tables(connection, wait=True)
+            drop_retired_tables(connection, insist=True)
         yield
 
 

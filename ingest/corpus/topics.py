@@ -13,7 +13,7 @@ from wordstill.db import bulk, locks
 from wordstill.db.connection import Connection, Row, rows, scalar
 from wordstill.db.console.progress import Advance, progress
 from wordstill.db.corpora import Corpus, find_corpus
-from wordstill.db.errors import InputError
+from wordstill.db.errors import InputError, require_gensim
 from wordstill.db.server import requirements
 from wordstill.db.store import Store
 from wordstill.ingest.corpus.topic_models import stored_topic_model
@@ -82,7 +82,7 @@ class _Bags:
             "AND (retired_in IS NULL OR retired_in > %(revision)s)",
             {"corpus": corpus.id, "revision": corpus.revision},
         )
-        self.ids = np.frombuffer(next(listed)[0], dtype=">i8")
+        self.ids = np.frombuffer(listed.fetchall()[0][0], dtype=">i8")
         candidates = connection.execute(
             """
             WITH frequent AS (SELECT id, text FROM wordstill.word WHERE corpus_id = %(corpus)s AND is_content
@@ -146,6 +146,7 @@ class _Bags:
 
 
 def _train_and_store(connection: Connection, corpus: Corpus, settings: dict[str, Any]) -> None:
+    require_gensim("Finding topics")
     from gensim.models import LdaModel
     from gensim.utils import grouper
 

@@ -42,6 +42,10 @@ class Missing(InputError):
     """Means that the server has no such file."""
 
 
+class Forbidden(Missing):
+    """Means that the server refuses the request, which some do for a file that they lack."""
+
+
 def is_url(given: object) -> bool:
     """Return whether `given` is a string that starts with http:// or https://."""
     return isinstance(given, str) and given.lower().startswith(("http://", "https://"))
@@ -165,7 +169,8 @@ def _with_retries(attempt: Callable[[], Result], url: str) -> Result:
             problem = f"{shown(url)} answered {error.code} {error.reason}. Check the address."
         else:
             problem = f"Cannot save the download ({error}). Set WORDSTILL_DOWNLOADS to another folder."
-        raise (Missing if getattr(error, "code", 0) in (403, 404, 410) else InputError)(problem) from None
+        kinds = {403: Forbidden, 404: Missing, 410: Missing}
+        raise kinds.get(getattr(error, "code", 0), InputError)(problem) from None
 
 
 def _is_temporary(error: BaseException) -> bool:

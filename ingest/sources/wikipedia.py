@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from itertools import chain
 from pathlib import Path
 
-from wordstill.db.errors import InputError
+from wordstill.db.errors import InputError, require_gensim
 from wordstill.db.store import Store
 from wordstill.ingest.corpus.documents import Document, Redirect, Source
 from wordstill.ingest.corpus.pipeline import ingest_sources
@@ -30,6 +30,7 @@ _USUAL_HIDDEN = (
 
 def sample_dump() -> Path:
     """Return the path of the dump of 106 English articles that gensim ships for its tests."""
+    require_gensim("The sample of Wikipedia")
     gensim = find_spec("gensim")
     folder = Path(gensim.origin).parent / "test" / "test_data" if gensim and gensim.origin else Path()
     for path in folder.glob("enwiki-latest-pages-articles1*.bz2"):

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wordstill.db.errors import InputError
+from wordstill.db.errors import InputError, require_gensim
 from wordstill.db.vectors import Matrix
 from wordstill.ingest.vectors.byte_stream import ByteStream
 from wordstill.ingest.vectors.records import (
@@ -95,6 +95,7 @@ def _vocabulary(stream: ByteStream, entries: int, wanted: int) -> list[bytes]:
 def _batches(
     stream: ByteStream, settings: _Settings, keys: list[bytes], plain_file: Path | None
 ) -> Iterator[Records]:
+    require_gensim("Reading a fastText model")
     from gensim.models.fasttext import ft_ngram_hashes
 
     def rows_of(number: int) -> list[int]:

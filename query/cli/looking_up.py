@@ -7,12 +7,12 @@ import typer
 from rich.markup import escape
 
 from wordstill import query
-from wordstill.db.console.commands import SPACE, RowFormat, command, new_app, option
+from wordstill.db.console.commands import SPACE, Db, RowFormat, command, list_contents, new_app, option
 from wordstill.db.console.messages import log
 from wordstill.db.console.output import Format, print_rows, printable
 from wordstill.db.errors import InputError
 from wordstill.db.relations import Relation
-from wordstill.db.store import Store
+from wordstill.db.store import Store, open_store
 from wordstill.ingest.words.parts_of_speech import PartOfSpeech
 from wordstill.query.lookups.headwords import headword, reading
 
@@ -152,17 +152,21 @@ def senses(
             print(printable(f"  e.g.: {mention['sentence']}"))
 
 
-@command(app, creates_store=True)
+@command(app)
 def spaces(
-    store: Store,
     name: Annotated[str | None, typer.Argument(help="Print the recipe that rebuilds this space.")] = None,
     output_format: RowFormat = Format.TABLE,
+    db: Db = None,
 ) -> None:
     """List the spaces, or print the recipe of one. Example: query spaces sample-pmi > mine.toml"""
-    if name is not None and output_format is Format.TABLE:
-        print(query.recipe(store, name), end="")
-        return
-    found = query.spaces(store, name)
+    if name is None:
+        found = list_contents(db, query.spaces)
+    else:
+        with open_store(db, create=False) as store:
+            if output_format is Format.TABLE:
+                print(query.recipe(store, name), end="")
+                return
+            found = query.spaces(store, name)
     print_rows(
         found, output_format, ["space", "is_default", "corpus", "words", "dimensions", "thesaurus_depth"]
     )

@@ -55,9 +55,10 @@ def _readings(space: Space) -> list[_Reading]:
         return []
     readings = []
     for recipe in recipes:
-        if (files := find_model(recipe.settings["model"])).revision != recipe.model_revision:
-            raise ModelError(f"{files.name} has changed since {space.name} was built. Build the space again.")
+        files = find_model(recipe.settings["model"])
         encoding = parse_encoding(recipe.settings["encoding"], files.layers)
+        if files.revision_for(encoding) != recipe.model_revision:
+            raise ModelError(f"{files.name} has changed since {space.name} was built. Build the space again.")
         readings.append(_Reading(files, encoding.in_domain(recipe.settings.get("domain"))))
     return readings
 
@@ -72,7 +73,7 @@ def _encode(readings: list[_Reading], questions: Sequence[Question]) -> dict[_Re
     """Encode the questions in each way. Encodings that give a model the same input share one pass."""
     passes: dict[tuple[ModelFiles, object], list[Encoding]] = {}
     for files, encoding in readings:
-        passes.setdefault((files, encoding.model_input), []).append(encoding)
+        passes.setdefault((files, files.input_for(encoding)), []).append(encoding)
     encoded: dict[_Reading, Matrix] = {}
     for (files, _), encodings in passes.items():
         from wordstill.distil.encoder.batches import Encoder

@@ -62,7 +62,7 @@ class Readers:
         try:
             while True:
                 try:
-                    store = store or open_store(self._db, jobs=1)
+                    store = store or open_store(self._db, jobs=1, create=False)
                     return work(store)
                 except psycopg.errors.QueryCanceled:
                     raise StoreError(

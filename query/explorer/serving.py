@@ -41,7 +41,7 @@ def serve(
 
     if isinstance(allow_hosts, str):
         allow_hosts = [allow_hosts]
-    open_store(db).close()  # A wrong --db should fail here, and not on every page.
+    open_store(db, create=False).close()  # A wrong --db should fail here, and not on every page.
     with _listen(host, port) as listener:
         address, port = listener.getsockname()[:2]
         is_loopback = ipaddress.ip_address(address).is_loopback

@@ -3,13 +3,16 @@
 from typing import Any
 
 import numpy as np
-from gensim.models import KeyedVectors
 
+from wordstill.db.errors import require_gensim
 from wordstill.db.store import Store
 from wordstill.db.vectors import read_vectors
 from wordstill.query.exports.keys import read_frequencies
 from wordstill.query.lookups.forms import inflections_of
 from wordstill.query.lookups.headwords import reading
+
+require_gensim("keyed_vectors")
+from gensim.models import KeyedVectors  # noqa: E402
 
 
 class LemmaVectors(KeyedVectors):  # type: ignore[misc]

@@ -38,9 +38,7 @@ class Recorded:
     space: str
     changed: int
     reversed: list[Row]  # The earlier verdicts that were turned into their opposites.
-    conflicts: list[
-        Row
-    ]  # The verdicts that were left alone, because they were not as the caller last saw them.
+    conflicts: list[Row]  # Those that were left alone, because they were not as the caller last saw them.
 
 
 def verdicts(store: Store, *, space: str | None = None) -> list[Row]:

@@ -1,6 +1,7 @@
 import json
 import re
 import zipfile
+from functools import partial
 
 import psycopg
 import pytest
@@ -105,12 +106,16 @@ def rewritten(path, **members):
 
 def test_a_bad_file_changes_nothing(store, url, small, write):
     before, whole = all_answers(store), small.read_bytes()
-    middle = zipfile.ZipFile(small).getinfo("sentence").header_offset + 200
-    flipped = whole[:middle] + bytes([whole[middle] ^ 255]) + whole[middle + 1 :]
+
+    def flipped(member, offset):
+        place = zipfile.ZipFile(small).getinfo(member).header_offset + offset
+        return write("flipped.backup", whole[:place] + bytes([whole[place] ^ 255]) + whole[place + 1 :])
+
     for make, message in [
         (lambda: write("notes.txt", "Not a backup."), "not a backup"),
         (lambda: write("cut.backup", whole[:-100]), "cut short"),
-        (lambda: write("flipped.backup", flipped), "damaged.*Nothing has changed"),
+        (partial(flipped, "sentence", 200), "damaged.*Nothing has changed"),
+        *((partial(flipped, "manifest.json", offset), "not a backup") for offset in range(30, 90)),
         (lambda: rewritten(small, word=lambda content: content[:-9]), "damaged"),
         (
             lambda: rewritten(small, manifest=lambda text: json.dumps(json.loads(text) | {"format": "9999"})),
@@ -163,3 +168,20 @@ def test_the_documented_grants_let_a_role_read_later_spaces_and_write_nothing(st
         with pytest.raises(psycopg.errors.InsufficientPrivilege):
             reader.connection.execute("DELETE FROM wordstill.space")
     assert db.backup(url_with(url, user=role), tmp_path / "by-reader.backup") > 0
+
+
+@pytest.mark.parametrize("version", ["0005", "0009", schema.known_versions()[-1]])
+def test_a_backup_has_every_table_of_its_own_format_and_none_of_the_users(new_database, tmp_path, version):
+    with connect(url := new_database("")) as connection:
+        schema.migrate(connection, version)
+        listed = "SELECT array_agg(tablename::text) FROM pg_tables WHERE schemaname = 'wordstill'"
+        tables = set(connection.execute(listed).fetchone()[0]) - {"alembic_version", "retired_vectors"}
+        connection.execute("CREATE TABLE wordstill.mine ()")
+    db.backup(url, path := tmp_path / "store.backup")
+    assert set(zipfile.ZipFile(path).namelist()) == tables | {"manifest.json"}
+
+
+def test_running_out_of_locks_names_the_setting(store):
+    many = "SELECT count(pg_advisory_xact_lock(number)) FROM generate_series(1, 1000000) AS number"
+    with pytest.raises(db.StoreError, match="Raise its max_locks_per_transaction"), store:
+        store.connection.execute(many)

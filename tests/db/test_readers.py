@@ -8,8 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 import psycopg
 import pytest
 
-from support import column, load, start, url_with, wait_for
-from wordstill import db, ingest, query
+from support import ROOT, column, load, run, start, url_with, wait_for
+from wordstill import db, distil, ingest, query
+from wordstill.db import locks
 from wordstill.db.connection import connect
 from wordstill.db.server import schema
 
@@ -135,6 +136,67 @@ def test_erasure_and_pruning_wait_for_a_snapshot_and_drop_its_tables(store, url,
         assert reader.execute(held, [store.connection.info.backend_pid]).fetchone()[0] > 0
     deleting.join()
     assert vector_tables(store) == 1
+
+
+@pytest.mark.parametrize("delete", [lambda store: ingest.erase_documents(store, "toy", ["A"]), db.prune])
+def test_an_idle_snapshot_delays_erasure_and_pruning_only_briefly(store, url, caplog, monkeypatch, delete):
+    monkeypatch.setattr("wordstill.db.vector_tables.SECONDS_TO_WAIT_WHEN_DELETING", 0.3)
+    load(store, {"A": ["The ash stood by the oak."], "B": ["The elm stood alone."]})
+    with psycopg.connect(url) as reader:
+        reader.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ
+        reader.execute("SELECT 1")
+        db.add_space(store, "toy", NEW, replace=True)
+        delete(store)
+        assert "Run `db prune` again" in caplog.text and ask(reader, WORDS) == ["ash", "elm", "oak"]
+    db.prune(store)
+    assert vector_tables(store) == 1
+
+
+@pytest.mark.parametrize("level", ["REPEATABLE_READ", "SERIALIZABLE"])
+def test_a_snapshot_keeps_its_relations_expansions_and_verdicts(store, url, level):
+    questions = [
+        "SELECT array_agg((rank, neighbour, relation)::text) FROM wordstill.thesaurus WHERE word = 'elm'",
+        "SELECT array_agg((expansion, weight)::text) FROM wordstill.expansions('elm')",
+        "SELECT wordstill.expand('elm', 'simple')::text",
+        "SELECT array_agg(neighbour ORDER BY neighbour) FROM wordstill.verdicts",
+    ]
+
+    def rebuild(vectors, accepted):
+        db.add_space(store, "toy", vectors, replace=True)
+        distil.judge(store, pairs=0)
+        query.record_verdicts(store, [{"word": "elm", "neighbour": accepted, "verdict": "accept"}])
+        return [ask(store.connection, question) for question in questions]
+
+    before = rebuild(OLD | {"elms": [9, 1]}, "ulmus")
+    with psycopg.connect(url) as reader:
+        reader.isolation_level = psycopg.IsolationLevel[level]
+        reader.execute("SELECT 1")
+        after = rebuild(NEW, "wych")
+        assert [ask(reader, question) for question in questions] == before
+    assert all(old and new and old != new for old, new in zip(before, after, strict=True))
+
+
+def test_a_migration_waits_for_no_client_whose_tables_it_leaves_alone(new_database, monkeypatch):
+    url, versions = new_database(""), schema.known_versions()
+    with monkeypatch.context() as earlier_release:
+        earlier_release.setattr(schema, "known_versions", lambda: versions[: versions.index("0016") + 1])
+        db.restore(url, ROOT / "tests/release/61e4197/store.backup")
+    search = (
+        "SELECT (array_agg(neighbour), wordstill.expand('otter'))::text FROM wordstill.neighbours('otter')"
+    )
+    with psycopg.connect(url) as idle:
+        idle.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ
+        before = ask(idle, search)
+        assert "Waiting" not in run("db", "upgrade", db=url).stderr
+        assert ask(idle, search) == before and "kettle" in before
+
+
+def test_a_writer_that_waits_for_another_names_its_pid(store, url):
+    with locks.writing(store.connection):
+        pruning = start("db", "prune", db=url)
+        assert any(f"pid {store.connection.info.backend_pid} " in line for line in pruning.stderr)
+    pruning.communicate()
+    assert pruning.returncode == 0
 
 
 def test_a_backup_leaves_out_retired_tables_and_a_restore_drops_them(store, url, tmp_path):

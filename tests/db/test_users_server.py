@@ -1,8 +1,11 @@
+import logging
+
 import psycopg
 import pytest
 
 from support import column, invented_sentences, load, run, url_with
 from wordstill import db, distil, query
+from wordstill.db import vector_tables
 from wordstill.db.server import location, requirements
 
 
@@ -94,3 +97,52 @@ def test_output_never_shows_a_password(url):
         location.without_password("postgresql://a%40b:c@db.example:6543/d")
         == "postgresql://a%40b@db.example:6543/d"
     )
+
+
+@pytest.mark.parametrize("command", [("db", "status"), ("db", "backup"), ("query", "thesaurus", "war")])
+def test_a_url_without_its_option_is_not_repeated(command, tmp_path):
+    for given in ("postgresql://ada:hunter2@/nothing", "postgres:///nothing?password=hunter2"):
+        said = run(*command, given, db=tmp_path, succeeds=False).stderr
+        assert "Put --db before it" in said and "hunter2" not in said
+
+
+@pytest.mark.parametrize("parameter", ["pgbouncer=true", "schema=public", "sslmode=require&supa=x"])
+def test_another_programs_parameter_is_named(parameter):
+    with pytest.raises(db.InputError, match=r"parameter (pgbouncer|schema|supa), which"):
+        location.checked_url(f"postgresql://ada:hunter2@/nothing?{parameter}")
+    with pytest.raises(db.InputError, match="percent-encode"):
+        location.checked_url(f"postgresql://ada:a/b?{parameter}@/nothing")
+
+
+def test_look_ups_create_no_store(new_database, tmp_path):
+    for place in (url := new_database(""), tmp_path, tmp_path / "absent"):
+        assert "There is no store" in run("query", "thesaurus", "war", db=place, succeeds=False).stderr
+        assert run("query", "spaces", "--format", "json", db=place).stdout.strip() == "[]"
+    assert "Next: ingest" in run("ingest", "list", db=url).stderr
+    with pytest.raises(db.NotFound):
+        query.serve(url)
+    with psycopg.connect(url) as connection:
+        made = "SELECT to_regnamespace('wordstill'), to_regtype('vector')"
+        assert connection.execute(made).fetchone() == (None, None)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_an_index_gets_no_more_memory_than_the_server_suggests(store, caplog):
+    (buffers,) = column(store, "SELECT pg_size_bytes(current_setting('shared_buffers')) >> 20")
+    with caplog.at_level(logging.INFO, "wordstill"):
+        assert vector_tables._memory_for_index(store.connection, 100) == 100 and not caplog.text
+        assert vector_tables._memory_for_index(store.connection, 9000) == buffers
+    assert "maintenance_work_mem to 9000MB" in caplog.text
+    store.connection.execute("SET maintenance_work_mem = '9000MB'")
+    assert vector_tables._memory_for_index(store.connection, 9000) == 9000
+
+
+@pytest.mark.parametrize(("safe_from", "helpers"), [((0, 8), 1), ((99,), 0)])
+def test_an_index_is_built_in_parallel_only_by_a_mended_pgvector(url, monkeypatch, safe_from, helpers):
+    asked = []
+    monkeypatch.setattr(requirements, "SAFE_IN_PARALLEL", safe_from)
+    monkeypatch.setattr(vector_tables, "FEWEST_WORDS_FOR_INDEX", 2)
+    monkeypatch.setattr(vector_tables.VectorTable, "_build_index", lambda *given: asked.append(given[-1]))
+    with db.open_store(url, jobs=2) as store:
+        db.add_space(store, "toy", {"otter": [1, 0], "heron": [1, 1]})
+    assert asked == [helpers]

@@ -12,6 +12,7 @@ from wordstill.db.corpora import find_corpus
 from wordstill.db.lineage import StoredRecipe
 from wordstill.distil.build import build
 from wordstill.distil.encoder.files import find_model
+from wordstill.distil.encoder.sentence_modules import NORMALISE, SentenceModules
 from wordstill.distil.encoder.setup import Setup, _threads_at_start
 from wordstill.distil.mentions.selection import Selector
 from wordstill.distil.mentions.vocabulary import default_size
@@ -191,7 +192,9 @@ def test_the_precision_that_ran_is_recorded(store, recipe):
 def test_normalised_sentence_embeddings_are_not_mixed_with_plain_ones(store, recipe, monkeypatch):
     sentences = distil.Recipe(**recipe.values(), encoding="sentence")
     distil.run(store, sentences, name="plain")
-    monkeypatch.setattr(type(find_model(recipe.model)), "normalises_sentences", True)
+    monkeypatch.setattr(
+        type(find_model(recipe.model)), "sentence_modules", SentenceModules(later=(NORMALISE,))
+    )
     assert distil.run(store, sentences, name="unit").encoded == 24
     norms = (
         "SELECT round(max(l2_norm(embedding))) = 1 FROM wordstill.token_vectors GROUP BY space ORDER BY space"

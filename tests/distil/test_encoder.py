@@ -1,5 +1,4 @@
 import shutil
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -7,43 +6,15 @@ import pytest
 import tiny_models
 import torch
 import transformers
+from encoders import TARGETS, encode, encoder, target
 from hypothesis import given
 from hypothesis import strategies as st
 
-from support import NOUNS, invented_sentences
+from support import NOUNS
 from wordstill import db
-from wordstill.distil.encoder import hardware
-from wordstill.distil.encoder.batches import Encoder
-from wordstill.distil.encoder.encodings import parse_encoding
 from wordstill.distil.encoder.files import find_model
-from wordstill.distil.encoder.packed import PackedModel, _Layer
+from wordstill.distil.encoder.packed import _Layer
 from wordstill.distil.encoder.pieces import PieceFinder, Target
-
-
-def target(sentence, word):
-    return Target(sentence, start := sentence.rindex(word), start + len(word))
-
-
-TARGETS = [
-    target(sentence + " It rained." * (number % 4), noun)
-    for number, sentence in enumerate(invented_sentences(8))
-    for noun in NOUNS
-    if noun in sentence
-] + [target("Marmalade is bitter.", "Marmalade")]
-
-
-def encoder(model, encoding, **options):
-    files = find_model(model)
-    return Encoder(files, parse_encoding(encoding, files.layers), device="cpu", **options)
-
-
-def encode(encoder, targets):
-    found = {
-        index: vector
-        for batch in encoder.encode(targets)
-        for index, vector in zip(batch.targets, batch.vectors[0], strict=True)
-    }
-    return torch.stack([torch.from_numpy(found[index]) for index in range(len(targets))])
 
 
 @torch.inference_mode()
@@ -215,53 +186,3 @@ def test_int8_stays_close_and_does_not_depend_on_the_batch():
 
 def test_a_model_that_cannot_run_in_int8_runs_in_fp32(tiny_model):
     assert encoder(tiny_model("distilbert"), "last", precision="int8").model.description == "cpu, fp32, plain"
-
-
-def with_memory_for(ours, pieces):
-    forward = ours.model.forward
-
-    def limited(sequences, *rest):
-        if sum(map(len, sequences)) > pieces:
-            raise torch.OutOfMemoryError("CUDA out of memory.")
-        return forward(sequences, *rest)
-
-    ours.model = replace(ours.model, forward=limited)
-    return ours
-
-
-def test_batches_shrink_after_running_out_of_memory(tiny_model):
-    ours = encoder(tiny_model(), "mask", precision="fp32")
-    expected = encode(ours, TARGETS)
-    assert torch.allclose(encode(with_memory_for(ours, 70), TARGETS), expected, atol=1e-5)
-    with pytest.raises(db.ModelError, match=r"One sentence does not fit.*--device cpu"):
-        encode(with_memory_for(ours, 3), TARGETS)
-
-
-@pytest.mark.parametrize("architecture", ["bert", "mpnet"])
-def test_the_packed_path_keeps_to_one_device(tiny_model, architecture):
-    """torch's `meta` device computes nothing, but refuses tensors left on the CPU as a GPU would."""
-    model = transformers.AutoModel.from_pretrained(tiny_model(architecture)).eval()
-    forward = PackedModel(model, 2, torch.float16, torch.device("meta"), 64)
-    states = forward([(5, 6, 7), (5, 8, 7), (5, 6, 8, 7)], torch.tensor([1, 8]), {1, 2})
-    assert {(state.device.type, state.dtype, len(state)) for state in states.values()} == {
-        ("meta", torch.float16, 2)
-    }
-
-
-@pytest.mark.parametrize(
-    ("intel", "bf16", "amx", "expected"),
-    [
-        (False, False, False, torch.float32),
-        (False, True, False, torch.bfloat16),
-        (True, True, False, torch.float32),
-        (True, True, True, torch.bfloat16),
-    ],
-)
-def test_a_cpu_gets_bf16_only_where_it_is_faster(monkeypatch, intel, bf16, amx, expected):
-    monkeypatch.delenv("ONEDNN_MAX_CPU_ISA", raising=False)
-    monkeypatch.setattr(torch.backends.mkldnn, "is_available", lambda: True)
-    monkeypatch.setattr(hardware, "_cpu_is_intel", lambda: intel)
-    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: bf16)
-    monkeypatch.setattr(torch.cpu, "_is_amx_tile_supported", lambda: amx)
-    monkeypatch.setattr(torch.cpu, "_init_amx", lambda: amx)
-    assert hardware.choose_precision("auto", torch.device("cpu")) == expected

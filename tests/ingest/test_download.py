@@ -25,7 +25,7 @@ class Mirror(BaseHTTPRequestHandler):
         fault = faults.pop(0) if faults and self.path == PATH else None
         self.server.requests.append((self.path, self.headers))
         if body is None or fault == "busy":
-            return self.answer(404 if body is None else 503, {"Retry-After": "7"}, b"")
+            return self.answer(self.server.if_absent if body is None else 503, {"Retry-After": "7"}, b"")
         tag = f'"{hashlib.md5(body).hexdigest()}"'
         start = int(self.headers["Range"][6:-1]) if self.headers["If-Range"] == tag else 0
         if start >= len(body):
@@ -49,7 +49,7 @@ def mirror(tmp_path, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Mirror) as server:
         server.url = f"http://127.0.0.1:{server.server_port}"
         server.files = {PATH: DUMP, "/dewiki/latest/dewiki-latest-sha1sums.txt": SUMS}
-        server.faults, server.requests, server.pauses = [], [], []
+        server.faults, server.requests, server.pauses, server.if_absent = [], [], [], 404
         monkeypatch.setenv("WORDSTILL_MIRROR", server.url)
         monkeypatch.setenv("WORDSTILL_DOWNLOADS", str(tmp_path))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
@@ -109,3 +109,44 @@ def test_what_cannot_be_had_is_not_retried(store, mirror):
     with pytest.raises(db.InputError, match="404") as raised:
         ingest.ingest_wikipedia(store, mirror.url + "/nothing.xml?token=hunter2")
     assert "hunter2" not in str(raised.value) and mirror.pauses == []
+
+
+def test_during_a_partial_run_the_articles_own_feed_gives_the_date(store, mirror):
+    mirror.files |= {
+        "/dewiki/latest/dewiki-latest-sha1sums.txt": b"0" * 40 + b"  dewiki-20240120-site_stats.sql.gz\n",
+        f"/dewiki/latest/{NAME.replace('20240101', 'latest')}-rss.xml": f"<link>http://x{PATH}</link>".encode(),
+        "/dewiki/20240101/dewiki-20240101-sha1sums.txt": SUMS,
+        PATH: DUMP[:-1] + b"x",
+    }
+    with pytest.raises(db.InputError, match="sha1 checksum"):
+        ingest.ingest_wikipedia(store, edition="de")
+    mirror.files[PATH] = DUMP
+    assert ingest.ingest_wikipedia(store, edition="de").documents == 2
+
+
+def test_a_refusal_is_not_blamed_on_the_edition(store, mirror):
+    mirror.if_absent = 403
+    with pytest.raises(db.InputError, match=r"refuses this client.*WORDSTILL_CONTACT"):
+        ingest.ingest_wikipedia(store, edition="fr")
+    assert ingest.ingest_wikipedia(store, mirror.url + PATH).documents == 2  # It only has no checksums.
+
+
+def test_a_content_file_export_is_checked(store, mirror):
+    name = "dewiki-2026-06-01-p1p2.xml.bz2"
+    mirror.files |= {
+        f"/x/{name}": DUMP,
+        "/x/SHA256SUMS": f"{hashlib.sha256(b'').hexdigest()}  {name}\n".encode(),
+    }
+    with pytest.raises(db.InputError, match="sha256 checksum"):
+        ingest.ingest_wikipedia(store, f"{mirror.url}/x/{name}")
+
+
+@pytest.mark.parametrize(
+    ("edition", "wiki"), [("be-tarask", "be_x_old"), ("nb", "no"), ("nan", "zh_min_nan"), ("gsw", "als")]
+)
+def test_an_edition_with_an_older_name(store, mirror, edition, wiki):
+    mirror.files = {
+        path.replace("de", wiki): body.replace(b"dewiki-", f"{wiki}wiki-".encode())
+        for path, body in mirror.files.items()
+    }
+    assert ingest.ingest_wikipedia(store, edition=edition).documents == 2

@@ -1,6 +1,7 @@
 import re
 import subprocess
 
+import psycopg
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
@@ -24,10 +25,13 @@ PRIVATE = [f"Patient Quillfeather saw an otter and a heron in ward {n} today." f
 OTHERS = {f"D{n}": [*invented_sentences(6, seed=n), SHARED] for n in range(3)}
 
 
-def dump_of(url):
-    return subprocess.check_output(
-        [postgres_programs() / "pg_dump", "--schema=wordstill", "--statistics", url], text=True
-    )
+def traces(url):
+    """The lines with the name in a dump of the whole database, or in the planner's statistics."""
+    with psycopg.connect(url) as connection:
+        lasting = "SELECT pg_stats::text FROM pg_stats WHERE schemaname !~ '^pg_temp'"
+        statistics = [line for (line,) in connection.execute(lasting)]
+    dump = subprocess.check_output([postgres_programs() / "pg_dump", url], text=True).splitlines()
+    return [line[:200] for line in dump + statistics if "quillfeather" in line.lower()]
 
 
 def corpus_state(store):
@@ -50,7 +54,7 @@ def test_erasure_leaves_nothing_that_only_those_documents_had(
     run_default(words=NOUNS, support=0, n=40)
     stored = "SELECT count(*) FROM wordstill.token_vector WHERE sentence_hash = ANY (%s)"
     private = column(store, "SELECT hash FROM wordstill.sentence WHERE text ~ 'Quillfeather'")
-    assert column(store, stored, private)[0] > 30 and "Quillfeather" in dump_of(url)
+    assert column(store, stored, private)[0] > 30 and traces(url)
     before, ids = all_answers(store), write("ids.txt", "case 7\ncase 8\n")
     assert "--yes" in cli("ingest", "remove", "toy", "--ids", ids, succeeds=False).stderr
     assert all_answers(store) == before
@@ -58,7 +62,7 @@ def test_erasure_leaves_nothing_that_only_those_documents_had(
     assert all(
         part in said for part in ("no document for 1 id: case 8", "distil update early", "distil update main")
     )
-    assert "quillfeather" not in dump_of(url).lower() and column(store, stored, private) == [0]
+    assert traces(url) == [] and column(store, stored, private) == [0]
     assert all_answers(store)["thesaurus"] == before["thesaurus"]
     assert len(query.thesaurus(store, "otter", 3, why=True)) == 3
     with db.open_store(new_database()) as never:
@@ -81,17 +85,37 @@ def test_erasure_reaches_topics_and_leaves_the_default_corpus(store, url):
     ingest.erase_documents(store, "toy", [f"case {n}" for n in range(6)])
     left = column(store, "SELECT word FROM wordstill.words WHERE corpus = 'toy'")
     assert column(store, listed) == [word for word in before if word in left] != []
-    assert "quillfeather" not in dump_of(url).lower() and find_corpus(store.connection).name == "later"
+    assert traces(url) == [] and find_corpus(store.connection).name == "later"
 
 
-def test_an_added_name_goes_with_the_update_after_its_erasure(store, url, run_default):
+def test_an_added_name_goes_with_the_update_after_its_erasure(store, url, run_default, write):
     load(store, {"case 7": PRIVATE, **OTHERS})
     run_default(words=NOUNS, support=0)
-    distil.add_words(store, ["quillfeather", "licence"])
+    distil.add_words(store, ["quillfeather", "patient quillfeather", "licence"])
+    pairs = "\n".join(f"otter\t{noun}\t{score}" for score, noun in enumerate(NOUNS[1:]))
+    query.evaluate(store, "similarity", data=write("pairs.tsv", pairs))
+    given = [{"word": word, "neighbour": "otter", "verdict": "accept"} for word in ("Quillfeather", "heron")]
+    query.record_verdicts(store, given)
+    store.connection.execute("ANALYZE")
+    assert "quillfeather" in column(store, "SELECT recipe::text FROM wordstill.evaluations")[0]
     ingest.erase_documents(store, "toy", ["case 7"])
     distil.update(store, precision="fp32")
     db.prune(store)
-    assert "quillfeather" not in dump_of(url).lower() and query.vector(store, "licence")
+    assert traces(url) == [] and query.vector(store, "licence")
+    assert "licence" in column(store, "SELECT recipe::text FROM wordstill.evaluations")[0]
+    assert [row["word"] for row in query.verdicts(store)] == ["heron"]
+
+
+def test_an_emptied_store_keeps_no_word_even_in_its_statistics(store, url, run_default):
+    load(store, {"case 7": PRIVATE, **OTHERS})
+    run_default(words=[*NOUNS, "quillfeather"], support=0)
+    query.record_verdicts(store, [{"word": "quillfeather", "neighbour": "otter", "verdict": "reject"}])
+    store.connection.execute("ANALYZE")
+    ingest.remove_corpus(store, "toy")
+    distil.remove_space(store, "main")
+    db.prune(store)
+    assert traces(url) == [] and not any(all_answers(store).values())
+    assert load(store, OTHERS).documents == 3
 
 
 @pytest.mark.parametrize(
@@ -119,7 +143,7 @@ def test_a_long_file_that_shrinks_loses_its_tail(store, write, monkeypatch):
 def test_a_corpus_can_be_emptied_and_filled_again(store, url, new_database):
     load(store, {"A": PRIVATE})
     ingest.erase_documents(store, "toy", ["A"])
-    assert "quillfeather" not in dump_of(url).lower()
+    assert traces(url) == []
     assert corpus_state(store)[:2] == [["(0,0,0)"], []]
     with pytest.raises(db.WordstillError):
         distil.baseline(store, "counts")
@@ -152,7 +176,7 @@ def test_removing_a_corpus_keeps_its_spaces_and_other_corpora(store, url, tiny_m
     distil.run(store, recipe, name="main")
     answer = query.neighbours(store, "otter")
     assert "can no longer be updated: main" in cli("ingest", "remove", "private", "--yes").stderr
-    assert corpus_state(store) == kept and "quillfeather" not in dump_of(url).lower()
+    assert corpus_state(store) == kept and traces(url) == []
     assert query.neighbours(store, "otter") == answer
     assert column(store, "SELECT count(*) FROM wordstill.token_vector") == [0]
     with pytest.raises(db.NotFound, match="No corpus is named 'private'"):

@@ -1,0 +1,115 @@
+"""Let clients search a store while it is migrated and its space is replaced, and check every answer.
+
+Run: python benchmarks/live_traffic.py STORE [--clients N] [--seconds N] [--replacements N]
+STORE is an embedded store after `distil run --recipe fast --top 1000 --name live`. For a migration, build it
+with an earlier release. A quarter of the clients use long REPEATABLE READ transactions. One more sits idle.
+"""
+
+import argparse
+import random
+import statistics
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from threading import Event
+from typing import NamedTuple
+
+from setting import machine, print_table
+
+from wordstill import db, distil
+from wordstill.db.connection import Connection, column, connect
+from wordstill.db.store import server_url
+
+SPACE, WORDS, TRANSACTION_SECONDS, PAUSE_SECONDS = "live", 50, 10, 0.05
+# Each is one statement, and says which build of the space its snapshot sees. 150 is beyond the thesaurus.
+QUESTIONS = [
+    f"SELECT (SELECT space_id FROM wordstill.spaces WHERE space = %(space)s), ({answer})"
+    for answer in (
+        "SELECT array_agg(neighbour)::text FROM wordstill.neighbours(%(word)s, 10, %(space)s)",
+        "SELECT array_agg(neighbour)::text FROM wordstill.neighbours(%(word)s, 150, %(space)s)",
+        "SELECT wordstill.expand(%(word)s, 'english', %(space)s)::text",
+    )
+]
+
+
+class Answer(NamedTuple):
+    asked: tuple[str, str]
+    build: int
+    text: str | None
+    seconds: float
+
+
+def ask(connection: Connection, question: str, word: str) -> Answer:
+    began = time.monotonic()
+    ((build, text),) = connection.execute(question, {"word": word, "space": SPACE})
+    return Answer((question, word), build, text, time.monotonic() - began)
+
+
+def search(url: str, words: list[str], number: int, stop: Event) -> list[Answer]:
+    chance, answers = random.Random(number), []
+    with connect(url) as connection:
+        while not stop.is_set():
+            if is_long := number % 4 == 0:
+                connection.execute("BEGIN ISOLATION LEVEL REPEATABLE READ")
+            until = time.monotonic() + chance.uniform(0.5, 1.5) * TRANSACTION_SECONDS
+            while time.monotonic() < until and not stop.wait(PAUSE_SECONDS):
+                answers.append(ask(connection, chance.choice(QUESTIONS), chance.choice(words)))
+            if is_long:
+                connection.execute("COMMIT")
+    return answers
+
+
+def right_answers(connection: Connection, words: list[str]) -> dict[tuple[tuple[str, str], int], str | None]:
+    """What the present build answers while nothing is being written."""
+    answers = (ask(connection, question, word) for question in QUESTIONS for word in words)
+    return {(one.asked, one.build): one.text for one in answers}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("store", type=Path)
+    parser.add_argument("--clients", type=int, default=32)
+    parser.add_argument("--seconds", type=int, default=60)
+    parser.add_argument("--replacements", type=int, default=20)
+    given = parser.parse_args()
+    url, stop = server_url(given.store.resolve()), Event()  # By its URL, a store is not migrated on opening.
+    with connect(url) as idle, connect(url) as checker, ThreadPoolExecutor(given.clients) as pool:
+        frequent = "SELECT word FROM wordstill.word_vectors WHERE space = %s ORDER BY md5(word) LIMIT %s"
+        words = column(checker, frequent, [SPACE, WORDS])
+        right, earlier = right_answers(checker, words), db.status(url)["format"]
+        idle.execute("BEGIN ISOLATION LEVEL REPEATABLE READ")
+        answers = [ask(idle, question, words[0]) for question in QUESTIONS]
+        clients = [pool.submit(search, url, words, number, stop) for number in range(given.clients)]
+        began, writes = time.monotonic(), []
+        try:
+            time.sleep(3)
+            print(f"Format {earlier} to {db.upgrade(url)} in {time.monotonic() - began - 3:.1f} s")
+            with db.open_store(url) as store:
+                for number in range(given.replacements):
+                    started = time.monotonic()
+                    weights = [1, 1 + number % 2]
+                    inputs = [f"{SPACE}.prompt", f"{SPACE}.counts"]
+                    distil.combine(store, inputs, "weigh", name=SPACE, weights=weights, judge=0, replace=True)
+                    writes.append(time.monotonic() - started)
+                    right |= right_answers(checker, words)
+            time.sleep(max(began + given.seconds - time.monotonic(), 0))
+        finally:
+            stop.set()
+        answers += [ask(idle, question, words[0]) for question in QUESTIONS]
+        answers += [answer for client in clients for answer in client.result()]
+    waits = [one.seconds for one in answers]
+    print(f"{machine()}; {given.clients} clients for {time.monotonic() - began:.0f} s\n")
+    row = {
+        "look-ups": f"{len(answers):,}",
+        "builds seen": len({one.build for one in answers}),
+        "empty": sum(not one.text for one in answers),
+        "wrong": sum(one.text != right[one.asked, one.build] for one in answers),
+        "median ms": f"{1000 * statistics.median(waits):.0f}",
+        "longest ms": f"{1000 * max(waits):.0f}",
+        "seconds a replacement": f"{statistics.median(writes):.1f}",
+    }
+    print_table(list(row), [list(map(str, row.values()))])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,60 @@
+"""Clear the planner's statistics on emptied tables, which quote their old rows."""
+
+import time
+
+from wordstill.db import locks, sqlfile
+from wordstill.db.connection import Connection, column, scalar
+from wordstill.db.maintenance.backups import fixed_tables
+from wordstill.db.vector_tables import SECONDS_TO_WAIT_WHEN_DELETING
+
+_WITH_STATISTICS = """
+    SELECT relname FROM pg_class
+    WHERE relnamespace = 'wordstill'::regnamespace AND pg_has_role(relowner, 'USAGE') AND {}
+      AND relname IN (SELECT tablename FROM pg_stats WHERE schemaname = 'wordstill')
+"""
+
+
+def forget_statistics(connection: Connection) -> None:
+    """Replace the statistics of the tables that the last ANALYZE found empty.
+
+    ANALYZE keeps those, and only PostgreSQL 18 can clear them. So each is analysed with one blank row,
+    which no other transaction sees. Every table gets such a row, since the blank ones refer to each other.
+    """
+    # Only a user's own ANALYZE samples the parents of the vector tables, and nothing renews that sample.
+    for parent in column(connection, _WITH_STATISTICS.format("relname ~ '^vectors_\\d+$'")):
+        _analyse_parent(connection, parent)
+    tables, emptied = fixed_tables(connection), column(connection, _WITH_STATISTICS.format("reltuples = 0"))
+    if not (stale := [f"wordstill.{name}" for name in emptied if name in tables]):
+        return
+    with connection.transaction():
+        places = {name: _add_blank_row(connection, f"wordstill.{name}") for name in tables}
+        connection.execute(f"ANALYZE {', '.join(stale)}")
+        for name, place in reversed(places.items()):
+            connection.execute(f"DELETE FROM wordstill.{name} WHERE ctid = %s::tid", [place])
+    connection.execute(f"VACUUM (TRUNCATE OFF) {', '.join(stale)}")
+
+
+def _analyse_parent(connection: Connection, name: str) -> None:
+    """Sample the vectors of one width again or, if there are none, a blank one in a passing partition."""
+    parent, width = f"wordstill.{name}", name.removeprefix("vectors_")
+    if scalar(connection, f"SELECT true FROM {parent} LIMIT 1"):
+        connection.execute(f"ANALYZE {parent}")
+    elif scalar(connection, "SELECT reltuples <> 1 FROM pg_class WHERE oid = %s::regclass", [parent]):
+        blank = (
+            f"CREATE TABLE {parent}_blank PARTITION OF {parent} DEFAULT;"
+            f"INSERT INTO {parent} VALUES ('', '', array_fill(0, '{{{width}}}')::halfvec, 0);"
+            f"ANALYZE {parent}; DROP TABLE {parent}_blank"
+        )
+        deadline = time.monotonic() + SECONDS_TO_WAIT_WHEN_DELETING
+        locks.alter_tables(connection, [parent], lambda: connection.execute(blank), deadline=deadline)
+
+
+def _add_blank_row(connection: Connection, table: str) -> str | None:
+    """Insert a row of zeros and empty values, and return its place, unless the table has such a row."""
+    (blank,) = sqlfile.load(__file__, "blank_row").run(connection, {"table": table})
+    insert = (
+        f"INSERT INTO {table} OVERRIDING SYSTEM VALUE SELECT * FROM json_populate_record(NULL::{table}, %s) "
+        "ON CONFLICT DO NOTHING RETURNING ctid"
+    )
+    place: str | None = scalar(connection, insert, [blank["json"]])
+    return place
