@@ -121,7 +121,8 @@ def load_character_bert(folder: Path, longest: int) -> tuple[PieceFinder, Any]:
     # A checkpoint that was saved with its training heads has a prefix before every name.
     prefix = next(name for name in weights if _CHARACTER_LAYER in name).partition(_CHARACTER_LAYER)[0]
     settings = {name: config[name] for name in _BERT_SETTINGS if name in config}
-    model = transformers.BertModel(transformers.BertConfig(vocab_size=1, **settings), add_pooling_layer=False)
+    shape = transformers.BertConfig(vocab_size=1, **settings)
+    model: Any = transformers.BertModel(shape, add_pooling_layer=False)
     wanted = [name for name in model.state_dict() if not name.startswith(_CHARACTER_LAYER)]
     model.load_state_dict({name: weights[prefix + name] for name in wanted}, strict=False)
     own = {name.removeprefix(prefix + _CHARACTER_LAYER): values for name, values in weights.items()}
