@@ -111,6 +111,6 @@ def machine() -> str:
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
-    """As Markdown, ready for docs/performance.md."""
+    """As Markdown, ready for docs/background/performance.md."""
     for row in [header, ["---"] * len(header), *rows]:
         print("| " + " | ".join(map(str, row)) + " |")

@@ -1,4 +1,4 @@
-"""Time each stage beside its fastest peer, and print the table of docs/performance.md.
+"""Time each stage beside its fastest peer, and print the table of docs/background/performance.md.
 
 Run: python benchmarks/stages.py [--xml DUMP...] [--text FILE.jsonl.xz...] [--only STAGE...]
 The dumps, or else the sample, are repeated with variations up to 200 MB. Without --text, their articles serve

@@ -17,7 +17,9 @@ MANUAL = "\n".join(PAGES.values())
 def test_each_command_is_documented_with_exactly_its_own_options(program):
     commands = typer.main.get_command(import_module(f"wordstill.{program}.cli").app).commands
     documented = {}
-    for name, row in re.findall(rf"^\| `{program} (\w+)(.*)", PAGES[ROOT / "docs/commands.md"], re.MULTILINE):
+    for name, row in re.findall(
+        rf"^\| `{program} (\w+)(.*)", PAGES[ROOT / "docs/reference/commands.md"], re.MULTILINE
+    ):
         documented.setdefault(name, {"--db"}).update(re.findall(r"[` ](--?[a-z][\w-]*)", row))
     assert documented.keys() == commands.keys()
     for name, command in commands.items():
@@ -35,7 +37,9 @@ def test_every_public_name_is_documented(package):
 
 
 def test_the_reports_have_the_documented_fields():
-    documented = re.findall(r"^\| `(\w+)\.(\w+)` \| .* \| `([\w, ]+)`", PAGES[ROOT / "docs/python.md"], re.M)
+    documented = re.findall(
+        r"^\| `(\w+)\.(\w+)` \| .* \| `([\w, ]+)`", PAGES[ROOT / "docs/reference/python.md"], re.M
+    )
     assert len(documented) == 10
     for package, name, listed in documented:
         report = getattr(import_module(f"wordstill.{package}"), name)
@@ -54,7 +58,7 @@ def test_links_lead_somewhere():
         assert anchor in ["", *(re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings)], link
 
 
-@pytest.mark.parametrize("page", ["CONTRIBUTING.md", "docs/architecture.md"])
+@pytest.mark.parametrize("page", ["CONTRIBUTING.md", "docs/background/architecture.md"])
 def test_the_files_that_a_contributor_is_sent_to_exist(page):
     paths = re.findall(
         r"`((?:db|ingest|distil|query|cli|migrations|tests)/[\w./]*)`", (ROOT / page).read_text()
@@ -67,7 +71,7 @@ def test_the_files_that_a_contributor_is_sent_to_exist(page):
 
 def test_the_views_have_the_documented_columns(store):
     documented = dict(
-        re.findall(r"^\| `(\w+)` \| `(.*)` \|$", (ROOT / "docs/sql.md").read_text(), re.MULTILINE)
+        re.findall(r"^\| `(\w+)` \| `(.*)` \|$", (ROOT / "docs/reference/sql.md").read_text(), re.MULTILINE)
     )
     views = column(store, "SELECT viewname FROM pg_views WHERE schemaname = 'wordstill'")
     found = {view: store.connection.execute(f"TABLE wordstill.{view}").description for view in views}
@@ -81,7 +85,7 @@ def test_the_sql_examples_give_rows_and_use_the_index(store, tiny_model):
     ]
     load(store, lines + invented_sentences(5), "sample")
     distil.run(store, distil.Recipe(model=tiny_model(), words=words, n=1))
-    results = [store.connection.execute(example).fetchall() for example in blocks("sql.md", "sql")]
+    results = [store.connection.execute(example).fetchall() for example in blocks("reference/sql.md", "sql")]
     assert all(results)
     assert "embedding_idx" in str(results)
 
@@ -89,9 +93,10 @@ def test_the_sql_examples_give_rows_and_use_the_index(store, tiny_model):
 def test_the_walk_through_of_a_strategy_runs_as_written(store, cli, write, tmp_path):
     defining = ["Music is an art of sound in time.", "In the old days music was played at home by all."]
     load(store, [*defining, "They all like music a lot these days.", *invented_sentences(20)])
-    write("defining.sql", blocks("strategies.md", "sql")[0])
+    write("defining.sql", blocks("reference/strategies.md", "sql")[0])
     shown, _ = (
-        cli(*shlex.split(line), cwd=tmp_path) for line in blocks("strategies.md", "sh")[0].splitlines()
+        cli(*shlex.split(line), cwd=tmp_path)
+        for line in blocks("reference/strategies.md", "sh")[0].splitlines()
     )
     assert [line[line.index("Music") :] for line in shown.stdout.splitlines()[1:]] == defining[:1]
     chosen = (
@@ -103,7 +108,9 @@ def test_the_walk_through_of_a_strategy_runs_as_written(store, cli, write, tmp_p
 
 def test_the_example_recipes_run(store, write, tiny_model):
     load(store, invented_sentences(30))
-    for number, (example, spaces) in enumerate(zip(blocks("recipes.md", "toml"), [4, 12], strict=True)):
+    for number, (example, spaces) in enumerate(
+        zip(blocks("reference/recipes.md", "toml"), [4, 12], strict=True)
+    ):
         report = distil.run_recipe(store, write(f"example{number}.toml", example), model=tiny_model())
         assert len(report.spaces) == spaces
 

@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -10,6 +11,7 @@ import psycopg
 import pytest
 
 from support import NOUNS, PROGRAMS, blocks, invented_sentences, url_with
+from wordstill import db
 
 MODELS = ["sentence-transformers/all-mpnet-base-v2", "google-bert/bert-base-uncased"]
 
@@ -38,6 +40,23 @@ def follow(tiny_model, tmp_path):
         return done.stdout
 
     return run_guide
+
+
+def test_the_tutorial_runs_as_written(follow, write, tmp_path):
+    lines = [
+        "The write-ahead log (WAL) keeps each row of the {}.",
+        "WAL data of the {} lies in one directory.",
+        "A tuple is a record of the {} in the write-ahead log.",
+    ]
+    write("documents/a.txt", "\n\n".join(line.format(noun) for line in lines for noun in NOUNS))
+    write("documents/b.md", "\n\n".join(invented_sentences(40)))
+    try:
+        printed = follow("tutorial.md", str(tmp_path / "store"))
+    finally:
+        db.stop(tmp_path / "store")
+    assert "1. write-ahead log" in printed and "folder => folder, directory" in printed
+    plain, expanded = map(int, re.search(r"(\d+) \| +(\d+)\n\(1 row\)", printed).groups())
+    assert plain == 0 and expanded >= len(NOUNS)
 
 
 def test_a_synonyms_file_is_kept_fresh(follow, url, write, tmp_path):

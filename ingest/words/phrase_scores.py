@@ -10,7 +10,7 @@ from wordstill.ingest.words.phrase_uses import SAMPLE_SIZE, Uses
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
-# Rounded from logistic regressions on lists of terms. docs/terms.md explains each sign.
+# Rounded from logistic regressions on lists of terms. docs/reference/words.md explains each sign.
 WEIGHTS = {
     "defined": 1.5,
     "heading": 0.8,

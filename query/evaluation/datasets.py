@@ -34,7 +34,7 @@ def find_datasets(task: Task, data: str | os.PathLike[str] | None, names: Sequen
     known = {benchmark.name: benchmark for benchmark in BENCHMARKS if benchmark.task is task}
     if data is None and not known:
         raise InputError(
-            f"`{task}` scores a list of your own. Give it with --data, as docs/evaluation.md says."
+            f"`{task}` scores a list of your own. Give it with --data, as docs/reference/evaluation.md says."
         )
     if data is None:
         chosen = _choose(list(known), names, known)

@@ -28,7 +28,7 @@ def fetch(benchmark: Benchmark) -> Path:
         return target
     if benchmark.url is None:
         raise InputError(
-            f"Wordstill has no address for {benchmark.name}. Get it as docs/evaluation.md says, "
+            f"Wordstill has no address for {benchmark.name}. Get it as docs/reference/evaluation.md says, "
             f"and give its path with --data or put it at {target}."
         )
     try:

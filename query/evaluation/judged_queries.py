@@ -54,7 +54,7 @@ def _find(folder: Path, names: tuple[str, ...]) -> Path:
         return found
     raise InputError(
         f"There is no {' or '.join(names[:2])} in {folder}. "
-        "Give --data a folder with documents, queries and judgements, as docs/evaluation.md says."
+        "Give --data a folder with documents, queries and judgements, as docs/reference/evaluation.md says."
     )
 
 

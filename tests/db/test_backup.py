@@ -156,7 +156,9 @@ def test_a_backup_of_an_older_format_is_migrated(store, url, new_database, tmp_p
 
 def test_the_documented_grants_let_a_role_read_later_spaces_and_write_nothing(store, url, new_role, tmp_path):
     role = new_role()
-    (grants,) = re.findall(r"```sql\n(GRANT.*?)```", (ROOT / "docs/store.md").read_text(), re.DOTALL)
+    (grants,) = re.findall(
+        r"```sql\n(GRANT.*?)```", (ROOT / "docs/reference/store.md").read_text(), re.DOTALL
+    )
     store.connection.execute(grants.replace("reader", role).replace("ada", "postgres"))
     load(store, invented_sentences(60))
     distil.baseline(store, "counts", name="main", words=NOUNS)

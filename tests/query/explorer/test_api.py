@@ -89,7 +89,10 @@ def test_a_wrong_request_gets_its_cause(store, client, address, status, message)
 
 
 def test_the_description_lists_every_route_and_nothing_comes_from_elsewhere(client):
-    described, manual = client.get("/api/openapi.json").json(), (ROOT / "docs/explorer.md").read_text()
+    described, manual = (
+        client.get("/api/openapi.json").json(),
+        (ROOT / "docs/reference/explorer.md").read_text(),
+    )
     assert (
         len(described["paths"]) == 23
         and [path for path in described["paths"] if f" {path}`" not in manual] == []
