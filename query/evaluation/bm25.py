@@ -14,11 +14,10 @@ K1, B = 1.2, 0.75
 FEEDBACK_DOCUMENTS, FEEDBACK_TERMS, QUERY_SHARE = 5, 20, 0.7
 
 Alternatives = Mapping[Tokens, float]  # What a rule puts in the place of a term, with the weights.
+Rules = Mapping[Tokens, Alternatives]
 
 
-def apply_rules(
-    tokens: Tokens, rules: Mapping[Tokens, Alternatives]
-) -> Iterator[tuple[Tokens, Alternatives]]:
+def apply_rules(tokens: Tokens, rules: Rules) -> Iterator[tuple[Tokens, Alternatives]]:
     """Cut a query into terms, each with its alternatives. From the left, the longest rule wins."""
     start = 0
     while start < len(tokens):
@@ -61,7 +60,7 @@ class Index:
             scores += weight * parts.sum(axis=0) * parts.all(axis=0)
         return scores
 
-    def score_query(self, tokens: Tokens, rules: Mapping[Tokens, Alternatives]) -> Scores:
+    def score_query(self, tokens: Tokens, rules: Rules) -> Scores:
         """Score every document for a query, any of whose terms may match."""
         scores = (self.score(alternatives) for _, alternatives in apply_rules(tokens, rules))
         return sum(scores, np.zeros(len(self._lengths)))

@@ -41,6 +41,11 @@ def plain_word(word: str) -> str:
     return spelling_of(word.replace("_", " ").replace("\0", "")).strip()
 
 
+def number_in(cell: str) -> float:
+    """Return the value of a cell that matches `NUMBER`."""
+    return float(cell.replace(",", ".").replace("−", "-"))
+
+
 def read_scored_pairs(path: Path, *, nouns_only: bool = False) -> list[Pair]:
     """Read word pairs and their scores from a table.
 
@@ -65,7 +70,7 @@ def read_scored_pairs(path: Path, *, nouns_only: bool = False) -> list[Pair]:
             raise InputError(f"Line {number:,} of {path} has a comma too many. Write scores with a point.")
         pos = cells[pos_column].lower() if pos_column is not None and pos_column < len(cells) else ""
         if not nouns_only or pos_column is None or pos == "n":
-            value = float(cells[score].replace(",", ".").replace("−", "-"))
+            value = number_in(cells[score])
             pairs.append(Pair(plain_word(cells[first]), plain_word(cells[second]), value, pos))
     if all(_TAGGED.fullmatch(word) for pair in pairs for word in pair[:2]):
         kept = [pair for pair in pairs if not nouns_only or pair.first[-1] == pair.second[-1] == "n"]

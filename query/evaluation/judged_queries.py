@@ -11,6 +11,7 @@ from wordstill.ingest.files.delimited import Line
 from wordstill.ingest.files.json_records import read_json
 from wordstill.ingest.files.lists import NUMBER, column_of, read_lines, read_list
 from wordstill.ingest.files.streams import COMPRESSION_SUFFIXES
+from wordstill.query.evaluation.gold_files import number_in
 
 MOST_CHARACTERS = 500_000_000  # The documents are indexed in memory.
 
@@ -92,7 +93,7 @@ def _read_judgements(file: Path) -> dict[str, dict[str, float]]:
         elif len(cells := list(filter(None, cells))) == 4:  # TREC's layout has an unused second column.
             del cells[1]
         if len(cells) == 3 and all(cells) and NUMBER.fullmatch(cells[2]):
-            grade = float(cells[2].replace(",", ".").replace("−", "-"))
+            grade = number_in(cells[2])
             if grades.setdefault((cells[0], cells[1]), grade) != grade:
                 raise InputError(f"Line {number:,} of {file} gives a pair a second grade. Keep one of them.")
             if grade > 0:

@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 from wordstill.db.connection import Connection
 from wordstill.db.errors import NotFound
 from wordstill.db.spaces import Space
-from wordstill.db.vectors import Matrix, unit
-from wordstill.query.evaluation.shared_words import vectors_of
+from wordstill.db.vectors import Matrix, unit, vectors_of
 from wordstill.query.evaluation.statistics import Scores
 
 METRICS = ("map", "r-precision", "p@1", "p@2", "p@5")

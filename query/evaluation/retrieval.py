@@ -11,7 +11,7 @@ from wordstill.db.spaces import Space
 from wordstill.db.store import Store
 from wordstill.ingest.words.engine_tokens import Tokens, engine_tokens
 from wordstill.ingest.words.stems import find_stems
-from wordstill.query.evaluation.bm25 import Alternatives, Index, apply_rules
+from wordstill.query.evaluation.bm25 import Index, Rules, apply_rules
 from wordstill.query.evaluation.datasets import Dataset
 from wordstill.query.evaluation.judged_queries import Collection, read_collection
 from wordstill.query.evaluation.settings import Settings
@@ -23,8 +23,6 @@ from wordstill.query.lookups.searching import language_of
 
 METRICS = ["ndcg@10", "map", "recall@100"]
 DEPTH, LISTED = 1000, 5
-
-Rules = Mapping[Tokens, Alternatives]
 
 
 class Searcher:

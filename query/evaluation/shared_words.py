@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from wordstill.db.connection import Connection
 from wordstill.db.console.progress import counted
 from wordstill.db.spaces import Space, spellings_in
-from wordstill.db.vectors import Matrix, read_vectors
+from wordstill.db.vectors import Matrix, vectors_of
 
 log = logging.getLogger(__name__)
 
@@ -37,11 +37,6 @@ class SharedWords:
     def vectors(self, space: Space) -> Matrix:
         """Return the space's vectors of the shared words, one for each row."""
         return vectors_of(self._connection, space, self.spellings[space.id])
-
-
-def vectors_of(connection: Connection, space: Space, spellings: Sequence[str]) -> Matrix:
-    """Return the vectors of the words, in the order given."""
-    return read_vectors(connection, space, spellings).of(spellings)
 
 
 def frequencies_of(connection: Connection, spellings: dict[int, list[str]]) -> list[int] | None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from wordstill.db.connection import Connection, Row
 from wordstill.db.errors import InputError
-from wordstill.db.relations import Relation
+from wordstill.db.relations import SAME_MEANING, Relation
 from wordstill.db.spaces import Space, spellings_in
 from wordstill.db.store import Store
 from wordstill.query.evaluation.datasets import Dataset
@@ -25,7 +25,6 @@ _HEADINGS = (
     ("expected", "expected terms", "terms", "synonyms", "never"),
     ("kind", "type", "group"),
 )
-_EQUAL = (Relation.SYNONYM, Relation.VARIANT, Relation.ABBREVIATION)
 
 
 class Item(NamedTuple):
@@ -95,6 +94,6 @@ def _measure(connection: Connection, space: Space, items: Sequence[Item]) -> np.
             (rank, relation) for rank, (neighbour, relation) in enumerate(entry, 1) if neighbour in wanted
         ]
         best = found[0][0] if found else np.inf
-        is_equal = any(relation in _EQUAL for _, relation in found)
+        is_equal = any(relation in SAME_MEANING for _, relation in found)
         rows.append([bool(headword and wanted), best <= 5, best == 1, 1 / best, is_equal])
     return np.array(rows, float)

@@ -1,4 +1,4 @@
-"""Serve a read-only web explorer and a JSON API.
+"""Serve a web explorer and a JSON API.
 
 The extra `serve` provides FastAPI. `serving` can be imported without it.
 """

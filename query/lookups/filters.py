@@ -36,14 +36,19 @@ def check_min_frequency(connection: Connection, min_frequency: int | None, *spac
     return min_frequency
 
 
+def check_relation(name: str) -> str:
+    """Return the name, or raise an InputError unless it is that of a relation."""
+    if name not in list(Relation):
+        raise InputError(f"There is no relation {name!r}. Choose from: {', '.join(Relation)}.")
+    return name
+
+
 def check_relations(space: Space, relations: str | Iterable[str] | None) -> list[str] | None:
     """Return the names of the relations to keep, or None for all. A text may list several, with commas."""
     if not relations:
         return None
     listed = relations if isinstance(relations, str) else ",".join(relations)
-    names = [name.strip().lower() for name in listed.split(",")]
-    for name in (name for name in names if name not in list(Relation)):
-        raise InputError(f"There is no relation {name!r}. Choose from: {', '.join(Relation)}.")
+    names = [check_relation(name.strip().lower()) for name in listed.split(",")]
     if not space.judging:
         command = ["distil", "judge", "--space", space.name]
         raise NotFound(f"The entries of {space.name} have no relations yet. First run:", command=command)

@@ -12,13 +12,13 @@ from typing import Any, NamedTuple
 from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, Row, configure, rows, scalar
 from wordstill.db.errors import InputError, StoreError
-from wordstill.db.relations import Relation
 from wordstill.db.spaces import Space, find_space
 from wordstill.db.store import Store
 from wordstill.db.verdicts import has_verdicts, lock_verdicts, score_verdicts
 from wordstill.ingest.words.sentences import normalise
 from wordstill.query.exports import solr
 from wordstill.query.exports.verdicts import check_accepted, read_verdicts
+from wordstill.query.lookups.filters import check_relation
 
 ACCEPT, REJECT = "accept", "reject"
 LONGEST_TERM = 200  # Characters. Two terms and a name must fit in a row of an index.
@@ -136,8 +136,8 @@ def _checked(row: Mapping[str, Any]) -> Row:
     verdict, relation, was = row["verdict"], row.get("relation"), row.get("was")
     if verdict not in (ACCEPT, REJECT, None):
         raise InputError(f"A verdict is {ACCEPT} or {REJECT}, or None to withdraw one, and not {verdict!r}.")
-    if relation is not None and relation not in list(Relation):
-        raise InputError(f"There is no relation {relation!r}. Choose from: {', '.join(Relation)}.")
+    if relation is not None:
+        check_relation(relation)
     if not word or (verdict == ACCEPT and not neighbour):
         raise InputError("A verdict needs a word and, to accept it, a neighbour. Give both.")
     for term in (word, neighbour):

@@ -6,7 +6,7 @@ import { Refusal, ask, counted, element, onClick, say, space } from "./page.js";
 const POLL_MILLISECONDS = 1500;
 const VERDICTS_PER_REQUEST = 2000;
 
-export const isShared = Boolean(document.body.dataset.shared);
+const isShared = Boolean(document.body.dataset.shared);
 const keyOf = (word, neighbour) => JSON.stringify([word, neighbour ?? null].map((own) => (isShared || !own ? own : fold(own))));
 
 let stored = new Map(); // By the key of their headwords.
