@@ -15,6 +15,7 @@ from wordstill.db.corpora import Corpus
 from wordstill.ingest import limits
 from wordstill.ingest.corpus.documents import Document, Redirect, digest, folded_title
 from wordstill.ingest.corpus.parsing import ParsedBatch
+from wordstill.ingest.words.blocks import last_token_id
 from wordstill.ingest.words.sentences import normalise
 from wordstill.ingest.words.tokens import Tokeniser, kind_of, tokeniser
 
@@ -73,8 +74,7 @@ class Loader:
         indexed_to = scalar(connection, "SELECT indexed_to FROM wordstill.corpus WHERE id = %s", [corpus.id])
         self._last_document = self._last_id("document")
         self._last_sentence: int = max(self._last_id("sentence"), indexed_to)
-        last_token = "SELECT max(id) FROM wordstill.token WHERE corpus_id = %s"
-        self._last_token: int = scalar(connection, last_token, [corpus.id]) or 0
+        self._last_token = last_token_id(connection, corpus)
         self._token_ids: dict[str, int] = {}
         self._caches_every_token = self._last_token == 0
         connection.execute(

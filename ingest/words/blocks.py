@@ -7,10 +7,11 @@ from dataclasses import dataclass, fields
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wordstill.db import bulk, sqlfile
 from wordstill.db.bulk import Integers
-from wordstill.db.connection import Connection
+from wordstill.db.connection import Connection, scalar
 from wordstill.db.corpora import Corpus
 from wordstill.db.workers.local import ahead
 
@@ -33,6 +34,13 @@ class Block:
         """The place in `tokens` at which each sentence starts."""
         return np.cumsum(self.lengths) - self.lengths
 
+    @property
+    def opens(self) -> NDArray[np.bool_]:
+        """For each place in `tokens`, whether a sentence starts there. One more True marks the end."""
+        opens = np.zeros(len(self.tokens) + 1, dtype=bool)
+        opens[self.starts] = opens[-1] = True
+        return opens
+
     @cached_property
     def sentence_of(self) -> Integers:
         """For each place in `tokens`, the index of its sentence."""
@@ -48,6 +56,11 @@ class Block:
     def joined(blocks: Sequence["Block"]) -> "Block":
         """Return the blocks as one."""
         return Block(*(np.concatenate([getattr(one, own.name) for one in blocks]) for own in fields(Block)))
+
+
+def last_token_id(connection: Connection, corpus: Corpus) -> int:
+    """Return the highest id of a corpus's tokens, or 0 if it has none."""
+    return scalar(connection, "SELECT max(id) FROM wordstill.token WHERE corpus_id = %s", [corpus.id]) or 0
 
 
 class Blocks:

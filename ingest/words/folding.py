@@ -42,7 +42,6 @@ _VOWEL_MARKS = re.compile(
     "[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7\u064b-\u0652\u0670\u06d6-\u06dc]"
 )
 _ALWAYS_WRITE_VOWELS = frozenset({"ks", "yi"})
-_NEEDLESS_SPACE = re.compile(f"(?<=[{unspaced.LETTERS}]) | (?=[{unspaced.LETTERS}])")
 
 
 def fold(text: str) -> str:
@@ -67,4 +66,4 @@ def fold_in(language: str, text: str) -> str:
     if language not in _ALWAYS_WRITE_VOWELS:
         bare = _VOWEL_MARKS.sub("", bare)
     # A mark that stands alone is a token too, and must have a spelling.
-    return unicodedata.normalize("NFC", _NEEDLESS_SPACE.sub("", bare)) or text
+    return unicodedata.normalize("NFC", unspaced.NEEDLESS_SPACE.sub("", bare)) or text

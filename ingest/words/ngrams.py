@@ -22,7 +22,7 @@ ANY_NUMBER = 2
 
 _NUMERALS = "SELECT array_agg(id) FROM wordstill.token WHERE corpus_id = %s AND kind = 'number'"
 _MULTIPLIER = np.int64(0x5851F42D4C957F2D)
-_NO_SPACE = re.compile(rf"(?<=\w') | (?=['/])|(?<=/) |(?<=[{unspaced.LETTERS}]) | (?=[{unspaced.LETTERS}])")
+_NO_SPACE = re.compile(rf"(?<=\w') | (?=['/])|(?<=/) |{unspaced.NEEDLESS_SPACE.pattern}")
 
 
 class Tokens:

@@ -42,8 +42,7 @@ class SequenceFinder:
         nodes = self._first_node.take(values, mode="clip")
         places = np.flatnonzero(nodes)
         nodes, length = nodes[places], 1
-        opens_sentence = np.zeros(len(values) + 1, dtype=bool)
-        opens_sentence[block.starts] = opens_sentence[-1] = True
+        opens_sentence = block.opens
         while len(places):
             counts = self._bounds[nodes + 1] - self._bounds[nodes]
             rows = np.repeat(self._bounds[nodes + 1] - np.cumsum(counts), counts) + np.arange(counts.sum())

@@ -13,6 +13,7 @@ _HAN_AND_HIRAGANA = "\u3005-\u3007\u3041-\u309a\u309d-\u309f\u3400-\u9fff\uf900-
 LETTERS = _ABUGIDAS + _KATAKANA + _HAN_AND_HIRAGANA
 
 LETTER = re.compile(f"[{LETTERS}]")
+NEEDLESS_SPACE = re.compile(f"(?<=[{LETTERS}]) | (?=[{LETTERS}])")
 _SOUND_LETTER = re.compile(f"[{_ABUGIDAS}{_KATAKANA}]")
 # Wide punctuation is listed so that it ends a URL, as a space would.
 _RUN = regex.compile(rf"([{LETTERS}][{LETTERS}\p{{M}}]*+|[、。，；：！？（）「」『』《》【】])")

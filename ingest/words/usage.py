@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from wordstill.db import sqlfile
-from wordstill.db.connection import Connection, scalar
+from wordstill.db.connection import Connection
 from wordstill.db.corpora import Corpus
-from wordstill.ingest.words.blocks import Block
+from wordstill.ingest.words.blocks import Block, last_token_id
 from wordstill.ingest.words.content import function_words
 from wordstill.ingest.words.data import table_in
 
@@ -62,7 +62,7 @@ def noun_shares(
     rows = sqlfile.load(__file__, "find_function_tokens").run(
         connection, {"corpus": corpus.id, "listed": listed}
     )
-    size = scalar(connection, "SELECT max(id) + 1 FROM wordstill.token WHERE corpus_id = %s", [corpus.id])
+    size = last_token_id(connection, corpus) + 1
     is_function, is_determiner, is_stop = np.zeros((3, size), bool)
     for row in rows:
         is_function[row["id"]] = True
@@ -78,8 +78,7 @@ def noun_shares(
     for block in blocks:
         places = np.flatnonzero(owner[block.tokens] >= 0)
         owners, following = owner[block.tokens[places]], block.tokens.take(places + 1, mode="clip")
-        opens = np.zeros(len(block.tokens) + 1, bool)
-        opens[block.starts] = opens[-1] = True
+        opens = block.opens
         is_determined = is_determiner[block.tokens[places - 1]] & ~opens[places]
         in_full = is_determined & (is_function[following] | opens[places + 1])
         in_half = is_gerund[owners] & is_stop[following] if after_gerunds else is_determined

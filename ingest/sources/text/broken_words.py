@@ -17,7 +17,7 @@ UNSPACED = regex.compile(
     r"\u3000-\u303f\u30fb\u30fc\uff01-\uff65]"
 )
 
-_BREAK = re.compile("([-\u2010\xad\ufffe\x02]?\n|[\ufffe\x02])")
+_BREAK = re.compile(f"([{HYPHENS}]?\n|{PDFIUM_HYPHENS.pattern})")
 _WORD = regex.compile(r"\w+(?:-\w+)*")
 _LAST_WORD = regex.compile(r"(?r)\w+(?:-\w+)*$")
 _LONGEST_WORD = 60
@@ -77,16 +77,12 @@ class WordMender:
             return True
         if right.istitle() or "-" in first + second:
             return True
-        if head + tail in self._stop_words:
+        if head + tail in stop_words(self.language):
             return False
         if self.language == "en" and (head in _FIRST_PARTS or tail in _LAST_PARTS):
             return True
         known = [len(half) > 3 and self._counts[half] > 0 for half in (head, tail)]
         return all(known) or (any(known) and not self._breaks_at_syllables)
-
-    @cached_property
-    def _stop_words(self) -> frozenset[str]:
-        return stop_words(self.language)
 
     @cached_property
     def _broken(self) -> list[tuple[str, str]]:

@@ -128,4 +128,4 @@ def _strip_links(text: str, hidden_namespaces: Container[str]) -> str:
         return end if (end := text.find("\n", start)) >= 0 else len(text)
 
     text = _SIMPLE_LINK.sub(lambda link: link[2] or link[1], text)
-    return replace_outermost(text, _LINK_BRACKETS, visible, end_of_line, HOLE)
+    return replace_outermost(text, _LINK_BRACKETS, visible, end_of_line)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from wordstill.ingest import limits
+from wordstill.ingest.sources.wiki.holes import HOLE
 
 
 class TooDeep(Exception):
@@ -15,12 +16,11 @@ def replace_outermost(
     brackets: re.Pattern[str],
     replace: Callable[[str, int, int], str],
     end_of_unclosed: Callable[[str, int], int],
-    unclosed: str,
 ) -> str:
     """Replace each outermost pair of brackets, and its content, with `replace(text, start, end)`.
 
     `brackets` matches opening and closing double braces or double square brackets. If one is never closed,
-    the text from it to `end_of_unclosed(text, start)` is replaced with `unclosed`.
+    the text from it to `end_of_unclosed(text, start)` is replaced with a hole.
     """
     pairs: list[list[int]] = []
     stack: list[list[int]] = []
@@ -35,7 +35,7 @@ def replace_outermost(
     kept, at = [], 0
     for start, end in pairs:
         if start >= at:
-            kept += [text[at:start], replace(text, start, end) if end > 0 else unclosed]
+            kept += [text[at:start], replace(text, start, end) if end > 0 else HOLE]
             at = end if end > 0 else end_of_unclosed(text, start)
     kept.append(text[at:])
     return "".join(kept)

@@ -18,7 +18,7 @@ _ENDS_CLAUSE = re.compile(r"""[.,;!?]["”’')\]]{0,3}\Z""")
 
 def expand_templates(text: str) -> str:
     """Replace each template in wikitext with its text, a hole, a paragraph break or nothing."""
-    return replace_outermost(text, _BRACES, _expand, _end_of_fields, HOLE) if "{{" in text else text
+    return replace_outermost(text, _BRACES, _expand, _end_of_fields) if "{{" in text else text
 
 
 def template_name(inner: str) -> str:
