@@ -17,6 +17,7 @@ from wordstill.db.errors import InputError, require_gensim
 from wordstill.db.server import requirements
 from wordstill.db.store import Store
 from wordstill.ingest.corpus.topic_models import stored_topic_model
+from wordstill.ingest.words.blocks import last_token_id
 
 MOST_WORDS = 50_000
 DOCUMENTS_PER_READ = 500
@@ -59,7 +60,7 @@ def ingest_topics(
             "seed": seed,
             "corpus_revision": found.revision,
         }
-        settings["passes"] = passes or min(math.ceil(DOCUMENTS_TO_SEE / found.documents), 30)
+        settings["passes"] = passes or min(math.ceil(DOCUMENTS_TO_SEE / max(found.documents, 1)), 30)
         if (earlier := stored_topic_model(connection, found)) and earlier.settings == settings:
             log.info("The corpus %s already has topics with these settings.", name)
         else:
@@ -92,11 +93,8 @@ class _Bags:
             """,
             {"corpus": corpus.id, "most": MOST_WORDS},
         ).fetchall()
-        last_token = scalar(
-            connection, "SELECT max(id) FROM wordstill.token WHERE corpus_id = %s", [corpus.id]
-        )
         self.words = [text for text, _ in candidates]
-        self._word_of_token = np.full(last_token + 1, -1)
+        self._word_of_token = np.full(last_token_id(connection, corpus) + 1, -1)
         for number, (_, tokens) in enumerate(candidates):
             self._word_of_token[tokens] = number
         self._idf: NDArray[np.float64] | None = None

@@ -238,3 +238,10 @@ def test_a_bare_list_of_ids_is_read_as_written(tmp_path_factory, ids):
     path.write_text("\n".join(ids))
     assume(not {"id", "ids", "key", "url", "uid"} & set(re.split(r"[\s,;]+", " ".join(ids))))
     assert ingest.read_ids(path) == ids
+
+
+def test_topics_of_an_emptied_corpus_are_refused(store):
+    load(store, OTHERS)
+    ingest.erase_documents(store, find_corpus(store.connection).name, list(OTHERS))
+    with pytest.raises(db.WordstillError, match="too few documents"):
+        ingest.ingest_topics(store)
