@@ -4,7 +4,7 @@ import hashlib
 import json
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 class Dense:
     """A linear layer on the pooled vector."""
 
-    weights: Path
+    weights: Path = field(compare=False)  # Each node of a cluster has its own path.
     activation: str
     has_residual: bool
 

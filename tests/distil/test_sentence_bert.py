@@ -1,6 +1,7 @@
 """The encoding `sentence` beside sentence-transformers, on tiny models of each kind."""
 
 import json
+import pickle
 import shutil
 from pathlib import Path
 
@@ -15,8 +16,10 @@ from sentence_transformers.sentence_transformer.modules import Dense, Normalize,
 
 from support import NOUNS, invented_sentences, load
 from wordstill import db, distil, query
+from wordstill.distil.encoder.encodings import parse_encoding
 from wordstill.distil.encoder.files import find_model
 from wordstill.distil.encoder.sentence_modules import POOLING_FLAGS
+from wordstill.distil.encoder.setup import Setup, encode_on_node
 
 PROMPT = {"prompts": {"query": "Quiet otter: ", "passage": "no: "}, "default_prompt_name": "query"}
 
@@ -108,6 +111,32 @@ def test_a_cache_that_another_program_filled_gets_the_modules(tiny_model, tmp_pa
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
     modules = find_model("ada/tiny").sentence_modules
     assert modules == find_model(str(published)).sentence_modules and modules.pooling == ("cls",)
+
+
+def test_a_node_refuses_to_pool_otherwise_than_the_main_machine(tiny_model, tmp_path, monkeypatch):
+    def cache_of(machine):
+        cached = tmp_path / machine / "models--ada--tiny"
+        snapshot = Path(shutil.copytree(published, cached / "snapshots" / ("0" * 40)))
+        (cached / "refs").mkdir()
+        (cached / "refs/main").write_text(snapshot.name)
+        monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(cached.parent))
+        return snapshot
+
+    def offline(*_, **__):
+        raise ConnectionError
+
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", offline)
+    monkeypatch.setattr("wordstill.distil.encoder.setup.limit_threads", lambda _: None)
+    published = saved(tmp_path / "published", tiny_model(), Pooling(48, "cls"), Dense(48, 8))
+    cache_of("main")
+    files = find_model("ada/tiny")
+    assert files.sentence_modules.pooling == ("cls",)
+    sent = pickle.dumps(Setup(files, (parse_encoding("sentence", files.layers),), "cpu", "fp32"))
+    shutil.rmtree(cache_of("lacking") / "1_Pooling")
+    with pytest.raises(db.ModelError, match="other Sentence-BERT files"):
+        encode_on_node(pickle.loads(sent), TARGETS)
+    cache_of("whole")
+    assert encode_on_node(pickle.loads(sent), TARGETS)[0].vectors[0].shape[1] == 8
 
 
 def test_a_gated_model_says_how_to_log_in(monkeypatch):
