@@ -45,8 +45,7 @@ class _Counter:
     def __init__(self, reader: CorpusReader, forms: Sequence[Sequence[str]], pairs: Pairs) -> None:
         corpus, self._pairs = reader.corpus, pairs
         self._tokeniser = tokeniser(corpus.language, corpus.rules)
-        listed = "SELECT id, folded FROM wordstill.token WHERE corpus_id = %s"
-        tokens = reader.connection.execute(listed, [corpus.id], binary=True).fetchall()
+        tokens = reader.folded_tokens()
         self._numbers: dict[str, int] = {}
         self._number_of_token = np.zeros(max((id_ for id_, _ in tokens), default=0) + 1, np.int64)
         for id_, folded in tokens:

@@ -50,6 +50,11 @@ class CorpusReader:
         """The abbreviations and cross-references that the text defines."""
         return find_equivalents(self.connection, self.corpus)
 
+    def folded_tokens(self) -> list[tuple[int, str]]:
+        """Return the id and the folded text of each token."""
+        listed = "SELECT id, folded FROM wordstill.token WHERE corpus_id = %s"
+        return self.connection.execute(listed, [self.corpus.id], binary=True).fetchall()
+
 
 def default_size(corpus_words: int) -> int:
     """Return the number of words whose mentions are encoded, unless a recipe says otherwise.
@@ -75,10 +80,7 @@ def most_frequent_words(
         """,
         [corpus.id, top, [*lemmas, *set(lemmas.values())]],
     )
-    totals: Counter[str] = Counter()
-    for word, frequency in found:
-        totals[lemmas.get(word, word)] += frequency
-    return [word for word, _ in totals.most_common(top)]
+    return [word for word, _ in _by_lemma(found, lemmas).most_common(top)]
 
 
 def words_with_uses(
@@ -95,14 +97,18 @@ def words_with_uses(
         [corpus.id, floor, [*lemmas, *set(lemmas.values())]],
         prepare=False,  # A generic plan would not know how long the list is.
     )
+    return [
+        word
+        for word, uses in _by_lemma(found, lemmas).most_common()
+        if uses >= floor and is_content_word(word, corpus.language, corpus.rules)
+    ]
+
+
+def _by_lemma(found: Iterable[tuple[str, int]], lemmas: Mapping[str, str]) -> Counter[str]:
     totals: Counter[str] = Counter()
     for word, frequency in found:
         totals[lemmas.get(word, word)] += frequency
-    return [
-        word
-        for word, uses in totals.most_common()
-        if uses >= floor and is_content_word(word, corpus.language, corpus.rules)
-    ]
+    return totals
 
 
 def collocations(connection: Connection, corpus: Corpus, top: int) -> list[str]:

@@ -109,7 +109,7 @@ def choose_terms(reader: CorpusReader, choice: WordChoice) -> ChosenTerms:
     words: Sequence[str] = choice.words or ()
     floor = USUAL_FLOOR
     if choice.words is None:
-        words, floor = _frequent_words(reader, choice, matching, choice.top)
+        words, floor = _frequent_words(reader, choice, matching)
     phrases = _phrases(reader, choice, len(words[: choice.top]), floor)
     if choice.pos:
         words = _with_part_of_speech(reader, resolve, words, choice.pos, choice.top)
@@ -132,15 +132,13 @@ def choose_terms(reader: CorpusReader, choice: WordChoice) -> ChosenTerms:
     )
 
 
-def _frequent_words(
-    reader: CorpusReader, choice: WordChoice, matching: Matching, wanted: int | None
-) -> tuple[list[str], int]:
+def _frequent_words(reader: CorpusReader, choice: WordChoice, matching: Matching) -> tuple[list[str], int]:
     """Return the words to choose among, most frequent first, and the fewest uses that a term may have."""
     connection, corpus = reader.connection, reader.corpus
     if choice.min_count is None:
-        most = MOST_TERMS if choice.pos else wanted or MOST_TERMS
+        most = MOST_TERMS if choice.pos else choice.top or MOST_TERMS
         return most_frequent_words(connection, corpus, most, matching.forms), USUAL_FLOOR
-    enough = MOST_TERMS if wanted and choice.pos else wanted or FEWEST_WORDS
+    enough = MOST_TERMS if choice.top and choice.pos else choice.top or FEWEST_WORDS
     for floor in [choice.min_count] if isinstance(choice.min_count, int) else range(USUAL_FLOOR, 0, -1):
         words = words_with_uses(connection, corpus, floor, matching.forms)
         if len(words) >= enough:
