@@ -73,7 +73,7 @@ def find_space(connection: Connection, name: str | None = None) -> Space:
         return space
     if not (spaces := all_spaces(connection)):
         has_corpus = scalar(connection, "SELECT true FROM wordstill.corpus LIMIT 1")
-        first = "" if has_corpus else "`ingest wikipedia`, then "
+        first = "" if has_corpus else "`ingest text FOLDER`, then "
         raise NotFound(f"The store has no space yet. Build one with {first}`distil run`.")
     if name is None:
         raise NotFound("The store has no default space yet. Finish the run, or name a space with --space.")

@@ -6,7 +6,6 @@ published. When the space is replaced, its partition is retired: it stays for as
 """
 
 import logging
-import re
 import time
 from dataclasses import dataclass
 from functools import partial
@@ -29,7 +28,6 @@ WIDEST_INDEXED = 4000  # pgvector's limit for HNSW on halfvec
 WIDEST_STORED = 16_000
 LARGEST_VALUE = 65_504  # half precision
 SECONDS_TO_WAIT_FOR_READERS, SECONDS_TO_WAIT_WHEN_DELETING = 1, 10
-TABLE_NAME = re.compile(r"vectors_(of_space_)?\d+")
 
 log = logging.getLogger(__name__)
 

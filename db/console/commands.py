@@ -10,6 +10,7 @@ import typer
 from typer.core import TyperCommand
 
 from wordstill.db.connection import Row
+from wordstill.db.console.messages import log
 from wordstill.db.console.output import Format
 from wordstill.db.errors import NoStore
 from wordstill.db.settings import flag_of
@@ -113,7 +114,8 @@ def list_contents(db: str | None, list_rows: Callable[[Store], list[Row]]) -> li
     try:
         with open_store(db, create=False) as store:
             return list_rows(store)
-    except NoStore:
+    except NoStore as error:
+        log.info("%s", error)
         return []
 
 

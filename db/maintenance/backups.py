@@ -26,8 +26,8 @@ from wordstill.db.vector_tables import VectorTable
 MANIFEST = "manifest.json"
 KIND = "wordstill backup"
 VECTOR_COLUMNS = ["space", "word", "embedding"]
-# What reading a damaged archive raises. A flipped bit can also claim encryption, or another compression.
-ARCHIVE_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, UnicodeError)
+# What reading a damaged archive raises. A flipped bit can also claim another compression.
+ARCHIVE_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, NotImplementedError, UnicodeError)
 
 _BYTES_PER_WRITE = 1 << 20
 
@@ -53,7 +53,7 @@ def read_manifest(path: Path) -> dict[str, Any] | None:
     try:
         with zipfile.ZipFile(path) as archive, archive.open(MANIFEST) as stream:
             manifest = json.loads(stream.read(50_000_000))
-    except (*ARCHIVE_ERRORS, ValueError):
+    except (*ARCHIVE_ERRORS, ValueError, RuntimeError):
         return None
     return manifest if isinstance(manifest, dict) and manifest.get("kind") == KIND else None
 

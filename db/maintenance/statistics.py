@@ -1,5 +1,6 @@
 """Clear the planner's statistics on emptied tables, which quote their old rows."""
 
+import logging
 import time
 
 from wordstill.db import locks, sqlfile
@@ -12,6 +13,8 @@ _WITH_STATISTICS = """
     WHERE relnamespace = 'wordstill'::regnamespace AND pg_has_role(relowner, 'USAGE') AND {}
       AND relname IN (SELECT tablename FROM pg_stats WHERE schemaname = 'wordstill')
 """
+
+log = logging.getLogger(__name__)
 
 
 def forget_statistics(connection: Connection) -> None:
@@ -46,7 +49,8 @@ def _analyse_parent(connection: Connection, name: str) -> None:
             f"ANALYZE {parent}; DROP TABLE {parent}_blank"
         )
         deadline = time.monotonic() + SECONDS_TO_WAIT_WHEN_DELETING
-        locks.alter_tables(connection, [parent], lambda: connection.execute(blank), deadline=deadline)
+        if not locks.alter_tables(connection, [parent], lambda: connection.execute(blank), deadline=deadline):
+            log.warning("The statistics of %s still quote old words. Run `db prune` again later.", parent)
 
 
 def _add_blank_row(connection: Connection, table: str) -> str | None:

@@ -79,7 +79,12 @@ def migrate(connection: Connection, version: str) -> None:
         done = stored_version(connection) or ""
         pending = [one for one in known_versions() if done < one <= version]
         changed = migrations.tables_after("(?:ALTER|DROP|REPLACE) (?:TABLE|VIEW)", pending)
-        locks.alter_tables(connection, [f"wordstill.{name}" for name in changed], upgrade)
+        indexed = migrations.tables_after(r"INDEX (?:\w+ )?ON|REFERENCES", pending)
+        locks.alter_tables(connection, _qualified(changed), upgrade, indexed=_qualified(indexed))
+
+
+def _qualified(tables: set[str]) -> list[str]:
+    return [f"wordstill.{table}" for table in tables]
 
 
 @contextmanager

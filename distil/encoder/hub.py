@@ -52,7 +52,7 @@ def fetch_file(name: str, revision: str, file: str) -> None:
     except RemoteEntryNotFoundError:
         pass
     except Exception as error:
-        log.debug("Could not fetch %s of %s: %s", file, name, first_line(error))
+        log.warning("Could not fetch %s of %s (%s), so it counts as absent.", file, name, first_line(error))
 
 
 def first_line(error: BaseException) -> str:

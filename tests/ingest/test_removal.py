@@ -245,3 +245,12 @@ def test_topics_of_an_emptied_corpus_are_refused(store):
     ingest.erase_documents(store, find_corpus(store.connection).name, list(OTHERS))
     with pytest.raises(db.WordstillError, match="too few documents"):
         ingest.ingest_topics(store)
+
+
+def test_pruning_clears_the_statistics_that_a_killed_erasure_left(store, url, cli):
+    load(store, OTHERS, corpus="0")
+    db.add_space(store, "0", {"otter": [1, 0], "heron": [1, 1]})
+    given = [{"word": "quillfeather", "neighbour": noun, "verdict": "reject"} for noun in NOUNS]
+    query.record_verdicts(store, given)
+    store.connection.execute("ANALYZE wordstill.verdict; DELETE FROM wordstill.verdict")
+    assert traces(url) and "nothing to prune" in cli("db", "prune").stderr and traces(url) == []

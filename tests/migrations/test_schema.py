@@ -1,5 +1,6 @@
 import gzip
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -12,7 +13,8 @@ from wordstill import db, distil, query
 from wordstill.db import tables
 from wordstill.db.connection import configure, connect
 from wordstill.db.server import schema
-from wordstill.db.vector_tables import TABLE_NAME
+
+TABLE_NAME = re.compile(r"vectors_(of_space_)?\d+")  # These are made at run time.
 
 
 def drift(store):
