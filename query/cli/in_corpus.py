@@ -12,6 +12,7 @@ from wordstill.db.console.commands import CORPUS, RowFormat, command, option
 from wordstill.db.console.messages import log
 from wordstill.db.console.output import Format, print_rows, printable
 from wordstill.db.corpora import find_corpus
+from wordstill.db.errors import InputError
 from wordstill.db.settings import settings_of
 from wordstill.db.spaces import space_or_none
 from wordstill.db.store import Store
@@ -63,13 +64,20 @@ def mentions(store: Store, word: str, output_format: RowFormat = Format.TABLE, *
 def concordance(store: Store, word: str, output_format: RowFormat = Format.TABLE, **options: Any) -> None:
     """Show WORD in the middle of its lines. Example: query concordance table --sort left"""
     _name_the_corpus(store, options)
+    if options.keys() & {"position", "window"} and not options.get("containing"):
+        raise InputError("--position and --window say where another word stands. Name it with --containing.")
+    if "window" in options and options.get("position", "sentence") == "sentence":
+        raise InputError("--window counts tokens on one side. Add --position before or --position after.")
     lines = query.concordance(store, word, **options)
     if output_format is Format.TABLE:
         _print_aligned(lines)
     else:
         print_rows(lines, output_format)
     if not lines:
-        log.info("No line matches.")
+        is_past_sample = options.get("offset") and options.get("sort", "random") != "random"
+        log.info(
+            "No line matches.%s", " Only a sample is sorted; --sample 0 sorts all." * bool(is_past_sample)
+        )
     elif len(lines) < (total := lines[0]["total"]):
         log.info("There are %s%s lines. -n shows more.", "about " * lines[0]["is_estimate"], f"{total:,}")
         if (
@@ -117,7 +125,7 @@ def contrast(
     _name_the_corpus(store, options)
     print_rows(found := query.contrast(store, first, second, k, **options), output_format)
     if not found:
-        log.info("No collocate tells them apart. One of them may be too rare.")
+        log.info("No collocate tells them apart. They may be forms of one word, or one may be too rare.")
 
 
 @command(

@@ -14,7 +14,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse
 
 from wordstill import query
-from wordstill.db.errors import WordstillError
+from wordstill.db.errors import NotFound, WordstillError
 from wordstill.db.relations import Relation
 from wordstill.query.explorer import views, word_views
 from wordstill.query.explorer.api import MOST_LINES_DOWNLOADED
@@ -109,15 +109,16 @@ def word(
 @router.get("/concordance")
 def concordance(request: Request, db: Db, lines: Lines, offset: FarOffset = 0) -> Response:
     """Show a page of a word's mentions, aligned."""
-    found = db.ask(query.concordance, n=LINES_PER_PAGE, offset=offset, **lines)
-    paging: dict[str, Any] = {
+    shown: dict[str, Any] = {
         "offset": offset,
         "step": LINES_PER_PAGE,
         "most_downloaded": MOST_LINES_DOWNLOADED,
     }
-    return _page(
-        request, "concordance.html", lines["space"], word=lines["word"], asked=lines, lines=found, **paging
-    )
+    try:
+        shown["lines"] = db.ask(query.concordance, n=LINES_PER_PAGE, offset=offset, **lines)
+    except NotFound as error:  # The form stays, so that a typing slip can be mended.
+        shown |= {"lines": [], "problem": error.message, "status": 404}
+    return _page(request, "concordance.html", lines["space"], word=lines["word"], asked=lines, **shown)
 
 
 @router.get("/contrast")

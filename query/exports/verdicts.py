@@ -22,6 +22,7 @@ _WORDS = "word,term,headword,query,words,terms,word1,word 1,word a,term1,term 1,
 _SYNONYMS = "synonym,synonyms,neighbour,neighbor,word2,word 2,word b,term2,term 2,term b".split(",")
 _FIRST, _SECOND = [*_WORDS, "first", "source"], [*_SYNONYMS, "second", "target"]
 _YES, _NO = {"yes", "y", "true", "accept", "accepted"}, {"no", "n", "false", "reject", "rejected"}
+_OPPOSITES = {"accept": {"reject", "rejected"}, "reject": {"accept", "accepted"}}
 _HEADINGS = {"accept": "# Accepted in Wordstill", "reject": "# Rejected in Wordstill"}
 _SCORE = re.compile(r"-?\d*[.,]\d+")
 
@@ -142,7 +143,7 @@ def _rules(file: Path, kind: str | None) -> Iterator[_Rule]:
     if table.header is None and is_table and table.width == 1:
         table = lists.read_list(lines, str(file), _WORDS)
     if table.header and table.width > 1:
-        yield from _named_columns(table, table.header, file)
+        yield from _named_columns(table, table.header, file, kind)
     else:
         yield from (_group(row, lines[row.number - 1], table.separator, file) for row in table.rows)
 
@@ -157,11 +158,21 @@ def _one_way(number: int, line: str, file: Path) -> _Rule:
     return number, solr.terms_in(left), solr.terms_in(right)
 
 
-def _named_columns(table: Table, names: list[str], file: Path) -> Iterator[_Rule]:
+def _named_columns(table: Table, names: list[str], file: Path, kind: str | None) -> Iterator[_Rule]:
     first, second = lists.column_of(table, _FIRST) or 0, lists.column_of(table, _SECOND) or 0
     rows = [Line(number, cells + [""] * (len(names) - len(cells))) for number, cells in table.rows]
+    if {"verdict", "decided_at"} <= set(names):  # What `query verdicts` lists: one way, and of both kinds.
+        for number, cells in rows:
+            if kind in (None, cells[names.index("verdict")].lower()):
+                yield number, [cells[first]], [cells[second]] if cells[second] else None
+        return
     for place, name in enumerate(names):
         marks = {cells[place].lower() for _, cells in rows}
+        if place not in (first, second) and kind and marks <= _OPPOSITES[kind] and marks:
+            raise InputError(
+                f"The column {name!r} of {file} says {min(marks)}, but the file was given to {kind}. "
+                "Give it as the other kind, or delete that column."
+            )
         if place not in (first, second) and marks & _YES and marks & _NO:
             raise InputError(
                 f"The column {name!r} of {file} holds both verdicts. "

@@ -3,6 +3,7 @@
 A verdict goes one way: it says whether a search for `word` should find `neighbour`.
 """
 
+import logging
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from typing import Any, NamedTuple
 
 from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, Row, configure, rows, scalar
+from wordstill.db.console.progress import some_of
 from wordstill.db.errors import InputError, StoreError
 from wordstill.db.spaces import Space, find_space
 from wordstill.db.store import Store
@@ -22,6 +24,8 @@ from wordstill.query.lookups.filters import check_relation
 
 ACCEPT, REJECT = "accept", "reject"
 LONGEST_TERM = 200  # Characters. Two terms and a name must fit in a row of an index.
+
+log = logging.getLogger(__name__)
 
 File = str | os.PathLike[str] | None
 
@@ -77,6 +81,13 @@ def load_verdicts(
     """Add the verdicts in files to a space's, and withdraw those on the pairs and words in `withdraw`."""
     accepted, rejected = read_verdicts(accept, kind=ACCEPT), read_verdicts(reject, kind=REJECT)
     check_accepted(accepted, rejected)
+    for verdict, listed in [(ACCEPT, accepted), (REJECT, rejected)]:
+        # A header that was not recognised, or a forgotten comma, shows here.
+        read = [f"{word} in every pair" for word in listed.words] + [
+            " => ".join(pair) for pair in listed.pairs
+        ]
+        if read and not dry_run:
+            log.info("To %s: %s.", verdict, some_of(read, 4))
     given = [
         {"word": word, "neighbour": neighbour, "verdict": verdict}
         for verdict, listed in [(None, read_verdicts(withdraw)), (ACCEPT, accepted), (REJECT, rejected)]

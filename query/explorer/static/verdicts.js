@@ -84,7 +84,7 @@ async function send(rows) {
     const pairs = new Set(conflicts.map((row) => JSON.stringify([row.word, row.neighbour].sort()))).size;
     say(
       `“${word}”${neighbour ? ` with “${neighbour}”` : ""} was already ${verdict}ed, which you had not seen, so that stands` +
-        (pairs > 1 ? `, as do ${counted(pairs - 1, "other")}.` : ".") + " Decide again to overrule it.",
+        (pairs > 1 ? `, as do ${counted(pairs - 1, "other")}.` : ".") + " To overrule it, go back to it and decide again.",
     );
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
