@@ -271,3 +271,8 @@ def test_a_port_in_use_is_named(cli):
         assert (
             "another --port" in cli("query", "serve", "--port", taken.getsockname()[1], succeeds=False).stderr
         )
+
+
+def test_a_slip_in_a_concordances_filter_keeps_the_form(client):
+    page = client.get("/concordance?word=otter&containing=herron")
+    assert page.status_code == 404 and 'value="herron"' in page.text and "heron" in page.text
