@@ -203,9 +203,9 @@ BEGIN
         CASE WHEN containing IS NOT NULL THEN wordstill.find_patterns(chosen.corpus_id, chosen.space_id, containing, false) END,
         side, reach,
         CASE WHEN sort <> 'random' THEN sorted
-             -- The index knows a single word's total. Any other is estimated from the sample.
+             -- The index knows a single word's total. Any other is estimated from 200 lines, unless all are asked for.
              WHEN containing IS NULL AND NOT EXISTS (SELECT FROM unnest(own) WHERE length > 1) THEN skip + coalesce(n, 1e15)
-             ELSE greatest(sorted, skip + coalesce(n, 1e15)) END::bigint);
+             ELSE greatest(CASE sample WHEN 0 THEN sorted ELSE 200 END, skip + coalesce(n, 1e15)) END::bigint);
     RETURN QUERY
     WITH page AS (
         SELECT row_number() OVER (ORDER BY key, draw) AS line, id, first, last
