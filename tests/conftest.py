@@ -5,6 +5,7 @@ from functools import cache, partial
 import psycopg
 import pytest
 from hypothesis import settings
+from warm_programs import warm_programs
 
 import support
 from wordstill import db, distil
@@ -22,6 +23,13 @@ def pytest_make_parametrize_id(val, argname):
 def never_the_users_store(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("WORDSTILL_DB", str(tmp_path_factory.mktemp("unused")))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def quick_commands():
+    with warm_programs() as folder, pytest.MonkeyPatch.context() as patch:
+        patch.setenv(support.WARM_PROGRAMS, str(folder))
         yield
 
 
@@ -47,7 +55,8 @@ def new_database(server):
 
     def create(options="TEMPLATE wordstill"):
         names.append(f"test_{uuid.uuid4().hex}")
-        server.execute(f"CREATE DATABASE {names[-1]} {options}")
+        quickly = "STRATEGY FILE_COPY" if server.info.server_version >= 150_000 else ""
+        server.execute(f"CREATE DATABASE {names[-1]} {options} {quickly}")
         return support.url_with(server.url, dbname=names[-1])
 
     yield create

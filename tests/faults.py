@@ -9,23 +9,12 @@ from contextlib import suppress
 
 import psutil
 import psycopg
+from warm_programs import PRELOADED
 
 from wordstill.cli import main
 
-_PRELOADED = [
-    *(f"wordstill.{program}.cli" for program in ("db", "ingest", "distil", "query")),
-    "wordstill.db.maintenance.restoring",
-    "wordstill.distil.upkeep.adding",
-    "wordstill.distil.encoder.batches",
-    "wordstill.ingest.corpus.topics",
-    "transformers.models.bert.modeling_bert",
-    "transformers.models.auto.tokenization_auto",
-    "transformers.models.auto.modeling_auto",
-    "gensim.models",
-    "alembic.command",
-]
 _context = multiprocessing.get_context("forkserver")
-_context.set_forkserver_preload(_PRELOADED)
+_context.set_forkserver_preload(PRELOADED)
 
 
 def _command(arguments, log, started):

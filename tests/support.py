@@ -18,6 +18,7 @@ from wordstill.ingest.sources.wiki.prose import ArticleProse
 
 ROOT = Path(__file__).parent.parent
 PROGRAMS = Path(sys.executable).parent
+WARM_PROGRAMS = "WORDSTILL_TEST_PROGRAMS"  # The variable in which conftest.py names their folder.
 
 NOUNS = "otter heron kettle lantern harbour meadow barley violin anvil ferry orchard glacier".split()
 FILLERS = "quiet amber narrow distant hollow gentle rough early silver plain bright heavy".split()
@@ -119,13 +120,18 @@ def url_with(url, **changes):
     return "postgresql://{user}@/{dbname}?host={host}&port={port}".format(**parts)
 
 
-def start(program, *arguments, db, env=None, **options):
+def start(program, *arguments, db, env=None, programs=PROGRAMS, **options):
     environment = os.environ | {"WORDSTILL_DB": str(db)} | (env or {})
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
-    return subprocess.Popen([PROGRAMS / program, *map(str, arguments)], env=environment, **pipes | options)
+    return subprocess.Popen(
+        [Path(programs, program), *map(str, arguments)], env=environment, **pipes | options
+    )
 
 
 def run(program, *arguments, db, succeeds=True, **options):
+    """Run a command to its end. A changed environment could change its imports, so that gets the real one."""
+    if WARM_PROGRAMS in os.environ and "env" not in options and "PYTHONPATH" not in os.environ:
+        options.setdefault("programs", os.environ[WARM_PROGRAMS])
     with start(program, *arguments, db=db, **options) as process:
         out, err = process.communicate()
     assert "Traceback" not in err, err

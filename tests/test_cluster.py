@@ -10,7 +10,6 @@ from subprocess import PIPE, check_output
 import numpy as np
 import psutil
 import pytest
-import torch
 
 from support import column, dump, invented_sentences, load, page, start, wait_for
 from wordstill import db, distil, ingest
@@ -81,7 +80,6 @@ def run_and_kill_a_worker(cluster, url, is_midway, *command):
         _, messages = process.communicate()
     assert process.returncode == 0 and was_running, messages
     assert "cluster has 2 cores" in messages
-    return messages
 
 
 def test_ingest_gives_the_local_result_though_a_worker_dies(cluster, store, url, new_database, write):
@@ -109,8 +107,7 @@ def test_encoding_gives_the_local_result_though_a_worker_dies(cluster, store, ur
         mentions, vectors = result(local)
     options = ["--model", tiny_model(), "--encoding", "mask", "--strategy", "random", "-n", 300]
     is_midway = lambda: column(store, "SELECT count(*) FROM wordstill.token_vector")[0]  # noqa: E731
-    messages = run_and_kill_a_worker(cluster, url, is_midway, "distil", "run", *options)
-    assert ("so its cores do the work" in messages) != torch.cuda.is_available()
+    run_and_kill_a_worker(cluster, url, is_midway, "distil", "run", *options, "--device", "cpu")
     assert result(store)[0] == mentions and len(mentions) == 26 * 300
     assert np.einsum("ij,ij->i", result(store)[1], vectors).min() >= 0.999
 
@@ -138,12 +135,13 @@ for _ in range(2):
     where = lambda: (os.getpid(), os.environ["CUDA_VISIBLE_DEVICES"])
     places = {place for _, place in cluster.map_in_order(where, [(n, ()) for n in range(20)])}
     print(device, *(card for _, card in places))
+print(cluster.claim_gpus("auto", is_usable=lambda: False), cluster.gpu_workers)
 """
 
 
-def test_each_gpu_keeps_one_process_until_the_step_ends(cluster):
+def test_each_gpu_keeps_one_process_until_the_step_ends_and_an_unusable_one_none(cluster):
     command = [sys.executable, "-c", ON_GPUS, cluster[0]]
-    assert check_output(command, env=os.environ | LOOPBACK, text=True) == "cuda 0 0\n" * 2
+    assert check_output(command, env=os.environ | LOOPBACK, text=True) == "cuda 0 0\n" * 2 + "auto []\n"
 
 
 def test_a_node_must_have_the_same_model(tiny_model):

@@ -126,12 +126,9 @@ class Bench:
             db.backup(self.server, folder / "earlier.backup")
             distil.run_recipe(store, "default", name="main", n=4, replace=True, **options)
             load(store, {"D0": invented_sentences(90, 50)})
-        with self.administrator() as connection:
-            connection.execute("CREATE DATABASE released")
+        earlier = self.new_database("released", "template0")
         with patch.object(schema, "known_versions", return_value=schema.known_versions()[:10]):
-            db.restore(
-                url_with(db.url(self.server), dbname="released"), ROOT / "tests/release/61e4197/store.backup"
-            )
+            db.restore(earlier, ROOT / "tests/release/61e4197/store.backup")
 
     def administrator(self):
         return psycopg.connect(url_with(db.url(self.server), dbname="postgres"), autocommit=True)

@@ -10,7 +10,7 @@ from pathlib import Path
 import psycopg
 import pytest
 
-from support import NOUNS, PROGRAMS, blocks, invented_sentences, url_with
+from support import NOUNS, PROGRAMS, WARM_PROGRAMS, blocks, invented_sentences, url_with
 from wordstill import db
 
 MODELS = ["sentence-transformers/all-mpnet-base-v2", "google-bert/bert-base-uncased"]
@@ -25,9 +25,9 @@ def follow(tiny_model, tmp_path):
         (cached / "refs").mkdir()
         (cached / "refs/main").write_text(snapshot.name)
 
-    def run_guide(page, url):
+    def run_guide(page, url, programs=None):
         environment = os.environ | {
-            "PATH": f"{PROGRAMS}{os.pathsep}{os.environ['PATH']}",
+            "PATH": f"{programs or os.environ[WARM_PROGRAMS]}{os.pathsep}{os.environ['PATH']}",
             "WORDSTILL_DB": url,
             "HF_HUB_CACHE": str(tmp_path / "hub"),
             "HF_HUB_OFFLINE": "1",
@@ -51,7 +51,7 @@ def test_the_tutorial_runs_as_written(follow, write, tmp_path):
     write("documents/a.txt", "\n\n".join(line.format(noun) for line in lines for noun in NOUNS))
     write("documents/b.md", "\n\n".join(invented_sentences(40)))
     try:
-        printed = follow("tutorial.md", str(tmp_path / "store"))
+        printed = follow("tutorial.md", str(tmp_path / "store"), PROGRAMS)
     finally:
         db.stop(tmp_path / "store")
     assert "1. write-ahead log" in printed and "folder => folder, directory" in printed

@@ -60,10 +60,13 @@ def serve(
         url_host = f"[{host}]" if ":" in host else host
         log.info("The explorer is at http://%s:%d/ and Ctrl-C stops it.", url_host, port)
         # Neither requests nor their messages are logged, because they have the words that people look up.
-        logging.getLogger("wordstill.query.exports").setLevel(logging.ERROR)
+        exports = logging.getLogger("wordstill.query.exports")
+        earlier_level = exports.level
+        exports.setLevel(logging.ERROR)
         config = uvicorn.Config(app, log_level="warning", access_log=False, server_header=False)
         with suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])
+        exports.setLevel(earlier_level)
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -161,7 +161,9 @@ def _one_way(number: int, line: str, file: Path) -> _Rule:
 def _named_columns(table: Table, names: list[str], file: Path, kind: str | None) -> Iterator[_Rule]:
     first, second = lists.column_of(table, _FIRST) or 0, lists.column_of(table, _SECOND) or 0
     rows = [Line(number, cells + [""] * (len(names) - len(cells))) for number, cells in table.rows]
-    if {"verdict", "decided_at"} <= set(names):  # What `query verdicts` lists: one way, and of both kinds.
+    if {"verdict", lists.plain_name("decided_at")} <= set(
+        names
+    ):  # What `query verdicts` lists: one way, and of both kinds.
         for number, cells in rows:
             if kind in (None, cells[names.index("verdict")].lower()):
                 yield number, [cells[first]], [cells[second]] if cells[second] else None

@@ -14,15 +14,21 @@ def administer(url, statements):
         connection.execute(statements)
 
 
+@pytest.fixture
+def in_c_locale(server, new_database):
+    provider = "LOCALE_PROVIDER libc" if server.info.server_version >= 150_000 else ""
+    return lambda encoding: new_database(f"TEMPLATE template0 ENCODING '{encoding}' {provider} LOCALE 'C'")
+
+
 @pytest.mark.parametrize("encoding", ["SQL_ASCII", "LATIN1"])
-def test_other_encodings_are_refused(new_database, encoding):
-    url = new_database(f"TEMPLATE template0 ENCODING '{encoding}' LOCALE_PROVIDER libc LOCALE 'C'")
+def test_other_encodings_are_refused(in_c_locale, encoding):
+    url = in_c_locale(encoding)
     with pytest.raises(db.StoreError, match=f"{encoding}.*CREATE DATABASE"):
         db.open_store(url)
 
 
-def test_case_folds_alike_under_the_c_locale(new_database):
-    url = new_database("TEMPLATE template0 ENCODING 'UTF8' LOCALE_PROVIDER libc LOCALE 'C'")
+def test_case_folds_alike_under_the_c_locale(in_c_locale):
+    url = in_c_locale("UTF8")
     with db.open_store(url) as store:
         db.add_space(store, "toy", {"élan": [1, 0], "verve": [1, 1]})
         assert column(store, "SELECT neighbour FROM wordstill.neighbours('ÉLAN', 5)") == ["verve"]

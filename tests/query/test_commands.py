@@ -56,7 +56,7 @@ def test_a_word_outside_the_space_gets_a_command_that_works(cli, space, store):
 
 
 def test_an_empty_store_says_what_to_do(cli):
-    assert "ingest wikipedia" in cli("query", "thesaurus", "music", succeeds=False).stderr
+    assert "ingest text" in cli("query", "thesaurus", "music", succeeds=False).stderr
     assert "ingest wikipedia" in cli("distil", "run", succeeds=False).stderr
     assert cli("query", "spaces", "--format", "json").stdout == "[]\n"
 

@@ -14,8 +14,11 @@ from wordstill.distil.planning.recipe_file import EARLIER
 
 RELEASE = Path(__file__).with_name("61e4197")
 PROMISED = json.loads(gzip.decompress((RELEASE / "snapshot.json.gz").read_bytes()))
-# None still means 2, but tells that the option was not given.
-SAME_MEANING = {"/query.synonyms/max_rank/default: 'None', was '2'"}
+# None still means the old value, but tells that the option was not given.
+SAME_MEANING = {
+    "/query.synonyms/max_rank/default: 'None', was '2'",
+    "/query.collocates/pmi_floor/default: 'None', was '5'",
+}
 BEAVERS = [f"A busy beaver built dam number {n} across the cold stream." for n in range(8)]
 
 

@@ -273,6 +273,6 @@ def test_a_port_in_use_is_named(cli):
         )
 
 
-def test_a_slip_in_a_concordances_filter_keeps_the_form(client):
+def test_a_slip_in_a_concordances_filter_keeps_the_form(filled, client):
     page = client.get("/concordance?word=otter&containing=herron")
-    assert page.status_code == 404 and 'value="herron"' in page.text and "heron" in page.text
+    assert page.status_code == 404 and 'value="herron"' in page.text and "&#39;herron&#39;" in page.text
