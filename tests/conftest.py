@@ -14,6 +14,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """Start with the tests of whole commands, which are the slowest, so that the workers end together."""
+    items.sort(key=lambda item: item.path.parent.name not in ("tests", "explorer", "query"))
+
+
 def pytest_make_parametrize_id(val, argname):
     """Compressed bytes hold the time, and parallel workers must agree on the names of tests."""
     return argname if isinstance(val, bytes) else None
