@@ -4,8 +4,8 @@ PYTHON ?= $(shell for one in python3 python3.13 python3.12 python3.11; do $$one 
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 DEMO_STORE := --db .demo
-# Tests often wait for a server or a browser, so three workers suit even two cores.
-PYTEST := OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
+PYTEST := OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses logical --maxprocesses 4 \
+	--dist loadfile --no-loadscope-reorder
 QUICK_TESTS := tests/release tests/migrations tests/test_imports.py \
 	$(patsubst %,tests/db/test_%.py,engine output search) \
 	$(patsubst %,tests/ingest/test_%.py,dumps layout lexicons terms tokens wikitext) \

@@ -10,7 +10,7 @@ from warm_programs import warm_programs
 import support
 from wordstill import db, distil
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
 
 

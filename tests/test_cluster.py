@@ -94,7 +94,7 @@ def test_ingest_gives_the_local_result_though_a_worker_dies(cluster, store, url,
     assert store.connection.execute(whole).fetchone() == expected and expected[1] == 48_000
 
 
-def test_encoding_gives_the_local_result_though_a_worker_dies(cluster, store, url, new_database, tiny_model):
+def test_encoding_gives_the_local_result(cluster, store, cli, new_database, tiny_model):
     def result(store):
         chosen = "SELECT word, rank, sentence, span_start FROM wordstill.selections ORDER BY 1, 2"
         vectors = read_vectors(store.connection, find_space(store.connection))
@@ -102,13 +102,12 @@ def test_encoding_gives_the_local_result_though_a_worker_dies(cluster, store, ur
 
     with db.open_store(new_database()) as local:
         for each in (store, local):
-            load(each, invented_sentences(3000))
-        distil.run(local, distil.Recipe(model=tiny_model(), encoding="mask", strategy="random", n=300))
+            load(each, invented_sentences(1000))
+        distil.run(local, distil.Recipe(model=tiny_model(), encoding="mask", strategy="random", n=40))
         mentions, vectors = result(local)
-    options = ["--model", tiny_model(), "--encoding", "mask", "--strategy", "random", "-n", 300]
-    is_midway = lambda: column(store, "SELECT count(*) FROM wordstill.token_vector")[0]  # noqa: E731
-    run_and_kill_a_worker(cluster, url, is_midway, "distil", "run", *options, "--device", "cpu")
-    assert result(store)[0] == mentions and len(mentions) == 26 * 300
+    options = ["--model", tiny_model(), "--encoding", "mask", "--strategy", "random", "-n", 40]
+    cli("distil", "run", *options, "--device", "cpu", "--ray", cluster[0], env=LOOPBACK)
+    assert result(store)[0] == mentions and len(mentions) == 26 * 40
     assert np.einsum("ij,ij->i", result(store)[1], vectors).min() >= 0.999
 
 

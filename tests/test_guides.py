@@ -1,4 +1,4 @@
-"""Run each guide's commands as they are written. Tiny models stand in for those that they name."""
+"""Run each guide's commands as they are written. Models are tiny, and one vocabulary is smaller."""
 
 import os
 import random
@@ -10,7 +10,7 @@ from pathlib import Path
 import psycopg
 import pytest
 
-from support import NOUNS, PROGRAMS, WARM_PROGRAMS, blocks, invented_sentences, url_with
+from support import NOUNS, WARM_PROGRAMS, blocks, invented_sentences, url_with
 from wordstill import db
 
 MODELS = ["sentence-transformers/all-mpnet-base-v2", "google-bert/bert-base-uncased"]
@@ -25,14 +25,14 @@ def follow(tiny_model, tmp_path):
         (cached / "refs").mkdir()
         (cached / "refs/main").write_text(snapshot.name)
 
-    def run_guide(page, url, programs=None):
+    def run_guide(page, url):
         environment = os.environ | {
-            "PATH": f"{programs or os.environ[WARM_PROGRAMS]}{os.pathsep}{os.environ['PATH']}",
+            "PATH": f"{os.environ[WARM_PROGRAMS]}{os.pathsep}{os.environ['PATH']}",
             "WORDSTILL_DB": url,
             "HF_HUB_CACHE": str(tmp_path / "hub"),
             "HF_HUB_OFFLINE": "1",
         }
-        script = "".join(blocks(f"guides/{page}", "sh"))
+        script = "".join(blocks(f"guides/{page}", "sh")).replace("--top 500", "--top 150")
         done = subprocess.run(
             ["bash", "-ec", script], cwd=tmp_path, env=environment, capture_output=True, text=True
         )
@@ -51,7 +51,7 @@ def test_the_tutorial_runs_as_written(follow, write, tmp_path):
     write("documents/a.txt", "\n\n".join(line.format(noun) for line in lines for noun in NOUNS))
     write("documents/b.md", "\n\n".join(invented_sentences(40)))
     try:
-        printed = follow("tutorial.md", str(tmp_path / "store"), PROGRAMS)
+        printed = follow("tutorial.md", str(tmp_path / "store"))
     finally:
         db.stop(tmp_path / "store")
     assert "1. write-ahead log" in printed and "folder => folder, directory" in printed

@@ -95,7 +95,10 @@ def test_the_explorer_shows_forms_and_sentences(lemmas, url):
         assert "most context in common" in client.get("/evidence?word=built&neighbour=erect").text
         assert client.get("/api/sources?word=built").json()[0]["strategy"] == "corpus"
         page = client.get("/word?word=egret").text
-        assert '<mark class="own">egret</mark><span class="after"> waded' in page and "<pre>distil add egret --space main" in page
+        assert (
+            '<mark class="own">egret</mark><span class="after"> waded' in page
+            and "<pre>distil add egret --space main" in page
+        )
 
 
 @pytest.mark.parametrize("name", ["a.vec", "a.bin"])
