@@ -82,7 +82,8 @@ def state(url):
     """What must be equal, and the cosines, which may differ by rounding."""
     with db.open_store(url) as store:
         exact = {text: sorted(column(store, f"SELECT t::text FROM ({text}) AS t")) for text in EXACT}
-        close = {"scores": column(store, "SELECT score FROM wordstill.thesaurus ORDER BY space, word, rank")}
+        scores = "SELECT coalesce(score, -2) FROM wordstill.thesaurus ORDER BY space, word, rank"
+        close = {"scores": column(store, scores)}
         for space in (space for space in all_spaces(store.connection) if space.dimensions):
             vectors = read_vectors(store.connection, space)
             rows = unit(vectors.of(sorted(vectors.words)))

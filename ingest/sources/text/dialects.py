@@ -24,22 +24,23 @@ SHORTCODE = r"\{\{[<%](?:(?!\{\{)[\s\S])*?[>%]\}\}|\{%(?:(?!\{%)[\s\S])*?%\}"
 VARIABLE = r"\{\{[^{}\n]*+\}\}"
 _COMMENT = r"\{/\*(?:(?!\{/\*)[\s\S])*?\*/\}"
 _ATTRIBUTES = r"""\{(?::[^{}\n]*+| ?(?:\.[^\W\d]|#\w|[\w-]+=["'\w])[^{}\n]*+)\}"""
-_BRACES = r"\{(?:[^{}]|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\})*+\}"
+# Groups are atomic, not possessive, since `re` matches those wrongly before Python 3.11.5.
+_BRACES = r"\{(?>(?:[^{}]|\{(?>(?:[^{}]|\{(?>(?:[^{}]|\{[^{}]*+\})*)\})*)\})*)\}"
 _TAG = re.compile(
     r"<(?P<end>/?)(?P<name>[A-Za-z][\w.-]*+)(?=[\s/>])"
-    rf"""(?:[^<>{{"']|"[^"]*+"|'[^']*+'|{_BRACES})*+>[ \t]*+"""
+    rf"""(?>(?:[^<>{{"']|"[^"]*+"|'[^']*+'|{_BRACES})*)>[ \t]*+"""
 )
 _MARKERS = [
     re.compile(rf"(?:{pattern})[ \t]*+$", re.MULTILINE)
     for pattern in (
         r'===[+!]{0,2} +"(?P<title>.*)"',  # A tab.
         # A container, and the options of a MyST directive.
-        r":{3,}+ *+(?:\{[^{}\n]*+\}|[\w.-]++)?(?P<title>.*+)(?:\n[ \t]*+:[\w-]+:(?: .*+)?$)*+",
+        r":{3,}+ *+(?:\{[^{}\n]*+\}|[\w.-]++)?(?P<title>.*+)(?>(?:\n[ \t]*+:[\w-]+:(?: .*+)?$)*)",
         r"/{3,}+(?: *+[\w-]++(?: *+\|(?P<title>.*+))?)?",  # A block of PyMdown.
         r"\[![A-Za-z]+\][+-]?(?P<title>.*+)",  # An alert.
         r"\[\[?_?(?:TOC|toc)_?\]\]?|-+8<-+.*+|\([\w.:-]+\)=",  # Contents, a snippet, a link's target.
         r"\*\[[^\]\n]+\]:(?P<title>.*+)",  # An abbreviation.
-        rf"(?:(?>{SHORTCODE}|{_COMMENT}|{_ATTRIBUTES})[ \t]*+)++",
+        rf"(?>(?:(?>{SHORTCODE}|{_COMMENT}|{_ATTRIBUTES})[ \t]*+)+)",
     )
 ]
 _CODE_SHORTCODE = re.compile(

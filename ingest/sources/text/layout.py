@@ -46,7 +46,7 @@ LONG_LINE = 200  # Only text with a paragraph to a line has lines so long.
 SECTION = 30  # Headings are written in one style within this many paragraphs.
 
 _QUOTING = re.compile(r"^(?:> ?)+", re.MULTILINE)  # In e-mail.
-_DOTS = re.compile(r"(?:\. ?){4,}+")
+_DOTS = re.compile(r"(?>(?:\. ?){4,})")
 _CAPTION = re.compile(r"(?:Figure|Fig\.|Table) (?:\d[\d.]{0,8}|[IVX]{1,5})[.:](?: |$)")
 _BIBLIOGRAPHY = re.compile(
     r"(?:\w{1,4}\.? )?(?:references|bibliography|(?:literature|works) cited)", re.IGNORECASE

@@ -22,7 +22,7 @@ NEIGHBOURS = 5  # The lines or paragraphs that are looked at on each side.
 
 BULLET = re.compile(r"(?:(?:[-*+–]|\(?\d{1,2}[.)])\s+|[•‣◦▪·●■\uf0a7\uf0b7]\s*)(?=\S)")
 MARKED_HEADING = re.compile(r"={2,6}[^=].*==|#{1,6} \S.*")
-RULE = re.compile(r"([-=_*~#])(?: ?\1){2,}+")
+RULE = re.compile(r"([-=_*~#])(?>(?: ?\1){2,})")
 LEADER = re.compile(r"(?:\. ?){4}(?= ?\w{1,5}$)")  # The dots before a page number, in a table of contents.
 
 # An ellipsis, or the dot of "dr. martens" or "12 in. pan", is no sign of prose.
