@@ -71,7 +71,7 @@ def run_app(app: typer.Typer) -> None:
     # The collector would otherwise walk torch's million objects again and again while they are imported,
     # and once more at exit: seconds in all.
     gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
+    atexit.register(_skip_last_collection)
     sys.unraisablehook = _interrupt_again
     try:
         _check_arguments()
@@ -89,6 +89,11 @@ def run_app(app: typer.Typer) -> None:
                 "or set TMPDIR for temporary files, and run the command again. Finished work is kept."
             )
         _fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error}.")
+
+
+def _skip_last_collection() -> None:
+    if "triton" not in sys.modules:  # It comes with torch for CUDA, and would report its objects as leaks.
+        gc.freeze()
 
 
 def _interrupt_again(unraisable: "sys.UnraisableHookArgs") -> None:
