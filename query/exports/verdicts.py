@@ -12,7 +12,7 @@ from pathlib import Path
 
 from wordstill.db.errors import InputError
 from wordstill.ingest.files import lists
-from wordstill.ingest.files.delimited import SEPARATORS, Line, Table
+from wordstill.ingest.files.delimited import SEPARATORS, Line, Table, plain_name
 from wordstill.ingest.words.terms import spelling_of
 from wordstill.query.exports import solr
 
@@ -161,7 +161,7 @@ def _one_way(number: int, line: str, file: Path) -> _Rule:
 def _named_columns(table: Table, names: list[str], file: Path, kind: str | None) -> Iterator[_Rule]:
     first, second = lists.column_of(table, _FIRST) or 0, lists.column_of(table, _SECOND) or 0
     rows = [Line(number, cells + [""] * (len(names) - len(cells))) for number, cells in table.rows]
-    if {"verdict", lists.plain_name("decided_at")} <= set(
+    if {"verdict", plain_name("decided_at")} <= set(
         names
     ):  # What `query verdicts` lists: one way, and of both kinds.
         for number, cells in rows:
