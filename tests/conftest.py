@@ -43,10 +43,8 @@ def server(tmp_path_factory):
     """A superuser's connection. The database `wordstill` beside it is a migrated template."""
     folder = tmp_path_factory.mktemp("server")
     try:
-        url = db.url(folder)
+        url = support.quick_server(folder)
         with psycopg.connect(support.url_with(url, dbname="postgres"), autocommit=True) as connection:
-            connection.execute("ALTER SYSTEM SET fsync = off")
-            connection.execute("SELECT pg_reload_conf()")
             connection.url = url
             yield connection
     finally:

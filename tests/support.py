@@ -10,8 +10,10 @@ from collections import Counter
 from pathlib import Path
 from xml.sax.saxutils import escape, quoteattr
 
+import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
+from wordstill import db
 from wordstill.ingest.corpus.documents import Document, Sentence, Source
 from wordstill.ingest.corpus.pipeline import ingest_sources
 from wordstill.ingest.sources.wiki.prose import ArticleProse
@@ -118,6 +120,17 @@ def blocks(page, language):
 def url_with(url, **changes):
     parts = conninfo_to_dict(url) | changes
     return "postgresql://{user}@/{dbname}?host={host}&port={port}".format(**parts)
+
+
+def quick_server(folder):
+    """Start an embedded server on which databases are cheap to make and drop, and return its URL."""
+    with psycopg.connect(db.url(folder), autocommit=True) as connection:
+        connection.execute(
+            "ALTER SYSTEM SET fsync = off"
+        )  # No process that dies can lose the kernel's cache.
+        connection.execute("ALTER SYSTEM SET shared_buffers = '256MB'")  # Every checkpoint scans them.
+    db.stop(folder)
+    return db.url(folder)
 
 
 def start(program, *arguments, db, env=None, programs=PROGRAMS, **options):

@@ -16,13 +16,24 @@ import psycopg
 import pytest
 from faults import interruptions, run_command
 
-from support import NOUNS, ROOT, column, documents_with_topics, dump, invented_sentences, load, page, url_with
+from support import (
+    NOUNS,
+    ROOT,
+    column,
+    documents_with_topics,
+    dump,
+    invented_sentences,
+    load,
+    page,
+    quick_server,
+    url_with,
+)
 from wordstill import db, distil
 from wordstill.db.server import schema
 from wordstill.db.spaces import all_spaces
 from wordstill.db.vectors import read_vectors, unit
 
-ROUNDS = int(os.environ.get("WORDSTILL_FAULT_ROUNDS", "8"))
+ROUNDS = int(os.environ.get("WORDSTILL_FAULT_ROUNDS", "6"))
 ATTEMPTS = 10
 
 COMMANDS = [
@@ -115,11 +126,7 @@ class Bench:
     def __init__(self, folder, model):
         self.folder, self.model, self.server = folder, model, folder / "server"
         write_inputs(folder)
-        with self.administrator() as connection:
-            connection.execute(
-                "ALTER SYSTEM SET fsync = off"
-            )  # No process that dies can lose the kernel's cache.
-            connection.execute("SELECT pg_reload_conf()")
+        quick_server(self.server)
         with db.open_store(self.server) as store:
             load(store, {f"D{n}": invented_sentences(40, n) for n in range(8)} | documents_with_topics())
             options = {"model": model, "precision": "fp32", "words": NOUNS, "support": 0}

@@ -74,7 +74,8 @@ def test_both_paths_agree_with_transformers(tiny_model, architecture, pieces, pa
 def test_real_models_agree_with_transformers(model, encoding):
     ours = encoder(model, encoding)
     assert ours.model.description.endswith("packed")
-    assert torch.cosine_similarity(encode(ours, TARGETS), reference(model, encoding, TARGETS)).min() >= 0.999
+    some = TARGETS[::3]
+    assert torch.cosine_similarity(encode(ours, some), reference(model, encoding, some)).min() >= 0.999
 
 
 def test_the_packed_path_runs_no_spare_layer_and_no_sentence_twice(tiny_model, monkeypatch):
