@@ -9,7 +9,6 @@ from wordstill import db as library
 from wordstill.db.console.commands import JOBS, Db, RowFormat, Yes, command, new_app, option
 from wordstill.db.console.messages import confirm_deletion, log, run_app, suggest
 from wordstill.db.console.output import Format, print_rows
-from wordstill.db.maintenance.deleting import vacuum
 from wordstill.db.store import Store
 
 app = new_app("Look after the store and its server.")
@@ -71,6 +70,8 @@ def restore(file: Path, db: Db = None, **options: Any) -> None:
 def prune(store: Store, yes: Yes = False) -> None:
     """Delete unused token vectors, replaced sentences that no space cites, and leftovers of killed runs."""
     if not any((counts := library.prune(store, dry_run=True).counts).values()):
+        from wordstill.db.maintenance.deleting import vacuum  # The other commands start without it.
+
         vacuum(store.connection)  # A killed erasure may have left its words in the planner's statistics.
         log.info("There is nothing to prune.")
         return

@@ -62,6 +62,7 @@ def delete_doomed(connection: Connection) -> None:
 
 def vacuum(connection: Connection) -> None:
     """Free the room of deleted rows for reuse. The files are not shortened, which would block readers."""
-    tables = sql.SQL(", ").join(sql.Identifier("wordstill", table) for table in fixed_tables(connection))
-    connection.execute(sql.SQL("VACUUM (ANALYZE, INDEX_CLEANUP ON, TRUNCATE OFF) {}").format(tables))
-    forget_statistics(connection)
+    tables = list(fixed_tables(connection))
+    names = sql.SQL(", ").join(sql.Identifier("wordstill", table) for table in tables)
+    connection.execute(sql.SQL("VACUUM (ANALYZE, INDEX_CLEANUP ON, TRUNCATE OFF) {}").format(names))
+    forget_statistics(connection, tables)

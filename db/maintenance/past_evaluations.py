@@ -22,9 +22,10 @@ def forget_departed_words(connection: Connection, *, dry_run: bool) -> int:
     listed = {word for step in steps for key in _WORD_LISTS for word in step.settings.get(key) or ()}
     found = sqlfile.load(__file__, "departed_words").run(connection, {"words": list(listed)})
     departed = {row["listed"] for row in found}
-    for ids, recipe in past if departed and not dry_run else []:
-        kept = Jsonb(_without(recipe, departed).to_json())
-        connection.execute("UPDATE wordstill.evaluation SET recipe = %s WHERE id = ANY (%s)", [kept, ids])
+    if departed and not dry_run:
+        for ids, recipe in past:
+            kept = Jsonb(_without(recipe, departed).to_json())
+            connection.execute("UPDATE wordstill.evaluation SET recipe = %s WHERE id = ANY (%s)", [kept, ids])
     return len(departed)
 
 

@@ -79,10 +79,11 @@ def _make_room(connection: Connection, wanted: str, replace: bool) -> None:
     if version is not None:
         schema.refuse_newer(version, "The store")
         held = {"corpus": "corpora", "space": "spaces", "evaluation": "evaluations"}
+        tables = fixed_tables(connection)
         counts = {
             label: scalar(connection, f"SELECT count(*) FROM wordstill.{table}")
             for table, label in held.items()
-            if table in fixed_tables(connection)
+            if table in tables
         }
         if any(counts.values()) and not replace:
             contents = ", ".join(f"{label}: {number:,}" for label, number in counts.items() if number)

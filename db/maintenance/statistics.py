@@ -5,7 +5,6 @@ import time
 
 from wordstill.db import locks, sqlfile
 from wordstill.db.connection import Connection, column, scalar
-from wordstill.db.maintenance.backups import fixed_tables
 from wordstill.db.vector_tables import SECONDS_TO_WAIT_WHEN_DELETING
 
 _WITH_STATISTICS = """
@@ -17,8 +16,8 @@ _WITH_STATISTICS = """
 log = logging.getLogger(__name__)
 
 
-def forget_statistics(connection: Connection) -> None:
-    """Replace the statistics of the tables that the last ANALYZE found empty.
+def forget_statistics(connection: Connection, tables: list[str]) -> None:
+    """Replace the statistics of those `fixed_tables` that the last ANALYZE found empty.
 
     ANALYZE keeps those, and only PostgreSQL 18 can clear them. So each is analysed with one blank row,
     which no other transaction sees. Every table gets such a row, since the blank ones refer to each other.
@@ -26,7 +25,7 @@ def forget_statistics(connection: Connection) -> None:
     # Only a user's own ANALYZE samples the parents of the vector tables, and nothing renews that sample.
     for parent in column(connection, _WITH_STATISTICS.format("relname ~ '^vectors_\\d+$'")):
         _analyse_parent(connection, parent)
-    tables, emptied = fixed_tables(connection), column(connection, _WITH_STATISTICS.format("reltuples = 0"))
+    emptied = column(connection, _WITH_STATISTICS.format("reltuples = 0"))
     if not (stale := [f"wordstill.{name}" for name in emptied if name in tables]):
         return
     with connection.transaction():

@@ -99,10 +99,8 @@ def is_character_bert(folder: Path) -> bool:
 
 
 def _from_hub(name: str, revision: str | None = None) -> Path:
-    folder, needed = (
-        hub.cached_folder(name, revision),
-        ["model.safetensors", "tokenizer.json", "tokenizer_config.json"],
-    )
+    folder = hub.cached_folder(name, revision)
+    needed = ["model.safetensors", "tokenizer.json", "tokenizer_config.json"]
     if folder and (all((folder / file).exists() for file in needed) or is_character_bert(folder)):
         return folder
     log.info("Fetching %s from Hugging Face.", name)
