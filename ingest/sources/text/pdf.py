@@ -5,10 +5,14 @@ import math
 import re
 from collections.abc import Iterator
 from contextlib import closing
+from html import escape
 from typing import Any
 
 from wordstill.db.errors import InputError
 from wordstill.ingest import limits
+from wordstill.ingest.corpus.documents import Kind
+from wordstill.ingest.sources.text.elements import LEFT_OUT
+from wordstill.ingest.sources.text.layout import LineBreaks, blocks_of
 from wordstill.ingest.sources.text.pdf_layout import PdfLine, plain_pages
 
 FEWEST_PAGE_CHARACTERS = 20  # A scanned page may still have a number or a stamp as text.
@@ -20,6 +24,19 @@ _HYPHENS = str.maketrans("\ufffe\x02\f", "-- ")
 _SIZE_SAMPLES = 5
 
 log = logging.getLogger(__name__)
+
+
+def pdf_html(data: bytes, name: str) -> tuple[str, str]:
+    """Return a PDF's title, or "" if it has none, and its blocks as simple HTML."""
+    title, text = pdf_text(data, name)
+    html = []
+    for block in blocks_of(text, "en", LineBreaks.AUTO):
+        tag = {Kind.HEADING: "h2", Kind.ITEM: "li", Kind.CELL: "td", Kind.LINE: "address"}.get(
+            block.kind, "p"
+        )
+        reason = f' {LEFT_OUT}="{block.left_out}"' if block.left_out else ""
+        html.append(f"<{tag}{reason}>{escape(block.text)}</{tag}>")
+    return title, "\n".join(html)
 
 
 def pdf_text(data: bytes, name: str) -> tuple[str, str]:
