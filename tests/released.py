@@ -1,12 +1,13 @@
 """Describe what a release promises, so that later code can be compared with it.
 
-To pin a release, check it out and run: python tests/released.py tests/release/COMMIT
+To pin a release, install it and run: python tests/released.py tests/release/COMMIT
 """
 
 import dataclasses
 import gzip
 import inspect
 import json
+import os
 import shutil
 import sys
 import tempfile
@@ -16,7 +17,7 @@ from pathlib import Path
 import huggingface_hub.constants
 import typer
 
-from support import NOUNS, documents_with_topics, invented_sentences, load, run
+from support import NOUNS, documents_with_topics, dump, invented_sentences, load, page, run
 from wordstill import db, distil, ingest, query
 from wordstill.query.explorer.app import create_app
 
@@ -25,6 +26,7 @@ MODELS = [
     "sentence-transformers/all-mpnet-base-v2",
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     "google-bert/bert-base-uncased",
+    "helboukkouri/character-bert",
 ]
 PLAIN_RUN = ["distil", "run", "--strategy", "pmi", "--top", "12", "--support", "20", "-n", "3"]
 INPUTS = ["tokens", "counted"]
@@ -45,6 +47,14 @@ STEPS = [
     ),
     *((distil.fuse, [INPUTS, name], {}) for name in ("combsum", "borda", "rrf")),
 ]
+FILES = {
+    "notes/ferry.txt": "The ferry leaves the harbour at dawn. It carries barley and lanterns.\n",
+    "notes/birds/heron.md": "# Herons\n\nA heron waits in the *shallow* water for hours.\n",
+    "notes/anvil.html": "<title>Anvils</title><p>The smith keeps an anvil beside the forge.</p>",
+    "notes/log.jsonl": '{"id": "a", "text": "An otter crossed the meadow at night."}\n',
+    "notes/stock.csv": "text\nThe orchard gave forty crates of pears.\nThe kettle needs a new lid.\n",
+    "wiki.xml": dump(page("Glacier", "A '''glacier''' is a slow [[river]] of ice.")).decode(),
+}
 
 
 def commands():
@@ -125,6 +135,17 @@ def load_corpus(store):
     load(store, {f"D{n}": invented_sentences(10, n) for n in range(6)} | documents_with_topics(12))
 
 
+def ingest_files(store, folder, files=FILES):
+    """Write files of each kind, ingest them, and return the reports."""
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    return [
+        ingest.ingest_text(store, folder / "notes", language="en", sync=True),
+        ingest.ingest_wikipedia(store, folder / "wiki.xml"),
+    ]
+
+
 def stored_recipes(store, folder, name):
     """Run a named recipe on a toy corpus, and return the stored recipe of each space that it builds."""
     load_corpus(store)
@@ -152,6 +173,31 @@ def answers(store):
     return found | {"mentions": query.mentions(store, "otter"), "vector": query.vector(store, "stood")}
 
 
+def record_verdicts(store):
+    """Give the default space a verdict of each kind."""
+    first, second, third, fourth = query.complete(store, "")[:4]
+    verdicts = [
+        {"word": first, "neighbour": "river dog", "verdict": "accept"},
+        {"word": second, "neighbour": third, "verdict": "accept", "relation": "broader"},
+        {"word": first, "neighbour": second, "verdict": "reject"},
+        {"word": fourth, "neighbour": None, "verdict": "reject"},
+    ]
+    query.record_verdicts(store, verdicts)
+
+
+def judged_answers(store):
+    """Ask the default space what follows from its judged entries and its verdicts."""
+    words = query.complete(store, "")
+    found = {
+        "verdicts": [row | {"decided_at": row["decided_at"].timestamp()} for row in query.verdicts(store)],
+        "entries": {word: query.thesaurus(store, word) for word in words},
+        "expansions": query.expansions(store, " ".join(words)),
+        "synonyms": query.synonyms(store),
+        "lines": query.concordance(store, "ferry", corpus="notes"),
+    }
+    return json.loads(json.dumps(found))
+
+
 def losses(promised, found, path=""):
     """List what `found` lacks or has changed. It may have more."""
     if isinstance(promised, dict) and isinstance(found, dict):
@@ -173,6 +219,8 @@ def _save_tiny_model(folder, archive):
     tiny_models.save(folder, num_hidden_layers=5, hidden_size=16, intermediate_size=16)
     (folder / "modules.json").write_text("[]")
     shutil.make_archive(archive.with_suffix(""), "zip", folder)
+    judge = tiny_models.save(folder.with_name("entailment"), "deberta-v2", **tiny_models.ENTAILMENT)
+    os.environ["WORDSTILL_ENTAILMENT_MODEL"] = judge
 
 
 def record(target, scratch):
@@ -187,11 +235,14 @@ def record(target, scratch):
         for name in [row["recipe"] for row in distil.list_recipes()]:
             snapshot["recipes"][name] = stored_recipes(store, scratch, name)
             db.restore(scratch / "store", scratch / "empty.backup", replace=True)
+        ingest_files(store, scratch, FILES | {"notes/ferry.txt": "A first draft spoke of a hovercraft."})
+        ingest_files(store, scratch)
         load_corpus(store)
         for function, arguments, options in STEPS:
             function(store, *arguments, **options)
         run(*PLAIN_RUN, db=scratch / "store", env={"HF_HUB_CACHE": str(scratch / "hub")})
-        snapshot["answers"] = answers(store)
+        record_verdicts(store)
+        snapshot["answers"], snapshot["judged"] = answers(store), judged_answers(store)
     db.backup(scratch / "store", target / "store.backup")
     db.stop(scratch / "store")
     (target / "snapshot.json.gz").write_bytes(gzip.compress(json.dumps(snapshot).encode(), mtime=0))

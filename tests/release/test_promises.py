@@ -1,4 +1,4 @@
-"""What release 61e4197 offered must still be there. Additions are allowed."""
+"""What each release offered must still be there. Additions are allowed."""
 
 import gzip
 import json
@@ -10,10 +10,12 @@ from released import losses
 
 from support import NOUNS, load
 from wordstill import db, distil, query
-from wordstill.distil.planning.recipe_file import EARLIER
 
-RELEASE = Path(__file__).with_name("61e4197")
-PROMISED = json.loads(gzip.decompress((RELEASE / "snapshot.json.gz").read_bytes()))
+FIRST, LAST = RELEASES = ["61e4197", "9ed8bed"]
+FOLDER = Path(__file__).parent
+PROMISED = {
+    one: json.loads(gzip.decompress((FOLDER / one / "snapshot.json.gz").read_bytes())) for one in RELEASES
+}
 # None still means the old value, but tells that the option was not given.
 SAME_MEANING = {
     "/query.synonyms/max_rank/default: 'None', was '2'",
@@ -21,17 +23,24 @@ SAME_MEANING = {
 }
 BEAVERS = [f"A busy beaver built dam number {n} across the cold stream." for n in range(8)]
 
+only_the_last = pytest.mark.parametrize("release", [LAST])
+
+
+@pytest.fixture(params=RELEASES)
+def release(request):
+    return request.param
+
 
 @pytest.fixture
-def hub(tmp_path, monkeypatch):
-    released.install_models(RELEASE / "model.zip", tmp_path / "hub")
+def hub(release, tmp_path, monkeypatch):
+    released.install_models(FOLDER / release / "model.zip", tmp_path / "hub")
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))
 
 
 @pytest.fixture
-def restored(url, hub):
-    db.restore(url, RELEASE / "store.backup")
+def restored(release, url, hub):
+    db.restore(url, FOLDER / release / "store.backup")
     with db.open_store(url) as store:
         yield store
 
@@ -51,27 +60,34 @@ def test_a_loss_is_noticed_and_an_addition_is_not():
 
 @pytest.mark.parametrize("part", ["commands", "signatures", "routes"])
 def test_nothing_is_lost_from_the_interface(part):
-    assert set(losses(PROMISED[part], getattr(released, part)())) <= SAME_MEANING
+    found = getattr(released, part)()
+    assert {loss for promised in PROMISED.values() for loss in losses(promised[part], found)} <= SAME_MEANING
 
 
-def test_no_sql_name_is_lost(store):
-    assert losses(PROMISED["sql"], released.sql_names(store)) == []
+def test_no_sql_name_is_lost(release, store):
+    assert losses(PROMISED[release]["sql"], released.sql_names(store)) == []
 
 
-@pytest.mark.parametrize("name", PROMISED["recipes"])
+@only_the_last
+@pytest.mark.parametrize("name", PROMISED[LAST]["recipes"])
 def test_a_named_recipe_is_stored_as_it_was(store, hub, tmp_path, name):
     # Equal, with no addition: a stored recipe that differs would make a finished space look outdated.
-    earlier = EARLIER / f"{name}.toml"  # Releases may improve the default and `fast`.
-    source = earlier if earlier.exists() else name
-    assert released.stored_recipes(store, tmp_path, source) == PROMISED["recipes"][name]
+    assert released.stored_recipes(store, tmp_path, name) == PROMISED[LAST]["recipes"][name]
     assert not distil.run_recipe(store, name, words=NOUNS[:4]).built
     assert len(query.thesaurus(store, "otter")) == 3
     if name == "wang-topics":
         assert query.senses(store, "otter")[0]["topic_words"]
 
 
-def test_its_backup_answers_as_before(restored):
-    assert losses(PROMISED["answers"], released.answers(restored)) == []
+def test_only_the_default_and_fast_differ_between_releases():
+    first, last = (PROMISED[one]["recipes"] for one in RELEASES)
+    assert {name.partition("-")[0] for name in first if first[name] != last[name]} == {"default", "fast"}
+
+
+def test_its_backup_answers_as_before(release, restored):
+    assert losses(PROMISED[release]["answers"], released.answers(restored)) == []
+    if release != FIRST:
+        assert losses(PROMISED[release]["judged"], released.judged_answers(restored)) == []
 
 
 def test_the_commands_that_built_its_backup_have_nothing_to_do(restored, cli):
@@ -79,6 +95,15 @@ def test_the_commands_that_built_its_backup_have_nothing_to_do(restored, cli):
     for function, arguments, options in released.STEPS:
         assert not function(restored, *arguments, **options).built, arguments
     assert not any(distil.update(restored, row["space"]).built for row in query.spaces(restored))
+
+
+@only_the_last
+def test_the_files_in_its_backup_are_known_in_another_folder(restored, tmp_path):
+    reports = released.ingest_files(restored, tmp_path)
+    assert [(one.added, one.replaced, one.retired, one.documents) for one in reports] == [
+        (0, 0, 0, 6),
+        (0, 0, 0, 1),
+    ]
 
 
 def test_its_spaces_take_new_words_and_updates(restored):
