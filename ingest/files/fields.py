@@ -50,14 +50,15 @@ class Fields:
 
 
 def documents_of(
-    records: Iterator[Mapping[str, Any]], blank: Document, given: Fields, rules: int, skipped: Counter[str]
+    records: Iterator[Mapping[str, Any]], blank: Document, given: Fields, *counters: Any
 ) -> Iterator[Document]:
     """Yield a document like `blank` for each record, detecting from the first any field that is not given.
 
-    By `rules` 1, a title alone and a list of objects are not text.
+    If a record is over the size limit, InputError is raised after the others.
     """
+    skipped: Counter[str] = counters[-1]
     unwrapped = (inner for record in records for inner in _unwrapped(record, given))
-    flat = (_flattened(record, read_objects=rules > 1) for record in unwrapped)
+    flat = map(_flattened, unwrapped)
     sample: list[dict[str, Any]] = []
     failure = None
     try:
@@ -70,11 +71,12 @@ def documents_of(
         for record in chain(sample, flat):
             title, user_id = (_as_text(record.get(field or "")) for field in (fields.title, fields.id))
             text = "\n\n".join(filter(None, (_as_text(record.get(field)) for field in fields.text)))
-            text = text or (title if rules > 1 else "")
+            text = text or title
             if len(text) > limits.PAGE_CHARACTERS:
                 skipped["documents over the size limit"] += 1
-                log.warning(
-                    "A record of %s is over the size limit, and is skipped: %r", blank.file, text[:60]
+                failure = failure or InputError(
+                    f"A record of {blank.file} has over {limits.PAGE_CHARACTERS:,} characters, and is "
+                    f"skipped: {text[:60]!r}. Split it."
                 )
                 continue
             if not text:
@@ -110,15 +112,13 @@ def _unwrapped(record: Mapping[str, Any], given: Fields) -> Sequence[Mapping[str
     return [record] if is_record else [item for item in lists[0] if isinstance(item, dict)]
 
 
-def _flattened(
-    record: Mapping[str, Any], prefix: str = "", depth: int = 3, *, read_objects: bool
-) -> dict[str, Any]:
+def _flattened(record: Mapping[str, Any], prefix: str = "", depth: int = 3) -> dict[str, Any]:
     """Return a record with its nested fields named `outer.inner`."""
     flat: dict[str, Any] = {}
     for key, value in record.items():
         if isinstance(value, dict) and depth:
-            flat |= _flattened(value, f"{prefix}{key}.", depth - 1, read_objects=read_objects)
-        elif isinstance(value, list) and depth and read_objects and dict in map(type, value):
+            flat |= _flattened(value, f"{prefix}{key}.", depth - 1)
+        elif isinstance(value, list) and depth and dict in map(type, value):
             flat[plain_name(prefix + key)] = _ObjectTexts(_text_of_item(item, depth - 1) for item in value)
         else:
             flat[plain_name(prefix + key)] = value
@@ -133,7 +133,7 @@ def _text_of_item(item: Any, depth: int) -> Any:
     """Return the text field and any other prose of an object in a list, such as a chat's message."""
     if not isinstance(item, dict):
         return item
-    texts = {name: _as_text(value) for name, value in _flattened(item, "", depth, read_objects=True).items()}
+    texts = {name: _as_text(value) for name, value in _flattened(item, "", depth).items()}
     named = [name for name in texts if name.rpartition(".")[2] in (*TEXT_NAMES, "value")]
     fewest_spaces = 4 if named else 1  # Beside a text field, a short one is a label or a name.
     return "\n\n".join(

@@ -24,8 +24,9 @@ def read_json(texts: Iterator[str], name: str, reject: Callable[[int], None]) ->
     if re.match(r"\s*(?:\[\s*[{\]]|\{[ \t]*\n)", start):
         yield from _across_lines(texts, name)
         return
+    has_title = re.match(r"[^{}\n]*\n\s*\{", start)  # A line with a brace may be the end of a cut record.
     for number, line in enumerate(split_lines(texts, name), 1):
-        if line := line.strip().removesuffix(","):
+        if (line := line.strip().removesuffix(",")) and not (number == 1 and has_title):
             try:
                 record = _DECODER.decode(line)
             except (ValueError, RecursionError):

@@ -6,6 +6,7 @@ import pytest
 
 from support import column, invented_sentences, stored_sentences
 from wordstill import db, distil, ingest, query
+from wordstill.ingest import limits
 from wordstill.ingest.sources.text.escapes import unescape
 
 
@@ -34,6 +35,23 @@ def test_a_bad_row_is_named_and_the_others_are_kept(store, write):
     rows = [f"{n},Pump {n} leaks{', badly' * (n == 3)}." for n in range(1, 101)]
     with pytest.raises(db.InputError, match=r"Line 4 of .* 3 fields, not 2.*\n.* 99 documents"):
         ingest.ingest_text(store, write("a.csv", "\n".join(["id,text", *rows])))
+
+
+@pytest.mark.parametrize(
+    ("line", "fault"),
+    [
+        ('{"id": 9, "text": "Pump 9 le', "Line 10 of .* not a whole JSON object"),
+        ("[" * 100_000, "Line 10 of .* not a whole JSON object"),
+        (json.dumps({"id": 9, "text": "It leaks. " * 30}), "A record of .* has over 200 characters"),
+    ],
+)
+def test_a_record_that_cannot_be_read_is_not_taken_for_deleted(store, write, monkeypatch, line, fault):
+    monkeypatch.setattr(limits, "PAGE_CHARACTERS", 200)
+    lines = [json.dumps({"id": n, "text": f"Pump {n} leaks."}) for n in range(10)]
+    ingest.ingest_text(store, write("a.jsonl", "\n".join(lines)), language="en")
+    with pytest.raises(db.InputError, match=fault):
+        ingest.ingest_text(store, write("a.jsonl", "\n".join([*lines[:9], line])), sync=True)
+    assert len(stored_sentences(store)) == 10
 
 
 def test_a_title_is_text(store, write):

@@ -1,6 +1,5 @@
 """Read the documents in one file, in any of the supported formats."""
 
-import logging
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -25,7 +24,7 @@ from wordstill.ingest.files.streams import (
     read_blocks,
 )
 from wordstill.ingest.sources.text.markup import looks_like_html, title_of
-from wordstill.ingest.sources.text.pdf import pdf_text
+from wordstill.ingest.sources.text.pdf import pdf_html
 from wordstill.ingest.sources.text.word import docx_html
 
 FORMATS = {
@@ -39,12 +38,11 @@ FORMATS = {
     "docx": (".docx",),
 }
 PART_CHARACTERS = 500_000  # A longer text file is stored as several documents.
+MOST_RECORDS_NAMED = 10_000  # Further faulty records are only counted.
 MOST_BYTES_IN_MEMORY = 1_000_000_000
 
 # The formats that are read whole. Each has a function that gives its title and text, and the markup of that.
-_CONVERTED = {"pdf": (pdf_text, "text"), "docx": (docx_html, "html")}
-
-log = logging.getLogger(__name__)
+_CONVERTED = {"pdf": (pdf_html, "html"), "docx": (docx_html, "html")}
 
 
 def bare_name(path: Path) -> Path:
@@ -65,14 +63,13 @@ class FileReader:
     fields: Fields
     read_as: str | None = None
     encoding: str | None = None
-    rules: int = CURRENT_RULES  # Those of the corpus, so that the same files give the same documents.
+    rules: int = CURRENT_RULES
     skipped: Counter[str] = field(default_factory=Counter)
     failures: list[InputError] = field(default_factory=list)
 
     def can_read(self, path: Path) -> bool:
         """Return whether a file that was found in a folder is to be read."""
-        unknown = (None, *_CONVERTED) if self.rules == 1 else (None,)
-        return self.read_as is not None or format_by_name(path) not in unknown
+        return self.read_as is not None or format_by_name(path) is not None
 
     def documents(self, path: Path, blank: Document) -> Iterator[Document]:
         """Return the documents in a file.
@@ -91,7 +88,7 @@ class FileReader:
         start, texts = peek(read_text(path, self.encoding), 5000)
         if not self.read_as and file_format in (None, "text"):
             names_fields = bool(self.fields.text) and file_format is None
-            file_format = _format_by_content(start, name, self.rules, names_fields=names_fields)
+            file_format = _format_by_content(start, name, names_fields=names_fields)
         if file_format == "json":
             return self._records(read_json(texts, name, lambda line: self._reject(name, line)), blank)
         if file_format == "csv":
@@ -100,7 +97,7 @@ class FileReader:
         return self._whole_file(texts, name, blank._replace(title=title, markup=file_format))
 
     def _records(self, records: Iterator[Mapping[str, Any]], blank: Document) -> Iterator[Document]:
-        return documents_of(records, blank._replace(path_key=None), self.fields, self.rules, self.skipped)
+        return documents_of(records, blank._replace(path_key=None), self.fields, self.skipped)
 
     def _whole_file(self, texts: Iterator[str], name: str, blank: Document) -> Iterator[Document]:
         """Yield a file's text as one document modelled on `blank`, or in parts if it is long plain text."""
@@ -134,16 +131,13 @@ class FileReader:
         if header is None and table.sample and _is_header(table.sample[0]):
             header = next(rows).cells
         names = [cell or f"column {n}" for n, cell in enumerate(header or [""] * table.width, 1)]
-        if self.rules == 1:  # Only the first column of a name was read.
-            names = [cell if cell not in names[: n - 1] else f"column {n}" for n, cell in enumerate(names, 1)]
         for number, cells in rows:
             if len(cells) > len(names) > 1:
-                self.skipped["rows with too many fields"] += 1
                 fault = (
                     f"Line {number:,} of {name} has {len(cells)} fields, not {len(names)}, and is skipped."
                 )
                 remedy = f"Put double quotes round any field that holds a {table.separator!r}."
-                self.failures.append(InputError(f"{fault} {remedy}"))
+                self._skip("rows with too many fields", f"{fault} {remedy}")
                 continue
             record: dict[str, list[str]] = {column: [] for column in names}  # Columns may share a name.
             for column, cell in zip(
@@ -153,13 +147,19 @@ class FileReader:
             yield {column: "\n\n".join(values) for column, values in record.items()}
 
     def _reject(self, name: str, line: int) -> None:
-        reason = "lines that are not JSON objects"
+        self._skip(
+            "lines that are not JSON objects",
+            f"Line {line:,} of {name} is not a whole JSON object, and is skipped. Mend or remove it.",
+        )
+
+    def _skip(self, reason: str, fault: str) -> None:
+        """Count a record that cannot be read, and report it as a failure."""
         self.skipped[reason] += 1
-        if self.skipped[reason] <= 3:
-            log.warning("Line %s of %s is not a JSON object, and is skipped.", f"{line:,}", name)
+        if self.skipped[reason] <= MOST_RECORDS_NAMED:
+            self.failures.append(InputError(fault))
 
 
-def _format_by_content(start: str, name: str, rules: int, *, names_fields: bool) -> str:
+def _format_by_content(start: str, name: str, *, names_fields: bool) -> str:
     if re.match(r'\s*\[?\s*\{\s*"', start):
         return "json"
     if re.match(r"\s*(?:<\?xml[^>]*>\s*)?<mediawiki", start):
@@ -168,10 +168,10 @@ def _format_by_content(start: str, name: str, rules: int, *, names_fields: bool)
         return "html"
     if start.lstrip().startswith("<?xml"):
         raise InputError(f"{name} is XML. Convert it to JSON Lines, or give --as html to read its text.")
-    return "csv" if names_fields or _is_table(start, rules) else "text"
+    return "csv" if names_fields or _is_table(start) else "text"
 
 
-def _is_table(start: str, rules: int) -> bool:
+def _is_table(start: str) -> bool:
     """Return whether a text starts with a header that names a text field. Excel saves tables as .txt."""
     first_line, _, rest = start.strip().partition("\n")
     cells = [plain_name(cell.strip('"')) for cell in re.split(r"[\t;,]", first_line)]
@@ -179,9 +179,7 @@ def _is_table(start: str, rules: int) -> bool:
     if not is_header or "\n\n" in start.strip()[:200] or not set(cells) & set(TEXT_NAMES):
         return False
     # In prose a space follows each comma, but in a table's rows it does not, unless they are numbered.
-    return (
-        rules == 1 or "id" in cells or bool(re.search(r"\t|[,;](?![\s\d])|\D[,;]\d", rest.partition("\n")[0]))
-    )
+    return "id" in cells or bool(re.search(r"\t|[,;](?![\s\d])|\D[,;]\d", rest.partition("\n")[0]))
 
 
 def _is_header(line: Line) -> bool:
