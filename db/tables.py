@@ -45,10 +45,16 @@ source = _table(
 )
 document = _table(
     "document", "id", _unique_where("document_key", "retired_in IS NULL", "corpus_id", "key"),
-    sa.Index("document_title", "folded_title"), nullable="retired_in score skipped path_key",
+    sa.Index("document_title", "folded_title"), nullable="retired_in score skipped path_key path",
     id=BigInteger, first_sentence_id=BigInteger, corpus_id=Integer, sentences=Integer, added_in=Integer,
     retired_in=Integer, key=Uuid, digest=Uuid, score=REAL, user_id=Text, title=Text, folded_title=Key,
-    skipped=JSONB, path_key=Uuid,
+    skipped=JSONB, path_key=Uuid, path=sa.LargeBinary,
+)
+succession = _table(
+    "succession", "corpus_id key retired_in successor_key", _refers("corpus_id", "corpus"),
+    sa.Index("succession_successor", "successor_key"),
+    corpus_id=Integer, key=Uuid, retired_in=Integer, successor_key=Uuid, successor_added_in=Integer,
+    is_rename=Boolean,
 )
 redirect = _table(
     "redirect", "corpus_id folded_title title", corpus_id=Integer, folded_title=Key, title=Key, target=Text,
@@ -104,11 +110,12 @@ space = _table(
     _unique_where("space_name", "published_at IS NOT NULL", "name"),
     _refers("topic_model_id", "topic_model", None),
     nullable="corpus_id encoder_id dimensions ef_search ef_search_for_few published_at topic_model_id "
-    "corpus_words precision_bits language judging",
+    "corpus_words precision_bits language judging recipe_name recipe_edition",
     id=Integer, corpus_id=Integer, encoder_id=Integer, recipe=JSONB, dimensions=Integer, words=Integer,
     ef_search=Integer, ef_search_for_few=Integer, published_at=Moment, name=Key,
     topic_model_id=Integer, corpus_words=BigInteger, precision_bits=SmallInteger,
-    language=Text, rules=SmallInteger, is_reordered=Boolean, judging=JSONB,
+    language=Text, rules=SmallInteger, is_reordered=Boolean, judging=JSONB, recipe_name=Text,
+    recipe_edition=SmallInteger,
 )
 retired_vectors = _table(
     "retired_vectors", "space_id", nullable="name", space_id=Integer, name=Key, retired_at=Moment,
@@ -123,7 +130,7 @@ space_word = _table(
     "space_word", "space_id word", _refers("space_id", "space"),
     nullable="frequency position frequency_when_read",
     space_id=Integer, word=Key, frequency=BigInteger, position=Integer, is_support=Boolean,
-    frequency_when_read=BigInteger,
+    frequency_when_read=BigInteger, is_private=Boolean, uncounted_uses=BigInteger,
 )
 transform = _table(
     "transform", "space_id name", _refers("space_id", "space"),
@@ -132,6 +139,7 @@ transform = _table(
 space_alias = _table(
     "space_alias", "space_id alias", _refers("space_id", "space"),
     sa.Index("space_alias_word", "space_id", "word"), space_id=Integer, alias=Key, word=Key,
+    is_private=Boolean,
 )
 selection = _table(
     "selection", "space_id word rank", _refers("space_id", "space"),

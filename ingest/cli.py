@@ -56,9 +56,7 @@ RECORDS = [
 ]
 ENCODING = option("encoding", str, None, "Such as cp1251. Default: detected.")
 EDITION = option("edition", str, None, "Download this edition's latest dump, such as de.")
-READ_AS = option(
-    "read_as", str, None, "text, markdown, html, json, csv, parquet, pdf or docx, whatever the name.", "--as"
-)
+READ_AS = option("read_as", str, None, "A format, such as html, csv or latex, whatever the name.", "--as")
 SOURCE = option("source", str, None, "Default: the store's own database.", metavar="URL")
 
 
@@ -85,7 +83,7 @@ def text(
     paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Files and folders; - is stdin.")],
     **options: Any,
 ) -> None:
-    """Load text, Markdown, HTML, PDF, DOCX, JSON, CSV, TSV or Parquet. Example: ingest text tickets.csv"""
+    """Load documents, web pages, tables or records. Example: ingest text tickets.csv"""
     _show(store, ingest.ingest_text(store, *paths, **options), options)
 
 

@@ -24,7 +24,9 @@ class Document(NamedTuple):
     is_continuation: bool = False  # A later part of a long file.
     ends_file: bool = False
     file: str = ""  # The name of the user's file or query, for warnings.
-    path_key: UUID | None = None  # A hash of the file's real path.
+    path: bytes | None = None  # The absolute path of its file, with links as they were named.
+    path_key: UUID | None = None  # A hash of the file's real path. A record has none.
+    file_digest: bytes | None = None  # A hash of the bytes of a file that has to be converted.
     unread: "Sentence | None" = None  # The text of a record's other fields.
     keep_all: bool = False  # Store code, navigation and the like too.
 

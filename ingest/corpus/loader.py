@@ -56,7 +56,8 @@ class Identified(NamedTuple):
 
 def _identify(document: Document) -> Identified:
     # Text that is read with --keep-all gives other sentences, so it counts as changed.
-    content = digest(document.title, document.text, repr(document.score) + "all" * document.keep_all)
+    read = [document.file_digest.hex()] if document.file_digest else [document.title, document.text]
+    content = digest(*read, repr(document.score) + "all" * document.keep_all)
     return Identified(document, UUID(bytes=digest(document.user_id)), UUID(bytes=content))
 
 

@@ -9,7 +9,6 @@ import psycopg
 from psycopg.rows import dict_row
 
 from wordstill.db.connection import Connection, connect
-from wordstill.db.corpora import CURRENT_RULES, corpus_named
 from wordstill.db.errors import InputError
 from wordstill.db.server.location import checked_url
 from wordstill.db.store import Store
@@ -47,9 +46,7 @@ def ingest_sql(
     `text_fields` is one name or a list of names.
     """
     extract = OwnProse(parse_line_breaks(line_breaks))
-    name = corpus or "sql"
-    stored = None if fresh else corpus_named(store.connection, name)
-    fields, rules = Fields(text_fields, id_field, title_field), stored.rules if stored else CURRENT_RULES
+    name, fields = corpus or "sql", Fields(text_fields, id_field, title_field)
     with ExitStack() as stack:
         connection = connect(checked_url(source)) if source else store.connection
         if source:
@@ -58,7 +55,7 @@ def ingest_sql(
         stack.callback(rows.close)
         skipped: Counter[str] = Counter()
         blank = Document("", "", "", file="The query", keep_all=keep_all)
-        sources = [Source(query, documents_of(rows, blank, fields, rules, skipped), extract, skipped)]
+        sources = [Source(query, documents_of(rows, blank, fields, skipped), extract, skipped)]
         return ingest_sources(
             store, name, language, sources, limit=limit, fresh=fresh, sync=sync, yes=yes, dry_run=dry_run
         )

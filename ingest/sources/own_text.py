@@ -37,7 +37,7 @@ def ingest_text(
     yes: bool = False,
     dry_run: bool = False,
 ) -> IngestReport:
-    """Load files and folders of text, Markdown, HTML, PDF, DOCX, JSON Lines, CSV, TSV or Parquet.
+    """Load files and folders of documents, web pages, tables or records, in any of `readers.FORMATS`.
 
     `text_fields` is one name or a list of names. A file that cannot be read does not stop the others; its
     error is raised once they are indexed.
@@ -50,7 +50,7 @@ def ingest_text(
     name = corpus or default_corpus_name(store.connection, roots)
     stored = None if fresh else corpus_named(store.connection, name)
     rules = stored.rules if stored else CURRENT_RULES
-    reader = FileReader(Fields(text_fields, id_field, title_field), read_as, check_encoding(encoding), rules)
+    reader = FileReader(Fields(text_fields, id_field, title_field), read_as, check_encoding(encoding))
     ids = FileIds(store.connection, stored, rules)
 
     def unreadable(path: str) -> None:
