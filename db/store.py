@@ -144,7 +144,9 @@ def open_store(
     place = location.resolve(db)
     with ExitStack() as on_failure:
         store = on_failure.enter_context(connect_store(place, jobs, ray, must_exist=not create))
-        schema.ensure_current(store.connection, may_upgrade=upgrade or isinstance(place, Path))
+        is_embedded = isinstance(place, Path)
+        if schema.ensure_current(store.connection, may_upgrade=upgrade or is_embedded) or upgrade:
+            requirements.warn_of_ascii_parser(store.connection, is_embedded=is_embedded)
         configure(store.connection)
         on_failure.pop_all()
     return store

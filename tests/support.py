@@ -129,6 +129,8 @@ def quick_server(folder):
             "ALTER SYSTEM SET fsync = off"
         )  # No process that dies can lose the kernel's cache.
         connection.execute("ALTER SYSTEM SET shared_buffers = '256MB'")  # Every checkpoint scans them.
+    rules = folder / "pgdata" / "pg_hba.conf"
+    rules.write_text("local all all trust\n" + rules.read_text())  # For the roles and poolers of tests.
     db.stop(folder)
     return db.url(folder)
 

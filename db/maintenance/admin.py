@@ -6,6 +6,7 @@ import subprocess
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from urllib.parse import quote
 
 from wordstill.db.connection import Row, connect, rows
 from wordstill.db.errors import InputError
@@ -21,6 +22,7 @@ def status(db: Location = None) -> Row:
     if isinstance(place, Path) and not (server := embedded_server(place)).is_running():
         return report | {"state": "stopped" if server.data.exists() else "not created"}
     with connect(server_url(place)) as connection:
+        requirements.warn_of_ascii_parser(connection, is_embedded=isinstance(place, Path))
         version = schema.stored_version(connection)
         report |= {
             "postgresql": connection.info.parameter_status("server_version"),
@@ -55,11 +57,18 @@ def stop(db: Location = None) -> bool:
 
 
 def url(db: Location = None) -> str:
-    """Return a URL for psql and other clients, less any password. An embedded server is started."""
+    """Return a URL for psql and other clients, less any password.
+
+    An embedded server is started, and its URL names the file that holds the password.
+    """
     place = location.resolve(db)
-    if isinstance(place, Path):
-        start(place)
-    return location.without_password(server_url(place))
+    if isinstance(place, str):
+        return location.without_password(place)
+    with open_store(place) as store:
+        file = quote(os.fsencode(embedded_server(place).password.file))
+        # PGPASSWORD is meant for another server, and would win over the file unless the URL blanks it.
+        blank = "&password=" if "PGPASSWORD" in os.environ else ""
+        return f"{location.without_password(store.url)}&passfile={file}{blank}"
 
 
 def psql(db: Location = None, arguments: Sequence[str] = ()) -> int:

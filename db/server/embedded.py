@@ -20,6 +20,8 @@ import psutil
 
 from wordstill.db.errors import StoreError
 from wordstill.db.server import account
+from wordstill.db.server.password import Password
+from wordstill.db.server.requirements import UNICODE_CTYPE
 
 WAIT_SECONDS = 600  # Crash recovery after a large ingest takes minutes.
 ORPHAN_WAIT_SECONDS = 60
@@ -50,9 +52,10 @@ class EmbeddedServer:
         self.folder = folder
         self.data = folder / "pgdata"
         self.log = folder / "server.log"
+        self.password = Password(folder, self.data)
 
     def start(self) -> str:
-        """Create and start the server if need be, wait until it accepts connections, and return its URL."""
+        """Create and start the server if need be, and return its URL, which holds the password."""
         with self._control_lock() as control_lock:
             if not self.data.exists():
                 if any(
@@ -61,7 +64,9 @@ class EmbeddedServer:
                 ):
                     log.warning("%s holds other files, and the store is made among them.", self.folder)
                 self._create_cluster(control_lock)
-            return self._url(self._wait_until_ready())
+            postmaster = self._wait_until_ready()
+            url = f"postgresql://postgres@/wordstill?host={quote(str(postmaster.sockets))}&port=5432"
+            return f"{url}&password={self.password.read() or self.password.renew(url, postmaster.pid)}"
 
     def is_running(self) -> bool:
         """Return whether any process of the server is alive."""
@@ -155,8 +160,9 @@ class EmbeddedServer:
         unfinished.mkdir(mode=0o700)
         account.hand_to_server(unfinished)
         data = account.path_for_server(unfinished)
-        initdb = [programs / "initdb", "-D", data, "--username=postgres", "--auth=trust", "--encoding=UTF8"]
+        initdb = [programs / "initdb", "-D", data, "--username=postgres", "--auth=reject", "--encoding=UTF8"]
         initdb += ["--locale=C", "--locale-provider=builtin", "--builtin-locale=C.UTF-8"]
+        initdb += [f"--lc-ctype={UNICODE_CTYPE}"]  # Full-text search goes by this, whatever the provider.
         single_user = [programs / "postgres", "--single", "-D", data, "postgres"]
         for command, script in [(initdb, ""), (single_user, "CREATE DATABASE wordstill\n")]:
             # The child inherits the lock, so the next command waits for an initdb whose parent was killed.
@@ -249,10 +255,6 @@ class EmbeddedServer:
         with suppress(FileNotFoundError, ProcessLookupError):
             if time.time() - (self.data / "postmaster.pid").stat().st_mtime > SHUTDOWN_SECONDS:
                 os.kill(postmaster.pid, signal.SIGQUIT)  # "Immediate": the next start replays the log.
-
-    @staticmethod
-    def _url(postmaster: Postmaster) -> str:
-        return f"postgresql://postgres@/wordstill?host={quote(str(postmaster.sockets))}&port=5432"
 
 
 def _settings() -> str:

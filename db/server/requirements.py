@@ -1,6 +1,8 @@
 """Check a server's versions, and the role's rights, before any work starts."""
 
+import logging
 import re
+import sys
 
 import psycopg
 from psycopg import sql
@@ -11,6 +13,9 @@ from wordstill.db.errors import StoreError
 OLDEST_POSTGRES = 14
 OLDEST_PGVECTOR = (0, 8)
 SAFE_IN_PARALLEL = (0, 8, 2)  # Before it, pgvector can overflow a buffer in a parallel HNSW build.
+UNICODE_CTYPE = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"  # The system always has it.
+
+log = logging.getLogger(__name__)
 
 
 def check_server(connection: Connection) -> None:
@@ -27,6 +32,23 @@ def check_server(connection: Connection) -> None:
             f"The database's encoding is {encoding}, which cannot hold every text. Use one made with: "
             "CREATE DATABASE name ENCODING 'UTF8' TEMPLATE template0;"
         )
+
+
+def warn_of_ascii_parser(connection: Connection, *, is_embedded: bool) -> None:
+    """Give the remedy if full-text search takes all that is not ASCII for letters, as under LC_CTYPE C."""
+    if scalar(connection, "SELECT to_tsvector('simple', '“a”') = to_tsvector('simple', 'a')"):
+        return
+    remedy = (
+        f"run this in `db psql`: UPDATE pg_database SET datctype = '{UNICODE_CTYPE}'; "
+        "Then compute your own tsvector columns and indexes again, in a new session."
+        if is_embedded
+        else "move your tables and the store to a database whose LC_CTYPE is a UTF-8 locale."
+    )
+    log.warning(
+        "The database's LC_CTYPE is C, so PostgreSQL's full-text search misses a word that touches a curly "
+        "quotation mark or a long dash. To mend that, %s",
+        remedy,
+    )
 
 
 def pgvector_version(connection: Connection) -> str | None:

@@ -7,14 +7,23 @@ from typing import TYPE_CHECKING
 
 from wordstill import migrations
 from wordstill.db import locks
-from wordstill.db.connection import Connection, scalar
-from wordstill.db.errors import StoreError
+from wordstill.db.connection import Connection, column, scalar
+from wordstill.db.errors import MovedExtension, StoreError
 from wordstill.db.server import requirements
 
 if TYPE_CHECKING:
     import sqlalchemy
 
 MIGRATIONS = Path(migrations.__file__).parent
+
+# pgvector's schema, as the store's functions are made with it and keep it.
+_SEARCH_PATH = "SELECT extnamespace::regnamespace || ', pg_temp' FROM pg_extension WHERE extname = 'vector'"
+_REPAIRS = f"""
+    SELECT format('ALTER FUNCTION %s SET search_path = %s', oid::regprocedure, path)
+    FROM pg_proc, unnest(proconfig) AS setting, ({_SEARCH_PATH}) AS wanted (path)
+    WHERE pronamespace = 'wordstill'::regnamespace
+      AND setting LIKE 'search_path=%, pg_temp' AND setting <> 'search_path=' || path
+"""
 
 
 def known_versions() -> list[str]:
@@ -36,20 +45,31 @@ def stored_version(connection: Connection) -> str | None:
     return version
 
 
-def ensure_current(connection: Connection, *, may_upgrade: bool) -> None:
-    """Create the store if there is none, and migrate an older one only if `may_upgrade`."""
+def ensure_current(connection: Connection, *, may_upgrade: bool) -> bool:
+    """Create the store if there is none, and migrate an older one only if `may_upgrade`. Say if it did."""
     version, latest = stored_version(connection), known_versions()[-1]
-    if version == latest:
-        requirements.check_pgvector(connection)
-        return
     if version is not None:
         refuse_newer(version, "The store")
-    if version is not None and not may_upgrade:
-        raise StoreError(
-            f"The store has format {version}, and this Wordstill needs {latest}. "
-            "Run `db backup FILE`, then `db upgrade`."
-        )
-    migrate(connection, latest)
+        if version != latest and not may_upgrade:
+            raise StoreError(
+                f"The store has format {version}, and this Wordstill needs {latest}. "
+                "Run `db backup FILE`, then `db upgrade`."
+            )
+        requirements.check_pgvector(connection)
+        _follow_pgvector(connection, may_upgrade)
+    if version != latest:
+        migrate(connection, latest)
+    return version != latest
+
+
+def _follow_pgvector(connection: Connection, may_upgrade: bool) -> None:
+    """If pgvector has moved to another schema, put that on the search path of the store's functions."""
+    if not (repairs := column(connection, _REPAIRS)):
+        return
+    if not may_upgrade:
+        raise MovedExtension
+    with locks.hold(connection, "the schema"):
+        connection.execute(";".join(repairs))
 
 
 def refuse_newer(version: str, subject: str) -> None:
@@ -93,8 +113,5 @@ def for_alembic(connection: Connection) -> Iterator["sqlalchemy.Connection"]:
     from wordstill.db.catalogue import as_sqlalchemy
 
     with connection.transaction(), as_sqlalchemy(connection) as lent:
-        lent.exec_driver_sql(
-            "SELECT set_config('search_path', extnamespace::regnamespace::text || ', pg_temp', true) "
-            "FROM pg_extension WHERE extname = 'vector'"
-        )
+        lent.exec_driver_sql(f"SELECT set_config('search_path', ({_SEARCH_PATH}), true)")
         yield lent

@@ -70,7 +70,9 @@ class Readers:
                     ) from None
                 except (psycopg.Error, StoreError) as error:
                     is_lost = store is None or store.connection.closed
-                    store = None if is_lost else store
+                    if store:
+                        store.close()  # The next request opens and checks the store anew.
+                    store = None
                     if not is_lost or time.monotonic() > deadline:
                         explained = isinstance(error, psycopg.Error) and explain_database_error(error)
                         raise explained or error from None

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import signal
 import stat
@@ -6,10 +7,11 @@ import subprocess
 from pathlib import Path
 
 import psutil
+import psycopg
 import pytest
 from psycopg.conninfo import conninfo_to_dict
 
-from support import column, dump, load, page, run, start, stored_sentences, wait_for
+from support import column, dump, load, page, run, start, stored_sentences, url_with, wait_for
 from wordstill import db
 from wordstill.db.server import embedded
 from wordstill.db.server.embedded import EmbeddedServer
@@ -47,6 +49,62 @@ def test_life_of_a_server_in_a_deep_closed_folder(folder, tmp_path):
     assert db.stop(folder) and not db.stop(folder)
     assert db.status(folder)["state"] == "stopped"
     assert db.url(folder) == url
+
+
+def assert_only_the_owner_gets_in(folder):
+    """Return the password."""
+    url, file = db.url(folder), folder / "server.pgpass"
+    assert (file.stat().st_uid, stat.S_IMODE(file.stat().st_mode)) == (folder.stat().st_uid, 0o600)
+    for guess, refusal in [("", "no password supplied"), ("postgres", "authentication failed")]:
+        with pytest.raises(psycopg.OperationalError, match=refusal):
+            psycopg.connect(url_with(url), password=guess)
+    psycopg.connect(url).close()
+    return file.read_text().split(":")[-1].strip()
+
+
+def test_the_server_has_a_password_that_is_never_shown(folder, monkeypatch):
+    password = assert_only_the_owner_gets_in(folder)
+    monkeypatch.setenv("PGPASSWORD", "of another server")
+    psycopg.connect(db.url(folder)).close()
+    with start("db", "psql", "-At", db=folder, stdin=subprocess.PIPE) as psql:
+        print("SELECT 6 * 7;", file=psql.stdin, flush=True)
+        assert psql.stdout.readline() == "42\n"
+        shown = [process.cmdline() for process in psutil.Process(psql.pid).children()]
+        shown += psql.communicate()
+    shown += [db.url(folder), db.status(folder), (folder / "server.log").read_text()]
+    assert "--dbname" in str(shown) and len(password) > 30 and password not in str(shown)
+
+    for mishap in (Path.unlink, lambda file: file.chmod(0o644), lambda file: file.write_text("junk")):
+        mishap(folder / "server.pgpass")
+        assert assert_only_the_owner_gets_in(folder) != password
+
+
+def test_a_running_server_of_an_earlier_release_gets_a_password_and_the_remedy_for_its_locale(folder, caplog):
+    found = "SELECT count(*) FROM note WHERE words @@ 'tuple & row'"
+    with db.open_store(folder) as store:
+        assert column(store, "SELECT to_tsvector('simple', '“tuple” row—even')") == [
+            "'even':3 'row':2 'tuple':1"
+        ]
+        assert db.status(folder) and "LC_CTYPE" not in caplog.text
+        store.connection.execute("UPDATE pg_database SET datctype = 'C'; ALTER ROLE postgres PASSWORD NULL")
+        (folder / "server.pgpass").unlink()
+        (folder / "pgdata" / "pg_hba.conf").write_text("local all all trust\n")
+        store.connection.execute("SELECT pg_reload_conf()")
+    with psycopg.connect(url_with(store.url), autocommit=True) as earlier:
+        earlier.execute(
+            "CREATE TABLE note (body text, words tsvector GENERATED ALWAYS AS (to_tsvector('simple', body)) "
+            "STORED); INSERT INTO note VALUES ('“tuple” row—even')"
+        )
+        assert_only_the_owner_gets_in(folder)
+        assert earlier.execute(found).fetchone() == (0,)
+
+    assert db.status(folder) and db.upgrade(folder)
+    by_status, by_upgrade = re.findall(r"`db psql`: (.*;)", caplog.text)
+    assert by_status == by_upgrade and db.psql(folder, ["-c", by_status]) == 0
+    caplog.clear()
+    with db.open_store(folder, upgrade=True) as store:
+        store.connection.execute("UPDATE note SET body = body")
+        assert column(store, found) == [1] and not caplog.text
 
 
 def test_restarts_after_a_crash_whatever_the_pid_file_names(folder):

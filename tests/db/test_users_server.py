@@ -2,11 +2,13 @@ import logging
 
 import psycopg
 import pytest
+from fastapi.testclient import TestClient
 
-from support import column, invented_sentences, load, run, url_with
+from support import NOUNS, column, invented_sentences, load, run, url_with
 from wordstill import db, distil, query
 from wordstill.db import vector_tables
 from wordstill.db.server import location, requirements
+from wordstill.query.explorer.app import create_app
 
 
 def administer(url, statements):
@@ -27,9 +29,10 @@ def test_other_encodings_are_refused(in_c_locale, encoding):
         db.open_store(url)
 
 
-def test_case_folds_alike_under_the_c_locale(in_c_locale):
+def test_case_folds_alike_under_the_c_locale(in_c_locale, caplog):
     url = in_c_locale("UTF8")
     with db.open_store(url) as store:
+        assert "whose LC_CTYPE is a UTF-8 locale" in caplog.text
         db.add_space(store, "toy", {"élan": [1, 0], "verve": [1, 1]})
         assert column(store, "SELECT neighbour FROM wordstill.neighbours('ÉLAN', 5)") == ["verve"]
 
@@ -47,6 +50,27 @@ def test_an_ordinary_role_runs_the_job_on_one_connection(new_database, new_role,
         assert distil.run(store, distil.Recipe(model=tiny_model(), words=words)).words == 250
     with psycopg.connect(url) as plain:  # No pgvector on this search path.
         assert len(plain.execute("SELECT * FROM wordstill.neighbours('word7', 200)").fetchall()) == 200
+
+
+@pytest.mark.parametrize("schema", ["extensions", '"Odd, 100% so"'])
+def test_a_moved_extension_is_named_until_an_upgrade_follows_it(store, url, cli, schema):
+    load(store, invented_sentences(60))
+    distil.baseline(store, "counts", words=NOUNS)
+    asked = (
+        "SELECT array_agg(neighbour), wordstill.embed('otter')::text FROM wordstill.neighbours('otter', 3)"
+    )
+    before = store.connection.execute(asked).fetchone()
+    with TestClient(create_app(url, None)) as explorer:
+        answer = explorer.get("/api/map?word=otter").json()
+        administer(url, f"CREATE SCHEMA {schema}; ALTER EXTENSION vector SET SCHEMA {schema}")
+        assert "Run `db upgrade`" in cli("query", "neighbours", "otter", succeeds=False).stderr
+        assert "Run `db upgrade`" in explorer.get("/api/map?word=otter").json()["error"]
+        db.upgrade(url)
+        assert explorer.get("/api/map?word=otter").json() == answer
+    with psycopg.connect(url) as plain:
+        assert plain.execute(asked).fetchone() == before
+    with db.open_store(url) as reopened:
+        assert distil.baseline(reopened, "counts", words=NOUNS, dimensions=5, name="later").built
 
 
 def test_a_missing_right_gives_the_statement_to_run(new_database, new_role):
