@@ -19,7 +19,7 @@ from wordstill import db, distil, ingest
 from wordstill.db.connection import scalar
 from wordstill.db.corpora import find_corpus
 from wordstill.db.server.binaries import postgres_programs
-from wordstill.distil.mentions.vocabulary import most_frequent_words
+from wordstill.distil.mentions.vocabulary import CorpusReader, most_frequent_words
 
 WORDS, COPIES, CLIENTS, QUERIES_A_SECOND = 1000, 10, 32, 500
 
@@ -37,7 +37,9 @@ def main_job(folder: Path, text: Path, words: Path, jobs: list[object]) -> dict[
     with db.open_store(folder, jobs=1) as store:
         connection, stored = store.connection, store_bytes(store)
         if not words.exists():
-            words.write_text("\n".join(most_frequent_words(connection, find_corpus(connection), WORDS)))
+            words.write_text(
+                "\n".join(most_frequent_words(CorpusReader(connection, find_corpus(connection)), WORDS))
+            )
         sizes = (
             ingest.list_corpora(store)[0]["words"],
             scalar(connection, "SELECT count(*) FROM wordstill.words"),

@@ -28,7 +28,7 @@ def select(store: Store, strategy: str) -> tuple[float, list[Mention]]:
     """From the list of words to spans in sentences, padding included."""
     began, corpus = time.perf_counter(), find_corpus(store.connection)
     selector = Selector(corpus, Recipe(strategy=strategy, n=MENTIONS))
-    words = vocabulary.most_frequent_words(store.connection, corpus, WORDS)
+    words = vocabulary.most_frequent_words(vocabulary.CorpusReader(store.connection, corpus), WORDS)
     terms = vocabulary.resolve_vocabulary(store.connection, corpus, words, Matching()).terms
     mentions: list[Mention] = []
     selector.select(store, terms, lambda _, batch: mentions.extend(batch))

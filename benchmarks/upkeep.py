@@ -16,7 +16,7 @@ from varied import read_articles, write_articles
 from wordstill import db, query
 from wordstill.db.corpora import find_corpus
 from wordstill.distil.encoder.coverage import ENGLISH_MODEL
-from wordstill.distil.mentions.vocabulary import most_frequent_words
+from wordstill.distil.mentions.vocabulary import CorpusReader, most_frequent_words
 
 LOAD_MODEL = f"""
 from transformers import AutoModel, AutoTokenizer
@@ -50,7 +50,9 @@ def main() -> None:
         with db.open_store(folder) as store:
             scores = query.evaluate(store, "thesaurus", ["fresh", "main"], data=WORDNET)
             size = query.spaces(store, "main")[0]["words"]
-            words = most_frequent_words(store.connection, find_corpus(store.connection), size + 500)
+            words = most_frequent_words(
+                CorpusReader(store.connection, find_corpus(store.connection)), size + 500
+            )
         loads: list[Cost] = []
         adds: list[Cost] = []
         for word in words[-3:]:

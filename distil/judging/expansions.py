@@ -56,22 +56,23 @@ class Expander:
         self._subject, self._judged = subject, judged
         self._relations, self._confidences = relations, confidences
         self._words, self._forms = subject.entries.words, subject.forms()
-        language, rules = subject.tokeniser.language, subject.tokeniser.rules
+        language = subject.tokeniser.language
         self._stems = engine_stems(subject.run.connection, language, (f for own in self._forms for f in own))
         numbers = {self._stems[word]: number for number, word in enumerate(self._words)}
         self._stem_of = np.array([numbers[self._stems[word]] for word in self._words], np.int64)
-        unwanted = function_words(language, rules)
-        self._is_content = np.array(
+        unwanted = function_words(language)
+        is_content = np.array(
             [bool(self._stems[word]) and subject.tokeniser.fold(word) not in unwanted for word in self._words]
         )
+        self._takes_part = is_content & [word not in subject.private for word in self._words]
 
     def rows(self) -> Iterator[tuple[object, ...]]:
-        """Yield a row of `expansion_entry` for every content word."""
+        """Yield a row of `expansion_entry` for every content word that is not private."""
         pairs, weights = self._weighted_pairs()
         relations = np.append(self._relations, [None])[self._judged.places_of(pairs)]
         bounds = pairs.first.searchsorted(np.arange(len(self._words) + 1))
         for index, (start, end) in enumerate(pairwise(bounds.tolist())):
-            if self._is_content[index]:
+            if self._takes_part[index]:
                 forms = self._irregular_forms(index)
                 yield (
                     self._subject.space.id,
@@ -136,20 +137,21 @@ class Expander:
         return _heaviest(pairs, weights.round(2), pairs.second)
 
     def _are_allowed(self, pairs: Pairs) -> Flags:
-        """Tell which pairs are of content words, and are no contrast in any form that shares their stems."""
+        """Tell which pairs are of words that take part, and are no contrast in any form of their stems."""
         contrasts = self._by_stem(self._judged[self._relations == Relation.CONTRAST])
         is_contrast = Pairs.joined([contrasts, contrasts.swapped]).places_of(self._by_stem(pairs)) >= 0
         spellings = self._subject.spellings
         is_unjudged = self._judged.places_of(pairs) < 0
         is_contrast |= is_unjudged & (spellings.are_negations(pairs) | spellings.differ_in_number(pairs))
-        return np.asarray(self._is_content[pairs.first] & self._is_content[pairs.second] & ~is_contrast)
+        return np.asarray(self._takes_part[pairs.first] & self._takes_part[pairs.second] & ~is_contrast)
 
     def _by_stem(self, pairs: Pairs) -> Pairs:
         return Pairs(self._stem_of[pairs.first], self._stem_of[pairs.second])
 
     def _irregular_forms(self, index: int) -> list[str]:
         """Return one form of a single word for each stem that is not its own, such as "mice" for "mouse"."""
-        by_stem = {self._stems[form]: form for form in reversed(self._forms[index])}  # Its own comes last.
+        forms = [form for form in self._forms[index] if form not in self._subject.private]
+        by_stem = {self._stems[form]: form for form in reversed(forms)}  # Its own comes last.
         return sorted(form for stem, form in by_stem.items() if len(stem) == 1 and form != self._words[index])
 
 

@@ -13,6 +13,7 @@ from wordstill.db.connection import column, rows
 from wordstill.db.corpora import CURRENT_RULES, steady_corpus
 from wordstill.db.drafts import Draft
 from wordstill.db.lineage import ENCODE
+from wordstill.db.privacy import private_spellings
 from wordstill.db.spaces import Space, current_thesaurus, spellings_by_id, spellings_in
 from wordstill.db.vectors import Matrix, unit, vectors_of
 from wordstill.distil.judging.pairs import Entries, Pairs, read_entries
@@ -73,6 +74,11 @@ class Subject:
         vectors = unit(vectors)
         vectors[is_absent] = np.nan
         return vectors
+
+    @cached_property
+    def private(self) -> set[str]:
+        """The words and forms that only one document of many has."""
+        return private_spellings(self.run.connection, self.space.id)
 
     def forms(self) -> list[list[str]]:
         """Return the spellings of each word, its own first."""

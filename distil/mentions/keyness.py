@@ -41,7 +41,7 @@ def keyness_and_frequencies(connection: Connection, space: Space, words: list[st
         return float(np.log(max(frequency, 1) / (size * general.share(spellings))))
 
     parts = {part for word in words if " " in word for part in word.split()}
-    wanted = sorted(parts - function_words(corpus.language, corpus.rules))
+    wanted = sorted(parts - function_words(corpus.language))
     of_part = {text: keyness(*own) for text, *own in connection.execute(_PARTS, [corpus.id, wanted])}
     found = []
     for word, own in zip(words, listed, strict=True):

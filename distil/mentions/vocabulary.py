@@ -11,6 +11,7 @@ from uuid import UUID
 from wordstill.db import sqlfile
 from wordstill.db.connection import Connection
 from wordstill.db.corpora import Corpus
+from wordstill.distil.mentions.counting import CountedText
 from wordstill.ingest.corpus.documents import digest
 from wordstill.ingest.words.blocks import Block, Blocks
 from wordstill.ingest.words.content import is_content_word
@@ -39,6 +40,12 @@ class CorpusReader:
 
     def __init__(self, connection: Connection, corpus: Corpus) -> None:
         self.connection, self.corpus, self.blocks = connection, corpus, Blocks(connection, corpus)
+        self.counted = CountedText(connection, corpus, self.blocks)
+
+    @cached_property
+    def uncounted_uses(self) -> Counter[str]:
+        """The uses that earn a word no entry: in repeated sentences, or as a foreign function word."""
+        return self.counted.uncounted_uses(keep_foreign_content=True)
 
     @cached_property
     def lemmas(self) -> dict[str, str]:
@@ -64,12 +71,10 @@ def default_size(corpus_words: int) -> int:
     return min(max(int(round(1.6 * math.sqrt(corpus_words), -2)), 100), 50_000)
 
 
-def most_frequent_words(
-    connection: Connection, corpus: Corpus, top: int, lemmas: Mapping[str, str] | None = None
-) -> list[str]:
+def most_frequent_words(reader: CorpusReader, top: int, lemmas: Mapping[str, str] | None = None) -> list[str]:
     """Return the `top` most frequent content words. With `lemmas`, all forms of a word count together."""
     lemmas = lemmas or {}
-    found = connection.execute(
+    found = reader.connection.execute(
         """
         WITH content AS NOT MATERIALIZED (
             SELECT text, frequency FROM wordstill.word WHERE corpus_id = %s AND is_content
@@ -78,37 +83,39 @@ def most_frequent_words(
         UNION SELECT content.* FROM content JOIN unnest(%b::text[]) AS form ON text = form
         ORDER BY frequency DESC, text
         """,
-        [corpus.id, top, [*lemmas, *set(lemmas.values())]],
+        # Any word with uncounted uses may give up its place.
+        [reader.corpus.id, top + len(reader.uncounted_uses), [*lemmas, *set(lemmas.values())]],
     )
-    return [word for word, _ in _by_lemma(found, lemmas).most_common(top)]
+    return [word for word, _ in _by_lemma(reader, found, lemmas).most_common(top)]
 
 
-def words_with_uses(
-    connection: Connection, corpus: Corpus, floor: int, lemmas: Mapping[str, str] | None = None
-) -> list[str]:
+def words_with_uses(reader: CorpusReader, floor: int, lemmas: Mapping[str, str] | None = None) -> list[str]:
     """Return the words and identifiers that have at least `floor` uses, most frequent first.
 
     With `lemmas`, all forms of a word count together.
     """
     lemmas = lemmas or {}
-    found = connection.execute(
+    found = reader.connection.execute(
         "SELECT text, frequency FROM wordstill.word WHERE corpus_id = %s "
         "AND (frequency >= %s OR text IN (SELECT unnest(%b::text[]))) ORDER BY frequency DESC, text",
-        [corpus.id, floor, [*lemmas, *set(lemmas.values())]],
+        [reader.corpus.id, floor, [*lemmas, *set(lemmas.values())]],
         prepare=False,  # A generic plan would not know how long the list is.
     )
     return [
         word
-        for word, uses in _by_lemma(found, lemmas).most_common()
-        if uses >= floor and is_content_word(word, corpus.language, corpus.rules)
+        for word, uses in _by_lemma(reader, found, lemmas).most_common()
+        if uses >= floor and is_content_word(word, reader.corpus.language)
     ]
 
 
-def _by_lemma(found: Iterable[tuple[str, int]], lemmas: Mapping[str, str]) -> Counter[str]:
+def _by_lemma(
+    reader: CorpusReader, found: Iterable[tuple[str, int]], lemmas: Mapping[str, str]
+) -> Counter[str]:
+    """Add up the uses that count."""
     totals: Counter[str] = Counter()
     for word, frequency in found:
-        totals[lemmas.get(word, word)] += frequency
-    return totals
+        totals[lemmas.get(word, word)] += frequency - reader.uncounted_uses[word]
+    return +totals
 
 
 def collocations(connection: Connection, corpus: Corpus, top: int) -> list[str]:

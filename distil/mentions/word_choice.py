@@ -124,7 +124,7 @@ def choose_terms(reader: CorpusReader, choice: WordChoice) -> ChosenTerms:
     support = []
     if (room := choice.support - len(found.terms)) > 0:
         taken = {term.text for term in found.terms} | {term.token_ids for term in found.terms}
-        frequent = most_frequent_words(reader.connection, reader.corpus, choice.support, matching.forms)
+        frequent = most_frequent_words(reader, choice.support, matching.forms)
         others = [term for term in resolve(frequent).terms if taken.isdisjoint([term.text, term.token_ids])]
         support = [replace(term, is_support=True) for term in others[:room]]
     return ChosenTerms(
@@ -134,13 +134,12 @@ def choose_terms(reader: CorpusReader, choice: WordChoice) -> ChosenTerms:
 
 def _frequent_words(reader: CorpusReader, choice: WordChoice, matching: Matching) -> tuple[list[str], int]:
     """Return the words to choose among, most frequent first, and the fewest uses that a term may have."""
-    connection, corpus = reader.connection, reader.corpus
     if choice.min_count is None:
         most = MOST_TERMS if choice.pos else choice.top or MOST_TERMS
-        return most_frequent_words(connection, corpus, most, matching.forms), USUAL_FLOOR
+        return most_frequent_words(reader, most, matching.forms), USUAL_FLOOR
     enough = MOST_TERMS if choice.top and choice.pos else choice.top or FEWEST_WORDS
     for floor in [choice.min_count] if isinstance(choice.min_count, int) else range(USUAL_FLOOR, 0, -1):
-        words = words_with_uses(connection, corpus, floor, matching.forms)
+        words = words_with_uses(reader, floor, matching.forms)
         if len(words) >= enough:
             break
     if choice.is_whole:
@@ -155,7 +154,7 @@ def _phrases(reader: CorpusReader, choice: WordChoice, words: int, floor: int) -
     if choice.multiword:
         room = max(most, ROOM_FOR_MULTIWORD_TERMS) if choice.is_whole else most
         # What occurs once or twice is no evidence of a term, however small the corpus.
-        found += find_phrases(connection, corpus, reader.blocks, max(floor, 3), room)
+        found += find_phrases(connection, corpus, reader.counted, max(floor, 3), room)
     if choice.multiword and choice.is_whole:
         # Each use of an abbreviation stands for its long form, which the text may spell out only once.
         long_forms = (

@@ -14,6 +14,7 @@ from wordstill.db.corpora import Corpus
 from wordstill.ingest.corpus.postings import PostingSorter
 from wordstill.ingest.words import english, languages
 from wordstill.ingest.words.blocks import Block, Blocks
+from wordstill.ingest.words.foreign import find_foreign, warn_of_foreign
 
 _NOT_IN_TITLE_CASE = (
     "kind = 'word' AND text = folded "
@@ -45,6 +46,7 @@ def index_corpus(connection: Connection, corpus: Corpus, *, after_erasure: bool 
             indexer.store_words_and_postings(counts, word_of_token, advance)
         sqlfile.load(__file__, "publish_revision").run(connection, ids | {"after_erasure": after_erasure})
     connection.execute("ANALYZE " + ", ".join(f"wordstill.{table}" for table in _TABLES))
+    warn_of_foreign(corpus, find_foreign(connection, corpus, indexer.new_sentences()))
 
 
 def _distinct(block: Block, values: Integers) -> tuple[Integers, Integers]:
@@ -96,7 +98,7 @@ class _Indexer:
             # A capital on the second token suggests that the first begins a name: Apple Inc.
             begins_name = capitalised[block.tokens.take(starts + 1, mode="clip")] & (block.lengths > 1)
             np.add.at(counts.openings, block.tokens[starts[~begins_name]], 1)
-            if self.corpus.rules > 1 and self.corpus.language == "en":
+            if self.corpus.language == "en":
                 # A capital marks a name if it follows a word, in a sentence that is not in Title Case.
                 inside = np.repeat(np.logical_or.reduceat(is_prose[block.tokens], starts), block.lengths)
                 inside[1:] &= is_word[block.tokens[:-1]]
@@ -136,9 +138,12 @@ class _Indexer:
             postings.store(self.connection, self.corpus.id)
         self._stage("word_sentences", sentences=sentences)
         self.connection.execute("DELETE FROM wordstill.word WHERE corpus_id = %s", [self.corpus.id])
-        stop_words = languages.stop_words(self.corpus.language, self.corpus.rules)
-        values = {"corpus": self.corpus.id, "rules": self.corpus.rules, "stop_words": sorted(stop_words)}
+        stop_words = languages.stop_words(self.corpus.language)
+        values = {"corpus": self.corpus.id, "stop_words": sorted(stop_words)}
         sqlfile.load(__file__, "count_words").run(self.connection, values)
+
+    def new_sentences(self) -> Iterator[Block]:
+        return (block.where(block.ids > self.indexed_to) for block in self._blocks)
 
     def _pass(self, advance: Advance) -> Iterator[Block]:
         done = self.corpus.first_id

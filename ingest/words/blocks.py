@@ -52,6 +52,13 @@ class Block:
         own = slice(start, end)
         return Block(self.ids[own], self.hashes[own], self.kinds[own], self.lengths[own], tokens)
 
+    def where(self, is_kept: NDArray[np.bool_]) -> "Block":
+        """Return the sentences for which `is_kept` is true."""
+        tokens = self.tokens[np.repeat(is_kept, self.lengths)]
+        return Block(
+            self.ids[is_kept], self.hashes[is_kept], self.kinds[is_kept], self.lengths[is_kept], tokens
+        )
+
     @staticmethod
     def joined(blocks: Sequence["Block"]) -> "Block":
         """Return the blocks as one."""

@@ -4,10 +4,10 @@ from functools import cache
 
 import regex
 
-from wordstill.db.corpora import CURRENT_RULES
 from wordstill.ingest.words.data import table_in
+from wordstill.ingest.words.folding import fold_in
 from wordstill.ingest.words.languages import CHINESE, stop_words
-from wordstill.ingest.words.tokens import CODE, WORD, kind_of, tokeniser
+from wordstill.ingest.words.tokens import CODE, WORD, kind_of
 
 LONGEST_IDENTIFIER = 63  # As in PostgreSQL. Longer strings are data.
 LONGEST_STOP_WORD = 4
@@ -27,30 +27,29 @@ _NOT_A_WORD = regex.compile(
     regex.VERBOSE,
 )
 # One letter, unless it is Chinese, or two hiragana, which are particles and endings.
-_TOO_SHORT = regex.compile(r"\P{Han}|\p{Hiragana}{2}")
+TOO_SHORT = regex.compile(r"\P{Han}|\p{Hiragana}{2}")
 _TWO_LETTERS = regex.compile(r"\p{L}.*\p{L}|^\p{L}-?\d{1,3}(?:[-_]\d\d)?$|^\d\p{L}$")
 
 
 @cache
-def function_words(language: str, rules: int = CURRENT_RULES) -> frozenset[str]:
+def function_words(language: str) -> frozenset[str]:
     """Return a language's folded function words: articles, pronouns, prepositions, auxiliaries and so on.
 
     Published stop lists also hold words such as city and year. So where there is no list of our own, only
     their short words are taken: function words are nearly always short.
     """
-    own = tokeniser(language, rules)
     if language == "en":
-        return stop_words(language, rules)
+        return stop_words(language)
     if listed := table_in("function_words").get("zh" if language in CHINESE else language):
-        return frozenset(map(own.fold, listed.split()))
-    return frozenset(word for word in stop_words(language, rules) if len(word) <= LONGEST_STOP_WORD)
+        return frozenset(fold_in(language, word) for word in listed.split())
+    return frozenset(word for word in stop_words(language) if len(word) <= LONGEST_STOP_WORD)
 
 
-def is_content_word(spelling: str, language: str, rules: int = CURRENT_RULES) -> bool:
+def is_content_word(spelling: str, language: str) -> bool:
     """Return whether a folded token is a word or an identifier, and not a function word."""
-    if spelling in function_words(language, rules):
+    if spelling in function_words(language):
         return False
-    if len(spelling) <= 2 and _TOO_SHORT.fullmatch(spelling):
+    if len(spelling) <= 2 and TOO_SHORT.fullmatch(spelling):
         return False
     kind = kind_of(spelling)
     if kind == WORD:

@@ -29,7 +29,7 @@ class Dictionary:
     def __init__(self, corpus: Corpus) -> None:
         self._language = _NAMES.get(corpus.language, corpus.language)
         self._fold = tokeniser(corpus.language, corpus.rules).fold
-        self._function_words = function_words(corpus.language, corpus.rules)
+        self._function_words = function_words(corpus.language)
         self._strategy = DefaultStrategy()
         endings = table_in("grammar").get(corpus.language, {}).get("endings", "")
         self._endings = [pair.split(":") for pair in endings.split()]

@@ -3,14 +3,14 @@
 import logging
 import re
 from functools import cache
+from typing import Any
 
 import regex
 
-from wordstill.db.corpora import CURRENT_RULES
 from wordstill.db.errors import InputError
 from wordstill.ingest.words import english, unspaced
-from wordstill.ingest.words.data import listed_in
-from wordstill.ingest.words.folding import fold, fold_in
+from wordstill.ingest.words.data import table_in
+from wordstill.ingest.words.folding import fold_in
 
 _SAME_AS = {
     "simple": "en",
@@ -38,21 +38,22 @@ def language_code(given: str) -> str:
 
 def detect_language(sample: str) -> str:
     """Detect the language of a sample of text, log it, and return its code."""
-    language = _classify(sample)
+    language = "en" if reads_as_english(sample) and len(sample) > 500 else identify(sample)
     log.info("The language is %s, detected from the text (--language overrides this).", language)
     return language
 
 
-def _classify(sample: str) -> str:
-    if reads_as_english(sample) and len(sample) > 500:
-        return "en"
+def identify(text: str) -> str:
+    """Return the code of a text's language. It is en for code, and for doubtful text in plain ASCII."""
+    code, confidence = _identifier().classify(text)
+    return "en" if code == "zxx" or (text.isascii() and confidence < 0.5) else language_code(code)
+
+
+@cache
+def _identifier() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-    code, confidence = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True).classify(sample)
-    # A few words in plain ASCII can look like anything.
-    if code == "zxx" or (sample.isascii() and confidence < 0.9 and not _stop_words_suggest(sample, code)):
-        code = "en"
-    return language_code(code)
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
 
 
 def reads_as_english(sample: str) -> bool:
@@ -63,12 +64,6 @@ def reads_as_english(sample: str) -> bool:
     words = sample.lower().split()
     length = len(words) + len(unspaced.LETTER.findall(sample)) // 2
     return sum(word in ("the", "of", "and", "to", "is", "was") for word in words) * 12 > length
-
-
-def _stop_words_suggest(sample: str, code: str) -> bool:
-    words = re.findall(r"[a-z]+", sample.lower())
-    theirs, ours = stop_words(code), stop_words("en")
-    return sum(word in theirs for word in words) > 1 + 2 * sum(word in ours for word in words)
 
 
 def refuse_text_without_spaces(sample: str) -> None:
@@ -87,15 +82,13 @@ def refuse_text_without_spaces(sample: str) -> None:
 
 
 @cache
-def stop_words(language: str, rules: int = CURRENT_RULES) -> frozenset[str]:
+def stop_words(language: str) -> frozenset[str]:
     """Return a language's folded stop words, or an empty set if there is no list for it."""
     if language == "en":
         return frozenset(english.function_words())
     import stopwordsiso
 
     listed = stopwordsiso.stopwords({"nn": "no"}.get(language, language))
-    if rules == 1:
-        return frozenset(map(fold, listed))
-    if language in CHINESE:
-        listed = {*stopwordsiso.stopwords("zh"), *listed_in("chinese_function_words")}
+    if language in CHINESE:  # The published list has no traditional characters.
+        listed = {*stopwordsiso.stopwords("zh"), *table_in("function_words")["zh"].split()}
     return frozenset(fold_in(language, word) for word in listed)

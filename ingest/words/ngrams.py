@@ -133,12 +133,12 @@ def _key(spelling: str) -> int:
 
 
 def _role(spelling: str, corpus: Corpus) -> int:
-    if is_content_word(spelling, corpus.language, corpus.rules):
+    if is_content_word(spelling, corpus.language):
         return CONTENT
     kind = kind_of(spelling)
     if kind == NUMBER:
         return NUMERAL
-    if spelling in function_words(corpus.language, corpus.rules) or spelling == "/":  # TCP/IP
+    if spelling in function_words(corpus.language) or spelling == "/":  # TCP/IP
         return LINKER
     if len(spelling) == 1 and spelling.isalpha() and not unspaced.LETTER.match(spelling):
         return CONTENT  # No word alone, but part of one in "T cell".

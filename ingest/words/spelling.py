@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
+from wordstill.db import sqlfile
 from wordstill.db.connection import Connection
 from wordstill.db.corpora import Corpus
 from wordstill.db.errors import NotFound
@@ -11,6 +12,7 @@ from wordstill.ingest.words.terms import Matching, Term, find_terms
 from wordstill.ingest.words.tokens import tokeniser
 
 MOST_CANDIDATES = 200_000
+SENTENCES_SAMPLED = 100
 
 
 def require_term(connection: Connection, corpus: Corpus, word: str, matching: Matching | None = None) -> Term:
@@ -25,8 +27,23 @@ def require_term(connection: Connection, corpus: Corpus, word: str, matching: Ma
         "AND text LIKE ANY (%s) ORDER BY frequency DESC, text LIMIT %s",
         [corpus.id, len(spelling), near_patterns(spelling), MOST_CANDIDATES],
     )
-    hint = did_you_mean(near_spellings(spelling, [text for (text,) in candidates]))
+    near = near_spellings(spelling, [text for (text,) in candidates])
+    hint = did_you_mean(near and _without_private(connection, corpus, near))
     raise NotFound(f"{word!r} does not occur in the corpus {corpus.name}.{hint}")
+
+
+def _without_private(connection: Connection, corpus: Corpus, words: list[str]) -> list[str]:
+    from wordstill.ingest.words.privacy import Origins  # Look-ups do without NumPy.
+
+    terms, origins = find_terms(connection, corpus, words), Origins(connection, corpus)
+    forms = [term.forms_json if (term := terms.get(word)) else None for word in words]
+    values = {"corpus": corpus.id, "forms": forms, "n": SENTENCES_SAMPLED, "skip": 0}
+    sample = sqlfile.load(__file__, "sample_mentions").run(connection, values)
+    return [
+        word
+        for index, word in enumerate(words)
+        if not origins.is_private(origins.of([row["sentence_id"] for row in sample if row["term"] == index]))
+    ]
 
 
 def near_spellings(spelling: str, words: Sequence[str]) -> list[str]:

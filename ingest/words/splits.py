@@ -17,18 +17,13 @@ Split = tuple[str, ...]
 
 def possible_tokens(spelling: str, tokeniser: Tokeniser) -> set[str]:
     """Return every part of a spelling that the corpus may have as a token."""
-    tokens = set(tokeniser.tokens(spelling))
-    if tokeniser.rules > 1:
-        tokens.update(spelling.split())
-        tokens.update(spelling[start:end].strip() for start, end in _stretches(spelling, tokeniser))
-    return tokens
+    stretches = (spelling[start:end].strip() for start, end in _stretches(spelling, tokeniser))
+    return {*tokeniser.tokens(spelling), *spelling.split(), *stretches}
 
 
 def possible_splits(spelling: str, tokeniser: Tokeniser, known: Container[str]) -> list[Split]:
     """Return the splits of a spelling into `known` tokens, the shortest first, or else its plain split."""
     plain = tuple(tokeniser.tokens(spelling))
-    if tokeniser.rules == 1:
-        return [plain]
     splits = {plain, tuple(spelling.split())}
     if spelling not in known:  # Or every word would be sought as a phrase of its own letters too.
         reaching: dict[int, list[Split]] = {0: [()]}

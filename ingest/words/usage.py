@@ -58,7 +58,7 @@ def noun_shares(
     if not grammar or not words:
         return {word.text: 0 for word in words}
     determiners, after_gerunds = grammar["determiners"].split(), grammar.get("after_gerunds", "").split()
-    listed = [*function_words(corpus.language, corpus.rules), *determiners]
+    listed = [*function_words(corpus.language), *determiners]
     rows = sqlfile.load(__file__, "find_function_tokens").run(
         connection, {"corpus": corpus.id, "listed": listed}
     )

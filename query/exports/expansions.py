@@ -6,7 +6,7 @@ from wordstill.db.spaces import Space
 from wordstill.ingest.words.engine_tokens import Tokens, engine_stems, engine_tokens
 from wordstill.query.exports import solr
 from wordstill.query.exports.pairs import as_typed
-from wordstill.query.lookups.forms import forms_of
+from wordstill.query.lookups.forms import forms_of, without_private
 from wordstill.query.lookups.searching import language_of, require_expansions
 
 WeightedRules = dict[Tokens, dict[Tokens, float]]
@@ -19,7 +19,8 @@ def weighted_rules(connection: Connection, space: Space) -> WeightedRules:
 
     No two of a rule's alternatives have the same stems, since the engine would count those twice.
     """
-    language, forms = language_of(connection, require_expansions(space)), forms_of(connection, space)
+    language = language_of(connection, require_expansions(space))
+    forms = without_private(connection, space, forms_of(connection, space))
     entries = [
         tuple(row.values())
         for row in sqlfile.load(__file__, "expansions").run(

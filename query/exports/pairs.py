@@ -8,6 +8,7 @@ from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, Row
 from wordstill.db.console.progress import counted, some_of
 from wordstill.db.errors import InputError
+from wordstill.db.privacy import private_spellings
 from wordstill.db.relations import DEFAULT_MIN_CONFIDENCE, SAME_MEANING
 from wordstill.db.spaces import Space
 from wordstill.ingest.words.engine_tokens import engine_stems
@@ -47,9 +48,9 @@ def proposed_pairs(
         found = _near_pairs(connection, space, {"max_rank": rank, "min_score": min_score, "mutual": mutual})
     else:
         found = _judged_pairs(connection, space, floor, keep_forms)
-    typed = {
-        (row["word"], row["neighbour"]): typed_pair(space, (row["word"], row["neighbour"])) for row in found
-    }
+    private = private_spellings(connection, space.id)
+    pairs = [(row["word"], row["neighbour"]) for row in found]
+    typed = {pair: typed_pair(space, pair) for pair in pairs if private.isdisjoint(pair)}
     safe = _safe_pairs(set(typed.values()), language)
     return {pair for pair in typed if typed[pair] in safe}
 

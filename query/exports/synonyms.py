@@ -16,7 +16,7 @@ from wordstill.query.exports import solr
 from wordstill.query.exports.pairs import Pairs, as_typed, is_by_rank, proposed_pairs, typed_pair
 from wordstill.query.exports.verdicts import Verdicts, check_accepted, read_verdicts
 from wordstill.query.lookups.filters import own_spellings
-from wordstill.query.lookups.forms import Forms, inflections_of
+from wordstill.query.lookups.forms import Forms, inflections_of, without_private
 from wordstill.query.lookups.headwords import reading
 from wordstill.query.lookups.searching import language_of
 
@@ -58,7 +58,7 @@ def synonyms(
         )
         proposed, by_rank = {typed_pair(found, pair) for pair in own}, is_by_rank(found, **choice)
         kept, added = _after_verdicts(connection, found, proposed, accepted, rejected)
-        forms = inflections_of(connection, found, wanted=inflections)
+        forms = without_private(connection, found, inflections_of(connection, found, wanted=inflections))
         language = language_of(connection, found)
     stops = solr.engine_stop_words(language)
     if added or kept != proposed or accept or reject:

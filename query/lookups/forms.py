@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from wordstill.db import sqlfile
 from wordstill.db.connection import Connection
 from wordstill.db.corpora import Corpus
+from wordstill.db.privacy import private_spellings
 from wordstill.db.spaces import Space
 
 if TYPE_CHECKING:
@@ -29,6 +30,12 @@ def forms_of(connection: Connection, space: Space, words: Sequence[str] | None =
 def inflections_of(connection: Connection, space: Space, *, wanted: bool = True) -> Forms:
     """Return the forms that an export lists. Only a space of lemmas has any."""
     return forms_of(connection, space) if wanted and has_lemmas(space) else {}
+
+
+def without_private(connection: Connection, space: Space, forms: Forms) -> Forms:
+    """Return the forms that a synonyms file may hold."""
+    private = private_spellings(connection, space.id)
+    return {word: [form for form in listed if form not in private] for word, listed in forms.items()}
 
 
 def terms_of(connection: Connection, space: Space, corpus: Corpus, words: Sequence[str]) -> list["Term"]:

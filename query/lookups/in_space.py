@@ -129,7 +129,7 @@ def _nearest(connection: Connection, space: Space, values: Row, k: int) -> list[
 def complete(store: Store, prefix: str, k: int = 10, *, space: str | None = None) -> list[str]:
     """Return the `k` most frequent words that start with `prefix`, as it is or folded.
 
-    If the prefix is itself a form of a word, that word comes first.
+    If the prefix is itself a form of a word, that word comes first. No other private word is given.
     """
     found, prefix = find_space(store.connection, space), prefix.replace("\0", "").lstrip()
     starting = column(
@@ -139,7 +139,7 @@ def complete(store: Store, prefix: str, k: int = 10, *, space: str | None = None
         FROM (SELECT %(prefix)s::text UNION
               SELECT wordstill.fold(%(prefix)s, language, rules) FROM wordstill.space WHERE id = %(space)s
         ) AS typed (text),
-        LATERAL (SELECT * FROM wordstill.space_word WHERE space_id = %(space)s
+        LATERAL (SELECT * FROM wordstill.space_word WHERE space_id = %(space)s AND NOT is_private
                  AND word >= text COLLATE "C" AND word < text || chr(1114111) COLLATE "C") AS starting
         ORDER BY word <> text COLLATE "C", frequency DESC NULLS LAST, position, word LIMIT %(k)s
         """,

@@ -2,7 +2,7 @@
 
 import math
 import statistics
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 import numpy as np
@@ -11,6 +11,7 @@ from wordstill.db.connection import Connection, Row
 from wordstill.db.corpora import Corpus, find_corpus
 from wordstill.db.spaces import Space, words_in
 from wordstill.db.store import Store
+from wordstill.distil.mentions.counting import CountedText
 from wordstill.ingest.words.blocks import Block, Blocks
 from wordstill.ingest.words.content import is_content_word
 from wordstill.ingest.words.general import GeneralFrequencies, has_general_frequencies
@@ -20,7 +21,7 @@ from wordstill.ingest.words.phrase_uses import Uses
 from wordstill.ingest.words.phrases import judge_phrases
 from wordstill.query.lookups.filters import check_count
 from wordstill.query.lookups.forms import forms_of
-from wordstill.query.lookups.references import GeneralLanguage, OtherCorpus, Word, read_words
+from wordstill.query.lookups.references import GeneralLanguage, OtherCorpus, Word, count_phrases, read_words
 
 LARGE_CORPUS = 1_000_000  # Words.
 KEYNESS_WEIGHT = 2.0  # The log of a term's uses has the weight 1.
@@ -38,7 +39,8 @@ def terms(
 ) -> list[Row]:
     """Return a corpus's key words and phrases, best first, against general language or a `reference` corpus.
 
-    `min_frequency` is 2 by default, or 5 in a corpus of over a million words.
+    `min_frequency` is 2 by default, or 5 in a corpus of over a million words. Repeated and foreign
+    sentences count towards `frequency`, but not towards that minimum or the score.
     """
     connection = store.connection
     check_count("-k", k)
@@ -49,10 +51,13 @@ def terms(
     other = GeneralLanguage(own) if reference is None else OtherCorpus(connection, own, reference)
 
     blocks = Blocks(connection, own)
-    words = _lemmatised_words(connection, own, blocks, least)
-    uses = Uses(Tokens(connection, own, least), blocks, least)
-    counts = np.array([*(word.frequency for word in words), *uses.counts], np.int64)
-    keyness = np.concatenate(other.keyness(words, uses))
+    counted = CountedText(connection, own, blocks)
+    uncounted = counted.uncounted_uses()
+    words = _lemmatised_words(connection, own, blocks, uncounted, least)
+    uses = Uses(Tokens(connection, own, least), counted, least)
+    counts = np.array([*(word.uses for word in words), *uses.counts], np.int64)
+    frequencies = [*(word.frequency for word in words), *count_phrases(uses.tokens, blocks, uses)]
+    keyness = np.concatenate(other.keyness(words, uses, own.words - uncounted.total()))
     scores = np.log(counts)
     scores[len(words) :] += PHRASE_BONUS + judge_phrases(connection, own, uses)
     key = np.flatnonzero(keyness > 0)
@@ -65,7 +70,7 @@ def terms(
         if len(best) == k:
             break
     return [
-        {"rank": rank, "term": text, "score": float(scores[place]), "frequency": int(counts[place])}
+        {"rank": rank, "term": text, "score": float(scores[place]), "frequency": int(frequencies[place])}
         for rank, (text, place) in enumerate(best.items(), 1)
     ]
 
@@ -79,8 +84,8 @@ def key_headwords(connection: Connection, space: Space, k: int) -> list[str]:
     if corpus is None or not has_general_frequencies(corpus.language):
         return words_in(connection, space.name, k)
     counted = (
-        "SELECT word, frequency FROM wordstill.space_word WHERE space_id = %s AND frequency > 0 "
-        "ORDER BY frequency DESC, word LIMIT %s"
+        "SELECT word, frequency - uncounted_uses FROM wordstill.space_word "
+        "WHERE space_id = %s AND frequency > uncounted_uses ORDER BY 2 DESC, word LIMIT %s"
     )
     uses = dict(connection.execute(counted, [space.id, HEADWORDS_COMPARED]).fetchall())
     forms, general = forms_of(connection, space, list(uses)), GeneralFrequencies(corpus.language)
@@ -100,17 +105,22 @@ def key_headwords(connection: Connection, space: Space, k: int) -> list[str]:
 
 
 def _lemmatised_words(
-    connection: Connection, corpus: Corpus, blocks: Iterable[Block], least: int
+    connection: Connection, corpus: Corpus, blocks: Iterable[Block], uncounted: Counter[str], least: int
 ) -> list[Word]:
     """Return the content words that have at least `least` uses in all their forms."""
     lemma_of = find_lemmas(connection, corpus, blocks)
     families = defaultdict(list)
-    for word in read_words(connection, corpus):
+    for word in read_words(connection, corpus, uncounted):
         families[lemma_of.get(word.text, word.text)].append(word)
     return [
-        Word(lemma, sorted({lemma, *(text for form in forms for text in form.spellings)}), frequency)
+        Word(
+            lemma,
+            sorted({lemma, *(text for form in forms for text in form.spellings)}),
+            sum(form.frequency for form in forms),
+            uses,
+        )
         for lemma, forms in families.items()
-        if (frequency := sum(form.frequency for form in forms)) >= least
+        if (uses := sum(form.uses for form in forms)) >= least
         and len(lemma) > 1  # A single Chinese character is often a piece of a name, or of a Japanese verb.
-        and is_content_word(lemma, corpus.language, corpus.rules)
+        and is_content_word(lemma, corpus.language)
     ]

@@ -3,16 +3,19 @@
 A term's keyness is the log of how many times commoner it is in the corpus than in the reference.
 """
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from wordstill.db import sqlfile
+from wordstill.db.bulk import Integers
 from wordstill.db.connection import Connection
 from wordstill.db.corpora import Corpus, find_corpus
 from wordstill.db.errors import InputError
-from wordstill.ingest.words.blocks import Blocks
+from wordstill.distil.mentions.counting import CountedText
+from wordstill.ingest.words.blocks import Block, Blocks
 from wordstill.ingest.words.general import GeneralFrequencies, has_general_frequencies
 from wordstill.ingest.words.ngrams import CONTENT, Tokens
 from wordstill.ingest.words.phrase_scores import Floats
@@ -27,20 +30,28 @@ class Word(NamedTuple):
     text: str
     spellings: list[str]
     frequency: int
+    uses: int  # Those that count: not in repeated or foreign sentences.
 
 
-def read_words(connection: Connection, corpus: Corpus) -> list[Word]:
+def read_words(connection: Connection, corpus: Corpus, uncounted: Counter[str]) -> list[Word]:
     """Return all the words of a corpus, in order of spelling."""
-    return [
-        Word(**row) for row in sqlfile.load(__file__, "word_counts").run(connection, {"corpus": corpus.id})
-    ]
+    found = sqlfile.load(__file__, "word_counts").run(connection, {"corpus": corpus.id})
+    return [Word(**row, uses=max(row["frequency"] - uncounted[row["text"]], 0)) for row in found]
+
+
+def count_phrases(tokens: Tokens, blocks: Iterable[Block], uses: Uses) -> Integers:
+    """Count the phrases of `uses` in other text."""
+    counts = np.zeros(len(uses.keys), np.int64)
+    for block in blocks:
+        for _, _, keys in tokens.ngrams(tokens.in_block(block)):
+            np.add.at(counts, uses.index.find(keys)[1], 1)
+    return counts
 
 
 class GeneralLanguage:
     """Measures keyness against wordfreq's list for the corpus's language."""
 
     def __init__(self, corpus: Corpus) -> None:
-        self._corpus = corpus
         if not has_general_frequencies(corpus.language):
             raise InputError(
                 f"There are no general word frequencies for the language {corpus.language}. "
@@ -48,10 +59,10 @@ class GeneralLanguage:
             )
         self._general = GeneralFrequencies(corpus.language)
 
-    def keyness(self, words: Sequence[Word], uses: Uses) -> tuple[Floats, Floats]:
-        """Return the keyness of words and of phrases. A phrase has the mean of its words."""
-        expected = self._corpus.words * np.array([self._general.share(word.spellings) for word in words])
-        of_words = np.log([word.frequency for word in words] / expected)
+    def keyness(self, words: Sequence[Word], uses: Uses, size: int) -> tuple[Floats, Floats]:
+        """Return the keyness of words and of phrases, among `size` words. A phrase has its words' mean."""
+        expected = size * np.array([self._general.share(word.spellings) for word in words])
+        of_words = np.log([word.uses for word in words] / expected)
         by_spelling = {text: of_words[place] for place, word in enumerate(words) for text in word.spellings}
         of_tokens = np.array([by_spelling.get(word, 0.0) for word in uses.tokens.words])
         return of_words, of_tokens[uses.phrases].mean(
@@ -73,25 +84,26 @@ class OtherCorpus:
             )
         if not other.words:
             raise InputError(f"{name} has no words. Choose another --reference, or leave it out.")
-        self._connection, self._other, self._scale = connection, other, corpus.words / other.words
+        self._connection, self._other = connection, other
 
-    def keyness(self, words: Sequence[Word], uses: Uses) -> tuple[Floats, Floats]:
-        """Return the keyness of words and of phrases."""
+    def keyness(self, words: Sequence[Word], uses: Uses, size: int) -> tuple[Floats, Floats]:
+        """Return the keyness of words and of phrases in a text of `size` words."""
+        connection, other = self._connection, self._other
+        counted = CountedText(connection, other, Blocks(connection, other))
+        uncounted = counted.uncounted_uses()
+        scale = size / max(other.words - uncounted.total(), 1)
         # The other corpus may group spellings differently, so each of its words is counted once.
         theirs = {
-            spelling: (word.text, word.frequency)
-            for word in read_words(self._connection, self._other)
+            spelling: (word.text, word.uses)
+            for word in read_words(connection, other, uncounted)
             for spelling in word.spellings
         }
         of_words = [
             sum(count for _, count in {theirs[text] for text in word.spellings if text in theirs})
             for word in words
         ]
-        tokens, of_phrases = Tokens(self._connection, self._other, 1), np.zeros(len(uses.keys), np.int64)
-        for block in Blocks(self._connection, self._other):
-            for _, _, keys in tokens.ngrams(tokens.in_block(block)):
-                np.add.at(of_phrases, uses.index.find(keys)[1], 1)
+        of_phrases = count_phrases(Tokens(connection, other, 1), counted, uses)
         return (
-            np.log([word.frequency for word in words] / (self._scale * np.add(of_words, UNSEEN_USES))),
-            np.log(uses.counts / (self._scale * (of_phrases + UNSEEN_USES))),
+            np.log([word.uses for word in words] / (scale * np.add(of_words, UNSEEN_USES))),
+            np.log(uses.counts / (scale * (of_phrases + UNSEEN_USES))),
         )

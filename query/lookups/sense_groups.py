@@ -128,7 +128,7 @@ def _support(connection: Connection, space: Space, mentions: list[Row], centres:
         return np.zeros((0, len(centres)), np.float32)
     corpus = find_corpus(connection, space.corpus)
     own = tokeniser(corpus.language, corpus.rules)
-    ignored = function_words(corpus.language, corpus.rules) | {
+    ignored = function_words(corpus.language) | {
         own.fold(row["sentence"][row["start"] : row["end"]]) for row in mentions
     }
     contexts = [

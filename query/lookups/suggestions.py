@@ -10,7 +10,7 @@ from wordstill.ingest.words.terms import spelling_of
 
 _PARTS_OF_SPEECH = "noun|propn|verb|adj|adv|intj|num|nns?|nnps?|vb[dgnpz]?|jj[rs]?|rb"
 _WORDS = (
-    "SELECT word FROM wordstill.space_word WHERE space_id = %s AND {} "
+    "SELECT word FROM wordstill.space_word WHERE space_id = %s AND NOT is_private AND {} "
     "ORDER BY frequency DESC NULLS LAST, position, word"
 )
 

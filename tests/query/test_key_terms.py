@@ -3,8 +3,10 @@ import json
 import pytest
 
 from support import load
-from wordstill import query
+from wordstill import distil, query
 from wordstill.db import InputError, NotFound
+from wordstill.db.spaces import find_space, words_in
+from wordstill.query.lookups.key_terms import key_headwords
 
 FRAMES = ["We like the {}.", "Is this your {}?", "A {} is here.", "No {} was there.", "Each {} has one."]
 
@@ -78,3 +80,22 @@ def test_the_command_prints_ranked_rows(store, cli):
     ]
     assert rows[0]["score"] > rows[1]["score"]
     assert "lower --min-frequency" in cli("query", "terms", "--min-frequency", "99").stderr
+
+
+def test_a_repeated_sentence_counts_once_but_stays_in_the_frequency(store):
+    footer = "If you are not the named addressee, tell Ms Okonkwo of the standby server."
+    lines = used("tablespace", "standby server", "addressee")[:12]
+    load(store, {f"M{n}": [line, footer] for n, line in enumerate(lines)})
+    rows = {row["term"]: row["frequency"] for row in query.terms(store)}
+    assert list(rows).index("tablespace") < list(rows).index("addressee")
+    assert (rows["addressee"], rows["standby server"]) == (14, 17)
+    assert rows.keys().isdisjoint(["okonkwo", "named addressee"])
+
+    distil.baseline(store, "counts", name="whole", min_count=3, multiword=True, dimensions=2)
+    distil.baseline(store, "counts", name="top", top=3, dimensions=2)
+    whole = {"tablespace", "standby", "server", "standby server", "addressee", "like"}
+    assert set(words_in(store.connection, "whole")) == whole
+    assert set(words_in(store.connection, "top")) == {"tablespace", "standby", "server"}
+    ranked = key_headwords(store.connection, find_space(store.connection, "whole"), 5)
+    assert ranked.index("tablespace") < ranked.index("addressee")
+    assert len(query.concordance(store, "okonkwo")) == 12

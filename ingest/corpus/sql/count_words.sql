@@ -1,9 +1,9 @@
 -- Store the words. A content word is all letters, has two or more, and is no stop word.
--- Since rules 2, one Chinese character is enough, and two hiragana are not: they are particles and endings.
+-- One Chinese character is enough, and two hiragana are not: they are particles and endings.
 INSERT INTO wordstill.word (corpus_id, id, frequency, sentences, is_lexical, is_content, text, plurals)
 SELECT :corpus, word_id, frequency + coalesce(plural_frequency, 0), sentences, kind IN ('word', 'code'),
        kind = 'word' AND right(folded, 1) <> '''' AND folded <> ALL (:stop_words::text[]) AND NOT is_overshadowed
-       AND CASE WHEN :rules::integer = 1 OR length(folded) > 2 THEN length(folded) > 1
+       AND CASE WHEN length(folded) > 2 THEN true
                 WHEN length(folded) = 2 THEN folded !~ '^[\u3041-\u309f]+$'
                 ELSE folded ~ '[\u3400-\u9fff\U00020000-\U0003ffff]' END,
        folded, plurals
