@@ -1,6 +1,7 @@
 """Open a connection to the server, and run simple queries on it."""
 
 import select
+import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from typing import TYPE_CHECKING, Any
@@ -29,22 +30,46 @@ class Connection(psycopg.Connection[Any]):
     """A psycopg connection, with what Wordstill knows about it."""
 
     shares_session = False  # True behind a transaction pooler, where no lock or setting may be left behind.
+    is_kept_alive = False  # True within `without_timeouts`.
     engine: "Engine | None" = None  # Runs SQLAlchemy's statements on this connection. See `catalogue`.
+
+    def __init__(self, *given: Any, **named: Any) -> None:
+        super().__init__(*given, **named)
+        self._in_use = threading.RLock()  # Keeps a ping apart from all other use. psycopg's lock has gaps.
+
+    def wait(self, *given: Any, **named: Any) -> Any:
+        """Exchange messages with the server, as psycopg does for every operation."""
+        with self._in_use:
+            return super().wait(*given, **named)
+
+    def close(self) -> None:
+        """Close the connection."""
+        with self._in_use:
+            super().close()
+
+    def ping(self) -> None:
+        """Send an empty statement, which affects no transaction, unless another is under way."""
+        with self._in_use:
+            if self.is_usable:
+                self.pgconn.exec_(b"-- Wordstill is at work.")
 
     @property
     def is_idle(self) -> bool:
         """Whether it is outside any transaction."""
-        return self.info.transaction_status == TransactionStatus.IDLE
+        with self._in_use:
+            return self.info.transaction_status == TransactionStatus.IDLE
 
     @property
     def is_usable(self) -> bool:
         """Whether it can still clean up. An interrupt can leave it in the middle of a statement."""
-        return self.is_idle or self.info.transaction_status == TransactionStatus.INTRANS
+        with self._in_use:
+            return self.is_idle or self.info.transaction_status == TransactionStatus.INTRANS
 
 
 def connect(url: str) -> Connection:
     """Connect in autocommit mode. Work that must be atomic uses `connection.transaction()`."""
     defaults: dict[str, Any] = {"connect_timeout": 15, "application_name": "wordstill"}
+    defaults["keepalives_idle"] = 60  # Firewalls drop a connection that is silent during a long statement.
     try:
         return Connection.connect(
             url,

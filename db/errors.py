@@ -8,6 +8,8 @@ from importlib.util import find_spec
 import psycopg
 from psycopg import errors
 
+_TRANSACTION_TIMEOUTS = ("25P03", "25P04")
+
 
 class WordstillError(Exception):
     """The base of every error that a command prints without a traceback."""
@@ -63,8 +65,8 @@ def explain_database_error(error: psycopg.Error) -> StoreError | None:
             "The server ran out of locks. Raise its max_locks_per_transaction (256 suits 2,000 spaces), "
             "restart it, and run the command again."
         )
-    if isinstance(error, errors.QueryCanceled):
-        return StoreError(f"The server stopped a statement: {cause}. Raise the role's statement_timeout.")
+    if isinstance(error, errors.QueryCanceled) or error.sqlstate in _TRANSACTION_TIMEOUTS:
+        return StoreError(f"The server stopped the work: {cause}. Raise that timeout for the role.")
     if isinstance(error, psycopg.OperationalError):
         # A server with no room for its write-ahead log may die without telling its clients why.
         hint = "" if error.sqlstate else " If it fails again, check that the server's disk is not full."

@@ -13,6 +13,7 @@ from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, column, scalar
 from wordstill.db.errors import StoreError
 from wordstill.db.server import requirements
+from wordstill.db.timeouts import without_timeouts
 
 SECONDS_BETWEEN_LOOKS = 0.05
 SECONDS_BEFORE_MESSAGE = 2
@@ -46,7 +47,7 @@ def hold(connection: Connection, subject: str, *, shared: bool = False) -> Itera
 
 @contextmanager
 def _advisory_lock(connection: Connection, subject: str, *, shared: bool) -> Iterator[None]:
-    """Hold a lock of the session, which the server releases if the client dies."""
+    """Hold a lock of the session, which the server releases if the client dies. No timeout applies."""
     if connection.shares_session:
         raise StoreError(
             "This command writes, and needs a session of its own, but the URL leads to a connection pooler "
@@ -54,15 +55,16 @@ def _advisory_lock(connection: Connection, subject: str, *, shared: bool) -> Ite
             "Look-ups work through either."
         )
     key, mode = _key_of(subject), "_shared" if shared else ""
-    if not scalar(connection, f"SELECT pg_try_advisory_lock{mode}(%s::bigint)", [key]):
-        holders = column(connection, _HOLDERS, [key])
-        log.info("Waiting for another command that is working on %s%s.", subject, _naming(holders))
-        connection.execute(f"SELECT pg_advisory_lock{mode}(%s::bigint)", [key])
-    try:
-        yield
-    finally:
-        if connection.is_usable:
-            connection.execute(f"SELECT pg_advisory_unlock{mode}(%s::bigint)", [key])
+    with without_timeouts(connection):
+        if not scalar(connection, f"SELECT pg_try_advisory_lock{mode}(%s::bigint)", [key]):
+            holders = column(connection, _HOLDERS, [key])
+            log.info("Waiting for another command that is working on %s%s.", subject, _naming(holders))
+            connection.execute(f"SELECT pg_advisory_lock{mode}(%s::bigint)", [key])
+        try:
+            yield
+        finally:
+            if connection.is_usable:
+                connection.execute(f"SELECT pg_advisory_unlock{mode}(%s::bigint)", [key])
 
 
 def _key_of(subject: str) -> int:
@@ -117,7 +119,7 @@ def alter_tables(
                 _stop_autovacuum(connection, [*tables, *indexed])
                 connection.execute("SET LOCAL lock_timeout = '100ms'")
                 change()
-                connection.execute("SET LOCAL lock_timeout TO DEFAULT")
+                connection.execute("SET LOCAL lock_timeout = 0")
             return True
         time.sleep(0.5)
     return False

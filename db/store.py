@@ -15,6 +15,7 @@ import psycopg
 from wordstill.db.connection import Connection, configure, connect, is_behind_transaction_pooler
 from wordstill.db.errors import InputError, NoStore, StoreError, explain_database_error
 from wordstill.db.server import location, requirements, schema
+from wordstill.db.timeouts import without_timeouts
 
 if TYPE_CHECKING:
     from wordstill.db.server.embedded import EmbeddedServer
@@ -59,6 +60,7 @@ class Store:
             for _ in range(count - 1):
                 connections.append(stack.enter_context(connect(self.url)))
                 configure(connections[-1])
+                stack.enter_context(without_timeouts(connections[-1]))
             yield from _share_out(work, tasks, connections)
 
 

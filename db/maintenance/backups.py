@@ -21,6 +21,7 @@ from wordstill.db.errors import InputError
 from wordstill.db.files import replacing
 from wordstill.db.server import location, schema
 from wordstill.db.store import connect_store
+from wordstill.db.timeouts import without_timeouts
 from wordstill.db.vector_tables import VectorTable
 
 MANIFEST = "manifest.json"
@@ -42,7 +43,9 @@ def backup(db: location.Location, path: str | os.PathLike[str]) -> int:
         with (
             replacing(file, compress=False, private=True) as stream,
             zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+            without_timeouts(store.connection),
             snapshot(store.connection),
+            without_timeouts(store.connection),  # Behind a transaction pooler, only this one can act.
         ):
             _write(store.connection, archive)
     return file.stat().st_size

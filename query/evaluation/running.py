@@ -9,6 +9,7 @@ from wordstill.db.connection import Row
 from wordstill.db.errors import InputError
 from wordstill.db.spaces import find_space
 from wordstill.db.store import Store
+from wordstill.db.timeouts import without_timeouts
 from wordstill.query.evaluation import results
 from wordstill.query.evaluation.contenders import contenders
 from wordstill.query.evaluation.datasets import find_datasets
@@ -58,8 +59,9 @@ def evaluate(
     if not found and not settings.mix:
         found = [find_space(connection)]
     recipes = {contender.name: contender.recipe for contender in contenders(connection, found, settings)}
-    sets = find_datasets(chosen, data, _names(datasets))
-    rows = [{"task": str(chosen), **row} for row in chosen.load().score(store, found, sets, settings)]
+    with without_timeouts(connection):
+        sets = find_datasets(chosen, data, _names(datasets))
+        rows = [{"task": str(chosen), **row} for row in chosen.load().score(store, found, sets, settings)]
     if all(row["value"] is None for row in rows):
         raise InputError(
             f"Too few words of {', '.join(one.name for one in sets)} are in {' and '.join(recipes)}. "

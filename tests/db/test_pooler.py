@@ -5,6 +5,7 @@ import shutil
 import socket
 import subprocess
 import tempfile
+import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -15,6 +16,8 @@ from psycopg.conninfo import conninfo_to_dict
 
 from support import NOUNS, column, invented_sentences, load, run, wait_for
 from wordstill import db, distil, query
+from wordstill.db import locks, timeouts
+from wordstill.db.maintenance import backups
 from wordstill.query.explorer.app import create_app
 
 PROGRAM = shutil.which("pgbouncer", path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")
@@ -100,6 +103,30 @@ def test_in_transaction_mode_writers_refuse_and_look_ups_leave_nothing_behind(
     changed = "SELECT name FROM pg_settings WHERE source = 'session' AND name !~ '^(appl|client_enc|transac)'"
     with psycopg.connect(pooled) as first, psycopg.connect(pooled) as second:
         assert first.execute(changed).fetchall() == second.execute(changed).fetchall() == []
+
+
+def test_a_writer_outlasts_the_idle_limits_of_server_and_pooler(store, through_pooler, monkeypatch):
+    monkeypatch.setattr(timeouts, "SECONDS_BETWEEN_PINGS", 0.1)
+    store.connection.execute(f"ALTER DATABASE {store.connection.info.dbname} SET statement_timeout = '1s'")
+    pooled = through_pooler(pool_mode="session", client_idle_timeout=1, idle_transaction_timeout=1)
+    with db.open_store(pooled) as writer, locks.writing(writer.connection), db.open_store(pooled) as reader:
+        with writer.connection.transaction(), reader.connection.transaction(force_rollback=True):
+            time.sleep(2)
+            with pytest.raises(psycopg.OperationalError):
+                reader.connection.execute("SELECT 1")
+        writer.connection.execute("SELECT pg_sleep(1.1)")
+
+
+def test_in_transaction_mode_a_backup_lifts_the_timeouts_for_itself_alone(
+    store, through_pooler, monkeypatch, tmp_path
+):
+    for name in ("statement_timeout", "idle_in_transaction_session_timeout"):
+        store.connection.execute(f"ALTER DATABASE {store.connection.info.dbname} SET {name} = '1s'")
+    pooled = through_pooler(pool_mode="transaction", default_pool_size=1)
+    monkeypatch.setattr(backups, "_write", lambda connection, _: connection.execute("SELECT pg_sleep(1.1)"))
+    db.backup(pooled, tmp_path / "store.backup")
+    with psycopg.connect(pooled) as later:
+        assert later.execute("SHOW statement_timeout").fetchone() == ("1s",)
 
 
 @pytest.mark.parametrize("processes", [1, 5])

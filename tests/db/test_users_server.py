@@ -1,4 +1,6 @@
 import logging
+import time
+from itertools import groupby
 
 import psycopg
 import pytest
@@ -6,7 +8,8 @@ from fastapi.testclient import TestClient
 
 from support import NOUNS, column, invented_sentences, load, run, url_with
 from wordstill import db, distil, query
-from wordstill.db import vector_tables
+from wordstill.db import locks, timeouts, vector_tables
+from wordstill.db.maintenance import backups
 from wordstill.db.server import location, requirements
 from wordstill.query.explorer.app import create_app
 
@@ -71,6 +74,61 @@ def test_a_moved_extension_is_named_until_an_upgrade_follows_it(store, url, cli,
         assert plain.execute(asked).fetchone() == before
     with db.open_store(url) as reopened:
         assert distil.baseline(reopened, "counts", words=NOUNS, dimensions=5, name="later").built
+
+
+def test_writers_lift_the_timeouts_and_look_ups_keep_them(store, url, tmp_path, monkeypatch):
+    names = column(
+        store,
+        "SELECT name FROM pg_settings WHERE name ~ '(statement|^lock|ion)_timeout' AND context = 'user'",
+    )
+    limited = f"{url}&options=" + "%20".join(f"-c{name}%3D1min" for name in names)
+    in_force, seen = "SELECT count(*) FROM pg_settings WHERE name = ANY (%s) AND setting <> '0'", []
+
+    def count(connection, _=None):
+        return connection.execute(in_force, [names]).fetchone()[0]
+
+    def watch(owner, name, place):
+        function = getattr(owner, name)
+        monkeypatch.setattr(
+            owner, name, lambda *given: seen.append((name, count(given[place]))) or function(*given)
+        )
+
+    watch(vector_tables.VectorTable, "analyse", 1)
+    watch(backups, "_write", 0)
+    with db.open_store(limited, jobs=2) as writer:
+        db.add_space(writer, "toy", {"otter": [1, 0], "heron": [1, 1]})
+        assert count(writer.connection) == len(names) >= 4
+        with locks.writing(writer.connection), writer.connection.transaction():
+            locks.alter_tables(writer.connection, [], lambda: None)
+            assert list(writer.in_parallel(count, range(20))) == [0] * 20
+    db.backup(limited, tmp_path / "store.backup")
+    db.restore(limited, tmp_path / "store.backup", replace=True)
+    assert [name for name, _ in groupby(seen)] == [("analyse", 0), ("_write", 0), ("analyse", 0)]
+
+
+def test_a_look_up_that_outstays_a_timeout_gets_a_message(url):
+    with (
+        pytest.raises(db.StoreError, match=r"idle-in-transaction timeout\. Raise"),
+        db.open_store(url) as store,
+    ):
+        store.connection.execute("BEGIN; SET idle_in_transaction_session_timeout = 1")
+        time.sleep(0.3)
+        store.connection.execute("SELECT 1")
+
+
+def test_pings_disturb_no_statement(store, monkeypatch):
+    monkeypatch.setattr(timeouts, "SECONDS_BETWEEN_PINGS", 0)
+    connection = store.connection
+    connection.execute("CREATE TEMPORARY TABLE numbers (n int)")
+    with locks.writing(connection):
+        for number in range(100):
+            assert connection.is_idle
+            with connection.transaction():
+                time.sleep(0.001)
+                connection.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+                with connection.cursor().copy("COPY numbers FROM STDIN") as copy:
+                    copy.write_row([number])
+    assert column(store, "TABLE numbers") == list(range(100))
 
 
 def test_a_missing_right_gives_the_statement_to_run(new_database, new_role):
