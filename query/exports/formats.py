@@ -5,7 +5,7 @@ the writer goes and how it is called:
 
     vectors    in vector_files.py     write(file, contents)
     thesaurus  in thesaurus_files.py  write(file, entries, frequencies, renamed, forms) -> words written
-    synonyms   in rule_files.py       write(file, rules)
+    synonyms   in rule_files.py       write(file, rules), and the part's number if that is over 1
     weighted   in rule_files.py       write(file, weighted rules)
 """
 

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import IO
 
 from wordstill.query.exports import solr
@@ -27,13 +28,29 @@ def write_weighted_rules(file: IO[bytes], rules: WeightedRules) -> None:
         file.write(f"{solr.format_rule(' '.join(term), others)}\n".encode())
 
 
-def write_elasticsearch(file: IO[bytes], rules: Rules) -> None:
-    """Write the body of a request to Elasticsearch's synonyms API. A word's rule always has the same id."""
+def write_elasticsearch(file: IO[bytes], rules: Rules, part: int = 1) -> None:
+    """Write the body of a request to Elasticsearch's synonyms API.
+
+    A rule's id is a digest of its word. After the first part of an export, it starts with the part's number.
+    """
+    start = f"part{part}-" if part > 1 else ""
     listed = [
-        {"id": hashlib.sha256(word.encode()).hexdigest()[:20], "synonyms": solr.format_rule(word, others)}
+        {
+            "id": start + hashlib.sha256(word.encode()).hexdigest()[:20],
+            "synonyms": solr.format_rule(word, others),
+        }
         for word, others in rules.items()
     ]
     _write_json(file, {"synonyms_set": listed})
+
+
+def is_part(path: Path, part: int) -> bool:
+    """Tell whether a file holds nothing but rules that were written as that later part of an export."""
+    try:
+        ids = [rule["id"] for rule in json.loads(path.read_bytes())["synonyms_set"]] if path.is_file() else []
+        return bool(ids) and all(one.startswith(f"part{part}-") for one in ids)
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return False
 
 
 def write_meilisearch(file: IO[bytes], rules: Rules) -> None:

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from collections.abc import Generator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
@@ -104,14 +105,33 @@ def export(
 
 
 def _write_rules(file: Path, chosen: ExportFormat, parts: Sequence[object]) -> list[Path]:
-    """Write the first part to `file`, and any others to NAME-2 and so on."""
-    *files, following = file, *(file.with_stem(f"{file.stem}-{n}") for n in range(2, len(parts) + 2))
+    """Write the first part to `file`, and any others to NAME-2 and so on, in place of all earlier parts."""
+    write, earlier = getattr(rule_files, chosen.spec.writer), _earlier_parts(file)
+    later = {number: file.with_stem(f"{file.stem}-{number}") for number in range(2, len(parts) + 2)}
+    _, following = later.popitem()
+    for path in later.values():
+        if path.exists() and path not in earlier:
+            raise InputError(
+                f"The export needs several files, but {path} is there, and is not marked as a part of it. "
+                "Remove that file, or give the export another name."
+            )
     with ExitStack() as opened:
-        for path, part in zip(files, parts, strict=True):
-            getattr(rule_files, chosen.spec.writer)(opened.enter_context(replacing(path)), part)
+        write(opened.enter_context(replacing(file)), parts[0])
+        for number, path in later.items():
+            write(opened.enter_context(replacing(path)), parts[number - 1], number)
+    for path in sorted(earlier - set(later.values())):
+        path.unlink()
+        log.info("Removed %s, a part of the last export. Take its rules out of your engine too.", path)
     if chosen.spec.most_rules and following.exists():
-        log.warning("%s is no part of this export. Remove it if an earlier one wrote it.", following)
-    return files
+        log.warning("%s is no part of this export. Remove it if an earlier release wrote it.", following)
+    return [file, *later.values()]
+
+
+def _earlier_parts(file: Path) -> set[Path]:
+    """Return the files NAME-2 and so on that an export to `file` wrote. A name alone does not show that."""
+    numbered = re.compile(rf"{re.escape(file.stem)}-([0-9]+){re.escape(file.suffix)}")
+    named = ((path, numbered.fullmatch(path.name)) for path in file.parent.glob("*-*"))
+    return {path for path, match in named if match and rule_files.is_part(path, int(match[1]))}
 
 
 def _export_thesaurus(

@@ -118,3 +118,40 @@ def test_mistakes_are_named(dial, store, tmp_path):
         with pytest.raises(db.InputError, match=message):
             query.export(store, tmp_path / name, **options)
     assert [path.name for path in tmp_path.iterdir()] == ["pipe.vec"]
+
+
+@pytest.fixture
+def export_rules(store, write, tmp_path, monkeypatch):
+    """Export so many rules for Elasticsearch, two to a file, and return the names in the folder."""
+    db.add_space(store, "toy", {"elm": [1, 0], "ash": [0, 1]})
+    form = query.ExportFormat.ELASTICSEARCH
+    monkeypatch.setattr(form, "spec", form.spec._replace(most_rules=2))
+    (tmp_path / "out").mkdir()
+
+    def export(count, name="s[1].json", form=form):
+        accept = write("accept.txt", "".join(f"word{n} => other{n}\n" for n in range(count)))
+        query.export(store, tmp_path / "out" / name, form=form, accept=accept, min_score=0.9)
+        return {path.name for path in (tmp_path / "out").iterdir()}
+
+    return export
+
+
+def test_a_smaller_export_removes_the_parts_that_it_does_not_need(export_rules, tmp_path):
+    assert export_rules(7) == {"s[1].json", "s[1]-2.json", "s[1]-3.json", "s[1]-4.json"}
+    (tmp_path / "out" / "s[1]-3.json").unlink()
+    assert export_rules(3) == {"s[1].json", "s[1]-2.json"}
+    assert export_rules(3, form="meilisearch") == {"s[1].json"}
+
+
+@pytest.mark.parametrize("content", ["My notes.", "[1]", '{"synonyms_set": []}', None])
+def test_a_file_that_is_only_named_like_a_part_stays(export_rules, tmp_path, content):
+    export_rules(1)
+    export_rules(2, "s[1]-2.json")  # An export in its own right.
+    first, other = (tmp_path / "out" / name for name in ("s[1].json", "s[1]-2.json"))
+    if content:
+        other.write_text(content)
+    before = first.read_bytes(), other.read_bytes()
+    export_rules(1)
+    with pytest.raises(db.InputError, match=r"-2.json is there"):
+        export_rules(3)
+    assert (first.read_bytes(), other.read_bytes()) == before
