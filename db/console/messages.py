@@ -37,12 +37,16 @@ def confirm_deletion(counts: Mapping[str, int], *consequences: str, yes: bool) -
             log.info("  %s: %s", label, f"{number:,}")
     for consequence in consequences:
         log.info("%s", consequence)
-    if yes:
-        return
+    if not yes:
+        confirm("Nothing was deleted.")
+
+
+def confirm(otherwise: str) -> None:
+    """End the command with the message `otherwise`, unless the user is at a terminal and agrees to go on."""
     if not (sys.stdin and sys.stdin.isatty()):
-        raise WordstillError("Nothing was deleted. Add --yes to go ahead.")
+        raise WordstillError(f"{otherwise} Add --yes to go ahead.")
     if not typer.confirm("Go ahead?", err=True):
-        raise WordstillError("Nothing was deleted.")
+        raise WordstillError(otherwise)
 
 
 def _ready_to_paste(command: Sequence[str]) -> str:

@@ -41,7 +41,7 @@ class Recorded:
 
     space: str
     changed: int
-    reversed: list[Row]  # The earlier verdicts that were turned into their opposites.
+    reversed: list[Row]  # The earlier verdicts that were turned round, or overruled by a word's rejection.
     conflicts: list[Row]  # Those that were left alone, because they were not as the caller last saw them.
 
 
@@ -124,9 +124,10 @@ def record_verdicts(
         changes = [row for row in wanted.values() if _is_change(row)]
         _write(connection, found, changes)
         _refuse_rejected_words(connection, found, [row for row in changes if row["new"].verdict == ACCEPT])
+        overruled = _overruled_by_lone_words(connection, found, changes)
     flipped = [row for row in changes if {row["new"].verdict, row["old"].verdict} == {ACCEPT, REJECT}]
     return Recorded(
-        found.name, len(changes), list(map(_as_stored, flipped)), list(map(_as_stored, conflicts))
+        found.name, len(changes), [*map(_as_stored, flipped), *overruled], list(map(_as_stored, conflicts))
     )
 
 
@@ -209,6 +210,16 @@ def _refuse_rejected_words(connection: Connection, space: Space, accepted: list[
         raise InputError(
             f"{word!r} is rejected in every pair, so none with it can be accepted. Withdraw that first."
         )
+
+
+def _overruled_by_lone_words(connection: Connection, space: Space, changes: list[Row]) -> list[Row]:
+    """Return the accepted pairs that have a word which `changes` reject in every pair."""
+    lone = [row["headword"] for row in changes if row["new"].verdict == REJECT and not row["neighbour"]]
+    accepted = (
+        "SELECT word, neighbour, 'accept' AS verdict, relation FROM wordstill.verdict "
+        "WHERE space = %s AND is_accepted AND (headword = ANY (%s) OR neighbour_headword = ANY (%s))"
+    )
+    return rows(connection, accepted, [space.name, lone, lone]) if lone else []
 
 
 def _as_stored(row: Row) -> Row:

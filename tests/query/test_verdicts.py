@@ -1,6 +1,7 @@
 """Verdicts in the store, what obeys them, and the proposals that they are about."""
 
 import csv
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import psycopg
@@ -140,7 +141,13 @@ def test_the_command_lists_loads_reverses_and_withdraws(dial, store, cli, write)
     pair = write("pair.csv", "\ufeffword;synonym\r\nCar;=Cab\r\n")
     cli("query", "verdicts", "--accept", pair)
     assert "'=cab,car,accept" in cli("query", "verdicts", "--format", "csv").stdout
-    assert "reverses 2 one-way verdicts" in cli("query", "verdicts", "--reject", pair).stderr
+    before = listed(store)
+    for rejecting in (write("more.txt", "boat, ship\ncar, =cab"), write("word.txt", "car")):
+        said = cli(
+            "query", "verdicts", "--reject", rejecting, stdin=subprocess.DEVNULL, succeeds=False
+        ).stderr
+        assert "reverses 2 one-way verdicts" in said and "Add --yes" in said and listed(store) == before
+    assert "reverses 2 one-way verdicts" in cli("query", "verdicts", "--reject", pair, "--yes").stderr
     assert column(store, "SELECT verdict FROM wordstill.verdicts WHERE space = 'dial'") == ["reject"] * 2
     cli("query", "verdicts", "--withdraw", pair)
     assert listed(store) == {}
