@@ -117,7 +117,14 @@ def main() -> None:
         db.stop(given.store)
         db.start(given.store)
 
-    command = [Path(sys.executable).with_name("query"), "serve", "--port", "0", "--db", given.store]
+    command = [
+        Path(sys.executable).with_name("query"),
+        "serve",
+        "--port=0",
+        "--no-token",
+        "--db",
+        given.store,
+    ]
     with subprocess.Popen(list(map(str, command)), stderr=subprocess.PIPE, text=True) as server:
         try:
             assert server.stderr

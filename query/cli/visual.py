@@ -50,13 +50,25 @@ def serve(
     allow_host: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="A further name to answer to, as behind a proxy.")
     ] = None,
+    token: Annotated[
+        str | None,
+        typer.Option(help="What a visitor must have. Default: WORDSTILL_TOKEN, else a random one."),
+    ] = None,
+    no_token: Annotated[bool, typer.Option("--no-token", help="Admit whoever can reach the port.")] = False,
     allow_writes: Annotated[
-        bool, typer.Option("--allow-writes", help="Store verdicts even if others can reach the explorer.")
+        bool, typer.Option("--allow-writes", help="With --no-token, store verdicts from other machines too.")
     ] = False,
     read_only: Annotated[bool, typer.Option("--read-only", help="Keep verdicts in the browser.")] = False,
     db: Db = None,
 ) -> None:
     """Explore and review in a browser, and answer in JSON. Example: query serve --port 8080"""
     query.serve(
-        db, host=host, port=port, allow_hosts=allow_host or (), allow_writes=allow_writes, read_only=read_only
+        db,
+        host=host,
+        port=port,
+        allow_hosts=allow_host or (),
+        allow_writes=allow_writes,
+        read_only=read_only,
+        token=token,
+        no_token=no_token,
     )

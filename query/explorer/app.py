@@ -15,10 +15,11 @@ from starlette.exceptions import HTTPException
 
 from wordstill.db.errors import InputError, NotFound, WordstillError
 from wordstill.db.server.location import Location, describe, resolve
-from wordstill.query.explorer import api, pages, review_api, writing
+from wordstill.query.explorer import api, pages, review_api, tokens
 from wordstill.query.explorer.readers import Readers
 from wordstill.query.lookups.headwords import NoEntry
 
+LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
 MOST_BODY_BYTES = 5_000_000
 
 _HEADERS = {
@@ -33,18 +34,16 @@ _HEADERS = {
 
 def create_app(
     db: Location = None,
-    hosts: str | Collection[str] | None = writing.LOOPBACK_NAMES,
+    hosts: Collection[str] | None = LOOPBACK_NAMES,
     *,
-    allow_writes: bool = False,
-    read_only: bool = False,
+    token: str | None = None,
+    why_no_writes: str | None = None,
 ) -> FastAPI:
     """Return the explorer as an ASGI application.
 
-    It answers only requests that are addressed to a name in `hosts`, or all requests if that is None.
-    It stores verdicts if those are all loopback names, or with `allow_writes`, but never with `read_only`.
+    It answers only requests that are addressed to a name in `hosts`, and that have the `token`. None lifts
+    either check. It stores verdicts unless it is told `why_no_writes`.
     """
-    if isinstance(hosts, str):
-        hosts = [hosts]
     readers = Readers(db)
 
     @asynccontextmanager
@@ -62,10 +61,7 @@ def create_app(
         lifespan=lifespan,
     )
     app.state.readers = readers
-    is_private = hosts is not None and set(hosts) <= set(writing.LOOPBACK_NAMES)
-    app.state.why_no_writes = (
-        writing.READ_ONLY if read_only else None if is_private or allow_writes else writing.EXPOSED
-    )
+    app.state.why_no_writes = why_no_writes
     app.state.db_option = shlex.join(["--db", describe(resolve(db))])
     app.include_router(api.router)
     app.include_router(review_api.router)
@@ -76,7 +72,11 @@ def create_app(
 
     @app.middleware("http")
     async def check(request: Request, call_next: Callable[[Request], Awaitable[Response]]) -> Response:
-        response = _refusal(request, hosts) or await call_next(request)
+        response = (
+            _refusal(request, hosts)
+            or (tokens.intercept(request, token) if token else None)
+            or await call_next(request)
+        )
         response.headers.update(_HEADERS)
         return response
 

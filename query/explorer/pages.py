@@ -55,7 +55,7 @@ _templates.filters["grouped"] = lambda number: "" if number is None else f"{numb
 
 
 def _render(request: Request, template: str, status: int, shown: dict[str, Any]) -> Response:
-    root, db_option = "../" * (request.url.path.count("/") - 1), request.app.state.db_option
+    root, db_option = "../" * (request.scope["path"].count("/") - 1), request.app.state.db_option
     return HTMLResponse(
         _templates.get_template(template).render(root=root, db_option=db_option, **shown), status
     )
@@ -80,6 +80,11 @@ def render_error(request: Request, status: int, message: str) -> Response:
         with suppress(WordstillError):
             frame = _frame(request, request.query_params.get("space"))
     return _render(request, "error.html", status, frame | {"message": message})
+
+
+def render_refusal(request: Request, parameters: list[tuple[str, str]], *, is_wrong: bool) -> Response:
+    """Ask for the token, in a form that leads on to the page that was wanted."""
+    return _render(request, "refusal.html", 401, {"parameters": parameters, "is_wrong": is_wrong})
 
 
 @router.get("/")

@@ -1,14 +1,9 @@
-"""Decide whether the explorer may store verdicts. It has no log-in, so it errs on the side of not."""
+"""Decide whether a request may store verdicts."""
 
 from fastapi import HTTPException, Request
 
 from wordstill.db.store import Store
 from wordstill.query.review.verdicts import why_read_only
-
-LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
-
-READ_ONLY = "the explorer was started with --read-only."
-EXPOSED = "others may reach this explorer, which has no log-in, and it was started without --allow-writes."
 
 
 def why_no_writes(store: Store, request: Request) -> str | None:

@@ -26,7 +26,8 @@ export async function ask(route, parameters = {}, body = undefined) {
   const answer = await fetch(url, options).catch(() => null);
   if (answer?.ok) return answer;
   const message = (await answer?.json().catch(() => null))?.error ?? "The explorer does not answer. Is it still running?";
-  throw answer?.status < 500 ? new Refusal(message) : new Error(message);
+  // After a restart the token is new, and the same request passes once another tab has been given it.
+  throw answer?.status < 500 && answer.status !== 401 ? new Refusal(message) : new Error(message);
 }
 
 export async function save(answer, name) {

@@ -49,9 +49,8 @@ class Explorer:
 
     def start(self, *options):
         self.server = start("query", "serve", "--port", self.port, *options, db=self.url)
-        self.address, self.port = re.search(r"http://127.0.0.1:(\d+)/", self.server.stderr.readline()).group(
-            0, 1
-        )
+        printed = re.search(r"(http://127.0.0.1:(\d+)/)\?token=(\S+)", self.server.stderr.readline())
+        self.link, self.address, self.port, self.token = printed.group(0, 1, 2, 3)
         return self
 
     def stop(self):
@@ -64,6 +63,7 @@ class Explorer:
         page.on("console", lambda message: message.type == "error" and self.faults.append(message.text))
         page.on("pageerror", self.faults.append)
         page.on("request", lambda sent: self.address not in sent.url and self.faults.append(sent.url))
+        page.context.request.get(self.link, max_redirects=0)
         page.goto(path)
         return page
 

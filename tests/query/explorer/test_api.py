@@ -212,9 +212,10 @@ def test_only_the_explorers_own_origin_may_write(store, client, headers, status)
     ("options", "reason"),
     [
         ({}, None),
-        ({"allow_hosts": ["a.example"]}, "without --allow-writes"),
-        ({"allow_hosts": ["localhost"]}, "without --allow-writes"),
-        ({"allow_hosts": ["a.example"], "allow_writes": True}, None),
+        ({"allow_hosts": ["a.example"]}, None),
+        ({"no_token": True}, None),
+        ({"no_token": True, "allow_hosts": ["localhost"]}, "without --allow-writes"),
+        ({"no_token": True, "allow_hosts": ["a.example"], "allow_writes": True}, None),
         ({"read_only": True}, "with --read-only"),
         ({"as_reader": True}, "role may only read"),
     ],
@@ -222,18 +223,19 @@ def test_only_the_explorers_own_origin_may_write(store, client, headers, status)
 def test_writing_is_on_only_where_it_is_safe_or_asked_for(store, url, reader, monkeypatch, options, reason):
     db.add_space(store, "toy", {"elm": [1, 0], "ash": [1, 1]})
     apps, options = [], dict(options)
+    monkeypatch.setenv("WORDSTILL_TOKEN", "sesame")
+    headers = {} if options.get("no_token") else {"Authorization": "Bearer sesame"}
     monkeypatch.setattr("uvicorn.Server.run", lambda server, sockets: apps.append(server.config.app))
     query.serve(reader.url if options.pop("as_reader", False) else url, port=0, **options)
-    with TestClient(apps[0], base_url="http://localhost") as client:
+    with TestClient(apps[0], base_url="http://localhost", headers=headers) as client:
         answer, page = client.post("/api/verdicts", json=DECISION), client.get("/review").text
     assert (answer.status_code, len(query.verdicts(store))) == ((403, 0) if reason else (200, 1))
     assert (reason in page and reason in answer.text) if reason else "stay in this browser" not in page
 
 
-def test_an_app_for_any_host_does_not_write_and_shows_no_password(store, url):
+def test_a_command_on_a_page_shows_no_password(store, url):
     db.add_space(store, "my toy", {"elm": [1, 0], "ash": [1, 1]})
-    with TestClient(create_app(f"{url}&password=hunter2", None)) as client:
-        assert client.post("/api/verdicts", json=DECISION).status_code == 403
+    with TestClient(create_app(f"{url}&password=hunter2", None, why_no_writes="it is off.")) as client:
         page = html.unescape(client.get("/verdicts").text)
     assert "--reject reject.txt --space 'my toy' --db 'postgresql://" in page and "hunter2" not in page
 

@@ -5,12 +5,29 @@ import pytest
 from playwright.sync_api import expect
 
 from support import wait_for
-from wordstill import query
+from wordstill import db, query
 
 
 @pytest.fixture
 def page(filled, explorer):
     return explorer.start().visit("/")
+
+
+def test_a_visitor_is_asked_for_the_token_once_by_each_explorer(store, browser, explorer):
+    db.add_space(store, "toy", {"elm": [1, 0], "ash": [1, 1]})
+    wanted = f"{explorer.start().address}word?word=elm"
+    other = type(explorer)(browser, explorer.url, explorer.contexts).start()
+    explorer.contexts.callback(other.stop)
+    with browser.new_page() as page:
+        assert page.goto(wanted).status == 401 and "toy" not in page.content()
+        for token, heading in [(other.token, "not the right one"), (explorer.token, "ash")]:
+            page.get_by_label("Token").fill(token)
+            page.keyboard.press("Enter")
+            expect(page.locator("main")).to_contain_text(heading)
+        assert page.url == wanted and page.evaluate("document.cookie + document.referrer") == ""
+        assert page.goto(other.address).status == 401
+        assert page.goto(other.link).ok and page.url == other.address
+        assert page.goto(wanted).ok
 
 
 def neighbours_on(page):

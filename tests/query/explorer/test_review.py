@@ -1,6 +1,7 @@
 """The page Review, in Chromium."""
 
 import json
+import re
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -139,9 +140,11 @@ def test_verdicts_outlast_a_restart_and_wait_through_it(store, pairs, explorer):
     page.keyboard.press("r")
     expect(page.locator("#notice")).to_contain_text("not stored yet")
     explorer.start()
+    expect(page.locator("#notice")).to_contain_text("needs its token")
+    page.context.request.get(explorer.link)  # As if in another tab.
     expect(page.locator("#notice")).to_be_empty()
     expect(explorer.visit("/review").locator("#counts")).to_contain_text("1 accepted · 1 rejected")
-    assert all("net::ERR" in explorer.faults.pop() for _ in list(explorer.faults))
+    assert all(re.search("net::ERR|401", explorer.faults.pop()) for _ in list(explorer.faults))
 
 
 def test_read_only_keeps_them_in_the_browser_until_they_are_imported(store, pairs, explorer):
@@ -156,7 +159,7 @@ def test_read_only_keeps_them_in_the_browser_until_they_are_imported(store, pair
     assert kept[0] == [json.dumps(pairs[0], separators=(",", ":")), "accept"] and stored(store) == {}
     page.goto("/store")
     explorer.stop()
-    explorer.start()
+    explorer.start("--token", explorer.token)
     page.goto("/")
     page.get_by_role("button", name="Import into main").click()
     expect(page.locator("#notice")).to_have_text("Imported 4 one-way verdicts.")
@@ -178,9 +181,11 @@ def test_a_page_of_another_origin_cannot_write(store, browser, explorer):
     target = f"{explorer.start().address}api/verdicts"
     body = json.dumps([{"word": "elm", "neighbour": "ash", "verdict": "accept"}])
     # A body with no type needs no preflight, so this request does arrive.
-    send = "([url, body]) => fetch(url, {method: 'POST', mode: 'no-cors', body: new Blob([body])})"
+    options = "method: 'POST', mode: 'no-cors', credentials: 'include'"
+    send = f"([url, body]) => fetch(url, {{{options}, body: new Blob([body])}})"
     with HTTPServer(("127.0.0.1", 0), BlankPage) as other, browser.new_page() as page:
         threading.Thread(target=other.serve_forever, daemon=True).start()
+        page.goto(explorer.link)  # The cookie goes to every port of a host.
         page.goto(f"http://127.0.0.1:{other.server_port}/")
         with page.expect_response(target) as answer:
             page.evaluate(send, [target, body])
