@@ -15,6 +15,7 @@ from wordstill.db.search import prepare_search
 from wordstill.db.spaces import current_thesaurus, find_space, has_new_inputs, space_or_none
 from wordstill.db.vector_tables import FEWEST_WORDS_FOR_INDEX, LARGE_SPACE
 from wordstill.distil.judging.entries import judge_entries
+from wordstill.distil.judging.marking import mark_words
 from wordstill.distil.judging.subject import subject_of
 from wordstill.distil.options import Judging
 from wordstill.distil.planning.plan import Node, Search
@@ -58,6 +59,8 @@ def build(run: Run, nodes: Sequence[Node]) -> RunReport:
             with draft_space(connection, node.name, recipe, inputs) as draft:
                 with run.stage(node.step.kind):
                     node.step.fill(run, draft)
+                with run.stage("vocabulary"):
+                    mark_words(run, draft, inputs)
                 with run.stage("thesaurus"):
                     _make_searchable(run, draft, node.search)
                 _judge(run, draft, node)

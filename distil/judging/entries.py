@@ -19,6 +19,7 @@ from wordstill.db.store import Store
 from wordstill.distil.judging import expansions
 from wordstill.distil.judging.candidates import choose_candidates, rarity
 from wordstill.distil.judging.evidence import Evidence
+from wordstill.distil.judging.marking import mark_words
 from wordstill.distil.judging.pairs import Flags, Pairs
 from wordstill.distil.judging.subject import Subject, subject_of
 from wordstill.distil.judging.verdicts import Rule, Verdicts, decide
@@ -96,6 +97,7 @@ def current_inputs(space: Space) -> list[Space]:
 
 
 def _judge_space(run: Run, space: Space, judging: Judging) -> Verdicts:
+    mark_words(run, space, current_inputs(space))  # An earlier release may have built it.
     with subject_of(run, space, current_inputs(space), judging) as subject:
         return judge_entries(subject, judging)
 
