@@ -36,7 +36,7 @@ ANY_SOURCE = [
     option("language", str, None, "A code such as de. Default: found in the input."),
     option("limit", int, None, "Stop after this many documents, for a trial.", min=1),
     option("fresh", bool, False, "Make the corpus anew from this input, by today's rules of reading."),
-    option("yes", bool, False, "Go ahead even if most of the corpus's documents would go."),
+    option("yes", bool, False, "Go ahead even if most of the corpus's documents would be lost."),
     JOBS,
     RAY,
 ]
@@ -177,8 +177,9 @@ def remove(
         log.warning("The corpus has no document for %s: %s.", counted(len(unknown), "id"), some_of(unknown))
     dependents = ", ".join(plan.dependent_spaces)
     consequences = [fate % dependents if dependents else "No space depends on them."]
-    if ids and has_verdicts(store.connection):
-        consequences.append("Verdicts on words that no other document has go too.")
+    if has_verdicts(store.connection):
+        only = "words that no other document has" if ids else "names that no other corpus has"
+        consequences.append(f"Verdicts on {only} go too.")
     confirm_deletion(plan.counts, *consequences, yes=yes)
     done = erase(dry_run=False)
     log.info("Erased %s of %s.", counted(done.counts["documents"], "document"), corpus)

@@ -1,4 +1,4 @@
-"""Delete sentences with all that was made from them, for erasure and pruning."""
+"""Delete sentences, documents and corpora with all that was made from them, for erasure and pruning."""
 
 from dataclasses import dataclass, field
 
@@ -6,6 +6,7 @@ from psycopg import sql
 
 from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, Parameters, scalar
+from wordstill.db.corpora import Corpus
 from wordstill.db.maintenance.backups import fixed_tables
 from wordstill.db.maintenance.statistics import forget_statistics
 
@@ -58,6 +59,44 @@ def delete_doomed(connection: Connection) -> None:
         "DELETE FROM wordstill.posting WHERE entries = '{}';"
         "DELETE FROM wordstill.sentence WHERE id IN (SELECT id FROM pg_temp.doomed)"
     )
+
+
+def delete_documents(connection: Connection, corpus: Corpus, documents: list[int]) -> None:
+    """Delete documents, with all that the corpus has made of them but their sentences."""
+    connection.execute(
+        """
+        WITH gone AS (
+            DELETE FROM wordstill.document WHERE id = ANY (%(documents)b::bigint[]) RETURNING id, title
+        ), weights AS (
+            DELETE FROM wordstill.document_topic WHERE document_id IN (SELECT id FROM gone)
+        ), counted AS (
+            -- No record says which sentences these counts came from, so an update must count all again.
+            UPDATE wordstill.space_word SET frequency_when_read = 0 WHERE space_id IN (
+                SELECT id FROM wordstill.space
+                WHERE corpus_id = %(corpus)s AND recipe ->> 'method' IN ('counts', 'lsa')
+            )
+        ), terms AS (
+            DELETE FROM wordstill.term WHERE corpus_id = %(corpus)s
+        )
+        DELETE FROM wordstill.redirect WHERE corpus_id = %(corpus)s AND target IN (SELECT title FROM gone)
+        """,
+        {"documents": documents, "corpus": corpus.id},
+    )
+
+
+def delete_corpus(connection: Connection, corpus: Corpus) -> None:
+    """Delete a corpus, with all that it holds but its sentences. Its spaces stay."""
+    for table in ("posting", "token", "token_count", "word", "redirect", "document"):
+        connection.execute(f"DELETE FROM wordstill.{table} WHERE corpus_id = %s", [corpus.id])
+    ids = [corpus.first_id, corpus.last_id]
+    connection.execute("DELETE FROM wordstill.document_topic WHERE document_id BETWEEN %s AND %s", ids)
+    connection.execute(
+        "UPDATE wordstill.space SET topic_model_id = NULL "
+        "WHERE topic_model_id IN (SELECT id FROM wordstill.topic_model WHERE corpus_id = %s)",
+        [corpus.id],
+    )
+    connection.execute("UPDATE wordstill.space SET corpus_id = NULL WHERE corpus_id = %s", [corpus.id])
+    connection.execute("DELETE FROM wordstill.corpus WHERE id = %s", [corpus.id])
 
 
 def vacuum(connection: Connection) -> None:

@@ -2,9 +2,11 @@
 
 from wordstill.db import locks
 from wordstill.db.connection import Connection, scalar
+from wordstill.db.corpora import all_corpora
 from wordstill.db.drafts import IS_DRAFT, delete_spaces
 from wordstill.db.maintenance.deleting import UNUSED_TOKENS, Removal, delete_doomed, list_doomed, vacuum
 from wordstill.db.maintenance.past_evaluations import forget_departed_words
+from wordstill.db.maintenance.versions import record_successions
 from wordstill.db.store import Store
 from wordstill.db.vector_tables import drop_retired_tables, retired_tables
 
@@ -69,6 +71,8 @@ def prune(store: Store, *, dry_run: bool = False) -> Removal:
             for label, table, spare in _SPARE:
                 if counts[label]:
                     connection.execute(f"DELETE FROM wordstill.{table} WHERE {spare}")
+            for corpus in all_corpora(connection):
+                record_successions(connection, corpus)
             delete_doomed(connection)
             _delete_emptied_documents(connection)
         drop_retired_tables(connection, insist=True)
@@ -86,6 +90,8 @@ def _delete_emptied_documents(connection: Connection) -> None:
                               WHERE id >= first_sentence_id AND id < first_sentence_id + sentences OFFSET 0)
             RETURNING id
         )
-        DELETE FROM wordstill.document_topic WHERE document_id IN (TABLE gone)
+        DELETE FROM wordstill.document_topic WHERE document_id IN (TABLE gone);
+        DELETE FROM wordstill.succession
+        WHERE corpus_id NOT IN (SELECT corpus_id FROM wordstill.document WHERE retired_in IS NOT NULL)
         """
     )

@@ -1,22 +1,43 @@
-"""Make a corpus hold only what the input now holds, for `--sync` and `--fresh`."""
+"""Retire the documents that have left the input, unless that looks like a mistake."""
 
+import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
-from wordstill.db import locks, sqlfile
+from wordstill.db import locks
 from wordstill.db.connection import Connection, scalar
 from wordstill.db.console.progress import counted, some_of
 from wordstill.db.corpora import Corpus
 from wordstill.db.errors import InputError
+from wordstill.db.maintenance.versions import lost_documents, renamed_documents
 from wordstill.ingest.corpus.index import index_corpus
+from wordstill.ingest.corpus.reports import fault_lines
+
+UNSEEN = "NOT EXISTS (SELECT FROM pg_temp.seen WHERE seen.key = document.key)"
 
 
 @contextmanager
-def all_at_once(connection: Connection, corpus: Corpus) -> Iterator[None]:
-    """Make the changes inside, and index them, in one transaction. A refusal or a kill changes nothing."""
+def all_at_once(
+    connection: Connection, corpus: Corpus, failures: list[InputError], yes: bool
+) -> Iterator[None]:
+    """Make the changes inside, and index them, in one transaction. A refusal or a kill changes nothing.
+
+    It refuses if any input could not be read and, without `yes`, if most documents would be lost.
+    """
+    live = "SELECT count(*) FROM wordstill.documents WHERE corpus = %s"
+    total = scalar(connection, live, [corpus.name])
     with ExitStack() as until_committed, connection.transaction():
         connection.execute("DELETE FROM wordstill.source WHERE corpus_id = %s", [corpus.id])
         yield
+        if failures and total:
+            refusal = "Not all of the input could be read, so nothing was changed."
+            raise InputError("\n".join([*fault_lines(failures), refusal]))
+        if not yes and 2 * len(lost := lost_documents(connection, corpus)) > total:
+            raise InputError(
+                f"The corpus {corpus.name} would lose {len(lost):,} of its {counted(total, 'document')}, or "
+                f"most of their text ({some_of(lost, 3)}), so nothing was changed. Give all of the corpus's "
+                "input, or add --yes."
+            )
         until_committed.enter_context(locks.hold(connection, corpus.index_lock))
         connection.execute(
             "UPDATE wordstill.corpus SET rules = %s, language = %s WHERE id = %s",
@@ -26,52 +47,33 @@ def all_at_once(connection: Connection, corpus: Corpus) -> Iterator[None]:
         connection.execute("SET LOCAL synchronous_commit TO DEFAULT")  # The loader turned it off.
 
 
-class Departures:
-    """Finds the documents that a corpus had before this ingest, and that the input no longer has.
+def retire(connection: Connection, corpus: Corpus, condition: str, *parameters: object) -> list[str]:
+    """Retire the corpus's documents that meet `condition`, and return their ids."""
+    retired = connection.execute(
+        "UPDATE wordstill.document SET retired_in = %s "
+        f"WHERE corpus_id = %s AND retired_in IS NULL AND {condition} RETURNING user_id",
+        [corpus.revision + 1, corpus.id, *parameters],
+    )
+    return [user_id for (user_id,) in retired]
 
-    It compares them with the table `pg_temp.seen`, in which the loader lists the input's documents.
-    """
 
-    def __init__(self, connection: Connection, corpus: Corpus) -> None:
-        self.connection, self.corpus = connection, corpus
-        connection.execute("DROP TABLE IF EXISTS pg_temp.earlier")
-        connection.execute(
-            "CREATE TEMP TABLE earlier AS SELECT id, key, digest, user_id, sentences, first_sentence_id "
-            f"FROM wordstill.document WHERE corpus_id = {corpus.id:d} AND retired_in IS NULL"
-        )
+def retire_unseen(connection: Connection, corpus: Corpus) -> int:
+    """Retire the documents whose ids the input lacks, and count them with any that --fresh has retired."""
+    return connection.execute(
+        "UPDATE wordstill.document SET retired_in = %(next)s "
+        f"WHERE corpus_id = %(corpus)s AND coalesce(retired_in, %(next)s) = %(next)s AND {UNSEEN}",
+        {"next": corpus.revision + 1, "corpus": corpus.id},
+    ).rowcount
 
-    def lost(self) -> list[str]:
-        """Return the ids of those that would go. A document that was only moved or edited is not lost."""
-        self.connection.execute("ANALYZE pg_temp.earlier, pg_temp.seen")
-        values = {"corpus": self.corpus.id, "revision": self.corpus.revision}
-        lost = sqlfile.load(__file__, "find_lost_documents").run(self.connection, values)
-        return [row["user_id"] for row in lost]
 
-    def check(self, failures: list[InputError]) -> None:
-        """Refuse if most documents would go, or if any would while a part of the input could not be read."""
-        lost = self.lost()
-        total = scalar(self.connection, "SELECT count(*) FROM pg_temp.earlier WHERE sentences > 0")
-        if len(lost) * 2 > total or (lost and failures):
-            refusal = (
-                f"The corpus {self.corpus.name} would lose {len(lost):,} of its {counted(total, 'document')} "
-                f"({some_of(lost, 3)}), so nothing was changed. Give all of the corpus's input, or add --yes."
-            )
-            raise InputError("\n".join([*map(str, failures[:3]), refusal]))
-
-    def retire_all(self) -> None:
-        """Retire every document, so that each is read again."""
-        self._retire("true")
-
-    def retire_unseen(self) -> int:
-        """Retire those that the input does not have under the same id, and return their number."""
-        return self._retire(
-            "NOT EXISTS (SELECT FROM pg_temp.seen "
-            "            WHERE seen.digest = earlier.digest AND earlier.key IN (seen.key, seen.suffixed_key))"
-        )
-
-    def _retire(self, condition: str) -> int:
-        return self.connection.execute(
-            "UPDATE wordstill.document SET retired_in = %s FROM pg_temp.earlier "
-            f"WHERE document.id = earlier.id AND retired_in IS NULL AND {condition}",
-            [self.corpus.revision + 1],
-        ).rowcount
+def retire_renamed(connection: Connection, corpus: Corpus) -> int:
+    """Retire the documents whose file is gone and has just been read under another name, and count them."""
+    unseen = connection.execute(
+        f"SELECT id, path FROM wordstill.document WHERE corpus_id = %s AND retired_in IS NULL AND {UNSEEN} "
+        "AND path_key IS NOT NULL AND path IS NOT NULL",
+        [corpus.id],
+    )
+    gone = [id_ for id_, path in unseen if not os.path.lexists(path)]
+    with connection.transaction():
+        renamed = renamed_documents(connection, corpus, gone) if gone else []
+        return len(retire(connection, corpus, "id = ANY (%b::bigint[])", renamed))

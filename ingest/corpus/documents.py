@@ -30,6 +30,12 @@ class Document(NamedTuple):
     unread: "Sentence | None" = None  # The text of a record's other fields.
     keep_all: bool = False  # Store code, navigation and the like too.
 
+    @property
+    def digest(self) -> UUID:
+        """A hash of its content. Text that is read with --keep-all gives other sentences, so it differs."""
+        content = [self.file_digest.hex()] if self.file_digest else [self.title, self.text]
+        return key_of(*content, repr(self.score) + "all" * self.keep_all)
+
 
 class Redirect(NamedTuple):
     """Records that one page title leads to another."""
@@ -90,6 +96,11 @@ def sentence_hash(text: str) -> int:
 def digest(*parts: str) -> bytes:
     """Return a 16-byte hash of a sequence of strings."""
     return hashlib.blake2b("\0".join(parts).encode(errors="surrogatepass"), digest_size=16).digest()
+
+
+def key_of(*parts: str) -> UUID:
+    """Return their digest as it is stored."""
+    return UUID(bytes=digest(*parts))
 
 
 def folded_title(title: str, tokeniser: Tokeniser) -> str:

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, Row, column
-from wordstill.db.corpora import Corpus
+from wordstill.db.corpora import Corpus, all_corpora
 from wordstill.ingest.words.terms import Matching, find_terms
 from wordstill.ingest.words.tokens import tokeniser
 
@@ -14,16 +14,20 @@ from wordstill.ingest.words.tokens import tokeniser
 def forgetting_verdicts(connection: Connection, corpus: Corpus, counts: dict[str, int]) -> Iterator[None]:
     """Surround an erasure, and then delete each verdict on a term that it took out, wholly or in part.
 
-    A term that the corpus never had was typed by the user, and stays. The number goes into `counts`.
+    A term that the corpus never had was typed by the user, and stays. If the whole corpus went, so does one
+    that another corpus has, or an ordinary word of a space. The number goes into `counts`.
     """
     named = sqlfile.load(__file__, "verdict_terms").run(connection, {"corpus": corpus.id})
     before = _traces(connection, corpus, named)
     yield
-    after = _traces(connection, corpus, named)
+    corpora = all_corpora(connection)
+    if not (left := [one for one in corpora if one.id == corpus.id]):
+        before = [set() if row["is_ordinary"] else had for row, had in zip(named, before, strict=True)]
+    after = [_traces(connection, one, named) for one in left or corpora]
     gone = [
         row
-        for row, had, has in zip(named, before, after, strict=True)
-        if had - has and row["term"] not in has
+        for row, had, *has in zip(named, before, *after, strict=True)
+        if had.difference(*has) and row["term"] not in set().union(*has)
     ]
     deleted = connection.execute(
         "WITH gone (space, term) AS (SELECT * FROM unnest(%s::text[], %s::text[])) "

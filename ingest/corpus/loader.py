@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 from uuid import UUID
 
 import numpy as np
@@ -13,21 +14,24 @@ from wordstill.db import bulk
 from wordstill.db.connection import Connection, column, scalar
 from wordstill.db.corpora import Corpus
 from wordstill.ingest import limits
-from wordstill.ingest.corpus.documents import Document, Redirect, digest, folded_title
+from wordstill.ingest.corpus.departures import UNSEEN, retire
+from wordstill.ingest.corpus.documents import Document, Redirect, folded_title, key_of
+from wordstill.ingest.corpus.identities import Identified
 from wordstill.ingest.corpus.parsing import ParsedBatch
 from wordstill.ingest.words.blocks import last_token_id
 from wordstill.ingest.words.sentences import normalise
-from wordstill.ingest.words.tokens import Tokeniser, kind_of, tokeniser
+from wordstill.ingest.words.tokens import kind_of, tokeniser
 
 CACHED_TOKENS = 1_000_000
 
+_HAS_KEY = "key = ANY (%b::uuid[])"
 _DOCUMENT_COLUMNS = {
     **dict.fromkeys(["id", "first_sentence_id"], "int8"),
-    **dict.fromkeys(["corpus_id", "sentences", "added_in"], "int4"),
-    **dict.fromkeys(["key", "digest"], "uuid"),
+    **dict.fromkeys(["sentences", "corpus_id", "added_in"], "int4"),
+    **dict.fromkeys(["key", "digest", "path_key"], "uuid"),
     **dict.fromkeys(["user_id", "title", "folded_title"], "text"),
+    "path": "bytea",
     "score": "float4",
-    "path_key": "uuid",
     "skipped": "jsonb",
 }
 _SENTENCE_COLUMNS = {
@@ -41,26 +45,6 @@ _SENTENCE_COLUMNS = {
 _TOKEN_COLUMNS = {"corpus_id": "int4", "id": "int4", "kind": "text", "text": "text", "folded": "text"}
 
 
-class Identified(NamedTuple):
-    """Holds a document with the hash of its id (`key`) and the hash of its content (`digest`)."""
-
-    document: Document
-    key: UUID
-    digest: UUID
-
-    def set_apart(self) -> "Identified":
-        """Return a copy whose id ends in part of the content's hash, to tell it from others with that id."""
-        user_id = f"{self.document.user_id}#{self.digest.hex[:12]}"
-        return Identified(self.document._replace(user_id=user_id), UUID(bytes=digest(user_id)), self.digest)
-
-
-def _identify(document: Document) -> Identified:
-    # Text that is read with --keep-all gives other sentences, so it counts as changed.
-    read = [document.file_digest.hex()] if document.file_digest else [document.title, document.text]
-    content = digest(*read, repr(document.score) + "all" * document.keep_all)
-    return Identified(document, UUID(bytes=digest(document.user_id)), UUID(bytes=content))
-
-
 class Loader:
     """Writes documents to a corpus, and counts what changed.
 
@@ -70,7 +54,7 @@ class Loader:
     def __init__(self, connection: Connection, corpus: Corpus) -> None:
         self.connection, self.corpus = connection, corpus
         self.tokeniser = tokeniser(corpus.language, corpus.rules)
-        self.added = self.replaced = self.unchanged = self.emptied = self.renamed = 0
+        self.added = self.replaced = self.emptied = 0
         # The last sentences may have been deleted, and their ids are not used again.
         indexed_to = scalar(connection, "SELECT indexed_to FROM wordstill.corpus WHERE id = %s", [corpus.id])
         self._last_document = self._last_id("document")
@@ -78,100 +62,22 @@ class Loader:
         self._last_token = last_token_id(connection, corpus)
         self._token_ids: dict[str, int] = {}
         self._caches_every_token = self._last_token == 0
-        connection.execute(
-            "DROP TABLE IF EXISTS pg_temp.seen;"
-            "CREATE TEMP TABLE seen (key uuid, digest uuid, suffixed_key uuid, PRIMARY KEY (key, digest))"
-        )
 
     def _last_id(self, table: str) -> int:
         last = f"SELECT max(id) FROM wordstill.{table} WHERE id BETWEEN %s AND %s"
         found = scalar(self.connection, last, [self.corpus.first_id, self.corpus.last_id])
         return found or self.corpus.first_id
 
-    def keep_new(self, documents: list[Document]) -> list[Identified]:
-        """Return the documents that the corpus does not already have with the same id and content."""
-        batch = self.see(documents)
-        # An earlier command may have had to set the document apart, under a suffixed id.
-        stored = self.connection.execute(
-            "SELECT ARRAY(SELECT digest FROM wordstill.document "
-            "             WHERE corpus_id = %s AND key IN (plain, suffixed) AND retired_in IS NULL) "
-            "FROM unnest(%b::uuid[], %b::uuid[]) AS wanted (plain, suffixed)",
-            [self.corpus.id, [item.key for item in batch], [item.set_apart().key for item in batch]],
-        )
-        new = [item for item, (known,) in zip(batch, stored, strict=True) if item.digest not in known]
-        self.unchanged += len(documents) - len(new)
-        if files := [item for item in batch if item.document.path_key]:
-            self.connection.execute(
-                "UPDATE wordstill.document SET path_key = moved.path_key "
-                "FROM unnest(%b::uuid[], %b::uuid[]) AS moved (key, path_key) WHERE corpus_id = %s "
-                "AND document.key = moved.key AND retired_in IS NULL AND document.path_key <> moved.path_key",
-                [[item.key for item in files], [item.document.path_key for item in files], self.corpus.id],
-            )
-        return new
-
-    def see(self, documents: list[Document]) -> list[Identified]:
-        """List documents in `pg_temp.seen`, and return them without exact duplicates.
-
-        An id that this command has already seen gets a suffix. Otherwise, documents that share an id within
-        one command would replace each other.
-        """
-        unique = {(item.key, item.digest): item for item in map(_identify, documents)}
-        suffixed_keys = [item.set_apart().key for item in unique.values()]
-        fresh = self.connection.execute(
-            "INSERT INTO pg_temp.seen SELECT * FROM unnest(%b::uuid[], %b::uuid[], %b::uuid[]) "
-            "ON CONFLICT DO NOTHING "
-            # The subquery sees the table as it was before this statement.
-            "RETURNING key, digest, (SELECT true FROM pg_temp.seen AS old WHERE old.key = seen.key LIMIT 1)",
-            [[key for key, _ in unique], [content for _, content in unique], suffixed_keys],
-        ).fetchall()
-        taken = {key for key, _, seen_before in fresh if seen_before}
-        kept = []
-        for key, content, _ in fresh:
-            item = unique[key, content]
-            if key in taken:
-                item = item.set_apart()
-                self.renamed += 1
-            taken.add(key)
-            kept.append(item)
-        return kept
-
     def load(self, batch: list[Identified], parsed: ParsedBatch) -> None:
         """Store a parsed batch in one transaction, and retire earlier versions of its documents."""
-        revision = self.corpus.revision + 1
         document_ids = np.arange(len(batch)) + self._last_document + 1
         first_sentences = np.cumsum([self._last_sentence + 1, *parsed.sentence_counts]).tolist()
-        documents = (
-            (
-                id_,
-                first,
-                self.corpus.id,
-                sentences,
-                revision,
-                item.key,
-                item.digest,
-                *_labels(item.document, self.tokeniser),
-                item.document.path_key,
-                counts,
-            )
-            for id_, first, sentences, item, counts in zip(
-                document_ids.tolist(),
-                first_sentences,
-                parsed.sentence_counts,
-                batch,
-                (Jsonb(skipped) if skipped else None for skipped in parsed.skipped),
-                strict=False,
-            )
-        )
+        places = zip(document_ids.tolist(), first_sentences, parsed.sentence_counts, strict=False)
+        documents = map(self._document_row, places, batch, parsed.skipped)
         with self.connection.transaction():
             # The index is committed synchronously after these, and a lost batch is simply read again.
             self.connection.execute("SET LOCAL synchronous_commit = off")
-            retired = self.connection.execute(
-                "UPDATE wordstill.document SET retired_in = %s "
-                "WHERE corpus_id = %s AND key = ANY (%b::uuid[]) AND retired_in IS NULL",
-                [revision, self.corpus.id, [item.key for item in batch]],
-            )
-            if retired.rowcount:
-                self._retire_lost_parts([item.document for item in batch])
+            replaced = retire(self.connection, self.corpus, _HAS_KEY, [item.key for item in batch])
             bulk.copy_rows(self.connection, "wordstill.document", _DOCUMENT_COLUMNS, documents)
             arrays = bulk.encode_arrays(self._ids_of(parsed.vocabulary)[parsed.tokens], parsed.bounds)
             sentence_document_ids = np.repeat(document_ids, parsed.sentence_counts).tolist()
@@ -185,37 +91,33 @@ class Loader:
         self._last_document += len(batch)
         self._last_sentence += len(parsed.sentences)
         self.added += len(batch)
-        self.replaced += retired.rowcount
+        self.replaced += len(replaced)
+
+    def _document_row(self, place: tuple[int, ...], item: Identified, skipped: Counter[str]) -> list[Any]:
+        document = item.document
+        title = normalise(document.title[: limits.TITLE_CHARACTERS])
+        return [
+            *(*place, self.corpus.id, self.corpus.revision + 1, item.key, item.digest, document.path_key),
+            *(stored_id(document.user_id), title, folded_title(title, self.tokeniser)),
+            *(document.path, document.score, Jsonb(skipped) if skipped else None),
+        ]
 
     def retire_emptied(self, documents: list[Document]) -> None:
-        """Retire the stored versions of documents that now have no text."""
+        """Retire the stored versions of documents that now have no text, with any later parts."""
         with self.connection.transaction():
-            self.emptied += len(self._retire([document.user_id for document in documents]))
-            self._retire_lost_parts(documents)
+            self.emptied += len(self._retire_unseen(document.user_id for document in documents))
+            self.retire_lost_parts(documents)
 
-    def _retire_lost_parts(self, documents: list[Document]) -> None:
+    def retire_lost_parts(self, documents: Iterable[Document]) -> None:
         """Retire the trailing parts of long files that now have fewer parts than before."""
-        ids = [
-            _next_part(part.user_id) if part.is_continuation else f"{part.user_id}#2"
-            for part in documents
-            if part.ends_file
-        ]
-        while ids:
-            ids = list(map(_next_part, self._retire(ids)))
+        ends = (part for part in documents if part.ends_file)
+        ids = [part.user_id if part.is_continuation else f"{part.user_id}#1" for part in ends]
+        with self.connection.transaction():
+            while ids:
+                ids = self._retire_unseen(map(_next_part, ids))
 
-    def _retire(self, ids: list[str]) -> list[str]:
-        """Retire the documents with these ids, and return the ids of those that were retired.
-
-        A document that this command has also seen with text is kept.
-        """
-        by_key = {UUID(bytes=digest(id_)): id_ for id_ in ids}
-        retired = self.connection.execute(
-            "UPDATE wordstill.document SET retired_in = %s "
-            "WHERE corpus_id = %s AND key = ANY (%b::uuid[]) AND retired_in IS NULL "
-            "AND NOT EXISTS (SELECT FROM pg_temp.seen WHERE seen.key = document.key) RETURNING key",
-            [self.corpus.revision + 1, self.corpus.id, list(by_key)],
-        )
-        return [by_key[key] for (key,) in retired]
+    def _retire_unseen(self, ids: Iterable[str]) -> list[str]:
+        return retire(self.connection, self.corpus, f"{_HAS_KEY} AND {UNSEEN}", list(map(key_of, ids)))
 
     def _ids_of(self, vocabulary: list[str]) -> bulk.Integers:
         """Return the corpus's id for each token, inserting the tokens that are new.
@@ -281,8 +183,6 @@ def _next_part(user_id: str) -> str:
     return re.sub(r"(?<=#)[0-9]+$", lambda number: str(int(number[0]) + 1), user_id)
 
 
-def _labels(document: Document, tokeniser: Tokeniser) -> tuple[str, str, str, float | None]:
-    """Return the user's id, the title, the folded title and the score, as they are stored."""
-    title = normalise(document.title[: limits.TITLE_CHARACTERS])
-    user_id = normalise(document.user_id[: limits.SENTENCE_CHARACTERS])
-    return user_id, title, folded_title(title, tokeniser), document.score
+def stored_id(user_id: str) -> str:
+    """Return a document's id as it is stored and shown."""
+    return normalise(user_id[: limits.SENTENCE_CHARACTERS])

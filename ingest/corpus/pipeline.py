@@ -8,17 +8,19 @@ from typing import Any
 
 from wordstill.db import locks
 from wordstill.db.connection import Connection, scalar
-from wordstill.db.console.progress import Advance, counted, progress
+from wordstill.db.console.progress import counted, progress
 from wordstill.db.corpora import CURRENT_RULES, Corpus, check_name, corpus_named
 from wordstill.db.errors import InputError
+from wordstill.db.maintenance.deleting import delete_corpus
 from wordstill.db.server import requirements
 from wordstill.db.store import Store
 from wordstill.ingest.corpus.accounting import Ledger
 from wordstill.ingest.corpus.batching import Batch, Batcher
-from wordstill.ingest.corpus.departures import Departures, all_at_once
+from wordstill.ingest.corpus.departures import all_at_once, retire, retire_renamed, retire_unseen
 from wordstill.ingest.corpus.documents import Source
+from wordstill.ingest.corpus.identities import Identified, Identities
 from wordstill.ingest.corpus.index import index_corpus
-from wordstill.ingest.corpus.loader import Identified, Loader
+from wordstill.ingest.corpus.loader import Loader
 from wordstill.ingest.corpus.parsing import Parser, parse_batch, parser_for
 from wordstill.ingest.corpus.preview import preview
 from wordstill.ingest.corpus.reports import IngestReport, raise_faults
@@ -43,8 +45,8 @@ def ingest_sources(
     """Read at most `limit` documents from the sources into the corpus `name`, and index it.
 
     `sync` retires the documents that the sources no longer have. `fresh` does so too, and reads the others
-    again by today's rules. Without `yes`, both refuse if most documents would go. If an input fails,
-    everything else is indexed before the error is raised.
+    again by today's rules. Both refuse if an input fails or, without `yes`, if most documents would go.
+    Otherwise, if an input fails, everything else is indexed before the error is raised.
     """
     if limit is not None and limit < 1:
         raise InputError(f"--limit must be at least 1, not {limit}.")
@@ -63,22 +65,21 @@ def ingest_sources(
     with locks.hold(connection, f"the corpus {check_name(name)}"):
         corpus = _stored(connection, _corpus_for(connection, name, kind, language, batcher, fresh))
         loader, ledger = Loader(connection, corpus), Ledger()
+        identities = Identities(connection, corpus, is_whole_input=fresh or sync)
         if fresh or sync:
-            with all_at_once(connection, corpus):
-                departures = Departures(connection, corpus)
+            with all_at_once(connection, corpus, batcher.failures, yes):
                 if fresh:
-                    departures.retire_all()
-                _load(parse, batcher, loader, ledger)
-                if not yes:
-                    departures.check(batcher.failures)
-                retired = len(departures.lost()) if fresh else departures.retire_unseen()
+                    retire(connection, corpus, "true")
+                _load(parse, batcher, identities, loader, ledger)
+                retired = retire_unseen(connection, corpus)
         else:
-            _load(parse, batcher, loader, ledger)
+            _load(parse, batcher, identities, loader, ledger)
+            retired = retire_renamed(connection, corpus)
             index_corpus(connection, corpus)
-            retired = 0
-        report = _report(connection, loader, ledger, retired)
+        report = _report(connection, loader, ledger, identities.unchanged, retired)
         if not report.sentences and corpus.revision == 0:
-            _delete_empty_corpus(connection, corpus)
+            with connection.transaction():
+                delete_corpus(connection, corpus)
     ledger.warn()
     raise_faults(batcher.failures, report)
     return report
@@ -104,7 +105,7 @@ def _corpus_for(
     if corpus.rules == 1:
         languages.refuse_text_without_spaces(sample)
     if corpus.rules < CURRENT_RULES:
-        log.info("The corpus %s keeps an earlier release's rules of reading. --fresh applies today's.", name)
+        log.info("The corpus %s keeps an earlier release's tokens. --fresh applies today's.", name)
     return corpus
 
 
@@ -130,55 +131,50 @@ def _stored(connection: Connection, corpus: Corpus) -> Corpus:
     return replace(corpus, id=scalar(connection, insert, values))
 
 
-def _load(parse: Parser, batcher: Batcher, loader: Loader, ledger: Ledger) -> None:
+def _load(parse: Parser, batcher: Batcher, identities: Identities, loader: Loader, ledger: Ledger) -> None:
     """Parse the new documents in parallel, and store them."""
+
+    def tasks() -> Iterator[tuple[list[Identified], tuple[Any, ...]]]:
+        """Store what needs no parsing, and yield the documents that are new."""
+        for batch in batcher:
+            if batch.redirects:
+                loader.load_redirects(batch.redirects)
+            known, new = identities.see(batch.documents)
+            identities.record_files(known)
+            loader.retire_lost_parts(item.document for item in known + new)
+            if new:
+                yield new, ([item.document for item in new], batch.source.extract, loader.corpus)
+            if batch.emptied:
+                loader.retire_emptied(batch.emptied)
+            if batch.emptied and (new or not batch.documents):
+                # A record with no text may still have words in its other fields.
+                ledger.add(parse_batch(batch.emptied, batch.source.extract, loader.corpus).words_by_file)
+            if batch.fingerprint:
+                loader.record_source(batch.fingerprint, batch.source.skipped)
+            advance(len(batch.documents))
+
     with progress("Reading", batcher.limit, "documents") as advance:
-        for documents, parsed in parse(_parsing_tasks(batcher, loader, ledger, advance)):
+        for documents, parsed in parse(tasks()):
             loader.load(documents, parsed)
             ledger.add(parsed.words_by_file)
-    if loader.renamed:
-        repeats = counted(loader.renamed, "document")
+    if identities.suffixed:
+        repeats = counted(identities.suffixed, "document")
         log.warning("%s had the id of an earlier one, and got a suffix (#...) to tell them apart.", repeats)
 
 
-def _parsing_tasks(
-    batches: Iterable[Batch], loader: Loader, ledger: Ledger, advance: Advance
-) -> Iterator[tuple[list[Identified], tuple[Any, ...]]]:
-    """Store what needs no parsing, and yield the documents that are new."""
-    for batch in batches:
-        if batch.redirects:
-            loader.load_redirects(batch.redirects)
-        if new := loader.keep_new(batch.documents) if batch.documents else []:
-            yield new, ([item.document for item in new], batch.source.extract, loader.corpus)
-        if batch.emptied:
-            loader.retire_emptied(batch.emptied)
-        if batch.emptied and (new or not batch.documents):
-            # A record with no text may still have words in its other fields.
-            ledger.add(parse_batch(batch.emptied, batch.source.extract, loader.corpus).words_by_file)
-        if batch.fingerprint:
-            loader.record_source(batch.fingerprint, batch.source.skipped)
-        advance(len(batch.documents))
-
-
-def _report(connection: Connection, loader: Loader, ledger: Ledger, retired: int) -> IngestReport:
+def _report(
+    connection: Connection, loader: Loader, ledger: Ledger, unchanged: int, retired: int
+) -> IngestReport:
     corpus = loader.corpus
     totals = "SELECT documents, sentences, words, skipped FROM wordstill.corpora WHERE corpus = %s"
     ((documents, sentences, words, skipped),) = connection.execute(totals, [corpus.name])
     return IngestReport(
         corpus.name,
         corpus.language,
-        *(loader.added, loader.replaced, loader.unchanged),
+        *(loader.added, loader.replaced, unchanged),
         *(documents, sentences, words, skipped),
         emptied=loader.emptied,
         retired=retired,
         words_stored=ledger.total.stored,
         words_left_out=dict(ledger.total.left_out),
     )
-
-
-def _delete_empty_corpus(connection: Connection, corpus: Corpus) -> None:
-    """Remove a new corpus that turned out to have no sentences."""
-    with connection.transaction():
-        connection.execute("DELETE FROM wordstill.document WHERE corpus_id = %s", [corpus.id])
-        connection.execute("DELETE FROM wordstill.redirect WHERE corpus_id = %s", [corpus.id])
-        connection.execute("DELETE FROM wordstill.corpus WHERE id = %s", [corpus.id])

@@ -6,18 +6,22 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from wordstill.db.connection import Connection
+from wordstill.db.connection import Connection, scalar
 from wordstill.db.console.progress import progress
 from wordstill.db.corpora import Corpus
 from wordstill.ingest.corpus.accounting import Ledger
 from wordstill.ingest.corpus.batching import Batcher
-from wordstill.ingest.corpus.departures import Departures
+from wordstill.ingest.corpus.departures import UNSEEN
 from wordstill.ingest.corpus.documents import Kind
-from wordstill.ingest.corpus.loader import Loader
+from wordstill.ingest.corpus.identities import Identities
 from wordstill.ingest.corpus.parsing import Parser
 from wordstill.ingest.corpus.reports import MOST_FAULTS_SHOWN, IngestReport
 
 EXAMPLES = 8
+_LEAVING = f"""
+    SELECT count(*) FROM wordstill.document WHERE corpus_id = %s AND retired_in IS NULL AND sentences > 0
+    AND {UNSEEN} AND NOT EXISTS (SELECT FROM pg_temp.seen WHERE seen.digest = document.digest)
+"""
 
 log = logging.getLogger(__name__)
 
@@ -26,15 +30,17 @@ def preview(
     connection: Connection, parse: Parser, corpus: Corpus, batcher: Batcher, *, count_departures: bool
 ) -> IngestReport:
     """Return the report of a dry run, which counts the whole input and has a sample of its sentences."""
-    loader = Loader(connection, corpus) if count_departures and corpus.id else None
+    identities = (
+        Identities(connection, corpus, is_whole_input=True) if count_departures and corpus.id else None
+    )
     skipped: Counter[str] = Counter()
     ledger, documents, sentences = Ledger(), 0, 0
     sample: list[tuple[bool, int, str, str]] = []
 
     def tasks() -> Iterator[tuple[None, tuple[Any, ...]]]:
         for batch in batcher:
-            if loader:
-                loader.see(batch.documents)
+            if identities:
+                identities.see(batch.documents)
             if batch.fingerprint:
                 skipped.update(batch.source.skipped)
             yield None, (batch.documents + batch.emptied, batch.source.extract, corpus)
@@ -63,7 +69,7 @@ def preview(
         sentences=sentences,
         words=ledger.total.stored,
         skipped=dict(skipped),
-        retired=len(Departures(connection, corpus).lost()) if loader else 0,
+        retired=scalar(connection, _LEAVING, [corpus.id]) if identities else 0,
         words_stored=ledger.total.stored,
         words_left_out=dict(ledger.total.left_out),
         examples=[(kind, text) for _, _, kind, text in sample],

@@ -9,14 +9,16 @@ from wordstill.db.connection import Connection, column, scalar
 from wordstill.db.console.progress import some_of
 from wordstill.db.corpora import Corpus, find_corpus
 from wordstill.db.errors import InputError, NotFound
+from wordstill.db.maintenance import deleting
 from wordstill.db.maintenance.deleting import UNUSED_TOKENS, Removal, delete_doomed, list_doomed, vacuum
+from wordstill.db.maintenance.versions import unlink_versions
 from wordstill.db.spaces import all_spaces
 from wordstill.db.store import Store
 from wordstill.db.vector_tables import drop_retired_tables
-from wordstill.ingest import limits
+from wordstill.ingest.corpus.documents import key_of
 from wordstill.ingest.corpus.erased_verdicts import forgetting_verdicts
 from wordstill.ingest.corpus.index import index_corpus
-from wordstill.ingest.words.sentences import normalise
+from wordstill.ingest.corpus.loader import stored_id
 
 
 def erase_documents(store: Store, corpus: str, ids: Iterable[str], *, dry_run: bool = False) -> Removal:
@@ -24,16 +26,14 @@ def erase_documents(store: Store, corpus: str, ids: Iterable[str], *, dry_run: b
     if isinstance(ids, str):
         raise InputError("`ids` is a list of document ids. To read a file, use read_ids(path).")
     connection = store.connection
-    wanted = list(dict.fromkeys(normalise(str(id_)[: limits.SENTENCE_CHARACTERS]) for id_ in ids))
+    keys = {id_: key_of(id_) for id_ in map(stored_id, map(str, ids))}
     with _erasing(connection, dry_run):
         found = find_corpus(connection, corpus, even_unfinished=True)
-        versions = sqlfile.load(__file__, "find_documents").run(
-            connection, {"corpus": found.id, "ids": wanted}
-        )
-        unknown = _unknown_ids(connection, found, wanted, {row["asked"] for row in versions})
-        documents = sorted({row["id"] for row in versions})
-        live = len({row["id"] for row in versions if row["is_live"]})
-        with connection.transaction():
+        with connection.transaction(force_rollback=dry_run):
+            versions = unlink_versions(connection, found, keys)
+            unknown = _unknown_ids(connection, found, list(keys), {row["asked"] for row in versions})
+            documents = sorted({row["id"] for row in versions})
+            live = len({row["id"] for row in versions if row["is_live"]})
             of_documents = (
                 "id = ANY (ARRAY(SELECT generate_series(first_sentence_id, "
                 "first_sentence_id + sentences - 1) "
@@ -44,7 +44,7 @@ def erase_documents(store: Store, corpus: str, ids: Iterable[str], *, dry_run: b
             if not dry_run:
                 with forgetting_verdicts(connection, found, removal.counts):
                     delete_doomed(connection)
-                    _delete_documents(connection, found, documents)
+                    deleting.delete_documents(connection, found, documents)
                     index_corpus(connection, found, after_erasure=True)
                     connection.execute(f"DELETE FROM wordstill.token WHERE {UNUSED_TOKENS}")
                 sqlfile.load(__file__, "forget_topic_words").run(connection, {"corpus": found.id})
@@ -65,19 +65,9 @@ def remove_corpus(store: Store, corpus: str, *, dry_run: bool = False) -> Remova
             removal = _listed(connection, found, counts, list_doomed(connection, "id BETWEEN %s AND %s", ids))
             if dry_run:
                 return removal
-            for table in ("posting", "token", "token_count", "word", "redirect", "document"):
-                connection.execute(f"DELETE FROM wordstill.{table} WHERE corpus_id = %s", [found.id])
-            connection.execute(
-                "DELETE FROM wordstill.document_topic WHERE document_id BETWEEN %s AND %s", ids
-            )
-            delete_doomed(connection)
-            connection.execute(
-                "UPDATE wordstill.space SET topic_model_id = NULL "
-                "WHERE topic_model_id IN (SELECT id FROM wordstill.topic_model WHERE corpus_id = %s)",
-                [found.id],
-            )
-            connection.execute("UPDATE wordstill.space SET corpus_id = NULL WHERE corpus_id = %s", [found.id])
-            connection.execute("DELETE FROM wordstill.corpus WHERE id = %s", [found.id])
+            with forgetting_verdicts(connection, found, removal.counts):
+                deleting.delete_corpus(connection, found)
+                delete_doomed(connection)
         vacuum(connection)
     return removal
 
@@ -127,25 +117,3 @@ def _listed(connection: Connection, corpus: Corpus, counts: dict[str, int], sent
     ]
     counts = counts | {"sentences": sentences, "mentions in spaces, with their token vectors": mentions}
     return Removal(counts, dependent_spaces=dependent)
-
-
-def _delete_documents(connection: Connection, corpus: Corpus, documents: list[int]) -> None:
-    connection.execute(
-        """
-        WITH gone AS (
-            DELETE FROM wordstill.document WHERE id = ANY (%(documents)b::bigint[]) RETURNING id, title
-        ), weights AS (
-            DELETE FROM wordstill.document_topic WHERE document_id IN (SELECT id FROM gone)
-        ), counted AS (
-            -- No record says which sentences these counts came from, so an update must count all again.
-            UPDATE wordstill.space_word SET frequency_when_read = 0 WHERE space_id IN (
-                SELECT id FROM wordstill.space
-                WHERE corpus_id = %(corpus)s AND recipe ->> 'method' IN ('counts', 'lsa')
-            )
-        ), terms AS (
-            DELETE FROM wordstill.term WHERE corpus_id = %(corpus)s
-        )
-        DELETE FROM wordstill.redirect WHERE corpus_id = %(corpus)s AND target IN (SELECT title FROM gone)
-        """,
-        {"documents": documents, "corpus": corpus.id},
-    )

@@ -39,11 +39,17 @@ class IngestReport:
         return self.words_stored + sum(self.words_left_out.values())
 
 
-def raise_faults(failures: list[InputError], report: IngestReport) -> None:
-    """Raise one error that lists the inputs that failed, or says that the input had no sentences."""
+def fault_lines(failures: list[InputError]) -> list[str]:
+    """Return the messages of the first failures, and a count of the rest."""
     lines = [str(failure) for failure in failures[:MOST_FAULTS_SHOWN]]
     if len(failures) > MOST_FAULTS_SHOWN:
         lines.append(f"There were {counted(len(failures) - MOST_FAULTS_SHOWN, 'more fault')}.")
+    return lines
+
+
+def raise_faults(failures: list[InputError], report: IngestReport) -> None:
+    """Raise one error that lists the inputs that failed, or says that the input had no sentences."""
+    lines = fault_lines(failures)
     has_text = report.sentences and report.added + report.unchanged
     if failures and has_text:
         documents = counted(report.documents, "document")

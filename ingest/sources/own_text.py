@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from wordstill.db.corpora import CURRENT_RULES, corpus_named
+from wordstill.db.corpora import corpus_named
 from wordstill.db.errors import InputError
 from wordstill.db.store import Store
 from wordstill.ingest.corpus.documents import Document, Source
@@ -13,7 +13,7 @@ from wordstill.ingest.corpus.reports import IngestReport
 from wordstill.ingest.files.decoding import check_encoding
 from wordstill.ingest.files.fields import Fields
 from wordstill.ingest.files.streams import require_readable
-from wordstill.ingest.sources.text.folders import FileIds, default_corpus_name, files_in
+from wordstill.ingest.sources.text.folders import FileIds, default_corpus_name, files_in, unread_faults
 from wordstill.ingest.sources.text.layout import parse_line_breaks
 from wordstill.ingest.sources.text.prose import OwnProse
 from wordstill.ingest.sources.text.readers import FORMATS, FileReader
@@ -48,29 +48,27 @@ def ingest_text(
         raise InputError(f"There is no format {read_as!r}. Choose from: {', '.join(FORMATS)}.")
     roots = [require_readable(Path(path)) for path in paths]
     name = corpus or default_corpus_name(store.connection, roots)
-    stored = None if fresh else corpus_named(store.connection, name)
-    rules = stored.rules if stored else CURRENT_RULES
+    connection, stored = store.connection, corpus_named(store.connection, name)
     reader = FileReader(Fields(text_fields, id_field, title_field), read_as, check_encoding(encoding))
-    ids = FileIds(store.connection, stored, rules)
+    ids = FileIds(connection, None if fresh else stored, roots, sync or fresh)
 
-    def unreadable(path: str) -> None:
-        reader.skipped["folders and links that cannot be read"] += 1
-        if sync or fresh:  # Its documents must not be taken for deleted.
-            reader.failures.append(InputError(f"Cannot read {path}. Check its permissions or its target."))
+    def files() -> Iterator[tuple[Path, Document]]:
+        read: set[Path] = set()
+        unread: dict[Path, list[Path]] = {root: [] for root in roots}
+        for root in roots:
+            for path in files_in(root, reader, unread[root]):
+                if (real := path.resolve()) not in read:
+                    read.add(real)
+                    yield path, ids.blank_document(path, root)._replace(keep_all=keep_all)
+        for root in roots if sync or fresh else []:
+            reader.failures.extend(unread_faults(connection, stored, root, unread[root], read))
 
     def documents() -> Iterator[Document]:
-        read: set[Path] = set()
-        for root in roots:
-            for path in files_in(root, reader.can_read, reader.skipped, unreadable):
-                if rules > 1 and path.resolve() in read:
-                    continue
-                read.add(path.resolve())
-                try:
-                    yield from reader.documents(
-                        path, ids.blank_document(path, root)._replace(keep_all=keep_all)
-                    )
-                except InputError as error:
-                    reader.failures.append(error)
+        for path, blank in files():
+            try:
+                yield from reader.documents(path, blank)
+            except InputError as error:
+                reader.failures.append(error)
 
     extract = OwnProse(parse_line_breaks(line_breaks))
     source = Source("text", documents(), extract, reader.skipped, reader.failures)

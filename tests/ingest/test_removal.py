@@ -134,7 +134,7 @@ def test_an_emptied_document_leaves_the_corpus(store, write, name, full, blank):
 
 def test_a_long_file_that_shrinks_loses_its_tail(store, write, monkeypatch):
     monkeypatch.setattr(readers, "PART_CHARACTERS", 300)
-    for kept, parts in [(30, 8), (10, 3), (2, 1)]:
+    for kept, parts in [(30, 8), (10, 3), (8, 2), (2, 1)]:
         ingest.ingest_text(store, write("long.txt", "\n\n".join(PRIVATE[:kept])), language="en")
         assert sorted(stored_sentences(store)) == sorted(PRIVATE[:kept])
         assert column(store, "SELECT count(*) FROM wordstill.documents") == [parts]
@@ -183,6 +183,21 @@ def test_removing_a_corpus_keeps_its_spaces_and_other_corpora(store, url, tiny_m
         distil.update(store, "main")
     load(store, invented_sentences(40), corpus="private")
     assert distil.update(store, "main").encoded > 0
+
+
+def test_removing_a_corpus_deletes_the_verdicts_on_names_that_only_it_had(store, url):
+    load(store, ["Ask Marlowe about the heron."], corpus="other")
+    load(store, [*PRIVATE, "Nurse Oddfellow met Marlowe."], corpus="private")
+    db.add_space(store, "main", {"otter": [1, 0], "ward": [1, 1], "oddfellow": [0, 1]})
+    store.connection.execute("UPDATE wordstill.space SET corpus_id = (SELECT max(id) FROM wordstill.corpus)")
+    staying = ["marlowe", "typed", "ward"]
+    terms = ["Quillfeather", "patient quillfeather", "Oddfellow", *staying]
+    query.record_verdicts(
+        store, [{"word": term, "neighbour": "otter", "verdict": "reject"} for term in terms]
+    )
+    assert ingest.remove_corpus(store, "private").counts["verdicts"] == 3
+    db.prune(store)
+    assert sorted(row["word"] for row in query.verdicts(store)) == staying and traces(url) == []
 
 
 def test_prune_deletes_what_it_lists_and_no_answer_changes(store, tiny_model, new_database):

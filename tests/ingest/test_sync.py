@@ -2,11 +2,13 @@
 
 import json
 import shutil
+from itertools import cycle
 
 import pytest
 
 from support import NOUNS, all_answers, column, invented_sentences, stored_sentences
 from wordstill import db, distil, ingest, query
+from wordstill.ingest import limits
 
 
 @pytest.fixture
@@ -23,7 +25,7 @@ def ids(store):
 def age(store):
     """Make the corpora look as the first release stored them."""
     store.connection.execute(
-        "UPDATE wordstill.corpus SET rules = 1; UPDATE wordstill.document SET path_key = NULL"
+        "UPDATE wordstill.corpus SET rules = 1; UPDATE wordstill.document SET path_key = NULL, path = NULL"
     )
 
 
@@ -85,14 +87,68 @@ def test_losing_most_documents_needs_a_yes(store, docs, write, option):
     assert stored_sentences(store) == ["Eels hide in mud."]
 
 
-def test_sync_keeps_the_document_of_a_file_that_cannot_be_read(store, docs):
+def tickets(count):
+    return "".join(json.dumps({"id": n, "text": f"Pump {n} was mended."}) + "\n" for n in range(count))
+
+
+def test_nothing_changes_while_any_input_cannot_be_read(store, docs, write, monkeypatch):
+    monkeypatch.setattr(limits, "PAGE_CHARACTERS", 1000)
+    write("docs/t.jsonl", tickets(10))
     ingest.ingest_text(store, docs)
-    (docs / "b.txt").write_bytes(b"\x1f\x8b damaged")
-    with pytest.raises(db.InputError, match=r"(?s)b.txt.*nothing was changed"):
-        ingest.ingest_text(store, docs, sync=True)
-    assert len(ids(store)) == 3
+    before = all_answers(store)
+    write("docs/c.txt", "Voles dig very deep.")
+    faults = [
+        tickets(8)[:-9],
+        tickets(10).replace('{"id": 4', "{id: 4"),
+        tickets(10).replace("Pump 4", "Pump " * 300),
+        b"\x1f\x8b damaged",
+    ]
+    for content, options in zip(faults, cycle([{"sync": True}, {"fresh": True}])):
+        write("docs/t.jsonl", content)
+        with pytest.raises(db.InputError, match=r"(?s)t.jsonl.*nothing was changed"):
+            ingest.ingest_text(store, docs, yes=True, **options)
+    assert all_answers(store) == before
     with pytest.raises(db.InputError, match="--limit"):
         ingest.ingest_text(store, docs, sync=True, limit=1)
+
+
+@pytest.mark.parametrize("records", [False, True])
+def test_a_subfolder_that_has_become_a_link_is_not_taken_for_deleted(store, docs, write, tmp_path, records):
+    if records:
+        write("docs/sub/a.txt", tickets(1))
+    (docs / "never read").symlink_to(write("elsewhere/d.txt", "Eels hide in mud.").parent)
+    ingest.ingest_text(store, docs)
+    (docs / "sub").symlink_to((docs / "sub").rename(tmp_path / "disk"))
+    for option in ("sync", "fresh"):
+        with pytest.raises(
+            db.InputError, match=r"^The folder \S*sub has become a link.*\n.*nothing was changed"
+        ):
+            ingest.ingest_text(store, docs, **{option: True})
+    assert ingest.ingest_text(store, docs, docs / "sub", corpus="docs", sync=True).unchanged == 3
+
+
+def test_loss_is_judged_by_each_documents_own_text(store, write):
+    footer = "We are glad to hear from you at any time. Please rate our help. This mail is confidential."
+
+    def sync(texts, folder="mail"):
+        paths = [write(f"{folder}/{n}.txt", f"{text}\n\n{footer}") for n, text in enumerate(texts)]
+        return ingest.ingest_text(store, paths[0].parent, corpus="mail", sync=True)
+
+    sync(f"Order {n} was sent on Monday." for n in range(10))
+    with pytest.raises(db.InputError, match="lose 10 of its 10"):
+        sync(["Our shop has moved."], "other")
+    with pytest.raises(db.InputError, match="lose 9 of its 10"):
+        sync(["Order 3 was sent on Monday."], "other")
+    with pytest.raises(db.InputError, match="lose 10 of its 10"):
+        sync(f"502 Bad Gateway, request x{n}." for n in range(10))
+    assert sync(f"Order {n} was sent on Tuesday." for n in range(10)).replaced == 10
+
+
+def test_one_file_is_the_rename_of_only_one_of_many_copies(store, write):
+    copies = [write(f"a/{n}.txt", "Otters swim well.") for n in range(4)]
+    ingest.ingest_text(store, copies[0].parent)
+    with pytest.raises(db.InputError, match="lose 3 of its 4"):
+        ingest.ingest_text(store, write("b/new.txt", "Otters swim well."), corpus="a", sync=True)
 
 
 def test_pages_that_turn_blank_count_as_lost(store, write):
@@ -122,10 +178,10 @@ def test_renamed_files_are_no_loss_and_a_file_with_two_names_is_read_once(store,
 
 
 def test_sync_keeps_documents_that_share_an_id(store, write):
-    rows = ["id,text", "1,Owls hunt.", "1,Eels hide.", "2,Bees hum.", "3,Ants work."]
-    ingest.ingest_text(store, write("a.csv", "\n".join(rows)))
-    ingest.ingest_text(store, write("a.csv", "\n".join(rows[:1] + rows[2:])), sync=True)
-    assert stored_sentences(store) == ["Eels hide.", "Bees hum.", "Ants work."]
+    rows = ["1,Owls hunt.", "1,Eels hide.", "2,Bees hum.", "3,Ants work."]
+    for kept in (rows, rows[::-1], rows[1:]):
+        ingest.ingest_text(store, write("a.csv", "\n".join(["id,text", *kept])), sync=True)
+        assert stored_sentences(store) == [row[2:] for row in rows if row in kept]
 
 
 def test_sync_follows_a_table(store):
@@ -138,24 +194,15 @@ def test_sync_follows_a_table(store):
     assert (report.retired, report.documents) == (100, 2400)
 
 
-def test_an_earlier_corpus_reads_the_same_files_as_before_until_it_is_read_afresh(store, write):
+def test_an_earlier_corpus_keeps_its_rules_until_it_is_read_afresh(store, write):
     folder = write("old/a.txt", "Otters swim well.").parent
     ingest.ingest_text(store, folder)
     age(store)
     write("old/b.jsonl", json.dumps({"title": "Only a title", "text": ""}))
-    write("old/c.csv", "comment,comment\nThe mesh is torn.,It lets leaves in.\n")
-    ingest.ingest_text(store, folder)
-    assert stored_sentences(store) == ["Otters swim well.", "The mesh is torn."]
-    assert ingest.list_corpora(store)[0]["rules"] == 1
-    ingest.ingest_text(store, folder, fresh=True)
-    assert stored_sentences(store) == [
-        "Otters swim well.",
-        "Only a title",
-        "The mesh is torn.",
-        "It lets leaves in.",
-    ]
-    assert ingest.list_corpora(store)[0]["rules"] == 2
-    assert ingest.ingest_text(store, folder).added == 0
+    for fresh, rules in [(False, 1), (True, 2)]:
+        assert ingest.ingest_text(store, folder, fresh=fresh).retired == 0
+        assert stored_sentences(store) == ["Otters swim well.", "Only a title"]
+        assert ingest.list_corpora(store)[0]["rules"] == rules
 
 
 def test_a_space_answers_and_is_updated_after_its_corpus_is_read_afresh(store, write, tiny_model):
