@@ -12,6 +12,7 @@ from wordstill.db.connection import Connection, connect
 from wordstill.db.errors import InputError
 from wordstill.db.server.location import checked_url
 from wordstill.db.store import Store
+from wordstill.db.timeouts import without_timeouts
 from wordstill.ingest.corpus.documents import Document, Source
 from wordstill.ingest.corpus.pipeline import ingest_sources
 from wordstill.ingest.corpus.reports import IngestReport
@@ -76,6 +77,8 @@ def _rows(
             with ExitStack() as declaring:
                 (declaring if shares_connection else stack).enter_context(connection.transaction())
                 connection.execute("SET TRANSACTION READ ONLY")
+                if not shares_connection:
+                    stack.enter_context(without_timeouts(connection))
                 cursor.execute(query.strip().rstrip(";"))
             names = [column.name for column in cursor.description or []]
             if repeated := {name for name in names if names.count(name) > 1}:
