@@ -1,14 +1,21 @@
 """What pip and make say where Wordstill cannot work."""
 
 import platform
+import re
 import runpy
 import shutil
 import subprocess
 import sys
+from urllib.parse import urlsplit
 
 import pytest
 
 from support import ROOT
+
+
+def test_the_guides_url_has_the_host_without_which_pip_23_refuses_it():
+    (url,) = re.findall(r"@ (git\+[^']+)'", (ROOT / "docs/guides/installing.md").read_text())
+    assert urlsplit(url).netloc == "localhost"
 
 
 def test_an_intel_mac_is_refused_at_once(monkeypatch):
