@@ -10,7 +10,6 @@ from wordstill.db.console.commands import JOBS, Db, RowFormat, Yes, command, new
 from wordstill.db.console.messages import confirm_deletion, log, run_app, suggest
 from wordstill.db.console.output import Format, print_rows
 from wordstill.db.store import Store
-from wordstill.db.timeouts import without_timeouts
 
 app = new_app("Look after the store and its server.")
 
@@ -73,8 +72,7 @@ def prune(store: Store, yes: Yes = False) -> None:
     if not any((counts := library.prune(store, dry_run=True).counts).values()):
         from wordstill.db.maintenance.deleting import vacuum  # The other commands start without it.
 
-        with without_timeouts(store.connection):
-            vacuum(store.connection)  # A killed erasure may have left its words in the planner's statistics.
+        vacuum(store.connection)  # A killed erasure may have left its words in the planner's statistics.
         log.info("There is nothing to prune.")
         return
     confirm_deletion(counts, "No space depends on them. A later run encodes again what it needs.", yes=yes)

@@ -3,6 +3,7 @@
 import inspect
 import logging
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from functools import wraps
 from typing import Annotated, Any
 
@@ -15,6 +16,7 @@ from wordstill.db.console.output import Format
 from wordstill.db.errors import NoStore
 from wordstill.db.settings import flag_of
 from wordstill.db.store import Store, open_store
+from wordstill.db.timeouts import without_timeouts
 
 Option = inspect.Parameter
 Command = Callable[..., None]
@@ -60,15 +62,15 @@ RAY = option(
 VERBOSE = option("verbose", bool, False, "Show each step's full recipe, and more detail.", group=RUNNING)
 
 
-def new_app(purpose: str) -> typer.Typer:
-    """Return an empty executable, to which commands are added."""
+def new_app(purpose: str, *, keeps_timeouts: bool = False) -> typer.Typer:
+    """Return an empty executable. Unless it `keeps_timeouts`, its commands lift those of the server."""
     app = typer.Typer(
         help=purpose,
         no_args_is_help=True,
         add_completion=False,
         rich_markup_mode=None,
         pretty_exceptions_enable=False,  # They print local variables, and so passwords.
-        context_settings={"help_option_names": ["-h", "--help"]},
+        context_settings={"help_option_names": ["-h", "--help"], "obj": {"keeps_timeouts": keeps_timeouts}},
     )
     app.callback()(lambda: None)
     return app
@@ -99,7 +101,11 @@ def command(
             if not db:
                 return function(**given)
             place, jobs, ray = given.pop("db"), given.pop("jobs", None), given.pop("ray", None)
-            with open_store(place, jobs=jobs, ray=ray, create=creates_store) as store:
+            with (
+                open_store(place, jobs=jobs, ray=ray, create=creates_store) as store,
+                # A writer may download for a long time before it takes its lock.
+                nullcontext() if context.obj["keeps_timeouts"] else without_timeouts(store.connection),
+            ):
                 return function(store, **given)
 
         _set_signature(run, [*own, *options, *db, context])

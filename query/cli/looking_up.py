@@ -16,7 +16,7 @@ from wordstill.db.store import Store, open_store
 from wordstill.ingest.words.parts_of_speech import PartOfSpeech
 from wordstill.query.lookups.headwords import headword, reading
 
-app = new_app("Look words up.")
+app = new_app("Look words up.", keeps_timeouts=True)
 
 Count = Annotated[int, typer.Option("-k", help="How many words to list.")]
 

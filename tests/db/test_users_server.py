@@ -5,10 +5,12 @@ from itertools import groupby
 import psycopg
 import pytest
 from fastapi.testclient import TestClient
+from typer.testing import CliRunner
 
 from support import NOUNS, column, invented_sentences, load, run, url_with
 from wordstill import db, distil, query
 from wordstill.db import locks, timeouts, vector_tables
+from wordstill.db.console import commands
 from wordstill.db.maintenance import backups
 from wordstill.db.server import location, requirements
 from wordstill.query.explorer.app import create_app
@@ -104,6 +106,18 @@ def test_writers_lift_the_timeouts_and_look_ups_keep_them(store, url, tmp_path, 
     db.backup(limited, tmp_path / "store.backup")
     db.restore(limited, tmp_path / "store.backup", replace=True)
     assert [name for name, _ in groupby(seen)] == [("analyse", 0), ("_write", 0), ("analyse", 0)]
+
+
+@pytest.mark.parametrize(("keeps_timeouts", "expected"), [(False, "0"), (True, "1min")])
+def test_a_writing_command_lifts_the_timeouts_before_it_takes_a_lock(url, keeps_timeouts, expected):
+    app = commands.new_app("", keeps_timeouts=keeps_timeouts)
+
+    @commands.command(app)
+    def show(store) -> None:
+        print(*column(store, "SHOW idle_session_timeout"))
+
+    done = CliRunner().invoke(app, ["show", "--db", f"{url}&options=-cidle_session_timeout%3D1min"])
+    assert done.output == f"{expected}\n"
 
 
 def test_a_look_up_that_outstays_a_timeout_gets_a_message(url):
