@@ -108,6 +108,20 @@ def test_a_name_that_looks_like_a_plural_is_a_word_of_its_own(store):
     assert dict(store.connection.execute(counted).fetchall()) == {"window": 2, "windows": 3}
 
 
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["Pages crashes on start.", "Pages is slow today.", "We write with Pages now."],
+        ["Install Pages", "Open in Pages", "Pages setup"],
+        ["We have Word, Pages and Vim.", "Pages is slow.", "Pages hangs."],
+    ],
+)
+def test_a_name_that_always_has_its_capital_needs_no_sentences_to_show_it(store, lines):
+    load(store, [*lines, "Turn the page.", "Page two is torn."])
+    assert sorted(spans(store, "page")) == ["Page", "page"]
+    assert spans(store, "pages") == ["Pages"] * 3
+
+
 def test_a_rare_name_is_found_by_its_capital(store):
     load(store, ["We heard the Doors play.", "Two doors creak.", "All doors shut.", "One door sticks."])
     assert sorted(spans(store, "doors")) == ["door", "doors", "doors"]

@@ -5,12 +5,14 @@ CREATE TEMP TABLE spelling ON COMMIT DROP AS
 WITH spelling AS MATERIALIZED (
     SELECT folded, min(token.id) AS id, min(kind) AS kind, sum(occurrences)::bigint AS frequency,
            sum(occurrences - openings) FILTER (WHERE text <> folded) > 0.9 * sum(occurrences) AS is_name,
-           sum(named) <= sum(occurrences) FILTER (WHERE text = folded) AS is_common
+           sum(named) <= sum(occurrences) FILTER (WHERE text = folded) AS is_common,
+           bool_and(text ~ '^[A-Z][a-z]+$') AND sum(occurrences) > sum(openings) AS always_has_capital,
+           sum(CASE WHEN text = folded THEN occurrences ELSE openings - occurrences END) > 0 AS is_mostly_lower
     FROM wordstill.token JOIN pg_temp.counted USING (id)
     WHERE corpus_id = :corpus
     GROUP BY folded
 ), reading AS MATERIALIZED (
-    SELECT folded, frequency, left(folded, -length(ending)) || replacement AS singular, preference
+    SELECT folded, frequency, always_has_capital, left(folded, -length(ending)) || replacement AS singular, preference
     FROM spelling
     JOIN unnest(:endings::text[], :replacements::text[]) WITH ORDINALITY AS rule (ending, replacement, preference)
       ON right(folded, length(ending)) = ending
@@ -19,7 +21,7 @@ WITH spelling AS MATERIALIZED (
       -- A name is no plural (Adams), unless it has a hyphen or ends like a group of people (Americans).
       AND (is_name IS NOT TRUE OR folded ~ '-|(ans|ists|ites|eks|ics)$')
     UNION ALL
-    SELECT folded, frequency, singular, 0
+    SELECT folded, frequency, false, singular, 0
     FROM spelling
     JOIN unnest(:irregular_plurals::text[], :irregular_singulars::text[]) AS irregular (plural, singular)
       ON plural = folded
@@ -28,6 +30,8 @@ WITH spelling AS MATERIALIZED (
     FROM reading JOIN spelling AS singular ON singular.folded = reading.singular
     -- A stray "thu" must not make a plural of "thus".
     WHERE singular.frequency * 30 >= reading.frequency AND singular.folded <> ALL (:not_singulars::text[])
+      -- "Teams" is no plural of "team", however many of its capitals open a sentence or stand in a title.
+      AND NOT (reading.always_has_capital AND singular.is_mostly_lower)
     ORDER BY reading.folded, singular.frequency * CASE WHEN preference = 1 THEN 30 ELSE 1 END DESC, preference
 ), name AS MATERIALIZED (
     -- Its capital is mostly not owed to its place, and its singular has none (so not Romans, nor CPUs).
