@@ -9,11 +9,9 @@ from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGU
 from wordstill.db.corpora import Corpus
 from wordstill.ingest.words import english
 from wordstill.ingest.words.content import function_words
-from wordstill.ingest.words.data import table_in
 from wordstill.ingest.words.tokens import WORD, kind_of, tokeniser
 
 LISTED_WEIGHT = 30  # The corpus must use another spelling so many times as often to overrule the dictionary.
-SHORTEST_GUESS = 5  # Shorter words that differ by an ending are too often unrelated.
 
 _NAMES = {"bs": "hbs", "hr": "hbs", "no": "nb", "sh": "hbs", "sr": "hbs"}
 
@@ -31,8 +29,6 @@ class Dictionary:
         self._fold = tokeniser(corpus.language, corpus.rules).fold
         self._function_words = function_words(corpus.language)
         self._strategy = DefaultStrategy()
-        endings = table_in("grammar").get(corpus.language, {}).get("endings", "")
-        self._endings = [pair.split(":") for pair in endings.split()]
 
     def lemmas(self, spelling: str, uses: Mapping[str, int]) -> list[str]:
         """Return a word's lemma and any lemma of that, in the dictionary's case: gebaute, gebaut, bauen.
@@ -69,15 +65,7 @@ class Dictionary:
             return self._english_lemma(spelling, english.irregular_forms().get(spelling, lemma), uses)
         if self._language == "de" and lemma and lemma.islower() and spelling.startswith(lemma + "d"):
             return lemma + "d"  # A present participle is only ever an adjective: dringend.
-        if len(spelling) < SHORTEST_GUESS or (lemma and (lemma == spelling or lemma.lower() in uses)):
-            return lemma
-        regular = [spelling.removesuffix(old) + new for old, new in self._endings if spelling.endswith(old)]
-        if lemma:  # The corpus never uses it, and may have a better one: lavoro for lavori, and not lavorio.
-            same = (lemma, self._listed(lemma))
-            better = [word for word in regular if word in uses and self._listed(word) not in same]
-        else:
-            better = [word for word in regular if word in uses or self._listed(word) == word]
-        return better[0] if better else lemma
+        return lemma
 
     def _english_lemma(self, spelling: str, lemma: str | None, uses: Mapping[str, int]) -> str | None:
         # It lists some participles only as nouns (writing), and some under an old spelling (fixed: fixe).
