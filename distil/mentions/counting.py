@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -11,10 +12,11 @@ from wordstill.db import sqlfile
 from wordstill.db.bulk import Integers
 from wordstill.db.connection import Connection
 from wordstill.db.corpora import Corpus
-from wordstill.ingest.words.blocks import Block, Blocks, last_token_id
+from wordstill.ingest.words.blocks import SENTENCE_KINDS, Block, Blocks, last_token_id
 from wordstill.ingest.words.content import function_words
 from wordstill.ingest.words.foreign import ForeignDocument, find_foreign, token_mask
 from wordstill.ingest.words.languages import stop_words
+from wordstill.ingest.words.phrase_uses import HEADING_KINDS
 
 Flags = NDArray[np.bool_]
 
@@ -37,13 +39,15 @@ class CountedText:
 
     def __iter__(self) -> Iterator[Block]:
         for block in self._blocks:
+            # A whole heading is a sign of a term, even if its first copy is a link or a cell.
+            is_heading = _among(block, self._copies["headings"])
+            kinds = np.where(is_heading, SENTENCE_KINDS.index("heading"), block.kinds)
             if (counts := ~self.are_repeats(block) & ~self.are_foreign(block)).any():
-                yield block if counts.all() else block.where(counts)
+                yield replace(block, kinds=kinds).where(counts)
 
     def are_repeats(self, block: Block) -> Flags:
         """Tell which sentences have the text of an earlier one."""
-        first, last = self._repeats.searchsorted([block.ids[0], block.ids[-1] + 1])
-        return np.isin(block.ids, self._repeats[first:last])
+        return _among(block, self._copies["repeats"])
 
     def are_foreign(self, block: Block) -> Flags:
         """Tell which sentences are in a foreign document, or have mainly the function words of those.
@@ -64,9 +68,10 @@ class CountedText:
         With `keep_foreign_content`, a foreign sentence loses only its function words.
         """
         uses = np.zeros(last_token_id(self._connection, self._corpus) + 1, np.int64)
+        only_function_words = bool(self._foreign) and keep_foreign_content
         for block in self._blocks:
             is_foreign = np.repeat(self.are_foreign(block), block.lengths)
-            if keep_foreign_content and self._foreign:
+            if only_function_words:
                 is_foreign &= self._is_foreign_function_word.take(block.tokens)
             np.add.at(uses, block.tokens[is_foreign | np.repeat(self.are_repeats(block), block.lengths)], 1)
         tokens = np.flatnonzero(uses)
@@ -75,10 +80,13 @@ class CountedText:
         return Counter({row["text"]: row["uses"] for row in found})
 
     @cached_property
-    def _repeats(self) -> Integers:
-        values = {"corpus": self._corpus.id, "first": self._corpus.first_id}
+    def _copies(self) -> dict[str, Integers]:
+        values = {"corpus": self._corpus.id, "first": self._corpus.first_id, "headings": HEADING_KINDS}
         found = sqlfile.load(__file__, "find_repeats").run(self._connection, values, binary=True)
-        return np.sort(np.frombuffer(b"".join(row["ids"] for row in found), ">i8").astype(np.int64))
+        return {
+            name: np.unique(np.frombuffer(b"".join(row[name] for row in found), ">i8").astype(np.int64))
+            for name in ("repeats", "headings")
+        }
 
     @cached_property
     def _foreign(self) -> list[ForeignDocument]:
@@ -115,3 +123,8 @@ class CountedText:
         for (ids,) in self._connection.execute(_TOKENS_BY_SPELLING, [self._corpus.id, list(listed)]):
             mask[ids] = foreign_uses[ids].sum() >= LEAST_FOREIGN_SHARE * uses[ids].sum()
         return mask
+
+
+def _among(block: Block, sorted_ids: Integers) -> Flags:
+    first, last = sorted_ids.searchsorted([block.ids[0], block.ids[-1] + 1])
+    return np.isin(block.ids, sorted_ids[first:last])

@@ -5,6 +5,7 @@ import weakref
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
+from typing import IO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -71,7 +72,7 @@ def last_token_id(connection: Connection, corpus: Corpus) -> int:
 
 
 class Blocks:
-    """A corpus's sentences up to the id `last`, which may be iterated over many times, one at a time.
+    """A corpus's sentences up to the id `last`, which may be iterated over many times.
 
     The first whole pass reads the store. Later ones read a temporary copy, which is many times faster.
     By default the sentences are those of the corpus's published revision.
@@ -79,23 +80,23 @@ class Blocks:
 
     def __init__(self, connection: Connection, corpus: Corpus, last: int | None = None) -> None:
         self._connection, self._corpus, self._last = connection, corpus, last
-        self._copy = tempfile.TemporaryFile()  # noqa: SIM115 (it is closed with this object)
-        self._copied: int | None = None
-        weakref.finalize(self, self._copy.close)
+        self._copy: IO[bytes] | None = None
+        self._offsets: list[int] = []
 
     def __iter__(self) -> Iterator[Block]:
-        self._copy.seek(0)
-        if self._copied is not None:
-            for _ in range(self._copied):
+        if self._copy:
+            for offset in self._offsets:
+                self._copy.seek(offset)
                 yield Block(*(np.load(self._copy) for _ in fields(Block)))
             return
-        count = 0
+        copy, offsets = tempfile.TemporaryFile(), []  # noqa: SIM115 (it is closed with this object)
+        weakref.finalize(self, copy.close)
         for block in ahead(self._read()):
+            offsets.append(copy.tell())
             for field in fields(Block):
-                np.save(self._copy, getattr(block, field.name))
-            count += 1
+                np.save(copy, getattr(block, field.name))
             yield block
-        self._copied = count
+        self._copy, self._offsets = copy, offsets
 
     def _read(self) -> Iterator[Block]:
         read, done = sqlfile.load(__file__, "read_block"), self._corpus.first_id

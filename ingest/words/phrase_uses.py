@@ -10,8 +10,9 @@ from wordstill.ingest.words.tally import Tally
 
 MOST_CANDIDATES = 500_000
 SAMPLE_SIZE = 24
+HEADING_KINDS = ["title", "heading", "term"]
 
-_IS_HEADING = np.isin(SENTENCE_KINDS, ["title", "heading", "term"])
+_IS_HEADING = np.isin(SENTENCE_KINDS, HEADING_KINDS)
 _LOTS = 1 << 30
 
 

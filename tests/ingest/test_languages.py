@@ -51,7 +51,8 @@ def test_titles_code_and_names_are_not_foreign(store, caplog):
     assert "Warning" not in caplog.text and "document in" not in caplog.text
 
 
-def test_foreign_function_words_get_no_entry_and_are_no_key_terms(store):
+def test_foreign_function_words_get_no_entry_and_are_no_key_terms(store, monkeypatch):
+    monkeypatch.setattr("wordstill.ingest.words.blocks.SENTENCES_PER_BLOCK", 20)
     too_short = {f"S{n}": [f"Nicht der Raum {n}"] for n in range(6)}
     shared = {"Dice": [f"The {noun} will die in the cold of the night." for noun in NOUNS[:5]]}
     load(store, ENGLISH | GERMAN | too_short | shared)

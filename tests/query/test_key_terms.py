@@ -3,7 +3,7 @@ import json
 import pytest
 
 from support import load
-from wordstill import distil, query
+from wordstill import distil, ingest, query
 from wordstill.db import InputError, NotFound
 from wordstill.db.spaces import find_space, words_in
 from wordstill.query.lookups.key_terms import key_headwords
@@ -99,3 +99,13 @@ def test_a_repeated_sentence_counts_once_but_stays_in_the_frequency(store):
     ranked = key_headwords(store.connection, find_space(store.connection, "whole"), 5)
     assert ranked.index("tablespace") < ranked.index("addressee")
     assert len(query.concordance(store, "okonkwo")) == 12
+
+
+def test_a_repeated_line_is_a_heading_if_any_copy_is(store, write):
+    body = "".join(f"<p>{line}</p>" for line in used("mail server", "mail queue"))
+    for corpus, tag in ("plain", "p"), ("headed", "h2"):
+        page = f"<p>Mail queue</p><{tag}>Mail queue</{tag}>{body}"
+        ingest.ingest_text(store, write("page.html", page), corpus=corpus, language="en")
+    before = {row["term"]: row["score"] for row in query.terms(store, corpus="plain")}
+    after = {row["term"]: row["score"] for row in query.terms(store, corpus="headed")}
+    assert after["mail queue"] > before["mail queue"] + 0.5
