@@ -11,3 +11,7 @@ TOKEN_CHARACTERS = 200
 TITLE_CHARACTERS = 500  # A longer one is cut: a btree row holds about 2,700 bytes.
 NESTING = 100  # The depth of XML elements, templates or links. MediaWiki stops expanding at this depth too.
 XML_TAG_CHARACTERS = 4_000_000
+# What one file may cost in processor time and in memory. A larger file may cost more.
+SECONDS, SECONDS_PER_BYTE = 15, 60 / 1_000_000
+MEMORY, MEMORY_PER_BYTE = 1_000_000_000, 50
+UNCHECKED_CHARACTERS = 500_000  # Shorter HTML or Markdown is too short to exceed that.

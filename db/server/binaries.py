@@ -1,4 +1,4 @@
-"""Download PostgreSQL and pgvector from conda-forge, once for each user."""
+"""Download PostgreSQL, pgvector and pandoc from conda-forge, once for each user."""
 
 import asyncio
 import fcntl
@@ -7,6 +7,7 @@ import os
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import NamedTuple
 
 import platformdirs
 
@@ -14,67 +15,92 @@ from wordstill.db.errors import StoreError
 
 # A data folder opens only under the major version that wrote it.
 POSTGRES_MAJOR = 18
-PACKAGES = [f"postgresql {POSTGRES_MAJOR}.*", "pgvector >=0.8"]
+
+
+class Bundle(NamedTuple):
+    """Names packages that are installed together, their folder, and what to do if they cannot be had."""
+
+    name: str
+    folder: str
+    packages: list[str]
+    remedy: str
+
+
+POSTGRES = Bundle(
+    "PostgreSQL",
+    f"postgresql-{POSTGRES_MAJOR}",
+    [f"postgresql {POSTGRES_MAJOR}.*", "pgvector >=0.8"],
+    "use a server of your own with --db postgresql://...",
+)
+# A later series may change the options, or the text that a file gives.
+PANDOC = Bundle("pandoc", "pandoc-3.12", ["pandoc >=3.12,<3.13"], "save the file as HTML, Word or PDF.")
 
 log = logging.getLogger(__name__)
 
 
 def postgres_programs() -> Path:
     """Return the folder that holds `postgres`, `initdb` and `psql`, downloading them if need be."""
-    prefix = _install_prefix()
+    return _installed(POSTGRES)
+
+
+def pandoc_program() -> Path:
+    """Return the path of pandoc, downloading it if need be."""
+    return _installed(PANDOC) / "pandoc"
+
+
+def _installed(bundle: Bundle) -> Path:
+    prefix = _programs_folder() / bundle.folder
     if not (prefix / ".complete").exists():
         # Under root the server runs as another user, who has to read these files.
         umask = os.umask(0o022)
         try:
-            _install_once(prefix)
+            _install_once(bundle, prefix)
         finally:
             os.umask(umask)
     return prefix / "bin"
 
 
-def _install_prefix() -> Path:
+def _programs_folder() -> Path:
     if chosen := os.environ.get("WORDSTILL_PROGRAMS"):
-        parent = Path(chosen).expanduser().resolve()
-    elif os.geteuid() == 0:
-        parent = platformdirs.site_cache_path("wordstill")  # Root's home is closed to the server's user.
-    else:
-        parent = platformdirs.user_cache_path("wordstill")
-    return parent / f"postgresql-{POSTGRES_MAJOR}"
+        return Path(chosen).expanduser().resolve()
+    if os.geteuid() == 0:
+        return platformdirs.site_cache_path("wordstill")  # Root's home is closed to the server's user.
+    return platformdirs.user_cache_path("wordstill")
 
 
-def _install_once(prefix: Path) -> None:
+def _install_once(bundle: Bundle, prefix: Path) -> None:
     try:
         prefix.mkdir(parents=True, exist_ok=True)
         lock = (prefix / ".lock").open("w")
     except OSError as error:
         raise StoreError(
-            f"Cannot install PostgreSQL in {prefix}: {error.strerror}. "
+            f"Cannot install {bundle.name} in {prefix}: {error.strerror}. "
             "Set WORDSTILL_PROGRAMS to a folder that you can write to."
         ) from None
     with lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if (prefix / ".complete").exists():
             return
-        log.info("Downloading PostgreSQL %d and pgvector from conda-forge to %s.", POSTGRES_MAJOR, prefix)
+        log.info("Downloading %s from conda-forge to %s.", bundle.name, prefix)
         try:
             # Use a separate thread, because a notebook's main thread already runs an event loop.
             with ThreadPoolExecutor(1) as thread:
-                thread.submit(asyncio.run, _download(prefix)).result()
+                thread.submit(asyncio.run, _download(bundle.packages, prefix)).result()
         except Exception as error:  # rattler's errors share no base class.
             raise StoreError(
-                f"Could not download PostgreSQL from conda-forge: {error}. "
-                "Check the network, or use a server of your own with --db postgresql://..."
+                f"Could not download {bundle.name} from conda-forge: {error}. "
+                f"Check the network, or {bundle.remedy}"
             ) from None
         (prefix / ".complete").touch()
 
 
-async def _download(prefix: Path) -> None:
+async def _download(packages: list[str], prefix: Path) -> None:
     import rattler
 
     with tempfile.TemporaryDirectory(dir=prefix.parent) as scratch:
         records = await rattler.solve(
             ["conda-forge"],
-            PACKAGES,
+            packages,
             gateway=rattler.Gateway(cache_dir=Path(scratch, "index")),
             virtual_packages=rattler.VirtualPackage.detect(),
         )

@@ -62,7 +62,7 @@ def map_in_order(
         return
     # loky starts clean processes, which hold no copy of a database connection, and unlike
     # multiprocessing it does not run the caller's script again in each.
-    executor = loky.ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=(os.getpid(),))
+    executor = loky.ProcessPoolExecutor(jobs, initializer=start_worker, initargs=(os.getpid(),))
     try:
         # Submitting starts the workers. In this thread no Ctrl-C can cut that short, or reach them.
         with ThreadPoolExecutor(1, initializer=_block_ctrl_c) as starter:
@@ -88,13 +88,13 @@ def _block_ctrl_c() -> None:
         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
 
 
-def _start_worker(parent: int) -> None:
-    """Make this worker process exit when its parent does, and ignore Ctrl-C."""
+def start_worker(parent: int, leave: Callable[[], None] = lambda: os._exit(1)) -> None:
+    """Make this worker process `leave` when its parent exits, and ignore Ctrl-C."""
 
     def watch() -> None:
         while os.getppid() == parent:
             time.sleep(0.5)
-        os._exit(1)
+        leave()
 
     gc.set_threshold(100_000)  # Parsing makes millions of objects, and hardly any cycles.
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.

@@ -10,7 +10,7 @@ from wordstill.db.console.progress import counted
 
 # Reasons for leaving text out. Those of the first two lines draw no warning.
 CODE, FRONT_MATTER, RUNNING_HEADERS = "code", "front matter", "running headers"
-UNNAMED_FIELDS = "fields that were not named"
+UNNAMED_FIELDS, HIDDEN = "fields that were not named", "hidden text"
 OTHER_FIELDS = "other fields"
 UNDECODABLE = "sentences with undecodable characters"
 LONG_TOKEN = "sentences with a token over the length limit"
@@ -46,7 +46,7 @@ class WordCounts:
             return
         self.left_out[reason] += words
         is_prose = reason in (UNDECODABLE, LONG_TOKEN) or (words >= 4 and _SENTENCE_END.search(text))
-        if is_prose and reason not in (CODE, FRONT_MATTER, RUNNING_HEADERS, UNNAMED_FIELDS):
+        if is_prose and reason not in (CODE, FRONT_MATTER, RUNNING_HEADERS, UNNAMED_FIELDS, HIDDEN):
             self.lost_prose[reason] += words
             self.examples.setdefault(reason, text[:200])
 

@@ -66,11 +66,11 @@ class Batcher:
             for item in source.items:
                 if isinstance(item, Redirect):
                     batch.redirects.append(item)
-                elif not item.text:
+                elif not item.text and not item.file_digest:  # A known file is not converted again.
                     batch.emptied.append(item)
                 else:
                     # Identify an input by its first document, so that its name and length do not matter.
-                    fingerprint = fingerprint or digest(item.user_id, item.text)
+                    fingerprint = fingerprint or item.file_digest or digest(item.user_id, item.text)
                     batch.documents.append(item)
                     batch.characters += len(item.text)
                     self._remaining -= 1

@@ -21,6 +21,7 @@ _DOCUMENTS = (b"%PDF", b"{\\rtf")  # These may be all ASCII, but are not plain t
 _REMEDY = "save it as UTF-8, or give --encoding if the command has that option"
 # The middle of a long run of ASCII, which would drown the evidence. Cuts by fours keep UTF-16 aligned.
 _FILLER = re.compile(rb"(?<=[\t\n\r -~]{20})(?:[\t\n\r -~]{4})+(?=[\t\n\r -~]{20})")
+_DECLARATION = re.compile(rb"<(?:meta|\?xml)\s[^<>]*(?:charset|encoding)\s*=[^<>]*>", re.IGNORECASE)
 
 log = logging.getLogger(__name__)
 
@@ -51,7 +52,9 @@ def check_encoding(encoding: str | None) -> str | None:
 
 def _decode_by_guess(blocks: Iterator[bytes], name: str) -> Iterator[str]:
     """Pass on blocks of ASCII, and let chardet name the encoding from the first block that has more."""
+    declaration = b""
     for number, block in enumerate(blocks):
+        declaration = declaration if number else b"".join(_DECLARATION.findall(block, 0, 4096)[:1])
         if block.isascii() and (number or (b"\0" not in block and not block.startswith(_DOCUMENTS))):
             yield block.decode("ascii")
             continue
@@ -59,7 +62,15 @@ def _decode_by_guess(blocks: Iterator[bytes], name: str) -> Iterator[str]:
 
         start, blocks = _read_ahead(chain([block], blocks), 1 << 19)
         sample = _FILLER.sub(b"", b"".join(start)).rstrip(b"\x1a")
-        guess = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
+        # One stray byte makes chardet rule UTF-8 out, so it is not shown the few among many sound characters.
+        if (mended := sample.decode(errors="replace")).count("\ufffd") * 4 < len(
+            re.findall("[^\0-~]", mended)
+        ):
+            sample = mended.encode()
+        allowed = None if declaration else _ENCODINGS
+        guess = chardet.detect(declaration + sample, include_encodings=allowed, compat_names=False)[
+            "encoding"
+        ]
         if guess is None or block.startswith(_DOCUMENTS):
             raise InputError(f"{name} is not a plain text file. Save or convert it as UTF-8 text.")
         if guess not in ("ascii", "utf-8", "utf-8-sig"):

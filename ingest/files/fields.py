@@ -50,13 +50,12 @@ class Fields:
 
 
 def documents_of(
-    records: Iterator[Mapping[str, Any]], blank: Document, given: Fields, *counters: Any
+    records: Iterator[Mapping[str, Any]], blank: Document, given: Fields, skipped: Counter[str]
 ) -> Iterator[Document]:
     """Yield a document like `blank` for each record, detecting from the first any field that is not given.
 
     If a record is over the size limit, InputError is raised after the others.
     """
-    skipped: Counter[str] = counters[-1]
     unwrapped = (inner for record in records for inner in _unwrapped(record, given))
     flat = map(_flattened, unwrapped)
     sample: list[dict[str, Any]] = []

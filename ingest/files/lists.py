@@ -5,7 +5,7 @@ import logging
 import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, pairwise
 from pathlib import Path
 
 from wordstill.db.errors import InputError
@@ -16,6 +16,9 @@ MOST_CHARACTERS = 100_000_000
 NUMBER = re.compile(r"[-+−]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d{1,2})?")
 COMMENT = r'```|[ "]*#(?!"?[\t;,|]\s*"?\w)'  # A lone # may head a column of row numbers.
 _COLON = re.compile(r'^([^\t,;|:"]{1,60}?)(?::| [-–—]) (?=\S)')
+_TOTAL = re.compile(
+    r"\t*(?=[^a-z])(?i:(?:grand )?totaa?l[es]?|sum(?:me|a)?|gesamt\w*|итого|合计|合計):?\t[\W\d]+"
+)
 
 log = logging.getLogger(__name__)
 
@@ -45,14 +48,21 @@ def read_list(lines: Iterable[str], name: str, *headings: Collection[str]) -> Ta
             if found.titles or len(found.header) == len(headings):
                 log.info("%s is read from below its header, %r.", name, ", ".join(found.header))
             table = read_table(texts, name, expected, also=also)
-            return table._replace(header=list(map(plain_name, found.header)))
+            return table._replace(header=list(map(plain_name, found.header)), rows=_without_total(table.rows))
         log.warning("%r is read as an entry of %s. A header must come first.", ", ".join(found.header), name)
     separators = SEPARATORS
     if read_table(iter([start]), name, ()).width == 1:  # Even so, a few lines may have several cells.
         bare = re.sub(r'"[^"\n]*"|\\.', "", start).split("\n")
         separators = max(SEPARATORS, key=lambda candidate: sum(candidate in line for line in bare))
     table = read_table(texts, name, (), separators=separators)
-    return table._replace(rows=chain(table.titles, table.rows))
+    return table._replace(rows=_without_total(chain(table.titles, table.rows)))
+
+
+def _without_total(rows: Iterator[Line]) -> Iterator[Line]:
+    """Yield all rows but a last one of totals. In a list of counts, the word "total" is in lower case."""
+    for row, following in pairwise(chain(rows, [None])):
+        if row and (following or not _TOTAL.fullmatch("\t".join(row.cells))):
+            yield row
 
 
 def _is_title(line: Line, table: Table) -> bool:

@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 from support import all_answers, column, invented_sentences, run
 from wordstill import ingest
 from wordstill.db.corpora import Corpus
+from wordstill.db.workers.bounded import BoundedPool
 from wordstill.ingest.corpus.documents import Document
 from wordstill.ingest.corpus.parsing import parse_batch
 from wordstill.ingest.files.fields import Fields
@@ -90,14 +91,20 @@ def words_of(text):
     return Counter(re.findall(r"\w+", text.replace("'s", "")))
 
 
+@pytest.fixture(scope="module")
+def pool():
+    with BoundedPool(1) as helpers:
+        yield helpers
+
+
 @pytest.mark.parametrize("name", WRITERS)
 @settings(max_examples=30, deadline=None)
 @given(texts=st.lists(paragraphs(), min_size=1, max_size=8), data=st.data())
-def test_every_word_is_stored_or_counted(tmp_path_factory, name, texts, data):
+def test_every_word_is_stored_or_counted(tmp_path_factory, pool, name, texts, data):
     content = WRITERS[name](texts, data.draw)
     path = tmp_path_factory.mktemp("documents") / name
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    documents = list(FileReader(Fields()).documents(path, Document("a", "", "", file=name)))
+    documents = list(FileReader(Fields())._start(path, Document("a", "", "", file=name), pool))
     parsed = parse_batch(documents, OwnProse(), Corpus(0, "toy", "text", "en"))
     written, stored = words_of(" ".join(texts)), words_of(" ".join(row[-1] for row in parsed.sentences))
     counts = parsed.words_by_file[name]

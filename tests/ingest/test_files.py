@@ -99,6 +99,26 @@ def test_the_first_accent_may_come_after_a_megabyte(write, caplog, encoding):
     assert bool(caplog.text) == (encoding != "utf-8")
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"That\x92s all.\n\n" + "Die Tür schließt früh. ".encode() * 40,
+        "Мельница стоит у реки. ".encode()[1:] * 3,
+        b"That\x92s all. " + "“Yes,” she said – “it’s shut.” ".encode() * 5,
+    ],
+)
+def test_a_stray_byte_in_utf8_garbles_nothing_else(write, caplog, content):
+    assert "".join(read_text(write("a.txt", content))) == content.decode(errors="replace")
+    assert "unreadable as utf-8" in caplog.text
+
+
+@pytest.mark.parametrize("padding", [0, 300_000])
+@pytest.mark.parametrize(("charset", "text"), [("iso-8859-15", "Un œuf à 1 €."), ("iso-8859-5", "Да.")])
+def test_a_page_is_read_in_the_charset_that_it_declares(write, charset, text, padding):
+    page = f'<!doctype html><html lang="x"><head><meta charset="{charset}">{" " * padding}<p>{text}'
+    assert "".join(read_text(write("a.html", page.encode(charset)))) == page
+
+
 def test_a_late_invalid_byte_is_reported(write, caplog):
     text = "".join(read_text(write("a.txt", "Un café. ".encode() * 100_000 + b"It\x92s late.")))
     assert text.endswith("Un café. It\ufffds late.") and "unreadable as utf-8" in caplog.text
@@ -127,6 +147,14 @@ def test_other_files_are_refused(write, content):
 )
 def test_each_line_of_a_word_list_is_taken_as_typed(write, name, content):
     assert read_words(write(name, content)) == [line for line in content.split("\n") if line]
+
+
+@pytest.mark.parametrize("header", ["", "word,count\n"])
+@pytest.mark.parametrize(
+    ("last", "words"), [("Total,12", []), ("Grand total,12", []), ("total,2", ["total"])]
+)
+def test_a_row_of_totals_is_no_word(write, header, last, words):
+    assert read_words(write("a.csv", f"{header}Total,7\nweir,5\n{last}\n")) == ["Total", "weir", *words]
 
 
 def test_ids_above_a_line_like_a_header_are_kept(write):

@@ -1,17 +1,8 @@
-import io
-import zipfile
-
-import docx
 import pytest
-from docx.opc.packuri import PackURI
-from docx.opc.part import Part
-from docx.oxml.parser import parse_xml
 
-from wordstill.db.errors import InputError
-from wordstill.ingest.sources.text import word
+from wordstill.ingest.sources.text.escapes import unescape
 from wordstill.ingest.sources.text.html import html_blocks
 from wordstill.ingest.sources.text.markdown import markdown_blocks
-from wordstill.ingest.sources.text.word import docx_html
 
 ONE, TWO = "The mill grinds rye on Mondays.", "Its wheel was rebuilt after the flood."
 
@@ -216,79 +207,6 @@ def test_deep_nesting_loses_no_words():
     assert " ".join(kept(markdown_blocks(text))).count("rye") == 81
 
 
-NAMESPACES = (
-    'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" '
-    'xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006"'
-)
-
-
-def run(text):
-    return f'<w:r><w:t xml:space="preserve">{text}</w:t></w:r>'
-
-
-def saved(document):
-    file = io.BytesIO()
-    document.save(file)
-    return file.getvalue()
-
-
-def test_a_word_document_keeps_its_structure():
-    document = docx.Document()
-    document.add_heading("Mills & weirs", 0)
-    document.add_heading("Wheels", 1)
-    document.add_paragraph("Use a <script> tag.")
-    document.add_paragraph("oak", "List Bullet")
-    document.add_paragraph("Sizes", "Caption")
-    row = document.add_table(1, 2).rows[0]
-    row.cells[0].merge(row.cells[1]).text = "wide"
-    document.sections[0].header.paragraphs[0].text = "Draft"
-    title, page = docx_html(saved(document), "a.docx")
-    assert title == "Mills & weirs"
-    assert kinds(html_blocks(page)) == [
-        ("title", "Mills & weirs"),
-        ("heading", "Wheels"),
-        ("sentence", "Use a <script> tag."),
-        ("item", "oak"),
-        ("line", "Sizes"),
-        ("cell", "wide"),
-    ]
-    assert left_out(html_blocks(page)) == [("running headers", "Draft")]
-
-
-def test_word_text_is_found_in_links_controls_changes_boxes_and_footnotes():
-    box = f"<w:txbxContent><w:p>{run(TWO)}</w:p></w:txbxContent>"
-    paragraph = (
-        f"<w:p {NAMESPACES}><w:hyperlink>{run('The mill ')}</w:hyperlink><w:r><mc:AlternateContent>"
-        f"<mc:Choice>{box}</mc:Choice><mc:Fallback>{box}</mc:Fallback></mc:AlternateContent></w:r>"
-        f"<w:del>{run('sells ')}</w:del><w:ins>{run('grinds ')}</w:ins>"
-        "<w:r><w:instrText>REF</w:instrText></w:r>"
-        f"<w:sdt><w:sdtContent>{run('rye on Mondays.')}</w:sdtContent></w:sdt></w:p>"
-    )
-    document = docx.Document()
-    document.element.body.insert(0, parse_xml(paragraph))
-    notes = (
-        f"<w:footnotes {NAMESPACES}><w:footnote><w:p>{run('Not in May.')}</w:p></w:footnote></w:footnotes>"
-    )
-    part = Part(PackURI("/word/footnotes.xml"), "application/xml", notes.encode(), document.part.package)
-    document.part.relate_to(part, docx.opc.constants.RELATIONSHIP_TYPE.FOOTNOTES)
-    title, page = docx_html(saved(document), "a.docx")
-    assert (title, kept(html_blocks(page))) == ("", [ONE, TWO, "Not in May."])
-
-
-def test_unreadable_word_files_are_refused(monkeypatch):
-    whole, other = saved(docx.Document()), io.BytesIO()
-    with zipfile.ZipFile(other, "w") as archive:
-        archive.writestr("a.xml", "<a/>")
-    for data in (b"", whole[:-200], whole[:600] + bytes(900) + whole[1500:], other.getvalue()):
-        with pytest.raises(InputError, match=r"a\.docx is damaged"):
-            docx_html(data, "a.docx")
-    with pytest.raises(InputError, match="password"):
-        docx_html(b"\xd0\xcf\x11\xe0" + bytes(500), "a.docx")
-    monkeypatch.setattr(word, "MOST_XML_BYTES", 10_000)
-    with pytest.raises(InputError, match="unpacks to over"):
-        docx_html(whole, "a.docx")
-
-
 def test_a_list_of_linked_titles_is_kept_but_a_menu_is_not():
     def left_out(labels):
         items = "".join(f'<li><a href="/{n}">{label}</a>' for n, label in enumerate(labels))
@@ -296,3 +214,29 @@ def test_a_list_of_linked_titles_is_kept_but_a_menu_is_not():
 
     assert left_out(["Brass garden tap, large", "Hose reel with a crank", "Steel rake, 12 teeth"]) == {None}
     assert left_out(["Home", "Shop", "About us"]) == {"navigation"}
+
+
+@pytest.mark.parametrize(
+    "banner",
+    [
+        '<div class="notice">We use cookies to count visits. <a href="/privacy">Learn more</a></div>',
+        '<div id="x7"><p>This site stores cookies on your device.</p><button>Got it</button></div>',
+        '<div class="cookie-bar"><p>By staying here you agree to our cookies.</p></div>',
+    ],
+)
+def test_a_consent_banner_beside_the_content_is_left_out(banner):
+    recipe = "Bake the cookies for ten minutes."
+    page = f"{banner}<main><div><p>{recipe}</p></div></main><div><p>{TWO}</p></div>"
+    assert kept(html_blocks(page)) == [recipe, TWO]
+    assert kept(html_blocks(f"<div><p>{recipe}</p><button>Print</button></div>"))[0] == recipe
+
+
+@pytest.mark.parametrize(
+    ("written", "read"),
+    [
+        ("See [[Water mills|the mill]] and [[Weirs]].![[map.png]]", "See the mill and Weirs."),
+        ("Take x[[1]] if [[ -f a ]] holds.", None),
+    ],
+)
+def test_a_wiki_link_gives_its_label(written, read):
+    assert kept(markdown_blocks(written)) == [unescape(written)] == [read or written]

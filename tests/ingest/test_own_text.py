@@ -156,7 +156,7 @@ def test_a_long_file_is_stored_in_parts_cut_between_sentences(store, write, monk
 
 @pytest.mark.parametrize(
     ("name", "limit"),
-    [("a.txt.gz", "without a space"), ("a.jsonl.gz", "Line 1"), ("a.html.gz", "limit for html")],
+    [("a.txt.gz", "without a space"), ("a.jsonl.gz", "Line 1"), ("a.html.gz", "text and markup")],
 )
 def test_a_bomb_is_refused_at_a_stated_limit(store, write, name, limit):
     with pytest.raises(db.InputError, match=limit):

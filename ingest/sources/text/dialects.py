@@ -16,7 +16,8 @@ from markdown_it.utils import EnvType
 
 from wordstill.ingest import limits
 from wordstill.ingest.corpus.accounting import CODE
-from wordstill.ingest.sources.text.elements import BLOCK_TAGS, LEFT_OUT
+from wordstill.ingest.sources.text.elements import BLOCK_TAGS, marked
+from wordstill.ingest.sources.text.escapes import WIKI_LINK
 
 _LONGEST_TAG = 4000
 # {{< hugo >}}, {{% hugo %}} and {% liquid %}. None holds the start of another, which keeps searches short.
@@ -83,7 +84,7 @@ def environment_for(text: str) -> EnvType:
 
 def left_out_html(text: str, reason: str = CODE, tag: str = "pre") -> str:
     """Return an element whose text is counted but not stored."""
-    return f'<{tag} {LEFT_OUT}="{reason}">{escape(text)}</{tag}>'
+    return marked(tag, escape(text), reason)
 
 
 def _too_deep(state: StateBlock, line: int, end: int, silent: bool) -> bool:
@@ -225,12 +226,14 @@ def _component(state: StateInline, silent: bool) -> bool:
 
 
 def _template(state: StateInline, silent: bool) -> bool:
-    """Read a shortcode, variable, list of attributes, icon, key, role or footnote's mark in a paragraph."""
-    if state.src[state.pos] not in "{:+[":
+    """Read a shortcode, variable, list of attributes, icon, key, role, wiki link or footnote's mark."""
+    if state.src[state.pos] not in "{:+[!":
         return False
     span = state.src, state.pos, min(state.pos + _LONGEST_TAG, state.posMax)
     if found := _ROLE.match(*span):
         markup = escape(found["text"].strip())
+    elif found := WIKI_LINK.match(*span):
+        markup = escape(found[1] or "")
     elif found := _KEYS.match(*span):
         markup = found[1]
     elif found := _NOTE_MARK.match(*span):

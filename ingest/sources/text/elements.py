@@ -8,7 +8,7 @@ from wordstill.ingest.corpus.accounting import CODE
 from wordstill.ingest.corpus.documents import Kind
 from wordstill.ingest.sources.text.furniture import NAVIGATION
 
-# The HTML that we write for Markdown and DOCX gives its reasons for leaving text out in this attribute.
+# The HTML that we write for other formats gives its reasons for leaving text out in this attribute.
 LEFT_OUT = "data-wordstill-left-out"
 
 _KINDS = {
@@ -57,6 +57,11 @@ class Context(NamedTuple):
     in_link: bool = False  # to the same site
     in_noscript: bool = False
     in_pre: bool = False
+
+
+def marked(tag: str, content: str, reason: str | None = None) -> str:
+    """Return an element round some HTML. Given a reason, its text is counted but not stored."""
+    return f'<{tag} {LEFT_OUT}="{reason}">{content}</{tag}>' if reason else f"<{tag}>{content}</{tag}>"
 
 
 def is_block(tag: str, attributes: Mapping[str, str]) -> bool:

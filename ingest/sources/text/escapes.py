@@ -7,13 +7,19 @@ _LINE_BREAK = re.compile(r"(?:\\r)?\\n|\\r(?![a-z])")
 # Prose has no reason to write \n before a capital or straight after a full stop, or twice in a row.
 _SURE_LINE_BREAK = re.compile(r"(?<![\s\"'`])\\n(?=[A-Z]|\\[rn])|\w[.!?]\\[rn]|\s\\n(?:\\n)?[A-Z]")
 _PATH = re.compile(r"\b[A-Za-z]:\\|\\\\\w|^\.+\\")
+# [[Page]], [[Page|label]] or ![[picture]], unlike x[[1]], [[ -f x ]] and [[:alpha:]].
+WIKI_LINK = re.compile(
+    r"!\[\[[^\[\]\n]+\]\]|(?<![\w\]])\[\[(?![\s:])(?:[^\[\]\n]*\|)?([^\[\]|\n]+)\]\](?!\()"
+)
 
 
 def unescape(text: str) -> str:
     r"""Turn Excel's `_x000D_`, and a written-out `\n` or `\"`, into the characters that they stand for.
 
-    Backslashes stay in paths, and in a text that has real line breaks or gives no sure sign of escapes.
+    Backslashes stay in paths, and in a text that has real line breaks or gives no sure sign of escapes. A
+    wiki's link gives its label.
     """
+    text = WIKI_LINK.sub(r"\1", text) if "[[" in text else text
     if "_x00" in text:
         text = _EXCEL.sub(lambda found: chr(int(found[1], 16)), text).replace("\r\n", "\n")
     if "\\" not in text or "\n" in text:

@@ -30,11 +30,15 @@ class Tally(NamedTuple):
     prose: int = 0  # Letters in blocks that read as sentences.
     links: int = 0
     buttons: int = 0
+    cookies: int = 0  # Blocks, other than links, that mention cookies.
     articles: int = 0  # Elements that say they are the content, such as <main>.
 
 
-def furniture_in(tag: str, attributes: Mapping[str, str], held: Tally, *, in_article: bool) -> str | None:
-    """Return the reason to leave out an element, or None if it may be content."""
+def furniture_in(tag: str, attributes: Mapping[str, str], held: Tally, in_article: bool | None) -> str | None:
+    """Return the reason to leave out an element, or None if it may be content.
+
+    `in_article` is None if the page does not say where its content is.
+    """
     if held.articles or not held.letters:
         return None
     role = attributes.get("role")
@@ -54,7 +58,10 @@ def furniture_in(tag: str, attributes: Mapping[str, str], held: Tally, *, in_art
     if in_article:
         return None
     asks = held.buttons or (held.links and re.search("banner|notice|popup|bar", names))
-    if asks and held.letters < _LONGEST_NOTICE and _CONSENT_NAME.search(names):
+    is_notice = (asks and _CONSENT_NAME.search(names)) or (
+        in_article is False and held.cookies and tag != "footer"
+    )
+    if is_notice and held.letters < _LONGEST_NOTICE:
         return DIALOGS
     if tag == "footer" or role == "contentinfo" or _FOOTER_NAME.search(names):
         return PAGE_MARGINS

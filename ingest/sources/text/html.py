@@ -25,6 +25,7 @@ _CAPTION = re.compile(
 _NOTE_MARK = re.compile(r"[\[(]?(?:\d{1,3}(?:[,–-] ?\d{1,3})*|[a-z*†‡])[\])]?|\[[\w ]{1,20}\]")
 _NOTE_NAME = re.compile(r"#_?(?:fn|ftn|cite|note|endnote)|footnote|noteref")
 _LINK_SIGN = re.compile(r"[\s¶§#🔗⚓↩↑^\u200b\ufe0e\ufe0f\ue000-\uf8ff]+")
+_MAIN = re.compile(r"""<main[\s>]|role=["']?main""")
 _COPYRIGHT = re.compile(r"©|\bcopyright\b|rights reserved", re.IGNORECASE)
 _PLAIN_WORD = re.compile(r"[(\"“']?(?:[^\W\d_]+(?:['’-][^\W\d_]+)*|\d+)[)\"”']?[.,;:!?]?[)\"”']?")
 
@@ -34,7 +35,7 @@ def html_blocks(text: str) -> list[Block]:
 
     Text that is lifted out of a sentence, such as a footnote's mark, follows that sentence's block.
     """
-    collector = _Collector()
+    collector = _Collector(has_main=bool(_MAIN.search(text)))
     parser = etree.HTMLParser(target=collector, encoding="utf-8", huge_tree=True)
     parser.feed(text.replace("\0", "").encode(errors="replace") + b" ")
     parser.close()
@@ -76,7 +77,8 @@ class _Collector:
     The parser closes any elements that the page leaves open.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, *, has_main: bool) -> None:
+        self._outside = False if has_main else None
         self.pieces: list[_Piece] = []
         self.furniture: list[tuple[range, str]] = []  # Indexes of pieces, and the reason. Inner ones first.
         self._runs: list[_Run] = []
@@ -120,7 +122,9 @@ class _Collector:
             self._runs.append(_Run(" ", element.context))
         if len(self.pieces) > element.first_piece:
             held = Tally(*map(sub, self._tally, element.tally))
-            if reason := furniture_in(tag, element.attributes, held, in_article=element.context.in_article):
+            if reason := furniture_in(
+                tag, element.attributes, held, element.context.in_article or self._outside
+            ):
                 self.furniture.append((range(element.first_piece, len(self.pieces)), reason))
 
     def data(self, text: str) -> None:
@@ -175,15 +179,16 @@ class _Collector:
         if shown := [run for run in runs if _squeezed(run.text)]:
             letters = sum(_letters(run.text) for run in shown)
             linked = sum(_letters(run.text) for run in shown if run.context.in_link)
-            prose = 0
+            prose = cookies = 0
             for block in _blocks_of("".join(run.text for run in runs), [run.context for run in shown]):
                 unlinked = _letters(block.text) - linked
                 # A question is often the title of another page.
                 is_statement = ends_sentence(block.text) and not block.text.endswith("?")
                 is_prose = unlinked >= (15 if is_statement else 100)
                 prose += unlinked * is_prose
+                cookies += unlinked >= 15 and "cookie" in block.text.lower()
                 self.pieces.append(_Piece(block, [], is_prose, shown[0].context.in_definition))
-            self._count(letters=letters, linked=linked, prose=prose)
+            self._count(letters=letters, linked=linked, prose=prose, cookies=cookies)
             self.pieces[-1].asides.extend(asides)
         else:
             self.pieces += [_Piece(block, []) for block in asides]

@@ -1,31 +1,26 @@
-"""Read the documents in one file, in any of the supported formats."""
+"""Read the documents in files of any of the supported formats."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any
 
-from wordstill.db.corpora import CURRENT_RULES
 from wordstill.db.errors import InputError
+from wordstill.db.workers.bounded import BoundedPool
 from wordstill.ingest import limits
 from wordstill.ingest.corpus.documents import Document, digest
 from wordstill.ingest.files.decoding import peek, read_text
-from wordstill.ingest.files.delimited import Line, plain_name, read_table
+from wordstill.ingest.files.delimited import SEPARATORS, Line, plain_name, read_table
 from wordstill.ingest.files.fields import TEXT_NAMES, Fields, documents_of
-from wordstill.ingest.files.json_records import read_json
+from wordstill.ingest.files.json_records import Record, read_json
 from wordstill.ingest.files.streams import (
     COMPRESSION_SUFFIXES,
     STANDARD_INPUT,
-    name_of,
-    raw_blocks,
-    read_blocks,
 )
+from wordstill.ingest.sources.text.conversion import CONVERTED, Conversion, checked
 from wordstill.ingest.sources.text.markup import looks_like_html, title_of
-from wordstill.ingest.sources.text.pdf import pdf_html
-from wordstill.ingest.sources.text.word import docx_html
 
 FORMATS = {
     "text": (".txt", ".text"),
@@ -35,14 +30,19 @@ FORMATS = {
     "csv": (".csv", ".tsv", ".tab"),
     "parquet": (".parquet", ".pq"),
     "pdf": (".pdf",),
-    "docx": (".docx",),
+    "docx": (".docx", ".docm"),
+    "pptx": (".pptx", ".pptm", ".ppsx"),
+    "workbook": (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
+    "rst": (".rst",),
+    "asciidoc": (".adoc", ".asciidoc"),
+    "latex": (".tex", ".latex"),
+    **{name: (f".{name}",) for name in ("epub", "odt", "rtf", "ipynb")},
 }
 PART_CHARACTERS = 500_000  # A longer text file is stored as several documents.
 MOST_RECORDS_NAMED = 10_000  # Further faulty records are only counted.
-MOST_BYTES_IN_MEMORY = 1_000_000_000
 
-# The formats that are read whole. Each has a function that gives its title and text, and the markup of that.
-_CONVERTED = {"pdf": (pdf_html, "html"), "docx": (docx_html, "html")}
+_INLINE_FILE = re.compile(r"(?<=;base64,)(?:[\w+/=%]{60,}\n?)+")
+_PROSE = re.compile(r"(?:[^\W\d]+,? ){7}|。")
 
 
 def bare_name(path: Path) -> Path:
@@ -63,7 +63,8 @@ class FileReader:
     fields: Fields
     read_as: str | None = None
     encoding: str | None = None
-    rules: int = CURRENT_RULES
+    jobs: int = 1
+    is_stored: Callable[[Document], bool] = lambda _: False  # If so, its file is not converted.
     skipped: Counter[str] = field(default_factory=Counter)
     failures: list[InputError] = field(default_factory=list)
 
@@ -71,45 +72,90 @@ class FileReader:
         """Return whether a file that was found in a folder is to be read."""
         return self.read_as is not None or format_by_name(path) is not None
 
-    def documents(self, path: Path, blank: Document) -> Iterator[Document]:
-        """Return the documents in a file.
+    def read(self, files: Iterable[tuple[Path, Document]]) -> Iterator[Document]:
+        """Yield the documents of each file, which comes with a blank one, and put any error in `failures`.
 
-        JSON, CSV and Parquet give one for each record. Any other file is one document with the id of
-        `blank`, or several if it is long plain text.
+        A table or a file of records gives one document for each row. Any other file is one document with
+        the blank's id, or several if it is long plain text. The next few files are converted meanwhile.
         """
-        name, file_format = name_of(path), self.read_as or format_by_name(path)
+        with BoundedPool(self.jobs) as pool:
+            started = (self._start(path, blank, pool) for path, blank in files)
+            waiting = deque(islice(started, 4 * self.jobs))
+            while waiting:
+                try:
+                    for document in waiting.popleft():
+                        yield checked(document, pool)
+                except InputError as error:
+                    self.failures.append(error)
+                waiting.extend(islice(started, 1))
+
+    def documents(self, path: Path, blank: Document) -> Iterator[Document]:
+        """Return the documents in one file."""
+        return self.read([(path, blank)])
+
+    def _start(self, path: Path, blank: Document, pool: BoundedPool) -> Iterator[Document]:
+        """Start any conversion that a file needs, and return an iterator that reads its documents."""
+        file_format = self.read_as or format_by_name(path)
+        blank = blank._replace(title="" if path == STANDARD_INPUT else bare_name(path).stem)
         if file_format == "parquet":
             return self._records(_parquet_rows(path), blank)
-        stem = "" if path == STANDARD_INPUT else bare_name(path).stem
-        if file_format in _CONVERTED:
-            convert, markup = _CONVERTED[file_format]
-            title, text = convert(_whole_content(path), name)
-            return self._whole_file(iter([text]), name, blank._replace(title=title or stem, markup=markup))
-        start, texts = peek(read_text(path, self.encoding), 5000)
+        if file_format not in CONVERTED:
+            return self._streamed(path, blank, file_format)
+        try:
+            conversion = Conversion(path, file_format, self.encoding)
+        except InputError as error:
+            self.failures.append(error)
+            return iter([])
+        if file_format == "workbook":
+            return self._workbook(conversion.start(pool), blank)
+        blank = blank._replace(file_digest=conversion.digest, markup="html", ends_file=True)
+        return iter([blank]) if self.is_stored(blank) else self._converted(conversion.start(pool), blank)
+
+    def _converted(self, finish: Callable[[], tuple[str, str]], blank: Document) -> Iterator[Document]:
+        title, page = finish()
+        title = title or title_of(page, "html") or blank.title
+        yield from self._whole_file(iter([page]), blank._replace(title=title))
+
+    def _streamed(self, path: Path, blank: Document, file_format: str | None) -> Iterator[Document]:
+        name, (start, texts) = blank.file, peek(read_text(path, self.encoding), 5000)
         if not self.read_as and file_format in (None, "text"):
             names_fields = bool(self.fields.text) and file_format is None
             file_format = _format_by_content(start, name, names_fields=names_fields)
         if file_format == "json":
-            return self._records(read_json(texts, name, lambda line: self._reject(name, line)), blank)
-        if file_format == "csv":
-            return self._records(self._table_rows(texts, name), blank)
-        title = title_of(start, str(file_format)) or stem
-        return self._whole_file(texts, name, blank._replace(title=title, markup=file_format))
+            yield from self._records(read_json(texts, name, lambda line: self._reject(name, line)), blank)
+        elif file_format == "csv":
+            yield from self._records(self._table_rows(texts, name), blank)
+        else:
+            title = title_of(start, str(file_format)) or blank.title
+            yield from self._whole_file(texts, blank._replace(title=title, markup=file_format))
 
-    def _records(self, records: Iterator[Mapping[str, Any]], blank: Document) -> Iterator[Document]:
+    def _workbook(self, finish: Callable[[], dict[str, str]], blank: Document) -> Iterator[Document]:
+        """Read each sheet as a table. One of figures, or with other columns than those named, is no fault."""
+        sheets, faults = finish(), []
+        for name, table in sheets.items():
+            try:
+                rows = self._table_rows(iter([table]), name, is_sheet=True)
+                yield from self._records(rows, blank._replace(file=name))
+            except InputError as error:
+                self.skipped["sheets with no clear text field"] += 1
+                faults += [error] if _PROSE.search(table) or self.fields.text else []
+        if not self.fields.text or len(faults) == len(sheets):
+            self.failures += faults
+
+    def _records(self, records: Iterator[Record], blank: Document) -> Iterator[Document]:
         return documents_of(records, blank._replace(path_key=None), self.fields, self.skipped)
 
-    def _whole_file(self, texts: Iterator[str], name: str, blank: Document) -> Iterator[Document]:
+    def _whole_file(self, texts: Iterator[str], blank: Document) -> Iterator[Document]:
         """Yield a file's text as one document modelled on `blank`, or in parts if it is long plain text."""
         longest = PART_CHARACTERS if blank.markup == "text" else limits.PAGE_CHARACTERS
-        buffer, parts = "", 0
+        name, buffer, parts = blank.file, "", 0
         for text in chain(texts, [None]):
             buffer += text or ""
+            if len(buffer) > longest and blank.markup != "text":
+                buffer = _INLINE_FILE.sub("", buffer)
             while len(buffer) > longest or (text is None and buffer.strip()):
                 if len(buffer) > longest and blank.markup != "text":
-                    raise InputError(
-                        f"{name} has over {longest:,} characters, the limit for {blank.markup}. Split it."
-                    )
+                    raise InputError(f"{name} has over {longest:,} characters of text and markup. Split it.")
                 cut = _cut(buffer, longest, name) if len(buffer) > longest else len(buffer)
                 part, buffer, parts = buffer[:cut], buffer[cut:], parts + 1
                 if part.strip():
@@ -117,21 +163,23 @@ class FileReader:
                     yield blank._replace(
                         user_id=user_id or digest(part).hex(),
                         text=part,
-                        path_key=None if parts > 1 else blank.path_key,
                         is_continuation=parts > 1,
                         ends_file=text is None and not buffer.strip(),
                     )
         if not parts:
             self.skipped["empty files"] += 1
-            yield blank._replace(ends_file=True)
+            yield blank._replace(ends_file=True, file_digest=None)
 
-    def _table_rows(self, texts: Iterator[str], name: str) -> Iterator[Mapping[str, Any]]:
-        table = read_table(texts, name, [plain_name(field) for field in self.fields.text] or TEXT_NAMES)
+    def _table_rows(self, texts: Iterator[str], name: str, is_sheet: bool = False) -> Iterator[Record]:
+        expected = [plain_name(field) for field in self.fields.text] or TEXT_NAMES
+        table = read_table(texts, name, expected, separators="," if is_sheet else SEPARATORS)
         header, rows = table.header, table.rows
         if header is None and table.sample and _is_header(table.sample[0]):
             header = next(rows).cells
         names = [cell or f"column {n}" for n, cell in enumerate(header or [""] * table.width, 1)]
         for number, cells in rows:
+            if is_sheet:  # No separator can have gone astray.
+                names += [f"column {n + 1}" for n in range(len(names), len(cells))]
             if len(cells) > len(names) > 1:
                 fault = (
                     f"Line {number:,} of {name} has {len(cells)} fields, not {len(names)}, and is skipped."
@@ -198,18 +246,7 @@ def _cut(text: str, longest: int, name: str) -> int:
     )
 
 
-def _whole_content(path: Path) -> bytes:
-    """Return the bytes of a file that cannot be read in blocks."""
-    is_packed = bare_name(path).name != path.name
-    content = bytearray()
-    for block in read_blocks(path) if is_packed else raw_blocks(path):
-        content += block
-        if len(content) > MOST_BYTES_IN_MEMORY:
-            raise InputError(f"{name_of(path)} has over {MOST_BYTES_IN_MEMORY:,} bytes. Split it.")
-    return bytes(content)
-
-
-def _parquet_rows(path: Path) -> Iterator[Mapping[str, Any]]:
+def _parquet_rows(path: Path) -> Iterator[Record]:
     import pyarrow
     from pyarrow import parquet, types
 
