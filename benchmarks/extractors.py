@@ -1,0 +1,127 @@
+"""Print a file's paragraphs as JSON, as an extractor that shares no code with Wordstill finds them.
+
+Run by formats.py, in an environment of its own:
+    pip install beautifulsoup4 docutils ebooklib markdown nbformat odfpy openpyxl python-pptx
+It also needs the programs asciidoctor, detex and soffice (LibreOffice).
+"""
+
+import json
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+
+def output_of(*command):
+    return subprocess.run(command, capture_output=True, check=True).stdout.decode(errors="replace")
+
+
+def of_html(page):
+    from bs4 import BeautifulSoup
+
+    soup = BeautifulSoup(page, "html.parser")
+    for element in soup(["pre", "nav", "script", "style"]):
+        element.decompose()
+    for element in soup("br"):
+        element.replace_with(" ")
+    # Innermost first, so that no text is counted twice.
+    return [element.extract().get_text() for element in reversed(soup(["p", "li", "dd", "td"]))]
+
+
+def docutils(path):
+    from docutils import core, nodes
+
+    settings = {"report_level": 5, "halt_level": 5, "file_insertion_enabled": False}
+    tree = core.publish_doctree(path.read_text(), settings_overrides=settings)
+    # Sphinx's roles and directives are errors to docutils, and it quotes their source.
+    for node in list(tree.findall(lambda node: isinstance(node, nodes.system_message | nodes.problematic))):
+        node.parent.remove(node)
+    return [node.astext() for node in tree.findall(nodes.paragraph)]
+
+
+def asciidoctor(path):
+    return of_html(output_of("asciidoctor", "--safe-mode=secure", "--embedded", "--out-file=-", path))
+
+
+def detex(path):
+    text = output_of("detex", "-l", "-n", path)
+    return re.split(r"\n\s*\n", text)
+
+
+def ebooklib(path):
+    from ebooklib import epub
+
+    book = epub.read_epub(path)
+    return [text for id_, _ in book.spine for text in of_html(book.get_item_with_id(id_).content)]
+
+
+def odfpy(path):
+    from odf import opendocument, teletype, text
+
+    paragraphs = []
+    for element in reversed(opendocument.load(path).text.getElementsByType(text.P)):
+        if element.parentNode.tagName != "text:index-body":  # A table of contents.
+            paragraphs.append(teletype.extractText(element))
+        element.childNodes = []
+    return paragraphs
+
+
+def libreoffice(path):
+    with tempfile.TemporaryDirectory() as folder:
+        output_of(
+            "soffice", "--headless", "--convert-to", "txt:Text (encoded):UTF8", "--outdir", folder, path
+        )
+        return next(Path(folder).iterdir()).read_text().split("\n")
+
+
+def python_pptx(path):
+    from pptx import Presentation
+
+    def frames(shapes):
+        for shape in shapes:
+            yield from frames(getattr(shape, "shapes", []))
+            if shape.has_text_frame:
+                yield shape.text_frame
+            if getattr(shape, "has_table", False):
+                yield from (cell.text_frame for cell in shape.table.iter_cells())
+
+    found = []
+    for slide in Presentation(path).slides:
+        found += [*frames(slide.shapes), slide.has_notes_slide and slide.notes_slide.notes_text_frame]
+    return [paragraph.text for frame in found if frame for paragraph in frame.paragraphs]
+
+
+def nbformat(path):
+    import markdown
+    import nbformat
+
+    sources = [cell.source for cell in nbformat.read(path, 4).cells if cell.cell_type == "markdown"]
+    formula = re.compile(r"\$\$.*?\$\$|\$[^$\n]+\$|\\begin\{(\w+\*?)\}.*?\\end\{\1\}", re.DOTALL)
+    pages = (markdown.markdown(formula.sub("", source), extensions=["extra"]) for source in sources)
+    return [text for page in pages for text in of_html(page)]
+
+
+def openpyxl(path):
+    from openpyxl import load_workbook
+
+    sheets = [sheet for sheet in load_workbook(path, data_only=True) if sheet.sheet_state == "visible"]
+    return [cell for sheet in sheets for row in sheet.values for cell in row if isinstance(cell, str)]
+
+
+EXTRACTORS = {
+    ".rst": docutils,
+    ".adoc": asciidoctor,
+    ".tex": detex,
+    ".epub": ebooklib,
+    ".odt": odfpy,
+    ".rtf": libreoffice,
+    ".docx": libreoffice,
+    ".pptx": python_pptx,
+    ".ipynb": nbformat,
+    ".xlsx": openpyxl,
+}
+
+if __name__ == "__main__":
+    file = Path(sys.argv[1])
+    print(json.dumps(EXTRACTORS[file.suffix](file)))
