@@ -4,7 +4,7 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import Any
 
@@ -85,12 +85,28 @@ def documents_of(
             yield blank._replace(
                 # Without an id, use a hash of the content, so that reordering the rows changes nothing.
                 user_id=user_id or digest(title, text).hex(),
+                path_key=None,
                 title=title if text else "",
                 text=text,
                 unread=Sentence(unread, False, left_out=UNNAMED_FIELDS if given.text else OTHER_FIELDS),
             )
     if failure:
         raise failure
+
+
+def is_prose(text: str) -> bool:
+    """Return whether a cell holds more than a label."""
+    return len(text.split()) > 5 or "。" in text
+
+
+def with_all_prose(given: Fields, rows: list[dict[str, str]]) -> Fields:
+    """Take each column of a sheet that has prose for text, unless the user or the header says which is."""
+    columns = {plain_name(column): column for column in (rows[0] if rows else ())}
+    prose = [name for name, column in columns.items() if any(is_prose(row[column]) for row in rows)]
+    if given.text or "text" in columns or not prose:
+        return given
+    text = [name for name in columns if name in (*prose, *TEXT_NAMES) and name not in TITLE_NAMES]
+    return replace(given, text=text or prose)
 
 
 def _unwrapped(record: Mapping[str, Any], given: Fields) -> Sequence[Mapping[str, Any]]:

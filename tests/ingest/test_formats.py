@@ -300,13 +300,13 @@ def test_each_visible_sheet_is_read_as_a_table(write):
     sheets = {"faq": questions, "sums": [["a", "b"], [1, 2.5]], "hidden": [["text"], [TWO]]}
     documents, reader = read(write("a.xlsx", workbook(**sheets)))
     assert [(each.user_id, each.text) for each in documents] == [("7", ONE), ("8", 'Say "hi",\nthen go.')]
-    assert (reader.failures, reader.skipped) == ([], Counter({"sheets with no clear text field": 1}))
+    assert (reader.failures, reader.skipped) == ([], Counter({"sheets with no text field": 1}))
 
 
-def test_the_text_fields_of_a_workbook_are_named_as_for_csv(write):
+def test_all_prose_of_a_workbook_is_read_unless_fields_are_named(write):
     long = f"{ONE[:-1]} and oats on all other days."
-    path = write("a.xlsx", workbook(faq=[["asked", "said"], [long, long]], about=[["text"], [TWO]]))
-    assert "unclear which field of" in str(read(path)[1].failures[0])
+    path = write("a.xlsx", workbook(faq=[["asked", "said"], [ONE, long]], about=[["text"], [TWO]]))
+    assert [each.text for each in read(path)[0]] == [f"{ONE}\n\n{long}", TWO]
     documents, reader = read(path, fields=Fields("said"))
     assert ([each.text for each in documents], reader.failures) == ([long], [])
     assert "no field 'other'" in str(read(path, fields=Fields("other"))[1].failures[0])

@@ -13,7 +13,7 @@ from wordstill.ingest import limits
 from wordstill.ingest.corpus.documents import Document, digest
 from wordstill.ingest.files.decoding import peek, read_text
 from wordstill.ingest.files.delimited import SEPARATORS, Line, plain_name, read_table
-from wordstill.ingest.files.fields import TEXT_NAMES, Fields, documents_of
+from wordstill.ingest.files.fields import TEXT_NAMES, Fields, documents_of, is_prose, with_all_prose
 from wordstill.ingest.files.json_records import Record, read_json
 from wordstill.ingest.files.streams import (
     COMPRESSION_SUFFIXES,
@@ -42,7 +42,6 @@ PART_CHARACTERS = 500_000  # A longer text file is stored as several documents.
 MOST_RECORDS_NAMED = 10_000  # Further faulty records are only counted.
 
 _INLINE_FILE = re.compile(r"(?<=;base64,)(?:[\w+/=%]{60,}\n?)+")
-_PROSE = re.compile(r"(?:[^\W\d]+,? ){7}|。")
 
 
 def bare_name(path: Path) -> Path:
@@ -98,7 +97,7 @@ class FileReader:
         file_format = self.read_as or format_by_name(path)
         blank = blank._replace(title="" if path == STANDARD_INPUT else bare_name(path).stem)
         if file_format == "parquet":
-            return self._records(_parquet_rows(path), blank)
+            return documents_of(_parquet_rows(path), blank, self.fields, self.skipped)
         if file_format not in CONVERTED:
             return self._streamed(path, blank, file_format)
         try:
@@ -121,29 +120,26 @@ class FileReader:
         if not self.read_as and file_format in (None, "text"):
             names_fields = bool(self.fields.text) and file_format is None
             file_format = _format_by_content(start, name, names_fields=names_fields)
-        if file_format == "json":
-            yield from self._records(read_json(texts, name, lambda line: self._reject(name, line)), blank)
-        elif file_format == "csv":
-            yield from self._records(self._table_rows(texts, name), blank)
+        if file_format in ("json", "csv"):
+            rows = self._table_rows(texts, name) if file_format == "csv" else self._json_rows(texts, name)
+            yield from documents_of(rows, blank, self.fields, self.skipped)
         else:
             title = title_of(start, str(file_format)) or blank.title
             yield from self._whole_file(texts, blank._replace(title=title, markup=file_format))
 
     def _workbook(self, finish: Callable[[], dict[str, str]], blank: Document) -> Iterator[Document]:
-        """Read each sheet as a table. One of figures, or with other columns than those named, is no fault."""
+        """Read each sheet as a table. It is a fault only if no sheet has the fields that were named."""
         sheets, faults = finish(), []
         for name, table in sheets.items():
+            rows = list(self._table_rows(iter([table]), name, is_sheet=True))
+            fields = with_all_prose(self.fields, rows)
             try:
-                rows = self._table_rows(iter([table]), name, is_sheet=True)
-                yield from self._records(rows, blank._replace(file=name))
+                yield from documents_of(iter(rows), blank._replace(file=name), fields, self.skipped)
             except InputError as error:
-                self.skipped["sheets with no clear text field"] += 1
-                faults += [error] if _PROSE.search(table) or self.fields.text else []
-        if not self.fields.text or len(faults) == len(sheets):
+                self.skipped["sheets with no text field"] += 1
+                faults.append(error)
+        if self.fields != Fields() and len(faults) == len(sheets):
             self.failures += faults
-
-    def _records(self, records: Iterator[Record], blank: Document) -> Iterator[Document]:
-        return documents_of(records, blank._replace(path_key=None), self.fields, self.skipped)
 
     def _whole_file(self, texts: Iterator[str], blank: Document) -> Iterator[Document]:
         """Yield a file's text as one document modelled on `blank`, or in parts if it is long plain text."""
@@ -177,9 +173,11 @@ class FileReader:
         if header is None and table.sample and _is_header(table.sample[0]):
             header = next(rows).cells
         names = [cell or f"column {n}" for n, cell in enumerate(header or [""] * table.width, 1)]
+        if is_sheet:  # Cells beyond the header are no stray separators here, and notes may stand above it.
+            lines = [line for line in table.titles if is_prose(line.cells[-1])] + list(rows)
+            width = max((len(cells) for _, cells in lines), default=0)
+            names, rows = names + [f"column {n + 1}" for n in range(len(names), width)], iter(lines)
         for number, cells in rows:
-            if is_sheet:  # No separator can have gone astray.
-                names += [f"column {n + 1}" for n in range(len(names), len(cells))]
             if len(cells) > len(names) > 1:
                 fault = (
                     f"Line {number:,} of {name} has {len(cells)} fields, not {len(names)}, and is skipped."
@@ -194,11 +192,12 @@ class FileReader:
                 record[column] += [cell] if cell else []
             yield {column: "\n\n".join(values) for column, values in record.items()}
 
-    def _reject(self, name: str, line: int) -> None:
-        self._skip(
-            "lines that are not JSON objects",
-            f"Line {line:,} of {name} is not a whole JSON object, and is skipped. Mend or remove it.",
-        )
+    def _json_rows(self, texts: Iterator[str], name: str) -> Iterator[Record]:
+        def reject(line: int) -> None:
+            fault = f"Line {line:,} of {name} is not a whole JSON object, and is skipped. Mend or remove it."
+            self._skip("lines that are not JSON objects", fault)
+
+        return read_json(texts, name, reject)
 
     def _skip(self, reason: str, fault: str) -> None:
         """Count a record that cannot be read, and report it as a failure."""
