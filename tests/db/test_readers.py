@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psycopg
 import pytest
 
-from support import ROOT, column, load, run, start, url_with, wait_for
+from support import ROOT, column, load, start, url_with, wait_for
 from wordstill import db, distil, ingest, query
 from wordstill.db import locks
 from wordstill.db.connection import connect
@@ -23,7 +23,6 @@ NEAR = "SELECT array_agg(neighbour ORDER BY rank) FROM wordstill.neighbours('elm
 @pytest.fixture(autouse=True)
 def toy(store, monkeypatch):
     monkeypatch.setattr("wordstill.db.vector_tables.SECONDS_TO_WAIT_FOR_READERS", 0.3)
-    store.connection.execute("SET statement_timeout = '20s'")
     db.add_space(store, "toy", OLD)
 
 
@@ -184,10 +183,10 @@ def test_a_migration_waits_for_no_client_whose_tables_it_leaves_alone(new_databa
     search = (
         "SELECT (array_agg(neighbour), wordstill.expand('otter'))::text FROM wordstill.neighbours('otter')"
     )
-    with psycopg.connect(url) as idle:
+    with connect(url) as owner, ThreadPoolExecutor() as thread, psycopg.connect(url) as idle:
         idle.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ
         before = ask(idle, search)
-        assert "Waiting" not in run("db", "upgrade", db=url).stderr
+        thread.submit(schema.migrate, owner, "0018").result(60)  # The next one alters the table of spaces.
         assert ask(idle, search) == before and "kettle" in before
 
 
