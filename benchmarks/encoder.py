@@ -8,7 +8,6 @@ from functools import partial
 import torch
 from onnx_peer import OnnxEncoder
 from setting import Figure, scratch_store, seconds
-from stock import StockEncoder
 from torch import Tensor
 
 from wordstill import distil, ingest
@@ -19,7 +18,8 @@ from wordstill.distil.encoder.encodings import parse_encoding
 from wordstill.distil.encoder.files import find_model
 from wordstill.distil.encoder.hardware import choose_precision
 from wordstill.distil.encoder.pieces import Target
-from wordstill.distil.mentions.vocabulary import most_frequent_words
+from wordstill.distil.encoder.stock import StockEncoder
+from wordstill.distil.mentions.vocabulary import CorpusReader, most_frequent_words
 
 MODEL, LAYERS, WIDTH = "google-bert/bert-base-uncased", 12, 768
 WORDS, BATCH_SIZES = 30, (8, 16, 32)
@@ -28,7 +28,7 @@ WORDS, BATCH_SIZES = 30, (8, 16, 32)
 def sample_targets() -> list[Target]:
     with scratch_store() as folder, open_store(folder) as store:
         ingest.ingest_wikipedia(store)
-        words = most_frequent_words(store.connection, find_corpus(store.connection), WORDS)
+        words = most_frequent_words(CorpusReader(store.connection, find_corpus(store.connection)), WORDS)
         mentions = [
             row for word in words for row in distil.select(store, word, distil.Recipe(strategy="random"))
         ]

@@ -48,11 +48,11 @@ def run_with_stopwatch(folder: str) -> None:
 def stock_seconds(folder: Path) -> float:
     """The same mentions, layers and precision, each sentence once: timed on a sample and scaled up."""
     import torch
-    from stock import StockEncoder
 
     from wordstill.db import open_store
     from wordstill.distil.encoder.hardware import choose_precision
     from wordstill.distil.encoder.pieces import Target
+    from wordstill.distil.encoder.stock import StockEncoder
     from wordstill.distil.options import DEFAULT_LAYER
 
     with open_store(folder) as store:

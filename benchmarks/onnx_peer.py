@@ -8,8 +8,9 @@ from typing import Any
 import onnxruntime
 import torch
 from onnxruntime.transformers.optimizer import optimize_model
-from stock import StockEncoder
 from torch import Tensor
+
+from wordstill.distil.encoder.stock import StockEncoder
 
 _INPUTS = ["input_ids", "attention_mask", "token_type_ids"]
 

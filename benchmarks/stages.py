@@ -20,7 +20,6 @@ import search
 import torch
 from large_vectors import skipgram_vectors
 from setting import Figure, machine, print_table, scratch_store, seconds, store_bytes
-from stock import StockEncoder
 from varied import read_articles, write_articles, write_dump
 
 from wordstill import db, distil, ingest
@@ -29,6 +28,7 @@ from wordstill.db.spaces import words_in
 from wordstill.db.store import usable_cores
 from wordstill.distil.encoder.hardware import cpu_is_faster_in_bf16
 from wordstill.distil.encoder.pieces import Target
+from wordstill.distil.encoder.stock import StockEncoder
 from wordstill.ingest.corpus.documents import digest
 from wordstill.ingest.sources.wikipedia import sample_dump
 

@@ -10,6 +10,7 @@ from .api import refine as refine
 from .api import run as run
 from .api import run_recipe as run_recipe
 from .build import RunReport as RunReport
+from .checking import check as check
 from .estimates import Estimate as Estimate
 from .judging.entries import JudgingReport as JudgingReport
 from .judging.entries import judge as judge

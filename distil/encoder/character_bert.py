@@ -58,15 +58,19 @@ class WordFinder(PieceFinder):
 
     def split(self, texts: Sequence[str]) -> list[Split]:
         """Return the ids of each text's words, and their spans."""
-        found = []
+        found: list[Split] = []
         for text in texts:
             cut = PreTokenizedString(text)
             cut.normalize(self._normaliser.normalize)
             pre_tokenizers.BertPreTokenizer().pre_tokenize(cut)
             words = cut.get_splits(offset_referential="original", offset_type="char")
             ids = [self._spellings.id_of(word.encode()) for word, _, _ in words]
-            found.append((ids, [span for _, span, _ in words]))
+            found.append((ids, [span for _, span, _ in words].__getitem__))
         return found
+
+    def ids_of(self, texts: Sequence[str]) -> list[list[int]]:
+        """Return the ids of each text's words."""
+        return [ids for ids, _ in self.split(texts)]
 
 
 class CharacterLayer(nn.Module):

@@ -32,15 +32,17 @@ class DisentangledScores:
         )
         self._queries, self._keys = self._queries.to(device, dtype), self._keys.to(device, dtype)
         distances = encoder.get_rel_pos(torch.empty(1, encoder.max_relative_positions, 1))[0]
-        self._buckets = (distances + len(positions) // 2).clamp(0, len(positions) - 1).to(device)
+        buckets = (distances + len(positions) // 2).clamp(0, len(positions) - 1)
+        self._buckets = buckets.to(device)
+        # By length. Reading them back from a GPU would wait for all its work.
+        self._first_used, self._last_used = buckets[0].tolist(), buckets[:, 0].tolist()
 
     def __call__(self, query: Tensor, key: Tensor) -> Tensor:
         """Return the scaled scores. Both inputs have the shape (sentences, heads, length, width)."""
         length = query.shape[2]
-        buckets = self._buckets[:length, :length]
-        used = slice(first := int(buckets[0, -1]), int(buckets[-1, 0]) + 1)
+        used = slice(self._first_used[length - 1], self._last_used[length - 1] + 1)
         scores = query @ key.transpose(2, 3)
-        places = (buckets - first).expand(scores.shape)
+        places = (self._buckets[:length, :length] - used.start).expand(scores.shape)
         scores += (query @ self._keys[:, :, used]).gather(3, places)
         scores += (key @ self._queries[:, :, used]).gather(3, places.transpose(2, 3)).transpose(2, 3)
         return scores.mul_((3 * query.shape[3]) ** -0.5)

@@ -12,9 +12,10 @@ from torch.nn import functional
 
 from wordstill.db.errors import ModelError
 from wordstill.db.vectors import Matrix
-from wordstill.distil.encoder.batches import CPU_BATCH_PIECES, GPU_BATCH_PIECES, run_batches
 from wordstill.distil.encoder.files import ModelFiles
+from wordstill.distil.encoder.hardware import to_host
 from wordstill.distil.encoder.loading import load_model
+from wordstill.distil.encoder.runner import BatchRunner, Inputs
 
 LABELS = ("entailment", "neutral", "contradiction")
 
@@ -30,30 +31,29 @@ class EntailmentModel:
             places = {name.lower(): int(place) for place, name in names.items()}
             self._order = [places[label] for label in LABELS]
             with safe_open(files.folder / "model.safetensors", "pt") as weights:
-                self._head = [weights.get_tensor(name).float() for name in _HEAD]
+                head = [weights.get_tensor(name) for name in _HEAD]
         except (KeyError, OSError, SafetensorError):
             raise ModelError(
                 f"{files.name} is not a DeBERTa classifier with the labels {', '.join(LABELS)}."
             ) from None
         self._layer, self.model = files.layers, load_model(files, {files.layers}, device, precision)
+        self._head = [part.to(self.model.device, torch.float32) for part in head]
+        self._runner = BatchRunner(self.model, self._forward)
 
     def __call__(self, pairs: Sequence[tuple[str, str]]) -> Matrix:
         """Return a row for each pair of premise and hypothesis."""
-        inputs = self.model.pieces.joined(pairs)
-        lengths = np.array([len(ids) for ids in inputs])
-        order = np.argsort(lengths, kind="stable")
-        size = CPU_BATCH_PIECES if self.model.device.type == "cpu" else GPU_BATCH_PIECES
-        batches = np.split(order, np.flatnonzero(np.diff(np.cumsum(lengths[order]) // size)) + 1)
-        tasks = ((batch, ([inputs[place] for place in batch],)) for batch in batches if len(batch))
+        inputs = [(ids, index) for index, ids in enumerate(self.model.pieces.joined(pairs))]
         answers = np.empty((len(pairs), len(LABELS)), dtype=np.float32)
-        with closing(run_batches(self.model, self._forward, tasks)) as results:
-            for batch, values in results:
-                answers[batch] = values
+        with closing(self._runner.run([(None, inputs)])) as results:
+            for _, (indices, values) in results:
+                answers[indices] = values[:, self._order]
         return answers
 
     @torch.inference_mode()
-    def _forward(self, inputs: list[tuple[int, ...]]) -> Matrix:
+    def _forward(self, batch: Inputs[int]) -> tuple[list[int], Matrix]:
+        inputs = [ids for ids, _ in batch]
         first_pieces = torch.tensor([0, *accumulate(map(len, inputs[:-1]))])
-        states = self.model.forward(inputs, first_pieces, {self._layer})[self._layer].float().cpu()
+        states = self.model.forward(inputs, first_pieces, {self._layer})[self._layer].float()
         pooled = functional.gelu(functional.linear(states, *self._head[:2]))
-        return functional.linear(pooled, *self._head[2:]).log_softmax(1)[:, self._order].numpy()
+        answers = functional.linear(pooled, *self._head[2:]).log_softmax(1)
+        return [index for _, index in batch], to_host(answers)

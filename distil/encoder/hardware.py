@@ -6,7 +6,10 @@ from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 import torch
+from numpy.typing import ArrayLike, NDArray
+from torch import Tensor
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from wordstill.db.errors import InputError
@@ -69,6 +72,17 @@ def attention_kernels(device: torch.device) -> AbstractContextManager[object]:
     """Keep attention off cuDNN, which torch prefers on recent cards, but which plans anew for every shape."""
     others = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
     return sdpa_kernel(others) if device.type == "cuda" else nullcontext()
+
+
+def to_device(values: ArrayLike, device: torch.device) -> Tensor:
+    """Return values as a tensor on a device. CUDA's copy is queued, and waits for no earlier work."""
+    tensor = torch.from_numpy(np.asarray(values))
+    return tensor.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else tensor.to(device)
+
+
+def to_host(tensor: Tensor) -> NDArray[np.float32]:
+    """Return a tensor as an array. From CUDA it is filled only once the device's queue has got that far."""
+    return tensor.to("cpu", non_blocking=tensor.is_cuda).numpy()
 
 
 def is_out_of_memory(error: Exception) -> bool:

@@ -58,7 +58,7 @@ def load_model(files: ModelFiles, layers: set[int], device: str, precision: str)
 def count_pieces(files: ModelFiles, texts: list[str]) -> list[int]:
     """Return the number of word pieces into which a model's tokenizer splits each text."""
     pieces, _ = kept(load_pretrained, files)
-    return [len(ids) for ids, _ in pieces.split(texts)]
+    return [len(ids) for ids in pieces.ids_of(texts)]
 
 
 def _load_with_fallback(

@@ -1,9 +1,11 @@
 """Run an optimised forward pass for BERT-family models, on sentences concatenated without padding.
 
 Q, K and V come from one matrix product. GELU and the residual sums are fused into the products before them,
-and weights are prepacked. The last layer that is needed runs only at the positions that are read.
+and weights are prepacked. The last layer that is needed runs only at the positions that are read. Only a GPU
+pads a little, since there each further length costs more in kernel launches than padding does.
 """
 
+import math
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass
@@ -11,18 +13,21 @@ from functools import partial
 from itertools import chain, groupby
 from typing import Any
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
 from wordstill.distil.encoder.disentangled import DisentangledScores, is_deberta_v3
-from wordstill.distil.encoder.hardware import attention_kernels
+from wordstill.distil.encoder.hardware import attention_kernels, to_device
 from wordstill.distil.encoder.int8 import Int8Product
 from wordstill.distil.encoder.products import FloatProduct, Product
 
 # Up to here, two batched products beat the fused kernel on a CPU. On Apple's GPUs, that kernel is wrong for
 # short inputs in torch 2.8 to 2.11.
 LONGEST_FOR_PLAIN_ATTENTION = 128
+GPU_LENGTH_RATIO = 1.5  # On a GPU, sentences are padded to the longest that is within this ratio of them.
 
 _FAMILY = {"bert", "roberta", "xlm-roberta", "camembert", "mpnet", "deberta-v2"}
 
@@ -82,12 +87,11 @@ class _Layer:
 
 @dataclass(frozen=True)
 class _Group:
-    """Describes adjacent sentences of equal length, which go through attention as one unmasked batch."""
+    """Describes adjacent sentences of like length, which go through attention as one batch."""
 
     rows: slice
-    sentences: int
-    length: int
-    bias: Tensor | None
+    is_piece: NDArray[np.bool_]  # (sentences, length), and false where a sentence is padded.
+    bias: Tensor | None  # Added to the attention scores. It also masks any padding.
 
 
 class PackedModel:
@@ -99,6 +103,7 @@ class PackedModel:
         # A GPU gets its own copy of the embeddings, so that only token ids are sent to it.
         self._embeddings = model.embeddings if device.type == "cpu" else deepcopy(model.embeddings).to(device)
         self._dtype, self._device = dtype if dtype.is_floating_point else torch.float32, device
+        self.pads = device.type != "cpu"
         self._heads = model.config.num_attention_heads
         self._first_position = first_position(model)
         self._layers = [
@@ -121,8 +126,17 @@ class PackedModel:
         self, sequences: Sequence[Sequence[int]], rows: Tensor, layers: set[int]
     ) -> dict[int, Tensor]:
         """Return the hidden states of `layers` at `rows`, which index the concatenated sequences."""
-        groups, rows = self._groups(sequences), rows.to(self._device)
-        hidden = self._embed(sequences, groups)
+        groups = self._groups(sequences)
+        is_piece = np.concatenate([group.is_piece.ravel() for group in groups])
+        ids = np.zeros(len(is_piece), np.int64)
+        ids[is_piece] = np.fromiter(chain.from_iterable(sequences), np.int64)
+        rows = to_device(np.flatnonzero(is_piece)[rows.numpy()], self._device)
+        with attention_kernels(self._device):
+            return self._run_layers(self._embed(to_device(ids, self._device), groups), groups, rows, layers)
+
+    def _run_layers(
+        self, hidden: Tensor, groups: list[_Group], rows: Tensor, layers: set[int]
+    ) -> dict[int, Tensor]:
         states = {}
         for number, layer in enumerate(self._layers):
             if number in layers:
@@ -139,20 +153,31 @@ class PackedModel:
 
     def _groups(self, sequences: Sequence[Sequence[int]]) -> list[_Group]:
         groups, start = [], 0
-        for length, members in groupby(map(len, sequences)):
-            sentences = len(list(members))
-            bias = None if self._bias is None else self._bias[:, :, :length, :length].contiguous()
-            groups.append(_Group(slice(start, start + sentences * length), sentences, length, bias))
-            start += sentences * length
+        for _, members in groupby(map(len, sequences), _length_class if self.pads else None):
+            lengths = np.array(list(members))
+            is_piece = np.arange(lengths.max()) < lengths[:, None]
+            groups.append(_Group(slice(start, start + is_piece.size), is_piece, self._bias_for(is_piece)))
+            start += is_piece.size
         return groups
 
-    def _embed(self, sequences: Sequence[Sequence[int]], groups: list[_Group]) -> Tensor:
+    def _bias_for(self, is_piece: NDArray[np.bool_]) -> Tensor | None:
+        length = is_piece.shape[1]
+        bias = None if self._bias is None else self._bias[:, :, :length, :length].contiguous()
+        if not is_piece.all():
+            is_padding = to_device(~is_piece[:, None, None], self._device)
+            mask = torch.zeros_like(is_padding, dtype=self._dtype).masked_fill_(is_padding, -math.inf)
+            bias = mask if bias is None else bias + mask
+        if bias is not None and self._device.type == "cuda":
+            # The fused kernel would copy it in every layer, unless each row starts at a multiple of 8.
+            bias = functional.pad(bias, (0, -length % 8))[..., :length]
+        return bias
+
+    def _embed(self, ids: Tensor, groups: list[_Group]) -> Tensor:
         tables = self._embeddings
-        positions = torch.cat([torch.arange(group.length).repeat(group.sentences) for group in groups])
-        ids = torch.tensor(list(chain.from_iterable(sequences)))
-        summed = tables.word_embeddings(ids.to(self._device))
+        positions = np.concatenate([np.indices(group.is_piece.shape)[1].ravel() for group in groups])
+        summed = tables.word_embeddings(ids)
         if tables.position_embeddings is not None:
-            summed += tables.position_embeddings(positions.to(self._device) + self._first_position)
+            summed += tables.position_embeddings(to_device(positions + self._first_position, self._device))
         if getattr(tables, "token_type_embeddings", None) is not None:
             summed += tables.token_type_embeddings.weight[0]
         embedded: Tensor = tables.LayerNorm(summed).to(self._dtype)
@@ -163,23 +188,28 @@ class PackedModel:
     ) -> Tensor:
         attended = torch.empty_like(queries_keys_values[0], memory_format=torch.contiguous_format)
         for group in groups:
-            shape = (group.sentences, group.length, self._heads, -1)
+            shape = (*group.is_piece.shape, self._heads, -1)
             query, key, value = (part[group.rows].view(shape).transpose(1, 2) for part in queries_keys_values)
-            if scorer:
-                mixed = _softmax(scorer(query, key)) @ value
-            elif self._device.type != "cuda" and group.length <= LONGEST_FOR_PLAIN_ATTENTION:
-                scores = (query @ key.transpose(2, 3).contiguous()).mul_(query.shape[-1] ** -0.5)
+            if scorer or (self._device.type != "cuda" and shape[1] <= LONGEST_FOR_PLAIN_ATTENTION):
+                scores = (scorer or _scaled_dot_products)(query, key)
                 mixed = _softmax(scores if group.bias is None else scores.add_(group.bias)) @ value
             else:
-                with attention_kernels(self._device):
-                    mixed = functional.scaled_dot_product_attention(query, key, value, attn_mask=group.bias)
+                mixed = functional.scaled_dot_product_attention(query, key, value, attn_mask=group.bias)
             attended[group.rows].view(shape).transpose(1, 2).copy_(mixed)
         return attended
 
 
+def _length_class(length: int) -> int:
+    return int(math.log(length, GPU_LENGTH_RATIO))
+
+
+def _scaled_dot_products(query: Tensor, key: Tensor) -> Tensor:
+    return (query @ key.transpose(2, 3).contiguous()).mul_(query.shape[-1] ** -0.5)
+
+
 def _softmax(scores: Tensor) -> Tensor:
     """Return the softmax of each row. Rows too short to fill a CPU's vector are far faster as columns."""
-    if (length := scores.shape[-1]) >= 16:
+    if (length := scores.shape[-1]) >= 16 or not scores.is_cpu:
         return scores.softmax(-1)
     return scores.view(-1, length).t().softmax(0).t().reshape(scores.shape)
 

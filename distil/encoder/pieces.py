@@ -1,6 +1,7 @@
 """Turn a sentence and a character span into the model's input, and the positions to read."""
 
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,7 +33,8 @@ class Pieces(NamedTuple):
     positions: tuple[int, ...]
 
 
-Split = tuple[list[int], list[tuple[int, int]]]  # The ids of a text's pieces, and their spans.
+_SpanOf = Callable[[int], Any]  # Listing every piece's span would keep a GPU waiting.
+Split = tuple[list[int], _SpanOf]  # The ids of a text's pieces, and the span of the piece at each place.
 _Parts = tuple[list[int], list[int], list[int]]  # before, at and after the target
 _SPACE_MARKS = ("▁", "Ġ")
 
@@ -75,13 +77,19 @@ class PieceFinder:
         """Return the input for each sentence, cut to the model's length."""
         return [
             (*self._opening, *self._without_specials(ids[: self._room]), *self._closing)
-            for ids, _ in self.split(sentences)
+            for ids in self.ids_of(sentences)
+        ]
+
+    def ids_of(self, texts: Sequence[str]) -> list[list[int]]:
+        """Return the ids of each text's pieces, which is faster than finding their spans too."""
+        return [
+            found.ids for found in self._tokenizer.encode_batch_fast(list(texts), add_special_tokens=False)
         ]
 
     def split(self, texts: Sequence[str]) -> list[Split]:
         """Return the ids of each text's pieces, and their spans."""
         encoded = self._tokenizer.encode_batch(list(texts), add_special_tokens=False)
-        return [(found.ids, found.offsets) for found in encoded]
+        return [(found.ids, found.token_to_chars) for found in encoded]
 
     def length_as_opening(self, text: str) -> int:
         """Return how many pieces of the model's input a text takes at its start, with those before it."""
@@ -96,18 +104,18 @@ class PieceFinder:
             for first, second in zip(firsts, seconds, strict=True)
         ]
 
-    def _parts(self, target: Target, ids: list[int], offsets: list[tuple[int, int]]) -> _Parts:
+    def _parts(self, target: Target, ids: list[int], span_of: _SpanOf) -> _Parts:
         sentence, start, end = target
-        inside = [place for place, (low, high) in enumerate(offsets) if low < end and high > start]
-        if not inside:
+        first = bisect_right(range(len(ids)), start, key=lambda place: span_of(place)[1])
+        last = first - 1
+        while last + 1 < len(ids) and span_of(last + 1)[0] < end:
+            last += 1
+        if last < first:
             return ids, [], []
-        first, last = inside[0], inside[-1]
-        if sentence[offsets[first][0] : start].strip() or sentence[end : offsets[last][1]].strip():
+        if sentence[span_of(first)[0] : start].strip() or sentence[end : span_of(last)[1]].strip():
             # One piece covers both the target and a neighbour, so force a boundary between them.
             cut = len(sentence[:start].rstrip())
-            before, at, after = (
-                ids for ids, _ in self.split([sentence[:cut], sentence[cut:end], sentence[end:]])
-            )
+            before, at, after = self.ids_of([sentence[:cut], sentence[cut:end], sentence[end:]])
             return before, at, after
         if first and ids[first - 1] in self._spaces:
             first -= 1  # A space that is a piece of its own belongs to the word after it.
@@ -129,7 +137,7 @@ class PieceFinder:
             at = [self._mask]
         at = at[: self._room]
         read = [place for place, piece in enumerate(at) if piece not in self._spaces]
-        if all(at[place] == self._unknown for place in read):
+        if len(read) == at.count(self._unknown):
             return None
         spare = self._room - len(at)
         if len(before) + len(after) > spare:  # Keep a window round the target.

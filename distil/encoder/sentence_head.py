@@ -1,8 +1,8 @@
 """Pool the top layer into sentence embeddings, as a model's Sentence-BERT modules would."""
 
 from collections.abc import Callable
-from itertools import accumulate
 
+import numpy as np
 import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file
@@ -10,6 +10,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from wordstill.db.errors import ModelError
+from wordstill.distil.encoder.hardware import to_device
 from wordstill.distil.encoder.pieces import PieceFinder, Target
 from wordstill.distil.encoder.sentence_modules import Dense, SentenceModules
 
@@ -27,6 +28,8 @@ class SentenceHead:
 
     def prompted(self, target: Target) -> Target:
         """Return the target with the model's own prompt before it."""
+        if not (self._modules.prompt or self._modules.is_lower_cased):
+            return target
         sentence, start, end = target
         parts = self._modules.prompt + sentence[:start], sentence[start:end], sentence[end:]
         before, word, after = map(self._cased, parts)
@@ -43,14 +46,14 @@ class SentenceHead:
         return text.lower() if self._modules.is_lower_cased else text
 
     def _pool(self, mode: str, states: Tensor, lengths: list[int]) -> Tensor:
-        ends = list(accumulate(lengths))
+        starts, device = np.cumsum(lengths) - lengths, states.device
         if mode == "lasttoken":
-            return states[[end - 1 for end in ends]]
+            return states[to_device(starts + lengths - 1, device)]
         if mode == "cls":
-            return states[[end - length + self._skipped for end, length in zip(ends, lengths, strict=True)]]
+            return states[to_device(starts + self._skipped, device)]
         if mode == "max":
             return torch.stack([own[self._skipped :].amax(0) for own in states.split(lengths)])
-        places = torch.cat([torch.arange(length) for length in lengths]).to(states.device)[:, None]
+        places = to_device(np.arange(len(states)) - starts.repeat(lengths), device)[:, None]
         weights = (places >= self._skipped) * (places + 1.0 if mode == "weightedmean" else 1.0)
         totals = sums_of_runs(weights, lengths)
         return sums_of_runs(states * weights, lengths) / (totals.sqrt() if "sqrt" in mode else totals)
@@ -58,7 +61,7 @@ class SentenceHead:
 
 def sums_of_runs(rows: Tensor, lengths: list[int]) -> Tensor:
     """Return the sum of each consecutive run of rows. `segment_reduce` would do, but MPS lacks it."""
-    owners = torch.repeat_interleave(torch.tensor(lengths)).to(rows.device)
+    owners = to_device(np.arange(len(lengths)).repeat(lengths), rows.device)
     return rows.new_zeros(len(lengths), rows.shape[1]).index_add_(0, owners, rows)
 
 

@@ -1,15 +1,21 @@
 """Devices and their faults. With no GPU, torch's `meta` device and simulated errors stand in for one."""
 
+import json
 from dataclasses import replace
 
 import pytest
 import torch
 import transformers
 from encoders import TARGETS, encode, encoder
+from typer.testing import CliRunner
 
 from support import invented_sentences, load
 from wordstill import db, distil
-from wordstill.distil.encoder import hardware, loading
+from wordstill.distil import checking
+from wordstill.distil.cli import app
+from wordstill.distil.encoder import hardware, loading, random_models
+from wordstill.distil.encoder.entailment import EntailmentModel
+from wordstill.distil.encoder.files import find_model
 from wordstill.distil.encoder.packed import PackedModel
 
 
@@ -33,12 +39,62 @@ def test_batches_shrink_after_running_out_of_memory(tiny_model):
         encode(with_memory_for(ours, 3), TARGETS)
 
 
+def test_the_entailment_models_batches_shrink_too(tiny_entailment_model):
+    pairs = [(sentence, sentence[: 10 + number]) for number, sentence in enumerate(invented_sentences(9))]
+    ours = EntailmentModel(find_model(tiny_entailment_model), "cpu", "fp32")
+    expected = ours(pairs)
+    assert with_memory_for(ours, 70)(pairs) == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize("architecture", ["bert", "mpnet", "deberta-v2"])
+def test_the_padding_that_a_gpu_gets_changes_nothing(tiny_model, tiny_entailment_model, architecture):
+    folder = tiny_entailment_model if architecture == "deberta-v2" else tiny_model(architecture)
+    model = transformers.AutoModel.from_pretrained(folder).eval().requires_grad_(False)
+    forward = PackedModel(model, 2, torch.float32, torch.device("cpu"), 64)
+    sequences = [tuple(range(5, 5 + length)) for length in (3, 9, 10, 10, 14, 17, 18, 40, 50, 4)]
+    rows = torch.arange(1, sum(map(len, sequences)), 3)
+    expected = forward(sequences, rows, {1, 2})
+    forward.pads = True
+    assert not all(group.is_piece.all() for group in forward._groups(sequences))
+    torch.testing.assert_close(forward(sequences, rows, {1, 2}), expected)
+
+
+@pytest.fixture
+def quick_check(monkeypatch):
+    small = {"hidden_size": 48, "intermediate_size": 96, "num_attention_heads": 4, "num_hidden_layers": 2}
+    monkeypatch.setattr(random_models, "ENCODER", random_models.ENCODER | small)
+    monkeypatch.setattr(random_models, "ENTAILMENT", random_models.ENTAILMENT | small)
+    monkeypatch.setattr(checking, "SECONDS_TIMED", 0)
+    return lambda: CliRunner().invoke(app, ["check", "--format", "json"])
+
+
+def test_the_check_finds_that_this_machine_agrees_with_transformers(quick_check):
+    rows = json.loads(quick_check().stdout)
+    assert [(row["job"], row["agrees"]) for row in rows] == [
+        ("prompts", True),
+        ("mentions", True),
+        ("entailment", True),
+    ]
+    assert all("packed" in row["runs_on"] and row["per_second"] and row["stock_per_second"] for row in rows)
+
+
+def test_the_check_fails_on_a_fault_that_only_large_batches_have(quick_check, monkeypatch):
+    forward = PackedModel.__call__
+
+    def faulty(self, sequences, *rest):
+        states = forward(self, sequences, *rest)
+        return {layer: rows.roll(int(len(sequences) > 2), 0) for layer, rows in states.items()}
+
+    monkeypatch.setattr(PackedModel, "__call__", faulty)
+    assert "for: prompts, mentions, entailment" in str(quick_check().exception)
+
+
 @pytest.mark.parametrize("architecture", ["bert", "mpnet"])
 def test_the_packed_path_keeps_to_one_device(tiny_model, architecture):
     """torch's `meta` device computes nothing, but refuses tensors left on the CPU as a GPU would."""
     model = transformers.AutoModel.from_pretrained(tiny_model(architecture)).eval()
     forward = PackedModel(model, 2, torch.float16, torch.device("meta"), 64)
-    states = forward([(5, 6, 7), (5, 8, 7), (5, 6, 8, 7)], torch.tensor([1, 8]), {1, 2})
+    states = forward([(5, 6, 7), (5, 8) * 7, (5, 6) * 8], torch.tensor([1, 8]), {1, 2})
     assert {(state.device.type, state.dtype, len(state)) for state in states.values()} == {
         ("meta", torch.float16, 2)
     }
