@@ -21,6 +21,7 @@ def test_each_command_is_documented_with_exactly_its_own_options(program):
         rf"^\| `{program} (\w+)(.*)", PAGES[ROOT / "docs/reference/commands.md"], re.MULTILINE
     ):
         documented.setdefault(name, {"--db"}).update(re.findall(r"[` ](--?[a-z][\w-]*)", row))
+    documented.get("check", set()).discard("--db")  # It needs no store.
     assert documented.keys() == commands.keys()
     for name, command in commands.items():
         spellings = [
