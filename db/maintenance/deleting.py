@@ -84,6 +84,12 @@ def delete_documents(connection: Connection, corpus: Corpus, documents: list[int
     )
 
 
+def forget_words(connection: Connection, corpus: Corpus) -> None:
+    """Delete the spellings and topics' words that a corpus no longer has, once it has been indexed again."""
+    connection.execute(f"DELETE FROM wordstill.token WHERE {UNUSED_TOKENS}")
+    sqlfile.load(__file__, "forget_topic_words").run(connection, {"corpus": corpus.id})
+
+
 def delete_corpus(connection: Connection, corpus: Corpus) -> None:
     """Delete a corpus, with all that it holds but its sentences. Its spaces stay."""
     for table in ("posting", "token", "token_count", "word", "redirect", "document"):

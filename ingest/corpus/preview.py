@@ -30,9 +30,7 @@ def preview(
     connection: Connection, parse: Parser, corpus: Corpus, batcher: Batcher, *, count_departures: bool
 ) -> IngestReport:
     """Return the report of a dry run, which counts the whole input and has a sample of its sentences."""
-    identities = (
-        Identities(connection, corpus, is_whole_input=True) if count_departures and corpus.id else None
-    )
+    identities = Identities(connection, corpus, is_whole_input=True) if count_departures else None
     skipped: Counter[str] = Counter()
     ledger, documents, sentences = Ledger(), 0, 0
     sample: list[tuple[bool, int, str, str]] = []

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from wordstill.db import locks, sqlfile
+from wordstill.db import locks
 from wordstill.db.connection import Connection, column, scalar
 from wordstill.db.console.progress import some_of
 from wordstill.db.corpora import Corpus, find_corpus
 from wordstill.db.errors import InputError, NotFound
 from wordstill.db.maintenance import deleting
-from wordstill.db.maintenance.deleting import UNUSED_TOKENS, Removal, delete_doomed, list_doomed, vacuum
+from wordstill.db.maintenance.deleting import Removal, delete_doomed, list_doomed, vacuum
 from wordstill.db.maintenance.versions import unlink_versions
 from wordstill.db.spaces import all_spaces
 from wordstill.db.store import Store
@@ -35,9 +35,8 @@ def erase_documents(store: Store, corpus: str, ids: Iterable[str], *, dry_run: b
             documents = sorted({row["id"] for row in versions})
             live = len({row["id"] for row in versions if row["is_live"]})
             of_documents = (
-                "id = ANY (ARRAY(SELECT generate_series(first_sentence_id, "
-                "first_sentence_id + sentences - 1) "
-                "FROM wordstill.document WHERE id = ANY (%b::bigint[])))"
+                "id = ANY (ARRAY(SELECT generate_series(first_sentence_id, first_sentence_id + sentences - 1)"
+                " FROM wordstill.document WHERE id = ANY (%b::bigint[])))"
             )
             counts = {"documents": live, "earlier versions": len(documents) - live}
             removal = _listed(connection, found, counts, list_doomed(connection, of_documents, [documents]))
@@ -46,8 +45,7 @@ def erase_documents(store: Store, corpus: str, ids: Iterable[str], *, dry_run: b
                     delete_doomed(connection)
                     deleting.delete_documents(connection, found, documents)
                     index_corpus(connection, found, after_erasure=True)
-                    connection.execute(f"DELETE FROM wordstill.token WHERE {UNUSED_TOKENS}")
-                sqlfile.load(__file__, "forget_topic_words").run(connection, {"corpus": found.id})
+                    deleting.forget_words(connection, found)
         if not dry_run:
             vacuum(connection)
     return replace(removal, unknown_ids=unknown)

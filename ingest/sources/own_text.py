@@ -49,8 +49,10 @@ def ingest_text(
     roots = [require_readable(Path(path)) for path in paths]
     name = corpus or default_corpus_name(store.connection, roots)
     connection, stored = store.connection, corpus_named(store.connection, name)
-    reader = FileReader(Fields(text_fields, id_field, title_field), read_as, check_encoding(encoding))
     ids = FileIds(connection, None if fresh else stored, roots, sync or fresh)
+    fields = Fields(text_fields, id_field, title_field)
+    reader = FileReader(fields, read_as, check_encoding(encoding), store.jobs)
+    reader.is_stored = lambda document: not dry_run and ids.is_stored(document)
 
     def files() -> Iterator[tuple[Path, Document]]:
         read: set[Path] = set()
@@ -63,15 +65,8 @@ def ingest_text(
         for root in roots if sync or fresh else []:
             reader.failures.extend(unread_faults(connection, stored, root, unread[root], read))
 
-    def documents() -> Iterator[Document]:
-        for path, blank in files():
-            try:
-                yield from reader.documents(path, blank)
-            except InputError as error:
-                reader.failures.append(error)
-
     extract = OwnProse(parse_line_breaks(line_breaks))
-    source = Source("text", documents(), extract, reader.skipped, reader.failures)
+    source = Source("text", reader.read(files()), extract, reader.skipped, reader.failures)
     return ingest_sources(
         store, name, language, [source], limit=limit, fresh=fresh, sync=sync, yes=yes, dry_run=dry_run
     )

@@ -12,6 +12,8 @@ from wordstill.db.maintenance import pruning
 from wordstill.ingest.corpus.documents import key_of
 from wordstill.ingest.sources.text import readers
 
+from .pdfs import pdf_of
+
 KETTLE, TOASTER = "The kettle boils water.", "The toaster browns bread."
 SECRET, KEPT = "Quillfeather owes us money.", "The ledger was checked in May."
 AS_RELEASED = {"61e4197": "path = NULL, path_key = NULL", "9ed8bed": "path = NULL"}
@@ -61,6 +63,15 @@ def test_a_copy_is_the_same_document_and_sync_hands_ids_over(store, two_folders,
     )
     sync(store, two_folders[1])
     assert texts(store) == {"docs/index.md": TOASTER}
+
+
+def test_an_unchanged_file_is_not_converted_again(store, write, monkeypatch):
+    path = write("n/a.pdf", pdf_of([[KETTLE]]))
+    ingest.ingest_text(store, path)
+    assert ingest.ingest_text(store, path, sync=True, dry_run=True).sentences == 1
+    assert ingest.ingest_text(store, path, fresh=True).sentences == 1
+    monkeypatch.delattr(readers.Conversion, "start")
+    assert ingest.ingest_text(store, path, sync=True).unchanged == 1 and stored_sentences(store) == [KETTLE]
 
 
 def test_a_rename_is_followed_without_sync_but_a_copy_or_a_deletion_is_not(store, write):

@@ -109,7 +109,15 @@ class Folder:
             (self.path / name).parent.mkdir(parents=True, exist_ok=True)
             (self.path / (name + file.suffix)).write_bytes(file.content())
 
+    def may_be_lost(self):
+        """Tell whether any line, or a copy of one, has gone since the last sync."""
+        return bool(self.synced - self.all_lines()) or self.was_cut
+
+    def all_lines(self):
+        return Counter(line for file in self.files.values() if not file.is_cut for line in file.lines)
+
     def note_sync(self):
+        self.synced, self.was_cut = self.all_lines(), any(file.is_cut for file in self.files.values())
         for name, file in self.files.items():
             lines = set(file.lines) - {ERROR_PAGE}
             is_tied = file.synced and (file.synced[0] == name or file.synced[1] & lines)
@@ -147,6 +155,10 @@ def test_sync_equals_a_new_ingest_or_changes_nothing(store, tmp_path, monkeypatc
             assert state(store, "docs") == before
             assert ("would lose" not in str(error)) == is_unreadable
             outcomes["unreadable" if is_unreadable else "most lost"] += 1
+            if not is_unreadable:
+                assert folder.may_be_lost()
+                ingest.ingest_text(store, folder.path, sync=True, yes=True)
+                folder.note_sync()
         else:
             assert not is_unreadable
             ingest.ingest_text(store, folder.path, corpus=f"new {step}", language="en")

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from filecmp import cmp
+from os.path import relpath
 from pathlib import Path
 from uuid import UUID
 
@@ -11,6 +12,7 @@ from wordstill.db.corpora import LONGEST_NAME, Corpus, corpus_named
 from wordstill.db.errors import InputError
 from wordstill.ingest.corpus.documents import Document, key_of
 from wordstill.ingest.files.streams import STANDARD_INPUT, name_of
+from wordstill.ingest.sources.text.pandoc import with_included
 from wordstill.ingest.sources.text.readers import FileReader, bare_name
 from wordstill.ingest.words.sentences import normalise
 
@@ -37,7 +39,7 @@ def _folder_of(root: Path) -> Path:
 
 def _ids(path: Path, folder: Path) -> list[str]:
     """Return the ids that a path in a folder may have: from the folder's name on, then from further up."""
-    above, inside = _as_named(folder).parts[1:] or ("",), path.relative_to(folder).parts
+    above, inside = _as_named(folder).parts[1:] or ("",), Path(relpath(path, folder)).parts
     return [normalise("/".join(above[start:] + inside)) for start in reversed(range(len(above)))]
 
 
@@ -79,7 +81,7 @@ class FileIds:
     def _new_id(self, path: Path, folder: Path, path_key: UUID) -> str:
         """Return the longest id that a file may take over, as when it was moved, or the shortest free one."""
         # The first release stored no path_key, and named a linked folder after its target.
-        first = "/".join([folder.resolve().name, *path.relative_to(folder).parts])
+        first = "/".join([folder.resolve().name, *Path(relpath(path, folder)).parts])
         if (stored := self._stored.get(key_of(first))) and stored[0] in (None, path_key):
             return first
         ids = _ids(path, folder)
@@ -90,18 +92,17 @@ class FileIds:
         """Tell whether `other` is in another folder that is still there, and is no mere copy of `path`."""
         if not other or (self._within and not any(map(other.is_relative_to, self._within))):
             return False
-        its_folder = Path(*other.parts[: -len(path.relative_to(folder).parts)])
+        its_folder = Path(*other.parts[: -len(Path(relpath(path, folder)).parts)])
         try:
             its_folder.stat()
-            return its_folder != _as_named(folder) and not (
-                other.exists() and cmp(other, path, shallow=False)
-            )
+            is_copy = other.exists() and cmp(other, path, shallow=False)
+            return its_folder != _as_named(folder) and not is_copy
         except OSError as error:
             return isinstance(error, PermissionError)
 
 
 def files_in(root: Path, reader: FileReader, unread: list[Path]) -> Iterator[Path]:
-    """Yield `root` if it is a file, or else the files under it that `reader` wants, and count the others.
+    """Yield a file with those that it includes, or a folder's files that `reader` wants. Count the others.
 
     Linked folders, folders that cannot be listed and broken links are also added to `unread`.
     """
@@ -111,7 +112,7 @@ def files_in(root: Path, reader: FileReader, unread: list[Path]) -> Iterator[Pat
         unread.append(path)
 
     if not root.is_dir():
-        yield root
+        yield from with_included(root)
         return
     for folder, subfolders, names in os.walk(root, onerror=lambda error: pass_over(Path(error.filename))):
         subfolders[:] = sorted(
