@@ -1,7 +1,7 @@
 """Print a file's paragraphs as JSON, as an extractor that shares no code with Wordstill finds them.
 
 Run by formats.py, in an environment of its own:
-    pip install beautifulsoup4 docutils ebooklib markdown nbformat odfpy openpyxl python-pptx
+    pip install beautifulsoup4 docutils markdown nbformat odfpy openpyxl python-pptx
 It also needs the programs asciidoctor, detex and soffice (LibreOffice).
 """
 
@@ -10,6 +10,7 @@ import re
 import subprocess
 import sys
 import tempfile
+import zipfile
 from pathlib import Path
 
 
@@ -49,11 +50,10 @@ def detex(path):
     return re.split(r"\n\s*\n", text)
 
 
-def ebooklib(path):
-    from ebooklib import epub
-
-    book = epub.read_epub(path)
-    return [text for id_, _ in book.spine for text in of_html(book.get_item_with_id(id_).content)]
+def beautifulsoup(path):
+    with zipfile.ZipFile(path) as book:
+        pages = [book.read(name) for name in book.namelist() if name.endswith(("html", ".htm"))]
+    return [text for page in pages for text in of_html(page)]
 
 
 def odfpy(path):
@@ -106,14 +106,15 @@ def openpyxl(path):
     from openpyxl import load_workbook
 
     sheets = [sheet for sheet in load_workbook(path, data_only=True) if sheet.sheet_state == "visible"]
-    return [cell for sheet in sheets for row in sheet.values for cell in row if isinstance(cell, str)]
+    cells = (cell for sheet in sheets for row in sheet.values for cell in row if isinstance(cell, str))
+    return sorted(set(cells))  # Rows with the same text are one document.
 
 
 EXTRACTORS = {
     ".rst": docutils,
     ".adoc": asciidoctor,
     ".tex": detex,
-    ".epub": ebooklib,
+    ".epub": beautifulsoup,
     ".odt": odfpy,
     ".rtf": libreoffice,
     ".docx": libreoffice,

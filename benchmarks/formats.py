@@ -28,7 +28,7 @@ def prose_words(python: str, file: Path) -> Counter[str]:
     """Count the words in the extractor's paragraphs of over five words."""
     command = [python, Path(__file__).with_name("extractors.py"), file]
     paragraphs = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
-    return Counter(word for words in map(words_of, paragraphs) if len(words) > 5 for word in words)
+    return Counter(word for text in paragraphs if len(text.split()) > 5 for word in words_of(text))
 
 
 def main(python: str, *files: str) -> None:

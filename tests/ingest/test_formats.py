@@ -198,6 +198,13 @@ def test_markup_gives_its_prose_and_no_debris(file_format, source):
     assert kept(pandoc_html(file_format, source.encode(), "a")) == [ONE]
 
 
+@pytest.mark.parametrize("file_format", ["odt", "epub"])
+def test_preformatted_text_in_a_book_is_judged_by_its_words(file_format):
+    book = by_pandoc(f"```\n{ONE}\n```\n\n{TWO}\n\n```\nx = f(y)\n```", file_format)
+    page = pandoc_html(file_format, book, "a")
+    assert (kept(page)[-2:], left_out(page)) == ([ONE, TWO], [("code", "x = f(y)")])
+
+
 def test_a_paper_keeps_its_title_abstract_and_simple_formulas():
     body = rf"\begin{{abstract}}{ONE}\end{{abstract}}Let $\alpha$ be."
     paper = rf"\title{{Mills}}\begin{{document}}{body}\end{{document}}"

@@ -44,7 +44,9 @@ def pandoc_html(file_format: str, data: bytes, name: str, encoding: str | None =
         raise MemoryError
     if done.returncode:
         raise ValueError(" ".join(done.stderr.decode(errors="replace").split())[:200])
-    return done.stdout.decode()
+    page = done.stdout.decode()
+    # In these, preformatted text may as well be a letter or a poem, and a bare <pre> is judged by its words.
+    return page.replace("<pre><code>", "<pre>") if file_format in ("epub", "odt") else page
 
 
 def with_included(main: Path) -> Iterator[Path]:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from itertools import chain, islice
 from pathlib import Path
 
@@ -138,7 +138,7 @@ class FileReader:
             except InputError as error:
                 self.skipped["sheets with no text field"] += 1
                 faults.append(error)
-        if self.fields != Fields() and len(faults) == len(sheets):
+        if any(astuple(self.fields)) and len(faults) == len(sheets):
             self.failures += faults
 
     def _whole_file(self, texts: Iterator[str], blank: Document) -> Iterator[Document]:
