@@ -5,6 +5,7 @@ Run by formats.py, in an environment of its own:
 It also needs the programs asciidoctor, detex and soffice (LibreOffice).
 """
 
+import io
 import json
 import re
 import subprocess
@@ -59,8 +60,13 @@ def beautifulsoup(path):
 def odfpy(path):
     from odf import opendocument, teletype, text
 
+    # It is given the text alone, since it fails on many a real file's manifest.
+    opendocument.OpenDocumentText().write(blank := io.BytesIO())
+    with zipfile.ZipFile(blank) as frame, zipfile.ZipFile(copy := io.BytesIO(), "w") as target:
+        for name in frame.namelist():
+            target.writestr(name, (zipfile.ZipFile(path) if name == "content.xml" else frame).read(name))
     paragraphs = []
-    for element in reversed(opendocument.load(path).text.getElementsByType(text.P)):
+    for element in reversed(opendocument.load(copy).text.getElementsByType(text.P)):
         if element.parentNode.tagName != "text:index-body":  # A table of contents.
             paragraphs.append(teletype.extractText(element))
         element.childNodes = []

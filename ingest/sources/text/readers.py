@@ -88,10 +88,6 @@ class FileReader:
                     self.failures.append(error)
                 waiting.extend(islice(started, 1))
 
-    def documents(self, path: Path, blank: Document) -> Iterator[Document]:
-        """Return the documents in one file."""
-        return self.read([(path, blank)])
-
     def _start(self, path: Path, blank: Document, pool: BoundedPool) -> Iterator[Document]:
         """Start any conversion that a file needs, and return an iterator that reads its documents."""
         file_format = self.read_as or format_by_name(path)
