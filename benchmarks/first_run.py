@@ -12,7 +12,7 @@ from typing import Any
 
 from setting import machine, print_table, scratch_store
 
-from wordstill.distil.encoder.coverage import ENGLISH_MODEL
+from wordstill.distil.encoder.defaults import ENGLISH_MODEL
 
 WORDS = 2000
 SENTENCES_TIMED = 3000

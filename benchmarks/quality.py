@@ -21,7 +21,7 @@ from setting import machine, measure, print_table, server_cpu_seconds
 
 from wordstill import db, distil, ingest, query
 from wordstill.db.connection import Row
-from wordstill.distil.encoder.coverage import ENGLISH_MODEL
+from wordstill.distil.encoder.defaults import ENGLISH_MODEL
 from wordstill.query.evaluation.wordnet import Relation, read_relations
 
 MENTIONS_TIMED = 3_000

@@ -15,13 +15,14 @@ from varied import read_articles, write_articles
 
 from wordstill import db, query
 from wordstill.db.corpora import find_corpus
-from wordstill.distil.encoder.coverage import ENGLISH_MODEL
+from wordstill.distil.encoder.defaults import ENGLISH_MODEL, PINNED_REVISIONS
 from wordstill.distil.mentions.vocabulary import CorpusReader, most_frequent_words
 
 LOAD_MODEL = f"""
 from transformers import AutoModel, AutoTokenizer
-AutoTokenizer.from_pretrained({ENGLISH_MODEL!r}, local_files_only=True)
-AutoModel.from_pretrained({ENGLISH_MODEL!r}, local_files_only=True)
+options = dict(revision={PINNED_REVISIONS[ENGLISH_MODEL]!r}, local_files_only=True)
+AutoTokenizer.from_pretrained({ENGLISH_MODEL!r}, **options)
+AutoModel.from_pretrained({ENGLISH_MODEL!r}, **options)
 """
 
 

@@ -14,6 +14,13 @@ class Input(NamedTuple):
     recipe: "StoredRecipe"
 
 
+class NamedRecipe(NamedTuple):
+    """One of the recipes that come with Wordstill. Its edition rises when a release improves it."""
+
+    name: str
+    edition: int
+
+
 @dataclass(frozen=True, kw_only=True)
 class StoredRecipe:
     """Everything that decided what a space holds. A space is up to date if it has the recipe that is planned.
@@ -76,6 +83,15 @@ class StoredRecipe:
         return any(
             step.settings.keys() & {"min_count", "top", "words"} == {"min_count"} for step in self.steps()
         )
+
+    @property
+    def model_revisions(self) -> dict[str, str]:
+        """The revision of each model that the space was made with, less the label of any later modules."""
+        return {
+            step.settings["model"]: step.model_revision.partition("+")[0]
+            for step in self.steps()
+            if step.kind == ENCODE and step.model_revision
+        }
 
     def steps(self) -> Iterator["StoredRecipe"]:
         """Yield this recipe, and then those of all the spaces that it was made from."""

@@ -7,12 +7,12 @@ from functools import cached_property
 from wordstill.db.connection import Connection, Row, column, rows, scalar
 from wordstill.db.console.progress import some_of
 from wordstill.db.errors import InputError, NotFound
-from wordstill.db.lineage import StoredRecipe
+from wordstill.db.lineage import NamedRecipe, StoredRecipe
 from wordstill.db.vector_tables import VectorTable
 
 _SPACES = """
     SELECT id, name, corpus, corpus_words, spaces.dimensions, spaces.words, thesaurus_depth, is_default,
-           ef_search, precision_bits, is_reordered, judging
+           ef_search, precision_bits, is_reordered, judging, recipe_name, recipe_edition
     FROM wordstill.spaces JOIN wordstill.space ON id = space_id
 """
 
@@ -34,6 +34,13 @@ class Space:
     precision_bits: int | None
     is_reordered: bool  # Whether its entries put rare words later than their cosines would.
     judging: Row | None = field(compare=False)  # The settings by which its entries were judged, if they were.
+    recipe_name: str | None
+    recipe_edition: int | None
+
+    @property
+    def built_by(self) -> NamedRecipe | None:
+        """The named recipe of which it is the result, if any."""
+        return NamedRecipe(self.recipe_name, self.recipe_edition or 1) if self.recipe_name else None
 
     @cached_property
     def recipe(self) -> StoredRecipe:

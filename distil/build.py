@@ -12,8 +12,9 @@ from wordstill.db.drafts import Draft, claim_spaces, draft_space
 from wordstill.db.errors import InputError
 from wordstill.db.lineage import Input
 from wordstill.db.search import prepare_search
-from wordstill.db.spaces import current_thesaurus, find_space, has_new_inputs, space_or_none
+from wordstill.db.spaces import Space, current_thesaurus, find_space, has_new_inputs, space_or_none
 from wordstill.db.vector_tables import FEWEST_WORDS_FOR_INDEX, LARGE_SPACE
+from wordstill.distil.judging.entailment import require_model
 from wordstill.distil.judging.entries import judge_entries
 from wordstill.distil.judging.marking import mark_words
 from wordstill.distil.judging.subject import subject_of
@@ -45,6 +46,9 @@ def build(run: Run, nodes: Sequence[Node]) -> RunReport:
     """Build each space of a plan in order, skipping those that are up to date."""
     connection, names = run.connection, [node.name for node in nodes]
     with claim_outdated(run, nodes) as outdated:
+        for node in outdated.values():
+            if judging := _judging(node, space_or_none(connection, node.name)):
+                require_model(run, node.recipe, judging)
         _announce(run, nodes, outdated)
         built = bool(outdated)
         for node in nodes:
@@ -64,6 +68,8 @@ def build(run: Run, nodes: Sequence[Node]) -> RunReport:
                 with run.stage("thesaurus"):
                     _make_searchable(run, draft, node.search)
                 _judge(run, draft, node)
+                if node.built_by:
+                    draft.set(recipe_name=node.built_by.name, recipe_edition=node.built_by.edition)
                 draft.publish(default_if_first=node.search is not Search.AS_BEFORE)
         words = find_space(connection, names[-1]).words
     totals = {name: run.counts[name] for name in ("mentions", "padding", "encoded")}
@@ -137,12 +143,16 @@ def _make_searchable(run: Run, draft: Draft, search: Search) -> None:
         draft.vectors.analyse(run.connection)
 
 
+def _judging(node: Node, previous: Space | None) -> Judging | None:
+    """Return how a space is to be judged: as its step asks or, in an update, as was done before."""
+    if node.search is Search.AS_BEFORE and previous and previous.judging:
+        return Judging(**previous.judging)
+    return node.step.judging()
+
+
 def _judge(run: Run, draft: Draft, node: Node) -> None:
-    """Judge a draft's entries if its step asks for that. An update does as was done before."""
-    judging = node.step.judging()
-    if node.search is Search.AS_BEFORE and draft.previous and draft.previous.judging:
-        judging = Judging(**draft.previous.judging)
-    if judging and current_thesaurus(run.connection, draft.id):
+    """Judge a draft's entries, if they are to be judged."""
+    if (judging := _judging(node, draft.previous)) and current_thesaurus(run.connection, draft.id):
         inputs = [one for one in draft.inputs if one.dimensions]
         with run.stage("judge"), subject_of(run, draft, inputs, judging) as subject:
             judge_entries(subject, judging)

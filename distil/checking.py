@@ -110,7 +110,7 @@ def _parts(inputs: Sequence[Any], size: int) -> Iterator[tuple[int, Sequence[Any
 
 def _encode(encoder: Encoder, targets: Sequence[Target]) -> Any:
     """Encode targets in parts, as a run does, and return their vectors in order."""
-    vectors = np.full((len(targets), random_models.ENCODER["hidden_size"]), np.nan, np.float32)
+    vectors = np.full((len(targets), random_models.BASE["hidden_size"]), np.nan, np.float32)
     for first, encoded in encoder.encode_each(_parts(targets, SENTENCES_PER_READ)):
         vectors[first + np.array(encoded.targets)] = encoded.vectors[0]
     return vectors

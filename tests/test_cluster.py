@@ -15,6 +15,7 @@ from support import column, dump, invented_sentences, load, page, start, wait_fo
 from wordstill import db, distil, ingest
 from wordstill.db.spaces import find_space
 from wordstill.db.vectors import read_vectors, unit
+from wordstill.db.workers.cluster import _torch_has_gpu
 from wordstill.distil.encoder.files import find_again, find_model
 
 LOOPBACK = {
@@ -125,7 +126,8 @@ def test_the_entailment_model_gives_the_local_answers(cluster, store, cli, new_d
 
 
 ON_GPUS = """
-import os, sys
+import logging, os, sys
+from wordstill.db.workers import cluster as workers
 from wordstill.db.workers.cluster import Cluster
 
 for _ in range(2):
@@ -135,12 +137,30 @@ for _ in range(2):
     places = {place for _, place in cluster.map_in_order(where, [(n, ()) for n in range(20)])}
     print(device, *(card for _, card in places))
 print(cluster.claim_gpus("auto", is_usable=lambda: False), cluster.gpu_workers)
+
+class GiveUpTheGpus(logging.Handler):
+    def emit(self, record):
+        print(record.getMessage().partition(",")[0])
+        list(cluster.map_in_order(print, []))
+
+cluster.claim_gpus("auto", is_usable=lambda: True)
+workers.SECONDS_BEFORE_NOTICE = 0.5
+workers.log.addHandler(GiveUpTheGpus())
+print(Cluster(sys.argv[1]).claim_gpus("cuda", is_usable=lambda: True))
 """
 
 
-def test_each_gpu_keeps_one_process_until_the_step_ends_and_an_unusable_one_none(cluster):
+def test_each_gpu_keeps_one_process_until_the_step_ends_and_a_wait_for_one_is_announced(cluster):
     command = [sys.executable, "-c", ON_GPUS, cluster[0]]
-    assert check_output(command, env=os.environ | LOOPBACK, text=True) == "cuda 0 0\n" * 2 + "auto []\n"
+    printed = check_output(command, env=os.environ | LOOPBACK, text=True).splitlines()
+    assert printed == ["cuda 0 0", "cuda 0 0", "auto []", "Waiting for a GPU", "cuda"]
+
+
+def test_apples_gpu_counts_as_usable(monkeypatch):
+    monkeypatch.setattr("torch.cuda.is_available", lambda: False)
+    for is_there in (False, True):
+        monkeypatch.setattr("torch.backends.mps.is_available", lambda is_there=is_there: is_there)
+        assert _torch_has_gpu() == is_there
 
 
 def test_a_node_must_have_the_same_model(tiny_model):

@@ -18,7 +18,7 @@ from wordstill.db.errors import InputError, WordstillError
 from wordstill.db.workers.local import Label, Result, Tasks, in_order
 
 CONNECT_SECONDS = 10
-SECONDS_TO_WAIT_FOR_GPUS = 60
+SECONDS_BEFORE_NOTICE, SECONDS_TO_WAIT_FOR_GPUS = 20, 60
 RETRIES = 5
 
 _KEPT = "Finished work is kept, and the same command goes on from there."
@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 def _torch_has_gpu() -> bool:
     import torch
 
-    return torch.cuda.is_available()
+    return torch.cuda.is_available() or torch.backends.mps.is_available()  # Ray counts Apple's GPU too.
 
 
 class Cluster:
@@ -54,7 +54,7 @@ class Cluster:
 
         Each is an actor: a process of its own. CUDA reads its GPU's id only once, so Ray cannot move one.
         """
-        if not device.startswith(("auto", "cuda")):
+        if not device.startswith(("auto", "cuda", "mps")):
             return device
         if self.gpus:
             self.gpu_workers = _start_gpu_workers(self.gpus, is_usable)
@@ -112,7 +112,11 @@ def _start_gpu_workers(count: int, is_usable: Callable[[], bool]) -> list[Any]:
     actor: Any = ray.remote(num_gpus=1, max_restarts=RETRIES, max_task_retries=RETRIES)(_GpuWorker)
     workers = [actor.remote() for _ in range(count)]
     answers = [worker.run_on_node.remote(version("wordstill"), is_usable) for worker in workers]
-    ray.wait(answers)
+    if not ray.wait(answers, timeout=SECONDS_BEFORE_NOTICE)[0]:
+        log.warning(
+            "Waiting for a GPU, since the cluster's are all busy. --device cpu uses its cores instead."
+        )
+        ray.wait(answers)
     ready, _ = ray.wait(answers, num_returns=count, timeout=SECONDS_TO_WAIT_FOR_GPUS)
     try:
         # A worker that is left out ends with its handle.

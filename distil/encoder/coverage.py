@@ -3,11 +3,8 @@
 import logging
 import re
 
+from wordstill.distil.encoder.defaults import BROADEST_MODEL, ENGLISH_MODEL, MULTILINGUAL_MODEL
 from wordstill.distil.encoder.files import ModelFiles
-
-ENGLISH_MODEL = "sentence-transformers/all-mpnet-base-v2"
-MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-BROADEST_MODEL = "FacebookAI/xlm-roberta-base"
 
 # The languages of each model, from its model card.
 _COVERED = {

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from wordstill.db.errors import ModelError
 from wordstill.distil.encoder import hub
+from wordstill.distil.encoder.defaults import PINNED_REVISIONS
 from wordstill.distil.encoder.encodings import Encoding
 from wordstill.distil.encoder.sentence_modules import SentenceModules, read_modules
 
@@ -56,10 +57,10 @@ class ModelFiles:
         return encoding.masked, encoding.template, encoding.window, modules.prompt, modules.is_lower_cased
 
 
-def find_model(name: str) -> ModelFiles:
+def find_model(name: str, revision: str | None = None) -> ModelFiles:
     """Find a model by its folder or its name on the hub.
 
-    A cached copy is used as it is, so that results repeat.
+    Without a `revision`, a default model has its pinned one, and any other the one that is cached.
     """
     local = Path(name).expanduser()
     if local.is_dir():
@@ -67,7 +68,7 @@ def find_model(name: str) -> ModelFiles:
     elif name.startswith((".", "/", "~")):
         raise ModelError(f"There is no folder {name}. Give a model's folder, or its name on Hugging Face.")
     else:
-        folder = _from_hub(name)
+        folder = _from_hub(name, revision or PINNED_REVISIONS.get(name))
     layers = _count_layers(folder, name)
     if not any(folder.glob("*.safetensors")) and not is_character_bert(folder):
         raise ModelError(
@@ -98,7 +99,7 @@ def is_character_bert(folder: Path) -> bool:
     return False
 
 
-def _from_hub(name: str, revision: str | None = None) -> Path:
+def _from_hub(name: str, revision: str | None) -> Path:
     folder = hub.cached_folder(name, revision)
     needed = ["model.safetensors", "tokenizer.json", "tokenizer_config.json"]
     if folder and (all((folder / file).exists() for file in needed) or is_character_bert(folder)):

@@ -1,12 +1,9 @@
 """Fetch a model's files from Hugging Face, or find them in its cache."""
 
-import logging
 from collections.abc import Sequence
 from pathlib import Path
 
 from wordstill.db.errors import ModelError
-
-log = logging.getLogger(__name__)
 
 
 def cached_folder(name: str, revision: str | None) -> Path | None:
@@ -35,8 +32,9 @@ def download(name: str, revision: str | None, patterns: Sequence[str]) -> Path:
             "or set HF_TOKEN."
         ) from None
     except Exception as error:  # The hub's client raises errors of several unrelated families.
+        wanted = f"revision {revision} of the model" if revision else "the model"
         raise ModelError(
-            f"Could not fetch the model {name!r} ({first_line(error)}). Check the name and the network, "
+            f"Could not fetch {wanted} {name!r} ({first_line(error)}). Check the name and the network, "
             "or give a folder. A private model needs `hf auth login`."
         ) from None
 
@@ -46,13 +44,29 @@ def fetch_file(name: str, revision: str, file: str) -> None:
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
     from huggingface_hub.errors import RemoteEntryNotFoundError
 
+    # The cache also notes absences.
+    if try_to_load_from_cache(name, file, revision=revision) or _is_unlisted(name, revision, file):
+        return
     try:
-        if try_to_load_from_cache(name, file, revision=revision) is None:  # The cache also notes absences.
-            hf_hub_download(name, file, revision=revision)
+        hf_hub_download(name, file, revision=revision)
     except RemoteEntryNotFoundError:
         pass
-    except Exception as error:
-        log.warning("Could not fetch %s of %s (%s), so it counts as absent.", file, name, first_line(error))
+    except Exception as error:  # To go on without it could pool in the wrong way.
+        raise ModelError(
+            f"Could not fetch {file} of the model {name!r} ({first_line(error)}). Check the network, "
+            "or give a folder."
+        ) from None
+
+
+def _is_unlisted(name: str, revision: str, file: str) -> bool:
+    """Tell whether the cache has the list of a model's files, and `file` is not among them."""
+    from huggingface_hub import get_cached_repo_tree
+    from huggingface_hub.errors import CachedRepoTreeNotFoundError
+
+    try:
+        return all(listed.path != file for listed in get_cached_repo_tree(name, revision=revision))
+    except CachedRepoTreeNotFoundError:
+        return False
 
 
 def first_line(error: BaseException) -> str:

@@ -11,9 +11,9 @@ from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processor
 
 from wordstill.distil.encoder.entailment import LABELS
 
-_BASE: dict[str, Any] = {"hidden_size": 768, "intermediate_size": 3072, "num_attention_heads": 12}
-ENCODER = _BASE | {"model_type": "mpnet", "num_hidden_layers": 12, "max_position_embeddings": 514}
-ENTAILMENT = _BASE | {
+BASE = {"hidden_size": 768, "intermediate_size": 3072, "num_attention_heads": 12}
+ENCODER = {"model_type": "mpnet", "num_hidden_layers": 12, "max_position_embeddings": 514}
+ENTAILMENT = {
     "model_type": "deberta-v2",
     "num_hidden_layers": 6,
     "relative_attention": True,
@@ -30,12 +30,14 @@ _SYLLABLES = ["".join(letters) for letters in product("bdfgklmnprstvz", "aeiou")
 _STEMS = ["".join(pair) for pair in product(_SYLLABLES, repeat=2)]
 
 
-def save_model(folder: Path, shape: dict[str, Any]) -> None:
-    """Save a model of a given shape, with a tokenizer for the words of `random_words`."""
+def save_model(folder: Path, layout: dict[str, Any]) -> None:
+    """Save a model of the size `BASE`, with a tokenizer for the words of `random_words`."""
     transformers.logging.disable_progress_bar()
     tokenizer = _tokenizer()
-    config = transformers.AutoConfig.for_model(**shape, vocab_size=len(tokenizer), pad_token_id=1)
-    kind: Any = transformers.AutoModelForSequenceClassification if "id2label" in shape else transformers.AutoModel
+    config = transformers.AutoConfig.for_model(**BASE, **layout, vocab_size=len(tokenizer), pad_token_id=1)
+    kind: Any = (
+        transformers.AutoModelForSequenceClassification if "id2label" in layout else transformers.AutoModel
+    )
     model, generator = kind.from_config(config), torch.Generator().manual_seed(0)
     with torch.no_grad():
         for name, values in model.named_parameters():

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import logging
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -21,8 +20,6 @@ POOLING_FLAGS = {
 }
 ACTIVATIONS = ("Identity", "Tanh", "ReLU", "GELU", "SiLU", "Sigmoid")  # Classes of torch.nn.
 NORMALISE = "normalised"
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -78,10 +75,10 @@ def read_modules(name: str, locate: Callable[[str], Path]) -> SentenceModules:
         for module in listed:
             kind, folder = module["type"].rpartition(".")[2], module["path"]
             if kind == "Pooling" and not (pooling := read(f"{folder}/config.json")):
-                log.warning(
-                    "%s/config.json of %s cannot be had, so its pooling is taken as mean.", folder, name
+                raise ModelError(
+                    f"{name} lacks {folder}/config.json, which says how it pools. Copy the whole model."
                 )
-            elif kind == "Dense":
+            if kind == "Dense":
                 later.append(
                     _dense(name, read(f"{folder}/config.json"), locate(f"{folder}/model.safetensors"))
                 )

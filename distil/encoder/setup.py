@@ -1,12 +1,11 @@
 """Describe an encoder without importing torch, so that it can be loaded here or on another machine."""
 
-import socket
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
-from wordstill.db.errors import InputError, ModelError
+from wordstill.db.errors import InputError
 from wordstill.distil.encoder.encodings import Encoding
 from wordstill.distil.encoder.files import ModelFiles, find_again
 from wordstill.distil.encoder.pieces import Encoded, Target
@@ -67,11 +66,4 @@ def encode_on_node(setup: Setup, targets: Sequence[Target]) -> list[Encoded]:
 
 @lru_cache(maxsize=1)
 def _loaded_on_node(setup: Setup) -> "Encoder":
-    files, reads_sentences = find_again(setup.files), any(one.whole_sentence for one in setup.encodings)
-    # The vectors are stored under the modules that the main machine read, which came with `setup`.
-    if reads_sentences and files.sentence_modules != setup.files.sentence_modules:
-        raise ModelError(
-            f"The node {socket.gethostname()} has other Sentence-BERT files of {files.name} than the main "
-            f"machine. Run `hf download {files.name} --revision {files.revision}` on both."
-        )
-    return replace(setup, files=files).load(threads=1)
+    return replace(setup, files=find_again(setup.files)).load(threads=1)

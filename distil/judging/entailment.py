@@ -10,20 +10,30 @@ from uuid import UUID
 import numpy as np
 
 from wordstill.db.console.progress import progress
+from wordstill.db.corpora import corpus_named
+from wordstill.db.errors import ModelError
+from wordstill.db.lineage import StoredRecipe
 from wordstill.db.vectors import Matrix
 from wordstill.db.workers.cluster import Cluster
+from wordstill.distil.encoder.defaults import ENTAILMENT_MODEL
 from wordstill.distil.encoder.files import ModelFiles, find_again, find_model
-from wordstill.distil.encoder.setup import FASTEST, limit_threads
+from wordstill.distil.encoder.setup import FASTEST, bits_of, limit_threads
+from wordstill.distil.options import Judging
 from wordstill.distil.steps.run import Run
 from wordstill.ingest.corpus.documents import digest
 
 if TYPE_CHECKING:
     from wordstill.distil.encoder.entailment import EntailmentModel
 
-DEFAULT_MODEL = "cross-encoder/nli-deberta-v3-small"
+LANGUAGE = "en"  # The only one that the model knows.
 TOKENS_AROUND = 7  # Of a sentence, on each side of the word.
 QUESTIONS_PER_BATCH = 1_000  # Each batch is committed by itself.
 
+_STORE_ANSWER = """
+    INSERT INTO wordstill.entailment AS stored VALUES (%s, %s, %s, %s) ON CONFLICT (question)
+    DO UPDATE SET answer = excluded.answer, precision_bits = excluded.precision_bits
+    WHERE stored.precision_bits < excluded.precision_bits
+"""
 _ARTICLE = re.compile(r"\b([Aa])n? $")
 
 
@@ -42,7 +52,20 @@ class Question(NamedTuple):
 
 def find_entailment_model() -> ModelFiles:
     """Find the model that WORDSTILL_ENTAILMENT_MODEL names, or else the default one."""
-    return find_model(os.environ.get("WORDSTILL_ENTAILMENT_MODEL") or DEFAULT_MODEL)
+    try:
+        return find_model(os.environ.get("WORDSTILL_ENTAILMENT_MODEL") or ENTAILMENT_MODEL)
+    except ModelError as error:
+        raise ModelError(
+            f"{error} Judging needs this entailment model, and WORDSTILL_ENTAILMENT_MODEL names its folder. "
+            "--recipe fast and `distil judge --pairs 0` do without it, but take many opposites for synonyms."
+        ) from None
+
+
+def require_model(run: Run, recipe: StoredRecipe, judging: Judging) -> None:
+    """Fail before any work if a space with this recipe is to be judged by a model that cannot be had."""
+    corpus = corpus_named(run.connection, judging.corpus or recipe.settings.get("corpus", ""))
+    if judging.pairs and corpus and corpus.language == LANGUAGE:
+        run.once(find_entailment_model)
 
 
 def swapped(
@@ -57,34 +80,38 @@ def swapped(
 
 
 def answers_to(run: Run, model: ModelFiles, questions: Sequence[Question]) -> Matrix:
-    """Return the log-probabilities of entailment, neutrality and contradiction, asking only what is new."""
-    connection = run.connection
+    """Return the log-probabilities of entailment, neutrality and contradiction.
+
+    Only those questions are asked that have no stored answer of at least the run's precision.
+    """
+    connection, precision = run.connection, FASTEST if run.precision == "auto" else run.precision
+    bits = bits_of(precision)
     keys = [UUID(bytes=digest(model.revision, one.premise, one.hypothesis)) for one in questions]
-    stored = "SELECT question, answer FROM wordstill.entailment WHERE question IN (SELECT unnest(%b::uuid[]))"
-    known = dict(connection.execute(stored, [keys]).fetchall())
+    stored = (
+        "SELECT question, answer FROM wordstill.entailment "
+        "WHERE question IN (SELECT unnest(%b::uuid[])) AND precision_bits >= %s"
+    )
+    known = dict(connection.execute(stored, [keys, bits]).fetchall())
     missing = sorted({key: one for key, one in zip(keys, questions, strict=True) if key not in known}.items())
     if missing:
         with progress("Asking the entailment model", len(missing), "questions") as advance:
-            for batch, answers in _ask(run, model, missing):
+            for batch, answers in _ask(run, model, precision, missing):
                 rows = [
-                    (key, one.sentence_hash, own)
+                    (key, one.sentence_hash, own, bits)
                     for (key, one), own in zip(batch, answers.tolist(), strict=True)
                 ]
                 with connection.cursor() as cursor, connection.transaction():
-                    cursor.executemany(
-                        "INSERT INTO wordstill.entailment VALUES (%s, %s, %s) ON CONFLICT DO NOTHING", rows
-                    )
-                known |= {key: own for key, _, own in rows}
+                    cursor.executemany(_STORE_ANSWER, rows)
+                known |= {key: own for key, _, own, _ in rows}
                 advance(len(batch))
     run.counts["asked"] += len(missing)
     return np.array([known[key] for key in keys], np.float32).reshape(-1, 3)
 
 
 def _ask(
-    run: Run, model: ModelFiles, missing: list[tuple[UUID, Question]]
+    run: Run, model: ModelFiles, precision: str, missing: list[tuple[UUID, Question]]
 ) -> Iterator[tuple[list[tuple[UUID, Question]], Matrix]]:
     """Yield batches with their answers, from this machine or from the cluster."""
-    precision = FASTEST if run.precision == "auto" else run.precision
     batches = [
         missing[start : start + QUESTIONS_PER_BATCH] for start in range(0, len(missing), QUESTIONS_PER_BATCH)
     ]

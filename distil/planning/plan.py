@@ -9,13 +9,14 @@ from itertools import islice
 
 from wordstill.db.corpora import LONGEST_NAME, check_name, find_corpus
 from wordstill.db.errors import InputError
-from wordstill.db.lineage import ENCODE, Input, StoredRecipe
+from wordstill.db.lineage import ENCODE, Input, NamedRecipe, StoredRecipe
 from wordstill.db.settings import Values, flag_of
-from wordstill.db.spaces import find_space, space_or_none, words_in
+from wordstill.db.spaces import all_spaces, find_space, space_or_none, words_in
 from wordstill.distil.encoder.encodings import split_at_template
 from wordstill.distil.mentions.selection import Selector
 from wordstill.distil.options import Recipe
 from wordstill.distil.planning.grids import Cell, encoding_cells, joined_cells, options_taken
+from wordstill.distil.planning.printing import recipe_of
 from wordstill.distil.planning.recipe_file import (
     DEFAULT,
     RecipeFile,
@@ -53,6 +54,7 @@ class Node:
     step: Step
     recipe: StoredRecipe
     search: Search
+    built_by: NamedRecipe | None = None
 
     @property
     def inputs(self) -> list[str]:
@@ -119,28 +121,40 @@ class _Planner:
         selector = Selector(find_corpus(self.connection, recipe.corpus), recipe)
         if name is None:
             name = f"{selector.corpus.name}-{selector.name}"[-LONGEST_NAME + 12 :]
-        step = Encode(**recipe.values())
-        if recipe.is_one_step or selector.check(self.connection) or self._is_earlier_default(step, name):
-            self._add_encodings(step, name)
+        if recipe.is_one_step or selector.check(self.connection):
+            self._keep_models(name)
+            self._add_encodings(Encode(**recipe.values()), name)
         else:
             self.add_file(load_recipe(self.run, DEFAULT, recipe.changes()), recipe.changes(), name)
 
     def add_file(self, recipe: RecipeFile, overrides: Values, name: str | None) -> None:
-        """Add every step of a recipe file, or of an earlier version if that is what built the spaces."""
+        """Add every step of a recipe file. A space that an earlier edition of it built keeps its own."""
+        name = name if name is not None else recipe.result_name or self._default_name(recipe, overrides)
+        if self._has_earlier_edition(name, recipe.named):
+            log.info("An earlier release built %s. --replace gives it today's recipe.", name)
+            recipe = replace(recipe_of(self.run.store, name), title=recipe.title)
+            overrides = {"corpus": find_corpus(self.connection, overrides.get("corpus")).name} | overrides
+        self._keep_models(name)
+        self.run.revisions |= recipe.model_revisions
         self._add_steps(recipe, overrides, name)
-        if recipe.earlier and not self.run.replace and self._differences():
-            earlier = _Planner(self.run)
-            earlier.add_file(replace(recipe.earlier, title=recipe.title), overrides, name)
-            if earlier._differences() < self._differences():
-                log.info("An earlier release built %s. --replace gives it today's recipe.", [*self.nodes][-1])
-                self.nodes = earlier.nodes
+        if name in self.nodes:
+            self.nodes[name] = replace(self.nodes[name], built_by=recipe.named)
 
-    def _differences(self) -> int:
-        """Count what differs between the planned recipes and those of the spaces that are there."""
-        there = ((space_or_none(self.connection, node.name), node) for node in self.nodes.values())
-        return sum(len(space.recipe.differences(node.recipe)) for space, node in there if space)
+    def _has_earlier_edition(self, name: str, wanted: NamedRecipe | None) -> bool:
+        space = None if self.run.replace else space_or_none(self.connection, name)
+        if not (wanted and space and space.built_by):
+            return False
+        return space.built_by.name == wanted.name and space.built_by.edition < wanted.edition
 
-    def _add_steps(self, recipe: RecipeFile, overrides: Values, name: str | None) -> None:
+    def _keep_models(self, stem: str) -> None:
+        """Hold each model to the revision that built the space `stem`, or else its inputs or its grid."""
+        if not self.run.replace:
+            for space in all_spaces(self.connection):
+                if space.name == stem or space.name.startswith((f"{stem}.", f"{stem}-")):
+                    # By order of name, `stem` itself comes first.
+                    self.run.revisions = space.recipe.model_revisions | self.run.revisions
+
+    def _add_steps(self, recipe: RecipeFile, overrides: Values, name: str) -> None:
         for unused in sorted(
             overrides.keys() - {key for step in recipe.steps for key in options_taken(step)}
         ):
@@ -165,12 +179,13 @@ class _Planner:
                 ) from None
 
     def _cells(
-        self, recipe: RecipeFile, overrides: Values, name: str | None
+        self, recipe: RecipeFile, overrides: Values, stem: str
     ) -> Iterator[tuple[WrittenStep, str, Cell]]:
         """Yield each space of a recipe file, with its step and its name."""
-        own_name = recipe.steps[-1].name or recipe.name
-        stem = name if name is not None else own_name or self._default_name(recipe, overrides)
-        is_copy = own_name not in (None, stem)  # A copy must leave the inputs of the original alone.
+        is_copy = recipe.result_name not in (
+            None,
+            stem,
+        )  # A copy must leave the inputs of the original alone.
         shared, room = self._with_words(recipe.shared), MOST_SPACES
         earlier: dict[str, dict[str, Cell]] = {}
         for written in recipe.steps:
@@ -204,14 +219,6 @@ class _Planner:
             search = Search.INDEX if is_all and encoding.name.startswith("layer:") else Search.THESAURUS
             name = stem if is_main else f"{stem}-{encoding.label}"
             self.add(name, replace(step, encoding=encoding.name), [], search)
-
-    def _is_earlier_default(self, step: Encode, name: str) -> bool:
-        """Tell whether the space is what a plain run built when the default was a single encoding."""
-        space = None if self.run.replace else space_or_none(self.connection, name)
-        if space and space.recipe.kind == ENCODE and space.recipe == step.recipe(self.run, []):
-            log.info("%s is one encoding, as the default once was. --replace gives it today's default.", name)
-            return True
-        return False
 
     def _default_name(self, recipe: RecipeFile, overrides: Values) -> str:
         if all(step.inputs for step in recipe.steps):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
@@ -37,7 +38,8 @@ def recipe_file_of(
     """Return a space's steps. `planned` recipes stand in for stored ones, and `usual_top` is left out."""
     if space.recipe.kind == IMPORT:
         raise InputError(f"The vectors of {space.name} came from outside, so no recipe rebuilds them.")
-    return parse_recipe(_Writer(space, planned, usual_top).table(), space.name, Path())
+    recipe = parse_recipe(_Writer(space, planned, usual_top).table(), space.name, Path())
+    return replace(recipe, named=space.built_by, model_revisions=space.recipe.model_revisions)
 
 
 def recipe_text(space: Space) -> str:

@@ -4,13 +4,13 @@ import os
 import re
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from wordstill.db.connection import Row
 from wordstill.db.errors import InputError
-from wordstill.db.lineage import ENCODE
+from wordstill.db.lineage import ENCODE, NamedRecipe
 from wordstill.db.settings import Setting, Values, settings_of
 from wordstill.distil.options import Recipe
 from wordstill.distil.steps.registry import KINDS, METHODS
@@ -20,8 +20,9 @@ from wordstill.ingest.words.spelling import did_you_mean, near_spellings
 
 BUILT_IN = Path(__file__).parent.parent / "recipes"
 LONGEST_RECIPE = 50_000_000  # A printed one lists its words.
-EARLIER = BUILT_IN / "earlier"
 DEFAULT = "default"
+# Raise one when that recipe changes. The spaces of an earlier edition then keep their own steps.
+EDITIONS = {DEFAULT: 2, "fast": 2}
 GRID_KEYS = ("model", "strategy", "n", "pooling", "encoding")  # A file may list several values for each.
 
 _RUN_KEYS = settings_of(Recipe) | {
@@ -50,7 +51,13 @@ class RecipeFile:
     steps: list[WrittenStep]
     shared: Values  # Settings for every step that has them.
     name: str | None = None
-    earlier: "RecipeFile | None" = None  # What a named recipe was in an earlier release, if it has changed.
+    named: NamedRecipe | None = None  # If it is one that comes with Wordstill.
+    model_revisions: Mapping[str, str] = field(default_factory=dict)  # If it was read from a space.
+
+    @property
+    def result_name(self) -> str | None:
+        """The name that it gives its last space, if it gives one."""
+        return self.steps[-1].name or self.name
 
 
 def named_recipes() -> dict[str, Path]:
@@ -92,8 +99,12 @@ def read_recipe(given: str | os.PathLike[str]) -> RecipeFile:
                 f"it has over {LONGEST_RECIPE:,} characters. List its words in a file of their own."
             )
         recipe = parse_recipe(tomllib.loads(text), path.stem, path.parent)
-        has_changed = path.parent == BUILT_IN and (EARLIER / path.name).exists()
-        return replace(recipe, earlier=read_recipe(EARLIER / path.name)) if has_changed else recipe
+        name = path.stem.removesuffix("-multilingual")
+        return (
+            replace(recipe, named=NamedRecipe(name, EDITIONS.get(name, 1)))
+            if path.parent == BUILT_IN
+            else recipe
+        )
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(
             f"{path} is not valid TOML: {error}. `distil recipes ferret` prints an example."

@@ -125,7 +125,7 @@ class Encode(Recipe, CorpusStep):
     def model_files(self, run: Run) -> ModelFiles:
         """Find the model: by default, the one for the corpus's language."""
         name = self.model or default_model(run.once(find_corpus, run.connection, self.corpus).language)
-        return run.once(find_model, name)
+        return run.once(find_model, name, run.revisions.get(name))
 
     def encodings(self, run: Run) -> list[Encoding]:
         """Parse the setting `encoding`. In a planned step, it names just one."""

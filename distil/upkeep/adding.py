@@ -17,9 +17,11 @@ from wordstill.db.store import Store
 from wordstill.db.verdicts import attach_verdicts
 from wordstill.distil.encoder.encodings import parse_encoding
 from wordstill.distil.encoder.files import find_model
+from wordstill.distil.judging.entailment import require_model
 from wordstill.distil.judging.entries import finish_judging
 from wordstill.distil.mentions.vocabulary import resolve_vocabulary
 from wordstill.distil.mentions.word_choice import report_absent
+from wordstill.distil.options import Judging
 from wordstill.distil.steps.corpus_step import CorpusStep
 from wordstill.distil.steps.registry import find_method, step_of
 from wordstill.distil.steps.run import Run
@@ -55,7 +57,10 @@ def add_words(
         if not (new := _lacking(found, words)):
             finish_judging(run, found)  # The command may have been killed just before that.
             return []
+        run.revisions = found.recipe.model_revisions
         _check_inputs(run, found, found.name)
+        if found.judging:
+            require_model(run, found.recipe, Judging(**found.judging))
         named = _in_corpus(run, found, new)
         new = _lacking(found, named)
         if known := [word for word in named if word not in new]:
@@ -120,7 +125,7 @@ def _check_inputs(run: Run, space: Space, result: str) -> None:
             f"The corpus of {space.name} has been removed, so there are no sentences for a new word."
         )
     if recipe.kind == ENCODE:
-        model = run.once(find_model, recipe.settings["model"])
+        model = run.once(find_model, name := recipe.settings["model"], run.revisions.get(name))
         if (
             model.revision_for(parse_encoding(recipe.settings["encoding"], model.layers))
             != recipe.model_revision
@@ -133,8 +138,8 @@ def _check_inputs(run: Run, space: Space, result: str) -> None:
         raise InputError(f"{cause} First run:", command=[*update, "--fresh"])
     if has_new_inputs(run.connection, space):
         raise InputError(f"An input of {space.name} has been replaced or removed. First run:", command=update)
-    for name in space.inputs:
-        _check_inputs(run, find_space(run.connection, name), result)
+    for one in space.inputs:
+        _check_inputs(run, find_space(run.connection, one), result)
 
 
 def _in_corpus(run: Run, space: Space, words: list[str]) -> list[str]:

@@ -55,7 +55,7 @@ def _readings(space: Space) -> list[_Reading]:
         return []
     readings = []
     for recipe in recipes:
-        files = find_model(recipe.settings["model"])
+        files = find_model(name := recipe.settings["model"], recipe.model_revisions.get(name))
         encoding = parse_encoding(recipe.settings["encoding"], files.layers)
         if files.revision_for(encoding) != recipe.model_revision:
             raise ModelError(f"{files.name} has changed since {space.name} was built. Build the space again.")

@@ -8,7 +8,7 @@ import pytest
 from scipy import sparse
 
 from support import NOUNS, column, invented_sentences, load
-from wordstill import db, distil, query
+from wordstill import distil, query
 from wordstill.db.vectors import unit
 from wordstill.distil.encoder import coverage
 from wordstill.distil.methods import counts
@@ -177,13 +177,3 @@ def test_another_language_gets_no_english_prompt(store):
     )
     assert column(store, prompts) == ["Otter"]
     assert coverage.default_model("de") == coverage.MULTILINGUAL_MODEL
-
-
-def test_a_space_of_the_earlier_default_stays_until_it_is_replaced(store):
-    load(store, invented_sentences(30))
-    distil.run(store, distil.Recipe(encoding="layer:5"))
-    assert not distil.run(store).built
-    with pytest.raises(db.InputError, match="--replace"):
-        distil.run(store, distil.Recipe(n=2))
-    assert distil.run(store, replace=True).built
-    assert query.spaces(store, "toy-pmi")[0]["recipe"]["method"] == "weigh"

@@ -61,9 +61,8 @@ def test_the_padding_that_a_gpu_gets_changes_nothing(tiny_model, tiny_entailment
 
 @pytest.fixture
 def quick_check(monkeypatch):
-    small = {"hidden_size": 48, "intermediate_size": 96, "num_attention_heads": 4, "num_hidden_layers": 2}
-    monkeypatch.setattr(random_models, "ENCODER", random_models.ENCODER | small)
-    monkeypatch.setattr(random_models, "ENTAILMENT", random_models.ENTAILMENT | small)
+    small = {"hidden_size": 48, "intermediate_size": 96, "num_attention_heads": 4}
+    monkeypatch.setattr(random_models, "BASE", small)
     monkeypatch.setattr(checking, "SECONDS_TIMED", 0)
     return lambda: CliRunner().invoke(app, ["check", "--format", "json"])
 

@@ -90,6 +90,9 @@ def test_a_module_that_cannot_be_followed_is_refused_only_where_it_matters(tiny_
     (tmp_path / "2_Dense/model.safetensors").unlink()
     with pytest.raises(db.ModelError, match="safetensors of 2_Dense"):
         encoder(str(tmp_path), "sentence")
+    (tmp_path / "1_Pooling/config.json").unlink()
+    with pytest.raises(db.ModelError, match="which says how it pools"):
+        encoder(str(tmp_path), "sentence")
     (tmp_path / "modules.json").write_text('[{"type": "sentence_transformers.models.LSTM", "path": "1"}]')
     with pytest.raises(db.ModelError, match="a module LSTM"):
         encoder(str(tmp_path), "sentence")
@@ -113,7 +116,7 @@ def test_a_cache_that_another_program_filled_gets_the_modules(tiny_model, tmp_pa
     assert modules == find_model(str(published)).sentence_modules and modules.pooling == ("cls",)
 
 
-def test_a_node_refuses_to_pool_otherwise_than_the_main_machine(tiny_model, tmp_path, monkeypatch):
+def test_a_pooling_file_that_cannot_be_fetched_is_an_error_on_a_node_too(tiny_model, tmp_path, monkeypatch):
     def cache_of(machine):
         cached = tmp_path / machine / "models--ada--tiny"
         snapshot = Path(shutil.copytree(published, cached / "snapshots" / ("0" * 40)))
@@ -133,7 +136,7 @@ def test_a_node_refuses_to_pool_otherwise_than_the_main_machine(tiny_model, tmp_
     assert files.sentence_modules.pooling == ("cls",)
     sent = pickle.dumps(Setup(files, (parse_encoding("sentence", files.layers),), "cpu", "fp32"))
     shutil.rmtree(cache_of("lacking") / "1_Pooling")
-    with pytest.raises(db.ModelError, match="other Sentence-BERT files"):
+    with pytest.raises(db.ModelError, match=r"Could not fetch 1_Pooling/config\.json"):
         encode_on_node(pickle.loads(sent), TARGETS)
     cache_of("whole")
     assert encode_on_node(pickle.loads(sent), TARGETS)[0].vectors[0].shape[1] == 8

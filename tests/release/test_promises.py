@@ -2,6 +2,7 @@
 
 import gzip
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -70,7 +71,8 @@ def test_no_sql_name_is_lost(release, store):
 
 @only_the_last
 @pytest.mark.parametrize("name", PROMISED[LAST]["recipes"])
-def test_a_named_recipe_is_stored_as_it_was(store, hub, tmp_path, name):
+def test_a_named_recipe_is_stored_as_it_was(store, hub, tmp_path, monkeypatch, name):
+    monkeypatch.setattr("wordstill.distil.encoder.files.PINNED_REVISIONS", {})
     # Equal, with no addition: a stored recipe that differs would make a finished space look outdated.
     assert released.stored_recipes(store, tmp_path, name) == PROMISED[LAST]["recipes"][name]
     assert not distil.run_recipe(store, name, words=NOUNS[:4]).built
@@ -95,6 +97,23 @@ def test_the_commands_that_built_its_backup_have_nothing_to_do(restored, cli):
     for function, arguments, options in released.STEPS:
         assert not function(restored, *arguments, **options).built, arguments
     assert not any(distil.update(restored, row["space"]).built for row in query.spaces(restored))
+
+
+@pytest.mark.parametrize("release", [FIRST])
+def test_an_earlier_edition_of_the_default_stays_through_updates_until_it_is_replaced(restored, monkeypatch):
+    def method():
+        return query.spaces(restored, "toy-pmi")[0]["recipe"]["method"]
+
+    same = distil.Recipe(strategy="pmi", top=12, support=20, n=3)
+    load(restored, {"News": BEAVERS})
+    assert distil.update(restored, "toy-pmi").built and not distil.run(restored, same).built
+    with pytest.raises(db.InputError, match=r"differs in: top\)"):
+        distil.run(restored, replace(same, top=11))
+    assert method() == "ground"
+    monkeypatch.setattr("wordstill.distil.encoder.files.PINNED_REVISIONS", {})
+    assert distil.run(restored, same, replace=True).built and method() == "weigh"
+    with pytest.raises(db.InputError, match=r"differs in: .*support"):
+        distil.run(restored, replace(same, support=None))
 
 
 @only_the_last
