@@ -180,7 +180,7 @@ verdict = _table(
 )
 entailment = _table(
     "entailment", "question", nullable="sentence_hash",
-    question=Uuid, sentence_hash=BigInteger, answer=ARRAY(REAL),
+    question=Uuid, sentence_hash=BigInteger, answer=ARRAY(REAL), precision_bits=SmallInteger,
 )
 topic_model = _table(
     "topic_model", "id", _refers("corpus_id", "corpus"),

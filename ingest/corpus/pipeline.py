@@ -89,9 +89,10 @@ def _corpus_for(
     connection: Connection, name: str, kind: str, language: str | None, batcher: Batcher, fresh: bool
 ) -> Corpus:
     """Return the corpus to read into. A new one has the id 0, and is not stored yet."""
-    sample = _sample(batcher.first_with_documents())
+    first = batcher.first_with_documents()
     corpus = corpus_named(connection, name)
     if corpus is None:
+        sample = "" if language else _sample(first)
         return Corpus(0, name, kind, language or (languages.detect_language(sample) if sample else "en"))
     if corpus.kind != kind:
         raise InputError(f"The corpus {name} holds {corpus.kind}, not {kind}. Name another with --corpus.")
@@ -102,8 +103,6 @@ def _corpus_for(
             f"The corpus {name} is in the language {corpus.language}, not {language}. Name another with "
             "--corpus, or read it again with --fresh."
         )
-    if corpus.rules == 1:
-        languages.refuse_text_without_spaces(sample)
     if corpus.rules < CURRENT_RULES:
         log.info("The corpus %s keeps an earlier release's tokens. --fresh applies today's.", name)
     return corpus
