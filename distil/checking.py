@@ -15,12 +15,13 @@ import numpy as np
 import torch
 
 from wordstill.db.connection import Row
+from wordstill.db.errors import InputError
 from wordstill.distil.encoder import random_models
 from wordstill.distil.encoder.batches import Encoder
 from wordstill.distil.encoder.encodings import parse_encoding
 from wordstill.distil.encoder.entailment import EntailmentModel
 from wordstill.distil.encoder.files import find_model
-from wordstill.distil.encoder.hardware import choose_device, choose_precision
+from wordstill.distil.encoder.hardware import PRECISIONS, choose_device, choose_precision
 from wordstill.distil.encoder.keeping import keeping_models
 from wordstill.distil.encoder.loading import LoadedModel
 from wordstill.distil.encoder.pieces import Target
@@ -33,7 +34,7 @@ SECONDS_TIMED = 1.0  # At least, for each rate.
 INPUTS_COMPARED = 48
 STOCK_BATCH_SIZES = {"cpu": (16, 64), "cuda": (256, 1024, 4096), "mps": (64, 256)}
 # A few times what rounding alone gives. The result of another input would be off by about 1.4.
-LARGEST_ERROR = {"fp32": 0.001, "fp16": 0.05, "bf16": 0.3, "int8": 0.7}
+LARGEST_ERROR = {"fp32": 0.001, "fp16": 0.05, "bf16": 0.3}
 
 log = logging.getLogger(__name__)
 
@@ -54,7 +55,11 @@ def check(*, device: str = "auto", precision: str = "auto") -> list[Row]:
 
     `error` is the largest distance from stock fp32 on the CPU, as a share of the results' spread.
     """
-    choose_precision(precision, choose_device(device))  # A wrong name should fail before any work.
+    if choose_precision(precision, choose_device(device)) == torch.int8:
+        raise InputError(
+            "int8 is calibrated on real text, so random weights say nothing of it. Each run checks it on "
+            "the real model. Leave out --precision."
+        )
     log.info("Making models with random weights.")
     with tempfile.TemporaryDirectory() as folder, keeping_models({}):
         return [_measure(job) for job in _jobs(Path(folder), device, precision)]
@@ -130,8 +135,7 @@ def _measure(job: _Job) -> Row:
     step = len(inputs) // INPUTS_COMPARED
     expected = job.load_stock(torch.float32, "cpu")(inputs[::step], batch_size=16).numpy()
     error = _relative_error(found[::step], expected)
-    is_int8 = job.model.precision == "int8"  # transformers has none.
-    stock = job.load_stock(choose_precision("auto" if is_int8 else job.model.precision, device), str(device))
+    stock = job.load_stock(PRECISIONS[job.model.precision], str(device))
     stock(inputs[: len(inputs) // 8], batch_size=sizes[0])
     stock_seconds = min(_timed(partial(stock, batch_size=size), inputs)[0] for size in sizes)
     return {

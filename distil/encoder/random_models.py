@@ -1,6 +1,7 @@
 """Make models of the default models' shapes with random weights, and text for them, with no download."""
 
 import random
+import string
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -58,7 +59,10 @@ def random_words(rng: random.Random, count: int) -> list[str]:
 
 
 def _tokenizer() -> Any:
-    pieces = [*_SPECIAL_TOKENS.values(), *_STEMS, *(f"##{syllable}" for syllable in _SYLLABLES)]
+    # Single characters spell the sentences on which each model is tried as it loads.
+    characters = [*string.ascii_lowercase, *string.digits, *string.punctuation]
+    endings = [f"##{ending}" for ending in [*_SYLLABLES, *characters]]
+    pieces = [*_SPECIAL_TOKENS.values(), *_STEMS, *characters, *endings]
     made = Tokenizer(models.WordPiece({piece: id_ for id_, piece in enumerate(pieces)}, unk_token="<unk>"))
     made.normalizer, made.pre_tokenizer = normalizers.BertNormalizer(), pre_tokenizers.BertPreTokenizer()
     made.post_processor = processors.TemplateProcessing(
