@@ -27,41 +27,8 @@ _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]{0,30}[mK]")
 _LIGATURES = re.compile("[\ufb00-\ufb06]")
 _SENTENCE_END = regex.compile(r"""[\p{Sentence_Terminal}…។៕།][\p{Pe}\p{Pf}\p{Pi}"' ]*+$""")
 _NEVER_LAST = {"e.g", "i.e", "cf", "viz", "vs", "approx", "bzw", "ggf", "vgl", "inkl", "sog"}
-_BEFORE_NUMBERS = {
-    "vol",
-    "vols",
-    "pp",
-    "ca",
-    "ch",
-    "chap",
-    "eq",
-    "est",
-    "fig",
-    "figs",
-    "nos",
-    "nr",
-    "op",
-    "sec",
-    "pop",
-}
-_DOTTED_ORDINALS = {
-    "de",
-    "cs",
-    "da",
-    "et",
-    "fi",
-    "hr",
-    "hu",
-    "is",
-    "lv",
-    "nn",
-    "no",
-    "pl",
-    "sk",
-    "sl",
-    "sr",
-    "tr",
-}
+_BEFORE_NUMBERS = set("vol vols pp ca ch chap eq est fig figs nos nr op sec pop".split())
+_DOTTED_ORDINALS = set("de cs da et fi hr hu is lv nn no pl sk sl sr tr".split())
 _BEFORE_GERMAN_ORDINALS = set(
     "am im vom zum zur beim ins der die das des dem den ein eine einem einen sein seine seinem seinen "
     "seines ihr "
@@ -74,9 +41,7 @@ _LEFT_BEHIND = re.compile(
 _QUOTING = ("」と", "」って", "』と")  # Japanese goes on after a quotation: 「はい。」と言った。
 _LEADING_DOT = re.compile(LEADING_DOT)
 _OTHER_STOPS = re.compile("[。！？؟۔।։።။]")
-_DOTTED_ABBREVIATION = re.compile(r"(?:[^\W\d]{1,3}\.)+[^\W\d]{1,3}")  # a.C, S.p.A
 _CAPITALISED = regex.compile(r"\p{Lu}\p{Ll}*+(?=[ ,'’])")
-_MISSING_SPACE = regex.compile(r" \p{Ll}{3,}+\.\p{Lu}\p{Ll}++ ")
 _AFTER_UNKNOWN_STOPS = re.compile(r"(?<=[។៕།]) ?(?=\w)(?!ល។)")  # Khmer and Tibetan. ។ល។ means "etc."
 _THAI_LETTER = re.compile(f"[{unspaced.THAI_AND_LAO}]")
 _THAI_SPACE = re.compile(rf"(?<={_THAI_LETTER.pattern}) (?![ๆໆ])(?={_THAI_LETTER.pattern}.{{30}})")
@@ -107,6 +72,8 @@ def split_sentences(paragraph: str, language: str) -> Iterator[str]:
     """Split a normalised paragraph into sentences, correcting the splitter's known mistakes."""
     start = 0
     for end in _possible_ends(paragraph, language):
+        if paragraph[end] in ",;:":  # "1, 2, . . . , 9"
+            continue
         if paragraph[end - 2 : end] != ". " and (
             opening := _LEFT_BEHIND.search(paragraph, max(start, end - 3), end)
         ):
@@ -127,9 +94,7 @@ def _possible_ends(paragraph: str, language: str) -> Iterator[int]:
     It is given a stretch at a time, which keeps the time linear.
     """
     # A name's first dot is hidden behind a capital, so that a sentence can start with it.
-    text = _LEADING_DOT.sub(
-        lambda dot: "." if _opens_sentence(paragraph, dot.end(), language) else "X", paragraph
-    )
+    text = _LEADING_DOT.sub("X", paragraph)
     start = 0
     while start < len(text):
         stop = min(start + CHARACTERS_PER_SPLIT, len(text))
@@ -159,12 +124,6 @@ def _may_hide_an_end(piece: str) -> bool:
     return not head.isascii() and _OTHER_STOPS.search(head) is not None
 
 
-def _opens_sentence(paragraph: str, at: int, language: str) -> bool:
-    """Return whether a stop word with a capital, such as "The", stands at an offset."""
-    word = _CAPITALISED.match(paragraph, at)
-    return word is not None and word[0].lower() in stop_words(language)
-
-
 def _is_inside_word(paragraph: str, end: int, language: str) -> bool:
     """Return whether an end with no space after it lies in a name, abbreviation or address: ASP.NET, a.C."""
     word, following = paragraph[max(0, end - 200) : end].rpartition(" ")[2], paragraph[end]
@@ -174,18 +133,10 @@ def _is_inside_word(paragraph: str, end: int, language: str) -> bool:
         return False
     if "/" in word or word[-1] != ".":
         return "/" in word and word.isascii()
-    if not word[-2:-1].isalnum():
-        return False
-    if len(word) <= 2 or "." in word[:-1]:
-        return True
-    if word[:-1].isdigit():
-        return not _CAPITALISED.match(paragraph, end)
-    # Otherwise the writer may have left out a space, above all if that is a habit.
-    nearby = paragraph[max(0, end - 500) : end + 500]
-    is_habit = len(_MISSING_SPACE.findall(nearby)) > nearby.count(". ") + 1 and nearby.count(".") > 3
-    return not (
-        _opens_sentence(paragraph, end, language) or (is_habit and _CAPITALISED.match(paragraph, end))
-    )
+    # The writer may just have left out a space, if a stop word with a capital follows: "late.The".
+    opening = _CAPITALISED.match(paragraph, end)
+    opens_sentence = opening is not None and opening[0].lower() in stop_words(language)
+    return word[-2:-1].isalnum() and (len(word) <= 2 or "." in word[:-1] or not opens_sentence)
 
 
 def _runs_on(ending: str, following: str, language: str) -> bool:
@@ -198,10 +149,8 @@ def _runs_on(ending: str, following: str, language: str) -> bool:
     before, word = ["", "", *ending[:-1].lower().replace("(", " ").split()][-2:]
     if word in _NEVER_LAST or (word in _BEFORE_NUMBERS and following[:1].isdigit()):
         return True
-    if word in ("a.m", "p.m") and following.isupper() and following.isalpha():  # A time zone.
+    if "." in word and following[0].islower():  # a.C., S.p.A.
         return True
-    if "." in word and _DOTTED_ABBREVIATION.fullmatch(word):
-        return following[0].islower() or following[0] in ",;:)(-–—"
     # "im 19. Jahrhundert"
     is_ordinal = language in _DOTTED_ORDINALS and word.isdecimal() and len(word) <= 3
     return is_ordinal and (

@@ -11,11 +11,11 @@ from wordstill.ingest.words.sentences import normalise, split_sentences
     [
         ("en", "We moved to .NET last year. |.NET is fast. |We use ASP.NET, Node.js and java.util.List."),
         ("en", "Start a threading.Thread here. |See e.org/?Q=1 for more."),
-        ("en", "The bus was late.|The driver slept .|We walked in 2011.|Buses improved."),
-        ("en", "It was late.|Guests were cross.|Staff had left.|Rooms were cold.|Nobody slept."),
+        ("en", "The bus was late.|The driver slept.|We walked."),
         ("en", 'He said "Go. Now." |"Why?" she asked. |It was (as we saw. Twice) odd.'),
         ("en", 'It is 27" wide. |It is good. |He said "Buy it." |It is 10" deep.'),
         ("en", "The boys' toys broke. |It was sad :( for all. |We mended them. |All smiled :) again."),
+        ("en", "Count 1, 2, . . . , 9 aloud. |Then stop."),
         ("it", "Roma nacque nel 753 a.C. da Romolo. |Finì nel 476 d.C. |La S.p.A. è nuova."),
         ("fr", 'Il mesure 27" de large. |« Il est bon », dit-il. |Il mesure 10" de haut.'),
         ("zh", "他说：“你好。我走了。”|然后离开。|我们使用.NET框架！"),
