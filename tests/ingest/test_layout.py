@@ -164,3 +164,11 @@ def test_brackets_that_are_not_tags_swallow_nothing(markup, text, expected):
 )
 def test_code_and_fragments_are_not_real_sentences(text, kind):
     assert [(piece.text, piece.kind) for piece in extract(text)] == [(text, kind)]
+
+
+@pytest.mark.parametrize(("markup", "heading"), [("text", "References"), ("markdown", "# 7. Bibliography")])
+def test_the_entries_of_a_bibliography_are_stored_but_are_not_sentences(markup, heading):
+    entry = "Ames, Ruth (1998). Tides of the inner sound. Coastal Notes, 4, pp. 1-9."
+    found = extract(f"{heading}\n\n{entry}\n\n# Appendix\n\nThe pier was built in 1902.", markup)
+    assert " ".join(piece.text for piece in found if piece.kind == "line") == entry
+    assert [piece.text for piece in found if piece.kind == "sentence"] == ["The pier was built in 1902."]

@@ -1,129 +1,171 @@
-"""Lay out the lines of a PDF as plain text, by their positions and the size of their type."""
+"""Group the lines of a PDF into blocks, by their places and their type."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
-from typing import NamedTuple
+from dataclasses import dataclass
 
-from wordstill.ingest.sources.text.wrapping import is_unfinished
+from wordstill.ingest.corpus.accounting import CODE, RUNNING_HEADERS
+from wordstill.ingest.corpus.documents import Kind
+from wordstill.ingest.sources.text.blocks import Block
+from wordstill.ingest.sources.text.broken_words import WordMender
+from wordstill.ingest.sources.text.layout import CAPTION, without_marks
+from wordstill.ingest.sources.text.pages import page_bodies
+from wordstill.ingest.sources.text.pdf_lines import Line
+from wordstill.ingest.sources.text.wrapping import BULLET, LEADER, is_unfinished, starts_small
+from wordstill.ingest.words.sentences import ends_sentence, needs_no_stop
 
-LARGE, SMALL = 1.12, 0.92  # The size of headings and of footnotes, as a share of the body's.
+LARGE = 1.12  # The least size of a heading that is not bold, as a share of the body's.
+NARROWEST_COLUMN, LONGEST_WORD, WIDEST_LEADING = 12, 7, 1.6  # In ems.
 LONGEST_HEADING = 150
-
-_LEADS_ON = re.compile(r"\w [^\W\d_]+,?$")  # Ends in plain words.
-_GOES_ON = re.compile(r"[a-z]+,? \w+ ")
-_DIGITS = re.compile(r"\d+")
-
-
-class PdfLine(NamedTuple):
-    """Holds a line of a page. Lengths are in points, and heights are measured from the foot of the page."""
-
-    text: str
-    size: float
-    baseline: float
-    margin: int  # -1 in the top margin, 1 in the bottom margin, and otherwise 0.
+LONGEST_DISPLAY = 100  # The characters of a formula or command that stays in the sentence round it.
+MOST_BETWEEN = 300  # The cells and labels that may stand between two parts of a paragraph.
+NEARBY = 12  # The cells that may be drawn between two lines of one cell or column.
 
 
-def plain_pages(pages: list[list[PdfLine]]) -> Iterator[str]:
-    """Yield the text of each page, with whatever may be a running header at its start or end."""
-    sizes: Counter[float] = Counter()
-    for page in pages:
+@dataclass
+class _Paragraph:
+    lines: list[Line]
+    page: int
+    is_cut: bool  # Its last line is full, and ends no sentence.
+    kind: Kind
+    left_out: str | None = None
+
+
+def pdf_blocks(pages: list[list[Line]]) -> Iterator[Block]:
+    """Yield all the text of a PDF. A footnote, caption or header that interrupts a paragraph follows it."""
+    lines = [line for page in pages for line in page]
+    sizes = Counter(line.size for line in lines for _ in line.text.split())
+    size = max(sizes, key=sizes.__getitem__, default=0)
+    if sum(len(line.text.split()) for line in lines if line.is_code) > 0.8 * sizes.total():  # A typescript.
+        pages = [[line._replace(fonts=frozenset()) for line in page] for page in pages]
+    paragraphs, heights = [], _header_heights(pages, size)
+    for number, page in enumerate(pages):
+        body: list[Line] = []
         for line in page:
-            sizes[line.size] += len(line.text)
-    body_size = max(sizes, key=sizes.__getitem__, default=0)
-    paragraphs = [list(_paragraphs(page)) for page in pages]
-    places = Counter(place for page in paragraphs for place in {_place(lines) for lines in page})
-    flow = _Flow(body_size)
-    for number, page_paragraphs in enumerate(paragraphs, 1):
-        top: list[str] = []
-        body: list[str] = []
-        foot: list[str] = []
-        for lines in page_paragraphs:
-            text, size, _, margin = lines[0]
-            is_body = size >= LARGE * body_size or (size == body_size and not is_unfinished(text))
-            # Some journals print their headers at the side of the page.
-            repeats = size != body_size and len(lines) <= 3 and places[_place(lines)] > max(2, len(pages) / 3)
-            if repeats or (margin and len(lines) == 1 and not is_body):
-                (foot if margin > 0 else top).append(" ".join(line.text for line in lines))
+            if round(line.baseline) in heights and line.size < 1.3 * size:
+                yield Block(line.text, Kind.LINE, RUNNING_HEADERS)
             else:
-                body += flow.add(lines)
-        if number == len(pages):
-            body += flow.held
-        yield "\n\n".join(top + _with_displays(body) + foot) + "\n\f"
+                body.append(line)
+        paragraphs += [each for stack in _stacks(body) for each in _paragraphs(stack, number, size)]
+    mender = WordMender("\n".join(line.text for line in lines))
+    for paragraph in _rejoined(paragraphs):
+        text, kind = mender.join([line.text for line in paragraph.lines]), paragraph.kind
+        if kind is Kind.SENTENCE and is_unfinished(text) and text[-1] not in ",;" and not needs_no_stop(text):
+            kind = Kind.LINE  # A label, or the start of a sentence round some code.
+        if kind is not Kind.HEADING and not paragraph.left_out:
+            text, marked_kind = without_marks(text)
+            kind = marked_kind or kind
+        yield Block(text, kind, paragraph.left_out)
+        if marks := [mark for line in paragraph.lines for mark in line.marks]:
+            yield Block(" ".join(marks), Kind.LINE, "footnote marks")
 
 
-def _place(lines: list[PdfLine]) -> tuple[str, int]:
-    """Return what a running header has in common with its repeats: its wording and its height."""
-    return _DIGITS.sub("0", " ".join(line.text for line in lines)), round(lines[0].baseline)
+def _header_heights(pages: list[list[Line]], body_size: float) -> set[int]:
+    """Return the heights of running headers and page numbers, by a vote of all the pages."""
+    rows: list[dict[int, str]] = [{} for _ in pages]  # The text at each height, from the top down.
+    for page, texts in zip(pages, rows, strict=True):
+        for line in sorted(page, key=lambda line: -round(line.baseline)):
+            if line.size < 1.3 * body_size:
+                texts[round(line.baseline)] = f"{texts.get(round(line.baseline), '')} {line.text}".strip()
+    votes: Counter[int] = Counter()
+    for texts, body in zip(rows, page_bodies([list(texts.values()) for texts in rows]), strict=True):
+        for index, (height, text) in enumerate(texts.items()):
+            is_body = index in body or BULLET.match(text[:2] + "x")  # Slides repeat their first points.
+            votes.update(dict.fromkeys(range(height - 3, height + 4), -1 if is_body else 2))
+    return set(+votes)
 
 
-class _Flow:
-    """Marks headings, and holds back a footnote or caption until the sentence that it interrupts is over."""
-
-    def __init__(self, body_size: float) -> None:
-        self.body_size = body_size
-        self.in_sentence = False
-        self.held: list[str] = []
-        self.holds_heading = False
-
-    def add(self, lines: list[PdfLine]) -> list[str]:
-        """Take a paragraph, and return the text of those that can now be written."""
-        text, size = "\n".join(line.text for line in lines), lines[0].size
-        is_heading = size > LARGE * self.body_size and len(text) <= LONGEST_HEADING and text[-1] != "."
-        if is_heading:
-            text = "# " + text.replace("-\n", "\ufffe").replace("\n", " ")
-        if is_heading or size < SMALL * self.body_size:
-            if not self.in_sentence:
-                return [text]
-            self.held.append(text)
-            self.holds_heading |= is_heading
-            return []
-        # Large type is a stamp or a quotation only if the sentence clearly goes on after it.
-        before = self._release() if self.holds_heading and not _GOES_ON.match(text) else []
-        self.in_sentence = is_unfinished(text) and len(lines) > 1
-        return [*before, text, *([] if self.in_sentence else self._release())]
-
-    def _release(self) -> list[str]:
-        released, self.held, self.holds_heading = self.held, [], False
-        return released
-
-
-def _with_displays(paragraphs: list[str]) -> list[str]:
-    """Put a formula or command that is set on a line of its own back into the sentence that runs round it."""
-    joined: list[list[str]] = []
-    for text in paragraphs:
-        if len(joined) >= 2 and len(joined[-1]) == 1 and _GOES_ON.match(text):
-            before, display = joined[-2][-1], joined[-1][0]
-            is_display = "\n" not in display and is_unfinished(display) and not display.startswith("# ")
-            if is_display and _LEADS_ON.search(before[-40:]) and not before.startswith("# "):
-                joined.pop()
-                joined[-1] += [display, text]
-                continue
-        joined.append([text])
-    return [" ".join(parts) for parts in joined]
-
-
-def _paragraphs(page: list[PdfLine]) -> Iterator[list[PdfLine]]:
-    """Group a page's lines, ending a paragraph at extra space, another size of type, or a new column."""
-    drops = [above.baseline - below.baseline for above, below in pairwise(page)]
-    # The page's usual line spacing, as a multiple of the size of type.
-    spacings = sorted(
-        drop / line.size for drop, line in zip(drops, page, strict=False) if drop > line.size > 0
-    )
-    spacing = min(spacings[len(spacings) // 4], 2.5) if spacings else 1.2
-    paragraph = page[:1]
-    for drop, line in zip(drops, page[1:], strict=True):
-        above = paragraph[-1]
-        small, large = sorted((above.size, line.size))
-        if abs(drop) < large / 2:  # PDFium breaks a line at some superscripts.
-            paragraph[-1] = max(above, line, key=lambda part: len(part.text))._replace(
-                text=f"{above.text} {line.text}"
-            )
-        elif 0 < drop <= 1.2 * spacing * large and large <= LARGE * small:
-            paragraph.append(line)
+def _stacks(page: list[Line]) -> list[list[Line]]:
+    """Group the lines that stand directly under one another, in type of one size."""
+    stacks: list[list[Line]] = []
+    for line in page:
+        above = [s for s in stacks[-NEARBY:] if line.left < s[-1].right and s[-1].left < line.right]
+        drop = (above[-1][-1].baseline - line.baseline) / line.size if above else 0
+        if 0.5 < drop < WIDEST_LEADING and abs(above[-1][-1].size / line.size - 1) < 0.06:
+            above[-1].append(line)
         else:
-            yield paragraph
-            paragraph = [line]
-    if paragraph:
-        yield paragraph
+            stacks.append([line])
+    return stacks
+
+
+def _paragraphs(stack: list[Line], page: int, body_size: float) -> Iterator[_Paragraph]:
+    """Cut a stack of lines wherever a line was not merely wrapped."""
+    width, start = max(line.right - line.left for line in stack), 0
+    for end, line in enumerate(stack, 1):
+        least = max(width - LONGEST_WORD * line.size, NARROWEST_COLUMN * min(line.size, body_size))
+        is_full = line.right - line.left > least and not LEADER.search(line.text[-16:])
+        if end == len(stack) or not _is_wrapped(stack[start], line, stack[end], body_size, is_full=is_full):
+            lines, start = stack[start:end], end
+            yield _Paragraph(lines, page, is_full and not ends_sentence(line.text), *_kind(lines, body_size))
+
+
+def _is_wrapped(first: Line, line: Line, below: Line, body_size: float, *, is_full: bool) -> bool:
+    """Return whether the paragraph that starts with `first` goes on from a line to the one below."""
+    if first.is_code:
+        return below.is_code
+    if below.opens_note:
+        return False
+    is_cut, runs_on = is_full and is_unfinished(line.text), starts_small(below.text)
+    if BULLET.match(below.text):  # It may be prose: "on day" / "5. Then".
+        return is_cut and not BULLET.match(first.text) and below.text[0] in "0123456789(–"
+    if below.is_code or (first.is_bold and line.is_bold and not below.is_bold):
+        return is_cut and (runs_on or not line.is_bold)
+    if not is_unfinished(line.text):
+        return is_full and (line is first or below.left < line.left + 0.5 * line.size)
+    if line.in_row and below.in_row and line.text.count(" ") < 5:
+        return runs_on
+    return is_cut or runs_on or line.size > LARGE * body_size
+
+
+def _kind(lines: list[Line], body_size: float) -> tuple[Kind, str | None]:
+    """Return the kind of a paragraph, and any reason to leave it out."""
+    text, is_large = " ".join(line.text for line in lines), lines[0].size > LARGE * body_size
+    if all(line.is_code for line in lines) and not is_large:
+        return Kind.LINE, CODE
+    if CAPTION.match(text) or LEADER.search(text[-16:]):
+        return Kind.LINE, None
+    if lines[0].in_row and len(lines) <= 4:
+        return Kind.CELL, None
+    is_title = len(text) <= LONGEST_HEADING and text[-1] not in ".,;" and re.search(r"\w\w", text)
+    return Kind.HEADING if is_title and (is_large or all(x.is_bold for x in lines)) else Kind.SENTENCE, None
+
+
+def _rejoined(paragraphs: list[_Paragraph]) -> list[_Paragraph]:
+    """Join the parts of each paragraph that a column's end, a figure or a displayed formula parts."""
+    joined: list[_Paragraph] = []
+    last_prose: dict[int, int] = {}  # An index of `joined`, for each size of type.
+    for paragraph in paragraphs:
+        first, index = paragraph.lines[0], last_prose.get(round(paragraph.lines[0].size), len(joined))
+        if paragraph.kind is not Kind.SENTENCE:
+            joined.append(paragraph)
+        elif 0 < len(joined) - index < MOST_BETWEEN and _join(joined, index, paragraph):
+            last_prose = {size: other for size, other in last_prose.items() if other < len(joined)}
+        else:
+            if len(paragraph.lines) > 1 or len(re.findall(r"\w\w \w\w", first.text)) > 1:  # Not a label.
+                last_prose[round(first.size)] = len(joined)
+            joined.append(paragraph)
+    return joined
+
+
+def _join(joined: list[_Paragraph], index: int, paragraph: _Paragraph) -> bool:
+    """Add a paragraph to the one at an index if it continues that, and return whether it did."""
+    before, between, first = joined[index], joined[index + 1 :], paragraph.lines[0]
+    last = before.lines[-1]
+    if ends_sentence(last.text) or first.opens_note or BULLET.match(first.text):
+        return False
+    has_turned = paragraph.page > before.page or first.baseline > last.baseline
+    display = [line for each in between for line in each.lines]
+    if not starts_small(first.text):
+        is_prose = len(paragraph.lines) > 1 or not is_unfinished(first.text)
+        is_parted = any(each.kind is Kind.HEADING for each in between) if has_turned else bool(between)
+        if is_parted or not (before.is_cut and is_unfinished(last.text) and is_prose):
+            return False
+    elif not has_turned:
+        if sum(len(line.text) for line in display) > LONGEST_DISPLAY:
+            return False
+        before.lines += display
+        del joined[index + 1 :]
+    before.lines += paragraph.lines
+    before.page, before.is_cut = paragraph.page, paragraph.is_cut
+    return True

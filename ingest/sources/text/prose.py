@@ -26,7 +26,12 @@ FEWEST_WORDS = {Kind.SENTENCE: 2, Kind.ITEM: 4, Kind.LINE: 4, Kind.CELL: 12}
 FEWEST_WORDS_WITHOUT_A_STOP = 8  # Only in a paragraph.
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
-_WITH_SYMBOL = re.compile(r"(?:[=<>{}\[\]|\\$@#*^]|\w\(|--\w|0x|\?\?)[!-~]*")
+_WITH_SYMBOL = re.compile(r"(?:[=<>{}\[\]|\\$@#*^×∀-⋿]|\w\(|--\w|0x|\?\?)[!-~]*")
+_BIBLIOGRAPHY = re.compile(
+    r"(?:\w{1,4}\.? )?(?:r[eé]f[eé]renc\w+|bibliogra\w+|literatur\w*|(?:literature|works) cited):?",
+    re.IGNORECASE,
+)
+_CITATION = re.compile(r"\b(?:1[5-9]|20)\d\d[a-z]?[.,);]|\bpp\. |\bdoi\b|^\[\w")
 _STRETCH = re.compile(r"\S.{0,299}(?= |$)|\S{1,300}")
 # Roughly a word: a few characters of a script that has no spaces, or else anything that has a letter.
 _WORD = regex.compile(
@@ -49,7 +54,9 @@ class OwnProse:
         if removed:
             skipped["characters that are not text"] += removed
         in_intro, seen_prose = not document.is_continuation, False
-        for block in self._blocks(document._replace(text=text), language):
+        blocks = self._blocks(document._replace(text=text), language)
+        citations = set(_citations(blocks))
+        for index, block in enumerate(blocks):
             if not (text := normalise(block.text)):
                 continue
             if block.left_out and not document.keep_all:
@@ -57,7 +64,12 @@ class OwnProse:
                 continue
             in_intro = in_intro and not (seen_prose and block.kind is Kind.HEADING)
             pieces = _pieces(text, Kind.LINE if block.left_out else block.kind, language)
+            # "which prints the result." is only the end of a sentence round some code or a formula.
+            follows_display = index > 0 and blocks[index - 1].kind in (Kind.LINE, Kind.CELL)
+            is_remainder = follows_display and text[0].islower() and document.markup in ("html", "markdown")
             for place, (piece, kind) in enumerate(pieces):
+                if kind is Kind.SENTENCE and (index in citations or (is_remainder and place == 0)):
+                    kind = Kind.LINE
                 seen_prose = seen_prose or kind is Kind.SENTENCE
                 if "\ufffd" in piece or any(map(str.isalnum, piece)):
                     yield Sentence(piece, in_intro, kind, opens_paragraph=place == 0)
@@ -80,6 +92,23 @@ class OwnProse:
             blocks = list(blocks_of(without_inline_html(text), language, self.line_breaks))
         is_repeated = blocks and normalise(blocks[0].text) == normalise(title.text)
         return blocks if is_repeated else [title, *blocks]
+
+
+def _citations(blocks: list[Block]) -> Iterator[int]:
+    """Yield the indexes of the entries of bibliographies, which have full stops but are no sentences."""
+    misses_left = 0  # A bibliography ends at a heading, or where three paragraphs cite nothing.
+    for index, (text, kind, left_out) in enumerate(blocks):
+        if left_out:
+            continue
+        if _BIBLIOGRAPHY.fullmatch(text):
+            misses_left = 3
+        elif kind is Kind.HEADING:
+            misses_left = 0
+        elif misses_left and _CITATION.search(text):
+            misses_left = 3
+            yield index
+        elif misses_left and len(text) > 80:
+            misses_left -= 1
 
 
 def _pieces(text: str, kind: Kind, language: str) -> Iterator[tuple[str, Kind]]:
