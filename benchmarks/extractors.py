@@ -1,8 +1,8 @@
 """Print a file's paragraphs as JSON, as an extractor that shares no code with Wordstill finds them.
 
 Run by formats.py, in an environment of its own:
-    pip install beautifulsoup4 docutils markdown nbformat odfpy openpyxl python-pptx
-It also needs the programs asciidoctor, detex and soffice (LibreOffice).
+    pip install beautifulsoup4 docutils ebooklib markdown nbformat odfpy openpyxl python-pptx
+It also needs the programs asciidoctor, detex, pdftotext and soffice (LibreOffice).
 """
 
 import io
@@ -11,6 +11,7 @@ import re
 import subprocess
 import sys
 import tempfile
+import unicodedata
 import zipfile
 from pathlib import Path
 
@@ -51,10 +52,11 @@ def detex(path):
     return re.split(r"\n\s*\n", text)
 
 
-def beautifulsoup(path):
-    with zipfile.ZipFile(path) as book:
-        pages = [book.read(name) for name in book.namelist() if name.endswith(("html", ".htm"))]
-    return [text for page in pages for text in of_html(page)]
+def ebooklib(path):
+    from ebooklib import epub
+
+    book = epub.read_epub(path)
+    return [text for id_, linear in book.spine if linear != "no" for text in of_html(book.get_item_with_id(id_).content)]
 
 
 def odfpy(path):
@@ -66,7 +68,7 @@ def odfpy(path):
         for name in frame.namelist():
             target.writestr(name, (zipfile.ZipFile(path) if name == "content.xml" else frame).read(name))
     paragraphs = []
-    for element in reversed(opendocument.load(copy).text.getElementsByType(text.P)):
+    for element in reversed(opendocument.load(copy).body.getElementsByType(text.P)):
         if element.parentNode.tagName != "text:index-body":  # A table of contents.
             paragraphs.append(teletype.extractText(element))
         element.childNodes = []
@@ -79,6 +81,19 @@ def libreoffice(path):
             "soffice", "--headless", "--convert-to", "txt:Text (encoded):UTF8", "--outdir", folder, path
         )
         return next(Path(folder).iterdir()).read_text().split("\n")
+
+
+def pdftotext(path):
+    """Return its paragraphs that are prose: 20 words or more, four in five plain, with a sentence's end."""
+    text = unicodedata.normalize("NFKC", output_of("pdftotext", "-q", path, "-"))
+    plain = re.compile(r"\W?[^\W\d_]+(?:['’-][^\W\d_]+)*\W{0,2}")
+    return [
+        paragraph
+        for paragraph in re.split(r"\n\s*\n|\f", text)
+        if len(words := paragraph.split()) >= 20
+        and sum(bool(plain.fullmatch(word)) for word in words) >= 0.8 * len(words)
+        and re.search(r"\w[.?!](?:\s|$)", paragraph)
+    ]
 
 
 def python_pptx(path):
@@ -120,10 +135,11 @@ EXTRACTORS = {
     ".rst": docutils,
     ".adoc": asciidoctor,
     ".tex": detex,
-    ".epub": beautifulsoup,
+    ".epub": ebooklib,
     ".odt": odfpy,
     ".rtf": libreoffice,
     ".docx": libreoffice,
+    ".pdf": pdftotext,
     ".pptx": python_pptx,
     ".ipynb": nbformat,
     ".xlsx": openpyxl,

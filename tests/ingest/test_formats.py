@@ -191,6 +191,8 @@ def test_slides_are_read_in_order_with_their_speaker_notes():
             "latex",
             "\\begin{claim}The mill grinds \\[x^2\\] rye $\\own{y}$ on Mondays \\citep{a}.\\end{claim}",
         ),
+        ("latex", f"\\setup{{a}}{{b}}\n\n\\owncaption[Mill]{{{ONE}}}"),
+        ("asciidoc", "The mill grinds rye on Mondays <<_days>>."),
         ("rtf", r"{\rtf1 The mill {\v never }grinds {\deleted oats }rye on Mondays.}"),
     ],
 )
@@ -203,6 +205,14 @@ def test_preformatted_text_in_a_book_is_judged_by_its_words(file_format):
     book = by_pandoc(f"```\n{ONE}\n```\n\n{TWO}\n\n```\nx = f(y)\n```", file_format)
     page = pandoc_html(file_format, book, "a")
     assert (kept(page)[-2:], left_out(page)) == ([ONE, TWO], [("code", "x = f(y)")])
+
+
+def test_latex_that_pandoc_gives_up_on_loses_only_a_paragraph():
+    body = f"{ONE}\n\nLee \\and Kim\n\n\\begin{{quote}}\\it\n\n{TWO}\\end{{quote}}"
+    paper = f"\\title{{Mills}}\\begin{{document}}{body}\\end{{document}}"
+    page = pandoc_html("latex", paper.encode(), "a")
+    assert kept(page) == ["Mills", ONE, TWO]
+    assert left_out(page) == [("LaTeX that cannot be read", "Lee \\and Kim")]
 
 
 def test_a_paper_keeps_its_title_abstract_and_simple_formulas():

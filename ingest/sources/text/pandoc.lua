@@ -2,7 +2,7 @@
 
 local filter
 -- Patterns for the names of LaTeX's commands and environments, and of Sphinx's directives, that hold no prose.
-local SETTINGS = "^index label ref$ cite bib space style ^input ^include ^todo ^comment color picture ^algorithm"
+local SETTINGS = "^index label ref$ cite bib space style ^input ^include ^todo ^comment color counter picture ^algorithm"
 local DIRECTIVES = "^toctree$ ^auto%a+$ ^index$ module$ ^test%a+$ ^literalinclude$ ^meta$ ^todo$ ^output$"
 
 local function is_among(patterns, name)
@@ -15,8 +15,10 @@ end
 local function unknown_latex(raw)
   if raw.format == "html" then return nil end
   local name, text = raw.text:match("^\\begin{(.-)}(.*)\\end%b{}%s*$")
-  if not name then name, text = raw.text:match("^\\(%a+)%s*(%b{})%s*$") end
-  if not name or is_among(SETTINGS, name) or (raw.t == "RawBlock" and not text:find("%a+ %a+ %a+")) then return {} end
+  if not name then name, text = raw.text:match("^\\(%a+).-(%b{})%s*$") end
+  local marks_a_word = raw.t == "RawInline" and raw.text:find("^\\%a+%s*%b{}%s*$")
+  if not name or is_among(SETTINGS, name) or not (marks_a_word or text:find("%a+%s+%a+%s+%a+")) then return {} end
+  if name:find("^tab") then text = text:gsub("&", "\n\n"):gsub("\\\\", "\n\n") end -- A table of some package.
   -- The empty table of files keeps the sandbox closed.
   local is_read, read = pcall(pandoc.read, text:gsub("^%b[]", ""), "latex+raw_tex", nil, {})
   local blocks = is_read and read.blocks:walk(filter) or {}
@@ -38,6 +40,9 @@ filter = {
     if code.attributes.role then
       return pandoc.Code(code.text:match("^(.-)%s+<.*>$") or code.text:gsub("^~.*%.", ""):gsub("^[!~.]", ""))
     end
+  end,
+  Link = function(link) -- A reference to another file shows only an id.
+    if link.classes:includes("cross-reference") and "#" .. pandoc.utils.stringify(link) == link.target then return {} end
   end,
   Div = function(div)
     local name, first = div.classes[1] or "", div.content[1]

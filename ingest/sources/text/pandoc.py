@@ -4,12 +4,15 @@ import os
 import re
 import subprocess
 from collections.abc import Iterator
+from contextlib import suppress
+from html import escape
 from pathlib import Path
 
 from wordstill.db.server.binaries import pandoc_program
 from wordstill.ingest.files.decoding import decode
+from wordstill.ingest.sources.text.elements import marked
 
-_READERS = {"latex": "latex+raw_tex"}
+_BEGIN, _END = "\\begin{document}", "\\end{document}"
 _OPTIONS = "--sandbox --quiet --to=html --wrap=none --syntax-highlighting=none --math-method=mathml"
 _INCLUDES = {
     ".tex": r"^[^%\n]*?\\(?:input|include|subfile)\s*\{([^}]+)\}",
@@ -30,23 +33,42 @@ _RTF_TEXT = re.compile(
 
 def pandoc_html(file_format: str, data: bytes, name: str, encoding: str | None = None) -> str:
     """Return a document's text as HTML."""
+    if file_format in ("epub", "odt"):
+        # Their preformatted text may as well be a letter or a poem. A bare <pre> is judged by its words.
+        return _run(file_format, data).replace("<pre><code>", "<pre>")
     if file_format == "rtf":
-        data = _with_unicode_escapes(data)
-    elif file_format not in ("epub", "odt"):
-        text = "".join(decode(iter([data]), name, encoding))
-        if file_format == "asciidoc":
-            text = _ASCIIDOC_TRAPS.sub("", text).replace("\n\n= ", "\n\n== ")  # So does a second title.
-        data = text.encode()
-    reader, script = _READERS.get(file_format, file_format), Path(__file__).with_suffix(".lua")
+        return _run("rtf", _with_unicode_escapes(data))
+    text = "".join(decode(iter([data]), name, encoding))
+    if file_format == "latex":
+        preamble, _, body = text.partition(_BEGIN) if _BEGIN in text else ("", "", text)
+        return _latex(preamble, body.partition(_END)[0])
+    if file_format == "asciidoc":
+        text = _ASCIIDOC_TRAPS.sub("", text).replace("\n\n= ", "\n\n== ")  # It allows only one title.
+    return _run(file_format, text.encode())
+
+
+def _run(reader: str, data: bytes) -> str:
+    script = Path(__file__).with_suffix(".lua")
     command = [str(pandoc_program()), *_OPTIONS.split(), f"--from={reader}", f"--lua-filter={script}"]
     done = subprocess.run(command, input=data, capture_output=True, check=False)
     if done.returncode in (-9, 251):  # Killed by the system, or out of address space.
         raise MemoryError
     if done.returncode:
         raise ValueError(" ".join(done.stderr.decode(errors="replace").split())[:200])
-    page = done.stdout.decode()
-    # In these, preformatted text may as well be a letter or a poem, and a bare <pre> is judged by its words.
-    return page.replace("<pre><code>", "<pre>") if file_format in ("epub", "odt") else page
+    return done.stdout.decode()
+
+
+def _latex(preamble: str, body: str) -> str:
+    """Read LaTeX, in halves if pandoc gives up on it, so that only the paragraph at fault is left out."""
+    with suppress(ValueError):
+        return _run("latex+raw_tex", f"{preamble}{_BEGIN}{body}\n{_END}".encode())
+    gaps = (gap.end() for gap in re.finditer(r"\S\s*\n\s*\n(?=\s*\S)", body))
+    cuts = [at for at in gaps if body.count("\\begin{", 0, at) == body.count("\\end{", 0, at)]
+    if not cuts:
+        return _latex("", body) if preamble else marked("p", escape(body), "LaTeX that cannot be read")
+    cut = cuts[len(cuts) // 2]
+    untitled = re.sub(r"\\title\b", r"\\date", preamble)  # A date is not read.
+    return _latex(preamble, body[:cut]) + _latex(untitled, body[cut:])
 
 
 def with_included(main: Path) -> Iterator[Path]:
@@ -54,14 +76,14 @@ def with_included(main: Path) -> Iterator[Path]:
     paths = [main]
     for path in paths:
         yield path
-        if (pattern := _INCLUDES.get(main.suffix)) and os.access(path, os.R_OK):
+        if (pattern := _INCLUDES.get(main.suffix)) and path.is_file() and os.access(path, os.R_OK):
             for name in re.findall(pattern, path.read_text(errors="replace"), re.MULTILINE):
                 folder = main.parent if main.suffix == ".tex" else path.parent
-                found = Path(
-                    os.path.normpath(folder / (name.strip().removesuffix(main.suffix) + main.suffix))
-                )
-                if found.is_file() and found.resolve().is_relative_to(main.parent.resolve()):
-                    paths += [found] * (found not in paths)
+                name = name.strip().removesuffix(main.suffix) + main.suffix
+                found = Path(os.path.normpath(folder / name))
+                is_inside = found.is_file() and found.resolve().is_relative_to(main.parent.resolve())
+                if is_inside and found not in paths:
+                    paths.append(found)
 
 
 def _with_unicode_escapes(rtf: bytes) -> bytes:
