@@ -58,7 +58,7 @@ class CountedText:
             return np.zeros(len(block.ids), bool)
         foreign, own = (
             np.add.reduceat(mask.take(block.tokens), block.starts, dtype=np.int64)
-            for mask in (self._is_foreign_function_word, self._is_own_function_word)
+            for mask in (self.is_foreign_function_word, self._is_own_function_word)
         )
         return np.asarray(self._in_foreign_document(block) | (foreign > own))
 
@@ -72,7 +72,7 @@ class CountedText:
         for block in self._blocks:
             is_foreign = np.repeat(self.are_foreign(block), block.lengths)
             if only_function_words:
-                is_foreign &= self._is_foreign_function_word.take(block.tokens)
+                is_foreign &= self.is_foreign_function_word.take(block.tokens)
             np.add.at(uses, block.tokens[is_foreign | np.repeat(self.are_repeats(block), block.lengths)], 1)
         tokens = np.flatnonzero(uses)
         values = {"corpus": self._corpus.id, "tokens": tokens.tolist(), "uses": uses[tokens].tolist()}
@@ -111,7 +111,7 @@ class CountedText:
         return {word for code in languages for word in function_words(code) | stop_words(code)}
 
     @cached_property
-    def _is_foreign_function_word(self) -> Flags:
+    def is_foreign_function_word(self) -> Flags:
         """For each token. One that is mainly used elsewhere is not: "door" is a Dutch preposition."""
         listed = self._foreign_function_words - function_words(self._corpus.language)
         size = last_token_id(self._connection, self._corpus) + 1

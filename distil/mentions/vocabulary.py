@@ -118,10 +118,12 @@ def _by_lemma(
     return +totals
 
 
-def collocations(connection: Connection, corpus: Corpus, top: int) -> list[str]:
+def collocations(reader: CorpusReader, top: int) -> list[str]:
     """Return the `top` most frequent phrases whose words belong together by PMI."""
+    connection, corpus = reader.connection, reader.corpus
     values = {"corpus": corpus.id, "first": corpus.first_id, "last": corpus.last_id, "words": corpus.words}
     settings = {"top": top, "linkers": _LINKERS, "share": min(1.0, WORDS_READ_FOR_PHRASES / corpus.words)}
+    settings["foreign"] = reader.counted.is_foreign_function_word.nonzero()[0].tolist()
     return [row["text"] for row in sqlfile.load(__file__, "collocations").run(connection, values | settings)]
 
 

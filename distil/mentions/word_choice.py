@@ -164,7 +164,7 @@ def _phrases(reader: CorpusReader, choice: WordChoice, words: int, floor: int) -
         )
         found = list(dict.fromkeys([*found, *islice(long_forms, room)]))
     if choice.phrases:
-        found += collocations(connection, corpus, most)
+        found += collocations(reader, most)
     if choice.multiword or choice.phrases:
         log.info("Found %s%s.", counted(len(found), "phrase"), ": " + some_of(found) if found else "")
     return found

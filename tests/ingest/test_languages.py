@@ -56,7 +56,10 @@ def test_foreign_function_words_get_no_entry_and_are_no_key_terms(store, monkeyp
     too_short = {f"S{n}": [f"Nicht der Raum {n}"] for n in range(6)}
     shared = {"Dice": [f"The {noun} will die in the cold of the night." for noun in NOUNS[:5]]}
     load(store, ENGLISH | GERMAN | too_short | shared)
-    for name, options in {"whole": {"min_count": 5, "multiword": True}, "top": {"top": 100}}.items():
+    for name, options in {
+        "whole": {"min_count": 5, "multiword": True},
+        "top": {"top": 100, "phrases": True},
+    }.items():
         distil.baseline(store, "counts", name=name, dimensions=4, **options)
         words = set(words_in(store.connection, name))
         assert {"otter", "die", "vertrag"} <= words

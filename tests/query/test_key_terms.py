@@ -91,7 +91,7 @@ def test_a_repeated_sentence_counts_once_but_stays_in_the_frequency(store):
     assert (rows["addressee"], rows["standby server"]) == (14, 17)
     assert rows.keys().isdisjoint(["okonkwo", "named addressee"])
 
-    distil.baseline(store, "counts", name="whole", min_count=3, multiword=True, dimensions=2)
+    distil.baseline(store, "counts", name="whole", min_count=3, multiword=True, phrases=True, dimensions=2)
     distil.baseline(store, "counts", name="top", top=3, dimensions=2)
     whole = {"tablespace", "standby", "server", "standby server", "addressee", "like"}
     assert set(words_in(store.connection, "whole")) == whole
