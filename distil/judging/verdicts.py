@@ -1,6 +1,5 @@
 """Decide the relation of each pair: by rule where spelling settles it, and otherwise by the classifier."""
 
-import logging
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,12 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordstill.db.bulk import Integers
-from wordstill.db.errors import ModelError
 from wordstill.db.relations import Relation
 from wordstill.db.vectors import Matrix
-from wordstill.distil.encoder.files import ModelFiles
 from wordstill.distil.judging.classifier import CLASSES, Features, probabilities
-from wordstill.distil.judging.entailment import find_entailment_model
+from wordstill.distil.judging.entailment import LANGUAGE, find_entailment_model
 from wordstill.distil.judging.evidence import Evidence
 from wordstill.distil.judging.pairs import Flags
 from wordstill.distil.judging.usage import PATTERNS
@@ -36,8 +33,6 @@ TELLING_PATTERNS = {
     Relation.NARROWER: ("example", "class"),
     Relation.CONTRAST: ("opposition", "and", "or", "comma"),
 }
-
-log = logging.getLogger(__name__)
 
 
 class Rule(NamedTuple):
@@ -75,8 +70,8 @@ def decide(evidence: Evidence, budget: int, *, asks_all: bool = False) -> Verdic
     asked = (
         np.arange(len(pairs))[:budget] if asks_all else likeliest(evidence, chances, is_open(rules), budget)
     )
-    if len(asked) and (model := _model_for(evidence.subject.tokeniser.language)):
-        features, read = evidence.entailment_features(model, asked)
+    if len(asked) and evidence.subject.tokeniser.language == LANGUAGE:
+        features, read = evidence.entailment_features(find_entailment_model(), asked)
         chances[asked] = probabilities(with_cheap_odds(features, chances[asked]), "entailment")
         beliefs[asked[_are_interchangeable(features)], 0] *= MUTUAL_ENTAILMENT_BONUS
         is_weak = features["bare: chance of contradiction"] < FIRM_CONTRADICTION
@@ -158,15 +153,6 @@ def _are_synonyms_of_one_stem(evidence: Evidence, verdicts: Verdicts) -> Flags:
     )
     has_counts = "counts" in evidence.subject.inputs_by_kind
     return np.asarray(is_likely & has_counts & evidence.subject.spellings.have_same_stems(evidence.pairs))
-
-
-def _model_for(language: str) -> ModelFiles | None:
-    """Return the entailment model, if it knows the language and can be had."""
-    try:
-        return find_entailment_model() if language == "en" else None
-    except ModelError as error:
-        log.warning("%s The entries are judged without it, until you run `distil judge`.", error)
-        return None
 
 
 def _are_interchangeable(features: Features) -> Flags:

@@ -178,14 +178,6 @@ def test_the_model_is_asked_within_the_budget_and_never_twice(store, manual):
     assert distil.judge(store, pairs=0).with_model == 0
 
 
-def test_without_the_model_the_cheap_evidence_serves(store, run_default, monkeypatch, tmp_path, caplog):
-    monkeypatch.setenv("WORDSTILL_ENTAILMENT_MODEL", str(tmp_path / "absent"))
-    load(store, invented_sentences(30))
-    run_default()
-    assert "judged without it" in caplog.text
-    assert answers_stored(store) == 0 and query.thesaurus(store, "otter")[0]["relation"]
-
-
 def test_imported_and_fused_spaces_can_be_judged(store, cli):
     vectors = {"colour": [1, 0, 0], "colouring": [9, 1, 0], "tint": [4, 1, 0], "color": [1, 1, 1]}
     db.add_space(store, "imported", vectors)
