@@ -5,8 +5,6 @@ import re
 from functools import cache
 from typing import Any
 
-import regex
-
 from wordstill.db.errors import InputError
 from wordstill.ingest.words import english, unspaced
 from wordstill.ingest.words.data import table_in
@@ -21,8 +19,6 @@ _SAME_AS = {
     "zh-min-nan": "nan",
 }
 CHINESE = {"gan", "lzh", "wuu", "yue", "zh"}
-_IDEOGRAPHS = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}ー]+")
-_ABUGIDAS = regex.compile(r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]+")
 
 log = logging.getLogger(__name__)
 
@@ -64,21 +60,6 @@ def reads_as_english(sample: str) -> bool:
     words = sample.lower().split()
     length = len(words) + len(unspaced.LETTER.findall(sample)) // 2
     return sum(word in ("the", "of", "and", "to", "is", "was") for word in words) * 12 > length
-
-
-def refuse_text_without_spaces(sample: str) -> None:
-    """Raise InputError if much of a text has no spaces between its words, which rules 1 cannot split.
-
-    Text that has been segmented into words has only short runs of these scripts, and is accepted.
-    """
-    letters = sum(map(str.isalpha, sample))
-    for script, longest_mean in ((_IDEOGRAPHS, 3.5), (_ABUGIDAS, 9)):
-        runs = [len(run) for run in script.findall(sample)]
-        if sum(runs) > 0.4 * letters and sum(runs) > longest_mean * len(runs):
-            raise InputError(
-                "This text has no spaces between its words, and the corpus was read by older rules that "
-                "cannot split it. Read the corpus again with --fresh, or name a new one with --corpus."
-            )
 
 
 @cache
