@@ -30,7 +30,8 @@ _LIGATURE_IN_ORDER = regex.compile(r"\u0627?\u0644.|.\p{M}")
 # TeX's older fonts draw an accent apart from its letter, and have no Unicode for their ligatures.
 _ACCENT = re.compile("([¨´ˆ˜ˇ¸˚]|(?<=[a-z])`)([A-Za-zı])")
 _COMBINING = dict(zip("¨´ˆ˜ˇ¸˚`", "\u0308\u0301\u0302\u0303\u030c\u0327\u030a\u0300", strict=True))
-_LIGATURES = str.maketrans("\x0b\x0c\r\x0e\x1b\x1c\x1d\x1e\x1f\x02", "ﬀﬁﬂﬃﬀﬁﬂﬃﬄ-")
+_LIGATURES = dict(zip("\x0b\x0c\r\x0e\x1b\x1c\x1d\x1e\x1f", "ﬀﬁﬂﬃﬀﬁﬂﬃﬄ", strict=True))
+_LIGATURE = re.compile("(?<=[A-Za-z])[{0}]|[{0}](?=[a-z])".format("".join(_LIGATURES)))
 
 
 class Font:
@@ -226,7 +227,8 @@ def _line(spans: list[_Span], fonts: frozenset[Font], *, in_row: bool) -> Line:
             part = part.translate(_RAISED)
         text += part
     text = _ACCENT.sub(lambda found: found[2].replace("ı", "i") + _COMBINING[found[1]], text)
-    text = text.replace("‘‘", "“").replace("’’", "”").translate(_LIGATURES)
+    text = _LIGATURE.sub(lambda found: _LIGATURES[found[0]], text)
+    text = text.replace("‘‘", "“").replace("’’", "”").replace("\x02", "-")
     text = " ".join(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").split())
     left, right = min(span.left for span in spans), max(span.right for span in spans)
     is_bold = all(span.style.font.is_bold for span in spans if span.text.isalpha() or span is spans[-1])
