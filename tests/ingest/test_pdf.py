@@ -226,6 +226,12 @@ def test_displayed_code_is_left_out_unless_all_is_kept():
     assert (" ".join(code), "line") in pieces(page, keep_all=True)
 
 
+def test_monospaced_prose_is_no_code():
+    letter = "We regret that the lock will be shut for the whole of May."
+    page = ["The company wrote to all the carriers on the line, as it did each year:", "", [(letter, "mono")]]
+    assert stored(page)[1] == letter
+
+
 def test_a_typescript_is_no_code():
     lines = ["Dear Sir, the towpath (north side) is shut", "until 3 May, as per order 12/b"]
     assert stored([[(line, "mono")] for line in lines]) == [" ".join(lines)]

@@ -75,7 +75,7 @@ def without_marks(text: str) -> tuple[str, Kind | None]:
         return bare.strip(), Kind.HEADING
     if bullet := BULLET.match(text):
         return text[bullet.end() :], Kind.ITEM
-    return text, Kind.LINE if CAPTION.match(text) else None
+    return text, None
 
 
 def _blocks(paragraphs: list[list[Line]], language: str, *, guess_headings: bool) -> list[Block]:

@@ -6,9 +6,7 @@ from html import escape
 
 from wordstill.db.errors import InputError
 from wordstill.ingest import limits
-from wordstill.ingest.corpus.accounting import CODE
 from wordstill.ingest.corpus.documents import Kind
-from wordstill.ingest.sources.text.blocks import Block
 from wordstill.ingest.sources.text.elements import marked
 
 FEWEST_PAGE_CHARACTERS = 20  # A scanned page may still have a number or a stamp as text.
@@ -48,11 +46,4 @@ def pdf_html(data: bytes, name: str) -> tuple[str, str]:
     if empty * 2 > len(pages):
         remedy = "If it is a scan, run OCR on it first, for instance with ocrmypdf."
         log.warning("%s has little or no text on %d of its %d pages. %s", name, empty, len(pages), remedy)
-    return title, "\n".join(map(_element, pdf_blocks(pages)))
-
-
-def _element(block: Block) -> str:
-    text = escape(block.text, quote=False)
-    if block.left_out == CODE:  # The HTML reader keeps a <pre> that is prose, such as a quoted letter.
-        return f"<pre>{text}</pre>"
-    return marked(_TAGS[block.kind], text, block.left_out)
+    return title, "\n".join(marked(_TAGS[kind], escape(text), why) for text, kind, why in pdf_blocks(pages))

@@ -22,6 +22,8 @@ LONGEST_DISPLAY = 100  # The characters of a formula or command that stays in th
 MOST_BETWEEN = 300  # The cells and labels that may stand between two parts of a paragraph.
 NEARBY = 12  # The cells that may be drawn between two lines of one cell or column.
 
+_PLAIN_WORD = re.compile(r"(?<!\S)\W?[^\W\d_]+\W{0,2}(?!\S)")
+
 
 @dataclass
 class _Paragraph:
@@ -122,7 +124,9 @@ def _kind(lines: list[Line], body_size: float) -> tuple[Kind, str | None]:
     """Return the kind of a paragraph, and any reason to leave it out."""
     text, is_large = " ".join(line.text for line in lines), lines[0].size > LARGE * body_size
     if all(line.is_code for line in lines) and not is_large:
-        return Kind.LINE, CODE
+        # A quoted letter or a list of references may be monospaced too.
+        is_prose = ends_sentence(text) and len(_PLAIN_WORD.findall(text)) > max(7, 0.7 * len(text.split()))
+        return (Kind.SENTENCE, None) if is_prose else (Kind.LINE, CODE)
     if CAPTION.match(text) or LEADER.search(text[-16:]):
         return Kind.LINE, None
     if lines[0].in_row and len(lines) <= 4:

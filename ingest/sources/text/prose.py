@@ -12,7 +12,7 @@ from wordstill.ingest.corpus.documents import Document, Kind, Sentence
 from wordstill.ingest.sources.text.blocks import Block
 from wordstill.ingest.sources.text.escapes import unescape
 from wordstill.ingest.sources.text.html import html_blocks
-from wordstill.ingest.sources.text.layout import LineBreaks, blocks_of
+from wordstill.ingest.sources.text.layout import CAPTION, LineBreaks, blocks_of
 from wordstill.ingest.sources.text.markdown import markdown_blocks
 from wordstill.ingest.sources.text.markup import (
     escape_stray_brackets,
@@ -128,7 +128,7 @@ def _pieces(text: str, kind: Kind, language: str) -> Iterator[tuple[str, Kind]]:
 def _is_sentence(piece: str, kind: Kind) -> bool:
     start = piece[:200]
     words = len(_WORD.findall(start))
-    if _is_mostly_symbols(start):
+    if _is_mostly_symbols(start) or CAPTION.match(start):
         return False
     if ends_sentence(piece):
         return words >= FEWEST_WORDS[kind]

@@ -95,7 +95,7 @@ class Wrapping:
                 is_open = False
             elif BULLET.match(following.text):  # It may be prose: "on day" / "5. Then".
                 is_open = (
-                    is_cut and following.text[0] in "0123456789(" and not (in_item or following.after_blank)
+                    is_cut and following.text[0] in "0123456789(–" and not (in_item or following.after_blank)
                 )
             elif following.after_blank and not following.starts_page:
                 is_double_spaced = line.after_blank and is_open
