@@ -56,7 +56,12 @@ def ebooklib(path):
     from ebooklib import epub
 
     book = epub.read_epub(path)
-    return [text for id_, linear in book.spine if linear != "no" for text in of_html(book.get_item_with_id(id_).content)]
+    return [
+        text
+        for id_, linear in book.spine
+        if linear != "no"
+        for text in of_html(book.get_item_with_id(id_).content)
+    ]
 
 
 def odfpy(path):

@@ -94,19 +94,11 @@ def _fault(sentence: Sentence, tokens: list[str]) -> str | None:
     if "\ufffd" in text:
         return UNDECODABLE
     opens_with_words = len(tokens) > 1 and tokens[0].isalpha() and tokens[1].isalpha()  # A quick way out.
-    if not opens_with_words and not _has_words(tokens, 2 if sentence.kind is Kind.SENTENCE else 1):
+    if not opens_with_words and _count_words(tokens) < (2 if sentence.kind is Kind.SENTENCE else 1):
         return "sentences of one word or none"
     if len(text) > limits.TOKEN_CHARACTERS and max(map(len, tokens)) > limits.TOKEN_CHARACTERS:
         return LONG_TOKEN
     return None
-
-
-def _has_words(tokens: list[str], fewest: int) -> bool:
-    for token in tokens:
-        fewest -= kind_of(token) != MARK
-        if fewest == 0:
-            return True
-    return False
 
 
 def _count_words(tokens: list[str]) -> int:

@@ -26,7 +26,7 @@ def read_json(texts: Iterator[str], name: str, reject: Callable[[int], None]) ->
         return
     has_title = re.match(r"[^{}\n]*\n\s*\{", start)  # A line with a brace may be the end of a cut record.
     for number, line in enumerate(split_lines(texts, name), 1):
-        if (line := line.strip().removesuffix(",")) and not (number == 1 and has_title):
+        if (line := line.strip().rstrip(",`")) and not (number == 1 and has_title):
             try:
                 record = _DECODER.decode(line)
             except (ValueError, RecursionError):

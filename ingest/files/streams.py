@@ -73,9 +73,7 @@ def decompress(raw: Iterator[bytes], name: str, threads: int = 1) -> Iterator[by
     start = next(raw, b"")
     raw = chain([start], raw)
     if start.startswith((b"PK\x03\x04", b"7z\xbc\xaf")):
-        raise InputError(
-            f"{name} is a ZIP or 7-Zip archive (as Excel files are). Unpack it, or save it as text or CSV."
-        )
+        raise InputError(f"{name} is a ZIP or 7-Zip archive. Unpack it, or save it as text or CSV.")
     kind = next((kind for magic, kind in _DECOMPRESSORS.items() if re.match(magic, start)), None)
     try:
         if kind is bz2.BZ2Decompressor and threads > 1:

@@ -1,9 +1,11 @@
 -- Reduce pandoc's reading of a document to the text that a reader of the finished document would see.
 
 local filter
--- Patterns for the names of LaTeX's commands and environments, and of Sphinx's directives, that hold no prose.
-local SETTINGS = "^index label ref$ cite bib space style ^input ^include ^todo ^comment color counter picture ^algorithm"
-local DIRECTIVES = "^toctree$ ^auto%a+$ ^index$ module$ ^test%a+$ ^literalinclude$ ^meta$ ^todo$ ^output$"
+-- Patterns for the names of LaTeX's commands and environments, and Sphinx's directives, that hold no prose.
+local SETTINGS = [[^index label ref$ cite bib space style color counter picture ^algorithm
+  ^input ^include ^todo ^comment]]
+local DIRECTIVES = [[^toctree$ ^index$ ^currentmodule$ ^literalinclude$ ^todo$ ^output$ ^testcode$ ^testsetup$
+  ^testoutput$ ^automodule$ ^autoclass$ ^autofunction$ ^automethod$ ^autosummary$]]
 
 local function is_among(patterns, name)
   for pattern in patterns:gmatch("%S+") do
@@ -17,7 +19,8 @@ local function unknown_latex(raw)
   local name, text = raw.text:match("^\\begin{(.-)}(.*)\\end%b{}%s*$")
   if not name then name, text = raw.text:match("^\\(%a+).-(%b{})%s*$") end
   local marks_a_word = raw.t == "RawInline" and raw.text:find("^\\%a+%s*%b{}%s*$")
-  if not name or is_among(SETTINGS, name) or not (marks_a_word or text:find("%a+%s+%a+%s+%a+")) then return {} end
+  if not name or is_among(SETTINGS, name) then return {} end
+  if not marks_a_word and not text:find("%a+%s+%a+%s+%a+") then return {} end
   if name:find("^tab") then text = text:gsub("&", "\n\n"):gsub("\\\\", "\n\n") end -- A table of some package.
   -- The empty table of files keeps the sandbox closed.
   local is_read, read = pcall(pandoc.read, text:gsub("^%b[]", ""), "latex+raw_tex", nil, {})
@@ -42,7 +45,8 @@ filter = {
     end
   end,
   Link = function(link) -- A reference to another file shows only an id.
-    if link.classes:includes("cross-reference") and "#" .. pandoc.utils.stringify(link) == link.target then return {} end
+    local is_id = "#" .. pandoc.utils.stringify(link) == link.target
+    if is_id and link.classes:includes("cross-reference") then return {} end
   end,
   Div = function(div)
     local name, first = div.classes[1] or "", div.content[1]

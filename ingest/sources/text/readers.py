@@ -15,10 +15,8 @@ from wordstill.ingest.files.decoding import peek, read_text
 from wordstill.ingest.files.delimited import SEPARATORS, Line, plain_name, read_table
 from wordstill.ingest.files.fields import TEXT_NAMES, Fields, documents_of, is_prose, with_all_prose
 from wordstill.ingest.files.json_records import Record, read_json
-from wordstill.ingest.files.streams import (
-    COMPRESSION_SUFFIXES,
-    STANDARD_INPUT,
-)
+from wordstill.ingest.files.lists import too_many_fields
+from wordstill.ingest.files.streams import COMPRESSION_SUFFIXES, STANDARD_INPUT
 from wordstill.ingest.sources.text.conversion import CONVERTED, Conversion, checked
 from wordstill.ingest.sources.text.markup import looks_like_html, title_of
 
@@ -175,11 +173,7 @@ class FileReader:
             names, rows = names + [f"column {n + 1}" for n in range(len(names), width)], iter(lines)
         for number, cells in rows:
             if len(cells) > len(names) > 1:
-                fault = (
-                    f"Line {number:,} of {name} has {len(cells)} fields, not {len(names)}, and is skipped."
-                )
-                remedy = f"Put double quotes round any field that holds a {table.separator!r}."
-                self._skip("rows with too many fields", f"{fault} {remedy}")
+                self._skip("rows with too many fields", too_many_fields(table, Line(number, cells), name))
                 continue
             record: dict[str, list[str]] = {column: [] for column in names}  # Columns may share a name.
             for column, cell in zip(
@@ -191,15 +185,15 @@ class FileReader:
     def _json_rows(self, texts: Iterator[str], name: str) -> Iterator[Record]:
         def reject(line: int) -> None:
             fault = f"Line {line:,} of {name} is not a whole JSON object, and is skipped. Mend or remove it."
-            self._skip("lines that are not JSON objects", fault)
+            self._skip("lines that are not JSON objects", InputError(fault))
 
         return read_json(texts, name, reject)
 
-    def _skip(self, reason: str, fault: str) -> None:
+    def _skip(self, reason: str, fault: InputError) -> None:
         """Count a record that cannot be read, and report it as a failure."""
         self.skipped[reason] += 1
         if self.skipped[reason] <= MOST_RECORDS_NAMED:
-            self.failures.append(InputError(fault))
+            self.failures.append(fault)
 
 
 def _format_by_content(start: str, name: str, *, names_fields: bool) -> str:
