@@ -205,6 +205,11 @@ def test_ligatures_and_separate_accents_are_read_as_letters():
     assert piece.text == "The office of Müller fixed the rate."
 
 
+def test_letters_beyond_utf16_are_whole():
+    glyphs = {"\xc0": "\U0001d449", "\xc1": "\U00020bb7"}
+    assert stored(["Let \xc0 be the speed at \xc1\xc1."], glyphs=glyphs) == ["Let 𝑉 be the speed at 𠮷𠮷."]
+
+
 def test_a_space_that_is_only_letter_spacing_parts_words():
     line = b"BT /plain 10 Tf 72 600 Td (Wait by the ne) Tj 2.8 Tc [(wg) 280] TJ 0 Tc (ate.) Tj ET"
     assert stored([*PAGE, line])[1] == "Wait by the new gate."

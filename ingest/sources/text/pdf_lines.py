@@ -20,6 +20,7 @@ SPACE, CELL_GAP = 0.15, 1.5  # The least gap between two words, and between two 
 _WORD = re.compile("(?:[^ \t\r\n\0\x02]|\r(?!\n))+\x02?|\x02")  # PDFium puts U+0002 for a line's last hyphen.
 _GLYPH = re.compile(r"[^\r\n\0]")
 _CONTROL, _LATIN = re.compile("[\x03-\x08\x0e-\x1f]"), re.compile("[A-Za-z]+")
+_SURROGATES = re.compile("[\ud800-\udbff][\udc00-\udfff]")
 _NOTE_MARK = re.compile(r"\d{1,3}(?:[,–-]\d{1,3})*,?|[*∗†‡§]+")
 _BEFORE_MARK = re.compile(r"(?:[^\W\d]{3}|\d{4}|[.,;:!?)\"”’»。，])$")  # Not a unit or a variable: km², x².
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -133,8 +134,11 @@ def _spans(page: Any, fonts: dict[bytes, Font]) -> Iterator[_Span]:
         word = "•" if style.font.is_dingbats else text[start:end]
         return _Span(word, min(edges), max(edges), style, text[start - 1 : start] == " ")
 
-    codes = (raw.FPDFText_GetUnicode(page, index) for index in range(raw.FPDFText_CountChars(page)))
-    text = "".join(map(chr, codes))
+    text = "".join(map(chr, map(raw.FPDFText_GetUnicode, repeat(page), range(raw.FPDFText_CountChars(page)))))
+    # PDFium counts in UTF-16, so a character beyond that is padded to keep the indexes.
+    text = _SURROGATES.sub(
+        lambda pair: pair[0].encode("utf-16", "surrogatepass").decode("utf-16") + "\0", text
+    )
     if len(_CONTROL.findall(text)) > len(text) / 4:  # The fonts do not say what their glyphs are.
         return
     for found in (_GLYPH if _RIGHT_TO_LEFT.search(text) else _WORD).finditer(text):
@@ -229,7 +233,7 @@ def _line(spans: list[_Span], fonts: frozenset[Font], *, in_row: bool) -> Line:
     text = _ACCENT.sub(lambda found: found[2].replace("ı", "i") + _COMBINING[found[1]], text)
     text = _LIGATURE.sub(lambda found: _LIGATURES[found[0]], text)
     text = text.replace("‘‘", "“").replace("’’", "”").replace("\x02", "-")
-    text = " ".join(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").split())
     left, right = min(span.left for span in spans), max(span.right for span in spans)
     is_bold = all(span.style.font.is_bold for span in spans if span.text.isalpha() or span is spans[-1])
+    text = " ".join(text.split())
     return Line(text, left, right, baseline, size, is_bold, in_row, fonts, marks, opens_note)
