@@ -24,7 +24,7 @@ from wordstill.ingest.corpus.loader import Loader
 from wordstill.ingest.corpus.parsing import Parser, parse_batch, parser_for
 from wordstill.ingest.corpus.preview import preview
 from wordstill.ingest.corpus.reports import IngestReport, raise_faults
-from wordstill.ingest.words import languages
+from wordstill.ingest.words import languages, unspaced
 
 log = logging.getLogger(__name__)
 
@@ -102,6 +102,11 @@ def _corpus_for(
         raise InputError(
             f"The corpus {name} is in the language {corpus.language}, not {language}. Name another with "
             "--corpus, or read it again with --fresh."
+        )
+    if corpus.rules == 1 and unspaced.is_mostly_unspaced(_sample(first)):
+        raise InputError(
+            f"This text has no spaces between its words, and the corpus {name} keeps tokens that need them. "
+            "Read the corpus again with --fresh, or name a new one with --corpus."
         )
     if corpus.rules < CURRENT_RULES:
         log.info("The corpus %s keeps an earlier release's tokens. --fresh applies today's.", name)

@@ -39,6 +39,11 @@ def needs_segmenting(text: str) -> bool:
     return length > allowance * _LONGEST_MEAN_WORD * words
 
 
+def is_mostly_unspaced(text: str) -> bool:
+    """Return whether most of a text's letters are in words that no spaces set apart."""
+    return 2 * len(LETTER.findall(text)) > sum(map(str.isalpha, text)) and needs_segmenting(text)
+
+
 def segments(text: str) -> Iterator[tuple[str, bool]]:
     """Cut a text into pieces, each with whether it is one token. The others are in other scripts."""
     from icu4py.breakers import WordBreaker

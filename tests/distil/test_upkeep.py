@@ -2,7 +2,6 @@ import json
 import time
 
 import numpy as np
-import psycopg
 import pytest
 
 from support import NOUNS, all_answers, column, invented_sentences, load, start
@@ -181,13 +180,16 @@ def test_an_input_with_other_settings_is_left_alone(store):
 def test_a_run_keeps_deletions_out_between_its_steps(store, url, run_default, monkeypatch):
     build_step, kept_out = build.draft_space, []
 
+    def give_up(message, *_):
+        raise TimeoutError(message)
+
     def try_to_prune(*given):
-        with db.open_store(url) as other, pytest.raises(psycopg.errors.LockNotAvailable):
-            other.connection.execute("SET lock_timeout = 50")
+        with db.open_store(url) as other, pytest.raises(TimeoutError, match="Waiting for another command"):
             db.prune(other)
         kept_out.append(True)
         return build_step(*given)
 
+    monkeypatch.setattr("wordstill.db.locks.log.info", give_up)
     monkeypatch.setattr(build, "draft_space", try_to_prune)
     run_default(words=NOUNS, support=0)
     assert len(kept_out) == 6

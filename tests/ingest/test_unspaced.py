@@ -4,7 +4,7 @@ from itertools import accumulate, pairwise
 import pytest
 
 from support import ROOT, column, dump, load, page
-from wordstill import ingest, query
+from wordstill import db, ingest, query
 from wordstill.ingest.words.tokens import tokeniser
 
 TREEBANKS = ROOT.parent / "shared" / "data" / "benchmarks" / "treebanks"
@@ -78,3 +78,11 @@ def test_words_agree_with_a_treebank(treebank):
         ours = word_spans(tokeniser(treebank[:2]).tokens(text))
         agreed, total = agreed + len(gold & ours), total + len(gold) + len(ours)
     assert 2 * agreed / total >= 0.78
+
+
+def test_a_corpus_whose_tokens_need_spaces_refuses_text_without_them(store, write):
+    load(store, ["学生 喜欢 音乐 。"], language="zh")
+    store.connection.execute("UPDATE wordstill.corpus SET rules = 1")
+    assert ingest.ingest_text(store, write("spaced.txt", "老师 喜欢 猫 。"), corpus="toy").added == 1
+    with pytest.raises(db.InputError, match=r"no spaces between its words.*--fresh"):
+        ingest.ingest_text(store, write("unspaced.txt", CHINESE), corpus="toy")
