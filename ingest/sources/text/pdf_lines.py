@@ -2,6 +2,7 @@
 
 import math
 import re
+import sys
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
@@ -134,7 +135,8 @@ def _spans(page: Any, fonts: dict[bytes, Font]) -> Iterator[_Span]:
         word = "•" if style.font.is_dingbats else text[start:end]
         return _Span(word, min(edges), max(edges), style, text[start - 1 : start] == " ")
 
-    text = "".join(map(chr, map(raw.FPDFText_GetUnicode, repeat(page), range(raw.FPDFText_CountChars(page)))))
+    codes = map(raw.FPDFText_GetUnicode, repeat(page), range(raw.FPDFText_CountChars(page)))
+    text = "".join([chr(code if code <= sys.maxunicode else 0) for code in codes])
     # PDFium counts in UTF-16, so a character beyond that is padded to keep the indexes.
     text = _SURROGATES.sub(
         lambda pair: pair[0].encode("utf-16", "surrogatepass").decode("utf-16") + "\0", text
