@@ -30,6 +30,16 @@ def test_wiktionary_gives_english_glosses_and_nothing_else(store, write):
         ingest.ingest_wikipedia(store, write("a.xml", pages))
 
 
+def test_a_cut_line_of_kaikki_is_not_taken_for_deleted(store, write):
+    lines = [
+        json.dumps({"word": word, "senses": [{"glosses": ["A cart."]}]}) for word in ("wain", "dray", "gig")
+    ]
+    ingest.ingest_definitions(store, write("a.jsonl", "\n".join(lines)))
+    with pytest.raises(db.InputError, match="Line 3 of"):
+        ingest.ingest_definitions(store, write("a.jsonl", "\n".join(lines)[:-9]), fresh=True)
+    assert len(stored_sentences(store)) == 3
+
+
 def test_kaikki(store, write):
     records = [
         {

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from wordstill.db.errors import InputError
 from wordstill.ingest.corpus.documents import Document
 from wordstill.ingest.files.json_records import read_json
 from wordstill.ingest.sources.lexicons.entries import entry
@@ -14,7 +15,8 @@ def kaikki_entries(
 ) -> Iterator[Document]:
     """Yield an entry for each record that is in `language` and has a plain definition."""
     seen: Counter[tuple[str, str]] = Counter()  # One word's records lie together, one for each etymology.
-    for record in read_json(texts, name, lambda _: skipped.update(["lines that are not JSON objects"])):
+    faulty: list[int] = []
+    for record in read_json(texts, name, faulty.append):
         word, part, senses = record.get("word"), str(record.get("pos", "")), record.get("senses")
         if not isinstance(word, str) or not word.strip() or not isinstance(senses, list):
             skipped["records without a word and its senses"] += 1
@@ -26,6 +28,9 @@ def kaikki_entries(
             yield entry(word, part, glosses, seen[word, part])
         else:
             skipped["senses with no plain definition"] += len(senses)
+    if faulty:
+        skipped["lines that are not JSON objects"] += len(faulty)
+        raise InputError(f"Line {faulty[0]:,} of {name} is not a whole JSON object. Mend or remove it.")
 
 
 def _gloss(sense: Any) -> str | None:
