@@ -36,9 +36,9 @@ def save_model(folder: Path, layout: dict[str, Any]) -> None:
     transformers.logging.disable_progress_bar()
     tokenizer = _tokenizer()
     config = transformers.AutoConfig.for_model(**BASE, **layout, vocab_size=len(tokenizer), pad_token_id=1)
-    kind: Any = (
-        transformers.AutoModelForSequenceClassification if "id2label" in layout else transformers.AutoModel
-    )
+    kind: Any = transformers.AutoModel
+    if "id2label" in layout:
+        kind = transformers.AutoModelForSequenceClassification
     model, generator = kind.from_config(config), torch.Generator().manual_seed(0)
     with torch.no_grad():
         for name, values in model.named_parameters():
