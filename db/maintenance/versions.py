@@ -41,8 +41,9 @@ def renamed_documents(connection: Connection, corpus: Corpus, documents: list[in
 def record_successions(connection: Connection, corpus: Corpus) -> None:
     """Store where the text of retired documents went. Do so before deleting any sentences."""
     _list_successors(connection, corpus, _CHANGED, [0])
-    sqlfile.load(__file__, "record_successions").run(connection, {"corpus": corpus.id})
-    connection.execute("ANALYZE wordstill.succession")
+    for statement in ("record_successions", "record_rewrites"):
+        sqlfile.load(__file__, statement).run(connection, {"corpus": corpus.id})
+        connection.execute("ANALYZE wordstill.succession")
 
 
 def unlink_versions(connection: Connection, corpus: Corpus, keys: dict[str, UUID]) -> list[Row]:

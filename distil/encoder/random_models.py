@@ -12,8 +12,8 @@ from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processor
 
 from wordstill.distil.encoder.entailment import LABELS
 
-BASE = {"hidden_size": 768, "intermediate_size": 3072, "num_attention_heads": 12}
-ENCODER = {"model_type": "mpnet", "num_hidden_layers": 12, "max_position_embeddings": 514}
+BASE: dict[str, Any] = {"hidden_size": 768, "intermediate_size": 3072, "num_attention_heads": 12}
+ENCODER: dict[str, Any] = {"model_type": "mpnet", "num_hidden_layers": 12, "max_position_embeddings": 514}
 ENTAILMENT = {
     "model_type": "deberta-v2",
     "num_hidden_layers": 6,

@@ -49,11 +49,13 @@ def read_table(
     *,
     also: Collection[str] = (),
     separators: str = SEPARATORS,
+    has_full_rows: bool = False,
 ) -> Table:
     """Detect a table's separator and header, and return it with an iterator over its rows.
 
     The header is the row that has one of the names in `expected` and, if `also` is given, another from
-    `also`. Give these names as `plain_name` returns them.
+    `also`. Give these names as `plain_name` returns them. With `has_full_rows`, a file that stops in the
+    middle of a row raises InputError there.
     """
 
     def is_header(line: Line) -> bool:
@@ -79,7 +81,8 @@ def read_table(
         titles = list(takewhile(lambda line: width > 1 and len(line.cells) == 1, sample))
         sample = sample[len(titles) :]
     first = header.number + 1 if header else sample[0].number if sample else 0
-    rows = (line for line in _records(lines, separator, name) if line.number >= first)
+    least = width if header and has_full_rows else 0
+    rows = (line for line in _records(lines, separator, name, least) if line.number >= first)
     # Files that were joined repeat their header.
     rows = (line for line in rows if not header or line.cells != header.cells)
     return Table(header.cells if header else None, sample, rows, width, separator, titles)
@@ -117,8 +120,8 @@ def _separator_score(sample: list[Line], is_header: Callable[[Line], bool]) -> t
     return 0, sum(len(line.cells) == width > 1 for line in sample) / max(len(sample), 1)
 
 
-def _records(lines: Iterator[str], separator: str, name: str) -> Iterator[Line]:
-    """Yield the rows that are not blank.
+def _records(lines: Iterator[str], separator: str, name: str, width: int = 0) -> Iterator[Line]:
+    """Yield the rows that are not blank. Given a `width`, the last must have it or end with a line break.
 
     A quotation mark that is not CSV quoting is kept as text, and does not swallow the lines after it.
     """
@@ -138,16 +141,22 @@ def _records(lines: Iterator[str], separator: str, name: str) -> Iterator[Line]:
             yield line
 
     while (line := pushed_back.popleft() if pushed_back else next(lines, None)) is not None:
-        number, taken, cells = number + 1, [line], None
+        number, taken, cells, is_open = number + 1, [line], None, False
         if '"' in line:
             try:
                 cells = next(
                     csv.reader(continuation(taken), delimiter=separator, strict=True, skipinitialspace=True)
                 )
-            except csv.Error:
+            except csv.Error as error:
+                is_open = "end of data" in str(error) and not taken[-1].endswith("\n")
                 pushed_back.extendleft(reversed(taken[1:]))
                 del taken[1:]
         cells = [cell.strip() for cell in cells or line.split(separator)]
+        if width and (is_open or (any(cells) and len(cells) < width and not taken[-1].endswith("\n"))):
+            raise InputError(
+                f"{name} stops in the middle of the row on line {number:,}, which is skipped. If the file is "
+                "whole, end it with a line break."
+            )
         while cells and not cells[-1]:
             cells.pop()
         if cells:

@@ -54,7 +54,7 @@ def documents_of(
 ) -> Iterator[Document]:
     """Yield a document like `blank` for each record, detecting from the first any field that is not given.
 
-    If a record is over the size limit, InputError is raised after the others.
+    If a record is over the size limit, or names its text otherwise, InputError is raised after the others.
     """
     unwrapped = (inner for record in records for inner in _unwrapped(record, given))
     flat = map(_flattened, unwrapped)
@@ -80,6 +80,13 @@ def documents_of(
                 continue
             if not text:
                 skipped["records with no text"] += 1
+                other = next((name for name in TEXT_NAMES if _as_text(record.get(name))), None)
+                if other and record.keys().isdisjoint(fields.text):
+                    failure = failure or InputError(
+                        f"A record of {blank.file} has the field {other} and no {fields.text[0]}, and is "
+                        "skipped. Rename the field, or put such records in a file of their own."
+                    )
+                    continue
             others = (_as_text(record[field]) for field in record if field not in read)
             unread = " ".join(other for other in others if _WORDS.search(other[:1000]))
             yield blank._replace(

@@ -13,7 +13,13 @@ from wordstill.ingest.corpus.reports import IngestReport
 from wordstill.ingest.files.decoding import check_encoding
 from wordstill.ingest.files.fields import Fields
 from wordstill.ingest.files.streams import require_readable
-from wordstill.ingest.sources.text.folders import FileIds, default_corpus_name, files_in, unread_faults
+from wordstill.ingest.sources.text.folders import (
+    FileIds,
+    default_corpus_name,
+    emptied_faults,
+    files_in,
+    unread_faults,
+)
 from wordstill.ingest.sources.text.layout import parse_line_breaks
 from wordstill.ingest.sources.text.prose import OwnProse
 from wordstill.ingest.sources.text.readers import FORMATS, FileReader
@@ -64,6 +70,8 @@ def ingest_text(
                     yield path, ids.blank_document(path, root)._replace(keep_all=keep_all)
         for root in roots if sync or fresh else []:
             reader.failures.extend(unread_faults(connection, stored, root, unread[root], read))
+        if stored and (sync or fresh):
+            reader.failures.extend(emptied_faults(connection, stored, read))
 
     extract = OwnProse(parse_line_breaks(line_breaks))
     source = Source("text", reader.read(files()), extract, reader.skipped, reader.failures)

@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import re
 import subprocess
 import zipfile
 from collections import Counter
@@ -205,6 +206,23 @@ def test_preformatted_text_in_a_book_is_judged_by_its_words(file_format):
     book = by_pandoc(f"```\n{ONE}\n```\n\n{TWO}\n\n```\nx = f(y)\n```", file_format)
     page = pandoc_html(file_format, book, "a")
     assert (kept(page)[-2:], left_out(page)) == ([ONE, TWO], [("code", "x = f(y)")])
+
+
+def test_odt_gives_its_text_boxes_and_no_hidden_text():
+    style = '<style:style style:name="Unseen"><style:text-properties text:display="none"/></style:style>'
+    box = f"<draw:frame><draw:text-box><text:p>{TWO}</text:p></draw:text-box></draw:frame>"
+    body = (
+        f'<text:p>The mill <text:span text:style-name="Unseen">secretly </text:span>grinds{box} rye on Mondays.'
+        '</text:p><text:section text:display="none"><text:p>The price is low.</text:p></text:section>'
+    )
+    plain = zipfile.ZipFile(io.BytesIO(by_pandoc("Gone.", "odt")))
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as changed:
+        for name in plain.namelist():
+            part = re.sub(r"<text:p [^>]*>Gone.</text:p>", body, plain.read(name).decode("latin-1"))
+            changed.writestr(
+                name, part.replace("</office:styles>", f"{style}</office:styles>").encode("latin-1")
+            )
+    assert kept(pandoc_html("odt", file.getvalue(), "a")) == [ONE, TWO]
 
 
 def test_latex_that_pandoc_gives_up_on_loses_only_a_paragraph():

@@ -194,3 +194,19 @@ def test_erasure_reaches_a_records_version_under_another_id(store, write, source
             sync(store, write("a.jsonl", "\n".join(json.dumps({"text": text}) for text in rows)))
     ingest.erase_documents(store, "c", [id_ for id_, text in texts(store).items() if text == KEPT])
     assert all_text(store) == [KETTLE]
+
+
+@pytest.mark.parametrize("suffix", [".txt", ".jsonl"])
+def test_erasure_follows_a_new_id_with_an_edit_in_every_sentence(store, write, suffix):
+    def save(name, text):
+        return write(f"notes/{name}{suffix}", text if suffix == ".txt" else json.dumps({"text": text}))
+
+    first, other = save("a", "Quillfeather owes us money since Monday."), save("other", TOASTER)
+    sync(store, first.parent)
+    for name, day, gone in [("b", "Tuesday", [first, other]), ("c", "Friday", [first.with_stem("b")])]:
+        for path in gone:
+            path.unlink()
+        save(name, f"Quillfeather owes us money since {day}.")
+        sync(store, first.parent)
+    assert ingest.erase_documents(store, "c", list(texts(store))).counts["earlier versions"] == 2
+    assert all_text(store) == [TOASTER]

@@ -219,3 +219,33 @@ def test_a_space_answers_and_is_updated_after_its_corpus_is_read_afresh(store, w
         "SELECT count(*) FROM wordstill.selections JOIN wordstill.sentence ON id = sentence_id WHERE retired"
     )
     assert column(store, retired) == [0]
+
+
+ROWS = f'id,text,status\n1,{invented_sentences(1)[0]},open\n2,"The mill grinds rye,\nand oats.",open\n'
+RECORDS = '{"id": 1, "text": "The mill grinds rye."}\n{"id": 2, "text": "The weir holds the water."}\n'
+
+
+@pytest.mark.parametrize(
+    ("name", "whole", "damaged", "message"),
+    [
+        ("a.csv", ROWS, ROWS[:40], "middle of the row on line 2"),
+        ("a.csv", ROWS, ROWS[:-10], "middle of the row on line 3"),
+        ("a.csv", ROWS, "", "is now empty"),
+        ("a.jsonl", RECORDS, "", "is now empty"),
+        (
+            "a.jsonl",
+            RECORDS,
+            RECORDS.replace('2, "text"', '2, "body"').replace("water", "sea"),
+            "field body and no text",
+        ),
+    ],
+)
+def test_a_failed_export_of_records_retires_nothing(store, write, name, whole, damaged, message):
+    folder = write(f"export/{name}", whole.rstrip()).parent
+    write("export/other.txt", "A heron waits by the weir.")
+    ingest.ingest_text(store, folder, language="en")
+    before = stored_sentences(store)
+    write(f"export/{name}", damaged)
+    with pytest.raises(db.InputError, match=message):
+        ingest.ingest_text(store, folder, sync=True, yes=True, text_fields="text")
+    assert stored_sentences(store) == before

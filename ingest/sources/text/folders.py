@@ -7,7 +7,7 @@ from os.path import relpath
 from pathlib import Path
 from uuid import UUID
 
-from wordstill.db.connection import Connection, scalar
+from wordstill.db.connection import Connection, column, scalar
 from wordstill.db.corpora import LONGEST_NAME, Corpus, corpus_named
 from wordstill.db.errors import InputError
 from wordstill.ingest.corpus.documents import Document, key_of
@@ -152,3 +152,14 @@ def unread_faults(
         had = corpus and scalar(connection, had_documents, [corpus.id, corpus.revision, *starts])
         if had and not any(file.is_relative_to(target) for file in read):
             yield InputError(f"The folder {path} has become a link, which is not followed. Name it too.")
+
+
+def emptied_faults(connection: Connection, corpus: Corpus, read: set[Path]) -> Iterator[InputError]:
+    """Yield an error for each file of records that was `read` and now has no bytes, as a failed export has."""
+    with_records = (
+        "SELECT DISTINCT path FROM wordstill.document WHERE corpus_id = %s AND (retired_in > %s) IS NOT false "
+        "AND path_key IS NULL AND path IS NOT NULL"
+    )
+    for path in map(Path, map(os.fsdecode, column(connection, with_records, [corpus.id, corpus.revision]))):
+        if path.resolve() in read and path.is_file() and not path.stat().st_size:
+            yield InputError(f"{path} is now empty. If its records are meant to go, delete it.")

@@ -11,6 +11,7 @@ from pathlib import Path
 from wordstill.db.server.binaries import pandoc_program
 from wordstill.ingest.files.decoding import decode
 from wordstill.ingest.sources.text.elements import marked
+from wordstill.ingest.sources.text.odt import as_shown
 
 _BEGIN, _END = "\\begin{document}", "\\end{document}"
 _OPTIONS = "--sandbox --quiet --to=html --wrap=none --syntax-highlighting=none --math-method=mathml"
@@ -35,6 +36,7 @@ def pandoc_html(file_format: str, data: bytes, name: str, encoding: str | None =
     """Return a document's text as HTML."""
     if file_format in ("epub", "odt"):
         # Their preformatted text may as well be a letter or a poem. A bare <pre> is judged by its words.
+        data = as_shown(data) if file_format == "odt" else data
         return _run(file_format, data).replace("<pre><code>", "<pre>")
     if file_format == "rtf":
         return _run("rtf", _with_unicode_escapes(data))

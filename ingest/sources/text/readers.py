@@ -162,7 +162,9 @@ class FileReader:
 
     def _table_rows(self, texts: Iterator[str], name: str, is_sheet: bool = False) -> Iterator[Record]:
         expected = [plain_name(field) for field in self.fields.text] or TEXT_NAMES
-        table = read_table(texts, name, expected, separators="," if is_sheet else SEPARATORS)
+        table = read_table(
+            texts, name, expected, separators="," if is_sheet else SEPARATORS, has_full_rows=True
+        )
         header, rows = table.header, table.rows
         if header is None and table.sample and _is_header(table.sample[0]):
             header = next(rows).cells
