@@ -212,8 +212,8 @@ def test_odt_gives_its_text_boxes_and_no_hidden_text():
     style = '<style:style style:name="Unseen"><style:text-properties text:display="none"/></style:style>'
     box = f"<draw:frame><draw:text-box><text:p>{TWO}</text:p></draw:text-box></draw:frame>"
     body = (
-        f'<text:p>The mill <text:span text:style-name="Unseen">secretly </text:span>grinds{box} rye on Mondays.'
-        '</text:p><text:section text:display="none"><text:p>The price is low.</text:p></text:section>'
+        f'<text:p>The mill <text:span text:style-name="Unseen">secretly </text:span>grinds{box} rye on '
+        'Mondays.</text:p><text:section text:display="none"><text:p>The price is low.</text:p></text:section>'
     )
     plain = zipfile.ZipFile(io.BytesIO(by_pandoc("Gone.", "odt")))
     with zipfile.ZipFile(file := io.BytesIO(), "w") as changed:

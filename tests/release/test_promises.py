@@ -117,6 +117,12 @@ def test_an_earlier_edition_of_the_default_stays_through_updates_until_it_is_rep
 
 
 @only_the_last
+def test_its_judged_spaces_are_named_as_able_to_leak(restored, caplog):
+    (warning,) = [one.getMessage() for one in caplog.get_records("setup") if "give away" in one.getMessage()]
+    assert warning.endswith("distil judge --space toy-pmi")
+
+
+@only_the_last
 def test_the_files_in_its_backup_are_known_in_another_folder(restored, tmp_path):
     reports = released.ingest_files(restored, tmp_path)
     assert [(one.added, one.replaced, one.retired, one.documents) for one in reports] == [

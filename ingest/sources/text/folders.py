@@ -155,10 +155,10 @@ def unread_faults(
 
 
 def emptied_faults(connection: Connection, corpus: Corpus, read: set[Path]) -> Iterator[InputError]:
-    """Yield an error for each file of records that was `read` and now has no bytes, as a failed export has."""
+    """Yield an error for each file of records that was `read` and is now empty, as a failed export is."""
     with_records = (
-        "SELECT DISTINCT path FROM wordstill.document WHERE corpus_id = %s AND (retired_in > %s) IS NOT false "
-        "AND path_key IS NULL AND path IS NOT NULL"
+        "SELECT DISTINCT path FROM wordstill.document "
+        "WHERE corpus_id = %s AND (retired_in > %s) IS NOT false AND path_key IS NULL AND path IS NOT NULL"
     )
     for path in map(Path, map(os.fsdecode, column(connection, with_records, [corpus.id, corpus.revision]))):
         if path.resolve() in read and path.is_file() and not path.stat().st_size:

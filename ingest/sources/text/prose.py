@@ -26,7 +26,7 @@ FEWEST_WORDS = {Kind.SENTENCE: 2, Kind.ITEM: 4, Kind.LINE: 4, Kind.CELL: 12}
 FEWEST_WORDS_WITHOUT_A_STOP = 8  # Only in a paragraph.
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
-_WITH_SYMBOL = re.compile(r"(?:[=<>{}\[\]|\\$@#*^×∀-⋿]|\w\(|--\w|0x|\?\?)[!-~]*")
+_WITH_SYMBOL = re.compile(r"(?:[=<>{}\[\]|\\$@#*^×∀-⋿\U0001d400-\U0001d7ff]|\w\(|--\w|0x|\?\?)[!-~]*")
 _BIBLIOGRAPHY = re.compile(
     r"(?:\w{1,4}\.? )?(?:r[eé]f[eé]renc\w+|bibliogra\w+|literatur\w*|(?:literature|works) cited):?",
     re.IGNORECASE,
