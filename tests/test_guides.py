@@ -12,6 +12,7 @@ import pytest
 
 from support import NOUNS, WARM_PROGRAMS, blocks, invented_sentences, url_with
 from wordstill import db
+from wordstill.distil.encoder.defaults import PINNED_REVISIONS
 
 MODELS = ["sentence-transformers/all-mpnet-base-v2", "google-bert/bert-base-uncased"]
 
@@ -20,7 +21,8 @@ MODELS = ["sentence-transformers/all-mpnet-base-v2", "google-bert/bert-base-unca
 def follow(tiny_model, tmp_path):
     for name in MODELS:
         cached = tmp_path / "hub" / f"models--{name.replace('/', '--')}"
-        shutil.copytree(tiny_model(num_hidden_layers=5), snapshot := cached / "snapshots" / ("0" * 40))
+        snapshot = cached / "snapshots" / PINNED_REVISIONS.get(name, "0" * 40)
+        shutil.copytree(tiny_model(num_hidden_layers=5), snapshot)
         (snapshot / "modules.json").write_text("[]")
         (cached / "refs").mkdir()
         (cached / "refs/main").write_text(snapshot.name)

@@ -35,6 +35,10 @@ _WORDS = re.compile(r"[^\W\d_],? [^\W\d_]|[，。]")  # Text, as against a code 
 log = logging.getLogger(__name__)
 
 
+class NoProse(InputError):
+    """Means that no field holds prose, as in a table of figures or a program's settings."""
+
+
 @dataclass(frozen=True)
 class Fields:
     """Holds the names of the text, id and title fields. Each text field becomes its own paragraph."""
@@ -217,7 +221,7 @@ def _find_text(sample: list[dict[str, Any]], present: list[str], title: str | No
             return candidates[0]
     if title and not candidates:
         return title
-    raise InputError(
+    raise (InputError if candidates else NoProse)(
         f"It is unclear which field of {name} holds the text. Name it with --text-field (repeat that for "
         f"several). Its fields are: {some_of(present, 30)}."
     )

@@ -16,8 +16,8 @@ from wordstill.ingest.files.streams import require_readable
 from wordstill.ingest.sources.text.folders import (
     FileIds,
     default_corpus_name,
-    emptied_faults,
     files_in,
+    files_of_records,
     unread_faults,
 )
 from wordstill.ingest.sources.text.layout import parse_line_breaks
@@ -59,6 +59,9 @@ def ingest_text(
     fields = Fields(text_fields, id_field, title_field)
     reader = FileReader(fields, read_as, check_encoding(encoding), store.jobs)
     reader.is_stored = lambda document: not dry_run and ids.is_stored(document)
+    had_records = files_of_records(connection, stored)
+    named = had_records | {root.resolve() for root in roots}
+    reader.needs_prose = lambda blank: not blank.path or Path(os.fsdecode(blank.path)).resolve() in named
 
     def files() -> Iterator[tuple[Path, Document]]:
         read: set[Path] = set()
@@ -70,8 +73,11 @@ def ingest_text(
                     yield path, ids.blank_document(path, root)._replace(keep_all=keep_all)
         for root in roots if sync or fresh else []:
             reader.failures.extend(unread_faults(connection, stored, root, unread[root], read))
-        if stored and (sync or fresh):
-            reader.failures.extend(emptied_faults(connection, stored, read))
+        for path in sorted(read & had_records) if sync or fresh else []:
+            if path.is_file() and not path.stat().st_size:  # As a failed export leaves it.
+                reader.failures.append(
+                    InputError(f"{path} is now empty. If its records are to go, delete it.")
+                )
 
     extract = OwnProse(parse_line_breaks(line_breaks))
     source = Source("text", reader.read(files()), extract, reader.skipped, reader.failures)

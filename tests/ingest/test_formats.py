@@ -194,6 +194,7 @@ def test_slides_are_read_in_order_with_their_speaker_notes():
         ),
         ("latex", f"\\setup{{a}}{{b}}\n\n\\owncaption[Mill]{{{ONE}}}"),
         ("asciidoc", "The mill grinds rye on Mondays <<_days>>."),
+        ("asciidoc", f"ifndef::short[]\n{ONE}\nendif::[]"),
         ("rtf", r"{\rtf1 The mill {\v never }grinds {\deleted oats }rye on Mondays.}"),
     ],
 )
@@ -206,6 +207,10 @@ def test_preformatted_text_in_a_book_is_judged_by_its_words(file_format):
     book = by_pandoc(f"```\n{ONE}\n```\n\n{TWO}\n\n```\nx = f(y)\n```", file_format)
     page = pandoc_html(file_format, book, "a")
     assert (kept(page)[-2:], left_out(page)) == ([ONE, TWO], [("code", "x = f(y)")])
+
+
+def test_a_standard_that_sphinx_cites_keeps_its_name():
+    assert kept(pandoc_html("rst", b"Read :rfc:`1035` first.", "a")) == ["Read RFC 1035 first."]
 
 
 def test_odt_gives_its_text_boxes_and_no_hidden_text():

@@ -231,6 +231,7 @@ RECORDS = '{"id": 1, "text": "The mill grinds rye."}\n{"id": 2, "text": "The wei
         ("a.csv", ROWS, ROWS[:40], "middle of the row on line 2"),
         ("a.csv", ROWS, ROWS[:-10], "middle of the row on line 3"),
         ("a.csv", ROWS, "", "is now empty"),
+        ("a.csv", ROWS, "id,status\n1,open\n", "unclear which field"),
         ("a.jsonl", RECORDS, "", "is now empty"),
         (
             "a.jsonl",
@@ -243,9 +244,10 @@ RECORDS = '{"id": 1, "text": "The mill grinds rye."}\n{"id": 2, "text": "The wei
 def test_a_failed_export_of_records_retires_nothing(store, write, name, whole, damaged, message):
     folder = write(f"export/{name}", whole.rstrip()).parent
     write("export/other.txt", "A heron waits by the weir.")
-    ingest.ingest_text(store, folder, language="en")
+    write("export/figures.csv", "year,crates\n2020,41\n")  # A folder may hold tables that never had prose.
+    ingest.ingest_text(store, folder, language="en", sync=True)
     before = stored_sentences(store)
     write(f"export/{name}", damaged)
     with pytest.raises(db.InputError, match=message):
-        ingest.ingest_text(store, folder, sync=True, yes=True, text_fields="text")
+        ingest.ingest_text(store, folder, sync=True, yes=True)
     assert stored_sentences(store) == before

@@ -154,12 +154,10 @@ def unread_faults(
             yield InputError(f"The folder {path} has become a link, which is not followed. Name it too.")
 
 
-def emptied_faults(connection: Connection, corpus: Corpus, read: set[Path]) -> Iterator[InputError]:
-    """Yield an error for each file of records that was `read` and is now empty, as a failed export is."""
-    with_records = (
+def files_of_records(connection: Connection, corpus: Corpus | None) -> set[Path]:
+    """Return the files from which the corpus has records."""
+    listed = (
         "SELECT DISTINCT path FROM wordstill.document "
-        "WHERE corpus_id = %s AND (retired_in > %s) IS NOT false AND path_key IS NULL AND path IS NOT NULL"
+        "WHERE corpus_id = %s AND retired_in IS NULL AND path_key IS NULL AND path IS NOT NULL"
     )
-    for path in map(Path, map(os.fsdecode, column(connection, with_records, [corpus.id, corpus.revision]))):
-        if path.resolve() in read and path.is_file() and not path.stat().st_size:
-            yield InputError(f"{path} is now empty. If its records are meant to go, delete it.")
+    return {Path(os.fsdecode(path)).resolve() for path in column(connection, listed, [corpus and corpus.id])}

@@ -22,6 +22,8 @@ _BOXED = "//text:p//draw:text-box/* | //text:p//draw:custom-shape/text:p"
 def as_shown(odt: bytes) -> bytes:
     """Return an ODT file without its hidden text, and with each text box after the paragraph that has it."""
     archive = zipfile.ZipFile(io.BytesIO(odt))
+    if b":encryption-data" in archive.read("META-INF/manifest.xml"):
+        raise ValueError("it has a password")
     content, styles = (archive.read(name) for name in ("content.xml", "styles.xml"))
     roots = [etree.fromstring(part, etree.XMLParser(huge_tree=True)) for part in (content, styles)]
     hiding = " ".join(name for root in roots for name in root.xpath(_HIDING_STYLES, namespaces=_NAMESPACES))

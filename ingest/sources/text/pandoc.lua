@@ -40,7 +40,9 @@ filter = {
     end
   end,
   Code = function(code) -- A Sphinx role, such as :func:`~os.getcwd` or :ref:`the guide <guide>`.
-    if code.attributes.role then
+    if is_among("^rfc$ ^pep$", code.attributes.role or "") and code.text:find("^%d+$") then
+      return pandoc.Str(code.attributes.role:upper() .. " " .. code.text)
+    elseif code.attributes.role then
       return pandoc.Code(code.text:match("^(.-)%s+<.*>$") or code.text:gsub("^~.*%.", ""):gsub("^[!~.]", ""))
     end
   end,

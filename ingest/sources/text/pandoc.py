@@ -20,9 +20,9 @@ _INCLUDES = {
     ".rst": r"^ *\.\. include:: *(.+)",
     ".adoc": r"^include::([^\[\n]+)\[",
 }
-# Pandoc stumbles over includes, comments above the title, index terms and formulas.
+# Pandoc stumbles over includes, conditions, comments above the title, index terms and formulas.
 _ASCIIDOC_TRAPS = re.compile(
-    r"(?m)^(?:include::|//(?!//)).*\n?|\(\(\((?s:.{1,300}?)\)\)\)|latexmath:\[.*?(?<!\\)\]"
+    r"(?m)^(?:(?:include|ifn?def|ifeval|endif)::|//(?!//)).*\n?|\(\(\((?s:.{1,300}?)\)\)\)|latexmath:\[.*?(?<!\\)\]"
 )
 _CHARSETS = "128:932 129:949 134:936 136:950 161:1253 162:1254 177:1255 178:1256 186:1257 204:1251 238:1250"
 _CODE_PAGES = dict(pair.split(":") for pair in _CHARSETS.split())

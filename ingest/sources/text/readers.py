@@ -13,7 +13,7 @@ from wordstill.ingest import limits
 from wordstill.ingest.corpus.documents import Document, digest
 from wordstill.ingest.files.decoding import peek, read_text
 from wordstill.ingest.files.delimited import SEPARATORS, Line, plain_name, read_table
-from wordstill.ingest.files.fields import TEXT_NAMES, Fields, documents_of, is_prose, with_all_prose
+from wordstill.ingest.files.fields import TEXT_NAMES, Fields, NoProse, documents_of, is_prose, with_all_prose
 from wordstill.ingest.files.json_records import Record, read_json
 from wordstill.ingest.files.lists import too_many_fields
 from wordstill.ingest.files.streams import COMPRESSION_SUFFIXES, STANDARD_INPUT
@@ -62,6 +62,7 @@ class FileReader:
     encoding: str | None = None
     jobs: int = 1
     is_stored: Callable[[Document], bool] = lambda _: False  # If so, its file is not converted.
+    needs_prose: Callable[[Document], bool] = lambda _: True  # If not, a table with none is only counted.
     skipped: Counter[str] = field(default_factory=Counter)
     failures: list[InputError] = field(default_factory=list)
 
@@ -91,7 +92,7 @@ class FileReader:
         file_format = self.read_as or format_by_name(path)
         blank = blank._replace(title="" if path == STANDARD_INPUT else bare_name(path).stem)
         if file_format == "parquet":
-            return documents_of(_parquet_rows(path), blank, self.fields, self.skipped)
+            return self._records(_parquet_rows(path), blank)
         if file_format not in CONVERTED:
             return self._streamed(path, blank, file_format)
         try:
@@ -116,13 +117,21 @@ class FileReader:
             file_format = _format_by_content(start, name, names_fields=names_fields)
         if file_format in ("json", "csv"):
             rows = self._table_rows(texts, name) if file_format == "csv" else self._json_rows(texts, name)
-            yield from documents_of(rows, blank, self.fields, self.skipped)
+            yield from self._records(rows, blank)
         else:
             title = title_of(start, str(file_format)) or blank.title
             yield from self._whole_file(texts, blank._replace(title=title, markup=file_format))
 
+    def _records(self, rows: Iterator[Record], blank: Document) -> Iterator[Document]:
+        try:
+            yield from documents_of(rows, blank, self.fields, self.skipped)
+        except NoProse:
+            if self.needs_prose(blank):
+                raise
+            self.skipped["tables with no text field"] += 1
+
     def _workbook(self, finish: Callable[[], dict[str, str]], blank: Document) -> Iterator[Document]:
-        """Read each sheet as a table. It is a fault only if no sheet has the fields that were named."""
+        """Read each sheet as a table. One with no text field is a fault only if all are so."""
         sheets, faults = finish(), []
         for name, table in sheets.items():
             rows = list(self._table_rows(iter([table]), name, is_sheet=True))
@@ -132,7 +141,7 @@ class FileReader:
             except InputError as error:
                 self.skipped["sheets with no text field"] += 1
                 faults.append(error)
-        if any(astuple(self.fields)) and len(faults) == len(sheets):
+        if (any(astuple(self.fields)) or self.needs_prose(blank)) and len(faults) == len(sheets):
             self.failures += faults
 
     def _whole_file(self, texts: Iterator[str], blank: Document) -> Iterator[Document]:
