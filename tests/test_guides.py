@@ -69,7 +69,11 @@ def test_a_synonyms_file_is_kept_fresh(follow, url, write, tmp_path):
 
     write("documents/new.md", "\n\n".join(f"They rowed the skiff home on day {day}." for day in range(60)))
     (tmp_path / "synonyms.txt").unlink()
-    as_cron = {name: value for name, value in os.environ.items() if name.startswith(("HOME", "WORDSTILL_P"))}
+    as_cron = {
+        name: value
+        for name, value in os.environ.items()
+        if name.startswith(("HOME", "WORDSTILL_P", "WORDSTILL_E"))
+    }
     as_cron |= {"HF_HUB_CACHE": str(tmp_path / "hub"), "HF_HUB_OFFLINE": "1"}
     changes = subprocess.check_output([tmp_path / "nightly.sh"], cwd="/", env=as_cron, text=True)
     assert ["skiff", "added"] in [line.split()[:2] for line in changes.splitlines()]
