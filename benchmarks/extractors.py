@@ -13,14 +13,16 @@ import sys
 import tempfile
 import unicodedata
 import zipfile
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 
-def output_of(*command):
+def output_of(*command: str | Path) -> str:
     return subprocess.run(command, capture_output=True, check=True).stdout.decode(errors="replace")
 
 
-def of_html(page):
+def of_html(page: str | bytes) -> list[str]:
     from bs4 import BeautifulSoup
 
     soup = BeautifulSoup(page, "html.parser")
@@ -32,7 +34,7 @@ def of_html(page):
     return [element.extract().get_text() for element in reversed(soup(["p", "li", "dd", "td"]))]
 
 
-def docutils(path):
+def docutils(path: Path) -> list[str]:
     from docutils import core, nodes
 
     settings = {"report_level": 5, "halt_level": 5, "file_insertion_enabled": False}
@@ -43,16 +45,16 @@ def docutils(path):
     return [node.astext() for node in tree.findall(nodes.paragraph)]
 
 
-def asciidoctor(path):
+def asciidoctor(path: Path) -> list[str]:
     return of_html(output_of("asciidoctor", "--safe-mode=secure", "--embedded", "--out-file=-", path))
 
 
-def detex(path):
+def detex(path: Path) -> list[str]:
     text = output_of("detex", "-l", "-n", path)
     return re.split(r"\n\s*\n", text)
 
 
-def ebooklib(path):
+def ebooklib(path: Path) -> list[str]:
     from ebooklib import epub
 
     book = epub.read_epub(path)
@@ -64,7 +66,7 @@ def ebooklib(path):
     ]
 
 
-def odfpy(path):
+def odfpy(path: Path) -> list[str]:
     from odf import opendocument, teletype, text
 
     # It is given the text alone, since it fails on many a real file's manifest.
@@ -80,7 +82,7 @@ def odfpy(path):
     return paragraphs
 
 
-def libreoffice(path):
+def libreoffice(path: Path) -> list[str]:
     with tempfile.TemporaryDirectory() as folder:
         output_of(
             "soffice", "--headless", "--convert-to", "txt:Text (encoded):UTF8", "--outdir", folder, path
@@ -88,7 +90,7 @@ def libreoffice(path):
         return next(Path(folder).iterdir()).read_text().split("\n")
 
 
-def pdftotext(path):
+def pdftotext(path: Path) -> list[str]:
     """Return its paragraphs that are prose: 20 words or more, four in five plain, with a sentence's end."""
     text = unicodedata.normalize("NFKC", output_of("pdftotext", "-q", path, "-"))
     plain = re.compile(r"\W?[^\W\d_]+(?:['’-][^\W\d_]+)*\W{0,2}")
@@ -101,10 +103,10 @@ def pdftotext(path):
     ]
 
 
-def python_pptx(path):
+def python_pptx(path: Path) -> list[str]:
     from pptx import Presentation
 
-    def frames(shapes):
+    def frames(shapes: Any) -> Iterator[Any]:
         for shape in shapes:
             yield from frames(getattr(shape, "shapes", []))
             if shape.has_text_frame:
@@ -118,7 +120,7 @@ def python_pptx(path):
     return [paragraph.text for frame in found if frame for paragraph in frame.paragraphs]
 
 
-def nbformat(path):
+def nbformat(path: Path) -> list[str]:
     import markdown
     import nbformat
 
@@ -128,7 +130,7 @@ def nbformat(path):
     return [text for page in pages for text in of_html(page)]
 
 
-def openpyxl(path):
+def openpyxl(path: Path) -> list[str]:
     from openpyxl import load_workbook
 
     sheets = [sheet for sheet in load_workbook(path, data_only=True) if sheet.sheet_state == "visible"]

@@ -26,7 +26,7 @@ def words_of(text: str) -> list[str]:
 
 def prose_words(python: str, file: Path) -> Counter[str]:
     """Count the words in the extractor's paragraphs of over five words."""
-    command = [python, Path(__file__).with_name("extractors.py"), file]
+    command = [python, str(Path(__file__).with_name("extractors.py")), str(file)]
     paragraphs = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
     return Counter(word for text in paragraphs if len(text.split()) > 5 for word in words_of(text))
 
@@ -50,14 +50,13 @@ def main(python: str, *files: str) -> None:
             print(f"{file.name}: {found.total() / wanted.total():.1%}; missed {missed}", file=sys.stderr)
     rng, table = random.Random(0), []
     for suffix, counts in kept.items():
-        for texts in sentences[
-            suffix
-        ]:  # The same number from each file, so that no long one drowns the rest.
+        # The same number from each file, so that no long one drowns the rest.
+        for texts in sentences[suffix]:
             for text in rng.sample(texts, min(len(texts), SENTENCES_READ // len(counts))):
                 print(suffix, text, file=sys.stderr)
-        found, wanted = map(sum, zip(*counts, strict=True))
+        stored, total = map(sum, zip(*counts, strict=True))
         least = min(some / whole for some, whole in counts)
-        table.append([suffix, str(len(counts)), f"{wanted:,}", f"{found / wanted:.1%}", f"{least:.1%}"])
+        table.append([suffix, str(len(counts)), f"{total:,}", f"{stored / total:.1%}", f"{least:.1%}"])
     print_table(["format", "files", "words of prose", "stored", "in the worst file"], table)
 
 
