@@ -97,8 +97,9 @@ def current_inputs(space: Space) -> list[Space]:
 
 
 def _judge_space(run: Run, space: Space, judging: Judging) -> Verdicts:
-    mark_words(run, space, current_inputs(space))  # An earlier release may have built it.
-    with subject_of(run, space, current_inputs(space), judging) as subject:
+    inputs = current_inputs(space)
+    mark_words(run, space, inputs)  # An earlier release may have built it.
+    with subject_of(run, space, inputs, judging) as subject:
         return judge_entries(subject, judging)
 
 

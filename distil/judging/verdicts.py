@@ -71,7 +71,8 @@ def decide(evidence: Evidence, budget: int, *, asks_all: bool = False) -> Verdic
         np.arange(len(pairs))[:budget] if asks_all else likeliest(evidence, chances, is_open(rules), budget)
     )
     if len(asked) and evidence.subject.tokeniser.language == LANGUAGE:
-        features, read = evidence.entailment_features(find_entailment_model(), asked)
+        model = evidence.subject.run.once(find_entailment_model)
+        features, read = evidence.entailment_features(model, asked)
         chances[asked] = probabilities(with_cheap_odds(features, chances[asked]), "entailment")
         beliefs[asked[_are_interchangeable(features)], 0] *= MUTUAL_ENTAILMENT_BONUS
         is_weak = features["bare: chance of contradiction"] < FIRM_CONTRADICTION

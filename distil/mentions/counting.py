@@ -115,11 +115,13 @@ class CountedText:
         """For each token. One that is mainly used elsewhere is not: "door" is a Dutch preposition."""
         listed = self._foreign_function_words - function_words(self._corpus.language)
         size = last_token_id(self._connection, self._corpus) + 1
+        mask = np.zeros(size, bool)
+        if not listed:
+            return mask
         uses, foreign_uses = np.zeros((2, size), np.int64)
         for block in self._blocks:
             np.add.at(uses, block.tokens, 1)
             np.add.at(foreign_uses, block.where(self._in_foreign_document(block)).tokens, 1)
-        mask = np.zeros(size, bool)
         for (ids,) in self._connection.execute(_TOKENS_BY_SPELLING, [self._corpus.id, list(listed)]):
             mask[ids] = foreign_uses[ids].sum() >= LEAST_FOREIGN_SHARE * uses[ids].sum()
         return mask

@@ -71,9 +71,11 @@ def ingest_text(
                 if (real := path.resolve()) not in read:
                     read.add(real)
                     yield path, ids.blank_document(path, root)._replace(keep_all=keep_all)
-        for root in roots if sync or fresh else []:
+        if not (sync or fresh):
+            return
+        for root in roots:
             reader.failures.extend(unread_faults(connection, stored, root, unread[root], read))
-        for path in sorted(read & had_records) if sync or fresh else []:
+        for path in sorted(read & had_records):
             if path.is_file() and not path.stat().st_size:  # As a failed export leaves it.
                 reader.failures.append(
                     InputError(f"{path} is now empty. If its records are to go, delete it.")
