@@ -19,7 +19,7 @@ from wordstill.distil.encoder.files import find_model
 from wordstill.distil.encoder.hardware import choose_precision
 from wordstill.distil.encoder.pieces import Target
 from wordstill.distil.encoder.stock import StockEncoder
-from wordstill.distil.mentions.vocabulary import CorpusReader, most_frequent_words
+from wordstill.distil.vocabulary.words import CorpusReader, most_frequent_words
 
 MODEL, LAYERS, WIDTH = "google-bert/bert-base-uncased", 12, 768
 WORDS, BATCH_SIZES = 30, (8, 16, 32)

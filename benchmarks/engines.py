@@ -20,8 +20,8 @@ import pytrec_eval
 from setting import print_table
 
 from wordstill import db, query
-from wordstill.ingest.words.engine_tokens import engine_tokens
-from wordstill.ingest.words.stems import find_stems
+from wordstill.ingest.text.engine_tokens import engine_tokens
+from wordstill.ingest.text.stems import find_stems
 from wordstill.query.evaluation.judged_queries import Collection, read_collection
 
 JARS, INDEX = Path("/usr/share/java"), "wordstill-check"

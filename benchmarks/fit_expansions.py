@@ -1,4 +1,4 @@
-"""Fit the coefficients of distil/judging/expansions.py, and RM3's settings, on some test collections.
+"""Fit the coefficients of distil/search/expansions.py, and RM3's settings, on some test collections.
 
 Run: python benchmarks/fit_expansions.py STORE COLLECTION...
 STORE is that of retrieval.py. The coefficients maximise a smooth form of MAP. Give only Cranfield, MED and
@@ -20,13 +20,13 @@ import torch
 
 from wordstill import db, distil, ingest
 from wordstill.db.spaces import find_space, space_or_none
-from wordstill.distil.judging import expansions
-from wordstill.distil.judging.entries import current_inputs
-from wordstill.distil.judging.pairs import Pairs
-from wordstill.distil.judging.subject import subject_of
+from wordstill.distil.judging import current_inputs
 from wordstill.distil.options import Judging
+from wordstill.distil.relations.context import subject_of
+from wordstill.distil.relations.pairs import Pairs
+from wordstill.distil.search import expansions
 from wordstill.distil.steps.run import Run
-from wordstill.ingest.words.engine_tokens import engine_tokens
+from wordstill.ingest.text.engine_tokens import engine_tokens
 from wordstill.query.evaluation.judged_queries import read_collection
 from wordstill.query.evaluation.retrieval import Searcher
 

@@ -1,4 +1,4 @@
-"""Fit the weights by which entries are judged, and write them to distil/judging/weights.toml.
+"""Fit the weights by which entries are judged, and write them to distil/relations/weights.toml.
 
 Run: python benchmarks/fit_judging.py STORE BENCHMARKS [TERM_LIST...]
 STORE is that of quality.py, and BENCHMARKS a folder for `query evaluate --data`. The labels are WordNet's,
@@ -19,16 +19,16 @@ from sklearn.linear_model import LogisticRegression
 
 from wordstill import db, distil, query
 from wordstill.db.spaces import find_space, space_or_none
-from wordstill.distil.judging import classifier
-from wordstill.distil.judging.candidates import choose_candidates
-from wordstill.distil.judging.classifier import CLASSES, Features
-from wordstill.distil.judging.entailment import find_entailment_model
-from wordstill.distil.judging.entries import current_inputs
-from wordstill.distil.judging.evidence import Evidence
-from wordstill.distil.judging.subject import subject_of
-from wordstill.distil.judging.usage import PATTERNS
-from wordstill.distil.judging.verdicts import is_open, rules_for, with_cheap_odds
+from wordstill.distil.judging import current_inputs
 from wordstill.distil.options import Judging
+from wordstill.distil.relations import classifier
+from wordstill.distil.relations.candidates import choose_candidates
+from wordstill.distil.relations.classifier import CLASSES, Features
+from wordstill.distil.relations.context import subject_of
+from wordstill.distil.relations.entailment import find_entailment_model
+from wordstill.distil.relations.evidence import Evidence
+from wordstill.distil.relations.judgements import is_open, rules_for, with_cheap_odds
+from wordstill.distil.relations.usage import PATTERNS
 from wordstill.distil.steps.run import Run
 from wordstill.query.evaluation.wordnet import Relation, read_relations
 

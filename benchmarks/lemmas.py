@@ -18,9 +18,9 @@ from setting import print_table, scratch_store
 from wordstill import db, ingest
 from wordstill.db.corpora import Corpus, find_corpus
 from wordstill.ingest.files.streams import read_blocks
-from wordstill.ingest.words.blocks import Blocks
-from wordstill.ingest.words.lemmas import find_lemmas
-from wordstill.ingest.words.terms import Matching, find_terms
+from wordstill.ingest.terms.lemmas import find_lemmas
+from wordstill.ingest.terms.matching import Matching, find_terms
+from wordstill.ingest.text.blocks import Blocks
 
 CONTENT = {"NOUN", "VERB", "ADJ", "ADV"}
 

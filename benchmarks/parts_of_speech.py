@@ -16,8 +16,8 @@ from setting import print_table, scratch_store
 from wordstill import db, ingest
 from wordstill.db.corpora import find_corpus
 from wordstill.ingest.files.streams import read_blocks
-from wordstill.ingest.words.parts_of_speech import UNIVERSAL_TAGS, parts_of_speech, require_tagger
-from wordstill.ingest.words.terms import Matching, find_terms
+from wordstill.ingest.terms.matching import Matching, find_terms
+from wordstill.ingest.terms.parts_of_speech import UNIVERSAL_TAGS, parts_of_speech, require_tagger
 
 FEWEST_USES = 5
 

@@ -5,9 +5,9 @@ import numpy as np
 from wordstill import db, distil
 from wordstill.db.connection import Row
 from wordstill.db.spaces import find_space, words_in
-from wordstill.distil.judging.pairs import Pairs
-from wordstill.distil.judging.subject import subject_of
 from wordstill.distil.options import Judging
+from wordstill.distil.relations.context import subject_of
+from wordstill.distil.relations.pairs import Pairs
 from wordstill.distil.steps.run import Run
 
 PEERS = {

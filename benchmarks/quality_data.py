@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from wordstill import db, query
-from wordstill.ingest.words.english import plurals_of
+from wordstill.ingest.text.english import plurals_of
 
 WORDNET = Path("/usr/share/wordnet")
 WORDS, RENAMED_WORDS, FEWEST_MENTIONS = 7_000, 400, 20

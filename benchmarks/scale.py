@@ -19,7 +19,7 @@ from wordstill import db, distil, ingest
 from wordstill.db.connection import scalar
 from wordstill.db.corpora import find_corpus
 from wordstill.db.server.binaries import postgres_programs
-from wordstill.distil.mentions.vocabulary import CorpusReader, most_frequent_words
+from wordstill.distil.vocabulary.words import CorpusReader, most_frequent_words
 
 WORDS, COPIES, CLIENTS, QUERIES_A_SECOND = 1000, 10, 32, 500
 

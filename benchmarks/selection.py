@@ -16,9 +16,9 @@ from wordstill.distil.encoder.batches import Encoder
 from wordstill.distil.encoder.encodings import parse_encoding
 from wordstill.distil.encoder.files import find_model
 from wordstill.distil.encoder.pieces import Target
-from wordstill.distil.mentions import vocabulary
 from wordstill.distil.mentions.selection import Mention, Selector
-from wordstill.ingest.words.terms import Matching
+from wordstill.distil.vocabulary.words import CorpusReader, most_frequent_words, resolve_vocabulary
+from wordstill.ingest.terms.matching import Matching
 
 WORDS, MENTIONS, TIMED = 10_000, 20, 1500
 STRATEGIES = ["random", "pmi", "home", "intro", "start", "enum", "def+home", "generic", "shared", "topic"]
@@ -28,8 +28,8 @@ def select(store: Store, strategy: str) -> tuple[float, list[Mention]]:
     """From the list of words to spans in sentences, padding included."""
     began, corpus = time.perf_counter(), find_corpus(store.connection)
     selector = Selector(corpus, Recipe(strategy=strategy, n=MENTIONS))
-    words = vocabulary.most_frequent_words(vocabulary.CorpusReader(store.connection, corpus), WORDS)
-    terms = vocabulary.resolve_vocabulary(store.connection, corpus, words, Matching()).terms
+    words = most_frequent_words(CorpusReader(store.connection, corpus), WORDS)
+    terms = resolve_vocabulary(store.connection, corpus, words, Matching()).terms
     mentions: list[Mention] = []
     selector.select(store, terms, lambda _, batch: mentions.extend(batch))
     return time.perf_counter() - began, mentions

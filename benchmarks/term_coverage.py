@@ -12,7 +12,7 @@ from setting import print_table, scratch_store
 from wordstill import db, distil, ingest
 from wordstill.db.corpora import find_corpus
 from wordstill.db.spaces import find_space, spellings_in
-from wordstill.ingest.words.terms import find_terms
+from wordstill.ingest.terms.matching import find_terms
 
 FEWEST_USES = 5
 

@@ -14,12 +14,12 @@ from setting import print_table, scratch_store
 from wordstill import db, ingest, query
 from wordstill.db.corpora import find_corpus
 from wordstill.ingest.files.streams import read_blocks
-from wordstill.ingest.words.abbreviations import abbreviations_in
-from wordstill.ingest.words.blocks import Blocks
-from wordstill.ingest.words.content import is_content_word
-from wordstill.ingest.words.ngrams import Tokens
-from wordstill.ingest.words.phrase_uses import Uses
-from wordstill.ingest.words.terms import find_terms
+from wordstill.ingest.terms.abbreviations import abbreviations_in
+from wordstill.ingest.terms.matching import find_terms
+from wordstill.ingest.terms.ngrams import Tokens
+from wordstill.ingest.terms.phrase_uses import Uses
+from wordstill.ingest.text.blocks import Blocks
+from wordstill.ingest.text.content import is_content_word
 
 LISTED = 3000  # More than any field has terms.
 

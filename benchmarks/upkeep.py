@@ -16,7 +16,7 @@ from varied import read_articles, write_articles
 from wordstill import db, query
 from wordstill.db.corpora import find_corpus
 from wordstill.distil.encoder.defaults import ENGLISH_MODEL, PINNED_REVISIONS
-from wordstill.distil.mentions.vocabulary import CorpusReader, most_frequent_words
+from wordstill.distil.vocabulary.words import CorpusReader, most_frequent_words
 
 LOAD_MODEL = f"""
 from transformers import AutoModel, AutoTokenizer

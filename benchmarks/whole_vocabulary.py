@@ -22,7 +22,7 @@ from wordstill.db.connection import column
 from wordstill.db.spaces import find_space, spellings_in
 from wordstill.db.store import usable_cores
 from wordstill.db.vectors import read_vectors, unit
-from wordstill.ingest.words.languages import stop_words
+from wordstill.ingest.text.languages import stop_words
 
 WORDS_SAMPLED, DEPTH = 1000, 100
 STRIDE = 10  # gensim takes as long for any word, so one in so many is timed.

@@ -10,5 +10,5 @@ _PRIVATE = """
 
 
 def private_spellings(connection: Connection, space_id: int) -> set[str]:
-    """Return the words and forms that only one document of many has. `distil.judging.marking` finds them."""
+    """Return the words and forms that only one document of many has, as judging marked them."""
     return set(column(connection, _PRIVATE, {"space": space_id}))

@@ -12,8 +12,8 @@ from .api import run_recipe as run_recipe
 from .build import RunReport as RunReport
 from .checking import check as check
 from .estimates import Estimate as Estimate
-from .judging.entries import JudgingReport as JudgingReport
-from .judging.entries import judge as judge
+from .judging import JudgingReport as JudgingReport
+from .judging import judge as judge
 from .mentions.strategy import list_strategies as list_strategies
 from .options import Recipe as Recipe
 from .planning.printing import recipe_of as recipe_of

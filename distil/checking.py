@@ -27,8 +27,8 @@ from wordstill.distil.encoder.loading import LoadedModel
 from wordstill.distil.encoder.pieces import Target
 from wordstill.distil.encoder.random_models import random_words
 from wordstill.distil.encoder.stock import StockClassifier, StockEncoder
-from wordstill.distil.judging.entailment import QUESTIONS_PER_BATCH
 from wordstill.distil.mentions.token_vectors import SENTENCES_PER_READ
+from wordstill.distil.relations.entailment import QUESTIONS_PER_BATCH
 
 SECONDS_TIMED = 1.0  # At least, for each rate.
 INPUTS_COMPARED = 48

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from wordstill.db.errors import InputError
 from wordstill.db.settings import Setting, Settings, settings_of
-from wordstill.ingest.words.parts_of_speech import PartOfSpeech
+from wordstill.ingest.terms.parts_of_speech import PartOfSpeech
 
 DEFAULT_LAYER = 5
 LONGEST_DOMAIN = 100

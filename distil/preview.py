@@ -12,7 +12,7 @@ from wordstill.distil.planning.plan import load_recipe
 from wordstill.distil.planning.recipe_file import DEFAULT
 from wordstill.distil.steps.encode import Encode
 from wordstill.distil.steps.run import Run
-from wordstill.ingest.words.spelling import require_term
+from wordstill.ingest.terms.spelling import require_term
 
 _HIDDEN = ("sentence_id", "sentence_hash")
 

@@ -1,1 +1,1 @@
-"""Choose words and their mentions, encode the mentions, and pool them into word vectors."""
+"""Select mentions, encode them, and pool them into word vectors."""

@@ -14,10 +14,10 @@ from wordstill.db.connection import Connection
 from wordstill.db.corpora import Corpus
 from wordstill.db.workers.local import in_order
 from wordstill.distil.methods.counts import IGNORED, REACH, Sparse, Windows, count_contexts
-from wordstill.ingest.words.blocks import Block
-from wordstill.ingest.words.sequences import SequenceFinder
-from wordstill.ingest.words.terms import Term
-from wordstill.ingest.words.tokens import NUMBER
+from wordstill.ingest.terms.matching import Term
+from wordstill.ingest.terms.sequences import SequenceFinder
+from wordstill.ingest.text.blocks import Block
+from wordstill.ingest.text.tokens import NUMBER
 
 MOST_TOKENS = 300_000  # The commonest spellings serve as context.
 MENTIONS_PER_BATCH, TERMS_PER_BATCH = 150_000, 2_000

@@ -11,8 +11,8 @@ from wordstill.db.bulk import Integers
 from wordstill.db.connection import Connection, column
 from wordstill.db.corpora import Corpus
 from wordstill.distil.methods.counts import Sparse
-from wordstill.ingest.words.blocks import Block
-from wordstill.ingest.words.sequences import TermFinder
+from wordstill.ingest.terms.sequences import TermFinder
+from wordstill.ingest.text.blocks import Block
 
 
 @dataclass(frozen=True)

@@ -15,10 +15,10 @@ from wordstill.db.lineage import StoredRecipe
 from wordstill.distil.mentions.selection import Keep, Mention, Selector
 from wordstill.distil.mentions.strategy import load_strategy
 from wordstill.distil.mentions.token_vectors import TokenVectors
-from wordstill.distil.mentions.unchanged import Unchanged
 from wordstill.distil.options import MOST_MENTIONS
+from wordstill.distil.vocabulary.unchanged import Unchanged
 from wordstill.ingest.corpus.documents import sentence_hash
-from wordstill.ingest.words.terms import Term
+from wordstill.ingest.terms.matching import Term
 
 CANDIDATES_DRAFT = "(candidate mentions)"
 

@@ -12,10 +12,10 @@ from wordstill.db.corpora import Corpus, all_corpora
 from wordstill.db.errors import InputError, NotFound
 from wordstill.db.store import Store
 from wordstill.distil.mentions.strategy import Strategy, load_strategies, load_strategy, with_candidates
-from wordstill.distil.mentions.vocabulary import store_terms
 from wordstill.distil.options import LONGEST_SENTENCE, Recipe
+from wordstill.distil.vocabulary.words import store_terms
 from wordstill.ingest.corpus.topic_models import current_topic_model
-from wordstill.ingest.words.terms import Term
+from wordstill.ingest.terms.matching import Term
 
 TERMS_PER_BATCH = 100
 FEWEST_PARTNERS = 50

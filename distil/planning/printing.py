@@ -15,10 +15,10 @@ from wordstill.db.lineage import ENCODE, IMPORT, StoredRecipe
 from wordstill.db.settings import Values, settings_of
 from wordstill.db.spaces import Space, find_space, space_or_none
 from wordstill.db.store import Store
-from wordstill.distil.mentions.vocabulary import default_size
 from wordstill.distil.options import WordOptions, word_options_of
 from wordstill.distil.planning.recipe_file import RecipeFile, parse_recipe
 from wordstill.distil.steps.registry import find_method
+from wordstill.distil.vocabulary.words import default_size
 
 
 def recipe_of(store: Store, space: str | None = None) -> RecipeFile:

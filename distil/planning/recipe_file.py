@@ -16,7 +16,7 @@ from wordstill.distil.options import Recipe
 from wordstill.distil.steps.registry import KINDS, METHODS
 from wordstill.ingest.files.decoding import peek, read_text
 from wordstill.ingest.files.word_lists import read_words
-from wordstill.ingest.words.spelling import did_you_mean, near_spellings
+from wordstill.ingest.terms.spelling import did_you_mean, near_spellings
 
 BUILT_IN = Path(__file__).parent.parent / "recipes"
 LONGEST_RECIPE = 50_000_000  # A printed one lists its words.

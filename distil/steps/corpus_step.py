@@ -11,22 +11,22 @@ from wordstill.db.corpora import Corpus, find_corpus, steady_corpus
 from wordstill.db.drafts import Draft
 from wordstill.db.lineage import Input, StoredRecipe
 from wordstill.db.settings import Values
-from wordstill.distil.mentions.vocabulary import default_size
-from wordstill.distil.mentions.word_choice import (
+from wordstill.distil.options import WordOptions, word_options_of
+from wordstill.distil.steps.run import Run
+from wordstill.distil.steps.step import Step
+from wordstill.distil.vocabulary.word_choice import (
     ChosenTerms,
     WordChoice,
     choose_terms,
     spellings,
     with_lemmas,
 )
-from wordstill.distil.options import WordOptions, word_options_of
-from wordstill.distil.steps.run import Run
-from wordstill.distil.steps.step import Step
+from wordstill.distil.vocabulary.words import default_size
 from wordstill.ingest.corpus.documents import digest
 from wordstill.ingest.files.word_lists import read_forms
-from wordstill.ingest.words.parts_of_speech import require_tagger
-from wordstill.ingest.words.terms import Matching, Term
-from wordstill.ingest.words.tokens import tokeniser
+from wordstill.ingest.terms.matching import Matching, Term
+from wordstill.ingest.terms.parts_of_speech import require_tagger
+from wordstill.ingest.text.tokens import tokeniser
 
 
 class CorpusStep(WordOptions, Step):

@@ -7,11 +7,11 @@ from wordstill.db.corpora import Corpus, steady_corpus
 from wordstill.db.drafts import Draft
 from wordstill.db.spaces import Space
 from wordstill.distil.mentions.pooling import list_words
-from wordstill.distil.mentions.unchanged import FEWEST_UNCHANGED, find_unchanged
 from wordstill.distil.steps.corpus_step import CorpusStep
 from wordstill.distil.steps.run import Run
 from wordstill.distil.steps.transforms import load_arrays, store_arrays
-from wordstill.ingest.words.terms import Term
+from wordstill.distil.vocabulary.unchanged import FEWEST_UNCHANGED, find_unchanged
+from wordstill.ingest.terms.matching import Term
 
 MOST_GROWTH_OF_A_FIT = 0.1
 

@@ -20,18 +20,18 @@ from wordstill.distil.encoder.files import ModelFiles, find_model
 from wordstill.distil.encoder.keeping import keeping_models
 from wordstill.distil.encoder.setup import FASTEST, Setup, bits_of
 from wordstill.distil.mentions import selected
-from wordstill.distil.mentions.focus import out_of_focus
 from wordstill.distil.mentions.pooling import pool
 from wordstill.distil.mentions.selection import Selector
 from wordstill.distil.mentions.strategy import load_strategies
 from wordstill.distil.mentions.token_vectors import TokenVectors
-from wordstill.distil.mentions.unchanged import Unchanged, find_unchanged
-from wordstill.distil.mentions.word_choice import WordChoice
 from wordstill.distil.options import DEFAULT_LAYER, Recipe
 from wordstill.distil.steps.corpus_step import CorpusStep
 from wordstill.distil.steps.run import Run
+from wordstill.distil.vocabulary.focus import out_of_focus
+from wordstill.distil.vocabulary.unchanged import Unchanged, find_unchanged
+from wordstill.distil.vocabulary.word_choice import WordChoice
 from wordstill.ingest.corpus.topic_models import current_topic_model
-from wordstill.ingest.words.terms import Term
+from wordstill.ingest.terms.matching import Term
 
 log = logging.getLogger(__name__)
 

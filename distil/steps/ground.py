@@ -12,7 +12,6 @@ from wordstill.db.drafts import Draft
 from wordstill.db.lineage import Input, StoredRecipe
 from wordstill.db.spaces import Space, support_words, words_in
 from wordstill.db.vectors import Matrix, Vectors
-from wordstill.distil.mentions.unchanged import FEWEST_UNCHANGED
 from wordstill.distil.methods.grounding import Grounding, fit_grounding
 from wordstill.distil.methods.sampling import ranks_to_fit
 from wordstill.distil.steps.alignment import align_to
@@ -20,6 +19,7 @@ from wordstill.distil.steps.combine import Combination, Ridge, Weights, check_we
 from wordstill.distil.steps.run import Run
 from wordstill.distil.steps.step import Dimensions
 from wordstill.distil.steps.transforms import Transform, load_arrays, store_arrays, store_transform
+from wordstill.distil.vocabulary.unchanged import FEWEST_UNCHANGED
 
 MOST_FITTED_WORDS = 16_000
 WORDS_PER_BATCH = 10_000

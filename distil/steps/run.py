@@ -12,7 +12,7 @@ from wordstill.db.connection import Connection
 from wordstill.db.corpora import Corpus
 from wordstill.db.errors import InputError
 from wordstill.db.store import Store
-from wordstill.distil.mentions.vocabulary import CorpusReader
+from wordstill.distil.vocabulary.words import CorpusReader
 
 Result = TypeVar("Result")
 

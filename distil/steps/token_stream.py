@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from wordstill.db.bulk import Integers
 from wordstill.db.console.progress import progress
-from wordstill.distil.mentions.vocabulary import CorpusReader
-from wordstill.ingest.words.terms import Term
-from wordstill.ingest.words.tokens import MARK
+from wordstill.distil.vocabulary.words import CorpusReader
+from wordstill.ingest.terms.matching import Term
+from wordstill.ingest.text.tokens import MARK
 
 PHRASE_JOINER = "␣"  # No word holds it, unlike an underscore.
 LEFT_OUT = -1

@@ -9,12 +9,12 @@ from wordstill.db.drafts import Draft
 from wordstill.db.errors import InputError
 from wordstill.db.lineage import Input
 from wordstill.db.vectors import Matrix
-from wordstill.distil.mentions.keyness import keyness_and_frequencies
 from wordstill.distil.methods.weighing import Weighing, corpus_shares, fit_weighing
 from wordstill.distil.options import PAIRS, Judging
 from wordstill.distil.steps.combine import check_weights
 from wordstill.distil.steps.ground import Ground
 from wordstill.distil.steps.transforms import Transform
+from wordstill.distil.vocabulary.keyness import keyness_and_frequencies
 
 
 class Weigh(Ground):

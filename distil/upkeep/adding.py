@@ -17,19 +17,19 @@ from wordstill.db.store import Store
 from wordstill.db.verdicts import attach_verdicts
 from wordstill.distil.encoder.encodings import parse_encoding
 from wordstill.distil.encoder.files import find_model
-from wordstill.distil.judging.entailment import require_model
-from wordstill.distil.judging.entries import finish_judging
-from wordstill.distil.mentions.vocabulary import resolve_vocabulary
-from wordstill.distil.mentions.word_choice import report_absent
+from wordstill.distil.judging import finish_judging
 from wordstill.distil.options import Judging
+from wordstill.distil.relations.entailment import require_model
 from wordstill.distil.steps.corpus_step import CorpusStep
 from wordstill.distil.steps.registry import find_method, step_of
 from wordstill.distil.steps.run import Run
 from wordstill.distil.steps.transforms import has_arrays
 from wordstill.distil.thesaurus.entries import extend_thesaurus
 from wordstill.distil.upkeep.updating import claim_with_inputs
-from wordstill.ingest.words.sentences import normalise
-from wordstill.ingest.words.spelling import require_term
+from wordstill.distil.vocabulary.word_choice import report_absent
+from wordstill.distil.vocabulary.words import resolve_vocabulary
+from wordstill.ingest.terms.spelling import require_term
+from wordstill.ingest.text.sentences import normalise
 
 log = logging.getLogger(__name__)
 

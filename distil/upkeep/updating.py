@@ -12,12 +12,12 @@ from wordstill.db.lineage import IMPORT, Input, StoredRecipe
 from wordstill.db.spaces import Space, current_thesaurus, find_space, space_or_none
 from wordstill.db.store import Store
 from wordstill.distil.build import build
-from wordstill.distil.mentions.vocabulary import default_size, resolve_vocabulary
 from wordstill.distil.planning.plan import Search, plan
 from wordstill.distil.planning.printing import choices_of, recipe_file_of
 from wordstill.distil.steps.corpus_step import CorpusStep
 from wordstill.distil.steps.registry import step_of
 from wordstill.distil.steps.run import Run
+from wordstill.distil.vocabulary.words import default_size, resolve_vocabulary
 
 NEIGHBOURS_COMPARED = 10
 

@@ -10,7 +10,7 @@ from uuid import UUID
 
 from wordstill.db.errors import InputError
 from wordstill.ingest import limits
-from wordstill.ingest.words.tokens import Tokeniser
+from wordstill.ingest.text.tokens import Tokeniser
 
 
 class Document(NamedTuple):

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, Row, column
 from wordstill.db.corpora import Corpus, all_corpora
-from wordstill.ingest.words.terms import Matching, find_terms
-from wordstill.ingest.words.tokens import tokeniser
+from wordstill.ingest.terms.matching import Matching, find_terms
+from wordstill.ingest.text.tokens import tokeniser
 
 
 @contextmanager

@@ -12,9 +12,9 @@ from wordstill.db.connection import Connection, scalar
 from wordstill.db.console.progress import Advance, progress
 from wordstill.db.corpora import Corpus
 from wordstill.ingest.corpus.postings import PostingSorter
-from wordstill.ingest.words import english, languages
-from wordstill.ingest.words.blocks import Block, Blocks
-from wordstill.ingest.words.foreign import find_foreign, warn_of_foreign
+from wordstill.ingest.text import english, languages
+from wordstill.ingest.text.blocks import Block, Blocks
+from wordstill.ingest.text.foreign import find_foreign, warn_of_foreign
 
 _NOT_IN_TITLE_CASE = (
     "kind = 'word' AND text = folded "

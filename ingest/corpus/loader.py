@@ -18,9 +18,9 @@ from wordstill.ingest.corpus.departures import UNSEEN, retire
 from wordstill.ingest.corpus.documents import Document, Redirect, folded_title, key_of
 from wordstill.ingest.corpus.identities import Identified
 from wordstill.ingest.corpus.parsing import ParsedBatch
-from wordstill.ingest.words.blocks import last_token_id
-from wordstill.ingest.words.sentences import normalise
-from wordstill.ingest.words.tokens import kind_of, tokeniser
+from wordstill.ingest.text.blocks import last_token_id
+from wordstill.ingest.text.sentences import normalise
+from wordstill.ingest.text.tokens import kind_of, tokeniser
 
 CACHED_TOKENS = 1_000_000
 

@@ -17,7 +17,7 @@ from wordstill.db.workers.local import map_in_order
 from wordstill.ingest import limits
 from wordstill.ingest.corpus.accounting import LONG_TOKEN, UNDECODABLE, WordCounts
 from wordstill.ingest.corpus.documents import Document, Extractor, Kind, Sentence, sentence_hash
-from wordstill.ingest.words.tokens import MARK, kind_of, tokeniser
+from wordstill.ingest.text.tokens import MARK, kind_of, tokeniser
 
 # Takes pairs of a label and the arguments of `parse_batch`, and yields the labels and results in order.
 Parser = Callable[[Iterable[tuple[Any, tuple[Any, ...]]]], Iterator[tuple[Any, "ParsedBatch"]]]

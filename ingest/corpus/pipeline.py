@@ -24,7 +24,7 @@ from wordstill.ingest.corpus.loader import Loader
 from wordstill.ingest.corpus.parsing import Parser, parse_batch, parser_for
 from wordstill.ingest.corpus.preview import preview
 from wordstill.ingest.corpus.reports import IngestReport, raise_faults
-from wordstill.ingest.words import languages, unspaced
+from wordstill.ingest.text import languages, unspaced
 
 log = logging.getLogger(__name__)
 

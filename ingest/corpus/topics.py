@@ -17,7 +17,7 @@ from wordstill.db.errors import InputError, require_gensim
 from wordstill.db.server import requirements
 from wordstill.db.store import Store
 from wordstill.ingest.corpus.topic_models import stored_topic_model
-from wordstill.ingest.words.blocks import last_token_id
+from wordstill.ingest.text.blocks import last_token_id
 
 MOST_WORDS = 50_000
 DOCUMENTS_PER_READ = 500

@@ -10,7 +10,7 @@ from wordstill.db.errors import InputError
 from wordstill.ingest import limits
 from wordstill.ingest.files import lists
 from wordstill.ingest.files.decoding import read_text
-from wordstill.ingest.words.terms import spelling_of
+from wordstill.ingest.terms.matching import spelling_of
 
 MOST_LISTED = 5_000_000
 _HEADINGS = "word words term terms phrase lemma headword keyword keywords vocabulary query".split()

@@ -20,7 +20,7 @@ from wordstill.ingest.sources.lexicons.wiktionary import wiktionary_entries
 from wordstill.ingest.sources.lexicons.wordnet import wordnet_entries, wordnet_folder
 from wordstill.ingest.sources.text.markup import without_inline_html
 from wordstill.ingest.sources.wiki.dump import Dump
-from wordstill.ingest.words.languages import language_code
+from wordstill.ingest.text.languages import language_code
 
 _TERM_NAMES = (
     "term",

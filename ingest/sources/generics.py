@@ -14,7 +14,7 @@ from wordstill.ingest.corpus.reports import IngestReport
 from wordstill.ingest.files.decoding import read_text
 from wordstill.ingest.files.delimited import Table, plain_name, read_table
 from wordstill.ingest.files.streams import name_of, require_readable
-from wordstill.ingest.words.sentences import normalise
+from wordstill.ingest.text.sentences import normalise
 
 _SENTENCE_NAMES = ("generic sentence", "sentence")
 _FROM_TRIPLES = {"conceptnet", "wordnet", "tuplekb"}

@@ -18,7 +18,7 @@ from wordstill.ingest.files.streams import decompress, name_of, read_blocks, req
 from wordstill.ingest.sources.wiki.dump import Dump
 from wordstill.ingest.sources.wiki.editions import latest_dump, published_checksum
 from wordstill.ingest.sources.wiki.prose import ArticleProse
-from wordstill.ingest.words.languages import detect_language, language_code, reads_as_english
+from wordstill.ingest.text.languages import detect_language, language_code, reads_as_english
 
 _FILES, _CATEGORIES = 6, 14
 # Common names of the file and category namespaces. They cover a dump whose header is missing or wrong, and

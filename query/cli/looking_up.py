@@ -13,7 +13,7 @@ from wordstill.db.console.output import Format, print_rows, printable
 from wordstill.db.errors import InputError
 from wordstill.db.relations import Relation
 from wordstill.db.store import Store, open_store
-from wordstill.ingest.words.parts_of_speech import PartOfSpeech
+from wordstill.ingest.terms.parts_of_speech import PartOfSpeech
 from wordstill.query.lookups.headwords import headword, reading
 
 app = new_app("Look words up.", keeps_timeouts=True)

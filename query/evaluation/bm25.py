@@ -6,7 +6,7 @@ import numpy as np
 import scipy
 
 from wordstill.db.bulk import Integers
-from wordstill.ingest.words.engine_tokens import Tokens
+from wordstill.ingest.text.engine_tokens import Tokens
 from wordstill.query.evaluation.statistics import Scores
 
 K1, B = 1.2, 0.75

@@ -11,7 +11,7 @@ from wordstill.db.errors import InputError
 from wordstill.ingest.files.decoding import read_text
 from wordstill.ingest.files.delimited import Line, Table, plain_name
 from wordstill.ingest.files.lists import NUMBER, column_of, read_lines, read_list, read_pairs
-from wordstill.ingest.words.terms import spelling_of
+from wordstill.ingest.terms.matching import spelling_of
 
 Labelled = list[tuple[str, bool]]  # Words, each with whether it has a property.
 

@@ -10,8 +10,8 @@ from wordstill.db.errors import InputError
 from wordstill.db.relations import Relation
 from wordstill.db.spaces import Space
 from wordstill.db.store import Store
-from wordstill.distil.judging.classifier import CLASSES
-from wordstill.distil.judging.listed import judge_listed_pairs
+from wordstill.distil.relations.classifier import CLASSES
+from wordstill.distil.relations.listed import judge_listed_pairs
 from wordstill.query.evaluation.datasets import Dataset
 from wordstill.query.evaluation.gold_files import plain_word, read_columns
 from wordstill.query.evaluation.settings import Settings

@@ -9,8 +9,8 @@ import numpy as np
 from wordstill.db.connection import Connection, Row
 from wordstill.db.spaces import Space
 from wordstill.db.store import Store
-from wordstill.ingest.words.engine_tokens import Tokens, engine_tokens
-from wordstill.ingest.words.stems import find_stems
+from wordstill.ingest.text.engine_tokens import Tokens, engine_tokens
+from wordstill.ingest.text.stems import find_stems
 from wordstill.query.evaluation.bm25 import Index, Rules, apply_rules
 from wordstill.query.evaluation.datasets import Dataset
 from wordstill.query.evaluation.judged_queries import Collection, read_collection

@@ -12,7 +12,7 @@ from wordstill.db.errors import ModelError, NotFound
 from wordstill.db.relations import Relation
 from wordstill.db.spaces import Space, all_spaces
 from wordstill.db.store import Store
-from wordstill.ingest.words.parts_of_speech import parts_of_speech
+from wordstill.ingest.terms.parts_of_speech import parts_of_speech
 from wordstill.query.lookups.concordances import Measure, Position
 from wordstill.query.lookups.forms import forms_of, terms_of
 from wordstill.query.lookups.headwords import NoEntry, headword, reading, without_outer_marks

@@ -3,7 +3,7 @@
 from wordstill.db import sqlfile
 from wordstill.db.connection import Connection
 from wordstill.db.spaces import Space
-from wordstill.ingest.words.engine_tokens import Tokens, engine_stems, engine_tokens
+from wordstill.ingest.text.engine_tokens import Tokens, engine_stems, engine_tokens
 from wordstill.query.exports import solr
 from wordstill.query.exports.pairs import as_typed
 from wordstill.query.lookups.forms import forms_of, without_private

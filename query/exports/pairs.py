@@ -11,9 +11,9 @@ from wordstill.db.errors import InputError
 from wordstill.db.privacy import private_spellings
 from wordstill.db.relations import DEFAULT_MIN_CONFIDENCE, SAME_MEANING
 from wordstill.db.spaces import Space
-from wordstill.ingest.words.engine_tokens import engine_stems
-from wordstill.ingest.words.languages import stop_words
-from wordstill.ingest.words.terms import spelling_of
+from wordstill.ingest.terms.matching import spelling_of
+from wordstill.ingest.text.engine_tokens import engine_stems
+from wordstill.ingest.text.languages import stop_words
 from wordstill.query.exports import solr
 from wordstill.query.exports.formats import DEFAULT_MAX_RANK
 from wordstill.query.exports.thesaurus_files import thesaurus_to_read

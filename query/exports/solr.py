@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 
 import regex
 
-from wordstill.ingest.words.languages import stop_words
+from wordstill.ingest.text.languages import stop_words
 
 ARROW = "=>"
 

@@ -10,8 +10,8 @@ from wordstill.db.connection import Connection, rows
 from wordstill.db.console.progress import counted, some_of
 from wordstill.db.spaces import Space
 from wordstill.db.store import Store
-from wordstill.ingest.words.engine_tokens import engine_stems
-from wordstill.ingest.words.terms import spelling_of
+from wordstill.ingest.terms.matching import spelling_of
+from wordstill.ingest.text.engine_tokens import engine_stems
 from wordstill.query.exports import solr
 from wordstill.query.exports.pairs import Pairs, as_typed, is_by_rank, proposed_pairs, typed_pair
 from wordstill.query.exports.verdicts import Verdicts, check_accepted, read_verdicts

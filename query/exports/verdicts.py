@@ -13,7 +13,7 @@ from pathlib import Path
 from wordstill.db.errors import InputError
 from wordstill.ingest.files import lists
 from wordstill.ingest.files.delimited import SEPARATORS, Line, Table, plain_name
-from wordstill.ingest.words.terms import spelling_of
+from wordstill.ingest.terms.matching import spelling_of
 from wordstill.query.exports import solr
 
 MOST_TERMS_IN_A_LINE = 1000

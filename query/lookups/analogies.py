@@ -6,7 +6,7 @@ from wordstill.db import sqlfile
 from wordstill.db.connection import Row
 from wordstill.db.spaces import require_vectors
 from wordstill.db.store import Store
-from wordstill.ingest.words.parts_of_speech import PartOfSpeech
+from wordstill.ingest.terms.parts_of_speech import PartOfSpeech
 from wordstill.query.lookups.by_part_of_speech import first_with_pos
 from wordstill.query.lookups.filters import check_count, filter_values
 from wordstill.query.lookups.headwords import headword, reading

@@ -6,7 +6,7 @@ from wordstill.db.connection import Connection, Row
 from wordstill.db.corpora import find_corpus
 from wordstill.db.errors import InputError
 from wordstill.db.spaces import Space
-from wordstill.ingest.words.parts_of_speech import check_part_of_speech, parts_of_speech
+from wordstill.ingest.terms.parts_of_speech import check_part_of_speech, parts_of_speech
 from wordstill.query.lookups.forms import terms_of
 
 TAGGED_AT_ONCE = 50

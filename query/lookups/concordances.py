@@ -105,7 +105,7 @@ def call(
     connection: Connection, function: str, scope: Scope, words: dict[str, str], values: Row
 ) -> list[Row]:
     """Return the rows of a SQL function. If there are none because the corpus lacks a word, say so."""
-    from wordstill.ingest.words.sentences import normalise
+    from wordstill.ingest.text.sentences import normalise
 
     given = values | {name: normalise(word) for name, word in words.items()}
     given |= {"corpus": scope.corpus.name, "space": scope.space}
@@ -120,7 +120,7 @@ def call(
 
 
 def _require_mention(connection: Connection, scope: Scope, word: str) -> None:
-    from wordstill.ingest.words.spelling import require_term
+    from wordstill.ingest.terms.spelling import require_term
 
     first = "SELECT true FROM wordstill.concordance(%s, 1, sample => 1, corpus => %s, space => %s)"
     if not scalar(connection, first, [word, scope.corpus.name, scope.space]):

@@ -11,7 +11,7 @@ from wordstill.db.privacy import private_spellings
 from wordstill.db.spaces import Space
 
 if TYPE_CHECKING:
-    from wordstill.ingest.words.terms import Term
+    from wordstill.ingest.terms.matching import Term
 
 Forms = dict[str, list[str]]  # Maps a headword to its other forms. One with none is left out.
 
@@ -43,8 +43,8 @@ def terms_of(connection: Connection, space: Space, corpus: Corpus, words: Sequen
 
     A term's `text` is the space's word.
     """
-    from wordstill.ingest.words.terms import Matching, find_terms  # Slow to import.
-    from wordstill.ingest.words.tokens import tokeniser
+    from wordstill.ingest.terms.matching import Matching, find_terms  # Slow to import.
+    from wordstill.ingest.text.tokens import tokeniser
 
     spelling = tokeniser(corpus.language, corpus.rules).spelling
     forms = forms_of(connection, space, words)

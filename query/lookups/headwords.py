@@ -14,7 +14,7 @@ from wordstill.query.lookups.forms import has_lemmas
 from wordstill.query.lookups.samples import sample_mentions
 
 if TYPE_CHECKING:
-    from wordstill.ingest.words.terms import Term
+    from wordstill.ingest.terms.matching import Term
 
 SENTENCES_SHOWN = 5
 MOST_USES_OF_UNPOOLED_FORM = 2  # A large corpus does not pool such a form, and a new one may be as rare.
@@ -61,7 +61,7 @@ def headword(connection: Connection, space: Space, word: str) -> str:
 
 def _find_by_term(connection: Connection, space: Space, word: str) -> str:
     """Find a word through the corpus's rules for plurals and phrases, or explain its absence."""
-    from wordstill.ingest.words.spelling import did_you_mean, require_term
+    from wordstill.ingest.terms.spelling import did_you_mean, require_term
     from wordstill.query.lookups.suggestions import near_words, wrapping_keys
 
     if space.corpus is None:
@@ -91,7 +91,7 @@ def _find_by_term(connection: Connection, space: Space, word: str) -> str:
 
 def without_outer_marks(corpus: Corpus, word: str) -> str:
     """Return a word less any mark or possessive that was copied with it, as in "war." or "Lincoln's"."""
-    from wordstill.ingest.words.tokens import MARK, kind_of, tokeniser
+    from wordstill.ingest.text.tokens import MARK, kind_of, tokeniser
 
     own = tokeniser(corpus.language, corpus.rules)
     spans = own.spans(word)
@@ -104,7 +104,7 @@ def _find_by_dictionary(connection: Connection, space: Space, corpus: Corpus, wo
     """Return the headword of a form by the dictionary alone, if the space is one of lemmas and has it."""
     if not has_lemmas(space):
         return None
-    from wordstill.ingest.words.dictionary import Dictionary, has_dictionary  # Slow to import.
+    from wordstill.ingest.terms.dictionary import Dictionary, has_dictionary  # Slow to import.
 
     lemmas = (
         Dictionary(corpus).lemmas(word.strip(), {})

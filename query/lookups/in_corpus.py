@@ -8,8 +8,8 @@ from wordstill.db.console.progress import some_of
 from wordstill.db.corpora import Corpus, find_corpus
 from wordstill.db.store import Store
 from wordstill.distil.options import Recipe
-from wordstill.ingest.words.spelling import require_term
-from wordstill.ingest.words.terms import Matching, Term, find_terms
+from wordstill.ingest.terms.matching import Matching, Term, find_terms
+from wordstill.ingest.terms.spelling import require_term
 from wordstill.query.lookups.concordances import (
     DEFAULT_WINDOW,
     Measure,
@@ -82,8 +82,8 @@ def collocates(
 def _term(connection: Connection, corpus: Corpus, word: str, lemmas: bool) -> Term:
     if not lemmas:
         return require_term(connection, corpus, word)
-    from wordstill.ingest.words import dictionary  # Other look-ups do without simplemma and NumPy.
-    from wordstill.ingest.words.lemmas import find_family
+    from wordstill.ingest.terms import dictionary  # Other look-ups do without simplemma and NumPy.
+    from wordstill.ingest.terms.lemmas import find_family
 
     if not dictionary.has_dictionary(corpus.language):
         log.warning("There is no dictionary of lemmas for %r, so forms are not pooled.", corpus.language)

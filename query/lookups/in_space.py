@@ -9,7 +9,7 @@ from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, Row, column, rows, scalar
 from wordstill.db.spaces import Space, find_space, require_vectors, spellings_in
 from wordstill.db.store import Store
-from wordstill.ingest.words.parts_of_speech import PartOfSpeech
+from wordstill.ingest.terms.parts_of_speech import PartOfSpeech
 from wordstill.query.lookups.by_part_of_speech import first_with_pos
 from wordstill.query.lookups.filters import check_count, check_relations, filter_values, passes
 from wordstill.query.lookups.headwords import headword, reading

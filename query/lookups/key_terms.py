@@ -11,14 +11,14 @@ from wordstill.db.connection import Connection, Row
 from wordstill.db.corpora import Corpus, find_corpus
 from wordstill.db.spaces import Space, words_in
 from wordstill.db.store import Store
-from wordstill.distil.mentions.counting import CountedText
-from wordstill.ingest.words.blocks import Block, Blocks
-from wordstill.ingest.words.content import is_content_word
-from wordstill.ingest.words.general import GeneralFrequencies, has_general_frequencies
-from wordstill.ingest.words.lemmas import find_lemmas
-from wordstill.ingest.words.ngrams import Tokens
-from wordstill.ingest.words.phrase_uses import Uses
-from wordstill.ingest.words.phrases import judge_phrases
+from wordstill.distil.vocabulary.counting import CountedText
+from wordstill.ingest.terms.lemmas import find_lemmas
+from wordstill.ingest.terms.ngrams import Tokens
+from wordstill.ingest.terms.phrase_uses import Uses
+from wordstill.ingest.terms.phrases import judge_phrases
+from wordstill.ingest.text.blocks import Block, Blocks
+from wordstill.ingest.text.content import is_content_word
+from wordstill.ingest.text.general import GeneralFrequencies, has_general_frequencies
 from wordstill.query.lookups.filters import check_count
 from wordstill.query.lookups.forms import forms_of
 from wordstill.query.lookups.references import GeneralLanguage, OtherCorpus, Word, count_phrases, read_words

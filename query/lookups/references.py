@@ -14,12 +14,12 @@ from wordstill.db.bulk import Integers
 from wordstill.db.connection import Connection
 from wordstill.db.corpora import Corpus, find_corpus
 from wordstill.db.errors import InputError
-from wordstill.distil.mentions.counting import CountedText
-from wordstill.ingest.words.blocks import Block, Blocks
-from wordstill.ingest.words.general import GeneralFrequencies, has_general_frequencies
-from wordstill.ingest.words.ngrams import CONTENT, Tokens
-from wordstill.ingest.words.phrase_scores import Floats
-from wordstill.ingest.words.phrase_uses import Uses
+from wordstill.distil.vocabulary.counting import CountedText
+from wordstill.ingest.terms.ngrams import CONTENT, Tokens
+from wordstill.ingest.terms.phrase_scores import Floats
+from wordstill.ingest.terms.phrase_uses import Uses
+from wordstill.ingest.text.blocks import Block, Blocks
+from wordstill.ingest.text.general import GeneralFrequencies, has_general_frequencies
 
 UNSEEN_USES = 0.5  # Added to the uses in another corpus.
 

@@ -13,9 +13,9 @@ from wordstill.db.connection import Connection, Row, column, rows
 from wordstill.db.corpora import find_corpus
 from wordstill.db.spaces import Space, spellings_in
 from wordstill.db.vectors import Matrix, unit, vectors_of
-from wordstill.ingest.words.content import function_words
-from wordstill.ingest.words.sentences import ends_sentence
-from wordstill.ingest.words.tokens import tokeniser
+from wordstill.ingest.text.content import function_words
+from wordstill.ingest.text.sentences import ends_sentence
+from wordstill.ingest.text.tokens import tokeniser
 
 Group = NDArray[np.intp]  # Places in the list of neighbours.
 

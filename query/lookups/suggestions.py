@@ -5,8 +5,8 @@ from itertools import islice
 
 from wordstill.db.connection import Connection, column
 from wordstill.db.spaces import Space
-from wordstill.ingest.words.spelling import like_escaped, near_patterns, near_spellings
-from wordstill.ingest.words.terms import spelling_of
+from wordstill.ingest.terms.matching import spelling_of
+from wordstill.ingest.terms.spelling import like_escaped, near_patterns, near_spellings
 
 _PARTS_OF_SPEECH = "noun|propn|verb|adj|adv|intj|num|nns?|nnps?|vb[dgnpz]?|jj[rs]?|rb"
 _WORDS = (

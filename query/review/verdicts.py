@@ -17,7 +17,7 @@ from wordstill.db.errors import InputError, StoreError
 from wordstill.db.spaces import Space, find_space
 from wordstill.db.store import Store
 from wordstill.db.verdicts import has_verdicts, lock_verdicts, score_verdicts
-from wordstill.ingest.words.sentences import normalise
+from wordstill.ingest.text.sentences import normalise
 from wordstill.query.exports import solr
 from wordstill.query.exports.verdicts import check_accepted, read_verdicts
 from wordstill.query.lookups.filters import check_relation

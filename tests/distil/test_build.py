@@ -15,9 +15,9 @@ from wordstill.distil.encoder.files import find_model
 from wordstill.distil.encoder.sentence_modules import NORMALISE, SentenceModules
 from wordstill.distil.encoder.setup import Setup, _threads_at_start
 from wordstill.distil.mentions.selection import Selector
-from wordstill.distil.mentions.vocabulary import default_size
 from wordstill.distil.steps import corpus_step
 from wordstill.distil.steps.encode import Encode
+from wordstill.distil.vocabulary.words import default_size
 
 
 @pytest.fixture(autouse=True)

@@ -10,15 +10,15 @@ from hypothesis import strategies as st
 from support import NOUNS, column, invented_sentences, load
 from wordstill import db, distil, ingest, query
 from wordstill.db.corpora import CURRENT_RULES, find_corpus
-from wordstill.distil.judging import verdicts
-from wordstill.distil.judging.cooccurrence import SMOOTHING, passage_shares
-from wordstill.distil.judging.entailment import swapped
-from wordstill.distil.judging.pairs import Pairs
-from wordstill.distil.judging.spelling import Spellings
-from wordstill.distil.judging.usage import PATTERNS, read_usage
-from wordstill.distil.mentions.vocabulary import CorpusReader
-from wordstill.ingest.words.equivalents import find_equivalents
-from wordstill.ingest.words.tokens import tokeniser
+from wordstill.distil.relations import judgements
+from wordstill.distil.relations.entailment import swapped
+from wordstill.distil.relations.pairs import Pairs
+from wordstill.distil.relations.spelling import Spellings
+from wordstill.distil.relations.usage import PATTERNS, read_usage
+from wordstill.distil.search.cooccurrence import SMOOTHING, passage_shares
+from wordstill.distil.vocabulary.words import CorpusReader
+from wordstill.ingest.terms.equivalents import find_equivalents
+from wordstill.ingest.text.tokens import tokeniser
 
 DEFINING = "Every change goes to the write-ahead log (WAL) before the page."
 ENGLISH = tokeniser("en", CURRENT_RULES)
@@ -156,7 +156,7 @@ def test_judging_changes_no_score_and_no_nearest_neighbour(store, manual):
 
 
 def test_a_pair_has_one_verdict_from_either_side(store, manual, monkeypatch):
-    monkeypatch.setattr(verdicts, "LENIENCY", np.float32([1, 1e4, 1, 1, 1]))
+    monkeypatch.setattr(judgements, "LENIENCY", np.float32([1, 1e4, 1, 1, 1]))
     distil.judge(store, pairs=0)
     both_ways = store.connection.execute(
         "SELECT DISTINCT one.relation, other.relation FROM wordstill.thesaurus AS one "

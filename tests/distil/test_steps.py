@@ -7,9 +7,9 @@ import pytest
 from support import NOUNS, column, invented_sentences, load
 from wordstill import db, distil, query
 from wordstill.db.corpora import find_corpus
-from wordstill.distil.mentions.vocabulary import CorpusReader
 from wordstill.distil.steps.token_stream import TokenStream
-from wordstill.ingest.words.terms import find_terms
+from wordstill.distil.vocabulary.words import CorpusReader
+from wordstill.ingest.terms.matching import find_terms
 
 
 def vectors(store, space):

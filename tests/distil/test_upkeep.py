@@ -10,10 +10,10 @@ from wordstill.db.corpora import find_corpus
 from wordstill.db.spaces import find_space, words_in
 from wordstill.db.vectors import read_vectors, unit
 from wordstill.distil import build
-from wordstill.distil.mentions.keyness import keyness_and_frequencies
 from wordstill.distil.mentions.selection import Selector
-from wordstill.distil.mentions.vocabulary import default_size
 from wordstill.distil.methods.weighing import corpus_shares
+from wordstill.distil.vocabulary.keyness import keyness_and_frequencies
+from wordstill.distil.vocabulary.words import default_size
 
 BEAVERS = [f"A busy beaver built dam number {n} across the cold stream." for n in range(40)]
 

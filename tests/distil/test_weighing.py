@@ -10,10 +10,10 @@ from wordstill import db, distil, query
 from wordstill.db.corpora import find_corpus
 from wordstill.db.spaces import find_space
 from wordstill.db.vectors import unit
-from wordstill.distil.mentions.keyness import keyness_and_frequencies
 from wordstill.distil.mentions.passages import read_passages
 from wordstill.distil.methods.weighing import LEAST_SHARE, MOST_SHARE, corpus_shares, fit_weighing
-from wordstill.ingest.words.blocks import Block, Blocks
+from wordstill.distil.vocabulary.keyness import keyness_and_frequencies
+from wordstill.ingest.text.blocks import Block, Blocks
 
 FIELDS = [["otter", "heron", "ferry"], ["violin", "oboe", "drum"], ["anvil", "kettle", "ladle"]]
 

@@ -15,9 +15,9 @@ from wordstill.db.vectors import read_vectors, unit
 from wordstill.distil.methods.grounding import fit_grounding
 from wordstill.distil.methods.sampling import ranks_to_fit
 from wordstill.distil.steps import encode
-from wordstill.ingest.words.blocks import Block, Blocks
-from wordstill.ingest.words.sequences import SequenceFinder
-from wordstill.ingest.words.terms import find_terms
+from wordstill.ingest.terms.matching import find_terms
+from wordstill.ingest.terms.sequences import SequenceFinder
+from wordstill.ingest.text.blocks import Block, Blocks
 
 MANUAL = [
     *(f"They built the index with pg_dump in 2019, at step {n}." for n in range(2)),
@@ -53,13 +53,13 @@ def test_a_tiny_corpus_lowers_the_floor(store, monkeypatch):
     load(store, MANUAL)
     distil.run_recipe(store, "fast")
     assert frequencies(store)["zebra"] == 1
-    monkeypatch.setattr("wordstill.distil.mentions.word_choice.FEWEST_WORDS", 3)
+    monkeypatch.setattr("wordstill.distil.vocabulary.word_choice.FEWEST_WORDS", 3)
     distil.run_recipe(store, "fast", name="enough")
     assert min(frequencies(store).values()) == 5
 
 
 def test_the_rarest_words_go_past_the_limit(store, monkeypatch):
-    monkeypatch.setattr("wordstill.distil.mentions.word_choice.MOST_TERMS", 2)
+    monkeypatch.setattr("wordstill.distil.vocabulary.word_choice.MOST_TERMS", 2)
     load(store, MANUAL)
     distil.run_recipe(store, "fast", multiword=False)
     assert words_in(store.connection, "toy-fast") == ["index", "build"]
@@ -121,8 +121,8 @@ def test_a_part_of_speech_filters_the_vocabulary(store, tiny_tagger):
 
 
 def test_mentions_are_encoded_for_frequent_unfamiliar_and_listed_words(store, monkeypatch):
-    monkeypatch.setattr("wordstill.distil.mentions.focus.FEWEST_IN_FOCUS", 3)
-    monkeypatch.setattr("wordstill.distil.mentions.focus.default_size", lambda _: 0)
+    monkeypatch.setattr("wordstill.distil.vocabulary.focus.FEWEST_IN_FOCUS", 3)
+    monkeypatch.setattr("wordstill.distil.vocabulary.focus.default_size", lambda _: 0)
     monkeypatch.setattr(
         "wordstill.distil.encoder.loading.count_pieces",
         lambda _, words: [1 + ("_" in word) for word in words],

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wordstill.ingest.words.abbreviations import abbreviations_in
+from wordstill.ingest.terms.abbreviations import abbreviations_in
 
 DEFINITIONS = {
     "Changes go to the write-ahead log (WAL) first.": ("WAL", "write-ahead log"),

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wordstill.ingest.words.content import function_words, is_content_word
-from wordstill.ingest.words.languages import stop_words
-from wordstill.ingest.words.tokens import tokeniser
+from wordstill.ingest.text.content import function_words, is_content_word
+from wordstill.ingest.text.languages import stop_words
+from wordstill.ingest.text.tokens import tokeniser
 
 
 def content(text, language="en"):

@@ -4,7 +4,7 @@ import pytest
 
 from support import column, load
 from wordstill import db, distil, ingest, query
-from wordstill.ingest.words.tokens import tokeniser
+from wordstill.ingest.text.tokens import tokeniser
 
 SPELLINGS = [
     ("en", ["COVID-19", "COVID\u201119", "covid\u201019", "ＣＯＶＩＤ-19"]),

@@ -5,7 +5,7 @@ import pytest
 from support import NOUNS, invented_sentences, load
 from wordstill import distil, query
 from wordstill.db.spaces import words_in
-from wordstill.ingest.words.languages import detect_language
+from wordstill.ingest.text.languages import detect_language
 
 ENGLISH = {f"E{n}": invented_sentences(6, n) for n in range(8)}
 GERMAN = {
@@ -52,7 +52,7 @@ def test_titles_code_and_names_are_not_foreign(store, caplog):
 
 
 def test_foreign_function_words_get_no_entry_and_are_no_key_terms(store, monkeypatch):
-    monkeypatch.setattr("wordstill.ingest.words.blocks.SENTENCES_PER_BLOCK", 20)
+    monkeypatch.setattr("wordstill.ingest.text.blocks.SENTENCES_PER_BLOCK", 20)
     too_short = {f"S{n}": [f"Nicht der Raum {n}"] for n in range(6)}
     shared = {"Dice": [f"The {noun} will die in the cold of the night." for noun in NOUNS[:5]]}
     load(store, ENGLISH | GERMAN | too_short | shared)

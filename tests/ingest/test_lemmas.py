@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from support import load
 from wordstill import db, query
 from wordstill.db.corpora import find_corpus
-from wordstill.ingest.words import english
-from wordstill.ingest.words.blocks import Blocks
-from wordstill.ingest.words.lemmas import find_family, find_lemmas
+from wordstill.ingest.terms.lemmas import find_family, find_lemmas
+from wordstill.ingest.text import english
+from wordstill.ingest.text.blocks import Blocks
 
 ENGLISH = [
     "We build large ships, and she builds larger ones.",

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from support import load
 from wordstill import ingest
 from wordstill.db.corpora import find_corpus
-from wordstill.ingest.words import blocks
-from wordstill.ingest.words.ngrams import KeyIndex
-from wordstill.ingest.words.phrases import find_phrases
-from wordstill.ingest.words.tally import Tally
-from wordstill.ingest.words.terms import find_terms
+from wordstill.ingest.terms.matching import find_terms
+from wordstill.ingest.terms.ngrams import KeyIndex
+from wordstill.ingest.terms.phrases import find_phrases
+from wordstill.ingest.terms.tally import Tally
+from wordstill.ingest.text import blocks
 
 FRAMES = [
     "We like the {}.",

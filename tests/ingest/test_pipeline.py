@@ -6,10 +6,10 @@ import pytest
 from support import column, dump, invented_sentences, load, page, start, stored_sentences, wait_for
 from wordstill import db, ingest, query
 from wordstill.db.corpora import find_corpus
-from wordstill.distil.mentions.vocabulary import store_terms
+from wordstill.distil.vocabulary.words import store_terms
 from wordstill.ingest.corpus import batching, postings
-from wordstill.ingest.words.terms import find_terms
-from wordstill.ingest.words.tokens import tokeniser
+from wordstill.ingest.terms.matching import find_terms
+from wordstill.ingest.text.tokens import tokeniser
 
 
 def contents(store):
@@ -42,7 +42,7 @@ def test_the_same_file_twice_changes_nothing(store, write):
 
 def test_index_and_counts_match_a_plain_count(store, monkeypatch):
     monkeypatch.setattr(postings, "BUCKET_POSTINGS", 700)
-    monkeypatch.setattr("wordstill.ingest.words.blocks.SENTENCES_PER_BLOCK", 90)
+    monkeypatch.setattr("wordstill.ingest.text.blocks.SENTENCES_PER_BLOCK", 90)
     monkeypatch.setattr("wordstill.ingest.corpus.loader.CACHED_TOKENS", 20)
     monkeypatch.setattr(batching, "BATCH_ITEMS", 1)
     store.jobs, sentences = 1, invented_sentences(900)

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support import invented_sentences
-from wordstill.ingest.words.sentences import normalise, split_sentences
+from wordstill.ingest.text.sentences import normalise, split_sentences
 
 
 @pytest.mark.parametrize(

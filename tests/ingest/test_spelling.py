@@ -3,7 +3,7 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wordstill.ingest.words.spelling import near_patterns, near_spellings
+from wordstill.ingest.terms.spelling import near_patterns, near_spellings
 
 LETTERS = "abc_%\\"
 

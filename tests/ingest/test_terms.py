@@ -3,7 +3,7 @@ import pytest
 from support import load
 from wordstill import db, query
 from wordstill.db.corpora import find_corpus
-from wordstill.ingest.words.terms import find_terms
+from wordstill.ingest.terms.matching import find_terms
 
 
 def spans(store, word, n=50):

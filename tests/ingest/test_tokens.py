@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support import column
-from wordstill.ingest.words.folding import fold
-from wordstill.ingest.words.sentences import normalise
-from wordstill.ingest.words.tokens import kind_of, tokeniser
+from wordstill.ingest.text.folding import fold
+from wordstill.ingest.text.sentences import normalise
+from wordstill.ingest.text.tokens import kind_of, tokeniser
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pytest
 
 from support import ROOT, column, dump, load, page
 from wordstill import db, ingest, query
-from wordstill.ingest.words.tokens import tokeniser
+from wordstill.ingest.text.tokens import tokeniser
 
 TREEBANKS = ROOT.parent / "shared" / "data" / "benchmarks" / "treebanks"
 CHINESE = "学生在北京大学学习音乐。老师喜欢猫，也喜欢音乐。我们的猫每天早上吃鱼。老师和学生一起看电影。"

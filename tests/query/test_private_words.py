@@ -78,7 +78,7 @@ def test_only_abbreviations_and_accepted_words_of_one_document_are_given(store, 
 def test_judging_mends_a_space_that_an_earlier_release_built(store, tmp_path, monkeypatch):
     load(store, PUBLIC | {"note": NOTE})
     with monkeypatch.context() as patch:
-        patch.setattr("wordstill.ingest.words.privacy.MANY_DOCUMENTS", 1000)
+        patch.setattr("wordstill.ingest.terms.privacy.MANY_DOCUMENTS", 1000)
         build(store)
         distil.judge(store, pairs=0)
         assert given_away(store, tmp_path) >= set(SECRETS)

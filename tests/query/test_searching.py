@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from support import NOUNS, column, invented_sentences, load
 from wordstill import db, distil, query
 from wordstill.db.spaces import find_space
-from wordstill.ingest.words.tokens import tokeniser
+from wordstill.ingest.text.tokens import tokeniser
 from wordstill.query.explorer.app import create_app
 from wordstill.query.exports.rule_files import split_rules
 

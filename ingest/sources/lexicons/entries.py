@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from wordstill.ingest.corpus.documents import Document, Sentence
-from wordstill.ingest.words.sentences import ends_sentence, normalise, split_sentences
+from wordstill.ingest.text.sentences import ends_sentence, normalise, split_sentences
 
 
 def entry(word: str, part_of_speech: str, glosses: Iterable[str], number: int = 1) -> Document:

@@ -14,7 +14,7 @@ from wordstill.ingest.corpus.documents import Document, key_of
 from wordstill.ingest.files.streams import STANDARD_INPUT, name_of
 from wordstill.ingest.sources.text.pandoc import with_included
 from wordstill.ingest.sources.text.readers import FileReader, bare_name
-from wordstill.ingest.words.sentences import normalise
+from wordstill.ingest.text.sentences import normalise
 
 
 def default_corpus_name(connection: Connection, paths: Sequence[Path]) -> str:

@@ -13,7 +13,7 @@ from wordstill.ingest.corpus.documents import Kind
 from wordstill.ingest.sources.text.blocks import Block
 from wordstill.ingest.sources.text.elements import Context, context_inside, is_article, is_block
 from wordstill.ingest.sources.text.furniture import PAGE_MARGINS, Tally, furniture_in
-from wordstill.ingest.words.sentences import ends_sentence
+from wordstill.ingest.text.sentences import ends_sentence
 
 _BREAK = "\0"  # Stands for <br>. The input has none.
 _SHORT_LINE = 50  # Characters. A longer line that ends in <br> may just have been wrapped.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from wordstill.ingest.words.sentences import ends_sentence
+from wordstill.ingest.text.sentences import ends_sentence
 
 EDGE_LINES = 4  # If so many lines repeat at the edge of a page, they are a form or a slide, and no header.
 NEARBY_PAGES = 4  # A header changes with the chapter, and left and right pages may differ.

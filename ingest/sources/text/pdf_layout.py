@@ -13,7 +13,7 @@ from wordstill.ingest.sources.text.layout import CAPTION, without_marks
 from wordstill.ingest.sources.text.pages import page_bodies
 from wordstill.ingest.sources.text.pdf_lines import Line
 from wordstill.ingest.sources.text.wrapping import BULLET, LEADER, is_unfinished, starts_small
-from wordstill.ingest.words.sentences import ends_sentence, needs_no_stop
+from wordstill.ingest.text.sentences import ends_sentence, needs_no_stop
 
 LARGE = 1.12  # The least size of a heading that is not bold, as a share of the body's.
 NARROWEST_COLUMN, LONGEST_WORD, WIDEST_LEADING = 12, 7, 1.6  # In ems.

@@ -19,7 +19,7 @@ from wordstill.ingest.sources.text.markup import (
     looks_like_html,
     without_inline_html,
 )
-from wordstill.ingest.words.sentences import ends_sentence, normalise, split_sentences
+from wordstill.ingest.text.sentences import ends_sentence, normalise, split_sentences
 
 # The fewest words of a real sentence, by the kind of its block. A table's cells are mostly labels.
 FEWEST_WORDS = {Kind.SENTENCE: 2, Kind.ITEM: 4, Kind.LINE: 4, Kind.CELL: 12}

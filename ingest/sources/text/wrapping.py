@@ -10,8 +10,8 @@ from itertools import pairwise
 
 from wordstill.ingest.sources.text.broken_words import HYPHENS, UNSPACED
 from wordstill.ingest.sources.text.pages import Line
-from wordstill.ingest.words.languages import stop_words
-from wordstill.ingest.words.sentences import ends_sentence, needs_no_stop
+from wordstill.ingest.text.languages import stop_words
+from wordstill.ingest.text.sentences import ends_sentence, needs_no_stop
 
 NARROWEST_WRAP, WIDEST_WRAP = 28, 150
 FULL, NEARLY_FULL = 0.97, 0.8  # A line and the next word, as a share of the longest line nearby.

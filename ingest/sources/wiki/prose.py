@@ -11,7 +11,7 @@ from wordstill.ingest.corpus.documents import Document, Sentence
 from wordstill.ingest.sources.wiki.holes import HOLE
 from wordstill.ingest.sources.wiki.markup import decode_entities, strip_markup
 from wordstill.ingest.sources.wiki.nesting import TooDeep
-from wordstill.ingest.words.sentences import ends_sentence, needs_no_stop, normalise, split_sentences
+from wordstill.ingest.text.sentences import ends_sentence, needs_no_stop, normalise, split_sentences
 
 _DISAMBIGUATION = re.compile(
     r"""\{\{\s*+(?:(?:[\w-]++\ ){0,3}disambiguation(?:\ cleanup|\ page)?|disambig|disamb|dab

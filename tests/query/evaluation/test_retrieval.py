@@ -6,7 +6,7 @@ import pytest
 import pytrec_eval
 
 from wordstill import db, distil, query
-from wordstill.ingest.words.engine_tokens import engine_tokens
+from wordstill.ingest.text.engine_tokens import engine_tokens
 from wordstill.query.evaluation.bm25 import Index
 from wordstill.query.evaluation.judged_queries import Collection, read_collection
 from wordstill.query.evaluation.retrieval import Searcher

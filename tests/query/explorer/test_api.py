@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from support import NOUNS, ROOT, all_answers, column, load
 from wordstill import db, distil, ingest, query
-from wordstill.ingest.words.terms import spelling_of
+from wordstill.ingest.terms.matching import spelling_of
 from wordstill.query.explorer import readers
 from wordstill.query.explorer.app import create_app
 from wordstill.query.exports.verdicts import read_verdicts, verdict_lines

@@ -1,1 +1,0 @@
-"""Judge the pairs of a thesaurus: reorder each entry, and say how each neighbour is related."""

@@ -1,0 +1,1 @@
+"""Say how each neighbour in a thesaurus is related to its headword."""

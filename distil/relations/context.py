@@ -1,0 +1,129 @@
+"""Hold what is judged: the entries of a space or a draft, with its inputs and its corpus."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from psycopg import sql
+
+from wordstill.db.bulk import Integers
+from wordstill.db.connection import column, rows
+from wordstill.db.corpora import CURRENT_RULES, steady_corpus
+from wordstill.db.drafts import Draft
+from wordstill.db.lineage import ENCODE
+from wordstill.db.privacy import private_spellings
+from wordstill.db.spaces import Space, current_thesaurus, spellings_by_id, spellings_in
+from wordstill.db.vectors import Matrix, unit, vectors_of
+from wordstill.distil.methods.linear import mean_of
+from wordstill.distil.options import Judging
+from wordstill.distil.relations.pairs import Entries, Pairs, read_entries
+from wordstill.distil.relations.spelling import Spellings
+from wordstill.distil.steps.run import Run
+from wordstill.distil.vocabulary.words import CorpusReader
+from wordstill.ingest.text.tokens import Tokeniser, tokeniser
+
+_FACTS = """
+    SELECT corpus.name AS corpus, space.language, space.rules
+    FROM wordstill.space LEFT JOIN wordstill.corpus ON corpus.id = corpus_id WHERE space.id = %s
+"""
+_COSINES = """
+    SELECT (SELECT 1 - (one.embedding <=> other.embedding) FROM {vectors} AS one, {vectors} AS other
+            WHERE one.word = first AND other.word = second)
+    FROM unnest(%b::text[], %b::text[]) WITH ORDINALITY AS given (first, second, place) ORDER BY place
+"""
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A thesaurus to judge, with all that may give evidence on it."""
+
+    run: Run
+    space: Space | Draft
+    entries: Entries
+    inputs: Sequence[Space]
+    reader: CorpusReader | None
+    tokeniser: Tokeniser
+
+    @property
+    def has_vectors(self) -> bool:
+        """Whether the space has vectors, which a fused thesaurus has not."""
+        return self.space.dimensions is not None
+
+    @cached_property
+    def spellings(self) -> Spellings:
+        """The words, ready to be compared by their spelling."""
+        return Spellings(self.run.connection, self.entries.words, self.tokeniser)
+
+    @cached_property
+    def inputs_by_kind(self) -> dict[str, Space]:
+        """The first input of each kind of evidence: prompt, mentions, counts or lsa."""
+        return {kind: one for one in reversed(self.inputs) if (kind := _kind_of(one))}
+
+    def input_vectors(self, kind: str, dimensions: int | None = None) -> Matrix:
+        """Return the words' vectors in an input, centred and of length 1. NaN where it has none.
+
+        `dimensions` keeps only the first so many.
+        """
+        connection, space = self.run.connection, self.inputs_by_kind[kind]
+        words = spellings_in(connection, space, self.entries.words)
+        vectors = unit(vectors_of(connection, space, words)[:, :dimensions])
+        is_absent = ~vectors.any(axis=1)
+        vectors -= mean_of(vectors)
+        vectors = unit(vectors)
+        vectors[is_absent] = np.nan
+        return vectors
+
+    @cached_property
+    def private(self) -> set[str]:
+        """The words and forms that only one document of many has."""
+        return private_spellings(self.run.connection, self.space.id)
+
+    def forms(self) -> list[list[str]]:
+        """Return the spellings of each word, its own first."""
+        forms = {word: [word] for word in self.entries.words}
+        aliases = "SELECT word, alias FROM wordstill.space_alias WHERE space_id = %s ORDER BY alias"
+        for word, alias in self.run.connection.execute(aliases, [self.space.id]):
+            forms[word].append(alias)
+        return list(forms.values())
+
+    def indices(self, words: Sequence[str]) -> Integers:
+        """Return the index of each word's headword, or -1."""
+        index: dict[str | None, int] = {word: number for number, word in enumerate(self.entries.words)}
+        found = spellings_by_id(self.run.connection, self.space.id, words)
+        return np.array([index.get(word, -1) for word in found], np.int64)
+
+    def measure(self, pairs: Pairs) -> Matrix:
+        """Return the pairs' cosines, or NaN where a word has no vector."""
+        if not self.has_vectors:
+            return np.full(len(pairs), np.nan, np.float32)
+        query = sql.SQL(_COSINES).format(vectors=self.space.vectors.identifier)
+        words = [[self.entries.words[index] for index in side] for side in (pairs.first, pairs.second)]
+        return np.array(column(self.run.connection, query, words), np.float32)
+
+
+def _kind_of(space: Space) -> str | None:
+    if space.recipe.kind == ENCODE:
+        return "prompt" if "{}" in space.recipe.settings["encoding"] else "mentions"
+    return space.recipe.method if space.recipe.method in ("counts", "lsa") else None
+
+
+@contextmanager
+def subject_of(
+    run: Run, space: Space | Draft, inputs: Sequence[Space], judging: Judging
+) -> Iterator[Subject]:
+    """Yield the subject for a space or a draft. No ingest can change its corpus meanwhile."""
+    connection = run.connection
+    (own,) = rows(connection, _FACTS, [space.id])
+    with ExitStack() as held:
+        reader, language, rules = (
+            None,
+            own["language"] or judging.language or "en",
+            own["rules"] or CURRENT_RULES,
+        )
+        if name := judging.corpus or own["corpus"]:
+            corpus = held.enter_context(steady_corpus(connection, name))
+            reader, language, rules = run.reader(corpus), corpus.language, corpus.rules
+        entries = read_entries(connection, space.id, current_thesaurus(connection, space.id))
+        yield Subject(run, space, entries, inputs, reader, tokeniser(language, rules))

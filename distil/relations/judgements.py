@@ -1,0 +1,165 @@
+"""Decide the relation of each pair: by rule where spelling settles it, and otherwise by the classifier."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordstill.db.bulk import Integers
+from wordstill.db.relations import Relation
+from wordstill.db.vectors import Matrix
+from wordstill.distil.relations.classifier import CLASSES, Features, probabilities
+from wordstill.distil.relations.entailment import LANGUAGE, find_entailment_model
+from wordstill.distil.relations.evidence import Evidence
+from wordstill.distil.relations.pairs import Flags
+from wordstill.distil.relations.usage import PATTERNS
+
+# The classifier gives the chance that WordNet lists a relation, and WordNet lacks most true pairs. So the
+# chances of `CLASSES` are multiplied by this, and scaled to add up to 1, before the greatest is taken.
+LENIENCY = np.array([10, 10, 10, 5, 1], np.float32)
+MUTUAL_ENTAILMENT_BONUS = 10  # A further factor for synonyms.
+# The model calls many a pair that it does not know a contradiction, so only a firm one stands for a contrast.
+FIRM_CONTRADICTION, WEAK_CONTRAST_FACTOR = 0.95, 0.03
+# The classifier was fitted on near neighbours, and says little of the far ones that a short word list brings.
+# Below this cosine, the log-odds of each relation against `related` fall by the slope times the shortfall.
+LEAST_NEAR_COSINE, FAR_SLOPE = 0.3, 15
+# Two words of one stem are synonyms (intent, intention), and not just family, from this chance up.
+LEAST_CHANCE_WITHIN_FAMILY = 0.2
+# The patterns that may be given as the reason for a relation, the most telling first.
+TELLING_PATTERNS = {
+    Relation.SYNONYM: ("alias", "bracket", "or", "slash"),
+    Relation.BROADER: ("example", "class"),
+    Relation.NARROWER: ("example", "class"),
+    Relation.CONTRAST: ("opposition", "and", "or", "comma"),
+}
+
+
+class Rule(NamedTuple):
+    """Pairs whose relation needs no classifier, with a fixed confidence and the name of the reason."""
+
+    pairs: Flags | Integers
+    relation: Relation
+    confidence: float
+    reason: str
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    """What the second word of each pair is to the first. Each array has a row for each pair."""
+
+    chances: Matrix  # That WordNet lists each of `CLASSES`.
+    beliefs: Matrix  # In each of them, which is more lenient.
+    relations: NDArray[np.object_]
+    confidences: Matrix
+    reasons: NDArray[np.object_]
+    sentence_ids: Integers  # Or 0.
+    with_model: int
+
+    def overrule(self, rule: Rule, sentence_id: int = 0) -> None:
+        """Give some pairs the relation that a rule has found."""
+        self.relations[rule.pairs], self.confidences[rule.pairs] = rule.relation, rule.confidence
+        self.reasons[rule.pairs], self.sentence_ids[rule.pairs] = rule.reason, sentence_id
+
+
+def decide(evidence: Evidence, budget: int, *, asks_all: bool = False) -> Verdicts:
+    """Judge the pairs, asking the entailment model about at most `budget` of them."""
+    pairs, rules = evidence.pairs, rules_for(evidence)
+    chances = _cheap_chances(evidence)
+    beliefs = np.tile(LENIENCY, (len(pairs), 1))
+    asked = (
+        np.arange(len(pairs))[:budget] if asks_all else likeliest(evidence, chances, is_open(rules), budget)
+    )
+    if len(asked) and evidence.subject.tokeniser.language == LANGUAGE:
+        model = evidence.subject.run.once(find_entailment_model)
+        features, read = evidence.entailment_features(model, asked)
+        chances[asked] = probabilities(with_cheap_odds(features, chances[asked]), "entailment")
+        beliefs[asked[_are_interchangeable(features)], 0] *= MUTUAL_ENTAILMENT_BONUS
+        is_weak = features["bare: chance of contradiction"] < FIRM_CONTRADICTION
+        beliefs[asked[is_weak], CLASSES.index(Relation.CONTRAST)] *= WEAK_CONTRAST_FACTOR
+    else:
+        asked = read = asked[:0]
+    beliefs *= chances
+    beliefs /= beliefs.sum(axis=1, keepdims=True)
+    classes = beliefs.argmax(axis=1)
+    verdicts = Verdicts(
+        chances,
+        beliefs,
+        relations=np.array(CLASSES, object)[classes],
+        confidences=beliefs.max(axis=1),
+        reasons=np.full(len(pairs), "vectors", object),
+        sentence_ids=np.zeros(len(pairs), np.int64),
+        with_model=len(asked),
+    )
+    if usage := evidence.usage:
+        for relation, patterns in TELLING_PATTERNS.items():
+            for pattern in reversed(patterns):
+                shown_by = usage.sentence_ids[:, PATTERNS.index(pattern)]
+                is_shown = (classes == CLASSES.index(relation)) & (shown_by > 0)
+                verdicts.reasons[is_shown], verdicts.sentence_ids[is_shown] = pattern, shown_by[is_shown]
+    has_no_pattern = verdicts.sentence_ids[asked] == 0
+    verdicts.reasons[asked[has_no_pattern]] = "entailment"
+    verdicts.sentence_ids[asked[has_no_pattern]] = read[has_no_pattern]
+    family, *others = rules
+    verdicts.overrule(family._replace(pairs=family.pairs & ~_are_synonyms_of_one_stem(evidence, verdicts)))
+    for rule in others:
+        verdicts.overrule(rule)
+    return verdicts
+
+
+def rules_for(evidence: Evidence) -> list[Rule]:
+    """Return what spelling settles. A later rule overrules an earlier one."""
+    pairs, spellings = evidence.pairs, evidence.subject.spellings
+    return [
+        Rule(spellings.are_family(pairs), Relation.FAMILY, 0.95, "stem"),
+        Rule(spellings.are_negations(pairs), Relation.CONTRAST, 0.8, "negation"),
+        Rule(spellings.differ_in_number(pairs), Relation.CONTRAST, 0.8, "number"),
+        Rule(spellings.are_variants(pairs), Relation.VARIANT, 0.95, "spelling"),
+    ]
+
+
+def is_open(rules: list[Rule]) -> Flags:
+    """Tell which pairs no rule settles."""
+    return np.asarray(~np.any([rule.pairs for rule in rules], axis=0))
+
+
+def likeliest(evidence: Evidence, chances: Matrix, among: Flags, budget: int) -> Integers:
+    """Return the pairs most worth asking about: those likely to mean much the same, and much used."""
+    uses = np.nan_to_num(evidence.subject.entries.frequencies[evidence.pairs.first], nan=1)
+    order = np.argsort(-chances[:, :3].sum(axis=1) * np.sqrt(uses), kind="stable")
+    return order[among[order]][:budget]
+
+
+def with_cheap_odds(features: Features, chances: Matrix) -> Features:
+    """Add what the cheap evidence came to, as features for the second stage."""
+    odds = np.log(chances.clip(min=1e-6))
+    return features | {
+        f"odds of {name}": odds[:, place] - odds[:, -1] for place, name in enumerate(CLASSES[:-1])
+    }
+
+
+def _cheap_chances(evidence: Evidence) -> Matrix:
+    """Return the chances of `CLASSES` by the evidence that needs no model."""
+    chances = probabilities(evidence.cheap_features(), "cheap")
+    if evidence.subject.has_vectors:
+        shortfall = np.nan_to_num(LEAST_NEAR_COSINE - evidence.cosines).clip(min=0)
+        chances[:, :-1] *= np.exp(-FAR_SLOPE * shortfall)[:, None]
+    return np.asarray(chances / chances.sum(axis=1, keepdims=True))
+
+
+def _are_synonyms_of_one_stem(evidence: Evidence, verdicts: Verdicts) -> Flags:
+    """Tell which pairs share their stems and are used alike, which only counts of contexts can show."""
+    is_likely = (verdicts.chances[:, 0] >= LEAST_CHANCE_WITHIN_FAMILY) & (
+        verdicts.relations == Relation.SYNONYM
+    )
+    has_counts = "counts" in evidence.subject.inputs_by_kind
+    return np.asarray(is_likely & has_counts & evidence.subject.spellings.have_same_stems(evidence.pairs))
+
+
+def _are_interchangeable(features: Features) -> Flags:
+    """Tell which pairs entail each other, in their sentence if they have one, and do not contradict."""
+    in_sentence, bare = (
+        features[f"{source}: chance of mutual entailment"] for source in ("sentence", "bare")
+    )
+    is_mutual = np.where(np.isnan(in_sentence), bare, in_sentence) > 0.5
+    return np.asarray(is_mutual & (features["bare: chance of contradiction"] < 0.5))

@@ -1,0 +1,118 @@
+"""Count the patterns that join pairs of words, such as "X or Y", and find a sentence for each word."""
+
+import tomllib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from wordstill.db.bulk import Integers
+from wordstill.db.console.progress import progress
+from wordstill.distil.relations.pairs import Pairs
+from wordstill.distil.vocabulary.words import CorpusReader
+from wordstill.ingest.terms.sequences import SequenceFinder
+from wordstill.ingest.text.blocks import Block
+from wordstill.ingest.text.tokens import tokeniser
+
+LINKS = tomllib.loads(Path(__file__).with_name("patterns.toml").read_text(encoding="utf-8"))
+PATTERNS = [name for name in (*LINKS["any"], *LINKS["en"]) if name != "articles"]
+IDEAL_TOKENS = 11  # In an example: enough to show a sense, and quick for a model to read.
+
+
+@dataclass(frozen=True)
+class Usage:
+    """What one pass over a corpus found."""
+
+    counts: Integers  # By pair, by pattern, and by which of the pair's words comes first in the text.
+    sentence_ids: Integers  # By pair and by pattern: a sentence that shows it, or 0.
+    examples: Integers  # For each word: a sentence's id or 0, the word's first token, and the one after it.
+
+
+def read_usage(reader: CorpusReader, forms: Sequence[Sequence[str]], pairs: Pairs) -> Usage:
+    """Pass over the corpus. `forms` has the spellings of each word, with its own first."""
+    counter = _Counter(reader, forms, pairs)
+    with progress("Counting patterns", reader.corpus.sentences, "sentences") as advance:
+        for block in reader.blocks:
+            counter.add(block)
+            advance(len(block.ids))
+    return counter.usage
+
+
+class _Counter:
+    """Finds words and links as sequences of folded tokens, so that any space's words can be looked for."""
+
+    def __init__(self, reader: CorpusReader, forms: Sequence[Sequence[str]], pairs: Pairs) -> None:
+        corpus, self._pairs = reader.corpus, pairs
+        self._tokeniser = tokeniser(corpus.language, corpus.rules)
+        tokens = reader.folded_tokens()
+        self._numbers: dict[str, int] = {}
+        self._number_of_token = np.zeros(max((id_ for id_, _ in tokens), default=0) + 1, np.int64)
+        for id_, folded in tokens:
+            self._number_of_token[id_] = self._numbers.setdefault(folded, len(self._numbers) + 1)
+        self._words, self._word_labels = self._finder(
+            (text, (word, rank > 0)) for word, own in enumerate(forms) for rank, text in enumerate(own)
+        )
+        self._links, self._link_labels = self._finder(_links_of(corpus.language))
+        self._costs = np.full(len(forms), np.iinfo(np.int64).max)
+        shape = len(pairs), len(PATTERNS)
+        self.usage = Usage(
+            np.zeros((*shape, 2), np.int32), np.zeros(shape, np.int64), np.zeros((len(forms), 3), np.int64)
+        )
+
+    def _finder(self, labelled: Iterable[tuple[str, tuple[int, int]]]) -> tuple[SequenceFinder, Integers]:
+        """Return a finder for those of the texts whose tokens the corpus has, and the label of each."""
+        labels: dict[tuple[int, ...], tuple[int, int]] = {}
+        for text, label in labelled:
+            folded = map(self._tokeniser.fold, self._tokeniser.tokens(text))
+            if (numbers := tuple(self._numbers.get(token, 0) for token in folded)) and all(numbers):
+                labels.setdefault(numbers, label)
+        return SequenceFinder(list(labels)), np.array(list(labels.values()), np.int64).reshape(-1, 2)
+
+    def add(self, block: Block) -> None:
+        """Count a block's patterns, and keep any better examples that it has."""
+        numbers = self._number_of_token[block.tokens]
+        # The longest word that starts at each place, and that ends before it.
+        starting, ending = np.full((2, len(numbers) + 1), -1)
+        for length, places, found in self._words.find(block, numbers):
+            words, is_inflected = self._word_labels[found].T
+            starting[places] = ending[places + length] = words
+            self._keep_examples(block, words, is_inflected, places, length)
+        starting[block.starts] = ending[block.starts] = -1  # No pattern joins two sentences.
+        everywhere = np.arange(len(numbers))
+        self._count(block, Pairs(ending[:-1], starting[:-1]), everywhere, np.zeros_like(everywhere))
+        for length, places, found in self._links.find(block, numbers):
+            joined = Pairs(ending[places], starting[places + length])
+            self._count(block, joined, places, self._link_labels[found, 0])
+
+    def _count(self, block: Block, joined: Pairs, places: Integers, patterns: Integers) -> None:
+        are_words = np.flatnonzero((joined.first >= 0) & (joined.second >= 0))
+        for direction, seen in enumerate([joined[are_words], joined[are_words].swapped]):
+            pairs = self._pairs.places_of(seen)
+            wanted, pairs = are_words[pairs >= 0], pairs[pairs >= 0]
+            np.add.at(self.usage.counts[:, :, direction], (pairs, patterns[wanted]), 1)
+            self.usage.sentence_ids[pairs, patterns[wanted]] = block.ids[block.sentence_of[places[wanted]]]
+
+    def _keep_examples(
+        self, block: Block, words: Integers, is_inflected: Integers, places: Integers, length: int
+    ) -> None:
+        """Prefer a real sentence of the ideal length, with the word uninflected. Hashes settle ties."""
+        sentences = block.sentence_of[places]
+        first_tokens = places - block.starts[sentences]
+        faults = np.abs(block.lengths[sentences] - length - IDEAL_TOKENS)
+        faults += 5 * (first_tokens == 0) + 30 * is_inflected + 50 * (block.kinds[sentences] > 0)
+        costs = faults << 40 | block.hashes[sentences] & (2**40 - 1)
+        np.minimum.at(self._costs, words, costs)
+        best = np.flatnonzero(costs == self._costs[words])
+        found = block.ids[sentences[best]], first_tokens[best], first_tokens[best] + length
+        self.usage.examples[words[best]] = np.column_stack(found)
+
+
+def _links_of(language: str) -> Iterable[tuple[str, tuple[int, int]]]:
+    """Yield every text that may join two words, with the index of its pattern."""
+    own = LINKS["any"] | LINKS.get(language, {})
+    articles = own.pop("articles", [])
+    # Whole links come first, so that they keep their own pattern.
+    for before, after in [(comma, article) for article in ["", *articles] for comma in ("", ",")]:
+        for pattern, links in own.items():
+            yield from ((f"{before} {link} {after}", (PATTERNS.index(pattern), 0)) for link in links if link)

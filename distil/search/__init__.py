@@ -1,0 +1,1 @@
+"""Prepare what searches read: each word's weighted expansions."""

@@ -1,0 +1,1 @@
+"""Choose the words of a space."""

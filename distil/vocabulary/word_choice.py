@@ -1,0 +1,201 @@
+"""Turn the options that choose words into the terms of a space."""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
+from wordstill.db.console.progress import counted, some_of
+from wordstill.db.corpora import Corpus
+from wordstill.db.errors import InputError
+from wordstill.db.relations import Relation
+from wordstill.distil.vocabulary.words import (
+    CorpusReader,
+    Vocabulary,
+    collocations,
+    most_frequent_words,
+    resolve_vocabulary,
+    words_with_uses,
+)
+from wordstill.ingest import limits
+from wordstill.ingest.terms.matching import Matching, Term
+from wordstill.ingest.terms.parts_of_speech import parts_of_speech
+from wordstill.ingest.terms.phrases import find_phrases
+from wordstill.ingest.text.tokens import Tokeniser, tokeniser
+
+USUAL_FLOOR = 5  # As in gensim.
+FEWEST_WORDS = 300  # In a tiny corpus the floor is lowered until there are this many.
+MOST_TERMS = 200_000
+WORDS_PER_PHRASE = 5
+ROOM_FOR_MULTIWORD_TERMS = 3_000  # At least, in a whole vocabulary. A small corpus has many for its size.
+WORDS_PER_TAGGING = 5_000
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class WordChoice:
+    """The options that choose words, with their defaults filled in.
+
+    Steps with equal ones share their terms.
+    """
+
+    words: tuple[str, ...] | None
+    top: int | None
+    min_count: int | str | None  # Without it, identifiers are not words, and all stop words are left out.
+    include: tuple[str, ...]
+    multiword: bool
+    phrases: bool
+    pos: str | None
+    lemmas: bool
+    support: int
+    matching: Matching = field(hash=False)  # Without the lemmas, which take a pass over the corpus.
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether it takes every term that has enough uses."""
+        return self.words is None and self.top is None
+
+    @property
+    def listed(self) -> set[str]:
+        """The words that the user asked for by name."""
+        return {*(self.words or ()), *self.include}
+
+
+@dataclass(frozen=True, eq=False)
+class ChosenTerms:
+    """The terms that a choice of words gives in a corpus."""
+
+    corpus: Corpus
+    terms: list[Term]  # Any support words come last.
+    absent: list[str]  # Asked for, but never mentioned.
+
+    def with_absent(self) -> list[Term]:
+        """Return the terms and, as terms with no forms, the absent words. A prompt needs no mention."""
+        own = tokeniser(self.corpus.language, self.corpus.rules)
+        return self.terms + [Term(word[: limits.TITLE_CHARACTERS], (), tokeniser=own) for word in self.absent]
+
+    def mentioned(self) -> list[Term]:
+        """Return the terms that the corpus mentions, and report the absent words."""
+        if all(term.is_support for term in self.terms):
+            what = (
+                f"none of the listed words ({some_of(self.absent, 5)})" if self.absent else "no content word"
+            )
+            raise InputError(f"The corpus {self.corpus.name} mentions {what}. Check --words and --corpus.")
+        report_absent(self.absent)
+        return self.terms
+
+
+def with_lemmas(reader: CorpusReader, choice: WordChoice) -> Matching:
+    """Return the choice's matching, with the corpus's lemmas if it asks for them.
+
+    A listed word stays a headword, and a word that the user's own forms mention is left to those.
+    """
+    if not choice.lemmas:
+        return choice.matching
+    own = choice.matching.forms or {}
+    settled = {*own, *own.values(), *choice.listed}
+    found = {form: own.get(lemma, lemma) for form, lemma in reader.lemmas.items() if form not in settled}
+    return replace(choice.matching, forms=found | dict(own))
+
+
+def choose_terms(reader: CorpusReader, choice: WordChoice) -> ChosenTerms:
+    """Find the listed or the most frequent words in the corpus, with any phrases and support words."""
+    matching = with_lemmas(reader, choice)
+
+    def resolve(words: Sequence[str]) -> Vocabulary:
+        return resolve_vocabulary(reader.connection, reader.corpus, words, matching, reader.blocks)
+
+    words: Sequence[str] = choice.words or ()
+    floor = USUAL_FLOOR
+    if choice.words is None:
+        words, floor = _frequent_words(reader, choice, matching)
+    phrases = _phrases(reader, choice, len(words[: choice.top]), floor)
+    if choice.pos:
+        words = _with_part_of_speech(reader, resolve, words, choice.pos, choice.top)
+        phrases = _with_part_of_speech(reader, resolve, phrases, choice.pos, None)
+    if choice.is_whole and len(words) + len(phrases) > MOST_TERMS:
+        log.info("Over %s terms have enough uses, so the rarest are left out.", f"{MOST_TERMS:,}")
+        words = words[: MOST_TERMS - len(phrases)]
+    found = resolve([*words[: choice.top], *choice.include, *phrases])
+    listed = choice.listed
+    if merged := [f"{form} as {word}" for form, word in found.merged.items() if form in listed]:
+        log.info("Counted as another word: %s.", some_of(merged))
+    support = []
+    if (room := choice.support - len(found.terms)) > 0:
+        taken = {term.text for term in found.terms} | {term.token_ids for term in found.terms}
+        frequent = most_frequent_words(reader, choice.support, matching.forms)
+        others = [term for term in resolve(frequent).terms if taken.isdisjoint([term.text, term.token_ids])]
+        support = [replace(term, is_support=True) for term in others[:room]]
+    return ChosenTerms(
+        reader.corpus, found.terms + support, [word for word in found.absent if word in listed]
+    )
+
+
+def _frequent_words(reader: CorpusReader, choice: WordChoice, matching: Matching) -> tuple[list[str], int]:
+    """Return the words to choose among, most frequent first, and the fewest uses that a term may have."""
+    if choice.min_count is None:
+        most = MOST_TERMS if choice.pos else choice.top or MOST_TERMS
+        return most_frequent_words(reader, most, matching.forms), USUAL_FLOOR
+    enough = MOST_TERMS if choice.top and choice.pos else choice.top or FEWEST_WORDS
+    for floor in [choice.min_count] if isinstance(choice.min_count, int) else range(USUAL_FLOOR, 0, -1):
+        words = words_with_uses(reader, floor, matching.forms)
+        if len(words) >= enough:
+            break
+    if choice.is_whole:
+        log.info("The corpus has %s with at least %s.", counted(len(words), "word"), counted(floor, "use"))
+    return words, floor
+
+
+def _phrases(reader: CorpusReader, choice: WordChoice, words: int, floor: int) -> list[str]:
+    """Return the multi-word terms and collocations to add to this many words."""
+    connection, corpus = reader.connection, reader.corpus
+    most, found = max(min(words, MOST_TERMS) // WORDS_PER_PHRASE, 20), []
+    if choice.multiword:
+        room = max(most, ROOM_FOR_MULTIWORD_TERMS) if choice.is_whole else most
+        # What occurs once or twice is no evidence of a term, however small the corpus.
+        found += find_phrases(connection, corpus, reader.counted, max(floor, 3), room)
+    if choice.multiword and choice.is_whole:
+        # Each use of an abbreviation stands for its long form, which the text may spell out only once.
+        long_forms = (
+            one.other
+            for one in reader.equivalents
+            if one.relation is Relation.ABBREVIATION and one.uses >= floor
+        )
+        found = list(dict.fromkeys([*found, *islice(long_forms, room)]))
+    if choice.phrases:
+        found += collocations(reader, most)
+    if choice.multiword or choice.phrases:
+        log.info("Found %s%s.", counted(len(found), "phrase"), ": " + some_of(found) if found else "")
+    return found
+
+
+def _with_part_of_speech(
+    reader: CorpusReader,
+    resolve: Callable[[Sequence[str]], Vocabulary],
+    words: Sequence[str],
+    pos: str,
+    enough: int | None,
+) -> list[str]:
+    """Return the words that have a part of speech, in order. Tagging stops when there are `enough`."""
+    kept: list[str] = []
+    step = min(2 * enough, WORDS_PER_TAGGING) if enough else WORDS_PER_TAGGING
+    for start in range(0, len(words), step):
+        found = resolve(batch := words[start : start + step])
+        tags = parts_of_speech(reader.connection, reader.corpus, found.terms)
+        absent = set(found.absent)  # These are kept so that they are reported.
+        kept += [word for word in batch if word in absent or tags.get(found.merged.get(word, word)) == pos]
+        if enough and len(kept) >= enough:
+            break
+    return kept
+
+
+def report_absent(words: list[str]) -> None:
+    """Warn of words that were asked for, but that the corpus never mentions."""
+    if words:
+        log.warning("No mention in the corpus, for %s: %s.", counted(len(words), "word"), some_of(words, 50))
+
+
+def spellings(words: Sequence[str], tokeniser: Tokeniser) -> tuple[str, ...]:
+    """Return the words as a corpus spells them, sorted and each once."""
+    return tuple(sorted({tokeniser.spelling(word) for word in words} - {""}))

@@ -1,0 +1,177 @@
+"""Choose the words of a space, and store them as terms."""
+
+import json
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from uuid import UUID
+
+from wordstill.db import sqlfile
+from wordstill.db.connection import Connection
+from wordstill.db.corpora import Corpus
+from wordstill.distil.vocabulary.counting import CountedText
+from wordstill.ingest.corpus.documents import digest
+from wordstill.ingest.terms.equivalents import Equivalent, find_equivalents
+from wordstill.ingest.terms.lemmas import find_lemmas
+from wordstill.ingest.terms.matching import Matching, Term, find_terms
+from wordstill.ingest.text.blocks import Block, Blocks
+from wordstill.ingest.text.content import is_content_word
+
+TERMS_PER_STATEMENT = 5_000
+WORDS_READ_FOR_PHRASES = 10_000_000
+
+# Words that may stand inside a phrase: speed of light, pomme de terre.
+_LINKERS = ["of", "de", "di", "del", "della", "du", "da", "do", "von", "van"]
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """What a list of words comes to in a corpus."""
+
+    terms: list[Term]
+    absent: list[str]  # Asked for, but never mentioned.
+    merged: dict[str, str]  # Asked for, and counted as another word: bananas as banana.
+
+
+class CorpusReader:
+    """One revision of a corpus, which keeps what takes a whole pass to find."""
+
+    def __init__(self, connection: Connection, corpus: Corpus) -> None:
+        self.connection, self.corpus, self.blocks = connection, corpus, Blocks(connection, corpus)
+        self.counted = CountedText(connection, corpus, self.blocks)
+
+    @cached_property
+    def uncounted_uses(self) -> Counter[str]:
+        """The uses that earn a word no entry: in repeated sentences, or as a foreign function word."""
+        return self.counted.uncounted_uses(keep_foreign_content=True)
+
+    @cached_property
+    def lemmas(self) -> dict[str, str]:
+        """The lemma of each inflected form."""
+        return find_lemmas(self.connection, self.corpus, self.blocks)
+
+    @cached_property
+    def equivalents(self) -> list[Equivalent]:
+        """The abbreviations and cross-references that the text defines."""
+        return find_equivalents(self.connection, self.corpus)
+
+    def folded_tokens(self) -> list[tuple[int, str]]:
+        """Return the id and the folded text of each token."""
+        listed = "SELECT id, folded FROM wordstill.token WHERE corpus_id = %s"
+        return self.connection.execute(listed, [self.corpus.id], binary=True).fetchall()
+
+
+def default_size(corpus_words: int) -> int:
+    """Return the number of words whose mentions are encoded, unless a recipe says otherwise.
+
+    It grows with the root of the corpus's size: 1,000 for the sample.
+    """
+    return min(max(int(round(1.6 * math.sqrt(corpus_words), -2)), 100), 50_000)
+
+
+def most_frequent_words(reader: CorpusReader, top: int, lemmas: Mapping[str, str] | None = None) -> list[str]:
+    """Return the `top` most frequent content words. With `lemmas`, all forms of a word count together."""
+    lemmas = lemmas or {}
+    found = reader.connection.execute(
+        """
+        WITH content AS NOT MATERIALIZED (
+            SELECT text, frequency FROM wordstill.word WHERE corpus_id = %s AND is_content
+        )
+        (TABLE content ORDER BY frequency DESC, text LIMIT %s)
+        UNION SELECT content.* FROM content JOIN unnest(%b::text[]) AS form ON text = form
+        ORDER BY frequency DESC, text
+        """,
+        # Any word with uncounted uses may give up its place.
+        [reader.corpus.id, top + len(reader.uncounted_uses), [*lemmas, *set(lemmas.values())]],
+    )
+    return [word for word, _ in _by_lemma(reader, found, lemmas).most_common(top)]
+
+
+def words_with_uses(reader: CorpusReader, floor: int, lemmas: Mapping[str, str] | None = None) -> list[str]:
+    """Return the words and identifiers that have at least `floor` uses, most frequent first.
+
+    With `lemmas`, all forms of a word count together.
+    """
+    lemmas = lemmas or {}
+    found = reader.connection.execute(
+        "SELECT text, frequency FROM wordstill.word WHERE corpus_id = %s "
+        "AND (frequency >= %s OR text IN (SELECT unnest(%b::text[]))) ORDER BY frequency DESC, text",
+        [reader.corpus.id, floor, [*lemmas, *set(lemmas.values())]],
+        prepare=False,  # A generic plan would not know how long the list is.
+    )
+    return [
+        word
+        for word, uses in _by_lemma(reader, found, lemmas).most_common()
+        if uses >= floor and is_content_word(word, reader.corpus.language)
+    ]
+
+
+def _by_lemma(
+    reader: CorpusReader, found: Iterable[tuple[str, int]], lemmas: Mapping[str, str]
+) -> Counter[str]:
+    """Add up the uses that count."""
+    totals: Counter[str] = Counter()
+    for word, frequency in found:
+        totals[lemmas.get(word, word)] += frequency - reader.uncounted_uses[word]
+    return +totals
+
+
+def collocations(reader: CorpusReader, top: int) -> list[str]:
+    """Return the `top` most frequent phrases whose words belong together by PMI."""
+    connection, corpus = reader.connection, reader.corpus
+    values = {"corpus": corpus.id, "first": corpus.first_id, "last": corpus.last_id, "words": corpus.words}
+    settings = {"top": top, "linkers": _LINKERS, "share": min(1.0, WORDS_READ_FOR_PHRASES / corpus.words)}
+    settings["foreign"] = reader.counted.is_foreign_function_word.nonzero()[0].tolist()
+    return [row["text"] for row in sqlfile.load(__file__, "collocations").run(connection, values | settings)]
+
+
+def resolve_vocabulary(
+    connection: Connection,
+    corpus: Corpus,
+    words: Sequence[str],
+    matching: Matching,
+    blocks: Iterable[Block] | None = None,
+) -> Vocabulary:
+    """Find the term of each word in the corpus. Words with the same forms become one term."""
+    found = find_terms(connection, corpus, words, matching, blocks)
+    # Where only "bananas" occurs, it and "banana" have the same forms, and must not be two entries.
+    fewest_aliases_first = sorted(filter(None, found.values()), key=lambda term: len(term.aliases))
+    by_forms = {term.token_ids: term for term in fewest_aliases_first}
+    found = {word: term and by_forms[term.token_ids] for word, term in found.items()}
+    by_text: dict[str, Term] = {}
+    for term in filter(None, found.values()):  # A plural may lead to its singular without the other forms.
+        by_text[term.text] = max(term, by_text.get(term.text, term), key=lambda one: len(one.forms))
+    return Vocabulary(
+        terms=list(by_text.values()),
+        absent=[word for word, term in found.items() if term is None],
+        merged={word: term.text for word, term in found.items() if term and term.text != word},
+    )
+
+
+def store_terms(connection: Connection, corpus: Corpus, terms: Sequence[Term]) -> dict[int, Term]:
+    """Store the terms and return them by id. One that this revision already has keeps its id, and its PMI."""
+    signed = {}
+    for term in terms:
+        forms = json.dumps([asdict(form) for form in term.forms])
+        signed[UUID(bytes=digest(term.text, forms))] = term, forms
+    ids: dict[UUID, int] = {}
+    signatures = sorted(signed)  # One order for all writers, so that they cannot deadlock.
+    for start in range(0, len(signatures), TERMS_PER_STATEMENT):
+        batch = signatures[start : start + TERMS_PER_STATEMENT]
+        columns = zip(
+            *((signed[key][0].text, signed[key][1], signed[key][0].frequency) for key in batch), strict=True
+        )
+        connection.execute(
+            "INSERT INTO wordstill.term (corpus_id, revision, signature, text, forms, frequency) "
+            "SELECT %s, %s, * FROM unnest(%b::uuid[], %b::text[], %b::text[]::jsonb[], %b::bigint[]) "
+            "ON CONFLICT DO NOTHING",
+            [corpus.id, corpus.revision, batch, *map(list, columns)],
+        )
+        stored = (
+            "SELECT signature, id FROM wordstill.term "
+            "WHERE corpus_id = %s AND revision = %s AND signature = ANY (%b)"
+        )
+        ids.update(connection.execute(stored, [corpus.id, corpus.revision, batch]).fetchall())
+    return {ids[signature]: term for signature, (term, _) in signed.items()}

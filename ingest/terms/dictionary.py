@@ -1,0 +1,77 @@
+"""Propose lemmas for words, from simplemma's dictionaries and rules. These know nothing of context."""
+
+from collections.abc import Collection, Mapping
+
+from simplemma.strategies import DefaultStrategy
+from simplemma.strategies.dictionaries import DEFAULT_DICTIONARY_FACTORY
+from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+from wordstill.db.corpora import Corpus
+from wordstill.ingest.text import english
+from wordstill.ingest.text.content import function_words
+from wordstill.ingest.text.tokens import WORD, kind_of, tokeniser
+
+LISTED_WEIGHT = 30  # The corpus must use another spelling so many times as often to overrule the dictionary.
+
+_NAMES = {"bs": "hbs", "hr": "hbs", "no": "nb", "sh": "hbs", "sr": "hbs"}
+
+
+def has_dictionary(language: str) -> bool:
+    """Return whether simplemma knows a language."""
+    return _NAMES.get(language, language) in SUPPORTED_LANGUAGES
+
+
+class Dictionary:
+    """The dictionary of a corpus's language."""
+
+    def __init__(self, corpus: Corpus) -> None:
+        self._language = _NAMES.get(corpus.language, corpus.language)
+        self._fold = tokeniser(corpus.language, corpus.rules).fold
+        self._function_words = function_words(corpus.language)
+        self._strategy = DefaultStrategy()
+
+    def lemmas(self, spelling: str, uses: Mapping[str, int]) -> list[str]:
+        """Return a word's lemma and any lemma of that, in the dictionary's case: gebaute, gebaut, bauen.
+
+        `uses` counts the corpus's words, which settles what the dictionary leaves open.
+        """
+        if kind_of(spelling) != WORD or (self._language == "en" and english.is_no_plural(spelling)):
+            return []
+        is_function_word = (word := self._fold(spelling)) in self._function_words
+        chain = {word: spelling}
+        # English inflects a word only once: founded is a form of found, but not of find.
+        for _ in range(1 if self._language == "en" else 2):
+            lemma = self._lemma(spelling, uses)
+            if not lemma or (word := self._fold(lemma)) in chain or len(word) < 2:
+                break
+            if (word in self._function_words) != is_function_word or ("-" in spelling and word not in uses):
+                break
+            chain[word] = spelling = lemma
+        return list(chain.values())[1:]
+
+    def forms(self, lemmas: Collection[str]) -> set[str]:
+        """Return the folded forms that are listed for any of these folded lemmas."""
+        spellings = {*lemmas, *map(str.capitalize, lemmas)}
+        tables = [DEFAULT_DICTIONARY_FACTORY.get_dictionary(self._language)]
+        tables += [english.irregular_forms()] if self._language == "en" else []
+        return {self._fold(form) for table in tables for form, lemma in table.items() if lemma in spellings}
+
+    def _listed(self, spelling: str) -> str | None:
+        return self._strategy.get_lemma(spelling, self._language)
+
+    def _lemma(self, spelling: str, uses: Mapping[str, int]) -> str | None:
+        lemma = self._listed(spelling)
+        if self._language == "en":
+            return self._english_lemma(spelling, english.irregular_forms().get(spelling, lemma), uses)
+        if self._language == "de" and lemma and lemma.islower() and spelling.startswith(lemma + "d"):
+            return lemma + "d"  # A present participle is only ever an adjective: dringend.
+        return lemma
+
+    def _english_lemma(self, spelling: str, lemma: str | None, uses: Mapping[str, int]) -> str | None:
+        # It lists some participles only as nouns (writing), and some under an old spelling (fixed: fixe).
+        verbs = [verb for verb in english.verbs_of(spelling) if verb in uses]
+        if not verbs or (lemma == spelling and spelling.endswith("ed")):
+            return lemma
+        past = self._listed(spelling.removesuffix("ing") + "ed")
+        listed = [verb for verb in (lemma, past) if verb and verb != spelling and verb in uses][:1]
+        return max(listed + verbs, key=lambda verb: uses[verb] * (LISTED_WEIGHT if verb in listed else 1))

@@ -1,0 +1,148 @@
+"""Find the lemma of each inflected word of a corpus.
+
+A dictionary proposes a lemma, but knows no context. So the corpus may refuse it, where it uses the form as a
+word of its own: as a name (Windows), as a noun (meeting), or almost alone (troops).
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from os.path import commonprefix
+from statistics import fmean
+
+from wordstill.db.connection import Connection
+from wordstill.db.corpora import Corpus
+from wordstill.ingest.terms.dictionary import Dictionary, has_dictionary
+from wordstill.ingest.terms.usage import Word, noun_shares, read_words, sample_sentences
+from wordstill.ingest.text.blocks import Block
+from wordstill.ingest.text.data import table_in
+from wordstill.ingest.text.tokens import tokeniser
+
+NOUN_SHARE = 0.15  # A form is a noun if this share of its uses show it. Most uses of any noun do not.
+FEMININE_SHARE = 0.6  # To tell a noun from an adjective takes more, since both may follow an article.
+PRIOR_USES = 2  # What words with the same ending show counts as so many uses of each.
+LONE_USES = 20  # A form stands alone if it has so many uses, and as many more for each use of another form.
+LONE_VERB_USES = 5  # Fewer do for the only form of a verb, which is an adjective: sophisticated.
+
+Proposals = dict[Word, list[str]]  # An inflected word's lemma, and any lemma of that.
+
+
+def find_lemmas(connection: Connection, corpus: Corpus, blocks: Iterable[Block]) -> dict[str, str]:
+    """Map each inflected word to its lemma, both folded. No lemma is itself a key.
+
+    A lemma need not occur in the corpus. The map is empty for a language that has no dictionary.
+    """
+    if not has_dictionary(corpus.language):
+        return {}
+    words = read_words(connection, corpus)
+    proposals = _propose(corpus, words)
+    shares = noun_shares(connection, corpus, list(proposals), blocks)
+    return _Consent(corpus.language, words, proposals, shares).lemmas()
+
+
+def find_family(connection: Connection, corpus: Corpus, word: str) -> dict[str, str]:
+    """Return the part of the map of `find_lemmas` that holds a folded word, without reading the whole corpus.
+
+    It judges by a sample of the sentences of that word's relatives, so a borderline form may differ.
+    """
+    dictionary, fold = Dictionary(corpus), tokeniser(corpus.language, corpus.rules).fold
+    proposals = _propose(corpus, read_words(connection, corpus, _stems([word])))
+    heads = {word, *(lemma for form, lemmas in proposals.items() if form.text == word for lemma in lemmas)}
+    heads |= {fold(lemma) for head in heads for lemma in dictionary.lemmas(head, {})}
+    words = read_words(connection, corpus, _stems(heads | dictionary.forms(heads)))
+    proposals = {
+        form: lemmas for form, lemmas in _propose(corpus, words).items() if heads & {form.text, *lemmas}
+    }
+    forms = list(proposals)
+    shares = noun_shares(connection, corpus, forms, sample_sentences(connection, corpus, forms))
+    found = _Consent(corpus.language, words, proposals, shares).lemmas()
+    return {form: lemma for form, lemma in found.items() if lemma == found.get(word, word)}
+
+
+def _stems(words: Iterable[str]) -> set[str]:
+    """Return beginnings that the regular relatives of these words share with them."""
+    return {word[: max(len(word) - 5, 3)] for word in words}
+
+
+def _propose(corpus: Corpus, words: Sequence[Word]) -> Proposals:
+    """Return the dictionary's lemmas for the words that are inflected and are not names."""
+    dictionary, fold = Dictionary(corpus), tokeniser(corpus.language, corpus.rules).fold
+    uses = {word.text: word.frequency for word in words}
+    proposals = {}
+    for word in words:
+        has_capital = word.spelling[0].isupper()
+        if corpus.language == "en":  # Its names do not inflect, but a single capital may be a title's.
+            lemmas = [] if has_capital and word.frequency > 1 else dictionary.lemmas(word.spelling, uses)
+        elif (lemmas := dictionary.lemmas(word.spelling, uses)) and has_capital and lemmas[0].islower():
+            continue  # Häuser and Москвы have lemmas with a capital too.
+        if lemmas:
+            proposals[word] = [fold(lemma) for lemma in lemmas]
+    return proposals
+
+
+class _Consent:
+    """Decides which of the proposed lemmas a corpus accepts."""
+
+    def __init__(
+        self, language: str, words: Sequence[Word], proposals: Proposals, shares: Mapping[str, float]
+    ) -> None:
+        self._language, self._proposals, self._shares = language, proposals, shares
+        grammar = table_in("grammar").get(language, {})
+        self._infinitives, self._participles, self._feminines = (
+            tuple(grammar.get(key, "").split()) for key in ("infinitives", "participles", "feminines")
+        )
+        self._uses = {word.text: word.frequency for word in words}
+        self._forms: dict[str, list[Word]] = defaultdict(list)
+        alike = defaultdict(list)
+        for word, lemmas in proposals.items():
+            for lemma in lemmas:
+                self._forms[lemma].append(word)
+                alike[_endings(word.text, lemma)].append(shares[word.text])
+        self._usual_share = {endings: fmean(listed) for endings, listed in alike.items()}
+
+    def lemmas(self) -> dict[str, str]:
+        """Map each form to the furthest lemma that it may have."""
+        chosen: dict[str, str] = {}
+        for word, (first, *further) in sorted(self._proposals.items(), key=lambda item: len(item[1])):
+            if not further or (first in self._uses and first not in chosen):
+                lemma = first  # A word of its own ends the chain: partiti is partito, and not partire.
+            elif self._is_verb(word, further[0]):
+                lemma = further[0] if first in chosen or first.endswith(self._participles) else first
+            else:
+                lemma = further[0] if first in chosen or further[0] in self._uses else first
+            if self._accepts(word, lemma):
+                chosen[word.text] = lemma
+        # A word may be both a form and a lemma (found, with founded). It takes the part that has more uses.
+        as_lemma: Counter[str] = Counter()
+        for form, lemma in chosen.items():
+            as_lemma[lemma] += self._uses[form]
+        chosen = {form: lemma for form, lemma in chosen.items() if self._uses[form] >= as_lemma[form]}
+        return {form: lemma for form, lemma in sorted(chosen.items()) if lemma not in chosen}
+
+    def _accepts(self, word: Word, lemma: str) -> bool:
+        own = [word, *(form for form in self._forms.get(word.text, ()) if lemma in self._proposals[form])]
+        uses = sum(form.frequency for form in own)
+        others = self._uses.get(lemma, 0) + sum(form.frequency for form in self._forms[lemma]) - uses
+        is_verb = self._is_verb(word, lemma)
+        if uses >= LONE_USES * (others + 1) or (is_verb and uses >= LONE_VERB_USES and not others):
+            return False
+        # A noun does not change its gender: partita is no form of partito.
+        endings = _endings(word.text, lemma)
+        if ":".join(endings) in self._feminines and self._shares[word.text] > FEMININE_SHARE:
+            return False
+        # A noun may be a form of another noun (anni), unless it has forms of its own (porta is not porto).
+        if len(own) == 1 and not word.plurals and not is_verb:
+            return True
+        as_noun = word.plurals + sum(form.frequency * self._shares[form.text] for form in own)
+        return as_noun + PRIOR_USES * self._usual_share[endings] < NOUN_SHARE * (uses + PRIOR_USES)
+
+    def _is_verb(self, word: Word, lemma: str) -> bool:
+        if self._language == "en":  # Its lemmas have no ending, so only plurals and superlatives are not.
+            return not word.text.endswith(("s", "st"))
+        # A form that keeps the whole ending is of a noun or adjective that ends like a verb: quartieri.
+        return lemma.endswith(self._infinitives) and not word.text.startswith(lemma[:-1])
+
+
+def _endings(form: str, lemma: str) -> tuple[str, str]:
+    """Return what differs between a form and its lemma: ("ing", "e") for making and make."""
+    shared = len(commonprefix([form, lemma]))  # noqa: RUF071 (these are words, and not paths)
+    return form[shared:], lemma[shared:]

@@ -1,0 +1,389 @@
+"""Find terms in a corpus.
+
+A term is a word or phrase, together with all the token sequences that count as a mention of it.
+"""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal
+
+from psycopg.types.json import Jsonb
+
+from wordstill.db import sqlfile
+from wordstill.db.connection import Connection, Row
+from wordstill.db.corpora import Corpus
+from wordstill.ingest import limits
+from wordstill.ingest.terms.splits import Split, possible_splits, possible_tokens
+from wordstill.ingest.text import english
+from wordstill.ingest.text.tokens import MARK, Tokeniser, kind_of, tokeniser
+
+if TYPE_CHECKING:
+    from wordstill.ingest.text.blocks import Block
+
+Fit = Literal["ordinary", "opening", "other"]
+Slots = list[list[Row]]  # For each place of a phrase, the tokens that may stand there.
+
+
+@dataclass(frozen=True)
+class Form:
+    """Describes one spelling of a term in a corpus.
+
+    `fit` says whether it has the term's ordinary case: always ("ordinary"), only when it opens a sentence
+    ("opening"), or never ("other"). `anchor` is its rarest token, whose postings are used to find it.
+    """
+
+    tokens: tuple[str, ...]
+    ids: tuple[int, ...]
+    anchor: int
+    occurrences: int
+    fit: Fit
+    opens_as_plural: bool
+
+
+@dataclass(frozen=True)
+class Term:
+    """Describes a word or phrase, and the forms in which it occurs in a corpus."""
+
+    text: str
+    forms: tuple[Form, ...]
+    aliases: tuple[str, ...] = ()  # Other folded spellings that name it.
+    # Folded forms that a definition may use, though the corpus does not.
+    unseen: tuple[tuple[str, ...], ...] = ()
+    is_support: bool = False  # True if it was not asked for, but added so that a step has enough data.
+    tokeniser: Tokeniser = field(default=tokeniser("en"), compare=False, repr=False)  # Its corpus's.
+
+    @property
+    def frequency(self) -> int:
+        """Return the number of occurrences of all forms together."""
+        return sum(form.occurrences for form in self.forms)
+
+    @property
+    def token_ids(self) -> tuple[tuple[int, ...], ...]:
+        """Return the token ids of each form."""
+        return tuple(form.ids for form in self.forms)
+
+    @property
+    def forms_json(self) -> Jsonb:
+        """Return the forms as a JSON value for the store."""
+        return Jsonb([asdict(form) for form in self.forms])
+
+    @property
+    def usual_spelling(self) -> str:
+        """Return a one-token term in its ordinary case, such as Paris, and any other term as `text`."""
+        usual = [form for form in self.forms if form.fit == "ordinary" and len(form.tokens) == 1]
+        fold = self.tokeniser.fold
+        return next((form.tokens[0] for form in usual if fold(form.tokens[0]) == self.text), self.text)
+
+    def find_in(self, sentence: str, first_token: int | None = None) -> tuple[int, int] | None:
+        """Return the character span of a mention in a sentence, or None if there is none.
+
+        With `first_token` (counting from 1), the mention must start at that token. Otherwise it is the first
+        in the term's ordinary case or, failing that, the first in any case.
+        """
+        spans, fold = self.tokeniser.spans(sentence), self.tokeniser.fold
+        tokens = tuple(sentence[start:end] for start, end in spans)
+        fallback = None
+        for first, token in enumerate(tokens):
+            if first_token not in (None, first + 1):
+                continue
+            for length in self._lengths_by_first_token.get(fold(token), ()):
+                found = tokens[first : first + length]
+                if len(found) == length and tuple(map(fold, found)) in self._folded:
+                    span = spans[first][0], spans[first + length - 1][1]
+                    fit = self._fits.get(found)
+                    if fit == "ordinary" or (fit == "opening" and first == 0):
+                        return span
+                    fallback = fallback or span
+        return fallback
+
+    @cached_property
+    def _fits(self) -> dict[tuple[str, ...], Fit]:
+        return {form.tokens: form.fit for form in self.forms}
+
+    @cached_property
+    def _folded(self) -> set[tuple[str, ...]]:
+        return {tuple(map(self.tokeniser.fold, form.tokens)) for form in self.forms} | set(self.unseen)
+
+    @cached_property
+    def _lengths_by_first_token(self) -> dict[str, list[int]]:
+        return {
+            first: sorted({len(tokens) for tokens in self._folded if tokens[0] == first}, reverse=True)
+            for first, *_ in self._folded
+        }
+
+
+@dataclass(frozen=True)
+class Matching:
+    """Says which spellings count as one word. `forms` maps a folded inflection to its lemma."""
+
+    plurals: bool = True
+    prefer_ordinary_case: bool = True
+    forms: Mapping[str, str] | None = None
+
+
+def spelling_of(word: str) -> str:
+    """Return a word normalised and in lower case, for comparing where there is no corpus.
+
+    This loses what some languages need, so give `find_terms` and `wordstill.find_word` the word as typed.
+    """
+    return tokeniser("en", rules=1).spelling(word)
+
+
+def find_terms(
+    connection: Connection,
+    corpus: Corpus,
+    words: Iterable[str],
+    matching: Matching | None = None,
+    blocks: Iterable["Block"] | None = None,
+) -> dict[str, Term | None]:
+    """Map each word's folded spelling to its term, or to None if the corpus never mentions it.
+
+    Nothing is written. A plural leads to the term of its singular. Phrases are counted through the index, or
+    in one pass over `blocks` if those are given and that is less to read.
+    """
+    matching = matching or Matching()
+    lemma_of = matching.forms or {}
+    inflections: dict[str, list[str]] = {}
+    for form, lemma in lemma_of.items():
+        inflections.setdefault(lemma, []).append(form)
+    # A word that is a lemma stands for itself, even if it is also a form of another.
+    typed = list(words)
+    folded = map(tokeniser(corpus.language, corpus.rules).spelling, typed)
+    heads = {word: word if word in inflections else lemma_of.get(word, word) for word in folded}
+    spellings = {head: sorted({head, *inflections.get(head, ())}) for head in heads.values()}
+    finder = _Finder(connection, corpus, matching, [text for listed in spellings.values() for text in listed])
+    if blocks is not None:
+        finder.count_phrases_in(blocks)
+    as_typed = set(typed)
+    terms = {
+        head: (len(listed) == 1 and finder.name(head, as_typed)) or finder.term(head, listed)
+        for head, listed in spellings.items()
+    }
+    return {word: terms[head] for word, head in heads.items()}
+
+
+class _Finder:
+    def __init__(
+        self, connection: Connection, corpus: Corpus, matching: Matching, spellings: list[str]
+    ) -> None:
+        self.connection, self.corpus, self.matching = connection, corpus, matching
+        self.tokeniser = tokeniser(corpus.language, corpus.rules)
+        pieces = {piece for text in spellings for piece in possible_tokens(text, self.tokeniser)}
+        self.tokens = self._look_up(piece for piece in pieces if len(piece) <= limits.TOKEN_CHARACTERS)
+        if matching.plurals and corpus.language == "en":
+            self._add_lone_plurals(pieces - self.tokens.keys())
+        self._splits = {text: possible_splits(text, self.tokeniser, self.tokens) for text in spellings}
+        self._counted: dict[Split, list[Row]] = {}
+
+    def count_phrases_in(self, blocks: Iterable["Block"]) -> None:
+        """Count all the phrases in one pass, unless their postings are fewer than the corpus's sentences."""
+        splits = {split for listed in self._splits.values() for split in listed if len(split) > 1}
+        phrases = {split: slots for split in sorted(splits) if (slots := self._slots(split))}
+        postings = sum(min(map(_occurrences, slots)) for slots in phrases.values())
+        if postings > self.corpus.sentences // 2:
+            from wordstill.ingest.terms.sequences import count_phrases  # Look-ups do without NumPy.
+
+            ids = [[[row["id"] for row in slot] for slot in slots] for slots in phrases.values()]
+            self._counted = dict(zip(phrases, count_phrases(blocks, ids), strict=True))
+
+    def _look_up(self, pieces: Iterable[str]) -> dict[str, list[Row]]:
+        tokens: dict[str, list[Row]] = {}
+        values = {"corpus": self.corpus.id, "pieces": list(pieces)}
+        for row in sqlfile.load(__file__, "find_tokens").run(self.connection, values):
+            tokens.setdefault(row["piece"], []).append(row)
+        return tokens
+
+    def _add_lone_plurals(self, absent: set[str]) -> None:
+        """Look up the plurals of words whose singular is not in the corpus."""
+        singular_of = {plural: piece for piece in sorted(absent) for plural in english.plurals_of(piece)}
+        for plural, tokens in self._look_up(singular_of).items():
+            # Skip it if it is already another word's plural, or occurs only as a name.
+            is_common = any(
+                not row["is_name"] and (row["openings"] or row["text"].split("-")[-1].islower())
+                for row in tokens
+            )
+            if is_common and tokens[0]["word"] == plural:
+                self.tokens[singular_of[plural]] = [row | {"word": singular_of[plural]} for row in tokens]
+
+    def split(self, spelling: str) -> tuple[str, ...]:
+        """Return the likeliest way in which the corpus splits a spelling into tokens."""
+        return (self._splits.get(spelling) or possible_splits(spelling, self.tokeniser, self.tokens))[0]
+
+    def name(self, spelling: str, typed: Collection[str]) -> Term | None:
+        """Return the term for a name that looks like a plural, if the spelling means that name.
+
+        It does if it was typed as the name is written, or if the corpus mostly uses it so.
+        """
+        relatives = self.tokens.get(spelling, [])
+        names = [row for row in relatives if row["is_name"] and row["folded"] == spelling != row["word"]]
+        if not self.matching.plurals or not names:
+            return None
+        if not _is_mostly_name(spelling, relatives) and not any(row["text"] in typed for row in names):
+            return None
+        forms = tuple(
+            Form((row["text"],), (row["id"],), row["id"], row["occurrences"], "ordinary", False)
+            for row in sorted(names, key=lambda row: row["text"])
+        )
+        return Term(spelling, forms, tokeniser=self.tokeniser)
+
+    def term(self, head: str, spellings: list[str]) -> Term | None:
+        """Build the term for a lemma from its spellings, or return None if none of them occurs."""
+        splits = [split for text in spellings for split in self._splits[text]]
+        variants = {row["ids"]: row for split in splits for row in self._variants(split)}
+        if not variants:
+            return None
+        names = set(spellings)
+        text = head
+        if self.matching.plurals:
+            for spelling in spellings:
+                last = self.split(spelling)[-1]
+                stem, relatives = spelling.removesuffix(last), self.tokens.get(last, [])
+                names |= {
+                    stem + row["folded"]
+                    for row in relatives
+                    if stem or not _is_mostly_name(row["folded"], relatives)
+                }
+                if relatives and len(spellings) == 1:
+                    singular = stem + relatives[0]["word"]
+                    names.add(singular)
+                    if not stem or self._is_usual(singular, variants.values()):
+                        text = singular
+        ordered = sorted(variants.values(), key=lambda row: row["tokens"])
+        fits: list[Fit] = (
+            _fits(ordered) if self.matching.prefer_ordinary_case else ["ordinary"] * len(ordered)
+        )
+        plurals = {
+            row["folded"] for row in self.tokens.get(self.split(text)[-1], []) if row["folded"] != row["word"]
+        }
+        forms = tuple(
+            Form(
+                row["tokens"],
+                row["ids"],
+                row["anchor"],
+                row["occurrences"],
+                fit,
+                _may_open(row) and self.tokeniser.fold(row["tokens"][-1]) in plurals,
+            )
+            for row, fit in zip(ordered, fits, strict=True)
+        )
+        *stem_tokens, last = self.split(text)
+        has_plural = self.matching.plurals and self.corpus.language == "en"
+        endings = [last, *(plural for plural in english.plurals_of(last) if has_plural)]
+        unseen = tuple((*stem_tokens, ending) for ending in endings)
+        return Term(text, forms, tuple(sorted(names - {text})), unseen, tokeniser=self.tokeniser)
+
+    def _is_usual(self, spelling: str, variants: Collection[Row]) -> bool:
+        """Return whether this singular makes up at least 5% of a phrase's occurrences.
+
+        This keeps "United States" from being treated as the plural of "united state".
+        """
+        pieces, fold = self.split(spelling), self.tokeniser.fold
+        uses = sum(row["occurrences"] for row in variants if tuple(map(fold, row["tokens"])) == pieces)
+        return uses * 20 >= sum(row["occurrences"] for row in variants)
+
+    def _slots(self, pieces: Split) -> Slots:
+        """Return the tokens that fit each place of a split spelling, or nothing if it cannot occur.
+
+        Only the last token may be plural.
+        """
+        slots = [
+            [
+                row
+                for row in self.tokens.get(piece, [])
+                if row["folded"] == piece or (self.matching.plurals and place == len(pieces))
+            ]
+            for place, piece in enumerate(pieces, 1)
+        ]
+        return slots if all(slots) and any(kind_of(piece) != MARK for piece in pieces) else []
+
+    def _variants(self, pieces: Split) -> list[Row]:
+        """Return the token sequences of one split spelling that occur in the corpus, in any case."""
+        if not (slots := self._slots(pieces)):
+            return []
+        if len(slots) == 1:
+            return [
+                row | {"tokens": (row["text"],), "ids": (row["id"],), "anchor": row["id"]}
+                for row in slots[0]
+                # A name is no mention of the word whose plural it looks like.
+                if not (self.matching.plurals and row["is_name"] and row["folded"] != row["word"])
+            ]
+        indexed = [place for place, piece in enumerate(pieces) if kind_of(piece) != MARK]
+        rarest = min(indexed, key=lambda place: _occurrences(slots[place]))
+        texts = {row["id"]: row["text"] for slot in slots for row in slot}
+        values = {
+            "corpus": self.corpus.id,
+            "anchors": [row["id"] for row in slots[rarest]],
+            "before": rarest,
+            "length": len(slots),
+            "allowed": list(texts),
+        }
+        if (counted := self._counted.get(pieces)) is None:
+            counted = sqlfile.load(__file__, "count_phrase").run(self.connection, values)
+        return [
+            row
+            | {
+                "tokens": tuple(map(texts.get, row["ids"])),
+                "ids": tuple(row["ids"]),
+                "anchor": row["ids"][rarest],
+            }
+            for row in counted
+            if all(
+                any(id_ == token["id"] for token in slot) for id_, slot in zip(row["ids"], slots, strict=True)
+            )
+        ]
+
+
+def _occurrences(tokens: Iterable[Row]) -> int:
+    return sum(row["occurrences"] for row in tokens)
+
+
+def _is_mostly_name(spelling: str, tokens: Sequence[Row]) -> bool:
+    """Return whether over two thirds of a spelling's uses are a name's. `group_spellings.sql` asks too."""
+    uses = [(row["occurrences"], row["is_name"]) for row in tokens if row["folded"] == spelling]
+    return 3 * sum(count for count, is_name in uses if is_name) > 2 * sum(count for count, _ in uses)
+
+
+def _may_open(variant: Row) -> bool:
+    return bool(variant["openings"]) or not variant["tokens"][0].islower()
+
+
+def _fits(variants: Sequence[Row]) -> list[Fit]:
+    """Decide a term's ordinary case, and return how each variant fits it.
+
+    Lower case wins if it has at least 1% as many uses as the others, which gives apple and not Apple Inc.
+    """
+    shapes = [_shape(row["tokens"]) for row in variants]
+    lower_shape = tuple("lower" for _ in shapes[0])
+    inside: dict[tuple[str, ...], int] = {}
+    for shape, row in zip(shapes, variants, strict=True):
+        # A capital that opens a sentence says nothing about the word.
+        uses = row["occurrences"] - (0 if _is_lower(shape) else row["openings"])
+        key = lower_shape if _is_lower(shape) else shape
+        inside[key] = inside.get(key, 0) + uses
+    lower = inside.pop(lower_shape, 0)
+    named = sum(inside.values())
+    if named == 0 or lower * 100 >= named:
+        opening: Fit = "opening" if named <= lower // 4 + 1 else "other"
+        return [
+            "ordinary"
+            if _is_lower(shape)
+            else opening
+            if shape[0] == "title" and _is_lower(shape[1:])
+            else "other"
+            for shape in shapes
+        ]
+    usual = max(inside, key=inside.__getitem__)
+    return ["ordinary" if shape == usual else "other" for shape in shapes]
+
+
+def _shape(tokens: tuple[str, ...]) -> tuple[str, ...]:
+    """Return the case of each token: lower, title or mixed."""
+    return tuple(
+        "lower" if token == token.lower() else "title" if token[1:] == token[1:].lower() else "mixed"
+        for token in tokens
+    )
+
+
+def _is_lower(shape: tuple[str, ...]) -> bool:
+    return all(case == "lower" for case in shape)

@@ -1,0 +1,146 @@
+"""Find the runs of two to four tokens that could be terms, and give each a key."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from hashlib import blake2b
+
+import numpy as np
+
+from wordstill.db import sqlfile
+from wordstill.db.bulk import Integers
+from wordstill.db.connection import Connection, Row, scalar
+from wordstill.db.corpora import Corpus
+from wordstill.ingest.text import unspaced
+from wordstill.ingest.text.blocks import Block
+from wordstill.ingest.text.content import function_words, is_content_word
+from wordstill.ingest.text.tokens import MARK, NUMBER, kind_of
+
+LONGEST = 4
+# A token's role. A phrase starts with CONTENT, ends with CONTENT or a NUMERAL, and may hold a LINKER.
+RARE, BREAK, LINKER, NUMERAL, CONTENT = range(5)
+ANY_NUMBER = 2
+
+_NUMERALS = "SELECT array_agg(id) FROM wordstill.token WHERE corpus_id = %s AND kind = 'number'"
+_MULTIPLIER = np.int64(0x5851F42D4C957F2D)
+_NO_SPACE = re.compile(rf"(?<=\w') | (?=['/])|(?<=/) |{unspaced.NEEDLESS_SPACE.pattern}")
+
+
+class Tokens:
+    """Describes the tokens of a corpus's words with at least `min_count` uses, in arrays.
+
+    They are numbered from 3: 0 is any rarer word, 1 the edge of a sentence, and 2 any rarer number.
+    """
+
+    def __init__(self, connection: Connection, corpus: Corpus, min_count: int) -> None:
+        values = {"corpus": corpus.id, "least": min_count}
+        found = sqlfile.load(__file__, "common_tokens").run(connection, values)
+        numerals = scalar(connection, _NUMERALS, [corpus.id]) or []
+        ids = [row["id"] for row in found]
+        self._number_of = np.zeros(max([0, *ids, *numerals]) + 2, np.int32)
+        self._number_of[numerals] = ANY_NUMBER
+        self._number_of[ids] = np.arange(len(ids)) + 3
+        rows: list[Row] = [{"text": "", "folded": "", "word": "", "occurrences": 0}] * 3 + found
+        word_of = {row["folded"]: row["word"] for row in rows}
+        texts = [row["text"] for row in rows]
+        self.spellings: list[str] = [row["folded"] for row in rows]
+        self.words: list[str] = [word_of[spelling] for spelling in self.spellings]
+        role_of = {spelling: _role(spelling, corpus) for spelling in word_of if spelling}
+        self.roles = np.array([RARE, BREAK, BREAK, *map(role_of.get, self.spellings[3:])], np.int8)
+        self.is_number = self.roles == NUMERAL
+        self.is_number[ANY_NUMBER] = True
+        # Keys come from spellings, so that they are the same in every corpus and revision.
+        key_of = {spelling: _key(spelling) for spelling in {*word_of, *word_of.values()}}
+        self.spelling_keys = np.array([key_of[spelling] for spelling in self.spellings])
+        self.word_keys = np.array([key_of[word] for word in self.words])
+        self.is_plural = self.spelling_keys != self.word_keys
+        # For each token, the number that stands for its spelling in any case.
+        _, firsts, groups = np.unique(self.spelling_keys, return_index=True, return_inverse=True)
+        self.caseless = np.append([0, 1, ANY_NUMBER], firsts[groups[3:]])
+        groups = np.unique(self.word_keys, return_inverse=True)[1]
+        self.frequencies = np.bincount(groups, [row["occurrences"] for row in rows])[groups]
+        self.has_capital = np.array([text != text.lower() for text in texts])
+        self.is_bracket = np.array([text in ("(", "（") for text in texts])
+        self.may_abbreviate = (self.roles == RARE) | [text[1:] != text[1:].lower() for text in texts]
+        # In capitals, a function word may be a label: vitamin A, Henry II, GROUP BY.
+        is_label = (self.roles == LINKER) & np.array([text.isupper() for text in texts])
+        self._may_end = (self.roles >= NUMERAL) | is_label
+
+    def in_block(self, block: Block) -> Integers:
+        """Return the numbers of a block's tokens, with a 1 before and after each sentence."""
+        numbers = self._number_of.take(block.tokens, mode="clip")
+        return np.insert(numbers, np.append(block.starts, len(numbers)), 1)
+
+    def ngrams(self, numbers: Integers) -> Iterator[tuple[int, Integers, Integers]]:
+        """Yield each length, with the starts and keys of the possible phrases. `numbers` must end in a break.
+
+        Phrases have one key if they differ only in case, or in an English plural on the last word.
+        """
+        roles = self.roles.take(numbers)
+        starts = np.flatnonzero(roles == CONTENT)
+        stems = self.spelling_keys.take(numbers.take(starts))
+        for length in range(2, LONGEST + 1):
+            goes_on = np.flatnonzero(roles[length - 1 :].take(starts) > BREAK)
+            starts, stems = starts.take(goes_on), stems.take(goes_on) * _MULTIPLIER
+            last = numbers[length - 1 :].take(starts)
+            ends = np.flatnonzero(self._may_end.take(last))
+            yield length, starts.take(ends), stems.take(ends) + self.word_keys.take(last.take(ends))
+            stems += self.spelling_keys.take(last)
+
+    def keys_of(self, phrases: Iterable[Sequence[str]]) -> Integers:
+        """Return the keys of those phrases, given as folded tokens, that could be terms."""
+        number_of = {spelling: number for number, spelling in enumerate(self.spellings)} | {"": 1}
+        numbers = np.array([1, *(number_of.get(token, 0) for one in phrases for token in (*one, ""))])
+        found = [
+            keys[(numbers[starts - 1] == 1) & (numbers[starts + length] == 1)]
+            for length, starts, keys in self.ngrams(numbers)
+        ]
+        return np.concatenate(found)
+
+    def text_of(self, numbers: Iterable[int]) -> str:
+        """Join the spellings of tokens as they are written. Zeros are padding."""
+        return _NO_SPACE.sub("", " ".join(self.spellings[number] for number in numbers if number))
+
+
+class KeyIndex:
+    """Finds keys in a sorted array, quickly when most of them are absent."""
+
+    def __init__(self, keys: Integers) -> None:
+        self._keys = keys
+        # Keys are evenly spread, so their first bits lead to about the right place.
+        self._bits = len(keys).bit_length() + 3
+        self._first = np.full(1 << self._bits, -1, np.int32)
+        slots, places = np.unique(self._slots(keys), return_index=True)
+        self._first[slots] = places
+
+    def find(self, keys: Integers) -> tuple[Integers, Integers]:
+        """Return which of `keys` are present, as indices, and the place of each in the sorted array."""
+        guesses = self._first.take(self._slots(keys))
+        which = np.flatnonzero(guesses >= 0)
+        places, wanted = guesses.take(which).astype(np.int64), keys.take(which)
+        later = np.flatnonzero(self._keys.take(places) < wanted)
+        while len(later := later[places[later] + 1 < len(self._keys)]):
+            places[later] += 1
+            later = later[self._keys[places[later]] < wanted[later]]
+        is_found = self._keys.take(places) == wanted
+        return which[is_found], places[is_found]
+
+    def _slots(self, keys: Integers) -> Integers:
+        return (keys >> (64 - self._bits)) + (1 << (self._bits - 1))
+
+
+def _key(spelling: str) -> int:
+    return int.from_bytes(blake2b(spelling.encode(), digest_size=8).digest(), "big", signed=True)
+
+
+def _role(spelling: str, corpus: Corpus) -> int:
+    if is_content_word(spelling, corpus.language):
+        return CONTENT
+    kind = kind_of(spelling)
+    if kind == NUMBER:
+        return NUMERAL
+    if spelling in function_words(corpus.language) or spelling == "/":  # TCP/IP
+        return LINKER
+    if len(spelling) == 1 and spelling.isalpha() and not unspaced.LETTER.match(spelling):
+        return CONTENT  # No word alone, but part of one in "T cell".
+    is_suffix = len(spelling) > 1 and spelling[0] == "'"
+    return LINKER if is_suffix or (kind != MARK and spelling.rstrip("'").isalpha()) else BREAK

@@ -1,0 +1,100 @@
+"""Score how much each possible phrase behaves like a term, with no tagger and no lists of terms."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordstill.db.bulk import Integers
+from wordstill.ingest.terms.ngrams import ANY_NUMBER, BREAK, CONTENT, LINKER, LONGEST, NUMERAL
+from wordstill.ingest.terms.phrase_uses import SAMPLE_SIZE, Uses
+
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+
+# Rounded from logistic regressions on lists of terms. docs/reference/words.md explains each sign.
+WEIGHTS = {
+    "defined": 1.5,
+    "heading": 0.8,
+    "association": 0.2,
+    "variety_before": 0.4,
+    "variety_after": 1.0,
+    "fragment": -2.0,
+    "mark_after": 1.5,
+    "number_after": -2.5,
+    "capital": 0.6,
+}
+PATTERN_WEIGHT = FIRST_WORD_WEIGHT = 0.5
+RAREST_PATTERN = 0.04  # Rarer ones count as this, since "timestamp with time zone" is a term too.
+
+
+def termhood(uses: Uses, is_defined: Flags) -> Floats:
+    """Return the log of the factor by which each phrase is a likelier term than its count alone suggests."""
+    signs = _signs(uses) | {"defined": is_defined}
+    scores = np.sum([weight * signs[name] for name, weight in WEIGHTS.items()], axis=0)
+    scores += PATTERN_WEIGHT * _pattern_odds(uses, scores >= np.quantile(scores, 0.8))
+    # A word that starts many poor phrases (see, following, different) tends to start only those.
+    first = uses.phrases[:, 0]
+    of_first_word = np.bincount(first, scores - scores.mean()) / (np.bincount(first) + 2)
+    adjusted: Floats = scores + FIRST_WORD_WEIGHT * of_first_word[first]
+    return adjusted
+
+
+def _pattern_odds(uses: Uses, is_good: Flags) -> Floats:
+    """Return the log odds of each phrase's pattern among the good phrases, against the commonest pattern.
+
+    A pattern is the function words and numbers in a phrase. Most English terms have none, but many Italian
+    ones have "di".
+    """
+    roles = uses.tokens.roles[uses.phrases]
+    fillers = np.where(roles == LINKER, uses.phrases, roles == NUMERAL)
+    patterns = np.unique(
+        fillers.max(axis=1).astype(np.int64) << 32 | fillers.sum(axis=1), return_inverse=True
+    )[1]
+    counts = np.bincount(patterns, is_good) + 1
+    odds: Floats = np.log(np.maximum(counts / counts.max(), RAREST_PATTERN))[patterns]
+    return odds
+
+
+def _signs(uses: Uses) -> dict[str, Floats | Flags]:
+    roles, size = uses.tokens.roles, len(uses.keys)
+    phrases, before, last, after = uses.sample
+    drawn = np.bincount(phrases, minlength=size) + 1
+    kinds_before, commonest_before = _neighbours(uses, before)
+    kinds_after, commonest_after = _neighbours(uses, after)
+    expected = np.minimum(uses.counts, SAMPLE_SIZE)
+    return {
+        "heading": uses.is_heading,
+        "association": _association(uses),
+        "variety_before": np.log(np.clip(kinds_before, 1, expected) / expected),
+        "variety_after": np.log(np.clip(kinds_after, 1, expected) / expected),
+        "fragment": np.maximum(commonest_before, commonest_after) > 0.9 * (drawn - 1),
+        "mark_after": np.bincount(phrases, (roles[after] == BREAK) & (after != ANY_NUMBER), size) / drawn,
+        "number_after": np.bincount(phrases, uses.tokens.is_number[after], size) / drawn,
+        "capital": np.bincount(phrases, uses.tokens.has_capital[last], size) / drawn,
+    }
+
+
+def _neighbours(uses: Uses, neighbours: Integers) -> tuple[Integers, Integers]:
+    """Return how many different neighbours each phrase has, and the uses of the commonest content word."""
+    kinds = np.where(uses.tokens.is_number, ANY_NUMBER, uses.tokens.caseless)[neighbours]
+    pairs, counts = np.unique(uses.sample[0].astype(np.int64) << 32 | kinds, return_counts=True)
+    different = np.where(pairs & 0xFFFFFFFF, 1, counts)  # Rare words are not told apart, but seldom recur.
+    recurs = (counts > 1) & (uses.tokens.roles[pairs & 0xFFFFFFFF] == CONTENT)
+    commonest = np.zeros(len(uses.keys), np.int64)
+    np.maximum.at(commonest, pairs[recurs] >> 32, counts[recurs])
+    return np.bincount(pairs >> 32, different, len(uses.keys)).astype(np.int64), commonest
+
+
+def _association(uses: Uses) -> Floats:
+    """Return each phrase's log Ochiai coefficient, at the weaker of its first and last joints."""
+    lengths = np.count_nonzero(uses.phrases, axis=1)
+    first = uses.tokens.frequencies[uses.phrases[:, 0]]
+    last = uses.tokens.frequencies[uses.phrases[np.arange(len(lengths)), lengths - 1]]
+    head, tail = first.copy(), last.copy()  # The uses of the longest parts that start and end the phrase.
+    for length, starts, keys in uses.tokens.ngrams(np.pad(uses.phrases, [(0, 0), (0, 1)]).ravel()):
+        which, parts = uses.index.find(keys)
+        wholes, offsets = np.divmod(starts[which], LONGEST + 1)
+        is_part = length < lengths[wholes]
+        for counts, fits in (head, offsets == 0), (tail, offsets + length == lengths[wholes]):
+            counts[wholes[fits & is_part]] = uses.counts[parts[fits & is_part]]
+    ochiai: Floats = uses.counts / np.sqrt(np.maximum(head * last, first * tail))
+    return np.log(ochiai)

@@ -1,0 +1,77 @@
+"""Count a corpus's possible phrases, and record how each is used, in two passes."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from wordstill.ingest.terms.ngrams import BREAK, LONGEST, NUMERAL, KeyIndex, Tokens
+from wordstill.ingest.terms.tally import Tally
+from wordstill.ingest.text.blocks import SENTENCE_KINDS, Block
+
+MOST_CANDIDATES = 500_000
+SAMPLE_SIZE = 24
+HEADING_KINDS = ["title", "heading", "term"]
+
+_IS_HEADING = np.isin(SENTENCE_KINDS, HEADING_KINDS)
+_LOTS = 1 << 30
+
+
+class Uses:
+    """Describes the uses of the commonest possible phrases. Its arrays have a row for each of `keys`.
+
+    `sample` has about SAMPLE_SIZE uses of each, chosen by their sentences' hashes. Its four rows give the
+    phrase, the token before it, its own last token, and the token after it.
+    """
+
+    def __init__(self, tokens: Tokens, blocks: Iterable[Block], min_count: int) -> None:
+        self.tokens = tokens
+        tally = Tally()
+        for block in blocks:
+            for _, _, keys in tokens.ngrams(tokens.in_block(block)):
+                tally.add(keys)
+        self.keys, rough_counts = tally.commonest(MOST_CANDIDATES, min_count)
+        self.index = KeyIndex(self.keys)
+        self._winning_lots = SAMPLE_SIZE * _LOTS // rough_counts
+        self.is_heading = np.zeros(len(self.keys), bool)  # Whether it is ever a whole title, heading or term.
+        # For the singular and the plural of each phrase, its uses and its tokens.
+        self._form_counts = np.zeros((len(self.keys), 2), np.int64)
+        self._forms = np.zeros((len(self.keys), 2, LONGEST), np.int32)
+        self.defining_sentences: set[int] = set()  # Those that may pair a phrase with its abbreviation.
+        self._samples = [np.zeros((4, 0), np.int32)]
+        for block in blocks:
+            self._add(block)
+        self.sample = np.hstack(self._samples)
+        self._samples.clear()
+        self.counts = self._form_counts.sum(axis=1)
+        # As in `find_terms`, a phrase is singular if a twentieth of its uses are.
+        is_plural = self._form_counts[:, :1] * 20 < self.counts[:, None]
+        self.phrases = np.where(is_plural, self._forms[:, 1], self._forms[:, 0])  # Tokens, and then zeros.
+
+    def _add(self, block: Block) -> None:
+        tokens = self.tokens
+        numbers = tokens.in_block(block)
+        edges = block.starts + np.arange(len(block.ids))
+        lots = np.repeat((block.hashes % _LOTS).astype(np.int32), block.lengths + 1)
+        in_heading = np.repeat(_IS_HEADING[block.kinds], block.lengths + 1)
+        for length, starts, keys in tokens.ngrams(numbers):
+            which, phrases = self.index.find(keys)
+            starts = starts.take(which)
+            before, last, after = (numbers.take(starts + offset) for offset in (-1, length - 1, length))
+            is_drawn = lots.take(starts) < self._winning_lots.take(phrases)
+            self._samples.append(np.stack([phrases, before, last, after], dtype=np.int32)[:, is_drawn])
+
+            # A heading may have a number, or an aside: 30.3. Write-Ahead Logging (WAL).
+            headed = np.flatnonzero(in_heading.take(starts))
+            is_whole = np.isin(tokens.roles[[before[headed], after[headed]]], [BREAK, NUMERAL]).all(axis=0)
+            self.is_heading[phrases[headed[is_whole]]] = True
+
+            for neighbours, offset in (before, -2), (after, length + 1):
+                bracketed = starts[tokens.is_bracket.take(neighbours)]
+                places = bracketed[tokens.may_abbreviate[numbers[bracketed + offset]]]
+                self.defining_sentences.update(block.ids[np.searchsorted(edges, places) - 1].tolist())
+
+            forms = 2 * phrases + tokens.is_plural.take(last)
+            is_new = self._form_counts.take(forms) == 0
+            spelt = tokens.caseless[numbers[starts[is_new, None] + np.arange(length)]]
+            self._forms.reshape(-1, LONGEST)[forms[is_new], :length] = spelt
+            np.add.at(self._form_counts.reshape(-1), forms, 1)

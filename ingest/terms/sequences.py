@@ -1,0 +1,127 @@
+"""Find many token sequences at once in the blocks of a corpus."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from wordstill.db.bulk import Integers
+from wordstill.ingest.text.blocks import Block
+
+if TYPE_CHECKING:
+    from wordstill.ingest.terms.matching import Term
+
+
+class SequenceFinder:
+    """Finds sequences of positive numbers, by walking a trie from every place of a block at once."""
+
+    def __init__(self, sequences: Sequence[Sequence[int]]) -> None:
+        children: dict[int, int] = {}  # From `node << 32 | value` to the next node. The root is 0.
+        last_nodes = []
+        for sequence in sequences:
+            node = 0
+            for value in sequence:
+                node = children.setdefault(node << 32 | value, len(children) + 1)
+            last_nodes.append(node)
+        edges = np.array([*children, np.iinfo(np.int64).max])  # The last one ends every search.
+        order = np.argsort(edges)
+        self._edges, self._children = edges[order], order + 1
+        self._has_children = np.isin(np.arange(len(edges)), edges[:-1] >> 32)
+        # The root's children are looked up in a table, whose last cell stands for all later values.
+        firsts = self._edges[self._edges < 1 << 32]
+        self._first_node = np.zeros(firsts.max(initial=0) + 2, dtype=np.int64)
+        self._first_node[firsts] = self._children[: len(firsts)]
+        self._ending = np.argsort(last_nodes, kind="stable")  # The sequences, by the node at which they end.
+        self._bounds = np.append(0, np.cumsum(np.bincount(last_nodes, minlength=len(edges))))
+
+    def find(self, block: Block, values: Integers) -> Iterator[tuple[int, Integers, Integers]]:
+        """Yield the matches of each length: that length, where each starts, and the index of its sequence.
+
+        `values` has a number for each token of the block. No match crosses the end of a sentence.
+        """
+        nodes = self._first_node.take(values, mode="clip")
+        places = np.flatnonzero(nodes)
+        nodes, length = nodes[places], 1
+        opens_sentence = block.opens
+        while len(places):
+            counts = self._bounds[nodes + 1] - self._bounds[nodes]
+            rows = np.repeat(self._bounds[nodes + 1] - np.cumsum(counts), counts) + np.arange(counts.sum())
+            yield length, np.repeat(places, counts), self._ending[rows]
+            goes_on = self._has_children[nodes] & ~opens_sentence[places + length]
+            places = places[goes_on]
+            wanted = nodes[goes_on] << 32 | values[places + length]
+            nearest = np.searchsorted(self._edges, wanted)
+            is_edge = self._edges[nearest] == wanted
+            places, nodes, length = places[is_edge], self._children[nearest[is_edge]], length + 1
+
+
+class Mentions(NamedTuple):
+    """Mentions in a block: the index of each one's term, and its first place."""
+
+    terms: Integers
+    starts: Integers
+
+
+class TermFinder:
+    """Finds all the forms of many terms."""
+
+    def __init__(self, terms: Sequence["Term"]) -> None:
+        self.size = len(terms)
+        self._finder = SequenceFinder([form.ids for term in terms for form in term.forms])
+        self._owners = np.repeat(np.arange(len(terms)), [len(term.forms) for term in terms])
+
+    def mentions(self, block: Block) -> Mentions:
+        """Return the block's mentions, in no set order."""
+        found = [
+            np.stack([self._owners[forms], places])
+            for _, places, forms in self._finder.find(block, block.tokens)
+        ]
+        return Mentions(*np.hstack([np.empty((2, 0), np.int64), *found]))
+
+
+def count_phrases(blocks: Iterable[Block], phrases: Sequence[Sequence[Sequence[int]]]) -> list[list[Any]]:
+    """Count the variants of phrases in one pass. A phrase lists the token ids that fit each place.
+
+    Return for each phrase the rows that `count_phrase.sql` would: ids, occurrences and openings. They may
+    include a few more variants, since tokens that fit one place together are not told apart anywhere.
+    """
+    group_of = _groups({tuple(ids) for phrase in phrases for ids in phrase})
+    finder = SequenceFinder([[int(group_of[ids[0]]) for ids in phrase] for phrase in phrases])
+    found: list[dict[tuple[int, ...], dict[str, Any]]] = [{} for _ in phrases]
+    pending: dict[int, list[Integers]] = {}
+
+    def tally() -> None:
+        for parts in pending.values():
+            matches = np.vstack(parts)
+            _, firsts, counts = np.unique(matches @ _multipliers(matches), True, return_counts=True)
+            for (index, opens, *ids), count in zip(matches[firsts].tolist(), counts.tolist(), strict=True):
+                row = found[index].setdefault(tuple(ids), {"ids": ids, "occurrences": 0, "openings": 0})
+                row["occurrences"] += count
+                row["openings"] += count * opens
+        pending.clear()
+
+    for number, block in enumerate(blocks, 1):
+        for length, places, indices in finder.find(block, group_of.take(block.tokens, mode="clip")):
+            opens = block.starts[block.sentence_of[places]] == places
+            tokens = block.tokens[places[:, None] + np.arange(length)]
+            pending.setdefault(length, []).append(np.column_stack([indices, opens, tokens]))
+        if number % _BLOCKS_PER_TALLY == 0:
+            tally()
+    tally()
+    return [list(variants.values()) for variants in found]
+
+
+_BLOCKS_PER_TALLY = 200
+
+
+def _groups(slots: set[tuple[int, ...]]) -> Integers:
+    """Return a number for each token, alike for all that share a slot. Others, and the last cell, get 0."""
+    group_of = np.zeros(max(map(max, slots)) + 2, dtype=np.int64)
+    for number, ids in enumerate(sorted(slots, key=len), 1):  # A word's slot holds those of its spellings.
+        group_of[list(ids)] = number
+    return group_of
+
+
+def _multipliers(rows: Integers) -> Integers:
+    """Return numbers with which to hash each row."""
+    return np.random.default_rng(0).integers(2**63, size=(len(rows.T),))

@@ -1,1 +1,0 @@
-"""Split text into sentences and tokens, and match words and phrases in it."""
