@@ -100,28 +100,29 @@ def wait_for_readers(
 
 
 def alter_tables(
-    connection: Connection,
-    tables: Sequence[str],
-    change: Callable[[], object],
-    *,
-    indexed: Sequence[str] = (),
-    deadline: float = math.inf,
+    connection: Connection, tables: Sequence[str], change: Callable[[], object], *, deadline: float = math.inf
 ) -> bool:
     """Run `change`, which needs `tables` to itself, in one transaction. Return False at `deadline`.
 
-    It may also index or refer to the tables `indexed`, whose readers it need not wait for.
     New readers queue behind a lock that is waiting. So this first waits for the present readers with no lock,
     then tries only briefly for its own, and starts again if that fails.
     """
     while wait_for_readers(connection, tables, deadline=deadline) and time.monotonic() < deadline:
-        with suppress(psycopg.errors.LockNotAvailable, psycopg.errors.DeadlockDetected):
-            with connection.transaction():
-                _stop_autovacuum(connection, [*tables, *indexed])
-                connection.execute("SET LOCAL lock_timeout = '100ms'")
-                change()
-                connection.execute("SET LOCAL lock_timeout = 0")
+        if try_altering(connection, tables, change):
             return True
         time.sleep(0.5)
+    return False
+
+
+def try_altering(connection: Connection, tables: Sequence[str], change: Callable[[], object]) -> bool:
+    """Run `change` in one transaction. Undo it and return False if it has to wait for a lock."""
+    with suppress(psycopg.errors.LockNotAvailable, psycopg.errors.DeadlockDetected):
+        with connection.transaction():
+            _stop_autovacuum(connection, tables)
+            connection.execute("SET LOCAL lock_timeout = '100ms'")
+            change()
+            connection.execute("SET LOCAL lock_timeout = 0")
+        return True
     return False
 
 

@@ -24,7 +24,8 @@ _TIE = 1e-5
 
 _SEARCH = Statement(
     """
-    SELECT ARRAY(SELECT score FROM wordstill.search(:table, space, word, embedding, :k, :ef_search)) AS scores
+    SELECT ARRAY(SELECT score
+                 FROM wordstill.search_vectors(:table, space, word, embedding, :k, :ef_search)) AS scores
     FROM unnest(:words::text[]) WITH ORDINALITY AS wanted (word, place) JOIN :vectors USING (word)
     ORDER BY place
     """

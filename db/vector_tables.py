@@ -16,6 +16,7 @@ from psycopg import sql
 from wordstill.db import locks, sqlfile
 from wordstill.db.connection import Connection, column, scalar
 from wordstill.db.errors import InputError
+from wordstill.db.server import definitions
 from wordstill.db.server.requirements import can_index_in_parallel
 
 FEWEST_WORDS_FOR_INDEX = 5_000  # Below this, an exact search is about as fast.
@@ -129,7 +130,7 @@ class VectorTable:
         """Make it a partition of the table for its width. Only a new width has to wait for readers."""
         parent = sql.Identifier("wordstill", f"vectors_{dimensions}")
         if not scalar(connection, "SELECT to_regclass(%s)", [parent.as_string()]):
-            add_width = partial(connection.execute, "SELECT wordstill.add_width(%s)", [dimensions])
+            add_width = partial(_add_width, connection, dimensions)
             locks.alter_tables(connection, ["wordstill.word_vectors"], add_width)
         attach = sql.SQL("ALTER TABLE {0} ATTACH PARTITION {1} FOR VALUES FROM ({2}, {3}) TO ({2}, {4})")
         connection.execute(attach.format(parent, self.identifier, space, self.space_id, self.space_id + 1))
@@ -206,3 +207,14 @@ def _drop_unread(connection: Connection, tables: list[VectorTable], patience: fl
             drop, deadline = partial(table.drop, connection), time.monotonic() + patience
             if not locks.alter_tables(connection, [table.name, parent], drop, deadline=deadline):
                 in_use.add(parent)
+
+
+def _add_width(connection: Connection, dimensions: int) -> None:
+    """Make the parent table for vectors of a new width, and add it to the view `word_vectors`."""
+    connection.execute("SELECT pg_advisory_xact_lock(hashtextextended('wordstill widths', 0))")
+    connection.execute(
+        f'CREATE TABLE IF NOT EXISTS wordstill.vectors_{dimensions:d} (space text COLLATE "C" NOT NULL, '
+        f'word text COLLATE "C" NOT NULL, embedding halfvec({dimensions:d}) NOT NULL, '
+        "space_id integer NOT NULL) PARTITION BY RANGE (space, space_id)"
+    )
+    connection.execute(definitions.read_files()["word_vectors"])

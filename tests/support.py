@@ -8,12 +8,14 @@ import sys
 import time
 from collections import Counter
 from pathlib import Path
+from unittest.mock import patch
 from xml.sax.saxutils import escape, quoteattr
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
 from wordstill import db
+from wordstill.db.server import schema
 from wordstill.ingest.corpus.documents import Document, Sentence, Source
 from wordstill.ingest.corpus.pipeline import ingest_sources
 from wordstill.ingest.sources.wiki.prose import ArticleProse
@@ -159,3 +161,9 @@ def wait_for(condition, seconds=120):
     while not condition():
         assert time.monotonic() < deadline, "timed out"
         time.sleep(0.01)
+
+
+def restore_as_of(version, url, backup):
+    """Restore a backup, and upgrade it no further than an earlier release's format."""
+    with patch.object(schema, "ensure_current", lambda connection, **_: schema.migrate(connection, version)):
+        db.restore(url, backup)

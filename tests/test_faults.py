@@ -9,7 +9,6 @@ import random
 import shutil
 from functools import cache
 from itertools import combinations
-from unittest.mock import patch
 
 import numpy as np
 import psycopg
@@ -26,10 +25,10 @@ from support import (
     load,
     page,
     quick_server,
+    restore_as_of,
     url_with,
 )
 from wordstill import db, distil
-from wordstill.db.server import schema
 from wordstill.db.spaces import all_spaces
 from wordstill.db.vectors import read_vectors, unit
 
@@ -135,8 +134,7 @@ class Bench:
             distil.run_recipe(store, "default", name="main", n=4, replace=True, **options)
             load(store, {"D0": invented_sentences(90, 50)})
         earlier = self.new_database("released", "template0")
-        with patch.object(schema, "known_versions", return_value=schema.known_versions()[:10]):
-            db.restore(earlier, ROOT / "tests/release/61e4197/store.backup")
+        restore_as_of("0010", earlier, ROOT / "tests/release/61e4197/store.backup")
 
     def administrator(self):
         return psycopg.connect(url_with(db.url(self.server), dbname="postgres"), autocommit=True)

@@ -12,7 +12,6 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 from typing import Any
 
-from wordstill import migrations
 from wordstill.db import sqlfile
 from wordstill.db.bulk import copy_statement
 from wordstill.db.connection import Connection, column, scalar, snapshot
@@ -66,7 +65,9 @@ def fixed_tables(connection: Connection) -> dict[str, list[str]]:
 
     Each table comes after those that it refers to. The store may have any format.
     """
-    ours = migrations.tables_after("CREATE TABLE|RENAME TO", schema.known_versions())
+    from wordstill.db.tables import metadata  # SQLAlchemy is slow to import.
+
+    ours = {table.name for table in metadata.tables.values()}
     ours.remove("retired_vectors")  # It lists tables that a backup leaves out.
     found = sqlfile.load(__file__, "describe_tables").run(connection, {"names": sorted(ours)})
     columns = {row["name"]: row["columns"] for row in found}

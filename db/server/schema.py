@@ -1,4 +1,4 @@
-"""Create the schema and bring it up to date, through Alembic."""
+"""Create the schema and bring it up to date: the tables through Alembic, and then the views and functions."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,23 +6,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wordstill import migrations
-from wordstill.db import locks
-from wordstill.db.connection import Connection, column, scalar
-from wordstill.db.errors import MovedExtension, StoreError
-from wordstill.db.server import requirements
+from wordstill.db import locks, sqlfile
+from wordstill.db.connection import Connection, scalar
+from wordstill.db.errors import StoreError
+from wordstill.db.server import definitions, requirements
 
 if TYPE_CHECKING:
     import sqlalchemy
 
 MIGRATIONS = Path(migrations.__file__).parent
 
-# pgvector's schema, as the store's functions are made with it and keep it.
-_SEARCH_PATH = "SELECT extnamespace::regnamespace || ', pg_temp' FROM pg_extension WHERE extname = 'vector'"
-_REPAIRS = f"""
-    SELECT format('ALTER FUNCTION %s SET search_path = %s', oid::regprocedure, path)
-    FROM pg_proc, unnest(proconfig) AS setting, ({_SEARCH_PATH}) AS wanted (path)
-    WHERE pronamespace = 'wordstill'::regnamespace
-      AND setting LIKE 'search_path=%, pg_temp' AND setting <> 'search_path=' || path
+_RELATIONS = """
+    SELECT oid, oid::regclass::text FROM pg_class
+    WHERE relnamespace = to_regnamespace('wordstill') AND relkind IN ('r', 'p', 'v')
 """
 
 
@@ -56,20 +52,15 @@ def ensure_current(connection: Connection, *, may_upgrade: bool) -> bool:
                 "Run `db backup FILE`, then `db upgrade`."
             )
         requirements.check_pgvector(connection)
-        _follow_pgvector(connection, may_upgrade)
-    if version != latest:
-        migrate(connection, latest)
-    return version != latest
-
-
-def _follow_pgvector(connection: Connection, may_upgrade: bool) -> None:
-    """If pgvector has moved to another schema, put that on the search path of the store's functions."""
-    if not (repairs := column(connection, _REPAIRS)):
-        return
-    if not may_upgrade:
-        raise MovedExtension
-    with locks.hold(connection, "the schema"):
-        connection.execute(";".join(repairs))
+    if version == latest and not definitions.find_outdated(connection):
+        return False
+    if version == latest and not may_upgrade:
+        raise StoreError(
+            "The store's views and functions are those of another release of Wordstill, or pgvector has "
+            "moved to another schema. Run `db upgrade`."
+        )
+    migrate(connection)
+    return True
 
 
 def refuse_newer(version: str, subject: str) -> None:
@@ -81,8 +72,11 @@ def refuse_newer(version: str, subject: str) -> None:
         )
 
 
-def migrate(connection: Connection, version: str) -> None:
-    """Apply the migrations up to `version` in one transaction, once no client uses what they change."""
+def migrate(connection: Connection, version: str | None = None) -> None:
+    """Apply the migrations and then the files of `db/schema/`, in one transaction.
+
+    With a `version`, apply only the migrations up to that one, as a backup of that format needs.
+    """
     from alembic import command
     from alembic.config import Config
 
@@ -90,21 +84,20 @@ def migrate(connection: Connection, version: str) -> None:
         config = Config()
         config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
         with for_alembic(connection) as config.attributes["connection"]:
-            command.upgrade(config, version)
+            command.upgrade(config, version or "head")
+            if version is None:
+                definitions.apply_files(connection)
+        for row in sqlfile.load(__file__, "list_grants").run(connection, {"earlier": list(relations)}):
+            connection.execute(row["statement"])
 
     with locks.hold(connection, "the schema"):
         requirements.create_pgvector(connection)
         requirements.check_pgvector(connection)
         requirements.check_right_to_write(connection)
-        done = stored_version(connection) or ""
-        pending = [one for one in known_versions() if done < one <= version]
-        changed = migrations.tables_after("(?:ALTER|DROP|REPLACE) (?:TABLE|VIEW)", pending)
-        indexed = migrations.tables_after(r"INDEX (?:\w+ )?ON|REFERENCES", pending)
-        locks.alter_tables(connection, _qualified(changed), upgrade, indexed=_qualified(indexed))
-
-
-def _qualified(tables: set[str]) -> list[str]:
-    return [f"wordstill.{table}" for table in tables]
+        relations = dict(connection.execute(_RELATIONS).fetchall())
+        # Only trying tells whether any client uses what the upgrade changes.
+        if not locks.try_altering(connection, list(relations.values()), upgrade):
+            locks.alter_tables(connection, list(relations.values()), upgrade)
 
 
 @contextmanager
@@ -113,5 +106,5 @@ def for_alembic(connection: Connection) -> Iterator["sqlalchemy.Connection"]:
     from wordstill.db.catalogue import as_sqlalchemy
 
     with connection.transaction(), as_sqlalchemy(connection) as lent:
-        lent.exec_driver_sql(f"SELECT set_config('search_path', ({_SEARCH_PATH}), true)")
+        lent.exec_driver_sql(f"SELECT set_config('search_path', ({definitions.SEARCH_PATH}), true)")
         yield lent

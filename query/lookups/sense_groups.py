@@ -82,7 +82,7 @@ def _far_side(connection: Connection, space: Space, word: str, own: Matrix, neig
     mean = unit(neighbours.mean(axis=0))
     target = own - DISCOUNT * (own @ mean) * mean
     depth = min(FAR_NEIGHBOURS, space.words // WORDS_PER_FAR_NEIGHBOUR + 1)
-    searched = "SELECT neighbour FROM wordstill.search(%s, %s, %s, %s::real[]::halfvec, %s, %s)"
+    searched = "SELECT neighbour FROM wordstill.search_vectors(%s, %s, %s, %s::real[]::halfvec, %s, %s)"
     values = [space.vectors.bare_name, space.name, word, target.tolist(), depth, space.ef_search]
     return column(connection, searched, values)
 

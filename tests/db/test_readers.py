@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psycopg
 import pytest
 
-from support import ROOT, column, load, start, url_with, wait_for
+from support import ROOT, column, load, restore_as_of, start, url_with, wait_for
 from wordstill import db, distil, ingest, query
 from wordstill.db import locks
 from wordstill.db.connection import connect
@@ -176,10 +176,7 @@ def test_a_snapshot_keeps_its_relations_expansions_and_verdicts(store, url, leve
 
 
 def test_a_migration_waits_for_no_client_whose_tables_it_leaves_alone(new_database, monkeypatch):
-    url, versions = new_database(""), schema.known_versions()
-    with monkeypatch.context() as earlier_release:
-        earlier_release.setattr(schema, "known_versions", lambda: versions[: versions.index("0016") + 1])
-        db.restore(url, ROOT / "tests/release/61e4197/store.backup")
+    restore_as_of("0016", url := new_database(""), ROOT / "tests/release/61e4197/store.backup")
     search = (
         "SELECT (array_agg(neighbour), wordstill.expand('otter'))::text FROM wordstill.neighbours('otter')"
     )

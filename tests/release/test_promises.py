@@ -23,6 +23,12 @@ SAME_MEANING = {
     "/query.collocates/pmi_floor/default: 'None', was '5'",
 }
 BEAVERS = [f"A busy beaver built dam number {n} across the cold stream." for n in range(8)]
+# The snapshots list these functions too, but no release's docs did.
+PRIVATE_FUNCTIONS = (
+    "add_width compute_pmi concatenate count_collocates expansions_of find_judged_space find_lines "
+    "find_patterns find_scope find_space find_terms find_word match_pattern posted sample_forms search "
+    "split_spelling split_text stemmer word_by_stem "
+).split()
 
 only_the_last = pytest.mark.parametrize("release", [LAST])
 
@@ -66,7 +72,9 @@ def test_nothing_is_lost_from_the_interface(part):
 
 
 def test_no_sql_name_is_lost(release, store):
-    assert losses(PROMISED[release]["sql"], released.sql_names(store)) == []
+    recorded = PROMISED[release]["sql"]
+    promised = {name: recorded[name] for name in recorded if name.partition("(")[0] not in PRIVATE_FUNCTIONS}
+    assert losses(promised, released.sql_names(store)) == []
 
 
 @only_the_last

@@ -9,6 +9,6 @@ FROM (
 ) AS target,
 LATERAL (
     SELECT array_agg(neighbour ORDER BY rank) AS neighbours, array_agg(score ORDER BY rank) AS scores
-    FROM wordstill.search(:table, space, word, embedding, :k, NULL)
+    FROM wordstill.search_vectors(:table, space, word, embedding, :k, NULL)
 ) AS nearest
 WHERE neighbours IS NOT NULL
