@@ -43,7 +43,7 @@ lint: $(INSTALLED)
 	@mkdir -p .mypy-path/wordstill
 	@for folder in db migrations ingest distil query cli; do ln -sfn ../../$$folder .mypy-path/wordstill/$$folder; done
 	$(BIN)/mypy -p wordstill
-	$(BIN)/mypy benchmarks/*.py
+	$(BIN)/mypy benchmarks/*.py training/*.py
 
 # Real data in place of the sample: make bench XML="DUMP..." TEXT="FILE.jsonl.xz..."
 bench: $(INSTALLED)

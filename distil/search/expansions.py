@@ -28,7 +28,7 @@ SURE_SYNONYM, SURE_SYNONYM_WEIGHT = 0.9, 0.3  # A confidence, and the least weig
 TOPICS = 80  # LSA's first dimensions, which tell subjects apart.
 # A weight is the logistic function of the features times their coefficients. Those are the first for a space
 # like the default, the second for any other with a corpus, and else the third.
-# benchmarks/fit_expansions.py fits them.
+# training/fit_expansions.py fits them.
 COEFFICIENTS = {
     "cosine": (2.71, 8.69, 8.13),
     "cosine by prompt": (3.69, 0, 0),

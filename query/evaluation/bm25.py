@@ -10,7 +10,7 @@ from wordstill.ingest.text.engine_tokens import Tokens
 from wordstill.query.evaluation.statistics import Scores
 
 K1, B = 1.2, 0.75
-# RM3's settings were the best of a grid on Cranfield, MED and CISI: see benchmarks/fit_expansions.py.
+# RM3's settings were the best of a grid on Cranfield, MED and CISI: see training/fit_expansions.py.
 FEEDBACK_DOCUMENTS, FEEDBACK_TERMS, QUERY_SHARE = 5, 20, 0.7
 
 Alternatives = Mapping[Tokens, float]  # What a rule puts in the place of a term, with the weights.

@@ -1,6 +1,6 @@
 """Fit the coefficients of distil/search/expansions.py, and RM3's settings, on some test collections.
 
-Run: python benchmarks/fit_expansions.py STORE COLLECTION...
+Run: python training/fit_expansions.py STORE COLLECTION...
 STORE is that of retrieval.py. The coefficients maximise a smooth form of MAP. Give only Cranfield, MED and
 CISI: the other collections are for reporting. Their queries are long and have many answers, so each also
 gives a collection of the other kind, in which a title must find its own abstract.

@@ -1,6 +1,6 @@
 """Fit the weights by which entries are judged, and write them to distil/relations/weights.toml.
 
-Run: python benchmarks/fit_judging.py STORE BENCHMARKS [TERM_LIST...]
+Run: PYTHONPATH=benchmarks python training/fit_judging.py STORE BENCHMARKS [TERM_LIST...]
 STORE is that of quality.py, and BENCHMARKS a folder for `query evaluate --data`. The labels are WordNet's,
 for pairs of words that no reported test uses: not the quality page's nouns, nor any word of the similarity
 and relation benchmarks or of the term lists.
@@ -51,7 +51,7 @@ CHEAP_VIEWS = [
 ]
 ENTAILMENT_VIEWS = [(1, ()), (0.3, ("sentence",))]
 HEADER = """\
-# Written by benchmarks/fit_judging.py. Each feature has its mean, and then its weight in the log-odds of
+# Written by training/fit_judging.py. Each feature has its mean, and then its weight in the log-odds of
 # synonym, broader, narrower and contrast against related.
 """
 
