@@ -1,10 +1,11 @@
-"""Name the ways in which a neighbour can be related to its headword."""
+"""Name the ways in which a neighbour can be related to its headword, and list each one's properties."""
 
 from enum import StrEnum
+from typing import NamedTuple
 
 
 class Relation(StrEnum):
-    """What a neighbour is to the headword."""
+    """What a neighbour is to the headword. Reports and pages list the relations in this order."""
 
     SYNONYM = "synonym"
     VARIANT = "variant"  # Another spelling, hyphen or spacing.
@@ -16,5 +17,28 @@ class Relation(StrEnum):
     RELATED = "related"
 
 
-SAME_MEANING = (Relation.SYNONYM, Relation.VARIANT, Relation.ABBREVIATION)
+class Properties(NamedTuple):
+    """A relation's properties. SQL has the first four in `wordstill.relation_properties()`."""
+
+    inverse: Relation  # What the headword is to the neighbour.
+    means_the_same: bool = False
+    is_same_term: bool = False  # The two are one term, written in two ways.
+    is_followed: bool = False  # A search for the headword may find the neighbour.
+    prior: float = 0  # The factor on the classifier's probability, or 0 if only a rule gives the relation.
+    merit: float = 0  # What that probability is worth in the order of an entry.
+
+
+PROPERTIES = {
+    Relation.SYNONYM: Properties(Relation.SYNONYM, means_the_same=True, is_followed=True, prior=10, merit=1),
+    Relation.VARIANT: Properties(Relation.VARIANT, means_the_same=True, is_same_term=True, is_followed=True),
+    Relation.ABBREVIATION: Properties(
+        Relation.ABBREVIATION, means_the_same=True, is_same_term=True, is_followed=True
+    ),
+    Relation.FAMILY: Properties(Relation.FAMILY),
+    Relation.BROADER: Properties(Relation.NARROWER, prior=10, merit=0.2),
+    Relation.NARROWER: Properties(Relation.BROADER, is_followed=True, prior=10, merit=0.2),
+    Relation.CONTRAST: Properties(Relation.CONTRAST, prior=5),
+    Relation.RELATED: Properties(Relation.RELATED, prior=1),
+}
+SAME_MEANING = tuple(one for one in Relation if PROPERTIES[one].means_the_same)
 DEFAULT_MIN_CONFIDENCE = 0.95  # For a pair of those to enter a synonyms file.

@@ -13,11 +13,12 @@ from wordstill.db.bulk import Integers
 from wordstill.db.catalogue import execute
 from wordstill.db.connection import column, scalar
 from wordstill.db.drafts import claim_spaces
-from wordstill.db.relations import DEFAULT_MIN_CONFIDENCE, SAME_MEANING, Relation
+from wordstill.db.relations import DEFAULT_MIN_CONFIDENCE, PROPERTIES, SAME_MEANING, Relation
 from wordstill.db.spaces import Space, find_space, space_or_none
 from wordstill.db.store import Store
 from wordstill.distil.options import Judging
 from wordstill.distil.relations.candidates import choose_candidates, rarity
+from wordstill.distil.relations.classifier import MERITS
 from wordstill.distil.relations.context import Subject, subject_of
 from wordstill.distil.relations.evidence import Evidence
 from wordstill.distil.relations.judgements import Rule, Verdicts, decide
@@ -30,7 +31,6 @@ from wordstill.ingest.terms.equivalents import Equivalent
 
 WORDS_PER_PAIR, MOST_PAIRS_BY_DEFAULT = 4, 5_000  # The default budget.
 LEAST_SHARE_OF_ABBREVIATION = 0.25  # Of a word's uses. Below it, the word must be near its long form.
-MERITS = np.array([1, 0.2, 0.2, 0, 0], np.float32)  # What each of the classifier's relations is worth.
 RARITY_WEIGHT = 0.5  # In a whole vocabulary, against the log of a neighbour's merit.
 
 _COLUMNS = {
@@ -162,9 +162,8 @@ def _best_first(evidence: Evidence, verdicts: Verdicts, listed: Pairs, places: I
 
 
 def _as_listed(relations: NDArray[np.object_], is_swapped: Flags) -> NDArray[np.object_]:
-    """Turn `broader` and `narrower` round for the pairs that were judged in the other order."""
-    broader, narrower = (is_swapped & (relations == one) for one in (Relation.BROADER, Relation.NARROWER))
-    relations[broader], relations[narrower] = Relation.NARROWER, Relation.BROADER
+    """Invert the relations of the pairs that were judged in the other order."""
+    relations[is_swapped] = [PROPERTIES[one].inverse for one in relations[is_swapped]]
     return relations
 
 

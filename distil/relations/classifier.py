@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 import scipy
 
-from wordstill.db.relations import Relation
+from wordstill.db.relations import PROPERTIES, Relation
 from wordstill.db.vectors import Matrix
 
 WEIGHTS = Path(__file__).with_name("weights.toml")
 # What the second word of a pair may be to the first. The weights give each one's odds against the last.
-CLASSES = (Relation.SYNONYM, Relation.BROADER, Relation.NARROWER, Relation.CONTRAST, Relation.RELATED)
-SWAPPED = [0, 2, 1, 3, 4]  # The classes of the same pair the other way round.
+CLASSES = tuple(one for one in Relation if PROPERTIES[one].prior)
+SWAPPED = [CLASSES.index(PROPERTIES[one].inverse) for one in CLASSES]  # For the pair the other way round.
+MERITS = np.array([PROPERTIES[one].merit for one in CLASSES], np.float32)
 
 Features = dict[str, Any]  # An array with a value for each pair, which is NaN where there is no evidence.
 

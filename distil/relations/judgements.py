@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordstill.db.bulk import Integers
-from wordstill.db.relations import Relation
+from wordstill.db.relations import PROPERTIES, Relation
 from wordstill.db.vectors import Matrix
-from wordstill.distil.relations.classifier import CLASSES, Features, probabilities
+from wordstill.distil.relations.classifier import CLASSES, MERITS, Features, probabilities
 from wordstill.distil.relations.entailment import LANGUAGE, find_entailment_model
 from wordstill.distil.relations.evidence import Evidence
 from wordstill.distil.relations.pairs import Flags
@@ -17,7 +17,7 @@ from wordstill.distil.relations.usage import PATTERNS
 
 # The classifier gives the chance that WordNet lists a relation, and WordNet lacks most true pairs. So the
 # chances of `CLASSES` are multiplied by this, and scaled to add up to 1, before the greatest is taken.
-LENIENCY = np.array([10, 10, 10, 5, 1], np.float32)
+LENIENCY = np.array([PROPERTIES[one].prior for one in CLASSES], np.float32)
 MUTUAL_ENTAILMENT_BONUS = 10  # A further factor for synonyms.
 # The model calls many a pair that it does not know a contradiction, so only a firm one stands for a contrast.
 FIRM_CONTRADICTION, WEAK_CONTRAST_FACTOR = 0.95, 0.03
@@ -126,7 +126,7 @@ def is_open(rules: list[Rule]) -> Flags:
 def likeliest(evidence: Evidence, chances: Matrix, among: Flags, budget: int) -> Integers:
     """Return the pairs most worth asking about: those likely to mean much the same, and much used."""
     uses = np.nan_to_num(evidence.subject.entries.frequencies[evidence.pairs.first], nan=1)
-    order = np.argsort(-chances[:, :3].sum(axis=1) * np.sqrt(uses), kind="stable")
+    order = np.argsort(-chances[:, MERITS > 0].sum(axis=1) * np.sqrt(uses), kind="stable")
     return order[among[order]][:budget]
 
 

@@ -15,7 +15,7 @@ from fastapi.responses import HTMLResponse
 
 from wordstill import query
 from wordstill.db.errors import NotFound, WordstillError
-from wordstill.db.relations import Relation
+from wordstill.db.relations import PROPERTIES
 from wordstill.query.explorer import views, word_views
 from wordstill.query.explorer.api import MOST_LINES_DOWNLOADED
 from wordstill.query.explorer.parameters import (
@@ -48,7 +48,7 @@ _templates = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.globals |= {"link": _link, "largest_page": LARGEST_PAGE, "relations": list(Relation)}
+_templates.globals |= {"link": _link, "largest_page": LARGEST_PAGE, "relations": PROPERTIES}
 _templates.globals |= {"window": DEFAULT_WINDOW, "collocate_sample": COLLOCATE_SAMPLE}
 _templates.filters["quoted"] = shlex.quote
 _templates.filters["grouped"] = lambda number: "" if number is None else f"{number:,}"
