@@ -15,11 +15,11 @@ from wordstill.db.search import prepare_search
 from wordstill.db.spaces import Space, current_thesaurus, find_space, has_new_inputs, space_or_none
 from wordstill.db.vector_tables import FEWEST_WORDS_FOR_INDEX, LARGE_SPACE
 from wordstill.distil.judging import judge_entries
+from wordstill.distil.marking import mark_words
 from wordstill.distil.options import Judging
 from wordstill.distil.planning.plan import Node, Search
 from wordstill.distil.relations.context import subject_of
 from wordstill.distil.relations.entailment import require_model
-from wordstill.distil.relations.marking import mark_words
 from wordstill.distil.steps.run import Run
 from wordstill.distil.thesaurus.entries import DEFAULT_DEPTH, fill_thesaurus, mend_thesaurus
 

@@ -16,13 +16,13 @@ from wordstill.db.drafts import claim_spaces
 from wordstill.db.relations import DEFAULT_MIN_CONFIDENCE, PROPERTIES, SAME_MEANING, Relation
 from wordstill.db.spaces import Space, find_space, space_or_none
 from wordstill.db.store import Store
+from wordstill.distil.marking import mark_words
 from wordstill.distil.options import Judging
 from wordstill.distil.relations.candidates import choose_candidates, rarity
 from wordstill.distil.relations.classifier import MERITS
 from wordstill.distil.relations.context import Subject, subject_of
 from wordstill.distil.relations.evidence import Evidence
 from wordstill.distil.relations.judgements import Rule, Verdicts, decide
-from wordstill.distil.relations.marking import mark_words
 from wordstill.distil.relations.pairs import Flags, Pairs
 from wordstill.distil.search import expansions
 from wordstill.distil.steps.run import Run

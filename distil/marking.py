@@ -11,8 +11,8 @@ from wordstill.db.corpora import steady_corpus
 from wordstill.db.drafts import Draft
 from wordstill.db.relations import Relation
 from wordstill.db.spaces import Space, spellings_by_id
-from wordstill.distil.relations.spread import Spreads
 from wordstill.distil.steps.run import Run
+from wordstill.distil.vocabulary.spread import Spreads
 
 _CORPUS = "SELECT name FROM wordstill.corpus WHERE id = (SELECT corpus_id FROM wordstill.space WHERE id = %s)"
 _PRIVATE_IN_WHOLE_SPACES = """
