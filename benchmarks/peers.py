@@ -6,7 +6,7 @@ from wordstill import db, distil
 from wordstill.db.connection import Row
 from wordstill.db.spaces import find_space, words_in
 from wordstill.distil.options import Judging
-from wordstill.distil.relations.context import subject_of
+from wordstill.distil.relations.context import judging_context
 from wordstill.distil.relations.pairs import Pairs
 from wordstill.distil.steps.run import Run
 
@@ -34,8 +34,8 @@ def build_peers(store: db.Store, space: str, trainings: dict[str, Row]) -> None:
 def put_family_last(store: db.Store, name: str) -> None:
     """Give a space entries that are in cosine order, except that each word's family comes last."""
     space = find_space(store.connection, name)
-    with subject_of(Run(store), space, [], Judging()) as subject:
-        entries, spellings = subject.entries, subject.spellings
+    with judging_context(Run(store), space, [], Judging()) as context:
+        entries, spellings = context.entries, context.spellings
         shape = entries.neighbours.shape
         pairs = Pairs(np.arange(shape[0]).repeat(shape[1]), entries.neighbours.ravel().clip(min=0))
         is_family = (spellings.are_family(pairs) & ~spellings.are_variants(pairs)).reshape(shape)

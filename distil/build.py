@@ -18,7 +18,7 @@ from wordstill.distil.judging import judge_entries
 from wordstill.distil.marking import mark_words
 from wordstill.distil.options import Judging
 from wordstill.distil.planning.plan import Node, Search
-from wordstill.distil.relations.context import subject_of
+from wordstill.distil.relations.context import judging_context
 from wordstill.distil.relations.entailment import require_model
 from wordstill.distil.steps.run import Run
 from wordstill.distil.thesaurus.entries import DEFAULT_DEPTH, fill_thesaurus, mend_thesaurus
@@ -154,8 +154,8 @@ def _judge(run: Run, draft: Draft, node: Node) -> None:
     """Judge a draft's entries, if they are to be judged."""
     if (judging := _judging(node, draft.previous)) and current_thesaurus(run.connection, draft.id):
         inputs = [one for one in draft.inputs if one.dimensions]
-        with run.stage("judge"), subject_of(run, draft, inputs, judging) as subject:
-            judge_entries(subject, judging)
+        with run.stage("judge"), judging_context(run, draft, inputs, judging) as context:
+            judge_entries(context, judging)
 
 
 def _complete(run: Run, node: Node) -> bool:

@@ -11,18 +11,18 @@ from numpy.typing import NDArray
 from wordstill.db import bulk, sqlfile, tables
 from wordstill.db.bulk import Integers
 from wordstill.db.catalogue import execute
-from wordstill.db.connection import column, scalar
+from wordstill.db.connection import scalar
 from wordstill.db.drafts import claim_spaces
 from wordstill.db.relations import DEFAULT_MIN_CONFIDENCE, PROPERTIES, SAME_MEANING, Relation
-from wordstill.db.spaces import Space, find_space, space_or_none
+from wordstill.db.spaces import Space, find_space
 from wordstill.db.store import Store
 from wordstill.distil.marking import mark_words
 from wordstill.distil.options import Judging
 from wordstill.distil.relations.candidates import choose_candidates, rarity
 from wordstill.distil.relations.classifier import MERITS
-from wordstill.distil.relations.context import Subject, subject_of
+from wordstill.distil.relations.context import JudgingContext, current_inputs, judging_context
 from wordstill.distil.relations.evidence import Evidence
-from wordstill.distil.relations.judgements import Rule, Verdicts, decide
+from wordstill.distil.relations.judgements import Judgements, Rule, decide
 from wordstill.distil.relations.pairs import Flags, Pairs
 from wordstill.distil.search import expansions
 from wordstill.distil.steps.run import Run
@@ -73,10 +73,10 @@ def judge(
         found = find_space(connection, found.name)
         if not found.thesaurus_depth:
             fill_thesaurus(store, found.vectors, found.dimensions or 0, DEFAULT_DEPTH)
-        verdicts = _judge_space(run, found, judging)
-    counts = Counter(verdicts.relations)
+        judgements = _judge_space(run, found, judging)
+    counts = Counter(judgements.relations)
     relations = {str(relation): counts[relation] for relation in Relation if counts[relation]}
-    return JudgingReport(found.name, relations, verdicts.with_model, run.counts["asked"])
+    return JudgingReport(found.name, relations, judgements.with_model, run.counts["asked"])
 
 
 def finish_judging(run: Run, space: Space) -> None:
@@ -87,77 +87,68 @@ def finish_judging(run: Run, space: Space) -> None:
         _judge_space(run, space, Judging(**space.judging))
 
 
-def current_inputs(space: Space) -> list[Space]:
-    """Return the spaces that a space was made from, except any that have been replaced or removed."""
-    current = "SELECT parent FROM wordstill.lineage WHERE space = %s AND is_current ORDER BY position"
-    found = (
-        space_or_none(space.connection, name) for name in column(space.connection, current, [space.name])
-    )
-    return [one for one in found if one and one.dimensions]
-
-
-def _judge_space(run: Run, space: Space, judging: Judging) -> Verdicts:
+def _judge_space(run: Run, space: Space, judging: Judging) -> Judgements:
     inputs = current_inputs(space)
     mark_words(run, space, inputs)  # An earlier release may have built it.
-    with subject_of(run, space, inputs, judging) as subject:
-        return judge_entries(subject, judging)
+    with judging_context(run, space, inputs, judging) as context:
+        return judge_entries(context, judging)
 
 
-def judge_entries(subject: Subject, judging: Judging) -> Verdicts:
+def judge_entries(context: JudgingContext, judging: Judging) -> Judgements:
     """Judge the entries of a space or a draft, and put them in the place of any that it has."""
-    defined, equivalents = _defined_pairs(subject)
-    candidates = choose_candidates(subject.entries, subject.spellings, subject.space.is_reordered)
+    defined, equivalents = _defined_pairs(context)
+    candidates = choose_candidates(context.entries, context.spellings, context.space.is_reordered)
     listed = Pairs.joined([defined, defined.swapped, candidates])
     listed = listed[np.unique(listed.keys, return_index=True)[1]]
     pairs, places = listed.distinct()
-    evidence = Evidence(subject, pairs)
-    default_budget = min(len(subject.entries.words) // WORDS_PER_PAIR + 1, MOST_PAIRS_BY_DEFAULT)
-    verdicts = decide(evidence, default_budget if judging.pairs == "auto" else judging.pairs)
+    evidence = Evidence(context, pairs)
+    default_budget = min(len(context.entries.words) // WORDS_PER_PAIR + 1, MOST_PAIRS_BY_DEFAULT)
+    judgements = decide(evidence, default_budget if judging.pairs == "auto" else judging.pairs)
     for place, one in zip(places[listed.places_of(defined)], equivalents, strict=True):
-        if verdicts.relations[place] != Relation.VARIANT:
-            verdicts.overrule(Rule(place, one.relation, 0.95, "defined"), one.sentence_id)
-    order = _best_first(evidence, verdicts, listed, places)
+        if judgements.relations[place] != Relation.VARIANT:
+            judgements.overrule(Rule(place, one.relation, 0.95, "defined"), one.sentence_id)
+    order = _best_first(evidence, judgements, listed, places)
     listed, places = listed[order], places[order]
-    relations = _as_listed(verdicts.relations[places], listed.first != pairs.first[places])
-    expanded = list(expansions.Expander(subject, listed, relations, verdicts.confidences[places]).rows())
-    connection, space_id = subject.run.connection, subject.space.id
+    relations = _as_listed(judgements.relations[places], listed.first != pairs.first[places])
+    expanded = list(expansions.Expander(context, listed, relations, judgements.confidences[places]).rows())
+    connection, space_id = context.run.connection, context.space.id
     with connection.transaction():
         for table, columns, rows in [
-            (tables.judged_entry, _COLUMNS, _rows(evidence, verdicts, listed, places, relations)),
+            (tables.judged_entry, _COLUMNS, _rows(evidence, judgements, listed, places, relations)),
             (tables.expansion_entry, expansions.COLUMNS, expanded),
         ]:
             execute(connection, table.delete().filter_by(space_id=space_id))
             bulk.copy_rows(connection, table.fullname, columns, rows)
-        values = {"space": space_id, "name": subject.space.name, "relations": list(SAME_MEANING)}
+        values = {"space": space_id, "name": context.space.name, "relations": list(SAME_MEANING)}
         sqlfile.load(__file__, "date_proposals").run(connection, values | {"sure": DEFAULT_MIN_CONFIDENCE})
         execute(connection, tables.space.update().filter_by(id=space_id).values(judging=judging.values()))
     for table in (tables.judged_entry, tables.expansion_entry):
         connection.execute(f"ANALYZE (SKIP_LOCKED) {table.fullname} (space_id, word)")
-    return verdicts
+    return judgements
 
 
-def _defined_pairs(subject: Subject) -> tuple[Pairs, Sequence[Equivalent]]:
+def _defined_pairs(context: JudgingContext) -> tuple[Pairs, Sequence[Equivalent]]:
     """Return the pairs of the space's words that the corpus itself equates, with what it says of each."""
-    equivalents = subject.reader.equivalents if subject.reader else []
+    equivalents = context.reader.equivalents if context.reader else []
     terms, others = [one.term for one in equivalents], [one.other for one in equivalents]
-    pairs = Pairs(subject.indices(terms), subject.indices(others))
+    pairs = Pairs(context.indices(terms), context.indices(others))
     is_usual = [
         one.relation != Relation.ABBREVIATION
         or one.uses >= LEAST_SHARE_OF_ABBREVIATION * one.uses_in_any_case
         for one in equivalents
     ]
-    is_near = subject.entries.lists(pairs) | subject.entries.lists(pairs.swapped)
+    is_near = context.entries.lists(pairs) | context.entries.lists(pairs.swapped)
     is_pair = (pairs.first >= 0) & (pairs.second >= 0) & (pairs.first != pairs.second)
     kept = np.flatnonzero(is_pair & (np.array(is_usual, bool) | is_near))
     return pairs[kept], [equivalents[place] for place in kept]
 
 
-def _best_first(evidence: Evidence, verdicts: Verdicts, listed: Pairs, places: Integers) -> Integers:
+def _best_first(evidence: Evidence, judgements: Judgements, listed: Pairs, places: Integers) -> Integers:
     """Order the listed pairs by headword. Other names for it come first, and its family last."""
-    merit = np.log((verdicts.chances @ MERITS).clip(min=1e-9))[places]
-    merit -= evidence.subject.space.is_reordered * RARITY_WEIGHT * rarity(evidence.subject.entries, listed)
-    is_same = np.isin(verdicts.reasons, ["defined", "spelling"])[places]
-    is_family = (verdicts.relations == Relation.FAMILY)[places]
+    merit = np.log((judgements.probabilities @ MERITS).clip(min=1e-9))[places]
+    merit -= evidence.context.space.is_reordered * RARITY_WEIGHT * rarity(evidence.context.entries, listed)
+    is_same = np.isin(judgements.reasons, ["defined", "spelling"])[places]
+    is_family = (judgements.relations == Relation.FAMILY)[places]
     return np.lexsort([-merit, is_family, ~is_same, listed.first])
 
 
@@ -168,17 +159,21 @@ def _as_listed(relations: NDArray[np.object_], is_swapped: Flags) -> NDArray[np.
 
 
 def _rows(
-    evidence: Evidence, verdicts: Verdicts, listed: Pairs, places: Integers, relations: NDArray[np.object_]
+    evidence: Evidence,
+    judgements: Judgements,
+    listed: Pairs,
+    places: Integers,
+    relations: NDArray[np.object_],
 ) -> Iterator[tuple[object, ...]]:
     """Yield a row of `judged_entry` for every word."""
-    entries = evidence.subject.entries
+    entries = evidence.context.entries
     words, scores = np.array(entries.words, object), entries.scores_of(listed, entries.ranks(listed))
     columns = (
         words[listed.second],
         np.where(np.isnan(scores), np.nan_to_num(evidence.cosines[places]), scores),
         relations,
-        *(own[places] for own in (verdicts.confidences, verdicts.reasons, verdicts.sentence_ids)),
+        *(own[places] for own in (judgements.confidences, judgements.reasons, judgements.sentence_ids)),
     )
     bounds = listed.first.searchsorted(np.arange(len(words) + 1))
     for word, (start, end) in zip(words, pairwise(bounds.tolist()), strict=True):
-        yield evidence.subject.space.id, word, *(own[start:end].tolist() for own in columns)
+        yield evidence.context.space.id, word, *(own[start:end].tolist() for own in columns)

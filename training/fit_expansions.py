@@ -20,9 +20,8 @@ import torch
 
 from wordstill import db, distil, ingest
 from wordstill.db.spaces import find_space, space_or_none
-from wordstill.distil.judging import current_inputs
 from wordstill.distil.options import Judging
-from wordstill.distil.relations.context import subject_of
+from wordstill.distil.relations.context import current_inputs, judging_context
 from wordstill.distil.relations.pairs import Pairs
 from wordstill.distil.search import expansions
 from wordstill.distil.steps.run import Run
@@ -60,22 +59,22 @@ class Problem:
 
     def __init__(self, store: db.Store, folder: Path) -> None:
         space = find_space(store.connection, folder.name)
-        with subject_of(Run(store), space, current_inputs(space), Judging()) as subject:
+        with judging_context(Run(store), space, current_inputs(space), Judging()) as context:
             judged = zip(*store.connection.execute(JUDGED, [space.name]), strict=True)
             words, neighbours, relations, confidences = judged
-            pairs = Pairs(subject.indices(words), subject.indices(neighbours))
-            expander = expansions.Expander(subject, pairs, np.array(relations, object), np.array(confidences))
+            pairs = Pairs(context.indices(words), context.indices(neighbours))
+            expander = expansions.Expander(context, pairs, np.array(relations, object), np.array(confidences))
             pairs, features = expander.candidates
             self.searcher = searcher = Searcher(store.connection, read_collection(folder), "en")
             tokens = sorted(
                 {token for query in searcher.queries.values() for token in query} & {*searcher.stems}
             )
-            headwords = subject.indices(tokens)
+            headwords = context.indices(tokens)
         # One candidate for each token and stem, which is the nearest.
         chosen: dict[tuple[int, str], tuple[int, str]] = {}
         for row, headword in enumerate(headwords):
             for place in np.flatnonzero(pairs.first == headword).tolist():
-                (other,) = engine_tokens(subject.entries.words[pairs.second[place]])
+                (other,) = engine_tokens(context.entries.words[pairs.second[place]])
                 if other in searcher.stems:
                     chosen.setdefault((row, searcher.stems[other]), (place, other))
         places, others = zip(*chosen.values(), strict=True)

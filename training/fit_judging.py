@@ -19,12 +19,11 @@ from sklearn.linear_model import LogisticRegression
 
 from wordstill import db, distil, query
 from wordstill.db.spaces import find_space, space_or_none
-from wordstill.distil.judging import current_inputs
 from wordstill.distil.options import Judging
 from wordstill.distil.relations import classifier
 from wordstill.distil.relations.candidates import choose_candidates
 from wordstill.distil.relations.classifier import CLASSES, Features
-from wordstill.distil.relations.context import subject_of
+from wordstill.distil.relations.context import current_inputs, judging_context
 from wordstill.distil.relations.entailment import find_entailment_model
 from wordstill.distil.relations.evidence import Evidence
 from wordstill.distil.relations.judgements import is_open, rules_for, with_cheap_odds
@@ -71,7 +70,7 @@ def unreported_words(store: db.Store, benchmarks: Path, term_lists: Sequence[Pat
 
 
 def wordnet_relations(evidence: Evidence) -> list[Relation | None]:
-    relations, words = read_relations(WORDNET, PARTS), evidence.subject.entries.words
+    relations, words = read_relations(WORDNET, PARTS), evidence.context.entries.words
     return [
         next((one for one in LABELS if words[second] in relations[one].get(words[first], ())), None)
         for first, second in zip(evidence.pairs.first, evidence.pairs.second, strict=True)
@@ -112,28 +111,28 @@ def main() -> None:
         if not space_or_none(store.connection, "train"):
             distil.run(store, distil.Recipe(corpus="wiki", words=words), name="train")
         space = find_space(store.connection, "train")
-        with subject_of(Run(store), space, current_inputs(space), Judging()) as subject:
-            pairs, _ = choose_candidates(subject.entries, subject.spellings, is_whole=False).distinct()
-            is_free = np.isin(subject.entries.words, words)  # A listed plural may have led to another word.
+        with judging_context(Run(store), space, current_inputs(space), Judging()) as context:
+            pairs, _ = choose_candidates(context.entries, context.spellings, is_whole=False).distinct()
+            is_free = np.isin(context.entries.words, words)  # A listed plural may have led to another word.
             pairs = pairs[
-                is_free[pairs.first] & is_free[pairs.second] & is_open(rules_for(Evidence(subject, pairs)))
+                is_free[pairs.first] & is_free[pairs.second] & is_open(rules_for(Evidence(context, pairs)))
             ]
-            evidence = Evidence(subject, pairs)
+            evidence = Evidence(context, pairs)
             relations, cheap = wordnet_relations(evidence), evidence.cheap_features()
             labels = np.array([LABELS[one] if one else len(CLASSES) - 1 for one in relations])
             stages = {"cheap": fit(cheap, labels, CHEAP_VIEWS)}
             write(stages)
-            chances = classifier.probabilities(cheap, "cheap")
+            probabilities = classifier.predict(cheap, "cheap")
             # Opposites are too few to be left to chance.
             opposites = [place for place, one in enumerate(relations) if one is Relation.ANTONYM]
             others = np.random.default_rng(0).choice(len(pairs), OTHERS_ASKED)
-            asked = np.unique([*np.argsort(-chances[:, 0])[:LIKELIEST_ASKED], *others, *opposites])
+            asked = np.unique([*np.argsort(-probabilities[:, 0])[:LIKELIEST_ASKED], *others, *opposites])
             answers, _ = evidence.entailment_features(find_entailment_model(), asked)
             write(
                 stages
                 | {
                     "entailment": fit(
-                        with_cheap_odds(answers, chances[asked]), labels[asked], ENTAILMENT_VIEWS
+                        with_cheap_odds(answers, probabilities[asked]), labels[asked], ENTAILMENT_VIEWS
                     )
                 }
             )

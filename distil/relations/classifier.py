@@ -27,7 +27,7 @@ def read_weights() -> dict[str, Any]:
     return tomllib.loads(WEIGHTS.read_text(encoding="utf-8"))
 
 
-def probabilities(features: Mapping[str, Any], stage: str) -> Matrix:
+def predict(features: Mapping[str, Any], stage: str) -> Matrix:
     """Return a row of `CLASSES` for each pair, by the weights of the stage "cheap" or "entailment".
 
     A feature that is absent counts as having its mean.

@@ -14,7 +14,7 @@ from wordstill.db.corpora import CURRENT_RULES, steady_corpus
 from wordstill.db.drafts import Draft
 from wordstill.db.lineage import ENCODE
 from wordstill.db.privacy import private_spellings
-from wordstill.db.spaces import Space, current_thesaurus, spellings_by_id, spellings_in
+from wordstill.db.spaces import Space, current_thesaurus, space_or_none, spellings_by_id, spellings_in
 from wordstill.db.vectors import Matrix, unit, vectors_of
 from wordstill.distil.methods.linear import mean_of
 from wordstill.distil.options import Judging
@@ -36,7 +36,7 @@ _COSINES = """
 
 
 @dataclass(frozen=True)
-class Subject:
+class JudgingContext:
     """A thesaurus to judge, with all that may give evidence on it."""
 
     run: Run
@@ -103,6 +103,15 @@ class Subject:
         return np.array(column(self.run.connection, query, words), np.float32)
 
 
+def current_inputs(space: Space) -> list[Space]:
+    """Return the spaces that a space was made from, except any that have been replaced or removed."""
+    current = "SELECT parent FROM wordstill.lineage WHERE space = %s AND is_current ORDER BY position"
+    found = (
+        space_or_none(space.connection, name) for name in column(space.connection, current, [space.name])
+    )
+    return [one for one in found if one and one.dimensions]
+
+
 def _kind_of(space: Space) -> str | None:
     if space.recipe.kind == ENCODE:
         return "prompt" if "{}" in space.recipe.settings["encoding"] else "mentions"
@@ -110,10 +119,10 @@ def _kind_of(space: Space) -> str | None:
 
 
 @contextmanager
-def subject_of(
+def judging_context(
     run: Run, space: Space | Draft, inputs: Sequence[Space], judging: Judging
-) -> Iterator[Subject]:
-    """Yield the subject for a space or a draft. No ingest can change its corpus meanwhile."""
+) -> Iterator[JudgingContext]:
+    """Yield the context for a space or a draft. No ingest can change its corpus meanwhile."""
     connection = run.connection
     (own,) = rows(connection, _FACTS, [space.id])
     with ExitStack() as held:
@@ -126,4 +135,4 @@ def subject_of(
             corpus = held.enter_context(steady_corpus(connection, name))
             reader, language, rules = run.reader(corpus), corpus.language, corpus.rules
         entries = read_entries(connection, space.id, current_thesaurus(connection, space.id))
-        yield Subject(run, space, entries, inputs, reader, tokeniser(language, rules))
+        yield JudgingContext(run, space, entries, inputs, reader, tokeniser(language, rules))

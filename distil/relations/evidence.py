@@ -10,7 +10,7 @@ from wordstill.db.bulk import Integers
 from wordstill.db.vectors import Matrix
 from wordstill.distil.encoder.files import ModelFiles
 from wordstill.distil.relations.classifier import Features
-from wordstill.distil.relations.context import Subject
+from wordstill.distil.relations.context import JudgingContext
 from wordstill.distil.relations.entailment import Question, answers_to, swapped
 from wordstill.distil.relations.pairs import Pairs, products
 from wordstill.distil.relations.usage import PATTERNS, Usage, read_usage
@@ -22,41 +22,41 @@ TYPICAL_NEIGHBOURS = 10
 class Evidence:
     """What a thesaurus, the spaces that it was made from, and a corpus say about some pairs."""
 
-    subject: Subject
+    context: JudgingContext
     pairs: Pairs
 
     @cached_property
     def cosines(self) -> Matrix:
         """The pairs' scores in the thesaurus, or else their cosines. NaN if there is neither."""
-        subject, pairs = self.subject, self.pairs
-        forward, backward = map(subject.entries.scores_of, (pairs, pairs.swapped), self._ranks)
+        context, pairs = self.context, self.pairs
+        forward, backward = map(context.entries.scores_of, (pairs, pairs.swapped), self._ranks)
         cosines: Matrix = np.fmax(forward, backward)
-        cosines[np.isnan(cosines)] = subject.measure(pairs[np.isnan(cosines)])
+        cosines[np.isnan(cosines)] = context.measure(pairs[np.isnan(cosines)])
         return cosines
 
     @cached_property
     def _ranks(self) -> tuple[Integers, Integers]:
-        return self.subject.entries.ranks(self.pairs), self.subject.entries.ranks(self.pairs.swapped)
+        return self.context.entries.ranks(self.pairs), self.context.entries.ranks(self.pairs.swapped)
 
     @cached_property
     def usage(self) -> Usage | None:
         """The pairs' patterns and the words' sentences, if there is a corpus."""
-        subject = self.subject
-        return read_usage(subject.reader, subject.forms(), self.pairs) if subject.reader else None
+        context = self.context
+        return read_usage(context.reader, context.forms(), self.pairs) if context.reader else None
 
     def cheap_features(self) -> Features:
         """Return all the features that need no model."""
         return self._nearness() | dict(self._input_cosines()) | self._patterns()
 
     def _nearness(self) -> Features:
-        entries, pairs, ranks, features = self.subject.entries, self.pairs, self._ranks, {}
-        is_by_cosine = 1 if self.subject.has_vectors else np.nan  # A fused thesaurus has scores of its own.
+        entries, pairs, ranks, features = self.context.entries, self.pairs, self._ranks, {}
+        is_by_cosine = 1 if self.context.has_vectors else np.nan  # A fused thesaurus has scores of its own.
         distances = np.log((1 - entries.scores[:, :TYPICAL_NEIGHBOURS]).clip(min=0.01)) * is_by_cosine
         distance = np.log((1 - self.cosines).clip(min=0.01))
         typical = distances.mean(1)
         for side, words, rank in (("first", pairs.first, ranks[0]), ("second", pairs.second, ranks[1])):
             features[f"{side}: rank"] = np.where(
-                np.isnan(self.cosines) & self.subject.has_vectors, np.nan, np.log(rank)
+                np.isnan(self.cosines) & self.context.has_vectors, np.nan, np.log(rank)
             )
             features[f"{side}: distance over typical"] = distance - typical[words]
             features[f"{side}: distance over least"] = distance - distances[words, 0]
@@ -70,11 +70,11 @@ class Evidence:
 
     def _input_cosines(self) -> Iterator[tuple[str, Matrix]]:
         """Yield the cosines in each kind of input, and the typical cosine of each word of the pairs."""
-        entries, pairs = self.subject.entries, self.pairs
+        entries, pairs = self.context.entries, self.pairs
         nearest = entries.neighbours[:, :TYPICAL_NEIGHBOURS]
         near = Pairs(np.nonzero(nearest >= 0)[0], nearest[nearest >= 0])
-        for kind in self.subject.inputs_by_kind:
-            vectors = self.subject.input_vectors(kind)
+        for kind in self.context.inputs_by_kind:
+            vectors = self.context.input_vectors(kind)
             typical = np.full(nearest.shape, np.nan, np.float32)
             typical[nearest >= 0] = products(vectors, near)
             cosines = products(vectors, pairs)
@@ -86,7 +86,7 @@ class Evidence:
     def _patterns(self) -> Features:
         if not self.usage:
             return {}
-        frequencies = np.nan_to_num(self.subject.entries.frequencies)
+        frequencies = np.nan_to_num(self.context.entries.frequencies)
         rarer = np.minimum(frequencies[self.pairs.first], frequencies[self.pairs.second])
         features: Features = {}
         for number, pattern in enumerate(PATTERNS):
@@ -101,14 +101,14 @@ class Evidence:
 
         Return the features of those pairs, and the id of each one's sentence, or 0.
         """
-        pairs, words = self.pairs[chosen], self.subject.entries.words
+        pairs, words = self.pairs[chosen], self.context.entries.words
         bare = [
             Question(words[first], words[second])
             for first, second in zip(pairs.first, pairs.second, strict=True)
         ]
         sentence_ids, in_sentences = self._in_sentences(pairs)
         questions = [asked for one in bare + in_sentences for asked in (one, one.reversed)]
-        answers = answers_to(self.subject.run, model, questions).reshape(-1, 2, 3)
+        answers = answers_to(self.context.run, model, questions).reshape(-1, 2, 3)
         of_sentences = np.full((len(pairs), 2, 3), np.nan, np.float32)
         of_sentences[sentence_ids > 0] = answers[len(pairs) :]
         features = _of_answers("bare", answers[: len(pairs)]) | _of_answers("sentence", of_sentences)
@@ -120,14 +120,14 @@ class Evidence:
             return np.zeros(len(pairs), np.int64), []
         examples = self.usage.examples[pairs.first]
         listed = "SELECT id, text, hash FROM wordstill.sentence WHERE id = ANY (%b::bigint[])"
-        found = self.subject.run.connection.execute(listed, [np.unique(examples[:, 0]).tolist()])
-        sentences = {id_: (text, self.subject.tokeniser.spans(text), hash_) for id_, text, hash_ in found}
+        found = self.context.run.connection.execute(listed, [np.unique(examples[:, 0]).tolist()])
+        sentences = {id_: (text, self.context.tokeniser.spans(text), hash_) for id_, text, hash_ in found}
         questions = []
         for (sentence_id, first, end), other in zip(examples.tolist(), pairs.second, strict=True):
             if sentence_id:
                 text, spans, hash_ = sentences[sentence_id]
                 questions.append(
-                    Question(*swapped(text, spans, first, end, self.subject.entries.words[other]), hash_)
+                    Question(*swapped(text, spans, first, end, self.context.entries.words[other]), hash_)
                 )
         return examples[:, 0], questions
 
@@ -139,7 +139,7 @@ def _of_answers(source: str, answers: Matrix) -> Features:
         odds = answers[..., place] - answers[..., 1]
         features |= {f"{source}: first {label}": odds[:, 0], f"{source}: second {label}": odds[:, 1]}
         features[f"{source}: each {label}"] = odds.min(axis=1)
-    chances = np.exp(answers)
-    features[f"{source}: chance of mutual entailment"] = chances[..., 0].min(axis=1)
-    features[f"{source}: chance of contradiction"] = chances[..., 2].max(axis=1)
+    probabilities = np.exp(answers)
+    features[f"{source}: chance of mutual entailment"] = probabilities[..., 0].min(axis=1)
+    features[f"{source}: chance of contradiction"] = probabilities[..., 2].max(axis=1)
     return features

@@ -9,15 +9,15 @@ from numpy.typing import NDArray
 from wordstill.db.bulk import Integers
 from wordstill.db.relations import PROPERTIES, Relation
 from wordstill.db.vectors import Matrix
-from wordstill.distil.relations.classifier import CLASSES, MERITS, Features, probabilities
+from wordstill.distil.relations.classifier import CLASSES, MERITS, Features, predict
 from wordstill.distil.relations.entailment import LANGUAGE, find_entailment_model
 from wordstill.distil.relations.evidence import Evidence
 from wordstill.distil.relations.pairs import Flags
 from wordstill.distil.relations.usage import PATTERNS
 
 # The classifier gives the chance that WordNet lists a relation, and WordNet lacks most true pairs. So the
-# chances of `CLASSES` are multiplied by this, and scaled to add up to 1, before the greatest is taken.
-LENIENCY = np.array([PROPERTIES[one].prior for one in CLASSES], np.float32)
+# probabilities of `CLASSES` are multiplied by this, and scaled to add up to 1, before the greatest is taken.
+PRIORS = np.array([PROPERTIES[one].prior for one in CLASSES], np.float32)
 MUTUAL_ENTAILMENT_BONUS = 10  # A further factor for synonyms.
 # The model calls many a pair that it does not know a contradiction, so only a firm one stands for a contrast.
 FIRM_CONTRADICTION, WEAK_CONTRAST_FACTOR = 0.95, 0.03
@@ -25,7 +25,7 @@ FIRM_CONTRADICTION, WEAK_CONTRAST_FACTOR = 0.95, 0.03
 # Below this cosine, the log-odds of each relation against `related` fall by the slope times the shortfall.
 LEAST_NEAR_COSINE, FAR_SLOPE = 0.3, 15
 # Two words of one stem are synonyms (intent, intention), and not just family, from this chance up.
-LEAST_CHANCE_WITHIN_FAMILY = 0.2
+LEAST_PROBABILITY_WITHIN_FAMILY = 0.2
 # The patterns that may be given as the reason for a relation, the most telling first.
 TELLING_PATTERNS = {
     Relation.SYNONYM: ("alias", "bracket", "or", "slash"),
@@ -45,11 +45,11 @@ class Rule(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Verdicts:
+class Judgements:
     """What the second word of each pair is to the first. Each array has a row for each pair."""
 
-    chances: Matrix  # That WordNet lists each of `CLASSES`.
-    beliefs: Matrix  # In each of them, which is more lenient.
+    probabilities: Matrix  # That WordNet lists each of `CLASSES`.
+    adjusted: Matrix  # In each of them, which is more lenient.
     relations: NDArray[np.object_]
     confidences: Matrix
     reasons: NDArray[np.object_]
@@ -62,31 +62,33 @@ class Verdicts:
         self.reasons[rule.pairs], self.sentence_ids[rule.pairs] = rule.reason, sentence_id
 
 
-def decide(evidence: Evidence, budget: int, *, asks_all: bool = False) -> Verdicts:
+def decide(evidence: Evidence, budget: int, *, asks_all: bool = False) -> Judgements:
     """Judge the pairs, asking the entailment model about at most `budget` of them."""
     pairs, rules = evidence.pairs, rules_for(evidence)
-    chances = _cheap_chances(evidence)
-    beliefs = np.tile(LENIENCY, (len(pairs), 1))
+    probabilities = _cheap_probabilities(evidence)
+    adjusted = np.tile(PRIORS, (len(pairs), 1))
     asked = (
-        np.arange(len(pairs))[:budget] if asks_all else likeliest(evidence, chances, is_open(rules), budget)
+        np.arange(len(pairs))[:budget]
+        if asks_all
+        else likeliest(evidence, probabilities, is_open(rules), budget)
     )
-    if len(asked) and evidence.subject.tokeniser.language == LANGUAGE:
-        model = evidence.subject.run.once(find_entailment_model)
+    if len(asked) and evidence.context.tokeniser.language == LANGUAGE:
+        model = evidence.context.run.once(find_entailment_model)
         features, read = evidence.entailment_features(model, asked)
-        chances[asked] = probabilities(with_cheap_odds(features, chances[asked]), "entailment")
-        beliefs[asked[_are_interchangeable(features)], 0] *= MUTUAL_ENTAILMENT_BONUS
+        probabilities[asked] = predict(with_cheap_odds(features, probabilities[asked]), "entailment")
+        adjusted[asked[_are_interchangeable(features)], 0] *= MUTUAL_ENTAILMENT_BONUS
         is_weak = features["bare: chance of contradiction"] < FIRM_CONTRADICTION
-        beliefs[asked[is_weak], CLASSES.index(Relation.CONTRAST)] *= WEAK_CONTRAST_FACTOR
+        adjusted[asked[is_weak], CLASSES.index(Relation.CONTRAST)] *= WEAK_CONTRAST_FACTOR
     else:
         asked = read = asked[:0]
-    beliefs *= chances
-    beliefs /= beliefs.sum(axis=1, keepdims=True)
-    classes = beliefs.argmax(axis=1)
-    verdicts = Verdicts(
-        chances,
-        beliefs,
+    adjusted *= probabilities
+    adjusted /= adjusted.sum(axis=1, keepdims=True)
+    classes = adjusted.argmax(axis=1)
+    judgements = Judgements(
+        probabilities,
+        adjusted,
         relations=np.array(CLASSES, object)[classes],
-        confidences=beliefs.max(axis=1),
+        confidences=adjusted.max(axis=1),
         reasons=np.full(len(pairs), "vectors", object),
         sentence_ids=np.zeros(len(pairs), np.int64),
         with_model=len(asked),
@@ -96,20 +98,22 @@ def decide(evidence: Evidence, budget: int, *, asks_all: bool = False) -> Verdic
             for pattern in reversed(patterns):
                 shown_by = usage.sentence_ids[:, PATTERNS.index(pattern)]
                 is_shown = (classes == CLASSES.index(relation)) & (shown_by > 0)
-                verdicts.reasons[is_shown], verdicts.sentence_ids[is_shown] = pattern, shown_by[is_shown]
-    has_no_pattern = verdicts.sentence_ids[asked] == 0
-    verdicts.reasons[asked[has_no_pattern]] = "entailment"
-    verdicts.sentence_ids[asked[has_no_pattern]] = read[has_no_pattern]
+                judgements.reasons[is_shown], judgements.sentence_ids[is_shown] = pattern, shown_by[is_shown]
+    has_no_pattern = judgements.sentence_ids[asked] == 0
+    judgements.reasons[asked[has_no_pattern]] = "entailment"
+    judgements.sentence_ids[asked[has_no_pattern]] = read[has_no_pattern]
     family, *others = rules
-    verdicts.overrule(family._replace(pairs=family.pairs & ~_are_synonyms_of_one_stem(evidence, verdicts)))
+    judgements.overrule(
+        family._replace(pairs=family.pairs & ~_are_synonyms_of_one_stem(evidence, judgements))
+    )
     for rule in others:
-        verdicts.overrule(rule)
-    return verdicts
+        judgements.overrule(rule)
+    return judgements
 
 
 def rules_for(evidence: Evidence) -> list[Rule]:
     """Return what spelling settles. A later rule overrules an earlier one."""
-    pairs, spellings = evidence.pairs, evidence.subject.spellings
+    pairs, spellings = evidence.pairs, evidence.context.spellings
     return [
         Rule(spellings.are_family(pairs), Relation.FAMILY, 0.95, "stem"),
         Rule(spellings.are_negations(pairs), Relation.CONTRAST, 0.8, "negation"),
@@ -123,37 +127,37 @@ def is_open(rules: list[Rule]) -> Flags:
     return np.asarray(~np.any([rule.pairs for rule in rules], axis=0))
 
 
-def likeliest(evidence: Evidence, chances: Matrix, among: Flags, budget: int) -> Integers:
+def likeliest(evidence: Evidence, probabilities: Matrix, among: Flags, budget: int) -> Integers:
     """Return the pairs most worth asking about: those likely to mean much the same, and much used."""
-    uses = np.nan_to_num(evidence.subject.entries.frequencies[evidence.pairs.first], nan=1)
-    order = np.argsort(-chances[:, MERITS > 0].sum(axis=1) * np.sqrt(uses), kind="stable")
+    uses = np.nan_to_num(evidence.context.entries.frequencies[evidence.pairs.first], nan=1)
+    order = np.argsort(-probabilities[:, MERITS > 0].sum(axis=1) * np.sqrt(uses), kind="stable")
     return order[among[order]][:budget]
 
 
-def with_cheap_odds(features: Features, chances: Matrix) -> Features:
+def with_cheap_odds(features: Features, probabilities: Matrix) -> Features:
     """Add what the cheap evidence came to, as features for the second stage."""
-    odds = np.log(chances.clip(min=1e-6))
+    odds = np.log(probabilities.clip(min=1e-6))
     return features | {
         f"odds of {name}": odds[:, place] - odds[:, -1] for place, name in enumerate(CLASSES[:-1])
     }
 
 
-def _cheap_chances(evidence: Evidence) -> Matrix:
-    """Return the chances of `CLASSES` by the evidence that needs no model."""
-    chances = probabilities(evidence.cheap_features(), "cheap")
-    if evidence.subject.has_vectors:
+def _cheap_probabilities(evidence: Evidence) -> Matrix:
+    """Return the probabilities of `CLASSES` by the evidence that needs no model."""
+    probabilities = predict(evidence.cheap_features(), "cheap")
+    if evidence.context.has_vectors:
         shortfall = np.nan_to_num(LEAST_NEAR_COSINE - evidence.cosines).clip(min=0)
-        chances[:, :-1] *= np.exp(-FAR_SLOPE * shortfall)[:, None]
-    return np.asarray(chances / chances.sum(axis=1, keepdims=True))
+        probabilities[:, :-1] *= np.exp(-FAR_SLOPE * shortfall)[:, None]
+    return np.asarray(probabilities / probabilities.sum(axis=1, keepdims=True))
 
 
-def _are_synonyms_of_one_stem(evidence: Evidence, verdicts: Verdicts) -> Flags:
+def _are_synonyms_of_one_stem(evidence: Evidence, judgements: Judgements) -> Flags:
     """Tell which pairs share their stems and are used alike, which only counts of contexts can show."""
-    is_likely = (verdicts.chances[:, 0] >= LEAST_CHANCE_WITHIN_FAMILY) & (
-        verdicts.relations == Relation.SYNONYM
+    is_likely = (judgements.probabilities[:, 0] >= LEAST_PROBABILITY_WITHIN_FAMILY) & (
+        judgements.relations == Relation.SYNONYM
     )
-    has_counts = "counts" in evidence.subject.inputs_by_kind
-    return np.asarray(is_likely & has_counts & evidence.subject.spellings.have_same_stems(evidence.pairs))
+    has_counts = "counts" in evidence.context.inputs_by_kind
+    return np.asarray(is_likely & has_counts & evidence.context.spellings.have_same_stems(evidence.pairs))
 
 
 def _are_interchangeable(features: Features) -> Flags:

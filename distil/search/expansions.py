@@ -16,7 +16,7 @@ from wordstill.db.bulk import Integers
 from wordstill.db.relations import Relation
 from wordstill.db.vectors import Matrix
 from wordstill.distil.relations.classifier import Features
-from wordstill.distil.relations.context import Subject
+from wordstill.distil.relations.context import JudgingContext
 from wordstill.distil.relations.pairs import Flags, Pairs, products
 from wordstill.distil.search.cooccurrence import passage_shares
 from wordstill.ingest.text.content import function_words
@@ -51,7 +51,7 @@ class Expander:
     """Finds the expansions of a subject's words, given the relation and confidence of each judged pair."""
 
     def __init__(
-        self, subject: Subject, judged: Pairs, relations: NDArray[np.object_], confidences: Matrix
+        self, subject: JudgingContext, judged: Pairs, relations: NDArray[np.object_], confidences: Matrix
     ) -> None:
         self._subject, self._judged = subject, judged
         self._relations, self._confidences = relations, confidences

@@ -21,7 +21,7 @@ Arrays = dict[str, Any]  # What a fit learned. The names are part of the store's
 class CountingStep(CorpusStep):
     """A baseline that keeps its fit, for updates and for added words. A subclass has `fit` and `place`."""
 
-    obstacle = None
+    why_cannot_add_words = None
 
     def fit(self, run: Run, corpus: Corpus, draft: Draft, terms: Sequence[Term]) -> tuple[Arrays, set[str]]:
         """Fit the model. Return it, and the words whose vectors were written on the way."""

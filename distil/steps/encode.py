@@ -49,7 +49,7 @@ class Encode(Recipe, CorpusStep):
     """Pool one encoding of each word's mentions. Steps that differ only in their encoding share work."""
 
     kind = method = ENCODE
-    obstacle = None
+    why_cannot_add_words = None
 
     def fill(self, run: Run, draft: Draft) -> None:
         """Select the mentions, encode those that have no token vector yet, and pool them."""

@@ -25,7 +25,7 @@ class Fusion(Step):
     """A method of `distil fuse`, which makes a thesaurus with no vectors. `sql/fuse.sql` has its formula."""
 
     kind = "fuse"
-    obstacle = "makes a fused thesaurus, which has no vectors to place a word among"
+    why_cannot_add_words = "makes a fused thesaurus, which has no vectors to place a word among"
     changes_inputs = True
 
     depth: Annotated[int, Setting("Neighbours to read from each space, and to keep.", 1, DEEPEST)] = 100

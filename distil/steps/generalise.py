@@ -27,7 +27,7 @@ class Retrofit(Refinement):
     """Draw each word's token vectors together by retrofitting."""
 
     method = "retrofit"
-    obstacle = "moves the token vectors of all its words together"
+    why_cannot_add_words = "moves the token vectors of all its words together"
 
     scheme: Annotated[
         Literal["agg+gen-agg", "agg+gen-all", "gen+agg"], Setting("Which vectors are linked.")

@@ -21,7 +21,7 @@ class Restrict(Refinement):
     """Keep only the words of a list, or of a second space."""
 
     method = "restrict"
-    obstacle = "keeps only the words of a list"
+    why_cannot_add_words = "keeps only the words of a list"
 
     words: Words | None = None
 

@@ -29,7 +29,7 @@ class Step(Settings):
 
     kind: ClassVar[str]  # The command and the TOML key: refine, combine, baseline or fuse.
     method: ClassVar[str]
-    obstacle: ClassVar[str | None] = "does not keep what it learned"  # Why it cannot `add_words`, if so.
+    why_cannot_add_words: ClassVar[str | None] = "does not keep what it learned"
     changes_inputs: ClassVar[bool] = (
         False  # Whether `fill` writes to its inputs, as by giving them a thesaurus.
     )
@@ -47,7 +47,7 @@ class Step(Settings):
 
     def add_words(self, run: Run, draft: Draft, space: Space, words: list[str]) -> None:
         """Fill the draft with new words, placed by what the step learned when it built `space`."""
-        raise InputError(f"No word can be added to {space.name}: {self.method} {self.obstacle}.")
+        raise InputError(f"No word can be added to {space.name}: {self.method} {self.why_cannot_add_words}.")
 
     def keeps(self, is_in_input: Sequence[bool]) -> bool:
         """Tell whether a word gets a vector, given which of the inputs have it."""

@@ -31,7 +31,7 @@ class Transform(Protocol):
 class TransformStep(Step):
     """A step that learns a transform from the vectors of its inputs, and so can place any further word."""
 
-    obstacle = None
+    why_cannot_add_words = None
     transform_type: ClassVar[type] = LinearMap
 
     def fit(self, inputs: list[Matrix]) -> Transform:

@@ -18,7 +18,7 @@ class SkipGram(CorpusStep):
     """Train skip-gram on the corpus."""
 
     method = "skipgram"
-    obstacle = "learns all its words together"
+    why_cannot_add_words = "learns all its words together"
 
     dimensions: Dimensions = 300
     window: Annotated[int, Setting("Words on each side.", 1, 1000)] = 5

@@ -50,10 +50,10 @@ def add_words(
         raise InputError("Give the words or phrases to add, as a list.")
     run, connection = Run(store, device=device, precision=precision), store.connection
     with claim_with_inputs(connection, space) as found:
-        if obstacle := obstacle_to_adding(found.recipe):
+        if reason := why_cannot_add_words(found.recipe):
             rebuild = f" Rebuild it: distil run --recipe-of {found.name} --include WORD --replace"
             remedy = "" if found.recipe.kind == IMPORT else rebuild
-            raise InputError(f"No word can be added to {found.name}: {obstacle}.{remedy}")
+            raise InputError(f"No word can be added to {found.name}: {reason}.{remedy}")
         if not (new := _lacking(found, words)):
             finish_judging(run, found)  # The command may have been killed just before that.
             return []
@@ -81,15 +81,15 @@ def add_words(
     return list(dict.fromkeys(filter(None, spelt)))
 
 
-def obstacle_to_adding(recipe: StoredRecipe) -> str | None:
+def why_cannot_add_words(recipe: StoredRecipe) -> str | None:
     """Say why a space with this recipe cannot take a word without a rebuild, if it cannot."""
     if recipe.kind == IMPORT:
         return "its vectors came from outside"
     for step in recipe.steps():
         if step.topic_model:
             return "its topic vectors depend on one state of the corpus"
-        if step.kind != IMPORT and (obstacle := find_method(step.kind, step.method).obstacle):
-            return f"{step.method} {obstacle}"
+        if step.kind != IMPORT and (reason := find_method(step.kind, step.method).why_cannot_add_words):
+            return f"{step.method} {reason}"
     return None
 
 

@@ -116,7 +116,7 @@ def _find_by_dictionary(connection: Connection, space: Space, corpus: Corpus, wo
 
 def _no_entry(connection: Connection, space: Space, corpus: Corpus, word: str, term: "Term") -> NoEntry:
     """Return the error for a word that only the corpus has."""
-    from wordstill.distil.upkeep.adding import obstacle_to_adding, would_keep  # Slow to import.
+    from wordstill.distil.upkeep.adding import why_cannot_add_words, would_keep  # Slow to import.
 
     cause = f"{word!r} is in the corpus {corpus.name} (frequency {term.frequency:,}) but not in the space"
     mentions = sample_mentions(connection, corpus, term, SENTENCES_SHOWN)
@@ -124,7 +124,7 @@ def _no_entry(connection: Connection, space: Space, corpus: Corpus, word: str, t
         return NoEntry(
             f"{cause} {space.name}, whose words follow a list or imported vectors.", mentions, word=term.text
         )
-    if obstacle_to_adding(space.recipe):
+    if why_cannot_add_words(space.recipe):
         remedy = "This adds it, and encodes only what is new:"
         command = ["distil", "run", "--recipe-of", space.name, "--include", term.text, "--replace"]
     else:

@@ -156,7 +156,7 @@ def test_judging_changes_no_score_and_no_nearest_neighbour(store, manual):
 
 
 def test_a_pair_has_one_verdict_from_either_side(store, manual, monkeypatch):
-    monkeypatch.setattr(judgements, "LENIENCY", np.float32([1, 1e4, 1, 1, 1]))
+    monkeypatch.setattr(judgements, "PRIORS", np.float32([1, 1e4, 1, 1, 1]))
     distil.judge(store, pairs=0)
     both_ways = store.connection.execute(
         "SELECT DISTINCT one.relation, other.relation FROM wordstill.thesaurus AS one "
