@@ -174,10 +174,19 @@ proposal = _table(
 )
 verdict = _table(
     "verdict", "space word neighbour",
-    sa.Index("verdict_headword", "space", "headword", "neighbour_headword"), nullable="relation score",
+    sa.Index("verdict_headword", "space", "headword", "neighbour_headword"),
+    nullable="relation score decided_by",
     space=Key, word=Key, neighbour=Key, is_accepted=Boolean, relation=Text, decided_at=Moment,
-    headword=Key, neighbour_headword=Key, score=REAL,
+    headword=Key, neighbour_headword=Key, score=REAL, decided_by=Text,
 )
+verdict_change = _table(
+    "verdict_change", "space action word neighbour",
+    sa.Index("verdict_change_pair", "space", "word", "neighbour", "action"),
+    nullable="is_accepted relation decided_by browser undone_at",
+    space=Key, action=Integer, word=Key, neighbour=Key, is_accepted=Boolean, relation=Text, decided_at=Moment,
+    decided_by=Text, browser=Uuid, undone_at=Moment,
+)
+review_lease = _table("review_lease", "pair", pair=BigInteger, browser=Uuid, expires_at=Moment)
 entailment = _table(
     "entailment", "question", nullable="sentence_hash",
     question=Uuid, sentence_hash=BigInteger, answer=ARRAY(REAL), precision_bits=SmallInteger,

@@ -74,6 +74,11 @@ thesaurus = _view(
 )
 verdicts = _view(
     "verdicts", space=Text, word=Text, neighbour=Text, verdict=Text, relation=Text, decided_at=_Moment,
+    decided_by=Text,
+)
+verdict_history = _view(
+    "verdict_history", space=Text, action=Integer, word=Text, neighbour=Text, verdict=Text, relation=Text,
+    decided_at=_Moment, decided_by=Text, undone_at=_Moment,
 )
 evaluations = _view(
     "evaluations", task=Text, dataset=Text, group=Text, space=Text, metric=Text, value=Double, low=Double,
