@@ -33,8 +33,8 @@ from .plots.drawing import plot_evaluations as plot_evaluations
 from .plots.drawing import plot_neighbours as plot_neighbours
 from .plots.drawing import plot_vectors as plot_vectors
 from .plots.maps import neighbourhood as neighbourhood
+from .review.loading import load_verdicts as load_verdicts
 from .review.proposals import proposals as proposals
 from .review.verdicts import Recorded as Recorded
-from .review.verdicts import load_verdicts as load_verdicts
 from .review.verdicts import record_verdicts as record_verdicts
 from .review.verdicts import verdicts as verdicts

@@ -3,8 +3,6 @@
 A verdict goes one way: it says whether a search for `word` should find `neighbour`.
 """
 
-import logging
-import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
@@ -12,22 +10,16 @@ from typing import Any, NamedTuple
 
 from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, Row, configure, rows, scalar
-from wordstill.db.console.progress import some_of
 from wordstill.db.errors import InputError, StoreError
 from wordstill.db.spaces import Space, find_space
 from wordstill.db.store import Store
 from wordstill.db.verdicts import has_verdicts, lock_verdicts, score_verdicts
 from wordstill.ingest.text.sentences import normalise
 from wordstill.query.exports import solr
-from wordstill.query.exports.verdicts import check_accepted, read_verdicts
 from wordstill.query.lookups.filters import check_relation
 
 ACCEPT, REJECT = "accept", "reject"
 LONGEST_TERM = 200  # Characters. Two terms and a name must fit in a row of an index.
-
-log = logging.getLogger(__name__)
-
-File = str | os.PathLike[str] | None
 
 
 class _Decision(NamedTuple):
@@ -67,33 +59,6 @@ def changes_since(store: Store, space: str | None, since: datetime | None, word:
     values = {"name": find_space(store.connection, space).name, "since": since, "word": word}
     (found,) = sqlfile.load(__file__, "changes_since").run(store.connection, values)
     return found
-
-
-def load_verdicts(
-    store: Store,
-    *,
-    space: str | None = None,
-    accept: File = None,
-    reject: File = None,
-    withdraw: File = None,
-    dry_run: bool = False,
-) -> Recorded:
-    """Add the verdicts in files to a space's, and withdraw those on the pairs and words in `withdraw`."""
-    accepted, rejected = read_verdicts(accept, kind=ACCEPT), read_verdicts(reject, kind=REJECT)
-    check_accepted(accepted, rejected)
-    for verdict, listed in [(ACCEPT, accepted), (REJECT, rejected)]:
-        # A header that was not recognised, or a forgotten comma, shows here.
-        read = [f"{word} in every pair" for word in listed.words] + [
-            " => ".join(pair) for pair in listed.pairs
-        ]
-        if read and not dry_run:
-            log.info("To %s: %s.", verdict, some_of(read, 4))
-    given = [
-        {"word": word, "neighbour": neighbour, "verdict": verdict}
-        for verdict, listed in [(None, read_verdicts(withdraw)), (ACCEPT, accepted), (REJECT, rejected)]
-        for word, neighbour in [*listed.pairs, *((word, None) for word in listed.words)]
-    ]
-    return record_verdicts(store, given, space=space, dry_run=dry_run)
 
 
 def record_verdicts(
