@@ -14,8 +14,8 @@ from wordstill.db.connection import Connection
 from wordstill.db.corpora import Corpus
 from wordstill.db.workers.local import in_order
 from wordstill.distil.methods.counts import IGNORED, REACH, Sparse, Windows, count_contexts
-from wordstill.ingest.terms.matching import Term
 from wordstill.ingest.terms.sequences import SequenceFinder
+from wordstill.ingest.terms.term import Term
 from wordstill.ingest.text.blocks import Block
 from wordstill.ingest.text.tokens import NUMBER
 

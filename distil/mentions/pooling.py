@@ -16,7 +16,7 @@ from wordstill.db.drafts import Draft
 from wordstill.db.errors import InputError
 from wordstill.db.sqlfile import Statement
 from wordstill.distil.mentions.token_vectors import TokenVectors
-from wordstill.ingest.terms.matching import Term
+from wordstill.ingest.terms.term import Term
 
 WORDS_PER_READ = 50
 

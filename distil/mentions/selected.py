@@ -18,7 +18,7 @@ from wordstill.distil.mentions.token_vectors import TokenVectors
 from wordstill.distil.options import MOST_MENTIONS
 from wordstill.distil.vocabulary.unchanged import Unchanged
 from wordstill.ingest.corpus.documents import sentence_hash
-from wordstill.ingest.terms.matching import Term
+from wordstill.ingest.terms.term import Term
 
 CANDIDATES_DRAFT = "(candidate mentions)"
 

@@ -15,7 +15,7 @@ from wordstill.distil.mentions.strategy import Strategy, load_strategies, load_s
 from wordstill.distil.options import LONGEST_SENTENCE, Recipe
 from wordstill.distil.vocabulary.words import store_terms
 from wordstill.ingest.corpus.topic_models import current_topic_model
-from wordstill.ingest.terms.matching import Term
+from wordstill.ingest.terms.term import Term
 
 TERMS_PER_BATCH = 100
 FEWEST_PARTNERS = 50

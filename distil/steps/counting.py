@@ -11,7 +11,7 @@ from wordstill.distil.steps.corpus_step import CorpusStep
 from wordstill.distil.steps.run import Run
 from wordstill.distil.steps.transforms import load_arrays, store_arrays
 from wordstill.distil.vocabulary.unchanged import FEWEST_UNCHANGED, find_unchanged
-from wordstill.ingest.terms.matching import Term
+from wordstill.ingest.terms.term import Term
 
 MOST_GROWTH_OF_A_FIT = 0.1
 

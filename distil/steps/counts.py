@@ -21,7 +21,7 @@ from wordstill.distil.options import Seed
 from wordstill.distil.steps.counting import Arrays, CountingStep
 from wordstill.distil.steps.run import Run
 from wordstill.distil.steps.step import Dimensions
-from wordstill.ingest.terms.matching import Term
+from wordstill.ingest.terms.term import Term
 
 MOST_FITTED_WORDS = 8_000  # The fit holds the square of this many numbers. Further words are placed by it.
 

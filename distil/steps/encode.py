@@ -31,7 +31,7 @@ from wordstill.distil.vocabulary.focus import out_of_focus
 from wordstill.distil.vocabulary.unchanged import Unchanged, find_unchanged
 from wordstill.distil.vocabulary.word_choice import WordChoice
 from wordstill.ingest.corpus.topic_models import current_topic_model
-from wordstill.ingest.terms.matching import Term
+from wordstill.ingest.terms.term import Term
 
 log = logging.getLogger(__name__)
 

@@ -18,8 +18,8 @@ from wordstill.distil.options import Seed
 from wordstill.distil.steps.counting import Arrays, CountingStep
 from wordstill.distil.steps.run import Run
 from wordstill.distil.steps.step import Dimensions
-from wordstill.ingest.terms.matching import Term
 from wordstill.ingest.terms.sequences import TermFinder
+from wordstill.ingest.terms.term import Term
 
 MOST_FITTED_SENTENCES = 300_000
 MOST_CONTEXTS = 20_000  # The commonest words describe a passage.

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from wordstill.db.bulk import Integers
 from wordstill.db.console.progress import progress
 from wordstill.distil.vocabulary.words import CorpusReader
-from wordstill.ingest.terms.matching import Term
+from wordstill.ingest.terms.term import Term
 from wordstill.ingest.text.tokens import MARK
 
 PHRASE_JOINER = "␣"  # No word holds it, unlike an underscore.

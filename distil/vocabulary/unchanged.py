@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from wordstill.db.drafts import Draft
 from wordstill.db.lineage import StoredRecipe
 from wordstill.db.spaces import Space
-from wordstill.ingest.terms.matching import Term
+from wordstill.ingest.terms.term import Term
 
 MOST_DRIFT = 0.05  # Of a word's frequency, since its mentions were last read.
 FEWEST_UNCHANGED = 0.7  # With a smaller share of its words unchanged, a step is fitted anew.

@@ -18,9 +18,10 @@ from wordstill.distil.vocabulary.words import (
     words_with_uses,
 )
 from wordstill.ingest import limits
-from wordstill.ingest.terms.matching import Matching, Term
+from wordstill.ingest.terms.matching import Matching
 from wordstill.ingest.terms.parts_of_speech import parts_of_speech
 from wordstill.ingest.terms.phrases import find_phrases
+from wordstill.ingest.terms.term import Term
 from wordstill.ingest.text.tokens import Tokeniser, tokeniser
 
 USUAL_FLOOR = 5  # As in gensim.

@@ -15,7 +15,8 @@ from wordstill.distil.vocabulary.counting import CountedText
 from wordstill.ingest.corpus.documents import digest
 from wordstill.ingest.terms.equivalents import Equivalent, find_equivalents
 from wordstill.ingest.terms.lemmas import find_lemmas
-from wordstill.ingest.terms.matching import Matching, Term, find_terms
+from wordstill.ingest.terms.matching import Matching, find_terms
+from wordstill.ingest.terms.term import Term
 from wordstill.ingest.text.blocks import Block, Blocks
 from wordstill.ingest.text.content import is_content_word
 

@@ -36,7 +36,7 @@ def find_lemmas(connection: Connection, corpus: Corpus, blocks: Iterable[Block])
     words = read_words(connection, corpus)
     proposals = _propose(corpus, words)
     shares = noun_shares(connection, corpus, list(proposals), blocks)
-    return _Consent(corpus.language, words, proposals, shares).lemmas()
+    return _LemmaFilter(corpus.language, words, proposals, shares).lemmas()
 
 
 def find_family(connection: Connection, corpus: Corpus, word: str) -> dict[str, str]:
@@ -54,7 +54,7 @@ def find_family(connection: Connection, corpus: Corpus, word: str) -> dict[str, 
     }
     forms = list(proposals)
     shares = noun_shares(connection, corpus, forms, sample_sentences(connection, corpus, forms))
-    found = _Consent(corpus.language, words, proposals, shares).lemmas()
+    found = _LemmaFilter(corpus.language, words, proposals, shares).lemmas()
     return {form: lemma for form, lemma in found.items() if lemma == found.get(word, word)}
 
 
@@ -79,7 +79,7 @@ def _propose(corpus: Corpus, words: Sequence[Word]) -> Proposals:
     return proposals
 
 
-class _Consent:
+class _LemmaFilter:
     """Decides which of the proposed lemmas a corpus accepts."""
 
     def __init__(

@@ -4,113 +4,23 @@ A term is a word or phrase, together with all the token sequences that count as 
 """
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
-from functools import cached_property
-from typing import TYPE_CHECKING, Literal
-
-from psycopg.types.json import Jsonb
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, Row
 from wordstill.db.corpora import Corpus
 from wordstill.ingest import limits
+from wordstill.ingest.terms.case import Fit, fit_to_ordinary_case
 from wordstill.ingest.terms.splits import Split, possible_splits, possible_tokens
+from wordstill.ingest.terms.term import Form, Term
 from wordstill.ingest.text import english
-from wordstill.ingest.text.tokens import MARK, Tokeniser, kind_of, tokeniser
+from wordstill.ingest.text.tokens import MARK, kind_of, tokeniser
 
 if TYPE_CHECKING:
     from wordstill.ingest.text.blocks import Block
 
-Fit = Literal["ordinary", "opening", "other"]
 Slots = list[list[Row]]  # For each place of a phrase, the tokens that may stand there.
-
-
-@dataclass(frozen=True)
-class Form:
-    """Describes one spelling of a term in a corpus.
-
-    `fit` says whether it has the term's ordinary case: always ("ordinary"), only when it opens a sentence
-    ("opening"), or never ("other"). `anchor` is its rarest token, whose postings are used to find it.
-    """
-
-    tokens: tuple[str, ...]
-    ids: tuple[int, ...]
-    anchor: int
-    occurrences: int
-    fit: Fit
-    opens_as_plural: bool
-
-
-@dataclass(frozen=True)
-class Term:
-    """Describes a word or phrase, and the forms in which it occurs in a corpus."""
-
-    text: str
-    forms: tuple[Form, ...]
-    aliases: tuple[str, ...] = ()  # Other folded spellings that name it.
-    # Folded forms that a definition may use, though the corpus does not.
-    unseen: tuple[tuple[str, ...], ...] = ()
-    is_support: bool = False  # True if it was not asked for, but added so that a step has enough data.
-    tokeniser: Tokeniser = field(default=tokeniser("en"), compare=False, repr=False)  # Its corpus's.
-
-    @property
-    def frequency(self) -> int:
-        """Return the number of occurrences of all forms together."""
-        return sum(form.occurrences for form in self.forms)
-
-    @property
-    def token_ids(self) -> tuple[tuple[int, ...], ...]:
-        """Return the token ids of each form."""
-        return tuple(form.ids for form in self.forms)
-
-    @property
-    def forms_json(self) -> Jsonb:
-        """Return the forms as a JSON value for the store."""
-        return Jsonb([asdict(form) for form in self.forms])
-
-    @property
-    def usual_spelling(self) -> str:
-        """Return a one-token term in its ordinary case, such as Paris, and any other term as `text`."""
-        usual = [form for form in self.forms if form.fit == "ordinary" and len(form.tokens) == 1]
-        fold = self.tokeniser.fold
-        return next((form.tokens[0] for form in usual if fold(form.tokens[0]) == self.text), self.text)
-
-    def find_in(self, sentence: str, first_token: int | None = None) -> tuple[int, int] | None:
-        """Return the character span of a mention in a sentence, or None if there is none.
-
-        With `first_token` (counting from 1), the mention must start at that token. Otherwise it is the first
-        in the term's ordinary case or, failing that, the first in any case.
-        """
-        spans, fold = self.tokeniser.spans(sentence), self.tokeniser.fold
-        tokens = tuple(sentence[start:end] for start, end in spans)
-        fallback = None
-        for first, token in enumerate(tokens):
-            if first_token not in (None, first + 1):
-                continue
-            for length in self._lengths_by_first_token.get(fold(token), ()):
-                found = tokens[first : first + length]
-                if len(found) == length and tuple(map(fold, found)) in self._folded:
-                    span = spans[first][0], spans[first + length - 1][1]
-                    fit = self._fits.get(found)
-                    if fit == "ordinary" or (fit == "opening" and first == 0):
-                        return span
-                    fallback = fallback or span
-        return fallback
-
-    @cached_property
-    def _fits(self) -> dict[tuple[str, ...], Fit]:
-        return {form.tokens: form.fit for form in self.forms}
-
-    @cached_property
-    def _folded(self) -> set[tuple[str, ...]]:
-        return {tuple(map(self.tokeniser.fold, form.tokens)) for form in self.forms} | set(self.unseen)
-
-    @cached_property
-    def _lengths_by_first_token(self) -> dict[str, list[int]]:
-        return {
-            first: sorted({len(tokens) for tokens in self._folded if tokens[0] == first}, reverse=True)
-            for first, *_ in self._folded
-        }
 
 
 @dataclass(frozen=True)
@@ -251,7 +161,9 @@ class _Finder:
                         text = singular
         ordered = sorted(variants.values(), key=lambda row: row["tokens"])
         fits: list[Fit] = (
-            _fits(ordered) if self.matching.prefer_ordinary_case else ["ordinary"] * len(ordered)
+            fit_to_ordinary_case(ordered)
+            if self.matching.prefer_ordinary_case
+            else ["ordinary"] * len(ordered)
         )
         plurals = {
             row["folded"] for row in self.tokens.get(self.split(text)[-1], []) if row["folded"] != row["word"]
@@ -346,44 +258,3 @@ def _is_mostly_name(spelling: str, tokens: Sequence[Row]) -> bool:
 
 def _may_open(variant: Row) -> bool:
     return bool(variant["openings"]) or not variant["tokens"][0].islower()
-
-
-def _fits(variants: Sequence[Row]) -> list[Fit]:
-    """Decide a term's ordinary case, and return how each variant fits it.
-
-    Lower case wins if it has at least 1% as many uses as the others, which gives apple and not Apple Inc.
-    """
-    shapes = [_shape(row["tokens"]) for row in variants]
-    lower_shape = tuple("lower" for _ in shapes[0])
-    inside: dict[tuple[str, ...], int] = {}
-    for shape, row in zip(shapes, variants, strict=True):
-        # A capital that opens a sentence says nothing about the word.
-        uses = row["occurrences"] - (0 if _is_lower(shape) else row["openings"])
-        key = lower_shape if _is_lower(shape) else shape
-        inside[key] = inside.get(key, 0) + uses
-    lower = inside.pop(lower_shape, 0)
-    named = sum(inside.values())
-    if named == 0 or lower * 100 >= named:
-        opening: Fit = "opening" if named <= lower // 4 + 1 else "other"
-        return [
-            "ordinary"
-            if _is_lower(shape)
-            else opening
-            if shape[0] == "title" and _is_lower(shape[1:])
-            else "other"
-            for shape in shapes
-        ]
-    usual = max(inside, key=inside.__getitem__)
-    return ["ordinary" if shape == usual else "other" for shape in shapes]
-
-
-def _shape(tokens: tuple[str, ...]) -> tuple[str, ...]:
-    """Return the case of each token: lower, title or mixed."""
-    return tuple(
-        "lower" if token == token.lower() else "title" if token[1:] == token[1:].lower() else "mixed"
-        for token in tokens
-    )
-
-
-def _is_lower(shape: tuple[str, ...]) -> bool:
-    return all(case == "lower" for case in shape)

@@ -3,16 +3,14 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import Literal, get_args
 
 from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, Row
 from wordstill.db.corpora import Corpus
 from wordstill.db.errors import InputError
 from wordstill.ingest.terms.taggers import load_tagger, require_tagger
-
-if TYPE_CHECKING:
-    from wordstill.ingest.terms.matching import Term
+from wordstill.ingest.terms.term import Term
 
 PartOfSpeech = Literal["noun", "proper-noun", "verb", "adjective", "adverb", "other"]
 
@@ -39,9 +37,7 @@ def check_part_of_speech(pos: str) -> None:
         raise InputError(f"--pos must be one of {', '.join(known)}, not {pos!r}.")
 
 
-def parts_of_speech(
-    connection: Connection, corpus: Corpus, terms: Iterable["Term"]
-) -> dict[str, PartOfSpeech]:
+def parts_of_speech(connection: Connection, corpus: Corpus, terms: Iterable[Term]) -> dict[str, PartOfSpeech]:
     """Map the text of each term to the commonest part of speech in a sample of its mentions.
 
     A term's sample does not depend on the other terms. One with no mention is left out.

@@ -1,15 +1,13 @@
 """Find many token sequences at once in the blocks of a corpus."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from wordstill.db.bulk import Integers
+from wordstill.ingest.terms.term import Term
 from wordstill.ingest.text.blocks import Block
-
-if TYPE_CHECKING:
-    from wordstill.ingest.terms.matching import Term
 
 
 class SequenceFinder:
@@ -65,7 +63,7 @@ class Mentions(NamedTuple):
 class TermFinder:
     """Finds all the forms of many terms."""
 
-    def __init__(self, terms: Sequence["Term"]) -> None:
+    def __init__(self, terms: Sequence[Term]) -> None:
         self.size = len(terms)
         self._finder = SequenceFinder([form.ids for term in terms for form in term.forms])
         self._owners = np.repeat(np.arange(len(terms)), [len(term.forms) for term in terms])

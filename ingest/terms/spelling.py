@@ -8,7 +8,8 @@ from wordstill.db import sqlfile
 from wordstill.db.connection import Connection
 from wordstill.db.corpora import Corpus
 from wordstill.db.errors import NotFound
-from wordstill.ingest.terms.matching import Matching, Term, find_terms
+from wordstill.ingest.terms.matching import Matching, find_terms
+from wordstill.ingest.terms.term import Term
 from wordstill.ingest.text.tokens import tokeniser
 
 MOST_CANDIDATES = 200_000

@@ -11,7 +11,7 @@ from wordstill.db.privacy import private_spellings
 from wordstill.db.spaces import Space
 
 if TYPE_CHECKING:
-    from wordstill.ingest.terms.matching import Term
+    from wordstill.ingest.terms.term import Term
 
 Forms = dict[str, list[str]]  # Maps a headword to its other forms. One with none is left out.
 

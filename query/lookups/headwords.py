@@ -14,7 +14,7 @@ from wordstill.query.lookups.forms import has_lemmas
 from wordstill.query.lookups.samples import sample_mentions
 
 if TYPE_CHECKING:
-    from wordstill.ingest.terms.matching import Term
+    from wordstill.ingest.terms.term import Term
 
 SENTENCES_SHOWN = 5
 MOST_USES_OF_UNPOOLED_FORM = 2  # A large corpus does not pool such a form, and a new one may be as rare.

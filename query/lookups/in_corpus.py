@@ -8,8 +8,9 @@ from wordstill.db.console.progress import some_of
 from wordstill.db.corpora import Corpus, find_corpus
 from wordstill.db.store import Store
 from wordstill.distil.options import Recipe
-from wordstill.ingest.terms.matching import Matching, Term, find_terms
+from wordstill.ingest.terms.matching import Matching, find_terms
 from wordstill.ingest.terms.spelling import require_term
+from wordstill.ingest.terms.term import Term
 from wordstill.query.lookups.concordances import (
     DEFAULT_WINDOW,
     Measure,

@@ -9,7 +9,7 @@ from wordstill.db.spaces import Space
 from wordstill.query.lookups.forms import terms_of
 
 if TYPE_CHECKING:
-    from wordstill.ingest.terms.matching import Term
+    from wordstill.ingest.terms.term import Term
 
 MENTIONS_COMPARED = 50  # Of each word.
 CONTEXT_REACH = 6  # Tokens on each side.

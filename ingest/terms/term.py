@@ -1,0 +1,97 @@
+"""Describe a term: a word or phrase, with all the token sequences that count as a mention of it."""
+
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+
+from psycopg.types.json import Jsonb
+
+from wordstill.ingest.terms.case import Fit
+from wordstill.ingest.text.tokens import Tokeniser, tokeniser
+
+
+@dataclass(frozen=True)
+class Form:
+    """Describes one spelling of a term in a corpus.
+
+    `fit` says whether it has the term's ordinary case: always ("ordinary"), only when it opens a sentence
+    ("opening"), or never ("other"). `anchor` is its rarest token, whose postings are used to find it.
+    """
+
+    tokens: tuple[str, ...]
+    ids: tuple[int, ...]
+    anchor: int
+    occurrences: int
+    fit: Fit
+    opens_as_plural: bool
+
+
+@dataclass(frozen=True)
+class Term:
+    """Describes a word or phrase, and the forms in which it occurs in a corpus."""
+
+    text: str
+    forms: tuple[Form, ...]
+    aliases: tuple[str, ...] = ()  # Other folded spellings that name it.
+    # Folded forms that a definition may use, though the corpus does not.
+    unseen: tuple[tuple[str, ...], ...] = ()
+    is_support: bool = False  # True if it was not asked for, but added so that a step has enough data.
+    tokeniser: Tokeniser = field(default=tokeniser("en"), compare=False, repr=False)  # Its corpus's.
+
+    @property
+    def frequency(self) -> int:
+        """Return the number of occurrences of all forms together."""
+        return sum(form.occurrences for form in self.forms)
+
+    @property
+    def token_ids(self) -> tuple[tuple[int, ...], ...]:
+        """Return the token ids of each form."""
+        return tuple(form.ids for form in self.forms)
+
+    @property
+    def forms_json(self) -> Jsonb:
+        """Return the forms as a JSON value for the store."""
+        return Jsonb([asdict(form) for form in self.forms])
+
+    @property
+    def usual_spelling(self) -> str:
+        """Return a one-token term in its ordinary case, such as Paris, and any other term as `text`."""
+        usual = [form for form in self.forms if form.fit == "ordinary" and len(form.tokens) == 1]
+        fold = self.tokeniser.fold
+        return next((form.tokens[0] for form in usual if fold(form.tokens[0]) == self.text), self.text)
+
+    def find_in(self, sentence: str, first_token: int | None = None) -> tuple[int, int] | None:
+        """Return the character span of a mention in a sentence, or None if there is none.
+
+        With `first_token` (counting from 1), the mention must start at that token. Otherwise it is the first
+        in the term's ordinary case or, failing that, the first in any case.
+        """
+        spans, fold = self.tokeniser.spans(sentence), self.tokeniser.fold
+        tokens = tuple(sentence[start:end] for start, end in spans)
+        fallback = None
+        for first, token in enumerate(tokens):
+            if first_token not in (None, first + 1):
+                continue
+            for length in self._lengths_by_first_token.get(fold(token), ()):
+                found = tokens[first : first + length]
+                if len(found) == length and tuple(map(fold, found)) in self._folded:
+                    span = spans[first][0], spans[first + length - 1][1]
+                    fit = self._fits.get(found)
+                    if fit == "ordinary" or (fit == "opening" and first == 0):
+                        return span
+                    fallback = fallback or span
+        return fallback
+
+    @cached_property
+    def _fits(self) -> dict[tuple[str, ...], Fit]:
+        return {form.tokens: form.fit for form in self.forms}
+
+    @cached_property
+    def _folded(self) -> set[tuple[str, ...]]:
+        return {tuple(map(self.tokeniser.fold, form.tokens)) for form in self.forms} | set(self.unseen)
+
+    @cached_property
+    def _lengths_by_first_token(self) -> dict[str, list[int]]:
+        return {
+            first: sorted({len(tokens) for tokens in self._folded if tokens[0] == first}, reverse=True)
+            for first, *_ in self._folded
+        }
