@@ -49,3 +49,4 @@ lint: $(INSTALLED)
 bench: $(INSTALLED)
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[bench]'
 	$(BIN)/python benchmarks/stages.py --xml $(XML) --text $(TEXT)
+	$(BIN)/python benchmarks/encoder.py

@@ -1,4 +1,4 @@
-"""Make a large corpus out of a small one: each copy has other sentences, and brings new words."""
+"""Read and write articles, and make a large corpus out of a small one by varied copies."""
 
 import json
 import re
@@ -40,7 +40,7 @@ class Variation:
 
 
 def write_dump(dumps: Sequence[Path], path: Path, size: int) -> None:
-    """One MediaWiki export of about `size` bytes, under the header of the first of `dumps`."""
+    """Write one MediaWiki export of about `size` bytes, under the header of the first of `dumps`."""
     exports = [b"".join(read_blocks(dump)).decode() for dump in dumps]
     pages = [page for export in exports for page in _PAGE.findall(export)]
     variation = Variation(pages)
@@ -54,11 +54,11 @@ def write_dump(dumps: Sequence[Path], path: Path, size: int) -> None:
 
 
 def read_articles(files: Sequence[Path]) -> list[dict[str, str]]:
-    """From JSON Lines with an id, a title and a text, compressed or not."""
+    """Read JSON Lines with an id, a title and a text, compressed or not."""
     return [json.loads(line) for file in files for line in b"".join(read_blocks(file)).splitlines()]
 
 
-def write_articles(articles: Sequence[dict[str, str]], path: Path, copies: int) -> None:
+def write_articles(articles: Sequence[dict[str, str]], path: Path, copies: int = 1) -> Path:
     texts = [article["text"] for article in articles]
     variation = Variation(texts if copies > 1 else [])
     with path.open("w", encoding="utf-8") as file:
@@ -66,3 +66,4 @@ def write_articles(articles: Sequence[dict[str, str]], path: Path, copies: int) 
             for article, text in zip(articles, variation.copy(texts, number), strict=True):
                 varied = {"id": f"{article['id']}-{number}", "title": article["title"], "text": text}
                 print(json.dumps(varied, ensure_ascii=False), file=file)
+    return path

@@ -1,13 +1,21 @@
-"""The encoder (BERT-base, masked target) beside transformers, ONNX Runtime and the limit of the processor."""
+"""Time the encoder (BERT-base, masked target) beside transformers, ONNX Runtime and the processor's limit.
+
+Run: python benchmarks/encoder.py
+"""
 
 import math
+import tempfile
 import time
+import warnings
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
+from typing import Any
 
+import onnxruntime
 import torch
-from onnx_peer import OnnxEncoder
-from setting import Figure, scratch_store, seconds
+from onnxruntime.transformers.optimizer import optimize_model
+from setting import machine, new_parser, print_table, scratch_store, seconds
 from torch import Tensor
 
 from wordstill import distil, ingest
@@ -23,6 +31,46 @@ from wordstill.distil.vocabulary.words import CorpusReader, most_frequent_words
 
 MODEL, LAYERS, WIDTH = "google-bert/bert-base-uncased", 12, 768
 WORDS, BATCH_SIZES = 30, (8, 16, 32)
+_INPUTS = ["input_ids", "attention_mask", "token_type_ids"]
+
+
+class _LastState(torch.nn.Module):
+    def __init__(self, model: Any) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, *inputs: Tensor) -> Any:
+        return self.model(**dict(zip(_INPUTS, inputs, strict=True))).last_hidden_state
+
+
+class OnnxEncoder(StockEncoder):
+    """The same BERT in ONNX Runtime, with its transformer fusions. On a CPU it has fp32 but no bf16."""
+
+    def __init__(self, model: str) -> None:
+        super().__init__(model, torch.float32)
+        self.model.set_attn_implementation("eager")
+        example = self.tokenizer(["A heron waded.", "Yes."], padding=True, return_tensors="pt")
+        config, options = self.model.config, onnxruntime.SessionOptions()
+        options.intra_op_num_threads = torch.get_num_threads()
+        with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
+            torch.onnx.export(
+                _LastState(self.model).eval(),
+                tuple(example[name] for name in _INPUTS),
+                path := str(Path(folder, "model.onnx")),
+                input_names=_INPUTS,
+                dynamic_axes={name: {0: "sentences", 1: "pieces"} for name in _INPUTS},
+                dynamo=False,
+            )
+            fused = optimize_model(path, "bert", config.num_attention_heads, config.hidden_size, opt_level=1)
+            fused.save_model_to_file(path)
+            self._session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+
+    def last_state(self, inputs: Any) -> Tensor:
+        feed = {
+            wanted.name: inputs[wanted.name].numpy().astype("int32" if "32" in wanted.type else "int64")
+            for wanted in self._session.get_inputs()
+        }
+        return torch.from_numpy(self._session.run(None, feed)[0])
 
 
 def sample_targets() -> list[Target]:
@@ -36,21 +84,14 @@ def sample_targets() -> list[Target]:
 
 
 def operations(lengths: Sequence[int]) -> float:
-    """Those that the result needs: no padding, and in the last layer only keys, values and the target."""
+    """Count those needed: no padding, and in the last layer only keys, values and the target."""
     full_layer = sum(24 * WIDTH**2 * n + 4 * WIDTH * n**2 for n in lengths)
     last_layer = sum(4 * WIDTH**2 * n + 20 * WIDTH**2 + 4 * WIDTH * n for n in lengths)
     return (LAYERS - 1) * full_layer + last_layer
 
 
 def products(rows: int, inner: int, columns: int, dtype: torch.dtype) -> list[Callable[[], object]]:
-    """The ways to multiply random matrices of this shape, plain and prepacked."""
-    if dtype == torch.int8:
-        left = torch.randint(256, (rows, inner), dtype=torch.uint8)
-        weight = torch.randint(-127, 128, (columns, inner), dtype=dtype)
-        packed = torch.ops.onednn.qlinear_prepack(weight, [rows, inner])
-        scales, zeros = torch.ones(columns), torch.zeros(columns, dtype=torch.long)
-        given = (left, 1.0, 0, packed, scales, zeros, None, 1.0, 0, torch.float32)
-        return [partial(torch.ops.onednn.qlinear_pointwise, *given, "none", [], "")]
+    """Return the ways to multiply random matrices of this shape, plain and prepacked."""
     left, weight = torch.randn(rows, inner).to(dtype), torch.randn(columns, inner).to(dtype)
     ways: list[Callable[[], object]] = [partial(torch.nn.functional.linear, left, weight)]
     if torch.backends.mkldnn.is_available():
@@ -61,7 +102,7 @@ def products(rows: int, inner: int, columns: int, dtype: torch.dtype) -> list[Ca
 
 @torch.inference_mode()
 def peak_operations_a_second(dtype: torch.dtype) -> float:
-    """The best rate of any product of the model's shapes or of large squares."""
+    """Return the best rate of any product of the model's shapes or of large squares."""
     shapes = [(rows, *weight) for rows in (512, 2048) for weight in ((WIDTH, 4 * WIDTH), (4 * WIDTH, WIDTH))]
     return max(
         2 * math.prod(shape) / min(seconds(product) for _ in range(8))
@@ -103,7 +144,8 @@ class _Race:
         self.times[name] = min(self.times.get(name, float("inf")), time.perf_counter() - began)
 
 
-def figures() -> list[Figure]:
+def main() -> None:
+    new_parser(__doc__).parse_args()
     targets, dtype = sample_targets(), choose_precision("auto", torch.device("cpu"))
     load = partial(Encoder, find_model(MODEL), parse_encoding("mask", LAYERS), device="cpu")
     encoder, rounded, race = load(), load(precision="int8"), _Race()
@@ -117,48 +159,24 @@ def figures() -> list[Figure]:
     ours = race.enter({encoder.model.description: partial(in_order, encoder, targets)})
     stock, onnx = peer("transformers", StockEncoder(MODEL, dtype)), peer("ONNX Runtime", OnnxEncoder(MODEL))
     int8 = race.enter({f"asked for int8: {rounded.model.description}": partial(in_order, rounded, targets)})
-    kinds = {ours: dtype, int8: torch.int8}
-    peaks = {name: peak_operations_a_second(kind) for name, kind in kinds.items()}
+    peak = peak_operations_a_second(dtype)
     race.repeat()
-    peaks = {name: max(peaks[name], peak_operations_a_second(kind)) for name, kind in kinds.items()}
+    peak = max(peak, peak_operations_a_second(dtype))
     lengths = [len(found.ids) for found in encoder.model.pieces.find(targets, masked=True) if found]
-    rates = {name: len(targets) / spent for name, spent in race.times.items()}
-    worst = {
-        name: torch.cosine_similarity(race.vectors[name], race.vectors[onnx]).min() for name in (ours, int8)
+    rates = {name: len(targets) / race.times[name] for name in (ours, int8, stock, onnx)}
+    cosines = {
+        name: f"{torch.cosine_similarity(race.vectors[name], race.vectors[onnx]).min():.4f}" for name in rates
     }
-    shown = {name: f"{rates[name]:.1f} sentences/s, cosine ≥ {cosine:.4f}" for name, cosine in worst.items()}
+    rates[f"the limit of {peak / 1e9:.0f} GFLOPS"] = len(targets) * peak / operations(lengths)
+    print(f"{machine()}; {len(targets)} sentences\n")
+    print_table(
+        ["encoder", "sentences a second", "to Wordstill's", "least cosine to fp32"],
+        [
+            [name, f"{rate:.1f}", f"{rate / rates[ours]:.2f}×", cosines.get(name, "")]
+            for name, rate in rates.items()
+        ],
+    )
 
-    def share_of_limit(name: str, least: float) -> Figure:
-        limit = len(targets) * peaks[name] / operations(lengths)
-        return Figure(
-            f"encoder ({name})",
-            shown[name],
-            f"the limit of {peaks[name] / 1e9:.0f} G operations a second: {limit:.1f}",
-            f"{rates[name] / limit:.0%} of it",
-            f"≥ {least:.0%}",
-            rates[name] >= least * limit,
-        )
 
-    return [
-        share_of_limit(ours, 0.8),
-        *(
-            Figure(
-                "the same",
-                "",
-                f"{name}: {rates[name]:.1f}",
-                f"{rates[ours] / rates[name]:.2f}× as fast",
-                "> 1×",
-                rates[ours] > rates[name],
-            )
-            for name in (stock, onnx)
-        ),
-        Figure(
-            "the same with `--precision int8`",
-            shown[int8],
-            f"its own default: {rates[ours]:.1f}",
-            f"{rates[int8] / rates[ours]:.2f}× as fast",
-            "> 1×, cosine ≥ 0.995",
-            "int8" in rounded.model.description and rates[int8] > rates[ours] and bool(worst[int8] >= 0.995),
-        ),
-        share_of_limit(int8, 0.65),
-    ]
+if __name__ == "__main__":
+    main()

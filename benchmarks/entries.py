@@ -1,18 +1,19 @@
-"""Compare the confidence of judged pairs with how often WordNet agrees with their relation.
+"""Check a space's judged pairs, its synonyms file and its senses against WordNet.
 
-Run: python benchmarks/confidence.py STORE SPACE
-STORE is that of quality.py, whose nouns had no part in fitting the classifier.
+Run: python benchmarks/entries.py STORE [PART...] [--space NAME] [--coarsewsd FOLDER]
 """
 
-import argparse
-from collections import defaultdict
+import random
+from collections import Counter, defaultdict
 from pathlib import Path
 
-from quality_data import WORDNET
-from setting import print_table
+from setting import WORDNET, new_parser, print_table, run_parts
 
-from wordstill import db
+from wordstill import db, query
+from wordstill.db.connection import column
+from wordstill.db.spaces import find_space
 from wordstill.query.evaluation.wordnet import Relation, read_relations
+from wordstill.query.exports.formats import DEFAULT_MAX_RANK
 
 AGREEING = {
     "synonym": [Relation.SYNONYM],
@@ -25,21 +26,24 @@ JUDGED = """
     SELECT word, neighbour, relation::text, confidence FROM wordstill.thesaurus
     WHERE space = %s AND relation::text = ANY(%s)
 """
+EXPORTS = [(1, True), (DEFAULT_MAX_RANK, True), (DEFAULT_MAX_RANK, False)]  # --max-rank, --mutual
+KINDS = {
+    "synonyms": [Relation.SYNONYM],
+    "antonyms": [Relation.ANTONYM],
+    "hypernyms or co-hyponyms": [Relation.HYPERNYM, Relation.HYPONYM, Relation.CO_HYPONYM],
+}
+NOUNS_SAMPLED, FEWEST_USES = 200, 100
 
 
 def precision(agreements: list[bool]) -> str:
     return f"{sum(agreements) / len(agreements):.0%} of {len(agreements):,}" if agreements else ""
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("store", type=Path)
-    parser.add_argument("space")
-    given = parser.parse_args()
+def confidence(store: db.Store, space: str | None = None) -> None:
+    """Print how often WordNet's nouns have a pair's relation, for each band of confidence."""
     wordnet = read_relations(WORDNET, ["noun"])
     agreements: dict[tuple[float, str], list[bool]] = defaultdict(list)
-    with db.open_store(given.store) as store:
-        judged = store.connection.execute(JUDGED, [given.space, list(AGREEING)]).fetchall()
+    judged = store.connection.execute(JUDGED, [find_space(store.connection, space).name, list(AGREEING)])
     for word, neighbour, relation, confidence in judged:
         band = max(least for least in BANDS if least <= confidence)
         agreements[band, relation].append(
@@ -54,5 +58,63 @@ def main() -> None:
     )
 
 
+def kind_of(word: str, other: str, wordnet: dict[Relation, dict[str, set[str]]]) -> str | None:
+    for kind, relations in KINDS.items():
+        if any(
+            other in wordnet[relation][word] or word in wordnet[relation][other] for relation in relations
+        ):
+            return kind
+    return None
+
+
+def synonyms(store: db.Store, space: str | None = None) -> None:
+    """Print what WordNet makes of the unordered pairs of a synonyms file.
+
+    Shares are of the pairs whose words it knows, in any part of speech. A pair has the first kind that fits.
+    """
+    wordnet, table = read_relations(WORDNET), []
+    for rank, mutual in EXPORTS:
+        rules = query.synonyms(store, space=space, max_rank=rank, mutual=mutual)
+        pairs = {(min(word, other), max(word, other)) for word in rules for other in rules[word]}
+        known = [pair for pair in pairs if all(word in wordnet[Relation.SYNONYM] for word in pair)]
+        kinds = Counter(kind_of(*pair, wordnet) for pair in known)
+        shares = [f"{kinds[kind] / len(known):.1%}" if known else "" for kind in KINDS]
+        table.append([rank, "yes" if mutual else "no", f"{len(pairs):,}", f"{len(known):,}", *shares])
+    print_table(["rank", "mutual", "pairs", "in WordNet", *KINDS], table)
+
+
+def nouns_with_one_sense() -> set[str]:
+    senses: Counter[str] = Counter()
+    nouns = set()
+    for part in ("noun", "verb", "adj", "adv"):
+        for line in (WORDNET / f"index.{part}").read_text().splitlines():
+            if not line.startswith(" "):
+                word, _, count, *_ = line.split()
+                senses[word] += int(count)
+                nouns |= {word} if part == "noun" else set()
+    return {word for word in nouns if senses[word] == 1}
+
+
+def senses(store: db.Store, coarsewsd: Path, space: str | None = None) -> None:
+    """Print the senses of CoarseWSD-20's nouns, and of sampled nouns that WordNet lists once but are split.
+
+    A reader must say whether two groups are two senses.
+    """
+    listed = sorted(path.name for path in coarsewsd.iterdir() if path.is_dir())
+    ambiguous = {noun: query.senses(store, noun, space=space) for noun in listed}
+    frequent = "SELECT word FROM wordstill.space_word WHERE space_id = %s AND frequency >= %s"
+    words = column(store.connection, frequent, [find_space(store.connection, space).id, FEWEST_USES])
+    sample = random.Random(0).sample(sorted(nouns_with_one_sense().intersection(words)), NOUNS_SAMPLED)
+    split = {noun: found for noun in sample if len(found := query.senses(store, noun, 3, space=space)) > 1}
+    for title, nouns in {"CoarseWSD-20": ambiguous, f"split: {len(split)} of {len(sample)}": split}.items():
+        rows = [
+            [noun, "; ".join(", ".join(row["neighbours"]) for row in found)] for noun, found in nouns.items()
+        ]
+        print_table([title, "senses"], rows)
+
+
 if __name__ == "__main__":
-    main()
+    parser = new_parser(__doc__, "store")
+    parser.add_argument("--space")
+    parser.add_argument("--coarsewsd", type=Path, help="CoarseWSD-20, with a folder for each noun")
+    run_parts(parser, confidence, synonyms, senses)

@@ -1,6 +1,6 @@
 """Time each page for a common and a rare word. Then let clients browse, undisturbed and through a restart.
 
-Run: python benchmarks/explorer.py STORE [--clients N] [--seconds N]
+Run: python benchmarks/explorer.py STORE [PART...] [--clients N] [--seconds N]
 STORE is the folder of an embedded store whose default space has sentences, and the word "year".
 """
 
@@ -19,7 +19,7 @@ from urllib.error import HTTPError
 from urllib.parse import quote
 from urllib.request import ProxyHandler, build_opener
 
-from setting import machine, print_table
+from setting import machine, new_parser, parse_with_parts, print_table
 
 from wordstill import db
 from wordstill.db.connection import column
@@ -53,7 +53,7 @@ RARE_USES, RARE_WORDS, REPEATS = 100, 9, 5
 
 
 def page_seconds(url: str) -> float:
-    """The median time of a page whose data the server has in its cache."""
+    """Return the median time of a page whose data the server has in its cache."""
     opener, times = build_opener(ProxyHandler({})), []
     for _ in range(REPEATS + 1):
         began = time.monotonic()
@@ -73,11 +73,11 @@ def page_costs(address: str, commonest: str, rare: list[str]) -> list[list[str]]
 
 
 def browse(address: str, words: list[str], seed: int, until: float) -> list[tuple[str, float]]:
-    """Each request's status, or else its error, and its seconds."""
-    chance, opener, outcomes = random.Random(seed), build_opener(ProxyHandler({})), []
+    """Return each request's status, or else its error, and its seconds."""
+    rng, opener, outcomes = random.Random(seed), build_opener(ProxyHandler({})), []
     while (began := time.monotonic()) < until:
         try:
-            with opener.open(address + chance.choice(ROUTES).format(*chance.sample(words, 2))) as response:
+            with opener.open(address + rng.choice(ROUTES).format(*rng.sample(words, 2))) as response:
                 outcome = str(response.status) if response.read() else "empty"
         except OSError as error:
             outcome = f"{error.code} {error.read()[-200:]!r}" if isinstance(error, HTTPError) else repr(error)
@@ -100,11 +100,11 @@ def load(
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("store", type=Path)
+    parser = new_parser(__doc__, "store")
     parser.add_argument("--clients", type=int, default=50)
     parser.add_argument("--seconds", type=int, default=60)
-    given = parser.parse_args()
+    given = parse_with_parts(parser, ["pages", "load"])
+    parts = given.parts or ["pages", "load"]
     with db.open_store(given.store, create=False) as store:
         words = [quote(word) for word in words_in(store.connection, find_space(store.connection, None).name)]
         nearest = (
@@ -129,16 +129,20 @@ def main() -> None:
         try:
             assert server.stderr
             (address,) = re.findall(r"http://\S+", server.stderr.readline())
-            costs = page_costs(address, words[0], rare)
-            print_table(["page", f"ms at {RARE_USES} uses", f"ms for {words[0]}", "ratio"], costs)
-            rows = [
-                ["undisturbed", *load(address, words, given, lambda: None)],
-                ["PostgreSQL restarted midway", *load(address, words, given, restart)],
-            ]
+            if "pages" in parts:
+                costs = page_costs(address, words[0], rare)
+                print_table(["page", f"ms at {RARE_USES} uses", f"ms for {words[0]}", "ratio"], costs)
+            if "load" in parts:
+                rows = [
+                    ["undisturbed", *load(address, words, given, lambda: None)],
+                    ["PostgreSQL restarted midway", *load(address, words, given, restart)],
+                ]
+                print_table(
+                    [f"{given.clients} clients", "requests", "failed", "median seconds", "longest"], rows
+                )
         finally:
             server.terminate()
-    print(f"{machine()}; {given.clients} clients for {given.seconds} s\n")
-    print_table(["", "requests", "failed", "median seconds", "longest"], rows)
+    print(machine())
 
 
 if __name__ == "__main__":

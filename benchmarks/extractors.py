@@ -1,10 +1,11 @@
 """Print a file's paragraphs as JSON, as an extractor that shares no code with Wordstill finds them.
 
-Run by formats.py, in an environment of its own:
-    pip install beautifulsoup4 docutils ebooklib markdown nbformat odfpy openpyxl python-pptx
+Run by reading.py, in an environment of its own:
+    pip install beautifulsoup4 docutils ebooklib markdown nbformat odfpy openpyxl python-pptx wikiextractor
 It also needs the programs asciidoctor, detex, pdftotext and soffice (LibreOffice).
 """
 
+import html
 import io
 import json
 import re
@@ -138,6 +139,19 @@ def openpyxl(path: Path) -> list[str]:
     return sorted(set(cells))  # Rows with the same text are one document.
 
 
+def wikiextractor(path: Path) -> list[str]:
+    xml = path.read_bytes()
+    if b"</siteinfo>" not in xml[:20_000]:  # It cannot start without one.
+        header = b'<siteinfo>\n<namespace key="10">Template</namespace>\n</siteinfo>\n'
+        xml = header + xml[xml.index(b"<page>") :]
+    with tempfile.TemporaryDirectory() as folder:
+        (copy := Path(folder, "dump.xml")).write_bytes(xml)
+        options = ["--json", "--no-templates", "--quiet", "--output=-"]
+        output = output_of(sys.executable, "-m", "wikiextractor.WikiExtractor", *options, copy)
+    texts = (html.unescape(json.loads(line)["text"]) for line in output.split("\n") if line.startswith("{"))
+    return [line for text in texts for line in text.split("\n")]
+
+
 EXTRACTORS = {
     ".rst": docutils,
     ".adoc": asciidoctor,
@@ -150,6 +164,7 @@ EXTRACTORS = {
     ".pptx": python_pptx,
     ".ipynb": nbformat,
     ".xlsx": openpyxl,
+    ".xml": wikiextractor,
 }
 
 if __name__ == "__main__":

@@ -5,16 +5,14 @@ STORE is an embedded store after `distil run --recipe fast --top 1000 --name liv
 with an earlier release. A quarter of the clients use long REPEATABLE READ transactions. One more sits idle.
 """
 
-import argparse
 import random
 import statistics
 import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from threading import Event
 from typing import NamedTuple
 
-from setting import machine, print_table
+from setting import machine, new_parser, print_table
 
 from wordstill import db, distil
 from wordstill.db.connection import Connection, column, connect
@@ -46,14 +44,14 @@ def ask(connection: Connection, question: str, word: str) -> Answer:
 
 
 def search(url: str, words: list[str], number: int, stop: Event) -> list[Answer]:
-    chance, answers = random.Random(number), []
+    rng, answers = random.Random(number), []
     with connect(url) as connection:
         while not stop.is_set():
             if is_long := number % 4 == 0:
                 connection.execute("BEGIN ISOLATION LEVEL REPEATABLE READ")
-            until = time.monotonic() + chance.uniform(0.5, 1.5) * TRANSACTION_SECONDS
+            until = time.monotonic() + rng.uniform(0.5, 1.5) * TRANSACTION_SECONDS
             while time.monotonic() < until and not stop.wait(PAUSE_SECONDS):
-                answers.append(ask(connection, chance.choice(QUESTIONS), chance.choice(words)))
+                answers.append(ask(connection, rng.choice(QUESTIONS), rng.choice(words)))
             if is_long:
                 connection.execute("COMMIT")
     return answers
@@ -66,8 +64,7 @@ def right_answers(connection: Connection, words: list[str]) -> dict[tuple[tuple[
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("store", type=Path)
+    parser = new_parser(__doc__, "store")
     parser.add_argument("--clients", type=int, default=32)
     parser.add_argument("--seconds", type=int, default=60)
     parser.add_argument("--replacements", type=int, default=20)

@@ -1,42 +1,39 @@
 """Score the entries of a plain run beside its peers, on a specialised corpus or in another language.
 
-Run: python benchmarks/own_corpus.py STORE GOLD [STAGE...]
+Run: python benchmarks/own_corpus.py STORE GOLD [PART...]
 STORE holds one corpus. GOLD is a list NAME-terms.tsv with NAME-never.tsv beside it, a file of the Open
-Multilingual Wordnet, or one of Multi-SimLex. The stages are fast, peers and ablation.
-Finished spaces are kept.
+Multilingual Wordnet, or one of Multi-SimLex. The parts add rows: fast, peers and ablation. Without
+any, the first two run. Finished spaces are kept.
 """
 
-import argparse
 import lzma
 import tempfile
 from collections import defaultdict
 from pathlib import Path
 
-from peers import PEERS, build_peers, figure, put_family_last
-from setting import machine, print_table
+from peers import PEERS, SMALL, build_peers, put_family_last
+from setting import figure, machine, new_parser, parse_with_parts, print_table
 
 from wordstill import db, distil, query
-from wordstill.db.connection import Row
+from wordstill.db.corpora import find_corpus
+from wordstill.db.spaces import find_space, spellings_in, words_in
+from wordstill.ingest.terms.matching import find_terms
 
-# Three times gensim's epochs, since these corpora are small.
-TRAININGS: dict[str, Row] = {
-    "skipgram": {"window": 2, "epochs": 15, "min_count": 5},
-    "fasttext": {"epochs": 15, "min_count": 5},
-}
-PARTS = {"context": 0.5, "prompt": 1, "meaning": 1, "lsa": 0.1, "counts": 1}
+FEWEST_USES = 5
+INPUTS = {"context": 0.5, "prompt": 1, "meaning": 1, "lsa": 0.1, "counts": 1}
 
 
 def ablations(store: db.Store) -> dict[str, str]:
     """Build the default again without each part, and return the titles of those spaces."""
     titles = {}
-    for absent in [None, *PARTS]:
-        kept = {f"default.{part}": weight for part, weight in PARTS.items() if part != absent}
+    for absent in [None, *INPUTS]:
+        kept = {f"default.{part}": weight for part, weight in INPUTS.items() if part != absent}
         name = f"without-{absent or 'entailment'}"
         distil.combine(store, list(kept), "weigh", name=name, weights=list(kept.values()), judge=0)
         titles[name] = f"and without `{absent}`" if absent else "without the entailment model"
-    parts = [f"default.{part}" for part in PARTS]
-    distil.combine(store, parts, "weigh", name="unjudged", weights=list(PARTS.values()))
-    distil.combine(store, [part for part in parts if part != "default.lsa"], "ground", name="grounded")
+    inputs = [f"default.{name}" for name in INPUTS]
+    distil.combine(store, inputs, "weigh", name="unjudged", weights=list(INPUTS.values()))
+    distil.combine(store, [name for name in inputs if name != "default.lsa"], "ground", name="grounded")
     for name in ("unjudged", "grounded"):
         put_family_last(store, name)
     return titles | {
@@ -61,15 +58,28 @@ def score_terms(store: db.Store, spaces: dict[str, str], gold: Path) -> None:
         [
             [
                 title,
-                figure(found, space, "hit@5", "covered"),
-                figure(found, space, "mrr", "covered", interval=False),
-                figure(found, space, "hit@5", "all", interval=False),
-                figure(found, space, "labelled synonym", "covered, synonym", interval=False),
-                figure(forbidden, space, "labelled synonym", "all", interval=False),
+                figure(found, "interval", space=space, metric="hit@5", group="covered"),
+                figure(found, space=space, metric="mrr", group="covered"),
+                figure(found, space=space, metric="hit@5", group="all"),
+                figure(found, space=space, metric="labelled synonym", group="covered, synonym"),
+                figure(forbidden, space=space, metric="labelled synonym", group="all"),
             ]
             for space, title in spaces.items()
         ],
     )
+    print_coverage(store, gold)
+
+
+def print_coverage(store: db.Store, gold: Path) -> None:
+    """Count the list's terms with 5 uses that have an entry in the default space."""
+    lines = [line.split("\t") for line in gold.read_text(encoding="utf-8").splitlines()]
+    listed = {term.strip() for first, others, *_ in lines for term in (first, *others.split(","))}
+    found = find_terms(store.connection, find_corpus(store.connection), listed)
+    wanted = sorted(text for text, term in found.items() if term and term.frequency >= FEWEST_USES)
+    spelt = spellings_in(store.connection, find_space(store.connection, "default"), wanted)
+    absent = [text for text, spelling in zip(wanted, spelt, strict=True) if spelling is None]
+    row = [len(wanted), len(wanted) - len(absent), ", ".join(absent)]
+    print_table([f"terms with {FEWEST_USES} uses", "with an entry", "without"], [row])
 
 
 def score_wordnet(store: db.Store, spaces: dict[str, str], gold: Path) -> None:
@@ -89,7 +99,7 @@ def score_wordnet(store: db.Store, spaces: dict[str, str], gold: Path) -> None:
     print_table(
         ["space", "MAP by cosine", "MAP of entries"],
         [
-            [title, figure(by_cosine, one, "map"), figure(by_entries, one, "map")]
+            [title, *(figure(rows, "interval", space=one, metric="map") for rows in (by_cosine, by_entries))]
             for one, title in spaces.items()
         ],
     )
@@ -101,30 +111,31 @@ def score_similarity(store: db.Store, spaces: dict[str, str], gold: Path) -> Non
     print_table(
         ["Spearman", *(f"{group} ({pairs:,} pairs)" for group, pairs in groups.items())],
         [
-            [title, *(figure(found, one, "spearman", group) for group in groups)]
+            [
+                title,
+                *(figure(found, "interval", space=one, metric="spearman", group=group) for group in groups),
+            ]
             for one, title in spaces.items()
         ],
     )
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("store", type=Path)
-    parser.add_argument("gold", type=Path)
-    parser.add_argument("stages", nargs="*", default=["fast", "peers"])
-    given = parser.parse_args()
+    given = parse_with_parts(new_parser(__doc__, "store", "gold"), ["fast", "peers", "ablation"])
+    parts = given.parts or ["fast", "peers"]
     with db.open_store(given.store) as store:
         distil.run(store, name="default")
         spaces = {"default": "**the default**"}
-        if "fast" in given.stages:
+        if "fast" in parts:
             distil.run_recipe(store, "fast", name="fast")
             spaces["fast"] = "**`fast`**"
-        if "peers" in given.stages:
-            build_peers(store, "default", TRAININGS)
+        if "peers" in parts:
+            words = words_in(store.connection, "default")
+            build_peers(store, SMALL, allow_int8=True, words=words, lemmas=True)
             for name in PEERS:
                 put_family_last(store, name)
             spaces |= PEERS
-        if "ablation" in given.stages:
+        if "ablation" in parts:
             spaces |= ablations(store)
         print(machine(), end="\n\n")
         score = score_similarity if given.gold.suffix == ".tsv" else score_wordnet

@@ -1,10 +1,12 @@
-"""Build the peers of a space, on its corpus and with its words, and read figures off an evaluation."""
+"""Build the spaces that the default is compared with: the bare model, skip-gram and fastText."""
+
+from typing import Any
 
 import numpy as np
 
 from wordstill import db, distil
 from wordstill.db.connection import Row
-from wordstill.db.spaces import find_space, words_in
+from wordstill.db.spaces import find_space
 from wordstill.distil.options import Judging
 from wordstill.distil.relations.context import judging_context
 from wordstill.distil.relations.pairs import Pairs
@@ -18,13 +20,23 @@ PEERS = {
     "skipgram": "skip-gram",
     "skipgram-centre": "skip-gram, centred",
 }
+# For the large corpus. Skip-gram's settings beat a window of 5 with 5 epochs on the tuning half.
+LARGE: dict[str, Row] = {
+    "skipgram": {"window": 2, "epochs": 12, "sample": 1e-4},
+    "fasttext": {"sample": 1e-4},
+}
+# For small corpora, three times gensim's epochs.
+SMALL: dict[str, Row] = {
+    "skipgram": {"window": 2, "epochs": 15, "min_count": 5},
+    "fasttext": {"epochs": 15, "min_count": 5},
+}
 
 
-def build_peers(store: db.Store, space: str, trainings: dict[str, Row]) -> None:
-    """Build `PEERS`. `trainings` has the settings of "fasttext" and "skipgram"."""
-    found = find_space(store.connection, space)
-    words: Row = {"corpus": found.corpus, "words": words_in(store.connection, space), "lemmas": True}
-    distil.run(store, distil.Recipe(encoding="sentence:{}", allow_int8=True, **words), name="bare-word")
+def build_peers(
+    store: db.Store, trainings: dict[str, Row], allow_int8: bool | None = None, **words: Any
+) -> None:
+    """Build `PEERS`. `words` are the options that choose the corpus and the vocabulary."""
+    distil.run(store, distil.Recipe(encoding="sentence:{}", allow_int8=allow_int8, **words), name="bare-word")
     for method, settings in trainings.items():
         distil.baseline(store, method, name=method, **words, **settings)
     for name in ("bare-word", *trainings):
@@ -50,11 +62,3 @@ def put_family_last(store: db.Store, name: str) -> None:
         cursor.executemany(
             "INSERT INTO wordstill.judged_entry VALUES (%s, %s, %s, %s, '{}', '{}', '{}', '{}')", rows
         )
-
-
-def figure(rows: list[Row], space: str, metric: str, group: str | None = None, interval: bool = True) -> str:
-    """Return the first figure of its kind, with its 95% interval."""
-    for row in rows:
-        if (row["space"], row["metric"]) == (space, metric) and group in (None, row["group"]):
-            return f"{row['value']:.1f}" + (f" ({row['low']:.1f}–{row['high']:.1f})" if interval else "")
-    return ""

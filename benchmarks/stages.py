@@ -1,141 +1,182 @@
-"""Time each stage beside its fastest peer, and print the table of docs/background/performance.md.
+"""Time single stages beside their fastest peers, and measure the store.
 
-Run: python benchmarks/stages.py [--xml DUMP...] [--text FILE.jsonl.xz...] [--only STAGE...]
+Run: python benchmarks/stages.py [PART...] [--xml DUMP...] [--text FILE.jsonl.xz...] [--copies N]
 The dumps, or else the sample, are repeated with variations up to 200 MB. Without --text, their articles serve
 as the corpus too. Skip-gram vectors of the corpus are trained on the first run, and kept in .bench.
 """
 
-import argparse
-import json
 import random
+import re
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
-import encoder
-import search
+import numpy as np
 import torch
-from large_vectors import skipgram_vectors
-from setting import Figure, machine, print_table, scratch_store, seconds, store_bytes
-from varied import read_articles, write_articles, write_dump
+from articles import read_articles, write_articles, write_dump
+from gensim.models import KeyedVectors, Word2Vec
+from setting import cost, machine, new_parser, print_table, run_parts, scratch_store, seconds, store_bytes
 
 from wordstill import db, distil, ingest
-from wordstill.db.connection import rows
+from wordstill.db.connection import column, rows, scalar
 from wordstill.db.spaces import words_in
 from wordstill.db.store import usable_cores
-from wordstill.distil.encoder.hardware import cpu_is_faster_in_bf16
 from wordstill.distil.encoder.pieces import Target
 from wordstill.distil.encoder.stock import StockEncoder
 from wordstill.ingest.corpus.documents import digest
 from wordstill.ingest.sources.wikipedia import sample_dump
 
-STAGES = ["ingest", "store", "distil", "encoder", "thesaurus", "update", "neighbours"]
 XML_BYTES = 200_000_000
-WORDS, MENTIONS, WORDS_TIMED = 5000, 10, 32
+MODEL, WORDS, MENTIONS, WORDS_TIMED = "google-bert/bert-base-uncased", 5000, 10, 32
+VECTORS, DIMENSIONS, LOOK_UPS = 200_000, 300, 1000
 KEPT = Path(__file__).parent.parent / ".bench"
+ARTICLES = """
+    SELECT document_id AS id, title, string_agg(text, E'\\n' ORDER BY position) AS text
+    FROM wordstill.sentences GROUP BY 1, 2 ORDER BY 1
+"""
 
 
-def ingest_dump(dump: Path, folder: Path) -> Figure:
-    extract = [sys.executable, "-m", "wikiextractor.WikiExtractor", "--no-templates", "--quiet"]
-    extract += ["--processes", str(usable_cores()), "-o", str(dump.with_name("extracted")), str(dump)]
-    theirs = seconds(lambda: subprocess.run(extract, check=True))
-    load = [str(Path(sys.executable).with_name("ingest")), "wikipedia", str(dump), "--db", str(folder)]
-    ours = seconds(lambda: subprocess.run(load, check=True, stdout=sys.stderr))
-    return Figure(
-        f"{dump.stat().st_size / 1e6:.0f} MB of XML to indexed sentences",
-        f"{ours:.1f} s",
-        f"wikiextractor, to plain text: {theirs:.1f} s",
-        f"{ours / theirs:.2f}× its time",
-        "≤ 2×",
-        ours <= 2 * theirs,
-    )
+@contextmanager
+def large_dump(xml: list[Path]) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as work:
+        write_dump(xml or [sample_dump()], dump := Path(work, "dump.xml"), XML_BYTES)
+        yield dump
 
 
-def articles_in(folder: Path) -> list[dict[str, str]]:
-    with db.open_store(folder) as store:
-        return rows(
-            store.connection,
-            "SELECT document_id AS id, title, string_agg(text, E'\\n' ORDER BY position) AS text "
-            "FROM wordstill.sentences GROUP BY 1, 2 ORDER BY 1",
+def corpus_articles(xml: list[Path], text: list[Path]) -> list[dict[str, str]]:
+    if text:
+        return read_articles(text)
+    with large_dump(xml) as dump, scratch_store() as folder, db.open_store(folder) as store:
+        ingest.ingest_wikipedia(store, dump)
+        return rows(store.connection, ARTICLES)
+
+
+def print_comparison(*row: str) -> None:
+    print_table(["stage", "Wordstill", "peer", "ratio"], [row])
+
+
+def dump(xml: list[Path]) -> None:
+    with large_dump(xml) as path, scratch_store() as folder:
+        extract = [sys.executable, "-m", "wikiextractor.WikiExtractor", "--no-templates", "--quiet"]
+        extract += ["--processes", str(usable_cores()), "-o", str(path.with_name("extracted")), str(path)]
+        theirs = seconds(lambda: subprocess.run(extract, check=True))
+        ours = cost(folder, "ingest", "wikipedia", path).seconds
+        print_comparison(
+            f"{path.stat().st_size / 1e6:.0f} MB of XML to indexed sentences",
+            f"{ours:.1f} s",
+            f"wikiextractor, to plain text: {theirs:.1f} s",
+            f"{ours / theirs:.2f}× its time",
         )
 
 
-def store_size(store: db.Store, articles: list[dict[str, str]]) -> Figure:
-    ours, raw = store_bytes(store), sum(len(article["text"].encode()) for article in articles)
-    sizes = f"{ours / 1e6:.0f} MB", f"the raw text: {raw / 1e6:.0f} MB", f"{ours / raw:.2f}× its size"
-    return Figure("store before vectors", *sizes, "≤ 4×", ours <= 4 * raw)
+def size(xml: list[Path], text: list[Path], copies: int) -> None:
+    """Ingest the corpus, or so many varied copies of it."""
+    with scratch_store() as folder:
+        path = write_articles(corpus_articles(xml, text), folder / "corpus.jsonl", copies)
+        spent = cost(folder, "ingest", "text", path)
+        with db.open_store(folder) as store:
+            row = {
+                "words": f"{ingest.list_corpora(store)[0]['words']:,}",
+                "distinct words": f"{scalar(store.connection, 'SELECT count(*) FROM wordstill.words'):,}",
+                "text": f"{path.stat().st_size / 1e6:,.0f} MB",
+                "store before vectors": f"{store_bytes(store) / 1e6:,.0f} MB",
+                "ingest": f"{spent.seconds:.0f} s",
+                "client's peak": f"{spent.peak_bytes / 1e6:,.0f} MB",
+            }
+    print_table(list(row), [list(row.values())])
 
 
-def word_vectors(store: db.Store) -> Figure:
-    recipe = distil.Recipe(strategy="shared", model=encoder.MODEL, encoding="layer:5", top=WORDS, n=MENTIONS)
-    began = time.perf_counter()
-    report = distil.run(store, recipe, device="cpu")
-    ours = time.perf_counter() - began - report.seconds["thesaurus"]
-    print(json.dumps(report.seconds), file=sys.stderr)
-    targets = [
-        Target(row["sentence"], row["start"], row["end"])
-        for word in random.Random(0).sample(words_in(store.connection, report.space), WORDS_TIMED)
-        for row in distil.select(store, word, distil.Recipe(strategy="random", n=MENTIONS))
-    ]
-    plain = StockEncoder(encoder.MODEL, torch.float32)
+def vectors(xml: list[Path], text: list[Path]) -> None:
+    recipe = distil.Recipe(strategy="shared", model=MODEL, encoding="layer:5", top=WORDS, n=MENTIONS)
+    with scratch_store() as folder, db.open_store(folder) as store:
+        ingest.ingest_text(store, write_articles(corpus_articles(xml, text), folder / "corpus.jsonl"))
+        began = time.perf_counter()
+        report = distil.run(store, recipe, device="cpu")
+        ours = time.perf_counter() - began - report.seconds["thesaurus"]
+        targets = [
+            Target(row["sentence"], row["start"], row["end"])
+            for word in random.Random(0).sample(words_in(store.connection, report.space), WORDS_TIMED)
+            for row in distil.select(store, word, distil.Recipe(strategy="random", n=MENTIONS))
+        ]
+    plain = StockEncoder(MODEL, torch.float32)
     theirs = seconds(lambda: plain.encode(targets, masked=False, batch_size=32, sort=False))
     theirs *= report.mentions / len(targets)
-    least = 20 if cpu_is_faster_in_bf16() else 7
-    return Figure(
+    print_comparison(
         f"BERT layer 5, {MENTIONS} `shared` mentions of {report.words:,} words",
         f"{ours:.0f} s",
-        f"a plain transformers script: {theirs:.0f} s, scaled up",
-        f"{theirs / ours:.1f}× as fast",
-        f"≥ {least}×",
-        theirs >= least * ours,
+        f"a plain transformers script: {theirs:,.0f} s",
+        f"{theirs / ours:.0f}× as fast",
     )
 
 
-def figures(given: argparse.Namespace, work: Path) -> Iterator[Figure]:
-    stages, articles = set(given.only), read_articles(given.text)
-    if "ingest" in stages or (not articles and stages != {"encoder"}):
-        write_dump(given.xml or [sample_dump()], dump := work / "dump.xml", XML_BYTES)
-        with scratch_store() as folder:
-            yield ingest_dump(dump, folder)
-            articles = articles or articles_in(folder)
-    if stages & {"store", "distil"}:
-        write_articles(articles, text := work / "corpus.jsonl", copies=1)
-        with scratch_store() as folder, db.open_store(folder) as store:
-            ingest.ingest_text(store, text)
-            yield store_size(store, articles)
-            if "distil" in stages:
-                yield word_vectors(store)
-    if "encoder" in stages:
-        yield from encoder.figures()
-    if stages & {"thesaurus", "update", "neighbours"}:
-        texts = [article["text"] for article in articles]
-        KEPT.mkdir(exist_ok=True)
-        vectors = skipgram_vectors(texts, KEPT / f"skipgram-{digest(*texts).hex()[:12]}.bin")
-        if "thesaurus" in stages:
-            yield search.thesaurus(vectors, 10_000, least_recall=0.99, most_ratio=2)
-            yield search.thesaurus(vectors, 100_000, least_recall=0.97, most_ratio=0.5)
-        if "update" in stages:
-            yield search.update(vectors, 100_000)
-        if "neighbours" in stages:
-            yield search.look_up(vectors)
+def train_skipgram(texts: Sequence[str], target: Path) -> None:
+    """Write the vectors of the most frequent words."""
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8") as lines:
+        for text in texts:
+            lines.writelines(" ".join(re.findall(r"\w+(?:-\w+)*", line)) + "\n" for line in text.split("\n"))
+        lines.flush()
+        trained = Word2Vec(
+            corpus_file=lines.name,
+            sg=1,
+            vector_size=DIMENSIONS,
+            min_count=1,
+            alpha=0.05,
+            sample=1e-4,
+            epochs=1,
+            max_final_vocab=2 * VECTORS,
+            workers=usable_cores(),
+        ).wv
+    if len(trained) < VECTORS:
+        raise SystemExit(f"The text has only {len(trained):,} words, and {VECTORS:,} are needed.")
+    chosen = KeyedVectors(DIMENSIONS)
+    chosen.add_vectors(trained.index_to_key[:VECTORS], trained.vectors[:VECTORS])
+    target.parent.mkdir(exist_ok=True)
+    chosen.save_word2vec_format(unfinished := target.with_suffix(".part"), binary=True)
+    unfinished.rename(target)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--xml", nargs="*", type=Path, default=[])
-    parser.add_argument("--text", nargs="*", type=Path, default=[])
-    parser.add_argument("--only", nargs="+", choices=STAGES, default=STAGES)
-    began, table = time.perf_counter(), []
-    with tempfile.TemporaryDirectory() as work:
-        for figure in figures(parser.parse_args(), Path(work)):
-            table.append([*figure[:-1], "yes" if figure.met else "**no**"])
-            print(*table[-1], sep=" | ", file=sys.stderr)
-    print(f"\n{machine()}; {(time.perf_counter() - began) / 60:.1f} minutes\n")
-    print_table(["stage", "Wordstill", "peer", "ratio", "target", "met"], table)
+def timed(ask: Callable[[str], list[str]], words: Sequence[str], seed: int) -> tuple[list[list[str]], float]:
+    """Ask about a sample of the words. Return the answers, and the mean seconds of one."""
+    sample = [words[row] for row in np.random.default_rng(seed).choice(len(words), LOOK_UPS, replace=False)]
+    began = time.perf_counter()
+    return [ask(word) for word in sample], (time.perf_counter() - began) / LOOK_UPS
+
+
+def neighbours(xml: list[Path], text: list[Path]) -> None:
+    texts = [article["text"] for article in corpus_articles(xml, text)]
+    if not (kept := KEPT / f"skipgram-{digest(*texts).hex()[:12]}.bin").exists():
+        train_skipgram(texts, kept)
+    keyed = KeyedVectors.load_word2vec_format(kept, binary=True)
+    keyed.fill_norms()
+    words = keyed.index_to_key
+    true, theirs = timed(
+        lambda word: [other for other, _ in keyed.most_similar(word, topn=10)], words, seed=0
+    )
+    with scratch_store() as folder, db.open_store(folder) as store:
+        ingest.ingest_vectors(store, kept)
+
+        def ask(word: str) -> list[str]:
+            return column(store.connection, "SELECT neighbour FROM wordstill.neighbours(%s, 10)", [word])
+
+        timed(ask, words, seed=1)  # Other words warm the server's cache, as gensim is in memory.
+        found, ours = timed(ask, words, seed=0)
+    recall = np.mean([len(set(some) & set(all_)) / len(all_) for some, all_ in zip(found, true, strict=True)])
+    print_comparison(
+        f"one `wordstill.neighbours` call, {len(words):,} words",
+        f"{1000 * ours:.1f} ms, recall {recall:.3f}",
+        f"gensim: {1000 * theirs:.1f} ms",
+        f"{theirs / ours:.1f}× as fast",
+    )
 
 
 if __name__ == "__main__":
-    main()
+    parser = new_parser(__doc__)
+    parser.add_argument("--xml", nargs="*", type=Path, default=[])
+    parser.add_argument("--text", nargs="*", type=Path, default=[])
+    parser.add_argument("--copies", type=int, default=1, help="of the corpus, in the part `size`")
+    run_parts(parser, dump, size, vectors, neighbours)
+    print(machine())

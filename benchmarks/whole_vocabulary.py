@@ -1,21 +1,28 @@
-"""From text to a thesaurus of every word, beside gensim; then an update, and a tenth of the corpus.
+"""Time the way from text to a thesaurus of every word beside gensim's, and an update after 1% more text.
 
-Run: python benchmarks/whole_vocabulary.py FILE.jsonl.xz... [--recipes fast default] [--keep NEW_FOLDER]
+Run: python benchmarks/whole_vocabulary.py [PART...] --text FILE.jsonl.xz...
+The parts are the recipes fast and default, each in a new store, and the update of the last of them.
 """
 
-import argparse
-import json
 import re
-import shutil
 import tempfile
 import time
-from contextlib import nullcontext
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+from articles import read_articles, write_articles
 from gensim.models import Word2Vec
-from setting import Cost, cost, machine, seconds, store_bytes
-from varied import read_articles, write_articles
+from setting import (
+    cost,
+    machine,
+    new_parser,
+    parse_with_parts,
+    print_table,
+    scratch_store,
+    seconds,
+    store_bytes,
+)
 
 from wordstill import db
 from wordstill.db.connection import column
@@ -26,27 +33,29 @@ from wordstill.ingest.text.languages import stop_words
 
 WORDS_SAMPLED, DEPTH = 1000, 100
 STRIDE = 10  # gensim takes as long for any word, so one in so many is timed.
+RECIPES = ["fast", "default"]
+HEADER = ["run", "ingest + distil", "entries", "coverage", "recall", "client's peak", "store"]
 
 
-def run_gensim(articles: Path) -> tuple[float, list[str]]:
-    """Its seconds and its words. It reads a tokenised file, which is its fastest way."""
+def run_gensim(articles: Sequence[dict[str, str]]) -> tuple[str, list[str]]:
+    """Return its times and its words. It reads a tokenised file, which is its fastest way."""
     began = time.perf_counter()
-    with articles.open(encoding="utf-8") as lines, (tokens := articles.with_suffix(".txt")).open("w") as out:
-        for line in lines:
-            for paragraph in json.loads(line)["text"].lower().splitlines():
-                print(*re.findall(r"\w+", paragraph), file=out)
-    vectors = Word2Vec(corpus_file=str(tokens), sg=1, vector_size=300, workers=usable_cores()).wv
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8") as tokens:
+        for article in articles:
+            for paragraph in article["text"].lower().splitlines():
+                print(*re.findall(r"\w+", paragraph), file=tokens)
+        tokens.flush()
+        vectors = Word2Vec(corpus_file=tokens.name, sg=1, vector_size=300, workers=usable_cores()).wv
     vectors.fill_norms()
     training = time.perf_counter() - began
     timed = vectors.index_to_key[::STRIDE]
     listing = seconds(lambda: [vectors.most_similar(word, topn=DEPTH) for word in timed])
     listing *= len(vectors) / len(timed)
-    report(f"gensim: {training:.0f} s to train, {listing:.0f} s to list {len(vectors):,} words, scaled up")
-    return training + listing, vectors.index_to_key
+    return f"{training:,.0f} + {listing:,.0f} s", vectors.index_to_key
 
 
 def recall(store: db.Store) -> float:
-    """Of the default space's stored entries, against an exact search."""
+    """Return the recall of the default space's stored entries, against an exact search."""
     words, values = read_vectors(store.connection, space := find_space(store.connection))
     values, found = unit(values), 0
     sample = np.random.default_rng(0).choice(len(words), WORDS_SAMPLED, replace=False)
@@ -57,69 +66,43 @@ def recall(store: db.Store) -> float:
     return found / (DEPTH * WORDS_SAMPLED)
 
 
-def describe(folder: Path, peer_words: list[str]) -> str:
+def build(
+    folder: Path, articles: Sequence[dict[str, str]], peer_words: list[str], *command: str
+) -> list[str]:
+    """Ingest the articles, run a command of `distil`, and return the figures for a row of the table."""
     content = [word for word in peer_words if word.isalpha() and word not in stop_words("en")]
+    path = write_articles(articles, folder / f"{command[0]}.jsonl")
+    costs = cost(folder, "ingest", "text", path, "--corpus", "wiki"), cost(folder, "distil", *command)
     with db.open_store(folder) as store:
         space = find_space(store.connection)
         covered = np.mean([word is not None for word in spellings_in(store.connection, space, content)])
-        return (
-            f"{space.words:,} entries, {covered:.1%} of gensim's {len(content):,} content words, "
-            f"recall {recall(store):.3f}, store of {store_bytes(store) / 1e6:,.0f} MB"
-        )
-
-
-def shown(*costs: Cost) -> str:
-    parts = " + ".join(f"{one.seconds:.0f}" for one in costs)
-    return f"{parts} s, client's peak {max(one.peak_megabytes for one in costs):,.0f} MB"
-
-
-def report(line: str) -> None:
-    print(line, flush=True)
+        return [
+            " + ".join(f"{one.seconds:,.0f}" for one in costs) + " s",
+            f"{space.words:,}",
+            f"{covered:.1%}",
+            f"{recall(store):.3f}",
+            f"{max(one.peak_bytes for one in costs) / 1e9:.1f} GB",
+            f"{store_bytes(store) / 1e6:,.0f} MB",
+        ]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("files", nargs="+", type=Path)
-    parser.add_argument("--recipes", nargs="+", default=["fast", "default"])
-    parser.add_argument("--keep", type=Path, help="Build the stores here, and keep them.")
-    given = parser.parse_args()
-    report(machine())
-    with nullcontext(given.keep) if given.keep else tempfile.TemporaryDirectory() as place:
-        (work := Path(place)).mkdir(mode=0o755, exist_ok=True)
-        work.chmod(0o755)  # The server may run as another user.
-        articles = read_articles(given.files)
-        first = [one for number, one in enumerate(articles) if number % 101]
-        for name, part in {"first": first, "more": articles[::101], "tenth": first[::10]}.items():
-            write_articles(part, work / f"{name}.jsonl", 1)
-        peer_seconds, peer_words = run_gensim(work / "first.jsonl")
-
-        def ingest(folder: Path, part: str) -> Cost:
-            return cost(folder, "ingest", "text", work / f"{part}.jsonl", "--corpus", "wiki")
-
-        # Each recipe has a store of its own, so that it reuses no token vector.
-        for recipe in given.recipes:
-            folder = work / recipe
-            built = ingest(folder, "first"), cost(folder, "distil", "run", "--recipe", recipe)
-            whole = sum(one.seconds for one in built)
-            report(f"{recipe}: {shown(*built)}, {whole / peer_seconds:.2f}× gensim's time")
-            report(f"  {describe(folder, peer_words)}")
-            if recipe == given.recipes[0]:
-                small = work / "tenth"
-                tenth = ingest(small, "tenth"), cost(small, "distil", "run", "--recipe", recipe)
-                with db.open_store(folder) as large_store, db.open_store(small) as small_store:
-                    disk = store_bytes(large_store) / store_bytes(small_store)
-                times = whole / sum(one.seconds for one in tenth)
-                report(
-                    f"  a tenth: {shown(*tenth)}. The whole takes {times:.1f}× the time, {disk:.1f}× the disk"
-                )
-                db.stop(small)
-                shutil.rmtree(small)
-            if recipe == given.recipes[-1]:
-                updated = ingest(folder, "more"), cost(folder, "distil", "update")
-                shares = updated[1].seconds / built[1].seconds, sum(one.seconds for one in updated) / whole
-                report(f"  after 1% more: {shown(*updated)}, {shares[0]:.2f}×; {shares[1]:.2f}× with ingest")
-                report(f"  {describe(folder, peer_words)}")
-            db.stop(folder)
+    parser = new_parser(__doc__)
+    parser.add_argument("--text", nargs="+", type=Path, required=True)
+    given = parse_with_parts(parser, [*RECIPES, "update"])
+    parts = given.parts or [*RECIPES, "update"]
+    recipes = [recipe for recipe in RECIPES if recipe in parts] or ["default"]
+    articles = read_articles(given.text)
+    first, more = [one for number, one in enumerate(articles) if number % 101], articles[::101]
+    times, peer_words = run_gensim(first)
+    table = [["gensim: training + lists", times, f"{len(peer_words):,}", "", "", "", ""]]
+    for recipe in recipes:
+        with scratch_store() as folder:  # Its own, so that it reuses no token vector.
+            table.append([f"`{recipe}`", *build(folder, first, peer_words, "run", "--recipe", recipe)])
+            if "update" in parts and recipe == recipes[-1]:
+                table.append(["its update", *build(folder, more, peer_words, "update")])
+    print(f"{machine()}\n")
+    print_table(HEADER, table)
 
 
 if __name__ == "__main__":

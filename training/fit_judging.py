@@ -11,10 +11,10 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+import nouns
 import numpy as np
-import quality_data
 import tomli_w
-from quality_data import WORDNET
+from setting import WORDNET
 from sklearn.linear_model import LogisticRegression
 
 from wordstill import db, distil, query
@@ -57,7 +57,7 @@ HEADER = """\
 
 def unreported_words(store: db.Store, benchmarks: Path, term_lists: Sequence[Path]) -> list[str]:
     """WordNet's lower-case words that the corpus has, less all that a reported test uses."""
-    used = set(quality_data.vocabulary(store, "wiki", WORDNET, benchmarks))
+    used = set(nouns.vocabulary(store, benchmarks))
     data = [("similarity", benchmarks), ("similarity", benchmarks / "similarity/multisimlex/english.tsv")]
     for task, path in [*data, ("relations", benchmarks), *(("terms", path) for path in term_lists)]:
         used.update(word.lower() for word in query.benchmark_words(task, data=path))
