@@ -1,5 +1,4 @@
 from . import views as views
-from .catalogue import engine as engine
 from .errors import InputError as InputError
 from .errors import ModelError as ModelError
 from .errors import NotFound as NotFound
@@ -18,3 +17,4 @@ from .maintenance.restoring import restore as restore
 from .ready_made import add_space as add_space
 from .store import Store as Store
 from .store import open_store as open_store
+from .views import engine as engine

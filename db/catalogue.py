@@ -1,4 +1,4 @@
-"""Run SQLAlchemy's statements: Wordstill's own on its connection, and the user's through an engine.
+"""Run SQLAlchemy's statements on Wordstill's own connection.
 
 Writers use SQLAlchemy for the catalogue, the small tables that list spaces and their lineage. Look-ups do
 not, because importing it takes longer than they do.
@@ -6,32 +6,13 @@ not, because importing it takes longer than they do.
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import sqlalchemy as sa
 
-from wordstill.db.connection import Connection, Row, configure, connect
+from wordstill.db.connection import Connection, Row
 
-if TYPE_CHECKING:
-    from wordstill.db.store import Store
-
-_DIALECT = "postgresql+psycopg://"
-
-
-def engine(store: "Store") -> sa.Engine:
-    """Return a SQLAlchemy engine for the store's database, with connections of its own.
-
-    `wordstill.db.views` has a typed table for each public view. Call the engine's `dispose()` when done.
-    """
-
-    def new_connection() -> Connection:
-        connection = connect(store.url)
-        if not store.connection.shares_session:
-            configure(connection)
-        connection.autocommit = False
-        return connection
-
-    return sa.create_engine(_DIALECT, creator=new_connection, pool_pre_ping=True)
+DIALECT = "postgresql+psycopg://"
 
 
 @contextmanager
@@ -39,7 +20,7 @@ def as_sqlalchemy(connection: Connection) -> Iterator[sa.Connection]:
     """Lend the connection to SQLAlchemy. Transactions stay with psycopg, and errors are psycopg's own."""
     if connection.engine is None:
         connection.engine = sa.create_engine(
-            _DIALECT,
+            DIALECT,
             creator=lambda: connection,
             poolclass=sa.StaticPool,
             skip_autocommit_rollback=True,

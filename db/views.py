@@ -1,4 +1,4 @@
-"""The public views as SQLAlchemy tables, to query and join with `wordstill.db.engine`."""
+"""Open the store to SQLAlchemy: an engine, and the public views as tables."""
 
 from typing import Any
 
@@ -7,9 +7,29 @@ from pgvector.sqlalchemy import HALFVEC, VECTOR
 from sqlalchemy import REAL, BigInteger, Boolean, DateTime, Double, Integer, SmallInteger, Text
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 
+from wordstill.db.catalogue import DIALECT
+from wordstill.db.connection import Connection, configure, connect
+from wordstill.db.store import Store
+
 metadata = sa.MetaData(schema="wordstill")
 
 _Moment = DateTime(timezone=True)
+
+
+def engine(store: Store) -> sa.Engine:
+    """Return a SQLAlchemy engine for the store's database, with connections of its own.
+
+    `wordstill.db.views` has a typed table for each public view. Call the engine's `dispose()` when done.
+    """
+
+    def new_connection() -> Connection:
+        connection = connect(store.url)
+        if not store.connection.shares_session:
+            configure(connection)
+        connection.autocommit = False
+        return connection
+
+    return sa.create_engine(DIALECT, creator=new_connection, pool_pre_ping=True)
 
 
 def _view(name: str, /, **columns: Any) -> sa.Table:

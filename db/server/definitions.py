@@ -6,6 +6,7 @@ made it, so any role can tell which are out of date.
 
 import hashlib
 import re
+import time
 from functools import cache
 from graphlib import TopologicalSorter
 from pathlib import Path
@@ -13,12 +14,13 @@ from pathlib import Path
 import psycopg
 from psycopg import sql
 
-from wordstill.db import sqlfile
+from wordstill.db import locks, sqlfile
 from wordstill.db.connection import Connection, Row, scalar
 
 FOLDER = Path(__file__).parent.parent / "schema"
 # pgvector's schema, as the store's functions are made with it and keep it.
 SEARCH_PATH = "SELECT extnamespace::regnamespace || ', pg_temp' FROM pg_extension WHERE extname = 'vector'"
+SECONDS_FOR_CALLS = 2
 _STAMP = "Wordstill's definition "
 
 
@@ -46,15 +48,24 @@ def apply_files(connection: Connection) -> None:
     for name in _in_order_of_use(files):
         if name in outdated:
             _apply(connection, files[name], [row for row in before if row["name"] == name])
-    for row in _list_objects(connection):
-        if row["name"] not in outdated:
-            continue
-        # A function that its file did not write again has lost that file, or that signature.
-        if row["name"] not in files or (row["kind"] == "ROUTINE" and row in before):
-            connection.execute(f"DROP {row['kind']} {row['signature']}")
+    for row in _list_objects(connection, outdated & files.keys()):
+        if row["kind"] == "ROUTINE" and row in before:  # Its file no longer has this signature.
+            _drop(connection, [row])
         else:
             stamp = sql.quote(stamps[row["name"]])
             connection.execute(f"COMMENT ON {row['kind']} {row['signature']} IS {stamp}")
+
+
+def drop_retired(connection: Connection) -> None:
+    """Drop the views and functions that have lost their files, once the calls under way can have ended."""
+    if retired := _list_objects(connection, find_outdated(connection) - read_files().keys()):
+        locks.wait_for_readers(connection, snapshots=True, deadline=time.monotonic() + SECONDS_FOR_CALLS)
+        _drop(connection, retired)
+
+
+def _drop(connection: Connection, objects: list[Row]) -> None:
+    for row in objects:
+        connection.execute(f"DROP {row['kind']} {row['signature']}")
 
 
 def _apply(connection: Connection, script: str, earlier: list[Row]) -> None:
@@ -63,8 +74,7 @@ def _apply(connection: Connection, script: str, earlier: list[Row]) -> None:
             connection.execute(script)
     except (psycopg.errors.InvalidFunctionDefinition, psycopg.errors.InvalidTableDefinition):
         # PostgreSQL cannot change the columns of a result in place.
-        for row in earlier:
-            connection.execute(f"DROP {row['kind']} {row['signature']}")
+        _drop(connection, earlier)
         connection.execute(script)
 
 
@@ -84,5 +94,6 @@ def _stamps(connection: Connection) -> dict[str, str]:
     }
 
 
-def _list_objects(connection: Connection) -> list[Row]:
-    return sqlfile.load(__file__, "list_objects").run(connection, {})
+def _list_objects(connection: Connection, names: set[str] | None = None) -> list[Row]:
+    listed = sqlfile.load(__file__, "list_objects").run(connection, {})
+    return [row for row in listed if names is None or row["name"] in names]

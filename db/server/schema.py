@@ -98,6 +98,8 @@ def migrate(connection: Connection, version: str | None = None) -> None:
         # Only trying tells whether any client uses what the upgrade changes.
         if not locks.try_altering(connection, list(relations.values()), upgrade):
             locks.alter_tables(connection, list(relations.values()), upgrade)
+        if version is None:
+            definitions.drop_retired(connection)
 
 
 @contextmanager

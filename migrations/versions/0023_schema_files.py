@@ -1,11 +1,11 @@
-"""Drop the two functions that have no file in `db/schema/`, where the others are kept from here on."""
+"""Hand the views and functions over to `db/schema/`."""
 
-from alembic import op
+from wordstill.migrations import run_script
 
 revision = "0023"
 down_revision = "0022"
 
 
 def upgrade() -> None:
-    """Drop them."""
-    op.execute("DROP FUNCTION wordstill.search, wordstill.add_width")
+    """Run this revision's SQL."""
+    run_script(__file__)

@@ -2,6 +2,7 @@
 -- Attaching and dropping a partition ignore snapshots, so the view itself shows only the tables of the spaces
 -- that its snapshot sees. A READ COMMITTED transaction may go on using a plan that was made before the new
 -- table was attached. So it keeps the table that was current when it began, for as long as that exists.
+SELECT pg_advisory_xact_lock(hashtextextended('wordstill widths', 0));
 DO $$
 DECLARE
     all_widths CONSTANT text := (
