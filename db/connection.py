@@ -22,6 +22,7 @@ Row = dict[str, Any]
 Query = str | sql.Composed
 Parameters = Sequence[Any] | Mapping[str, Any] | None
 
+SETTINGS = {"jit": "off", "work_mem": "64MB", "max_parallel_workers_per_gather": "0"}
 POOLER_PROBES = 4
 POOLER_PROBE_SECONDS = 1
 
@@ -117,15 +118,11 @@ def configure(connection: Connection) -> None:
 
     In a shared session, the settings last only until the current transaction ends.
     """
+    with_pgvector = "concat_ws(', ', nullif(current_setting('search_path'), ''), extnamespace::regnamespace)"
+    settings = "".join(f", set_config('{name}', '{value}', %(local)s)" for name, value in SETTINGS.items())
     connection.execute(
-        """
-        SELECT set_config('search_path', concat_ws(', ', nullif(current_setting('search_path'), ''),
-                                                   extnamespace::regnamespace::text), %(local)s),
-               set_config('jit', 'off', %(local)s),
-               set_config('work_mem', '64MB', %(local)s),
-               set_config('max_parallel_workers_per_gather', '0', %(local)s)
-        FROM pg_extension WHERE extname = 'vector'
-        """,
+        f"SELECT set_config('search_path', {with_pgvector}, %(local)s){settings} "
+        "FROM pg_extension WHERE extname = 'vector'",
         {"local": connection.shares_session},
     )
     if not connection.shares_session:

@@ -36,8 +36,8 @@ class Statement:
         return list(dict.fromkeys(found["name"] for found in _LEXEME.finditer(self.text) if found["name"]))
 
     def run(self, connection: Connection, values: Mapping[str, Any], *, binary: bool = False) -> list[Row]:
-        """Execute it, and return any rows. A value that is an `sql.Identifier` names a table."""
-        bound = [name for name in self.parameters if not isinstance(values[name], sql.Identifier)]
+        """Execute it, and return any rows. An `sql.Identifier` or `sql.Literal` is quoted, not bound."""
+        bound = [name for name in self.parameters if not isinstance(values[name], sql.Composable)]
 
         def placeholder(found: re.Match[str]) -> str:
             if not (name := found["name"]):

@@ -63,18 +63,9 @@ class VectorTable:
         """Create it empty, for vectors of this many dimensions."""
         if not 0 < dimensions <= WIDEST_STORED:
             raise InputError(f"Vectors must have 1 to {WIDEST_STORED:,} dimensions, not {dimensions:,}.")
-        # The CHECK spares ATTACH a scan. MAIN keeps vectors out of TOAST, which makes scans 5 times slower.
-        create = """
-            CREATE TABLE {table} (
-                space text COLLATE "C" NOT NULL DEFAULT {space}, word text COLLATE "C" PRIMARY KEY,
-                embedding halfvec({width}) NOT NULL, space_id integer NOT NULL DEFAULT {id},
-                CHECK (space = {space} AND space_id = {id})
-            );
-            ALTER TABLE {table} ALTER embedding SET STORAGE MAIN
-        """
-        connection.execute(
-            sql.SQL(create).format(table=self.identifier, space=space, width=dimensions, id=self.space_id)
-        )
+        constants = {"space": space, "width": dimensions, "id": self.space_id}  # DDL takes no parameters.
+        values = {name: sql.Literal(value) for name, value in constants.items()}
+        sqlfile.load(__file__, "create_vectors").run(connection, values | {"table": self.identifier})
 
     def count(self, connection: Connection) -> int:
         """Return the number of its vectors."""

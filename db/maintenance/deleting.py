@@ -63,25 +63,7 @@ def delete_doomed(connection: Connection) -> None:
 
 def delete_documents(connection: Connection, corpus: Corpus, documents: list[int]) -> None:
     """Delete documents, with all that the corpus has made of them but their sentences."""
-    connection.execute(
-        """
-        WITH gone AS (
-            DELETE FROM wordstill.document WHERE id = ANY (%(documents)b::bigint[]) RETURNING id, title
-        ), weights AS (
-            DELETE FROM wordstill.document_topic WHERE document_id IN (SELECT id FROM gone)
-        ), counted AS (
-            -- No record says which sentences these counts came from, so an update must count all again.
-            UPDATE wordstill.space_word SET frequency_when_read = 0 WHERE space_id IN (
-                SELECT id FROM wordstill.space
-                WHERE corpus_id = %(corpus)s AND recipe ->> 'method' IN ('counts', 'lsa')
-            )
-        ), terms AS (
-            DELETE FROM wordstill.term WHERE corpus_id = %(corpus)s
-        )
-        DELETE FROM wordstill.redirect WHERE corpus_id = %(corpus)s AND target IN (SELECT title FROM gone)
-        """,
-        {"documents": documents, "corpus": corpus.id},
-    )
+    sqlfile.load(__file__, "delete_documents").run(connection, {"documents": documents, "corpus": corpus.id})
 
 
 def forget_words(connection: Connection, corpus: Corpus) -> None:

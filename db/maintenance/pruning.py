@@ -1,7 +1,7 @@
 """Delete what no published space and no live document needs."""
 
-from wordstill.db import locks
-from wordstill.db.connection import Connection, scalar
+from wordstill.db import locks, sqlfile
+from wordstill.db.connection import scalar
 from wordstill.db.corpora import all_corpora
 from wordstill.db.drafts import IS_DRAFT, delete_spaces
 from wordstill.db.maintenance.deleting import UNUSED_TOKENS, Removal, delete_doomed, list_doomed, vacuum
@@ -74,24 +74,7 @@ def prune(store: Store, *, dry_run: bool = False) -> Removal:
             for corpus in all_corpora(connection):
                 record_successions(connection, corpus)
             delete_doomed(connection)
-            _delete_emptied_documents(connection)
+            sqlfile.load(__file__, "delete_emptied_documents").run(connection, {})
         drop_retired_tables(connection, insist=True)
         vacuum(connection)
     return Removal(counts)
-
-
-def _delete_emptied_documents(connection: Connection) -> None:
-    connection.execute(
-        """
-        WITH gone AS (
-            DELETE FROM wordstill.document
-            WHERE retired_in <= (SELECT revision FROM wordstill.corpus WHERE id = corpus_id)
-              AND NOT EXISTS (SELECT FROM wordstill.sentence
-                              WHERE id >= first_sentence_id AND id < first_sentence_id + sentences OFFSET 0)
-            RETURNING id
-        )
-        DELETE FROM wordstill.document_topic WHERE document_id IN (TABLE gone);
-        DELETE FROM wordstill.succession
-        WHERE corpus_id NOT IN (SELECT corpus_id FROM wordstill.document WHERE retired_in IS NOT NULL)
-        """
-    )

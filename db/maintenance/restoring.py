@@ -8,7 +8,7 @@ from typing import Any
 
 import psycopg
 
-from wordstill.db import locks
+from wordstill.db import locks, sqlfile
 from wordstill.db.bulk import copy_statement
 from wordstill.db.connection import Connection, column, configure, scalar
 from wordstill.db.console.progress import Advance, progress, some_of
@@ -100,40 +100,18 @@ def _make_room(connection: Connection, wanted: str, replace: bool) -> None:
 
 def _drop_store(connection: Connection) -> None:
     """Drop all of the store. Migrations lead only forward, so an older backup must start from nothing."""
-    dependents = column(
-        connection,
-        """
-        SELECT DISTINCT pg_describe_object(classid, objid, 0)
-        FROM pg_depend, pg_identify_object(refclassid, refobjid, 0) AS used,
-             pg_identify_object_as_address(classid, objid, 0) AS own
-        WHERE deptype = 'n' AND used.schema = 'wordstill' AND own.object_names[1] <> 'wordstill'
-        """,
-    )
+    dependents = [row["name"] for row in sqlfile.load(__file__, "list_dependents").run(connection, {})]
     if dependents:
         raise StoreError(
             f"The backup has an older format, so the store must be made anew. "
             f"That would drop your {some_of(dependents)}. "
             "Restore it elsewhere, back that up, and restore the new file here."
         )
-    ours = connection.execute(
-        """
-        SELECT CASE relkind WHEN 'v' THEN 'VIEW' ELSE 'TABLE' END, oid::regclass::text FROM pg_class
-        WHERE relnamespace = 'wordstill'::regnamespace AND relkind IN ('r', 'p', 'v')
-        UNION ALL
-        SELECT 'ROUTINE', oid::regprocedure::text FROM pg_proc WHERE pronamespace = 'wordstill'::regnamespace
-        UNION ALL
-        SELECT 'TYPE', oid::regtype::text FROM pg_type
-        WHERE typnamespace = 'wordstill'::regnamespace
-          AND (typtype = 'e' OR typrelid IN (SELECT oid FROM pg_class WHERE relkind = 'c'))
-        """
-    ).fetchall()
+    ours = sqlfile.load(__file__, "list_contents").run(connection, {})
     # The schema itself stays, since an ordinary role may be unable to make another.
-    drops = "".join(f"DROP {kind} IF EXISTS {name} CASCADE;" for kind, name in ours)
-    locks.alter_tables(
-        connection,
-        [name for kind, name in ours if kind in ("TABLE", "VIEW")],
-        lambda: connection.execute(drops),
-    )
+    drops = "".join(f"DROP {row['kind']} IF EXISTS {row['name']} CASCADE;" for row in ours)
+    tables = [row["name"] for row in ours if row["kind"] in ("TABLE", "VIEW")]
+    locks.alter_tables(connection, tables, lambda: connection.execute(drops))
 
 
 def _load(store: Store, archive: zipfile.ZipFile, manifest: dict[str, Any]) -> None:

@@ -67,14 +67,7 @@ def _trace(connection: Connection, corpus: Corpus, condition: str, parameters: P
 
     A live one is traced as if the next revision retired it. The tables last until the transaction ends.
     """
-    connection.execute(
-        "DROP TABLE IF EXISTS pg_temp.leaving, pg_temp.fate, pg_temp.successor;"
-        "CREATE TEMP TABLE leaving (id bigint, revision integer) ON COMMIT DROP;"
-        "CREATE TEMP TABLE fate (id bigint, hash bigint, words integer, is_kept boolean, successor_id bigint)"
-        " ON COMMIT DROP;"
-        "CREATE TEMP TABLE successor (id bigint, successor_id bigint, is_rename boolean) ON COMMIT DROP;"
-        "ANALYZE wordstill.document, wordstill.sentence (id, document_id, hash)"
-    )
+    sqlfile.load(__file__, "start_tracing").run(connection, {})
     leaving = connection.execute(
         f"INSERT INTO pg_temp.leaving SELECT id, coalesce(retired_in, {corpus.revision + 1:d}) "
         f"FROM wordstill.document AS old WHERE corpus_id = {corpus.id:d} AND {condition}",

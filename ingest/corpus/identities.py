@@ -3,20 +3,10 @@
 from typing import NamedTuple
 from uuid import UUID
 
-from wordstill.db import bulk
+from wordstill.db import bulk, sqlfile
 from wordstill.db.connection import Connection
 from wordstill.db.corpora import Corpus
 from wordstill.ingest.corpus.documents import Document, key_of
-
-# OFFSET 0 keeps the planner, which has no statistics on a new corpus, on the indexes.
-_LOOK_UP = """
-    SELECT wanted.key, seen, digest, CASE WHEN path IS NULL THEN path_key END
-    FROM unnest(%b::uuid[]) AS wanted (key)
-    LEFT JOIN LATERAL (SELECT digest FROM pg_temp.seen WHERE key = wanted.key OFFSET 0) AS now (seen) ON true
-    LEFT JOIN LATERAL (SELECT digest, path_key, path FROM wordstill.document WHERE corpus_id = %s
-                       AND key = wanted.key AND retired_in IS NULL OFFSET 0) AS old ON true
-    WHERE coalesce(seen, digest) IS NOT NULL
-"""
 
 
 class Identified(NamedTuple):
@@ -49,12 +39,12 @@ class Identities:
         """
         plain = [Identified(document, key_of(document.user_id), document.digest) for document in documents]
         apart = [item.set_apart() for item in plain]
-        keys = [item.key for item in plain + apart]
-        found = self.connection.execute(_LOOK_UP, [keys, self.corpus.id]).fetchall()
-        seen = {key: digest for key, digest, _, _ in found if digest}
-        stored = {key: digest for key, _, digest, _ in found}
+        wanted = {"keys": [item.key for item in plain + apart], "corpus": self.corpus.id}
+        found = sqlfile.load(__file__, "find_documents").run(self.connection, wanted, binary=True)
+        seen = {row["key"]: row["seen"] for row in found if row["seen"]}
+        stored = {row["key"]: row["stored"] for row in found}
         # An earlier release stored only a path's hash. If most files there differ, it was another folder.
-        hashed = {key: path_key for key, _, _, path_key in found if not self._is_whole_input}
+        hashed = {row["key"]: row["path_key"] for row in found if not self._is_whole_input}
         moved = [item for item in plain if hashed.get(item.key) not in (None, item.document.path_key)]
         if 2 * len(changed := [item.key for item in moved if item.digest != stored[item.key]]) > len(moved):
             seen |= {key: stored[key] for key in changed}

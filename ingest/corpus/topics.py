@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from psycopg.types.json import Jsonb
 
-from wordstill.db import bulk, locks
+from wordstill.db import bulk, locks, sqlfile
 from wordstill.db.connection import Connection, Row, rows, scalar
 from wordstill.db.console.progress import Advance, progress
 from wordstill.db.corpora import Corpus, find_corpus
@@ -119,19 +119,9 @@ class _Bags:
 
     def __iter__(self) -> Iterator[Bag]:
         for start in range(0, len(self.ids), DOCUMENTS_PER_READ):
-            found = self.connection.execute(
-                """
-                SELECT (SELECT array_agg(array_send(tokens)) FROM wordstill.sentence
-                        WHERE id BETWEEN first_sentence_id AND first_sentence_id + sentences - 1)
-                FROM unnest(%s::bigint[]) WITH ORDINALITY AS wanted (id, place)
-                JOIN wordstill.document USING (id)
-                ORDER BY place
-                """,
-                [self.ids[start : start + DOCUMENTS_PER_READ].tolist()],
-                binary=True,
-            )
-            for (arrays,) in found.fetchall():
-                yield self._bag(bulk.decode_int4_arrays(arrays)[0])
+            wanted = {"documents": self.ids[start : start + DOCUMENTS_PER_READ].tolist()}
+            for row in sqlfile.load(__file__, "read_documents").run(self.connection, wanted, binary=True):
+                yield self._bag(bulk.decode_int4_arrays(row["sentences"])[0])
                 self.advance(1)
 
     def _bag(self, tokens: bulk.Integers) -> Bag:
