@@ -28,25 +28,25 @@ class Removal:
     unknown_ids: list[str] = field(default_factory=list)
 
 
-def list_doomed(connection: Connection, condition: str, parameters: Parameters = None) -> int:
-    """Put the sentences that meet `condition` in the temporary table `doomed`, and count them."""
+def mark_for_deletion(connection: Connection, condition: str, parameters: Parameters = None) -> int:
+    """Put the sentences that meet `condition` in the temporary table `marked`, and count them."""
     connection.execute(
-        "DROP TABLE IF EXISTS pg_temp.doomed; CREATE TEMP TABLE doomed (id bigint, "
+        "DROP TABLE IF EXISTS pg_temp.marked; CREATE TEMP TABLE marked (id bigint, "
         "hash bigint) ON COMMIT DROP"
     )
     listed = connection.execute(
-        f"INSERT INTO pg_temp.doomed SELECT id, hash FROM wordstill.sentence WHERE {condition}", parameters
+        f"INSERT INTO pg_temp.marked SELECT id, hash FROM wordstill.sentence WHERE {condition}", parameters
     )
-    connection.execute("CREATE INDEX ON pg_temp.doomed (hash); ANALYZE pg_temp.doomed")
+    connection.execute("CREATE INDEX ON pg_temp.marked (hash); ANALYZE pg_temp.marked")
     # Unless their ids fit in a hash table, they are searched one by one for each entry of the index.
     megabytes = min(64 + listed.rowcount // 10_000, 2_000_000)
     connection.execute("SELECT set_config('work_mem', %s, true)", [f"{megabytes}MB"])
     return listed.rowcount
 
 
-def delete_doomed(connection: Connection) -> None:
-    """Delete the listed sentences, with their mentions, index entries, and all that models made of them."""
-    if not scalar(connection, "SELECT true FROM pg_temp.doomed LIMIT 1"):
+def delete_marked(connection: Connection) -> None:
+    """Delete the marked sentences, with their mentions, index entries, and all that models made of them."""
+    if not scalar(connection, "SELECT true FROM pg_temp.marked LIMIT 1"):
         return
     for statement in (
         "forget_mentions",
@@ -57,7 +57,7 @@ def delete_doomed(connection: Connection) -> None:
         sqlfile.load(__file__, statement).run(connection, {})
     connection.execute(
         "DELETE FROM wordstill.posting WHERE entries = '{}';"
-        "DELETE FROM wordstill.sentence WHERE id IN (SELECT id FROM pg_temp.doomed)"
+        "DELETE FROM wordstill.sentence WHERE id IN (SELECT id FROM pg_temp.marked)"
     )
 
 

@@ -4,7 +4,7 @@ from wordstill.db import locks, sqlfile
 from wordstill.db.connection import scalar
 from wordstill.db.corpora import all_corpora
 from wordstill.db.drafts import IS_DRAFT, delete_spaces
-from wordstill.db.maintenance.deleting import UNUSED_TOKENS, Removal, delete_doomed, list_doomed, vacuum
+from wordstill.db.maintenance.deleting import UNUSED_TOKENS, Removal, delete_marked, mark_for_deletion, vacuum
 from wordstill.db.maintenance.past_evaluations import forget_departed_words
 from wordstill.db.maintenance.versions import record_successions
 from wordstill.db.store import Store
@@ -58,7 +58,7 @@ def prune(store: Store, *, dry_run: bool = False) -> Removal:
     connection = store.connection
     with locks.writing(connection, alone=True):
         with connection.transaction():
-            counts = {"retired sentences": list_doomed(connection, _UNCITED)}
+            counts = {"retired sentences": mark_for_deletion(connection, _UNCITED)}
             counts["tables of replaced spaces"] = len(retired_tables(connection))
             for label, table, spare in _SPARE:
                 counts[label] = scalar(connection, f"SELECT count(*) FROM wordstill.{table} WHERE {spare}")
@@ -73,7 +73,7 @@ def prune(store: Store, *, dry_run: bool = False) -> Removal:
                     connection.execute(f"DELETE FROM wordstill.{table} WHERE {spare}")
             for corpus in all_corpora(connection):
                 record_successions(connection, corpus)
-            delete_doomed(connection)
+            delete_marked(connection)
             sqlfile.load(__file__, "delete_emptied_documents").run(connection, {})
         drop_retired_tables(connection, insist=True)
         vacuum(connection)

@@ -10,7 +10,7 @@ from wordstill.db.console.progress import some_of
 from wordstill.db.corpora import Corpus, find_corpus
 from wordstill.db.errors import InputError, NotFound
 from wordstill.db.maintenance import deleting
-from wordstill.db.maintenance.deleting import Removal, delete_doomed, list_doomed, vacuum
+from wordstill.db.maintenance.deleting import Removal, delete_marked, mark_for_deletion, vacuum
 from wordstill.db.maintenance.versions import unlink_versions
 from wordstill.db.spaces import all_spaces
 from wordstill.db.store import Store
@@ -39,10 +39,12 @@ def erase_documents(store: Store, corpus: str, ids: Iterable[str], *, dry_run: b
                 " FROM wordstill.document WHERE id = ANY (%b::bigint[])))"
             )
             counts = {"documents": live, "earlier versions": len(documents) - live}
-            removal = _listed(connection, found, counts, list_doomed(connection, of_documents, [documents]))
+            removal = _listed(
+                connection, found, counts, mark_for_deletion(connection, of_documents, [documents])
+            )
             if not dry_run:
                 with forgetting_verdicts(connection, found, removal.counts):
-                    delete_doomed(connection)
+                    delete_marked(connection)
                     deleting.delete_documents(connection, found, documents)
                     index_corpus(connection, found, after_erasure=True)
                     deleting.forget_words(connection, found)
@@ -60,12 +62,14 @@ def remove_corpus(store: Store, corpus: str, *, dry_run: bool = False) -> Remova
         with connection.transaction():
             live = "SELECT count(*) FROM wordstill.document WHERE corpus_id = %s AND retired_in IS NULL"
             counts = {"corpora": 1, "documents": scalar(connection, live, [found.id])}
-            removal = _listed(connection, found, counts, list_doomed(connection, "id BETWEEN %s AND %s", ids))
+            removal = _listed(
+                connection, found, counts, mark_for_deletion(connection, "id BETWEEN %s AND %s", ids)
+            )
             if dry_run:
                 return removal
             with forgetting_verdicts(connection, found, removal.counts):
                 deleting.delete_corpus(connection, found)
-                delete_doomed(connection)
+                delete_marked(connection)
         vacuum(connection)
     return removal
 
@@ -98,7 +102,7 @@ def _listed(connection: Connection, corpus: Corpus, counts: dict[str, int], sent
     mentions = scalar(
         connection,
         "SELECT count(*) FROM wordstill.selection JOIN wordstill.space ON space.id = space_id "
-        "WHERE published_at IS NOT NULL AND sentence_id IN (SELECT id FROM pg_temp.doomed)",
+        "WHERE published_at IS NOT NULL AND sentence_id IN (SELECT id FROM pg_temp.marked)",
     )
     linked = (
         "SELECT parent_id FROM wordstill.space_parent JOIN wordstill.space ON id = space_id "

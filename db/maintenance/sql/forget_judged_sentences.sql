@@ -1,12 +1,12 @@
--- Delete the entailment model's answers about the sentences of pg_temp.doomed, and stop entries from citing them.
+-- Delete the entailment model's answers about the sentences of pg_temp.marked, and stop entries from citing them.
 WITH asked AS (
-    DELETE FROM wordstill.entailment WHERE sentence_hash IN (SELECT hash FROM pg_temp.doomed)
+    DELETE FROM wordstill.entailment WHERE sentence_hash IN (SELECT hash FROM pg_temp.marked)
 )
 UPDATE wordstill.judged_entry SET sentence_ids = ARRAY(
-    SELECT CASE WHEN cited IN (SELECT id FROM pg_temp.doomed) THEN 0 ELSE cited END
+    SELECT CASE WHEN cited IN (SELECT id FROM pg_temp.marked) THEN 0 ELSE cited END
     FROM unnest(sentence_ids) WITH ORDINALITY AS listed (cited, place) ORDER BY place
 )
 WHERE (space_id, word) IN (
     SELECT space_id, word FROM wordstill.judged_entry, unnest(array_remove(sentence_ids, 0)) AS cited
-    WHERE cited IN (SELECT id FROM pg_temp.doomed)
+    WHERE cited IN (SELECT id FROM pg_temp.marked)
 )
