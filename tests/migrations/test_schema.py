@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
+import tables_page
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
@@ -35,6 +36,18 @@ def test_tables_and_migrations_agree(store):
 def test_drift_is_noticed(store, change):
     store.connection.execute(f"DROP VIEW wordstill.spaces; ALTER TABLE wordstill.space {change}")
     assert len(drift(store)) == 1
+
+
+def test_the_page_of_tables_is_current(store):
+    page = tables_page.PAGE.read_text()
+    assert tables_page.render(store.connection, page) == page, "Run: python tests/tables_page.py"
+    assert tables_page.UNDESCRIBED not in page
+
+
+def test_no_earlier_format_has_a_table_that_a_backup_would_miss():
+    scripts = "".join(path.read_text() for path in schema.MIGRATIONS.glob("versions/*.sql"))
+    made = set(re.findall(r"CREATE TABLE (wordstill\.\w+) \(", scripts))
+    assert made == set(tables.metadata.tables)
 
 
 def test_file_names_give_alembics_order():
