@@ -13,18 +13,15 @@ PAGE = Path(__file__).parents[1] / "docs/background/tables.md"
 UNDESCRIBED = "Say here what the table holds."
 _COLUMNS = """
     SELECT relname, attname, format_type(atttypid, atttypmod), attnotnull,
-           EXISTS (SELECT FROM pg_constraint WHERE conrelid = attrelid AND contype = 'p' AND attnum = ANY (conkey)),
+           EXISTS (SELECT FROM pg_constraint
+                   WHERE conrelid = attrelid AND contype = 'p' AND attnum = ANY (conkey)),
            (SELECT other.relname FROM pg_constraint JOIN pg_class AS other ON other.oid = confrelid
             WHERE conrelid = attrelid AND conkey = ARRAY[attnum])
     FROM pg_class JOIN pg_attribute ON attrelid = pg_class.oid AND attnum > 0 AND NOT attisdropped
     WHERE relnamespace = 'wordstill'::regnamespace AND relkind = 'r' AND relname <> 'alembic_version'
-    ORDER BY relname, attnum
+    ORDER BY 1, attnum
 """
-_SHORTER = {
-    "timestamp with time zone": "timestamptz",
-    "double precision": "float8",
-    "wordstill.sentence_kind": "enum",
-}
+_SHORTER = {"timestamp with time zone": "timestamptz", "double precision": "float8"}
 
 
 def render(connection, page):

@@ -39,9 +39,8 @@ def erase_documents(store: Store, corpus: str, ids: Iterable[str], *, dry_run: b
                 " FROM wordstill.document WHERE id = ANY (%b::bigint[])))"
             )
             counts = {"documents": live, "earlier versions": len(documents) - live}
-            removal = _listed(
-                connection, found, counts, mark_for_deletion(connection, of_documents, [documents])
-            )
+            sentences = mark_for_deletion(connection, of_documents, [documents])
+            removal = _listed(connection, found, counts, sentences)
             if not dry_run:
                 with forgetting_verdicts(connection, found, removal.counts):
                     delete_marked(connection)
@@ -62,9 +61,8 @@ def remove_corpus(store: Store, corpus: str, *, dry_run: bool = False) -> Remova
         with connection.transaction():
             live = "SELECT count(*) FROM wordstill.document WHERE corpus_id = %s AND retired_in IS NULL"
             counts = {"corpora": 1, "documents": scalar(connection, live, [found.id])}
-            removal = _listed(
-                connection, found, counts, mark_for_deletion(connection, "id BETWEEN %s AND %s", ids)
-            )
+            sentences = mark_for_deletion(connection, "id BETWEEN %s AND %s", ids)
+            removal = _listed(connection, found, counts, sentences)
             if dry_run:
                 return removal
             with forgetting_verdicts(connection, found, removal.counts):

@@ -13,7 +13,8 @@ from wordstill.db.server import definitions, schema
 
 SHOUT = "CREATE OR REPLACE FUNCTION wordstill.shout({}) RETURNS {} LANGUAGE sql AS $$ SELECT {} $$;"
 DESCRIPTION = """
-    SELECT pg_get_functiondef(oid) FROM pg_proc WHERE pronamespace = 'wordstill'::regnamespace AND prokind = 'f'
+    SELECT pg_get_functiondef(oid) FROM pg_proc
+        WHERE pronamespace = 'wordstill'::regnamespace AND prokind = 'f'
     UNION ALL SELECT viewname || definition FROM pg_views
         WHERE schemaname = 'wordstill' AND viewname <> 'word_vectors'
     UNION ALL SELECT indexdef FROM pg_indexes WHERE schemaname = 'wordstill' AND tablename !~ '^vectors_'
@@ -58,9 +59,8 @@ def test_an_upgraded_store_has_the_schema_of_a_new_one(store, new_database, rele
     earlier = new_database("")
     with connect(earlier) as old:
         schema.migrate(old, version)
-    restore_as_of(
-        max(version, "0010"), filled := new_database(""), ROOT / f"tests/release/{release}/store.backup"
-    )
+    filled = new_database("")
+    restore_as_of(max(version, "0010"), filled, ROOT / f"tests/release/{release}/store.backup")
     for url in (earlier, filled):
         with db.open_store(url, upgrade=True) as upgraded:
             assert sorted(column(upgraded, DESCRIPTION)) == sorted(column(store, DESCRIPTION))
@@ -75,7 +75,8 @@ def test_an_edited_file_reaches_the_store_and_keeps_the_users_views_and_grants(s
     )
     files["spaces"] = files["spaces"].replace("AS space_id", "AS space_id, 7 AS added")
     files["is_built_round"] = (
-        "CREATE OR REPLACE FUNCTION wordstill.is_built_round(longer text, word text) RETURNS boolean RETURN true"
+        "CREATE OR REPLACE FUNCTION wordstill.is_built_round(longer text, word text) "
+        "RETURNS boolean RETURN true"
     )
     with pytest.raises(db.StoreError, match="Run `db upgrade`"):
         db.open_store(url)
@@ -92,12 +93,8 @@ def test_a_function_can_come_change_its_signature_and_result_and_go(store, url, 
         "SELECT oid::regprocedure || ' ' || prorettype::regtype FROM pg_proc "
         "WHERE proname IN ('shout', 'my_own') ORDER BY proname DESC"
     )
-    for arguments, result, body in [
-        ("text", "text", "upper($1)"),
-        ("text", "integer", "1"),
-        ("", "integer", "2"),
-    ]:
-        files["shout"] = SHOUT.format(arguments, result, body)
+    for arguments, result in [("text", "text"), ("text", "integer"), ("", "integer")]:
+        files["shout"] = SHOUT.format(arguments, result, f"1::{result}")
         db.upgrade(url)
         assert column(store, signatures)[:-1] == [f"wordstill.shout({arguments}) {result}"]
     del files["shout"]
@@ -116,7 +113,8 @@ def test_a_faulty_file_changes_nothing(store, url, files):
 def test_those_who_read_all_tables_can_read_a_new_view(store, url, new_role, files):
     reader, other = new_role(), new_role()
     store.connection.execute(
-        f"GRANT SELECT ON ALL TABLES IN SCHEMA wordstill TO {reader}; GRANT SELECT ON wordstill.spaces TO {other}"
+        f"GRANT SELECT ON ALL TABLES IN SCHEMA wordstill TO {reader};"
+        f"GRANT SELECT ON wordstill.spaces TO {other}"
     )
     files["a_new_view"] = "CREATE OR REPLACE VIEW wordstill.a_new_view AS SELECT 1"
     db.upgrade(url)
