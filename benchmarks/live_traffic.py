@@ -1,8 +1,10 @@
 """Let clients search a store while it is migrated and its space is replaced, and check every answer.
 
 Run: python benchmarks/live_traffic.py STORE [--clients N] [--seconds N] [--replacements N]
-STORE is an embedded store after `distil run --recipe fast --top 1000 --name live`. For a migration, build it
-with an earlier release. A quarter of the clients use long REPEATABLE READ transactions. One more sits idle.
+STORE is an embedded store after `distil run --recipe fast --top 1000 --name live`. For an upgrade, build it
+with an earlier release. That alters tables, so it would wait for open transactions. Then a quarter of the
+clients use long REPEATABLE READ transactions and one more sits idle in one, while every function is replaced
+and then the space.
 """
 
 import random
@@ -12,7 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 from typing import NamedTuple
 
-from setting import machine, new_parser, print_table
+from setting import machine, new_parser, print_table, seconds
 
 from wordstill import db, distil
 from wordstill.db.connection import Connection, column, connect
@@ -43,11 +45,11 @@ def ask(connection: Connection, question: str, word: str) -> Answer:
     return Answer((question, word), build, text, time.monotonic() - began)
 
 
-def search(url: str, words: list[str], number: int, stop: Event) -> list[Answer]:
+def search(url: str, words: list[str], number: int, upgraded: Event, stop: Event) -> list[Answer]:
     rng, answers = random.Random(number), []
     with connect(url) as connection:
         while not stop.is_set():
-            if is_long := number % 4 == 0:
+            if is_long := number % 4 == 0 and upgraded.is_set():
                 connection.execute("BEGIN ISOLATION LEVEL REPEATABLE READ")
             until = time.monotonic() + rng.uniform(0.5, 1.5) * TRANSACTION_SECONDS
             while time.monotonic() < until and not stop.wait(PAUSE_SECONDS):
@@ -57,10 +59,18 @@ def search(url: str, words: list[str], number: int, stop: Event) -> list[Answer]
     return answers
 
 
-def right_answers(connection: Connection, words: list[str]) -> dict[tuple[tuple[str, str], int], str | None]:
+def right_answers(connection: Connection, words: list[str]) -> set[tuple[tuple[str, str], int, str | None]]:
     """What the present build answers while nothing is being written."""
     answers = (ask(connection, question, word) for question in QUESTIONS for word in words)
-    return {(one.asked, one.build): one.text for one in answers}
+    return {(one.asked, one.build, one.text) for one in answers}
+
+
+def replace_functions(connection: Connection, url: str) -> None:
+    """Upgrade the store as if a release had edited the file of every function."""
+    functions = "SELECT oid::regprocedure::text FROM pg_proc WHERE pronamespace = 'wordstill'::regnamespace"
+    for function in column(connection, functions):
+        connection.execute(f"COMMENT ON ROUTINE {function} IS NULL")
+    db.upgrade(url)
 
 
 def main() -> None:
@@ -74,13 +84,18 @@ def main() -> None:
         frequent = "SELECT word FROM wordstill.word_vectors WHERE space = %s ORDER BY md5(word) LIMIT %s"
         words = column(checker, frequent, [SPACE, WORDS])
         right, earlier = right_answers(checker, words), db.status(url)["format"]
-        idle.execute("BEGIN ISOLATION LEVEL REPEATABLE READ")
-        answers = [ask(idle, question, words[0]) for question in QUESTIONS]
-        clients = [pool.submit(search, url, words, number, stop) for number in range(given.clients)]
+        upgraded = Event()
+        clients = [pool.submit(search, url, words, number, upgraded, stop) for number in range(given.clients)]
         began, writes = time.monotonic(), []
         try:
             time.sleep(3)
             print(f"Format {earlier} to {db.upgrade(url)} in {time.monotonic() - began - 3:.1f} s")
+            right |= right_answers(checker, words)  # A release may improve an answer.
+            upgraded.set()
+            idle.execute("BEGIN ISOLATION LEVEL REPEATABLE READ")
+            answers = [ask(idle, question, words[0]) for question in QUESTIONS]
+            time.sleep(1.5 * TRANSACTION_SECONDS)
+            print(f"Every function replaced in {seconds(lambda: replace_functions(checker, url)):.1f} s")
             with db.open_store(url) as store:
                 for number in range(given.replacements):
                     started = time.monotonic()
@@ -100,7 +115,7 @@ def main() -> None:
         "look-ups": f"{len(answers):,}",
         "builds seen": len({one.build for one in answers}),
         "empty": sum(not one.text for one in answers),
-        "wrong": sum(one.text != right[one.asked, one.build] for one in answers),
+        "wrong": sum((one.asked, one.build, one.text) not in right for one in answers),
         "median ms": f"{1000 * statistics.median(waits):.0f}",
         "longest ms": f"{1000 * max(waits):.0f}",
         "seconds a replacement": f"{statistics.median(writes):.1f}",
