@@ -175,6 +175,7 @@ proposal = _table(
 verdict = _table(
     "verdict", "space word neighbour",
     sa.Index("verdict_headword", "space", "headword", "neighbour_headword"),
+    sa.Index("verdict_everywhere", "space", "headword", postgresql_where=sa.text("neighbour_headword = ''")),
     nullable="relation score decided_by",
     space=Key, word=Key, neighbour=Key, is_accepted=Boolean, relation=Text, decided_at=Moment,
     headword=Key, neighbour_headword=Key, score=REAL, decided_by=Text,

@@ -9,7 +9,7 @@ from wordstill.distil.relations.spelling import Spellings
 JUDGED_NEIGHBOURS = 20  # Not counting the headword's own family.
 WORDS_AT_ONCE = 10_000
 # In a whole vocabulary, a neighbour loses this much of its cosine for each factor of e by which it is rarer
-# than the headword. The view `thesaurus` orders the unjudged neighbours in the same way.
+# than the headword. This is `wordstill.rarity_penalty` for whole arrays, and a test holds the two equal.
 RARITY_PENALTY, COMMON_USES = 0.04, 200
 
 
