@@ -1,10 +1,13 @@
+import gc
 import os
 import uuid
+from contextlib import ExitStack
 from functools import cache, partial
 
 import psycopg
 import pytest
 from hypothesis import settings
+from templates import Templates
 from warm_programs import warm_programs
 
 import support
@@ -12,6 +15,19 @@ from wordstill import db, distil
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
+gc.set_threshold(100_000)  # As in the commands. The collector would walk torch's objects again and again.
+
+
+def pytest_configure(config):
+    """Start the server of the warm programs. Parallel workers share it."""
+    if not hasattr(config, "workerinput"):
+        config.add_cleanup((stack := ExitStack()).close)
+        folder = stack.enter_context(warm_programs(at_once=bool(config.getoption("numprocesses", 0))))
+        os.environ[support.WARM_PROGRAMS] = str(folder)
+
+
+def pytest_unconfigure():
+    gc.freeze()  # Spares the collections at exit.
 
 
 def pytest_collection_modifyitems(items):
@@ -31,40 +47,65 @@ def never_the_users_store(tmp_path_factory):
         yield
 
 
-@pytest.fixture(scope="session", autouse=True)
-def quick_commands():
-    with warm_programs() as folder, pytest.MonkeyPatch.context() as patch:
-        patch.setenv(support.WARM_PROGRAMS, str(folder))
-        yield
+@pytest.fixture(scope="session")
+def server():
+    """A superuser's connection. The database `wordstill` beside it is a migrated template."""
+    with support.folder_in_memory() as folder:
+        try:
+            url = support.quick_server(folder)
+            with psycopg.connect(support.url_with(url, dbname="postgres"), autocommit=True) as connection:
+                connection.url = url
+                yield connection
+        finally:
+            db.stop(folder)
+
+
+class Databases:
+    """Makes and drops the databases of a server."""
+
+    def __init__(self, server):
+        self._server, self._finished = server, []
+
+    def create(self, options):
+        name = f"test_{uuid.uuid4().hex}"
+        quickly = "STRATEGY FILE_COPY" if self._server.info.server_version >= 150_000 else ""
+        self._server.execute(f"CREATE DATABASE {name} {options} {quickly}")
+        return name
+
+    def url(self, name):
+        return support.url_with(self._server.url, dbname=name)
+
+    def discard(self, names):
+        """End their sessions now, and drop them next time. DROP sleeps for 0.1 s if a session is closing."""
+        for name in self._finished:
+            self._server.execute(f"DROP DATABASE {name} WITH (FORCE)")
+        self._server.execute(
+            "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = ANY (%s)", [names]
+        )
+        self._finished = names
 
 
 @pytest.fixture(scope="session")
-def server(tmp_path_factory):
-    """A superuser's connection. The database `wordstill` beside it is a migrated template."""
-    folder = tmp_path_factory.mktemp("server")
-    try:
-        url = support.quick_server(folder)
-        with psycopg.connect(support.url_with(url, dbname="postgres"), autocommit=True) as connection:
-            connection.url = url
-            yield connection
-    finally:
-        db.stop(folder)
+def databases(server):
+    return Databases(server)
+
+
+@pytest.fixture(scope="session")
+def templates(databases):
+    return Templates(databases)
 
 
 @pytest.fixture
-def new_database(server):
+def new_database(databases):
     """Make a database and return its URL: by default, a copy of the migrated template."""
     names = []
 
     def create(options="TEMPLATE wordstill"):
-        names.append(f"test_{uuid.uuid4().hex}")
-        quickly = "STRATEGY FILE_COPY" if server.info.server_version >= 150_000 else ""
-        server.execute(f"CREATE DATABASE {names[-1]} {options} {quickly}")
-        return support.url_with(server.url, dbname=names[-1])
+        names.append(databases.create(options))
+        return databases.url(names[-1])
 
     yield create
-    for name in names:
-        server.execute(f"DROP DATABASE {name} WITH (FORCE)")
+    databases.discard(names)
 
 
 @pytest.fixture
@@ -78,8 +119,9 @@ def new_role(server):
 
 
 @pytest.fixture
-def url(new_database):
-    return new_database()
+def url(request, new_database, templates):
+    """The test's own database: empty, or a copy of what its `@template` fixtures have stored."""
+    return new_database(f"TEMPLATE {templates.built_for(request)[0]}")
 
 
 @pytest.fixture
@@ -125,11 +167,16 @@ def tiny_entailment_model(tmp_path_factory):
         yield folder
 
 
-@pytest.fixture
-def run_default(store, tiny_model):
-    """Run the default recipe with a tiny model, as the space `main`."""
+@pytest.fixture(scope="session")
+def run_default_in(tiny_model):
+    """Run the default recipe with a tiny model in a given store, as the space `main`."""
     options = {"name": "main", "model": tiny_model(num_hidden_layers=5), "precision": "fp32", "n": 4}
-    return lambda **changes: distil.run_recipe(store, "default", **options | changes)
+    return lambda store, **changes: distil.run_recipe(store, "default", **options | changes)
+
+
+@pytest.fixture
+def run_default(store, run_default_in):
+    return partial(run_default_in, store)
 
 
 @pytest.fixture

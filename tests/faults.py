@@ -1,45 +1,32 @@
-"""Run a command in a process that can be interrupted, without paying for its imports each time."""
+"""Run a command, and interrupt it or its server."""
 
-import multiprocessing
 import os
 import signal
-import sys
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 import psycopg
-from warm_programs import PRELOADED
+from stand_in import Command
 
-from wordstill.cli import main
-
-_context = multiprocessing.get_context("forkserver")
-_context.set_forkserver_preload(PRELOADED)
+from support import WARM_PROGRAMS
 
 
-def _command(arguments, log, started):
-    os.dup2(descriptor := os.open(log, os.O_WRONLY | os.O_CREAT | os.O_TRUNC), 1)
-    os.dup2(descriptor, 2)
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    sys.argv = arguments
-    started.send(None)
-    main()
-
-
-def run_command(arguments, log, interrupt=None, after=None):
+def run_command(arguments, log, interrupt=None, after=300):
     """Return the exit status, the output, and the seconds that it ran."""
-    ready, started = _context.Pipe(duplex=False)
-    process = _context.Process(target=_command, args=[list(map(str, arguments)), log, started])
-    process.start()
-    ready.recv()
+    with Path(os.devnull).open() as nothing, log.open("w") as output:
+        streams = [nothing.fileno(), output.fileno(), output.fileno()]
+        command = Command(os.environ[WARM_PROGRAMS], list(map(str, arguments)), streams)
     began = time.monotonic()
-    process.join(after)
-    if interrupt and process.is_alive():
+    try:
+        status = command.wait(after)
+    except TimeoutError:
+        assert interrupt, "It hangs."
         with suppress(ProcessLookupError):
-            interrupt(process.pid)
-    process.join(300)
-    assert process.exitcode is not None, "It hangs."
-    return process.exitcode, log.read_text(), time.monotonic() - began
+            interrupt(command.pid)
+        status = command.wait(300)
+    return status, log.read_text(), time.monotonic() - began
 
 
 def interruptions(folder, administrator_url):

@@ -3,11 +3,14 @@
 import os
 import random
 import re
+import shutil
 import subprocess
 import sys
 import time
 from collections import Counter
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from unittest.mock import patch
 from xml.sax.saxutils import escape, quoteattr
 
@@ -23,6 +26,13 @@ from wordstill.ingest.sources.wiki.prose import ArticleProse
 ROOT = Path(__file__).parent.parent
 PROGRAMS = Path(sys.executable).parent
 WARM_PROGRAMS = "WORDSTILL_TEST_PROGRAMS"  # The variable in which conftest.py names their folder.
+_FIRST_PYTHONPATH = os.environ.get("PYTHONPATH")
+
+QUICK_SETTINGS = [
+    "fsync = off",  # No process that dies can lose the kernel's cache.
+    "shared_buffers = '128MB'",  # Every checkpoint scans them.
+    "max_wal_size = '256MB'",
+]
 
 NOUNS = "otter heron kettle lantern harbour meadow barley violin anvil ferry orchard glacier".split()
 FILLERS = "quiet amber narrow distant hollow gentle rough early silver plain bright heavy".split()
@@ -124,31 +134,41 @@ def url_with(url, **changes):
     return "postgresql://{user}@/{dbname}?host={host}&port={port}".format(**parts)
 
 
+@contextmanager
+def folder_in_memory():
+    """Yield a temporary folder, which is in memory if there is room for a server there."""
+    has_room = Path("/dev/shm").is_dir() and shutil.disk_usage("/dev/shm").free > 4 * 2**30
+    with TemporaryDirectory(prefix="wordstill-test-", dir="/dev/shm" if has_room else None) as name:
+        yield Path(name)
+
+
 def quick_server(folder):
     """Start an embedded server on which databases are cheap to make and drop, and return its URL."""
     with psycopg.connect(db.url(folder), autocommit=True) as connection:
-        connection.execute(
-            "ALTER SYSTEM SET fsync = off"
-        )  # No process that dies can lose the kernel's cache.
-        connection.execute("ALTER SYSTEM SET shared_buffers = '256MB'")  # Every checkpoint scans them.
+        for setting in QUICK_SETTINGS:
+            connection.execute(f"ALTER SYSTEM SET {setting}")
+        connection.execute("VACUUM (FULL, FREEZE)")  # Leaves fewer and smaller files to copy.
     rules = folder / "pgdata" / "pg_hba.conf"
     rules.write_text("local all all trust\n" + rules.read_text())  # For the roles and poolers of tests.
     db.stop(folder)
     return db.url(folder)
 
 
-def start(program, *arguments, db, env=None, programs=PROGRAMS, **options):
+def start(program, *arguments, db, env=None, real=None, **options):
+    """Start a command, from the warm programs unless it is to be the `real` executable.
+
+    A changed environment could change its imports, so by default that gets the real one.
+    """
+    if real is None:
+        real = WARM_PROGRAMS not in os.environ or env or os.environ.get("PYTHONPATH") != _FIRST_PYTHONPATH
+    executable = Path(PROGRAMS if real else os.environ[WARM_PROGRAMS], program)
     environment = os.environ | {"WORDSTILL_DB": str(db)} | (env or {})
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
-    return subprocess.Popen(
-        [Path(programs, program), *map(str, arguments)], env=environment, **pipes | options
-    )
+    return subprocess.Popen([executable, *map(str, arguments)], env=environment, **pipes | options)
 
 
 def run(program, *arguments, db, succeeds=True, **options):
-    """Run a command to its end. A changed environment could change its imports, so that gets the real one."""
-    if WARM_PROGRAMS in os.environ and "env" not in options and "PYTHONPATH" not in os.environ:
-        options.setdefault("programs", os.environ[WARM_PROGRAMS])
+    """Run a command to its end."""
     with start(program, *arguments, db=db, **options) as process:
         out, err = process.communicate()
     assert "Traceback" not in err, err

@@ -1,96 +1,156 @@
-"""Stand-ins for the executables that fork from one process, which has done their slow imports already.
+"""Run commands in forks of one process, which has loaded their libraries and word lists already.
 
 Each run is still a process of its own, with the caller's arguments, streams, folder and environment.
-Tests of start-up, signals and lazy imports use the real executables.
+Tests of start-up and of lazy imports use the real executables.
 """
 
 import atexit
-import json
+import gc
+import marshal
 import os
+import pkgutil
+import select
 import signal
 import socket
 import subprocess
 import sys
+import threading
 import traceback
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cache
 from importlib import import_module, reload
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-PRELOADED = [
-    *(f"wordstill.{program}.cli" for program in ("db", "ingest", "distil", "query")),
-    "wordstill.db.maintenance.restoring",
-    "wordstill.distil.upkeep.adding",
-    "wordstill.distil.encoder.batches",
-    "wordstill.ingest.corpus.topics",
-    "transformers.models.bert.modeling_bert",
-    "transformers.models.auto.tokenization_auto",
-    "transformers.models.auto.modeling_auto",
-    "gensim.models",
+STAGES = ("db", "ingest", "distil", "query")
+LIBRARIES = [
     "alembic.command",
+    "gensim.models",
+    "rich.table",
+    "rich.console",
+    "tqdm",
+    "transformers.models.auto.modeling_auto",
+    "transformers.models.auto.tokenization_auto",
+    "transformers.models.bert.modeling_bert",
+    "transformers.models.deberta_v2.modeling_deberta_v2",
+    "uvicorn",
 ]
-_CLIENT = """\
-#!{python} -IS
-import json, os, socket, sys
-with socket.socket(socket.AF_UNIX) as server:
-    server.connect({address!r})
-    socket.send_fds(server, [b"."], [0, 1, 2])
-    server.sendall(json.dumps([sys.argv, os.getcwd(), dict(os.environ)]).encode() + b"\\n")
-    sys.exit((server.recv(1) or [1])[0])
-"""
 
 
 @contextmanager
-def warm_programs():
-    """Yield a folder of the stand-ins."""
-    with TemporaryDirectory() as name, socket.socket(socket.AF_UNIX) as listener:
-        listener.bind(address := f"{name}/socket")
+def warm_programs(*, at_once=False):
+    """Yield a folder of stand-ins for the executables. Unless `at_once`, loading waits for the first use."""
+    stand_in = f"#!{sys.executable} -IS\n" + Path(__file__).with_name("stand_in.py").read_text()
+    with TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(f"{folder}/socket")
         listener.listen()
-        for program in (Path(name, one) for one in ("wordstill", "db", "ingest", "distil", "query")):
-            program.write_text(_CLIENT.format(python=sys.executable, address=address))
+        for program in (Path(folder, name) for name in ("wordstill", *STAGES)):
+            program.write_text(stand_in)
             program.chmod(0o700)
-        command = [sys.executable, "-P", __file__, str(listener.fileno())]
-        with subprocess.Popen(command, pass_fds=[listener.fileno()]) as server:
+        command = [sys.executable, "-P", __file__, str(listener.fileno()), *(["--at-once"] * at_once)]
+        with subprocess.Popen(command, pass_fds=[listener.fileno()], stdin=subprocess.PIPE) as server:
             try:
-                yield Path(name)
+                yield Path(folder)
             finally:
                 server.kill()
 
 
+def _load():
+    """Do the work that every command would do for itself."""
+    gc.disable()
+    import typer.main
+    import wordfreq  # Before torch, since its import inspects every module that is loaded.
+    from simplemma.strategies.dictionaries import DEFAULT_DICTIONARY_FACTORY
+
+    wordfreq.get_frequency_dict("en")
+    DEFAULT_DICTIONARY_FACTORY.get_dictionary("en")
+    for stage in STAGES:
+        for module in pkgutil.walk_packages(import_module(f"wordstill.{stage}").__path__, f"wordstill.{stage}."):
+            import_module(module.name)
+    for library in LIBRARIES:
+        import_module(library)
+    typer.main.get_command = cache(typer.main.get_command)
+    for stage in STAGES:
+        for command in typer.main.get_command(import_module(f"wordstill.{stage}.cli").app).commands.values():
+            for parameter in command.params:
+                parameter.get_runtime_param()
+    gc.freeze()  # Or each fork would copy every page that its collector visits.
+    gc.enable()
+
+
 def _serve(listener):
-    for module in PRELOADED:
-        import_module(module)
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-    while True:
-        with listener.accept()[0] as client:
-            if not os.fork():
-                signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-                client.send(bytes([_run(client)]))
-                os._exit(0)
+    """Start a command for each client, and send it the exit status. End when standard input does."""
+    clients = {}
+    endings, wake_up = socket.socketpair()
+    wake_up.setblocking(False)
+    signal.signal(signal.SIGCHLD, lambda *_: None)
+    signal.set_wakeup_fd(wake_up.fileno())
+    while sys.stdin not in (ready := select.select([sys.stdin, listener, endings, *clients], [], [])[0]):
+        for gone in clients.keys() & ready:
+            os.kill(clients.pop(gone), signal.SIGKILL)
+            gone.close()
+        if endings in ready:
+            endings.recv(4096)
+            _report_endings(clients)
+        if listener in ready:
+            client = listener.accept()[0]
+            with suppress(EOFError, ConnectionError):  # The client was killed already.
+                streams = socket.recv_fds(client, 1, 3)[1]
+                with client.makefile("rb") as request:
+                    arguments, folder, environment = marshal.load(request)
+                if not (pid := os.fork()):
+                    try:
+                        signal.set_wakeup_fd(-1)
+                        for other in (listener, endings, wake_up, *clients):
+                            other.close()
+                        _become(arguments, folder, environment, streams)
+                        os._exit(_run(client))
+                    finally:
+                        os._exit(1)
+                clients[client] = pid
+                for descriptor in streams:
+                    os.close(descriptor)
 
 
-def _run(client):
-    """Become the command that the client asks for, and return its exit status."""
-    for number, descriptor in enumerate(socket.recv_fds(client, 1, 3)[1]):
+def _report_endings(clients):
+    with suppress(ChildProcessError):
+        while (ending := os.waitpid(-1, os.WNOHANG))[0]:
+            for client in [client for client, pid in clients.items() if pid == ending[0]]:
+                del clients[client]
+                with client, suppress(ConnectionError):
+                    client.send(os.waitstatus_to_exitcode(ending[1]).to_bytes(4, signed=True))
+
+
+def _become(arguments, folder, environment, streams):
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    for number, descriptor in enumerate(streams):
         os.dup2(descriptor, number)
         os.close(descriptor)
     sys.stdin, sys.stdout, sys.stderr = (
-        open(number, mode, errors="backslashreplace", closefd=False)  # noqa: SIM115
-        for number, mode in enumerate("rww")
+        open(number, mode, buffering, errors="backslashreplace", closefd=False)  # noqa: SIM115
+        for number, (mode, buffering) in enumerate([("r", -1), ("w", -1), ("w", 1)])
     )
-    sys.argv, folder, environment = json.loads(client.makefile().readline())
+    sys.argv = arguments
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(environment)
     reload(sys.modules["huggingface_hub.constants"])  # It reads the environment once.
-    status = 0
+
+
+def _run(client):
+    """Run the command, end it as Python would, and return its exit status."""
+    main, status = import_module("wordstill.cli").main, 0
     try:
-        import_module("wordstill.cli").main()
+        with client:
+            client.send(os.getpid().to_bytes(4))
+        main()
     except SystemExit as ending:
         status = ending.code or 0
     except BaseException:
         traceback.print_exc()
         status = 1
+    threading._shutdown()
     atexit._run_exitfuncs()
     sys.stdout.flush()
     sys.stderr.flush()
@@ -98,4 +158,7 @@ def _run(client):
 
 
 if __name__ == "__main__":
-    _serve(socket.socket(fileno=int(sys.argv[1])))
+    with socket.socket(fileno=int(sys.argv[1])) as listening:
+        if "--at-once" in sys.argv or listening in select.select([sys.stdin, listening], [], [])[0]:
+            _load()
+            _serve(listening)

@@ -66,7 +66,7 @@ def test_the_server_has_a_password_that_is_never_shown(folder, monkeypatch):
     password = assert_only_the_owner_gets_in(folder)
     monkeypatch.setenv("PGPASSWORD", "of another server")
     psycopg.connect(db.url(folder)).close()
-    with start("db", "psql", "-At", db=folder, stdin=subprocess.PIPE) as psql:
+    with start("db", "psql", "-At", db=folder, stdin=subprocess.PIPE, real=True) as psql:
         print("SELECT 6 * 7;", file=psql.stdin, flush=True)
         assert psql.stdout.readline() == "42\n"
         shown = [process.cmdline() for process in psutil.Process(psql.pid).children()]
@@ -132,7 +132,7 @@ def test_commands_that_race_on_a_new_folder_share_one_server(folder):
 
 
 def test_a_command_killed_while_it_creates_the_store_is_finished_by_the_next(folder):
-    with start("db", "start", db=folder) as first:
+    with start("db", "start", db=folder, real=True) as first:
         wait_for((folder / "pgdata.new" / "PG_VERSION").exists)
         first.kill()
     with db.open_store(folder) as store:

@@ -130,7 +130,7 @@ def test_kills_and_the_number_of_workers_leave_no_trace(store, url, new_database
         "AND datname = current_database() AND pid <> pg_backend_pid()",
     ]
     for moment in moments:
-        with start("ingest", "wikipedia", path, "--jobs", 2, db=url) as process:
+        with start("ingest", "wikipedia", path, "--jobs", 2, db=url, real=True) as process:
             wait_for(lambda moment=moment: column(store, moment)[0])
             workers = psutil.Process(process.pid).children()
             process.kill()

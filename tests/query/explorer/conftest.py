@@ -7,6 +7,7 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from templates import template
 from support import NOUNS, invented_sentences, load, start
 from wordstill import db, distil
 
@@ -16,7 +17,7 @@ QUIET = ["--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0
 expect.set_options(timeout=30_000)
 
 
-@pytest.fixture
+@template
 def filled(store, tiny_model):
     """The default space `main`, a second one, and one whose words are markup."""
     trap = 'An otter 🦦 wrote <script>document.title = "run"</script> & "left" one heron there.'
