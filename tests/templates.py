@@ -50,7 +50,9 @@ class Templates:
                 known = {key: store if value is _THE_STORE else value for key, value in results.items()}
                 known["store"] = store
                 wanted = inspect.signature(function).parameters
-                result = function(*(known[key] if key in known else request.getfixturevalue(key) for key in wanted))
+                result = function(
+                    *(known[key] if key in known else request.getfixturevalue(key) for key in wanted)
+                )
             results = results | {function.__name__: _THE_STORE if result is store else result}
             self._built[functions] = name, results
         return self._built[functions]

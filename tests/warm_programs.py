@@ -65,15 +65,16 @@ def _load():
     wordfreq.get_frequency_dict("en")
     DEFAULT_DICTIONARY_FACTORY.get_dictionary("en")
     for stage in STAGES:
-        for module in pkgutil.walk_packages(import_module(f"wordstill.{stage}").__path__, f"wordstill.{stage}."):
+        for module in pkgutil.walk_packages(
+            import_module(f"wordstill.{stage}").__path__, f"wordstill.{stage}."
+        ):
             import_module(module.name)
     for library in LIBRARIES:
         import_module(library)
     typer.main.get_command = cache(typer.main.get_command)
     for stage in STAGES:
         for command in typer.main.get_command(import_module(f"wordstill.{stage}.cli").app).commands.values():
-            for parameter in command.params:
-                parameter.get_runtime_param()
+            command.make_context(stage, [], resilient_parsing=True)
     gc.freeze()  # Or each fork would copy every page that its collector visits.
     gc.enable()
 

@@ -5,6 +5,7 @@ import logging
 
 import pytest
 import torch
+from templates import template
 
 from support import NOUNS, all_answers, column, invented_sentences, load
 from wordstill import db, distil, query
@@ -20,7 +21,7 @@ from wordstill.distil.steps.encode import Encode
 from wordstill.distil.vocabulary.words import default_size
 
 
-@pytest.fixture(autouse=True)
+@template(autouse=True)
 def corpus(store):
     load(store, invented_sentences(60))
 
@@ -150,7 +151,7 @@ def test_a_rerun_gives_a_pooled_space_the_thesaurus_that_it_lacks(store, recipe)
     assert (report.built, report.encoded, query.spaces(store)[0]["thesaurus_depth"]) == (True, 0, 100)
 
 
-@pytest.fixture
+@template
 def coarse(store, recipe):
     """A space whose token vectors are recorded as int8, which not every processor can run."""
     distil.run(store, recipe, name="main", precision="fp32")

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from templates import template
 
 from support import NOUNS, column, invented_sentences, load
 from wordstill import db, distil, ingest, query
@@ -32,12 +33,12 @@ def answers_stored(store):
     return column(store, "SELECT count(*) FROM wordstill.entailment")[0]
 
 
-@pytest.fixture
-def manual(store, run_default):
+@template
+def manual(store, run_default_in):
     uses = ["WAL", "colour", "color", "otter pup", "valid", "invalid"]
     lines = [f"We saw the {word} by the {noun} on that day." for word in uses for noun in NOUNS[:6]]
     load(store, {"Main": invented_sentences(30) + lines, "Defining": [DEFINING]})
-    run_default(include=["otter pup"])
+    run_default_in(store, include=["otter pup"])
 
 
 @pytest.mark.parametrize(

@@ -3,13 +3,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from templates import template
 
 from support import FILLERS, NOUNS, column, invented_sentences, load, start, wait_for
 from wordstill import db, distil, query
 from wordstill.distil import Recipe
 
 
-@pytest.fixture
+@template
 def recipe(store, tiny_model):
     load(store, invented_sentences(200))
     return Recipe(model=tiny_model(), words=NOUNS, n=4)

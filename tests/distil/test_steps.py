@@ -3,6 +3,7 @@ import random
 
 import numpy as np
 import pytest
+from templates import template
 
 from support import NOUNS, column, invented_sentences, load
 from wordstill import db, distil, query
@@ -26,7 +27,7 @@ def random_space(store, name, words, dimensions, seed=0, **options):
     return db.add_space(store, name, dict(zip(words, values, strict=True)), **options)
 
 
-@pytest.fixture
+@template
 def pooled(store, tiny_model):
     load(store, invented_sentences(60))
     return distil.run(

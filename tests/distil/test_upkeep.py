@@ -3,6 +3,7 @@ import time
 
 import numpy as np
 import pytest
+from templates import template
 
 from support import NOUNS, all_answers, column, invented_sentences, load, start
 from wordstill import db, distil, ingest, query
@@ -18,7 +19,7 @@ from wordstill.distil.vocabulary.words import default_size
 BEAVERS = [f"A busy beaver built dam number {n} across the cold stream." for n in range(40)]
 
 
-@pytest.fixture(autouse=True)
+@template(autouse=True)
 def corpus(store):
     load(store, {f"D{n}": invented_sentences(50, seed=n) for n in range(12)})
 

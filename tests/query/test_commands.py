@@ -2,12 +2,13 @@ import json
 import shlex
 
 import pytest
+from templates import template
 
 from support import NOUNS, column, invented_sentences, load
 from wordstill import distil, query
 
 
-@pytest.fixture
+@template
 def space(store, tiny_model):
     load(store, invented_sentences(100))
     return distil.run(store, distil.Recipe(model=tiny_model(), words=NOUNS[:6], n=3, pad=False)).space

@@ -8,6 +8,7 @@ import pytest
 from fastapi.testclient import TestClient
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from templates import template
 
 from support import NOUNS, column, invented_sentences, load
 from wordstill import db, distil, query
@@ -19,13 +20,13 @@ from wordstill.query.exports.rule_files import split_rules
 shares_store = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 
 
-@pytest.fixture
-def manual(store, run_default):
+@template
+def manual(store, run_default_in):
     uses = ["WAL", "colour", "color", "valid", "invalid", "mouse", "mice", "write-ahead log", "log"]
     lines = [f"We saw the {word} by the {noun} on that day." for word in uses for noun in NOUNS[:6]]
     defining = "Every change goes to the write-ahead log (WAL) before the page."
     load(store, {"Main": invented_sentences(30) + lines, "Defining": [defining]})
-    run_default(include=["write-ahead log"])
+    run_default_in(store, include=["write-ahead log"])
 
 
 def add_judged(store, vectors, name="toy"):

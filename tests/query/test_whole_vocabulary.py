@@ -10,6 +10,7 @@ import pyarrow.parquet
 import pytest
 from fastapi.testclient import TestClient
 from gensim.models import KeyedVectors
+from templates import template
 
 from support import FILLERS, NOUNS, column, invented_sentences, load
 from wordstill import db, distil, query
@@ -20,7 +21,7 @@ ERECTED = "Long ago some soldiers erected a granite bridge over the gorge."
 EGRET = "A lone egret waded in the shallow water."
 
 
-@pytest.fixture
+@template
 def lemmas(store):
     verbs = ["build", "built", "erect", "erected"]
     lines = [f"On day {day} they {verb} huts there for the winter." for day in range(6) for verb in verbs]

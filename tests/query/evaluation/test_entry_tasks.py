@@ -1,6 +1,7 @@
 """The tasks that score stored entries and their relations."""
 
 import pytest
+from templates import template
 
 from wordstill import db, distil, query
 
@@ -9,7 +10,7 @@ def figures(rows):
     return {(row["group"], row["metric"]): row["value"] for row in rows}
 
 
-@pytest.fixture
+@template
 def judged(store):
     """By cosine, the entry of colour is colouring, tint, color. Judging turns that round."""
     vectors = {"colour": [1, 0, 0], "colouring": [9, 1, 0], "tint": [4, 1, 0], "color": [1, 1, 1]}

@@ -6,8 +6,8 @@ from contextlib import ExitStack
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-
 from templates import template
+
 from support import NOUNS, invented_sentences, load, start
 from wordstill import db, distil
 

@@ -5,8 +5,8 @@ import re
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
-import pytest
 from playwright.sync_api import expect
+from templates import template
 
 from support import NOUNS, invented_sentences, load, wait_for
 from wordstill import db, distil, query
@@ -24,7 +24,7 @@ def variants(stems):
     ]
 
 
-@pytest.fixture
+@template
 def pairs(store):
     """The proposals of the space `main`, in their order."""
     load(store, {"Main": invented_sentences(20) + variants(STEMS)})
