@@ -21,15 +21,15 @@ def lock_verdicts(connection: Connection, name: str) -> None:
     )
 
 
-def attach_verdicts(connection: Connection, name: str, space_id: int, *, has_vectors: bool) -> None:
-    """Match the verdicts of a name to the words of a space that is new, or has just gained words."""
+def attach_verdicts(
+    connection: Connection, name: str, space_id: int, *, has_vectors: bool, first_action: int = 0
+) -> None:
+    """Set the verdicts of a name from their history, and match them to the words of a space.
+
+    An accepted pair gets its cosine, since its entry may not list it.
+    """
     lock_verdicts(connection, name)
-    sqlfile.load(__file__, "attach_verdicts").run(connection, {"name": name, "space": space_id})
+    connection.execute("SELECT wordstill.replay_verdicts(%s, %s, %s)", [name, space_id, first_action])
     if has_vectors:
-        score_verdicts(connection, name, space_id)
-
-
-def score_verdicts(connection: Connection, name: str, space_id: int) -> None:
-    """Give a cosine to each accepted pair that lacks one, since its entry may not list it."""
-    values = {"name": name, "vectors": VectorTable(space_id).identifier}
-    sqlfile.load(__file__, "score_verdicts").run(connection, values)
+        values = {"name": name, "vectors": VectorTable(space_id).identifier}
+        sqlfile.load(__file__, "score_verdicts").run(connection, values)

@@ -18,6 +18,7 @@ _UNCITED = (
     "AND NOT EXISTS (SELECT FROM (SELECT unnest(array_remove(sentence_ids, 0)) FROM wordstill.judged_entry) "
     "AS cited (id) WHERE cited.id = sentence.id)"
 )
+_OF_REMOVED_SPACE = "space NOT IN (SELECT name FROM wordstill.space WHERE published_at IS NOT NULL)"
 
 # A label, a table and its spare rows. No condition depends on the deletions before it, so a dry run is exact.
 _SPARE = [
@@ -42,11 +43,8 @@ _SPARE = [
         "(SELECT FROM wordstill.space WHERE topic_model_id = topic_model.id AND published_at IS NOT NULL)",
     ),
     ("spellings that no sentence has", "token", UNUSED_TOKENS),
-    (
-        "verdicts of removed spaces",
-        "verdict",
-        "space NOT IN (SELECT name FROM wordstill.space WHERE published_at IS NOT NULL)",
-    ),
+    ("verdicts of removed spaces", "verdict", _OF_REMOVED_SPACE),
+    ("changes in those verdicts' history", "verdict_change", _OF_REMOVED_SPACE),
 ]
 
 

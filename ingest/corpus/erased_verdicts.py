@@ -29,14 +29,9 @@ def forgetting_verdicts(connection: Connection, corpus: Corpus, counts: dict[str
         for row, had, *has in zip(named, before, *after, strict=True)
         if had.difference(*has) and row["term"] not in set().union(*has)
     ]
-    deleted = connection.execute(
-        "WITH gone (space, term) AS (SELECT * FROM unnest(%s::text[], %s::text[])) "
-        "DELETE FROM wordstill.verdict "
-        "WHERE (space, word) IN (TABLE gone) OR (space, neighbour) IN (TABLE gone)",
-        [[row["space"] for row in gone], [row["term"] for row in gone]],
-    )
-    if deleted.rowcount:
-        counts["verdicts"] = deleted.rowcount
+    values = {"spaces": [row["space"] for row in gone], "terms": [row["term"] for row in gone]}
+    if deleted := sqlfile.load(__file__, "erase_verdicts").run(connection, values):
+        counts["verdicts"] = len(deleted)
 
 
 def _traces(connection: Connection, corpus: Corpus, named: list[Row]) -> list[set[str]]:

@@ -28,7 +28,7 @@ from wordstill.query.explorer.parameters import (
     SentenceId,
     Word,
 )
-from wordstill.query.explorer.writing import why_no_writes
+from wordstill.query.explorer.review_api import why_no_writes
 from wordstill.query.lookups.concordances import COLLOCATE_SAMPLE, DEFAULT_WINDOW, Measure, Position
 
 SENTENCES_PER_PAGE = 100

@@ -2,27 +2,63 @@
 
 import shutil
 import tempfile
-from dataclasses import asdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any
+from uuid import UUID
 
 from fastapi import Depends, HTTPException, Query, Request
-from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import FileResponse, PlainTextResponse
 from starlette.background import BackgroundTask
 
 from wordstill import query
 from wordstill.db.errors import InputError
+from wordstill.db.store import Store
 from wordstill.query.explorer import shapes
 from wordstill.query.explorer.api import new_router
 from wordstill.query.explorer.parameters import Db, Name, Word
-from wordstill.query.explorer.writing import refuse_other_origins, why_no_writes
 from wordstill.query.exports.formats import ExportFormat
 from wordstill.query.exports.verdicts import read_verdicts, verdict_lines
-from wordstill.query.review.verdicts import changes_since
+from wordstill.query.review.verdicts import changes_since, last_action, lease_pair, undo_action, why_read_only
 
-MOST_VERDICTS = 100_000  # About as many as fit in a browser's local storage.
+MOST_VERDICTS = 100_000
+FILE_BODY = {"requestBody": {"required": True, "content": {"application/octet-stream": {}}}}
+
+
+def why_no_writes(store: Store, request: Request) -> str | None:
+    """Say why verdicts cannot be stored, or return None if they can."""
+    return request.app.state.why_no_writes or why_read_only(store.connection)
+
+
+def _check_writing(request: Request, db: Db) -> None:
+    """Refuse a write if writing is off, or if a page of another origin made a browser send it."""
+    site, origin = request.headers.get("sec-fetch-site"), request.headers.get("origin")
+    is_own_host = origin is None or origin.partition("://")[2].lower() == request.headers.get("host", "").lower()
+    # Unlike the Host header, a proxy leaves the first as it is. Other programs than browsers send neither.
+    if not (is_own_host if site is None else site == "same-origin"):
+        raise HTTPException(403, "Verdicts are taken only from the explorer's own pages")
+    if reason := db.ask(why_no_writes, request):
+        raise HTTPException(403, f"Verdicts cannot be stored: {reason.rstrip('.')}")
+
+
+def _action(
+    space: Name = None, dry_run: bool = False, decided_by: Name = None, browser: UUID | None = None
+) -> dict[str, Any]:
+    return locals() | {"decided_by": decided_by or "API"}
+
+
+async def _body(request: Request) -> bytes:
+    return await request.body()
+
+
+Action = Annotated[dict[str, Any], Depends(_action)]  # The options of `query.record_verdicts`.
+Content = Annotated[bytes, Depends(_body)]
+WRITES: dict[str, Any] = {
+    "dependencies": [Depends(_check_writing)],
+    "responses": {403: {"model": shapes.Failure, "description": "Writing is off, or the origin is another"}},
+}
 
 router = new_router()
 
@@ -44,18 +80,30 @@ def stored_verdicts(
     return db.ask(changes_since, space, since, word)
 
 
-@router.post(
-    "/verdicts",
-    response_model=shapes.Recorded,
-    dependencies=[Depends(refuse_other_origins)],
-    responses={403: {"model": shapes.Failure, "description": "Writing is off, or the origin is another"}},
-)
-def record_verdicts(request: Request, db: Db, verdicts: list[shapes.Decision], space: Name = None) -> Any:
+@router.post("/verdicts", response_model=shapes.Recorded, **WRITES)
+def record_verdicts(db: Db, verdicts: list[shapes.Decision], action: Action) -> Any:
     """Store verdicts or withdraw them. A pair that is no longer as `was` says is left alone, and reported."""
-    if reason := db.ask(why_no_writes, request):
-        raise HTTPException(403, f"Verdicts cannot be stored: {reason.rstrip('.')}")
-    given = [one.model_dump() for one in verdicts]
-    return asdict(db.write(lambda store: query.record_verdicts(store, given, space=space)))
+    return db.write(lambda store: query.record_verdicts(store, (one.model_dump() for one in verdicts), **action))
+
+
+@router.post("/verdicts/load", response_model=shapes.Recorded, openapi_extra=FILE_BODY, **WRITES)
+def load_verdict_file(db: Db, content: Content, kind: shapes.Kind, action: Action, name: Word = "") -> Any:
+    """Store the verdicts in a file, which is the request's body."""
+    with _as_file(content, name) as file:
+        return db.write(lambda store: query.load_verdicts(store, **{kind: file} | action))
+
+
+@router.post("/verdicts/undo", **WRITES)
+def undo(db: Db, browser: UUID, space: Name = None) -> list[dict[str, Any]]:
+    """Undo a browser's last action, and list its one-way pairs, each with whether it `is_undone`."""
+    action = db.ask(last_action, space, browser)  # Found first, so that a repeated write undoes no second one.
+    return db.write(lambda store: undo_action(store, space, action)) if action else []
+
+
+@router.post("/verdicts/lease", **WRITES)
+def lease(db: Db, pair: tuple[str, str], browser: UUID, space: Name = None) -> bool:
+    """Keep a pair from other reviewers for a minute. The answer is false if one of them has it."""
+    return db.write(lambda store: lease_pair(store, space, pair, browser))
 
 
 @router.get("/export", response_class=FileResponse)
@@ -77,24 +125,21 @@ def write_verdict_file(verdicts: shapes.Verdicts, kind: shapes.Kind | None = Non
     return "".join(verdict_lines(verdicts.pairs, verdicts.words, kind))
 
 
-@router.post(
-    "/verdicts/read",
-    openapi_extra={"requestBody": {"required": True, "content": {"application/octet-stream": {}}}},
-)
-async def read_verdict_file(
-    request: Request, name: Word = "verdicts.txt", kind: shapes.Kind | None = None
-) -> shapes.Verdicts:
+@router.post("/verdicts/read", openapi_extra=FILE_BODY)
+def read_verdict_file(content: Content, name: Word = "", kind: shapes.Kind | None = None) -> shapes.Verdicts:
     """Return the verdicts in a verdict file, which is the request's body. Nothing is stored."""
-    return await run_in_threadpool(_verdicts_in, await request.body(), name, kind)
+    with _as_file(content, name) as file:
+        found = read_verdicts(file, most=MOST_VERDICTS, kind=kind)
+    return shapes.Verdicts.model_construct(pairs=list(found.pairs), words=list(found.words))
 
 
-def _verdicts_in(content: bytes, name: str, kind: str | None) -> shapes.Verdicts:
+@contextmanager
+def _as_file(content: bytes, name: str) -> Iterator[str]:
     # The given name only decides whether the file is read as a table. It never becomes a path.
     ending = next((ending for ending in (".csv", ".tsv") if name.lower().endswith(ending)), ".txt")
     with tempfile.NamedTemporaryFile(suffix=ending) as file:
         Path(file.name).write_bytes(content)
         try:
-            found = read_verdicts(file.name, most=MOST_VERDICTS, kind=kind)
+            yield file.name
         except InputError as error:
-            raise InputError(str(error).replace(file.name, name)) from None
-    return shapes.Verdicts.model_construct(pairs=list(found.pairs), words=list(found.words))
+            raise InputError(str(error).replace(file.name, name or "the file")) from None

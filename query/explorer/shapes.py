@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from wordstill.db.relations import Relation
 from wordstill.ingest.limits import TITLE_CHARACTERS
@@ -227,6 +227,8 @@ class Proposal(BaseModel):
 class State(BaseModel):
     """A state is a verdict and its relation, either of which may be absent."""
 
+    model_config = ConfigDict(extra="forbid")  # Were `neighbor` ignored, the word would be rejected everywhere.
+
     verdict: Kind | None
     relation: Relation | None = None
 
@@ -244,7 +246,13 @@ class Decision(Verdict):
     was: State | None = None
 
 
-class StoredVerdict(Verdict):
+class SignedVerdict(Verdict):
+    """A signed verdict also says who gave it."""
+
+    decided_by: str | None
+
+
+class StoredVerdict(SignedVerdict):
     """A stored verdict also has its time, and the space's own words for its terms."""
 
     decided_at: datetime
@@ -264,5 +272,5 @@ class Recorded(BaseModel):
 
     space: str
     changed: int
-    reversed: list[Verdict]
-    conflicts: list[Verdict]
+    reversed: list[SignedVerdict]
+    conflicts: list[SignedVerdict]

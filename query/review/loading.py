@@ -2,6 +2,7 @@
 
 import logging
 import os
+from uuid import UUID
 
 from wordstill.db.console.progress import some_of
 from wordstill.db.store import Store
@@ -21,6 +22,8 @@ def load_verdicts(
     reject: File = None,
     withdraw: File = None,
     dry_run: bool = False,
+    decided_by: str | None = None,
+    browser: UUID | None = None,
 ) -> Recorded:
     """Add the verdicts in files to a space's, and withdraw those on the pairs and words in `withdraw`."""
     accepted, rejected = read_verdicts(accept, kind=ACCEPT), read_verdicts(reject, kind=REJECT)
@@ -37,4 +40,4 @@ def load_verdicts(
         for verdict, listed in [(None, read_verdicts(withdraw)), (ACCEPT, accepted), (REJECT, rejected)]
         for word, neighbour in [*listed.pairs, *((word, None) for word in listed.words)]
     ]
-    return record_verdicts(store, given, space=space, dry_run=dry_run)
+    return record_verdicts(store, given, space=space, dry_run=dry_run, decided_by=decided_by, browser=browser)

@@ -1,19 +1,24 @@
-"""List and record the verdicts of a space.
+"""List, record and undo the verdicts of a space.
 
 A verdict goes one way: it says whether a search for `word` should find `neighbour`.
 """
 
+import getpass
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any
+from uuid import UUID
+
+from psycopg.types.json import Jsonb
 
 from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, Row, configure, rows, scalar
 from wordstill.db.errors import InputError, StoreError
+from wordstill.db.relations import PROPERTIES, Relation
 from wordstill.db.spaces import Space, find_space
 from wordstill.db.store import Store
-from wordstill.db.verdicts import has_verdicts, lock_verdicts, score_verdicts
+from wordstill.db.verdicts import attach_verdicts, has_verdicts, lock_verdicts
 from wordstill.ingest.text.sentences import normalise
 from wordstill.query.exports import solr
 from wordstill.query.lookups.filters import check_relation
@@ -22,37 +27,32 @@ ACCEPT, REJECT = "accept", "reject"
 LONGEST_TERM = 200  # Characters. Two terms and a name must fit in a row of an index.
 
 
-class _Decision(NamedTuple):
-    verdict: str | None  # None for no verdict.
-    relation: str | None
-
-
 @dataclass(frozen=True)
 class Recorded:
     """What was done to a space's verdicts. Each direction of a pair counts by itself."""
 
     space: str
     changed: int
-    reversed: list[Row]  # The earlier verdicts that were turned round, or overruled by a word's rejection.
+    reversed: list[Row]  # The earlier verdicts that were turned round, given another relation, or overruled.
     conflicts: list[Row]  # Those that were left alone, because they were not as the caller last saw them.
 
 
 def verdicts(store: Store, *, space: str | None = None) -> list[Row]:
-    """Return a space's verdicts, newest first, as rows of word, neighbour, verdict, relation and decided_at.
+    """Return a space's verdicts, newest first, as the view `wordstill.verdicts` has them.
 
     A word that is rejected in every pair has no neighbour.
     """
     is_kept = space is not None and space.isprintable() and has_verdicts(store.connection, space)
     return rows(
         store.connection,
-        "SELECT word, neighbour, verdict, relation, decided_at FROM wordstill.verdicts WHERE space = %s "
-        "ORDER BY decided_at DESC, word, neighbour",
+        "SELECT word, neighbour, verdict, relation, decided_at, decided_by FROM wordstill.verdicts "
+        "WHERE space = %s ORDER BY decided_at DESC, word, neighbour",
         [space if is_kept else find_space(store.connection, space).name],
     )
 
 
 def changes_since(store: Store, space: str | None, since: datetime | None, word: str | None = None) -> Row:
-    """Return the `verdicts` that are newer than `since`, and the `total` of pairs that have one.
+    """Return the `verdicts` given or restored after `since`, and the `total` of pairs that have one.
 
     Each also has its headwords. With `word`, only the verdicts that bear on its entry count.
     """
@@ -62,38 +62,73 @@ def changes_since(store: Store, space: str | None, since: datetime | None, word:
 
 
 def record_verdicts(
-    store: Store, given: Iterable[Mapping[str, Any]], *, space: str | None = None, dry_run: bool = False
+    store: Store,
+    given: Iterable[Mapping[str, Any]],
+    *,
+    space: str | None = None,
+    dry_run: bool = False,
+    decided_by: str | None = None,
+    browser: UUID | None = None,
 ) -> Recorded:
     """Store verdicts, which are rows like those of `verdicts`, all or none. The verdict None withdraws one.
 
     A row may say in `was` which verdict and relation the caller last saw. If someone has since decided
-    otherwise, both directions of that pair are left alone and reported.
+    otherwise, both directions of that pair are left alone and reported. `decided_by` is by default the
+    user's login name. The explorer names the `browser` that may undo the action.
     """
-    connection, listed = store.connection, [_checked(row) for row in given]
-    if reason := why_read_only(connection):
-        raise StoreError(
-            f"Verdicts cannot be stored: {reason} Connect as the role that owns the schema wordstill."
-        )
+    connection, listed = store.connection, Jsonb([_checked(row) for row in given])
     with connection.transaction(force_rollback=dry_run):
-        if connection.shares_session:
-            configure(connection)
-        lock_verdicts(connection, name := find_space(connection, space).name)
-        found = find_space(connection, name)  # It cannot be replaced from here on.
-        listed = _with_stored(connection, found, listed)
-        conflicts = [row for row in listed if _is_conflict(row)]
-        disputed = {frozenset(_pair(row)) for row in conflicts}
-        latest = {_pair(row): row["new"] for row in listed if frozenset(_pair(row)) not in disputed}
-        wanted = {
-            (row["word"], row["neighbour"]): row for row in listed if latest.get(_pair(row)) == row["new"]
-        }
-        changes = [row for row in wanted.values() if _is_change(row)]
-        _write(connection, found, changes)
-        _refuse_rejected_words(connection, found, [row for row in changes if row["new"].verdict == ACCEPT])
-        overruled = _overruled_by_lone_words(connection, found, changes)
-    flipped = [row for row in changes if {row["new"].verdict, row["old"].verdict} == {ACCEPT, REJECT}]
-    return Recorded(
-        found.name, len(changes), [*map(_as_stored, flipped), *overruled], list(map(_as_stored, conflicts))
-    )
+        found = _lock(connection, space)
+        action = last_action(store, found.name) + 1
+        logged = "SELECT * FROM wordstill.log_verdicts(%s, %s, %s, %s, %s)"
+        compared = rows(connection, logged, [found.id, action, listed, decided_by or _login_name(), browser])
+        for row in (row for row in compared if row["verdict"] and row["word"] == row["neighbour"]):
+            raise InputError(f"{row['word']!r} is paired with itself. Give two different words.")
+        _replay(connection, found, action)
+        values = {"name": found.name, "action": action}
+        overruled = sqlfile.load(__file__, "overruled_verdicts").run(connection, values)
+        for row in overruled:
+            if word := row.pop("refused_for"):
+                raise InputError(f"{word!r} is rejected in every pair. Withdraw that to accept one with it.")
+    changes = [row for row in compared if row["is_change"]]
+    flipped = [row["standing"] for row in changes if _reverses(row, row["standing"])]
+    conflicts = [row["standing"] for row in compared if row["is_conflict"]]
+    return Recorded(found.name, len(changes), flipped + overruled, conflicts)
+
+
+def meaning_of(relation: Relation) -> list[Row]:
+    """Return the verdicts on both directions of a pair whose second word has this relation to the first."""
+    ways = relation, PROPERTIES[relation].inverse
+    return [{"verdict": ACCEPT if PROPERTIES[way].is_followed else REJECT, "relation": way} for way in ways]
+
+
+def last_action(store: Store, space: str | None, browser: UUID | None = None) -> int:
+    """Return the number of a space's last action, or of the last that a browser can undo. 0 means none."""
+    last = "SELECT max(action) FROM wordstill.verdict_change WHERE space = %s AND (browser = %s OR %s)"
+    name = find_space(store.connection, space).name
+    return scalar(store.connection, last, [name, browser, browser is None]) or 0
+
+
+def undo_action(store: Store, space: str | None, action: int) -> list[Row]:
+    """Restore what an action replaced, and return its one-way pairs, each with whether it `is_undone`.
+
+    A pair that someone has decided since stays as it is.
+    """
+    with (connection := store.connection).transaction():
+        found = _lock(connection, space)
+        values = {"name": found.name, "space": found.id, "action": action}
+        pairs = sqlfile.load(__file__, "undo_action").run(connection, values)
+        _replay(connection, found, action)
+    return pairs
+
+
+def lease_pair(store: Store, space: str | None, pair: tuple[str, str], browser: UUID) -> bool:
+    """Keep a pair of headwords for one reviewer for a minute. Return False if another has it."""
+    with (connection := store.connection).transaction():
+        connection.execute("LOCK wordstill.review_lease IN EXCLUSIVE MODE")
+        connection.execute("DELETE FROM wordstill.review_lease WHERE expires_at < now()")
+        values = {"key": [find_space(connection, space).name, *sorted(map(normalise, pair))], "browser": browser}
+        return bool(sqlfile.load(__file__, "lease_pair").run(connection, values))
 
 
 def why_read_only(connection: Connection) -> str | None:
@@ -108,9 +143,32 @@ def why_read_only(connection: Connection) -> str | None:
     return None if scalar(connection, may_write) else "the database role may only read."
 
 
+def _lock(connection: Connection, space: str | None) -> Space:
+    """Become the only writer of a space's verdicts, and return the space, which cannot now be replaced."""
+    if reason := why_read_only(connection):
+        raise StoreError(
+            f"Verdicts cannot be stored: {reason} Connect as the role that owns the schema wordstill."
+        )
+    if connection.shares_session:
+        configure(connection)
+    lock_verdicts(connection, name := find_space(connection, space).name)
+    return find_space(connection, name)
+
+
+def _replay(connection: Connection, space: Space, action: int) -> None:
+    attach_verdicts(connection, space.name, space.id, has_vectors=bool(space.dimensions), first_action=action)
+
+
+def _login_name() -> str | None:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # A container's user may have no name.
+        return None
+
+
 def _checked(row: Mapping[str, Any]) -> Row:
     word, neighbour = (normalise(row.get(key) or "") for key in ("word", "neighbour"))
-    verdict, relation, was = row["verdict"], row.get("relation"), row.get("was")
+    verdict, relation = row["verdict"], row.get("relation")
     if verdict not in (ACCEPT, REJECT, None):
         raise InputError(f"A verdict is {ACCEPT} or {REJECT}, or None to withdraw one, and not {verdict!r}.")
     if relation is not None:
@@ -124,68 +182,12 @@ def _checked(row: Mapping[str, Any]) -> Row:
             raise InputError(
                 f"{term!r} has no letter or digit, so no search engine can take it. Leave it out."
             )
-    new = _Decision(verdict, relation if verdict and neighbour else None)
-    seen = None if was is None else _Decision(was.get("verdict"), was.get("relation"))
-    return {"word": word, "neighbour": neighbour, "new": new, "seen": seen}
+    new = {"verdict": verdict, "relation": relation if verdict and neighbour else None}
+    was = None if row.get("was") is None else {key: row["was"].get(key) for key in new}
+    return {"word": word, "neighbour": neighbour, "was": was} | new
 
 
-def _with_stored(connection: Connection, space: Space, listed: list[Row]) -> list[Row]:
-    """Give each row the spellings to store, its headwords, and the decision that the store has on those."""
-    values = {key: [row[key] for row in listed] for key in ("word", "neighbour")}
-    stored = sqlfile.load(__file__, "find_verdicts").run(connection, values | {"space": space.id})
-    for own in (own for own in stored if own["word"] == own["neighbour"]):
-        raise InputError(f"{own['word']!r} is paired with itself. Give two different words.")
-    return [
-        row | own | {"old": _Decision(own["verdict"], own["relation"])}
-        for row, own in zip(listed, stored, strict=True)
-    ]
-
-
-def _pair(row: Row) -> tuple[str, str]:
-    return row["headword"], row["neighbour_headword"]
-
-
-def _is_conflict(row: Row) -> bool:
-    return row["seen"] is not None and row["old"].verdict and row["old"] not in (row["seen"], row["new"])
-
-
-def _is_change(row: Row) -> bool:
-    """Tell whether a row says something new. A file names no relations, and so keeps the stored ones."""
-    old, new = row["old"], row["new"]
-    is_same = old == new or (row["seen"] is None and new == (old.verdict, None))
-    return not is_same or (new.verdict == ACCEPT and not row["is_stored"])
-
-
-def _write(connection: Connection, space: Space, changes: list[Row]) -> None:
-    values = {
-        key: [row[key] for row in changes] for key in ("word", "neighbour", "headword", "neighbour_headword")
-    }
-    values |= {key: [getattr(row["new"], key) for row in changes] for key in _Decision._fields}
-    for statement in ("clear_verdicts", "store_verdicts"):
-        sqlfile.load(__file__, statement).run(connection, values | {"name": space.name})
-    if space.dimensions:
-        score_verdicts(connection, space.name, space.id)
-
-
-def _refuse_rejected_words(connection: Connection, space: Space, accepted: list[Row]) -> None:
-    lone = (
-        "SELECT headword FROM wordstill.verdict WHERE space = %s AND neighbour = '' AND headword = ANY (%s)"
-    )
-    if word := scalar(connection, lone, [space.name, [word for row in accepted for word in _pair(row)]]):
-        raise InputError(
-            f"{word!r} is rejected in every pair, so none with it can be accepted. Withdraw that first."
-        )
-
-
-def _overruled_by_lone_words(connection: Connection, space: Space, changes: list[Row]) -> list[Row]:
-    """Return the accepted pairs that have a word which `changes` reject in every pair."""
-    lone = [row["headword"] for row in changes if row["new"].verdict == REJECT and not row["neighbour"]]
-    accepted = (
-        "SELECT word, neighbour, 'accept' AS verdict, relation FROM wordstill.verdict "
-        "WHERE space = %s AND is_accepted AND (headword = ANY (%s) OR neighbour_headword = ANY (%s))"
-    )
-    return rows(connection, accepted, [space.name, lone, lone]) if lone else []
-
-
-def _as_stored(row: Row) -> Row:
-    return {"word": row["word"], "neighbour": row["neighbour"] or None, **row["old"]._asdict()}
+def _reverses(new: Row, old: Row | None) -> bool:
+    if not (old and new["verdict"]):
+        return False
+    return bool(new["verdict"] != old["verdict"] or old["relation"] not in (None, new["relation"]))

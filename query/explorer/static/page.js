@@ -15,9 +15,7 @@ export const link = (page, parameters, text) =>
 // The second click of a double click would undo the first, or act on whatever has moved under it.
 export const onClick = (button, act) => button.addEventListener("click", (event) => event.detail < 2 && act());
 
-export class Refusal extends Error {}
-
-// Return the API's response. A wrong request throws a Refusal. Any other failure may pass, and throws an Error.
+// Return the API's response, or throw its error.
 export async function ask(route, parameters = {}, body = undefined) {
   const given = Object.entries(parameters).filter(([, value]) => value);
   const url = new URL(`../api/${route}?${new URLSearchParams(given)}`, import.meta.url);
@@ -25,15 +23,25 @@ export async function ask(route, parameters = {}, body = undefined) {
   const options = body && { method: "POST", ...(body instanceof File ? { body } : json()) };
   const answer = await fetch(url, options).catch(() => null);
   if (answer?.ok) return answer;
-  const message = (await answer?.json().catch(() => null))?.error ?? "The explorer does not answer. Is it still running?";
-  // After a restart the token is new, and the same request passes once another tab has been given it.
-  throw answer?.status < 500 && answer.status !== 401 ? new Refusal(message) : new Error(message);
+  throw new Error((await answer?.json().catch(() => null))?.error ?? "The explorer does not answer. Is it still running?");
 }
+
+export const askJson = async (...request) => (await ask(...request)).json();
 
 export async function save(answer, name) {
   const href = URL.createObjectURL(await answer.blob());
   element("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+// Download the verdicts of one kind. A pair that no export could take is left out, since it would spoil the whole file.
+export async function saveVerdicts(rows, kind) {
+  const words = rows.filter((row) => !row.neighbour).map((row) => row.word);
+  const pairs = rows.filter((row) => row.neighbour && row.verdict === kind).map((row) => [row.word, row.neighbour]);
+  const isUsable = (pair) => kind === "reject" || pair.every((word) => !words.includes(word) && /[\p{L}\p{Nd}]/u.test(word));
+  await save(await ask("verdicts/write", { kind }, { pairs: pairs.filter(isUsable), words: kind === "reject" ? words : [] }), `${kind}.txt`);
+  const unusable = pairs.filter((pair) => !isUsable(pair)).map((pair) => pair.join(" → "));
+  say(unusable.length ? `Left out, for a word that is rejected everywhere or has no letter: ${unusable.slice(0, 20).join(", ")}.` : "");
 }
 
 addEventListener("unhandledrejection", (event) => {

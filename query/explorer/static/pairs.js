@@ -1,42 +1,47 @@
-// What the verdicts say of a pair under review, and how to show it with its evidence.
-import { ask, element, link, space } from "./page.js";
-import { rejectedWord, verdictOn } from "./verdicts.js";
+// What the store's verdicts say of a pair, and how to show a pair with its evidence.
+import { askJson, element, link, space } from "./page.js";
+import { byWhom } from "./verdicts.js";
 
-const evidence = new Map();
+let stored = new Map(); // By their headwords.
+let latest = null; // The time of the newest of those.
 
-export const keyOf = ({ word, neighbour }) => JSON.stringify([word, neighbour].sort());
-export const relationOf = (pair) => verdictOn(pair.word, pair.neighbour)?.relation ?? pair.relation;
-const ways = ({ word, neighbour }) => [verdictOn(word, neighbour)?.verdict, verdictOn(neighbour, word)?.verdict];
+// A pair that comes from a verdict has the spellings that were typed, and their headwords.
+const headwords = (pair) => [pair.headword ?? pair.word, pair.neighbour_headword ?? pair.neighbour];
+const verdictOn = (word, neighbour) => stored.get(JSON.stringify([word, neighbour]));
+
+export const keyOf = (pair) => JSON.stringify(headwords(pair).sort());
+export const storedPairs = () => [...stored.values()].filter((row) => row.neighbour).reverse();
+export const ways = (pair) => [verdictOn(...headwords(pair)), verdictOn(...headwords(pair).reverse())];
+export const relationOf = (pair) => ways(pair)[0]?.relation ?? (pair.verdict ? null : pair.relation);
+
+// Read what has changed in the store, and tell if anything has. A withdrawal shows only in the total.
+export async function readVerdicts(since = latest) {
+  const { total, verdicts } = await askJson("verdicts", { space, since, word: document.body.dataset.word });
+  const known = new Map([...(since ? stored : []), ...verdicts.map((row) => [JSON.stringify(headwords(row)), row])]);
+  if (since && known.size !== total) return readVerdicts(null);
+  [stored, latest] = [known, verdicts.at(-1)?.decided_at ?? since];
+  return !since || verdicts.length > 0;
+}
 
 export function stateOf(pair) {
-  if (rejectedWord(pair.word, pair.neighbour)) return "rejected";
-  const verdicts = ways(pair);
-  return verdicts.includes("accept") ? "accepted" : verdicts.every(Boolean) ? "rejected" : "open";
+  if (headwords(pair).some((word) => verdictOn(word, null))) return "rejected";
+  const verdicts = ways(pair).map((row) => row?.verdict);
+  return verdicts.includes("accept") ? "accepted" : verdicts.some(Boolean) ? "rejected" : "open";
 }
 
 function arrowOf(pair) {
-  const [forward, backward] = ways(pair).map((verdict) => verdict === "accept");
+  const [forward, backward] = ways(pair).map((row) => row?.verdict === "accept");
   return forward === backward ? " ↔ " : forward ? " → " : " ← ";
 }
 
-const quiet = (text) => element("span", { className: "quiet" }, text);
 const judging = (pair) => [relationOf(pair), pair.confidence?.toFixed(2)].filter(Boolean).join(" ");
+const standing = (pair) => (stateOf(pair) === "open" ? "undecided" : stateOf(pair) + byWhom(ways(pair).find(Boolean)));
 
 export function listItem(pair) {
   const state = stateOf(pair);
-  const sign = element("span", { className: "sign", title: state }, { open: "", accepted: "✓", rejected: "✕" }[state]);
+  const sign = element("span", { className: "sign", title: standing(pair) }, { open: "", accepted: "✓", rejected: "✕" }[state]);
   const words = element("span", { className: "neighbour" }, ...[pair.word, arrowOf(pair), pair.neighbour].map((text) => element("bdi", {}, text)));
-  return element("li", { className: `line ${state}`, title: pair.reason ?? "" }, sign, words, quiet(judging(pair)));
-}
-
-// Return the pairs of sentences in which the two words are most alike. A word that the space lacks has none.
-export function evidenceFor(pair) {
-  const { word, neighbour } = pair;
-  if (!evidence.has(pair) && pair.frequency) {
-    const asked = ask("evidence", { word, neighbour, space, limit: 2 }).then((answer) => answer.json());
-    evidence.set(pair, asked.catch(() => evidence.delete(pair) && []));
-  }
-  return evidence.get(pair) ?? Promise.resolve([]);
+  return element("li", { className: `line ${state}`, title: pair.reason ?? "" }, sign, words, element("span", { className: "quiet" }, judging(pair)));
 }
 
 function mention({ sentence, start, end, source, sentence_id }, className) {
@@ -47,19 +52,22 @@ function mention({ sentence, start, end, source, sentence_id }, className) {
   return element("p", { className: "mention" }, text, " ", cited);
 }
 
+// Add the sentences in which the two words are most alike.
+async function addEvidence({ word, neighbour }, sentences) {
+  const found = await askJson("evidence", { word, neighbour, space, limit: 2 }).catch(() => []);
+  for (const row of found.filter((own) => own.word_mention.sentence_id && own.neighbour_mention.sentence_id)) {
+    sentences.append(element("div", {}, mention(row.word_mention, "own"), mention(row.neighbour_mention, "other")));
+  }
+}
+
 export function card(pair) {
   const [first, second] = [pair.word, pair.neighbour].map((word) => Object.assign(link("word", { word }, word), { target: "_blank" }));
   const uses = pair.frequency && `used ${[pair.frequency, pair.neighbour_frequency].map((count) => count?.toLocaleString("en")).join(" and ")} times`;
-  const facts = [{ open: "undecided" }[stateOf(pair)] ?? stateOf(pair), judging(pair), uses].filter(Boolean);
   const sentences = element("div", { className: "evidence" });
-  evidenceFor(pair).then((found) => {
-    for (const row of found.filter((own) => own.word_mention.sentence_id && own.neighbour_mention.sentence_id)) {
-      sentences.append(element("div", {}, mention(row.word_mention, "own"), mention(row.neighbour_mention, "other")));
-    }
-  });
+  if (pair.frequency) addEvidence(pair, sentences);
   return [
     element("h2", {}, first, arrowOf(pair), second),
-    element("p", { className: "quiet" }, facts.join(" · ")),
+    element("p", { className: "quiet" }, [standing(pair), judging(pair), uses].filter(Boolean).join(" · ")),
     element("p", {}, pair.reason ? `Why: ${pair.reason}.` : "since" in pair ? "Why: each is among the other’s nearest." : ""),
     ...(pair.reason_sentence ? [element("blockquote", { dir: "auto" }, pair.reason_sentence)] : []),
     sentences,

@@ -1,76 +1,76 @@
-// The page Review. The list changes only with its filters, so that nothing moves while one decides.
-import { ask, counted, element, onClick, save, say, space } from "./page.js";
-import { card, evidenceFor, keyOf, listItem, relationOf, stateOf } from "./pairs.js";
-import { allSaved, allVerdicts, bothWays, decide, onChange, undo } from "./verdicts.js";
+// The page Review. The list changes only with its filters, and the card only by a key, so nothing moves while one decides.
+import { ask, askJson, counted, element, onClick, save, say, space } from "./page.js";
+import { card, keyOf, listItem, readVerdicts, relationOf, stateOf, storedPairs, ways } from "./pairs.js";
+import { asSeen, bothWays, canDecide, decide, decideUnseen, inTurn, send, undo } from "./verdicts.js";
 
 const ROWS_AROUND = 60; // Only so many rows before and after the current one are drawn.
-const INVERSES = { broader: "narrower", narrower: "broader" };
-// Whether a search for the first word finds the second, and the reverse, given what the second is to the first.
-const FINDS = {
-  synonym: [true, true], variant: [true, true], abbreviation: [true, true],
-  narrower: [true, false], broader: [false, true],
-};
+const [POLL_MILLISECONDS, RENEWAL_MILLISECONDS] = [1500, 20_000];
 
 const [filters, list, current] = ["filters", "pairs", "current"].map((id) => document.getElementById(id));
+const meanings = JSON.parse(current.dataset.meanings); // Each relation's verdicts on the two directions.
 let proposals = [];
 let lowestRead; // The confidence down to which those were read.
 let shown = [];
 let place = 0;
+let seen = []; // The verdicts on the current pair when its card was drawn.
 
-// The proposals, and any other pairs that have a verdict.
-function allPairs() {
-  const pairs = new Map(proposals.map((pair) => [keyOf(pair), pair]));
-  for (const { word, neighbour } of allVerdicts().reverse()) {
-    if (neighbour && !pairs.has(keyOf({ word, neighbour }))) pairs.set(keyOf({ word, neighbour }), { word, neighbour });
-  }
-  return [...pairs.values()];
-}
-
-// The pairs that pass every filter but that of their state.
+// The proposals and any other pairs with a verdict, if they pass every filter but that of their state.
 function filtered() {
   const { relation, from, to, since } = Object.fromEntries(new FormData(filters));
-  return allPairs().filter(
-    (pair) =>
-      (!relation || relationOf(pair) === relation) &&
-      !(pair.confidence && (pair.confidence < from || pair.confidence > (to || 1))) &&
-      (!since || Date.parse(pair.since) >= Date.parse(since)),
+  const pairs = new Map([...proposals, ...storedPairs(), ...proposals].map((pair) => [keyOf(pair), pair]));
+  const isInRange = ({ confidence }) =>
+    confidence ? confidence >= from && confidence <= (to || 1) : lowestRead === filters.from.defaultValue && (to || 1) >= 1;
+  return [...pairs.values()].filter(
+    (pair) => (!relation || relationOf(pair) === relation) && isInRange(pair) && (!since || Date.parse(pair.since) >= Date.parse(since)),
   );
 }
 
-function showCounts() {
-  const counts = { open: 0, accepted: 0, rejected: 0 };
-  for (const pair of filtered()) counts[stateOf(pair)] += 1;
-  const [open, accepted, rejected] = Object.values(counts).map((count) => count.toLocaleString("en"));
-  const rest = ` · ${accepted} accepted · ${rejected} rejected`;
-  document.getElementById("counts").replaceChildren(element("b", {}, `${open} left`), rest);
-}
+const undecided = () => shown.filter((pair) => stateOf(pair) === "open");
 
-function show() {
+function showList() {
   const start = Math.max(place - ROWS_AROUND, 0);
-  const items = shown.slice(start, place + ROWS_AROUND).map((pair, index) => {
-    const item = listItem(pair);
-    item.ariaCurrent = String(start + index === place);
-    item.addEventListener("click", () => moveTo(start + index));
-    return item;
-  });
+  const items = shown.slice(start, place + ROWS_AROUND).map((pair, index) =>
+    Object.assign(listItem(pair), { ariaCurrent: String(start + index === place), onclick: () => inTurn(() => moveTo(start + index)) }),
+  );
   list.replaceChildren(...items);
-  const ending = shown.length ? "That was the last of these." : "No pair passes these filters.";
-  document.getElementById("card").replaceChildren(...(shown[place] ? card(shown[place]) : [element("p", {}, ending)]));
-  document.getElementById("accept-all").textContent = `Accept all ${shown.length.toLocaleString("en")} shown`;
+  const states = filtered().map(stateOf);
+  const count = (state) => states.filter((own) => own === state).length.toLocaleString("en");
+  const rest = ` · ${count("accepted")} accepted · ${count("rejected")} rejected`;
+  document.getElementById("counts").replaceChildren(element("b", {}, `${count("open")} left`), rest);
+  document.getElementById("accept-all").textContent = `Accept all ${undecided().length.toLocaleString("en")} shown`;
 }
 
-function moveTo(index) {
-  place = Math.min(Math.max(index, 0), shown.length);
-  show();
+function show(index) {
+  place = index;
+  seen = shown[place] ? ways(shown[place]) : [];
+  const ending = shown.length ? "That was the last of these that no one else has." : "No pair passes these filters.";
+  document.getElementById("card").replaceChildren(...(shown[place] ? card(shown[place]) : [element("p", {}, ending)]));
+  showList();
   const item = list.querySelector("[aria-current=true]");
   if (item) list.scrollTop = item.offsetTop - list.clientHeight / 3;
-  shown.slice(place + 1, place + 3).forEach(evidenceFor);
 }
 
-// Among undecided pairs, pass over those that a colleague has decided meanwhile.
-function moveOn() {
-  const next = shown.findIndex((pair, index) => index > place && (filters.state.value !== "open" || stateOf(pair) === "open"));
-  moveTo(next < 0 ? shown.length : next);
+// Keep an undecided pair from other reviewers for a while. Return false if one of them has it.
+const lease = async (pair) => !canDecide || !pair || stateOf(pair) !== "open" || send("verdicts/lease", [pair.word, pair.neighbour]);
+
+async function moveTo(index) {
+  if (!(await lease(shown[index]))) say("Another reviewer has just been shown this pair.");
+  show(index);
+}
+
+// Show the first pair from `start` on that no one else has. In a list of undecided pairs, pass over those decided since.
+async function moveOn(start = place + 1, wantsOpen = filters.state.value === "open") {
+  for (let index = start; index < shown.length; index += 1) {
+    if ((!wantsOpen || stateOf(shown[index]) === "open") && (await lease(shown[index]))) return show(index);
+  }
+  show(shown.length);
+}
+
+// Show a pair, which joins the list if need be.
+function reveal(pair) {
+  const isSame = (own) => keyOf(own) === keyOf(pair);
+  if (!shown.some(isSame)) shown.splice(place, 0, proposals.find(isSame) ?? pair);
+  return moveTo(shown.findIndex(isSame));
 }
 
 // Offer to show only what each later judging has added.
@@ -83,99 +83,109 @@ function listUpdates() {
 }
 
 async function applyFilters() {
-  if (!filters.reportValidity()) return;
+  if (!filters.checkValidity()) return say("A confidence is at most 1, and the lowest is at least 0.5.");
   const lowest = filters.from.value || filters.from.defaultValue;
   if (lowest !== lowestRead) {
-    proposals = await (await ask("proposals", { space, min_confidence: lowest })).json();
+    proposals = await askJson("proposals", { space, min_confidence: lowest });
     lowestRead = lowest;
     listUpdates();
   }
   history.replaceState(null, "", `?${new URLSearchParams([["space", space], ...new FormData(filters)])}`);
+  await readVerdicts();
   shown = filtered().filter((pair) => ["", stateOf(pair)].includes(filters.state.value));
-  showCounts();
-  moveTo(0);
+  await moveOn(0);
 }
 
-function decideCurrent([forward, backward], relation = null) {
+async function decideCurrent(forward, backward = forward) {
   if (!shown[place]) return;
-  const [there, back] = bothWays(shown[place].word, shown[place].neighbour);
-  const verdict = (finds) => (finds === null ? null : finds ? "accept" : "reject");
-  const rows = [
-    { ...there, verdict: verdict(forward), relation },
-    { ...back, verdict: verdict(backward), relation: INVERSES[relation] ?? relation },
-  ];
-  if (decide(rows) && forward !== null) moveOn();
+  await decide(bothWays(shown[place], { ...forward, was: asSeen(seen[0]) }, { ...backward, was: asSeen(seen[1]) }));
+  await readVerdicts();
+  await (forward.verdict ? moveOn() : moveTo(place));
 }
 
-function undoLast() {
-  const [row] = undo() ?? [];
-  const index = row ? shown.findIndex((pair) => keyOf(pair) === keyOf(row)) : -1;
-  if (index >= 0) moveTo(index);
+// A pair that goes one way keeps its relation, so that both entries still list it, unless no search follows that.
+function decideOneWay(...verdicts) {
+  const own = shown[place] && meanings[relationOf(shown[place])];
+  const meaning = own?.some((state) => state.verdict === "accept") ? own : meanings.synonym;
+  return decideCurrent(...meaning.map(({ relation }, way) => ({ verdict: verdicts[way], relation })));
 }
 
-// A pair that goes one way keeps its relation, so that both entries still list it.
-const oneWay = (finds) => () => shown[place] && decideCurrent(finds, relationOf(shown[place]) ?? "synonym");
+async function undoLast() {
+  const [pair] = await undo();
+  await readVerdicts();
+  if (pair?.neighbour) await reveal(pair);
+}
+
+async function acceptAll() {
+  const pairs = undecided();
+  if (!pairs.length) return say("None of these is undecided.");
+  if (!confirm(`Accept ${counted(pairs.length, "pair")}?`)) return;
+  const rows = pairs.flatMap((pair) => bothWays(pair, { verdict: "accept", was: asSeen(null) }));
+  if (await decide(rows)) say(`Accepted ${counted(pairs.length, "pair")}. U takes that back.`);
+  await readVerdicts();
+  show(place);
+}
+
+async function addPair(form) {
+  const pair = Object.fromEntries(new FormData(form));
+  const changed = await decideUnseen("verdicts", bothWays(pair, { verdict: "accept" }));
+  say(`“${pair.word}” and “${pair.neighbour}” ${changed ? "are now" : "were already"} accepted.`);
+  form.reset();
+  current.focus({ preventScroll: true });
+  await readVerdicts(null);
+  if (changed) await reveal(storedPairs()[0]);
+}
+
+async function download(format) {
+  say("Writing the file…");
+  const answer = await ask("export", { space, format });
+  await save(answer, /filename="(.*)"/.exec(answer.headers.get("Content-Disposition"))[1]);
+  say("");
+}
+
 const actions = {
-  a: () => decideCurrent([true, true]),
-  r: () => decideCurrent([false, false]),
-  w: () => decideCurrent([null, null]),
-  ArrowRight: oneWay([true, false]),
-  ArrowLeft: oneWay([false, true]),
-  s: moveOn,
-  ArrowDown: () => moveTo(place + 1),
-  ArrowUp: () => moveTo(place - 1),
+  a: () => decideCurrent({ verdict: "accept" }),
+  r: () => decideCurrent({ verdict: "reject" }),
+  w: () => decideCurrent({ verdict: null }),
+  ArrowRight: () => decideOneWay("accept", "reject"),
+  ArrowLeft: () => decideOneWay("reject", "accept"),
+  s: () => moveOn(),
+  ArrowDown: () => moveOn(place + 1, false),
+  ArrowUp: () => moveTo(Math.max(place - 1, 0)),
   u: undoLast,
-  p: () => document.querySelector("#new-pair input").focus(),
 };
 for (const button of current.querySelectorAll("[data-key]")) {
   const { key, relation } = button.dataset;
-  if (relation) actions[key] = () => decideCurrent(FINDS[relation] ?? [false, false], relation);
-  onClick(button, actions[key]);
+  if (relation) actions[key] = () => decideCurrent(...meanings[relation]);
+  onClick(button, () => inTurn(actions[key]));
 }
 
 document.addEventListener("keydown", (event) => {
   if (event.key === "Escape") return current.focus({ preventScroll: true });
-  const action = actions[event.key.length === 1 ? event.key.toLowerCase() : event.key];
-  if (!action || event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select")) return;
+  const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+  const isMove = ["ArrowDown", "ArrowUp"].includes(key);
+  if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select")) return;
+  if (!(isMove || (canDecide && (actions[key] || key === "p")))) return;
   event.preventDefault();
-  if (!event.repeat || ["ArrowDown", "ArrowUp"].includes(event.key)) action();
+  if (key === "p") document.querySelector("#new-pair input").focus();
+  else if (isMove || !event.repeat) inTurn(actions[key]);
 });
 
-filters.addEventListener("submit", (event) => event.preventDefault());
-filters.addEventListener("change", () => applyFilters().then(() => current.focus({ preventScroll: true })));
-
-onClick(document.getElementById("accept-all"), () => {
-  // Under "undecided", what has been decided since the list was drawn stays as it is.
-  const pairs = shown.filter((pair) => stateOf(pair) === "open" || (stateOf(pair) === "rejected" && filters.state.value === "rejected"));
-  if (!pairs.length) return say("None of these is undecided.");
-  if (confirm(`Accept ${counted(pairs.length, "pair")}?`) && decide(pairs.flatMap((pair) => bothWays(pair.word, pair.neighbour, "accept")))) {
-    say(`Accepted ${counted(pairs.length, "pair")}. U takes that back.`);
-  }
-});
-
-document.getElementById("new-pair").addEventListener("submit", (event) => {
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  const action = { filters: applyFilters, "new-pair": () => addPair(form), download: () => download(form.format.value) }[form.id];
+  if (!action) return;
   event.preventDefault();
-  const [word, neighbour] = [...new FormData(event.target).values()].map((text) => text.trim());
-  if (!decide(bothWays(word, neighbour, "accept"))) return;
-  say(`Accepted “${word}” and “${neighbour}”.`);
-  event.target.reset();
-  current.focus({ preventScroll: true });
+  inTurn(action);
 });
-
-document.getElementById("download").addEventListener("submit", async (event) => {
-  event.preventDefault();
-  say("Writing the file…");
-  await allSaved();
-  const answer = await ask("export", { space, format: event.target.format.value });
-  await save(answer, /filename="(.*)"/.exec(answer.headers.get("Content-Disposition"))[1]);
-  say("");
-});
+filters.addEventListener("change", () => inTurn(applyFilters));
+onClick(document.getElementById("accept-all"), () => inTurn(acceptAll));
 
 for (const [name, value] of new URLSearchParams(location.search)) {
   if (filters.elements[name]) filters.elements[name].value = value;
 }
-await applyFilters();
-onChange(() => {
-  showCounts();
-  show();
-});
+inTurn(applyFilters);
+// If one of these fails, the next one makes up for it.
+const repeat = (task, milliseconds) => setInterval(() => document.hidden || inTurn(() => task().catch(() => {})), milliseconds);
+repeat(async () => (await readVerdicts()) && showList(), POLL_MILLISECONDS);
+repeat(() => lease(shown[place]), RENEWAL_MILLISECONDS);
