@@ -30,6 +30,7 @@ from wordstill.query.explorer.parameters import (
 )
 from wordstill.query.explorer.review_api import why_no_writes
 from wordstill.query.lookups.concordances import COLLOCATE_SAMPLE, DEFAULT_WINDOW, Measure, Position
+from wordstill.query.review.verdicts import MEANINGS
 
 SENTENCES_PER_PAGE = 100
 LINES_PER_PAGE = 50
@@ -194,7 +195,7 @@ def space_details(request: Request, db: Db, space: Name = None) -> Response:
 @router.get("/review")
 def review(request: Request, db: Db, space: Name = None) -> Response:
     """Show the page on which proposed pairs are reviewed."""
-    return _page(request, "review.html", space, **db.ask(views.review, space))
+    return _page(request, "review.html", space, meanings=MEANINGS, **db.ask(views.review, space))
 
 
 @router.get("/verdicts")

@@ -35,8 +35,9 @@ def why_no_writes(store: Store, request: Request) -> str | None:
 def _check_writing(request: Request, db: Db) -> None:
     """Refuse a write if writing is off, or if a page of another origin made a browser send it."""
     site, origin = request.headers.get("sec-fetch-site"), request.headers.get("origin")
-    is_own_host = origin is None or origin.partition("://")[2].lower() == request.headers.get("host", "").lower()
-    # Unlike the Host header, a proxy leaves the first as it is. Other programs than browsers send neither.
+    host = request.headers.get("host", "").lower()
+    is_own_host = origin is None or origin.partition("://")[2].lower() == host
+    # A proxy may change the Host header, but not Sec-Fetch-Site. Only browsers send that, or an Origin.
     if not (is_own_host if site is None else site == "same-origin"):
         raise HTTPException(403, "Verdicts are taken only from the explorer's own pages")
     if reason := db.ask(why_no_writes, request):
@@ -83,20 +84,21 @@ def stored_verdicts(
 @router.post("/verdicts", response_model=shapes.Recorded, **WRITES)
 def record_verdicts(db: Db, verdicts: list[shapes.Decision], action: Action) -> Any:
     """Store verdicts or withdraw them. A pair that is no longer as `was` says is left alone, and reported."""
-    return db.write(lambda store: query.record_verdicts(store, (one.model_dump() for one in verdicts), **action))
+    given = [one.model_dump() for one in verdicts]
+    return db.write(lambda store: query.record_verdicts(store, given, **action))
 
 
 @router.post("/verdicts/load", response_model=shapes.Recorded, openapi_extra=FILE_BODY, **WRITES)
 def load_verdict_file(db: Db, content: Content, kind: shapes.Kind, action: Action, name: Word = "") -> Any:
     """Store the verdicts in a file, which is the request's body."""
     with _as_file(content, name) as file:
-        return db.write(lambda store: query.load_verdicts(store, **{kind: file} | action))
+        return db.write(lambda store: query.load_verdicts(store, **{str(kind): file} | action))
 
 
 @router.post("/verdicts/undo", **WRITES)
 def undo(db: Db, browser: UUID, space: Name = None) -> list[dict[str, Any]]:
     """Undo a browser's last action, and list its one-way pairs, each with whether it `is_undone`."""
-    action = db.ask(last_action, space, browser)  # Found first, so that a repeated write undoes no second one.
+    action = db.ask(last_action, space, browser)  # Found first, since a write may be repeated.
     return db.write(lambda store: undo_action(store, space, action)) if action else []
 
 

@@ -227,7 +227,7 @@ class Proposal(BaseModel):
 class State(BaseModel):
     """A state is a verdict and its relation, either of which may be absent."""
 
-    model_config = ConfigDict(extra="forbid")  # Were `neighbor` ignored, the word would be rejected everywhere.
+    model_config = ConfigDict(extra="forbid")  # Ignoring `neighbor` would reject the word everywhere.
 
     verdict: Kind | None
     relation: Relation | None = None

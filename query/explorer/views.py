@@ -2,13 +2,12 @@
 
 from wordstill import ingest, query
 from wordstill.db.connection import Row, column
-from wordstill.db.relations import DEFAULT_MIN_CONFIDENCE, Relation
+from wordstill.db.relations import DEFAULT_MIN_CONFIDENCE
 from wordstill.db.spaces import all_spaces, find_space
 from wordstill.db.store import Store
 from wordstill.query.exports.formats import ExportFormat
 from wordstill.query.lookups.key_terms import key_headwords
 from wordstill.query.lookups.results import headline_results
-from wordstill.query.review.verdicts import meaning_of
 
 KEY_TERMS_SHOWN = 80
 SENTENCES_IN_A_PARAGRAPH = 6  # For documents that were stored without their own paragraphs.
@@ -57,8 +56,7 @@ def review(store: Store, space: str | None) -> Row:
     formats = [
         one for kind in is_possible if is_possible[kind] for one in ExportFormat if one.spec.kind == kind
     ]
-    meanings = {relation: meaning_of(relation) for relation in Relation}
-    return {"found": found, "formats": formats, "min_confidence": DEFAULT_MIN_CONFIDENCE, "meanings": meanings}
+    return {"found": found, "formats": formats, "min_confidence": DEFAULT_MIN_CONFIDENCE}
 
 
 def paragraphs(sentences: list[Row]) -> list[list[Row]]:

@@ -15,7 +15,7 @@ from psycopg.types.json import Jsonb
 from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, Row, configure, rows, scalar
 from wordstill.db.errors import InputError, StoreError
-from wordstill.db.relations import PROPERTIES, Relation
+from wordstill.db.relations import PROPERTIES
 from wordstill.db.spaces import Space, find_space
 from wordstill.db.store import Store
 from wordstill.db.verdicts import attach_verdicts, has_verdicts, lock_verdicts
@@ -25,6 +25,14 @@ from wordstill.query.lookups.filters import check_relation
 
 ACCEPT, REJECT = "accept", "reject"
 LONGEST_TERM = 200  # Characters. Two terms and a name must fit in a row of an index.
+# The verdicts on both directions of a pair, given what its second word is to its first.
+MEANINGS = {
+    relation: [
+        {"verdict": ACCEPT if PROPERTIES[way].is_followed else REJECT, "relation": way}
+        for way in (relation, properties.inverse)
+    ]
+    for relation, properties in PROPERTIES.items()
+}
 
 
 @dataclass(frozen=True)
@@ -96,12 +104,6 @@ def record_verdicts(
     return Recorded(found.name, len(changes), flipped + overruled, conflicts)
 
 
-def meaning_of(relation: Relation) -> list[Row]:
-    """Return the verdicts on both directions of a pair whose second word has this relation to the first."""
-    ways = relation, PROPERTIES[relation].inverse
-    return [{"verdict": ACCEPT if PROPERTIES[way].is_followed else REJECT, "relation": way} for way in ways]
-
-
 def last_action(store: Store, space: str | None, browser: UUID | None = None) -> int:
     """Return the number of a space's last action, or of the last that a browser can undo. 0 means none."""
     last = "SELECT max(action) FROM wordstill.verdict_change WHERE space = %s AND (browser = %s OR %s)"
@@ -124,11 +126,11 @@ def undo_action(store: Store, space: str | None, action: int) -> list[Row]:
 
 def lease_pair(store: Store, space: str | None, pair: tuple[str, str], browser: UUID) -> bool:
     """Keep a pair of headwords for one reviewer for a minute. Return False if another has it."""
+    key = [find_space(store.connection, space).name, *sorted(map(normalise, pair))]
     with (connection := store.connection).transaction():
         connection.execute("LOCK wordstill.review_lease IN EXCLUSIVE MODE")
         connection.execute("DELETE FROM wordstill.review_lease WHERE expires_at < now()")
-        values = {"key": [find_space(connection, space).name, *sorted(map(normalise, pair))], "browser": browser}
-        return bool(sqlfile.load(__file__, "lease_pair").run(connection, values))
+        return bool(sqlfile.load(__file__, "lease_pair").run(connection, {"key": key, "browser": browser}))
 
 
 def why_read_only(connection: Connection) -> str | None:
@@ -175,6 +177,8 @@ def _checked(row: Mapping[str, Any]) -> Row:
         check_relation(relation)
     if not word or (verdict == ACCEPT and not neighbour):
         raise InputError("A verdict needs a word and, to accept it, a neighbour. Give both.")
+    if "neighbour" not in row and (unknown := row.keys() - {"word", "verdict", "relation", "was"}):
+        raise InputError(f"A verdict has no field {min(unknown)!r}. The second word is its `neighbour`.")
     for term in (word, neighbour):
         if len(term) > LONGEST_TERM:
             raise InputError(f"{term[:30]!r}... has over {LONGEST_TERM} characters. Shorten it.")

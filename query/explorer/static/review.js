@@ -17,7 +17,8 @@ let seen = []; // The verdicts on the current pair when its card was drawn.
 // The proposals and any other pairs with a verdict, if they pass every filter but that of their state.
 function filtered() {
   const { relation, from, to, since } = Object.fromEntries(new FormData(filters));
-  const pairs = new Map([...proposals, ...storedPairs(), ...proposals].map((pair) => [keyOf(pair), pair]));
+  const pairs = new Map(proposals.map((pair) => [keyOf(pair), pair]));
+  for (const row of storedPairs()) if (!pairs.has(keyOf(row))) pairs.set(keyOf(row), row);
   const isInRange = ({ confidence }) =>
     confidence ? confidence >= from && confidence <= (to || 1) : lowestRead === filters.from.defaultValue && (to || 1) >= 1;
   return [...pairs.values()].filter(

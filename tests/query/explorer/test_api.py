@@ -230,14 +230,14 @@ def test_writing_is_on_only_where_it_is_safe_or_asked_for(store, url, reader, mo
     with TestClient(apps[0], base_url="http://localhost", headers=headers) as client:
         answer, page = client.post("/api/verdicts", json=DECISION), client.get("/review").text
     assert (answer.status_code, len(query.verdicts(store))) == ((403, 0) if reason else (200, 1))
-    assert (reason in page and reason in answer.text) if reason else "stay in this browser" not in page
+    assert (reason in page and reason in answer.text) if reason else "No verdicts can" not in page
 
 
 def test_a_command_on_a_page_shows_no_password(store, url):
     db.add_space(store, "my toy", {"elm": [1, 0], "ash": [1, 1]})
     with TestClient(create_app(f"{url}&password=hunter2", None, why_no_writes="it is off.")) as client:
         page = html.unescape(client.get("/verdicts").text)
-    assert "--reject reject.txt --space 'my toy' --db 'postgresql://" in page and "hunter2" not in page
+    assert "--format csv --space 'my toy' --db 'postgresql://" in page and "hunter2" not in page
 
 
 def test_the_home_page_has_key_terms_and_a_document_its_paragraphs(store, client, write):

@@ -1,7 +1,6 @@
 """The page Review, in Chromium."""
 
 import json
-import re
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -51,6 +50,18 @@ def reviewing(explorer, pairs):
     return page
 
 
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+
+
+def add_pair(page, word, neighbour):
+    page.keyboard.press("p")
+    page.keyboard.type(word)
+    page.keyboard.press("Tab")
+    page.keyboard.type(f"{neighbour}\n")
+
+
 def download(page, form):
     page.get_by_label("Format").select_option(form)
     with page.expect_download() as started:
@@ -63,14 +74,11 @@ def test_one_key_each_with_undo_and_a_download_that_obeys(store, pairs, explorer
     page.on("load", loads.append)
     expect(page.locator("#card")).to_contain_text("differ only in spelling")
     expect(page.locator("#card mark").first).to_have_text(pairs[0][0])
-    for key in ["a", "r", "s", "ArrowRight", "6", "a", "u"]:
-        page.keyboard.press(key)
+    press(page, "a", "r", "s", "ArrowRight", "6", "a", "u")
+    expect(page.locator("#notice")).to_contain_text("Undid")
     expect(page.locator("#card h2")).to_have_text(" ↔ ".join(pairs[5]))
     expect(page.locator("#counts")).to_have_text(f"{len(pairs) - 4} left · 3 accepted · 1 rejected")
-    page.keyboard.press("p")
-    page.keyboard.type("Otter")
-    page.keyboard.press("Tab")
-    page.keyboard.type("sea dog\n")
+    add_pair(page, "Otter", "sea dog")
     rules = download(page, "synonyms").path().read_text()
     assert stored(store) == {
         **both(pairs[0], ("accept", None)),
@@ -90,83 +98,128 @@ def test_one_key_each_with_undo_and_a_download_that_obeys(store, pairs, explorer
     assert download(page, "projector").suggested_filename == "projector.zip"
 
 
-def test_filters_accepting_all_and_what_is_new(store, pairs, explorer):
+def test_filters_store_nothing_and_accepting_all_is_undone_after_a_reload(store, pairs, explorer):
     load(store, {"Later": variants(["vap", "rum"])})
     distil.update(store, "main")
+    query.record_verdicts(store, [{"word": "kettle", "neighbour": "anvil", "verdict": "reject"}])
+    before = query.verdicts(store)
     page = explorer.start().visit("/review")
+    expect(page.locator("#counts")).to_contain_text("1 rejected")
+    page.get_by_label("Lowest confidence").fill("0.6")
+    page.keyboard.press("Tab")
+    expect(page.locator("#counts")).to_contain_text("0 rejected")  # That pair has no confidence.
+    press(page, *"0.85", "Tab")
+    expect(page.locator("#card")).to_have_text("No pair passes these filters.")
+    assert "to=0.85" in page.url and query.verdicts(store) == before
+
+    page.goto("/review")
     page.get_by_label("Proposed").select_option(index=1)
     page.get_by_role("combobox", name="Relation").select_option("variant")
-    expect(page.locator("#pairs .neighbour")).to_have_text(["vapour ↔ vapor", "rumour ↔ rumor"])
+    page.wait_for_url("**relation=variant**")
     page.goto(page.url)  # As a colleague would who was sent it.
-    expect(page.locator("#pairs li")).to_have_count(2)
+    expect(page.locator("#pairs .neighbour")).to_have_text(["vapour ↔ vapor", "rumour ↔ rumor"])
+    press(page, "r")
     page.once("dialog", lambda question: question.accept())
-    page.get_by_role("button", name="Accept all 2 shown").click()
-    wait_for(lambda: len(stored(store)) == 4)
-    page.keyboard.press("u")
-    wait_for(lambda: stored(store) == {})
-    page.get_by_label("Highest confidence").fill("0.9")
-    page.keyboard.press("Enter")
-    expect(page.locator("#card")).to_have_text("No pair passes these filters.")
+    page.get_by_role("button", name="Accept all 1 shown").click()
+    expect(page.locator("#counts")).to_have_text("0 left · 1 accepted · 1 rejected")
+    page.reload()
+    press(page, "u", "u", "u")
+    expect(page.locator("#notice")).to_have_text("There is nothing to undo.")
+    expect(page.locator("#card h2")).to_have_text("vapour ↔ vapor")
+    assert query.verdicts(store) == before
 
 
-def test_two_browsers_see_each_other_and_lose_nothing(store, pairs, explorer):
-    explorer.start()
-    ada, bob = reviewing(explorer, pairs), reviewing(explorer, pairs)
-    ada.keyboard.press("a")
-    expect(bob.locator("#pairs .sign").first).to_have_text("✓")
-    ada.keyboard.press("u")
-    expect(bob.locator("#counts")).to_contain_text(f"{len(pairs)} left")
-    held = []
-    bob.route("**/api/verdicts?*", held.append)  # So he decides before he has seen what she does.
-    wait_for(lambda: bob.evaluate("1") and held)
-    for key in "aa":
-        ada.keyboard.press(key)
-    wait_for(lambda: len(stored(store)) == 4)
-    for key in "rsr":
-        bob.keyboard.press(key)
-    held.pop().continue_()
-    bob.unroute("**/api/verdicts?*")
-    expect(bob.locator("#notice")).to_contain_text("was already accepted")
-    for page in (ada, bob):
-        expect(page.locator("#counts")).to_contain_text("2 accepted · 1 rejected")
-    assert [stored(store)[pair][0] for pair in pairs[:3]] == ["accept", "accept", "reject"]
-
-
-def test_verdicts_outlast_a_restart_and_wait_through_it(store, pairs, explorer):
+def test_typed_pairs_and_directions(store, pairs, explorer):
+    query.record_verdicts(store, [{"word": "anvil", "verdict": "reject"}])
     page = reviewing(explorer.start(), pairs)
-    page.keyboard.press("a")
-    wait_for(lambda: stored(store))
-    explorer.stop()
-    page.keyboard.press("r")
-    expect(page.locator("#notice")).to_contain_text("not stored yet")
+    press(page, "7", "ArrowUp", "ArrowRight", "a")
+    expect(page.locator("#card h2")).to_have_text(" ↔ ".join(pairs[2]))
+    assert both(pairs[0], ("accept", "synonym"), ("reject", "synonym")).items() < stored(store).items()
+    before = query.verdicts(store)
+    add_pair(page, *pairs[1])
+    expect(page.locator("#notice")).to_contain_text("were already accepted")
+    press(page, "u")
+    expect(page.locator("#notice")).to_contain_text("Undid")
+    assert query.verdicts(store) == before
+    add_pair(page, "otter", "Otters")  # Two forms of one headword.
+    expect(page.locator("#pairs [aria-current=true]")).to_contain_text("otter")
+    expect(page.locator("#card")).to_contain_text("accepted by reviewer")
+    press(page, "w")
+    expect(page.locator("#card")).to_contain_text("undecided")
+    add_pair(page, "anvil", "block")
+    expect(page.locator("#notice")).to_contain_text("'anvil' is rejected in every pair")
+    assert query.verdicts(store) == before and "400" in explorer.faults.pop()
+
+
+def test_two_reviewers_decide_20_pairs_each_and_lose_none(store, explorer):
+    stems = [first + vowel + last for first in "bcdfg" for vowel in "aiu" for last in ("lb", "mp", "nd")]
+    words = [stem + ending for stem in stems for ending in ("our", "or")]
+    load(store, [f"We saw the {word} by the {noun} on that day." for word in words for noun in NOUNS[:4]])
+    distil.baseline(store, "counts", name="main", min_count=2)
+    distil.judge(store, pairs=0)
     explorer.start()
-    expect(page.locator("#notice")).to_contain_text("needs its token")
-    page.context.request.get(explorer.link)  # As if in another tab.
-    expect(page.locator("#notice")).to_be_empty()
-    expect(explorer.visit("/review").locator("#counts")).to_contain_text("1 accepted · 1 rejected")
-    assert all(re.search("net::ERR|401", explorer.faults.pop()) for _ in list(explorer.faults))
+    pages, decided = {"a": explorer.visit("/review"), "r": explorer.visit("/review")}, {}
+    pages["a"].get_by_label("Your name").fill("Ada")
+    press(pages["a"], "Escape")
+    for _ in range(20):
+        headings = {key: page.locator("#card h2").inner_text() for key, page in pages.items()}
+        for key, page in pages.items():
+            press(page, key)
+            decided |= both(tuple(headings[key].split(" ↔ ")), {"a": "accept", "r": "reject"}[key])
+        for key, page in pages.items():
+            page.locator("#card h2", has_not_text=headings[key]).wait_for()
+    listed = query.verdicts(store)
+    assert (
+        len(decided) == 80 and {(row["word"], row["neighbour"]): row["verdict"] for row in listed} == decided
+    )
+    assert all((row["decided_by"] == "Ada") == (row["verdict"] == "accept") for row in listed)
 
 
-def test_read_only_keeps_them_in_the_browser_until_they_are_imported(store, pairs, explorer):
+def test_a_verdict_that_came_while_the_card_was_shown_stands(store, pairs, explorer):
+    page = reviewing(explorer.start(), pairs)
+    given = [{"word": word, "neighbour": other, "verdict": "accept"} for word, other in both(pairs[0], None)]
+    query.record_verdicts(store, given, decided_by="Ada")
+    expect(page.locator("#pairs .sign").first).to_have_text("✓")
+    press(page, "r")
+    expect(page.locator("#notice")).to_contain_text("(accepted by Ada), so that stands")
+    assert stored(store) == both(pairs[0], ("accept", None))
+    press(page, "ArrowUp")
+    expect(page.locator("#card")).to_contain_text("accepted by Ada")
+    press(page, "r")
+    wait_for(lambda: stored(store) == both(pairs[0], ("reject", None)))
+    expect(page.locator("#card h2")).to_have_text(" ↔ ".join(pairs[1]))
+    page.route("**/api/verdicts?*", lambda request: request.abort())  # As if the explorer had stopped.
+    press(page, "a")
+    expect(page.locator("#notice")).to_contain_text("Not stored")
+    page.unroute("**/api/verdicts?*")
+    press(page, "a")
+    wait_for(lambda: stored(store).get(pairs[1]))
+    assert all("net::ERR" in explorer.faults.pop() for _ in list(explorer.faults))
+
+
+def test_read_only_does_not_review_and_hands_over_what_a_release_kept(store, pairs, explorer):
+    kept = {("colour", "color"): "accept", ("color", "colour"): "reject", ("=sum", "total"): "accept"}
+    kept |= {("anvil",): "reject"}
+    slips = {("anvil", "block"): "accept", ("plus", "++"): "accept", ("otter", "otter"): "accept"}
+    left = json.dumps([[json.dumps(words), verdict] for words, verdict in (kept | slips).items()])
     page = reviewing(explorer.start("--read-only"), pairs)
     expect(page.locator(".note:visible")).to_contain_text("started with --read-only")
-    for key in "ar":
-        page.keyboard.press(key)
-    page.reload()
-    expect(page.locator("#counts")).to_contain_text("1 accepted · 1 rejected")
-    # This is also how earlier releases kept them.
-    kept = json.loads(page.evaluate("localStorage['wordstill.verdicts']"))
-    assert kept[0] == [json.dumps(pairs[0], separators=(",", ":")), "accept"] and stored(store) == {}
-    page.goto("/store")
-    explorer.stop()
-    explorer.start("--token", explorer.token)
-    page.goto("/")
-    page.get_by_role("button", name="Import into main").click()
-    expect(page.locator("#notice")).to_have_text("Imported 4 one-way verdicts.")
-    assert stored(store) == both(pairs[0], ("accept", None)) | both(pairs[1], ("reject", None))
+    press(page, "a", "ArrowDown")
+    expect(page.locator("#card h2")).to_have_text(" ↔ ".join(pairs[1]))
+    assert page.evaluate("localStorage.length") == 0 and stored(store) == {}
+    page.evaluate("left => localStorage.setItem('wordstill.verdicts', left)", left)
     page.goto("/verdicts")
-    expect(page.locator(".count")).to_have_text(["1", "1"])
-    expect(page.locator("#offer")).to_be_hidden()
+    files = {}
+    for kind in ("reject", "accept"):
+        with page.expect_download() as started:
+            page.get_by_role("button", name=f"Save {kind}.txt").click()
+        files[kind] = started.value.path()
+    expect(page.locator("#notice")).to_contain_text("anvil → block, plus → ++")
+    query.load_verdicts(store, **files)
+    assert stored(store) == {(*words, None)[:2]: (verdict, None) for words, verdict in kept.items()}
+    page.once("dialog", lambda question: question.accept())
+    page.get_by_role("button", name="Delete them").click()
+    assert page.evaluate("localStorage.length") == 0
 
 
 class BlankPage(BaseHTTPRequestHandler):
