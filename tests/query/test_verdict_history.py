@@ -6,6 +6,7 @@ from uuid import uuid4
 
 import pytest
 from fastapi.testclient import TestClient
+from templates import template
 
 from support import column, invented_sentences, load
 from wordstill import db, distil, ingest, query
@@ -15,7 +16,7 @@ from wordstill.query.review.verdicts import changes_since, last_action, undo_act
 BROWSERS = {"Ada": uuid4(), "Bob": uuid4()}
 
 
-@pytest.fixture
+@template
 def space(store):
     """A space in which `otters` is a form of `otter`."""
     load(store, {"Main": [*invented_sentences(12), "Two otters swam by.", "We saw the otters there."]})
