@@ -9,16 +9,27 @@ from wordstill.ingest.text.stems import find_stems
 
 Tokens = tuple[str, ...]
 
-# Unicode's word boundaries (UAX 29), as far as Lucene's StandardTokenizer needs them for ordinary text. It
-# takes each ideograph alone, and has no use for such numbers as ½ and ².
-_RUN = r"[[\p{L}\p{M}\p{Nd}\p{Nl}_]--[\p{Han}\p{Hiragana}]]+"
-_JOINER = r"(?<=[\p{L}\p{M}])[.:'’·](?=\p{L})|(?<=\d)[.,;'’](?=\d)"
-_TOKEN = regex.compile(rf"[\p{{Han}}\p{{Hiragana}}]|(?=_*+[^\W_]){_RUN}(?:(?:{_JOINER}){_RUN})*", regex.V1)
+# Unicode's word boundaries (UAX 29), as Lucene's StandardTokenizer has them. It takes each ideograph or
+# pictograph alone, and a run of Thai or the like whole, and has no use for such numbers as ½ and ².
+_MARKS = r"[\p{WB=Extend}\p{WB=Format}\p{WB=ZWJ}]*+"
+_LETTER, _HEBREW, _DIGIT = r"[\p{WB=ALetter}\p{WB=Hebrew_Letter}]", r"\p{WB=Hebrew_Letter}", r"\p{WB=Numeric}"
+_LINK = rf"(?:\p{{WB=ExtendNumLet}}{_MARKS})"
+_RUN = rf"""(?: \p{{WB=Katakana}}{_MARKS} )++ | (?:
+    {_HEBREW}{_MARKS} (?: ' | "(?={_MARKS}{_HEBREW}) ) {_MARKS}
+    | {_LETTER}{_MARKS} (?: [\p{{WB=MidLetter}}\p{{WB=MidNumLet}}'] {_MARKS} (?={_LETTER}) )?
+    | {_DIGIT}{_MARKS} (?: [\p{{WB=MidNum}}\p{{WB=MidNumLet}}'] {_MARKS} (?={_DIGIT}) )? )++"""
+_TOKEN = regex.compile(
+    rf"""{_LINK}*+ (?:{_RUN}) (?: {_LINK}++ (?:{_RUN})? )*+
+    | [\p{{Han}}\p{{Hiragana}}\p{{Extended_Pictographic}}]{_MARKS}
+    | (?: \p{{LB=Complex_Context}}{_MARKS} )++""",
+    regex.VERBOSE,
+)
 
 
 def engine_tokens(text: str) -> Tokens:
     """Return the tokens of a text, in lower case."""
-    return tuple(_TOKEN.findall(text.lower()))
+    # Lucene lowers each letter by itself, so it adds no dot to İ, and knows no final sigma.
+    return tuple(_TOKEN.findall(text.replace("İ", "i").replace("Σ", "σ").lower()))
 
 
 def engine_stems(connection: Connection, language: str, terms: Iterable[str]) -> dict[str, Tokens]:

@@ -1,7 +1,7 @@
 """Evaluate a space's expansions and its synonyms file by how well a search with them ranks documents."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 import numpy as np
@@ -95,8 +95,8 @@ def score(
     rules: dict[str, Rules] = {}
     for space in spaces:
         if space.judging:
-            rules[space.name] = weighted_rules(connection, space)
-        rules[f"{space.name}, synonyms file"] = unweighted(synonyms(store, space=space.name))
+            rules[space.name] = weighted_rules(connection, space).in_lucene()
+        rules[f"{space.name}, synonyms file"] = synonyms(store, space=space.name).in_lucene()
     for dataset, collection in zip(datasets, collections, strict=True):
         language = language_of(connection, spaces[0])
         searcher = Searcher(connection, collection, language, list(rules.values()))
@@ -111,14 +111,6 @@ def score(
         for name, own in rules.items():
             rows += _most_changed(group, name, searcher, own, found[name][:, 0] - found["plain BM25"][:, 0])
     return rows
-
-
-def unweighted(rules: Mapping[str, Sequence[str]]) -> Rules:
-    """Return the rules of a plain synonyms file as an engine reads them."""
-    parsed: dict[Tokens, dict[Tokens, float]] = {}
-    for word, others in rules.items():
-        parsed.setdefault(engine_tokens(word), {}).update({engine_tokens(one): 1 for one in (word, *others)})
-    return parsed
 
 
 def _most_changed(

@@ -6,7 +6,7 @@ the writer goes and how it is called:
     vectors    in vector_files.py     write(file, contents)
     thesaurus  in thesaurus_files.py  write(file, entries, frequencies, renamed, forms) -> words written
     synonyms   in rule_files.py       write(file, rules), and the part's number if that is over 1
-    weighted   in rule_files.py       write(file, weighted rules)
+    weighted   in rule_files.py       write(file, rules)
 """
 
 from collections.abc import Callable, Sequence
@@ -44,8 +44,8 @@ class ExportFormat(StrEnum):
     PROJECTOR = "projector", Spec("vectors", "write_projector", [".tsv"], tsv_key, compressible=False)
     CSV = "csv", Spec("thesaurus", "write_csv", [".csv"], csv_text)
     JSONL = "jsonl", Spec("thesaurus", "write_json_lines", [".jsonl"])
-    SYNONYMS = "synonyms", Spec("synonyms", "write_rules")
-    SOLR_WEIGHTED = "solr-weighted", Spec("weighted", "write_weighted_rules")
+    SYNONYMS = "synonyms", Spec("synonyms", "write_solr")
+    SOLR_WEIGHTED = "solr-weighted", Spec("weighted", "write_solr")
     ELASTICSEARCH = (
         "elasticsearch",
         Spec("synonyms", "write_elasticsearch", compressible=False, most_rules=10_000),

@@ -2,19 +2,16 @@
 
 import logging
 import re
-from itertools import chain
 
 from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, Row
-from wordstill.db.console.progress import counted, some_of
 from wordstill.db.errors import InputError
 from wordstill.db.privacy import private_spellings
 from wordstill.db.relations import DEFAULT_MIN_CONFIDENCE, SAME_MEANING
 from wordstill.db.spaces import Space
 from wordstill.ingest.terms.matching import spelling_of
-from wordstill.ingest.text.engine_tokens import engine_stems
-from wordstill.ingest.text.languages import stop_words
-from wordstill.query.exports import solr
+from wordstill.ingest.text.content import function_words
+from wordstill.ingest.text.engine_tokens import engine_stems, engine_tokens
 from wordstill.query.exports.formats import DEFAULT_MAX_RANK
 from wordstill.query.exports.thesaurus_files import thesaurus_to_read
 from wordstill.query.lookups.filters import check_count
@@ -38,7 +35,7 @@ def proposed_pairs(
     min_score: float | None = None,
     mutual: bool = True,
 ) -> Pairs:
-    """Return one-way pairs of the space's words that are safe for an engine. `synonyms` has the options."""
+    """Return one-way pairs of the space's words, less function words. `synonyms` has the options."""
     if min_score is not None and not abs(min_score) < 1e9:
         raise InputError(f"--min-score cannot be {min_score}. Give a score as `query neighbours` shows them.")
     rank = check_count("--max-rank", DEFAULT_MAX_RANK if max_rank is None else max_rank)
@@ -51,8 +48,11 @@ def proposed_pairs(
     private = private_spellings(connection, space.id)
     pairs = [(row["word"], row["neighbour"]) for row in found]
     typed = {pair: typed_pair(space, pair) for pair in pairs if private.isdisjoint(pair)}
-    safe = _safe_pairs(set(typed.values()), language)
-    return {pair for pair in typed if typed[pair] in safe}
+    return {
+        pair
+        for pair, own in typed.items()
+        if function_words(language).isdisjoint(own) and not _is_nested(*own)
+    }
 
 
 def is_by_rank(space: Space, max_rank: int | None, min_score: float | None, mutual: bool) -> bool:
@@ -123,31 +123,12 @@ def _confidence_floor(space: Space, given: float | None, by_rank: bool) -> float
     return given
 
 
-def _safe_pairs(pairs: Pairs, language: str) -> Pairs:
-    """Drop pairs with a function word, a term that an analyser would damage, or one term in the other."""
-    stops = solr.engine_stop_words(language)
-    unsafe = {term for term in set(chain(*pairs)) if not solr.survives_analysis(term, stops)}
-    unsafe |= set(chain(*pairs)) & stop_words(language)
-    if unsafe:
-        examples = some_of([repr(term) for term in sorted(unsafe)], 5)
-        log.info(
-            "The synonyms leave out %s that an analyser may drop or cut: %s.",
-            counted(len(unsafe), "term"),
-            examples,
-        )
-    return {
-        (word, other)
-        for word, other in pairs
-        if unsafe.isdisjoint((word, other)) and not _is_nested(word, other)
-    }
-
-
 def _is_nested(word: str, other: str) -> bool:
     """Return whether all the words of one term are also in the other.
 
     Such rules are no use: `new york => york` would flood a search, and `york => new york` finds nothing new.
     """
-    first, second = set(solr.words_in(word)), set(solr.words_in(other))
+    first, second = set(engine_tokens(word.replace("_", " "))), set(engine_tokens(other.replace("_", " ")))
     if len(first) + len(second) > 2:  # Only phrases are stored with plurals, as in `blood cells`.
         first, second = ({_PLURAL_ENDING.sub("", part) for part in parts} for parts in (first, second))
     return first <= second or second <= first

@@ -3,11 +3,12 @@
 import logging
 import os
 import re
-from collections.abc import Generator, Sequence
+from collections.abc import Generator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from wordstill.db.connection import Connection
 from wordstill.db.console.progress import progress
@@ -19,6 +20,7 @@ from wordstill.db.vectors import Vectors, read_batches
 from wordstill.query.exports import keys, rule_files, thesaurus_files, vector_files
 from wordstill.query.exports.expansions import weighted_rules
 from wordstill.query.exports.formats import DEFAULT_K, EXTENSIONS, ExportFormat, format_of
+from wordstill.query.exports.rules import Rules
 from wordstill.query.exports.synonyms import synonyms
 from wordstill.query.lookups.filters import check_count
 from wordstill.query.lookups.forms import Forms, inflections_of
@@ -36,6 +38,8 @@ class Exported:
     files: list[Path]
     words: int
     renamed: dict[str, str] = field(default_factory=dict)  # Maps a word to its key in the file.
+    left_out: dict[tuple[str, str], str] = field(default_factory=dict)  # Why an engine cannot hold each pair.
+    notes: list[str] = field(default_factory=list)  # What the command says about those pairs.
 
 
 def export(
@@ -67,10 +71,11 @@ def export(
         endings = " or ".join(ending for ending, one in EXTENSIONS.items() if one.spec.kind == "thesaurus")
         remedy = "Use --max-rank" if kind == "synonyms" else "Leave it out"
         raise InputError(f"-k is for a thesaurus ({endings}), and {file} would be {chosen}. {remedy}.")
-    for_synonyms = {"--max-rank": max_rank, "--min-score": min_score, "--accept": accept, "--reject": reject}
-    for_synonyms |= {"--no-mutual": None if mutual else True, "--keep-forms": keep_forms or None}
-    for option, value in (for_synonyms | {"--min-confidence": min_confidence}).items():
-        if value is not None and kind != "synonyms":
+    choice: dict[str, Any] = {"min_confidence": min_confidence, "max_rank": max_rank, "min_score": min_score}
+    choice |= {"accept": accept, "reject": reject, "keep_forms": keep_forms, "mutual": mutual}
+    for name, value in choice.items():
+        if value is not {"keep_forms": False, "mutual": True}.get(name) and kind != "synonyms":
+            option = "--no-mutual" if name == "mutual" else "--" + name.replace("_", "-")
             remedy = "Leave it out" if form else "Add --as synonyms"
             raise InputError(f"{option} is for synonyms, and {file} would be {chosen}. {remedy}.")
     if any(verdicts and Path(verdicts).resolve() == file.resolve() for verdicts in (accept, reject)):
@@ -85,28 +90,22 @@ def export(
             return _export_thesaurus(store.connection, found, file, chosen, forms, depth)
         if kind == "vectors":
             return _export_vectors(store.connection, require_vectors(found), file, chosen, forms)
-        if kind == "weighted":
-            weighted = weighted_rules(store.connection, found)
-            return Exported(found.name, chosen, _write_rules(file, chosen, [weighted]), len(weighted))
-        rules = synonyms(
-            store,
-            space=found.name,
-            min_confidence=min_confidence,
-            keep_forms=keep_forms,
-            max_rank=max_rank,
-            min_score=min_score,
-            mutual=mutual,
-            accept=accept,
-            reject=reject,
-            inflections=inflections,
+        rules = (
+            weighted_rules(store.connection, found)
+            if kind == "weighted"
+            else synonyms(store, space=found.name, form=chosen, inflections=inflections, **choice)
         )
-    parts = rule_files.split_rules(rules, most) if (most := chosen.spec.most_rules) else [rules]
-    return Exported(found.name, chosen, _write_rules(file, chosen, parts), len(rules))
+    files = _write_rules(file, chosen, rules)
+    return Exported(found.name, chosen, files, len(rules), left_out=rules.left_out, notes=rules.notes)
 
 
-def _write_rules(file: Path, chosen: ExportFormat, parts: Sequence[object]) -> list[Path]:
-    """Write the first part to `file`, and any others to NAME-2 and so on, in place of all earlier parts."""
+def _write_rules(file: Path, chosen: ExportFormat, rules: Rules) -> list[Path]:
+    """Write the rules to `file`, and any overflow to NAME-2 and so on, in place of all earlier parts."""
     write, earlier = getattr(rule_files, chosen.spec.writer), _earlier_parts(file)
+    parts: list[object] = [rules]
+    if (most := chosen.spec.most_rules) and len(listed := list(rules.items())) > most:
+        parts = [dict(listed[start : start + most]) for start in range(0, len(listed), most)]
+        log.info("Load each file as a set, and list all the sets in one filter's synonyms_set.")
     later = {number: file.with_stem(f"{file.stem}-{number}") for number in range(2, len(parts) + 2)}
     _, following = later.popitem()
     for path in later.values():

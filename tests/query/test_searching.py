@@ -15,7 +15,6 @@ from wordstill import db, distil, query
 from wordstill.db.spaces import find_space
 from wordstill.ingest.text.tokens import tokeniser
 from wordstill.query.explorer.app import create_app
-from wordstill.query.exports.rule_files import split_rules
 
 shares_store = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 
@@ -205,9 +204,3 @@ def test_json_exports_hold_the_plain_rules(store, dial, write, tmp_path):
     assert [file.name for file in files] == ["e.json", "e-2.json"] and len(parts[0]) == 10_000
     assert len({rule["id"] for part in parts for rule in part}) == len(rules)
     assert "car => car, auto" in [rule["synonyms"] for part in parts for rule in part]
-
-
-def test_rules_that_lead_to_each_other_stay_in_one_part():
-    rules = {"a": ["z"], "b": ["y"], "y": ["b"], "z": ["a"]}
-    assert [list(part) for part in split_rules(rules, 3)] == [["a", "z"], ["b", "y"]]
-    assert [len(part) for part in split_rules(rules, 1)] == [1, 1, 1, 1]

@@ -1,0 +1,106 @@
+"""Turn pairs of terms into the rules of one search engine, and name the pairs that it cannot hold."""
+
+import logging
+from collections.abc import Collection, Iterator, Mapping
+from itertools import chain
+
+from wordstill.db.connection import Connection
+from wordstill.db.console.progress import counted, some_of
+from wordstill.db.spaces import Space
+from wordstill.ingest.text.engine_tokens import Tokens, engine_tokens
+from wordstill.query.exports.engines import FOUND_ANYWAY, TOO_MANY, Analyser
+from wordstill.query.exports.formats import ExportFormat
+from wordstill.query.exports.pairs import as_typed
+from wordstill.query.lookups.forms import Forms, without_private
+
+Pair = tuple[str, str]  # A term of a search, and one that it should also find.
+
+PHRASE_FACTOR = 0.3  # About what BM25 adds for a second occurrence of a word.
+
+log = logging.getLogger(__name__)
+
+
+class Rules(dict[str, list[str]]):
+    """Maps each term to the others that a search for it should find."""
+
+    def __init__(self) -> None:
+        self.weights: dict[Pair, float] = {}  # Empty for a plain file.
+        self.left_out: dict[Pair, str] = {}  # With the reasons.
+        self.notes: list[str] = []
+
+    def in_lucene(self) -> dict[Tokens, dict[Tokens, float]]:
+        """Map each term's tokens to their own and to those of the others, with the weights to write."""
+        rules: dict[Tokens, dict[Tokens, float]] = {}
+        for word, others in self.items():
+            rule = rules.setdefault(term := engine_tokens(word), {term: 1})
+            for other in others:
+                tokens = engine_tokens(other)
+                rule[tokens] = max(rule.get(tokens, 0), self.weights.get((word, other), 1))
+        for term, rule in rules.items():
+            # In a rule with a phrase, Lucene adds up the score of every token. At full weight, a text with
+            # "write-ahead log (WAL)" would score four times for WAL.
+            if self.weights and max(map(len, rule)) > 1:
+                for tokens in rule.keys() - {term}:
+                    rule[tokens] = max(round(rule[tokens] * PHRASE_FACTOR / len(tokens), 2), 0.01)
+        return rules
+
+
+def make_rules(
+    connection: Connection,
+    space: Space,
+    form: str,
+    weights: Mapping[Pair, float],
+    accepted: Collection[Pair],
+    forms: Forms,
+    keep_forms: bool = False,
+) -> Rules:
+    """Return the rules for these pairs in the format `form`, and log what it cannot hold.
+
+    Each of a term's `forms` finds the term and its synonyms. Unless `keep_forms`, no two alternatives have
+    the same stems, since the engine would count those twice. A plain file keeps `accepted` ones even so.
+    """
+    listed = without_private(connection, space, forms)
+    forms = {as_typed(space, word): [as_typed(space, one) for one in own] for word, own in listed.items()}
+    terms = set(chain(*weights))
+    analyser = Analyser(connection, space, form, chain(terms, *(forms.get(term, ()) for term in terms)))
+    rules, is_weighted = Rules(), form == ExportFormat.SOLR_WEIGHTED
+    held: dict[Pair, float] = {}
+    for (word, other), weight in weights.items():
+        reason = analyser.why_not(word, other, is_accepted=(word, other) in accepted)
+        if reason and word != other:
+            rules.left_out[word, other] = reason
+            continue
+        found = [(word, 1), (other, weight)]
+        if not analyser.is_lucene:  # Without a stemmer, the engine finds only the forms that a rule lists.
+            found += [(one, 1) for term in (word, other) for one in forms.get(term, ())]
+        for typed in (word, *forms.get(word, ())):
+            for target, own in found:
+                if not analyser.why_not(typed, target, is_accepted=(word, other) in accepted):
+                    held[typed, target] = max(own, held.get((typed, target), 0))
+    for pair in sorted(held, key=lambda one: (one[0], -held[one], one not in accepted, len(one[1]), one[1])):
+        word, other = pair
+        others, is_exempt = rules.get(word, []), keep_forms or (pair in accepted and not is_weighted)
+        if not is_exempt and analyser.stems[other] in map(analyser.stems.get, (word, *others)):
+            rules.left_out |= {pair: FOUND_ANYWAY} if pair in weights else {}
+        elif analyser.has_room_for([*others, other]):
+            rules[word] = [*others, other] if is_weighted else sorted([*others, other])
+        else:
+            rules.left_out[pair] = TOO_MANY
+    rules.weights = held if is_weighted else {}
+    rules.notes += _describe(rules.left_out, {frozenset(pair) for pair in accepted})
+    if gapped := sorted(filter(analyser.needs_late_stop_filter, {*rules, *chain(*rules.values())})):
+        named = some_of([repr(term) for term in gapped], 5)
+        rules.notes.append(f"Put any stop filter after the synonyms, or Elasticsearch will refuse {named}.")
+    for note in rules.notes:
+        log.warning("%s", note)
+    return rules
+
+
+def _describe(left_out: Mapping[Pair, str], accepted: set[frozenset[str]]) -> Iterator[str]:
+    """Yield a sentence for each reason. It names every accepted pair, and five others."""
+    for reason in sorted(set(left_out.values()) - {FOUND_ANYWAY}):
+        listed = sorted((pair for pair in left_out if left_out[pair] == reason), reverse=True)
+        pairs = {frozenset(pair): " / ".join(map(repr, pair)) for pair in listed}
+        names = [pairs[pair] for pair in sorted(pairs, key=lambda one: (one not in accepted, pairs[one]))]
+        most = len(pairs.keys() & accepted) + 5
+        yield f"Left out {counted(len(pairs), 'pair')}, because {reason}: {some_of(names, most)}."

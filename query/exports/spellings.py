@@ -1,0 +1,37 @@
+"""Find how a space's corpus capitalises the words that the space keeps in lower case."""
+
+from wordstill.db import sqlfile
+from wordstill.db.connection import Connection
+from wordstill.db.spaces import Space
+from wordstill.ingest.terms.abbreviations import abbreviates
+from wordstill.query.lookups.searching import language_of
+
+LEAST_SHARE_OF_WORD = 1e-6  # Of running words in general language. Names in code, such as oid, have less.
+
+
+class Capitals:
+    """Knows the tokens that the corpus of a space sometimes writes with a capital."""
+
+    def __init__(self, connection: Connection, space: Space) -> None:
+        self._language = language_of(connection, space)
+        found = sqlfile.load(__file__, "capitals").run(connection, {"space": space.id})
+        self._rows = {row["folded"]: row for row in found}
+
+    def spellings(self, word: str) -> list[str]:
+        """Return the word's usual spellings other than lower case: GDP for gdp, and Paris for paris."""
+        return list(self._rows[word]["spellings"]) if word in self._rows else []
+
+    def is_seldom_short_for(self, word: str, term: str) -> bool:
+        """Tell whether an ordinary word is short for a term only in a few of its uses, as cat is in CAT."""
+        row = self._rows.get(word)
+        if not row or not row["is_seldom_in_capitals"]:
+            return False
+        if term not in row["long_forms"] and not (" " in term and abbreviates(word.upper(), term)):
+            return False
+        from wordstill.ingest.text.general import (  # Slow to import.
+            GeneralFrequencies,
+            has_general_frequencies,
+        )
+
+        has_list = has_general_frequencies(self._language)
+        return not has_list or GeneralFrequencies(self._language).share([word]) >= LEAST_SHARE_OF_WORD
