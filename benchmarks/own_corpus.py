@@ -78,8 +78,9 @@ def print_coverage(store: db.Store, gold: Path) -> None:
     wanted = sorted(text for text, term in found.items() if term and term.frequency >= FEWEST_USES)
     spelt = spellings_in(store.connection, find_space(store.connection, "default"), wanted)
     absent = [text for text, spelling in zip(wanted, spelt, strict=True) if spelling is None]
-    row = [len(wanted), len(wanted) - len(absent), ", ".join(absent)]
-    print_table([f"terms with {FEWEST_USES} uses", "with an entry", "without"], [row])
+    groups = wanted, [text for text in wanted if " " in text]
+    row = [f"{len(set(group) - set(absent))} of {len(group)}" for group in groups]
+    print_table(["terms with an entry", "multi-word terms", "without"], [[*row, ", ".join(absent)]])
 
 
 def score_wordnet(store: db.Store, spaces: dict[str, str], gold: Path) -> None:

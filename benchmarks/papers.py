@@ -32,9 +32,9 @@ def evaluate(store: db.Store, task: str, spaces: Sequence[str], data: Path, **se
     return rows
 
 
-def print_scores(rows: Sequence[Row], metric: str, spaces: Mapping[str, str], **wanted: str) -> None:
+def print_scores(rows: Sequence[Row], metric: str, spaces: Mapping[str, str]) -> None:
     """Print a figure for each space, by its title, with p against the first."""
-    table = [[title, figure(rows, "p", space=one, metric=metric, **wanted)] for title, one in spaces.items()]
+    table = [[title, figure(rows, "p", space=one, metric=metric)] for title, one in spaces.items()]
     print_table(["", metric], table)
 
 
@@ -50,7 +50,10 @@ def ferret(
 
 
 def print_synonym_map(store: db.Store, spaces: Mapping[str, str]) -> None:
-    print_scores(evaluate(store, "thesaurus", list(spaces.values()), WORDNET), "map", spaces, group="synonym")
+    found = query.evaluate(store, "thesaurus", list(spaces.values()), data=WORDNET)
+    rows = [row for row in found if row["group"] == "synonym"]
+    print(f"{rows[0]['items']:,} nouns have a synonym.\n")
+    print_scores(rows, "map", spaces)
 
 
 def layers(store: db.Store, benchmarks: Path) -> None:
