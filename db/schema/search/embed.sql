@@ -15,7 +15,7 @@ BEGIN
         SELECT (sum(embedding::vector * array_fill(weight, ARRAY[width])::vector)
                 * array_fill(1 / sum(weight), ARRAY[width])::vector)::halfvec
         FROM (SELECT term COLLATE "C", count(*) AS uses
-              FROM wordstill.find_terms(chosen, wordstill.split_text(chosen, $1)) GROUP BY 1) AS counted,
+              FROM wordstill.find_terms(chosen, wordstill.split_text(chosen, $1)) WHERE is_nearest GROUP BY 1) AS counted,
              LATERAL (SELECT (1 + ln(uses::float8)) * greatest(frequency, 1)::float8 ^ -0.25 AS weight
                       FROM wordstill.space_word WHERE space_id = chosen AND word = term LIMIT 1) AS weighed,
              LATERAL (SELECT embedding FROM wordstill.word_vectors AS stored

@@ -7,10 +7,8 @@ DECLARE
 BEGIN
     RETURN QUERY
     SELECT listed.term, own.expansion, own.weight, own.relation
-    FROM (SELECT matched.term, min(matched.place) AS place
-          FROM wordstill.find_terms(chosen, wordstill.split_text(chosen, $1))
-               WITH ORDINALITY AS matched (term, first_token, last_token, place)
-          GROUP BY matched.term) AS listed,
+    FROM (SELECT matched.term, min(place) AS place
+          FROM wordstill.search_terms(chosen, $1) AS matched WHERE is_nearest GROUP BY 1) AS listed,
          wordstill.expansions_of(chosen, listed.term) AS own
-    ORDER BY listed.place, own.rank;
+    ORDER BY listed.place, listed.term, own.rank;
 END $$;
