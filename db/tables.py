@@ -32,6 +32,12 @@ def _unique_where(name: str, condition: str, *columns: str) -> sa.Index:
     return sa.Index(name, *columns, unique=True, postgresql_where=sa.text(condition))
 
 
+def _search_key(table: str, space: str, spelling: str) -> sa.Index:
+    decomposed = f"normalize(translate({spelling}, '-øłđ', ' old'), NFD)"
+    key = rf"normalize(regexp_replace({decomposed}, '[\u0300-\u036f]', '', 'g'))"
+    return sa.Index(f"{table}_search_key", sa.text(space), sa.text(key))
+
+
 # fmt: off
 corpus = _table(
     "corpus", "id", sa.UniqueConstraint("name"), nullable="ingested_at",
@@ -128,7 +134,7 @@ space_parent = _table(
 default_space = _table("default_space", "only_row", only_row=Boolean, name=Key, pinned=Boolean)
 space_word = _table(
     "space_word", "space_id word", _refers("space_id", "space"),
-    nullable="frequency position frequency_when_read",
+    _search_key("space_word", "(space_id + 0)", "word"), nullable="frequency position frequency_when_read",
     space_id=Integer, word=Key, frequency=BigInteger, position=Integer, is_support=Boolean,
     frequency_when_read=BigInteger, is_private=Boolean, uncounted_uses=BigInteger,
 )
@@ -138,8 +144,8 @@ transform = _table(
 )
 space_alias = _table(
     "space_alias", "space_id alias", _refers("space_id", "space"),
-    sa.Index("space_alias_word", "space_id", "word"), space_id=Integer, alias=Key, word=Key,
-    is_private=Boolean,
+    sa.Index("space_alias_word", "space_id", "word"), _search_key("space_alias", "(space_id + 0)", "alias"),
+    space_id=Integer, alias=Key, word=Key, is_private=Boolean,
 )
 selection = _table(
     "selection", "space_id word rank", _refers("space_id", "space"),
@@ -176,7 +182,7 @@ verdict = _table(
     "verdict", "space word neighbour",
     sa.Index("verdict_headword", "space", "headword", "neighbour_headword"),
     sa.Index("verdict_everywhere", "space", "headword", postgresql_where=sa.text("neighbour_headword = ''")),
-    nullable="relation score decided_by",
+    _search_key("verdict", "(space || '')", "headword"), nullable="relation score decided_by",
     space=Key, word=Key, neighbour=Key, is_accepted=Boolean, relation=Text, decided_at=Moment,
     headword=Key, neighbour_headword=Key, score=REAL, decided_by=Text,
 )

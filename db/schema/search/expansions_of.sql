@@ -10,10 +10,12 @@ DECLARE
         SELECT space FROM wordstill.verdict WHERE space = (SELECT name FROM wordstill.space WHERE id = $1) LIMIT 1);
     entry wordstill.expansion_entry;
     bearing wordstill.verdict[];
+    -- An abbreviation that keeps its capitals has its verdicts under the folded word.
+    headword CONSTANT text := CASE WHEN $2 <> lower($2) THEN coalesce(wordstill.find_word($1, $2), wordstill.fold($2)) ELSE $2 END;
 BEGIN
     SELECT * INTO entry FROM wordstill.expansion_entry WHERE space_id = $1 AND word = $2 COLLATE "C";
     IF space_name IS NOT NULL THEN
-        SELECT verdicts INTO bearing FROM wordstill.verdicts_on(space_name, $2, entry.expansions);
+        SELECT verdicts INTO bearing FROM wordstill.verdicts_on(space_name, headword, entry.expansions);
     END IF;
     IF bearing IS NULL OR cardinality(bearing) = 0 THEN
         RETURN QUERY SELECT rank, expansion, weight, relation, NULL::boolean
@@ -26,7 +28,7 @@ BEGIN
         SELECT place, neighbour, relation, is_accepted,
                CASE WHEN is_accepted OR place = 1 THEN 1 ELSE entry.weights[place] END AS weight
         FROM wordstill.apply_verdicts(
-            array_fill($2 COLLATE "default", ARRAY[coalesce(cardinality(entry.expansions), 1)]),
+            array_fill(headword COLLATE "default", ARRAY[coalesce(cardinality(entry.expansions), 1)]),
             coalesce(entry.expansions, ARRAY[$2] COLLATE "default"), entry.relations, bearing)
         WHERE is_followed OR place = 1 OR is_accepted IS NULL AND relation = 'family' AND entry.weights[place] = 1
     )

@@ -4,7 +4,7 @@
 -- by its stem. Further headwords that differ only in their hyphens are listed as not `is_nearest`.
 CREATE OR REPLACE FUNCTION wordstill.find_terms(space_id integer, tokens text[])
 RETURNS TABLE (term text, first_token integer, last_token integer, is_nearest boolean)
-LANGUAGE plpgsql STABLE PARALLEL SAFE ROWS 10 SET plan_cache_mode = force_generic_plan AS $$
+LANGUAGE plpgsql STABLE PARALLEL SAFE ROWS 10 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
 DECLARE
     typed text COLLATE "C";
     typed_key text COLLATE "C";

@@ -6,8 +6,8 @@ CREATE OR REPLACE FUNCTION wordstill.other_names(space_id integer, term text, ty
 RETURNS TABLE (rank bigint, name text, query tsquery) LANGUAGE sql STABLE PARALLEL SAFE AS $$
     SELECT rank, name, query
     FROM (SELECT * FROM wordstill.expansions_of($1, $2) AS own LEFT JOIN wordstill.relation_properties() USING (relation)
-          WHERE CASE WHEN rank = 1 OR is_same_term THEN true
-                     WHEN means_the_same THEN is_accepted OR (
+          WHERE CASE WHEN rank = 1 OR is_same_term OR is_accepted THEN true
+                     WHEN means_the_same THEN (
                          SELECT confidences[array_position(neighbours, expansion)] >= 0.9::real
                          FROM wordstill.judged_entry WHERE space_id = $1 AND word = $2 COLLATE "C")
                      WHEN relation = 'family' AND weight = 1 THEN wordstill.find_word($1, expansion) = $2 COLLATE "C" END

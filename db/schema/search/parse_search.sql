@@ -29,7 +29,7 @@ BEGIN
                         THEN operand @> words AND wordstill.phrase_margins(config, typed) = wordstill.phrase_margins(config, name) END
                 )
                 SELECT choice, min(rank) AS rank FROM (
-                    (SELECT btrim(choice), (last_typed <> '')::integer FROM reworded LIMIT 64)
+                    (SELECT btrim(choice), (last_typed <> '')::integer FROM reworded LIMIT 32)
                     UNION ALL
                     SELECT query, rank FROM named
                     WHERE words @> operand AND context @@ words AND strpos(query, operand::text) = 0
