@@ -67,13 +67,13 @@ def serve(
         # Printed, since a log may be kept for others to read, or not be shown at all.
         print(f"The explorer is at http://{url_host}:{port}/{query} and Ctrl-C stops it.", file=sys.stderr)
         # Neither requests nor their messages are logged, because they have the words that people look up.
-        exports = logging.getLogger("wordstill.query.exports")
-        earlier_level = exports.level
-        exports.setLevel(logging.ERROR)
+        lookups = logging.getLogger("wordstill.query")
+        earlier_level = lookups.level
+        lookups.setLevel(logging.ERROR)
         config = uvicorn.Config(app, log_level="warning", access_log=False, server_header=False)
         with suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])
-        exports.setLevel(earlier_level)
+        lookups.setLevel(earlier_level)
 
 
 def _choose_token(given: str | None, no_token: bool) -> tuple[str | None, str]:
