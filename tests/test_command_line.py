@@ -4,12 +4,14 @@ import re
 import signal
 import subprocess
 import sys
+from importlib import import_module
 from importlib.metadata import version
 
 import pytest
+import typer
 
 from support import NOUNS, invented_sentences, load
-from wordstill import distil
+from wordstill import db, distil
 
 # Each stands in for a library. The user presses Ctrl-C while it is imported, or while Python shuts down.
 INTERRUPTED_LIBRARIES = [
@@ -35,6 +37,30 @@ def test_one_executable_runs_all_four_programs(store, cli):
         == cli("query", "thesaurus", "otter").stdout
         != ""
     )
+
+
+@pytest.mark.parametrize("program", ["db", "ingest", "distil", "query"])
+def test_every_option_that_cannot_repeat_is_refused_when_given_twice(program):
+    commands = typer.main.get_command(import_module(f"wordstill.{program}.cli").app).commands
+    options = [
+        (command, one) for command in commands.values() for one in command.params if one.opts[0][0] == "-"
+    ]
+    assert len(options) > len(commands)
+    for command, one in options:
+        value = [] if one.is_flag else ["1"]
+        twice = [one.opts[0], *value, (one.secondary_opts or one.opts)[-1], *value]
+        if one.multiple:
+            assert len(command.make_context("", twice, resilient_parsing=True).params[one.name]) == 2
+        else:
+            with pytest.raises(db.InputError, match=f"{one.opts[0]}.* is given twice"):
+                command.make_context("", twice)
+
+
+def test_a_second_space_is_not_taken_in_place_of_the_first(store, cli):
+    for name in ("birds", "boats"):
+        db.add_space(store, name, {"skiff": [1, 0], "tern": [1, 1]})
+    asked = cli("query", "similarity", "tern", "tern", "--space", "birds", "--space=boats", succeeds=False)
+    assert (asked.stdout, asked.stderr) == ("", "Error: --space is given twice. Give it once.\n")
 
 
 @pytest.mark.parametrize("interruption", INTERRUPTED_LIBRARIES)

@@ -13,7 +13,7 @@ from typer.core import TyperCommand
 from wordstill.db.connection import Row
 from wordstill.db.console.messages import log
 from wordstill.db.console.output import Format
-from wordstill.db.errors import NoStore
+from wordstill.db.errors import InputError, NoStore
 from wordstill.db.settings import flag_of
 from wordstill.db.store import Store, open_store
 from wordstill.db.timeouts import without_timeouts
@@ -64,7 +64,7 @@ VERBOSE = option("verbose", bool, False, "Show each step's full recipe, and more
 
 def new_app(purpose: str, *, keeps_timeouts: bool = False) -> typer.Typer:
     """Return an empty executable. Unless it `keeps_timeouts`, its commands lift those of the server."""
-    app = typer.Typer(
+    app = _App(
         help=purpose,
         no_args_is_help=True,
         add_completion=False,
@@ -109,7 +109,7 @@ def command(
                 return function(store, **given)
 
         _set_signature(run, [*own, *options, *db, context])
-        app.command(name, cls=_GroupedHelp)(run)
+        app.command(name)(run)
         return function
 
     return add
@@ -131,8 +131,22 @@ def _set_signature(function: Any, parameters: Sequence[Option]) -> None:
     function.__annotations__ = {one.name: one.annotation for one in parameters}
 
 
-class _GroupedHelp(TyperCommand):
-    """A command whose plain help lists each group of options under its own heading."""
+class _App(typer.Typer):
+    """An executable whose commands are all of the class `_Command`."""
+
+    def command(self, name: str | None = None, **settings: Any) -> Any:  # type: ignore[override]
+        return super().command(name, cls=_Command, **settings)
+
+
+class _Command(TyperCommand):
+    """A command that refuses a repeated option, and whose help lists each group of options apart."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for one in given:
+            if given.count(one) > 1 and not one.multiple:  # Typer would keep the last value, in silence.
+                raise InputError(f"{'/'.join(one.opts + one.secondary_opts)} is given twice. Give it once.")
+        return super().parse_args(ctx, args)
 
     def format_options(self, ctx: Any, formatter: Any) -> None:
         groups: dict[str, list[tuple[str, str]]] = {}
