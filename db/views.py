@@ -1,19 +1,37 @@
 """Open the store to SQLAlchemy: an engine, and the public views as tables."""
 
+import json
 from typing import Any
 
+import numpy as np
 import sqlalchemy as sa
 from pgvector.sqlalchemy import HALFVEC, VECTOR
+from psycopg.abc import Buffer
+from psycopg.adapt import Loader
 from sqlalchemy import REAL, BigInteger, Boolean, DateTime, Double, Integer, SmallInteger, Text
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 
 from wordstill.db.catalogue import DIALECT
-from wordstill.db.connection import Connection, configure, connect
+from wordstill.db.connection import Connection, column, configure, connect
 from wordstill.db.store import Store
 
 metadata = sa.MetaData(schema="wordstill")
 
 _Moment = DateTime(timezone=True)
+
+
+class _ArrayLoader(Loader):
+    """Loads a vector as a NumPy array. pgvector's own loader gives an object that NumPy cannot stack."""
+
+    def load(self, data: Buffer) -> Any:
+        return np.array(json.loads(bytes(data)), np.float32)
+
+
+class _ListFromArray:
+    """Lets a column of pgvector's types, which gives lists, read the arrays of `_ArrayLoader`."""
+
+    def result_processor(self, *_: Any) -> Any:
+        return lambda value: value.tolist() if isinstance(value, np.ndarray) else value and json.loads(value)
 
 
 def engine(store: Store) -> sa.Engine:
@@ -26,14 +44,19 @@ def engine(store: Store) -> sa.Engine:
         connection = connect(store.url)
         if not store.connection.shares_session:
             configure(connection)
+        for oid in column(connection, "SELECT oid FROM pg_type WHERE typname IN ('vector', 'halfvec')"):
+            connection.adapters.register_loader(oid, _ArrayLoader)
         connection.autocommit = False
         return connection
 
-    return sa.create_engine(DIALECT, creator=new_connection, pool_pre_ping=True)
+    made = sa.create_engine(DIALECT, creator=new_connection, pool_pre_ping=True)
+    adapted = {kind: type(kind.__name__, (_ListFromArray, kind), {}) for kind in (VECTOR, HALFVEC)}
+    made.dialect.colspecs = {**made.dialect.colspecs, **adapted}
+    return made
 
 
 def _view(name: str, /, **columns: Any) -> sa.Table:
-    return sa.Table(name, metadata, *(sa.Column(column, kind) for column, kind in columns.items()))
+    return sa.Table(name, metadata, *(sa.Column(*named) for named in columns.items()))
 
 
 # fmt: off

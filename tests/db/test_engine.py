@@ -1,3 +1,4 @@
+import numpy as np
 import sqlalchemy as sa
 from sqlalchemy.orm import DeclarativeBase, Mapped, Session, mapped_column
 
@@ -33,6 +34,17 @@ def test_a_search_by_cosine_joins_the_users_own_model(store):
         session.rollback()
         assert session.scalar(sa.select(sa.func.count(Product.id))) == 0
     engine.dispose()
+
+
+def test_plain_sql_gives_vectors_as_arrays(store):
+    db.add_space(store, "toy", {"hawk": [1, 0.5], "spoon": [0, -2]})
+    engine = db.engine(store)
+    with engine.connect() as connection:
+        plain = "SELECT embedding, embedding::vector, NULL::vector FROM wordstill.word_vectors ORDER BY word"
+        halves, wholes, absent = zip(*connection.exec_driver_sql(plain), strict=True)  # As pandas runs it.
+    engine.dispose()
+    assert {type(vector) for vector in halves + wholes} == {np.ndarray} and absent == (None, None)
+    assert np.stack(halves).tolist() == np.stack(wholes).tolist() == [[1, 0.5], [0, -2]]
 
 
 def test_every_view_has_a_table_with_its_columns_and_types(store):
