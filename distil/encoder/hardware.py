@@ -16,6 +16,8 @@ from wordstill.db.errors import InputError
 
 PRECISIONS = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16, "int8": torch.int8}
 
+_threads_at_start = cache(torch.get_num_threads)  # Its first call comes before any run lowers the number.
+
 
 def choose_device(given: str) -> torch.device:
     """Return the device that the user named or, for `auto`, the fastest that is present."""
@@ -66,6 +68,11 @@ def cpu_is_faster_in_bf16() -> bool:
 def _cpu_is_intel() -> bool:
     described = Path("/proc/cpuinfo")
     return "GenuineIntel" in (described.read_text() if described.exists() else platform.processor())
+
+
+def limit_threads(threads: int) -> None:
+    """Let torch use up to `threads` threads, and no more than it took at the start."""
+    torch.set_num_threads(min(_threads_at_start(), threads))
 
 
 def attention_kernels(device: torch.device) -> AbstractContextManager[object]:

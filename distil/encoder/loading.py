@@ -24,8 +24,8 @@ from wordstill.distil.encoder.keeping import kept
 from wordstill.distil.encoder.packed import PackedModel, can_pack
 from wordstill.distil.encoder.pieces import PieceFinder
 from wordstill.distil.encoder.plain import PlainModel
+from wordstill.distil.encoder.precisions import FASTEST
 from wordstill.distil.encoder.pretrained import LONGEST_INPUT, load_pretrained
-from wordstill.distil.encoder.setup import FASTEST
 
 Forward = Callable[[Sequence[Sequence[int]], Tensor, set[int]], dict[int, Tensor]]
 

@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from sqlalchemy.dialects.postgresql import insert
@@ -26,10 +26,8 @@ from wordstill.db.workers.cluster import Cluster
 from wordstill.distil.encoder.encodings import Encoding
 from wordstill.distil.encoder.keeping import keeping_models
 from wordstill.distil.encoder.pieces import Encoded, Target
-from wordstill.distil.encoder.setup import Setup, bits_of, encode_on_node
-
-if TYPE_CHECKING:
-    from wordstill.distil.encoder.batches import Encoder
+from wordstill.distil.encoder.precisions import bits_of
+from wordstill.distil.encoder.setup import Setup, run_on_node
 
 # Enough to fill batches with sentences of one length. Each batch is committed by itself.
 SENTENCES_PER_READ = 4_000
@@ -121,9 +119,7 @@ class TokenVectors:
         log.debug("%s to encode.", f"{backlog.missing:,}")
         if not backlog.missing:
             return 0
-        results = (
-            self._encode_on(Cluster(self.store.ray)) if self.store.ray else self._encode_here(self._encoder)
-        )
+        results = self._encode_on(Cluster(self.store.ray)) if self.store.ray else self._encode_here()
         self.connection.execute(
             "CREATE TEMP TABLE IF NOT EXISTS encoded (LIKE wordstill.token_vector INCLUDING STORAGE) "
             "ON COMMIT DELETE ROWS"
@@ -140,15 +136,15 @@ class TokenVectors:
             )
         return made
 
-    def _encode_here(self, encoder: "Encoder") -> _Results:
+    def _encode_here(self) -> _Results:
         reads = self._missing(SENTENCES_PER_READ)
-        return encoder.encode_each((mentions, _targets(mentions)) for mentions in reads)
+        yield from self._encoder.encode_each((mentions, _targets(mentions)) for mentions in reads)
 
     def _encode_on(self, cluster: Cluster) -> _Results:
         setup = replace(self.setup, device=cluster.claim_gpus(self.setup.device))
         reads = self._missing(SENTENCES_PER_READ if cluster.gpu_workers else SENTENCES_PER_CPU_TASK)
         tasks = ((mentions, (setup, _targets(mentions))) for mentions in reads)
-        for mentions, batches in cluster.map_in_order(encode_on_node, tasks):
+        for mentions, batches in cluster.map_in_order(run_on_node, tasks):
             yield from ((mentions, encoded) for encoded in batches)
 
     def measure(self, backlog: Backlog) -> tuple[float, int]:
@@ -167,7 +163,7 @@ class TokenVectors:
         return scalar(self.connection, stored, [self.encoder_id]) or 0
 
     @cached_property
-    def _encoder(self) -> "Encoder":
+    def _encoder(self) -> Any:
         with keeping_models(self.models):
             encoder = self.setup.load(self.store.jobs)
         log.debug("The encoder runs on: %s.", encoder.model.description)

@@ -3,8 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 from uuid import UUID
 
 import numpy as np
@@ -16,14 +15,12 @@ from wordstill.db.lineage import StoredRecipe
 from wordstill.db.vectors import Matrix
 from wordstill.db.workers.cluster import Cluster
 from wordstill.distil.encoder.defaults import ENTAILMENT_MODEL
-from wordstill.distil.encoder.files import ModelFiles, find_again, find_model
-from wordstill.distil.encoder.setup import FASTEST, bits_of, limit_threads
+from wordstill.distil.encoder.files import ModelFiles, find_model
+from wordstill.distil.encoder.precisions import FASTEST, bits_of
+from wordstill.distil.encoder.setup import Setup, run_on_node
 from wordstill.distil.options import Judging
 from wordstill.distil.steps.run import Run
 from wordstill.ingest.corpus.documents import digest
-
-if TYPE_CHECKING:
-    from wordstill.distil.encoder.entailment import EntailmentModel
 
 LANGUAGE = "en"  # The only one that the model knows.
 TOKENS_AROUND = 7  # Of a sentence, on each side of the word.
@@ -117,26 +114,8 @@ def _ask(
     ]
     texts = ((batch, [(one.premise, one.hypothesis) for _, one in batch]) for batch in batches)
     if not run.store.ray:
-        loaded = _load(model, run.device, precision, run.store.jobs)
+        loaded = Setup(model, (), run.device, precision).load(run.store.jobs)
         return ((batch, loaded(pairs)) for batch, pairs in texts)
     cluster = Cluster(run.store.ray)
-    device = cluster.claim_gpus(run.device)
-    return cluster.map_in_order(
-        _answer_on_node, ((batch, (model, device, precision, pairs)) for batch, pairs in texts)
-    )
-
-
-def _load(model: ModelFiles, device: str, precision: str, threads: int) -> "EntailmentModel":
-    from wordstill.distil.encoder.entailment import EntailmentModel  # Slow to import.
-
-    limit_threads(threads)
-    return EntailmentModel(model, device, precision)
-
-
-def _answer_on_node(model: ModelFiles, device: str, precision: str, pairs: list[tuple[str, str]]) -> Matrix:
-    return _loaded_on_node(model, device, precision)(pairs)
-
-
-@lru_cache(maxsize=1)
-def _loaded_on_node(model: ModelFiles, device: str, precision: str) -> "EntailmentModel":
-    return _load(find_again(model), device, precision, threads=1)
+    setup = Setup(model, (), cluster.claim_gpus(run.device), precision)
+    return cluster.map_in_order(run_on_node, ((batch, (setup, pairs)) for batch, pairs in texts))

@@ -18,7 +18,8 @@ from wordstill.distil.encoder.coverage import default_model, warn_unless_covered
 from wordstill.distil.encoder.encodings import Encoding, parse_encodings, split_at_template
 from wordstill.distil.encoder.files import ModelFiles, find_model
 from wordstill.distil.encoder.keeping import keeping_models
-from wordstill.distil.encoder.setup import FASTEST, Setup, bits_of
+from wordstill.distil.encoder.precisions import FASTEST, bits_of
+from wordstill.distil.encoder.setup import Setup
 from wordstill.distil.mentions import selected
 from wordstill.distil.mentions.pooling import pool
 from wordstill.distil.mentions.selection import Selector

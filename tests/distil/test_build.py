@@ -13,8 +13,9 @@ from wordstill.db.corpora import find_corpus
 from wordstill.db.lineage import StoredRecipe
 from wordstill.distil.build import build
 from wordstill.distil.encoder.files import find_model
+from wordstill.distil.encoder.hardware import _threads_at_start
 from wordstill.distil.encoder.sentence_modules import NORMALISE, SentenceModules
-from wordstill.distil.encoder.setup import Setup, _threads_at_start
+from wordstill.distil.encoder.setup import Setup
 from wordstill.distil.mentions.selection import Selector
 from wordstill.distil.steps import corpus_step
 from wordstill.distil.steps.encode import Encode
@@ -204,7 +205,7 @@ def test_normalised_sentence_embeddings_are_not_mixed_with_plain_ones(store, rec
 
 
 def test_a_run_on_one_thread_does_not_slow_the_next(recipe, monkeypatch):
-    monkeypatch.setattr("wordstill.distil.encoder.batches.Encoder", lambda *_, **__: None)
+    monkeypatch.setattr("wordstill.distil.encoder.entailment.EntailmentModel", lambda *_: None)
     setup, before = Setup(find_model(recipe.model), (), "cpu", "fp32"), torch.get_num_threads()
     _threads_at_start.cache_clear()
     torch.set_num_threads(2)

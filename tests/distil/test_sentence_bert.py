@@ -19,7 +19,7 @@ from wordstill import db, distil, query
 from wordstill.distil.encoder.encodings import parse_encoding
 from wordstill.distil.encoder.files import find_model
 from wordstill.distil.encoder.sentence_modules import POOLING_FLAGS
-from wordstill.distil.encoder.setup import Setup, encode_on_node
+from wordstill.distil.encoder.setup import Setup, run_on_node
 
 PROMPT = {"prompts": {"query": "Quiet otter: ", "passage": "no: "}, "default_prompt_name": "query"}
 
@@ -129,7 +129,7 @@ def test_a_pooling_file_that_cannot_be_fetched_is_an_error_on_a_node_too(tiny_mo
         raise ConnectionError
 
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", offline)
-    monkeypatch.setattr("wordstill.distil.encoder.setup.limit_threads", lambda _: None)
+    monkeypatch.setattr("wordstill.distil.encoder.hardware.limit_threads", lambda _: None)
     published = saved(tmp_path / "published", tiny_model(), Pooling(48, "cls"), Dense(48, 8))
     cache_of("main")
     files = find_model("ada/tiny")
@@ -137,9 +137,9 @@ def test_a_pooling_file_that_cannot_be_fetched_is_an_error_on_a_node_too(tiny_mo
     sent = pickle.dumps(Setup(files, (parse_encoding("sentence", files.layers),), "cpu", "fp32"))
     shutil.rmtree(cache_of("lacking") / "1_Pooling")
     with pytest.raises(db.ModelError, match=r"Could not fetch 1_Pooling/config\.json"):
-        encode_on_node(pickle.loads(sent), TARGETS)
+        run_on_node(pickle.loads(sent), TARGETS)
     cache_of("whole")
-    assert encode_on_node(pickle.loads(sent), TARGETS)[0].vectors[0].shape[1] == 8
+    assert run_on_node(pickle.loads(sent), TARGETS)[0].vectors[0].shape[1] == 8
 
 
 def test_a_gated_model_says_how_to_log_in(monkeypatch):
