@@ -1,8 +1,8 @@
 """Write many rows with binary COPY, and convert integer arrays to and from PostgreSQL's wire format."""
 
 import struct
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -13,9 +13,6 @@ from psycopg import sql
 from wordstill.db.connection import Connection
 
 Integers = NDArray[np.integer[Any]]
-
-# Binary COPY carries no type tags, so a value that is already in wire format can travel as bytea.
-ENCODED = "bytea"
 
 _ARRAY_HEADER = struct.Struct(">iiiii")  # dimensions, has nulls, element type, length, lower bound
 _INTEGER_TYPES = {4: 23, 8: 20}  # bytes to the oid of int4 and int8
@@ -31,12 +28,24 @@ def copy_statement(table: str, columns: Iterable[str], direction: str) -> sql.Co
 
 
 def copy_rows(
-    connection: Connection, table: str, columns: Mapping[str, str], rows: Iterable[Sequence[Any]]
+    connection: Connection, table: str, columns: Iterable[str] | None, rows: Iterable[Sequence[Any]]
 ) -> None:
-    """Write `rows` into `table` (schema.name) by COPY. `columns` maps names to types."""
-    with connection.cursor().copy(copy_statement(table, columns, "FROM STDIN")) as copy:
-        copy.set_types(list(columns.values()))
-        for row in rows:
+    """Write `rows` by COPY into `columns` of `table` (schema.name), or for None into all its columns.
+
+    A column whose first value is bytes is taken to be in wire format already.
+    """
+    if (first := next(rows := iter(rows), None)) is None:
+        return
+    empty = connection.execute(sql.SQL("TABLE {} LIMIT 0").format(sql.Identifier(*table.split("."))))
+    oids = {one.name: one.type_code for one in empty.description or ()}
+    names = list(columns or oids)
+    # Binary COPY carries no type tags, so an enum's label can travel as text, and wire format as bytea.
+    types = [oids[name] if connection.adapters.types.get(oids[name]) else "text" for name in names]
+    with connection.cursor().copy(copy_statement(table, names, "FROM STDIN")) as copy:
+        copy.set_types(
+            ["bytea" if isinstance(value, bytes) else own for value, own in zip(first, types, strict=True)]
+        )
+        for row in chain([first], rows):
             copy.write_row(row)
 
 

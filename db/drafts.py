@@ -67,7 +67,7 @@ class Draft:
         if self.dimensions is None:
             self.create_vectors(vectors.values.shape[1])
         rows = zip(vectors.words, encode_halfvecs(vectors.values), strict=True)
-        bulk.copy_rows(self.connection, self.vectors.name, {"word": "text", "embedding": bulk.ENCODED}, rows)
+        bulk.copy_rows(self.connection, self.vectors.name, ["word", "embedding"], rows)
 
     def copy_vectors(self, source: Space, words: list[str]) -> None:
         """Add the vectors that another space has for `words`, exactly as they are."""

@@ -33,16 +33,7 @@ WORDS_PER_PAIR, MOST_PAIRS_BY_DEFAULT = 4, 5_000  # The default budget.
 LEAST_SHARE_OF_ABBREVIATION = 0.25  # Of a word's uses. Below it, the word must be near its long form.
 RARITY_WEIGHT = 0.5  # In a whole vocabulary, against the log of a neighbour's merit.
 
-_COLUMNS = {
-    "space_id": "int4",
-    "word": "text",
-    "neighbours": "text[]",
-    "scores": "float4[]",
-    "relations": "text[]",
-    "confidences": "float4[]",
-    "reasons": "text[]",
-    "sentence_ids": "int8[]",
-}
+_COLUMNS = ("space_id", "word", "neighbours", "scores", "relations", "confidences", "reasons", "sentence_ids")
 
 
 @dataclass(frozen=True)

@@ -85,22 +85,13 @@ def _pool_principal_directions(connection: Connection, values: dict[str, Any], w
         for key, group in groupby(rows, lambda row: (row["word"], row["topic"], row["share"])):
             vectors = np.array([Vector.from_binary(row["sent"]).to_numpy() for row in group])
             pooled.append((*key, bulk.encode_vector(principal_direction(vectors))))
-        columns = {"word": "text", "topic": "int2", "share": "float4", "embedding": bulk.ENCODED}
-        bulk.copy_rows(connection, "pg_temp.pooled", columns, pooled)
+        bulk.copy_rows(connection, "pg_temp.pooled", None, pooled)
 
 
 def list_words(draft: Draft, terms: list[Term]) -> None:
     """Store the draft's list of words, with their frequencies and other spellings."""
-    bulk.copy_rows(
-        draft.connection,
-        "wordstill.space_word",
-        {"space_id": "int4", "word": "text", "frequency": "int8", "is_support": "bool"},
-        ((draft.id, term.text, term.frequency, term.is_support) for term in terms),
-    )
-    aliases = {alias: term.text for term in terms for alias in term.aliases}
-    bulk.copy_rows(
-        draft.connection,
-        "wordstill.space_alias",
-        {"space_id": "int4", "alias": "text", "word": "text"},
-        ((draft.id, alias, word) for alias, word in aliases.items()),
-    )
+    connection, aliases = draft.connection, {alias: term.text for term in terms for alias in term.aliases}
+    words = ((draft.id, term.text, term.frequency, term.is_support) for term in terms)
+    bulk.copy_rows(connection, "wordstill.space_word", ["space_id", "word", "frequency", "is_support"], words)
+    forms = ((draft.id, alias, word) for alias, word in aliases.items())
+    bulk.copy_rows(connection, "wordstill.space_alias", ["space_id", "alias", "word"], forms)

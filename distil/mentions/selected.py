@@ -22,19 +22,9 @@ from wordstill.ingest.terms.term import Term
 
 CANDIDATES_DRAFT = "(candidate mentions)"
 
-_COLUMNS = {
-    "word": "text",
-    "rank": "int4",
-    "span_start": "int2",
-    "span_end": "int2",
-    "strategy": "text",
-    "padding": "bool",
-    "topic": "int2",
-    "share": "float4",
-    "sentence_id": "int8",
-    "sentence_hash": "int8",
-    "prompt": "text",
-}
+_COLUMNS = (
+    "word rank span_start span_end strategy padding topic share sentence_id sentence_hash prompt".split()
+)
 
 log = logging.getLogger(__name__)
 
@@ -80,7 +70,7 @@ def store_mentions(draft: Draft, connection: Connection, mentions: list[Mention]
         (draft.id, m.word, m.rank, m.start, m.end, *m[6:], None if m.sentence_id else m.sentence)
         for m in mentions
     )
-    bulk.copy_rows(connection, "wordstill.selection", {"space_id": "int4", **_COLUMNS}, rows)
+    bulk.copy_rows(connection, "wordstill.selection", ["space_id", *_COLUMNS], rows)
 
 
 def copy_mentions(space_id: int, to: Draft, words: list[str] | None = None) -> None:

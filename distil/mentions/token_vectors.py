@@ -36,14 +36,7 @@ SENTENCES_TIMED = 150
 
 _Results = Generator[tuple[list[Row], Encoded], None, None]
 
-_COLUMNS = {
-    "encoder_id": "int4",
-    "sentence_hash": "int8",
-    "span_start": "int2",
-    "span_end": "int2",
-    "embedding": bulk.ENCODED,
-    "precision_bits": "int2",
-}
+_COLUMNS = ("encoder_id", "sentence_hash", "span_start", "span_end", "embedding", "precision_bits")
 
 log = logging.getLogger(__name__)
 

@@ -86,8 +86,7 @@ class Alignment:
             for place, (word, spelling) in enumerate(zip(self.words, self.spellings[number], strict=True))
             if spelling is not None
         )
-        columns = {"input": "int4", "parent_id": "int4", "place": "int4", "word": "text", "spelling": "text"}
-        bulk.copy_rows(connection, "pg_temp.aligned", columns, rows)
+        bulk.copy_rows(connection, "pg_temp.aligned", None, rows)
         connection.execute("ANALYZE pg_temp.aligned, wordstill.space_word, wordstill.space_alias")
         for statement in ("inherit_words", "inherit_evidence"):
             sqlfile.load(__file__, statement).run(connection, {"space": draft.id})

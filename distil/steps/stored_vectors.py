@@ -50,14 +50,12 @@ def write_topic_vectors(draft: Draft, parent: Space, rows: Rows) -> None:
     connection = draft.connection
     stored = "SELECT word, topic, share FROM wordstill.topic_vector WHERE space_id = %s"
     shares = {(word, topic): share for word, topic, share in connection.execute(stored, [parent.id])}
+    new = (
+        (draft.id, word, topic, shares[word, topic], vector)
+        for word, topic, vector in zip(rows.words, rows.labels, encode_halfvecs(rows.values), strict=True)
+    )
     bulk.copy_rows(
-        connection,
-        "wordstill.topic_vector",
-        {"space_id": "int4", "word": "text", "topic": "int2", "share": "float4", "embedding": bulk.ENCODED},
-        (
-            (draft.id, word, topic, shares[word, topic], vector)
-            for word, topic, vector in zip(rows.words, rows.labels, encode_halfvecs(rows.values), strict=True)
-        ),
+        connection, "wordstill.topic_vector", ["space_id", "word", "topic", "share", "embedding"], new
     )
     topic_model = "SELECT topic_model_id FROM wordstill.space WHERE id = %s"
     draft.set(topic_model_id=scalar(connection, topic_model, [parent.id]))

@@ -69,8 +69,7 @@ def store_transform(draft: Draft, transform: Transform) -> None:
 def store_arrays(draft: Draft, arrays: Iterable[tuple[str, Any]]) -> None:
     """Store named arrays with a draft."""
     rows = ((draft.id, name, _as_npy(value)) for name, value in arrays)
-    columns = {"space_id": "int4", "name": "text", "content": "bytea"}
-    bulk.copy_rows(draft.connection, "wordstill.transform", columns, rows)
+    bulk.copy_rows(draft.connection, "wordstill.transform", ["space_id", "name", "content"], rows)
 
 
 def has_arrays(space: Space) -> bool:

@@ -28,14 +28,6 @@ SPARE_SHARE, FEWEST_SPARES = 0.25, 10
 NEIGHBOURS_PER_STATEMENT = 100_000  # What a statement finds should fit in work_mem.
 ROUNDING = 1e-6  # Of a cosine.
 
-_COLUMNS = {
-    "most_bits": "float8",
-    "reach": "float8",
-    "cell": "int4",
-    "is_searched": "bool",
-    "is_changed": "bool",
-    "word": "text",
-} | dict.fromkeys(["code", "embedding", "probes"], bulk.ENCODED)
 _CREATE = """
     CREATE UNLOGGED TABLE {cells} (
         most_bits float8, reach float8, cell integer, is_searched boolean, is_changed boolean,
@@ -143,13 +135,13 @@ def _write_cells(
                 [number] * len(words),
                 [word not in changes.reach for word in words],
                 [word in changes.changed for word in words],
-                words,
                 [struct.pack(">i", CODE_BITS) + code.tobytes() for code in cell.codes],
                 encode_halfvecs(vectors.values[cell.rows]),
                 bulk.encode_arrays(cell.probes.ravel(), np.arange(len(words) + 1) * cell.probes.shape[1]),
+                words,
                 strict=True,
             )
 
     if len(vectors.words) > k:
-        bulk.copy_rows(connection, table.scratch_names["cells"], _COLUMNS, rows())
+        bulk.copy_rows(connection, table.scratch_names["cells"], None, rows())
     return written

@@ -57,7 +57,7 @@ class Identities:
                 batch.append(chosen)
                 self.suffixed += is_taken
         rows = ((item.key, item.digest) for item in batch)
-        bulk.copy_rows(self.connection, "pg_temp.seen", {"key": "uuid", "digest": "uuid"}, rows)
+        bulk.copy_rows(self.connection, "pg_temp.seen", ["key", "digest"], rows)
         known = [item for item in batch if stored.get(item.key) == item.digest]
         new = [item for item in batch if stored.get(item.key) != item.digest]
         self.unchanged += len(documents) - len(new)

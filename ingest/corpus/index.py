@@ -168,7 +168,5 @@ class _Indexer:
         self.connection.execute(f"CREATE TEMP TABLE {table} (id integer, {declared}) ON COMMIT DROP")
         ids = np.flatnonzero(next(iter(columns.values())))
         rows = zip(map(int, ids), *(map(int, column[ids]) for column in columns.values()), strict=True)
-        bulk.copy_rows(
-            self.connection, f"pg_temp.{table}", {"id": "int4", **dict.fromkeys(columns, "int8")}, rows
-        )
+        bulk.copy_rows(self.connection, f"pg_temp.{table}", None, rows)
         self.connection.execute(f"ANALYZE pg_temp.{table}")

@@ -25,24 +25,22 @@ from wordstill.ingest.text.tokens import kind_of, tokeniser
 CACHED_TOKENS = 1_000_000
 
 _HAS_KEY = "key = ANY (%b::uuid[])"
-_DOCUMENT_COLUMNS = {
-    **dict.fromkeys(["id", "first_sentence_id"], "int8"),
-    **dict.fromkeys(["sentences", "corpus_id", "added_in"], "int4"),
-    **dict.fromkeys(["key", "digest", "path_key"], "uuid"),
-    **dict.fromkeys(["user_id", "title", "folded_title"], "text"),
-    "path": "bytea",
-    "score": "float4",
-    "skipped": "jsonb",
-}
-_SENTENCE_COLUMNS = {
-    **dict.fromkeys(["id", "document_id", "hash"], "int8"),
-    "words": "int2",
-    **dict.fromkeys(["in_intro", "opens_paragraph"], "bool"),
-    "kind": "text",
-    "text": "text",
-    "tokens": bulk.ENCODED,
-}
-_TOKEN_COLUMNS = {"corpus_id": "int4", "id": "int4", "kind": "text", "text": "text", "folded": "text"}
+_DOCUMENT_COLUMNS = (
+    "id first_sentence_id sentences corpus_id added_in key digest path_key user_id title folded_title path "
+    "score skipped"
+).split()
+_SENTENCE_COLUMNS = (
+    "id",
+    "document_id",
+    "hash",
+    "words",
+    "in_intro",
+    "opens_paragraph",
+    "kind",
+    "text",
+    "tokens",
+)
+_TOKEN_COLUMNS = ("corpus_id", "id", "kind", "text", "folded")
 
 
 class Loader:

@@ -21,11 +21,7 @@ MOST_ENTRIES_OF_RARE = CHUNK_ENTRIES // TOKENS_SHARING
 BUCKET_POSTINGS = 500_000
 
 _POSTING = np.dtype([("token", np.int32), ("place", np.int32), ("sentence", np.int64)])
-_COLUMNS = {
-    **dict.fromkeys(["corpus_id", "key", "first_place", "last_place"], "int4"),
-    "block": "int8",
-    "entries": bulk.ENCODED,
-}
+_COLUMNS = ("corpus_id", "key", "first_place", "last_place", "block", "entries")
 _Chunk = tuple[int, int, int, int, bytes]
 
 

@@ -161,7 +161,7 @@ def _train_and_store(connection: Connection, corpus: Corpus, settings: dict[str,
             for chunk in grouper(zip(bags.ids.tolist(), bags, strict=True), DOCUMENTS_PER_READ):
                 gamma, _ = model.inference([bag for _, bag in chunk])
                 weights = map(bulk.encode_vector, gamma / gamma.sum(axis=1, keepdims=True))
-                columns = {"document_id": "int8", "weights": bulk.ENCODED}
+                columns = ["document_id", "weights"]
                 bulk.copy_rows(
                     connection, "wordstill.document_topic", columns, zip(dict(chunk), weights, strict=True)
                 )
