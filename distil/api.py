@@ -32,22 +32,7 @@ class StepReport:
 
 def run(
     store: Store,
-    recipe: Recipe | None = None,
-    *,
-    name: str | None = None,
-    replace: bool = False,
-    device: str = "auto",
-    precision: str = "auto",
-) -> RunReport:
-    """Run the default recipe, or just one encoding if `recipe` names a model, an encoding or a pooling."""
-    return run_recipe(
-        store, recipe or Recipe(), name=name, replace=replace, device=device, precision=precision
-    )
-
-
-def run_recipe(
-    store: Store,
-    recipe: Source,
+    recipe: Source | None = None,
     *,
     name: str | None = None,
     replace: bool = False,
@@ -55,34 +40,19 @@ def run_recipe(
     precision: str = "auto",
     **overrides: Any,
 ) -> RunReport:
-    """Run a named recipe or a file. `overrides`, fields of `Recipe`, apply to each step that has them."""
+    """Run a named recipe or a file. `overrides`, fields of `Recipe`, apply to each step that has them.
+
+    A `Recipe`, or none, runs the default recipe, or one encoding if it names a model, encoding or pooling.
+    """
     run = Run(store, replace, device, precision)
-    report = build(run, plan(run, recipe, overrides, name))
+    report = build(run, plan(run, recipe or Recipe(), overrides, name))
     set_default(store.connection, report.space)
     return report
 
 
 def estimate(
     store: Store,
-    recipe: Recipe | None = None,
-    *,
-    name: str | None = None,
-    replace: bool = False,
-    device: str = "auto",
-    precision: str = "auto",
-) -> Estimate:
-    """Estimate the work of `run`.
-
-    It selects the mentions and times a sample, but stores no vector or space.
-    """
-    return estimate_recipe(
-        store, recipe or Recipe(), name=name, replace=replace, device=device, precision=precision
-    )
-
-
-def estimate_recipe(
-    store: Store,
-    recipe: Source,
+    recipe: Source | None = None,
     *,
     name: str | None = None,
     replace: bool = False,
@@ -90,9 +60,15 @@ def estimate_recipe(
     precision: str = "auto",
     **overrides: Any,
 ) -> Estimate:
-    """Estimate the work of `run_recipe`. Sentences that several steps share are counted in each."""
+    """Estimate the work of `run`. Sentences that several steps share are counted in each.
+
+    It selects the mentions and times a sample, but stores no vector or space.
+    """
     run = Run(store, replace, device, precision)
-    return estimate_plan(run, plan(run, recipe, overrides, name))
+    return estimate_plan(run, plan(run, recipe or Recipe(), overrides, name))
+
+
+run_recipe, estimate_recipe = run, estimate
 
 
 def refine(

@@ -208,6 +208,8 @@ def losses(promised, found, path=""):
         ]
     if isinstance(promised, list) and isinstance(found, list) and len(promised) == len(found):
         return losses(dict(enumerate(promised)), dict(enumerate(found)), path)
+    if path.endswith("/default") and promised == repr(inspect.Parameter.empty):  # It may become optional.
+        return []
     if promised is None and path.endswith("sentence"):  # --why may give a sentence where it had none.
         return []
     return [] if promised == found else [f"{path}: {found!r}, was {promised!r}"]

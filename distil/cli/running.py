@@ -65,12 +65,11 @@ def run(store: Store, **options: Any) -> None:
     recipe = (
         distil.recipe_of(store, options["recipe_of"]) if "recipe_of" in options else options.get("recipe")
     )
-    source, overrides = (recipe, settings) if recipe else (Recipe(**settings), {})
     if options.get("dry_run"):
-        work = distil.estimate_recipe(store, source, **how, **overrides)
+        work = distil.estimate(store, recipe, **how, **settings)
         _report_estimate(work, options.get("output_format", Format.TABLE))
         return
-    report = distil.run_recipe(store, source, **how, **overrides)
+    report = distil.run(store, recipe, **how, **settings)
     if len(results := [space for space in report.spaces if not space.startswith(f"{report.space}.")]) > 1:
         log.info("The run's spaces are: %s.", ", ".join(results))
     report_space(store, report.space, report.built, sum(report.seconds.values()))

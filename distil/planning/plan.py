@@ -69,15 +69,14 @@ def plan(run: Run, source: Source, overrides: Values | None = None, name: str | 
     here, so that a fault in the last stops the command before the first.
     """
     planner = _Planner(run)
+    given = {key: value for key, value in (overrides or {}).items() if value is not None}
     if isinstance(source, Recipe):
-        planner.add_options(source, name)
+        planner.add_options(replace(source, **given), name)
     elif isinstance(source, WrittenStep):
         planner.add_step(source, name)
     else:
-        given = {key: value for key, value in (overrides or {}).items() if value is not None}
-        planner.add_file(
-            source if isinstance(source, RecipeFile) else load_recipe(run, source, given), given, name
-        )
+        recipe = source if isinstance(source, RecipeFile) else load_recipe(run, source, given)
+        planner.add_file(recipe, given, name)
     return list(planner.nodes.values())
 
 
