@@ -7,8 +7,8 @@ little evidence keeps the model's vector.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 import scipy
@@ -26,8 +26,6 @@ SPREAD, SPREAD_GROWTH = 0.07, 0.12
 # The prior odds that the model knows a word. They are low, since trusting a vector that reflects only
 # spelling costs more than doubting a known word.
 ODDS_OF_KNOWING = 3
-# The weight of a known word's prediction, whose length is about 0.5. Its model vector has weight 1.
-PREDICTION_WEIGHT = 0.4
 # A known word's corpus vector has this weight times the expected cosine. An unknown word's has weight 1.
 CORPUS_WEIGHT = 0.6
 
@@ -41,36 +39,64 @@ class Trust(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Grounding:
-    """Holds a fitted grounding, whose inputs are one or more spaces of a model, then one of the corpus."""
+    """Holds a fitted grounding, whose first `model_inputs` are a model's spaces, and the rest a corpus's."""
+
+    # The weight of a known word's prediction, whose length is about 0.5. Its model vector has weight 1.
+    prediction_weight: ClassVar[float] = 0.4
+    least_share: ClassVar[float] = 0  # The corpus's, of a word that is given no share.
 
     model: LinearMap
     corpus: LinearMap
     mapping: Matrix  # From the corpus's space to the model's.
     calibration: float  # The expected cosine, for each unit of a prediction's length.
-    result: LinearMap
+    result: LinearMap = field(default_factory=LinearMap)
+    model_inputs: int = -1
 
-    def __call__(self, inputs: Sequence[Matrix]) -> Matrix:
+    @classmethod
+    def fit(
+        cls,
+        inputs: Sequence[Matrix],
+        weights: Sequence[float],
+        shares: Matrix | None = None,
+        *,
+        model_inputs: int = -1,
+        dimensions: int,
+        ridge: float,
+    ) -> tuple[Self, Matrix]:
+        """Fit a grounding, and return it with the vectors of the words that it was fitted on."""
+        of_model, of_corpus = inputs[:model_inputs], inputs[model_inputs:]
+        to_model = merge_models(of_model, weights[:model_inputs], dimensions)
+        to_corpus = linear.concatenation(of_corpus, weights[model_inputs:], normalise=True, centre=True)
+        model, corpus = unit(to_model(of_model)), unit(to_corpus(of_corpus))
+        mapping, calibration, trust = fit_regression(corpus, model, ridge)
+        fitted = cls(model=to_model, corpus=to_corpus, mapping=mapping, calibration=calibration)
+        joined = fitted._mixed(model, corpus, corpus @ mapping, trust, shares)
+        result = linear.projection(LinearMap(), [joined], dimensions, centre=False)
+        return replace(fitted, result=result, model_inputs=model_inputs), unit(result([joined]))
+
+    def __call__(self, inputs: Sequence[Matrix], shares: Matrix | None = None) -> Matrix:
         """Return the grounded vectors of words that were not part of the fit."""
-        model, corpus = unit(self.model(inputs[:-1])), self.corpus(inputs[-1:])
+        model = unit(self.model(inputs[: self.model_inputs]))
+        corpus = unit(self.corpus(inputs[self.model_inputs :]))
         predicted = corpus @ self.mapping
         trust = trust_in(model, predicted, self.calibration)
-        return unit(self.result([mixed(model, corpus, predicted, trust)]))
+        return unit(self.result([self._mixed(model, corpus, predicted, trust, shares)]))
 
+    def _mixed(
+        self, model: Matrix, corpus: Matrix, predicted: Matrix, trust: Trust, shares: Matrix | None
+    ) -> Matrix:
+        """Mix each word's model vector and prediction according to `trust`, and append its corpus vector.
 
-def fit_grounding(
-    inputs: Sequence[Matrix], weights: Sequence[float], *, dimensions: int, ridge: float
-) -> tuple[Grounding, Matrix]:
-    """Fit a grounding, and return it with the vectors of the words that it was fitted on."""
-    to_model = merge_models(inputs[:-1], weights, dimensions)
-    to_corpus = linear.concatenation(inputs[-1:], [1], normalise=True, centre=True)
-    model, corpus = unit(to_model(inputs[:-1])), to_corpus(inputs[-1:])
-    mapping, calibration, trust = fit_regression(corpus, model, ridge)
-    joined = mixed(model, corpus, corpus @ mapping, trust)
-    result = linear.projection(LinearMap(), [joined], dimensions, centre=False)
-    grounding = Grounding(
-        model=to_model, corpus=to_corpus, mapping=mapping, calibration=calibration, result=result
-    )
-    return grounding, unit(result([joined]))
+        The corpus vector takes at least the word's share of the squared length.
+        """
+        known, least = trust.known[:, None], self.least_share if shares is None else shares
+        placed = unit(
+            known * unit(model + self.prediction_weight * predicted) + (1 - known) * unit(predicted)
+        )
+        # The corpus vector holds what the regression loses, and is weighted by how reliable it is.
+        weights = CORPUS_WEIGHT * trust.known * trust.expected + 1 - trust.known
+        weights = np.maximum(weights, np.sqrt(least / (1 - least), dtype=np.float32))
+        return unit(np.hstack([placed, weights[:, None] * corpus]))
 
 
 def fit_regression(corpus: Matrix, model: Matrix, ridge: float) -> tuple[Matrix, float, Trust]:
@@ -117,26 +143,6 @@ def trust_in(model: Matrix, predicted: Matrix, calibration: float) -> Trust:
     evidence = ((cosines / SPREAD) ** 2 - ((cosines - expected) / spread) ** 2) / 2 - np.log(spread / SPREAD)
     known = scipy.special.expit(evidence + np.log(ODDS_OF_KNOWING)) * model.any(axis=1)
     return Trust(known.astype(np.float32), expected)
-
-
-def mixed(
-    model: Matrix,
-    corpus: Matrix,
-    predicted: Matrix,
-    trust: Trust,
-    prediction_weight: float = PREDICTION_WEIGHT,
-    least_shares: Matrix | float = 0,
-) -> Matrix:
-    """Mix each word's model vector and prediction according to `trust`, and append its corpus vector.
-
-    That takes at least `least_shares` of the squared length.
-    """
-    known = trust.known[:, None]
-    placed = unit(known * unit(model + prediction_weight * predicted) + (1 - known) * unit(predicted))
-    # The corpus vector holds what the regression loses, and is weighted by how reliable it is.
-    weights = CORPUS_WEIGHT * trust.known * trust.expected + 1 - trust.known
-    weights = np.maximum(weights, np.sqrt(least_shares / (1 - least_shares), dtype=np.float32))
-    return unit(np.hstack([placed, weights[:, None] * corpus]))
 
 
 def _cosines(first: Matrix, second: Matrix) -> Matrix:

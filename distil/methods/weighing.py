@@ -5,20 +5,15 @@ meaning of its own there: heap, page, vacuum. A word that the model does not kno
 `grounding`.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-
 import numpy as np
 import scipy
 
-from wordstill.db.vectors import Matrix, unit
-from wordstill.distil.methods import linear
-from wordstill.distil.methods.grounding import Grounding, fit_regression, merge_models, mixed, trust_in
+from wordstill.db.vectors import Matrix
+from wordstill.distil.methods.grounding import Grounding
 
 LEAST_SHARE, MOST_SHARE = 0.15, 0.6  # The corpus's, of a cosine.
 MIDDLE_KEYNESS, STEEPNESS = 1.5, 2
 HALF_RELIABLE_USES = 5
-PREDICTION_WEIGHT = 0.2
 
 
 def corpus_shares(keyness: Matrix, frequencies: Matrix) -> Matrix:
@@ -31,44 +26,8 @@ def corpus_shares(keyness: Matrix, frequencies: Matrix) -> Matrix:
     return np.asarray(LEAST_SHARE + (MOST_SHARE - LEAST_SHARE) * is_term * reliability, np.float32)
 
 
-@dataclass(frozen=True, kw_only=True)
 class Weighing(Grounding):
-    """Holds a fitted weighing, whose first `model_inputs` are a model's spaces, and the rest a corpus's."""
+    """A grounding that leans less on predictions, and is given each word's `corpus_shares`."""
 
-    model_inputs: int
-
-    def __call__(self, inputs: Sequence[Matrix], shares: Matrix | float = LEAST_SHARE) -> Matrix:
-        """Return the vectors of words that were not part of the fit, given their `corpus_shares`."""
-        model = unit(self.model(inputs[: self.model_inputs]))
-        corpus = unit(self.corpus(inputs[self.model_inputs :]))
-        predicted = corpus @ self.mapping
-        trust = trust_in(model, predicted, self.calibration)
-        return unit(self.result([mixed(model, corpus, predicted, trust, PREDICTION_WEIGHT, shares)]))
-
-
-def fit_weighing(
-    inputs: Sequence[Matrix],
-    weights: Sequence[float],
-    shares: Matrix,
-    *,
-    model_inputs: int,
-    dimensions: int,
-    ridge: float,
-) -> tuple[Weighing, Matrix]:
-    """Fit a weighing, and return it with the vectors of the words that it was fitted on."""
-    of_model, of_corpus = inputs[:model_inputs], inputs[model_inputs:]
-    to_model = merge_models(of_model, weights[:model_inputs], dimensions)
-    to_corpus = linear.concatenation(of_corpus, weights[model_inputs:], normalise=True, centre=True)
-    model, corpus = unit(to_model(of_model)), unit(to_corpus(of_corpus))
-    mapping, calibration, trust = fit_regression(corpus, model, ridge)
-    joined = mixed(model, corpus, corpus @ mapping, trust, PREDICTION_WEIGHT, shares)
-    result = linear.projection(linear.LinearMap(), [joined], dimensions, centre=False)
-    weighing = Weighing(
-        model=to_model,
-        corpus=to_corpus,
-        mapping=mapping,
-        calibration=calibration,
-        result=result,
-        model_inputs=model_inputs,
-    )
-    return weighing, unit(result([joined]))
+    prediction_weight = 0.2
+    least_share = LEAST_SHARE

@@ -12,7 +12,7 @@ from wordstill.db.drafts import Draft
 from wordstill.db.lineage import Input, StoredRecipe
 from wordstill.db.spaces import Space, support_words, words_in
 from wordstill.db.vectors import Matrix, Vectors
-from wordstill.distil.methods.grounding import Grounding, fit_grounding
+from wordstill.distil.methods.grounding import Grounding
 from wordstill.distil.methods.sampling import ranks_to_fit
 from wordstill.distil.steps.alignment import align_to
 from wordstill.distil.steps.combine import Combination, Ridge, Weights, check_weights
@@ -33,7 +33,7 @@ class Ground(Combination):
     """
 
     method = "ground"
-    transform_type: ClassVar[type] = Grounding
+    transform_type: ClassVar[type[Grounding]] = Grounding
 
     weights: Weights | None = None
     dimensions: Dimensions = 512
@@ -86,7 +86,7 @@ class Ground(Combination):
         else:
             done = ranks_to_fit(len(aligned.words), MOST_FITTED_WORDS)
             some = aligned.only(done.tolist())
-            transform, values = self.fit_words(draft, some.words, some.vectors(connection))
+            transform, values = self._fit(draft, some.words, some.vectors(connection))
             write(done, values)
         others = np.setdiff1d(np.flatnonzero(is_wanted), done)
         with progress("Grounding", len(others), "words") as advance:
@@ -98,10 +98,29 @@ class Ground(Combination):
         store_transform(draft, transform)
         store_arrays(draft, [("digests", digests[is_wanted])])
 
-    def fit_words(self, draft: Draft, words: list[str], inputs: list[Matrix]) -> tuple[Transform, Matrix]:
+    def place(self, draft: Draft, transform: Transform, words: list[str], inputs: list[Matrix]) -> Matrix:
+        """Apply the grounding, with each word's own share for the corpus."""
+        assert isinstance(transform, Grounding)
+        return transform(inputs, self.shares(draft, words))
+
+    def shares(self, draft: Draft, words: list[str]) -> Matrix | None:
+        """Return the corpus's least share of each word's vector, if the method sets one."""
+        return None
+
+    def count_models(self, kinds: list[str]) -> int:
+        """Return how many of the inputs are the model's, given the kind of each."""
+        return len(kinds) - 1
+
+    def _fit(self, draft: Draft, words: list[str], inputs: list[Matrix]) -> tuple[Transform, Matrix]:
         """Fit on some words of a draft. Return the transform, and their vectors."""
-        weights = self.weights or [1] * (len(inputs) - 1)
-        return fit_grounding(inputs, weights, dimensions=self.dimensions, ridge=self.ridge)
+        weights = [*(self.weights or ()), *[1] * len(inputs)][: len(inputs)]  # 1 where none is given.
+        models, shares = (
+            self.count_models([one.recipe.kind for one in draft.inputs]),
+            self.shares(draft, words),
+        )
+        return self.transform_type.fit(
+            inputs, weights, shares, model_inputs=models, dimensions=self.dimensions, ridge=self.ridge
+        )
 
     def _unchanged(self, run: Run, draft: Draft, digests: Integers) -> tuple[Space | None, Integers]:
         """Return the space whose fit an update may keep, if any, and the words whose inputs it had too."""

@@ -9,11 +9,10 @@ from wordstill.db.drafts import Draft
 from wordstill.db.errors import InputError
 from wordstill.db.lineage import Input
 from wordstill.db.vectors import Matrix
-from wordstill.distil.methods.weighing import Weighing, corpus_shares, fit_weighing
+from wordstill.distil.methods.weighing import Weighing, corpus_shares
 from wordstill.distil.options import PAIRS, Judging
 from wordstill.distil.steps.combine import check_weights
 from wordstill.distil.steps.ground import Ground
-from wordstill.distil.steps.transforms import Transform
 from wordstill.distil.vocabulary.keyness import keyness_and_frequencies
 
 
@@ -37,31 +36,15 @@ class Weigh(Ground):
     def check_weights(self, inputs: Sequence[Input]) -> None:
         """Require a weight for each input, if there are any, and one above 0 on each side."""
         check_weights(self.weights, len(inputs))
-        models = _count_models([recipe.kind for _, recipe in inputs])
+        models = self.count_models([recipe.kind for _, recipe in inputs])
         if self.weights and not (any(self.weights[:models]) and any(self.weights[models:])):
             raise InputError("--weights needs a number above 0 for a model's space, and one for a corpus's.")
 
-    def fit_words(self, draft: Draft, words: list[str], inputs: list[Matrix]) -> tuple[Transform, Matrix]:
-        """Fit the weighing, with each word's own share for the corpus."""
-        return fit_weighing(
-            inputs,
-            self.weights or [1] * len(inputs),
-            _shares(draft, words),
-            model_inputs=_count_models([one.recipe.kind for one in draft.inputs]),
-            dimensions=self.dimensions,
-            ridge=self.ridge,
-        )
+    def shares(self, draft: Draft, words: list[str]) -> Matrix:
+        """Give the corpus a larger share of the words that are typical of it."""
+        return corpus_shares(*keyness_and_frequencies(draft.connection, draft.inputs[-1], words))
 
-    def place(self, draft: Draft, transform: Transform, words: list[str], inputs: list[Matrix]) -> Matrix:
-        """Apply the weighing, with each word's own share for the corpus."""
-        assert isinstance(transform, Weighing)
-        return transform(inputs, _shares(draft, words))
-
-
-def _count_models(kinds: list[str]) -> int:
-    baselines = takewhile("baseline".__eq__, reversed(kinds[1:-1]))
-    return len(kinds) - 1 - len(list(baselines))
-
-
-def _shares(draft: Draft, words: list[str]) -> Matrix:
-    return corpus_shares(*keyness_and_frequencies(draft.connection, draft.inputs[-1], words))
+    def count_models(self, kinds: list[str]) -> int:
+        """Count the inputs before the corpus's, which are the last and any baselines just before it."""
+        baselines = takewhile("baseline".__eq__, reversed(kinds[1:-1]))
+        return len(kinds) - 1 - len(list(baselines))

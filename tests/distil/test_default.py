@@ -12,7 +12,7 @@ from wordstill import distil, query
 from wordstill.db.vectors import unit
 from wordstill.distil.encoder import coverage
 from wordstill.distil.methods import counts
-from wordstill.distil.methods.grounding import _ridge, fit_grounding
+from wordstill.distil.methods.grounding import Grounding, _ridge
 from wordstill.distil.steps import encode
 
 
@@ -102,7 +102,7 @@ def planted_pairs():
 def test_grounding_places_words_that_the_model_does_not_know():
     meaning, model, unknown = planted_pairs()
     corpus = meaning + 0.6 * normal(4, 800, 60)
-    transform, vectors = fit_grounding([model[2:], corpus[2:]], [1], dimensions=200, ridge=1)
+    transform, vectors = Grounding.fit([model[2:], corpus[2:]], [1, 1], dimensions=200, ridge=1)
     assert found_partner(model, unknown) < 0.1
     assert found_partner(vectors, unknown[:-1]) > 0.9 and found_partner(vectors, np.arange(80, 798)) > 0.99
     assert found_partner(np.vstack([transform([model[:2], corpus[:2]]), vectors]), np.array([0, 1])) == 1
@@ -110,7 +110,7 @@ def test_grounding_places_words_that_the_model_does_not_know():
 
 def test_a_corpus_that_tells_nothing_leaves_the_model_in_charge():
     _, model, _ = planted_pairs()
-    _, vectors = fit_grounding([model, normal(4, 800, 60)], [1], dimensions=200, ridge=1)
+    _, vectors = Grounding.fit([model, normal(4, 800, 60)], [1, 1], dimensions=200, ridge=1)
     assert found_partner(vectors, np.arange(80, 800)) > 0.99
 
 

@@ -11,7 +11,7 @@ from wordstill.db.corpora import find_corpus
 from wordstill.db.spaces import find_space
 from wordstill.db.vectors import unit
 from wordstill.distil.mentions.passages import read_passages
-from wordstill.distil.methods.weighing import LEAST_SHARE, MOST_SHARE, corpus_shares, fit_weighing
+from wordstill.distil.methods.weighing import LEAST_SHARE, MOST_SHARE, Weighing, corpus_shares
 from wordstill.distil.vocabulary.keyness import keyness_and_frequencies
 from wordstill.ingest.text.blocks import Block, Blocks
 
@@ -40,7 +40,7 @@ def test_a_shifted_word_follows_the_corpus_and_an_ordinary_one_the_model():
     def nearest(share):
         options = {"model_inputs": 1, "dimensions": 80, "ridge": 1}
         shares = np.full(600, share, np.float32)
-        weighing, vectors = fit_weighing([model, corpus], [1, 1], shares, **options)
+        weighing, vectors = Weighing.fit([model, corpus], [1, 1], shares, **options)
         assert weighing([model[5:9], corpus[5:9]], shares[:4]) == pytest.approx(vectors[5:9], abs=0.05)
         return 1 + (unit(vectors)[1:] @ vectors[0]).argmax()
 

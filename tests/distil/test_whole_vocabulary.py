@@ -12,7 +12,7 @@ from wordstill import db, distil, query
 from wordstill.db.corpora import find_corpus
 from wordstill.db.spaces import find_space, words_in
 from wordstill.db.vectors import read_vectors, unit
-from wordstill.distil.methods.grounding import fit_grounding
+from wordstill.distil.methods.grounding import Grounding
 from wordstill.distil.methods.sampling import ranks_to_fit
 from wordstill.distil.steps import encode
 from wordstill.ingest.terms.matching import find_terms
@@ -144,7 +144,7 @@ def test_words_that_an_input_lacks_are_not_drawn_to_each_other():
         for width in (90, 70, 40)
     ]
     views[1][1::2] = 0  # Each word with this input has a partner without it.
-    _, vectors = fit_grounding([view.astype(np.float32) for view in views], [1, 1], dimensions=90, ridge=1)
+    _, vectors = Grounding.fit([view.astype(np.float32) for view in views], [1, 1, 1], dimensions=90, ridge=1)
     order = np.argsort(-(unit(vectors) @ unit(vectors).T), axis=1)
     assert (order[:, 1] == np.arange(800) ^ 1).mean() > 0.99
     assert (order[1::2, 2:12] % 2).mean() < 0.55
