@@ -10,11 +10,10 @@ import numpy as np
 from wordstill.db.connection import Row
 from wordstill.db.spaces import Space
 from wordstill.db.store import Store
-from wordstill.query.evaluation.classifier import Examples
-from wordstill.query.evaluation.contenders import contenders
+from wordstill.query.evaluation.classifier import Examples, Property
 from wordstill.query.evaluation.datasets import Dataset
 from wordstill.query.evaluation.gold_files import read_categories
-from wordstill.query.evaluation.properties import Property, score_properties, share_words
+from wordstill.query.evaluation.properties import PropertyTest
 from wordstill.query.evaluation.settings import Settings
 
 FEWEST_MEMBERS = 11
@@ -29,27 +28,16 @@ def score(
     store: Store, spaces: Sequence[Space], datasets: Sequence[Dataset], settings: Settings
 ) -> list[Row]:
     """Split each large enough category at random, then train and test a classifier for it on each space."""
-    connection = store.connection
-    compared, rows = contenders(connection, spaces, settings), []
+    rows = []
     for dataset in datasets:
-        categories = read_categories(dataset.path)
-        shared = share_words(connection, compared, listed := set().union(*categories.values()))
-        rng = np.random.default_rng(settings.seed)
+        categories, rng = read_categories(dataset.path), np.random.default_rng(settings.seed)
+        test = PropertyTest(store, spaces, settings, set().union(*categories.values()))
+        row_of = test.shared.rows
         members = [
-            {shared.rows[word] for word in categories[name] if word in shared.rows}
-            for name in sorted(categories)
+            {row_of[word] for word in categories[name] if word in row_of} for name in sorted(categories)
         ]
-        rows += score_properties(
-            connection,
-            compared,
-            shared,
-            [split(own, shared.count, rng) for own in members if len(own) >= FEWEST_MEMBERS],
-            settings,
-            dataset=dataset.name,
-            listed=len(categories),
-            coverage=len(shared.rows) / len(listed),
-            bands={},
-        )
+        properties = [split(own, test.shared.count, rng) for own in members if len(own) >= FEWEST_MEMBERS]
+        rows += test.score(dataset.name, properties, len(categories), bands={})
     return rows
 
 

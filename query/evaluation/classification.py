@@ -9,11 +9,10 @@ from numpy.typing import NDArray
 from wordstill.db.connection import Row
 from wordstill.db.spaces import Space
 from wordstill.db.store import Store
-from wordstill.query.evaluation.classifier import Examples
-from wordstill.query.evaluation.contenders import contenders
+from wordstill.query.evaluation.classifier import Examples, Property
 from wordstill.query.evaluation.datasets import Dataset
 from wordstill.query.evaluation.gold_files import SPLITS, Labelled, read_splits
-from wordstill.query.evaluation.properties import Property, score_properties, share_words
+from wordstill.query.evaluation.properties import PropertyTest
 from wordstill.query.evaluation.settings import Settings
 from wordstill.query.evaluation.shared_words import SharedWords, frequencies_of
 
@@ -33,25 +32,16 @@ def score(
     store: Store, spaces: Sequence[Space], datasets: Sequence[Dataset], settings: Settings
 ) -> list[Row]:
     """Train and test a classifier for each property on each space, with results by frequency band too."""
-    connection = store.connection
-    compared, rows = contenders(connection, spaces, settings), []
+    rows = []
     for dataset in datasets:
         splits = read_splits(dataset.path)
-        shared = share_words(connection, compared, listed := _words(splits))
-        properties = [
-            Property(*(_examples(parts[name], shared) for name in SPLITS)) for parts in splits.values()
+        test = PropertyTest(store, spaces, settings, _words(splits))
+        published = [
+            Property(*(_examples(parts[name], test.shared) for name in SPLITS)) for parts in splits.values()
         ]
-        rows += score_properties(
-            connection,
-            compared,
-            shared,
-            properties if settings.leak else list(map(without_leak, properties)),
-            settings,
-            dataset=dataset.name,
-            listed=len(splits),
-            coverage=len(shared.rows) / len(listed),
-            bands=_bands(frequencies_of(connection, shared.spellings)),
-        )
+        properties = published if settings.leak else list(map(without_leak, published))
+        bands = _bands(frequencies_of(store.connection, test.shared.spellings))
+        rows += test.score(dataset.name, properties, len(splits), bands)
     return rows
 
 

@@ -27,11 +27,12 @@ class Examples(NamedTuple):
     labels: NDArray[np.bool_]
 
 
-class Problem(NamedTuple):
-    """A problem is the training and validation examples of one property."""
+class Property(NamedTuple):
+    """A property is a class of words, given as training, validation and test examples."""
 
     train: Examples
     valid: Examples
+    test: Examples
 
 
 @dataclass(frozen=True)
@@ -103,18 +104,18 @@ class Fitted(NamedTuple):
 
 def fit(
     features: Features,
-    problems: Sequence[Problem],
+    properties: Sequence[Property],
     schedule: Schedule,
     seed: int,
     advance: Callable[[int], object] = int,
 ) -> Fitted:
-    """Train a classifier for each problem.
+    """Train a classifier for each property.
 
     Each one's batch size, learning rate, epoch and threshold are chosen by validation F1 alone.
     """
     # Sort the largest training sets first, so that those with examples left in an epoch are a prefix.
-    order = np.argsort([-len(problem.train.rows) for problem in problems], kind="stable")
-    ordered = [problems[index] for index in order]
+    order = np.argsort([-len(one.train.rows) for one in properties], kind="stable")
+    ordered = [properties[index] for index in order]
     tried = [_train(features, ordered, schedule, batch, seed, advance) for batch in schedule.batches]
     units, thresholds, f1 = (torch.cat(parts, 1) for parts in zip(*tried, strict=True))
     indexes = torch.from_numpy(order.argsort())
@@ -129,23 +130,23 @@ def shuffled(size: int, seed: int, epoch: int) -> NDArray[np.int64]:
 
 def _train(
     features: Features,
-    problems: list[Problem],
+    properties: list[Property],
     schedule: Schedule,
     batch: int,
     seed: int,
     advance: Callable[[int], object],
 ) -> Fitted:
     """Train with one batch size, and return the best epoch's unit for each property and learning rate."""
-    shape = len(problems), len(schedule.rates)
+    shape = len(properties), len(schedule.rates)
     optimiser = _AdamW(torch.zeros(*shape, features.width), schedule)
     best = Fitted(optimiser.units.clone(), torch.zeros(shape), torch.full(shape, -1.0))
     best_epoch = torch.zeros(shape)
-    valid_rows, valid_labels, is_valid = _stacked([problem.valid for problem in problems])
+    valid_rows, valid_labels, is_valid = _stacked([one.valid for one in properties])
     for epoch in range(schedule.epochs):
         if not (is_active := epoch - best_epoch <= schedule.patience).any():
             advance(schedule.epochs - epoch)
             break
-        orders = [(one.train, shuffled(len(one.train.rows), seed, epoch)) for one in problems]
+        orders = [(one.train, shuffled(len(one.train.rows), seed, epoch)) for one in properties]
         stacked = _stacked([Examples(train.rows[order], train.labels[order]) for train, order in orders])
         for rows, labels, is_real in zip(*(part.split(batch, 1) for part in stacked), strict=True):
             count = int(is_real[:, 0].sum())

@@ -35,12 +35,12 @@ class Contender(NamedTuple):
             return self.spaces[0].recipe
         return StoredRecipe(inputs=tuple(Input(space.name, space.recipe) for space in self.spaces))
 
-    def features(self, connection: Connection, shared: SharedWords) -> Matrix:
+    def features(self, shared: SharedWords) -> Matrix:
         """Return its vectors, in the shape (words, sources, dimensions)."""
         if not self.topics:
             return np.stack([shared.vectors(require_vectors(space)) for space in self.spaces], 1)
         (space,) = self.spaces
-        stored = read_topic_vectors(connection, space)
+        stored = read_topic_vectors(space.connection, space)
         place = {key: row for row, key in enumerate(zip(stored.words, stored.labels, strict=True))}
         rows = np.array([[place.get((w, t), -1) for t in self.topics] for w in shared.spellings[space.id]])
         values: Matrix = stored.values[rows]

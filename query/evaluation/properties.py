@@ -1,16 +1,17 @@
 """Train a classifier for each property of words, and score it on the test words (Wang 2023)."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wordstill.db.connection import Connection, Row
+from wordstill.db.connection import Row
 from wordstill.db.console.progress import progress
+from wordstill.db.spaces import Space
+from wordstill.db.store import Store
 from wordstill.db.vectors import Matrix
-from wordstill.query.evaluation.classifier import Examples, Features, Problem, Schedule, fit
-from wordstill.query.evaluation.contenders import Contender
+from wordstill.query.evaluation.classifier import Features, Property, Schedule, fit
+from wordstill.query.evaluation.contenders import contenders
 from wordstill.query.evaluation.settings import Settings
 from wordstill.query.evaluation.shared_words import SharedWords
 from wordstill.query.evaluation.statistics import Group, Scores
@@ -18,72 +19,65 @@ from wordstill.query.evaluation.statistics import Group, Scores
 METRICS = ("f1", "precision", "recall", "map")
 
 
-class Property(NamedTuple):
-    """A property is a class of words, given as training, validation and test examples."""
+class PropertyTest:
+    """Trains and tests classifiers on the words of one dataset that every contender has."""
 
-    train: Examples
-    valid: Examples
-    test: Examples
+    def __init__(self, store: Store, spaces: Sequence[Space], settings: Settings, words: set[str]) -> None:
+        self._settings, self._contenders = settings, contenders(store.connection, spaces, settings)
+        used = {space.id: space for contender in self._contenders for space in contender.spaces}
+        self.shared = SharedWords(store.connection, list(used.values()), words)
+        self._coverage = len(self.shared.rows) / len(words)
 
+    def score(
+        self,
+        dataset: str,
+        properties: Sequence[Property],
+        listed: int,
+        bands: Mapping[str, NDArray[np.bool_]],
+    ) -> list[Row]:
+        """Train and test each contender's classifiers, and return the mean results over the properties.
 
-def share_words(connection: Connection, compared: Sequence[Contender], words: set[str]) -> SharedWords:
-    """Find which of the words are in every space that the contenders use."""
-    spaces = {space.id: space for contender in compared for space in contender.spaces}
-    return SharedWords(connection, list(spaces.values()), words)
-
-
-def score_properties(
-    connection: Connection,
-    compared: Sequence[Contender],
-    shared: SharedWords,
-    properties: Sequence[Property],
-    settings: Settings,
-    *,
-    dataset: str,
-    listed: int,
-    coverage: float,
-    bands: Mapping[str, NDArray[np.bool_]],
-) -> list[Row]:
-    """Train and test each contender's classifiers, and return the mean results over the properties.
-
-    `listed` is the number of properties in the dataset, including any that were left out. Each of `bands` is
-    a mask over the words, and the words that it selects are also scored separately.
-    """
-    usable = [one for one in properties if all(0 < part.labels.sum() < len(part.labels) for part in one)]
-    names = [contender.name for contender in compared]
-    note = f"{listed - len(usable)} of {listed} classes have too few words, and are left out"
-    notes = dict.fromkeys(names, note) if len(usable) < listed else {}
-    if not usable:
-        return Group(dataset, "all", names, 0, coverage, notes).means(METRICS, np.empty(0), settings.seed)
-    schedule = Schedule() if settings.grid else Schedule(Schedule.batches[:1], Schedule.rates[:1])
-    problems, tests = [Problem(one.train, one.valid) for one in usable], [one.test for one in usable]
-    outcomes, weights = [], []
-    for contender in compared:
-        features = Features(contender.features(connection, shared))
-        epochs = schedule.epochs * len(schedule.batches)
-        with progress(f"Training on {contender.name}", epochs, "epochs") as advance:
-            fitted = fit(features, problems, schedule, settings.seed, advance)
-        outcomes.append(list(zip(fitted.logits(features, tests), fitted.thresholds.tolist(), strict=True)))
-        if features.sources > 1:
-            group = Group(dataset, "weights", [contender.name], len(usable), coverage)
-            shares = fitted.shares(features)[None].astype(float)
-            weights += group.means(contender.sources, shares, settings.seed)
-    rows = []
-    for name, in_band in {"all": np.ones(shared.count, dtype=bool), **bands}.items():
-        scores = np.array(
-            [
+        `listed` is the number of properties in the dataset, including any that were left out. Each of `bands` is
+        a mask over the words, and the words that it selects are also scored separately.
+        """
+        usable = [one for one in properties if all(0 < part.labels.sum() < len(part.labels) for part in one)]
+        settings, coverage = self._settings, self._coverage
+        names = [contender.name for contender in self._contenders]
+        note = f"{listed - len(usable)} of {listed} classes have too few words, and are left out"
+        notes = dict.fromkeys(names, note) if len(usable) < listed else {}
+        if not usable:
+            return Group(dataset, "all", names, 0, coverage, notes).means(METRICS, np.empty(0), settings.seed)
+        schedule = Schedule() if settings.grid else Schedule(Schedule.batches[:1], Schedule.rates[:1])
+        tests = [one.test for one in usable]
+        outcomes, weights = [], []
+        for contender in self._contenders:
+            features = Features(contender.features(self.shared))
+            epochs = schedule.epochs * len(schedule.batches)
+            with progress(f"Training on {contender.name}", epochs, "epochs") as advance:
+                fitted = fit(features, usable, schedule, settings.seed, advance)
+            outcomes.append(
+                list(zip(fitted.logits(features, tests), fitted.thresholds.tolist(), strict=True))
+            )
+            if features.sources > 1:
+                group = Group(dataset, "weights", [contender.name], len(usable), coverage)
+                shares = fitted.shares(features)[None].astype(float)
+                weights += group.means(contender.sources, shares, settings.seed)
+        rows = []
+        for name, in_band in {"all": np.ones(self.shared.count, dtype=bool), **bands}.items():
+            scores = np.array(
                 [
-                    measure(logits[chosen], threshold, test.labels[chosen])
-                    for test, (logits, threshold) in zip(tests, outcome, strict=True)
-                    if test.labels[chosen := in_band[test.rows]].any()
+                    [
+                        measure(logits[chosen], threshold, test.labels[chosen])
+                        for test, (logits, threshold) in zip(tests, outcome, strict=True)
+                        if test.labels[chosen := in_band[test.rows]].any()
+                    ]
+                    for outcome in outcomes
                 ]
-                for outcome in outcomes
-            ]
-        )
-        if scores.size:
-            group = Group(dataset, name, names, scores.shape[1], coverage, notes)
-            rows += group.means(METRICS, scores, settings.seed)
-    return rows + weights
+            )
+            if scores.size:
+                group = Group(dataset, name, names, scores.shape[1], coverage, notes)
+                rows += group.means(METRICS, scores, settings.seed)
+        return rows + weights
 
 
 def measure(logits: Matrix, threshold: float, labels: NDArray[np.bool_]) -> Scores:

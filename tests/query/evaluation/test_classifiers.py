@@ -7,7 +7,7 @@ from wordstill import db, query
 from wordstill.db.spaces import find_space
 from wordstill.query.evaluation.categorisation import split
 from wordstill.query.evaluation.classification import without_leak
-from wordstill.query.evaluation.classifier import Examples, Features, Problem, Schedule, fit, shuffled
+from wordstill.query.evaluation.classifier import Examples, Features, Property, Schedule, fit, shuffled
 from wordstill.query.evaluation.properties import Property, measure
 
 WORDS = np.array([f"w{number}" for number in range(120)])
@@ -49,7 +49,9 @@ def test_the_batched_model_is_the_plain_one(sources):
     problems = []
     for axis, size in enumerate([13, 37, 22]):
         labels, rows = values[:, 0, axis] + rng.normal(size=90) > 0.3, rng.permutation(90)
-        problems.append(Problem(*(Examples(part, labels[part]) for part in (rows[:size], rows[size:]))))
+        problems.append(
+            Property(*(Examples(part, labels[part]) for part in (rows[:size], rows[size:], rows[:0])))
+        )
     schedule, features = Schedule((16, 8), (0.01, 0.2), epochs=9, patience=3), Features(values)
     fitted = fit(features, problems, schedule, 0)
     validated = fitted.logits(features, [problem.valid for problem in problems])
