@@ -53,7 +53,7 @@ def add_space(
 def fill_draft(draft: Draft, dimensions: int, batches: Iterable[Vectors]) -> None:
     """Give an empty draft its vectors, words and aliases. No word may come twice; their order is kept."""
     connection, written = draft.connection, 0
-    columns = {"space_id": "int4", "position": "int4", "word": "text"}
+    columns = ["space_id", "position", "word"]
     with connection.transaction():
         draft.create_vectors(dimensions)
         for batch in batches:

@@ -1,7 +1,7 @@
 """Define the commands of `distil`."""
 
 from wordstill.db.console.messages import run_app
-from wordstill.distil.cli import checking, running, steps, upkeep  # noqa: F401 (they add the commands)
+from wordstill.distil.cli import running, steps, upkeep  # noqa: F401 (they add the commands)
 from wordstill.distil.cli.shared import app as app
 
 

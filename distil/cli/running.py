@@ -1,4 +1,4 @@
-"""Define `distil run`, and the commands that show what it would use."""
+"""Define `distil run`, and the commands that show what it would use: mentions, recipes and the device."""
 
 import dataclasses
 from typing import Annotated, Any
@@ -10,7 +10,7 @@ from wordstill.db.console.commands import JOBS, RAY, VERBOSE, Db, Option, RowFor
 from wordstill.db.console.messages import log
 from wordstill.db.console.output import Format, print_rows, printable
 from wordstill.db.console.progress import duration
-from wordstill.db.errors import InputError
+from wordstill.db.errors import InputError, ModelError
 from wordstill.db.settings import Settings, settings_of
 from wordstill.db.spaces import words_in
 from wordstill.db.store import Store
@@ -113,6 +113,18 @@ def recipes(
         print(listed[0]["toml"], end="")
     else:
         print_rows(listed, output_format, ["recipe", "summary"])
+
+
+@command(app, *HARDWARE)
+def check(output_format: RowFormat = Format.TABLE, **options: Any) -> None:
+    """Check and time the models on this machine, with no store or download. Example: distil check"""
+    rows = distil.check(**options)
+    print_rows(rows, output_format)
+    if wrong := [row["job"] for row in rows if not row["agrees"]]:
+        raise ModelError(
+            f"This device gives other results than transformers does for: {', '.join(wrong)}. "
+            "Run with --precision fp32, or with --device cpu."
+        )
 
 
 def _recipe_settings(store: Store, options: dict[str, Any]) -> dict[str, Any]:

@@ -15,9 +15,9 @@ from wordstill.db.console.progress import progress
 from wordstill.db.vectors import Matrix, unit
 from wordstill.distil.methods.generalisation import Indices
 from wordstill.distil.methods.linear import LinearMap
-from wordstill.distil.methods.nearest import nearest_rows
 
 POSITIVES_DRAWN = 2  # Positives drawn from each input space for each anchor.
+SCORES_AT_ONCE = 20_000_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,7 +40,7 @@ class Contrastive:
         """
         rng = np.random.default_rng(self.seed)
         joined = torch.from_numpy(joining.join(inputs))
-        positives = [nearest_rows(unit(part), self.neighbours)[0] for part in inputs]
+        positives = [nearest_rows(unit(part), self.neighbours) for part in inputs]
         encoder = _Layer(joined.shape[1], self.dimensions, rng)
         heads = [_Layer(self.dimensions, self.dimensions, rng) for _ in inputs]
         parameters = [tensor for layer in (encoder, *heads) for tensor in (layer.matrix, layer.bias)]
@@ -110,3 +110,14 @@ class _Layer:
 
     def __call__(self, rows: Tensor) -> Tensor:
         return rows @ self.matrix + self.bias
+
+
+def nearest_rows(units: Matrix, k: int) -> Indices:
+    """Return the indices of each unit row's `k` nearest other rows, unsorted."""
+    k, step = min(k, len(units) - 1), max(SCORES_AT_ONCE // len(units), 1)
+    nearest = np.empty((len(units), k), dtype=np.intp)
+    for start in range(0, len(units), step):
+        scores = units[start : start + step] @ units.T
+        np.fill_diagonal(scores[:, start:], -np.inf)
+        nearest[start : start + step] = np.argpartition(-scores, k)[:, :k]
+    return nearest

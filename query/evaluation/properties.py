@@ -37,8 +37,8 @@ class PropertyTest:
     ) -> list[Row]:
         """Train and test each contender's classifiers, and return the mean results over the properties.
 
-        `listed` is the number of properties in the dataset, including any that were left out. Each of `bands` is
-        a mask over the words, and the words that it selects are also scored separately.
+        `listed` is the number of properties in the dataset, including any that were left out. Each of
+        `bands` is a mask over the words, and the words that it selects are also scored separately.
         """
         usable = [one for one in properties if all(0 < part.labels.sum() < len(part.labels) for part in one)]
         settings, coverage = self._settings, self._coverage

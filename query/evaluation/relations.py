@@ -1,6 +1,7 @@
 """Evaluate the judging of pairs, by files of two words and the relation between them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,8 +11,14 @@ from wordstill.db.errors import InputError
 from wordstill.db.relations import Relation
 from wordstill.db.spaces import Space
 from wordstill.db.store import Store
-from wordstill.distil.relations.classifier import CLASSES
-from wordstill.distil.relations.listed import judge_listed_pairs
+from wordstill.db.vectors import Matrix
+from wordstill.distil.options import Judging
+from wordstill.distil.relations.classifier import CLASSES, SWAPPED
+from wordstill.distil.relations.context import current_inputs, judging_context
+from wordstill.distil.relations.evidence import Evidence
+from wordstill.distil.relations.judgements import decide
+from wordstill.distil.relations.pairs import Flags, Pairs
+from wordstill.distil.steps.run import Run
 from wordstill.query.evaluation.datasets import Dataset
 from wordstill.query.evaluation.gold_files import plain_word, read_columns
 from wordstill.query.evaluation.settings import Settings
@@ -63,7 +70,7 @@ def score(
         pairs = _labelled(dataset)
         labels = sorted({label for _, _, label in pairs})
         gold = np.array([labels.index(label) for _, _, label in pairs])
-        judged = [judge_listed_pairs(store, space, [pair[:2] for pair in pairs]) for space in spaces]
+        judged = [_judge_pairs(store, space, [pair[:2] for pair in pairs]) for space in spaces]
         stands_for = np.array([[one in label.split(" or ") for label in labels] for one in CLASSES])
         chosen = np.array([(merits @ stands_for).argmax(axis=1) for merits, _ in judged])
         coverage = float(np.all([is_known for _, is_known in judged], axis=0).mean())
@@ -76,3 +83,26 @@ def score(
                     group.row(name, "f1", 2 * given[gold == number].sum() / (given.sum() + group.items))
                 )
     return rows
+
+
+def _judge_pairs(store: Store, space: Space, listed: Sequence[tuple[str, str]]) -> tuple[Matrix, Flags]:
+    """Return each pair's merit for each of `CLASSES`, and whether the space has both its words.
+
+    The entailment model is asked about every pair, unless the space was judged without it.
+    """
+    judging = Judging(**space.judging or {})
+    with judging_context(Run(store), space, current_inputs(space), judging) as context:
+        words = list(dict.fromkeys(word for pair in listed for word in pair))
+        indices, known = context.indices(words), len(context.entries.words)
+        absent = [word for word, index in zip(words, indices, strict=True) if index < 0]
+        indices[indices < 0] = known + np.arange(len(absent))
+        index_of = dict(zip(words, indices, strict=True))
+        given = Pairs(*(np.array([index_of[pair[side]] for pair in listed]) for side in (0, 1)))
+        pairs, places = given.distinct()
+        evidence = Evidence(replace(context, entries=context.entries.with_words(absent)), pairs)
+        judgements = decide(evidence, len(pairs) if judging.pairs else 0, asks_all=True)
+    # A rule's relation outweighs any other.
+    merits = (judgements.adjusted + (judgements.relations[:, None] == np.array(CLASSES, object)))[places]
+    is_swapped = given.first != pairs.first[places]
+    merits[is_swapped] = merits[is_swapped][:, SWAPPED]
+    return merits, np.maximum(given.first, given.second) < known

@@ -1,22 +1,29 @@
 """Run an evaluation task on one or more spaces."""
 
+import logging
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from typing import TypeVar
 
-from wordstill.db.connection import Row
+from psycopg import errors
+
+from wordstill.db.catalogue import execute
+from wordstill.db.connection import Connection, Row
 from wordstill.db.errors import InputError
+from wordstill.db.lineage import StoredRecipe
 from wordstill.db.spaces import find_space
 from wordstill.db.store import Store
+from wordstill.db.tables import evaluation, evaluation_score
 from wordstill.db.timeouts import without_timeouts
-from wordstill.query.evaluation import results
 from wordstill.query.evaluation.contenders import contenders
 from wordstill.query.evaluation.datasets import find_datasets
 from wordstill.query.evaluation.settings import Half, Settings
-from wordstill.query.evaluation.tasks import Task
+from wordstill.query.evaluation.tasks import LISTS, Task
 
 Choice = TypeVar("Choice", bound=StrEnum)
+
+log = logging.getLogger(__name__)
 
 
 def evaluate(
@@ -69,7 +76,7 @@ def evaluate(
         )
     if save:
         used |= {"spaces": list(recipes), "data": {one.name: str(one.path.resolve()) for one in sets}}
-        results.save(connection, str(chosen), used, recipes, rows)
+        _save(connection, str(chosen), used, recipes, rows)
     return rows
 
 
@@ -93,3 +100,23 @@ def _choice(kind: type[Choice], given: str) -> Choice:
         raise InputError(
             f"There is no {kind.__name__.lower()} {given!r}. Choose from: {', '.join(kind)}."
         ) from None
+
+
+def _save(
+    connection: Connection, task: str, settings: Row, recipes: Mapping[str, StoredRecipe], rows: Sequence[Row]
+) -> None:
+    """Store each space's rows of one evaluation with its recipe, unless the role may only read."""
+    try:
+        with connection.transaction():
+            for space, recipe in recipes.items():
+                if not (own := [row for row in rows if row["space"] == space and row["group"] not in LISTS]):
+                    continue
+                new = evaluation.insert().values(
+                    task=task, space=space, settings=settings, recipe=recipe.to_json()
+                )
+                saved = execute(connection, new.returning(evaluation.c.id))[0]
+                execute(
+                    connection, evaluation_score.insert(), [row | {"evaluation_id": saved.id} for row in own]
+                )
+    except (errors.InsufficientPrivilege, errors.ReadOnlySqlTransaction):
+        log.info("This role cannot write to the store, so the results are not saved.")

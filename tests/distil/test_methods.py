@@ -10,9 +10,8 @@ import torch
 from wordstill.db.vectors import unit
 from wordstill.distil.methods import linear
 from wordstill.distil.methods.blend import fit_blend
-from wordstill.distil.methods.contrastive import Contrastive, batches, contrastive_loss
+from wordstill.distil.methods.contrastive import Contrastive, batches, contrastive_loss, nearest_rows
 from wordstill.distil.methods.generalisation import Links, generalise, linked_pairs, retrofit
-from wordstill.distil.methods.nearest import nearest_rows
 from wordstill.distil.methods.paragram import Paragram, choose_negatives
 
 PAPER = {"epochs": 50, "batch": 128, "margin": 0.6, "regularisation": 1e-9, "rate": 0.05, "seed": 0}
@@ -28,7 +27,7 @@ def normal(seed, *shape):
 
 
 def share_in_class(vectors, classes, k=1):
-    return (classes[nearest_rows(unit(vectors), k)[0]] == classes[:, None]).mean()
+    return (classes[nearest_rows(unit(vectors), k)] == classes[:, None]).mean()
 
 
 @pytest.mark.parametrize(("scheme", "pairs"), [("gen+agg", 45), ("agg+gen-all", 55), ("agg+gen-agg", 10)])
@@ -151,7 +150,7 @@ def test_the_contrastive_loss_of_three_words():
 
 
 def test_an_epoch_draws_every_word_in_batches_of_bounded_size():
-    positives = [nearest_rows(unit(normal(seed, 300, 8)), 5)[0] for seed in (0, 1)]
+    positives = [nearest_rows(unit(normal(seed, 300, 8)), 5) for seed in (0, 1)]
     drawn = list(batches(positives, 50, np.random.default_rng(0)))
     assert set(np.concatenate(drawn)) == set(range(300))
     assert all(45 < len(batch) <= 50 for batch in drawn[:-1])

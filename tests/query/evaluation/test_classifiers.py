@@ -8,7 +8,7 @@ from wordstill.db.spaces import find_space
 from wordstill.query.evaluation.categorisation import split
 from wordstill.query.evaluation.classification import without_leak
 from wordstill.query.evaluation.classifier import Examples, Features, Property, Schedule, fit, shuffled
-from wordstill.query.evaluation.properties import Property, measure
+from wordstill.query.evaluation.properties import measure
 
 WORDS = np.array([f"w{number}" for number in range(120)])
 KINDS = np.arange(120) % 3
