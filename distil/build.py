@@ -126,7 +126,7 @@ def _make_searchable(run: Run, draft: Draft, search: Search) -> None:
         is_exact = previous.words >= FEWEST_WORDS_FOR_INDEX and not previous.ef_search
     if depth and not current_thesaurus(run.connection, draft.id):
         if run.fresh or is_exact or not mend_thesaurus(run.store, draft, depth):
-            fill_thesaurus(run.store, draft.vectors, draft.dimensions, depth, exact=is_exact)
+            fill_thesaurus(run.store, draft, depth, exact=is_exact)
         elif search is Search.AS_BEFORE and draft.previous and draft.previous.words >= LARGE_SPACE:
             # The index would take longer than the mending, and look-ups read the thesaurus.
             draft.set(ef_search=draft.previous.ef_search)  # None would ask for exact updates.
@@ -169,7 +169,7 @@ def _complete(run: Run, node: Node) -> bool:
     if node.search is not Search.THESAURUS or space.thesaurus_depth or space.dimensions is None:
         return False
     with run.stage("thesaurus"):
-        fill_thesaurus(run.store, space.vectors, space.dimensions, DEFAULT_DEPTH)
+        fill_thesaurus(run.store, space, DEFAULT_DEPTH)
     return True
 
 

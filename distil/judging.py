@@ -63,7 +63,7 @@ def judge(
     with claim_spaces(connection, [found.name], found.inputs):
         found = find_space(connection, found.name)
         if not found.thesaurus_depth:
-            fill_thesaurus(store, found.vectors, found.dimensions or 0, DEFAULT_DEPTH)
+            fill_thesaurus(store, found, DEFAULT_DEPTH)
         judgements = _judge_space(run, found, judging)
     counts = Counter(judgements.relations)
     relations = {str(relation): counts[relation] for relation in Relation if counts[relation]}

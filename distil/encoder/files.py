@@ -11,9 +11,10 @@ from functools import cached_property
 from pathlib import Path
 
 from wordstill.db.errors import ModelError
+from wordstill.db.lineage import StoredRecipe
 from wordstill.distil.encoder import hub
 from wordstill.distil.encoder.defaults import PINNED_REVISIONS
-from wordstill.distil.encoder.encodings import Encoding
+from wordstill.distil.encoder.encodings import Encoding, parse_encoding
 from wordstill.distil.encoder.sentence_modules import SentenceModules, read_modules
 
 # No Python files. pytorch_model.bin is a pickle, and is taken only for CharacterBERT, which has nothing else.
@@ -76,6 +77,15 @@ def find_model(name: str, revision: str | None = None) -> ModelFiles:
             "If you trust it, load it with transformers and call save_pretrained(FOLDER)."
         )
     return ModelFiles(name, folder, _hash_folder(folder) if local.is_dir() else folder.name, layers)
+
+
+def find_recorded(recipe: StoredRecipe) -> tuple[ModelFiles, Encoding] | None:
+    """Find the model and the encoding that built a space, or return None if the weights have changed."""
+    files = find_model(name := recipe.settings["model"], recipe.model_revisions.get(name))
+    encoding = parse_encoding(recipe.settings["encoding"], files.layers).in_domain(
+        recipe.settings.get("domain")
+    )
+    return (files, encoding) if files.revision_for(encoding) == recipe.model_revision else None
 
 
 def find_again(files: ModelFiles) -> ModelFiles:

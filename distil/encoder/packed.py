@@ -6,7 +6,7 @@ pads a little, since there each further length costs more in kernel launches tha
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
@@ -22,7 +22,7 @@ from torch.nn import functional
 from wordstill.distil.encoder.disentangled import DisentangledScores, is_deberta_v3
 from wordstill.distil.encoder.hardware import attention_kernels, to_device
 from wordstill.distil.encoder.int8 import Int8Product
-from wordstill.distil.encoder.products import FloatProduct, Product
+from wordstill.distil.encoder.products import FloatProduct
 
 # Up to here, two batched products beat the fused kernel on a CPU. On Apple's GPUs, that kernel is wrong for
 # short inputs in torch 2.8 to 2.11.
@@ -44,7 +44,7 @@ def can_pack(model: Any) -> bool:
     )
 
 
-def _product(parts: Sequence[Any], dtype: torch.dtype, device: torch.device) -> Product:
+def _product(parts: Sequence[Any], dtype: torch.dtype, device: torch.device) -> FloatProduct | Int8Product:
     """Merge linear layers that share an input into one matrix product."""
     weight, bias = torch.cat([part.weight for part in parts]), torch.cat([part.bias for part in parts])
     if dtype == torch.int8:
@@ -52,14 +52,10 @@ def _product(parts: Sequence[Any], dtype: torch.dtype, device: torch.device) -> 
     return FloatProduct(weight.to(device, dtype), bias.to(device, dtype))
 
 
-class _Norm:
-    def __init__(self, norm: Any, dtype: torch.dtype, device: torch.device) -> None:
-        # On a CPU the scales stay in fp32 at no cost.
-        kept = torch.float32 if device.type == "cpu" else dtype
-        self.weight, self.bias, self.eps = norm.weight.to(device, kept), norm.bias.to(device, kept), norm.eps
-
-    def __call__(self, rows: Tensor) -> Tensor:
-        return functional.layer_norm(rows, self.weight.shape, self.weight, self.bias, self.eps)
+def _norm(norm: Any, dtype: torch.dtype, device: torch.device) -> Callable[[Tensor], Tensor]:
+    kept = torch.float32 if device.type == "cpu" else dtype  # On a CPU the scales stay in fp32 at no cost.
+    weight, bias, eps = norm.weight.to(device, kept), norm.bias.to(device, kept), norm.eps
+    return lambda rows: functional.layer_norm(rows, weight.shape, weight, bias, eps)
 
 
 class _Layer:
@@ -75,10 +71,10 @@ class _Layer:
         # The last layer needs queries only at the positions that are read.
         self.query = _product([query], dtype, device) if is_last else None
         self.projections = _product([key, value] if is_last else [query, key, value], dtype, device)
-        self.output, self.attention_norm = _product([output], dtype, device), _Norm(norm, dtype, device)
+        self.output, self.attention_norm = _product([output], dtype, device), _norm(norm, dtype, device)
         self.expand = _product([layer.intermediate.dense], dtype, device)
         self.contract = _product([layer.output.dense], dtype, device)
-        self.final_norm = _Norm(layer.output.LayerNorm, dtype, device)
+        self.final_norm = _norm(layer.output.LayerNorm, dtype, device)
 
     def finish(self, attended: Tensor, hidden: Tensor) -> Tensor:
         hidden = self.attention_norm(self.output.plus(attended, hidden))

@@ -3,6 +3,7 @@
 from typing import Any
 
 import torch
+import transformers
 
 from wordstill.db.errors import ModelError
 from wordstill.distil.encoder.files import ModelFiles, is_character_bert
@@ -17,8 +18,6 @@ _T5_FAMILY = ("t5", "mt5", "umt5")
 
 def load_pretrained(files: ModelFiles) -> tuple[PieceFinder, Any]:
     """Return the finder of a model's word pieces, and its encoder."""
-    import transformers
-
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:
@@ -36,8 +35,6 @@ def load_pretrained(files: ModelFiles) -> tuple[PieceFinder, Any]:
 
 
 def _load_with_transformers(files: ModelFiles) -> tuple[PieceFinder, Any]:
-    import transformers
-
     tokenizer = transformers.AutoTokenizer.from_pretrained(files.folder, trust_remote_code=False)
     config = transformers.AutoConfig.from_pretrained(files.folder, trust_remote_code=False)
     # A T5 that was trained to embed sentences is saved without its decoder.

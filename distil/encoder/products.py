@@ -3,21 +3,9 @@
 Where oneDNN can, the weights are prepacked and the product is fused with the operation after it.
 """
 
-from typing import Protocol
-
 import torch
 from torch import Tensor
 from torch.nn import functional
-
-
-class Product(Protocol):
-    """Defines the interface of a linear layer, at any precision."""
-
-    def __call__(self, rows: Tensor, *, gelu: bool = False) -> Tensor:
-        """Apply the layer to `rows`, and then GELU if asked."""
-
-    def plus(self, rows: Tensor, residual: Tensor) -> Tensor:
-        """Apply the layer to `rows`, and add `residual`."""
 
 
 class FloatProduct:

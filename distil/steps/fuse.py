@@ -65,7 +65,7 @@ class Fusion(Step):
                 f"{space.name} lists {space.thesaurus_depth} neighbours of a word. Lower --depth."
             )
         log.info("%s needs a thesaurus of %d neighbours first.", space.name, self.depth)
-        fill_thesaurus(run.store, space.vectors, space.dimensions, self.depth)
+        fill_thesaurus(run.store, space, self.depth)
 
 
 class CombSum(Fusion):

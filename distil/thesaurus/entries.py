@@ -34,29 +34,19 @@ def build_thesaurus(
     name = find_space(store.connection, space).name
     with claim_spaces(store.connection, [name]):
         found = require_vectors(find_space(store.connection, name))
-        fill_thesaurus(store, found.vectors, found.dimensions or 0, k, exact=exact)
+        fill_thesaurus(store, found, k, exact=exact)
     return find_space(store.connection, name)
 
 
-def fill_thesaurus(
-    store: Store, vectors: VectorTable, dimensions: int, k: int, *, exact: bool = False
-) -> None:
+def fill_thesaurus(store: Store, space: Space | Draft, k: int, *, exact: bool = False) -> None:
     """Index a space or a draft, and store each word's `k` nearest neighbours. Its name must be claimed."""
-    words = column(store.connection, sql.SQL("SELECT word FROM {} ORDER BY word").format(vectors.identifier))
-    by_cells = not exact and suits_cells(len(words), dimensions, k)
+    vectors, dimensions = space.vectors, space.dimensions or 0
+    by_cells = not exact and suits_cells(vectors.count(store.connection), dimensions, k)
     ef_search, regions = prepare_search(store, vectors, dimensions, exact=exact, light=by_cells)
-    if by_cells:
-        _fill_by_cells(store, vectors, dimensions, k, Changes())
-        return
-    words.sort(key=lambda word: regions.get(word, 0))
-    with new_thesaurus(store.connection, vectors.space_id, k) as build:
-        in_batches(
-            store,
-            "Thesaurus",
-            words,
-            WORDS_PER_STATEMENT,
-            partial(_add_entries, vectors, build, k, ef_search),
-        )
+    with new_thesaurus(store.connection, space.id, k) as build:
+        if by_cells:
+            add_entries_by_cells(store, vectors, dimensions, build, k, Changes())
+        _add_the_rest(store, vectors, build, k, None if by_cells else ef_search, regions)
 
 
 def mend_thesaurus(store: Store, draft: Draft, k: int) -> bool:
@@ -65,33 +55,29 @@ def mend_thesaurus(store: Store, draft: Draft, k: int) -> bool:
     Return false, with nothing done, if a new thesaurus would be about as fast. No index is built.
     """
     connection, previous, vectors = store.connection, draft.previous, draft.vectors
-    if not (previous and draft.dimensions) or (previous.dimensions, previous.thesaurus_depth) != (
-        draft.dimensions,
-        k,
-    ):
+    if not (previous and previous.thesaurus_depth == k and previous.dimensions == draft.dimensions):
         return False
     words, earlier = vectors.count(connection), current_thesaurus(connection, previous.id)
-    if not (earlier and suits_cells(words, draft.dimensions, k)):
+    if not (earlier and draft.dimensions and suits_cells(words, draft.dimensions, k)):
         return False
     vectors.analyse(connection)
     changes = find_changes(connection, previous.vectors, earlier, vectors)
     if len(changes.reach) < LEAST_MENDED * words:
         return False
-    _fill_by_cells(store, vectors, draft.dimensions, k, changes)
+    with new_thesaurus(connection, draft.id, k) as build:
+        add_entries_by_cells(store, vectors, draft.dimensions, build, k, changes)
+        _add_the_rest(store, vectors, build, k, None, {})
     return True
 
 
-def _fill_by_cells(store: Store, vectors: VectorTable, dimensions: int, k: int, changes: Changes) -> None:
-    with new_thesaurus(store.connection, vectors.space_id, k) as build:
-        add_entries_by_cells(store, vectors, dimensions, build, k, changes)
-        words = _unlisted(store.connection, vectors, build)
-        in_batches(
-            store,
-            "Remaining entries",
-            words,
-            WORDS_PER_STATEMENT,
-            partial(_add_entries, vectors, build, k, None),
-        )
+def _add_the_rest(
+    store: Store, vectors: VectorTable, build: int, k: int, ef_search: int | None, regions: dict[str, int]
+) -> None:
+    """Search for the neighbours of each word that has no entry yet, region by region."""
+    words = sorted(_unlisted(store.connection, vectors, build), key=lambda word: (regions.get(word, 0), word))
+    in_batches(
+        store, "Thesaurus", words, WORDS_PER_STATEMENT, partial(_add_entries, vectors, build, k, ef_search)
+    )
 
 
 def _unlisted(connection: Connection, vectors: VectorTable, build: int) -> list[str]:

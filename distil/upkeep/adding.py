@@ -15,8 +15,7 @@ from wordstill.db.lineage import ENCODE, IMPORT, Input, StoredRecipe
 from wordstill.db.spaces import Space, find_space, has_new_inputs, spellings_in, support_words
 from wordstill.db.store import Store
 from wordstill.db.verdicts import attach_verdicts
-from wordstill.distil.encoder.encodings import parse_encoding
-from wordstill.distil.encoder.files import find_model
+from wordstill.distil.encoder.files import find_recorded
 from wordstill.distil.judging import finish_judging
 from wordstill.distil.options import Judging
 from wordstill.distil.relations.entailment import require_model
@@ -58,7 +57,7 @@ def add_words(
             finish_judging(run, found)  # The command may have been killed just before that.
             return []
         run.revisions = found.recipe.model_revisions
-        _check_inputs(run, found, found.name)
+        _check_inputs(found, found.name)
         if found.judging:
             require_model(run, found.recipe, Judging(**found.judging))
         named = _in_corpus(run, found, new)
@@ -117,29 +116,23 @@ def _lacking(space: Space, words: Sequence[str]) -> list[str]:
     return [word for word, own in zip(cleaned, spelt, strict=True) if own is None or own in support]
 
 
-def _check_inputs(run: Run, space: Space, result: str) -> None:
+def _check_inputs(space: Space, result: str) -> None:
     """Raise an error, before any work, if what a step learned no longer fits what comes before it."""
     update, recipe = ["distil", "update", result], space.recipe
     if recipe.corpus and space.corpus is None:
         raise NotFound(
             f"The corpus of {space.name} has been removed, so there are no sentences for a new word."
         )
-    if recipe.kind == ENCODE:
-        model = run.once(find_model, name := recipe.settings["model"], run.revisions.get(name))
-        if (
-            model.revision_for(parse_encoding(recipe.settings["encoding"], model.layers))
-            != recipe.model_revision
-        ):
-            raise InputError(
-                f"{model.name} has changed since {space.name} was built. First run:", command=update
-            )
+    if recipe.kind == ENCODE and not find_recorded(recipe):
+        cause = f"{recipe.settings['model']} has changed since {space.name} was built."
+        raise InputError(f"{cause} First run:", command=update)
     if recipe.method == "counts" and not has_arrays(space):
         cause = f"{space.name} was built by a release that did not keep its fit."
         raise InputError(f"{cause} First run:", command=[*update, "--fresh"])
-    if has_new_inputs(run.connection, space):
+    if has_new_inputs(space.connection, space):
         raise InputError(f"An input of {space.name} has been replaced or removed. First run:", command=update)
     for one in space.inputs:
-        _check_inputs(run, find_space(run.connection, one), result)
+        _check_inputs(find_space(space.connection, one), result)
 
 
 def _in_corpus(run: Run, space: Space, words: list[str]) -> list[str]:

@@ -1,7 +1,6 @@
 """Place a word in its sentence in a space, by the model and encoding that made the space."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -12,16 +11,13 @@ from wordstill.db.spaces import Space
 from wordstill.db.store import Store
 from wordstill.db.vectors import Matrix
 from wordstill.distil.api import load_transform
-from wordstill.distil.encoder.encodings import Encoding, parse_encoding
-from wordstill.distil.encoder.files import ModelFiles, find_model
+from wordstill.distil.encoder.encodings import Encoding
+from wordstill.distil.encoder.files import ModelFiles, find_recorded
 from wordstill.distil.encoder.pieces import Target
 from wordstill.query.evaluation.questions import Question
 from wordstill.query.evaluation.shared_words import SharedWords
 
-
-class _Reading(NamedTuple):
-    files: ModelFiles
-    encoding: Encoding
+_Reading = tuple[ModelFiles, Encoding]
 
 
 def query_vectors(
@@ -41,7 +37,7 @@ def query_vectors(
             notes[space.name] = "no encoding maps into it, so each query is the target's static vector"
             continue
         matrices.append(parts[0] if len(parts) == 1 else load_transform(store, space.name)(parts))
-        if all(reading.encoding.template for reading in own):
+        if all(encoding.template for _, encoding in own):
             notes[space.name] = "its encoding reads the target without the sentence"
     return matrices, notes
 
@@ -55,11 +51,10 @@ def _readings(space: Space) -> list[_Reading]:
         return []
     readings = []
     for recipe in recipes:
-        files = find_model(name := recipe.settings["model"], recipe.model_revisions.get(name))
-        encoding = parse_encoding(recipe.settings["encoding"], files.layers)
-        if files.revision_for(encoding) != recipe.model_revision:
-            raise ModelError(f"{files.name} has changed since {space.name} was built. Build the space again.")
-        readings.append(_Reading(files, encoding.in_domain(recipe.settings.get("domain"))))
+        if not (reading := find_recorded(recipe)):
+            model = recipe.settings["model"]
+            raise ModelError(f"{model} has changed since {space.name} was built. Build the space again.")
+        readings.append(reading)
     return readings
 
 
@@ -91,7 +86,7 @@ def _encode(readings: list[_Reading], questions: Sequence[Question]) -> dict[_Re
             raise ModelError(
                 f"{files.name} knows none of the target words. Use data in a language it covers."
             )
-        encoded |= {_Reading(files, one): matrix for one, matrix in zip(encodings, found, strict=True)}
+        encoded |= {(files, one): matrix for one, matrix in zip(encodings, found, strict=True)}
     return encoded
 
 
