@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordstill.db import bulk
+from wordstill.db import bulk, sqlfile
 from wordstill.db.connection import Connection, scalar
 from wordstill.db.drafts import Draft
 from wordstill.db.spaces import Space
@@ -21,19 +21,8 @@ class Rows(NamedTuple):
 
 def read_token_vectors(connection: Connection, space: Space) -> Rows:
     """Return the token vectors of a space's mentions."""
-    query = """
-        SELECT word, rank, halfvec_send(embedding) FROM wordstill.selection AS chosen,
-        LATERAL (
-            SELECT embedding FROM wordstill.token_vector
-            WHERE encoder_id = (SELECT encoder_id FROM wordstill.space WHERE id = %(space)s)
-              AND sentence_hash = chosen.sentence_hash
-              AND span_start = chosen.span_start AND span_end = chosen.span_end
-            LIMIT 1
-        ) AS token
-        WHERE space_id = %(space)s ORDER BY word, rank
-    """
     most = scalar(connection, "SELECT count(*) FROM wordstill.selection WHERE space_id = %s", [space.id])
-    return _read(connection, query, space, most)
+    return _read(connection, sqlfile.load(__file__, "read_token_vectors").text, space, most)
 
 
 def read_topic_vectors(connection: Connection, space: Space) -> Rows:

@@ -28,11 +28,13 @@ SPARE_SHARE, FEWEST_SPARES = 0.25, 10
 NEIGHBOURS_PER_STATEMENT = 100_000  # What a statement finds should fit in work_mem.
 ROUNDING = 1e-6  # Of a cosine.
 
-_CREATE = """
+_CREATE_CELLS = """
     CREATE UNLOGGED TABLE {cells} (
         most_bits float8, reach float8, cell integer, is_searched boolean, is_changed boolean,
         code varbit, embedding halfvec, probes integer[], word text COLLATE "C"
-    ) WITH (toast_tuple_target = 8160, autovacuum_enabled = false);
+    ) WITH (toast_tuple_target = 8160, autovacuum_enabled = false)
+"""
+_CREATE_PAIRS = """
     CREATE UNLOGGED TABLE {pairs} (place tid, neighbours text[], scores real[])
     WITH (toast_tuple_target = 8160, autovacuum_enabled = false)
 """
@@ -99,7 +101,7 @@ def _scratch_tables(connection: Connection, vectors: VectorTable) -> Iterator[di
     """Make the tables of cells and of pairs. They are not temporary, since several connections use them."""
     tables = {kind: sql.Identifier(*name.split(".")) for kind, name in vectors.scratch_names.items()}
     vectors.drop_scratch(connection)  # What a killed command left.
-    connection.execute(sql.SQL(_CREATE).format(**tables))
+    connection.execute(sql.SQL(f"{_CREATE_CELLS}; {_CREATE_PAIRS}").format(**tables))
     try:
         yield tables
     finally:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
+from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, Row, column
 from wordstill.db.corpora import all_corpora
 from wordstill.db.drafts import claim_spaces
@@ -109,17 +110,13 @@ def _lasting(recipe: StoredRecipe) -> object:
 def _entries(space: Space) -> dict[str, list[str]]:
     """Return each word's nearest neighbours, most frequent word first. Without a thesaurus they are empty."""
     connection = space.connection
-    listed = connection.execute(
-        """
-        SELECT word, coalesce((
-            SELECT neighbours[:%(depth)s] FROM wordstill.thesaurus_entry AS entry
-            WHERE entry.word = space_word.word AND build_id = %(build)s
-        ), '{}')
-        FROM wordstill.space_word WHERE space_id = %(space)s ORDER BY frequency DESC NULLS LAST, word
-        """,
-        {"space": space.id, "build": current_thesaurus(connection, space.id), "depth": NEIGHBOURS_COMPARED},
-    )
-    return dict(listed.fetchall())
+    values = {
+        "space": space.id,
+        "build": current_thesaurus(connection, space.id),
+        "depth": NEIGHBOURS_COMPARED,
+    }
+    listed = sqlfile.load(__file__, "list_entries").run(connection, values)
+    return {row["word"]: row["neighbours"] for row in listed}
 
 
 def _changes(before: dict[str, list[str]], after: dict[str, list[str]]) -> list[Row]:
