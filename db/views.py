@@ -50,7 +50,9 @@ def engine(store: Store) -> sa.Engine:
         return connection
 
     made = sa.create_engine(DIALECT, creator=new_connection, pool_pre_ping=True)
-    adapted = {kind: type(kind.__name__, (_ListFromArray, kind), {}) for kind in (VECTOR, HALFVEC)}
+    adapted: dict[Any, type] = {
+        kind: type(kind.__name__, (_ListFromArray, kind), {}) for kind in (VECTOR, HALFVEC)
+    }
     made.dialect.colspecs = {**made.dialect.colspecs, **adapted}
     return made
 

@@ -134,7 +134,7 @@ def _set_signature(function: Any, parameters: Sequence[Option]) -> None:
 class _App(typer.Typer):
     """An executable whose commands are all of the class `_Command`."""
 
-    def command(self, name: str | None = None, **settings: Any) -> Any:  # type: ignore[override]
+    def command(self, name: str | None = None, **settings: Any) -> Any:
         return super().command(name, cls=_Command, **settings)
 
 
