@@ -1,9 +1,12 @@
 """Tell how common words are in general language, by the lists of wordfreq."""
 
+import gzip
 from functools import cached_property
 
+import msgpack
 import wordfreq
 from wordfreq.preprocess import preprocess_text
+from wordfreq.util import data_path
 
 from wordstill.ingest.text import unspaced
 from wordstill.ingest.text.languages import CHINESE
@@ -27,6 +30,10 @@ class GeneralFrequencies:
     def __init__(self, language: str) -> None:
         self._language = language
         self._shares = wordfreq.get_frequency_dict(_LIST_OF.get(language, language))
+        self._simplified: dict[int, str] = {}
+        if language in CHINESE:  # Its list is in simplified characters. `wordfreq.chinese` would need jieba.
+            with gzip.open(data_path("_chinese_mapping.msgpack.gz")) as table:
+                self._simplified = msgpack.load(table, strict_map_key=False)
 
     def share(self, spellings: list[str]) -> float:
         """Return the share of a word with these spellings. One that is not listed counts as the rarest."""
@@ -38,7 +45,7 @@ class GeneralFrequencies:
 
     def _share_of_one(self, spelling: str) -> float:
         # wordfreq's own look-up would need a segmenter for Chinese, Japanese and Korean.
-        text = preprocess_text(spelling, self._language)  # type: ignore[arg-type]
+        text = preprocess_text(spelling.translate(self._simplified), self._language)  # type: ignore[arg-type]
         shares = self._shares
         parts = text.split("-")
         estimates = [min(shares.get(part, 0.0) for part in parts) * HYPHEN_FACTOR ** (len(parts) - 1)]
