@@ -43,7 +43,7 @@ corpus = _table(
     "corpus", "id", sa.UniqueConstraint("name"), nullable="ingested_at",
     id=Integer, name=Key, kind=Text, language=Text, revision=Integer, indexed_to=BigInteger,
     documents=BigInteger, sentences=BigInteger, words=BigInteger, skipped=JSONB, ingested_at=Moment,
-    rules=SmallInteger,
+    rules=SmallInteger, needs_recount=Boolean,
 )
 source = _table(
     "source", "corpus_id fingerprint", _refers("corpus_id", "corpus"),

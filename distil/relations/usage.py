@@ -10,10 +10,9 @@ import numpy as np
 from wordstill.db.bulk import Integers
 from wordstill.db.console.progress import progress
 from wordstill.distil.relations.pairs import Pairs
+from wordstill.distil.vocabulary.spellings import SpellingFinder
 from wordstill.distil.vocabulary.words import CorpusReader
-from wordstill.ingest.terms.sequences import SequenceFinder
 from wordstill.ingest.text.blocks import Block
-from wordstill.ingest.text.tokens import tokeniser
 
 LINKS = tomllib.loads(Path(__file__).with_name("patterns.toml").read_text(encoding="utf-8"))
 PATTERNS = [name for name in (*LINKS["any"], *LINKS["en"]) if name != "articles"]
@@ -40,50 +39,36 @@ def read_usage(reader: CorpusReader, forms: Sequence[Sequence[str]], pairs: Pair
 
 
 class _Counter:
-    """Finds words and links as sequences of folded tokens, so that any space's words can be looked for."""
+    """Finds words and the links between them."""
 
     def __init__(self, reader: CorpusReader, forms: Sequence[Sequence[str]], pairs: Pairs) -> None:
-        corpus, self._pairs = reader.corpus, pairs
-        self._tokeniser = tokeniser(corpus.language, corpus.rules)
-        tokens = reader.folded_tokens()
-        self._numbers: dict[str, int] = {}
-        self._number_of_token = np.zeros(max((id_ for id_, _ in tokens), default=0) + 1, np.int64)
-        for id_, folded in tokens:
-            self._number_of_token[id_] = self._numbers.setdefault(folded, len(self._numbers) + 1)
-        self._words, self._word_labels = self._finder(
-            (text, (word, rank > 0)) for word, own in enumerate(forms) for rank, text in enumerate(own)
+        self._pairs = pairs
+        self._words = SpellingFinder(reader, (text for own in forms for text in own))
+        self._word_labels = np.array(
+            [(word, rank > 0) for word, own in enumerate(forms) for rank in range(len(own))]
         )
-        self._links, self._link_labels = self._finder(_links_of(corpus.language))
+        links, patterns = zip(*_links_of(reader.corpus.language), strict=True)
+        self._links, self._patterns = SpellingFinder(reader, links), np.array(patterns)
         self._costs = np.full(len(forms), np.iinfo(np.int64).max)
         shape = len(pairs), len(PATTERNS)
         self.usage = Usage(
             np.zeros((*shape, 2), np.int32), np.zeros(shape, np.int64), np.zeros((len(forms), 3), np.int64)
         )
 
-    def _finder(self, labelled: Iterable[tuple[str, tuple[int, int]]]) -> tuple[SequenceFinder, Integers]:
-        """Return a finder for those of the texts whose tokens the corpus has, and the label of each."""
-        labels: dict[tuple[int, ...], tuple[int, int]] = {}
-        for text, label in labelled:
-            folded = map(self._tokeniser.fold, self._tokeniser.tokens(text))
-            if (numbers := tuple(self._numbers.get(token, 0) for token in folded)) and all(numbers):
-                labels.setdefault(numbers, label)
-        return SequenceFinder(list(labels)), np.array(list(labels.values()), np.int64).reshape(-1, 2)
-
     def add(self, block: Block) -> None:
         """Count a block's patterns, and keep any better examples that it has."""
-        numbers = self._number_of_token[block.tokens]
         # The longest word that starts at each place, and that ends before it.
-        starting, ending = np.full((2, len(numbers) + 1), -1)
-        for length, places, found in self._words.find(block, numbers):
+        starting, ending = np.full((2, len(block.tokens) + 1), -1)
+        for length, places, found in self._words.find(block):
             words, is_inflected = self._word_labels[found].T
             starting[places] = ending[places + length] = words
             self._keep_examples(block, words, is_inflected, places, length)
         starting[block.starts] = ending[block.starts] = -1  # No pattern joins two sentences.
-        everywhere = np.arange(len(numbers))
+        everywhere = np.arange(len(block.tokens))
         self._count(block, Pairs(ending[:-1], starting[:-1]), everywhere, np.zeros_like(everywhere))
-        for length, places, found in self._links.find(block, numbers):
+        for length, places, found in self._links.find(block):
             joined = Pairs(ending[places], starting[places + length])
-            self._count(block, joined, places, self._link_labels[found, 0])
+            self._count(block, joined, places, self._patterns[found])
 
     def _count(self, block: Block, joined: Pairs, places: Integers, patterns: Integers) -> None:
         are_words = np.flatnonzero((joined.first >= 0) & (joined.second >= 0))
@@ -108,11 +93,11 @@ class _Counter:
         self.usage.examples[words[best]] = np.column_stack(found)
 
 
-def _links_of(language: str) -> Iterable[tuple[str, tuple[int, int]]]:
+def _links_of(language: str) -> Iterable[tuple[str, int]]:
     """Yield every text that may join two words, with the index of its pattern."""
     own = LINKS["any"] | LINKS.get(language, {})
     articles = own.pop("articles", [])
     # Whole links come first, so that they keep their own pattern.
     for before, after in [(comma, article) for article in ["", *articles] for comma in ("", ",")]:
         for pattern, links in own.items():
-            yield from ((f"{before} {link} {after}", (PATTERNS.index(pattern), 0)) for link in links if link)
+            yield from ((f"{before} {link} {after}", PATTERNS.index(pattern)) for link in links if link)

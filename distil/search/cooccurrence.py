@@ -21,7 +21,7 @@ def passage_shares(reader: CorpusReader, numbers: Mapping[str, int], pairs: Pair
 
     `numbers` maps folded tokens to the numbers by which the pairs name them.
     """
-    connection, corpus, tokens = reader.connection, reader.corpus, reader.folded_tokens()
+    connection, corpus, tokens = reader.connection, reader.corpus, reader.folded_tokens
     number_of_token = np.full(max((id_ for id_, _ in tokens), default=0) + 2, -1, np.int32)
     number_of_token[[id_ for id_, _ in tokens]] = [numbers.get(folded, -1) for _, folded in tokens]
     number_of_token[-1] = max(

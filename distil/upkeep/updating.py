@@ -19,6 +19,7 @@ from wordstill.distil.steps.corpus_step import CorpusStep
 from wordstill.distil.steps.registry import step_of
 from wordstill.distil.steps.run import Run
 from wordstill.distil.vocabulary.words import default_size, resolve_vocabulary
+from wordstill.ingest.corpus.index import recount_corpora
 
 NEIGHBOURS_COMPARED = 10
 
@@ -49,6 +50,7 @@ def update(
         name, before = earlier.name, _entries(earlier)
         if top and any(step.corpus and "words" in step.settings for step in earlier.recipe.steps()):
             raise InputError(f"The words of {name} follow a list, so --top does not apply. Use `distil add`.")
+        recount_corpora(store.connection, [step.corpus for step in earlier.recipe.steps() if step.corpus])
         planned: dict[str, StoredRecipe] = {}
         _next_recipe(run, earlier, Input(name, earlier.recipe), planned)
         nodes = plan(run, recipe_file_of(earlier, planned), {"top": top}, name)

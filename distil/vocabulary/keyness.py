@@ -2,21 +2,13 @@
 
 import numpy as np
 
+from wordstill.db import sqlfile
 from wordstill.db.connection import Connection
 from wordstill.db.corpora import find_corpus
 from wordstill.db.spaces import Space
 from wordstill.db.vectors import Matrix
 from wordstill.ingest.text.content import function_words
 
-_WORDS = """
-    SELECT coalesce(frequency::real, 'NaN'), word || coalesce(aliases, '{}')
-    FROM unnest(%(words)b::text[]) WITH ORDINALITY AS given (word, place)
-    LEFT JOIN (SELECT word, frequency FROM wordstill.space_word
-               WHERE space_id = %(space)s) AS own USING (word)
-    LEFT JOIN (SELECT word, array_agg(alias) AS aliases FROM wordstill.space_alias
-               WHERE space_id = %(space)s GROUP BY word) AS others USING (word)
-    ORDER BY place
-"""
 _PARTS = """
     SELECT text, frequency, text || coalesce(plurals, '{}') FROM wordstill.word
     WHERE corpus_id = %s AND text IN (SELECT unnest(%b::text[]))
@@ -30,8 +22,8 @@ def keyness_and_frequencies(connection: Connection, space: Space, words: list[st
     """
     from wordstill.ingest.text.general import GeneralFrequencies, has_general_frequencies  # Slow to import.
 
-    listed = connection.execute(_WORDS, {"words": words, "space": space.id}).fetchall()
-    frequencies = np.array([frequency for frequency, _ in listed], np.float32)
+    listed = sqlfile.load(__file__, "list_spellings").run(connection, {"words": words, "space": space.id})
+    frequencies = np.array([row["frequency"] for row in listed], np.float32)
     corpus = find_corpus(connection, space.corpus) if space.corpus else None
     if not corpus or not has_general_frequencies(corpus.language):
         return np.full_like(frequencies, np.nan), frequencies
@@ -46,5 +38,5 @@ def keyness_and_frequencies(connection: Connection, space: Space, words: list[st
     found = []
     for word, own in zip(words, listed, strict=True):
         of_parts = [of_part[part] for part in word.split() if part in of_part] if " " in word else []
-        found.append(sum(of_parts) / len(of_parts) if of_parts else keyness(*own))
+        found.append(sum(of_parts) / len(of_parts) if of_parts else keyness(**own))
     return np.array(found, np.float32), frequencies

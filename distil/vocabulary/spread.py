@@ -6,12 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wordstill.distil.vocabulary.spellings import SpellingFinder
 from wordstill.distil.vocabulary.words import CorpusReader
 from wordstill.ingest.terms.privacy import Origins
-from wordstill.ingest.terms.sequences import SequenceFinder
-from wordstill.ingest.terms.splits import possible_splits
-from wordstill.ingest.text.blocks import last_token_id
-from wordstill.ingest.text.tokens import tokeniser
 
 Forms = Mapping[str, list[str]]  # Maps a word to its other forms.
 
@@ -54,26 +51,14 @@ class Spreads:
         return self._known
 
     def _measure(self, spellings: list[str]) -> list[Spread]:
-        reader, tokens = self._reader, self._reader.folded_tokens()
-        own = tokeniser(reader.corpus.language, reader.corpus.rules)
-        number_of = {folded: id_ for id_, folded in tokens}  # One of its tokens stands for a folded spelling.
-        numbers = np.zeros(last_token_id(reader.connection, reader.corpus) + 1, np.int64)
-        numbers[[id_ for id_, _ in tokens]] = [number_of[folded] for _, folded in tokens]
-        splits = [
-            (index, [number_of[token] for token in split])
-            for index, spelling in enumerate(spellings)
-            for split in possible_splits(own.spelling(spelling), own, number_of)
-            if split and all(token in number_of for token in split)
-        ]
+        reader, finder = self._reader, SpellingFinder(self._reader, spellings)
         lowest = np.full(len(spellings), np.iinfo(np.int64).max)
         highest, uncounted = np.zeros((2, len(spellings)), np.int64)
-        finder = SequenceFinder([split for _, split in splits])
-        owners = np.array([index for index, _ in splits])
-        for block in reader.blocks if splits else ():
+        for block in reader.blocks:
             origins, is_repeat = self._origins.of(block.ids), reader.counted.are_repeats(block)
             is_uncounted = is_repeat | reader.counted.are_foreign(block)
-            for _, places, found in finder.find(block, numbers.take(block.tokens)):
-                sentences, indices = block.sentence_of[places], owners[found]
+            for _, places, indices in finder.find(block):
+                sentences = block.sentence_of[places]
                 np.add.at(uncounted, indices[is_uncounted[sentences]], 1)
                 is_first = ~is_repeat[sentences]
                 np.minimum.at(lowest, indices[is_first], origins[sentences[is_first]])

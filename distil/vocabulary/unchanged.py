@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from wordstill.db import sqlfile
 from wordstill.db.drafts import Draft
 from wordstill.db.lineage import StoredRecipe
 from wordstill.db.spaces import Space
@@ -38,17 +39,8 @@ def find_unchanged(draft: Draft, terms: Sequence[Term], reuse: bool) -> Unchange
     earlier, recipe = draft.previous if reuse else None, draft.recipe
     if not earlier or not earlier.corpus or recipe.strategy_sql or _method(earlier.recipe) != _method(recipe):
         return Unchanged()
-    read = earlier.connection.execute(
-        """
-        SELECT word, coalesce(frequency_when_read, frequency) FROM wordstill.space_word
-        WHERE space_id = %(space)s AND word NOT IN (
-            SELECT word FROM wordstill.selection
-            WHERE space_id = %(space)s AND (SELECT retired FROM wordstill.sentence WHERE id = sentence_id)
-        )
-        """,
-        {"space": earlier.id},
-    )
-    before = dict(read.fetchall())
+    read = sqlfile.load(__file__, "frequencies_when_read").run(earlier.connection, {"space": earlier.id})
+    before = {row["word"]: row["frequency"] for row in read}
     kept = {
         term.text: frequency
         for term in terms

@@ -1,7 +1,7 @@
 """Turn the options that choose words into the terms of a space."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
@@ -20,7 +20,7 @@ from wordstill.distil.vocabulary.words import (
 from wordstill.ingest import limits
 from wordstill.ingest.terms.matching import Matching
 from wordstill.ingest.terms.parts_of_speech import parts_of_speech
-from wordstill.ingest.terms.phrases import find_phrases
+from wordstill.ingest.terms.phrases import find_phrases, phrasal_verb_forms
 from wordstill.ingest.terms.term import Term
 from wordstill.ingest.text.tokens import Tokeniser, tokeniser
 
@@ -88,16 +88,16 @@ class ChosenTerms:
 
 
 def with_lemmas(reader: CorpusReader, choice: WordChoice) -> Matching:
-    """Return the choice's matching, with the corpus's lemmas if it asks for them.
+    """Return the choice's matching, with the corpus's lemmas if it asks for them."""
+    return _pooling(choice.matching, reader.lemmas, choice.listed) if choice.lemmas else choice.matching
 
-    A listed word stays a headword, and a word that the user's own forms mention is left to those.
-    """
-    if not choice.lemmas:
-        return choice.matching
-    own = choice.matching.forms or {}
-    settled = {*own, *own.values(), *choice.listed}
-    found = {form: own.get(lemma, lemma) for form, lemma in reader.lemmas.items() if form not in settled}
-    return replace(choice.matching, forms=found | dict(own))
+
+def _pooling(matching: Matching, lemmas: Mapping[str, str], listed: set[str]) -> Matching:
+    """Add lemmas to a matching. A listed word stays a headword, and no form that it has is changed."""
+    own = matching.forms or {}
+    settled = {*own, *own.values(), *listed}
+    found = {form: own.get(lemma, lemma) for form, lemma in lemmas.items() if form not in settled}
+    return replace(matching, forms=found | dict(own))
 
 
 def choose_terms(reader: CorpusReader, choice: WordChoice) -> ChosenTerms:
@@ -118,8 +118,11 @@ def choose_terms(reader: CorpusReader, choice: WordChoice) -> ChosenTerms:
     if choice.is_whole and len(words) + len(phrases) > MOST_TERMS:
         log.info("Over %s terms have enough uses, so the rarest are left out.", f"{MOST_TERMS:,}")
         words = words[: MOST_TERMS - len(phrases)]
-    found = resolve([*words[: choice.top], *choice.include, *phrases])
-    listed = choice.listed
+    wanted, listed = [*words[: choice.top], *choice.include, *phrases], choice.listed
+    if choice.lemmas:
+        verb_forms = phrasal_verb_forms(reader.connection, reader.corpus, wanted, matching)
+        matching = _pooling(matching, verb_forms, listed)
+    found = resolve(wanted)
     if merged := [f"{form} as {word}" for form, word in found.merged.items() if form in listed]:
         log.info("Counted as another word: %s.", some_of(merged))
     support = []

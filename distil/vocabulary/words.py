@@ -4,7 +4,7 @@ import json
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from uuid import UUID
 
@@ -58,9 +58,10 @@ class CorpusReader:
         """The abbreviations and cross-references that the text defines."""
         return find_equivalents(self.connection, self.corpus)
 
+    @cached_property
     def folded_tokens(self) -> list[tuple[int, str]]:
-        """Return the id and the folded text of each token."""
-        listed = "SELECT id, folded FROM wordstill.token WHERE corpus_id = %s"
+        """The id and the folded text of each token."""
+        listed = "SELECT id, folded FROM wordstill.token WHERE corpus_id = %s ORDER BY id"
         return self.connection.execute(listed, [self.corpus.id], binary=True).fetchall()
 
 
@@ -74,20 +75,9 @@ def default_size(corpus_words: int) -> int:
 
 def most_frequent_words(reader: CorpusReader, top: int, lemmas: Mapping[str, str] | None = None) -> list[str]:
     """Return the `top` most frequent content words. With `lemmas`, all forms of a word count together."""
-    lemmas = lemmas or {}
-    found = reader.connection.execute(
-        """
-        WITH content AS NOT MATERIALIZED (
-            SELECT text, frequency FROM wordstill.word WHERE corpus_id = %s AND is_content
-        )
-        (TABLE content ORDER BY frequency DESC, text LIMIT %s)
-        UNION SELECT content.* FROM content JOIN unnest(%b::text[]) AS form ON text = form
-        ORDER BY frequency DESC, text
-        """,
-        # Any word with uncounted uses may give up its place.
-        [reader.corpus.id, top + len(reader.uncounted_uses), [*lemmas, *set(lemmas.values())]],
-    )
-    return [word for word, _ in _by_lemma(reader, found, lemmas).most_common(top)]
+    # Any word with uncounted uses may give up its place.
+    uses = _uses_by_lemma(reader, lemmas or {}, floor=1, most=top + len(reader.uncounted_uses))
+    return [word for word, _ in uses.most_common(top)]
 
 
 def words_with_uses(reader: CorpusReader, floor: int, lemmas: Mapping[str, str] | None = None) -> list[str]:
@@ -95,27 +85,22 @@ def words_with_uses(reader: CorpusReader, floor: int, lemmas: Mapping[str, str] 
 
     With `lemmas`, all forms of a word count together.
     """
-    lemmas = lemmas or {}
-    found = reader.connection.execute(
-        "SELECT text, frequency FROM wordstill.word WHERE corpus_id = %s "
-        "AND (frequency >= %s OR text IN (SELECT unnest(%b::text[]))) ORDER BY frequency DESC, text",
-        [reader.corpus.id, floor, [*lemmas, *set(lemmas.values())]],
-        prepare=False,  # A generic plan would not know how long the list is.
-    )
     return [
         word
-        for word, uses in _by_lemma(reader, found, lemmas).most_common()
+        for word, uses in _uses_by_lemma(reader, lemmas or {}, floor).most_common()
         if uses >= floor and is_content_word(word, reader.corpus.language)
     ]
 
 
-def _by_lemma(
-    reader: CorpusReader, found: Iterable[tuple[str, int]], lemmas: Mapping[str, str]
+def _uses_by_lemma(
+    reader: CorpusReader, lemmas: Mapping[str, str], floor: int, most: int | None = None
 ) -> Counter[str]:
-    """Add up the uses that count."""
+    """Add up the uses that count, of the words with `floor` uses or the `most` frequent content words."""
+    values = {"corpus": reader.corpus.id, "floor": floor, "most": most, "only_content": most is not None}
+    forms = [*lemmas, *set(lemmas.values())]
     totals: Counter[str] = Counter()
-    for word, frequency in found:
-        totals[lemmas.get(word, word)] += frequency - reader.uncounted_uses[word]
+    for row in sqlfile.load(__file__, "read_frequencies").run(reader.connection, values | {"forms": forms}):
+        totals[lemmas.get(row["text"], row["text"])] += row["frequency"] - reader.uncounted_uses[row["text"]]
     return +totals
 
 
@@ -155,7 +140,7 @@ def store_terms(connection: Connection, corpus: Corpus, terms: Sequence[Term]) -
     """Store the terms and return them by id. One that this revision already has keeps its id, and its PMI."""
     signed = {}
     for term in terms:
-        forms = json.dumps([asdict(form) for form in term.forms])
+        forms = json.dumps(term.forms_json.obj)
         signed[UUID(bytes=digest(term.text, forms))] = term, forms
     ids: dict[UUID, int] = {}
     signatures = sorted(signed)  # One order for all writers, so that they cannot deadlock.

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from wordstill.db import bulk, locks, sqlfile
 from wordstill.db.bulk import Integers
-from wordstill.db.connection import Connection, scalar
+from wordstill.db.connection import Connection, column, scalar
 from wordstill.db.console.progress import Advance, progress
-from wordstill.db.corpora import Corpus
+from wordstill.db.corpora import Corpus, find_corpus
 from wordstill.ingest.corpus.postings import PostingSorter
 from wordstill.ingest.text import english, languages
 from wordstill.ingest.text.blocks import Block, Blocks
@@ -20,6 +20,11 @@ _NOT_IN_TITLE_CASE = (
     "kind = 'word' AND text = folded "
     "AND text !~ '^(a|an|and|as|at|but|by|for|from|in|into|nor|of|on|or|the|to|via|vs|with)$'"
 )
+_IS_OUTDATED = """
+    SELECT true FROM wordstill.corpus WHERE id = %s AND (needs_recount OR EXISTS (
+        SELECT FROM wordstill.document
+        WHERE corpus_id = corpus.id AND greatest(added_in, retired_in) > revision))
+"""
 _TABLES = ["corpus", "document", "sentence", "token", "token_count", "word", "posting", "redirect"]
 
 
@@ -27,13 +32,9 @@ def index_corpus(connection: Connection, corpus: Corpus, *, after_erasure: bool 
     """Index the corpus and publish its next revision, in one transaction.
 
     Nothing is done if no document has been added or retired since the last revision, unless `after_erasure`
-    is set.
+    is set, or an earlier release miscounted the corpus.
     """
-    unindexed = (
-        "SELECT true FROM wordstill.document "
-        "WHERE corpus_id = %s AND greatest(added_in, retired_in) > %s LIMIT 1"
-    )
-    if not after_erasure and not scalar(connection, unindexed, [corpus.id, corpus.revision]):
+    if not after_erasure and not scalar(connection, _IS_OUTDATED, [corpus.id]):
         return
     ids = {"corpus": corpus.id, "revision": corpus.revision, "first": corpus.first_id, "last": corpus.last_id}
     with locks.hold(connection, corpus.index_lock), connection.transaction():
@@ -49,6 +50,14 @@ def index_corpus(connection: Connection, corpus: Corpus, *, after_erasure: bool 
     warn_of_foreign(corpus, find_foreign(connection, corpus, indexer.new_sentences()))
 
 
+def recount_corpora(connection: Connection, names: list[str]) -> None:
+    """Index again those of these corpora that an earlier release miscounted."""
+    miscounted = "SELECT name FROM wordstill.corpus WHERE needs_recount AND name = ANY (%s)"
+    for name in column(connection, miscounted, [names]):
+        with locks.hold(connection, f"the corpus {name}"):
+            index_corpus(connection, find_corpus(connection, name), after_erasure=True)
+
+
 def _distinct(block: Block, values: Integers) -> tuple[Integers, Integers]:
     """Return the distinct (sentence index, value) pairs as two arrays, given a value for each token."""
     pairs = block.sentence_of.astype(np.int64) << 32 | values
@@ -59,14 +68,12 @@ def _distinct(block: Block, values: Integers) -> tuple[Integers, Integers]:
 
 @dataclass(frozen=True)
 class _Counts:
-    """Holds each token's occurrences: in all, at the start of a sentence, as a name, and not yet indexed.
-
-    Each array is indexed by token id.
-    """
+    """Holds each token's occurrences, in arrays that are indexed by token id."""
 
     occurrences: Integers
-    openings: Integers
-    named: Integers
+    openings: Integers  # At the start of a sentence.
+    in_headings: Integers  # With a capital, elsewhere in a heading.
+    named: Integers  # With a capital that marks a name.
     unindexed: Integers
 
 
@@ -89,7 +96,7 @@ class _Indexer:
         self._blocks = Blocks(connection, corpus, self.last_sentence)
 
     def count_tokens(self, advance: Advance) -> _Counts:
-        counts = _Counts(*np.zeros((4, self.size), dtype=np.int64))
+        counts = _Counts(*np.zeros((5, self.size), dtype=np.int64))
         capitalised = self._tokens_where("text <> folded")
         is_word, is_prose = self._tokens_where("kind <> 'mark'"), self._tokens_where(_NOT_IN_TITLE_CASE)
         for block in self._pass(advance):
@@ -97,13 +104,18 @@ class _Indexer:
             starts = block.starts
             # A capital on the second token suggests that the first begins a name: Apple Inc.
             begins_name = capitalised[block.tokens.take(starts + 1, mode="clip")] & (block.lengths > 1)
-            np.add.at(counts.openings, block.tokens[starts[~begins_name]], 1)
+            opens = np.zeros(len(block.tokens), bool)
+            opens[starts[~begins_name]] = True
+            np.add.at(counts.openings, block.tokens[opens], 1)
             if self.corpus.language == "en":
-                # A capital marks a name if it follows a word, in a sentence that is not in Title Case.
-                inside = np.repeat(np.logical_or.reduceat(is_prose[block.tokens], starts), block.lengths)
-                inside[1:] &= is_word[block.tokens[:-1]]
-                inside[starts] = False
-                np.add.at(counts.named, block.tokens[inside & capitalised[block.tokens]], 1)
+                has_capital = capitalised[block.tokens] & ~opens
+                in_heading = np.repeat(block.is_heading, block.lengths)
+                np.add.at(counts.in_headings, block.tokens[has_capital & in_heading], 1)
+                # A capital marks a name if it follows a word, in a clause that is not in Title Case.
+                opens_clause = block.opens[:-1] | ~np.roll(is_word[block.tokens], 1)
+                clauses = np.logical_or.reduceat(is_prose[block.tokens], np.flatnonzero(opens_clause))
+                in_prose = clauses[np.cumsum(opens_clause) - 1] & ~opens_clause & ~in_heading
+                np.add.at(counts.named, block.tokens[has_capital & in_prose], 1)
             np.add.at(
                 counts.unindexed, block.tokens[np.repeat(block.ids > self.indexed_to, block.lengths)], 1
             )
@@ -111,7 +123,7 @@ class _Indexer:
 
     def group_tokens_into_words(self, counts: _Counts) -> Integers:
         """Fill `token_count`, and return each token's word id."""
-        self._stage("counted", occurrences=counts.occurrences, openings=counts.openings, named=counts.named)
+        self._stage("counted", **vars(counts))
         self.connection.execute("DELETE FROM wordstill.token_count WHERE corpus_id = %s", [self.corpus.id])
         english_only = self.corpus.language == "en"
         rules = {name: listed if english_only else [] for name, listed in english.plural_rules().items()}

@@ -1,49 +1,37 @@
 """Decide a term's ordinary case: apple, but Paris."""
 
-from collections.abc import Sequence
+from collections import Counter
 from typing import Literal
 
-from wordstill.db.connection import Row
+from wordstill.ingest.terms.variants import Variant
 
 Fit = Literal["ordinary", "opening", "other"]
 
 
-def fit_to_ordinary_case(variants: Sequence[Row]) -> list[Fit]:
-    """Decide a term's ordinary case, and return how each variant fits it.
+def fit_to_ordinary_case(variants: list[Variant], prefer_one: bool) -> list[Fit]:
+    """Decide a term's ordinary case, and return how each variant fits it. Without `prefer_one`, all do.
 
     Lower case wins if it has at least 1% as many uses as the others, which gives apple and not Apple Inc.
     """
-    shapes = [_shape(row["tokens"]) for row in variants]
-    lower_shape = tuple("lower" for _ in shapes[0])
-    inside: dict[tuple[str, ...], int] = {}
-    for shape, row in zip(shapes, variants, strict=True):
+    if not prefer_one:
+        return ["ordinary"] * len(variants)
+    shapes = [_shape(variant.tokens) for variant in variants]
+    inside: Counter[tuple[str, ...]] = Counter()
+    for shape, variant in zip(shapes, variants, strict=True):
         # A capital that opens a sentence says nothing about the word.
-        uses = row["occurrences"] - (0 if _is_lower(shape) else row["openings"])
-        key = lower_shape if _is_lower(shape) else shape
-        inside[key] = inside.get(key, 0) + uses
-    lower = inside.pop(lower_shape, 0)
-    named = sum(inside.values())
-    if named == 0 or lower * 100 >= named:
-        opening: Fit = "opening" if named <= lower // 4 + 1 else "other"
-        return [
-            "ordinary"
-            if _is_lower(shape)
-            else opening
-            if shape[0] == "title" and _is_lower(shape[1:])
-            else "other"
-            for shape in shapes
-        ]
-    usual = max(inside, key=inside.__getitem__)
-    return ["ordinary" if shape == usual else "other" for shape in shapes]
+        inside[shape] += variant.occurrences - (variant.openings if shape else 0)
+    lower, named = inside.pop((), 0), inside.total()
+    usual = () if lower * 100 >= named else inside.most_common(1)[0][0]
+    opening = ("title",) if not usual and named <= lower // 4 + 1 else None
+    return ["ordinary" if shape == usual else "opening" if shape == opening else "other" for shape in shapes]
 
 
 def _shape(tokens: tuple[str, ...]) -> tuple[str, ...]:
-    """Return the case of each token: lower, title or mixed."""
-    return tuple(
+    """Return the case of each token, up to the last that has a capital: lower, title or mixed."""
+    shape = [
         "lower" if token == token.lower() else "title" if token[1:] == token[1:].lower() else "mixed"
         for token in tokens
-    )
-
-
-def _is_lower(shape: tuple[str, ...]) -> bool:
-    return all(case == "lower" for case in shape)
+    ]
+    while shape and shape[-1] == "lower":
+        shape.pop()
+    return tuple(shape)

@@ -1,9 +1,8 @@
 """Propose lemmas for words, from simplemma's dictionaries and rules. These know nothing of context."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 
 from simplemma.strategies import DefaultStrategy
-from simplemma.strategies.dictionaries import DEFAULT_DICTIONARY_FACTORY
 from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
 from wordstill.db.corpora import Corpus
@@ -48,13 +47,6 @@ class Dictionary:
                 break
             chain[word] = spelling = lemma
         return list(chain.values())[1:]
-
-    def forms(self, lemmas: Collection[str]) -> set[str]:
-        """Return the folded forms that are listed for any of these folded lemmas."""
-        spellings = {*lemmas, *map(str.capitalize, lemmas)}
-        tables = [DEFAULT_DICTIONARY_FACTORY.get_dictionary(self._language)]
-        tables += [english.irregular_forms()] if self._language == "en" else []
-        return {self._fold(form) for table in tables for form, lemma in table.items() if lemma in spellings}
 
     def _listed(self, spelling: str) -> str | None:
         return self._strategy.get_lemma(spelling, self._language)

@@ -12,7 +12,7 @@ from statistics import fmean
 from wordstill.db.connection import Connection
 from wordstill.db.corpora import Corpus
 from wordstill.ingest.terms.dictionary import Dictionary, has_dictionary
-from wordstill.ingest.terms.usage import Word, noun_shares, read_words, sample_sentences
+from wordstill.ingest.terms.usage import Word, noun_shares, read_words
 from wordstill.ingest.text.blocks import Block
 from wordstill.ingest.text.data import table_in
 from wordstill.ingest.text.tokens import tokeniser
@@ -37,30 +37,6 @@ def find_lemmas(connection: Connection, corpus: Corpus, blocks: Iterable[Block])
     proposals = _propose(corpus, words)
     shares = noun_shares(connection, corpus, list(proposals), blocks)
     return _LemmaFilter(corpus.language, words, proposals, shares).lemmas()
-
-
-def find_family(connection: Connection, corpus: Corpus, word: str) -> dict[str, str]:
-    """Return the part of the map of `find_lemmas` that holds a folded word, without reading the whole corpus.
-
-    It judges by a sample of the sentences of that word's relatives, so a borderline form may differ.
-    """
-    dictionary, fold = Dictionary(corpus), tokeniser(corpus.language, corpus.rules).fold
-    proposals = _propose(corpus, read_words(connection, corpus, _stems([word])))
-    heads = {word, *(lemma for form, lemmas in proposals.items() if form.text == word for lemma in lemmas)}
-    heads |= {fold(lemma) for head in heads for lemma in dictionary.lemmas(head, {})}
-    words = read_words(connection, corpus, _stems(heads | dictionary.forms(heads)))
-    proposals = {
-        form: lemmas for form, lemmas in _propose(corpus, words).items() if heads & {form.text, *lemmas}
-    }
-    forms = list(proposals)
-    shares = noun_shares(connection, corpus, forms, sample_sentences(connection, corpus, forms))
-    found = _LemmaFilter(corpus.language, words, proposals, shares).lemmas()
-    return {form: lemma for form, lemma in found.items() if lemma == found.get(word, word)}
-
-
-def _stems(words: Iterable[str]) -> set[str]:
-    """Return beginnings that the regular relatives of these words share with them."""
-    return {word[: max(len(word) - 5, 3)] for word in words}
 
 
 def _propose(corpus: Corpus, words: Sequence[Word]) -> Proposals:

@@ -4,15 +4,14 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from wordstill.ingest.terms.matching import USES_PER_SINGULAR
 from wordstill.ingest.terms.ngrams import BREAK, LONGEST, NUMERAL, KeyIndex, Tokens
 from wordstill.ingest.terms.tally import Tally
-from wordstill.ingest.text.blocks import SENTENCE_KINDS, Block
+from wordstill.ingest.text.blocks import Block
 
 MOST_CANDIDATES = 500_000
 SAMPLE_SIZE = 24
-HEADING_KINDS = ["title", "heading", "term"]
 
-_IS_HEADING = np.isin(SENTENCE_KINDS, HEADING_KINDS)
 _LOTS = 1 << 30
 
 
@@ -43,8 +42,7 @@ class Uses:
         self.sample = np.hstack(self._samples)
         self._samples.clear()
         self.counts = self._form_counts.sum(axis=1)
-        # As in `find_terms`, a phrase is singular if a twentieth of its uses are.
-        is_plural = self._form_counts[:, :1] * 20 < self.counts[:, None]
+        is_plural = self._form_counts[:, :1] * USES_PER_SINGULAR < self.counts[:, None]
         self.phrases = np.where(is_plural, self._forms[:, 1], self._forms[:, 0])  # Tokens, and then zeros.
 
     def _add(self, block: Block) -> None:
@@ -52,7 +50,7 @@ class Uses:
         numbers = tokens.in_block(block)
         edges = block.starts + np.arange(len(block.ids))
         lots = np.repeat((block.hashes % _LOTS).astype(np.int32), block.lengths + 1)
-        in_heading = np.repeat(_IS_HEADING[block.kinds], block.lengths + 1)
+        in_heading = np.repeat(block.is_heading, block.lengths + 1)
         for length, starts, keys in tokens.ngrams(numbers):
             which, phrases = self.index.find(keys)
             starts = starts.take(which)

@@ -1,11 +1,12 @@
 """Describe a term: a word or phrase, with all the token sequences that count as a mention of it."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from psycopg.types.json import Jsonb
 
 from wordstill.ingest.terms.case import Fit
+from wordstill.ingest.text import english
 from wordstill.ingest.text.tokens import Tokeniser, tokeniser
 
 
@@ -32,8 +33,7 @@ class Term:
     text: str
     forms: tuple[Form, ...]
     aliases: tuple[str, ...] = ()  # Other folded spellings that name it.
-    # Folded forms that a definition may use, though the corpus does not.
-    unseen: tuple[tuple[str, ...], ...] = ()
+    with_plurals: bool = False
     is_support: bool = False  # True if it was not asked for, but added so that a step has enough data.
     tokeniser: Tokeniser = field(default=tokeniser("en"), compare=False, repr=False)  # Its corpus's.
 
@@ -50,7 +50,7 @@ class Term:
     @property
     def forms_json(self) -> Jsonb:
         """Return the forms as a JSON value for the store."""
-        return Jsonb([asdict(form) for form in self.forms])
+        return Jsonb([vars(form) for form in self.forms])
 
     @property
     def usual_spelling(self) -> str:
@@ -68,14 +68,10 @@ class Term:
         spans, fold = self.tokeniser.spans(sentence), self.tokeniser.fold
         tokens = tuple(sentence[start:end] for start, end in spans)
         fallback = None
-        for first, token in enumerate(tokens):
-            if first_token not in (None, first + 1):
-                continue
-            for length in self._lengths_by_first_token.get(fold(token), ()):
-                found = tokens[first : first + length]
-                if len(found) == length and tuple(map(fold, found)) in self._folded:
-                    span = spans[first][0], spans[first + length - 1][1]
-                    fit = self._fits.get(found)
+        for first in range(len(tokens)) if first_token is None else [first_token - 1]:
+            for last in (first + length - 1 for length in self._lengths if first + length <= len(tokens)):
+                if tuple(map(fold, found := tokens[first : last + 1])) in self._folded:
+                    span, fit = (spans[first][0], spans[last][1]), self._fits.get(found)
                     if fit == "ordinary" or (fit == "opening" and first == 0):
                         return span
                     fallback = fallback or span
@@ -87,11 +83,12 @@ class Term:
 
     @cached_property
     def _folded(self) -> set[tuple[str, ...]]:
-        return {tuple(map(self.tokeniser.fold, form.tokens)) for form in self.forms} | set(self.unseen)
+        """The forms in any case. A definition may use a singular or plural that the corpus does not."""
+        own = self.tokeniser
+        english_plurals = english.plurals_of(self.text) if self.with_plurals and own.language == "en" else []
+        unseen = map(own.tokens, [self.text, *english_plurals] if self.forms else [])
+        return {tuple(map(own.fold, tokens)) for tokens in [*(form.tokens for form in self.forms), *unseen]}
 
     @cached_property
-    def _lengths_by_first_token(self) -> dict[str, list[int]]:
-        return {
-            first: sorted({len(tokens) for tokens in self._folded if tokens[0] == first}, reverse=True)
-            for first, *_ in self._folded
-        }
+    def _lengths(self) -> list[int]:
+        return sorted(set(map(len, self._folded)), reverse=True)

@@ -14,7 +14,6 @@ from wordstill.ingest.text.data import table_in
 
 MOST_WORDS = 200_000
 LARGE_CORPUS = 20_000_000  # Here words with one or two uses are much of the work, and add little.
-SENTENCES_PER_TOKEN = 500
 
 
 @dataclass(eq=False, slots=True)
@@ -28,22 +27,10 @@ class Word:
     spelling: str  # As it is usually written inside a sentence.
 
 
-def read_words(connection: Connection, corpus: Corpus, prefixes: Iterable[str] = ("",)) -> list[Word]:
-    """Return the most frequent of the corpus's words that start with any of `prefixes`."""
-    values = {"corpus": corpus.id, "most": MOST_WORDS, "prefixes": sorted(prefixes)}
-    values["fewest"] = 3 if corpus.words > LARGE_CORPUS else 1
+def read_words(connection: Connection, corpus: Corpus) -> list[Word]:
+    """Return the most frequent of the corpus's words."""
+    values = {"corpus": corpus.id, "most": MOST_WORDS, "fewest": 3 if corpus.words > LARGE_CORPUS else 1}
     return [Word(**row) for row in sqlfile.load(__file__, "read_words").run(connection, values, binary=True)]
-
-
-def sample_sentences(connection: Connection, corpus: Corpus, words: Sequence[Word]) -> list[Block]:
-    """Return some sentences of each word, found through the index."""
-    tokens = [id_ for word in words for id_ in word.token_ids]
-    values = {"corpus": corpus.id, "tokens": tokens, "most": SENTENCES_PER_TOKEN}
-    rows = sqlfile.load(__file__, "sample_sentences").run(connection, values, binary=True)
-    ids, hashes = (np.array([row[name] for row in rows], np.int64) for name in ("id", "hash"))
-    lengths = np.array([len(row["tokens"]) for row in rows], np.int64)
-    joined = np.array([id_ for row in rows for id_ in row["tokens"]], np.int64)
-    return [Block(ids, hashes, np.zeros_like(ids), lengths, joined)]
 
 
 def noun_shares(

@@ -18,6 +18,7 @@ from wordstill.db.workers.local import ahead
 
 SENTENCES_PER_BLOCK = 10_000
 SENTENCE_KINDS = ("sentence", "title", "heading", "item", "cell", "term", "line")
+HEADING_KINDS = ["title", "heading", "term"]
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,11 @@ class Block:
         opens = np.zeros(len(self.tokens) + 1, dtype=bool)
         opens[self.starts] = opens[-1] = True
         return opens
+
+    @property
+    def is_heading(self) -> NDArray[np.bool_]:
+        """For each sentence, whether it is a title, a heading or the term of a definition."""
+        return np.isin(SENTENCE_KINDS, HEADING_KINDS)[self.kinds]
 
     @cached_property
     def sentence_of(self) -> Integers:

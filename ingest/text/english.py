@@ -31,13 +31,13 @@ def is_no_plural(word: str) -> bool:
 
 
 def plurals_of(singular: str) -> list[str]:
-    """Return the possible plurals of a word, so that it is found even if a corpus has only its plural."""
+    """Return the possible plurals of a word, or of a phrase by its last word."""
+    before, space, singular = singular.rpartition(" ")
     endings = _ENDINGS.items()
     regular = [singular.removesuffix(old) + new for new, old in endings if singular.endswith(old)]
     irregular = [plural for plural, known in _irregular().items() if known == singular]
-    return irregular + [
-        word for word in regular if word not in _not_plurals() and word[-2:] != "ss" and len(word) > 3
-    ]
+    likely = [word for word in regular if word not in _not_plurals() and word[-2:] != "ss" and len(word) > 3]
+    return [before + space + plural for plural in irregular + likely]
 
 
 def plural_rules() -> dict[str, list[str]]:

@@ -113,15 +113,21 @@ def call(
         sql.SQL("{} => {}").format(sql.Identifier(name), sql.Placeholder(name)) for name in given
     )
     statement = sql.SQL("SELECT * FROM {}({})").format(sql.Identifier("wordstill", function), arguments)
-    if not (found := rows(connection, statement, given)):
-        for name in words:
-            _require_mention(connection, scope, given[name])
-    return found
+    if found := rows(connection, statement, given):
+        return found
+    written = {name: _as_written(connection, scope, given[name]) for name in words}
+    return (
+        []
+        if given.get("exact") or written.items() <= given.items()
+        else rows(connection, statement, given | written)
+    )
 
 
-def _require_mention(connection: Connection, scope: Scope, word: str) -> None:
+def _as_written(connection: Connection, scope: Scope, word: str) -> str:
+    """Return the word, or its plural if the corpus has only that. Raise NotFound if it has neither."""
     from wordstill.ingest.terms.spelling import require_term
 
-    first = "SELECT true FROM wordstill.concordance(%s, 1, sample => 1, corpus => %s, space => %s)"
-    if not scalar(connection, first, [word, scope.corpus.name, scope.space]):
-        require_term(connection, scope.corpus, word)
+    first = "SELECT true FROM wordstill.concordance(%s, 1, corpus => %s, space => %s)"
+    if scalar(connection, first, [word, scope.corpus.name, scope.space]):
+        return word
+    return " ".join(require_term(connection, scope.corpus, word).forms[0].tokens)

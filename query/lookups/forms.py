@@ -8,7 +8,7 @@ from wordstill.db import sqlfile
 from wordstill.db.connection import Connection
 from wordstill.db.corpora import Corpus
 from wordstill.db.privacy import private_spellings
-from wordstill.db.spaces import Space
+from wordstill.db.spaces import Space, all_spaces, spellings_in
 
 if TYPE_CHECKING:
     from wordstill.ingest.terms.term import Term
@@ -25,6 +25,18 @@ def forms_of(connection: Connection, space: Space, words: Sequence[str] | None =
     """Return the other spellings that lead to each of `words`, or to each word of the space."""
     values = {"space": space.id, "words": None if words is None else list(words)}
     return {row["word"]: row["forms"] for row in sqlfile.load(__file__, "forms").run(connection, values)}
+
+
+def lemmas_for(connection: Connection, corpus: Corpus, word: str) -> dict[str, str]:
+    """Map a word's forms to their lemma as a space of lemmas does, or else by a pass over the corpus."""
+    for space in all_spaces(connection):
+        is_current = (space.corpus, space.recipe.corpus_revision) == (corpus.name, corpus.revision)
+        if is_current and has_lemmas(space) and (lemma := spellings_in(connection, space, [word])[0]):
+            return dict.fromkeys(forms_of(connection, space, [lemma]).get(lemma, ()), lemma)
+    from wordstill.ingest.terms.lemmas import find_lemmas  # Slow to import.
+    from wordstill.ingest.text.blocks import Blocks
+
+    return find_lemmas(connection, corpus, Blocks(connection, corpus))
 
 
 def inflections_of(connection: Connection, space: Space, *, wanted: bool = True) -> Forms:

@@ -21,6 +21,7 @@ from wordstill.query.lookups.concordances import (
     placing,
 )
 from wordstill.query.lookups.filters import check_count
+from wordstill.query.lookups.forms import lemmas_for
 from wordstill.query.lookups.samples import sample_mentions
 
 log = logging.getLogger(__name__)
@@ -83,16 +84,13 @@ def collocates(
 def _term(connection: Connection, corpus: Corpus, word: str, lemmas: bool) -> Term:
     if not lemmas:
         return require_term(connection, corpus, word)
-    from wordstill.ingest.terms import dictionary  # Other look-ups do without simplemma and NumPy.
-    from wordstill.ingest.terms.lemmas import find_family
+    from wordstill.ingest.terms.dictionary import has_dictionary  # Other look-ups do without simplemma.
 
-    if not dictionary.has_dictionary(corpus.language):
+    if not has_dictionary(corpus.language):
         log.warning("There is no dictionary of lemmas for %r, so forms are not pooled.", corpus.language)
-        return require_term(connection, corpus, word)
     ((spelling, term),) = find_terms(connection, corpus, [word]).items()
     head = term.text if term else spelling  # A plural's singular, or a lemma that the corpus may lack.
-    if not head or not (family := find_family(connection, corpus, head)):
-        return require_term(connection, corpus, word)
-    pooled = require_term(connection, corpus, head, Matching(forms=family))
-    log.info("Counted as %s: %s.", pooled.text, some_of(list(pooled.aliases), 20))
+    pooled = require_term(connection, corpus, head, Matching(forms=lemmas_for(connection, corpus, head)))
+    if pooled.aliases:
+        log.info("Counted as %s: %s.", pooled.text, some_of(list(pooled.aliases), 20))
     return pooled

@@ -1,7 +1,6 @@
 """List the key terms of a corpus: the words and phrases that are common in it, and rare elsewhere."""
 
 import math
-import statistics
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
@@ -12,15 +11,14 @@ from wordstill.db.corpora import Corpus, find_corpus
 from wordstill.db.spaces import Space, words_in
 from wordstill.db.store import Store
 from wordstill.distil.vocabulary.counting import CountedText
+from wordstill.distil.vocabulary.keyness import keyness_and_frequencies
 from wordstill.ingest.terms.lemmas import find_lemmas
 from wordstill.ingest.terms.ngrams import Tokens
 from wordstill.ingest.terms.phrase_uses import Uses
 from wordstill.ingest.terms.phrases import judge_phrases
 from wordstill.ingest.text.blocks import Block, Blocks
 from wordstill.ingest.text.content import is_content_word
-from wordstill.ingest.text.general import GeneralFrequencies, has_general_frequencies
 from wordstill.query.lookups.filters import check_count
-from wordstill.query.lookups.forms import forms_of
 from wordstill.query.lookups.references import GeneralLanguage, OtherCorpus, Word, count_phrases, read_words
 
 LARGE_CORPUS = 1_000_000  # Words.
@@ -80,28 +78,19 @@ def key_headwords(connection: Connection, space: Space, k: int) -> list[str]:
 
     If there is no corpus, or no list of general frequencies for it, return the most frequent words.
     """
-    corpus = find_corpus(connection, space.corpus) if space.corpus else None
-    if corpus is None or not has_general_frequencies(corpus.language):
-        return words_in(connection, space.name, k)
     counted = (
         "SELECT word, frequency - uncounted_uses FROM wordstill.space_word "
         "WHERE space_id = %s AND frequency > uncounted_uses ORDER BY 2 DESC, word LIMIT %s"
     )
     uses = dict(connection.execute(counted, [space.id, HEADWORDS_COMPARED]).fetchall())
-    forms, general = forms_of(connection, space, list(uses)), GeneralFrequencies(corpus.language)
-    keyness = {
-        word: math.log(uses[word] / corpus.words / general.share([word, *forms.get(word, ())]))
-        for word in uses
-        if " " not in word
+    keyness, frequencies = keyness_and_frequencies(connection, space, list(uses))
+    keyness += np.log(list(uses.values()) / frequencies)
+    scores = {
+        word: math.log(uses[word]) + KEYNESS_WEIGHT * math.log(own) + PHRASE_BONUS * (" " in word)
+        for word, own in zip(uses, keyness, strict=True)
+        if own > 0
     }
-    scores = {}
-    for word in uses:
-        parts = [keyness[part] for part in word.split() if part in keyness]
-        if parts and (own := statistics.fmean(parts)) > 0:
-            scores[word] = (
-                math.log(uses[word]) + KEYNESS_WEIGHT * math.log(own) + PHRASE_BONUS * (" " in word)
-            )
-    return sorted(scores, key=lambda word: -scores[word])[:k] or list(uses)[:k]
+    return sorted(scores, key=lambda word: -scores[word])[:k] or words_in(connection, space.name, k)
 
 
 def _lemmatised_words(

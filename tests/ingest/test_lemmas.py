@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support import load
-from wordstill import db, query
+from wordstill import db, distil, query
 from wordstill.db.corpora import find_corpus
-from wordstill.ingest.terms.lemmas import find_family, find_lemmas
+from wordstill.ingest.terms.lemmas import find_lemmas
 from wordstill.ingest.text import english
 from wordstill.ingest.text.blocks import Blocks
 
@@ -79,11 +79,11 @@ def test_a_language_without_a_dictionary_has_no_lemmas(store, caplog):
     assert "no dictionary" in caplog.text
 
 
-def test_a_family_is_its_part_of_the_whole_map(store):
-    lemmas, corpus = lemmas_of(store, ENGLISH), find_corpus(store.connection)
-    for word in ("build", "built", "meeting", "met", "sell", "found", "founded", "writing", "ship", "absent"):
-        expected = {form: lemma for form, lemma in lemmas.items() if lemma == lemmas.get(word, word)}
-        assert find_family(store.connection, corpus, word) == expected, word
+def test_a_look_up_pools_the_forms_that_a_space_of_lemmas_does(store, write):
+    load(store, ["We build ships.", "She builds ships.", "They built ships.", "We made ships."])
+    forms = write("forms.csv", "made,build\n")
+    distil.baseline(store, "counts", name="main", min_count=1, lemmas=True, forms=forms, dimensions=2)
+    assert spans(store, "built", lemmas=True) == ["build", "builds", "built", "made"]
 
 
 def test_look_ups_pool_forms_when_asked(store, cli):

@@ -79,7 +79,7 @@ def test_pages_cover_all_lines_and_a_sample_is_their_start(store):
     assert sorted(texts(query.concordance(store, "otter", 99, sort="left", sample=40))) == sorted(
         texts(whole[:40])
     )
-    estimate = query.concordance(store, "stood by", 1, sample=300)[0]
+    estimate = query.concordance(store, "stood by", 1)[0]
     assert estimate["is_estimate"] and estimate["total"] == pytest.approx(1200, rel=0.2)
 
 

@@ -16,7 +16,7 @@ BEGIN
                                        shared DESC, collocate COLLATE "C"),
            collocate, round(pmi::numeric, 5)::float8, shared, round(logdice::numeric, 5)::float8
     FROM wordstill.find_scope(corpus, space),
-         wordstill.count_collocates(corpus_id, space_id, word, side, reach, sample,
+         wordstill.count_collocates(corpus_id, space_id, word, NULL, side, reach, sample,
                                     coalesce(least_shared, CASE measure WHEN 'pmi' THEN 5 ELSE 2 END))
     ORDER BY 1 LIMIT k;
 END $$;

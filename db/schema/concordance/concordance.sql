@@ -11,21 +11,21 @@ SET enable_seqscan = off SET jit = off SET plan_cache_mode = force_generic_plan 
 #variable_conflict use_column
 DECLARE
     chosen CONSTANT record := wordstill.find_scope(corpus, space);
-    sorted CONSTANT bigint := coalesce(nullif(sample, 0), 1e15);
-    own CONSTANT wordstill.pattern[] := wordstill.find_patterns(chosen.corpus_id, chosen.space_id, word, exact);
+    wanted CONSTANT bigint := coalesce(CASE sort WHEN 'random' THEN skip + n ELSE nullif(sample, 0) END, 1e15);
+    own CONSTANT record := wordstill.find_patterns(chosen.corpus_id, chosen.space_id, word, exact);
+    other CONSTANT wordstill.pattern[] := CASE WHEN containing IS NOT NULL THEN
+        (wordstill.find_patterns(chosen.corpus_id, chosen.space_id, containing, false)).patterns END;
+    known CONSTANT bigint := CASE WHEN containing IS NULL THEN own.total END;
+    counted CONSTANT bigint := CASE WHEN known IS NOT NULL THEN 0 WHEN sample = 0 THEN 1e15 ELSE 1000 END;
     lines record;
 BEGIN
     IF sort IS NULL OR sort NOT IN ('random', 'document', 'left', 'right') THEN
         RAISE invalid_parameter_value USING MESSAGE = 'a concordance is sorted by random, document, left or right';
     END IF;
-    lines := wordstill.find_lines(
-        chosen.corpus_id, own,
-        CASE WHEN containing IS NOT NULL THEN wordstill.find_patterns(chosen.corpus_id, chosen.space_id, containing, false) END,
-        side, reach,
-        CASE WHEN sort <> 'random' THEN sorted
-             -- The index knows a single word's total. Any other is estimated from 200 lines, unless all are asked for.
-             WHEN containing IS NULL AND NOT EXISTS (SELECT FROM unnest(own) WHERE length > 1) THEN skip + coalesce(n, 1e15)
-             ELSE greatest(CASE sample WHEN 0 THEN sorted ELSE 200 END, skip + coalesce(n, 1e15)) END::bigint);
+    lines := wordstill.find_lines(chosen.corpus_id, own.patterns, other, side, reach, greatest(wanted, counted), known);
+    IF lines.is_estimate AND wanted > counted THEN  -- Every page makes its estimate from the same lines.
+        lines.total := (wordstill.find_lines(chosen.corpus_id, own.patterns, other, side, reach, counted, NULL)).total;
+    END IF;
     RETURN QUERY
     WITH page AS (
         SELECT row_number() OVER (ORDER BY key, draw) AS line, id, first, last
@@ -38,7 +38,7 @@ BEGIN
                       LATERAL (SELECT CASE sort WHEN 'left' THEN first ELSE last END,
                                       CASE sort WHEN 'left' THEN -1 ELSE 1 END) AS outward (place, step)
                  WHERE sentence.id = listed.id) END COLLATE "C" OFFSET 0) AS ordered (key)
-        ORDER BY 1 OFFSET skip LIMIT n
+        WHERE draw <= wanted ORDER BY 1 OFFSET skip LIMIT n
     )
     SELECT line, left(text, start), substr(text, start + 1, stop - start), substr(text, stop + 1),
            (SELECT coalesce(nullif(title, ''), user_id) FROM wordstill.document WHERE document.id = document_id),

@@ -1,9 +1,9 @@
 -- Returns the first `k` mentions of `own` in the index's random order, and how many there are in all. If
 -- `other` is given, it must stand at `side`: 'before' or 'after' the mention within `reach` tokens, or
 -- anywhere in the 'sentence'. Only the rarer one's sentences are read, and only until there are enough, so
--- `total` may be an estimate.
+-- `total` may be an estimate, unless it is `known`.
 CREATE OR REPLACE FUNCTION wordstill.find_lines(
-    corpus integer, own wordstill.pattern[], other wordstill.pattern[], side text, reach integer, k bigint,
+    corpus integer, own wordstill.pattern[], other wordstill.pattern[], side text, reach integer, k bigint, known bigint,
     OUT sentence_ids bigint[], OUT first_tokens integer[], OUT last_tokens integer[],
     OUT total bigint, OUT is_estimate boolean
 ) LANGUAGE plpgsql STABLE PARALLEL SAFE
@@ -59,6 +59,6 @@ BEGIN
     sentence_ids := sentence_ids[:least(k, total)];
     first_tokens := first_tokens[:least(k, total)];
     last_tokens := last_tokens[:least(k, total)];
-    is_estimate := low < places AND (other IS NOT NULL OR EXISTS (SELECT FROM unnest(own) WHERE length > 1));
-    total := CASE WHEN is_estimate THEN total::numeric * places / low WHEN low < places THEN own_uses ELSE total END;
+    is_estimate := low < places AND known IS NULL;
+    total := CASE WHEN low < places THEN coalesce(known, total::numeric * places / low) ELSE total END;
 END $$;

@@ -1,56 +1,41 @@
--- Returns the patterns of a word or phrase, in any case. Unless `exact`, they include its singular and
--- plurals, and the forms that the space pools with it. A name that looks like a plural (Windows) is a word of
--- its own.
-CREATE OR REPLACE FUNCTION wordstill.find_patterns(corpus integer, space integer, typed text, exact boolean)
-RETURNS wordstill.pattern[]
-LANGUAGE plpgsql STABLE PARALLEL SAFE
+-- Returns the patterns of a word or phrase, and its `total` of mentions if the store knows that. Unless `exact`,
+-- they include its singular and plurals, and the forms that the space pools with it.
+CREATE OR REPLACE FUNCTION wordstill.find_patterns(
+    corpus integer, space integer, typed text, exact boolean, OUT patterns wordstill.pattern[], OUT total bigint
+) LANGUAGE plpgsql STABLE PARALLEL SAFE
 SET enable_seqscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     own CONSTANT text COLLATE "C" := (
         SELECT wordstill.fold(btrim(regexp_replace(typed, '\s+', ' ', 'g')), language, rules)
         FROM wordstill.corpus AS c WHERE id = corpus);
+    with_plurals CONSTANT boolean := NOT exact AND NOT EXISTS (
+        SELECT FROM wordstill.space AS s WHERE id = space AND recipe @? '$.**.plurals ? (@ == false)');
     means_name CONSTANT boolean := (
-        SELECT count(DISTINCT word_id) > 1 AND (
-            bool_or(is_name AND text = typed) OR 3 * sum(occurrences * is_name::integer) > 2 * sum(occurrences))
-        FROM wordstill.token, LATERAL (
-            SELECT * FROM wordstill.token_count WHERE corpus_id = corpus AND token_id = token.id OFFSET 0) AS counted
-        WHERE token.corpus_id + 0 = corpus AND folded = own);
-    is_alone CONSTANT boolean := exact OR means_name;
-    headword CONSTANT text COLLATE "C" := CASE WHEN NOT is_alone THEN wordstill.find_word(space, own) END;
-BEGIN RETURN ARRAY(
-    WITH split AS (
-        SELECT row_number() OVER () AS number, pieces
-        FROM (SELECT own UNION SELECT headword UNION
-              SELECT alias FROM wordstill.space_alias WHERE space_id = space AND word = headword
-                  AND NOT EXISTS (SELECT FROM wordstill.space_word WHERE space_id = space AND word = alias OFFSET 0)
-             ) AS listed (spelling), wordstill.split_spelling(corpus, spelling) AS pieces
-    ), slot AS (
-        SELECT number, cardinality(pieces) AS length, place::integer - 1 AS place, token.id, token.kind, occurrences
-        FROM split, unnest(pieces) WITH ORDINALITY AS listed (piece, place), LATERAL (
-            SELECT piece
-            UNION
-            SELECT unnest(word.plurals || word.text) FROM wordstill.token AS same, LATERAL (
-                SELECT * FROM wordstill.word WHERE corpus_id = corpus AND id = (
-                    SELECT word_id FROM wordstill.token_count WHERE corpus_id = corpus AND token_id = same.id) OFFSET 0
-            ) AS word
-            WHERE same.folded = piece COLLATE "C" AND same.corpus_id + 0 = corpus
-              AND place = cardinality(pieces) AND NOT is_alone
-        ) AS allowed (spelling), LATERAL (
-            SELECT id, kind, occurrences, is_name, min(word_id) OVER () < max(word_id) OVER () AS has_two_words
-            FROM wordstill.token, LATERAL (
-                SELECT * FROM wordstill.token_count WHERE corpus_id = corpus AND token_id = token.id OFFSET 0) AS counted
-            WHERE folded = spelling COLLATE "C" AND token.corpus_id + 0 = corpus
-        ) AS token
-        WHERE exact OR cardinality(pieces) > 1 OR NOT has_two_words OR is_name = means_name
+        SELECT bool_and(is_name AND cardinality(split) = 1) FROM wordstill.find_tokens(corpus, own, typed, with_plurals));
+    headword CONSTANT text COLLATE "C" := CASE WHEN NOT exact AND means_name IS NOT TRUE THEN wordstill.find_word(space, own) END;
+BEGIN
+    WITH slot AS (
+        SELECT token.* FROM (
+            SELECT coalesce(headword, own), coalesce(nullif(headword, own), typed)
+            UNION ALL
+            SELECT alias, NULL FROM wordstill.space_alias WHERE space_id = space AND word = headword
+                AND NOT EXISTS (SELECT FROM wordstill.space_word WHERE space_id = space AND word = alias OFFSET 0)
+        ) AS listed (spelling, as_typed), wordstill.find_tokens(corpus, spelling, as_typed, with_plurals) AS token
     ), rarest AS (
         -- The index has no marks.
-        SELECT DISTINCT ON (number) number, place FROM slot WHERE kind <> 'mark'
-        GROUP BY number, place ORDER BY number, sum(occurrences), place
+        SELECT DISTINCT ON (split) split, place FROM slot
+        GROUP BY split, place ORDER BY split, bool_or(kind = 'mark'), sum(occurrences), place
     )
-    SELECT DISTINCT (
-        id, place, length,
-        ARRAY(SELECT (other.place::bigint << 32) + other.id FROM slot AS other
-              WHERE other.number = slot.number AND slot.length > 1 ORDER BY 1),
-        occurrences)::wordstill.pattern
-    FROM slot JOIN rarest USING (number, place));
+    SELECT coalesce(array_agg(DISTINCT (
+        id, place, cardinality(split),
+        ARRAY(SELECT DISTINCT (other.place::bigint << 32) + other.id FROM slot AS other
+              WHERE other.split = slot.split AND cardinality(split) > 1 ORDER BY 1),
+        occurrences)::wordstill.pattern), '{}')
+    INTO patterns FROM slot JOIN rarest USING (split, place);
+    -- The index counts single tokens. A space has counted its phrases, unless the corpus has changed since.
+    SELECT CASE WHEN max(length) = 1 THEN sum(occurrences) ELSE (
+        SELECT frequency FROM wordstill.space_word, wordstill.space AS s, wordstill.corpus AS c
+        WHERE space_id = space AND word = headword AND s.id = space AND c.id = corpus AND s.corpus_id = corpus
+          AND NOT jsonb_path_exists(recipe, '$.**.corpus_revision ? (@ != $revision)', jsonb_build_object('revision', revision))) END
+    INTO total FROM unnest(patterns);
 END $$;

@@ -4,10 +4,12 @@
 CREATE TEMP TABLE spelling ON COMMIT DROP AS
 WITH spelling AS MATERIALIZED (
     SELECT folded, min(token.id) AS id, min(kind) AS kind, sum(occurrences)::bigint AS frequency,
-           sum(occurrences - openings) FILTER (WHERE text <> folded) > 0.9 * sum(occurrences) AS is_name,
-           sum(named) <= sum(occurrences) FILTER (WHERE text = folded) AS is_common,
-           bool_and(text ~ '^[A-Z][a-z]+$') AND sum(occurrences) > sum(openings) AS always_has_capital,
-           sum(CASE WHEN text = folded THEN occurrences ELSE openings - occurrences END) > 0 AS is_mostly_lower
+           -- A capital says nothing where it opens a sentence, or stands in a heading.
+           sum(occurrences - openings - in_headings) FILTER (WHERE text <> folded) > 0.9 * sum(occurrences - in_headings) AS is_name,
+           bool_and(text ~ '^[A-Z][a-z]+$') AND sum(occurrences) > sum(openings + in_headings) AS always_has_capital,
+           sum(occurrences) FILTER (WHERE text ~ '^[A-Z]{2,}s$') > 0.5 * sum(occurrences) AS is_acronyms,
+           sum(named) AS named_uses, coalesce(sum(occurrences) FILTER (WHERE text = folded), 0) AS lower_uses,
+           sum(CASE WHEN text = folded THEN occurrences ELSE openings + in_headings - occurrences END) > 0 AS is_mostly_lower
     FROM wordstill.token JOIN pg_temp.counted USING (id)
     WHERE corpus_id = :corpus
     GROUP BY folded
@@ -16,10 +18,10 @@ WITH spelling AS MATERIALIZED (
     FROM spelling
     JOIN unnest(:endings::text[], :replacements::text[]) WITH ORDINALITY AS rule (ending, replacement, preference)
       ON right(folded, length(ending)) = ending
-    WHERE kind = 'word' AND length(folded) > 3 AND right(folded, 1) = 's' AND right(folded, 2) <> 'ss'
+    WHERE kind = 'word' AND (length(folded) > 3 OR is_acronyms) AND right(folded, 1) = 's' AND right(folded, 2) <> 'ss'
       AND folded <> ALL (:not_plurals::text[]) AND folded <> ALL (:irregular_plurals::text[])
-      -- A name is no plural (Adams), unless it has a hyphen or ends like a group of people (Americans).
-      AND (is_name IS NOT TRUE OR folded ~ '-|(ans|ists|ites|eks|ics)$')
+      -- A name is no plural (Adams), unless it is an acronym's (IDs), has a hyphen or ends like a people (Americans).
+      AND (is_name IS NOT TRUE OR is_acronyms OR folded ~ '-|(ans|ists|ites|eks|ics)$')
     UNION ALL
     SELECT folded, frequency, false, singular, 0
     FROM spelling
@@ -30,17 +32,21 @@ WITH spelling AS MATERIALIZED (
     FROM reading JOIN spelling AS singular ON singular.folded = reading.singular
     -- A stray "thu" must not make a plural of "thus".
     WHERE singular.frequency * 30 >= reading.frequency AND singular.folded <> ALL (:not_singulars::text[])
-      -- "Teams" is no plural of "team", however many of its capitals open a sentence or stand in a title.
+      -- "Teams" is no plural of "team", however many of its capitals open a sentence or stand in Title Case.
       AND NOT (reading.always_has_capital AND singular.is_mostly_lower)
     ORDER BY reading.folded, singular.frequency * CASE WHEN preference = 1 THEN 30 ELSE 1 END DESC, preference
 ), name AS MATERIALIZED (
-    -- Its capital is mostly not owed to its place, and its singular has none (so not Romans, nor CPUs).
+    -- Its capital is mostly not owed to its place, and its singular has none (so not Romans, nor CPUs). The name
+    -- is no trifle beside the plural (ROWS, rows), nor beside the singular with capitals (NULLS, NULL).
     SELECT token.id, token.folded
-    FROM wordstill.token JOIN pg_temp.counted USING (id)
+    FROM wordstill.token JOIN pg_temp.counted USING (id) JOIN spelling AS own USING (folded)
     LEFT JOIN plural USING (folded)
     LEFT JOIN spelling AS singular ON singular.folded = plural.singular
     WHERE corpus_id = :corpus AND named > openings AND named * 4 >= occurrences
-      AND text ~ '^[A-Za-z]+[sS]$' AND text !~ '^[A-Z]{2,}s$' AND (plural.folded IS NULL OR singular.is_common)
+      -- Sentences cite headings (see Patterns below), so a word of one must outnumber the plural.
+      AND named * CASE WHEN in_headings > 0 THEN 1 ELSE 10 END >= own.lower_uses
+      AND text ~ '^[A-Za-z]+[sS]$' AND text !~ '^[A-Z]{2,}s$'
+      AND (plural.folded IS NULL OR singular.named_uses <= least(singular.lower_uses, named * 4))
 ), part AS (
     SELECT token.folded, min(kind) AS kind, sum(occurrences)::bigint AS frequency, min(token.id) AS id,
            name.id IS NOT NULL AND singular IS NOT NULL AS is_apart, plural.id AS singular_id,

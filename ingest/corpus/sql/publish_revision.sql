@@ -1,7 +1,7 @@
 -- Increment the corpus's revision and bring its totals up to date.
 WITH live AS (SELECT sentences, skipped FROM wordstill.document WHERE corpus_id = :corpus AND retired_in IS NULL)
 UPDATE wordstill.corpus SET
-    revision = revision + 1,
+    revision = revision + 1, needs_recount = false,
     -- The latest corpus to be ingested is the default one.
     ingested_at = coalesce(CASE WHEN :after_erasure THEN ingested_at END, clock_timestamp()),
     indexed_to = greatest(indexed_to, (SELECT max(id) FROM wordstill.sentence WHERE id BETWEEN :first AND :last)),

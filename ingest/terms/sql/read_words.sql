@@ -1,5 +1,4 @@
--- Read the :most frequent words that have :fewest uses and start with any of :prefixes, with their tokens and
--- their usual spelling.
+-- Read the :most frequent words that have :fewest uses, with their tokens and their usual spelling.
 -- A capital that opens a sentence says nothing about a word, so such uses have no vote on its spelling.
 SELECT word.text, frequency, array_agg(token.id) AS token_ids,
        coalesce(sum(occurrences) FILTER (WHERE folded <> word.text), 0)::bigint AS plurals,
@@ -7,7 +6,7 @@ SELECT word.text, frequency, array_agg(token.id) AS token_ids,
                  FILTER (WHERE folded = word.text AND occurrences > openings))[1], word.text) AS spelling
 FROM (
     SELECT id, text, frequency FROM wordstill.word
-    WHERE corpus_id = :corpus AND is_lexical AND frequency >= :fewest AND text ^@ ANY (:prefixes::text[])
+    WHERE corpus_id = :corpus AND is_lexical AND frequency >= :fewest
     ORDER BY frequency DESC, text LIMIT :most
 ) AS word
 JOIN wordstill.token_count ON token_count.corpus_id = :corpus AND word_id = word.id
