@@ -109,7 +109,7 @@ def word(
     if "near" in shown:
         return _page(request, "unknown.html", space, 404, **shown)
     asked = {"word": shown["word"], "space": space, "k": k, "measure": measure, "sentences": sentences}
-    return _page(request, "word.html", space, asked=asked, k=k, measure=measure, **shown)
+    return _page(request, "word.html", space, asked=asked, k=k, measure=measure, typed=word, **shown)
 
 
 @router.get("/concordance")
@@ -120,8 +120,10 @@ def concordance(request: Request, db: Db, lines: Lines, offset: FarOffset = 0) -
         "step": LINES_PER_PAGE,
         "most_downloaded": MOST_LINES_DOWNLOADED,
     }
+    if not lines["corpus"]:
+        lines["space"] = db.ask(word_views.space_to_read, lines["space"])
     try:
-        shown["lines"] = db.ask(query.concordance, n=LINES_PER_PAGE, offset=offset, **lines)
+        shown["lines"] = db.ask(word_views.concordance, lines, LINES_PER_PAGE, offset)
     except NotFound as error:  # The form stays, so that a typing slip can be mended.
         shown |= {"lines": [], "problem": error.message, "status": 404}
     return _page(request, "concordance.html", lines["space"], word=lines["word"], asked=lines, **shown)
@@ -132,6 +134,7 @@ def contrast(
     request: Request, db: Db, word: Word, other: Word, space: Name = None, position: Position = "sentence"
 ) -> Response:
     """Show two words side by side."""
+    space = db.ask(word_views.space_to_read, space)
     sides = db.ask(word_views.side_by_side, word, other, space, position)
     return _page(request, "contrast.html", space, word=word, other=other, position=position, sides=sides)
 

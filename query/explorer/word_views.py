@@ -6,14 +6,17 @@ from typing import get_args
 import numpy as np
 
 from wordstill import query
+from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, Row
 from wordstill.db.corpora import find_corpus
 from wordstill.db.errors import ModelError, NotFound
 from wordstill.db.relations import Relation
-from wordstill.db.spaces import Space, all_spaces
+from wordstill.db.spaces import Space, all_spaces, space_or_none
 from wordstill.db.store import Store
 from wordstill.ingest.terms.parts_of_speech import parts_of_speech
-from wordstill.query.lookups.concordances import Measure, Position
+from wordstill.ingest.text.sentences import normalise
+from wordstill.ingest.text.tokens import tokeniser
+from wordstill.query.lookups.concordances import Measure, Position, find_scope
 from wordstill.query.lookups.forms import forms_of, terms_of
 from wordstill.query.lookups.headwords import NoEntry, headword, reading, without_outer_marks
 from wordstill.query.lookups.reasons import reasons_for
@@ -98,17 +101,42 @@ def _part_of_speech(connection: Connection, space: Space, own: str) -> str | Non
     return None
 
 
+def space_to_read(store: Store, space: str | None) -> str | None:
+    """Return the space named, or else the default one if it has a corpus, so that lines match entries."""
+    default = space_or_none(store.connection, None)
+    return space or (default.name if default and default.corpus else None)
+
+
+def concordance(store: Store, asked: Row, n: int, offset: int) -> list[Row]:
+    """Gather a page of lines. Each has in `other` the span of the filter's nearest mention on its side."""
+    lines = query.concordance(store, n=n, offset=offset, **asked)
+    if not asked["containing"]:
+        return lines
+    corpus = find_scope(store.connection, asked["corpus"], asked["space"]).corpus
+    values = asked | {
+        "word": normalise(asked["containing"]),
+        "sentences": [row["sentence_id"] for row in lines],
+    }
+    located = sqlfile.load(__file__, "locate_term").run(store.connection, values)
+    for row in lines:
+        start, end = len(row["before"]), len(row["before"] + row["keyword"])
+        tokens = tokeniser(corpus.language, corpus.rules).spans(row["before"] + row["keyword"] + row["after"])
+        own = [one for one in located if one["sentence_id"] == row["sentence_id"]]
+        spans = [(tokens[one["first_token"] - 1][0], tokens[one["last_token"] - 1][1]) for one in own]
+        before = [
+            (start - span[1], span) for span in spans if span[1] <= start and asked["position"] != "after"
+        ]
+        after = [(span[0] - end, span) for span in spans if span[0] >= end and asked["position"] != "before"]
+        row["other"] = min(before + after, default=(0, None))[1]
+    return lines
+
+
 def side_by_side(store: Store, first: str, second: str, space: str | None, position: Position) -> list[Row]:
     """Gather each of two words with its entry, some lines, and the collocates that prefer it."""
     found = query.contrast(store, first, second, 20, position=position, space=space)
     sides = []
-    for own, other, word, sign in [("first", "second", first, 1), ("second", "first", second, -1)]:
-        collocates = [
-            {"collocate": row["collocate"], "own": row[f"{own}_shared"], "other": row[f"{other}_shared"]}
-            | {"difference": abs(row["difference"])}
-            for row in found
-            if row["difference"] * sign > 0
-        ]
+    for word, sign in [(first, 1), (second, -1)]:
+        collocates = [row for row in found if row["difference"] * sign > 0]
         sides.append(
             {"word": word, "collocates": collocates, "lines": query.concordance(store, word, 5, space=space)}
         )
@@ -118,15 +146,17 @@ def side_by_side(store: Store, first: str, second: str, space: str | None, posit
 
 
 def evidence(store: Store, given: str, neighbour: str, space: str | None) -> Row:
-    """Gather the sentences that bring two words closest."""
+    """Gather two words' relation with its reason, and the sentences that bring them closest."""
     with reading(store.connection, space) as found:
         first, second = (headword(store.connection, found, each) for each in (given, neighbour))
+        pair = {"space": found.name, "space_id": found.id, "word": first, "neighbour": second}
         return {
             "word": first,
             "neighbour": second,
             "found": found,
             "has_inputs": bool(found.inputs),  # A template must not read the store.
             "score": query.similarity(store, first, second, space=found.name) if found.dimensions else None,
+            "judged": next(iter(sqlfile.load(__file__, "relation_of_pair").run(store.connection, pair)), {}),
             "why": reasons_for(store.connection, found, first).get(second),
             "pairs": closest_pairs(store.connection, found, first, [second], 10),
         }

@@ -4,7 +4,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from support import wait_for
+from support import load, wait_for
 from wordstill import db, query
 
 
@@ -193,3 +193,15 @@ def test_narrow_screens_and_dark_mode(page):
     light = brightness()
     page.emulate_media(color_scheme="dark")
     assert brightness() < 200 < 600 < light
+
+
+def test_a_phone_shows_a_long_keywords_context_the_filters_word_and_the_spaces_name(page, filled):
+    far = "A grebe, as many who walk along the bank in the early morning will know, meets the"
+    load(filled, {"More": [f"{far} river_otter_population_survey_team every day."]})
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto("/concordance?word=river_otter_population_survey_team&containing=grebe")
+    side, marked = (page.locator(one).bounding_box() for one in (".before", "mark.other"))
+    expect(page.locator("mark.other")).to_have_text("grebe")
+    assert side["x"] <= marked["x"] + 1 and marked["x"] + marked["width"] <= side["x"] + side["width"] + 1
+    assert min(side["width"], page.locator(".after").bounding_box()["width"]) > 80
+    assert page.get_by_label("Space").bounding_box()["width"] > 200
