@@ -3,7 +3,7 @@
 //   tokens TEXT                     the standard tokeniser's tokens, in lower case
 //   index FOLDER CHAIN              index FOLDER/documents.txt, a document to a line
 //   search QUERY                    "number score" for each hit of a query that is plain text
-//   parse QUERY                     the same for a query in Lucene's syntax. The field `exact` has no synonyms.
+//   phrase QUERY FIELD SLOP         the same for a quoted phrase. The field `exact` has no synonyms, unlike `text`.
 // CHAIN lists the token filters. The synonym filters read FOLDER/rules.txt, and are left out of the index.
 
 import java.io.*;
@@ -17,14 +17,14 @@ import org.apache.lucene.analysis.synonym.*;
 import org.apache.lucene.analysis.tokenattributes.CharTermAttribute;
 import org.apache.lucene.document.*;
 import org.apache.lucene.index.*;
-import org.apache.lucene.queryparser.classic.QueryParser;
 import org.apache.lucene.search.*;
 import org.apache.lucene.store.*;
+import org.apache.lucene.util.QueryBuilder;
 
 public class SearchEngine {
     static Analyzer standard;
     static IndexSearcher searcher;
-    static QueryParser parser;
+    static QueryBuilder queries;
 
     static Analyzer analyser(Path folder, List<String> chain, boolean expands) throws Exception {
         var builder = CustomAnalyzer.builder(folder).withTokenizer("standard");
@@ -34,7 +34,6 @@ public class SearchEngine {
                 case "solr" -> {
                     if (expands) builder.addTokenFilter("synonymGraph", "synonyms", "rules.txt", "ignoreCase", "true");
                 }
-                case "snowballStop" -> builder.addTokenFilter("stop", "words", "stop.txt");
                 case "snowballPorter" -> builder.addTokenFilter(name, "language", "English");
                 case "elastic" -> {}
                 default -> builder.addTokenFilter(name);
@@ -75,7 +74,7 @@ public class SearchEngine {
             }
         }
         searcher = new IndexSearcher(DirectoryReader.open(directory));
-        parser = new QueryParser("text", new PerFieldAnalyzerWrapper(plain, Map.of("text", analyser(folder, chain, true))));
+        queries = new QueryBuilder(new PerFieldAnalyzerWrapper(plain, Map.of("text", analyser(folder, chain, true))));
     }
 
     static List<String> answer(String[] request) throws Exception {
@@ -89,7 +88,9 @@ public class SearchEngine {
         } else if (request[0].equals("index")) {
             index(Path.of(request[1]), List.of(request[2].split(" ")));
         } else {
-            Query query = request[0].equals("parse") ? parser.parse(request[1]) : parser.createBooleanQuery("text", request[1]);
+            Query query = request[0].equals("phrase")
+                ? queries.createPhraseQuery(request[2], request[1], Integer.parseInt(request[3]))
+                : queries.createBooleanQuery("text", request[1]);
             if (query == null) return results;
             for (ScoreDoc hit : searcher.search(query, 1000).scoreDocs) results.add(hit.doc + " " + hit.score);
         }

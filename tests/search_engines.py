@@ -18,7 +18,7 @@ from wordstill.db.server import binaries
 
 JARS = [
     jar
-    for name in ("core", "analyzers-common", "queryparser")
+    for name in ("core", "analyzers-common")
     for jar in Path("/usr/share/java").glob(f"lucene-{name}-8*.jar")
 ]
 MEILISEARCH = binaries.Bundle("Meilisearch", "meilisearch-1.5", ["meilisearch 1.5.*"], "put it on the PATH.")
@@ -57,9 +57,10 @@ class Lucene:
         (self.folder / "rules.txt").write_text(rules, "utf-8")
         self._ask("index", self.folder, chain)
 
-    def search(self, text, command="search"):
-        """Map each document that is found to its score."""
-        hits = map(str.split, self._ask(command, text))
+    def search(self, text, *, quoted_in=None, slop=0):
+        """Map each document that is found to its score. `quoted_in` is the field to search for a phrase."""
+        request = ("phrase", text, quoted_in, slop) if quoted_in else ("search", text)
+        hits = map(str.split, self._ask(*request))
         return {self._documents[int(number)]: float(score) for number, score in hits}
 
 
@@ -88,7 +89,7 @@ class Meilisearch:
 
 
 def has_lucene():
-    return bool(shutil.which("javac")) and len(JARS) == 3
+    return bool(shutil.which("javac")) and len(JARS) == 2
 
 
 def meilisearch_program():

@@ -15,9 +15,9 @@ _MARKS = r"[\p{WB=Extend}\p{WB=Format}\p{WB=ZWJ}]*+"
 _LETTER, _HEBREW, _DIGIT = r"[\p{WB=ALetter}\p{WB=Hebrew_Letter}]", r"\p{WB=Hebrew_Letter}", r"\p{WB=Numeric}"
 _LINK = rf"(?:\p{{WB=ExtendNumLet}}{_MARKS})"
 _RUN = rf"""(?: \p{{WB=Katakana}}{_MARKS} )++ | (?:
-    {_HEBREW}{_MARKS} (?: ' | "(?={_MARKS}{_HEBREW}) ) {_MARKS}
-    | {_LETTER}{_MARKS} (?: [\p{{WB=MidLetter}}\p{{WB=MidNumLet}}'] {_MARKS} (?={_LETTER}) )?
-    | {_DIGIT}{_MARKS} (?: [\p{{WB=MidNum}}\p{{WB=MidNumLet}}'] {_MARKS} (?={_DIGIT}) )? )++"""
+    {_HEBREW}{_MARKS} (?: ' | "{_MARKS}{_HEBREW} ) {_MARKS}
+    | {_LETTER}{_MARKS} (?: [\p{{WB=MidLetter}}\p{{WB=MidNumLet}}']{_MARKS} {_LETTER}{_MARKS} )*+
+    | {_DIGIT}{_MARKS} (?: [\p{{WB=MidNum}}\p{{WB=MidNumLet}}']{_MARKS} {_DIGIT}{_MARKS} )*+ )++"""
 _TOKEN = regex.compile(
     rf"""{_LINK}*+ (?:{_RUN}) (?: {_LINK}++ (?:{_RUN})? )*+
     | [\p{{Han}}\p{{Hiragana}}\p{{Extended_Pictographic}}]{_MARKS}

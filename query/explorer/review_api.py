@@ -1,11 +1,13 @@
 """Define the JSON API's routes for proposals, verdicts and exports."""
 
+import json
 import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
+from textwrap import shorten
 from typing import Annotated, Any
 from uuid import UUID
 
@@ -112,13 +114,16 @@ def lease(db: Db, pair: tuple[str, str], browser: UUID, space: Name = None) -> b
 def export(
     db: Db, form: Annotated[ExportFormat, Query(alias="format")] = ExportFormat.SYNONYMS, space: Name = None
 ) -> FileResponse:
-    """Give what `query export` writes, after the stored verdicts. Several files come as one ZIP."""
+    """Give what `query export` writes. Several files come as one ZIP. `Export-Notes` names any omissions."""
     folder = tempfile.TemporaryDirectory()  # If the export fails, it goes with this object.
     (contents := Path(folder.name) / "export").mkdir()
-    file, *more = db.ask(query.export, contents / form.usual_name, space=space, form=form).files
+    done = db.ask(query.export, contents / form.usual_name, space=space, form=form)
+    file, *more = done.files
     if more:
         file = Path(shutil.make_archive(f"{folder.name}/{form}", "zip", contents))
-    return FileResponse(file, filename=file.name, background=BackgroundTask(folder.cleanup))
+    # Proxies refuse long headers.
+    notes = {"Export-Notes": json.dumps([shorten(note, 600, placeholder=" …") for note in done.notes])}
+    return FileResponse(file, filename=file.name, headers=notes, background=BackgroundTask(folder.cleanup))
 
 
 @router.post("/verdicts/write", response_class=PlainTextResponse)

@@ -21,9 +21,10 @@ from wordstill.query.exports import keys, rule_files, thesaurus_files, vector_fi
 from wordstill.query.exports.expansions import weighted_rules
 from wordstill.query.exports.formats import DEFAULT_K, EXTENSIONS, ExportFormat, format_of
 from wordstill.query.exports.rules import Rules
+from wordstill.query.exports.spellings import Capitals
 from wordstill.query.exports.synonyms import synonyms
 from wordstill.query.lookups.filters import check_count
-from wordstill.query.lookups.forms import Forms, inflections_of
+from wordstill.query.lookups.forms import Forms, has_lemmas, inflections_of
 from wordstill.query.lookups.headwords import reading
 
 log = logging.getLogger(__name__)
@@ -89,6 +90,8 @@ def export(
             depth = check_count("-k", DEFAULT_K if k is None else k)
             return _export_thesaurus(store.connection, found, file, chosen, forms, depth)
         if kind == "vectors":
+            if inflections and has_lemmas(found):
+                forms = Capitals(store.connection, found).added_to(forms)
             return _export_vectors(store.connection, require_vectors(found), file, chosen, forms)
         rules = (
             weighted_rules(store.connection, found)

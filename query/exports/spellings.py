@@ -4,6 +4,7 @@ from wordstill.db import sqlfile
 from wordstill.db.connection import Connection
 from wordstill.db.spaces import Space
 from wordstill.ingest.terms.abbreviations import abbreviates
+from wordstill.query.lookups.forms import Forms
 from wordstill.query.lookups.searching import language_of
 
 LEAST_SHARE_OF_WORD = 1e-6  # Of running words in general language. Names in code, such as oid, have less.
@@ -17,9 +18,13 @@ class Capitals:
         found = sqlfile.load(__file__, "capitals").run(connection, {"space": space.id})
         self._rows = {row["folded"]: row for row in found}
 
-    def spellings(self, word: str) -> list[str]:
-        """Return the word's usual spellings other than lower case: GDP for gdp, and Paris for paris."""
-        return list(self._rows[word]["spellings"]) if word in self._rows else []
+    def added_to(self, forms: Forms) -> Forms:
+        """Return the forms of the words, and their usual spellings: GDP for gdp, and Paris for paris."""
+        added = {word: list(listed) for word, listed in forms.items()}
+        for row in self._rows.values():
+            if row["word"] and row["spellings"]:
+                added.setdefault(row["word"], []).extend(row["spellings"])
+        return added
 
     def is_seldom_short_for(self, word: str, term: str) -> bool:
         """Tell whether an ordinary word is short for a term only in a few of its uses, as cat is in CAT."""

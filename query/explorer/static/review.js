@@ -141,6 +141,8 @@ async function download(format) {
   say("Writing the file…");
   const answer = await ask("export", { space, format });
   await save(answer, /filename="(.*)"/.exec(answer.headers.get("Content-Disposition"))[1]);
+  const notes = JSON.parse(answer.headers.get("Export-Notes")).map((note) => element("li", {}, note));
+  document.getElementById("export-notes").replaceChildren(...notes);
   say("");
 }
 

@@ -1,6 +1,6 @@
 -- Describe each folded token that the corpus of :space sometimes writes with a capital. Its `spellings` have a tenth
 -- of its uses, not counting a capital that opens a sentence. Its `long_forms` are what it is judged to be short for.
-SELECT folded,
+SELECT folded, wordstill.find_word(:space, folded) AS word,
        coalesce(array_agg(text ORDER BY text) FILTER (
            WHERE text <> folded AND 10 * (occurrences - openings * (NOT in_capitals)::integer) >= total), '{}') AS spellings,
        2 * sum(occurrences) FILTER (WHERE in_capitals) < total AS is_seldom_in_capitals,

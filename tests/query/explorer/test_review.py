@@ -95,7 +95,12 @@ def test_one_key_each_with_undo_and_a_download_that_obeys(store, pairs, explorer
         [True, False],
     ]
     assert "otter => otter, sea dog\n" in rules and loads == []
+    add_pair(page, "c++", "cpp")
+    expect(page.locator("#counts")).to_contain_text("5 accepted")
+    assert "cpp" not in download(page, "synonyms").path().read_text()
+    expect(page.locator("#export-notes")).to_contain_text("another word: 'c++' / 'cpp'")
     assert download(page, "projector").suggested_filename == "projector.zip"
+    expect(page.locator("#export-notes")).to_be_empty()
 
 
 def test_filters_store_nothing_and_accepting_all_is_undone_after_a_reload(store, pairs, explorer):
