@@ -1,47 +1,98 @@
-"""Load a space's exports into real search engines, and score searches through them with trec_eval.
+"""Load a space's exports into real search engines, and count the rules that work or score searches.
 
-Run: python benchmarks/engines.py STORE COLLECTION [--opensearch URL] [--meilisearch URL]
-STORE is that of retrieval.py. Lucene needs Debian's liblucene8-java and a JDK. The other two are servers that
-you have started for this, in which the index `wordstill-check` is replaced.
+Run: python benchmarks/engines.py STORE [--space NAME] [--collection FOLDER] [--opensearch URL]
+With a collection, STORE is that of retrieval.py. tests/search_engines.py says how to get Lucene and
+Meilisearch. OpenSearch is a server that you have started for this, in which `wordstill-check` is replaced.
 """
 
 import argparse
 import json
-import subprocess
+import sys
 import tempfile
-import time
 from collections import defaultdict
-from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import httpx
-import numpy as np
 import pytrec_eval
 from setting import print_table
 
 from wordstill import db, query
+from wordstill.db.spaces import find_space
 from wordstill.ingest.text.engine_tokens import engine_tokens
 from wordstill.ingest.text.stems import find_stems
 from wordstill.query.evaluation.judged_queries import Collection, read_collection
+from wordstill.query.exports.expansions import weighted_rules
 
-JARS, INDEX = Path("/usr/share/java"), "wordstill-check"
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+import search_engines as real  # type: ignore[import-not-found]
+
+INDEX = "wordstill-check"
 MEASURES = ["ndcg_cut_10", "map", "recall_100"]
+SET_UPS = [
+    ("synonyms", "Solr's text_general", real.SOLR_GENERAL),
+    ("synonyms", "Solr's text_en", real.SOLR_ENGLISH),
+    ("synonyms", "Elasticsearch's parsing", real.ELASTIC),
+    ("elasticsearch", "Elasticsearch's parsing", real.ELASTIC),
+    ("elasticsearch", "the same, after a stop filter", real.ELASTIC_STOPS_FIRST),
+    ("solr-weighted", "Solr, with delimitedBoost", real.SOLR_WEIGHTED),
+]
 
 Run = dict[str, dict[str, float]]  # The score of each document that each query found.
 
 
-def lucene(collection: Collection, folder: Path, stop_words: list[str]) -> Run:
-    for name, texts in {"documents": collection.documents, "queries": collection.queries}.items():
-        lines = (f"{id_}\t{' '.join(text.split())}\n" for id_, text in texts.items())
-        (folder / f"{name}.tsv").write_text("".join(lines))
-    (folder / "stop.txt").write_text("\n".join(stop_words))
-    jars = [*JARS.glob("lucene-core-8*.jar"), *JARS.glob("lucene-analyzers-common-8*.jar")]
-    command = ["java", "-cp", ":".join(map(str, jars)), Path(__file__).with_name("LuceneSearch.java"), folder]
-    run: Run = defaultdict(dict)
-    for line in subprocess.check_output(list(map(str, command)), text=True).splitlines():
-        id_, document, score = line.split("\t")
-        run[id_][document] = float(score)
-    return run
+def exported(store: db.Store, space: str | None, form: str) -> str:
+    """Return the text of an export. Elasticsearch's rules are given a line each."""
+    with tempfile.TemporaryDirectory() as folder:
+        files = query.export(store, Path(folder, "rules"), space=space, form=form).files
+        texts = [file.read_text() for file in files]
+    if form == "elasticsearch":
+        texts = [rule["synonyms"] + "\n" for text in texts for rule in json.loads(text)["synonyms_set"]]
+    return "".join(texts)
+
+
+def working_in_lucene(lucene: Any, rules: dict[str, list[str]], text: str, filters: str) -> list[str]:
+    """List the terms that find themselves and all their synonyms, and score one otherwise than before."""
+    documents = sorted({*rules, *chain(*rules.values())})
+    lucene.load(documents, "none => none\n", filters)
+    before = {word: lucene.search(word) for word in rules}
+    lucene.load(documents, text, filters)
+    working = []
+    for word, others in rules.items():
+        after = lucene.search(word)
+        if after.keys() >= {word, *others} and any(after[one] != before[word].get(one) for one in others):
+            working.append(word)
+    return working
+
+
+def count_working(store: db.Store, space: str | None, lucene: Any, folder: Path) -> None:
+    """Print how many terms' rules work, in an index that has each term as a document."""
+    rows = []
+    for form, name, filters in SET_UPS:
+        rules = (
+            weighted_rules(store.connection, find_space(store.connection, space))
+            if form == "solr-weighted"
+            else query.synonyms(store, space=space, form=form)
+        )
+        working = working_in_lucene(lucene, rules, exported(store, space, form), filters)
+        rows.append([form, name, len(rules), len(working), ", ".join(sorted(rules.keys() - working)[:8])])
+    listed = json.loads(exported(store, space, "meilisearch"))
+    with real.running_meilisearch(folder) as meilisearch:
+        meilisearch.load(sorted({*listed, *chain(*listed.values())}), listed)
+        failing = [word for word in listed if not meilisearch.search(word) >= {word, *listed[word]}]
+    rows.append(
+        ["meilisearch", "Meilisearch", len(listed), len(listed) - len(failing), ", ".join(failing[:8])]
+    )
+    print_table(["file", "engine", "terms", "work", "some that do not"], rows)
+
+
+def in_lucene(lucene: Any, collection: Collection, rules: str, stop_words: list[str]) -> Run:
+    """Search with the stop words of `query evaluate`, which are Snowball's."""
+    (lucene.folder / "stop.txt").write_text("\n".join(stop_words))
+    lines = {id_: " ".join(text.split()) for id_, text in collection.documents.items()}
+    lucene.load(lines, rules, real.SOLR_WEIGHTED.replace("stop", "listedStop"))
+    return {id_: lucene.search(" ".join(text.split())) for id_, text in collection.queries.items()}
 
 
 def opensearch(client: httpx.Client, collection: Collection, rules: list[str], stop_words: list[str]) -> Run:
@@ -73,30 +124,6 @@ def opensearch(client: httpx.Client, collection: Collection, rules: list[str], s
     return run
 
 
-def meilisearch(client: httpx.Client, collection: Collection, file: Path) -> str:
-    """Say for how many rules a search for the word finds more documents once the file is loaded."""
-
-    def finish(response: httpx.Response) -> None:
-        task = f"/tasks/{response.raise_for_status().json()['taskUid']}"
-        while (status := client.get(task).json()["status"]) in ("enqueued", "processing"):
-            time.sleep(0.2)
-        assert status == "succeeded", client.get(task).json()
-
-    def hits() -> Iterator[int]:
-        for word in rules:
-            asked = {"q": word + " ", "hitsPerPage": 0, "matchingStrategy": "all"}
-            yield client.post(f"/indexes/{INDEX}/search", json=asked).raise_for_status().json()["totalHits"]
-
-    rules = json.loads(file.read_text())
-    client.delete(f"/indexes/{INDEX}")
-    documents = [{"id": number, "text": text} for number, text in enumerate(collection.documents.values())]
-    finish(client.post(f"/indexes/{INDEX}/documents", json=documents))
-    before = np.array(list(hits()))
-    finish(client.put(f"/indexes/{INDEX}/settings/synonyms", json=rules))
-    gains = (np.array(list(hits())) > before).sum()
-    return f"Meilisearch finds more documents for {gains} of {len(rules)} rules."
-
-
 def measured(collection: Collection, run: Run) -> list[str]:
     grades = {
         id_: {one: int(grade) for one, grade in own.items()} for id_, own in collection.relevant.items()
@@ -107,42 +134,43 @@ def measured(collection: Collection, run: Run) -> list[str]:
     ]
 
 
+def compare_scores(store: db.Store, lucene: Any, path: Path, address: str | None) -> None:
+    """Print the scores of `query evaluate retrieval` beside those of the engines."""
+    space, collection = path.name, read_collection(path)
+    texts = [*collection.documents.values(), *collection.queries.values()]
+    tokens = {token for text in texts for token in engine_tokens(text)}
+    stop_words = sorted(tokens - find_stems(store.connection, "en", tokens).keys())
+    own = defaultdict(list)
+    for row in query.evaluate(store, "retrieval", space, data=path, save=False):
+        if row["group"] == "all":
+            own[row["space"]].append(f"{row['value']:.2f}")
+    rows = []
+    for form, name in {"solr-weighted": space, "synonyms": f"{space}, synonyms file"}.items():
+        run = in_lucene(lucene, collection, exported(store, space, form), stop_words)
+        rows += [[form, "query evaluate", *own[name]], [form, "Lucene", *measured(collection, run)]]
+    if address:
+        with httpx.Client(base_url=address, timeout=120) as client:
+            run = opensearch(client, collection, exported(store, space, "synonyms").splitlines(), stop_words)
+        rows.append(["synonyms", "OpenSearch", *measured(collection, run)])
+    print_table(["file", "scored by", *MEASURES], rows)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("store", type=Path)
-    parser.add_argument("collection", type=Path)
+    parser.add_argument("--space")
+    parser.add_argument("--collection", type=Path)
     parser.add_argument("--opensearch")
-    parser.add_argument("--meilisearch")
     given = parser.parse_args()
-    space, collection = given.collection.name, read_collection(given.collection)
-    with db.open_store(given.store) as store, tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        query.export(store, folder / "weighted.txt", space=space, form="solr-weighted")
-        query.export(store, folder / "meilisearch.json", space=space, form="meilisearch")
-        parts = query.export(store, folder / "set.json", space=space, form="elasticsearch").files
-        texts = [*collection.documents.values(), *collection.queries.values()]
-        tokens = {token for text in texts for token in engine_tokens(text)}
-        stop_words = sorted(tokens - find_stems(store.connection, "en", tokens).keys())
-        own = defaultdict(list)
-        for row in query.evaluate(store, "retrieval", space, data=given.collection, save=False):
-            if row["group"] == "all":
-                own[row["space"]].append(f"{row['value']:.2f}")
-        rows = [
-            ["weighted, by `query evaluate`", *own[space]],
-            ["weighted, by Lucene", *measured(collection, lucene(collection, folder, stop_words))],
-            ["plain, by `query evaluate`", *own[f"{space}, synonyms file"]],
-        ]
-        if given.opensearch:
-            rules = [
-                rule["synonyms"] for part in parts for rule in json.loads(part.read_text())["synonyms_set"]
-            ]
-            with httpx.Client(base_url=given.opensearch, timeout=120) as client:
-                run = opensearch(client, collection, rules, stop_words)
-            rows.append(["plain, by OpenSearch", *measured(collection, run)])
-        print_table(["", *MEASURES], rows)
-        if given.meilisearch:
-            with httpx.Client(base_url=given.meilisearch, timeout=120) as client:
-                print(meilisearch(client, collection, folder / "meilisearch.json"))
+    with (
+        db.open_store(given.store) as store,
+        tempfile.TemporaryDirectory() as scratch,
+        real.running_lucene(Path(scratch)) as lucene,
+    ):
+        if given.collection:
+            compare_scores(store, lucene, given.collection, given.opensearch)
+        else:
+            count_working(store, given.space, lucene, Path(scratch))
 
 
 if __name__ == "__main__":

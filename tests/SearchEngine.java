@@ -34,6 +34,7 @@ public class SearchEngine {
                 case "solr" -> {
                     if (expands) builder.addTokenFilter("synonymGraph", "synonyms", "rules.txt", "ignoreCase", "true");
                 }
+                case "listedStop" -> builder.addTokenFilter("stop", "words", "stop.txt");
                 case "snowballPorter" -> builder.addTokenFilter(name, "language", "English");
                 case "elastic" -> {}
                 default -> builder.addTokenFilter(name);

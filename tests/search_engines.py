@@ -52,7 +52,9 @@ class Lucene:
         return tuple(self._ask("tokens", text))
 
     def load(self, documents, rules, chain):
+        """Index a list of texts, or a mapping from ids to texts."""
         self._documents = list(documents)
+        documents = documents.values() if isinstance(documents, dict) else documents
         (self.folder / "documents.txt").write_text("".join(f"{line}\n" for line in documents), "utf-8")
         (self.folder / "rules.txt").write_text(rules, "utf-8")
         self._ask("index", self.folder, chain)

@@ -20,8 +20,8 @@ _RUN = rf"""(?: \p{{WB=Katakana}}{_MARKS} )++ | (?:
     | {_DIGIT}{_MARKS} (?: [\p{{WB=MidNum}}\p{{WB=MidNumLet}}']{_MARKS} {_DIGIT}{_MARKS} )*+ )++"""
 _TOKEN = regex.compile(
     rf"""{_LINK}*+ (?:{_RUN}) (?: {_LINK}++ (?:{_RUN})? )*+
-    | [\p{{Han}}\p{{Hiragana}}\p{{Extended_Pictographic}}]{_MARKS}
-    | (?: \p{{LB=Complex_Context}}{_MARKS} )++""",
+    | [\p{{Han}}\p{{Hiragana}}]{_MARKS} | (?: \p{{LB=Complex_Context}}{_MARKS} )++
+    | \u200d* \p{{ExtPict}}{_MARKS} (?: (?<=\u200d) \p{{ExtPict}}{_MARKS} )*+""",
     regex.VERBOSE,
 )
 

@@ -124,7 +124,7 @@ def export(store, tmp_path):
 
 
 def test_our_tokens_are_those_of_lucene(lucene):
-    pieces = [*"abZé19   -_.,:;'’\"/+#&@·İΣßЖ½²数のカーกั한क़ि\u0301\xad\u200b٣٫©😀Ⅷµº", 'צה"ל', "ג' "]
+    pieces = [*"abZé19   -_.,:;'’\"/+#&@·İΣßЖ½²数のカーกั한क़ि\u0301\xad\u200b\u200d٣٫©😀Ⅷµº", 'צה"ל', "ג' "]
     rng = random.Random(0)
     for _ in range(2000):
         text = "".join(rng.choices(pieces, k=rng.randint(1, 8)))
@@ -191,11 +191,8 @@ def test_only_snowballs_stop_words_count_in_other_languages(store, language, wor
 def test_the_evaluation_scores_a_file_as_lucene_does(site, export, lucene, form):
     rng, words = random.Random(0), [*TERMS, *NOUNS, "mice", "mouse", "rodents", "GDP", "colours", "color"]
     documents = sorted({" ".join(rng.choices(words, k=rng.randint(2, 12))) for _ in range(80)})
-    rules = (
-        query.synonyms(site)
-        if form == "synonyms"
-        else weighted_rules(site.connection, find_space(site.connection))
-    )
+    is_plain, connection = form == "synonyms", site.connection
+    rules = query.synonyms(site) if is_plain else weighted_rules(connection, find_space(connection))
     text = export(form)[1]
     lucene.load(documents, text, SOLR_WEIGHTED)
     tokens = set(engine_tokens(" ".join([text, *documents]))) - engines._LUCENE_ENGLISH
