@@ -4,14 +4,15 @@ import csv
 import json
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from typing import Any, TextIO
 
 from wordstill.db.connection import Row
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+# Text that already starts like a guarded formula is guarded too, so that taking a guard off is exact.
+_FORMULA = re.compile(r"'*[-=+@\t\r]")
 
 
 class Format(StrEnum):
@@ -29,7 +30,12 @@ def printable(text: str) -> str:
 
 def csv_text(text: str) -> str:
     """Return text that is safe in a CSV cell. A spreadsheet would run one that starts like a formula."""
-    return ("'" if text.startswith(_FORMULA_STARTS) else "") + printable(text)
+    return ("'" if _FORMULA.match(text) else "") + printable(text)
+
+
+def unguarded(cell: str) -> str:
+    """Return a cell without the apostrophe that `csv_text` puts before a formula."""
+    return cell.removeprefix("'") if _FORMULA.match(cell) else cell
 
 
 def print_rows(
@@ -46,8 +52,8 @@ def print_rows(
         _print_table(rows, table_columns or list(rows[0]))
 
 
-def write_csv(file: TextIO, rows: Sequence[Row], columns: Sequence[str]) -> None:
-    """Write a header and some columns of each row."""
+def write_csv(file: TextIO, rows: Iterable[Row], columns: Sequence[str]) -> None:
+    """Write a header and some columns of each row, with formulas guarded. All our CSV is written here."""
     writer = csv.writer(file, lineterminator="\n")
     writer.writerow(columns)
     writer.writerows([_csv_cell(row[name]) for name in columns] for row in rows)

@@ -8,6 +8,7 @@ from contextlib import suppress
 from itertools import chain, pairwise
 from pathlib import Path
 
+from wordstill.db.console.output import unguarded
 from wordstill.db.errors import InputError
 from wordstill.ingest.files.decoding import peek, read_text, split_lines
 from wordstill.ingest.files.delimited import SEPARATORS, Line, Table, plain_name, read_table
@@ -48,21 +49,21 @@ def read_list(lines: Iterable[str], name: str, *headings: Collection[str]) -> Ta
             if found.titles or len(found.header) == len(headings):
                 log.info("%s is read from below its header, %r.", name, ", ".join(found.header))
             table = read_table(texts, name, expected, also=also)
-            return table._replace(header=list(map(plain_name, found.header)), rows=_without_total(table.rows))
+            return table._replace(header=list(map(plain_name, found.header)), rows=_entries(table.rows))
         log.warning("%r is read as an entry of %s. A header must come first.", ", ".join(found.header), name)
     separators = SEPARATORS
     if read_table(iter([start]), name, ()).width == 1:  # Even so, a few lines may have several cells.
         bare = re.sub(r'"[^"\n]*"|\\.', "", start).split("\n")
         separators = max(SEPARATORS, key=lambda candidate: sum(candidate in line for line in bare))
     table = read_table(texts, name, (), separators=separators)
-    return table._replace(rows=_without_total(chain(table.titles, table.rows)))
+    return table._replace(rows=_entries(chain(table.titles, table.rows)))
 
 
-def _without_total(rows: Iterator[Line]) -> Iterator[Line]:
-    """Yield all rows but a last one of totals. In a list of counts, the word "total" is in lower case."""
+def _entries(rows: Iterator[Line]) -> Iterator[Line]:
+    """Yield the rows unguarded, less a last one of totals. In a list of counts, "total" is in lower case."""
     for row, following in pairwise(chain(rows, [None])):
         if row and (following or not _TOTAL.fullmatch("\t".join(row.cells))):
-            yield row
+            yield Line(row.number, list(map(unguarded, row.cells)))
 
 
 def _is_title(line: Line, table: Table) -> bool:
@@ -83,7 +84,8 @@ def read_column(table: Table, lines: list[str], names: Iterable[str]) -> list[st
     """Return the cells under one of `names`. If that is the only column, lines are taken as typed."""
     if table.width == 1:
         first = table.sample[0].number if table.sample else len(lines) + 1
-        return as_typed(line.strip().rstrip(table.separator) for line in lines[first - 1 :])
+        typed = as_typed(line.strip().rstrip(table.separator) for line in lines[first - 1 :])
+        return list(map(unguarded, typed))
     column = column_of(table, names) or 0
     return [cells[column] for _, cells in table.rows if len(cells) > column]
 

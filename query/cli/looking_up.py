@@ -14,7 +14,7 @@ from wordstill.db.errors import InputError
 from wordstill.db.relations import Relation
 from wordstill.db.store import Store, open_store
 from wordstill.ingest.terms.parts_of_speech import PartOfSpeech
-from wordstill.query.lookups.headwords import headword, reading
+from wordstill.query.lookups.headwords import accepted_word, headword, reading
 
 app = new_app("Look words up.", keeps_timeouts=True)
 
@@ -177,7 +177,7 @@ def spaces(
 def _headword(store: Store, word: str, options: dict[str, Any]) -> str:
     """Return the word whose entry answers for `word`, and name it if it is not what was typed."""
     with reading(store.connection, options.get("space")) as space:
-        own = headword(store.connection, space, word)
+        own = accepted_word(store.connection, space, word) or headword(store.connection, space, word)
     if own.casefold() != word.casefold():
         log.info("This is the entry for %r.", own)
     return own

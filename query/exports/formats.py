@@ -4,7 +4,7 @@ To add a format, write its writer and add a line to `ExportFormat`. The kind of 
 the writer goes and how it is called:
 
     vectors    in vector_files.py     write(file, contents)
-    thesaurus  in thesaurus_files.py  write(file, entries, frequencies, renamed, forms) -> words written
+    thesaurus  in thesaurus_files.py  write(file, entries, frequencies, forms)
     synonyms   in rule_files.py       write(file, rules), and the part's number if that is over 1
     weighted   in rule_files.py       write(file, rules)
 """

@@ -49,12 +49,12 @@ def rename(words: Collection[str], key_of: Callable[[str], str]) -> Renamed:
     Other words keep their own spelling as their key. A new key that is already taken gets a number.
     """
     renamed: Renamed = {}
-    taken: set[str] = set()
+    taken = {word for word in words if key_of(word) == word}
     for word in words:
         if (key := key_of(word)) == word:
             continue
         candidates = chain([key], (f"{key}_{number}" for number in count(2)))
-        renamed[word] = next(free for free in candidates if free not in words and free not in taken)
+        renamed[word] = next(free for free in candidates if free not in taken)
         taken.add(renamed[word])
         if renamed[word] != key:
             log.warning("%r is written as %s, because %s is another word's key.", word, renamed[word], key)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Generator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -139,12 +139,13 @@ def _earlier_parts(file: Path) -> set[Path]:
 def _export_thesaurus(
     connection: Connection, space: Space, file: Path, chosen: ExportFormat, forms: Forms, k: int
 ) -> Exported:
-    frequencies = keys.read_frequencies(connection, space)
+    frequencies, written = keys.read_frequencies(connection, space), count()
     entries = thesaurus_files.read_entries(connection, space, list(frequencies), k)
+    counted = (entry for entry, _ in zip(entries, written, strict=False))
     with replacing(file) as stream:
         renamed = keys.rename(dict.fromkeys(chain(frequencies, *forms.values())), chosen.spec.key)
-        written = getattr(thesaurus_files, chosen.spec.writer)(stream, entries, frequencies, renamed, forms)
-    return Exported(space.name, chosen, [file], written, renamed)
+        getattr(thesaurus_files, chosen.spec.writer)(stream, counted, frequencies, forms)
+    return Exported(space.name, chosen, [file], next(written), renamed)
 
 
 def _export_vectors(

@@ -1,6 +1,5 @@
 """Write a thesaurus as CSV or JSON Lines, a batch of words at a time."""
 
-import csv
 import io
 import json
 import logging
@@ -8,16 +7,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import IO
 
 from wordstill.db import sqlfile
-from wordstill.db.connection import Connection, Row
+from wordstill.db.connection import Connection, Row, column
+from wordstill.db.console import output
 from wordstill.db.console.progress import progress
 from wordstill.db.spaces import Space, current_thesaurus
-from wordstill.query.exports.keys import Frequencies, Renamed
+from wordstill.query.exports.keys import Frequencies
 from wordstill.query.lookups.forms import Forms
-from wordstill.query.lookups.obeying import obeying_verdicts
+from wordstill.query.lookups.in_space import read_entry
 
 Entry = tuple[str, list[Row]]
 
 ROWS_PER_READ = 10_000
+COLUMNS = ("rank", "neighbour", "score", "relation", "confidence")
 
 log = logging.getLogger(__name__)
 
@@ -39,60 +40,40 @@ def thesaurus_to_read(connection: Connection, space: Space, k: int) -> int | Non
 
 
 def read_entries(connection: Connection, space: Space, words: Sequence[str], k: int) -> Iterator[Entry]:
-    """Yield each word that has neighbours, with a row of rank, neighbour and score for each of them."""
-    build = thesaurus_to_read(connection, space, k)
+    """Yield each word's entry, and then those of any other words that have accepted neighbours."""
     step = max(ROWS_PER_READ // k, 1)
+    accepted = "SELECT headword FROM wordstill.verdict WHERE space = %s AND is_accepted ORDER BY 1"
+    words = list(dict.fromkeys([*words, *column(connection, accepted, [space.name])]))
+    thesaurus_to_read(connection, space, k)
     with progress("Export", len(words), "words") as advance:
-        for start in range(0, len(words), step):
-            batch = words[start : start + step]
-            values = {"name": space.name, "is_stored": build is not None, "words": batch, "k": k}
-            found = {
-                row["word"]: [
-                    {"neighbour": word, "score": score}
-                    for word, score in zip(row["neighbours"], row["scores"], strict=True)
-                ]
-                for row in sqlfile.load(__file__, "entries").run(connection, values, binary=True)
-            }
-            for word, entry in (found if build else obeying_verdicts(connection, space, found)).items():
-                yield (
-                    word,
-                    [
-                        {"rank": rank, "neighbour": row["neighbour"], "score": row["score"]}
-                        for rank, row in enumerate(entry[:k], 1)
-                    ],
-                )
+        for batch in (words[start : start + step] for start in range(0, len(words), step)):
+            stored: dict[str, list[Row]] = {word: [] for word in batch}
+            values = {"name": space.name, "words": batch, "k": k}
+            for row in sqlfile.load(__file__, "entries").run(connection, values, binary=True):
+                stored[row["word"]].append(row)
+            for word, entry in stored.items():
+                if whole := (entry if len(entry) == k else read_entry(space, word, k)):
+                    yield word, [{name: row[name] for name in COLUMNS} for row in whole]
             advance(len(batch))
 
 
-def write_csv(
-    file: IO[bytes], entries: Iterable[Entry], frequencies: Frequencies, renamed: Renamed, forms: Forms
-) -> int:
-    """Write one row for each pair of a word and a neighbour, and return the number of words.
-
-    A word's rows are repeated for each of its other forms.
-    """
-    file.write(b"word,rank,neighbour,score\n")
-    written = 0
-    for word, entry in entries:
-        cells = [
-            (row["rank"], renamed.get(row["neighbour"], row["neighbour"]), row["score"]) for row in entry
-        ]
-        keys = [renamed.get(form, form) for form in (word, *forms.get(word, ()))]
-        text = io.StringIO()
-        csv.writer(text, lineterminator="\n").writerows((key, *row) for key in keys for row in cells)
-        file.write(text.getvalue().encode())
-        written += 1
-    return written
+def write_csv(file: IO[bytes], entries: Iterable[Entry], frequencies: Frequencies, forms: Forms) -> None:
+    """Write one row for each pair of a word and a neighbour. They are repeated for its other forms."""
+    rows = (
+        row | {"word": form}
+        for word, entry in entries
+        for form in (word, *forms.get(word, ()))
+        for row in entry
+    )
+    output.write_csv(text := io.TextIOWrapper(file, "utf-8", newline=""), rows, ["word", *COLUMNS])
+    text.detach()
 
 
 def write_json_lines(
-    file: IO[bytes], entries: Iterable[Entry], frequencies: Frequencies, renamed: Renamed, forms: Forms
-) -> int:
-    """Write one JSON object for each word, and return the number of words."""
-    written = 0
+    file: IO[bytes], entries: Iterable[Entry], frequencies: Frequencies, forms: Forms
+) -> None:
+    """Write one JSON object for each word."""
     for word, entry in entries:
-        line = {"word": word, "frequency": frequencies[word], "neighbours": entry}
+        line = {"word": word, "frequency": frequencies.get(word), "neighbours": entry}
         own_forms = {"forms": forms.get(word, [])} if forms else {}
         file.write(json.dumps(line | own_forms, ensure_ascii=False).encode() + b"\n")
-        written += 1
-    return written

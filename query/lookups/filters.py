@@ -68,13 +68,9 @@ def filter_values(
     """Check the filters, and return them as the SQL parameters :among and :min_frequency."""
     if isinstance(among, str):
         raise InputError("`among` takes a list of words. Read a file of them with distil.read_words(path).")
-    allowed = None if among is None else sorted(set(own_spellings(connection, space, among).values()))
+    allowed = (
+        None if among is None else sorted(set(filter(None, spellings_in(connection, space, list(among)))))
+    )
     if allowed == []:
         raise NotFound(f"No word of the --among list is in {space.name}. Check the list, or --space.")
     return {"among": allowed, "min_frequency": check_min_frequency(connection, min_frequency, space)}
-
-
-def passes(row: Row, values: Row) -> bool:
-    """Tell whether a row's neighbour passes the filters that `filter_values` gave."""
-    is_among = values["among"] is None or row["neighbour"] in values["among"]
-    return is_among and (row["frequency"] or 0) >= (values["min_frequency"] or 0)

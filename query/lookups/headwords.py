@@ -59,6 +59,15 @@ def headword(connection: Connection, space: Space, word: str) -> str:
     return found
 
 
+def accepted_word(connection: Connection, space: Space, word: str) -> str | None:
+    """Return the headword of `word` if it has accepted neighbours. The space may lack it."""
+    accepted = (
+        "SELECT headword FROM wordstill.verdict "
+        "WHERE space = %s AND headword = (SELECT wordstill.verdict_headword(%s, %s)) AND is_accepted LIMIT 1"
+    )
+    return scalar(connection, accepted, [space.name, space.id, word.replace("\0", "")]) or None
+
+
 def _find_by_term(connection: Connection, space: Space, word: str) -> str:
     """Find a word through the corpus's rules for plurals and phrases, or explain its absence."""
     from wordstill.ingest.terms.spelling import did_you_mean, require_term

@@ -11,9 +11,8 @@ from wordstill.db.spaces import Space, find_space, require_vectors, spellings_in
 from wordstill.db.store import Store
 from wordstill.ingest.terms.parts_of_speech import PartOfSpeech
 from wordstill.query.lookups.by_part_of_speech import first_with_pos
-from wordstill.query.lookups.filters import check_count, check_relations, filter_values, passes
-from wordstill.query.lookups.headwords import headword, reading
-from wordstill.query.lookups.obeying import obeying_verdicts
+from wordstill.query.lookups.filters import check_count, check_relations, filter_values
+from wordstill.query.lookups.headwords import accepted_word, headword, reading
 from wordstill.query.lookups.reasons import reasons_for
 from wordstill.query.lookups.tracing import closest_pairs
 
@@ -35,7 +34,8 @@ def neighbours(
     """
     connection = store.connection
     with reading(connection, space) as found:
-        nearest = partial(_nearest, connection, found, _values(found, word, among, min_frequency))
+        own = headword(connection, found, word)
+        nearest = partial(_nearest, found, own, _filters(found, among, min_frequency))
         entry = first_with_pos(connection, found, nearest, check_count("-k", k), pos)
     return [{key: row[key] for key in ("rank", "neighbour", "score")} for row in entry]
 
@@ -55,18 +55,18 @@ def thesaurus(
     """Return a word's entry, best first, with each neighbour's frequency, relation and confidence.
 
     `relation` keeps only the neighbours with that relation, or with one of those. `why` adds the closest pair
-    of sentences, the reason for the relation, and a sentence that shows it.
+    of sentences, the reason for the relation, and a sentence that shows it. A word that the space lacks has
+    an entry if a verdict accepts a neighbour for it.
     """
     connection = store.connection
     with reading(connection, space) as found:
-        values = _values(found, word, among, min_frequency)
-        values["relations"] = check_relations(found, relation)
-        nearest = partial(_entry, connection, found, values)
+        own = accepted_word(connection, found, word) or headword(connection, found, word)
+        nearest = partial(read_entry, found, own, filters=_filters(found, among, min_frequency, relation))
         entry = first_with_pos(connection, found, nearest, check_count("-k", k), pos)
         if not why:
             return entry
-        pairs = closest_pairs(connection, found, values["word"], [row["neighbour"] for row in entry], 1)
-        reasons = reasons_for(connection, found, values["word"])
+        pairs = closest_pairs(connection, found, own, [row["neighbour"] for row in entry], 1)
+        reasons = reasons_for(connection, found, own)
     sentences = {
         row["neighbour"]: {
             "sentence": row["word_mention"]["sentence"],
@@ -83,46 +83,42 @@ def thesaurus(
     ]
 
 
-def _values(space: Space, word: str, among: Iterable[str] | None, min_frequency: int | None) -> Row:
-    values: Row = {"space": space.id, "name": space.name, "word": headword(space.connection, space, word)}
+def _filters(
+    space: Space,
+    among: Iterable[str] | None,
+    min_frequency: int | None,
+    relation: Iterable[str] | None = None,
+) -> Row:
+    values: Row = {"space": space.id, "name": space.name, "relations": check_relations(space, relation)}
     return values | filter_values(space.connection, space, among, min_frequency)
 
 
-def _entry(connection: Connection, space: Space, values: Row, k: int) -> list[Row]:
-    """Return the first `k` of the stored entry, made up with the nearest other words if it is too short."""
-    is_by_cosine = not (space.is_reordered or space.judging)
-    entry = [] if is_by_cosine else sqlfile.load(__file__, "entry_among").run(connection, values | {"k": k})
-    if len(entry) < k and not values["relations"]:
-        listed = {row["neighbour"] for row in entry}
-        entry += [
-            row for row in _nearest_obeying(connection, space, values, k) if row["neighbour"] not in listed
-        ]
-    return [{"rank": rank} | row | {"rank": rank} for rank, row in enumerate(entry[:k], 1)]
+def read_entry(space: Space, word: str, k: int, filters: Row | None = None) -> list[Row]:
+    """Return the first `k` of a headword's stored entry, made up with the nearest words if it is short."""
+    connection, depth = space.connection, k
+    values = (filters or _filters(space, None, None)) | {"word": word, "k": k}
+    is_stored = (space.is_reordered or space.judging) and spellings_in(connection, space, [word])[0]
+    stored = sqlfile.load(__file__, "entry_among").run(connection, values) if is_stored else []
+    entry = {row["neighbour"]: row for row in stored}
+    while len(entry) < k and not (is_stored and values["relations"]):
+        nearest = _nearest(space, word, values, depth)
+        values |= {f"{key}s": [row[key] for row in nearest] for key in ("neighbour", "score")}
+        obeyed = sqlfile.load(__file__, "after_verdicts").run(connection, values)
+        entry |= {row["neighbour"]: row for row in obeyed if row["neighbour"] not in entry}
+        if len(nearest) < depth:
+            break
+        depth += k - len(entry)  # Rejected ones have left too few.
+    return [row | {"rank": rank} for rank, row in enumerate(list(entry.values())[:k], 1)]
 
 
-def _nearest_obeying(connection: Connection, space: Space, values: Row, k: int) -> list[Row]:
-    """Return the nearest words after the verdicts. More are read while rejected ones leave fewer than `k`."""
-    word, depth, unjudged = values["word"], k, {"relation": None, "confidence": None}
-    while True:
-        nearest = [row | unjudged for row in _nearest(connection, space, values, depth)]
-        entry = [
-            row
-            for row in obeying_verdicts(connection, space, {word: nearest})[word]
-            if "rank" in row or passes(row, values)
-        ]
-        if len(entry) >= k or len(nearest) < depth:
-            return entry
-        depth += k - len(entry)
-
-
-def _nearest(connection: Connection, space: Space, values: Row, k: int) -> list[Row]:
-    values = values | {"k": k}
+def _nearest(space: Space, word: str, filters: Row, k: int) -> list[Row]:
+    connection, values = space.connection, filters | {"word": word, "k": k}
     if values["among"] is None and values["min_frequency"] is None:
         return sqlfile.load(__file__, "with_frequency").run(connection, values)
     stored = sqlfile.load(__file__, "nearest_among").run(connection, values)
     if len(stored) == k or space.dimensions is None:
         return stored
-    target = {"vectors": space.vectors.identifier, "plus": [values["word"]], "minus": []}
+    target = {"vectors": space.vectors.identifier, "plus": [word], "minus": []}
     return sqlfile.load(__file__, "nearest_to_sum").run(connection, values | target)
 
 

@@ -74,19 +74,20 @@ def test_an_imported_space_exports_and_its_text_stays_text(store, tmp_path):
     query.export(store, tmp_path / "a.csv", k=1)
     with (tmp_path / "a.csv").open(newline="") as file:
         assert list(csv.reader(file)) == [
-            ["word", "rank", "neighbour", "score"],
-            ["'=1+1", "1", "a\tb\nc", "0.8"],
-            ["a\tb\nc", "1", "'=1+1", "0.8"],
-            ['x,"y"', "1", "a\tb\nc", "0.6"],
+            ["word", "rank", "neighbour", "score", "relation", "confidence"],
+            ["'=1+1", "1", "a\tb\nc", "0.8", "", ""],
+            ["a\tb\nc", "1", "'=1+1", "0.8", "", ""],
+            ['x,"y"', "1", "a\tb\nc", "0.6", "", ""],
         ]
 
 
 def test_a_fused_thesaurus_exports_most_frequent_first(add_fused, cli, tmp_path):
     add_fused("fused", {"auto": {"car": 7}, "car": {"auto": 3}}, {"auto": 1, "car": 2})
     assert "Wrote 2 words" in cli("query", "export", tmp_path / "out", "--as", "jsonl").stderr
+    first = {"rank": 1, "relation": None, "confidence": None}
     assert [json.loads(line) for line in (tmp_path / "out").read_text().splitlines()] == [
-        {"word": "car", "frequency": 2, "neighbours": [{"rank": 1, "neighbour": "auto", "score": 3}]},
-        {"word": "auto", "frequency": 1, "neighbours": [{"rank": 1, "neighbour": "car", "score": 7}]},
+        {"word": "car", "frequency": 2, "neighbours": [first | {"neighbour": "auto", "score": 3}]},
+        {"word": "auto", "frequency": 1, "neighbours": [first | {"neighbour": "car", "score": 7}]},
     ]
 
 

@@ -23,7 +23,7 @@ BEGIN
         FROM unnest(verdicts) WHERE neighbour_headword NOT IN ('', headword)
         ORDER BY 1, 2, decided_at DESC, is_accepted, relation
     )
-    SELECT word, row_number() OVER (PARTITION BY word ORDER BY is_accepted IS NOT TRUE, place, neighbour),
+    SELECT word, row_number() OVER (PARTITION BY word ORDER BY is_accepted IS NOT TRUE, place, score DESC NULLS LAST, neighbour),
            neighbour, place::integer, score,
            coalesce(held.relation, CASE WHEN is_accepted IS NOT TRUE OR given.relation IN (
                SELECT relation FROM wordstill.relation_properties() WHERE is_same_term) THEN given.relation ELSE 'synonym' END),
