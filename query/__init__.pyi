@@ -3,6 +3,7 @@ from .evaluation.running import evaluate as evaluate
 from .explorer.serving import serve as serve
 from .exports.formats import ExportFormat as ExportFormat
 from .exports.keyed import keyed_vectors as keyed_vectors
+from .exports.proposals import proposals as proposals
 from .exports.saving import Exported as Exported
 from .exports.saving import export as export
 from .exports.synonyms import synonyms as synonyms
@@ -34,7 +35,6 @@ from .plots.drawing import plot_neighbours as plot_neighbours
 from .plots.drawing import plot_vectors as plot_vectors
 from .plots.maps import neighbourhood as neighbourhood
 from .review.loading import load_verdicts as load_verdicts
-from .review.proposals import proposals as proposals
 from .review.verdicts import Recorded as Recorded
 from .review.verdicts import record_verdicts as record_verdicts
 from .review.verdicts import verdicts as verdicts

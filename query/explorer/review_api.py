@@ -22,7 +22,7 @@ from wordstill.query.explorer import shapes
 from wordstill.query.explorer.api import new_router
 from wordstill.query.explorer.parameters import Db, Name, Word
 from wordstill.query.exports.formats import ExportFormat
-from wordstill.query.exports.verdicts import read_verdicts, verdict_lines
+from wordstill.query.review.files import read_verdicts, verdict_lines
 from wordstill.query.review.verdicts import changes_since, last_action, lease_pair, undo_action, why_read_only
 
 MOST_VERDICTS = 100_000

@@ -12,10 +12,10 @@ from wordstill.db.store import Store
 from wordstill.query.exports.formats import ExportFormat
 from wordstill.query.exports.pairs import Pairs, as_typed, is_by_rank, proposed_pairs, typed_pair
 from wordstill.query.exports.rules import Rules, make_rules
-from wordstill.query.exports.verdicts import Verdicts, check_accepted, read_verdicts
 from wordstill.query.lookups.filters import own_spellings
 from wordstill.query.lookups.forms import inflections_of
 from wordstill.query.lookups.headwords import reading
+from wordstill.query.review.files import Verdicts, check_accepted, read_verdicts
 
 log = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ from uuid import UUID
 
 from wordstill.db.console.progress import some_of
 from wordstill.db.store import Store
-from wordstill.query.exports.verdicts import check_accepted, read_verdicts
+from wordstill.query.review.files import check_accepted, read_verdicts
 from wordstill.query.review.verdicts import ACCEPT, REJECT, Recorded, record_verdicts
 
 log = logging.getLogger(__name__)

@@ -17,7 +17,7 @@ from wordstill.ingest.files import streams
 from wordstill.ingest.files.decoding import decode, read_text
 from wordstill.ingest.files.delimited import read_table
 from wordstill.ingest.files.word_lists import read_words
-from wordstill.query.exports.verdicts import read_verdicts
+from wordstill.query.review.files import read_verdicts
 
 
 @pytest.mark.parametrize(

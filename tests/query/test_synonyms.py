@@ -2,7 +2,7 @@ import pytest
 
 from wordstill import db, query
 from wordstill.query.exports.solr import format_rule
-from wordstill.query.exports.verdicts import read_verdicts
+from wordstill.query.review.files import read_verdicts
 
 DEFAULT = {"auto": ["car"], "boat": ["ship"], "car": ["auto"], "ship": ["boat"]}
 

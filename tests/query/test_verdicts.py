@@ -9,7 +9,7 @@ import pytest
 
 from support import NOUNS, column, invented_sentences, load, url_with
 from wordstill import db, distil, ingest, query
-from wordstill.query.exports.verdicts import verdict_lines
+from wordstill.query.review.files import verdict_lines
 
 
 def both(word, neighbour, verdict, **more):

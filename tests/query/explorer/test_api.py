@@ -13,7 +13,7 @@ from wordstill import db, distil, ingest, query
 from wordstill.ingest.terms.matching import spelling_of
 from wordstill.query.explorer import readers
 from wordstill.query.explorer.app import create_app
-from wordstill.query.exports.verdicts import read_verdicts, verdict_lines
+from wordstill.query.review.files import read_verdicts, verdict_lines
 
 
 @pytest.fixture
