@@ -18,6 +18,7 @@ from starlette.background import BackgroundTask
 from wordstill import query
 from wordstill.db.errors import InputError
 from wordstill.db.store import Store
+from wordstill.ingest.terms.matching import spelling_of
 from wordstill.query.explorer import shapes
 from wordstill.query.explorer.api import new_router
 from wordstill.query.explorer.parameters import Db, Name, Word
@@ -25,7 +26,6 @@ from wordstill.query.exports.formats import ExportFormat
 from wordstill.query.review.files import read_verdicts, verdict_lines
 from wordstill.query.review.verdicts import changes_since, last_action, lease_pair, undo_action, why_read_only
 
-MOST_VERDICTS = 100_000
 FILE_BODY = {"requestBody": {"required": True, "content": {"application/octet-stream": {}}}}
 
 
@@ -136,8 +136,12 @@ def write_verdict_file(verdicts: shapes.Verdicts, kind: shapes.Kind | None = Non
 def read_verdict_file(content: Content, name: Word = "", kind: shapes.Kind | None = None) -> shapes.Verdicts:
     """Return the verdicts in a verdict file, which is the request's body. Nothing is stored."""
     with _as_file(content, name) as file:
-        found = read_verdicts(file, most=MOST_VERDICTS, kind=kind)
-    return shapes.Verdicts.model_construct(pairs=list(found.pairs), words=list(found.words))
+        found = [one for one in read_verdicts(file, kind) if kind in (None, one.verdict)]
+    pairs = dict.fromkeys((spelling_of(one.word), spelling_of(one.neighbour)) for one in found)
+    words = [word for word, other in pairs if not other]
+    return shapes.Verdicts.model_construct(
+        pairs=[one for one in pairs if one[1] not in ("", one[0])], words=words
+    )
 
 
 @contextmanager

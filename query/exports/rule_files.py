@@ -2,12 +2,21 @@
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import IO
 
-from wordstill.query.exports import solr
 from wordstill.query.exports.rules import Rules
+
+
+def format_rule(word: str, others: Iterable[str]) -> str:
+    """Return `word => word, other, ...`, escaped for Lucene's SolrSynonymParser.
+
+    A rule replaces its left side, so the word is repeated on the right.
+    """
+    terms = [re.sub(r"[\\,]|=(?=>)|^#", r"\\\g<0>", term) for term in (word, *others)]
+    return f"{terms[0]} => {', '.join(terms)}"
 
 
 def write_solr(file: IO[bytes], rules: Rules) -> None:
@@ -21,7 +30,7 @@ def write_solr(file: IO[bytes], rules: Rules) -> None:
             for tokens, weight in alternatives.items()
             if tokens != term
         ]
-        file.write(f"{solr.format_rule(' '.join(term), others)}\n".encode())
+        file.write(f"{format_rule(' '.join(term), others)}\n".encode())
 
 
 def write_elasticsearch(file: IO[bytes], rules: Mapping[str, Sequence[str]], part: int = 1) -> None:
@@ -33,7 +42,7 @@ def write_elasticsearch(file: IO[bytes], rules: Mapping[str, Sequence[str]], par
     listed = [
         {
             "id": start + hashlib.sha256(word.encode()).hexdigest()[:20],
-            "synonyms": solr.format_rule(word, others),
+            "synonyms": format_rule(word, others),
         }
         for word, others in rules.items()
     ]

@@ -1,21 +1,24 @@
 """Make the rules of a plain synonyms file from the proposed pairs and the users' verdicts."""
 
 import logging
-import os
-from itertools import chain
 from typing import Any
 
-from wordstill.db.connection import Connection, rows
-from wordstill.db.console.progress import counted, some_of
-from wordstill.db.spaces import Space
+from psycopg.types.json import Jsonb
+
+from wordstill.db import sqlfile
+from wordstill.db.connection import Connection, Row, column
+from wordstill.db.console.progress import counted
+from wordstill.db.spaces import Space, spellings_in
 from wordstill.db.store import Store
+from wordstill.ingest.terms.matching import spelling_of
 from wordstill.query.exports.formats import ExportFormat
 from wordstill.query.exports.pairs import Pairs, as_typed, is_by_rank, proposed_pairs, typed_pair
 from wordstill.query.exports.rules import Rules, make_rules
-from wordstill.query.lookups.filters import own_spellings
 from wordstill.query.lookups.forms import inflections_of
 from wordstill.query.lookups.headwords import reading
-from wordstill.query.review.files import Verdicts, check_accepted, read_verdicts
+from wordstill.query.review.loading import File, match_files
+
+_TERMS = ("word", "neighbour", "headword", "neighbour_headword")
 
 log = logging.getLogger(__name__)
 
@@ -29,8 +32,8 @@ def synonyms(
     max_rank: int | None = None,
     min_score: float | None = None,
     mutual: bool = True,
-    accept: str | os.PathLike[str] | None = None,
-    reject: str | os.PathLike[str] | None = None,
+    accept: File = None,
+    reject: File = None,
     inflections: bool = True,
     form: str = ExportFormat.SYNONYMS,
 ) -> Rules:
@@ -47,19 +50,18 @@ def synonyms(
     `inflections`, each form of a lemma finds that lemma and its synonyms. Words are lower-case and sorted.
     Pairs that the engine of the format `form` cannot hold are in the result's attribute `left_out`.
     """
-    accepted, rejected = read_verdicts(accept, kind="accept"), read_verdicts(reject, kind="reject")
-    check_accepted(accepted, rejected)
     connection = store.connection
     keep_forms |= ExportFormat(form) is ExportFormat.MEILISEARCH  # It has no stemmer.
     with reading(connection, space) as found:
+        in_files = match_files(connection, found, accept, reject)
         choice: dict[str, Any] = {"max_rank": max_rank, "min_score": min_score, "mutual": mutual}
         own = proposed_pairs(
             connection, found, min_confidence=min_confidence, keep_forms=keep_forms, **choice
         )
         proposed, by_rank = {typed_pair(found, pair) for pair in own}, is_by_rank(found, **choice)
-        kept, added = _after_verdicts(connection, found, proposed, accepted, rejected)
+        kept, added = _after_verdicts(connection, found, proposed, in_files)
         if added or kept != proposed or accept or reject:
-            more, fewer = len(added - proposed), len(proposed - kept - added)
+            more, fewer = len(added - proposed), len(proposed - kept)
             log.info("Your verdicts add %s and remove %s.", counted(more, "one-way pair"), f"{fewer:,}")
         forms = inflections_of(connection, found, wanted=inflections)
         weights = dict.fromkeys(kept | added, 1)
@@ -71,32 +73,28 @@ def synonyms(
 
 
 def _after_verdicts(
-    connection: Connection, space: Space, proposed: Pairs, accepted: Verdicts, rejected: Verdicts
+    connection: Connection, space: Space, proposed: Pairs, in_files: list[Row]
 ) -> tuple[Pairs, Pairs]:
-    """Return the proposed pairs that are not rejected, and the accepted pairs, of the store and of the files.
-
-    A rejected word is matched as in a look-up, so rejecting a plural rejects its singular.
-    """
-    listed = "SELECT word, neighbour, is_accepted FROM wordstill.verdict WHERE space = %s"
-    stored = {
-        (row["word"], row["neighbour"]): row["is_accepted"] for row in rows(connection, listed, [space.name])
+    """Apply the stored verdicts and then those of files. Return all the pairs left, and the accepted ones."""
+    listed = "SELECT to_jsonb(verdict) FROM wordstill.verdict WHERE space = %s"
+    stored = column(connection, listed, [space.name])
+    terms = list({row[name] for row in stored + in_files for name in _TERMS})
+    known = zip(terms, spellings_in(connection, space, terms), strict=True)
+    typed = {term: as_typed(space, term) if own else spelling_of(term) for term, own in known}
+    for row in stored + in_files:
+        row.update({name: typed[row[name]] for name in _TERMS})
+        if row["headword"] == row["neighbour_headword"]:  # An engine may not know mice from mouse.
+            row.update(headword=row["word"], neighbour_headword=row["neighbour"])
+    kept, accepted = proposed, Pairs()
+    for verdicts in filter(None, (stored, in_files)):
+        values = {"pairs": Jsonb(list(kept)), "verdicts": Jsonb(verdicts)}
+        followed = sqlfile.load(__file__, "followed_pairs").run(connection, values)
+        kept = {(row["word"], row["neighbour"]) for row in followed}
+        accepted &= kept
+        accepted |= {(row["word"], row["neighbour"]) for row in followed if row["is_accepted"]}
+    # Only a space of lemmas lists forms, so the form that was typed needs a rule of its own.
+    return kept, accepted | {
+        (row["word"], row["neighbour_headword"])
+        for row in stored + in_files
+        if row["is_accepted"] and (row["headword"], row["neighbour_headword"]) in accepted
     }
-    in_file = {*rejected.pairs, *((word, "") for word in rejected.words)}
-    own = own_spellings(connection, space, set(chain(*stored, *accepted.pairs, *in_file)) - {""})
-    if unknown := sorted(set(chain(*in_file)) - {"", *own}):
-        log.warning("Rejected, but not in %s: %s.", space.name, some_of([repr(term) for term in unknown], 5))
-
-    def headwords(pair: tuple[str, str]) -> tuple[str, ...]:
-        return tuple(as_typed(space, own[term]) if term in own else term for term in pair)
-
-    def typed(term: str) -> str:
-        return as_typed(space, term) if term in own else term
-
-    refused = {headwords(pair) for pair in chain(in_file, (pair for pair in stored if not stored[pair]))}
-
-    def is_allowed(pair: tuple[str, ...]) -> bool:
-        return refused.isdisjoint([pair, (pair[0], ""), (pair[1], "")])
-
-    added = [*accepted.pairs, *(pair for pair in stored if stored[pair] and is_allowed(headwords(pair)))]
-    rules = {(typed(word), typed(other)) for word, other in added}
-    return set(filter(is_allowed, proposed)), {(word, other) for word, other in rules if word != other}

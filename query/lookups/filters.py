@@ -55,13 +55,6 @@ def check_relations(space: Space, relations: str | Iterable[str] | None) -> list
     return names
 
 
-def own_spellings(connection: Connection, space: Space, words: Iterable[str]) -> dict[str, str]:
-    """Map each of the words that the space has to the space's spelling of it."""
-    given = list(words)
-    found = zip(given, spellings_in(connection, space, given), strict=True)
-    return {word: spelling for word, spelling in found if spelling is not None}
-
-
 def filter_values(
     connection: Connection, space: Space, among: Iterable[str] | None, min_frequency: int | None
 ) -> Row:

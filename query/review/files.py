@@ -1,140 +1,86 @@
-"""Read and write files of the synonyms that a user has accepted or rejected.
-
-Such a file is a table, or has lines in the Solr synonyms format.
-"""
+"""Read and write files of verdicts. Such a file is a table, or has lines in Solr's synonyms format."""
 
 import os
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from itertools import product
+from itertools import chain, islice, product
 from pathlib import Path
+from typing import NamedTuple
 
+from wordstill.db.connection import Row
+from wordstill.db.console.output import csv_text, unguarded
 from wordstill.db.errors import InputError
+from wordstill.db.relations import SAME_MEANING, Relation
 from wordstill.ingest.files import lists
-from wordstill.ingest.files.delimited import SEPARATORS, Line, Table, plain_name
-from wordstill.ingest.terms.matching import spelling_of
-from wordstill.query.exports import solr
+from wordstill.ingest.files.delimited import SEPARATORS, Line, Table
+from wordstill.ingest.text.sentences import normalise
+from wordstill.query.review.verdicts import ACCEPT, MEANINGS, REJECT
 
-MOST_TERMS_IN_A_LINE = 1000
+MOST_VERDICTS = 1_000_000
 
 _WORDS = "word,term,headword,query,words,terms,word1,word 1,word a,term1,term 1,term a".split(",")
 _SYNONYMS = "synonym,synonyms,neighbour,neighbor,word2,word 2,word b,term2,term 2,term b".split(",")
 _FIRST, _SECOND = [*_WORDS, "first", "source"], [*_SYNONYMS, "second", "target"]
-_YES, _NO = {"yes", "y", "true", "accept", "accepted"}, {"no", "n", "false", "reject", "rejected"}
-_OPPOSITES = {"accept": {"reject", "rejected"}, "reject": {"accept", "accepted"}}
-_HEADINGS = {"accept": "# Accepted in Wordstill", "reject": "# Rejected in Wordstill"}
+_IGNORED = "#,id,rank,score,confidence,frequency,space,decided at,decided by,note,notes,comment".split(",")
+_UNDERSTOOD = ["verdict", "relation", *_IGNORED]
+_MARKS = dict.fromkeys(["accept", "accepted", "yes", "y", "true", "1"], ACCEPT)
+_MARKS |= dict.fromkeys(["reject", "rejected", "no", "n", "false", "0"], REJECT)
+_HEADINGS = {ACCEPT: "# Accepted in Wordstill", REJECT: "# Rejected in Wordstill"}
+_LISTING = re.compile(r'(?:^|[\t;,|"]) *decided[ _-]at *[\t;,|"\n]', re.IGNORECASE)
+_BULLET = r"(?:[-–+*•]|\(?\d+[.)])"
+# A comment line, a bullet, and a comment after the terms. `c#` and `issue #5` are terms.
+_REMARK = re.compile(rf"^(?:{lists.COMMENT}).*|^\s*{_BULLET}\s+|\s#+\s.*|(?<=[^\s;,|>→])\s+#(?!\d).*")
+_PIECE = re.compile(r"(<[=-]+>|↔)|(=>|→|\s-+>|-+>\s)|(,)|\\?(.)")
+# What would make a written term read as a remark, a rule or two cells.
+_SPECIAL = re.compile(rf'[\\,;|"`#>→↔]|^sep=|^{_BULLET}(?!\S)')
 _SCORE = re.compile(r"-?\d*[.,]\d+")
 
-# A line's number, its terms, and the terms after its arrow (None if it has no arrow).
-_Rule = tuple[int, list[str], list[str] | None]
+
+class Verdict(NamedTuple):
+    """A verdict holds one way. Its terms are as typed, and one on a word in every pair has no neighbour."""
+
+    word: str
+    neighbour: str
+    verdict: str | None
+    relation: str | None
+    place: str  # Such as "line 3 of accept.txt".
+    is_listed: bool = False  # It comes from what `query verdicts` lists.
 
 
-@dataclass
-class Verdicts:
-    """This holds the one-way pairs and the single words of a file, in normalised spelling.
+def read_verdicts(path: str | os.PathLike[str] | None, kind: str | None = None) -> list[Verdict]:
+    """Read a file, whose lines have the verdict `kind` unless a column says otherwise.
 
-    Each maps to where it was read, such as "line 3 of accept.txt", for use in error messages.
+    The line `a, b` or a row of a table gives a pair in both directions, and `a => b` gives one direction.
     """
-
-    pairs: dict[tuple[str, str], str] = field(default_factory=dict)
-    words: dict[str, str] = field(default_factory=dict)
-
-
-def read_verdicts(
-    path: str | os.PathLike[str] | None, *, most: int | None = None, kind: str | None = None
-) -> Verdicts:
-    """Read a file of verdicts, and refuse one that has more than `most`.
-
-    The line `a, b` or a row of a table gives a pair in both directions, and `a => b` gives one direction. An
-    empty file, or no file, gives no verdicts. With `kind`, a file that is headed as the other is refused.
-    """
-    verdicts = Verdicts()
-    for number, left, right in () if path is None else _rules(Path(path), kind):
-        place = f"line {number:,} of {path}"
-        sources = _folded(left)
-        targets = sources if right is None else _folded(right)
-        if right is not None and not (sources and targets):
-            raise InputError(f"One side of => is empty on {place}. Write it as `word => synonym`.")
-        if max(len(sources), len(targets)) > MOST_TERMS_IN_A_LINE:
-            raise InputError(f"Over {MOST_TERMS_IN_A_LINE:,} terms are on {place}. Split the line.")
-        if right is None and len(sources) == 1:
-            verdicts.words.setdefault(sources[0], place)
-        for source, target in product(sources, targets):
-            if source != target:
-                verdicts.pairs.setdefault((source, target), place)
-        if most and len(verdicts.pairs) + len(verdicts.words) > most:
-            raise InputError(
-                f"{path} has over {most:,} one-way verdicts. Give it to `query export` as it is."
-            )
-    return verdicts
-
-
-def check_accepted(accepted: Verdicts, rejected: Verdicts) -> None:
-    """Raise InputError for an accepted verdict that is incomplete, also rejected, or unusable."""
-    for word, place in accepted.words.items():
-        raise InputError(
-            f"{word!r} stands alone on {place}. Add a comma and its synonym, or start the line with #."
-        )
-    for (word, other), place in accepted.pairs.items():
-        against = rejected.pairs.get((word, other)) or rejected.words.get(word) or rejected.words.get(other)
-        if against:
-            raise InputError(
-                f"{word!r} => {other!r} is accepted on {place} and rejected on {against}. Remove one of them."
-            )
-        for term in (word, other):
-            if not solr.has_word(term):
-                raise InputError(
-                    f"{term!r}, on {place}, has no letter or digit, so a search engine would refuse the "
-                    "whole file. Remove it."
-                )
+    found = (one for one in _read(Path(path), kind) if one.word != one.neighbour) if path else ()
+    if len(listed := list(islice(found, MOST_VERDICTS + 1))) > MOST_VERDICTS:
+        raise InputError(f"{path} has over {MOST_VERDICTS:,} one-way verdicts. Split it, or its long lines.")
+    return listed
 
 
 def verdict_lines(
     pairs: Iterable[tuple[str, str]], words: Iterable[str], kind: str | None = None
 ) -> Iterator[str]:
-    """Yield the lines of a file that `read_verdicts` can read back.
-
-    Pairs are written as one-way rules, because those can hold any term. With `kind`, a first line says
-    whether they are to accept or to reject.
-    """
+    """Yield the lines of a file of one-way rules and lone words. With `kind`, a first line names it."""
     if kind:
         yield f"{_HEADINGS[kind]}\n"
-    others: dict[str, set[str]] = {}
-    for pair in ([spelling_of(term) for term in pair] for pair in pairs):
-        if all(pair) and pair[0] != pair[1]:
-            others.setdefault(pair[0], set()).add(pair[1])
-    for word in sorted(others):
-        yield f"{_escaped(word)} {solr.ARROW} {', '.join(map(_escaped, sorted(others[word])))}\n"
-    yield from (f"{_escaped(word)}\n" for word in sorted(set(map(spelling_of, words)) - {""}))
+    for terms in sorted({*map(tuple, pairs), *((word,) for word in words)}):
+        if all(guarded := [csv_text(normalise(term)) for term in terms]):
+            yield " => ".join(_SPECIAL.sub(r"\\\g<0>", term) for term in guarded) + "\n"
 
 
-def _escaped(term: str) -> str:
-    """Escape a term, so that it is not read as a spreadsheet formula or as two cells."""
-    guarded = "'" + term if re.match(r"'*[=+@-]", term) else term
-    return re.sub(r"""["`;|]|^sep=""", r"\\\g<0>", solr.escape(guarded))
-
-
-def _folded(terms: list[str]) -> list[str]:
-    """Normalise the spelling of the terms, and drop empty ones."""
-    # An exported CSV has an apostrophe before what looks like a formula.
-    return [folded for term in terms if (folded := spelling_of(re.sub(r"^'(?='*[=+@-])", "", term)))]
-
-
-def _rules(file: Path, kind: str | None) -> Iterator[_Rule]:
-    """Yield the rules of a file: first those with an arrow, and then the rows or groups."""
-    lines = lists.read_lines(file, comment=f"(?!{'|'.join(_HEADINGS.values())})(?:{lists.COMMENT})")
-    for (place, line), (own, heading) in product(enumerate(lines), _HEADINGS.items()):
-        if line.startswith(heading):
-            if kind not in (None, own):
-                raise InputError(
-                    f"{file} lists verdicts to {own}. Load it as that, or delete the line {heading!r}."
-                )
-            lines[place] = "\n"
-    for number, line in enumerate(lines, 1):
-        if solr.ARROW in line and len(solr.split(line, solr.ARROW)) > 1:
-            yield _one_way(number, line, file)
-            lines[number - 1] = "\n"
+def _read(file: Path, kind: str | None) -> Iterator[Verdict]:
+    """Yield the verdicts of a file: first those with an arrow, and then the rows or groups."""
+    lines = lists.read_lines(file, comment="(?!)")
+    for own, heading in _HEADINGS.items():
+        if kind not in (None, own) and any(line.startswith(heading) for line in lines):
+            raise InputError(f"{file} lists verdicts to {own}. Load it as that, or delete {heading!r}.")
+    # Any text may be a term of a listing.
+    for index, line in enumerate([] if any(map(_LISTING.search, lines[:20])) else lines):
+        lines[index] = line = _REMARK.sub("", line.rstrip()) + "\n"
+        if any(both or arrow for both, arrow, _, _ in _PIECE.findall(line)):
+            yield from _rule(line, kind, f"line {index + 1:,} of {file}")
+            lines[index] = "\n"
     is_table = file.suffix.lower() in (".csv", ".tsv")
     # `source, target` is a likely pair in a typed list, so only a table can be headed so.
     headless = lists.read_list(lines, str(file))
@@ -143,66 +89,97 @@ def _rules(file: Path, kind: str | None) -> Iterator[_Rule]:
     if table.header is None and is_table and table.width == 1:
         table = lists.read_list(lines, str(file), _WORDS)
     if table.header and table.width > 1:
-        yield from _named_columns(table, table.header, file, kind)
-    else:
-        yield from (_group(row, lines[row.number - 1], table.separator, file) for row in table.rows)
-
-
-def _one_way(number: int, line: str, file: Path) -> _Rule:
-    line = line.strip()
-    bare = line.rstrip(SEPARATORS)
-    line = line[: len(bare) + (len(bare) - len(bare.rstrip("\\"))) % 2]  # An escaped separator stays.
-    left, right, *more = solr.split(lists.as_typed([line])[0], solr.ARROW)
-    if more:
-        raise InputError(f"Line {number:,} of {file} has several =>. Write one rule to a line.")
-    return number, solr.terms_in(left), solr.terms_in(right)
-
-
-def _named_columns(table: Table, names: list[str], file: Path, kind: str | None) -> Iterator[_Rule]:
-    first, second = lists.column_of(table, _FIRST) or 0, lists.column_of(table, _SECOND) or 0
-    rows = [Line(number, cells + [""] * (len(names) - len(cells))) for number, cells in table.rows]
-    if {"verdict", plain_name("decided_at")} <= set(
-        names
-    ):  # What `query verdicts` lists: one way, and of both kinds.
-        for number, cells in rows:
-            if kind in (None, cells[names.index("verdict")].lower()):
-                yield number, [cells[first]], [cells[second]] if cells[second] else None
+        yield from _table(table, table.header, file, kind)
         return
-    for place, name in enumerate(names):
-        marks = {cells[place].lower() for _, cells in rows}
-        if place not in (first, second) and kind and marks <= _OPPOSITES[kind] and marks:
-            raise InputError(
-                f"The column {name!r} of {file} says {min(marks)}, but the file was given to {kind}. "
-                "Give it as the other kind, or delete that column."
-            )
-        if place not in (first, second) and marks & _YES and marks & _NO:
-            raise InputError(
-                f"The column {name!r} of {file} holds both verdicts. "
-                "Put the pairs to accept in one file, and those to reject in another."
-            )
-    for number, cells in rows:
-        others = [cells[second]]
-        if names[second] == "synonyms":
-            listed = cells[second:] if second == len(names) - 1 else others
-            others = [term for cell in listed for term in re.split("[,;|]", cell)]
-        elif len(cells) > len(names):
-            raise lists.too_many_fields(table, Line(number, cells), str(file))
-        for other in [other for other in others if other.strip()] or [""]:
-            yield number, [cells[first], other], None
+    for row in table.rows:
+        place = f"line {row.number:,} of {file}"
+        terms = _group(row, lines[row.number - 1], table.separator, is_table, place)
+        yield from _pairs(terms, terms if len(set(terms)) > 1 else [""], kind, place)
 
 
-def _group(row: Line, line: str, separator: str, file: Path) -> _Rule:
+def _pairs(words: list[str], neighbours: list[str], kind: str | None, place: str) -> Iterator[Verdict]:
+    return (Verdict(*pair, kind, None, place) for pair in product(words, neighbours))
+
+
+def _sides(line: str) -> list[list[str]]:
+    """Return the unescaped terms on each side of a line's one-way arrows."""
+    sides = [[""]]
+    for both, arrow, comma, character in _PIECE.findall(line):
+        if arrow:
+            sides.append([""])
+        elif both or comma:
+            sides[-1].append("")
+        else:
+            sides[-1][-1] += character
+    return [[unguarded(term.strip()) for term in side if term.strip()] for side in sides]
+
+
+def _rule(line: str, kind: str | None, place: str) -> Iterator[Verdict]:
+    # A spreadsheet may have quoted the line, and added empty cells. An escaped separator stays.
+    bare = re.sub(rf"(\\.)|[{SEPARATORS}]+$", r"\1", line.strip())
+    sides = _sides(lists.as_typed([bare])[0])
+    if len(sides) > 2 or not all(sides):
+        raise InputError(f"A rule needs one =>, with terms on each side. Mend {place}.")
+    return _pairs(sides[0], sides[-1], kind, place)
+
+
+def _group(row: Line, line: str, separator: str, is_table: bool, place: str) -> list[str]:
     """Return the terms of a line that stands under no header."""
     unquoted = re.sub(r'\\.|"[^"]*"', "", line)
     if re.search(rf'(?:^|[{separator}]) *"', unquoted):
-        raise InputError(f"A quotation mark on line {row.number:,} of {file} is not closed there. Close it.")
+        raise InputError(f"A quotation mark on {place} is not closed there. Close it.")
     is_solr = "\\" in line and separator not in unquoted.replace(",", "")
-    terms = solr.terms_in(line.strip()) if is_solr else list(filter(None, row.cells))
+    terms = _sides(line)[0] if is_solr else list(filter(None, row.cells))
     terms[2:] = [term for term in terms[2:] if not _SCORE.fullmatch(term)]
-    # Only the synonyms format has groups. In a table, a third cell may be a remark.
-    if len(terms) > 2 and (separator != "," or file.suffix.lower() in (".csv", ".tsv")):
+    # Only the synonyms format has groups. A third cell may be a remark, a verdict or a relation.
+    if len(terms) > 2 and (separator != "," or is_table or terms[2].lower() in chain(_MARKS, Relation)):
         raise InputError(
-            f"Line {row.number:,} of {file} has more than a pair: {terms[2]!r}. Head the two columns "
-            "`word` and `synonym`, or write groups with commas in a .txt file."
+            f"There is more than a pair on {place}: {terms[2]!r}. Head the columns `word`, `synonym` and "
+            "`verdict`, `relation` or `note`. A group needs commas and a .txt file, with such a term first."
         )
-    return row.number, terms, None
+    return terms
+
+
+def _table(table: Table, names: list[str], file: Path, kind: str | None) -> Iterator[Verdict]:
+    """Yield the verdict of each row, and its reverse unless that has a row too, or the table is a listing."""
+    first, second = lists.column_of(table, _FIRST) or 0, lists.column_of(table, _SECOND) or 0
+    for index, name in enumerate(names):  # A first column with no name numbers the rows.
+        if index not in (first, second) and (name or index) and name not in _UNDERSTOOD:
+            raise InputError(
+                f"The column {name or index + 1!r} of {file} is not understood. Head it `verdict` if it says "
+                "accept or reject, `relation`, or `note` if it is to be ignored."
+            )
+    is_listing, reverses, seen = "decided at" in names, [], set()
+    for number, cells in table.rows:
+        place = f"line {number:,} of {file}"
+        if len(cells) > len(names) and names[second:] != ["synonyms"]:
+            raise lists.too_many_fields(table, Line(number, cells), str(file))
+        row = dict(zip(names, cells + [""] * len(names), strict=False))
+        listed = ",".join(cells[second:]) if len(cells) > len(names) else row[names[second]]
+        others = re.split("[,;|]", listed) if names[second] == "synonyms" else [listed]
+        forward, backward = _both_ways(row, kind, place)
+        for other in list(filter(None, map(str.strip, others))) or [""]:
+            word, other = (word, other) if (word := row[names[first]]) else (other, "")
+            seen.add((word, other))
+            yield Verdict(word, other, **forward, place=place, is_listed=is_listing)
+            if other and not is_listing:
+                reverses.append(Verdict(other, word, **backward, place=place))
+    yield from (one for one in reverses if one[:2] not in seen)
+
+
+def _both_ways(row: Row, kind: str | None, place: str) -> list[Row]:
+    """Return the verdict and relation of a row, and those of its reverse."""
+    mark, relation = row.get("verdict", kind or ACCEPT).lower(), row.get("relation", "").lower() or None
+    if not (verdict := _MARKS.get(mark)):
+        raise InputError(f"The verdict on {place} is {mark!r}. Write accept or reject, or delete the line.")
+    if relation not in (None, *Relation):
+        raise InputError(f"The relation on {place} is {relation!r}. Choose from: {', '.join(Relation)}.")
+    if relation is None or "decided at" in row:
+        return [{"verdict": verdict, "relation": relation}] * 2
+    ways = MEANINGS[Relation(relation)]  # As on the page Review, it says which way a search may go.
+    if verdict == ACCEPT:
+        return ways
+    # To reject a synonym is to deny that it is one.
+    return [
+        {"verdict": REJECT, "relation": None if relation in SAME_MEANING else way["relation"]} for way in ways
+    ]

@@ -1,12 +1,18 @@
-"""Load files of verdicts into a space."""
+"""Match files of verdicts to a space's words, and load them."""
 
 import logging
 import os
+from collections.abc import Iterable
 from uuid import UUID
 
+from wordstill.db import sqlfile
+from wordstill.db.connection import Connection, Row
 from wordstill.db.console.progress import some_of
+from wordstill.db.errors import InputError
+from wordstill.db.spaces import Space, find_space
 from wordstill.db.store import Store
-from wordstill.query.review.files import check_accepted, read_verdicts
+from wordstill.ingest.text.sentences import normalise
+from wordstill.query.review.files import Verdict, read_verdicts
 from wordstill.query.review.verdicts import ACCEPT, REJECT, Recorded, record_verdicts
 
 log = logging.getLogger(__name__)
@@ -26,18 +32,50 @@ def load_verdicts(
     browser: UUID | None = None,
 ) -> Recorded:
     """Add the verdicts in files to a space's, and withdraw those on the pairs and words in `withdraw`."""
-    accepted, rejected = read_verdicts(accept, kind=ACCEPT), read_verdicts(reject, kind=REJECT)
-    check_accepted(accepted, rejected)
-    for verdict, listed in [(ACCEPT, accepted), (REJECT, rejected)]:
-        # A header that was not recognised, or a forgotten comma, shows here.
-        read = [f"{word} in every pair" for word in listed.words] + [
-            " => ".join(pair) for pair in listed.pairs
-        ]
-        if read and not dry_run:
+    given = match_files(store.connection, find_space(store.connection, space), accept, reject)
+    for verdict in () if dry_run else (ACCEPT, REJECT):
+        # A header that was not recognised, a forgotten comma, or a relation that rejects a pair shows here.
+        if read := [_describe(row) for row in given if row["verdict"] == verdict]:
             log.info("To %s: %s.", verdict, some_of(read, 4))
-    given = [
-        {"word": word, "neighbour": neighbour, "verdict": verdict}
-        for verdict, listed in [(None, read_verdicts(withdraw)), (ACCEPT, accepted), (REJECT, rejected)]
-        for word, neighbour in [*listed.pairs, *((word, None) for word in listed.words)]
-    ]
+    given = [one._asdict() | {"verdict": None} for one in read_verdicts(withdraw)] + given
     return record_verdicts(store, given, space=space, dry_run=dry_run, decided_by=decided_by, browser=browser)
+
+
+def match_files(connection: Connection, space: Space, accept: File, reject: File) -> list[Row]:
+    """Return the verdicts of two files, with their headwords in a space. Refuse those that disagree."""
+    given = read_verdicts(accept, ACCEPT) + read_verdicts(reject, REJECT)
+    values = {"space": space.id, "terms": list({normalise(term) for one in given for term in one[:2]})}
+    terms = {row["term"]: row for row in sqlfile.load(__file__, "resolve_terms").run(connection, values)}
+    matched: list[Row] = []
+    unknown: dict[str, str] = {}
+    first: dict[tuple[str, str], Verdict] = {}
+    for one in sorted(given, key=lambda one: bool(one.neighbour)):
+        word, other = terms[normalise(one.word)], terms[normalise(one.neighbour)]
+        first.setdefault(pair := (word["headword"], other["headword"]), one)
+        _check(one, filter(None, map(first.get, [pair, (pair[0], ""), (pair[1], "")])))
+        if one.verdict == REJECT:
+            unknown |= {own["term"]: one.place for own in (word, other) if not own["is_known"]}
+        # A listing has the latest first. A rule repeats its word, perhaps in another case.
+        if one.verdict == first[pair].verdict and (pair[0] != pair[1] or word["folded"] != other["folded"]):
+            headwords = {"headword": pair[0], "neighbour_headword": pair[1]}
+            matched.append(one._asdict() | headwords | {"is_accepted": one.verdict == ACCEPT})
+    if named := [f"{term!r} on {place}" for term, place in unknown.items()]:
+        log.warning("Rejected, but not in %s: %s.", space.name, some_of(named, 5))
+    return matched
+
+
+def _check(one: Verdict, others: Iterable[Verdict]) -> None:
+    """Refuse an incomplete verdict, or one that others on its words contradict. A listing is taken whole."""
+    if one.verdict == ACCEPT and not one.neighbour:
+        raise InputError(f"{one.word!r} stands alone on {one.place}. Add a comma and its synonym.")
+    for other in others:
+        if other.verdict != one.verdict and not (one.is_listed and other.is_listed):
+            raise InputError(
+                f"{one.word!r} => {one.neighbour!r} is {one.verdict}ed on {one.place} and {other.verdict}ed "
+                f"on {other.place}. Remove one of them."
+            )
+
+
+def _describe(row: Row) -> str:
+    pair = f"{row['word']} => {row['neighbour']}" if row["neighbour"] else f"{row['word']} in every pair"
+    return f"{pair} ({row['relation']})" if row["relation"] else pair

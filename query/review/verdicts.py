@@ -19,8 +19,8 @@ from wordstill.db.relations import PROPERTIES
 from wordstill.db.spaces import Space, find_space
 from wordstill.db.store import Store
 from wordstill.db.verdicts import attach_verdicts, has_verdicts, lock_verdicts
+from wordstill.ingest.text.engine_tokens import engine_tokens
 from wordstill.ingest.text.sentences import normalise
-from wordstill.query.exports import solr
 from wordstill.query.lookups.filters import check_relation
 
 ACCEPT, REJECT = "accept", "reject"
@@ -182,7 +182,7 @@ def _checked(row: Mapping[str, Any]) -> Row:
     for term in (word, neighbour):
         if len(term) > LONGEST_TERM:
             raise InputError(f"{term[:30]!r}... has over {LONGEST_TERM} characters. Shorten it.")
-        if verdict == ACCEPT and not solr.has_word(term):
+        if verdict == ACCEPT and not engine_tokens(term):
             raise InputError(
                 f"{term!r} has no letter or digit, so no search engine can take it. Leave it out."
             )

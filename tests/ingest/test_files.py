@@ -165,10 +165,10 @@ def test_ids_above_a_line_like_a_header_are_kept(write):
 @pytest.mark.parametrize("name", ["a.txt", "a.csv"])
 def test_a_pair_like_a_header_drops_no_verdict(write, name, pair):
     lines = ["north, south", "left, right", pair, "buy, sell"]
-    pairs = read_verdicts(write(name, "\n".join(lines))).pairs
+    pairs = [one[:2] for one in read_verdicts(write(name, "\n".join(lines)))]
     assert len(pairs) == 8 and all(tuple(line.split(", ")) in pairs for line in lines)
 
 
 def test_everyday_words_head_only_a_table(write):
-    assert len(read_verdicts(write("a.txt", "source, target\nbuy, sell\n")).pairs) == 4
-    assert len(read_verdicts(write("a.csv", "source,target\nbuy,sell\n")).pairs) == 2
+    assert len(read_verdicts(write("a.txt", "source, target\nbuy, sell\n"))) == 4
+    assert len(read_verdicts(write("a.csv", "source,target\nbuy,sell\n"))) == 2

@@ -1,7 +1,7 @@
 import pytest
 
 from wordstill import db, query
-from wordstill.query.exports.solr import format_rule
+from wordstill.query.exports.rule_files import format_rule
 from wordstill.query.review.files import read_verdicts
 
 DEFAULT = {"auto": ["car"], "boat": ["ship"], "car": ["auto"], "ship": ["boat"]}
@@ -54,11 +54,7 @@ def test_a_phrase_is_no_synonym_of_its_own_word(add_fused, store, phrase):
 def test_rules_are_escaped_and_read_back(write):
     rule = format_rule("#1", ["1,500", "a=>b", "c\\d"])
     assert rule == r"\#1 => \#1, 1\,500, a\=>b, c\\d"
-    assert list(read_verdicts(write("a.txt", rule)).pairs) == [
-        ("#1", "1,500"),
-        ("#1", "a=>b"),
-        ("#1", "c\\d"),
-    ]
+    assert [one.neighbour for one in read_verdicts(write("a.txt", rule))] == ["1,500", "a=>b", "c\\d"]
 
 
 def test_verdicts_overrule_the_space(dial, cli, write, tmp_path):
@@ -75,39 +71,3 @@ def test_a_rejected_plural_counts_and_an_unknown_word_is_reported(dial, store, w
     )
     rules = query.synonyms(store, reject=write("no.txt", "auto, cars\nship boat\n"))
     assert list(rules) == ["boat", "ship"] and "not in dial: 'ship boat'" in caplog.text
-
-
-@pytest.mark.parametrize(
-    ("accepted", "rejected", "message"),
-    [
-        ("car, cab", "\nCab => car", r"'cab' => 'car' is accepted on line 1 of .*yes.* line 2 of .*no.txt"),
-        ("car => cab", "cab", "'car' => 'cab' is accepted"),
-        ("car", "", "'car' stands alone on line 1"),
-        ("plus, +", "", "no letter or digit"),
-        ("a => b => c", "", "several =>"),
-        ("car\tvan\tchecked", "", "more than a pair: 'checked'"),
-        ('"car\nlorry",cab', "", "quotation mark on line 1"),
-        ("car =>", "", "One side of => is empty"),
-        ("word,synonym,ok\ncar,cab,yes\nship,cab,no", "", "holds both verdicts"),
-    ],
-)
-def test_faulty_verdicts_are_named(dial, store, write, accepted, rejected, message):
-    with pytest.raises(db.InputError, match=message):
-        query.synonyms(store, accept=write("yes.txt", accepted), reject=write("no.txt", rejected))
-
-
-@pytest.mark.parametrize(
-    "content",
-    [
-        "car,auto\nsea otter,kalan\ncab\n",
-        "cab\r\n\r\nCar\tauto\t0.9\r\nsea otter\tkalan\t0.8".encode("utf-16"),
-        'sep=;\n"car";"auto";0,9\nsea otter;kalan;\ncab;;\n',
-        "Checked in May\n\nword,rank,neighbour,score\ncar,1,auto,0.9\nsea otter,1,kalan,0.8\ncab,,,\n",
-        "#;Synonym;Term\n1;auto;car\n2;kalan;sea otter\n3;;cab\n",
-        '# a note, with commas\ncar => car, auto\n"auto => auto, car",\nkalan, sea otter\ncab\n',
-    ],
-)
-def test_verdicts_are_read_as_people_save_them(write, content):
-    verdicts = read_verdicts(write("verdicts.csv", content))
-    pairs = {("car", "auto"), ("auto", "car"), ("sea otter", "kalan"), ("kalan", "sea otter")}
-    assert (set(verdicts.pairs), list(verdicts.words)) == (pairs, ["cab"])

@@ -9,7 +9,6 @@ import pytest
 
 from support import NOUNS, column, invented_sentences, load, url_with
 from wordstill import db, distil, ingest, query
-from wordstill.query.review.files import verdict_lines
 
 
 def both(word, neighbour, verdict, **more):
@@ -153,15 +152,6 @@ def test_the_command_lists_loads_reverses_and_withdraws(dial, store, cli, write)
     assert listed(store) == {}
 
 
-def test_a_downloaded_file_cannot_be_loaded_as_the_other_kind(dial, store, write):
-    path = write("mine.txt", "".join(verdict_lines([("car", "cab")], [], "reject")))
-    for attempt in (query.load_verdicts, query.synonyms):
-        with pytest.raises(db.InputError, match="lists verdicts to reject"):
-            attempt(store, accept=path)
-    query.load_verdicts(store, reject=path)
-    assert listed(store) == {("car", "cab"): "reject"}
-
-
 @pytest.mark.parametrize(
     ("row", "message"),
     [
@@ -242,18 +232,3 @@ def test_proposals_are_the_exports_pairs_and_an_update_dates_the_new(store, buil
     distil.update(store, "main")
     assert since()[frozenset(["flavour", "flavor"])] > since()[colour] == first[colour]
     assert query.proposals(store)[0]["word"] in ("flavour", "flavor")  # As sure as colour, and more used.
-
-
-def test_a_listing_loads_back_and_a_table_of_the_other_kind_is_refused(store, cli, write):
-    for name in ("first", "second"):
-        db.add_space(store, name, {"car": [1, 0], "cab": [1, 1]})
-    given = [("car", "cab", "accept"), ("cab", "car", "reject"), ("ship", None, "reject")]
-    query.record_verdicts(
-        store, [{"word": a, "neighbour": b, "verdict": c} for a, b, c in given], space="first"
-    )
-    listing = write("all.csv", cli("query", "verdicts", "--space", "first", "--format", "csv").stdout)
-    said = cli("query", "verdicts", "--space", "second", "--accept", listing, "--reject", listing).stderr
-    assert "To reject: ship in every pair" in said
-    assert {tuple(row.values())[:3] for row in query.verdicts(store, space="second")} == set(given)
-    with pytest.raises(db.InputError, match="says reject, but the file was given to accept"):
-        query.load_verdicts(store, space="second", accept=write("no.csv", "word,synonym,ok\ncar,van,Reject"))

@@ -162,9 +162,9 @@ def test_lost_connections_and_slow_statements(store, url, client, monkeypatch):
         client.app.state.readers.ask(lambda own: own.connection.execute("DELETE FROM wordstill.space"))
 
 
-TERMS = st.text("ab ,;|\\\"'`=>#+@-.<é\t1", min_size=1, max_size=6).map(spelling_of).filter(
+TERMS = st.text("ab →•)(,;|\\\"'`=>#+@-.<é\t1", min_size=1, max_size=6).map(spelling_of).filter(
     bool
-) | st.sampled_from(["word", "synonym", "sep=;", "0.5"])
+) | st.sampled_from(["word", "synonym", "sep=;", "0.5", "1.", "2) a", "a -> b", "a # b", "decided_at"])
 
 
 @given(st.sets(st.tuples(TERMS, TERMS).filter(lambda pair: pair[0] != pair[1])), st.sets(TERMS))
@@ -172,7 +172,7 @@ def test_written_verdicts_are_read_back_and_hold_no_formula(tmp_path_factory, pa
     (path := tmp_path_factory.getbasetemp() / "verdicts.txt").write_text(
         text := "".join(verdict_lines(pairs, words))
     )
-    assert (set((found := read_verdicts(path)).pairs), set(found.words)) == (pairs, words)
+    assert {one[:2] for one in read_verdicts(path)} == pairs | {(word, "") for word in words}
     assert not re.search(r"(?:^|, |=> )[=+@-]", re.sub(r"\\.", "x", text), re.MULTILINE)
 
 
