@@ -80,7 +80,7 @@ def _after_verdicts(
     stored = column(connection, listed, [space.name])
     terms = list({row[name] for row in stored + in_files for name in _TERMS})
     known = zip(terms, spellings_in(connection, space, terms), strict=True)
-    typed = {term: as_typed(space, term) if own else spelling_of(term) for term, own in known}
+    typed = {term: as_typed(space, term) if own else term for term, own in known}
     for row in stored + in_files:
         row.update({name: typed[row[name]] for name in _TERMS})
         if row["headword"] == row["neighbour_headword"]:  # An engine may not know mice from mouse.

@@ -26,7 +26,7 @@ _UNDERSTOOD = ["verdict", "relation", *_IGNORED]
 _MARKS = dict.fromkeys(["accept", "accepted", "yes", "y", "true", "1"], ACCEPT)
 _MARKS |= dict.fromkeys(["reject", "rejected", "no", "n", "false", "0"], REJECT)
 _HEADINGS = {ACCEPT: "# Accepted in Wordstill", REJECT: "# Rejected in Wordstill"}
-_LISTING = re.compile(r'(?:^|[\t;,|"]) *decided[ _-]at *[\t;,|"\n]', re.IGNORECASE)
+_LISTING = re.compile(r'^(?=.*verdict)(?:.*[\t;,|"])? *decided[ _-]at *[\t;,|"\n]', re.IGNORECASE)
 _BULLET = r"(?:[-–+*•]|\(?\d+[.)])"
 # A comment line, a bullet, and a comment after the terms. `c#` and `issue #5` are terms.
 _REMARK = re.compile(rf"^(?:{lists.COMMENT}).*|^\s*{_BULLET}\s+|\s#+\s.*|(?<=[^\s;,|>→])\s+#(?!\d).*")
@@ -76,7 +76,7 @@ def _read(file: Path, kind: str | None) -> Iterator[Verdict]:
         if kind not in (None, own) and any(line.startswith(heading) for line in lines):
             raise InputError(f"{file} lists verdicts to {own}. Load it as that, or delete {heading!r}.")
     # Any text may be a term of a listing.
-    for index, line in enumerate([] if any(map(_LISTING.search, lines[:20])) else lines):
+    for index, line in enumerate([] if any(map(_LISTING.match, lines[:20])) else lines):
         lines[index] = line = _REMARK.sub("", line.rstrip()) + "\n"
         if any(both or arrow for both, arrow, _, _ in _PIECE.findall(line)):
             yield from _rule(line, kind, f"line {index + 1:,} of {file}")

@@ -56,9 +56,10 @@ def match_files(connection: Connection, space: Space, accept: File, reject: File
         if one.verdict == REJECT:
             unknown |= {own["term"]: one.place for own in (word, other) if not own["is_known"]}
         # A listing has the latest first. A rule repeats its word, perhaps in another case.
-        if one.verdict == first[pair].verdict and (pair[0] != pair[1] or word["folded"] != other["folded"]):
-            headwords = {"headword": pair[0], "neighbour_headword": pair[1]}
-            matched.append(one._asdict() | headwords | {"is_accepted": one.verdict == ACCEPT})
+        if one.verdict == first[pair].verdict and word["spelling"] != other["spelling"]:
+            row = {"word": word["spelling"], "neighbour": other["spelling"], "relation": one.relation}
+            row |= {"headword": pair[0], "neighbour_headword": pair[1]}
+            matched.append(row | {"verdict": one.verdict, "is_accepted": one.verdict == ACCEPT})
     if named := [f"{term!r} on {place}" for term, place in unknown.items()]:
         log.warning("Rejected, but not in %s: %s.", space.name, some_of(named, 5))
     return matched

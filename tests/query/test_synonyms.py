@@ -1,6 +1,6 @@
 import pytest
 
-from wordstill import db, query
+from wordstill import query
 from wordstill.query.exports.rule_files import format_rule
 from wordstill.query.review.files import read_verdicts
 

@@ -86,7 +86,10 @@ def test_a_relation_reaches_the_store_and_the_export(dial, store, write):
     assert query.synonyms(store, accept=table) == rules and not stored(store)
     query.load_verdicts(store, accept=table)
     assert query.synonyms(store) == rules
-    assert [query.thesaurus(store, word, 1)[0]["relation"] for word in ("car", "ship")] == ["narrower", "contrast"]
+    assert [query.thesaurus(store, word, 1)[0]["relation"] for word in ("car", "ship")] == [
+        "narrower",
+        "contrast",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -134,7 +137,11 @@ def test_a_listing_loads_back_whole(store, cli, write):
 
 
 def test_terms_are_folded_in_the_spaces_language(store, write):
-    load(store, ["Irmak boyunca ılık bir rüzgar esti.", "Bu nehir ve o ırmak ilik gibi ılık akar."] * 3, language="tr")
+    load(
+        store,
+        ["Irmak boyunca ılık bir rüzgar esti.", "Bu nehir ve o ırmak ilik gibi ılık akar."] * 3,
+        language="tr",
+    )
     distil.baseline(store, "counts", name="main", min_count=1)
     pairs = write("yes.txt", "Irmak => NEHİR\nILIK => ilik\n")
     rules = query.synonyms(store, accept=pairs, min_score=2)

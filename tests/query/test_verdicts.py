@@ -123,7 +123,7 @@ def test_a_space_with_no_thesaurus_obeys_too_and_its_phrases_are_typed(store, tm
     assert query.synonyms(store)["kalan"] == ["sea otter"]
     assert "sea otter" in query.synonyms(store, accept=write("yes.txt", "cod => sea_otter"))["cod"]
     query.export(store, tmp_path / "all.csv", k=2)
-    assert "sea_otter,1,kalan,0.0\nsea_otter,2,eel" in (tmp_path / "all.csv").read_text()
+    assert "sea_otter,1,kalan,0.0,synonym,1.0\nsea_otter,2,eel" in (tmp_path / "all.csv").read_text()
 
 
 def test_files_overrule_the_store(dial, store, write):
