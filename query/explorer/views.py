@@ -1,32 +1,24 @@
-"""Gather what the pages about a space or the store show."""
+"""Define the pages about a space, a document or the store."""
 
 from wordstill import ingest, query
-from wordstill.db.connection import Row, column
+from wordstill.db.connection import Row
 from wordstill.db.relations import DEFAULT_MIN_CONFIDENCE
 from wordstill.db.spaces import all_spaces, find_space
 from wordstill.db.store import Store
+from wordstill.query.explorer.pages import page
+from wordstill.query.explorer.parameters import FarOffset, Name, SentenceId, Word
 from wordstill.query.exports.formats import ExportFormat
 from wordstill.query.lookups.key_terms import key_headwords
 from wordstill.query.lookups.results import headline_results
+from wordstill.query.review.verdicts import MEANINGS
 
 KEY_TERMS_SHOWN = 80
+SENTENCES_PER_PAGE = 100
 SENTENCES_IN_A_PARAGRAPH = 6  # For documents that were stored without their own paragraphs.
 
 
-def frame(store: Store, space: str | None) -> Row:
-    """Gather the spaces for the search box. Those that are only inputs to another come last."""
-    spaces = all_spaces(store.connection)
-    inputs = set(column(store.connection, "SELECT parent FROM wordstill.lineage"))
-    steps = [one.name for one in spaces if one.name in inputs and not one.thesaurus_depth]
-    default = next((one.name for one in spaces if one.is_default), None)
-    return {
-        "results": [one.name for one in spaces if one.name not in steps],
-        "steps": steps,
-        "space": space if any(one.name == space for one in spaces) else default,
-    }
-
-
-def home(store: Store, space: str | None) -> Row:
+@page("/", "home.html")
+def home(store: Store, space: Name = None) -> Row:
     """Gather the home page: a space's key terms, or the corpora if there is no space."""
     if not all_spaces(store.connection):
         return {"found": None, "corpora": ingest.list_corpora(store)}
@@ -34,17 +26,21 @@ def home(store: Store, space: str | None) -> Row:
     return {"found": found, "key_terms": key_headwords(store.connection, found, KEY_TERMS_SHOWN)}
 
 
-def search(store: Store, text: str, space: str | None) -> dict[str, list[Row]]:
+@page("/search", "search.html")
+def search(store: Store, text: Word = "", space: Name = None) -> Row:
     """Map each term of a search to its expansions, each with the sentences that only it `finds`."""
+    if not text.strip():
+        return {"terms": None}
     finds = query.found_by_expansions(store, text, space=space)
     terms: dict[str, list[Row]] = {}
     for row in query.expansions(store, text, space=space):
         own = [one for one in finds if (one["term"], one["expansion"]) == (row["term"], row["expansion"])]
         terms.setdefault(row["term"], []).append(row | {"finds": own})
-    return terms
+    return {"terms": terms}
 
 
-def review(store: Store, space: str | None) -> Row:
+@page("/review", "review.html")
+def review(store: Store, space: Name = None) -> Row:
     """Gather the space under review, and the formats that it can be exported in."""
     found = find_space(store.connection, space)
     is_possible = {
@@ -56,10 +52,37 @@ def review(store: Store, space: str | None) -> Row:
     formats = [
         one for kind in is_possible if is_possible[kind] for one in ExportFormat if one.spec.kind == kind
     ]
-    return {"found": found, "formats": formats, "min_confidence": DEFAULT_MIN_CONFIDENCE}
+    return {
+        "found": found,
+        "formats": formats,
+        "min_confidence": DEFAULT_MIN_CONFIDENCE,
+        "meanings": MEANINGS,
+    }
 
 
-def paragraphs(sentences: list[Row]) -> list[list[Row]]:
+@page("/verdicts", "verdicts.html")
+def verdicts(store: Store, space: Name = None) -> Row:
+    """Check the space whose verdicts the page's script will list."""
+    return {"space": space and find_space(store.connection, space).name}
+
+
+@page("/sources", "sources.html")
+def sources(store: Store, word: Word, space: Name = None, offset: FarOffset = 0) -> Row:
+    """Gather a page of the sentences that a word's vector came from."""
+    listed = query.sources(store, word, SENTENCES_PER_PAGE + 1, space=space, offset=offset)
+    return {"sources": listed, "step": SENTENCES_PER_PAGE}
+
+
+@page("/document", "document.html")
+def document(
+    store: Store, sentence_id: SentenceId, space: Name = None, offset: FarOffset | None = None
+) -> Row:
+    """Gather a page of the document that a sentence is from."""
+    found = query.document(store, sentence_id, SENTENCES_PER_PAGE, offset=offset)
+    return {"document": found, "paragraphs": _paragraphs(found["sentences"]), "step": SENTENCES_PER_PAGE}
+
+
+def _paragraphs(sentences: list[Row]) -> list[list[Row]]:
     """Group a document's sentences into paragraphs. A heading or the like is one by itself."""
     are_marked = any(row["opens_paragraph"] for row in sentences)
     groups: list[list[Row]] = []
@@ -74,9 +97,10 @@ def _goes_on(paragraph: list[Row], row: Row) -> bool:
     return len(paragraph) < SENTENCES_IN_A_PARAGRAPH and paragraph[-1]["kind"] == row["kind"] == "sentence"
 
 
-def space_details(store: Store, name: str | None) -> Row:
+@page("/space", "space.html")
+def space_details(store: Store, space: Name = None) -> Row:
     """Gather a space's recipe and its evaluations."""
-    found = find_space(store.connection, name)
+    found = find_space(store.connection, space)
     return {
         "found": found,
         "recipe": query.recipe(store, found.name),
@@ -84,7 +108,8 @@ def space_details(store: Store, name: str | None) -> Row:
     }
 
 
-def contents(store: Store) -> Row:
+@page("/store", "store.html")
+def contents(store: Store, space: Name = None) -> Row:
     """Gather the store's corpora and spaces."""
     return {
         "corpora": ingest.list_corpora(store),

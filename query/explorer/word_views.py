@@ -1,4 +1,4 @@
-"""Gather what the pages about one or two words show."""
+"""Define the pages about one or two words."""
 
 from contextlib import suppress
 from typing import get_args
@@ -16,6 +16,9 @@ from wordstill.db.store import Store
 from wordstill.ingest.terms.parts_of_speech import parts_of_speech
 from wordstill.ingest.text.sentences import normalise
 from wordstill.ingest.text.tokens import tokeniser
+from wordstill.query.explorer.api import MOST_LINES_DOWNLOADED
+from wordstill.query.explorer.pages import page, space_menu
+from wordstill.query.explorer.parameters import FarOffset, Limit, Lines, Name, Word
 from wordstill.query.lookups.concordances import Measure, Position, find_scope
 from wordstill.query.lookups.forms import forms_of, terms_of
 from wordstill.query.lookups.headwords import NoEntry, headword, reading, without_outer_marks
@@ -26,13 +29,29 @@ from wordstill.query.plots.maps import map_of, place_labels
 
 MOST_MAPPED, SOURCES_SHOWN, COLLOCATES_SHOWN, LINES_SHOWN, SENSE_WORDS_SHOWN = 30, 5, 12, 10, 10
 MAP_SIZE = (440, 360)
+LINES_PER_PAGE = 50
 
 # The order of an entry's groups. None is for neighbours that were not judged.
 GROUPS = [*(one for one in Relation if one != Relation.FAMILY), None, Relation.FAMILY]
 
 
-def word(store: Store, given: str, space: str | None, k: int, measure: Measure, with_sentences: bool) -> Row:
-    """Gather a word's page. `missing` says why it has no entry, and only an unknown word has `near`."""
+@page("/word", "word.html")
+def word_page(
+    store: Store,
+    word: Word,
+    space: Name = None,
+    k: Limit = 20,
+    measure: Measure = "logdice",
+    sentences: bool = False,
+) -> Row:
+    """Gather a word's page, with what its links must repeat."""
+    shown = _word(store, word, space, k, measure, sentences)
+    asked = {"word": shown["word"], "space": space, "k": k, "measure": measure, "sentences": sentences}
+    return shown | {"asked": asked, "typed": word}
+
+
+def _word(store: Store, given: str, space: str | None, k: int, measure: Measure, with_sentences: bool) -> Row:
+    """Gather what is known of a word. `missing` says why it has no entry."""
     connection = store.connection
     if space is None and not all_spaces(connection):
         with suppress(NotFound):
@@ -48,7 +67,8 @@ def word(store: Store, given: str, space: str | None, k: int, measure: Measure, 
             )
         except NotFound as error:
             near = near_words(connection, found, given) + query.complete(store, given, 5, space=found.name)
-            return {"word": given, "missing": str(error), "near": list(dict.fromkeys(near))}
+            unknown = {"word": given, "missing": str(error), "near": list(dict.fromkeys(near))}
+            return unknown | {"template": "unknown.html", "status": 404}
         shown = {"word": own, "found": found} | _entry(store, found, own, k, with_sentences)
         if found.corpus:
             shown["part_of_speech"] = _part_of_speech(connection, found, own)
@@ -101,15 +121,27 @@ def _part_of_speech(connection: Connection, space: Space, own: str) -> str | Non
     return None
 
 
-def space_to_read(store: Store, space: str | None) -> str | None:
+def _space_to_read(store: Store, space: str | None) -> str | None:
     """Return the space named, or else the default one if it has a corpus, so that lines match entries."""
     default = space_or_none(store.connection, None)
     return space or (default.name if default and default.corpus else None)
 
 
-def concordance(store: Store, asked: Row, n: int, offset: int) -> list[Row]:
-    """Gather a page of lines. Each has in `other` the span of the filter's nearest mention on its side."""
-    lines = query.concordance(store, n=n, offset=offset, **asked)
+@page("/concordance", "concordance.html")
+def concordance(store: Store, asked: Lines, offset: FarOffset = 0) -> Row:
+    """Gather a page of a word's mentions."""
+    if not asked["corpus"]:
+        asked["space"] = _space_to_read(store, asked["space"])
+    shown = {"word": asked["word"], "space": asked["space"], "step": LINES_PER_PAGE}
+    try:
+        return shown | {"lines": _lines(store, asked, offset), "most_downloaded": MOST_LINES_DOWNLOADED}
+    except NotFound as error:  # The form stays, so that a typing slip can be mended.
+        return shown | {"lines": [], "problem": error.message, "status": 404}
+
+
+def _lines(store: Store, asked: Row, offset: int) -> list[Row]:
+    """Return a page of lines. Each has in `other` the span of the filter's nearest mention on its side."""
+    lines = query.concordance(store, n=LINES_PER_PAGE, offset=offset, **asked)
     if not asked["containing"]:
         return lines
     corpus = find_scope(store.connection, asked["corpus"], asked["space"]).corpus
@@ -131,24 +163,29 @@ def concordance(store: Store, asked: Row, n: int, offset: int) -> list[Row]:
     return lines
 
 
-def side_by_side(store: Store, first: str, second: str, space: str | None, position: Position) -> list[Row]:
+@page("/contrast", "contrast.html")
+def side_by_side(
+    store: Store, word: Word, other: Word, space: Name = None, position: Position = "sentence"
+) -> Row:
     """Gather each of two words with its entry, some lines, and the collocates that prefer it."""
-    found = query.contrast(store, first, second, 20, position=position, space=space)
+    space = _space_to_read(store, space)
+    found = query.contrast(store, word, other, 20, position=position, space=space)
     sides = []
-    for word, sign in [(first, 1), (second, -1)]:
+    for own, sign in [(word, 1), (other, -1)]:
         collocates = [row for row in found if row["difference"] * sign > 0]
         sides.append(
-            {"word": word, "collocates": collocates, "lines": query.concordance(store, word, 5, space=space)}
+            {"word": own, "collocates": collocates, "lines": query.concordance(store, own, 5, space=space)}
         )
         with suppress(NotFound):
-            sides[-1]["entry"] = [row["neighbour"] for row in query.thesaurus(store, word, space=space)]
-    return sides
+            sides[-1]["entry"] = [row["neighbour"] for row in query.thesaurus(store, own, space=space)]
+    return {"space": space, "sides": sides}
 
 
-def evidence(store: Store, given: str, neighbour: str, space: str | None) -> Row:
+@page("/evidence", "evidence.html")
+def evidence(store: Store, word: Word, neighbour: Word, space: Name = None) -> Row:
     """Gather two words' relation with its reason, and the sentences that bring them closest."""
     with reading(store.connection, space) as found:
-        first, second = (headword(store.connection, found, each) for each in (given, neighbour))
+        first, second = (headword(store.connection, found, each) for each in (word, neighbour))
         pair = {"space": found.name, "space_id": found.id, "word": first, "neighbour": second}
         return {
             "word": first,
@@ -162,18 +199,22 @@ def evidence(store: Store, given: str, neighbour: str, space: str | None) -> Row
         }
 
 
-def comparison(store: Store, given: str, names: list[str], k: int) -> list[Row]:
+@page("/compare", "compare.html")
+def comparison(store: Store, word: Word = "", first: Name = None, second: Name = None, k: Limit = 20) -> Row:
     """Gather a word's entry in two spaces. If one lacks the word it says so, and the other still answers."""
+    menu = space_menu(store, first)
+    first = first or menu["space"]
+    second = second or next((name for name in menu["results"] + menu["steps"] if name != first), None)
     sides: list[Row] = []
-    for name in names:
+    for name in (first, second) if word and first and second else ():
         try:
-            sides.append({"space": name, "entry": query.neighbours(store, given, k, space=name)})
+            sides.append({"space": name, "entry": query.neighbours(store, word, k, space=name)})
         except NotFound as error:
             missing = error.without_sentences if isinstance(error, NoEntry) else str(error)
             sides.append({"space": name, "entry": [], "missing": missing})
     for side, other in zip(sides, reversed(sides), strict=True):
         side["other_ranks"] = {row["neighbour"]: row["rank"] for row in other["entry"]}
-    return sides
+    return {"space": first, "second": second, "sides": sides}
 
 
 def _map(space: Space, own: str, entry: list[Row]) -> Row:
