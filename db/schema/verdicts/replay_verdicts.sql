@@ -2,8 +2,8 @@
 -- headwords in a space. An action that only agrees with the one before it leaves that one's time and name.
 CREATE OR REPLACE FUNCTION wordstill.replay_verdicts(name text, space_id integer, first_action integer) RETURNS void
 LANGUAGE sql AS $$
-    DELETE FROM wordstill.verdict WHERE space = $1 AND (word, neighbour) IN (
-        SELECT word, neighbour FROM wordstill.verdict_change WHERE space = $1 AND action >= $3);
+    DELETE FROM wordstill.verdict WHERE space = $1 AND (word, neighbour) IN (  -- IS TRUE keeps this from becoming a join.
+        SELECT word, neighbour FROM wordstill.verdict_change WHERE space = $1 AND action >= $3) IS TRUE;
     INSERT INTO wordstill.verdict (space, word, neighbour, is_accepted, relation, decided_at, decided_by, headword, neighbour_headword)
     SELECT $1, word, neighbour, latest.*, wordstill.verdict_headword($2, word), wordstill.verdict_headword($2, neighbour)
     FROM (SELECT DISTINCT word, neighbour FROM wordstill.verdict_change WHERE space = $1 AND action >= $3) AS pair,
