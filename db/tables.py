@@ -33,7 +33,7 @@ def _unique_where(name: str, condition: str, *columns: str) -> sa.Index:
 
 
 def _search_key(table: str, space: str, spelling: str) -> sa.Index:
-    decomposed = f"normalize(translate({spelling}, '-øłđ', ' old'), NFD)"
+    decomposed = f"normalize(translate({spelling}, 'øłđ -', 'old'), NFD)"
     key = rf"normalize(regexp_replace({decomposed}, '[\u0300-\u036f]', '', 'g'))"
     return sa.Index(f"{table}_search_key", sa.text(space), sa.text(key))
 

@@ -27,6 +27,7 @@ from .lookups.results import evaluations as evaluations
 from .lookups.searching import embed as embed
 from .lookups.searching import expansions as expansions
 from .lookups.searching import found_by_expansions as found_by_expansions
+from .lookups.searching import websearch as websearch
 from .lookups.tracing import document as document
 from .lookups.tracing import evidence as evidence
 from .lookups.tracing import sources as sources

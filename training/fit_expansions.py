@@ -113,7 +113,7 @@ class Problem:
 
 def fit(problems: list[Problem], names: list[str]) -> dict[str, float]:
     scales = {name: 5.0 if name.startswith(("cosine", "share")) else 1.0 for name in names}
-    start = {"cosine": 1.0, "constant": -4.0}
+    start = {"cosine": 1.0, "intercept": -4.0}
     free = torch.tensor([start.get(name, 0.0) for name in names], requires_grad=True)
     optimiser = torch.optim.Adam([free], lr=0.12)
     for _ in range(STEPS):
@@ -146,10 +146,8 @@ def main() -> None:
         (made := Path(f"{given.store}-files")).mkdir(exist_ok=True)
         folders = [*given.collections, *(by_titles(store, folder, made) for folder in given.collections)]
         problems = [Problem(store, folder) for folder in folders]
-    for which in range(3):
-        print(
-            fit(problems, [name for name, own in expansions.COEFFICIENTS.items() if own[which]]), flush=True
-        )
+    for coefficients in expansions.COEFFICIENTS:
+        print(fit(problems, list(coefficients)), flush=True)
     print("RM3:", best_feedback([one.searcher for one in problems[: len(given.collections)]]))
 
 

@@ -13,31 +13,39 @@ import scipy
 from numpy.typing import NDArray
 
 from wordstill.db.bulk import Integers
-from wordstill.db.relations import Relation
+from wordstill.db.relations import PROPERTIES, Relation
 from wordstill.db.vectors import Matrix
 from wordstill.distil.relations.classifier import Features
 from wordstill.distil.relations.context import JudgingContext
 from wordstill.distil.relations.pairs import Flags, Pairs, products
+from wordstill.distil.search.capitals import abbreviations_needing_capitals
 from wordstill.distil.search.cooccurrence import passage_shares
 from wordstill.ingest.text.content import function_words
 from wordstill.ingest.text.engine_tokens import engine_stems, engine_tokens
 
-NEIGHBOURS_WEIGHED, MOST_WEIGHED_EXPANSIONS = 50, 20
-MOST_TIMES_COMMONER, LEAST_WEIGHT = 1.5, 0.03
+NEIGHBOURS_WEIGHED, MOST_NEIGHBOURS_KEPT = 50, 20
+MAX_FREQUENCY_RATIO, LEAST_WEIGHT = 1.5, 0.03
 SURE_SYNONYM, SURE_SYNONYM_WEIGHT = 0.9, 0.3  # A confidence, and the least weight that it earns.
 TOPICS = 80  # LSA's first dimensions, which tell subjects apart.
-# A weight is the logistic function of the features times their coefficients. Those are the first for a space
-# like the default, the second for any other with a corpus, and else the third.
-# training/fit_expansions.py fits them.
-COEFFICIENTS = {
-    "cosine": (2.71, 8.69, 8.13),
-    "cosine by prompt": (3.69, 0, 0),
-    "cosine by topics": (2.37, 0, 0),
-    "share of passages": (3.04, 5.44, 0),
-    "log of the word's frequency": (-0.58, -0.77, -0.36),
-    "log of the ratio of frequencies": (-0.38, -0.33, -0.39),
-    "constant": (-4.03, -3.67, -4.14),
+# weight = sigmoid(features · coefficients). training/fit_expansions.py fits them.
+VECTORS_ONLY = {"cosine": 8.13, "log frequency": -0.36, "log frequency ratio": -0.39, "intercept": -4.14}
+WITH_CORPUS = {
+    "cosine": 8.69,
+    "share of passages": 5.44,
+    "log frequency": -0.77,
+    "log frequency ratio": -0.33,
+    "intercept": -3.67,
 }
+WITH_PROMPT_AND_LSA = {
+    "cosine": 2.71,
+    "cosine by prompt": 3.69,
+    "cosine by topics": 2.37,
+    "share of passages": 3.04,
+    "log frequency": -0.58,
+    "log frequency ratio": -0.38,
+    "intercept": -4.03,
+}
+COEFFICIENTS = (VECTORS_ONLY, WITH_CORPUS, WITH_PROMPT_AND_LSA)
 COLUMNS = {
     "space_id": "int4",
     "word": "text",
@@ -48,38 +56,42 @@ COLUMNS = {
 
 
 class Expander:
-    """Finds the expansions of a subject's words, given the relation and confidence of each judged pair."""
+    """Finds the expansions of a space's words, given the relation and confidence of each judged pair."""
 
     def __init__(
-        self, subject: JudgingContext, judged: Pairs, relations: NDArray[np.object_], confidences: Matrix
+        self, context: JudgingContext, judged: Pairs, relations: NDArray[np.object_], confidences: Matrix
     ) -> None:
-        self._subject, self._judged = subject, judged
+        self._context, self._judged = context, judged
         self._relations, self._confidences = relations, confidences
-        self._words, self._forms = subject.entries.words, subject.forms()
-        language = subject.tokeniser.language
-        self._stems = engine_stems(subject.run.connection, language, (f for own in self._forms for f in own))
+        self._words, self._forms = context.entries.words, context.forms()
+        language = context.tokeniser.language
+        self._stems = engine_stems(context.run.connection, language, (f for own in self._forms for f in own))
         numbers = {self._stems[word]: number for number, word in enumerate(self._words)}
         self._stem_of = np.array([numbers[self._stems[word]] for word in self._words], np.int64)
         unwanted = function_words(language)
         is_content = np.array(
-            [bool(self._stems[word]) and subject.tokeniser.fold(word) not in unwanted for word in self._words]
+            [bool(self._stems[word]) and context.tokeniser.fold(word) not in unwanted for word in self._words]
         )
-        self._takes_part = is_content & [word not in subject.private for word in self._words]
+        self._is_searchable = is_content & [word not in context.private for word in self._words]
+        self._in_capitals, self._needs_capitals = abbreviations_needing_capitals(context)
 
     def rows(self) -> Iterator[tuple[object, ...]]:
-        """Yield a row of `expansion_entry` for every content word that is not private."""
+        """Yield a row of `expansion_entry` for every public content word, and each abbreviation in capitals."""
+        for short, long_forms in self._in_capitals.items():
+            names, relations = [short, *long_forms], [None, *[Relation.ABBREVIATION] * len(long_forms)]
+            yield self._context.space.id, short, names, [1.0] * len(names), relations
         pairs, weights = self._weighted_pairs()
-        relations = np.append(self._relations, [None])[self._judged.places_of(pairs)]
+        labels = np.append(self._relations, [None])[self._judged.places_of(pairs)]
         bounds = pairs.first.searchsorted(np.arange(len(self._words) + 1))
         for index, (start, end) in enumerate(pairwise(bounds.tolist())):
-            if self._takes_part[index]:
+            if self._is_searchable[index]:
                 forms = self._irregular_forms(index)
                 yield (
-                    self._subject.space.id,
+                    self._context.space.id,
                     self._words[index],
                     [self._words[index], *forms, *(self._words[one] for one in pairs.second[start:end])],
                     [1.0] * (1 + len(forms)) + weights[start:end].tolist(),
-                    [None, *[Relation.FAMILY] * len(forms), *relations[start:end]],
+                    [None, *[Relation.FAMILY] * len(forms), *labels[start:end]],
                 )
 
     @cached_property
@@ -88,74 +100,72 @@ class Expander:
 
         Lucene no longer adds up the frequencies of a word's synonyms if one of them is a phrase.
         """
-        entries = self._subject.entries
+        entries = self._context.entries
         near = entries.neighbours[:, :NEIGHBOURS_WEIGHED]
         is_single = np.array([len(engine_tokens(word)) == 1 for word in self._words])
         # An engine counts all the words of a stem as one. With no frequencies, all count as middling.
         uses = np.bincount(self._stem_of, np.nan_to_num(entries.frequencies))[self._stem_of]
         log_uses = np.log(np.where(uses > 0, uses, 100), dtype=np.float32)
         is_wanted = (near >= 0) & is_single[:, None] & is_single[near]
-        is_wanted &= log_uses[near] <= log_uses[:, None] + np.log(MOST_TIMES_COMMONER)
+        is_wanted &= log_uses[near] <= log_uses[:, None] + np.log(MAX_FREQUENCY_RATIO)
         first, ranks = np.nonzero(is_wanted & (self._stem_of[near] != self._stem_of[:, None]))
         pairs = Pairs(first, near[first, ranks])
         kept = self._are_allowed(pairs)
         pairs = pairs[kept]
         log_ratios = log_uses[pairs.second] - log_uses[pairs.first]
         # The scores of a fused thesaurus are not cosines.
-        features = {"cosine": entries.scores[pairs.first, ranks[kept]] * self._subject.has_vectors}
-        if reader := self._subject.reader:
+        features = {"cosine": entries.scores[pairs.first, ranks[kept]] * self._context.has_vectors}
+        if reader := self._context.reader:
             numbers = {
                 form: stem
                 for own, stem in zip(self._forms, self._stem_of.tolist(), strict=True)
                 for form in own
             }
             features["share of passages"] = passage_shares(reader, numbers, self._by_stem(pairs))
-        if reader and self._subject.inputs_by_kind.keys() >= {"prompt", "lsa"}:
+        if reader and self._context.inputs_by_kind.keys() >= {"prompt", "lsa"}:
             for name, kind, dimensions in [("prompt", "prompt", None), ("topics", "lsa", TOPICS)]:
-                vectors = self._subject.input_vectors(kind, dimensions)
+                vectors = self._context.input_vectors(kind, dimensions)
                 features[f"cosine by {name}"] = np.nan_to_num(products(vectors, pairs))
-        return pairs, features | {
-            "log of the word's frequency": log_uses[pairs.first],
-            "log of the ratio of frequencies": log_ratios,
-            "constant": np.ones(len(pairs), np.float32),
-        }
+        features |= {"log frequency": log_uses[pairs.first], "log frequency ratio": log_ratios}
+        return pairs, features | {"intercept": np.ones(len(pairs), np.float32)}
 
     def _weighted_pairs(self) -> tuple[Pairs, Matrix]:
         """Return each word's other names and its weighed neighbours, by word and then heaviest first."""
         near, features = self.candidates
-        which = 0 if "cosine by topics" in features else 1 if "share of passages" in features else 2
-        weights = scipy.special.expit(sum(COEFFICIENTS[name][which] * one for name, one in features.items()))
+        coefficients = next(own for own in COEFFICIENTS if own.keys() == features.keys())
+        weights = scipy.special.expit(sum(coefficients[name] * one for name, one in features.items()))
         near, weights = near[weights >= LEAST_WEIGHT], weights[weights >= LEAST_WEIGHT]
-        near, weights = _heaviest(near, weights, self._stem_of[near.second])
-        is_early = np.arange(len(near)) - near.first.searchsorted(near.first) < MOST_WEIGHED_EXPANSIONS
-        is_same = np.isin(self._relations, [Relation.VARIANT, Relation.ABBREVIATION])
+        near, weights = _best_of_groups(near, weights, self._stem_of[near.second])
+        is_top = np.arange(len(near)) - near.first.searchsorted(near.first) < MOST_NEIGHBOURS_KEPT
+        is_same = np.isin(self._relations, [name for name, own in PROPERTIES.items() if own.is_same_term])
         is_sure = (self._relations == Relation.SYNONYM) & (self._confidences >= SURE_SYNONYM)
         is_name = (is_same | is_sure) & self._are_allowed(self._judged)
         # Names that share their stems all stay, since PostgreSQL tells "write-ahead" from "write ahead".
-        pairs = Pairs.joined([self._judged[is_name], near[is_early]])
-        weights = np.append(np.where(is_same, 1, SURE_SYNONYM_WEIGHT)[is_name], weights[is_early])
-        return _heaviest(pairs, weights.round(2), pairs.second)
+        pairs = Pairs.joined([self._judged[is_name], near[is_top]])
+        weights = np.append(np.where(is_same, 1, SURE_SYNONYM_WEIGHT)[is_name], weights[is_top])
+        return _best_of_groups(pairs, weights.round(2), pairs.second)
 
     def _are_allowed(self, pairs: Pairs) -> Flags:
-        """Tell which pairs are of words that take part, and are no contrast in any form of their stems."""
+        """Tell which pairs are of searchable words, need no capitals, and have stems that are no contrast."""
         contrasts = self._by_stem(self._judged[self._relations == Relation.CONTRAST])
         is_contrast = Pairs.joined([contrasts, contrasts.swapped]).places_of(self._by_stem(pairs)) >= 0
-        spellings = self._subject.spellings
+        spellings = self._context.spellings
         is_unjudged = self._judged.places_of(pairs) < 0
         is_contrast |= is_unjudged & (spellings.are_negations(pairs) | spellings.differ_in_number(pairs))
-        return np.asarray(self._takes_part[pairs.first] & self._takes_part[pairs.second] & ~is_contrast)
+        is_allowed = ~is_contrast & (self._needs_capitals.places_of(pairs) < 0)
+        return np.asarray(self._is_searchable[pairs.first] & self._is_searchable[pairs.second] & is_allowed)
 
     def _by_stem(self, pairs: Pairs) -> Pairs:
         return Pairs(self._stem_of[pairs.first], self._stem_of[pairs.second])
 
     def _irregular_forms(self, index: int) -> list[str]:
         """Return one form of a single word for each stem that is not its own, such as "mice" for "mouse"."""
-        forms = [form for form in self._forms[index] if form not in self._subject.private]
+        forms = [form for form in self._forms[index] if form not in self._context.private]
         by_stem = {self._stems[form]: form for form in reversed(forms)}  # Its own comes last.
         return sorted(form for stem, form in by_stem.items() if len(stem) == 1 and form != self._words[index])
 
 
-def _heaviest(pairs: Pairs, weights: Matrix, groups: Integers) -> tuple[Pairs, Matrix]:
+def _best_of_groups(pairs: Pairs, weights: Matrix, groups: Integers) -> tuple[Pairs, Matrix]:
     """Keep each word's heaviest pair of each group, and order them by word and then heaviest first."""
     order = np.lexsort([pairs.second, -weights, pairs.first])
     kept = order[np.sort(np.unique(Pairs(pairs.first, groups).keys[order], return_index=True)[1])]

@@ -24,6 +24,11 @@ def has_general_frequencies(language: str) -> bool:
     return _LIST_OF.get(language, language) in wordfreq.available_languages()
 
 
+def is_ordinary_word(spelling: str, language: str) -> bool:
+    """Tell whether general language uses a word, as it does cat but not oid. With no list, it is taken to."""
+    return not has_general_frequencies(language) or GeneralFrequencies(language).share([spelling]) >= 1e-6
+
+
 class GeneralFrequencies:
     """Gives words' shares of all running words, in a language that has a list."""
 

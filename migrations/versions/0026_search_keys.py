@@ -1,11 +1,11 @@
-"""Index spellings without their accents and hyphens, so that a search finds a term however it is typed."""
+"""Index spellings without accents, hyphens and spaces, so that a search finds a term however it is typed."""
 
 from alembic import op
 
 revision = "0026"
 down_revision = "0025"
 
-KEY = r"normalize(regexp_replace(normalize(translate({}, '-øłđ', ' old'), NFD), '[\u0300-\u036f]', '', 'g'))"
+KEY = r"normalize(regexp_replace(normalize(translate({}, 'øłđ -', 'old'), NFD), '[\u0300-\u036f]', '', 'g'))"
 
 
 def upgrade() -> None:

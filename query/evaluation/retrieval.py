@@ -42,9 +42,10 @@ class Searcher:
 
     def measure(self, query: str, scores: Scores) -> list[float]:
         """Return `METRICS` for one query, given each document's score. One that scores 0 is not found."""
-        found = np.flatnonzero(scores)
+        found, grades = np.flatnonzero(scores), self.collection.relevant[query]
+        if query in self.collection.documents and query not in grades:  # As in BEIR, it must not find itself.
+            found = found[found != self.ids.index(query)]
         ranking = found[np.argsort(-scores[found], kind="stable")[:DEPTH]]
-        grades = self.collection.relevant[query]
         gains = np.array([grades.get(self.ids[place], 0) for place in ranking], float)
         ranks = np.flatnonzero(gains) + 1
         return [

@@ -6,13 +6,14 @@ from wordstill.db.relations import DEFAULT_MIN_CONFIDENCE
 from wordstill.db.spaces import all_spaces, find_space
 from wordstill.db.store import Store
 from wordstill.query.explorer.pages import page
-from wordstill.query.explorer.parameters import FarOffset, Name, SentenceId, Word
+from wordstill.query.explorer.parameters import FarOffset, Name, SentenceId
 from wordstill.query.exports.formats import ExportFormat
 from wordstill.query.lookups.key_terms import key_headwords
 from wordstill.query.lookups.results import headline_results
 from wordstill.query.review.verdicts import MEANINGS
 
 KEY_TERMS_SHOWN = 80
+LONGEST_SEARCH = 2000  # In characters, as in `wordstill.expand`.
 SENTENCES_PER_PAGE = 100
 SENTENCES_IN_A_PARAGRAPH = 6  # For documents that were stored without their own paragraphs.
 
@@ -27,16 +28,17 @@ def home(store: Store, space: Name = None) -> Row:
 
 
 @page("/search", "search.html")
-def search(store: Store, text: Word = "", space: Name = None) -> Row:
-    """Map each term of a search to its expansions, each with the sentences that only it `finds`."""
-    if not text.strip():
-        return {"terms": None}
-    finds = query.found_by_expansions(store, text, space=space)
-    terms: dict[str, list[Row]] = {}
-    for row in query.expansions(store, text, space=space):
-        own = [one for one in finds if (one["term"], one["expansion"]) == (row["term"], row["expansion"])]
-        terms.setdefault(row["term"], []).append(row | {"finds": own})
-    return {"terms": terms}
+def search(store: Store, text: str = "", space: Name = None) -> Row:
+    """Gather a search's expansions, the sentences that only they find, and the words that have none."""
+    if not (start := text[:LONGEST_SEARCH]).strip():
+        return {}
+    words = dict.fromkeys(start.split())
+    return {
+        "is_cut": start != text,
+        "expansions": query.expansions(store, start, space=space),
+        "finds": query.found_by_expansions(store, start, space=space),
+        "unknown": [word for word in words if not query.expansions(store, word, space=space)],
+    }
 
 
 @page("/review", "review.html")

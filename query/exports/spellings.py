@@ -7,8 +7,6 @@ from wordstill.ingest.terms.abbreviations import abbreviates
 from wordstill.query.lookups.forms import Forms
 from wordstill.query.lookups.searching import language_of
 
-LEAST_SHARE_OF_WORD = 1e-6  # Of running words in general language. Names in code, such as oid, have less.
-
 
 class Capitals:
     """Knows the tokens that the corpus of a space sometimes writes with a capital."""
@@ -33,10 +31,6 @@ class Capitals:
             return False
         if term not in row["long_forms"] and not (" " in term and abbreviates(word.upper(), term)):
             return False
-        from wordstill.ingest.text.general import (  # Slow to import.
-            GeneralFrequencies,
-            has_general_frequencies,
-        )
+        from wordstill.ingest.text.general import is_ordinary_word  # Slow to import.
 
-        has_list = has_general_frequencies(self._language)
-        return not has_list or GeneralFrequencies(self._language).share([word]) >= LEAST_SHARE_OF_WORD
+        return is_ordinary_word(word, self._language)

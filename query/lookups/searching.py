@@ -1,5 +1,10 @@
 """Expand the text of a search, and turn a text into a vector."""
 
+from collections.abc import Iterable
+from typing import Any
+
+from psycopg import errors
+
 from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, Row, column, rows, scalar
 from wordstill.db.errors import InputError
@@ -8,7 +13,7 @@ from wordstill.db.store import Store
 from wordstill.query.lookups.filters import check_count
 from wordstill.query.lookups.headwords import reading
 
-EXPANSIONS_TRIED, LINES_TRIED = 8, 12  # For each term, and for each expansion.
+LINES_TRIED = 12  # For each expansion.
 
 
 def expansions(store: Store, text: str, *, space: str | None = None) -> list[Row]:
@@ -22,41 +27,46 @@ def expansions(store: Store, text: str, *, space: str | None = None) -> list[Row
 
 
 def found_by_expansions(store: Store, text: str, n: int = 2, *, space: str | None = None) -> list[Row]:
-    """Return up to `n` sentences for each of a term's heaviest expansions, which have it but not the term.
+    """Return up to `n` sentences for each expansion, which have it but not its term.
 
     Rows have term, expansion, the mention, and `matches_all`: whether the whole expanded search finds it.
     """
     connection = store.connection
     with reading(connection, space) as found:
-        by_term: dict[str, list[str]] = {}
-        for row in expansions(store, text, space=found.name):
-            by_term.setdefault(row["term"], []).append(row["expansion"])
-        if found.corpus is None:
+        if require_expansions(found).corpus is None:
             return []
-        counted = (
-            "SELECT word FROM wordstill.space_word WHERE space_id = %s AND word = ANY (%s) "
-            "ORDER BY frequency, word"
-        )
-        rarest_first = column(connection, counted, [found.id, list(by_term)])
-        pairs = [(term, other) for term, own in by_term.items() for other in own[1 : 1 + EXPANSIONS_TRIED]]
-        values: Row = {"terms": [term for term, _ in pairs], "expansions": [other for _, other in pairs]}
-        values["others"] = [
-            next((word for word in rarest_first if set(word.split()).isdisjoint(term.split())), None)
-            for term, _ in pairs
-        ]
-        values |= {"text": _storable(text), "name": found.name, "language": language_of(connection, found)}
-        values |= {"n": check_count("n", n), "sample": max(LINES_TRIED, n)}
-        return sqlfile.load(__file__, "found_by_expansions").run(connection, values)
+        values = {"text": _storable(text), "name": found.name, "language": language_of(connection, found)}
+        counts = {"space": found.id, "n": check_count("n", n), "sample": max(LINES_TRIED, n)}
+        return sqlfile.load(__file__, "found_by_expansions").run(connection, values | counts)
 
 
-def embed(store: Store, text: str, *, space: str | None = None) -> list[float] | None:
-    """Return the weighted mean of the vectors of the text's terms, or None if the space has none of them."""
+def websearch(store: Store, text: str, config: str | None = None, *, space: str | None = None) -> str:
+    """Return the `tsquery` of `websearch_to_tsquery`, with the other names of each term, as text."""
+    parsed = "SELECT wordstill.websearch(%s, coalesce(%s::regconfig, get_current_ts_config()), %s)::text"
+    try:
+        with reading(store.connection, space) as found:
+            return str(
+                scalar(store.connection, parsed, [_storable(text), config, require_expansions(found).name])
+            )
+    except (errors.UndefinedObject, errors.InvalidName) as error:
+        raise InputError(f"No text search configuration is named {config!r}. Try 'english'.") from error
+
+
+def embed(store: Store, text: str | Iterable[str], *, space: str | None = None) -> Any:
+    """Return the weighted mean of the vectors of the text's terms, or None if the space has none of them.
+
+    Several texts give an array with a row for each, of zeros for a text with no known term.
+    """
+    texts = [_storable(one) for one in ([text] if isinstance(text, str) else text)]
     with reading(store.connection, space) as found:
-        values = [_storable(text), require_vectors(found).name]
-        vector: list[float] | None = scalar(
-            store.connection, "SELECT wordstill.embed(%s, %s)::real[]", values
-        )
-    return vector
+        embedded = "SELECT wordstill.embed(unnest(%b::text[]), %s)::real[]"
+        vectors = column(store.connection, embedded, [texts, require_vectors(found).name])
+    if isinstance(text, str):
+        return vectors[0]
+    import numpy as np  # Slow to import.
+
+    width = found.dimensions or 0
+    return np.array([vector or [0] * width for vector in vectors], np.float32).reshape(-1, width)
 
 
 def require_expansions(space: Space) -> Space:
@@ -77,4 +87,6 @@ def language_of(connection: Connection, space: Space) -> str:
 
 def _storable(text: str) -> str:
     """Return the text without what PostgreSQL cannot hold: NULs, and halves of surrogate pairs."""
+    if not isinstance(text, str):
+        raise InputError(f"{text!r} is not text. Give a string, or leave it out.")
     return text.replace("\0", "").encode(errors="ignore").decode()

@@ -153,6 +153,18 @@ def test_a_text_is_the_weighted_mean_of_its_words(store, dial):
     assert query.embed(store, "nothing known") is None
 
 
+def test_several_texts_give_a_row_each(store, dial):
+    found = query.embed(store, ["cab", "nothing known", "car and cab"])
+    assert found.tolist() == [
+        pytest.approx(query.embed(store, "cab")),
+        [0, 0],
+        pytest.approx(query.embed(store, "car and cab")),
+    ]
+    assert query.embed(store, []).shape == (0, 2)
+    with pytest.raises(db.InputError, match="None is not text"):
+        query.embed(store, ["car", None])
+
+
 def test_the_route_gives_the_expansions(store, url):
     add_judged(store, {"colour": [1, 0], "color": [1, 0.1]})
     with TestClient(create_app(url, None)) as client:

@@ -1,7 +1,7 @@
 -- Returns the headwords in the result of `split_text`, with the places of their first and last tokens. Those
 -- inside a phrase are found too, but not those inside a word of a script without spaces. A word that only a
--- verdict names is a term too. Failing its exact spelling, a term is found whatever its accents and hyphens, or
--- by its stem. Further headwords that differ only in their hyphens are listed as not `is_nearest`.
+-- verdict names is a term too. Failing its exact spelling, a term is found whatever its accents, hyphens and
+-- spaces, or by its stem. Further headwords that differ only in their hyphens are listed as not `is_nearest`.
 CREATE OR REPLACE FUNCTION wordstill.find_terms(space_id integer, tokens text[])
 RETURNS TABLE (term text, first_token integer, last_token integer, is_nearest boolean)
 LANGUAGE plpgsql STABLE PARALLEL SAFE ROWS 10 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
@@ -19,7 +19,9 @@ BEGIN
         CONTINUE WHEN length(typed) < 4;
         CONTINUE WHEN (SELECT true FROM wordstill.token WHERE folded = typed AND corpus_id + 0 = corpus LIMIT 1);
         typed_key := wordstill.search_key(typed);
-        CONTINUE WHEN (SELECT true FROM wordstill.spellings_of($1, space_name) WHERE key >= typed_key AND key < typed_key || '!' LIMIT 1);
+        CONTINUE WHEN EXISTS (
+            SELECT FROM wordstill.spellings_of($1, space_name) WHERE key >= typed_key AND key < typed_key || chr(1114111)
+               AND typed_key IN (key, wordstill.search_key(split_part(spelling, ' ', 1))));
         tokens[place] := replace(tokens[place], typed, coalesce(wordstill.word_by_stem($1, typed), typed));
     END LOOP;
     FOR start IN 1..cardinality(tokens) LOOP
@@ -32,16 +34,19 @@ BEGIN
         FOR place IN start..cardinality(tokens) LOOP
             typed := ltrim(typed || tokens[place]);
             typed_key := wordstill.search_key(typed);
+            EXIT WHEN typed LIKE '%---' OR typed LIKE '%- -';
             EXIT WHEN place > start AND NOT EXISTS (
                 SELECT FROM wordstill.spellings_of($1, space_name) WHERE key >= typed_key AND key < typed_key || chr(1114111));
-            -- A function word, such as "schon", is not another word that has lost its accents.
+            -- A function word has lost no accent (schon), and neither it nor a short word is part of a compound (no table).
             headwords := ARRAY(
                 SELECT headword FROM (
                     SELECT *, row_number() OVER (ORDER BY spelling <> typed, priority, spelling) AS rank
                     FROM wordstill.spellings_of($1, space_name) WHERE key = typed_key) AS alike
                 WHERE translate(spelling, '-', ' ') = translate(typed, '-', ' ') OR rank = 1 AND NOT EXISTS (
-                    SELECT FROM wordstill.token JOIN wordstill.word USING (corpus_id, id)
-                    WHERE folded = typed AND corpus_id + 0 = corpus AND NOT is_content)
+                    SELECT FROM unnest(CASE WHEN length(spelling) = length(typed) THEN ARRAY[typed]
+                                            ELSE regexp_split_to_array(typed, '[ -]') END) AS part
+                    WHERE length(part) < 3 OR (SELECT NOT is_content FROM wordstill.token JOIN wordstill.word USING (corpus_id, id)
+                                               WHERE folded = part AND corpus_id + 0 = corpus LIMIT 1))
                 GROUP BY headword ORDER BY min(rank));
             CONTINUE WHEN cardinality(headwords) = 0;
             last_token := place;

@@ -92,6 +92,12 @@ def test_the_metrics_are_those_of_trec_eval(store):
     )
 
 
+def test_a_hit_with_the_querys_own_id_is_dropped_unless_it_is_an_answer(store):
+    documents = {"a": "ships and ships", "b": "ships at the sea wall", "c": "sand"}
+    asked = Collection(documents, {"a": "ships", "c": "sand"}, {"a": {"b": 1}, "c": {"c": 1}})
+    assert Searcher(store.connection, asked, "en").measure_rules({}).tolist() == [[1, 1, 1]] * 2
+
+
 def test_expansions_are_scored_and_their_gains_listed(store, collection, cli):
     db.add_space(store, "toy", {"colour": [1, 0], "color": [1, 0.1], "ship": [0, 1]})
     distil.judge(store, pairs=0)
