@@ -76,7 +76,7 @@ class Expander:
         self._in_capitals, self._needs_capitals = abbreviations_needing_capitals(context)
 
     def rows(self) -> Iterator[tuple[object, ...]]:
-        """Yield a row of `expansion_entry` for every public content word, and each abbreviation in capitals."""
+        """Yield a row of `expansion_entry` for each public content word and abbreviation in capitals."""
         for short, long_forms in self._in_capitals.items():
             names, relations = [short, *long_forms], [None, *[Relation.ABBREVIATION] * len(long_forms)]
             yield self._context.space.id, short, names, [1.0] * len(names), relations

@@ -118,7 +118,8 @@ def test_only_other_names_filter_and_neighbours_are_left_for_ranking(store):
     store.connection.execute(
         """UPDATE wordstill.judged_entry SET neighbours = '{punt,yawl,oar}', confidences = '{0.9,0.8,1}';
         UPDATE wordstill.expansion_entry SET expansions = '{skiff,oar,yawl,skiffle,punt}',
-            weights = '{1,1,1,1,0.3}', relations = '{NULL,related,synonym,family,synonym}' WHERE word = 'skiff'"""
+            weights = '{1,1,1,1,0.3}', relations = '{NULL,related,synonym,family,synonym}'
+        WHERE word = 'skiff'"""
     )
     assert parsed(store, "skiff") == "'skiff' | 'punt'" and len(query.expansions(store, "skiff")) == 5
     query.record_verdicts(store, [{"word": "skiff", "neighbour": "yawl", "verdict": "accept"}])
@@ -207,6 +208,7 @@ def texts(pieces):
 def test_random_text_parses_as_in_postgresql_and_loses_no_match(judged, function):
     plain = f"{PLAIN[function]}('english', %(text)s)"
     ours = f"wordstill.{function}(%(text)s, 'english')"
+    indexed = "to_tsvector('english', %(own)s) AS words"
 
     def ask(statement, **values):
         return judged.connection.execute(statement, values).fetchone()
@@ -216,10 +218,10 @@ def test_random_text_parses_as_in_postgresql_and_loses_no_match(judged, function
     def check_texts(unknown, text, other):
         assert ask(f"SELECT {plain} = {ours}", text=unknown) == (True,)
         # With a term that has no other name, the query is taken apart and put together again.
-        same = f"SELECT (words @@ {plain}) = (words @@ {ours}) FROM to_tsvector('english', %(own)s) AS words"
+        same = f"SELECT (words @@ {plain}) = (words @@ {ours}) FROM {indexed}"
         for own in (unknown, other, f"doorbell {unknown}", f"doorbell {other}"):
             assert ask(same, text=f"doorbell {unknown}", own=own) == (True,)
-        kept = f"SELECT words @@ {ours}, words @@ {plain}, {plain}::text FROM to_tsvector('english', %(own)s) AS words"
+        kept = f"SELECT words @@ {ours}, words @@ {plain}, {plain}::text FROM {indexed}"
         for own in (text, f"{other} {text}", other):
             is_found, is_plain_match, written = ask(kept, text=text, own=own)
             assert is_found or not is_plain_match or "!" in written
@@ -231,9 +233,11 @@ def test_the_guides_vector_search_fills_a_filtered_page_and_finds_nothing_for_un
     (search,) = re.findall(r"(SET hnsw.*?;)(.*?;)", "".join(blocks("guides/search.md", "sh")), re.DOTALL)
     width = query.spaces(judged)[0]["dimensions"]
     judged.connection.execute(
-        f"""CREATE TABLE article AS SELECT id, '' AS title, wordstill.embed(text)::halfvec({width}) AS embedding
-        FROM (SELECT row_number() OVER (ORDER BY sentence_id), text FROM wordstill.sentences) AS listed (id, text);
-        CREATE INDEX ON article USING hnsw (embedding halfvec_cosine_ops); SET enable_seqscan = off; {search[0]}"""
+        f"""CREATE TABLE article AS
+        SELECT row_number() OVER (ORDER BY sentence_id) AS id, '' AS title,
+               wordstill.embed(text)::halfvec({width}) AS embedding FROM wordstill.sentences;
+        CREATE INDEX ON article USING hnsw (embedding halfvec_cosine_ops);
+        SET enable_seqscan = off; {search[0]}"""
     )
     filtered = search[1].replace("-- Add", "AND id IN (1, 2, 3) --")
     assert sorted(column(judged, filtered.replace("river boats", "doorbell"))) == [1, 2, 3]
