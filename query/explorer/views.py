@@ -6,7 +6,7 @@ from wordstill.db.relations import DEFAULT_MIN_CONFIDENCE
 from wordstill.db.spaces import all_spaces, find_space
 from wordstill.db.store import Store
 from wordstill.query.explorer.pages import page
-from wordstill.query.explorer.parameters import FarOffset, Name, SentenceId
+from wordstill.query.explorer.parameters import FarOffset, Name, SentenceId, Word
 from wordstill.query.exports.formats import ExportFormat
 from wordstill.query.lookups.key_terms import key_headwords
 from wordstill.query.lookups.results import headline_results
