@@ -1,5 +1,6 @@
 """Say in words why the neighbours of a judged entry have their relations."""
 
+from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, Row
 from wordstill.db.spaces import Space
 
@@ -28,21 +29,15 @@ _SWAPPED = "judged with an entailment model, which read this sentence with one w
 
 def reasons_for(connection: Connection, space: Space, word: str) -> dict[str, Row]:
     """Return the `reason` for each judged neighbour of a word, and any `reason_sentence` that shows it."""
-    found = connection.execute(
-        """
-        SELECT neighbour, reason, (SELECT text FROM wordstill.sentence WHERE id = sentence_id)
-        FROM wordstill.judged_entry,
-             unnest(neighbours, reasons, sentence_ids) AS judged (neighbour, reason, sentence_id)
-        WHERE space_id = %s AND word = %s
-        """,
-        [space.id, word],
-    ).fetchall()
-    decided = (
-        "SELECT neighbour_headword, 'verdict', NULL FROM wordstill.verdict WHERE space = %s AND headword = %s"
+    found = sqlfile.load(__file__, "reasons").run(
+        connection, {"space": space.id, "name": space.name, "word": word}
     )
     return {
-        neighbour: {"reason": in_words(reason, sentence), "reason_sentence": sentence}
-        for neighbour, reason, sentence in [*found, *connection.execute(decided, [space.name, word])]
+        row["neighbour"]: {
+            "reason": in_words(row["reason"], row["sentence"]),
+            "reason_sentence": row["sentence"],
+        }
+        for row in found
     }
 
 

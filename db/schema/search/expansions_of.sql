@@ -11,7 +11,7 @@ DECLARE
     entry wordstill.expansion_entry;
     bearing wordstill.verdict[];
     -- An abbreviation that keeps its capitals has its verdicts under the folded word.
-    headword CONSTANT text := CASE WHEN $2 <> lower($2) THEN coalesce(wordstill.find_word($1, $2), wordstill.fold($2)) ELSE $2 END;
+    headword CONSTANT text := CASE WHEN $2 <> lower($2) THEN wordstill.verdict_headword($1, $2) ELSE $2 END;
 BEGIN
     SELECT * INTO entry FROM wordstill.expansion_entry WHERE space_id = $1 AND word = $2 COLLATE "C";
     IF space_name IS NOT NULL THEN

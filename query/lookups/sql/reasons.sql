@@ -1,0 +1,10 @@
+-- Return the evidence for each judged neighbour of :word, and after it each neighbour on which a verdict holds.
+SELECT neighbour, reason, (SELECT text FROM wordstill.sentence WHERE id = sentence_id) AS sentence
+FROM wordstill.judged_entry, unnest(neighbours, reasons, sentence_ids) AS judged (neighbour, reason, sentence_id)
+WHERE space_id = :space AND word = :word
+UNION ALL
+SELECT neighbour, 'verdict', NULL
+FROM wordstill.verdicts_on(:name, :word, NULL),
+     LATERAL (SELECT array_agg(headword) AS words, array_agg(neighbour_headword) AS others FROM unnest(verdicts)) AS named,
+     wordstill.apply_verdicts(words, others, NULL, verdicts)
+WHERE is_accepted IS NOT NULL

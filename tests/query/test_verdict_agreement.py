@@ -1,0 +1,273 @@
+"""Random verdicts, in any spelling, have one effect on entries, expansions, searches and every export."""
+
+import csv
+import json
+import random
+from dataclasses import dataclass, field
+from itertools import permutations, product
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from templates import template
+
+from support import NOUNS, column, invented_sentences, load
+from wordstill import db, distil, query
+from wordstill.db.relations import Relation
+from wordstill.distil.relations.candidates import RARITY_PENALTY, rarity
+
+# Each headword, and ways to type it. The space lacks the last four, and an engine cannot hold the last two.
+SPELLINGS = {
+    "otter": ["otter", "otters", "Otters"],
+    "colour": ["colour", "COLOUR", "colours"],
+    "color": ["color", "Color"],
+    "data-set": ["data-set", "Data-Sets"],
+    "dataset": ["dataset", "datasets"],
+    "heron": ["heron", " Heron "],
+    "telly": ["telly", "Telly"],
+    "lookup table": ["lookup table", "Lookup  Table"],
+    "c++": ["c++", "C++"],
+    "the wireless": ["the wireless"],
+}
+WORDS = list(SPELLINGS)
+LACKING, UNWRITABLE = WORDS[-4:], WORDS[-2:]
+PAIRS = list(permutations(WORDS, 2))
+K = 100  # More than the space has words.
+
+
+@dataclass
+class Model:
+    """What the docs say that verdicts do, written with no help from the product."""
+
+    pairs: dict = field(default_factory=dict)  # Maps two headwords to a verdict and a relation.
+    barred: set = field(default_factory=set)
+
+    def accepted(self, word):
+        pairs = [pair for pair, (verdict, _) in self.pairs.items() if verdict == "accept"]
+        return {other for own, other in pairs if own == word and not self.barred & {word, other}}
+
+    def relation(self, word, other, judged):
+        named = self.pairs.get((word, other), (None, None))
+        if other in self.accepted(word):
+            return named[1] or (judged if judged in ("variant", "abbreviation") else "synonym")
+        return named[1] if named[0] == "reject" else judged
+
+    def is_rejected(self, word, other):
+        return self.pairs.get((word, other), [None])[0] == "reject"
+
+    def entry(self, word, before):
+        """Return the accepted neighbours, and then the others in order, each with relation and confidence."""
+        accepted, others = self.accepted(word), []
+        for other, (relation, confidence) in before.items():
+            relation, is_rejected = self.relation(word, other, relation), self.is_rejected(word, other)
+            if other not in accepted | self.barred and (relation or not is_rejected):
+                others.append((other, relation, 1 if is_rejected else confidence))
+        return {(one, self.relation(word, one, before.get(one, [None])[0]), 1) for one in accepted}, others
+
+    def followed(self, word, before):
+        kept = {one for one in before if not self.is_rejected(word, one) and not self.barred & {word, one}}
+        return kept | self.accepted(word)
+
+
+def decide(store, space, rng, write):
+    """Store random verdicts, from Python and from files, and return the model of them."""
+    model = Model()
+    for _ in range(40):
+        likely = rng.choice([("colour", "color"), ("dataset", "data-set"), ("heron", "otter")])
+        pair = rng.choice([likely, likely[::-1], *rng.sample(PAIRS, 4)])
+        word, other = (rng.choice(SPELLINGS[one]) for one in pair)
+        verdict = rng.choice(["accept", "accept", "reject", None])
+        if rng.random() < 0.1:
+            verdict = None if len(model.barred) > 1 else "reject"
+            word = rng.choice(SPELLINGS[own := rng.choice(sorted(model.barred)) if not verdict else pair[0]])
+            query.record_verdicts(store, [{"word": word, "verdict": verdict}], space=space)
+            (model.barred.add if verdict else model.barred.discard)(own)
+            continue
+        if verdict == "accept" and model.barred & set(pair):
+            continue  # The store refuses it.
+        relation, ways = None, [pair]
+        if rng.random() < 0.5:
+            relation = rng.choice([None, *Relation])
+            row = {"word": word, "neighbour": other, "verdict": verdict, "relation": relation}
+            query.record_verdicts(store, [row], space=space)
+        else:
+            ways += [pair[::-1]] * (rng.random() < 0.5)
+            file = write("some.txt", f"{word} => {other}" if len(ways) == 1 else f"{word}, {other}")
+            query.load_verdicts(store, space=space, **{verdict or "withdraw": file})
+        for way in ways:
+            if not verdict:
+                model.pairs.pop(way, None)
+            elif relation or model.pairs.get(way, [None])[0] != verdict:
+                model.pairs[way] = verdict, relation
+    return model
+
+
+def described(rows):
+    return [
+        (row["neighbour"], row["relation"] or None, round(float(row["confidence"] or 0), 3)) for row in rows
+    ]
+
+
+def entries(store, space, folder):
+    """Return the entries of WORDS, as each way of reading them gives them."""
+    query.export(store, folder / "all.csv", space=space, k=K)
+    query.export(store, folder / "all.jsonl", space=space, k=K)
+    table = list(csv.DictReader((folder / "all.csv").read_text().splitlines()))
+    lines = {
+        line["word"]: line["neighbours"]
+        for line in map(json.loads, (folder / "all.jsonl").read_text().splitlines())
+    }
+    in_view = (
+        "SELECT to_jsonb(own) FROM wordstill.thesaurus AS own WHERE space = %s AND word = %s ORDER BY rank"
+    )
+
+    def look_up(word):
+        try:
+            return query.thesaurus(store, SPELLINGS[word][-1], K, space=space)
+        except db.NotFound:
+            return []
+
+    ways = {
+        "look-up": look_up,
+        "view": lambda word: column(store, in_view, space, word),
+        "csv": lambda word: [row for row in table if row["word"] == word],
+        "jsonl": lambda word: lines.get(word, []),
+    }
+    return {(name, word): described(read(word)) for name, read in ways.items() for word in WORDS}
+
+
+def expansions(store, word):
+    rows = query.expansions(store, SPELLINGS[word][-1], space="judged")
+    return {row["expansion"]: row for row in rows if row["term"] == word != row["expansion"]}
+
+
+def found_by_expand(store, word):
+    found = "SELECT other FROM unnest(%s::text[]) AS other WHERE to_tsvector('english', other) @@ "
+    found += "(SELECT wordstill.expand(%s, 'english', 'judged'))"
+    return set(column(store, found, WORDS, SPELLINGS[word][-1])) - {word}
+
+
+def rules(store, form, folder, **options):
+    """Return the pairs of WORDS that a file holds, and the pairs that its export names as left out."""
+    done = query.export(store, file := folder / "rules", form=form, **options)
+    if form == "meilisearch":
+        pairs = {(word, other) for word, others in json.loads(file.read_text()).items() for other in others}
+    else:
+        lines = file.read_text().splitlines()
+        if form == "elasticsearch":
+            lines = [rule["synonyms"] for rule in json.loads(file.read_text())["synonyms_set"]]
+        sides = [line.split(" => ") for line in lines]
+        pairs = {(word, other) for word, others in sides for other in others.split(", ")}
+
+    def tokens(term):
+        return [token.partition("|")[0] for token in term.replace("-", " ").split()]
+
+    written = {(" ".join(tokens(word)), " ".join(tokens(other))) for word, other in pairs}
+    return {pair for pair in PAIRS if tuple(one.replace("-", " ") for one in pair) in written}, done.left_out
+
+
+def check_rules(found, expected):
+    written, left_out = found
+    assert written <= expected and expected - written <= left_out.keys()
+    assert all(set(pair) & set(UNWRITABLE) for pair in expected - written)
+
+
+@template
+def spaces(store):
+    """Build the space `judged`, and `plain`, whose entries are by cosine."""
+    forms = "otters colour colours color data-set data-sets dataset datasets".split()
+    seen = [f"We saw the {form} by the {noun} on that day." for form in forms for noun in NOUNS[:6]]
+    load(store, {"Main": invented_sentences(30) + seen})
+    for name in ("plain", "judged"):
+        distil.baseline(store, "counts", name=name, min_count=2)
+    distil.judge(store, "judged", pairs=0)
+
+
+@pytest.mark.parametrize(("space", "seeds"), [("judged", [0, 1, 2]), ("plain", [3])])
+def test_entries_searches_and_exports_agree_with_a_model(spaces, store, write, tmp_path, space, seeds):
+    forms = ["synonyms", "elasticsearch", "meilisearch", *["solr-weighted"] * (space == "judged")]
+    entries_before = entries(store, space, tmp_path)
+    rules_before = {form: rules(store, form, tmp_path, space=space)[0] for form in forms}
+    expansions_before = {word: expansions(store, word) for word in WORDS}
+    found_before = {word: found_by_expand(store, word) for word in WORDS}
+    assert "color" in found_before["colour"] and all(rules_before.values())
+    for seed in seeds:
+        with store.connection.transaction(force_rollback=True):
+            model = decide(store, space, random.Random(seed), write)
+            for (way, word), entry in entries(store, space, tmp_path).items():
+                if way == "view" and word in LACKING:  # The view has entries only for the space's words.
+                    assert entry == []
+                    continue
+                first, others = model.entry(word, {one[0]: one[1:] for one in entries_before["view", word]})
+                assert (set(entry[: len(first)]), entry[len(first) :]) == (first, others), (seed, way, word)
+            for form, before in rules_before.items():
+                expected = {
+                    (word, other)
+                    for word in WORDS
+                    for other in model.followed(word, [pair[1] for pair in before if pair[0] == word])
+                }
+                check_rules(rules(store, form, tmp_path, space=space), expected)
+            for word in WORDS * (space == "judged"):
+                before, found = expansions_before[word], expansions(store, word)
+                assert found.keys() == model.followed(word, before), (seed, word)
+                for other, row in found.items():
+                    old = before.get(other, {})
+                    assert row["weight"] == (1 if other in model.accepted(word) else old["weight"])
+                    assert row["relation"] == model.relation(word, other, old.get("relation"))
+                # `expand` leaves out a name whose mark or first word the configuration would drop.
+                assert found_by_expand(store, word) == model.followed(word, found_before[word]) - {
+                    *UNWRITABLE
+                }
+
+
+def test_files_overrule_the_store_for_one_export_by_a_reader(spaces, store, reader, write, tmp_path):
+    before, _ = rules(reader, "synonyms", tmp_path, space="judged")
+    stored, rng = decide(store, "judged", random.Random(4), write), random.Random(5)
+    listed = query.verdicts(store, space="judged")
+    for _ in range(4):
+        barred, chosen = rng.choice(WORDS), rng.sample(PAIRS, 30)
+        accepted, rejected = [pair for pair in chosen[:15] if barred not in pair], chosen[15:]
+        files = {
+            kind: write(
+                f"{kind}.txt",
+                "".join(" => ".join(rng.choice(SPELLINGS[one]) for one in terms) + "\n" for terms in own),
+            )
+            for kind, own in [("accept", accepted), ("reject", [*rejected, [barred]])]
+        }
+        expected = {
+            (word, other)
+            for word in WORDS
+            for other in stored.followed(word, [pair[1] for pair in before if pair[0] == word])
+            if barred not in (word, other) and (word, other) not in rejected
+        }
+        check_rules(rules(reader, "synonyms", tmp_path, space="judged", **files), expected | set(accepted))
+    assert query.verdicts(store, space="judged") == listed
+
+
+def test_a_verdict_on_a_plural_gives_the_headword_a_rule_too(spaces, store, write):
+    query.load_verdicts(store, space="judged", accept=write("yes.txt", "Otters, river dogs\notter => otters"))
+    found = query.synonyms(store, space="judged")
+    assert (found["otter"], found["otters"]) == (["otters", "river dogs"], ["river dogs"])
+    assert found["river dogs"] == ["otter"]
+
+
+def test_a_word_that_only_a_verdict_names_has_an_entry(spaces, store, cli, write):
+    query.load_verdicts(store, space="judged", accept=write("yes.txt", "egret => herons\negret => heron"))
+    assert "heron" in cli("query", "thesaurus", "Egret", "--space", "judged", "--why").stdout
+    found = query.thesaurus(store, "egret", space="judged", relation="synonym", min_frequency=1, why=True)
+    assert [(row["neighbour"], row["reason"]) for row in found] == [("heron", "a verdict says so")]
+    with pytest.raises(db.NotFound):
+        query.neighbours(store, "egret", space="judged")
+
+
+def test_the_rarity_penalty_is_the_same_in_sql_and_numpy(store):
+    uses = [None, 0, 1, 199, 200, 201, *random.Random(0).sample(range(400), 20), 10**10]
+    first, second = np.array(list(product(range(len(uses)), repeat=2))).T
+    counted = SimpleNamespace(frequencies=np.array(uses, np.float32))
+    penalties = RARITY_PENALTY * rarity(counted, SimpleNamespace(first=first, second=second))
+    in_sql = (
+        "SELECT wordstill.rarity_penalty(word.uses, other.uses) "
+        "FROM unnest(%s::bigint[]) WITH ORDINALITY AS word (uses, place), "
+        "unnest(%s::bigint[]) WITH ORDINALITY AS other (uses, place) ORDER BY word.place, other.place"
+    )
+    assert column(store, in_sql, uses, uses) == pytest.approx(penalties, abs=1e-6) and penalties.max() > 0.2
