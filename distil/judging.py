@@ -33,8 +33,6 @@ WORDS_PER_PAIR, MOST_PAIRS_BY_DEFAULT = 4, 5_000  # The default budget.
 LEAST_SHARE_OF_ABBREVIATION = 0.25  # Of a word's uses. Below it, the word must be near its long form.
 RARITY_WEIGHT = 0.5  # In a whole vocabulary, against the log of a neighbour's merit.
 
-_COLUMNS = ("space_id", "word", "neighbours", "scores", "relations", "confidences", "reasons", "sentence_ids")
-
 
 @dataclass(frozen=True)
 class JudgingReport:
@@ -104,12 +102,12 @@ def judge_entries(context: JudgingContext, judging: Judging) -> Judgements:
     expanded = list(expansions.Expander(context, listed, relations, judgements.confidences[places]).rows())
     connection, space_id = context.run.connection, context.space.id
     with connection.transaction():
-        for table, columns, rows in [
-            (tables.judged_entry, _COLUMNS, _rows(evidence, judgements, listed, places, relations)),
-            (tables.expansion_entry, expansions.COLUMNS, expanded),
+        for table, rows in [
+            (tables.judged_entry, _rows(evidence, judgements, listed, places, relations)),
+            (tables.expansion_entry, expanded),
         ]:
             execute(connection, table.delete().filter_by(space_id=space_id))
-            bulk.copy_rows(connection, table.fullname, columns, rows)
+            bulk.copy_rows(connection, table.fullname, None, rows)
         values = {"space": space_id, "name": context.space.name, "relations": list(SAME_MEANING)}
         sqlfile.load(__file__, "date_proposals").run(connection, values | {"sure": DEFAULT_MIN_CONFIDENCE})
         execute(connection, tables.space.update().filter_by(id=space_id).values(judging=judging.values()))

@@ -9,7 +9,7 @@ from wordstill.ingest.text.general import is_ordinary_word
 
 def abbreviations_needing_capitals(context: JudgingContext) -> tuple[dict[str, list[str]], Pairs]:
     """Map each, in capitals, to its long forms. Also return the pairs of their headwords, both ways round."""
-    language, long_forms = context.tokeniser.language, dict[str, list[str]]()
+    language, words, long_forms = context.tokeniser.language, context.entries.words, dict[str, list[str]]()
     found = [
         one
         for one in (context.reader.equivalents if context.reader else [])
@@ -19,7 +19,8 @@ def abbreviations_needing_capitals(context: JudgingContext) -> tuple[dict[str, l
     ]
     pairs = Pairs(context.indices([one.term for one in found]), context.indices([one.other for one in found]))
     for one, long in zip(found, pairs.second.tolist(), strict=True):
-        if long >= 0 and context.entries.words[long] not in context.private:
+        # Imported vectors may have the capitals as a word of their own.
+        if long >= 0 and words[long] not in context.private and one.term.upper() not in words:
             long_forms.setdefault(one.term.upper(), []).append(one.other)
     pairs = pairs[(pairs.first >= 0) & (pairs.second >= 0)]
     return long_forms, Pairs.joined([pairs, pairs.swapped])

@@ -46,13 +46,6 @@ WITH_PROMPT_AND_LSA = {
     "intercept": -4.03,
 }
 COEFFICIENTS = (VECTORS_ONLY, WITH_CORPUS, WITH_PROMPT_AND_LSA)
-COLUMNS = {
-    "space_id": "int4",
-    "word": "text",
-    "expansions": "text[]",
-    "weights": "float4[]",
-    "relations": "text[]",
-}
 
 
 class Expander:

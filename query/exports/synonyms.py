@@ -10,7 +10,6 @@ from wordstill.db.connection import Connection, Row, column
 from wordstill.db.console.progress import counted
 from wordstill.db.spaces import Space, spellings_in
 from wordstill.db.store import Store
-from wordstill.ingest.terms.matching import spelling_of
 from wordstill.query.exports.formats import ExportFormat
 from wordstill.query.exports.pairs import Pairs, as_typed, is_by_rank, proposed_pairs, typed_pair
 from wordstill.query.exports.rules import Rules, make_rules

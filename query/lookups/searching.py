@@ -45,9 +45,8 @@ def websearch(store: Store, text: str, config: str | None = None, *, space: str 
     parsed = "SELECT wordstill.websearch(%s, coalesce(%s::regconfig, get_current_ts_config()), %s)::text"
     try:
         with reading(store.connection, space) as found:
-            return str(
-                scalar(store.connection, parsed, [_storable(text), config, require_expansions(found).name])
-            )
+            values = [_storable(text), config, require_expansions(found).name]
+            return str(scalar(store.connection, parsed, values))
     except (errors.UndefinedObject, errors.InvalidName) as error:
         raise InputError(f"No text search configuration is named {config!r}. Try 'english'.") from error
 

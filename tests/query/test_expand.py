@@ -10,6 +10,7 @@ from templates import template
 
 from support import NOUNS, blocks, column, invented_sentences, load
 from wordstill import db, distil, query
+from wordstill.distil.search.expansions import SURE_SYNONYM
 from wordstill.query.explorer.app import create_app
 
 PLAIN = {"expand": "plainto_tsquery", "websearch": "websearch_to_tsquery"}
@@ -116,8 +117,11 @@ def test_only_other_names_filter_and_neighbours_are_left_for_ranking(store):
     )
     distil.judge(store, pairs=0)
     store.connection.execute(
-        """UPDATE wordstill.judged_entry SET neighbours = '{punt,yawl,oar}', confidences = '{0.9,0.8,1}';
-        UPDATE wordstill.expansion_entry SET expansions = '{skiff,oar,yawl,skiffle,punt}',
+        "UPDATE wordstill.judged_entry SET neighbours = '{punt,yawl,oar}', confidences = %s",
+        [[SURE_SYNONYM, SURE_SYNONYM - 0.01, 1.0]],
+    )
+    store.connection.execute(
+        """UPDATE wordstill.expansion_entry SET expansions = '{skiff,oar,yawl,skiffle,punt}',
             weights = '{1,1,1,1,0.3}', relations = '{NULL,related,synonym,family,synonym}'
         WHERE word = 'skiff'"""
     )
@@ -140,6 +144,7 @@ def test_websearch_has_quotes_or_and_minus(judged):
         ('"big write-ahead log file"', "a big WAL file", "a big file, and a WAL"),
         ('"colour centre"', "the color center", "the center color"),
         ('"mouse of the colour"', "mice of that color", "mice color"),
+        ('"add-on car"', "an add-on auto", "add my auto"),
         ("red WAL or blue car", "a blue auto", "a red auto"),
         ("otter -car", "an otter", "an otter in an auto"),
         ('otter -"write-ahead log"', "an otter on a log", "an otter in the WAL"),

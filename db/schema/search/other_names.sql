@@ -12,10 +12,12 @@ RETURNS TABLE (rank bigint, name text, query tsquery) LANGUAGE sql STABLE PARALL
                          FROM wordstill.judged_entry WHERE space_id = $1 AND word = $2 COLLATE "C")
                      WHEN relation = 'family' AND weight = 1 THEN wordstill.find_word($1, expansion) = $2 COLLATE "C" END
           OFFSET 0) AS same,
-         LATERAL (SELECT expansion UNION ALL SELECT replace(expansion, '-', ' ') WHERE expansion LIKE '%-%' AND expansion <> $3) AS spelt (name),
+         LATERAL (SELECT expansion UNION ALL
+                  SELECT replace(expansion, '-', ' ') WHERE expansion LIKE '%-%' AND expansion <> $3) AS spelt (name),
          phraseto_tsquery($4, name) AS query
     WHERE numnode(query) > 0 AND (name ~ '^[[:alpha:]]+$' OR (
-        SELECT bool_or(is_kept AND starts_with(name, token)) AND bool_or(is_kept AND right(rtrim(name, '.)'), length(token)) = token)
+        SELECT bool_or(is_kept AND starts_with(name, token))
+               AND bool_or(is_kept AND right(rtrim(name, '.)'), length(token)) = token)
                -- The letters e and y are conjunctions in several languages.
                AND bool_and(is_kept OR NOT (token ~ '[+#]' OR token ~ '^[a-df-xz]$' AND strpos(name, ' ' || token || ' ') > 0))
         FROM ts_parse((SELECT cfgparser FROM pg_catalog.pg_ts_config WHERE oid = $4), name),

@@ -6,7 +6,8 @@ SET client_min_messages = warning  -- Each stop word draws a notice.
 SET plan_cache_mode = force_generic_plan SET jit = off AS $$
 DECLARE
     chosen CONSTANT integer := wordstill.find_judged_space(space);
-    plain CONSTANT tsquery := CASE WHEN is_websearch THEN websearch_to_tsquery(config, $1) ELSE plainto_tsquery(config, $1) END;
+    plain CONSTANT tsquery :=
+        CASE WHEN is_websearch THEN websearch_to_tsquery(config, $1) ELSE plainto_tsquery(config, $1) END;
 BEGIN
     IF plain IS NULL OR length($1) > 2000 THEN RETURN plain; END IF;
     RETURN (
@@ -26,7 +27,8 @@ BEGIN
                     UNION
                     SELECT replace(choice, ' ' || phrase || ' ', ' ' || query || ' '), typed FROM reworded, named
                     WHERE typed > last_typed AND CASE WHEN numnode(operand) > 1 AND strpos(choice, ' ' || phrase || ' ') > 0
-                        THEN operand @> words AND wordstill.phrase_margins(config, typed) = wordstill.phrase_margins(config, name) END
+                        THEN operand @> words
+                         AND wordstill.phrase_margins(config, typed) = wordstill.phrase_margins(config, name) END
                 )
                 SELECT choice, min(rank) AS rank FROM (
                     (SELECT btrim(choice), (last_typed <> '')::integer FROM reworded LIMIT 32)
@@ -40,7 +42,8 @@ BEGIN
             SELECT string_agg(query, ' & ' ORDER BY place) AS query, min(place) AS place FROM clause GROUP BY branch
             UNION ALL
             -- A stop word has no operand. Where it is typed in capitals, the text is parsed again with a marker for it.
-            SELECT ts_rewrite(CASE WHEN is_websearch THEN websearch_to_tsquery(config, marked) ELSE plainto_tsquery(config, marked) END,
+            SELECT ts_rewrite(CASE WHEN is_websearch THEN websearch_to_tsquery(config, marked)
+                                   ELSE plainto_tsquery(config, marked) END,
                               plainto_tsquery(config, 'xqz'), string_agg(query, ' | ' ORDER BY rank)::tsquery)::text, NULL
             FROM named, regexp_replace($1, '\m' || CASE WHEN typed ~ '^\w+$' THEN upper(typed) END || '\M', 'xqz', 'g') AS marked
             WHERE numnode(words) = 0 AND marked <> $1 GROUP BY marked
