@@ -1,5 +1,7 @@
 import gc
+import json
 import os
+import shutil
 import uuid
 from contextlib import ExitStack
 from functools import cache, partial
@@ -8,10 +10,11 @@ import psycopg
 import pytest
 from hypothesis import settings
 from templates import Templates
-from warm_programs import warm_programs
+from warm_programs import CONSTANTS, warm_programs
 
 import support
 from wordstill import db, distil
+from wordstill.distil.encoder.defaults import PINNED_REVISIONS
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
@@ -136,6 +139,19 @@ def cli(url):
 
 
 @pytest.fixture
+def set_constant(monkeypatch):
+    """Set a module's constant, by its dotted name, in this process and in the warm programs."""
+    changed = {}
+
+    def set_one(name, value):
+        monkeypatch.setattr(name, value)
+        changed[name] = value
+        monkeypatch.setenv(CONSTANTS, json.dumps(changed))
+
+    return set_one
+
+
+@pytest.fixture
 def write(tmp_path):
     def write_file(name, content):
         path = tmp_path / name
@@ -165,6 +181,20 @@ def tiny_entailment_model(tmp_path_factory):
         folder = tiny_models.save(tmp_path_factory.mktemp("model"), "deberta-v2", **tiny_models.ENTAILMENT)
         patch.setenv("WORDSTILL_ENTAILMENT_MODEL", folder)
         yield folder
+
+
+@pytest.fixture
+def tiny_hub(tiny_model, tmp_path, monkeypatch):
+    """Give commands a tiny model in place of the default one, and of BERT."""
+    for name in ["sentence-transformers/all-mpnet-base-v2", "google-bert/bert-base-uncased"]:
+        cached = tmp_path / "hub" / f"models--{name.replace('/', '--')}"
+        snapshot = cached / "snapshots" / PINNED_REVISIONS.get(name, "0" * 40)
+        shutil.copytree(tiny_model(num_hidden_layers=5), snapshot)
+        (snapshot / "modules.json").write_text("[]")
+        (cached / "refs").mkdir()
+        (cached / "refs/main").write_text(snapshot.name)
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
 
 
 @pytest.fixture(scope="session")

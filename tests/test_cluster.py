@@ -51,8 +51,11 @@ def cluster():
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:  # Its sockets need a short path.
         # Without this file, Ray asks the metadata addresses of three clouds where it is.
         Path(home, "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
+        # Ray starts a dozen Python processes, whose imports are quicker with this.
+        Path(home, "sitecustomize.py").write_text("import gc; gc.set_threshold(100_000)")
+        path = os.pathsep.join(filter(None, [home, os.environ.get("PYTHONPATH")]))
         options = {
-            "env": os.environ | LOOPBACK | {"HOME": home, "RAY_TMPDIR": home},
+            "env": os.environ | LOOPBACK | {"HOME": home, "RAY_TMPDIR": home, "PYTHONPATH": path},
             "stdin": PIPE,
             "stdout": PIPE,
             "text": True,
@@ -75,7 +78,7 @@ def kill_a_busy_worker(parent):
 
 def run_and_kill_a_worker(cluster, url, is_midway, *command):
     address, parent = cluster
-    with start(*command, "--ray", address, db=url, env=LOOPBACK) as process:
+    with start(*command, "--ray", address, db=url, env=LOOPBACK, real=False) as process:
         wait_for(lambda: process.poll() is not None or (is_midway() and kill_a_busy_worker(parent)), 300)
         was_running = process.poll() is None
         _, messages = process.communicate()
@@ -83,8 +86,11 @@ def run_and_kill_a_worker(cluster, url, is_midway, *command):
     assert "cluster has 2 cores" in messages
 
 
-def test_ingest_gives_the_local_result_though_a_worker_dies(cluster, store, url, new_database, write):
-    pages = (page(f"P{n}", " ".join(invented_sentences(2, n)), id_=n + 1) for n in range(24_000))
+def test_ingest_gives_the_local_result_though_a_worker_dies(
+    cluster, store, url, new_database, write, set_constant
+):
+    set_constant("wordstill.ingest.corpus.batching.BATCH_ITEMS", 250)
+    pages = (page(f"P{n}", " ".join(invented_sentences(2, n)), id_=n + 1) for n in range(4000))
     path = write("dump.xml", dump(*pages))
     is_midway = lambda: column(store, "SELECT count(*) FROM wordstill.document")[0]  # noqa: E731
     run_and_kill_a_worker(cluster, url, is_midway, "ingest", "wikipedia", path)
@@ -92,37 +98,39 @@ def test_ingest_gives_the_local_result_though_a_worker_dies(cluster, store, url,
     with db.open_store(new_database()) as local:
         ingest.ingest_wikipedia(local, path)
         expected = local.connection.execute(whole).fetchone()
-    assert store.connection.execute(whole).fetchone() == expected and expected[1] == 48_000
+    assert store.connection.execute(whole).fetchone() == expected and expected[1] == 8000
 
 
-def test_encoding_gives_the_local_result(cluster, store, cli, new_database, tiny_model):
+def test_encoding_and_the_entailment_model_give_the_local_results(
+    cluster, store, cli, new_database, write, tiny_model
+):
+    """One command does both, since the workers of each command must import torch anew."""
+
     def result(store):
         chosen = "SELECT word, rank, sentence, span_start FROM wordstill.selections ORDER BY 1, 2"
         vectors = read_vectors(store.connection, find_space(store.connection))
-        return store.connection.execute(chosen).fetchall(), unit(vectors.values)
+        answers = column(store, "SELECT answer FROM wordstill.entailment ORDER BY question")
+        return store.connection.execute(chosen).fetchall(), unit(vectors.values), np.array(answers)
 
+    recipe = write("both.toml", 'encoding = "mask"\nstrategy = "random"\nn = 40\njudge = 1000')
     with db.open_store(new_database()) as local:
         for each in (store, local):
             load(each, invented_sentences(1000))
-        distil.run(local, distil.Recipe(model=tiny_model(), encoding="mask", strategy="random", n=40))
-        mentions, vectors = result(local)
-    options = ["--model", tiny_model(), "--encoding", "mask", "--strategy", "random", "-n", 40]
-    cli("distil", "run", *options, "--device", "cpu", "--ray", cluster[0], env=LOOPBACK)
-    assert result(store)[0] == mentions and len(mentions) == 26 * 40
-    assert np.einsum("ij,ij->i", result(store)[1], vectors).min() >= 0.999
+        distil.run_recipe(local, recipe, model=tiny_model(), precision="fp32")
+        mentions, vectors, answers = result(local)
+    options = ["--recipe", recipe, "--model", tiny_model(), "--precision", "fp32", "--device", "cpu"]
+    cli("distil", "run", *options, "--ray", cluster[0], env=LOOPBACK, real=False)
+    their_mentions, their_vectors, their_answers = result(store)
+    assert their_mentions == mentions and len(mentions) == 26 * 40
+    assert np.einsum("ij,ij->i", their_vectors, vectors).min() >= 0.999
+    assert their_answers == pytest.approx(answers, abs=1e-4) and len(answers) >= 6
 
 
-def test_the_entailment_model_gives_the_local_answers(cluster, store, cli, new_database):
-    def answers(store):
-        return np.array(column(store, "SELECT answer FROM wordstill.entailment ORDER BY question"))
-
-    with db.open_store(new_database()) as local:
-        for each in (store, local):
-            db.add_space(each, "toy", {"otter": [1, 0], "heron": [4, 3], "kettle": [0, 1]})
-        distil.judge(local, pairs=3, precision="fp32")
-        options = ["--pairs", 3, "--precision", "fp32", "--device", "cpu", "--ray", cluster[0]]
-        cli("distil", "judge", *options, env=LOOPBACK)
-        assert answers(store) == pytest.approx(answers(local), abs=1e-4) and len(answers(store)) == 6
+def test_judging_alone_also_goes_to_the_cluster(store, cli):
+    db.add_space(store, "toy", {"otter": [1, 0], "heron": [4, 3], "kettle": [0, 1]})
+    options = ["--pairs", 3, "--ray", f"127.0.0.1:{free_port()}"]
+    refused = cli("distil", "judge", *options, env=LOOPBACK, real=False, succeeds=False)
+    assert "No Ray cluster answers" in refused.stderr
 
 
 ON_GPUS = """
@@ -180,6 +188,6 @@ def test_a_node_must_have_the_same_model(tiny_model):
 )
 def test_a_wrong_address_fails_at_once(cli, store, write, address, message):
     given = ["text", write("a.txt", "Otters swim well."), "--ray", address.format(port=free_port())]
-    messages = cli("ingest", *given, env=LOOPBACK, succeeds=False).stderr
+    messages = cli("ingest", *given, env=LOOPBACK, real=False, succeeds=False).stderr
     assert message in messages and "secret" not in messages
     assert ingest.list_corpora(store) == []

@@ -91,7 +91,7 @@ def test_the_sql_examples_give_rows_and_use_the_index(store, tiny_model):
     assert "embedding_idx" in str(results)
 
 
-def test_the_walk_through_of_a_strategy_runs_as_written(store, cli, write, tmp_path):
+def test_the_walk_through_of_a_strategy_runs_as_written(store, cli, write, tmp_path, tiny_hub):
     defining = ["Music is an art of sound in time.", "In the old days music was played at home by all."]
     load(store, [*defining, "They all like music a lot these days.", *invented_sentences(20)])
     write("defining.sql", blocks("reference/strategies.md", "sql")[0])

@@ -1,6 +1,6 @@
 """Interrupt each writing command at a random moment, run it again, and compare with an unbroken run.
 
-WORDSTILL_FAULT_ROUNDS sets the number of rounds. The commands and the kinds of fault take turns.
+Each command gets one round, and the kinds of fault take turns. WORDSTILL_FAULT_ROUNDS asks for more rounds.
 """
 
 import json
@@ -21,6 +21,7 @@ from support import (
     column,
     documents_with_topics,
     dump,
+    folder_in_memory,
     invented_sentences,
     load,
     page,
@@ -32,7 +33,6 @@ from wordstill import db, distil
 from wordstill.db.spaces import all_spaces
 from wordstill.db.vectors import read_vectors, unit
 
-ROUNDS = int(os.environ.get("WORDSTILL_FAULT_ROUNDS", "6"))
 ATTEMPTS = 10
 
 COMMANDS = [
@@ -63,6 +63,8 @@ COMMANDS = [
     "db backup {folder}/saved/trial.backup",
     "db upgrade",
 ]
+ROUNDS = int(os.environ.get("WORDSTILL_FAULT_ROUNDS", len(COMMANDS)))
+DOCUMENTS = 250  # More than one batch, as the test sets it.
 # Where the first run got as far as its commit, the second rightly finds nothing.
 ALREADY_DONE = ("erased already", "no space yet", "no corpus yet")
 
@@ -102,7 +104,7 @@ def state(url):
 
 
 def write_inputs(folder):
-    texts = [" ".join(invented_sentences(5, seed)) for seed in range(100, 2300)]
+    texts = [" ".join(invented_sentences(5, seed)) for seed in range(100, 100 + DOCUMENTS)]
     lines = (json.dumps({"id": f"D{n + 3}", "text": text}) for n, text in enumerate(texts))
     (folder / "more.jsonl").write_text("\n".join(lines))
     (folder / "dump.xml").write_bytes(dump(*(page(f"P{n}", text, id_=n + 1) for n, text in enumerate(texts))))
@@ -111,10 +113,10 @@ def write_inputs(folder):
     (folder / "words.vec").write_text(
         "\n".join(f"w{n} " + " ".join(map(str, row)) for n, row in enumerate(rows))
     )
-    (folder / "accept.txt").write_text("\n".join(f"{NOUNS[n % 12]}, other{n}" for n in range(3000)))
+    (folder / "accept.txt").write_text("\n".join(f"{NOUNS[n % 12]}, other{n}" for n in range(DOCUMENTS)))
     scored = (f"{one}\t{other}\t{len(one + other)}" for one, other in combinations(NOUNS, 2))
     (folder / "pairs.tsv").write_text("\n".join(scored))
-    pairs = [f"{NOUNS[n % 12]}{n}\tA {NOUNS[n % 12]}{n} is a thing of kind {n}." for n in range(2500)]
+    pairs = [f"{NOUNS[n % 12]}{n}\tA {NOUNS[n % 12]}{n} is a thing of kind {n}." for n in range(DOCUMENTS)]
     (folder / "definitions.tsv").write_text("\n".join(["word\tdefinition", *pairs]))
     (folder / "generics.tsv").write_text("\n".join(f"{pair}\t0.9" for pair in pairs))
 
@@ -133,6 +135,7 @@ class Bench:
             db.backup(self.server, folder / "earlier.backup")
             distil.run_recipe(store, "default", name="main", n=4, replace=True, **options)
             load(store, {"D0": invented_sentences(90, 50)})
+        self.at_first = state(self.server)[0]
         earlier = self.new_database("released", "template0")
         restore_as_of("0010", earlier, ROOT / "tests/release/61e4197/store.backup")
 
@@ -142,8 +145,7 @@ class Bench:
     def new_database(self, name, template):
         with self.administrator() as connection:
             connection.execute(f"DROP DATABASE IF EXISTS {name} WITH (FORCE)")
-            connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
-            connection.execute("CHECKPOINT")  # Or a crash would set the copy's sequences back.
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {template} STRATEGY FILE_COPY")
         return url_with(db.url(self.server), dbname=name)
 
     def new_trial(self, command):
@@ -160,7 +162,7 @@ class Bench:
         return state(url)
 
     def run(self, command, url, **fault):
-        rows = "SELECT 'D' || n AS id, 'An otter passed gate ' || n AS text FROM generate_series(5, 2500) n"
+        rows = "SELECT 'D' || n AS id, 'An otter passed gate ' || n AS text FROM generate_series(5, 255) n"
         arguments = [
             part.format(folder=self.folder, model=self.model, query=rows) for part in command.split()
         ]
@@ -168,18 +170,20 @@ class Bench:
 
 
 @pytest.fixture(scope="module")
-def bench(tmp_path_factory, tiny_model):
-    folder = tmp_path_factory.mktemp("faults")
-    try:
-        yield Bench(folder, tiny_model(num_hidden_layers=5))
-    finally:
-        db.stop(folder / "server")
+def bench(tiny_model):
+    with folder_in_memory() as folder:
+        try:
+            yield Bench(folder, tiny_model(num_hidden_layers=5))
+        finally:
+            db.stop(folder / "server")
 
 
 @cache
 def unbroken(bench, command):
     url = bench.new_trial(command)
-    before = db.status(url) if command == "db upgrade" else bench.outcome(command, url)[0]
+    before = db.status(url) if command == "db upgrade" else bench.at_first
+    if command.startswith("db backup"):
+        before = bench.outcome(command, url)[0]
     status, output, seconds = bench.run(command, url)
     assert status == 0, output
     after = bench.outcome(command, url)
@@ -188,7 +192,8 @@ def unbroken(bench, command):
 
 
 @pytest.mark.parametrize("round_", range(ROUNDS))
-def test_a_rerun_finishes_the_job(bench, round_):
+def test_a_rerun_finishes_the_job(bench, set_constant, round_):
+    set_constant("wordstill.ingest.corpus.batching.BATCH_ITEMS", 200)
     lap, place = divmod(round_, len(COMMANDS))
     command = COMMANDS[place]
     kinds = interruptions(bench.server, url_with(db.url(bench.server), dbname="postgres"))

@@ -3,7 +3,6 @@
 import os
 import random
 import re
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -12,27 +11,19 @@ import pytest
 
 from support import NOUNS, WARM_PROGRAMS, blocks, invented_sentences, url_with
 from wordstill import db
-from wordstill.distil.encoder.defaults import PINNED_REVISIONS
 
-MODELS = ["sentence-transformers/all-mpnet-base-v2", "google-bert/bert-base-uncased"]
+# Two spellings in the same contexts. No guide's verdicts name them, so only the space can find the pair.
+SPELLINGS = [
+    f"They painted the {noun} in a new {word} that year." for noun in NOUNS for word in ("colour", "color")
+]
 
 
 @pytest.fixture
-def follow(tiny_model, tmp_path):
-    for name in MODELS:
-        cached = tmp_path / "hub" / f"models--{name.replace('/', '--')}"
-        snapshot = cached / "snapshots" / PINNED_REVISIONS.get(name, "0" * 40)
-        shutil.copytree(tiny_model(num_hidden_layers=5), snapshot)
-        (snapshot / "modules.json").write_text("[]")
-        (cached / "refs").mkdir()
-        (cached / "refs/main").write_text(snapshot.name)
-
+def follow(tiny_hub, tmp_path):
     def run_guide(page, url):
         environment = os.environ | {
             "PATH": f"{os.environ[WARM_PROGRAMS]}{os.pathsep}{os.environ['PATH']}",
             "WORDSTILL_DB": url,
-            "HF_HUB_CACHE": str(tmp_path / "hub"),
-            "HF_HUB_OFFLINE": "1",
         }
         script = "".join(blocks(f"guides/{page}", "sh")).replace("--top 500", "--top 150")
         done = subprocess.run(
@@ -57,6 +48,7 @@ def test_the_tutorial_runs_as_written(follow, write, tmp_path):
     finally:
         db.stop(tmp_path / "store")
     assert "1. write-ahead log" in printed and "folder => folder, directory" in printed
+    assert re.search(r"^wal => .*write.ahead log", printed, re.MULTILINE)  # No verdict names this pair.
     plain, expanded = map(int, re.search(r"(\d+) \| +(\d+)\n\(1 row\)", printed).groups())
     assert plain == 0 and expanded >= len(NOUNS)
 
@@ -64,7 +56,9 @@ def test_the_tutorial_runs_as_written(follow, write, tmp_path):
 def test_a_synonyms_file_is_kept_fresh(follow, url, write, tmp_path):
     for number in range(4):
         write(f"documents/{number}.txt", "\n\n".join(invented_sentences(20, seed=number)))
+    write("documents/paint.txt", "\n\n".join(SPELLINGS))
     follow("synonyms.md", url)
+    assert "colour => colour, color" in (tmp_path / "synonyms.txt").read_text()
     assert "car => car, automobile" in (tmp_path / "synonyms.txt").read_text()
 
     write("documents/new.md", "\n\n".join(f"They rowed the skiff home on day {day}." for day in range(60)))
@@ -72,9 +66,8 @@ def test_a_synonyms_file_is_kept_fresh(follow, url, write, tmp_path):
     as_cron = {
         name: value
         for name, value in os.environ.items()
-        if name.startswith(("HOME", "WORDSTILL_P", "WORDSTILL_E"))
+        if name.startswith(("HOME", "WORDSTILL_P", "WORDSTILL_E", "HF_HUB_"))
     }
-    as_cron |= {"HF_HUB_CACHE": str(tmp_path / "hub"), "HF_HUB_OFFLINE": "1"}
     changes = subprocess.check_output([tmp_path / "nightly.sh"], cwd="/", env=as_cron, text=True)
     assert ["skiff", "added"] in [line.split()[:2] for line in changes.splitlines()]
     assert "car => car, automobile" in (tmp_path / "synonyms.txt").read_text()
@@ -98,6 +91,7 @@ def test_a_table_gets_a_ranked_search(follow, url):
             *invented_sentences(60),
             "Boats, boats and more boats.",
             "A long old river has one small boat.",
+            *SPELLINGS,
         ]
         connection.cursor().executemany("INSERT INTO article VALUES (%s, NULL, %s)", list(enumerate(texts)))
     assert "(3 rows)" in follow("search.md", url)
@@ -105,6 +99,10 @@ def test_a_table_gets_a_ranked_search(follow, url):
         found = connection.execute(
             "SELECT id, is_exact FROM search_articles('river''s \\ boats!')"
         ).fetchall()
+        spelt = connection.execute(
+            "SELECT body, is_exact FROM search_articles('colour') JOIN article USING (id)"
+        )
+        assert sorted(spelt) == sorted((text, "colour" in text) for text in SPELLINGS)
     assert found[0] == (61, True) and (60, False) in found
 
 
@@ -116,10 +114,13 @@ def test_vectors_are_joined_to_a_users_table(follow, new_database, new_role, mon
         connection.execute(f"SET ROLE {role}")
         connection.execute("CREATE TABLE product (id integer, name text, category text, description text)")
         for number, sentence in enumerate(invented_sentences(60), 1):
+            if number <= 40:  # Otter and heron are used alike, and unlike any other category.
+                sentence = f"A wild {NOUNS[number % 2]} catches fish in the cold river on day {number}."
             row = [number, f"Item {number}", chance.choice(NOUNS[:6]).title(), sentence]
             connection.execute("INSERT INTO product VALUES (%s, %s, %s, %s)", row)
     printed = follow("own-postgres.md", url_with(admin, user=role))
     assert "(6 rows)" in printed and "(5 rows)" in printed
+    assert re.search(r"Otter +\| heron,", printed) and re.search(r"Heron +\| otter,", printed)
     assert printed.split()[-3:] == ["60", "(1", "row)"]
     monkeypatch.setenv("WORDSTILL_DB", url_with(admin, user=role))
     exec(blocks("guides/own-postgres.md", "python")[0], {"__name__": __name__})

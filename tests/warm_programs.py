@@ -6,6 +6,7 @@ Tests of start-up and of lazy imports use the real executables.
 
 import atexit
 import gc
+import json
 import marshal
 import os
 import pkgutil
@@ -22,6 +23,7 @@ from importlib import import_module, reload
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+CONSTANTS = "WORDSTILL_TEST_CONSTANTS"  # The variable that holds what `set_constant` has changed.
 STAGES = ("db", "ingest", "distil", "query")
 LIBRARIES = [
     "alembic.command",
@@ -34,6 +36,7 @@ LIBRARIES = [
     "transformers.models.bert.modeling_bert",
     "transformers.models.deberta_v2.modeling_deberta_v2",
     "uvicorn",
+    "wordstill.cli",
 ]
 
 
@@ -137,15 +140,24 @@ def _become(arguments, folder, environment, streams):
     os.environ.clear()
     os.environ.update(environment)
     reload(sys.modules["huggingface_hub.constants"])  # It reads the environment once.
+    for name, value in json.loads(environment.get(CONSTANTS, "{}")).items():
+        module, _, constant = name.rpartition(".")
+        setattr(import_module(module), constant, value)
 
 
 def _run(client):
     """Run the command, end it as Python would, and return its exit status."""
-    main, status = import_module("wordstill.cli").main, 0
-    try:
-        with client:
+    cli, status = import_module("wordstill.cli"), 0
+    dispatch = cli._dispatch
+
+    def announce_and_dispatch():
+        with client:  # Only now is the command ready for Ctrl-C.
             client.send(os.getpid().to_bytes(4))
-        main()
+        dispatch()
+
+    cli._dispatch = announce_and_dispatch
+    try:
+        cli.main()
     except SystemExit as ending:
         status = ending.code or 0
     except BaseException:

@@ -86,7 +86,8 @@ def test_a_restore_replaces_what_a_killed_first_run_left(store, small, new_datab
         assert all_answers(other) == all_answers(store)
 
 
-def test_a_restore_that_must_wait_holds_up_no_reader(store, url, small):
+def test_a_restore_that_must_wait_holds_up_no_reader(store, url, small, set_constant):
+    set_constant("wordstill.db.locks.SECONDS_BEFORE_MESSAGE", 0.1)
     with connect(url) as slow, slow.transaction():
         slow.execute("SELECT FROM wordstill.word_vectors")
         restoring = start("db", "restore", small, "--replace", db=url)

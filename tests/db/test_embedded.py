@@ -4,6 +4,8 @@ import shutil
 import signal
 import stat
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -11,17 +13,47 @@ import psycopg
 import pytest
 from psycopg.conninfo import conninfo_to_dict
 
-from support import column, dump, load, page, run, start, stored_sentences, url_with, wait_for
+from support import (
+    column,
+    dump,
+    folder_in_memory,
+    load,
+    page,
+    run,
+    start,
+    stored_sentences,
+    url_with,
+    wait_for,
+)
 from wordstill import db
 from wordstill.db.server import embedded
 from wordstill.db.server.embedded import EmbeddedServer
 
 
 @pytest.fixture
-def folder(tmp_path):
-    path = tmp_path / ("a deep folder " + "x" * 150) / "store"
-    yield path
+def folder():
+    with folder_in_memory() as parent:
+        yield (path := parent / ("a deep folder " + "x" * 150) / "store")
+        db.stop(path)
+
+
+@pytest.fixture(scope="module")
+def stopped_store(tmp_path_factory):
+    path = tmp_path_factory.mktemp("stopped") / "store"
+    with db.open_store(path) as store:
+        load(store, {"A": ["An otter swam by the mill."]})
     db.stop(path)
+    return path
+
+
+@pytest.fixture
+def existing(folder, stopped_store):
+    """A store with one sentence, for the tests that are not about making one."""
+    folder.parent.mkdir()
+    subprocess.run(
+        ["cp", "-Rp", stopped_store, folder], check=True
+    )  # It keeps the server's account as owner.
+    return folder
 
 
 def postmaster(folder):
@@ -35,13 +67,13 @@ def crash(folder):
     wait_for(lambda: not EmbeddedServer(folder).is_running())
 
 
-def test_life_of_a_server_in_a_deep_closed_folder(folder, tmp_path):
-    tmp_path.chmod(0o700)
+def test_life_of_a_server_in_a_deep_closed_folder(folder):
+    (closed := folder.parent.parent).chmod(0o700)
     assert db.status(folder)["state"] == "not created"
     assert not folder.exists()
     url = run("db", "url", db=folder).stdout.strip()
     assert postmaster(folder).uids().effective != 0
-    assert stat.S_IMODE(tmp_path.stat().st_mode) == 0o700
+    assert stat.S_IMODE(closed.stat().st_mode) == 0o700
     sockets = Path(conninfo_to_dict(url)["host"])
     assert len(str(sockets)) < 80 and stat.S_IMODE(sockets.stat().st_mode) == 0o700
     assert run("db", "psql", "-Atc", "SHOW listen_addresses", db=folder).stdout == "\n"
@@ -79,6 +111,7 @@ def test_the_server_has_a_password_that_is_never_shown(folder, monkeypatch):
         assert assert_only_the_owner_gets_in(folder) != password
 
 
+@pytest.mark.usefixtures("existing")
 def test_a_running_server_of_an_earlier_release_gets_a_password_and_the_remedy_for_its_locale(folder, caplog):
     found = "SELECT count(*) FROM note WHERE words @@ 'tuple & row'"
     with db.open_store(folder) as store:
@@ -107,6 +140,7 @@ def test_a_running_server_of_an_earlier_release_gets_a_password_and_the_remedy_f
         assert column(store, found) == [1] and not caplog.text
 
 
+@pytest.mark.usefixtures("existing")
 def test_restarts_after_a_crash_whatever_the_pid_file_names(folder):
     with db.open_store(folder) as store:
         load(store, ["Otters swim well."])
@@ -140,20 +174,29 @@ def test_a_command_killed_while_it_creates_the_store_is_finished_by_the_next(fol
 
 
 @pytest.mark.parametrize("command", [db.stop, db.start])
+@pytest.mark.usefixtures("existing")
 def test_a_shutdown_that_hangs_is_ended(folder, monkeypatch, command):
-    monkeypatch.setattr(embedded, "SHUTDOWN_SECONDS", 0.5)
+    monkeypatch.setattr(embedded, "SHUTDOWN_SECONDS", 0.2)
     with db.open_store(folder) as store:
-        load(store, {"A": ["An otter swam by the mill."]})
+        load(store, {"A": ["An otter swam by the weir."]})
     server = postmaster(folder)
-    next(child for child in server.children() if "checkpointer" in child.cmdline()[0]).suspend()
+    (stuck := next(child for child in server.children() if "checkpointer" in child.cmdline()[0])).suspend()
     server.send_signal(signal.SIGINT)
     wait_for(lambda: "stopping" in (folder / "pgdata" / "postmaster.pid").read_text())
-    command(folder)
+    with ThreadPoolExecutor(1) as thread:
+        done = thread.submit(command, folder)
+        try:
+            wait_for(lambda: "immediate shutdown request" in (folder / "server.log").read_text())
+        finally:
+            with suppress(psutil.NoSuchProcess):
+                stuck.kill()  # As PostgreSQL itself would, five seconds after that request.
+        done.result()
     with db.open_store(folder) as store:
         assert postmaster(folder) != server
-        assert column(store, "SELECT text FROM wordstill.sentences") == ["An otter swam by the mill."]
+        assert column(store, "SELECT text FROM wordstill.sentences") == ["An otter swam by the weir."]
 
 
+@pytest.mark.usefixtures("existing")
 def test_a_deleted_socket_is_made_again(folder):
     shutil.rmtree(conninfo_to_dict(db.url(folder))["host"])
     with db.open_store(folder) as store:

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import psycopg
 import pytest
+from templates import template
 
 from support import ROOT, column, load, restore_as_of, start, url_with, wait_for
 from wordstill import db, distil, ingest, query
@@ -21,8 +22,13 @@ NEAR = "SELECT array_agg(neighbour ORDER BY rank) FROM wordstill.neighbours('elm
 
 
 @pytest.fixture(autouse=True)
-def toy(store, monkeypatch):
-    monkeypatch.setattr("wordstill.db.vector_tables.SECONDS_TO_WAIT_FOR_READERS", 0.3)
+def short_waits(set_constant):
+    set_constant("wordstill.db.vector_tables.SECONDS_TO_WAIT_FOR_READERS", 0.05)
+    set_constant("wordstill.db.locks.SECONDS_BEFORE_MESSAGE", 0.1)
+
+
+@template(autouse=True)
+def toy(store):
     db.add_space(store, "toy", OLD)
 
 
@@ -51,15 +57,17 @@ def test_a_snapshot_keeps_the_old_vectors_until_it_ends(store, url, new):
 @pytest.mark.parametrize(
     ("question", "answer"),
     [
-        (NEAR.replace("'elm'", "'elm' || pg_sleep(1.5)::text"), ["ash", "oak"]),
-        (f"{WORDS} AND (SELECT pg_sleep(1.5)::text) = ''", ["ash", "elm", "oak"]),
+        (NEAR.replace("'elm'", "'elm' || pg_advisory_lock(1)::text"), ["ash", "oak"]),
+        (f"{WORDS} AND (SELECT pg_advisory_lock(1)::text) = ''", ["ash", "elm", "oak"]),
     ],
 )
 def test_a_running_statement_gives_the_old_answer(store, url, question, answer):
     with connect(url) as reader, ThreadPoolExecutor() as thread:
-        asked = thread.submit(ask, reader, question)
-        wait_for(lambda: column(store, "SELECT true FROM pg_stat_activity WHERE wait_event = 'PgSleep'"))
-        db.add_space(store, "toy", NEW, replace=True)
+        with connect(url) as holder:
+            holder.execute("SELECT pg_advisory_lock(1)")
+            asked = thread.submit(ask, reader, question)
+            wait_for(lambda: column(store, "SELECT true FROM pg_stat_activity WHERE wait_event = 'advisory'"))
+            db.add_space(store, "toy", NEW, replace=True)
         assert asked.result() == answer
 
 
@@ -139,7 +147,7 @@ def test_erasure_and_pruning_wait_for_a_snapshot_and_drop_its_tables(store, url,
 
 @pytest.mark.parametrize("delete", [lambda store: ingest.erase_documents(store, "toy", ["A"]), db.prune])
 def test_an_idle_snapshot_delays_erasure_and_pruning_only_briefly(store, url, caplog, monkeypatch, delete):
-    monkeypatch.setattr("wordstill.db.vector_tables.SECONDS_TO_WAIT_WHEN_DELETING", 0.3)
+    monkeypatch.setattr("wordstill.db.vector_tables.SECONDS_TO_WAIT_WHEN_DELETING", 0.1)
     load(store, {"A": ["The ash stood by the oak."], "B": ["The elm stood alone."]})
     with psycopg.connect(url) as reader:
         reader.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ

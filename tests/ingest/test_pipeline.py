@@ -1,9 +1,13 @@
+import os
+import signal
 from collections import Counter
 
 import psutil
+import psycopg
 import pytest
+from stand_in import Command
 
-from support import column, dump, invented_sentences, load, page, start, stored_sentences, wait_for
+from support import WARM_PROGRAMS, column, dump, invented_sentences, load, page, stored_sentences, wait_for
 from wordstill import db, ingest, query
 from wordstill.db.corpora import find_corpus
 from wordstill.distil.vocabulary.words import store_terms
@@ -118,24 +122,45 @@ def test_a_corpus_keeps_one_language(store):
         load(store, ["Otter schwimmen gut."], language="de")
 
 
-def test_kills_and_the_number_of_workers_leave_no_trace(store, url, new_database, write):
-    path = write("dump.xml", invented_dump(8500))
+PAUSE_AT_PAGE_350 = """
+    CREATE FUNCTION pause() RETURNS trigger LANGUAGE plpgsql
+    AS 'BEGIN PERFORM pg_advisory_xact_lock(1); RETURN NEW; END';
+    CREATE TRIGGER pause BEFORE INSERT ON wordstill.document
+    FOR EACH ROW WHEN (NEW.title = 'Page 350') EXECUTE FUNCTION pause()
+"""
+
+
+def test_kills_and_the_number_of_workers_leave_no_trace(store, url, new_database, write, set_constant):
+    set_constant("wordstill.ingest.corpus.batching.BATCH_ITEMS", 100)
+    set_constant("wordstill.ingest.text.blocks.SENTENCES_PER_BLOCK", 1000)
+    path = write("dump.xml", invented_dump(1000))
     with db.open_store(new_database(), jobs=1) as unbroken:
         ingest.ingest_wikipedia(unbroken, path)
         expected = contents(unbroken)
-    moments = [
-        "SELECT count(*) > 0 FROM wordstill.corpus",
-        "SELECT count(*) > 0 FROM wordstill.document",
-        "SELECT count(*) > 0 FROM pg_stat_activity WHERE query LIKE '%array_send(tokens)%' "
-        "AND datname = current_database() AND pid <> pg_backend_pid()",
-    ]
-    for moment in moments:
-        with start("ingest", "wikipedia", path, "--jobs", 2, db=url, real=True) as process:
-            wait_for(lambda moment=moment: column(store, moment)[0])
-            workers = psutil.Process(process.pid).children()
-            process.kill()
-        wait_for(lambda workers=workers: not any(map(is_alive, workers)))
+
+    def kill_once_it_waits_for(row_or_table):
+        """The lock holds the command still at that point. Return its worker processes."""
+        with psycopg.connect(url) as holder:
+            holder.execute(row_or_table)
+            arguments = ["ingest", "wikipedia", str(path), "--jobs", "2", "--db", url]
+            command = Command(os.environ[WARM_PROGRAMS], arguments)
+            blocked = "SELECT pid FROM pg_stat_activity WHERE %s = ANY (pg_blocking_pids(pid))"
+            wait_for(lambda: column(store, blocked, holder.info.backend_pid))
+            workers = psutil.Process(command.pid).children()
+            os.kill(command.pid, signal.SIGKILL)
+            assert command.wait() == -signal.SIGKILL
+        wait_for(lambda: not any(map(is_alive, workers)))
         assert column(store, "SELECT revision FROM wordstill.corpora") == [0]
+        return workers
+
+    stored = "SELECT count(*) FROM wordstill.document"
+    kill_once_it_waits_for("LOCK wordstill.source IN SHARE MODE")
+    assert column(store, stored) == [0]
+    store.connection.execute(PAUSE_AT_PAGE_350)
+    assert kill_once_it_waits_for("SELECT pg_advisory_lock(1)")
+    assert column(store, stored) == [300]
+    kill_once_it_waits_for("LOCK wordstill.posting IN SHARE MODE")
+    assert column(store, stored) == [1000]
     ingest.ingest_wikipedia(store, path)
     assert contents(store) == expected
 
