@@ -34,8 +34,9 @@ def pytest_unconfigure():
 
 
 def pytest_collection_modifyitems(items):
-    """Start with the tests of whole commands, which are the slowest, so that the workers end together."""
-    items.sort(key=lambda item: item.path.parent.name not in ("tests", "explorer", "query"))
+    """Start with the slowest files and end with the quickest, so that the workers end together."""
+    folders = {"tests": 0, "explorer": 1, "query": 2, "release": 3, "ingest": 5, "evaluation": 6}
+    items.sort(key=lambda item: folders.get(item.path.parent.name, 4))
 
 
 def pytest_make_parametrize_id(val, argname):
@@ -164,22 +165,33 @@ def write(tmp_path):
 
 @pytest.fixture(scope="session")
 def tiny_model(tmp_path_factory):
-    """Return the folder of a tiny model, as `tiny_models.save` makes it."""
+    """Return the folder of a tiny model, as `tiny_models.save` makes it. This process loads each once."""
     import tiny_models
 
-    return cache(
-        lambda *kinds, **changes: tiny_models.save(tmp_path_factory.mktemp("model"), *kinds, **changes)
-    )
+    from wordstill.distil.encoder import pretrained
+
+    folders, load = set(), pretrained._load_with_transformers
+    load_once = cache(load)
+
+    @cache
+    def make(*kinds, **changes):
+        folders.add(folder := tmp_path_factory.mktemp("model"))
+        return tiny_models.save(folder, *kinds, **changes)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(
+            pretrained,
+            "_load_with_transformers",
+            lambda files: (load_once if files.folder in folders else load)(files),
+        )
+        yield make
 
 
 @pytest.fixture(scope="session", autouse=True)
-def tiny_entailment_model(tmp_path_factory):
+def tiny_entailment_model(tiny_model):
     """Make the default recipe judge with a tiny model, in this process and its children."""
-    import tiny_models
-
     with pytest.MonkeyPatch.context() as patch:
-        folder = tiny_models.save(tmp_path_factory.mktemp("model"), "deberta-v2", **tiny_models.ENTAILMENT)
-        patch.setenv("WORDSTILL_ENTAILMENT_MODEL", folder)
+        patch.setenv("WORDSTILL_ENTAILMENT_MODEL", folder := tiny_model("deberta-v2", entailment=True))
         yield folder
 
 

@@ -10,7 +10,15 @@ import psutil
 import psycopg
 from stand_in import Command
 
-from support import WARM_PROGRAMS
+from support import WARM_PROGRAMS, wait_for
+
+_PAUSE = """
+    CREATE FUNCTION pause() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+        PERFORM pg_advisory_xact_lock(1) FROM wordstill.{table} HAVING count(*) >= {rows};
+        RETURN NULL;
+    END $$;
+    CREATE TRIGGER pause BEFORE INSERT ON wordstill.{table} EXECUTE FUNCTION pause()
+"""
 
 
 def run_command(arguments, log, interrupt=None, after=300):
@@ -27,6 +35,30 @@ def run_command(arguments, log, interrupt=None, after=300):
             interrupt(command.pid)
         status = command.wait(300)
     return status, log.read_text(), time.monotonic() - began
+
+
+def kill_at(table, rows, arguments, url, meanwhile=lambda: None):
+    """Run a command, and kill it when it adds to a table that has `rows` rows. Return its worker processes.
+
+    A trigger holds it still at that point, so that a small input will do.
+    """
+
+    def is_paused():
+        meanwhile()
+        waiting = "SELECT FROM pg_stat_activity WHERE pg_backend_pid() = ANY (pg_blocking_pids(pid))"
+        return holder.execute(waiting).rowcount
+
+    with psycopg.connect(url, autocommit=True) as holder:
+        holder.execute(_PAUSE.format(table=table, rows=rows))
+        holder.execute("SELECT pg_advisory_lock(1)")
+        command = Command(os.environ[WARM_PROGRAMS], [*map(str, arguments), "--db", url])
+        wait_for(is_paused)
+        workers = psutil.Process(command.pid).children()
+        os.kill(command.pid, signal.SIGKILL)
+        assert command.wait() == -signal.SIGKILL
+        holder.execute("SELECT pg_advisory_unlock(1)")
+        holder.execute("DROP FUNCTION pause CASCADE")
+    return workers
 
 
 def interruptions(folder, administrator_url):

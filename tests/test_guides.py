@@ -9,7 +9,7 @@ from pathlib import Path
 import psycopg
 import pytest
 
-from support import NOUNS, WARM_PROGRAMS, blocks, invented_sentences, url_with
+from support import NOUNS, WARM_PROGRAMS, blocks, folder_in_memory, invented_sentences, url_with
 from wordstill import db
 
 # Two spellings in the same contexts. No guide's verdicts name them, so only the space can find the pair.
@@ -35,7 +35,7 @@ def follow(tiny_hub, tmp_path):
     return run_guide
 
 
-def test_the_tutorial_runs_as_written(follow, write, tmp_path):
+def test_the_tutorial_runs_as_written(follow, write):
     lines = [
         "The write-ahead log (WAL) keeps each row of the {}.",
         "WAL data of the {} lies in one directory.",
@@ -43,10 +43,11 @@ def test_the_tutorial_runs_as_written(follow, write, tmp_path):
     ]
     write("documents/a.txt", "\n\n".join(line.format(noun) for line in lines for noun in NOUNS))
     write("documents/b.md", "\n\n".join(invented_sentences(40)))
-    try:
-        printed = follow("tutorial.md", str(tmp_path / "store"))
-    finally:
-        db.stop(tmp_path / "store")
+    with folder_in_memory() as folder:
+        try:
+            printed = follow("tutorial.md", str(folder / "store"))
+        finally:
+            db.stop(folder / "store")
     assert "1. write-ahead log" in printed and "folder => folder, directory" in printed
     assert re.search(r"^wal => .*write.ahead log", printed, re.MULTILINE)  # No verdict names this pair.
     plain, expanded = map(int, re.search(r"(\d+) \| +(\d+)\n\(1 row\)", printed).groups())
@@ -100,9 +101,10 @@ def test_a_table_gets_a_ranked_search(follow, url):
             "SELECT id, is_exact FROM search_articles('river''s \\ boats!')"
         ).fetchall()
         spelt = connection.execute(
-            "SELECT body, is_exact FROM search_articles('colour') JOIN article USING (id)"
+            "SELECT body, is_exact FROM search_articles('colour') WITH ORDINALITY "
+            "JOIN article USING (id) ORDER BY ordinality"
         )
-        assert sorted(spelt) == sorted((text, "colour" in text) for text in SPELLINGS)
+        assert set(spelt.fetchmany(len(SPELLINGS))) == {(text, "colour" in text) for text in SPELLINGS}
     assert found[0] == (61, True) and (60, False) in found
 
 

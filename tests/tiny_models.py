@@ -53,7 +53,8 @@ ENTAILMENT = {
 }
 
 
-def save(folder, architecture="bert", pieces="wordpiece", added_tokens=(), **changes):
+def save(folder, architecture="bert", pieces="wordpiece", added_tokens=(), entailment=False, **changes):
+    changes = ENTAILMENT | changes if entailment else changes
     made = tokenizer(pieces)
     made.add_tokens(list(added_tokens))
     shape = {"hidden_size": 48, "intermediate_size": 96, "num_hidden_layers": 3, "num_attention_heads": 4}

@@ -94,6 +94,7 @@ def assert_only_the_owner_gets_in(folder):
     return file.read_text().split(":")[-1].strip()
 
 
+@pytest.mark.usefixtures("existing")
 def test_the_server_has_a_password_that_is_never_shown(folder, monkeypatch):
     password = assert_only_the_owner_gets_in(folder)
     monkeypatch.setenv("PGPASSWORD", "of another server")

@@ -3,9 +3,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from faults import kill_at
 from templates import template
 
-from support import FILLERS, NOUNS, column, invented_sentences, load, start, wait_for
+from support import FILLERS, NOUNS, column, invented_sentences, load
 from wordstill import db, distil, query
 from wordstill.distil import Recipe
 
@@ -82,33 +83,37 @@ def test_an_estimate_counts_the_work_and_builds_nothing(store, recipe):
     assert work.forward_passes == len({row[2] for row in selection(store, "toy-pmi")})
 
 
-def test_a_killed_run_resumes_while_the_earlier_space_answers(store, url, new_database, tiny_model, write):
-    words = [f"w{number}" for number in range(600)]
+def test_a_killed_run_resumes_while_the_earlier_space_answers(
+    store, url, new_database, tiny_model, write, set_constant
+):
+    set_constant("wordstill.distil.mentions.selection.TERMS_PER_BATCH", 20)
+    set_constant("wordstill.distil.mentions.token_vectors.SENTENCES_PER_READ", 400)
+    words = [f"w{number}" for number in range(60)]
     sentences = [
-        f"{line[:-1]} with {words[number % 600]}." for number, line in enumerate(invented_sentences(6000))
+        f"{line[:-1]} with {words[number % 60]}." for number, line in enumerate(invented_sentences(600))
     ]
     recipe = Recipe(model=tiny_model(), words=words, encoding="mask")
     with db.open_store(new_database(), jobs=1) as unbroken:
         load(unbroken, sentences)
         distil.run(unbroken, recipe, name="main")
-        expected = selection(unbroken, "main"), [query.vector(unbroken, word) for word in words[::10]]
+        expected = selection(unbroken, "main"), [query.vector(unbroken, word) for word in words]
     load(store, sentences)
     distil.run(store, replace(recipe, words=NOUNS, encoding="last"), name="main")
-    earlier, stored = query.thesaurus(store, "otter"), "SELECT count(*) FROM wordstill.token_vector"
+    earlier = query.thesaurus(store, "otter")
     options = ["--model", tiny_model(), "--encoding", "mask", "--words", write("words.txt", "\n".join(words))]
 
-    def has_reached(moment):
+    def check_the_earlier_space():
         assert query.thesaurus(store, "otter") == earlier
-        return column(store, moment)[0]
 
-    for moment in ["SELECT count(*) > 120 FROM wordstill.selection", f"SELECT ({stored}) > 500"]:
-        with start("distil", "run", "--name", "main", "--replace", "--jobs", 2, *options, db=url) as process:
-            wait_for(lambda moment=moment: has_reached(moment))
-            process.kill()
-    assert query.thesaurus(store, "otter") == earlier
-    assert 0 < distil.run(store, recipe, name="main", replace=True).encoded < 6000 - 380
+    command = ["distil", "run", "--name", "main", "--replace", "--jobs", 2, *options]
+    for table in ("selection", "token_vector"):
+        kill_at(
+            table, 120 + 100, command, url, meanwhile=check_the_earlier_space
+        )  # The earlier space has 120.
+        check_the_earlier_space()
+    assert 0 < distil.run(store, recipe, name="main", replace=True).encoded <= 600 - 100
     assert selection(store, "main") == expected[0]
-    for word, vector in zip(words[::10], expected[1], strict=True):
+    for word, vector in zip(words, expected[1], strict=True):
         ours = query.vector(store, word)
         assert np.dot(ours, vector) >= 0.999 * np.linalg.norm(ours) * np.linalg.norm(vector)
     assert column(store, "SELECT count(*) FROM wordstill.space") == [1]

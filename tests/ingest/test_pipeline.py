@@ -1,13 +1,10 @@
-import os
-import signal
 from collections import Counter
 
 import psutil
-import psycopg
 import pytest
-from stand_in import Command
+from faults import kill_at
 
-from support import WARM_PROGRAMS, column, dump, invented_sentences, load, page, stored_sentences, wait_for
+from support import column, dump, invented_sentences, load, page, stored_sentences, wait_for
 from wordstill import db, ingest, query
 from wordstill.db.corpora import find_corpus
 from wordstill.distil.vocabulary.words import store_terms
@@ -122,14 +119,6 @@ def test_a_corpus_keeps_one_language(store):
         load(store, ["Otter schwimmen gut."], language="de")
 
 
-PAUSE_AT_PAGE_350 = """
-    CREATE FUNCTION pause() RETURNS trigger LANGUAGE plpgsql
-    AS 'BEGIN PERFORM pg_advisory_xact_lock(1); RETURN NEW; END';
-    CREATE TRIGGER pause BEFORE INSERT ON wordstill.document
-    FOR EACH ROW WHEN (NEW.title = 'Page 350') EXECUTE FUNCTION pause()
-"""
-
-
 def test_kills_and_the_number_of_workers_leave_no_trace(store, url, new_database, write, set_constant):
     set_constant("wordstill.ingest.corpus.batching.BATCH_ITEMS", 100)
     set_constant("wordstill.ingest.text.blocks.SENTENCES_PER_BLOCK", 1000)
@@ -137,30 +126,12 @@ def test_kills_and_the_number_of_workers_leave_no_trace(store, url, new_database
     with db.open_store(new_database(), jobs=1) as unbroken:
         ingest.ingest_wikipedia(unbroken, path)
         expected = contents(unbroken)
-
-    def kill_once_it_waits_for(row_or_table):
-        """The lock holds the command still at that point. Return its worker processes."""
-        with psycopg.connect(url) as holder:
-            holder.execute(row_or_table)
-            arguments = ["ingest", "wikipedia", str(path), "--jobs", "2", "--db", url]
-            command = Command(os.environ[WARM_PROGRAMS], arguments)
-            blocked = "SELECT pid FROM pg_stat_activity WHERE %s = ANY (pg_blocking_pids(pid))"
-            wait_for(lambda: column(store, blocked, holder.info.backend_pid))
-            workers = psutil.Process(command.pid).children()
-            os.kill(command.pid, signal.SIGKILL)
-            assert command.wait() == -signal.SIGKILL
-        wait_for(lambda: not any(map(is_alive, workers)))
+    for table, rows, stored in [("document", 0, 0), ("document", 300, 300), ("posting", 0, 1000)]:
+        workers = kill_at(table, rows, ["ingest", "wikipedia", path, "--jobs", 2], url)
+        assert workers or table == "posting"
+        wait_for(lambda workers=workers: not any(map(is_alive, workers)))
+        assert column(store, "SELECT count(*) FROM wordstill.document") == [stored]
         assert column(store, "SELECT revision FROM wordstill.corpora") == [0]
-        return workers
-
-    stored = "SELECT count(*) FROM wordstill.document"
-    kill_once_it_waits_for("LOCK wordstill.source IN SHARE MODE")
-    assert column(store, stored) == [0]
-    store.connection.execute(PAUSE_AT_PAGE_350)
-    assert kill_once_it_waits_for("SELECT pg_advisory_lock(1)")
-    assert column(store, stored) == [300]
-    kill_once_it_waits_for("LOCK wordstill.posting IN SHARE MODE")
-    assert column(store, stored) == [1000]
     ingest.ingest_wikipedia(store, path)
     assert contents(store) == expected
 
