@@ -124,8 +124,13 @@ def download_concordance(db: Db, lines: Lines) -> Response:
     """Give all the lines of a concordance as CSV or, if there are over 50,000, a random sample of so many."""
     lines["sample"] = MOST_LINES_DOWNLOADED
     found = db.ask(query.concordance, n=MOST_LINES_DOWNLOADED, **lines)
-    write_csv(text := io.StringIO(), found, ["before", "keyword", "after", "source", "sentence_id"])
-    saved = {"Content-Disposition": 'attachment; filename="concordance.csv"'}
+    return csv_download("concordance.csv", found, ["before", "keyword", "after", "source", "sentence_id"])
+
+
+def csv_download(name: str, rows: list[dict[str, Any]], columns: list[str]) -> Response:
+    """Return rows as a file that a spreadsheet opens."""
+    write_csv(text := io.StringIO(), rows, columns)
+    saved = {"Content-Disposition": f'attachment; filename="{name}"'}
     return Response(text.getvalue().encode("utf-8-sig"), headers=saved, media_type="text/csv")
 
 

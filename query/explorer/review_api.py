@@ -11,7 +11,7 @@ from textwrap import shorten
 from typing import Annotated, Any
 from uuid import UUID
 
-from fastapi import Depends, HTTPException, Query, Request
+from fastapi import Depends, HTTPException, Query, Request, Response
 from fastapi.responses import FileResponse, PlainTextResponse
 from starlette.background import BackgroundTask
 
@@ -20,7 +20,7 @@ from wordstill.db.errors import InputError
 from wordstill.db.store import Store
 from wordstill.ingest.terms.matching import spelling_of
 from wordstill.query.explorer import shapes
-from wordstill.query.explorer.api import new_router
+from wordstill.query.explorer.api import csv_download, new_router
 from wordstill.query.explorer.parameters import Db, Name, Word
 from wordstill.query.exports.formats import ExportFormat
 from wordstill.query.review.files import read_verdicts, verdict_lines
@@ -83,6 +83,13 @@ def stored_verdicts(
     return db.ask(changes_since, space, since, word)
 
 
+@router.get("/verdicts.csv", response_class=Response)
+def download_verdicts(db: Db, space: Name = None) -> Response:
+    """Give a space's verdicts as a file, which loads back whole."""
+    columns = ["word", "neighbour", "verdict", "relation", "decided_at", "decided_by"]
+    return csv_download("verdicts.csv", db.ask(query.verdicts, space=space), columns)
+
+
 @router.post("/verdicts", response_model=shapes.Recorded, **WRITES)
 def record_verdicts(db: Db, verdicts: list[shapes.Decision], action: Action) -> Any:
     """Store verdicts or withdraw them. A pair that is no longer as `was` says is left alone, and reported."""
@@ -94,7 +101,8 @@ def record_verdicts(db: Db, verdicts: list[shapes.Decision], action: Action) -> 
 def load_verdict_file(db: Db, content: Content, kind: shapes.Kind, action: Action, name: Word = "") -> Any:
     """Store the verdicts in a file, which is the request's body."""
     with _as_file(content, name) as file:
-        return db.write(lambda store: query.load_verdicts(store, **{str(kind): file} | action))
+        action[kind] = file
+        return db.write(lambda store: query.load_verdicts(store, **action))
 
 
 @router.post("/verdicts/undo", **WRITES)

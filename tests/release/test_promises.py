@@ -140,11 +140,13 @@ def test_the_files_in_its_backup_are_known_in_another_folder(restored, tmp_path)
 
 
 def test_its_spaces_take_new_words_and_updates(restored):
+    verdicts = query.verdicts(restored)
     load(restored, {"News": BEAVERS})
     for space in ["toy-pmi", "tokens-whiten", "tokens+counted-blend", "tokens+counted-contrastive"]:
         assert distil.add_words(restored, ["beaver"], space) == ["beaver"]
         assert len(query.neighbours(restored, "beaver", 3, space=space)) == 3
     report = distil.update(restored, "toy-pmi")
     assert report.built and report.encoded < 20
+    assert query.verdicts(restored) == verdicts  # They were set anew from their history.
     assert "beaver" in query.thesaurus(restored, "beaver", why=True)[0]["sentence"]
     assert distil.update(restored, "tokens+counted-rrf").built

@@ -1,9 +1,8 @@
 // The page Verdicts: the lists of what is accepted and rejected, and their files.
-import { askJson, counted, element, link, onClick, saveVerdicts, say, space } from "./page.js";
+import { askJson, counted, element, link, onClick, say, space } from "./page.js";
 import { asSeen, bothWays, canDecide, decide, decideUnseen, inTurn, undo } from "./verdicts.js";
 
 const MOST_LISTED = 1000;
-const sections = document.querySelectorAll("#verdicts section");
 const act = (action) => inTurn(() => action().then(read));
 let stored = new Map();
 
@@ -39,20 +38,16 @@ function show(section) {
 async function read() {
   const { verdicts } = await askJson("verdicts", { space });
   stored = new Map(verdicts.map((row) => [JSON.stringify([row.word, row.neighbour]), row]));
-  sections.forEach(show);
+  document.querySelectorAll("#verdicts section").forEach(show);
 }
 
-async function load(kind, field) {
+async function load(field) {
   const [file] = field.files;
   field.value = "";
-  const changed = await decideUnseen("verdicts/load", file, { name: file.name, kind });
+  const changed = await decideUnseen("verdicts/load", file, { name: file.name, kind: field.name });
   say(`Loaded ${counted(changed, "new one-way verdict")} from ${file.name}.`);
 }
 
-for (const section of sections) {
-  const { kind } = section.dataset;
-  onClick(section.querySelector(".download"), () => inTurn(() => saveVerdicts([...stored.values()], kind)));
-  section.querySelector("input")?.addEventListener("change", (event) => act(() => load(kind, event.target)));
-}
+document.getElementById("verdicts").addEventListener("change", (event) => act(() => load(event.target)));
 onClick(document.getElementById("undo"), () => act(undo));
 if (space) inTurn(read);

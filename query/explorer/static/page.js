@@ -34,16 +34,6 @@ export async function save(answer, name) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-// Download the verdicts of one kind. A pair that no export could take is left out, since it would spoil the whole file.
-export async function saveVerdicts(rows, kind) {
-  const words = rows.filter((row) => !row.neighbour).map((row) => row.word);
-  const pairs = rows.filter((row) => row.neighbour && row.verdict === kind).map((row) => [row.word, row.neighbour]);
-  const isUsable = (pair) => kind === "reject" || pair.every((word) => !words.includes(word) && /[\p{L}\p{Nd}]/u.test(word));
-  await save(await ask("verdicts/write", { kind }, { pairs: pairs.filter(isUsable), words: kind === "reject" ? words : [] }), `${kind}.txt`);
-  const unusable = pairs.filter((pair) => !isUsable(pair)).map((pair) => pair.join(" → "));
-  say(unusable.length ? `Left out, for a word that is rejected everywhere or has no letter: ${unusable.slice(0, 20).join(", ")}.` : "");
-}
-
 addEventListener("unhandledrejection", (event) => {
   say(event.reason.message);
   event.preventDefault();

@@ -94,7 +94,7 @@ def test_the_description_lists_every_route_and_nothing_comes_from_elsewhere(clie
         (ROOT / "docs/reference/explorer.md").read_text(),
     )
     assert (
-        len(described["paths"]) == 23
+        len(described["paths"]) == 27
         and [path for path in described["paths"] if f" {path}`" not in manual] == []
     )
     assert client.get("/docs").status_code == 404
@@ -236,8 +236,8 @@ def test_writing_is_on_only_where_it_is_safe_or_asked_for(store, url, reader, mo
 def test_a_command_on_a_page_shows_no_password(store, url):
     db.add_space(store, "my toy", {"elm": [1, 0], "ash": [1, 1]})
     with TestClient(create_app(f"{url}&password=hunter2", None, why_no_writes="it is off.")) as client:
-        page = html.unescape(client.get("/verdicts").text)
-    assert "--format csv --space 'my toy' --db 'postgresql://" in page and "hunter2" not in page
+        page = html.unescape(client.get("/review").text)
+    assert "synonyms.txt --space 'my toy' --db 'postgresql://" in page and "hunter2" not in page
 
 
 def test_the_home_page_has_key_terms_and_a_document_its_paragraphs(store, client, write):

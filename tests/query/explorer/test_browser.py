@@ -76,10 +76,10 @@ def test_verdicts_on_a_words_page_reach_the_store_and_its_files(page, filled, ex
     wait_for(lambda: stored() == {first: "reject", last: "accept"})
     page.get_by_role("link", name="Verdicts").click()
     expect(page.locator(".count")).to_have_text(["1", "1"])
-    for kind in ("accept", "reject"):
-        with page.expect_download() as started:
-            page.get_by_role("button", name=f"Download {kind}.txt").click()
-        started.value.save_as(tmp_path / started.value.suggested_filename)
+    with page.expect_download() as started:
+        page.get_by_role("link", name="Download verdicts.csv").click()
+    started.value.save_as(tmp_path / "verdicts.csv")
+    (tmp_path / "reject.txt").write_text("# Rejected in Wordstill\notter\n")
     page.get_by_label("Load accept file").set_input_files(tmp_path / "reject.txt")
     expect(page.locator("#notice")).to_contain_text("lists verdicts to reject")
     assert "400" in explorer.faults.pop()
@@ -89,11 +89,10 @@ def test_verdicts_on_a_words_page_reach_the_store_and_its_files(page, filled, ex
     expect(page.locator(".count")).to_have_text(["2", "0"])
     page.get_by_role("button", name="Undo").click()
     expect(page.locator(".count")).to_have_text(["1", "1"])
-    for _ in range(2):
+    for counts in (["0", "1"], ["0", "0"]):
         page.get_by_role("button", name="Withdraw").first.click()
-    wait_for(lambda: stored() == {})
-    for kind in ("accept", "reject"):
-        page.get_by_label(f"Load {kind} file").set_input_files(tmp_path / f"{kind}.txt")
+        expect(page.locator(".count")).to_have_text(counts)
+    page.get_by_label("Load accept file").set_input_files(tmp_path / "verdicts.csv")
     expect(page.locator(".count")).to_have_text(["1", "1"])
     wait_for(lambda: stored() == {first: "reject", last: "accept"})
     page.goto("/word?word=otter")
@@ -161,7 +160,7 @@ def test_markup_and_formulas_stay_text(page, filled):
     page.get_by_role("link", name="Verdicts").click()
     expect(page.get_by_role("link", name=words[0])).to_be_visible()
     with page.expect_download() as started:
-        page.get_by_role("button", name="Download accept.txt").click()
+        page.get_by_role("link", name="Download verdicts.csv").click()
     assert "'=cmd" in (text := started.value.path().read_text()) and not re.search("^=", text, re.MULTILINE)
 
 

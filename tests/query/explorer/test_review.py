@@ -204,8 +204,8 @@ def test_a_verdict_that_came_while_the_card_was_shown_stands(store, pairs, explo
 
 def test_read_only_does_not_review_and_hands_over_what_a_release_kept(store, pairs, explorer):
     kept = {("colour", "color"): "accept", ("color", "colour"): "reject", ("=sum", "total"): "accept"}
-    kept |= {("anvil",): "reject"}
-    slips = {("anvil", "block"): "accept", ("plus", "++"): "accept", ("otter", "otter"): "accept"}
+    kept |= {("anvil",): "reject", ("anvil", 'a "b", c'): "accept"}
+    slips = {("plus", "++"): "accept", ("otter", "otter"): "accept"}
     left = json.dumps([[json.dumps(words), verdict] for words, verdict in (kept | slips).items()])
     page = reviewing(explorer.start("--read-only"), pairs)
     expect(page.locator(".note:visible")).to_contain_text("started with --read-only")
@@ -214,13 +214,10 @@ def test_read_only_does_not_review_and_hands_over_what_a_release_kept(store, pai
     assert page.evaluate("localStorage.length") == 0 and stored(store) == {}
     page.evaluate("left => localStorage.setItem('wordstill.verdicts', left)", left)
     page.goto("/verdicts")
-    files = {}
-    for kind in ("reject", "accept"):
-        with page.expect_download() as started:
-            page.get_by_role("button", name=f"Save {kind}.txt").click()
-        files[kind] = started.value.path()
-    expect(page.locator("#notice")).to_contain_text("anvil → block, plus → ++")
-    query.load_verdicts(store, **files)
+    with page.expect_download() as started:
+        page.get_by_role("button", name="Save the file").click()
+    expect(page.locator("#notice")).to_contain_text("plus → ++")
+    query.load_verdicts(store, accept=started.value.path())
     assert stored(store) == {(*words, None)[:2]: (verdict, None) for words, verdict in kept.items()}
     page.once("dialog", lambda question: question.accept())
     page.get_by_role("button", name="Delete them").click()
