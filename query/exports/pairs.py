@@ -17,7 +17,7 @@ from wordstill.query.exports.thesaurus_files import thesaurus_to_read
 from wordstill.query.lookups.filters import check_count
 from wordstill.query.lookups.searching import language_of
 
-Pairs = set[tuple[str, str]]
+Pair = tuple[str, str]  # A term of a search, and one that it should also find.
 
 # Also matches the singular endings that a plural replaces, so that `body` and `bodies` have one stem.
 _PLURAL_ENDING = re.compile(r"(?<=...)(?:ies|es|s|e|y)$")
@@ -34,8 +34,8 @@ def proposed_pairs(
     max_rank: int | None = None,
     min_score: float | None = None,
     mutual: bool = True,
-) -> Pairs:
-    """Return one-way pairs of the space's words, less function words. `synonyms` has the options."""
+) -> dict[Pair, Pair]:
+    """Map one-way pairs of the space's words to the same as typed. `synonyms` has the options."""
     if min_score is not None and not abs(min_score) < 1e9:
         raise InputError(f"--min-score cannot be {min_score}. Give a score as `query neighbours` shows them.")
     rank = check_count("--max-rank", DEFAULT_MAX_RANK if max_rank is None else max_rank)
@@ -46,13 +46,10 @@ def proposed_pairs(
     else:
         found = _judged_pairs(connection, space, floor, keep_forms)
     private = private_spellings(connection, space.id)
-    pairs = [(row["word"], row["neighbour"]) for row in found]
-    typed = {pair: typed_pair(space, pair) for pair in pairs if private.isdisjoint(pair)}
-    return {
-        pair
-        for pair, own in typed.items()
-        if function_words(language).isdisjoint(own) and not _is_nested(*own)
-    }
+    pairs = filter(private.isdisjoint, ((row["word"], row["neighbour"]) for row in found))
+    typed = {pair: (as_typed(space, pair[0]), as_typed(space, pair[1])) for pair in pairs}
+    unwanted = function_words(language)
+    return {pair: own for pair, own in typed.items() if unwanted.isdisjoint(own) and not _is_nested(*own)}
 
 
 def is_by_rank(space: Space, max_rank: int | None, min_score: float | None, mutual: bool) -> bool:
@@ -67,11 +64,6 @@ def as_typed(space: Space, word: str) -> str:
     underscore is the author's own and stays.
     """
     return spelling_of(word if space.corpus else word.replace("_", " "))
-
-
-def typed_pair(space: Space, pair: tuple[str, str]) -> tuple[str, str]:
-    """Return both words of a pair as a user would type them."""
-    return as_typed(space, pair[0]), as_typed(space, pair[1])
 
 
 def _judged_pairs(connection: Connection, space: Space, min_confidence: float, keep_forms: bool) -> list[Row]:

@@ -3,7 +3,7 @@
 from wordstill.db import sqlfile
 from wordstill.db.connection import Row
 from wordstill.db.store import Store
-from wordstill.query.exports.pairs import as_typed, proposed_pairs
+from wordstill.query.exports.pairs import proposed_pairs
 from wordstill.query.lookups.headwords import reading
 from wordstill.query.lookups.reasons import in_words
 
@@ -17,7 +17,7 @@ def proposals(store: Store, *, space: str | None = None, min_confidence: float |
     connection = store.connection
     with reading(connection, space) as found:
         pairs = proposed_pairs(connection, found, min_confidence=min_confidence)
-        distinct = {frozenset(as_typed(found, word) for word in pair): pair for pair in sorted(pairs)}
+        distinct = {frozenset(typed): pair for pair, typed in sorted(pairs.items())}
         values = {"words": [word for word, _ in distinct.values()], "space": found.id}
         values["neighbours"] = [neighbour for _, neighbour in distinct.values()]
         described = sqlfile.load(__file__, "proposed_pairs").run(connection, values)

@@ -10,10 +10,8 @@ from wordstill.db.spaces import Space
 from wordstill.ingest.text.engine_tokens import Tokens, engine_tokens
 from wordstill.query.exports.engines import FOUND_ANYWAY, TOO_MANY, Analyser
 from wordstill.query.exports.formats import ExportFormat
-from wordstill.query.exports.pairs import as_typed
+from wordstill.query.exports.pairs import Pair, as_typed
 from wordstill.query.lookups.forms import Forms, without_private
-
-Pair = tuple[str, str]  # A term of a search, and one that it should also find.
 
 PHRASE_FACTOR = 0.3  # About what BM25 adds for a second occurrence of a word.
 

@@ -11,7 +11,7 @@ from wordstill.db.console.progress import counted
 from wordstill.db.spaces import Space, spellings_in
 from wordstill.db.store import Store
 from wordstill.query.exports.formats import ExportFormat
-from wordstill.query.exports.pairs import Pairs, as_typed, is_by_rank, proposed_pairs, typed_pair
+from wordstill.query.exports.pairs import Pair, as_typed, is_by_rank, proposed_pairs
 from wordstill.query.exports.rules import Rules, make_rules
 from wordstill.query.lookups.forms import inflections_of
 from wordstill.query.lookups.headwords import reading
@@ -57,7 +57,7 @@ def synonyms(
         own = proposed_pairs(
             connection, found, min_confidence=min_confidence, keep_forms=keep_forms, **choice
         )
-        proposed, by_rank = {typed_pair(found, pair) for pair in own}, is_by_rank(found, **choice)
+        proposed, by_rank = set(own.values()), is_by_rank(found, **choice)
         kept, added = _after_verdicts(connection, found, proposed, in_files)
         if added or kept != proposed or accept or reject:
             more, fewer = len(added - proposed), len(proposed - kept)
@@ -72,8 +72,8 @@ def synonyms(
 
 
 def _after_verdicts(
-    connection: Connection, space: Space, proposed: Pairs, in_files: list[Row]
-) -> tuple[Pairs, Pairs]:
+    connection: Connection, space: Space, proposed: set[Pair], in_files: list[Row]
+) -> tuple[set[Pair], set[Pair]]:
     """Apply the stored verdicts and then those of files. Return all the pairs left, and the accepted ones."""
     listed = "SELECT to_jsonb(verdict) FROM wordstill.verdict WHERE space = %s"
     stored = column(connection, listed, [space.name])
@@ -84,7 +84,7 @@ def _after_verdicts(
         row.update({name: typed[row[name]] for name in _TERMS})
         if row["headword"] == row["neighbour_headword"]:  # An engine may not know mice from mouse.
             row.update(headword=row["word"], neighbour_headword=row["neighbour"])
-    kept, accepted = proposed, Pairs()
+    kept, accepted = proposed, set[Pair]()
     for verdicts in filter(None, (stored, in_files)):
         values = {"pairs": Jsonb(list(kept)), "verdicts": Jsonb(verdicts)}
         followed = sqlfile.load(__file__, "followed_pairs").run(connection, values)

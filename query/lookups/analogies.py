@@ -30,7 +30,7 @@ def analogy(
     """
     connection = store.connection
     with reading(connection, space) as found:
-        values: Row = {"space": found.id, "vectors": require_vectors(found).vectors.identifier}
+        values: Row = {"vectors": require_vectors(found).vectors.identifier}
         a, b, c = (headword(connection, found, word) for word in (a, b, c))
         values |= {"plus": [b, c], "minus": [a]}
         values |= filter_values(connection, found, among, min_frequency)

@@ -56,9 +56,13 @@ def check_relations(space: Space, relations: str | Iterable[str] | None) -> list
 
 
 def filter_values(
-    connection: Connection, space: Space, among: Iterable[str] | None, min_frequency: int | None
+    connection: Connection,
+    space: Space,
+    among: Iterable[str] | None = None,
+    min_frequency: int | None = None,
+    relation: Iterable[str] | None = None,
 ) -> Row:
-    """Check the filters, and return them as the SQL parameters :among and :min_frequency."""
+    """Check the filters, and return them and the space as SQL parameters."""
     if isinstance(among, str):
         raise InputError("`among` takes a list of words. Read a file of them with distil.read_words(path).")
     allowed = (
@@ -66,4 +70,5 @@ def filter_values(
     )
     if allowed == []:
         raise NotFound(f"No word of the --among list is in {space.name}. Check the list, or --space.")
-    return {"among": allowed, "min_frequency": check_min_frequency(connection, min_frequency, space)}
+    values: Row = {"space": space.id, "name": space.name, "relations": check_relations(space, relation)}
+    return values | {"among": allowed, "min_frequency": check_min_frequency(connection, min_frequency, space)}

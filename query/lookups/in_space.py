@@ -6,12 +6,12 @@ from functools import partial
 from psycopg import sql
 
 from wordstill.db import sqlfile
-from wordstill.db.connection import Connection, Row, column, rows, scalar
+from wordstill.db.connection import Connection, Row, rows, scalar
 from wordstill.db.spaces import Space, find_space, require_vectors, spellings_in
 from wordstill.db.store import Store
 from wordstill.ingest.terms.parts_of_speech import PartOfSpeech
 from wordstill.query.lookups.by_part_of_speech import first_with_pos
-from wordstill.query.lookups.filters import check_count, check_relations, filter_values
+from wordstill.query.lookups.filters import check_count, filter_values
 from wordstill.query.lookups.headwords import accepted_word, headword, reading
 from wordstill.query.lookups.reasons import reasons_for
 from wordstill.query.lookups.tracing import closest_pairs
@@ -35,7 +35,7 @@ def neighbours(
     connection = store.connection
     with reading(connection, space) as found:
         own = headword(connection, found, word)
-        nearest = partial(_nearest, found, own, _filters(found, among, min_frequency))
+        nearest = partial(_nearest, found, own, filter_values(connection, found, among, min_frequency))
         entry = first_with_pos(connection, found, nearest, check_count("-k", k), pos)
     return [{key: row[key] for key in ("rank", "neighbour", "score")} for row in entry]
 
@@ -61,7 +61,8 @@ def thesaurus(
     connection = store.connection
     with reading(connection, space) as found:
         own = accepted_word(connection, found, word) or headword(connection, found, word)
-        nearest = partial(read_entry, found, own, filters=_filters(found, among, min_frequency, relation))
+        filters = filter_values(connection, found, among, min_frequency, relation)
+        nearest = partial(read_entry, found, own, filters=filters)
         entry = first_with_pos(connection, found, nearest, check_count("-k", k), pos)
         if not why:
             return entry
@@ -83,20 +84,10 @@ def thesaurus(
     ]
 
 
-def _filters(
-    space: Space,
-    among: Iterable[str] | None,
-    min_frequency: int | None,
-    relation: Iterable[str] | None = None,
-) -> Row:
-    values: Row = {"space": space.id, "name": space.name, "relations": check_relations(space, relation)}
-    return values | filter_values(space.connection, space, among, min_frequency)
-
-
 def read_entry(space: Space, word: str, k: int, filters: Row | None = None) -> list[Row]:
     """Return the first `k` of a headword's stored entry, made up with the nearest words if it is short."""
     connection, depth = space.connection, k
-    values = (filters or _filters(space, None, None)) | {"word": word, "k": k}
+    values = (filters or filter_values(connection, space)) | {"word": word, "k": k}
     is_stored = (space.is_reordered or space.judging) and spellings_in(connection, space, [word])[0]
     stored = sqlfile.load(__file__, "entry_among").run(connection, values) if is_stored else []
     entry = {row["neighbour"]: row for row in stored}
@@ -113,11 +104,12 @@ def read_entry(space: Space, word: str, k: int, filters: Row | None = None) -> l
 
 def _nearest(space: Space, word: str, filters: Row, k: int) -> list[Row]:
     connection, values = space.connection, filters | {"word": word, "k": k}
-    if values["among"] is None and values["min_frequency"] is None:
-        return sqlfile.load(__file__, "with_frequency").run(connection, values)
-    stored = sqlfile.load(__file__, "nearest_among").run(connection, values)
-    if len(stored) == k or space.dimensions is None:
-        return stored
+    is_filtered = values["among"] is not None or values["min_frequency"] is not None
+    # A filter is tried on the stored neighbours, and then by a scan, since an index could miss results.
+    depth = (space.thesaurus_depth or 0) if is_filtered else k
+    found = sqlfile.load(__file__, "nearest_among").run(connection, values | {"depth": depth})
+    if len(found) == k or not is_filtered or space.dimensions is None:
+        return found
     target = {"vectors": space.vectors.identifier, "plus": [word], "minus": []}
     return sqlfile.load(__file__, "nearest_to_sum").run(connection, values | target)
 
@@ -128,19 +120,8 @@ def complete(store: Store, prefix: str, k: int = 10, *, space: str | None = None
     If the prefix is itself a form of a word, that word comes first. No other private word is given.
     """
     found, prefix = find_space(store.connection, space), prefix.replace("\0", "").lstrip()
-    starting = column(
-        store.connection,
-        """
-        SELECT word
-        FROM (SELECT %(prefix)s::text UNION
-              SELECT wordstill.fold(%(prefix)s, language, rules) FROM wordstill.space WHERE id = %(space)s
-        ) AS typed (text),
-        LATERAL (SELECT * FROM wordstill.space_word WHERE space_id = %(space)s AND NOT is_private
-                 AND word >= text COLLATE "C" AND word < text || chr(1114111) COLLATE "C") AS starting
-        ORDER BY word <> text COLLATE "C", frequency DESC NULLS LAST, position, word LIMIT %(k)s
-        """,
-        {"prefix": prefix, "space": found.id, "k": check_count("-k", k)},
-    )
+    values = {"prefix": prefix, "space": found.id, "k": check_count("-k", k)}
+    starting = [row["word"] for row in sqlfile.load(__file__, "complete").run(store.connection, values)]
     whole = filter(None, spellings_in(store.connection, found, [prefix]))
     return list(dict.fromkeys([*whole, *starting]))[:k]
 

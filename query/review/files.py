@@ -21,8 +21,8 @@ MOST_VERDICTS = 1_000_000
 _WORDS = "word,term,headword,query,words,terms,word1,word 1,word a,term1,term 1,term a".split(",")
 _SYNONYMS = "synonym,synonyms,neighbour,neighbor,word2,word 2,word b,term2,term 2,term b".split(",")
 _FIRST, _SECOND = [*_WORDS, "first", "source"], [*_SYNONYMS, "second", "target"]
-_IGNORED = "#,id,rank,score,confidence,frequency,space,decided at,decided by,note,notes,comment".split(",")
-_UNDERSTOOD = ["verdict", "relation", *_IGNORED]
+_REMARKS = ["note", "notes", "comment", "comments", "remark", "remarks"]
+_IGNORED = ["#", "id", "rank", "score", "confidence", "frequency", "space", "decided at", "decided by"]
 _MARKS = dict.fromkeys(["accept", "accepted", "yes", "y", "true", "1"], ACCEPT)
 _MARKS |= dict.fromkeys(["reject", "rejected", "no", "n", "false", "0"], REJECT)
 _HEADINGS = {ACCEPT: "# Accepted in Wordstill", REJECT: "# Rejected in Wordstill"}
@@ -30,7 +30,7 @@ _LISTING = re.compile(r'^(?=.*verdict)(?:.*[\t;,|"])? *decided[ _-]at *[\t;,|"\n
 _BULLET = r"(?:[-–+*•]|\(?\d+[.)])"
 # A comment line, a bullet, and a comment after the terms. `c#` and `issue #5` are terms.
 _REMARK = re.compile(rf"^(?:{lists.COMMENT}).*|^\s*{_BULLET}\s+|\s#+\s.*|(?<=[^\s;,|>→])\s+#(?!\d).*")
-_PIECE = re.compile(r"(<[=-]+>|↔)|(=>|→|\s-+>|-+>\s)|(,)|\\?(.)")
+_PIECE = re.compile(r"(<[=-]{1,2}>|↔)|(=>|→|\s--?>|--?>\s)|(,)|\\?(.)")
 # What would make a written term read as a remark, a rule or two cells.
 _SPECIAL = re.compile(rf'[\\,;|"`#>→↔]|^sep=|^{_BULLET}(?!\S)')
 _SCORE = re.compile(r"-?\d*[.,]\d+")
@@ -78,7 +78,7 @@ def _read(file: Path, kind: str | None) -> Iterator[Verdict]:
     # Any text may be a term of a listing.
     for index, line in enumerate([] if any(map(_LISTING.match, lines[:20])) else lines):
         lines[index] = line = _REMARK.sub("", line.rstrip()) + "\n"
-        if any(both or arrow for both, arrow, _, _ in _PIECE.findall(line)):
+        if re.search("[>→↔]", line) and any(both or arrow for both, arrow, _, _ in _PIECE.findall(line)):
             yield from _rule(line, kind, f"line {index + 1:,} of {file}")
             lines[index] = "\n"
     is_table = file.suffix.lower() in (".csv", ".tsv")
@@ -116,8 +116,9 @@ def _sides(line: str) -> list[list[str]]:
 
 def _rule(line: str, kind: str | None, place: str) -> Iterator[Verdict]:
     # A spreadsheet may have quoted the line, and added empty cells. An escaped separator stays.
-    bare = re.sub(rf"(\\.)|[{SEPARATORS}]+$", r"\1", line.strip())
-    sides = _sides(lists.as_typed([bare])[0])
+    bare = line.strip().rstrip(SEPARATORS)
+    is_escaping = (len(bare) - len(bare.rstrip("\\"))) % 2
+    sides = _sides(lists.as_typed([line.strip()[: len(bare) + is_escaping]])[0])
     if len(sides) > 2 or not all(sides):
         raise InputError(f"A rule needs one =>, with terms on each side. Mend {place}.")
     return _pairs(sides[0], sides[-1], kind, place)
@@ -143,8 +144,9 @@ def _group(row: Line, line: str, separator: str, is_table: bool, place: str) -> 
 def _table(table: Table, names: list[str], file: Path, kind: str | None) -> Iterator[Verdict]:
     """Yield the verdict of each row, and its reverse unless that has a row too, or the table is a listing."""
     first, second = lists.column_of(table, _FIRST) or 0, lists.column_of(table, _SECOND) or 0
+    understood = ["verdict", "relation", *_REMARKS, *_IGNORED]
     for index, name in enumerate(names):  # A first column with no name numbers the rows.
-        if index not in (first, second) and (name or index) and name not in _UNDERSTOOD:
+        if index not in (first, second) and (name or index) and name not in understood:
             raise InputError(
                 f"The column {name or index + 1!r} of {file} is not understood. Head it `verdict` if it says "
                 "accept or reject, `relation`, or `note` if it is to be ignored."
@@ -159,8 +161,7 @@ def _table(table: Table, names: list[str], file: Path, kind: str | None) -> Iter
         others = re.split("[,;|]", listed) if names[second] == "synonyms" else [listed]
         forward, backward = _both_ways(row, kind, place)
         for other in list(filter(None, map(str.strip, others))) or [""]:
-            word, other = (word, other) if (word := row[names[first]]) else (other, "")
-            seen.add((word, other))
+            seen.add((word := row[names[first]], other))
             yield Verdict(word, other, **forward, place=place, is_listed=is_listing)
             if other and not is_listing:
                 reverses.append(Verdict(other, word, **backward, place=place))

@@ -67,8 +67,8 @@ def match_files(connection: Connection, space: Space, accept: File, reject: File
 
 def _check(one: Verdict, others: Iterable[Verdict]) -> None:
     """Refuse an incomplete verdict, or one that others on its words contradict. A listing is taken whole."""
-    if one.verdict == ACCEPT and not one.neighbour:
-        raise InputError(f"{one.word!r} stands alone on {one.place}. Add a comma and its synonym.")
+    if not one.word or (one.verdict == ACCEPT and not one.neighbour):
+        raise InputError(f"{one.word or one.neighbour!r} stands alone on {one.place}. Give both of the pair.")
     for other in others:
         if other.verdict != one.verdict and not (one.is_listed and other.is_listed):
             raise InputError(

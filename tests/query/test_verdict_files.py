@@ -98,6 +98,7 @@ def test_a_relation_reaches_the_store_and_the_export(dial, store, write):
         ("car, cab", "\nCab => car", r"'Cab' => 'car' is rejected on line 2 of .*no.txt and .* 1 of .*yes"),
         ("car => cab", "cab", "'car' => 'cab' is accepted"),
         ("car", "", "'car' stands alone on line 1"),
+        ("", "word,synonym\n,cab", "'cab' stands alone on line 2"),
         ("a => b => c", "", "one =>.* line 1"),
         ("\ncar =>", "", "terms on each side.* line 2"),
         ("car\tvan\tchecked", "", "more than a pair on line 1 .*'checked'"),
