@@ -71,7 +71,7 @@ def verdict_lines(
 
 def _read(file: Path, kind: str | None) -> Iterator[Verdict]:
     """Yield the verdicts of a file: first those with an arrow, and then the rows or groups."""
-    lines = lists.read_lines(file, comment="(?!)")
+    lines = lists.read_lines(file, comment=r"```\w*$")
     for own, heading in _HEADINGS.items():
         if kind not in (None, own) and any(line.startswith(heading) for line in lines):
             raise InputError(f"{file} lists verdicts to {own}. Load it as that, or delete {heading!r}.")
