@@ -23,8 +23,9 @@ from wordstill.ingest.terms.abbreviations import abbreviations_in
 from wordstill.ingest.terms.lemmas import find_lemmas
 from wordstill.ingest.terms.matching import Matching, find_terms
 from wordstill.ingest.terms.ngrams import Tokens
-from wordstill.ingest.terms.parts_of_speech import UNIVERSAL_TAGS, parts_of_speech, require_tagger
+from wordstill.ingest.terms.parts_of_speech import UNIVERSAL_TAGS, parts_of_speech
 from wordstill.ingest.terms.phrase_uses import Uses
+from wordstill.ingest.terms.taggers import require_tagger
 from wordstill.ingest.text.blocks import Blocks
 from wordstill.ingest.text.content import is_content_word
 

@@ -14,7 +14,7 @@ from wordstill.db.connection import Connection
 from wordstill.db.corpora import Corpus
 from wordstill.db.workers.local import in_order
 from wordstill.distil.methods.counts import IGNORED, REACH, Sparse, Windows, count_contexts
-from wordstill.ingest.terms.sequences import SequenceFinder
+from wordstill.ingest.terms.sequences import TermFinder
 from wordstill.ingest.terms.term import Term
 from wordstill.ingest.text.blocks import Block
 from wordstill.ingest.text.tokens import NUMBER
@@ -101,8 +101,8 @@ class ContextCounter:
 
     def _sample(self, terms: Sequence[Term]) -> Iterator[tuple[Integers, Windows]]:
         """Yield each block's sampled mentions, in order of their terms: the term's index, and the window."""
-        finder = SequenceFinder([form.ids for term in terms for form in term.forms])
-        owner = np.repeat(np.arange(len(terms)), [len(term.forms) for term in terms])
+        finder = TermFinder(terms)
+        owner = finder.owners
         chance = np.array([chance for term in terms for chance in self._chances(term)])
         salt = np.array([zlib.crc32(term.text.encode()) for term in terms], np.uint64) + np.uint64(self._seed)
         salt = _mixed(salt)[owner]

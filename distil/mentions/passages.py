@@ -35,8 +35,8 @@ class Passages:
 
     def terms(self, finder: TermFinder) -> Sparse:
         """Count the terms in each passage."""
-        mentions = finder.mentions(self.block)
-        return self._counted(mentions.starts, mentions.terms, finder.size)
+        starts, terms = finder.mentions(self.block)
+        return self._counted(starts, terms, finder.size)
 
     def _counted(self, places: Integers, columns: NDArray[np.integer], width: int) -> Sparse:
         rows = self.passage_of[self.block.sentence_of[places]]

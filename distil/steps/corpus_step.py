@@ -25,7 +25,7 @@ from wordstill.distil.vocabulary.words import default_size
 from wordstill.ingest.corpus.documents import digest
 from wordstill.ingest.files.word_lists import read_forms
 from wordstill.ingest.terms.matching import Matching
-from wordstill.ingest.terms.parts_of_speech import require_tagger
+from wordstill.ingest.terms.taggers import require_tagger
 from wordstill.ingest.terms.term import Term
 from wordstill.ingest.text.tokens import tokeniser
 

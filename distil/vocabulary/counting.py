@@ -12,9 +12,16 @@ from wordstill.db import sqlfile
 from wordstill.db.bulk import Integers
 from wordstill.db.connection import Connection
 from wordstill.db.corpora import Corpus
-from wordstill.ingest.text.blocks import HEADING_KINDS, SENTENCE_KINDS, Block, Blocks, last_token_id
+from wordstill.ingest.text.blocks import (
+    HEADING_KINDS,
+    SENTENCE_KINDS,
+    Block,
+    Blocks,
+    last_token_id,
+    token_mask,
+)
 from wordstill.ingest.text.content import function_words
-from wordstill.ingest.text.foreign import ForeignDocument, find_foreign, token_mask
+from wordstill.ingest.text.foreign import ForeignDocument, find_foreign
 from wordstill.ingest.text.languages import stop_words
 
 Flags = NDArray[np.bool_]

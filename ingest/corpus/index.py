@@ -13,7 +13,7 @@ from wordstill.db.console.progress import Advance, progress
 from wordstill.db.corpora import Corpus, find_corpus
 from wordstill.ingest.corpus.postings import PostingSorter
 from wordstill.ingest.text import english, languages
-from wordstill.ingest.text.blocks import Block, Blocks
+from wordstill.ingest.text.blocks import Block, Blocks, last_token_id
 from wordstill.ingest.text.foreign import find_foreign, warn_of_foreign
 
 _NOT_IN_TITLE_CASE = (
@@ -85,14 +85,13 @@ class _Indexer:
 
     def __init__(self, connection: Connection, corpus: Corpus) -> None:
         self.connection, self.corpus = connection, corpus
-        ((self.indexed_to, last_sentence, last_token),) = connection.execute(
-            "SELECT indexed_to, (SELECT max(id) FROM wordstill.sentence WHERE id BETWEEN %s AND %s), "
-            "(SELECT max(id) FROM wordstill.token WHERE corpus_id = corpus.id) "
+        ((self.indexed_to, last_sentence),) = connection.execute(
+            "SELECT indexed_to, (SELECT max(id) FROM wordstill.sentence WHERE id BETWEEN %s AND %s) "
             "FROM wordstill.corpus WHERE id = %s",
             [corpus.first_id, corpus.last_id, corpus.id],
         )
         self.last_sentence: int = last_sentence or corpus.first_id
-        self.size: int = (last_token or 0) + 1
+        self.size = last_token_id(connection, corpus) + 1
         self._blocks = Blocks(connection, corpus, self.last_sentence)
 
     def count_tokens(self, advance: Advance) -> _Counts:

@@ -3,14 +3,14 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
-from typing import Literal, get_args
+from typing import Literal
 
 from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, Row
 from wordstill.db.corpora import Corpus
-from wordstill.db.errors import InputError
 from wordstill.ingest.terms.taggers import load_tagger, require_tagger
 from wordstill.ingest.terms.term import Term
+from wordstill.ingest.text.tokens import tokeniser
 
 PartOfSpeech = Literal["noun", "proper-noun", "verb", "adjective", "adverb", "other"]
 
@@ -27,14 +27,6 @@ UNIVERSAL_TAGS: dict[str, PartOfSpeech] = {
     "ADJ": "adjective",
     "ADV": "adverb",
 }
-
-__all__ = ["PartOfSpeech", "check_part_of_speech", "parts_of_speech", "require_tagger"]
-
-
-def check_part_of_speech(pos: str) -> None:
-    """Raise an InputError unless `pos` names a part of speech."""
-    if pos not in (known := get_args(PartOfSpeech)):
-        raise InputError(f"--pos must be one of {', '.join(known)}, not {pos!r}.")
 
 
 def parts_of_speech(connection: Connection, corpus: Corpus, terms: Iterable[Term]) -> dict[str, PartOfSpeech]:
@@ -74,8 +66,6 @@ def head_tag(tags: Sequence[str]) -> str:
 
 def _tag(corpus: Corpus, mentions: Sequence[Row]) -> Iterator[list[str]]:
     """Yield the universal tags of each mention's tokens. Mentions in one sentence are tagged together."""
-    from wordstill.ingest.text.tokens import tokeniser
-
     tagger = load_tagger(require_tagger(corpus.language))
     from spacy.tokens import Doc  # Only now, because `load_tagger` keeps torch out.
 

@@ -1,7 +1,7 @@
 """Find many token sequences at once in the blocks of a corpus."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -53,28 +53,18 @@ class SequenceFinder:
             places, nodes, length = places[is_edge], self._children[nearest[is_edge]], length + 1
 
 
-class Mentions(NamedTuple):
-    """Mentions in a block: the index of each one's term, and its first place."""
-
-    terms: Integers
-    starts: Integers
-
-
-class TermFinder:
-    """Finds all the forms of many terms."""
+class TermFinder(SequenceFinder):
+    """Finds all the forms of many terms, by their token ids. `owners` has the index of each form's term."""
 
     def __init__(self, terms: Sequence[Term]) -> None:
+        super().__init__([form.ids for term in terms for form in term.forms])
         self.size = len(terms)
-        self._finder = SequenceFinder([form.ids for term in terms for form in term.forms])
-        self._owners = np.repeat(np.arange(len(terms)), [len(term.forms) for term in terms])
+        self.owners = np.repeat(np.arange(len(terms)), [len(term.forms) for term in terms])
 
-    def mentions(self, block: Block) -> Mentions:
-        """Return the block's mentions, in no set order."""
-        found = [
-            np.stack([self._owners[forms], places])
-            for _, places, forms in self._finder.find(block, block.tokens)
-        ]
-        return Mentions(*np.hstack([np.empty((2, 0), np.int64), *found]))
+    def mentions(self, block: Block) -> Integers:
+        """Return two rows, in no set order: the first place of each mention, and the index of its term."""
+        found = [np.stack([at, self.owners[forms]]) for _, at, forms in self.find(block, block.tokens)]
+        return np.hstack([np.empty((2, 0), np.int64), *found])
 
 
 def count_phrases(blocks: Iterable[Block], phrases: Sequence[Sequence[Sequence[int]]]) -> list[list[Any]]:

@@ -8,9 +8,10 @@ import numpy as np
 from wordstill.db import sqlfile
 from wordstill.db.connection import Connection
 from wordstill.db.corpora import Corpus
-from wordstill.ingest.text.blocks import Block, last_token_id
+from wordstill.ingest.text.blocks import Block, token_mask
 from wordstill.ingest.text.content import function_words
 from wordstill.ingest.text.data import table_in
+from wordstill.ingest.text.tokens import MARK
 
 MOST_WORDS = 200_000
 LARGE_CORPUS = 20_000_000  # Here words with one or two uses are much of the work, and add little.
@@ -44,20 +45,11 @@ def noun_shares(
     grammar = table_in("grammar").get(corpus.language)
     if not grammar or not words:
         return {word.text: 0 for word in words}
-    determiners, after_gerunds = grammar["determiners"].split(), grammar.get("after_gerunds", "").split()
-    listed = [*function_words(corpus.language), *determiners]
-    rows = sqlfile.load(__file__, "find_function_tokens").run(
-        connection, {"corpus": corpus.id, "listed": listed}
-    )
-    size = last_token_id(connection, corpus) + 1
-    is_function, is_determiner, is_stop = np.zeros((3, size), bool)
-    for row in rows:
-        is_function[row["id"]] = True
-        is_determiner[row["id"]], is_stop[row["id"]] = (
-            row["folded"] in determiners,
-            row["folded"] in after_gerunds,
-        )
-    owner = np.full(size, -1, np.int32)
+    after_gerunds = grammar.get("after_gerunds", "").split()
+    is_determiner = token_mask(connection, corpus, grammar["determiners"].split())
+    is_function = is_determiner | token_mask(connection, corpus, function_words(corpus.language), MARK)
+    is_stop = token_mask(connection, corpus, after_gerunds)
+    owner = np.full(len(is_stop), -1, np.int32)
     token_ids = [id_ for word in words for id_ in word.token_ids]
     owner[token_ids] = np.repeat(np.arange(len(words)), [len(word.token_ids) for word in words])
     is_gerund = np.array([word.text.endswith("ing") for word in words])

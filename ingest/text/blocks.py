@@ -2,7 +2,7 @@
 
 import tempfile
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import IO
@@ -12,13 +12,15 @@ from numpy.typing import NDArray
 
 from wordstill.db import bulk, sqlfile
 from wordstill.db.bulk import Integers
-from wordstill.db.connection import Connection, scalar
+from wordstill.db.connection import Connection, column, scalar
 from wordstill.db.corpora import Corpus
 from wordstill.db.workers.local import ahead
 
 SENTENCES_PER_BLOCK = 10_000
 SENTENCE_KINDS = ("sentence", "title", "heading", "item", "cell", "term", "line")
 HEADING_KINDS = ["title", "heading", "term"]
+
+_TOKENS = "SELECT id FROM wordstill.token WHERE corpus_id = %s AND (folded = ANY (%s) OR kind = %s)"
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,15 @@ class Block:
 def last_token_id(connection: Connection, corpus: Corpus) -> int:
     """Return the highest id of a corpus's tokens, or 0 if it has none."""
     return scalar(connection, "SELECT max(id) FROM wordstill.token WHERE corpus_id = %s", [corpus.id]) or 0
+
+
+def token_mask(
+    connection: Connection, corpus: Corpus, spellings: Iterable[str], kind: str | None = None
+) -> NDArray[np.bool_]:
+    """Return for each token id whether it has one of these folded spellings or is of this `kind`."""
+    mask = np.zeros(last_token_id(connection, corpus) + 1, bool)
+    mask[column(connection, _TOKENS, [corpus.id, list(spellings), kind])] = True
+    return mask
 
 
 class Blocks:

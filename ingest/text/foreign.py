@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 import stopwordsiso
-from numpy.typing import NDArray
 
 from wordstill.db import sqlfile
-from wordstill.db.connection import Connection, column, scalar
+from wordstill.db.connection import Connection, scalar
 from wordstill.db.console.progress import counted, some_of
 from wordstill.db.corpora import Corpus
-from wordstill.ingest.text.blocks import Block, last_token_id
+from wordstill.ingest.text.blocks import Block, token_mask
 from wordstill.ingest.text.content import TOO_SHORT, function_words
 from wordstill.ingest.text.languages import identify
 from wordstill.ingest.text.tokens import tokeniser
@@ -20,7 +19,6 @@ from wordstill.ingest.text.tokens import tokeniser
 FEWEST_FUNCTION_WORDS = 3  # The identifier alone takes a quarter of all product titles for foreign.
 
 _STARTS = "SELECT array_agg(first_sentence_id) FROM wordstill.document WHERE corpus_id = %s AND sentences > 0"
-_TOKENS = "SELECT id FROM wordstill.token WHERE corpus_id = %s AND folded IN (SELECT unnest(%b::text[]))"
 
 log = logging.getLogger(__name__)
 
@@ -32,13 +30,6 @@ class ForeignDocument(NamedTuple):
     language: str
     first_sentence_id: int
     sentences: int
-
-
-def token_mask(connection: Connection, corpus: Corpus, spellings: Iterable[str]) -> NDArray[np.bool_]:
-    """Return for each token id whether the token has one of these folded spellings."""
-    mask = np.zeros(last_token_id(connection, corpus) + 1, bool)
-    mask[column(connection, _TOKENS, [corpus.id, list(spellings)])] = True
-    return mask
 
 
 def find_foreign(

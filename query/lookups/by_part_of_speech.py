@@ -6,7 +6,8 @@ from wordstill.db.connection import Connection, Row
 from wordstill.db.corpora import find_corpus
 from wordstill.db.errors import InputError
 from wordstill.db.spaces import Space
-from wordstill.ingest.terms.parts_of_speech import check_part_of_speech, parts_of_speech
+from wordstill.ingest.terms.parts_of_speech import PartOfSpeech, parts_of_speech
+from wordstill.query.lookups.concordances import check_choice
 from wordstill.query.lookups.forms import terms_of
 
 TAGGED_AT_ONCE = 50
@@ -22,7 +23,7 @@ def first_with_pos(
     """
     if pos is None:
         return nearest(k)
-    check_part_of_speech(pos)
+    check_choice("--pos", pos, PartOfSpeech)
     if space.corpus is None:
         raise InputError(f"{space.name} has no corpus, so there are no sentences to tag. Leave out --pos.")
     corpus = find_corpus(connection, space.corpus)

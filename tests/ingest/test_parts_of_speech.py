@@ -8,7 +8,8 @@ from wordstill.db.corpora import find_corpus
 from wordstill.db.errors import ModelError
 from wordstill.ingest.terms import taggers
 from wordstill.ingest.terms.matching import find_terms
-from wordstill.ingest.terms.parts_of_speech import head_tag, parts_of_speech, require_tagger
+from wordstill.ingest.terms.parts_of_speech import head_tag, parts_of_speech
+from wordstill.ingest.terms.taggers import require_tagger
 from wordstill.ingest.terms.term import Term
 
 
