@@ -237,22 +237,19 @@ class Verdict(State):
     """A verdict says whether a search for a word should find a neighbour, or any at all if that is null."""
 
     word: _Term
-    neighbour: _Term | None = None
-
-
-class Decision(Verdict):
-    """A decision is a verdict to store, or a null one to withdraw. `was` is what the sender last saw."""
-
-    was: State | None = None
-
-
-class SignedVerdict(Verdict):
-    """A signed verdict also says who gave it."""
-
+    neighbour: _Term | None
     decided_by: str | None
 
 
-class StoredVerdict(SignedVerdict):
+class Decision(State):
+    """A decision is a verdict to store, or a null one to withdraw. `was` is what the sender last saw."""
+
+    word: _Term
+    neighbour: _Term | None = None
+    was: State | None = None
+
+
+class StoredVerdict(Verdict):
     """A stored verdict also has its time, and the space's own words for its terms."""
 
     decided_at: datetime
@@ -272,5 +269,5 @@ class Recorded(BaseModel):
 
     space: str
     changed: int
-    reversed: list[SignedVerdict]
-    conflicts: list[SignedVerdict]
+    reversed: list[Verdict]
+    conflicts: list[Verdict]

@@ -267,5 +267,6 @@ def test_pruning_clears_the_statistics_that_a_killed_erasure_left(store, url, cl
     db.add_space(store, "0", {"otter": [1, 0], "heron": [1, 1]})
     given = [{"word": "quillfeather", "neighbour": noun, "verdict": "reject"} for noun in NOUNS]
     query.record_verdicts(store, given)
-    store.connection.execute("ANALYZE wordstill.verdict; DELETE FROM wordstill.verdict")
+    for table in ("wordstill.verdict", "wordstill.verdict_change"):
+        store.connection.execute(f"ANALYZE {table}; DELETE FROM {table}")
     assert traces(url) and "nothing to prune" in cli("db", "prune").stderr and traces(url) == []
