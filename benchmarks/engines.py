@@ -81,9 +81,8 @@ def count_working(store: db.Store, space: str | None, lucene: Any, folder: Path)
     with real.running_meilisearch(folder) as meilisearch:
         meilisearch.load(sorted({*listed, *chain(*listed.values())}), listed)
         failing = [word for word in listed if not meilisearch.search(word) >= {word, *listed[word]}]
-    rows.append(
-        ["meilisearch", "Meilisearch", len(listed), len(listed) - len(failing), ", ".join(failing[:8])]
-    )
+    count = len(listed) - len(failing)
+    rows.append(["meilisearch", "Meilisearch", len(listed), count, ", ".join(failing[:8])])
     print_table(["file", "engine", "terms", "work", "some that do not"], rows)
 
 

@@ -64,6 +64,7 @@ def test_a_synonyms_file_is_kept_fresh(follow, url, write, tmp_path):
 
     write("documents/new.md", "\n\n".join(f"They rowed the skiff home on day {day}." for day in range(60)))
     (tmp_path / "synonyms.txt").unlink()
+    (tmp_path / "documents/3.txt").unlink()
     as_cron = {
         name: value
         for name, value in os.environ.items()
@@ -71,6 +72,8 @@ def test_a_synonyms_file_is_kept_fresh(follow, url, write, tmp_path):
     }
     changes = subprocess.check_output([tmp_path / "nightly.sh"], cwd="/", env=as_cron, text=True)
     assert ["skiff", "added"] in [line.split()[:2] for line in changes.splitlines()]
+    with psycopg.connect(url) as connection:
+        assert connection.execute("SELECT count(*) FROM wordstill.documents").fetchone() == (4,)
     assert "car => car, automobile" in (tmp_path / "synonyms.txt").read_text()
 
 

@@ -5,12 +5,13 @@ from itertools import chain
 
 import regex
 
+from wordstill.db import sqlfile
 from wordstill.db.connection import Connection
 from wordstill.db.spaces import Space
 from wordstill.ingest.text.engine_tokens import Tokens, engine_tokens
 from wordstill.ingest.text.stems import find_stems
 from wordstill.query.exports.formats import ExportFormat
-from wordstill.query.exports.spellings import Capitals
+from wordstill.query.exports.pairs import typed_pair
 from wordstill.query.lookups.searching import language_of
 
 # Why a pair is left out.
@@ -20,6 +21,7 @@ STOP_WORD = "a term is a stop word, or starts or ends with one"
 INNER_STOP_WORD = "a term has a stop word inside, and is written only if you accept the pair"
 MOSTLY_A_WORD = "the engine ignores case, and the corpus mostly uses the abbreviation as a word"
 TOO_LONG = "Meilisearch looks up no term of over three words"
+HARD_BREAK = "Meilisearch matches no phrase across a comma or a full stop"
 TOO_MANY = "Meilisearch takes only 50 synonyms of a term, with 100 words in all"
 
 # Lucene has Snowball's stop words for other languages, as PostgreSQL does, but only these for English.
@@ -38,7 +40,8 @@ class Analyser:
         # Elasticsearch and OpenSearch refuse a whole file if an earlier filter leaves a gap in one term.
         self._may_refuse_gaps = form != ExportFormat.SOLR_WEIGHTED
         language = language_of(connection, space)
-        self._capitals = Capitals(connection, space)
+        cased = sqlfile.load(__file__, "needing_capitals").run(connection, {"space": space.id})
+        self._need_capitals = {frozenset(typed_pair(space, (row["short"], row["long"]))) for row in cased}
         split = engine_tokens if self.is_lucene else _MEILISEARCH_TOKEN.findall
         self.tokens: dict[str, Tokens] = {term: tuple(split(term)) for term in set(terms)}
         tokens = set(chain(*self.tokens.values()))
@@ -62,7 +65,9 @@ class Analyser:
             # After a stop filter, the rule "vitamin a => vitamin a, retinol" would find only retinol.
             if term in self._snowball_stops or tokens[0] in self._stops or tokens[-1] in self._stops:
                 return STOP_WORD
-        if self._capitals.is_seldom_short_for(word, other) or self._capitals.is_seldom_short_for(other, word):
+            if not self.is_lucene and regex.search(r"[,.] |[;!?。、]", term):
+                return HARD_BREAK
+        if {word, other} in self._need_capitals:
             return MOSTLY_A_WORD
         if not is_accepted and (self.needs_late_stop_filter(word) or self.needs_late_stop_filter(other)):
             return INNER_STOP_WORD

@@ -56,8 +56,8 @@ def rename(words: Collection[str], key_of: Callable[[str], str]) -> Renamed:
         candidates = chain([key], (f"{key}_{number}" for number in count(2)))
         renamed[word] = next(free for free in candidates if free not in taken)
         taken.add(renamed[word])
-        if renamed[word] != key:
-            log.warning("%r is written as %s, because %s is another word's key.", word, renamed[word], key)
+    if numbered := [f"{word!r} is written as {key}" for word, key in renamed.items() if key != key_of(word)]:
+        log.warning("Where a key is another word's, it gets a number: %s.", some_of(numbered, 3))
     if renamed:
         examples = some_of([f"{word!r} as {key}" for word, key in renamed.items()], 3)
         log.info("Renamed %s to suit the format: %s.", counted(len(renamed), "word"), examples)

@@ -36,6 +36,7 @@ def write_solr(file: IO[bytes], rules: Rules) -> None:
 def write_elasticsearch(file: IO[bytes], rules: Mapping[str, Sequence[str]], part: int = 1) -> None:
     """Write the body of a request to Elasticsearch's synonyms API.
 
+    Terms stay as typed, since Elasticsearch cuts them with the index's own analyser.
     A rule's id is a digest of its word. After the first part of an export, it starts with the part's number.
     """
     start = f"part{part}-" if part > 1 else ""

@@ -10,6 +10,7 @@ from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
+from wordstill.db import sqlfile
 from wordstill.db.connection import Connection
 from wordstill.db.console.progress import progress
 from wordstill.db.errors import InputError
@@ -21,7 +22,6 @@ from wordstill.query.exports import keys, rule_files, thesaurus_files, vector_fi
 from wordstill.query.exports.expansions import weighted_rules
 from wordstill.query.exports.formats import DEFAULT_K, EXTENSIONS, ExportFormat, format_of
 from wordstill.query.exports.rules import Rules
-from wordstill.query.exports.spellings import Capitals
 from wordstill.query.exports.synonyms import synonyms
 from wordstill.query.lookups.filters import check_count
 from wordstill.query.lookups.forms import Forms, has_lemmas, inflections_of
@@ -91,7 +91,8 @@ def export(
             return _export_thesaurus(store.connection, found, file, chosen, forms, depth)
         if kind == "vectors":
             if inflections and has_lemmas(found):
-                forms = Capitals(store.connection, found).added_to(forms)
+                for row in sqlfile.load(__file__, "capitals").run(store.connection, {"space": found.id}):
+                    forms.setdefault(row["word"], []).extend(row["spellings"])
             return _export_vectors(store.connection, require_vectors(found), file, chosen, forms)
         rules = (
             weighted_rules(store.connection, found)

@@ -36,6 +36,7 @@ ACCEPTED = [
     ("moj", "ministry of justice"),
     ("rsb", "royal society of biology"),
     ("数据库", "database"),
+    ("st. lucia", "hewanorra"),
     ("f#", "fsharp"),
     ("g++", "gxx"),
     ("vitamin a", "retinol"),
@@ -242,6 +243,7 @@ def test_an_accepted_pair_fires_in_meilisearch_or_is_named(site, export, meilise
     left_out = {pair: reason for pair, reason in done.left_out.items() if pair in PAIRS}
     assert left_out == {
         ("royal society of biology", "rsb"): engines.TOO_LONG,
+        **dict.fromkeys([("st. lucia", "hewanorra"), ("hewanorra", "st. lucia")], engines.HARD_BREAK),
         **dict.fromkeys([("f#", "fsharp"), ("fsharp", "f#")], engines.MARK),
         **dict.fromkeys(
             [("it", "information technology"), ("information technology", "it")], engines.STOP_WORD
