@@ -50,7 +50,7 @@ def thesaurus(
         return
     for row in entry:
         frequency = "" if row["frequency"] is None else f", frequency {row['frequency']:,}"
-        score = "not in the space" if row["score"] is None else f"{row['score']:.3f}"
+        score = "no score" if row["score"] is None else f"{row['score']:.3f}"
         print(printable(f"{row['rank']}. {row['neighbour']} ({score}{frequency})"))
         if row["relation"]:
             print(printable(f"   {row['relation']} ({row['confidence']:.2f}): {row['reason']}"))
