@@ -145,7 +145,7 @@ transform = _table(
 space_alias = _table(
     "space_alias", "space_id alias", _refers("space_id", "space"),
     sa.Index("space_alias_word", "space_id", "word"), _search_key("space_alias", "(space_id + 0)", "alias"),
-    space_id=Integer, alias=Key, word=Key, is_private=Boolean,
+    space_id=Integer, alias=Key, word=Key, is_private=Boolean, is_listed=Boolean,
 )
 selection = _table(
     "selection", "space_id word rank", _refers("space_id", "space"),

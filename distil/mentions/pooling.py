@@ -90,8 +90,10 @@ def _pool_principal_directions(connection: Connection, values: dict[str, Any], w
 
 def list_words(draft: Draft, terms: list[Term]) -> None:
     """Store the draft's list of words, with their frequencies and other spellings."""
-    connection, aliases = draft.connection, {alias: term.text for term in terms for alias in term.aliases}
+    connection = draft.connection
+    aliases = {alias: (term.text, False) for term in terms for alias in term.unseen if " " in alias}
+    aliases |= {alias: (term.text, True) for term in terms for alias in term.aliases}
     words = ((draft.id, term.text, term.frequency, term.is_support) for term in terms)
     bulk.copy_rows(connection, "wordstill.space_word", ["space_id", "word", "frequency", "is_support"], words)
-    forms = ((draft.id, alias, word) for alias, word in aliases.items())
-    bulk.copy_rows(connection, "wordstill.space_alias", ["space_id", "alias", "word"], forms)
+    forms = ((draft.id, alias, *known) for alias, known in aliases.items())
+    bulk.copy_rows(connection, "wordstill.space_alias", ["space_id", "alias", "word", "is_listed"], forms)

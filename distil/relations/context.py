@@ -83,7 +83,7 @@ class JudgingContext:
     def forms(self) -> list[list[str]]:
         """Return the spellings of each word, its own first."""
         forms = {word: [word] for word in self.entries.words}
-        aliases = "SELECT word, alias FROM wordstill.space_alias WHERE space_id = %s ORDER BY alias"
+        aliases = "SELECT word, alias FROM wordstill.space_alias WHERE space_id = %s AND is_listed ORDER BY 2"
         for word, alias in self.run.connection.execute(aliases, [self.space.id]):
             forms[word].append(alias)
         return list(forms.values())

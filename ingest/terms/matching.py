@@ -84,7 +84,7 @@ def _lone_plurals(connection: Connection, corpus: Corpus, absent: list[str]) -> 
 
 def _term(head: str, forms: list[str], variants: list[Variant], matching: Matching, own: Tokeniser) -> Term:
     """Build the term for a lemma, given its other forms and the variants of all these that occur."""
-    text, singular = head, variants[0].singular
+    text, singular = head, head if forms else variants[0].singular
     if matching.plurals and not forms:
         singular_uses = sum(variant.occurrences for variant in variants if variant.spelling == singular)
         is_usual = USES_PER_SINGULAR * singular_uses >= sum(variant.occurrences for variant in variants)
@@ -92,9 +92,13 @@ def _term(head: str, forms: list[str], variants: list[Variant], matching: Matchi
     # A word's form may be the user's own, so it stays even if it does not occur.
     names = {head, *(form for form in forms if " " not in form)}
     names |= {variant.spelling for variant in variants if variant.is_form}
+    numbers = (
+        {singular, *english.plurals_of(singular)} if matching.plurals and own.language == "en" else {head}
+    )
+    unseen = tuple(sorted(numbers - {variant.spelling for variant in variants}))
     fits = fit_to_ordinary_case(variants, matching.prefer_ordinary_case)
     found = tuple(
         Form(one.tokens, one.ids, one.anchor, one.occurrences, fit, one.opens_as_plural(text))
         for one, fit in zip(variants, fits, strict=True)
     )
-    return Term(text, found, tuple(sorted(names - {text})), matching.plurals, tokeniser=own)
+    return Term(text, found, tuple(sorted(names - {text})), unseen, tokeniser=own)

@@ -6,7 +6,6 @@ from functools import cached_property
 from psycopg.types.json import Jsonb
 
 from wordstill.ingest.terms.case import Fit
-from wordstill.ingest.text import english
 from wordstill.ingest.text.tokens import Tokeniser, tokeniser
 
 
@@ -33,7 +32,7 @@ class Term:
     text: str
     forms: tuple[Form, ...]
     aliases: tuple[str, ...] = ()  # Other folded spellings that name it.
-    with_plurals: bool = False
+    unseen: tuple[str, ...] = ()  # Its singular or plural, if the corpus lacks that. A query may have it.
     is_support: bool = False  # True if it was not asked for, but added so that a step has enough data.
     tokeniser: Tokeniser = field(default=tokeniser("en"), compare=False, repr=False)  # Its corpus's.
 
@@ -83,11 +82,8 @@ class Term:
 
     @cached_property
     def _folded(self) -> set[tuple[str, ...]]:
-        """The forms in any case. A definition may use a singular or plural that the corpus does not."""
-        own = self.tokeniser
-        english_plurals = english.plurals_of(self.text) if self.with_plurals and own.language == "en" else []
-        unseen = map(own.tokens, [self.text, *english_plurals] if self.forms else [])
-        return {tuple(map(own.fold, tokens)) for tokens in [*(form.tokens for form in self.forms), *unseen]}
+        sequences = [*(form.tokens for form in self.forms), *map(self.tokeniser.tokens, self.unseen)]
+        return {tuple(map(self.tokeniser.fold, tokens)) for tokens in sequences}
 
     @cached_property
     def _lengths(self) -> list[int]:

@@ -11,9 +11,11 @@ from templates import template
 from support import column, load
 from wordstill import distil, ingest, query
 from wordstill.db.corpora import find_corpus
+from wordstill.db.spaces import find_space
 from wordstill.ingest.terms.matching import find_terms
 from wordstill.ingest.text.general import GeneralFrequencies
 from wordstill.query.explorer.app import create_app
+from wordstill.query.lookups.forms import forms_of
 
 NOUNS = {"valve": "valves", "box": "boxes", "battery": "batteries", "mouse": "mice", "x-ray": "x-rays"}
 ADJECTIVES = ["spare", "heavy", "well-worn"]
@@ -115,8 +117,9 @@ def test_a_phrase_lists_only_forms_that_occur_and_a_phrasal_verb_is_one_entry(st
     distil.baseline(store, "counts", name="main", include=phrases, **options)
     entries = dict(store.connection.execute("SELECT word, frequency FROM wordstill.space_word"))
     assert [entries.get(one) for one in ("roll back", "rolled back", *phrases)] == [12, None, 6, 6]
-    forms = column(store, "SELECT alias FROM wordstill.space_alias WHERE alias LIKE '% %' ORDER BY 1")
-    assert forms == ["rolled back", "rolls back"]
+    forms = forms_of(store.connection, find_space(store.connection, "main"), ["roll back", *phrases])
+    assert forms == {"roll back": ["rolled back", "rolls back"]}
+    assert column(store, "SELECT wordstill.word_of('linked tables')") == ["linked table"]
 
 
 def test_a_space_without_plurals_has_none_in_its_lines(store):

@@ -7,8 +7,8 @@ WITH listed AS (
     JOIN wordstill.space_word AS parent ON parent.space_id = parent_id AND parent.word = spelling
     ORDER BY aligned.word, frequency IS NULL, input
 )
-INSERT INTO wordstill.space_alias (space_id, alias, word)
-SELECT DISTINCT ON (alias) :space, alias, aligned.word
+INSERT INTO wordstill.space_alias (space_id, alias, word, is_listed)
+SELECT DISTINCT ON (alias) :space, alias, aligned.word, is_listed
 FROM pg_temp.aligned
 JOIN wordstill.space_alias AS parent ON parent.space_id = parent_id AND parent.word = spelling
 WHERE alias <> aligned.word

@@ -10,7 +10,7 @@ WITH vectors AS (
     WHERE space_id = :draft AND word IN (SELECT word FROM :from)
       AND (SELECT true FROM wordstill.selection WHERE space_id = :space AND word = moved.word LIMIT 1) IS NULL
 ), aliases AS (
-    INSERT INTO wordstill.space_alias (space_id, alias, word)
-    SELECT :space, alias, word FROM wordstill.space_alias WHERE space_id = :draft ON CONFLICT DO NOTHING
+    INSERT INTO wordstill.space_alias (space_id, alias, word, is_listed)
+    SELECT :space, alias, word, is_listed FROM wordstill.space_alias WHERE space_id = :draft ON CONFLICT DO NOTHING
 )
 UPDATE wordstill.space_word SET space_id = :space WHERE space_id = :draft
