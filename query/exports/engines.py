@@ -11,7 +11,7 @@ from wordstill.db.spaces import Space
 from wordstill.ingest.text.engine_tokens import Tokens, engine_tokens
 from wordstill.ingest.text.stems import find_stems
 from wordstill.query.exports.formats import ExportFormat
-from wordstill.query.exports.pairs import typed_pair
+from wordstill.query.exports.pairs import as_typed
 from wordstill.query.lookups.searching import language_of
 
 # Why a pair is left out.
@@ -41,7 +41,9 @@ class Analyser:
         self._may_refuse_gaps = form != ExportFormat.SOLR_WEIGHTED
         language = language_of(connection, space)
         cased = sqlfile.load(__file__, "needing_capitals").run(connection, {"space": space.id})
-        self._need_capitals = {frozenset(typed_pair(space, (row["short"], row["long"]))) for row in cased}
+        self._need_capitals = {
+            frozenset(as_typed(space, row[side]) for side in ("short", "long")) for row in cased
+        }
         split = engine_tokens if self.is_lucene else _MEILISEARCH_TOKEN.findall
         self.tokens: dict[str, Tokens] = {term: tuple(split(term)) for term in set(terms)}
         tokens = set(chain(*self.tokens.values()))
