@@ -25,6 +25,13 @@ from wordstill.db.vector_tables import VectorTable
 
 MANIFEST = "manifest.json"
 KIND = "wordstill backup"
+# What a backup holds beside the vectors. It leaves out retired_vectors, and any tables of the user's own.
+TABLES = """
+    corpus source document succession redirect sentence token token_count word posting term pmi_table
+    pmi_partner topic_model topic document_topic encoder token_vector entailment space default_space
+    space_parent space_word space_alias selection topic_vector transform thesaurus_build thesaurus_entry
+    judged_entry expansion_entry proposal verdict evaluation evaluation_score review_lease verdict_change
+""".split()
 VECTOR_COLUMNS = ["space", "word", "embedding"]
 # What reading a damaged archive raises. A flipped bit can also claim another compression.
 ARCHIVE_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, NotImplementedError, UnicodeError)
@@ -65,11 +72,7 @@ def fixed_tables(connection: Connection) -> dict[str, list[str]]:
 
     Each table comes after those that it refers to. The store may have any format.
     """
-    from wordstill.db.tables import metadata  # SQLAlchemy is slow to import.
-
-    ours = {table.name for table in metadata.tables.values()}
-    ours.remove("retired_vectors")  # It lists tables that a backup leaves out.
-    found = sqlfile.load(__file__, "describe_tables").run(connection, {"names": sorted(ours)})
+    found = sqlfile.load(__file__, "describe_tables").run(connection, {"names": TABLES})
     columns = {row["name"]: row["columns"] for row in found}
     order = TopologicalSorter({row["name"]: row["refers_to"] for row in found}).static_order()
     return {table: columns[table] for table in order}

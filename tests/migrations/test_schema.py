@@ -13,14 +13,17 @@ from support import column, invented_sentences, load, run, stored_sentences
 from wordstill import db, distil, query
 from wordstill.db import tables
 from wordstill.db.connection import configure, connect
+from wordstill.db.maintenance import backups
 from wordstill.db.server import schema
-
-TABLE_NAME = re.compile(r"vectors_(of_space_)?\d+")  # These are made at run time.
 
 
 def drift(store):
     def is_ours(name, kind, _):
-        return name == "wordstill" if kind == "schema" else kind != "table" or not TABLE_NAME.fullmatch(name)
+        described = {
+            "schema": ["wordstill"],
+            "table": [table.name for table in tables.metadata.tables.values()],
+        }
+        return kind == "column" or name in described.get(kind, [])
 
     options = {"include_schemas": True, "include_name": is_ours, "version_table_schema": "wordstill"}
     with schema.for_alembic(store.connection) as connection:
@@ -44,10 +47,11 @@ def test_the_page_of_tables_is_current(store):
     assert tables_page.UNDESCRIBED not in page
 
 
-def test_no_earlier_format_has_a_table_that_a_backup_would_miss():
+def test_a_backup_holds_every_table_of_every_format(store):
     scripts = "".join(path.read_text() for path in schema.MIGRATIONS.glob("versions/*.sql"))
-    made = set(re.findall(r"CREATE TABLE (wordstill\.\w+) \(", scripts))
-    assert made == set(tables.metadata.tables)
+    made = set(re.findall(r"CREATE TABLE wordstill\.(\w+) \(", scripts))
+    made |= set(column(store, "SELECT tablename FROM pg_tables WHERE schemaname = 'wordstill'"))
+    assert made - {"alembic_version", "retired_vectors"} == set(backups.TABLES)
 
 
 def test_file_names_give_alembics_order():
