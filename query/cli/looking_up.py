@@ -24,6 +24,7 @@ MIN_FREQUENCY = option(
     "min_frequency", int, None, "List only words that occur at least N times.", metavar="N"
 )
 FILTERS = [
+    option("k", int, 10, "How many words to list."),
     option("among", Path, None, "List only words that are in this file.", metavar="FILE"),
     MIN_FREQUENCY,
     option("pos", PartOfSpeech, None, "List only words with this part of speech. Needs spaCy."),
@@ -37,11 +38,9 @@ FILTERS = [
     option("relation", list[str], None, f"Keep only: {', '.join(Relation)}. Repeatable.", metavar="NAME"),
     *FILTERS,
 )
-def thesaurus(
-    store: Store, word: str, k: Count = 10, output_format: RowFormat = Format.TABLE, **options: Any
-) -> None:
+def thesaurus(store: Store, word: str, output_format: RowFormat = Format.TABLE, **options: Any) -> None:
     """Show the thesaurus entry for WORD. Example: query thesaurus music --why"""
-    entry = query.thesaurus(store, _headword(store, word, options), k, **_with_list(options))
+    entry = query.thesaurus(store, _headword(store, word, options), **_with_list(options))
     if not entry and "relation" in options:
         log.info("No neighbour of %r has that relation. Leave out --relation to see them all.", word)
     if not options.get("why") or output_format is not Format.TABLE:
@@ -63,13 +62,9 @@ def thesaurus(
 
 
 @command(app, SPACE, *FILTERS)
-def neighbours(
-    store: Store, word: str, k: Count = 10, output_format: RowFormat = Format.TABLE, **options: Any
-) -> None:
+def neighbours(store: Store, word: str, output_format: RowFormat = Format.TABLE, **options: Any) -> None:
     """List the words nearest to WORD. Example: query neighbours music -k 500"""
-    print_rows(
-        query.neighbours(store, _headword(store, word, options), k, **_with_list(options)), output_format
-    )
+    print_rows(query.neighbours(store, _headword(store, word, options), **_with_list(options)), output_format)
 
 
 @command(app, SPACE)
@@ -92,16 +87,10 @@ def similarity(
 
 @command(app, SPACE, *FILTERS)
 def analogy(
-    store: Store,
-    a: str,
-    b: str,
-    c: str,
-    k: Count = 10,
-    output_format: RowFormat = Format.TABLE,
-    **options: Any,
+    store: Store, a: str, b: str, c: str, output_format: RowFormat = Format.TABLE, **options: Any
 ) -> None:
     """A is to B as C is to what? Example: query analogy man king woman"""  # noqa: D401
-    print_rows(query.analogy(store, a, b, c, k, **_with_list(options)), output_format)
+    print_rows(query.analogy(store, a, b, c, **_with_list(options)), output_format)
 
 
 @command(app, option("k", int, 10, "How many neighbours to compare."), MIN_FREQUENCY)

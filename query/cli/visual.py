@@ -1,12 +1,12 @@
 """Define the commands `query plot` and `query serve`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
 from wordstill import query
-from wordstill.db.console.commands import Db, command
+from wordstill.db.console.commands import Db, command, option
 from wordstill.db.console.messages import log
 from wordstill.db.errors import InputError
 from wordstill.db.store import Store
@@ -43,32 +43,23 @@ def plot(
     log.info("Wrote %s.", path)
 
 
-@app.command()
-def serve(
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
-    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
-    allow_host: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="A further name to answer to, as behind a proxy.")
-    ] = None,
-    token: Annotated[
-        str | None,
-        typer.Option(help="What a visitor must have. Default: WORDSTILL_TOKEN, else a random one."),
-    ] = None,
-    no_token: Annotated[bool, typer.Option("--no-token", help="Admit whoever can reach the port.")] = False,
-    allow_writes: Annotated[
-        bool, typer.Option("--allow-writes", help="With --no-token, store verdicts from other machines too.")
-    ] = False,
-    read_only: Annotated[bool, typer.Option("--read-only", help="Keep verdicts in the browser.")] = False,
-    db: Db = None,
-) -> None:
+@command(
+    app,
+    option("port", int, 8000, "0 takes any free port.", min=0, max=65535),
+    option("host", str, "127.0.0.1", "The address to listen on."),
+    option(
+        "allow_hosts",
+        list[str],
+        None,
+        "Also answer to this name, as behind a proxy.",
+        "--allow-host",
+        metavar="NAME",
+    ),
+    option("token", str, None, "What a visitor must have. Default: WORDSTILL_TOKEN, else a random one."),
+    option("no_token", bool, False, "Admit whoever can reach the port."),
+    option("allow_writes", bool, False, "With --no-token, store verdicts from other machines too."),
+    option("read_only", bool, False, "Store no verdicts."),
+)
+def serve(db: Db = None, **options: Any) -> None:
     """Explore and review in a browser, and answer in JSON. Example: query serve --port 8080"""
-    query.serve(
-        db,
-        host=host,
-        port=port,
-        allow_hosts=allow_host or (),
-        allow_writes=allow_writes,
-        read_only=read_only,
-        token=token,
-        no_token=no_token,
-    )
+    query.serve(db, **options)
