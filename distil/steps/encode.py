@@ -1,17 +1,16 @@
 """Make a space with a language model: select mentions, encode them, and pool each word's token vectors."""
 
+import json
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 from wordstill.db.console.progress import counted
 from wordstill.db.corpora import Corpus, all_corpora, find_corpus
 from wordstill.db.drafts import Draft
 from wordstill.db.lineage import ENCODE, Input, StoredRecipe
-from wordstill.db.settings import Values
 from wordstill.db.spaces import Space
 from wordstill.db.workers.cluster import Cluster
 from wordstill.distil.encoder.coverage import default_model, warn_unless_covered
@@ -35,15 +34,6 @@ from wordstill.ingest.corpus.topic_models import current_topic_model
 from wordstill.ingest.terms.term import Term
 
 log = logging.getLogger(__name__)
-
-
-class _Selection(NamedTuple):
-    """The mentions that a step chose, for later steps of the run that would choose the same."""
-
-    key: Values
-    corpus: Corpus
-    space_id: int
-    unchanged: Unchanged
 
 
 class Encode(Recipe, CorpusStep):
@@ -190,28 +180,30 @@ class Encode(Recipe, CorpusStep):
             selector, unchanged = Selector(corpus, self), Unchanged()
             if "topics" in selector.preparations:
                 draft.set(topic_model_id=current_topic_model(run.connection, corpus).id)
-            key = self._selection_key | {"template": template}
-            for earlier in run.selections:
-                if (earlier.key, earlier.corpus) == (key, corpus):
-                    selected.copy_mentions(earlier.space_id, draft)
-                    return terms, earlier.unchanged
+            key = corpus, template, self._selection_key
+            if key in run.selections:
+                earlier, unchanged = run.selections[key]
+                selected.copy_mentions(earlier, draft)
+                return terms, unchanged
             if template is None:
                 unchanged = find_unchanged(draft, terms, run.reuse)
                 selected.select_mentions(draft, selector, terms, unchanged, vectors, dry=dry)
             else:
                 selected.store_mentions(draft, run.connection, selected.prompts(terms, template))
         run.counts.update(selected.count_mentions(draft))
-        run.selections.append(_Selection(key, corpus, draft.id, unchanged))
+        run.selections[key] = draft.id, unchanged
         return terms, unchanged
 
     @cached_property
-    def _selection_key(self) -> Values:
-        """The settings that decide the mentions.
+    def _selection_key(self) -> str:
+        """The settings that decide the mentions, as text.
 
         The encoding does only if the strategy reads token vectors.
         """
         reads_vectors = any(one.needs_candidates for one in load_strategies(self.strategy))
-        return self.values(without=[] if reads_vectors else ["encoding"])
+        return json.dumps(
+            self.values(without=[] if reads_vectors else ["encoding"]), sort_keys=True, default=str
+        )
 
     def _least_bits(self, run: Run, previous: Space | None) -> int:
         """Return the lowest precision that a stored token vector may have.

@@ -28,7 +28,7 @@ class Run:
     reuse: bool = False  # Keep earlier work on the words that the corpus has hardly changed.
     fresh: bool = False  # Rebuild even a space that has its recipe.
     waiting: list[Any] = field(default_factory=list)  # The steps that have yet to start.
-    selections: list[Any] = field(default_factory=list)  # The mentions that earlier steps chose.
+    selections: dict[Hashable, Any] = field(default_factory=dict)  # Of earlier steps. See `Encode.select`.
     models: dict[Any, Any] = field(default_factory=dict)  # See `encoder.keeping`.
     revisions: dict[str, str] = field(default_factory=dict)  # To which each model is held, by its name.
     counts: Counter[str] = field(default_factory=Counter)  # mentions, padding and encoded

@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 import torch
 
-from wordstill.db.connection import Connection, Row
+from wordstill.db.connection import Row
 from wordstill.db.console.progress import counted, progress, some_of
 from wordstill.db.spaces import Space, require_vectors, words_in
 from wordstill.db.store import Store
@@ -49,7 +49,7 @@ def score(
     store: Store, spaces: Sequence[Space], datasets: Sequence[Dataset], settings: Settings
 ) -> list[Row]:
     """Train and test a graph network on each fold, with each space's vectors as the node features."""
-    reductions = [_reduction(store.connection, require_vectors(space)) for space in spaces]
+    reductions = [_reduction(require_vectors(space)) for space in spaces]
     rows = []
     for dataset in datasets:
         names = _names(folds := read_folds(dataset.path))
@@ -78,11 +78,12 @@ def rows_of(name: str, rows: dict[str, int]) -> list[int]:
     return [rows[name]] if name in rows else [rows[word] for word in name.split() if word in rows]
 
 
-def _reduction(connection: Connection, space: Space) -> LinearMap:
+def _reduction(space: Space) -> LinearMap:
     """Return a map that reduces a space to `DIMENSIONS` by SVD, or the identity if it is no wider."""
     if (space.dimensions or 0) <= DIMENSIONS:
         return LinearMap()
-    sample = read_vectors(connection, space, words_in(connection, space.name, MOST_WORDS_FOR_SVD)).values
+    commonest = words_in(space.connection, space.name, MOST_WORDS_FOR_SVD)
+    sample = read_vectors(space.connection, space, commonest).values
     return projection(LinearMap(), [sample], DIMENSIONS, centre=False, whitening=0)
 
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from wordstill.db.connection import Connection
 from wordstill.db.errors import NotFound
 from wordstill.db.spaces import Space
 from wordstill.db.vectors import Matrix, unit, vectors_of
@@ -18,7 +17,7 @@ Gold = Mapping[int, NDArray[np.intp]]  # Maps a word's row to the rows of its re
 
 
 def closeness(
-    connection: Connection, space: Space, spellings: Sequence[str], queries: Sequence[int], by_entries: bool
+    space: Space, spellings: Sequence[str], queries: Sequence[int], by_entries: bool
 ) -> Iterator[Matrix]:
     """Yield, for each query, the similarity of every word to it.
 
@@ -26,21 +25,19 @@ def closeness(
     In a fused thesaurus, so do the words that are not in the query's entry.
     """
     is_listed = by_entries or space.dimensions is None
-    entries = stored_entries(connection, space, [spellings[query] for query in queries]) if is_listed else {}
+    entries = stored_entries(space, [spellings[query] for query in queries]) if is_listed else {}
     row_of = {word: row for row, word in enumerate(spellings)}
-    for query, scores in zip(queries, _cosines(connection, space, spellings, queries), strict=True):
+    for query, scores in zip(queries, _cosines(space, spellings, queries), strict=True):
         listed = [row_of[word] for word, _ in entries.get(spellings[query], []) if word in row_of]
         scores[listed] = 1 + np.arange(len(listed), 0, -1)
         yield scores
 
 
-def _cosines(
-    connection: Connection, space: Space, spellings: Sequence[str], queries: Sequence[int]
-) -> Iterator[Matrix]:
+def _cosines(space: Space, spellings: Sequence[str], queries: Sequence[int]) -> Iterator[Matrix]:
     if space.dimensions is None:
         yield from (np.full(len(spellings), -np.inf, dtype=np.float32) for _ in queries)
         return
-    matrix = unit(vectors_of(connection, space, spellings))
+    matrix = unit(vectors_of(space.connection, space, spellings))
     step = max(CELLS_PER_BLOCK // len(matrix), 1)
     for start in range(0, len(queries), step):
         block = queries[start : start + step]
@@ -49,15 +46,13 @@ def _cosines(
         yield from cosines
 
 
-def stored_entries(
-    connection: Connection, space: Space, words: Sequence[str]
-) -> dict[str, list[tuple[str, str | None]]]:
+def stored_entries(space: Space, words: Sequence[str]) -> dict[str, list[tuple[str, str | None]]]:
     """Return the neighbours in each word's entry, best first, with their relations."""
     if not space.thesaurus_depth:
         command = ["distil", "thesaurus", "--space", space.name]
         raise NotFound(f"The space {space.name} has no stored entries. First run:", command=command)
     entries: dict[str, list[tuple[str, str | None]]] = {word: [] for word in words}
-    stored = connection.execute(
+    stored = space.connection.execute(
         "SELECT given, neighbour, relation FROM unnest(%s::text[]) AS given, LATERAL "
         '(SELECT * FROM wordstill.thesaurus WHERE space = %s AND word = given COLLATE "C" OFFSET 0) AS entry '
         "ORDER BY rank",

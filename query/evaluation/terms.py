@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordstill.db.connection import Connection, Row
+from wordstill.db.connection import Row
 from wordstill.db.errors import InputError
 from wordstill.db.relations import SAME_MEANING, Relation
 from wordstill.db.spaces import Space, spellings_in
@@ -61,12 +61,12 @@ def score(
     rows, names = [], [space.name for space in spaces]
     for dataset in datasets:
         items, is_forbidden = _items(dataset), dataset.name.lower().endswith("never")
-        found = np.array([_measure(store.connection, space, items) for space in spaces])
+        found = np.array([_measure(space, items) for space in spaces])
         is_covered = found[:, :, 0].all(axis=0)
         scores, metrics = found[:, :, 1:], METRICS
         if is_forbidden:
             backwards = [Item(other, [item.term], "") for item in items for other in item.others[:1]]
-            scores = np.maximum(scores, [_measure(store.connection, one, backwards)[:, 1:] for one in spaces])
+            scores = np.maximum(scores, [_measure(one, backwards)[:, 1:] for one in spaces])
             metrics = METRICS_OF_FORBIDDEN
             scores = scores[:, :, [METRICS.index(one) for one in metrics]]
         kinds = np.array([item.kind for item in items])
@@ -78,14 +78,14 @@ def score(
     return rows
 
 
-def _measure(connection: Connection, space: Space, items: Sequence[Item]) -> np.ndarray:
+def _measure(space: Space, items: Sequence[Item]) -> np.ndarray:
     """Return a row for each item: whether the space has its term and one of the others, then `METRICS`.
 
     Two terms that share a headword count as synonyms at the first rank.
     """
     listed = sorted({word for item in items for word in (item.term, *item.others)})
-    own = dict(zip(listed, spellings_in(connection, space, listed), strict=True))
-    entries = stored_entries(connection, space, [headword for item in items if (headword := own[item.term])])
+    own = dict(zip(listed, spellings_in(space.connection, space, listed), strict=True))
+    entries = stored_entries(space, [headword for item in items if (headword := own[item.term])])
     rows = []
     for item in items:
         headword, wanted = own[item.term], {own[other] for other in item.others} - {None}

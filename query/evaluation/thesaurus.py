@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wordstill.db.connection import Connection, Row
+from wordstill.db.connection import Row
 from wordstill.db.console.progress import progress
 from wordstill.db.spaces import Space, spellings_in, words_in
 from wordstill.db.store import Store
@@ -40,9 +40,8 @@ def score(
 
     If there are corpus frequencies, synonyms are also scored separately for frequent and rare words.
     """
-    connection = store.connection
-    vocabulary, spellings = _shared_vocabulary(connection, spaces)
-    frequencies = frequencies_of(connection, spellings)
+    vocabulary, spellings = _shared_vocabulary(spaces)
+    frequencies = frequencies_of(store.connection, spellings)
     asked = None if settings.queries is None else set(map(plain_word, settings.queries))
     names = [space.name for space in spaces]
     notes = {
@@ -55,7 +54,7 @@ def score(
         references = _references(dataset)
         row_of = {word: row for row, word in enumerate(vocabulary)}
         if not dataset.is_known:  # In WordNet `arms` is not `arm`, but a user's list may hold any form.
-            row_of = _other_forms(connection, spaces[0], references[Relation.SYNONYM], row_of) | row_of
+            row_of = _other_forms(spaces[0], references[Relation.SYNONYM], row_of) | row_of
         golds, totals = [], []
         for reference in references.values():
             wanted = {
@@ -65,9 +64,7 @@ def score(
             }
             golds.append(_as_rows(wanted, row_of))
             totals.append(max(len({row_of.get(word, word) for word in wanted}), 1))
-        found = [
-            _measure(connection, space, spellings[space.id], golds, settings.entries) for space in spaces
-        ]
+        found = [_measure(space, spellings[space.id], golds, settings.entries) for space in spaces]
         for number, (relation, gold) in enumerate(zip(references, golds, strict=True)):
             scores = np.array([of_space[number] for of_space in found])
             parts = {str(relation): np.ones(len(gold), dtype=bool)}
@@ -81,9 +78,7 @@ def score(
     return rows
 
 
-def _shared_vocabulary(
-    connection: Connection, spaces: Sequence[Space]
-) -> tuple[list[str], dict[int, list[str]]]:
+def _shared_vocabulary(spaces: Sequence[Space]) -> tuple[list[str], dict[int, list[str]]]:
     """Return the normalised words that every space has, and each space's spellings of them.
 
     If a space has both `apple` and `Apple`, the first is used.
@@ -91,7 +86,7 @@ def _shared_vocabulary(
     folded = []
     for space in spaces:
         known: dict[str, str] = {}
-        for word in words_in(connection, space.name):
+        for word in words_in(space.connection, space.name):
             if (key := plain_word(word)) not in known or key == word.replace("_", " "):
                 known[key] = word
         folded.append(known)
@@ -101,12 +96,10 @@ def _shared_vocabulary(
     }
 
 
-def _other_forms(
-    connection: Connection, space: Space, reference: Reference, row_of: dict[str, int]
-) -> dict[str, int]:
+def _other_forms(space: Space, reference: Reference, row_of: dict[str, int]) -> dict[str, int]:
     """Map inflected forms and other spellings in the reference to the rows of their words."""
     absent = sorted(set(reference).union(*reference.values()) - set(row_of))
-    found = zip(absent, spellings_in(connection, space, absent), strict=True)
+    found = zip(absent, spellings_in(space.connection, space, absent), strict=True)
     return {word: row_of[key] for word, spelt in found if spelt and (key := plain_word(spelt)) in row_of}
 
 
@@ -120,14 +113,12 @@ def _as_rows(reference: Reference, row_of: dict[str, int]) -> Gold:
     return {row: np.array(list(gold[row]), dtype=np.intp) for row in sorted(gold) if gold[row]}
 
 
-def _measure(
-    connection: Connection, space: Space, spellings: list[str], golds: list[Gold], by_entries: bool
-) -> list[Scores]:
+def _measure(space: Space, spellings: list[str], golds: list[Gold], by_entries: bool) -> list[Scores]:
     """Return a matrix of the shape (query words, metrics) for each gold standard."""
     queries = sorted(set().union(*golds))
     found: list[list[Scores]] = [[] for _ in golds]
     with progress(f"Ranking in {space.name}", len(queries), "words") as advance:
-        ranked = closeness(connection, space, spellings, queries, by_entries)
+        ranked = closeness(space, spellings, queries, by_entries)
         for query, scores in zip(queries, ranked, strict=False):
             ascending = np.sort(scores)
             for gold, measured in zip(golds, found, strict=True):

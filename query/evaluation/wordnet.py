@@ -1,9 +1,7 @@
 """Read the relations between words from WordNet's data files."""
 
-import os
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
@@ -26,27 +24,20 @@ class Relation(StrEnum):
 
 
 class _Pointer(NamedTuple):
-    symbol: str
     offset: str
     source: int  # A word's position in its synset, from 1. Zero stands for all of its words.
     target: int
 
 
-@dataclass(frozen=True)
-class _Synset:
+class _Synset(NamedTuple):
     words: list[str]
-    pointers: list[_Pointer]
-
-    def linked(self, symbol: str) -> list[str]:
-        return [pointer.offset for pointer in self.pointers if pointer.symbol == symbol]
+    pointers: dict[str, list[_Pointer]]  # By their symbol.
 
     def words_at(self, position: int) -> list[str]:
         return self.words[position - 1 : position] if position else self.words
 
 
-def read_relations(
-    path: str | os.PathLike[str], parts: str | Iterable[str] = PARTS_OF_SPEECH
-) -> dict[Relation, dict[str, set[str]]]:
+def read_relations(path: Path, parts: Iterable[str] = PARTS_OF_SPEECH) -> dict[Relation, dict[str, set[str]]]:
     """Return, for each relation, a map from every word to the other words so related to it.
 
     Only the parts of speech in `parts` are read. Words are lower-case, with spaces for underscores. Hypernyms
@@ -54,14 +45,10 @@ def read_relations(
     direct hyponyms of a word's direct hypernyms, other than its own synsets. Antonymy holds between words,
     and not their whole synsets.
     """
-    if (folder := wordnet_folder(Path(path))) is None:
+    if (folder := wordnet_folder(path)) is None:
         raise InputError(f"{path} is not a WordNet. Give the folder that holds index.noun and data.noun.")
-    if isinstance(parts, str):
-        parts = [parts]
     relations: dict[Relation, dict[str, set[str]]] = {relation: {} for relation in Relation}
     for part in parts:
-        if part not in PARTS_OF_SPEECH:
-            raise InputError(f"WordNet has no part of speech {part!r}. Use {', '.join(PARTS_OF_SPEECH)}.")
         file = folder / f"data.{part}"
         try:
             _add_relations(relations, dict(_synsets(file)))
@@ -76,17 +63,11 @@ def _add_relations(relations: dict[Relation, dict[str, set[str]]], synsets: dict
         for word in synset.words:
             senses.setdefault(word, set()).add(offset)
 
-    members = {offset: synset.words for offset, synset in synsets.items()}
-    links = {
-        symbol: {offset: synset.linked(symbol) for offset, synset in synsets.items()}
-        for symbol in (_HYPERNYM, _HYPONYM)
-    }
-
     def linked(offsets: set[str], symbol: str) -> set[str]:
-        return set().union(*map(links[symbol].__getitem__, offsets))
+        return {pointer.offset for offset in offsets for pointer in synsets[offset].pointers[symbol]}
 
     def words_of(offsets: set[str]) -> set[str]:
-        return set().union(*map(members.__getitem__, offsets))
+        return {word for offset in offsets for word in synsets[offset].words}
 
     for word, own in senses.items():
         above = linked(own, _HYPERNYM)
@@ -98,15 +79,13 @@ def _add_relations(relations: dict[Relation, dict[str, set[str]]], synsets: dict
             Relation.ANTONYM: {
                 opposite
                 for offset in own
-                for pointer in synsets[offset].pointers
-                if pointer.symbol == _ANTONYM and word in synsets[offset].words_at(pointer.source)
+                for pointer in synsets[offset].pointers[_ANTONYM]
+                if word in synsets[offset].words_at(pointer.source)
                 for opposite in synsets[pointer.offset].words_at(pointer.target)
             },
         }
         for relation, words in found.items():
-            words.discard(word)
-            words.update(relations[relation].get(word, ()))
-            relations[relation][word] = words
+            relations[relation].setdefault(word, set()).update(words - {word})
 
 
 def _synsets(file: Path) -> Iterator[tuple[str, _Synset]]:
@@ -121,9 +100,9 @@ def _synsets(file: Path) -> Iterator[tuple[str, _Synset]]:
         end = 4 + 2 * int(fields[3], 16)
         # An adjective may be marked with its position, as in galore(ip).
         words = [re.sub(r"\((?:a|p|ip)\)$", "", word).replace("_", " ").lower() for word in fields[4:end:2]]
-        pointers = []
+        pointers: dict[str, list[_Pointer]] = {_HYPERNYM: [], _HYPONYM: [], _ANTONYM: []}
         for start in range(end + 1, end + 1 + 4 * int(fields[end]), 4):
             symbol, offset, _, positions = fields[start : start + 4]
-            if symbol in (_HYPERNYM, _HYPONYM, _ANTONYM):  # These never leave their part of speech.
-                pointers.append(_Pointer(symbol, offset, int(positions[:2], 16), int(positions[2:], 16)))
+            if symbol in pointers:  # These never leave their part of speech.
+                pointers[symbol].append(_Pointer(offset, int(positions[:2], 16), int(positions[2:], 16)))
         yield fields[0], _Synset(words, pointers)

@@ -39,10 +39,6 @@ def test_the_relations_of_nouns(folder):
     assert relations["hypernym"]["nessie"] == set() and "wet" not in relations["synonym"]
 
 
-def test_one_string_is_one_part_of_speech(folder):
-    assert read_relations(folder, "noun") == read_relations(folder, ["noun"])
-
-
 def test_antonymy_holds_between_words(folder):
     antonyms = read_relations(folder, ["noun", "adj"])["antonym"]
     assert {word: found for word, found in antonyms.items() if found} == {"wet": {"dry"}, "dry": {"wet"}}
