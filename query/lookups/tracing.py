@@ -41,11 +41,8 @@ def sources(store: Store, word: str, n: int = 100, *, space: str | None = None, 
     """
     connection = store.connection
     with reading(connection, space) as found:
-        own, n, offset = (
-            headword(connection, found, word),
-            check_count("n", n),
-            check_count("offset", offset, 0),
-        )
+        own = headword(connection, found, word)
+        n, offset = check_count("n", n), check_count("offset", offset, 0)
         selected = "SELECT true FROM wordstill.selection WHERE space_id = %s AND word = %s LIMIT 1"
         if not scalar(connection, selected, [found.id, own]):
             return sample_sources(connection, found, own, n, offset)
