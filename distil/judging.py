@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
 from wordstill.db import bulk, sqlfile, tables
 from wordstill.db.bulk import Integers
 from wordstill.db.catalogue import execute
 from wordstill.db.connection import scalar
 from wordstill.db.drafts import claim_spaces
-from wordstill.db.relations import DEFAULT_MIN_CONFIDENCE, PROPERTIES, SAME_MEANING, Relation
+from wordstill.db.relations import DEFAULT_MIN_CONFIDENCE, SAME_MEANING, Relation
 from wordstill.db.spaces import Space, find_space
 from wordstill.db.store import Store
+from wordstill.db.vectors import Matrix
 from wordstill.distil.marking import mark_words
 from wordstill.distil.options import Judging
 from wordstill.distil.relations.candidates import choose_candidates, rarity
@@ -23,7 +23,7 @@ from wordstill.distil.relations.classifier import MERITS
 from wordstill.distil.relations.context import JudgingContext, current_inputs, judging_context
 from wordstill.distil.relations.evidence import Evidence
 from wordstill.distil.relations.judgements import Judgements, Rule, decide
-from wordstill.distil.relations.pairs import Flags, Pairs
+from wordstill.distil.relations.pairs import Pairs
 from wordstill.distil.search import expansions
 from wordstill.distil.steps.run import Run
 from wordstill.distil.thesaurus.entries import DEFAULT_DEPTH, fill_thesaurus
@@ -98,12 +98,12 @@ def judge_entries(context: JudgingContext, judging: Judging) -> Judgements:
             judgements.overrule(Rule(place, one.relation, 0.95, "defined"), one.sentence_id)
     order = _best_first(evidence, judgements, listed, places)
     listed, places = listed[order], places[order]
-    relations = _as_listed(judgements.relations[places], listed.first != pairs.first[places])
-    expanded = list(expansions.Expander(context, listed, relations, judgements.confidences[places]).rows())
+    judged = judgements.take(places, listed.first != pairs.first[places])
+    expanded = list(expansions.Expander(context, listed, judged.relations, judged.confidences).rows())
     connection, space_id = context.run.connection, context.space.id
     with connection.transaction():
         for table, rows in [
-            (tables.judged_entry, _rows(evidence, judgements, listed, places, relations)),
+            (tables.judged_entry, _rows(context, listed, judged, evidence.cosines[places])),
             (tables.expansion_entry, expanded),
         ]:
             execute(connection, table.delete().filter_by(space_id=space_id))
@@ -141,28 +141,15 @@ def _best_first(evidence: Evidence, judgements: Judgements, listed: Pairs, place
     return np.lexsort([-merit, is_family, ~is_same, listed.first])
 
 
-def _as_listed(relations: NDArray[np.object_], is_swapped: Flags) -> NDArray[np.object_]:
-    """Invert the relations of the pairs that were judged in the other order."""
-    relations[is_swapped] = [PROPERTIES[one].inverse for one in relations[is_swapped]]
-    return relations
-
-
 def _rows(
-    evidence: Evidence,
-    judgements: Judgements,
-    listed: Pairs,
-    places: Integers,
-    relations: NDArray[np.object_],
+    context: JudgingContext, listed: Pairs, judged: Judgements, cosines: Matrix
 ) -> Iterator[tuple[object, ...]]:
-    """Yield a row of `judged_entry` for every word."""
-    entries = evidence.context.entries
+    """Yield a row of `judged_entry` for every word. `judged` and `cosines` are by listed pair."""
+    entries = context.entries
     words, scores = np.array(entries.words, object), entries.scores_of(listed, entries.ranks(listed))
-    columns = (
-        words[listed.second],
-        np.where(np.isnan(scores), np.nan_to_num(evidence.cosines[places]), scores),
-        relations,
-        *(own[places] for own in (judgements.confidences, judgements.reasons, judgements.sentence_ids)),
-    )
+    scores = np.where(np.isnan(scores), np.nan_to_num(cosines), scores)
+    labels = judged.relations, judged.confidences, judged.reasons, judged.sentence_ids
+    columns = words[listed.second], scores, *labels
     bounds = listed.first.searchsorted(np.arange(len(words) + 1))
     for word, (start, end) in zip(words, pairwise(bounds.tolist()), strict=True):
-        yield evidence.context.space.id, word, *(own[start:end].tolist() for own in columns)
+        yield context.space.id, word, *(own[start:end].tolist() for own in columns)

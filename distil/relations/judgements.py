@@ -1,6 +1,6 @@
 """Decide the relation of each pair: by rule where spelling settles it, and otherwise by the classifier."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from wordstill.db.bulk import Integers
 from wordstill.db.relations import PROPERTIES, Relation
 from wordstill.db.vectors import Matrix
-from wordstill.distil.relations.classifier import CLASSES, MERITS, Features, predict
+from wordstill.distil.relations.classifier import CLASSES, MERITS, SWAPPED, Features, predict
 from wordstill.distil.relations.entailment import LANGUAGE, find_entailment_model
 from wordstill.distil.relations.evidence import Evidence
 from wordstill.distil.relations.pairs import Flags
@@ -61,17 +61,22 @@ class Judgements:
         self.relations[rule.pairs], self.confidences[rule.pairs] = rule.relation, rule.confidence
         self.reasons[rule.pairs], self.sentence_ids[rule.pairs] = rule.reason, sentence_id
 
+    def take(self, indices: Integers, is_swapped: Flags) -> "Judgements":
+        """Return the judgements at `indices`, each inverted where its pair is wanted the other way round."""
+        taken = replace(self, **{name: own[indices] for name, own in vars(self).items() if np.ndim(own)})
+        taken.relations[is_swapped] = [PROPERTIES[one].inverse for one in taken.relations[is_swapped]]
+        for by_class in (taken.probabilities, taken.adjusted):
+            by_class[is_swapped] = by_class[is_swapped][:, SWAPPED]
+        return taken
+
 
 def decide(evidence: Evidence, budget: int, *, asks_all: bool = False) -> Judgements:
     """Judge the pairs, asking the entailment model about at most `budget` of them."""
     pairs, rules = evidence.pairs, rules_for(evidence)
     probabilities = _cheap_probabilities(evidence)
     adjusted = np.tile(PRIORS, (len(pairs), 1))
-    asked = (
-        np.arange(len(pairs))[:budget]
-        if asks_all
-        else likeliest(evidence, probabilities, is_open(rules), budget)
-    )
+    is_askable = np.full(len(pairs), True) if asks_all else is_open(rules)
+    asked = likeliest(evidence, probabilities, is_askable, budget)
     if len(asked) and evidence.context.tokeniser.language == LANGUAGE:
         model = evidence.context.run.once(find_entailment_model)
         features, read = evidence.entailment_features(model, asked)

@@ -13,7 +13,7 @@ from wordstill.db.spaces import Space
 from wordstill.db.store import Store
 from wordstill.db.vectors import Matrix
 from wordstill.distil.options import Judging
-from wordstill.distil.relations.classifier import CLASSES, SWAPPED
+from wordstill.distil.relations.classifier import CLASSES
 from wordstill.distil.relations.context import current_inputs, judging_context
 from wordstill.distil.relations.evidence import Evidence
 from wordstill.distil.relations.judgements import decide
@@ -101,8 +101,7 @@ def _judge_pairs(store: Store, space: Space, listed: Sequence[tuple[str, str]]) 
         pairs, places = given.distinct()
         evidence = Evidence(replace(context, entries=context.entries.with_words(absent)), pairs)
         judgements = decide(evidence, len(pairs) if judging.pairs else 0, asks_all=True)
+    judged = judgements.take(places, given.first != pairs.first[places])
     # A rule's relation outweighs any other.
-    merits = (judgements.adjusted + (judgements.relations[:, None] == np.array(CLASSES, object)))[places]
-    is_swapped = given.first != pairs.first[places]
-    merits[is_swapped] = merits[is_swapped][:, SWAPPED]
+    merits = judged.adjusted + (judged.relations[:, None] == np.array(CLASSES, object))
     return merits, np.maximum(given.first, given.second) < known
