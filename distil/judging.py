@@ -89,21 +89,21 @@ def judge_entries(context: JudgingContext, judging: Judging) -> Judgements:
     candidates = choose_candidates(context.entries, context.spellings, context.space.is_reordered)
     listed = Pairs.joined([defined, defined.swapped, candidates])
     listed = listed[np.unique(listed.keys, return_index=True)[1]]
-    pairs, places = listed.distinct()
+    pairs, inverse = listed.distinct()
     evidence = Evidence(context, pairs)
     default_budget = min(len(context.entries.words) // WORDS_PER_PAIR + 1, MOST_PAIRS_BY_DEFAULT)
     judgements = decide(evidence, default_budget if judging.pairs == "auto" else judging.pairs)
-    for place, one in zip(places[listed.places_of(defined)], equivalents, strict=True):
-        if judgements.relations[place] != Relation.VARIANT:
-            judgements.overrule(Rule(place, one.relation, 0.95, "defined"), one.sentence_id)
-    order = _best_first(evidence, judgements, listed, places)
-    listed, places = listed[order], places[order]
-    judged = judgements.take(places, listed.first != pairs.first[places])
+    for index, one in zip(inverse[listed.indices_of(defined)], equivalents, strict=True):
+        if judgements.relations[index] != Relation.VARIANT:
+            judgements.overrule(Rule(index, one.relation, 0.95, "defined"), one.sentence_id)
+    order = _best_first(evidence, judgements, listed, inverse)
+    listed, inverse = listed[order], inverse[order]
+    judged = judgements.take(inverse, listed.first != pairs.first[inverse])
     expanded = list(expansions.Expander(context, listed, judged.relations, judged.confidences).rows())
     connection, space_id = context.run.connection, context.space.id
     with connection.transaction():
         for table, rows in [
-            (tables.judged_entry, _rows(context, listed, judged, evidence.cosines[places])),
+            (tables.judged_entry, _rows(context, listed, judged, evidence.cosines[inverse])),
             (tables.expansion_entry, expanded),
         ]:
             execute(connection, table.delete().filter_by(space_id=space_id))
@@ -129,16 +129,16 @@ def _defined_pairs(context: JudgingContext) -> tuple[Pairs, Sequence[Equivalent]
     is_near = context.entries.lists(pairs) | context.entries.lists(pairs.swapped)
     is_pair = (pairs.first >= 0) & (pairs.second >= 0) & (pairs.first != pairs.second)
     kept = np.flatnonzero(is_pair & (np.array(is_usual, bool) | is_near))
-    return pairs[kept], [equivalents[place] for place in kept]
+    return pairs[kept], [equivalents[index] for index in kept]
 
 
-def _best_first(evidence: Evidence, judgements: Judgements, listed: Pairs, places: Integers) -> Integers:
+def _best_first(evidence: Evidence, judgements: Judgements, listed: Pairs, inverse: Integers) -> Integers:
     """Order the listed pairs by headword. Other names for it come first, and its family last."""
-    merit = np.log((judgements.probabilities @ MERITS).clip(min=1e-9))[places]
+    merit = np.log((judgements.probabilities @ MERITS).clip(min=1e-9))[inverse]
     merit -= evidence.context.space.is_reordered * RARITY_WEIGHT * rarity(evidence.context.entries, listed)
-    is_same = np.isin(judgements.reasons, ["defined", "spelling"])[places]
-    is_family = (judgements.relations == Relation.FAMILY)[places]
-    return np.lexsort([-merit, is_family, ~is_same, listed.first])
+    is_other_name = np.isin(judgements.reasons, ["defined", "spelling"])[inverse]
+    is_family = (judgements.relations == Relation.FAMILY)[inverse]
+    return np.lexsort([-merit, is_family, ~is_other_name, listed.first])
 
 
 def _rows(

@@ -26,7 +26,7 @@ from wordstill.distil.relations.classifier import CLASSES, Features
 from wordstill.distil.relations.context import current_inputs, judging_context
 from wordstill.distil.relations.entailment import find_entailment_model
 from wordstill.distil.relations.evidence import Evidence
-from wordstill.distil.relations.judgements import is_open, rules_for, with_cheap_odds
+from wordstill.distil.relations.judgements import is_undecided, rules_for, with_cheap_odds
 from wordstill.distil.relations.usage import PATTERNS
 from wordstill.distil.steps.run import Run
 from wordstill.query.evaluation.wordnet import Relation, read_relations
@@ -115,7 +115,9 @@ def main() -> None:
             pairs, _ = choose_candidates(context.entries, context.spellings, is_whole=False).distinct()
             is_free = np.isin(context.entries.words, words)  # A listed plural may have led to another word.
             pairs = pairs[
-                is_free[pairs.first] & is_free[pairs.second] & is_open(rules_for(Evidence(context, pairs)))
+                is_free[pairs.first]
+                & is_free[pairs.second]
+                & is_undecided(rules_for(Evidence(context, pairs)))
             ]
             evidence = Evidence(context, pairs)
             relations, cheap = wordnet_relations(evidence), evidence.cheap_features()

@@ -14,7 +14,7 @@ from wordstill.distil.encoder.runner import BatchRunner, Inputs
 from wordstill.distil.encoder.sentence_head import SentenceHead, sums_of_runs
 from wordstill.distil.encoder.sentence_modules import SentenceModules
 
-_Readers = list[tuple[int, tuple[int, ...]]]  # (index of a target, its positions)
+_TargetPositions = list[tuple[int, tuple[int, ...]]]  # (index of a target, its positions)
 
 
 class Encoder:
@@ -41,23 +41,23 @@ class Encoder:
         """Encode each labelled part in other threads, which go on while this one reads and stores."""
         return self._runner.run((label, self._tokenise(targets)) for label, targets in parts)
 
-    def _tokenise(self, targets: Sequence[Target]) -> Inputs[_Readers]:
+    def _tokenise(self, targets: Sequence[Target]) -> Inputs[_TargetPositions]:
         """Return each distinct input, with the targets that are read from it."""
-        readers: dict[tuple[int, ...], _Readers] = {}
+        positions_of: dict[tuple[int, ...], _TargetPositions] = {}
         first, targets = self.encodings[0], list(map(self._head.prompted, targets))
         for index, found in enumerate(
             self.model.pieces.find(targets, masked=first.masked, window=first.window)
         ):
             if found:
-                readers.setdefault(found.ids, []).append((index, found.positions))
-        return list(readers.items())
+                positions_of.setdefault(found.ids, []).append((index, found.positions))
+        return list(positions_of.items())
 
     @torch.inference_mode()
-    def _forward(self, batch: Inputs[_Readers]) -> Encoded:
+    def _forward(self, batch: Inputs[_TargetPositions]) -> Encoded:
         inputs, device = [ids for ids, _ in batch], self.model.device
         targets, owners, counts, rows, start = [], [], [], [], 0
-        for number, (ids, readers) in enumerate(batch):
-            for index, positions in readers:
+        for number, (ids, positions_of) in enumerate(batch):
+            for index, positions in positions_of:
                 targets.append(index)
                 owners.append(number)
                 counts.append(len(positions))

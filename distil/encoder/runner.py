@@ -25,23 +25,23 @@ MOST_BATCHES_AT_ONCE = 8
 # Enough to keep the device busy while the next inputs are tokenised: for threads, and for CUDA's queue.
 BATCHES_WAITING, BATCHES_QUEUED = 16, 3
 
-Purpose = TypeVar("Purpose")
-Inputs = list[tuple[tuple[int, ...], Purpose]]  # The ids of each input's pieces, and what it is read for.
+Payload = TypeVar("Payload")
+Inputs = list[tuple[tuple[int, ...], Payload]]  # The ids of each input's pieces, and what it is read for.
 
 log = logging.getLogger(__name__)
 
 
-class BatchRunner(Generic[Purpose, Result]):
+class BatchRunner(Generic[Payload, Result]):
     """Calls `forward` on batches of inputs. The device goes on while the caller reads and stores."""
 
-    def __init__(self, model: LoadedModel, forward: Callable[[Inputs[Purpose]], Result]) -> None:
+    def __init__(self, model: LoadedModel, forward: Callable[[Inputs[Payload]], Result]) -> None:
         self._device, self._forward = model.device, forward
         # A plain model keeps its states in hooks, which two batches cannot share.
         self._is_shared = model.device.type == "cpu" and isinstance(model.forward, PackedModel)
         self._batch_pieces = CPU_BATCH_PIECES if model.device.type == "cpu" else GPU_BATCH_PIECES
 
     def run(
-        self, parts: Iterable[tuple[Label, Inputs[Purpose]]]
+        self, parts: Iterable[tuple[Label, Inputs[Payload]]]
     ) -> Generator[tuple[Label, Result], None, None]:
         """Yield the result of each batch, with the label of the part that it came from."""
         tasks = ((label, (batch,)) for label, inputs in parts for batch in self._batches(inputs))
@@ -79,13 +79,13 @@ class BatchRunner(Generic[Purpose, Result]):
         finally:
             torch.set_num_threads(threads)
 
-    def _batches(self, inputs: Inputs[Purpose]) -> list[Inputs[Purpose]]:
+    def _batches(self, inputs: Inputs[Payload]) -> list[Inputs[Payload]]:
         batches = self._cut(sorted(inputs, key=lambda item: len(item[0])))
         # Short and long batches are mixed, so that the first few foretell the pace of the rest.
         random.Random(0).shuffle(batches)
         return batches
 
-    def _run_batch(self, batch: Inputs[Purpose]) -> list[Result]:
+    def _run_batch(self, batch: Inputs[Payload]) -> list[Result]:
         """Run a batch. If the device runs out of memory, this and all later batches are halved."""
         done, waiting = [], self._cut(batch)
         while waiting:
@@ -99,8 +99,8 @@ class BatchRunner(Generic[Purpose, Result]):
                 waiting = [part for whole in waiting for part in self._cut(whole)]
         return done
 
-    def _cut(self, inputs: Inputs[Purpose]) -> list[Inputs[Purpose]]:
-        batches: list[Inputs[Purpose]] = []
+    def _cut(self, inputs: Inputs[Payload]) -> list[Inputs[Payload]]:
+        batches: list[Inputs[Payload]] = []
         room = 0
         for item in inputs:
             if len(item[0]) > room:
@@ -110,7 +110,7 @@ class BatchRunner(Generic[Purpose, Result]):
             room -= len(item[0])
         return batches
 
-    def _shrink_below(self, batch: Inputs[Purpose]) -> None:
+    def _shrink_below(self, batch: Inputs[Payload]) -> None:
         if len(batch) == 1:
             raise ModelError(
                 f"One sentence does not fit in the memory of {self._device}. "

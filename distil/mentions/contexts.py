@@ -54,7 +54,7 @@ def number_contexts(connection: Connection, corpus: Corpus) -> NDArray[np.int32]
 class ContextCounter:
     """Samples about `mentions` mentions of each term, and counts their contexts.
 
-    A mention's chance depends only on its sentence, its term and the seed. So the sample does not depend on
+    A mention's probability depends only on its sentence, its term and the seed. So the sample does not depend on
     the order of ingest, and mostly stays the same as the corpus grows.
     """
 
@@ -103,20 +103,22 @@ class ContextCounter:
         """Yield each block's sampled mentions, in order of their terms: the term's index, and the window."""
         finder = TermFinder(terms)
         owner = finder.owners
-        chance = np.array([chance for term in terms for chance in self._chances(term)])
+        probability = np.array([share for term in terms for share in self._probabilities(term)])
         salt = np.array([zlib.crc32(term.text.encode()) for term in terms], np.uint64) + np.uint64(self._seed)
         salt = _mixed(salt)[owner]
         for block in self._blocks:
             hashes, found = block.hashes.view(np.uint64), []
             for length, places, forms in finder.find(block, block.tokens):
-                is_drawn = _mixed(hashes[block.sentence_of[places]] ^ salt[forms]) < chance[forms] * 2.0**64
+                is_drawn = (
+                    _mixed(hashes[block.sentence_of[places]] ^ salt[forms]) < probability[forms] * 2.0**64
+                )
                 found.append((owner[forms[is_drawn]], places[is_drawn], np.full(is_drawn.sum(), length)))
             if found:
                 owners, places, lengths = map(np.concatenate, zip(*found, strict=True))
                 order = np.argsort(owners)
                 yield owners[order], self._windows(block, places[order], lengths[order])
 
-    def _chances(self, term: Term) -> list[float]:
+    def _probabilities(self, term: Term) -> list[float]:
         """Return the share of each form's mentions to read. Those in another case only fill a shortfall."""
         ordinary = sum(form.occurrences for form in term.forms if form.fit != "other")
         other = max(self._mentions - ordinary, 0) / max(term.frequency - ordinary, 1)

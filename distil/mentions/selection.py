@@ -19,7 +19,7 @@ from wordstill.ingest.terms.term import Term
 
 TERMS_PER_BATCH = 100
 FEWEST_PARTNERS = 50
-MOST_OF_ONE_FORMULA = 2
+MOST_OF_ONE_TEMPLATE = 2
 SEARCHED_FOR_VARIETY = 500
 
 _FROM_RECIPE = ("n", "seed", "min_words", "max_words", "pmi_floor", "pmi_cap")
@@ -117,7 +117,7 @@ class Selector:
                 advance(done)
 
     def _select_batch(self, connection: Connection, terms: dict[int, Term]) -> list[Mention]:
-        chosen = {term_id: _Chosen(term, self.recipe) for term_id, term in terms.items()}
+        chosen = {term_id: _WordMentions(term, self.recipe) for term_id, term in terms.items()}
 
         def top_up(strategy: Strategy, short: list[int], *, padding: bool, **changes: int) -> None:
             if strategy in self._ranked_for_all:
@@ -161,7 +161,7 @@ class Selector:
         }
 
 
-class _Chosen:
+class _WordMentions:
     """The mentions chosen so far for one word: at most n, or n for each topic."""
 
     def __init__(self, term: Term, recipe: Recipe) -> None:
@@ -169,7 +169,7 @@ class _Chosen:
         self._term, self._n = term, recipe.n
         self.set_aside: list[tuple[Row, str, bool]] = []
         self._structure: list[tuple[Row, str, bool]] | None = []  # Headings and the like, kept for last.
-        self._formulas: Counter[str] | None = Counter() if recipe.varied else None
+        self._templates: Counter[str] | None = Counter() if recipe.varied else None
         self._by_topic: Counter[int | None] = Counter()
 
     @property
@@ -185,9 +185,9 @@ class _Chosen:
         if self._structure is not None and row["kind"] != "sentence":
             self._structure.append((row, strategy, padding))
             return
-        if self._formulas is not None:
-            self._formulas[formula := _formula(row["text"])] += 1
-            if self._formulas[formula] > MOST_OF_ONE_FORMULA:
+        if self._templates is not None:
+            self._templates[template := _template(row["text"])] += 1
+            if self._templates[template] > MOST_OF_ONE_TEMPLATE:
                 self.set_aside.append((row, strategy, padding))
                 return
         if span := self._term.find_in(row["text"], row["first_token"]):
@@ -198,14 +198,14 @@ class _Chosen:
             self.mentions[topic, row["hash"]] = Mention(*place, *origin)
 
     def finish(self) -> list[Mention]:
-        """Return the mentions. Sentences of a repeated formula fill any gap, and then headings."""
+        """Return the mentions. Sentences of a repeated template fill any gap, and then headings."""
         last_resort = [*self.set_aside, *(self._structure or [])]
-        self._formulas = self._structure = None
+        self._templates = self._structure = None
         for offered in last_resort:
             self.offer(*offered)
         return list(self.mentions.values())
 
 
-def _formula(sentence: str) -> str:
+def _template(sentence: str) -> str:
     """Return a sentence without its names and numbers, which are all that tells generated stubs apart."""
     return " ".join(word for word in re.findall(r"\w+", sentence) if word.isalpha() and not word[0].isupper())

@@ -97,17 +97,19 @@ class Reduction:
     """Projects a word to few dimensions, by its similarity to the words that the PCA was fitted on."""
 
     fitted: Sparse
-    mean_likeness: Matrix
+    mean_similarity: Matrix
     axes: Matrix
 
     def __call__(self, rows: Sparse) -> Matrix:
         """Return the dense vectors for rows of PMI values."""
         if rows.shape[0] < FEWEST_ROWS_FOR_PROJECTION:
-            likeness = (self.fitted @ rows.T).toarray().T
-            return np.asarray((likeness - self.mean_likeness) @ self.axes)
+            similarity = (self.fitted @ rows.T).toarray().T
+            return np.asarray((similarity - self.mean_similarity) @ self.axes)
         common, projection, rare, rare_part = self._by_context
-        likeness = (rows[:, rare] @ rare_part).toarray()
-        return np.asarray(rows[:, common].tocsc() @ projection + (likeness - self.mean_likeness) @ self.axes)
+        similarity = (rows[:, rare] @ rare_part).toarray()
+        return np.asarray(
+            rows[:, common].tocsc() @ projection + (similarity - self.mean_similarity) @ self.axes
+        )
 
     @cached_property
     def _by_context(self) -> tuple[Integers, Matrix, Integers, Sparse]:

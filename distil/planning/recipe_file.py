@@ -144,11 +144,11 @@ def _parse_step(key: str, table: Values, folder: Path) -> WrittenStep:
         raise InputError(f"it has both `{kinds[0]}` and `{kinds[1]}`. Make them two steps.")
     if not kinds:
         return WrittenStep(key, ENCODE, [], None, _run_options(table, folder), name)
-    kind, subject = kinds[0], table.pop(kinds[0])
-    inputs = subject if isinstance(subject, list) else [subject]
+    kind, value = kinds[0], table.pop(kinds[0])
+    inputs = value if isinstance(value, list) else [value]
     if not all(isinstance(one, str) for one in inputs) or (kind == "baseline" and len(inputs) != 1):
         what = "a method" if kind == "baseline" else "steps or spaces"
-        raise InputError(f"`{kind}` must name {what}, not {subject!r}.")
+        raise InputError(f"`{kind}` must name {what}, not {value!r}.")
     table |= _run_options({key: table.pop(key) for key in list(table) if key in _RUN_KEYS}, folder)
     if kind == "refine" and "words_of" in table:
         inputs = [*inputs, table.pop("words_of")]

@@ -15,8 +15,8 @@ from wordstill.distil.relations.evidence import Evidence
 from wordstill.distil.relations.pairs import Flags
 from wordstill.distil.relations.usage import PATTERNS
 
-# The classifier gives the chance that WordNet lists a relation, and WordNet lacks most true pairs. So the
-# probabilities of `CLASSES` are multiplied by this, and scaled to add up to 1, before the greatest is taken.
+# The classifier gives the probability that WordNet lists a relation, and WordNet lacks most true pairs.
+# So a pair's relation is argmax(probability * prior).
 PRIORS = np.array([PROPERTIES[one].prior for one in CLASSES], np.float32)
 MUTUAL_ENTAILMENT_BONUS = 10  # A further factor for synonyms.
 # The model calls many a pair that it does not know a contradiction, so only a firm one stands for a contrast.
@@ -24,7 +24,7 @@ FIRM_CONTRADICTION, WEAK_CONTRAST_FACTOR = 0.95, 0.03
 # The classifier was fitted on near neighbours, and says little of the far ones that a short word list brings.
 # Below this cosine, the log-odds of each relation against `related` fall by the slope times the shortfall.
 LEAST_NEAR_COSINE, FAR_SLOPE = 0.3, 15
-# Two words of one stem are synonyms (intent, intention), and not just family, from this chance up.
+# Two words of one stem are synonyms (intent, intention), and not just family, from this probability up.
 LEAST_PROBABILITY_WITHIN_FAMILY = 0.2
 # The patterns that may be given as the reason for a relation, the most telling first.
 TELLING_PATTERNS = {
@@ -75,8 +75,8 @@ def decide(evidence: Evidence, budget: int, *, asks_all: bool = False) -> Judgem
     pairs, rules = evidence.pairs, rules_for(evidence)
     probabilities = _cheap_probabilities(evidence)
     adjusted = np.tile(PRIORS, (len(pairs), 1))
-    is_askable = np.full(len(pairs), True) if asks_all else is_open(rules)
-    asked = likeliest(evidence, probabilities, is_askable, budget)
+    is_askable = np.full(len(pairs), True) if asks_all else is_undecided(rules)
+    asked = choose_pairs_to_ask(evidence, probabilities, is_askable, budget)
     if len(asked) and evidence.context.tokeniser.language == LANGUAGE:
         model = evidence.context.run.once(find_entailment_model)
         features, read = evidence.entailment_features(model, asked)
@@ -127,12 +127,12 @@ def rules_for(evidence: Evidence) -> list[Rule]:
     ]
 
 
-def is_open(rules: list[Rule]) -> Flags:
+def is_undecided(rules: list[Rule]) -> Flags:
     """Tell which pairs no rule settles."""
     return np.asarray(~np.any([rule.pairs for rule in rules], axis=0))
 
 
-def likeliest(evidence: Evidence, probabilities: Matrix, among: Flags, budget: int) -> Integers:
+def choose_pairs_to_ask(evidence: Evidence, probabilities: Matrix, among: Flags, budget: int) -> Integers:
     """Return the pairs most worth asking about: those likely to mean much the same, and much used."""
     uses = np.nan_to_num(evidence.context.entries.frequencies[evidence.pairs.first], nan=1)
     order = np.argsort(-probabilities[:, MERITS > 0].sum(axis=1) * np.sqrt(uses), kind="stable")

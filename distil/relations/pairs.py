@@ -51,7 +51,7 @@ class Pairs:
         _, kept, places = np.unique(ordered.keys, return_index=True, return_inverse=True)
         return ordered[kept], places
 
-    def places_of(self, others: "Pairs") -> Integers:
+    def indices_of(self, others: "Pairs") -> Integers:
         """Return the place of each of the others among these pairs, or -1."""
         keys, order = self._sorted
         wanted = others.keys

@@ -59,7 +59,7 @@ class Spellings:
 
     def are_family(self, pairs: Pairs) -> Flags:
         """Tell which pairs have the same stems, or the stems of one within the other's."""
-        return self._families.places_of(pairs) >= 0
+        return self._families.indices_of(pairs) >= 0
 
     def have_same_stems(self, pairs: Pairs) -> Flags:
         """Tell which pairs have the same stems, in the same order."""
@@ -67,7 +67,7 @@ class Spellings:
 
     def are_negations(self, pairs: Pairs) -> Flags:
         """Tell which pairs are a word and that word with a negating prefix, or have opposite prefixes."""
-        return self._negations.places_of(pairs) >= 0
+        return self._negations.indices_of(pairs) >= 0
 
     def differ_in_number(self, pairs: Pairs) -> Flags:
         """Tell which pairs differ only in their digits, as IPv4 and IPv6 do."""

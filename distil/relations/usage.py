@@ -73,7 +73,7 @@ class _Counter:
     def _count(self, block: Block, joined: Pairs, places: Integers, patterns: Integers) -> None:
         are_words = np.flatnonzero((joined.first >= 0) & (joined.second >= 0))
         for direction, seen in enumerate([joined[are_words], joined[are_words].swapped]):
-            pairs = self._pairs.places_of(seen)
+            pairs = self._pairs.indices_of(seen)
             wanted, pairs = are_words[pairs >= 0], pairs[pairs >= 0]
             np.add.at(self.usage.counts[:, :, direction], (pairs, patterns[wanted]), 1)
             self.usage.sentence_ids[pairs, patterns[wanted]] = block.ids[block.sentence_of[places[wanted]]]

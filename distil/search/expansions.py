@@ -74,7 +74,7 @@ class Expander:
             names, relations = [short, *long_forms], [None, *[Relation.ABBREVIATION] * len(long_forms)]
             yield self._context.space.id, short, names, [1.0] * len(names), relations
         pairs, weights = self._weighted_pairs()
-        labels = np.append(self._relations, [None])[self._judged.places_of(pairs)]
+        labels = np.append(self._relations, [None])[self._judged.indices_of(pairs)]
         bounds = pairs.first.searchsorted(np.arange(len(self._words) + 1))
         for index, (start, end) in enumerate(pairwise(bounds.tolist())):
             if self._is_searchable[index]:
@@ -141,11 +141,11 @@ class Expander:
     def _are_allowed(self, pairs: Pairs) -> Flags:
         """Tell which pairs are of searchable words, need no capitals, and have stems that are no contrast."""
         contrasts = self._by_stem(self._judged[self._relations == Relation.CONTRAST])
-        is_contrast = Pairs.joined([contrasts, contrasts.swapped]).places_of(self._by_stem(pairs)) >= 0
+        is_contrast = Pairs.joined([contrasts, contrasts.swapped]).indices_of(self._by_stem(pairs)) >= 0
         spellings = self._context.spellings
-        is_unjudged = self._judged.places_of(pairs) < 0
+        is_unjudged = self._judged.indices_of(pairs) < 0
         is_contrast |= is_unjudged & (spellings.are_negations(pairs) | spellings.differ_in_number(pairs))
-        is_allowed = ~is_contrast & (self._needs_capitals.places_of(pairs) < 0)
+        is_allowed = ~is_contrast & (self._needs_capitals.indices_of(pairs) < 0)
         return np.asarray(self._is_searchable[pairs.first] & self._is_searchable[pairs.second] & is_allowed)
 
     def _by_stem(self, pairs: Pairs) -> Pairs:

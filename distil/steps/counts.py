@@ -53,13 +53,13 @@ class Counts(CountingStep):
             "fitted.values": rows.data.astype(np.float16),
             "fitted.columns": rows.indices,
             "fitted.bounds": rows.indptr,
-            "mean_likeness": reduction.mean_likeness,
+            "mean_likeness": reduction.mean_similarity,
             "axes": reduction.axes,
         }
         return model, {term.text for term in fitted}
 
     def place(self, run: Run, corpus: Corpus, draft: Draft, model: Arrays, terms: Sequence[Term]) -> None:
-        """Count the terms' contexts, and project them by their likeness to the fitted words."""
+        """Count the terms' contexts, and project them by their similarity to the fitted words."""
         values, columns, bounds = (model[f"fitted.{part}"] for part in ("values", "columns", "bounds"))
         shares, words = model["shares"], (term.text for term in terms)
         shape = len(bounds) - 1, len(shares)

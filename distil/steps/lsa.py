@@ -43,7 +43,7 @@ class Lsa(CountingStep):
             some.words(context_of_token)[some.hashes % one_in == 0] for some in self._passages(run, corpus)
         ]
         fitted = lsa.fit_lsa(scipy.sparse.vstack(sample, format="csr"), self.dimensions, self.seed)
-        return {"context_of_token": context_of_token, "rarities": fitted.rarities, "axes": fitted.axes}, set()
+        return {"context_of_token": context_of_token, "rarities": fitted.idf, "axes": fitted.axes}, set()
 
     def place(self, run: Run, corpus: Corpus, draft: Draft, model: Arrays, terms: Sequence[Term]) -> None:
         """Give each term the sum of the vectors of its passages."""

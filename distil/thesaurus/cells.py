@@ -30,7 +30,7 @@ ROUNDING = 1e-6  # Of a cosine.
 
 _CREATE_CELLS = """
     CREATE UNLOGGED TABLE {cells} (
-        most_bits float8, reach float8, cell integer, is_searched boolean, is_changed boolean,
+        most_bits float8, radius float8, cell integer, is_searched boolean, is_changed boolean,
         code varbit, embedding halfvec, probes integer[], word text COLLATE "C"
     ) WITH (toast_tuple_target = 8160, autovacuum_enabled = false)
 """
@@ -49,13 +49,13 @@ _INDEX_PAIRS = "CREATE INDEX ON {pairs} (place); ANALYZE {pairs} (place)"
 class Changes:
     """How vectors differ from those of an earlier thesaurus.
 
-    An entry with its spares lists the words within some distance, its reach. If its own vector is the same,
-    it is mended by taking out the changed words, and putting in those of them that are now within reach.
+    An entry with its spares lists the words within some distance, its radius. If its own vector is the same,
+    it is mended by taking out the changed words, and putting in those of them that are now within radius.
     """
 
     earlier: int | None = None
     changed: frozenset[str] = frozenset()  # With the words that are new or gone.
-    reach: Mapping[str, float] = field(default_factory=dict)  # Of each entry that can be mended.
+    radius: Mapping[str, float] = field(default_factory=dict)  # Of each entry that can be mended.
 
 
 def suits_cells(words: int, dimensions: int, k: int) -> bool:
@@ -69,13 +69,13 @@ def find_changes(connection: Connection, old: VectorTable, earlier: int, new: Ve
     values = {"old": old.identifier, "new": new.identifier, "earlier": earlier}
     found = sqlfile.load(__file__, "compare_vectors").run(connection, values)
     changed = frozenset(row["word"] for row in found if row["is_changed"])
-    return Changes(earlier, changed, {row["word"]: row["reach"] for row in found if not row["is_changed"]})
+    return Changes(earlier, changed, {row["word"]: row["radius"] for row in found if not row["is_changed"]})
 
 
 def add_entries_by_cells(
     store: Store, vectors: VectorTable, dimensions: int, build: int, k: int, changes: Changes
 ) -> None:
-    """Store the entries of nearly all words. One that has fewer than `k` words within its reach gets none."""
+    """Store the entries of nearly all words. A word with under `k` others within its radius gets none."""
     connection, kept = store.connection, k + max(math.ceil(SPARE_SHARE * k), FEWEST_SPARES)
 
     def run(label: str, name: str, words: list[str], **values: Any) -> None:
@@ -87,8 +87,8 @@ def add_entries_by_cells(
     with _scratch_tables(connection, vectors) as tables:
         words = _write_cells(connection, vectors, _read(connection, vectors, dimensions), k, kept, changes)
         connection.execute(sql.SQL(_INDEX_CELLS).format(**tables))
-        searched = [word for word in words if word not in changes.reach]
-        mended = [word for word in words if word in changes.reach]
+        searched = [word for word in words if word not in changes.radius]
+        mended = [word for word in words if word in changes.radius]
         run("Comparing words", "find_pairs", searched, only_searched=False)
         run("Comparing unchanged words", "find_pairs", mended if searched else [], only_searched=True)
         connection.execute(sql.SQL(_INDEX_PAIRS).format(**tables))
@@ -125,17 +125,17 @@ def _write_cells(
 ) -> list[str]:
     """Write the words cell by cell, and return them in that order."""
     written: list[str] = []
-    known_reach = np.array([changes.reach.get(word, np.nan) for word in vectors.words], dtype=np.float32)
+    known_radius = np.array([changes.radius.get(word, np.nan) for word in vectors.words], dtype=np.float32)
 
     def rows() -> Iterator[tuple[object, ...]]:
-        for number, cell in lay_out(vectors.values, k, kept, known_reach):
+        for number, cell in lay_out(vectors.values, k, kept, known_radius):
             words = [vectors.words[row] for row in cell.rows]
             written.extend(words)
             yield from zip(
                 cell.most_bits.tolist(),
-                (cell.reach + ROUNDING).tolist(),
+                (cell.radius + ROUNDING).tolist(),
                 [number] * len(words),
-                [word not in changes.reach for word in words],
+                [word not in changes.radius for word in words],
                 [word in changes.changed for word in words],
                 [struct.pack(">i", CODE_BITS) + code.tobytes() for code in cell.codes],
                 encode_halfvecs(vectors.values[cell.rows]),

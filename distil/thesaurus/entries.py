@@ -62,7 +62,7 @@ def mend_thesaurus(store: Store, draft: Draft, k: int) -> bool:
         return False
     vectors.analyse(connection)
     changes = find_changes(connection, previous.vectors, earlier, vectors)
-    if len(changes.reach) < LEAST_MENDED * words:
+    if len(changes.radius) < LEAST_MENDED * words:
         return False
     with new_thesaurus(connection, draft.id, k) as build:
         add_entries_by_cells(store, vectors, draft.dimensions, build, k, changes)

@@ -21,7 +21,7 @@ TRAINING_WORDS_PER_CELL, KMEANS_ROUNDS = 32, 5
 WORDS_TUNED_ON = 500
 CODE_BITS = 2048
 CODE_DEVIATIONS = 2  # How far beyond its expected Hamming distance a pair is still measured.
-STRIDE = 4  # A word's reach is guessed from one in so many of the words around it.
+STRIDE = 4  # A word's radius is guessed from one in so many of the words around it.
 ROWS_AT_ONCE = 2000
 
 
@@ -30,15 +30,15 @@ class Cell(NamedTuple):
 
     rows: Integers  # In the matrix of all vectors.
     probes: Integers  # The numbers of the nearest cells.
-    reach: Matrix  # The cosine distance within which neighbours are wanted.
-    most_bits: Matrix  # Codes that differ in more bits than this are surely out of reach.
+    radius: Matrix  # The cosine distance within which neighbours are wanted.
+    most_bits: Matrix  # Codes that differ in more bits than this are surely beyond the radius.
     codes: NDArray[np.uint8]
 
 
-def lay_out(values: Matrix, k: int, kept: int, known_reach: Matrix) -> Iterator[tuple[int, Cell]]:
+def lay_out(values: Matrix, k: int, kept: int, known_radius: Matrix) -> Iterator[tuple[int, Cell]]:
     """Yield numbered cells of vectors, none of them zero, with enough probes to find `k` neighbours of each.
 
-    Where `known_reach` is NaN, a word gets a reach that holds `kept` words or somewhat more.
+    Where `known_radius` is NaN, a word gets a radius that holds `kept` words or somewhat more.
     """
     rng = np.random.default_rng(0)
     centroids = _centroids(values, rng)
@@ -51,15 +51,15 @@ def lay_out(values: Matrix, k: int, kept: int, known_reach: Matrix) -> Iterator[
     near_count = 2 + 8 * kept // WORDS_PER_CELL
     for number, whole in enumerate(members):
         for rows in _blocks(whole):
-            own, reach = values[rows], known_reach[rows]
+            own, radius = values[rows], known_radius[rows]
             order = np.argsort(own @ -centroids.T).astype(np.int32)
-            if (unknown := np.isnan(reach)).any():
+            if (unknown := np.isnan(radius)).any():
                 votes = np.bincount(order[unknown, :near_count].ravel())
                 near = np.argsort(-votes)[: min(4 * near_count, np.count_nonzero(votes))]
                 around = np.concatenate([members[cell] for cell in near])
-                reach[unknown] = _guess_reach(own[unknown], values[around[::STRIDE]], kept)
+                radius[unknown] = _guess_radius(own[unknown], values[around[::STRIDE]], kept)
             codes = np.packbits(own @ planes > 0, axis=1)
-            yield number, Cell(rows, order[:, :probe_count], reach, _most_bits(reach), codes)
+            yield number, Cell(rows, order[:, :probe_count], radius, _most_bits(radius), codes)
 
 
 def _blocks(rows: Integers, size: int = ROWS_AT_ONCE) -> list[Integers]:
@@ -112,13 +112,13 @@ def _probes_needed(
     )
 
 
-def _guess_reach(values: Matrix, sample: Matrix, kept: int) -> Matrix:
+def _guess_radius(values: Matrix, sample: Matrix, kept: int) -> Matrix:
     """Return the distance to the sample word that is three standard deviations beyond the `kept` nearest."""
     rank = math.ceil(kept / STRIDE + 3 * math.sqrt(kept / STRIDE))
     if rank >= len(sample):
         return np.full(len(values), 2, dtype=np.float32)
-    reach: Matrix = np.partition(1 - unit(values) @ unit(sample).T, rank)[:, rank]
-    return reach
+    radius: Matrix = np.partition(1 - unit(values) @ unit(sample).T, rank)[:, rank]
+    return radius
 
 
 def _hyperplanes(dimensions: int, rng: np.random.Generator) -> Matrix:
@@ -127,10 +127,12 @@ def _hyperplanes(dimensions: int, rng: np.random.Generator) -> Matrix:
     return (tall.T if dimensions <= CODE_BITS else tall).astype(np.float32)
 
 
-def _most_bits(reach: Matrix) -> Matrix:
-    """Two codes differ in each bit with a chance of their vectors' angle over pi (Charikar 2002)."""
-    chance = np.arccos(np.clip(1 - reach, -1, 1)) / np.pi
+def _most_bits(radius: Matrix) -> Matrix:
+    """Bound the Hamming distance within a radius. P(a bit differs) = angle / pi (Charikar 2002)."""
+    probability = np.arccos(np.clip(1 - radius, -1, 1)) / np.pi
     most: Matrix = (
-        CODE_BITS * chance + CODE_DEVIATIONS * np.sqrt(CODE_BITS * chance * (1 - chance).clip(0)) + 1
+        CODE_BITS * probability
+        + CODE_DEVIATIONS * np.sqrt(CODE_BITS * probability * (1 - probability).clip(0))
+        + 1
     )
     return most

@@ -19,43 +19,43 @@ def remove_space(store: Store, space: str, *, dry_run: bool = False) -> Removal:
     with locks.writing(connection, alone=True):
         drop_retired_tables(connection)  # A killed removal leaves its tables, and no space to name.
         spaces = all_spaces(connection)
-        going = _with_own_inputs(find_space(connection, space), spaces)
-        names, ids = [one.name for one in going], [one.id for one in going]
-        staying = [one for one in spaces if one.name not in names]
+        removed = _with_own_inputs(find_space(connection, space), spaces)
+        names, ids = [one.name for one in removed], [one.id for one in removed]
+        kept = [one for one in spaces if one.name not in names]
         counts = {
-            "spaces": len(going),
-            "word vectors": sum(one.words for one in going if one.dimensions),
-            "thesauri": sum(bool(one.thesaurus_depth) for one in going),
+            "spaces": len(removed),
+            "word vectors": sum(one.words for one in removed if one.dimensions),
+            "thesauri": sum(bool(one.thesaurus_depth) for one in removed),
             "mentions": scalar(
                 connection, "SELECT count(*) FROM wordstill.selection WHERE space_id = ANY (%s)", [ids]
             ),
         }
         if not dry_run:
-            _delete(connection, going, staying)
+            _delete(connection, removed, kept)
             drop_retired_tables(connection)
-    return Removal(counts, names, [one.name for one in staying if space in one.inputs])
+    return Removal(counts, names, [one.name for one in kept if space in one.inputs])
 
 
 def _with_own_inputs(space: Space, spaces: list[Space]) -> list[Space]:
-    going = {space.name: space}
+    removed = {space.name: space}
     while more := {
         one.name: one
         for one in spaces
-        if one.name not in going
+        if one.name not in removed
         and one.name.startswith(f"{space.name}.")
         and (readers := {other.name for other in spaces if one.name in other.inputs})
-        and readers <= going.keys()
+        and readers <= removed.keys()
     }:
-        going |= more
-    return list(going.values())
+        removed |= more
+    return list(removed.values())
 
 
-def _delete(connection: Connection, going: list[Space], staying: list[Space]) -> None:
+def _delete(connection: Connection, removed: list[Space], kept: list[Space]) -> None:
     """Delete spaces. If the default is among them, the newest space that is no input takes its place."""
     with connection.transaction():
-        delete_spaces(connection, tables.space.c.id.in_([one.id for one in going]))
-        if any(one.is_default for one in going):
+        delete_spaces(connection, tables.space.c.id.in_([one.id for one in removed]))
+        if any(one.is_default for one in removed):
             execute(connection, tables.default_space.delete())
-            inputs = {name for one in staying for name in one.inputs}
-            if staying:
-                set_default(connection, max(staying, key=lambda one: (one.name not in inputs, one.id)).name)
+            inputs = {name for one in kept for name in one.inputs}
+            if kept:
+                set_default(connection, max(kept, key=lambda one: (one.name not in inputs, one.id)).name)

@@ -75,7 +75,7 @@ def _next_recipe(run: Run, result: Space, recorded: Input, planned: dict[str, St
     One that has since been given other settings is left alone, and is built again as it was recorded.
     """
     space = space_or_none(run.connection, recorded.name)
-    followed = space if space and _lasting(space.recipe) == _lasting(recorded.recipe) else None
+    followed = space if space and _fixed_settings(space.recipe) == _fixed_settings(recorded.recipe) else None
     recipe = (followed or recorded).recipe
     inputs = tuple(Input(one.name, _next_recipe(run, result, one, planned)) for one in recipe.inputs)
     recipe = replace(recipe, inputs=inputs) if inputs else _follow_corpus(run, recipe, followed or result)
@@ -102,11 +102,11 @@ def _follow_corpus(run: Run, recipe: StoredRecipe, owner: Space) -> StoredRecipe
     return replace(recipe, settings=settings)
 
 
-def _lasting(recipe: StoredRecipe) -> object:
+def _fixed_settings(recipe: StoredRecipe) -> object:
     """Return the part of a recipe that neither an update nor an added word changes."""
     choices = {} if recipe.kind == IMPORT else choices_of(recipe)
     own = {key: value for key, value in choices.items() if key not in ("top", "include")}
-    return recipe.kind, recipe.method, own, [(name, _lasting(one)) for name, one in recipe.inputs]
+    return recipe.kind, recipe.method, own, [(name, _fixed_settings(one)) for name, one in recipe.inputs]
 
 
 def _entries(space: Space) -> dict[str, list[str]]:

@@ -72,7 +72,7 @@ def score(
         gold = np.array([labels.index(label) for _, _, label in pairs])
         judged = [_judge_pairs(store, space, [pair[:2] for pair in pairs]) for space in spaces]
         stands_for = np.array([[one in label.split(" or ") for label in labels] for one in CLASSES])
-        chosen = np.array([(merits @ stands_for).argmax(axis=1) for merits, _ in judged])
+        chosen = np.array([(scores @ stands_for).argmax(axis=1) for scores, _ in judged])
         coverage = float(np.all([is_known for _, is_known in judged], axis=0).mean())
         group = Group(dataset.name, "all", names, len(pairs), coverage)
         rows += group.means(["accuracy"], (chosen == gold).astype(float)[:, :, None], settings.seed)
@@ -86,7 +86,7 @@ def score(
 
 
 def _judge_pairs(store: Store, space: Space, listed: Sequence[tuple[str, str]]) -> tuple[Matrix, Flags]:
-    """Return each pair's merit for each of `CLASSES`, and whether the space has both its words.
+    """Return each pair's score for each of `CLASSES`, and whether the space has both its words.
 
     The entailment model is asked about every pair, unless the space was judged without it.
     """
@@ -98,10 +98,10 @@ def _judge_pairs(store: Store, space: Space, listed: Sequence[tuple[str, str]]) 
         indices[indices < 0] = known + np.arange(len(absent))
         index_of = dict(zip(words, indices, strict=True))
         given = Pairs(*(np.array([index_of[pair[side]] for pair in listed]) for side in (0, 1)))
-        pairs, places = given.distinct()
+        pairs, inverse = given.distinct()
         evidence = Evidence(replace(context, entries=context.entries.with_words(absent)), pairs)
         judgements = decide(evidence, len(pairs) if judging.pairs else 0, asks_all=True)
-    judged = judgements.take(places, given.first != pairs.first[places])
+    judged = judgements.take(inverse, given.first != pairs.first[inverse])
     # A rule's relation outweighs any other.
-    merits = judged.adjusted + (judged.relations[:, None] == np.array(CLASSES, object))
-    return merits, np.maximum(given.first, given.second) < known
+    scores = judged.adjusted + (judged.relations[:, None] == np.array(CLASSES, object))
+    return scores, np.maximum(given.first, given.second) < known

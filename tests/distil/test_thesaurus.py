@@ -41,7 +41,7 @@ def searched(monkeypatch):
     counts, add = [], entries.add_entries_by_cells
 
     def counting(store, vectors, *others):
-        counts.append(vectors.count(store.connection) - len(others[-1].reach))
+        counts.append(vectors.count(store.connection) - len(others[-1].radius))
         add(store, vectors, *others)
 
     monkeypatch.setattr(entries, "add_entries_by_cells", counting)

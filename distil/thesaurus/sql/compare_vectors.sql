@@ -5,7 +5,7 @@ WITH changed AS MATERIALIZED (
     SELECT word FROM :old AS earlier FULL JOIN :new AS later USING (word)
     WHERE earlier.embedding IS DISTINCT FROM later.embedding
 )
-SELECT word, true AS is_changed, NULL AS reach FROM changed
+SELECT word, true AS is_changed, NULL AS radius FROM changed
 UNION ALL
 SELECT word, false, 1 - spare_scores[cardinality(spare_scores)]
 FROM wordstill.thesaurus_entry

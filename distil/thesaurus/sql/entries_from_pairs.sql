@@ -1,4 +1,4 @@
--- Store the entries of those of :words that have :k neighbours within their reach, with spares up to :kept.
+-- Store the entries of those of :words that have :k neighbours within their radius, with spares up to :kept.
 -- A word that was not searched keeps its neighbours in the thesaurus :earlier, other than the :changed.
 INSERT INTO wordstill.thesaurus_entry (build_id, word, neighbours, scores, spare_neighbours, spare_scores)
 SELECT :build, word, words[ 1 : :k::integer ], scores[ 1 : :k::integer ],
