@@ -129,9 +129,8 @@ def _measure(job: _Job) -> Row:
     while _timed(job.ours, inputs)[0] < SECONDS_TIMED:
         inputs += [job.make_input(rng) for _ in inputs]
     sizes = STOCK_BATCH_SIZES[device.type]
-    seconds, found = min(
-        (_timed(job.ours, inputs) for _ in sizes), key=itemgetter(0)
-    )  # As many tries as stock.
+    tries = (_timed(job.ours, inputs) for _ in sizes)  # As many as stock gets.
+    seconds, found = min(tries, key=itemgetter(0))
     step = len(inputs) // INPUTS_COMPARED
     expected = job.load_stock(torch.float32, "cpu")(inputs[::step], batch_size=16).numpy()
     error = _relative_error(found[::step], expected)
@@ -150,7 +149,7 @@ def _measure(job: _Job) -> Row:
 
 
 def _timed(work: Callable[[Sequence[Any]], Any], inputs: Sequence[Any]) -> tuple[float, Any]:
-    """Return the seconds that some work takes, and its result. That is on the CPU, so the device is done."""
+    """Return the seconds that some work takes, and its result. A result on the CPU means that it is done."""
     began = time.perf_counter()
     result = work(inputs)
     return time.perf_counter() - began, result

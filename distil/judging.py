@@ -30,7 +30,7 @@ from wordstill.distil.thesaurus.entries import DEFAULT_DEPTH, fill_thesaurus
 from wordstill.ingest.terms.equivalents import Equivalent
 
 WORDS_PER_PAIR, MOST_PAIRS_BY_DEFAULT = 4, 5_000  # The default budget.
-LEAST_SHARE_OF_ABBREVIATION = 0.25  # Of a word's uses. Below it, the word must be near its long form.
+LEAST_SHARE_OF_ABBREVIATION = 0.25  # Of a word's uses. With less, it must be near its long form.
 RARITY_WEIGHT = 0.5  # In a whole vocabulary, against the log of a neighbour's merit.
 
 
@@ -84,7 +84,7 @@ def _judge_space(run: Run, space: Space, judging: Judging) -> Judgements:
 
 
 def judge_entries(context: JudgingContext, judging: Judging) -> Judgements:
-    """Judge the entries of a space or a draft, and put them in the place of any that it has."""
+    """Judge the entries of a space or a draft, and replace its stored judged entries and expansions."""
     defined, equivalents = _defined_pairs(context)
     candidates = choose_candidates(context.entries, context.spellings, context.space.is_reordered)
     listed = Pairs.joined([defined, defined.swapped, candidates])
@@ -133,7 +133,7 @@ def _defined_pairs(context: JudgingContext) -> tuple[Pairs, Sequence[Equivalent]
 
 
 def _best_first(evidence: Evidence, judgements: Judgements, listed: Pairs, inverse: Integers) -> Integers:
-    """Order the listed pairs by headword. Other names for it come first, and its family last."""
+    """Order the listed pairs by headword. In an entry, other names come first and family last."""
     merit = np.log((judgements.probabilities @ MERITS).clip(min=1e-9))[inverse]
     merit -= evidence.context.space.is_reordered * RARITY_WEIGHT * rarity(evidence.context.entries, listed)
     is_other_name = np.isin(judgements.reasons, ["defined", "spelling"])[inverse]

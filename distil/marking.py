@@ -51,8 +51,8 @@ def mark_words(run: Run, space: Space | Draft, inputs: Sequence[Space]) -> None:
 def _listed_by_user(run: Run, space: Space | Draft) -> list[str]:
     """Return the words that the recipe names.
 
-    `--words-of` is stored as a list too. So a list that holds all of a space's words does not speak for those
-    that are private there.
+    `--words-of` is stored as a list too. So a list that holds all of a space's words does not exempt the
+    words that are private in that space.
     """
     listed: list[str] = []
     for step in space.recipe.steps():

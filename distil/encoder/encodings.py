@@ -44,7 +44,7 @@ class Encoding:
     def key(self) -> str:
         """The name under which its token vectors are stored.
 
-        Their text is in the key, so no prompt need be.
+        A token vector's key also has the hash of its text, so this name leaves out the prompt.
         """
         if self.whole_sentence:
             return "sentence"

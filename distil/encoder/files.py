@@ -37,7 +37,7 @@ class ModelFiles:
 
     @cached_property
     def sentence_modules(self) -> SentenceModules:
-        """How it makes a sentence embedding. Other programs leave these files out of the cache."""
+        """The model's Sentence-BERT modules. They are fetched, since other programs do not cache them."""
 
         def locate(file: str) -> Path:
             if not Path(self.name).is_absolute():
@@ -101,7 +101,7 @@ def find_again(files: ModelFiles) -> ModelFiles:
 
 
 def is_character_bert(folder: Path) -> bool:
-    """Tell by the names that open its weights. The first checkpoints have the config.json of a plain BERT."""
+    """Recognise CharacterBERT by its tensors' names, since early checkpoints have BERT's config.json."""
     for path in (folder / "model.safetensors", folder / _PICKLE):
         if path.is_file():
             with path.open("rb") as file:

@@ -36,8 +36,8 @@ _ROW_TRAILER = 8  # The bytes after each quantised row: its step and its minimum
 class Int8Product:
     """Applies a linear layer with weights and inputs quantised to 8 bits.
 
-    The first call runs in fp32, and calibrates on the rows that it is given. After that a product is used
-    either by calling it or by `plus`, as it was then.
+    The first call runs in fp32, and calibrates on the rows that it is given. Later calls must use the
+    same method as the first: `__call__` or `plus`.
     """
 
     def __init__(self, weight: Tensor, bias: Tensor) -> None:
@@ -46,7 +46,7 @@ class Int8Product:
     def __call__(self, rows: Tensor, *, gelu: bool = False) -> Tensor:
         """Apply the layer to normalised `rows`, and then GELU if asked.
 
-        Their range is known, so one scale serves them all, and the wide result needs no further pass.
+        The rows' range is known, so one scale serves them all, and the wide result needs no further pass.
         """
         if self._weight.is_floating_point():
             product = functional.linear(rows, self._weight, self._bias)
@@ -56,7 +56,7 @@ class Int8Product:
         return self._multiply(quantised, 128, self._bias, "gelu" if gelu else "none")
 
     def plus(self, rows: Tensor, residual: Tensor) -> Tensor:
-        """Apply the layer to `rows`, and add `residual`. Their range varies, so each has its own scale."""
+        """Apply the layer to `rows`, and add `residual`. Ranges vary, so each row has its own scale."""
         if self._weight.is_floating_point():
             product = functional.linear(rows, self._weight, self._bias) + residual
             self._sums = self._pack(functional.pad(self._weight, (0, _ROW_TRAILER)))
@@ -77,7 +77,7 @@ class Int8Product:
         self._pack(weight * steps)
 
     def _pack(self, weight: Tensor) -> Tensor:
-        """Quantise and prepack the weights. Return the sum of each output's, as they now are."""
+        """Quantise and prepack the weights. Return the sum of each output's quantised weights."""
         self._weight_scales = weight.abs().amax(1).clamp_min(1e-9) / 127
         self._weight_zeros = torch.zeros(len(weight), dtype=torch.long)
         quantised = (weight / self._weight_scales[:, None]).round()

@@ -64,7 +64,7 @@ class PieceFinder:
     def find(
         self, targets: Sequence[Target], *, masked: bool, window: int | None = None
     ) -> list[Pieces | None]:
-        """None where the target has no piece that the model knows."""
+        """Return the model's input for each target, or None for a target with no piece that it knows."""
         if masked and self._mask is None:
             raise ModelError("The model has no mask token. Choose another --encoding, such as last.")
         sentences = list(dict.fromkeys(target.sentence for target in targets))
@@ -92,7 +92,7 @@ class PieceFinder:
         return [(found.ids, found.token_to_chars) for found in encoded]
 
     def length_as_opening(self, text: str) -> int:
-        """Return how many pieces of the model's input a text takes at its start, with those before it."""
+        """Return the length in pieces of a prefix, with the special tokens that open the input."""
         return len(self.whole([text])[0]) - len(self._closing)
 
     def joined(self, pairs: Sequence[tuple[str, str]]) -> list[tuple[int, ...]]:

@@ -53,7 +53,7 @@ class Selector:
         self.strategies = load_strategies(recipe.strategy)
         self.preparations = {name for strategy in self.strategies for name in strategy.preparations}
         self.needs_candidates = any(strategy.needs_candidates for strategy in self.strategies)
-        self.candidates = 0  # The id of the draft that holds them, once a run has prepared one.
+        self.candidates = 0  # The id of the draft that holds the candidate mentions, once there is one.
         self._random = load_strategy("random")
         self._ranked_for_all: dict[Strategy, dict[int, list[Row]]] = {}
 
@@ -174,7 +174,7 @@ class _WordMentions:
 
     @property
     def is_short(self) -> bool:
-        """Whether it needs more. A word with topics is never padded: a random mention belongs to none."""
+        """Whether the word needs more mentions. One with topics never does: padding has no topic."""
         return self._by_topic[None] < self._n and self._by_topic.keys() <= {None}
 
     def offer(self, row: Row, strategy: str, padding: bool) -> None:

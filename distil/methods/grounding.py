@@ -26,7 +26,7 @@ SPREAD, SPREAD_GROWTH = 0.07, 0.12
 # The prior odds that the model knows a word. They are low, since trusting a vector that reflects only
 # spelling costs more than doubting a known word.
 ODDS_OF_KNOWING = 3
-# A known word's corpus vector has this weight times the expected cosine. An unknown word's has weight 1.
+# The corpus vector's weight is CORPUS_WEIGHT * expected cosine for a known word, and 1 for an unknown one.
 CORPUS_WEIGHT = 0.6
 
 

@@ -109,8 +109,8 @@ def projection(
 ) -> LinearMap:
     """Return `joining`, extended to project onto the principal axes: PCA if centred, else truncated SVD.
 
-    It keeps `dimensions` axes, or as many as the rank allows. Each axis is divided by its standard deviation
-    to the power `whitening`.
+    It keeps `dimensions` axes, or as many as the rank allows. Each axis is divided by
+    (its standard deviation) ** whitening.
     """
     joined = joining.join(inputs)
     shift = mean_of(joined) if centre else np.zeros(joined.shape[1], dtype=np.float32)

@@ -40,7 +40,7 @@ def fit_lsa(words: Sparse, dimensions: int, seed: int) -> Lsa:
     placed = weighted @ basis
     values, axes = np.linalg.eigh(placed.T @ placed)
     kept = np.flatnonzero(values > 1e-4)[::-1][:dimensions]
-    # A term's vector is then its row of U times the square root of the singular values.
+    # A term's vector is then its row of U * sqrt(S).
     scaled = basis @ axes[:, kept] * values[kept] ** -0.75 if len(kept) else np.zeros((len(basis), 1))
     return Lsa(idf, scaled.astype(np.float32))
 

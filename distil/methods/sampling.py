@@ -12,7 +12,7 @@ def ranks_to_fit(words: int, most: int) -> Integers:
     """
     if words <= most:
         return np.arange(words)
-    # A rank's probability is `whole / rank` from `whole` on. Find the `whole` at which they add up to `most`.
+    # P(rank) = min(whole / rank, 1). Find the `whole` for which these add up to `most`.
     candidates = np.arange(1, most + 1)
     whole = candidates[np.searchsorted(candidates * (1 + np.log(words / candidates)), most)]
     taken = np.cumsum((whole / np.arange(1, words + 1)).clip(max=1)).astype(int)

@@ -121,7 +121,7 @@ class _Planner:
         if name is None:
             name = f"{selector.corpus.name}-{selector.name}"[-LONGEST_NAME + 12 :]
         if recipe.is_one_step or selector.check(self.connection):
-            self._keep_models(name)
+            self._pin_models(name)
             self._add_encodings(Encode(**recipe.values()), name)
         else:
             self.add_file(load_recipe(self.run, DEFAULT, recipe.changes()), recipe.changes(), name)
@@ -133,7 +133,7 @@ class _Planner:
             log.info("An earlier release built %s. --replace gives it today's recipe.", name)
             recipe = replace(recipe_of(self.run.store, name), title=recipe.title)
             overrides = {"corpus": find_corpus(self.connection, overrides.get("corpus")).name} | overrides
-        self._keep_models(name)
+        self._pin_models(name)
         self.run.revisions |= recipe.model_revisions
         self._add_steps(recipe, overrides, name)
         if name in self.nodes:
@@ -145,8 +145,8 @@ class _Planner:
             return False
         return space.built_by.name == wanted.name and space.built_by.edition < wanted.edition
 
-    def _keep_models(self, stem: str) -> None:
-        """Hold each model to the revision that built the space `stem`, or else its inputs or its grid."""
+    def _pin_models(self, stem: str) -> None:
+        """Pin each model to the revision that built the space `stem`, or else its inputs or its grid."""
         if not self.run.replace:
             for space in all_spaces(self.connection):
                 if space.name == stem or space.name.startswith((f"{stem}.", f"{stem}-")):
@@ -154,21 +154,18 @@ class _Planner:
                     self.run.revisions = space.recipe.model_revisions | self.run.revisions
 
     def _add_steps(self, recipe: RecipeFile, overrides: Values, name: str) -> None:
-        for unused in sorted(
-            overrides.keys() - {key for step in recipe.steps for key in options_taken(step)}
-        ):
-            raise InputError(f"No step of the recipe {recipe.title} takes {flag_of(unused)}. Leave it out.")
+        if unused := overrides.keys() - {key for step in recipe.steps for key in options_taken(step)}:
+            raise InputError(
+                f"No step of the recipe {recipe.title} takes {flag_of(min(unused))}. Leave it out."
+            )
         is_read = {key for step in recipe.steps for key in step.inputs}
         for step, space, cell in list(self._cells(recipe, overrides, name)):
-            for absent in [
-                one
-                for one in cell.inputs
-                if one not in self.nodes and not space_or_none(self.connection, one)
-            ]:
-                raise InputError(
-                    f"The step {step.key} reads {absent!r}, which is neither a step nor a space. "
-                    "Correct the name, or build or import that space first."
-                )
+            for one in cell.inputs:
+                if one not in self.nodes and not space_or_none(self.connection, one):
+                    raise InputError(
+                        f"The step {step.key} reads {one!r}, which is neither a step nor a space. "
+                        "Correct the name, or build or import that space first."
+                    )
             search = Search.AS_BEFORE if cell.labels or step.key in is_read else Search.THESAURUS
             try:
                 self.add(space, make_step(step.kind, step.method, cell.settings), cell.inputs, search)
@@ -181,10 +178,8 @@ class _Planner:
         self, recipe: RecipeFile, overrides: Values, stem: str
     ) -> Iterator[tuple[WrittenStep, str, Cell]]:
         """Yield each space of a recipe file, with its step and its name."""
-        is_copy = recipe.result_name not in (
-            None,
-            stem,
-        )  # A copy must leave the inputs of the original alone.
+        # A copy must leave the inputs of the original alone.
+        is_copy = recipe.result_name not in (None, stem)
         shared, room = self._with_words(recipe.shared), MOST_SPACES
         earlier: dict[str, dict[str, Cell]] = {}
         for written in recipe.steps:

@@ -81,7 +81,7 @@ class JudgingContext:
         return private_spellings(self.run.connection, self.space.id)
 
     def forms(self) -> list[list[str]]:
-        """Return the spellings of each word, its own first."""
+        """Return the spellings of each word, with the headword first."""
         forms = {word: [word] for word in self.entries.words}
         aliases = "SELECT word, alias FROM wordstill.space_alias WHERE space_id = %s AND is_listed ORDER BY 2"
         for word, alias in self.run.connection.execute(aliases, [self.space.id]):
@@ -122,7 +122,7 @@ def _kind_of(space: Space) -> str | None:
 def judging_context(
     run: Run, space: Space | Draft, inputs: Sequence[Space], judging: Judging
 ) -> Iterator[JudgingContext]:
-    """Yield the context for a space or a draft. No ingest can change its corpus meanwhile."""
+    """Yield the context for judging a space or a draft. No ingest can change its corpus meanwhile."""
     connection = run.connection
     (own,) = rows(connection, _FACTS, [space.id])
     with ExitStack() as held:

@@ -68,7 +68,7 @@ def require_model(run: Run, recipe: StoredRecipe, judging: Judging) -> None:
 def swapped(
     sentence: str, spans: Sequence[tuple[int, int]], first: int, end: int, word: str
 ) -> tuple[str, str]:
-    """Return the part of a sentence round the tokens `first` to `end`, and the same with `word` for them."""
+    """Return a window round the tokens `first` to `end`, and the same window with `word` in their place."""
     window = spans[max(first - TOKENS_AROUND, 0) : end + TOKENS_AROUND]
     start, stop = spans[first][0], spans[end - 1][1]
     before, after = sentence[window[0][0] : start], sentence[stop : window[-1][1]]

@@ -22,7 +22,7 @@ MUTUAL_ENTAILMENT_BONUS = 10  # A further factor for synonyms.
 # The model calls many a pair that it does not know a contradiction, so only a firm one stands for a contrast.
 FIRM_CONTRADICTION, WEAK_CONTRAST_FACTOR = 0.95, 0.03
 # The classifier was fitted on near neighbours, and says little of the far ones that a short word list brings.
-# Below this cosine, the log-odds of each relation against `related` fall by the slope times the shortfall.
+# So each relation's log-odds against `related` fall by FAR_SLOPE * max(LEAST_NEAR_COSINE - cosine, 0).
 LEAST_NEAR_COSINE, FAR_SLOPE = 0.3, 15
 # Two words of one stem are synonyms (intent, intention), and not just family, from this probability up.
 LEAST_PROBABILITY_WITHIN_FAMILY = 0.2
@@ -48,13 +48,13 @@ class Rule(NamedTuple):
 class Judgements:
     """What the second word of each pair is to the first. Each array has a row for each pair."""
 
-    probabilities: Matrix  # That WordNet lists each of `CLASSES`.
-    adjusted: Matrix  # In each of them, which is more lenient.
+    probabilities: Matrix  # The classifier's, for each of `CLASSES`.
+    adjusted: Matrix  # After the correction by `PRIORS`.
     relations: NDArray[np.object_]
     confidences: Matrix
     reasons: NDArray[np.object_]
-    sentence_ids: Integers  # Or 0.
-    with_model: int
+    sentence_ids: Integers  # The sentence that shows the reason, or 0.
+    with_model: int  # How many pairs the entailment model read.
 
     def overrule(self, rule: Rule, sentence_id: int = 0) -> None:
         """Give some pairs the relation that a rule has found."""
@@ -140,7 +140,7 @@ def choose_pairs_to_ask(evidence: Evidence, probabilities: Matrix, among: Flags,
 
 
 def with_cheap_odds(features: Features, probabilities: Matrix) -> Features:
-    """Add what the cheap evidence came to, as features for the second stage."""
+    """Add the first stage's log-odds to the features, for the second stage."""
     odds = np.log(probabilities.clip(min=1e-6))
     return features | {
         f"odds of {name}": odds[:, place] - odds[:, -1] for place, name in enumerate(CLASSES[:-1])

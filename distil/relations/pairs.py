@@ -46,13 +46,13 @@ class Pairs:
         return self.first.astype(np.int64) << 32 | self.second
 
     def distinct(self) -> tuple["Pairs", Integers]:
-        """Return each pair once, the later word first, and the place of each of these pairs among those."""
+        """Deduplicate the pairs, later word first. Also return each input pair's index in the result."""
         ordered = Pairs(np.maximum(self.first, self.second), np.minimum(self.first, self.second))
-        _, kept, places = np.unique(ordered.keys, return_index=True, return_inverse=True)
-        return ordered[kept], places
+        _, kept, inverse = np.unique(ordered.keys, return_index=True, return_inverse=True)
+        return ordered[kept], inverse
 
     def indices_of(self, others: "Pairs") -> Integers:
-        """Return the place of each of the others among these pairs, or -1."""
+        """Return the index in `self` of each pair in `others`, or -1."""
         keys, order = self._sorted
         wanted = others.keys
         nearest = keys.searchsorted(wanted)
@@ -60,7 +60,7 @@ class Pairs:
 
     @cached_property
     def _sorted(self) -> tuple[Integers, Integers]:
-        keys = np.append(self.keys, np.iinfo(np.int64).max)  # The last one ends every search.
+        keys = np.append(self.keys, np.iinfo(np.int64).max)  # A sentinel, for keys beyond all others.
         order = np.argsort(keys)
         return keys[order], order
 
@@ -80,11 +80,11 @@ class Entries:
 
     words: list[str]
     frequencies: Matrix  # NaN where unknown.
-    neighbours: Integers  # In cosine order, and then -1.
-    scores: Matrix  # And then NaN.
+    neighbours: Integers  # In cosine order, padded with -1.
+    scores: Matrix  # Padded with NaN.
 
     def ranks(self, pairs: Pairs) -> Integers:
-        """Return the rank of each second word in the entry of the first. One that it lacks ranks last."""
+        """Return the rank of each second word in the entry of the first. An unlisted word ranks last."""
         ranks = np.empty(len(pairs), np.int64)
         for start in range(0, len(pairs), 100_000):
             some = pairs[start : start + 100_000]
@@ -132,6 +132,6 @@ def read_entries(connection: Connection, space_id: int, thesaurus_id: int | None
         )
         for word, near, sent in stored:
             neighbours[index[word], : len(near)] = [index[one] for one in near]
-            scores[index[word], : len(near)] = np.frombuffer(sent, ">f4")[1::2]  # Each follows its length.
+            scores[index[word], : len(near)] = np.frombuffer(sent, ">f4")[1::2]  # Skip each element's length.
     frequencies = np.array([frequency for _, frequency in listed], np.float32)
     return Entries(list(index), frequencies, neighbours, scores)

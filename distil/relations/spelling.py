@@ -115,7 +115,7 @@ def _runs(parts: tuple[str, ...]) -> set[tuple[str, ...]]:
 
 
 def _linked(keys: Sequence[Hashable], wanted: Iterable[Iterable[Hashable]]) -> Pairs:
-    """Pair each word, both ways round, with the words that have one of the keys that it wants."""
+    """Pair words i and j, both ways round, wherever `keys[j]` is in `wanted[i]`."""
     owners = defaultdict(list)
     for word, key in enumerate(keys):
         owners[key].append(word)

@@ -30,9 +30,8 @@ class Step(Settings):
     kind: ClassVar[str]  # The command and the TOML key: refine, combine, baseline or fuse.
     method: ClassVar[str]
     why_cannot_add_words: ClassVar[str | None] = "does not keep what it learned"
-    changes_inputs: ClassVar[bool] = (
-        False  # Whether `fill` writes to its inputs, as by giving them a thesaurus.
-    )
+    # Whether `fill` writes to its inputs, as by giving them a thesaurus.
+    changes_inputs: ClassVar[bool] = False
 
     def check(self, inputs: Sequence[Input]) -> None:
         """Raise an error, before any work, if the inputs do not suit the step or its settings."""

@@ -40,7 +40,7 @@ class SkipGram(CorpusStep):
 
     @property
     def floor(self) -> None:
-        """None, since `min_count` is about contexts here."""
+        """No lower limit on a term's uses, since `min_count` applies to contexts here."""
 
     def fill(self, run: Run, draft: Draft) -> None:
         """Train on the whole corpus, and store the vectors of the vocabulary."""

@@ -95,7 +95,7 @@ def why_cannot_add_words(recipe: StoredRecipe) -> str | None:
 def would_keep(recipe: StoredRecipe, import_has_it: Callable[[str], bool]) -> bool:
     """Tell whether a further word of the corpus would get a vector.
 
-    Imported inputs are asked about by name.
+    `import_has_it` tells whether the imported input of a given name has the word.
     """
     is_in_input = [
         import_has_it(name) if own.kind == IMPORT else would_keep(own, import_has_it)

@@ -7,7 +7,7 @@ from wordstill.query.evaluation.tasks import Task
 
 
 class Benchmark(NamedTuple):
-    """A benchmark is a published dataset for one task.
+    """A published dataset for one task.
 
     If `url` is an archive, `members` are the files to extract from it into the folder `path`.
     """

@@ -21,14 +21,14 @@ _BETAS, _EPSILON = (0.9, 0.999), 1e-8
 
 
 class Examples(NamedTuple):
-    """Examples are words, as rows of the feature matrix, each with a true or false label."""
+    """Words, as rows of the feature matrix, each with a true or false label."""
 
     rows: NDArray[np.int64]
     labels: NDArray[np.bool_]
 
 
 class Property(NamedTuple):
-    """A property is a class of words, given as training, validation and test examples."""
+    """A class of words, given as training, validation and test examples."""
 
     train: Examples
     valid: Examples
@@ -37,7 +37,7 @@ class Property(NamedTuple):
 
 @dataclass(frozen=True)
 class Schedule:
-    """A schedule holds the hyperparameters, with the batch sizes and learning rates to search.
+    """The hyperparameters, with the batch sizes and learning rates to search.
 
     If several settings tie on validation, the first listed is kept, which is the authors' default.
     """
@@ -50,7 +50,7 @@ class Schedule:
 
 
 class Features:
-    """Features are the classifiers' input vectors, with the shape (words, sources, dimensions).
+    """The classifiers' input vectors, with the shape (words, sources, dimensions).
 
     If there are several sources, a word's vectors are mixed with learned softmax weights and the mix is
     scaled to length 1. A source that a word lacks is all zeros, which after scaling is the same as a softmax
@@ -86,7 +86,7 @@ class Features:
 
 
 class Fitted(NamedTuple):
-    """This holds each property's best unit, with its threshold on the logit and its validation F1."""
+    """Each property's best unit, with its threshold on the logit and its validation F1."""
 
     units: Tensor
     thresholds: Tensor
@@ -167,7 +167,7 @@ def _train(
 
 
 class _AdamW:
-    """This is AdamW with a learning rate and a step count for each unit.
+    """AdamW with a learning rate and a step count for each unit.
 
     The optimiser in torch has only one of each for a whole tensor.
     """

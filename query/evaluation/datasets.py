@@ -19,7 +19,7 @@ _TABLES = (".csv", ".tsv", ".txt", *COMPRESSION_SUFFIXES)
 
 
 class Dataset(NamedTuple):
-    """A dataset is a named file or folder of gold data for one task."""
+    """A named file or folder of gold data for one task."""
 
     name: str
     path: Path

@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 
 
 class Pair(NamedTuple):
-    """A pair is two words and the score that people gave to their similarity."""
+    """Two words, and the score that people gave to their similarity."""
 
     first: str
     second: str

@@ -88,7 +88,7 @@ def _reduction(space: Space) -> LinearMap:
 
 
 class Completion:
-    """A completion problem is one fold, restricted to the concepts that have a vector and an edge."""
+    """One fold of the task, restricted to the concepts that have a vector and an edge."""
 
     def __init__(self, fold: Fold, covered: set[str]) -> None:
         self._edges = sorted(edge for edge in fold.edges if edge[0] in covered and edge[2] in covered)

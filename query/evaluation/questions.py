@@ -20,7 +20,7 @@ _WEIGHT = r"(\d+(?:\.\d+)?)"
 
 
 class Question(NamedTuple):
-    """A question is a target word in a sentence, with the words that can and cannot replace it."""
+    """A target word in a sentence, with the words that can and cannot replace it."""
 
     lemma: str
     target: Target

@@ -15,7 +15,7 @@ TypedEdge = tuple[int, int, int]  # source, type, target
 
 
 class Graph:
-    """This is a graph with typed edges, indexed for convolution.
+    """A graph with typed edges, indexed for convolution.
 
     A "slot" collects the edges of one type that lead into one node. Types that have the same number of slots
     make up a "block", and are multiplied by their weights in one batch.

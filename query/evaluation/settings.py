@@ -11,7 +11,7 @@ from wordstill.query.evaluation.tasks import Task
 
 
 class Half(StrEnum):
-    """A half is one of two fixed parts of a benchmark's items: one to tune on, and one to test on."""
+    """One of two fixed parts of a benchmark's items: one to tune on, and one to test on."""
 
     TUNE = "tune"
     TEST = "test"
@@ -19,7 +19,7 @@ class Half(StrEnum):
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """These are the options of an evaluation. `Task` lists which of them each task takes."""
+    """The options of an evaluation. `Task` lists which of them each task takes."""
 
     seed: int = 0
     half: Half | None = None

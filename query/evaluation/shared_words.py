@@ -12,7 +12,7 @@ log = logging.getLogger(__name__)
 
 
 class SharedWords:
-    """This numbers the words that every space has, so that their vectors line up by row.
+    """Numbers the words that every space has, so that their vectors line up by row.
 
     Words are matched as in a look-up. Two words share a row if each space takes them for the same word.
     """

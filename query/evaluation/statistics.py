@@ -17,7 +17,7 @@ RESAMPLES = 1000
 
 @dataclass(frozen=True)
 class Group:
-    """A group is a set of items on which several spaces are scored.
+    """A set of items on which several spaces are scored.
 
     `notes` maps the name of a space to a remark for its rows.
     """

@@ -19,14 +19,14 @@ _TRAINING = ("grid", "mix", "topic_weights")
 
 
 class Spec(NamedTuple):
-    """A spec says which options a task takes, and how its data is laid out."""
+    """Says which options a task takes, and how its data is laid out."""
 
     options: Sequence[str] = ()  # The fields of `Settings` that it reads, besides the seed.
     file_per_dataset: bool = False  # Whether each file in a --data folder is a dataset of its own.
 
 
 class Task(StrEnum):
-    """These are the tasks that `evaluate` can run."""
+    """The tasks that `evaluate` can run."""
 
     THESAURUS = "thesaurus", Spec(["half", "queries", "entries"], file_per_dataset=True)
     TERMS = "terms", Spec(file_per_dataset=True)

@@ -14,7 +14,7 @@ _HYPERNYM, _HYPONYM, _ANTONYM = "@", "~", "!"
 
 
 class Relation(StrEnum):
-    """These are the lexical relations that are read from WordNet."""
+    """The lexical relations that are read from WordNet."""
 
     SYNONYM = "synonym"
     HYPERNYM = "hypernym"

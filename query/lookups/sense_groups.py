@@ -20,8 +20,8 @@ from wordstill.ingest.text.tokens import tokeniser
 Group = NDArray[np.intp]  # Places in the list of neighbours.
 
 NEIGHBOURS = 200
-# A dominant sense can fill that list. So more come from the far side: near the word's vector, less this share
-# of what it has in common with the mean of its neighbours.
+# A dominant sense can fill that list. So more are sought near w - DISCOUNT * (w . m) * m, where w is the
+# word's vector and m is the mean of its neighbours.
 FAR_NEIGHBOURS, DISCOUNT = 150, 0.7
 # In a small vocabulary, so many would reach words that have nothing to do with it.
 WORDS_PER_NEIGHBOUR, WORDS_PER_FAR_NEIGHBOUR, FEWEST_NEIGHBOURS = 50, 700, 40
@@ -29,14 +29,14 @@ WORDS_PER_NEIGHBOUR, WORDS_PER_FAR_NEIGHBOUR, FEWEST_NEIGHBOURS = 50, 700, 40
 SHARED_START, SHARED_START_IF_FAR = 3, 2
 
 SMALLEST_GROUP = 4
-# Mean cosines between two groups, without the word's direction. Groups above the first are joined, and then
-# stray words are dropped. What is left is joined down to the second.
+# Mean cosines between two groups, without the word's direction. Groups above RELATED are joined, and then
+# stray words are dropped. The groups that are left are joined down to DISTINCT.
 RELATED, DISTINCT = 0.04, 0.0
 
 MENTIONS, CONTEXT_REACH = 200, 12  # The reach is in tokens on each side.
 LEAST_COSINE = 0.2  # Below it, a word of the context says nothing for a sense.
-LEAST_SUPPORT, LEAST_MENTIONS = 0.3, 2  # A sense needs so much support in so many mentions.
-LEAST_PURITY = 0.93  # Its share of the support in its own mentions, against any commoner sense.
+LEAST_SUPPORT, LEAST_MENTIONS = 0.3, 2  # A sense needs this support in this many mentions.
+LEAST_PURITY = 0.93  # Of own / (own + a commoner sense's) support, over a sense's own mentions.
 
 EXAMPLES, READABLE_LENGTH = 2, range(40, 240)
 AWKWARD_WEIGHT = 0.3  # For an example that is no real sentence, or has another length.
