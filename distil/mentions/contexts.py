@@ -54,8 +54,8 @@ def number_contexts(connection: Connection, corpus: Corpus) -> NDArray[np.int32]
 class ContextCounter:
     """Samples about `mentions` mentions of each term, and counts their contexts.
 
-    A mention's probability depends only on its sentence, its term and the seed. So the sample does not depend on
-    the order of ingest, and mostly stays the same as the corpus grows.
+    A mention's probability depends only on its sentence, its term and the seed. So the sample does not
+    depend on the order of ingest, and mostly stays the same as the corpus grows.
     """
 
     def __init__(

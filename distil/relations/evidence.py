@@ -115,7 +115,7 @@ class Evidence:
         return features, sentence_ids
 
     def _in_sentences(self, pairs: Pairs) -> tuple[Integers, list[Question]]:
-        """Swap each pair's words in a sentence of the rarer word, which is likelier to have the shared sense."""
+        """Ask in a sentence of each pair's rarer word, which is likelier to have the shared sense."""
         if not self.usage:
             return np.zeros(len(pairs), np.int64), []
         examples = self.usage.examples[pairs.first]
