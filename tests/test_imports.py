@@ -1,5 +1,6 @@
 import ast
 import graphlib
+import re
 import subprocess
 import sys
 import tomllib
@@ -13,6 +14,10 @@ from wordstill.db import add_space
 from wordstill.distil import build_thesaurus
 
 ORDER = ["migrations", "db", "ingest", "distil", "query", "cli"]
+STARTS_AS_SQL = re.compile(
+    r"""f?['"]+(\\n|[\s(])*(SELECT|WITH|INSERT|UPDATE|DELETE|MERGE|CREATE|ALTER|DROP|GRANT|DO|FROM|--) """
+)
+ONLY_QUOTES = re.compile(r'''^\s*"""\W*$|(^|[\s(])f?"""$''')
 
 
 def imported_folders(path):
@@ -53,6 +58,69 @@ def test_no_two_folders_import_each_other():
     backwards = (("distil", "steps", "step.py"), ("distil", "planning", "plan"))
     with pytest.raises(graphlib.CycleError):
         graphlib.TopologicalSorter(folder_graph([*imports, backwards])).prepare()
+
+
+def file_graph(root, folders):
+    """Map each file to the files that it imports, wherever in it the import stands."""
+    files = {
+        ".".join(["wordstill", *path.relative_to(root).with_suffix("").parts]).removesuffix(".__init__"): path
+        for folder in folders
+        for path in (root / folder).rglob("*.py")
+    }
+    # A package's stub says which file a public name comes from.
+    exported = {
+        f"{package}.{alias.name}": f"{package}.{node.module or alias.name}"
+        for package, path in files.items()
+        if path.with_suffix(".pyi").exists()
+        for node in ast.parse(path.with_suffix(".pyi").read_text()).body
+        for alias in node.names
+    }
+    return {
+        importer: {
+            name if name in files else exported.get(name, name.rpartition(".")[0])
+            for name in imported_folders(path)
+        }
+        - {importer}
+        for importer, path in files.items()
+    }
+
+
+def test_no_file_imports_another_in_a_cycle():
+    graph = file_graph(ROOT, ORDER)
+    assert "wordstill.distil.encoder.batches" in graph["wordstill.distil.encoder.setup"]  # In a function.
+    graphlib.TopologicalSorter(graph).prepare()
+
+
+@pytest.mark.parametrize("hiding", ["def late():", "if TYPE_CHECKING:"])
+def test_a_hidden_cycle_is_found(tmp_path, write, hiding):
+    write("db/hen.py", "from wordstill.db.egg import Egg")
+    write("db/egg.py", f"{hiding}\n    from wordstill.db import hen")
+    with pytest.raises(graphlib.CycleError):
+        graphlib.TopologicalSorter(file_graph(tmp_path, ["db"])).prepare()
+
+
+def long_sql(source):
+    """Return the first line number of each string that holds SQL and takes five lines or more."""
+    found, lines = set(), source.splitlines()
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Constant | ast.JoinedStr) and STARTS_AS_SQL.match(ast.unparse(node)):
+            filled = [line for line in lines[node.lineno - 1 : node.end_lineno] if line.strip()]
+            if len([line for line in filled if not ONLY_QUOTES.search(line)]) >= 5:
+                found.add(node.lineno)
+    return sorted(found)
+
+
+def test_long_sql_lives_in_files():
+    paths = [path for folder in ORDER[1:] for path in (ROOT / folder).rglob("*.py")]
+    assert [f"{path.relative_to(ROOT)}:{line}" for path in paths for line in long_sql(path.read_text())] == []
+
+
+@pytest.mark.parametrize(("columns", "expected"), [(3, []), (4, [1])])
+def test_long_sql_is_found_however_it_is_quoted(columns, expected):
+    lines = ["SELECT 0", *(f", {{column}}{number}" for number in range(columns))]
+    for prefix in ("", "f"):
+        assert long_sql(f'query = {prefix}"""\n' + "\n".join(lines) + '\n"""') == expected
+        assert long_sql("run(" + "\n".join(f'{prefix}"{line}"' for line in lines) + ")") == expected
 
 
 def test_look_ups_import_no_heavy_library(store, url, write, tmp_path):
