@@ -1,11 +1,9 @@
 """Decide a term's ordinary case: apple, but Paris."""
 
 from collections import Counter
-from typing import Literal
 
+from wordstill.ingest.terms.term import Fit
 from wordstill.ingest.terms.variants import Variant
-
-Fit = Literal["ordinary", "opening", "other"]
 
 
 def fit_to_ordinary_case(variants: list[Variant], prefer_one: bool) -> list[Fit]:

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Literal
 
 from psycopg.types.json import Jsonb
 
-from wordstill.ingest.terms.case import Fit
 from wordstill.ingest.text.tokens import Tokeniser, tokeniser
+
+Fit = Literal["ordinary", "opening", "other"]
 
 
 @dataclass(frozen=True)
