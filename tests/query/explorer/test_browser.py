@@ -117,7 +117,7 @@ def test_a_collocate_leads_to_its_lines_which_are_sorted_paged_and_saved(page, f
     assert shown() == lines("otter", containing=first["collocate"], position="before")
     centres = {
         round(box["x"] + box["width"] / 2)
-        for box in (one.bounding_box() for one in page.locator(".aligned mark").all())
+        for box in (one.bounding_box() for one in page.locator(".aligned .own").all())
     }
     assert len(centres) == 1
     page.goto("/word?word=stood")  # It has no entry.
