@@ -99,6 +99,8 @@ def record_verdicts(
             if word := row.pop("refused_for"):
                 raise InputError(f"{word!r} is rejected in every pair. Withdraw that to accept one with it.")
     changes = [row for row in compared if row["is_change"]]
+    if len(changes) > 100 and not dry_run:  # Searches keep plans that suit the table's earlier size.
+        connection.execute("ANALYZE (SKIP_LOCKED) wordstill.verdict")
     flipped = [row["standing"] for row in changes if _reverses(row, row["standing"])]
     conflicts = [row["standing"] for row in compared if row["is_conflict"]]
     return Recorded(found.name, len(changes), flipped + overruled, conflicts)
