@@ -3,13 +3,14 @@
 import os
 import random
 import re
+import shlex
 import subprocess
 from pathlib import Path
 
 import psycopg
 import pytest
 
-from support import NOUNS, WARM_PROGRAMS, blocks, folder_in_memory, invented_sentences, url_with
+from support import NOUNS, WARM_PROGRAMS, blocks, folder_in_memory, invented_sentences, run, url_with
 from wordstill import db
 
 # Two spellings in the same contexts. No guide's verdicts name them, so only the space can find the pair.
@@ -130,3 +131,9 @@ def test_vectors_are_joined_to_a_users_table(follow, new_database, new_role, mon
     monkeypatch.setenv("WORDSTILL_DB", url_with(admin, user=role))
     exec(blocks("guides/own-postgres.md", "python")[0], {"__name__": __name__})
     assert [line.split()[2:] for line in capsys.readouterr().out.splitlines()] == [["Kettle", "0.0"]] * 5
+
+    with psycopg.connect(admin, autocommit=True) as connection:
+        connection.execute("DELETE FROM product WHERE id = 60")
+        refresh = blocks("guides/own-postgres.md", "sh")[-1].splitlines()[0]
+        run(*shlex.split(refresh), db=url_with(admin, user=role))
+        assert connection.execute("SELECT count(*) FROM wordstill.documents").fetchone() == (59,)
