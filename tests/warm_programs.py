@@ -17,6 +17,7 @@ import subprocess
 import sys
 import threading
 import traceback
+import weakref
 from contextlib import contextmanager, suppress
 from functools import cache
 from importlib import import_module, reload
@@ -78,6 +79,8 @@ def _load():
     for stage in STAGES:
         for command in typer.main.get_command(import_module(f"wordstill.{stage}.cli").app).commands.values():
             command.make_context(stage, [], resilient_parsing=True)
+    for finalizer in weakref.finalize._registry:  # Or each fork would unregister torch's operators at exit.
+        finalizer.atexit = False
     gc.freeze()  # Or each fork would copy every page that its collector visits.
     gc.enable()
 

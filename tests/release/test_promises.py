@@ -3,13 +3,14 @@
 import gzip
 import json
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import pytest
 import released
 from released import losses
 
-from support import NOUNS, load
+from support import NOUNS, load, run
 from wordstill import db, distil, query
 
 FIRST, LAST = RELEASES = ["61e4197", "9ed8bed"]
@@ -45,10 +46,22 @@ def hub(release, tmp_path, monkeypatch):
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))
 
 
+@pytest.fixture(scope="module")
+def restore_once(databases):
+    """Return the name of a database that holds a release's backup."""
+
+    @cache
+    def restore(release):
+        name = databases.create("TEMPLATE wordstill")
+        db.restore(databases.url(name), FOLDER / release / "store.backup")
+        return name
+
+    return restore
+
+
 @pytest.fixture
-def restored(release, url, hub):
-    db.restore(url, FOLDER / release / "store.backup")
-    with db.open_store(url) as store:
+def restored(release, hub, new_database, restore_once):
+    with db.open_store(new_database(f"TEMPLATE {restore_once(release)}")) as store:
         yield store
 
 
@@ -100,8 +113,8 @@ def test_its_backup_answers_as_before(release, restored):
         assert losses(PROMISED[release]["judged"], released.judged_answers(restored)) == []
 
 
-def test_the_commands_that_built_its_backup_have_nothing_to_do(restored, cli):
-    assert "nothing to do" in cli(*released.PLAIN_RUN).stderr
+def test_the_commands_that_built_its_backup_have_nothing_to_do(restored):
+    assert "nothing to do" in run(*released.PLAIN_RUN, db=restored.url).stderr
     for function, arguments, options in released.STEPS:
         assert not function(restored, *arguments, **options).built, arguments
     assert not any(distil.update(restored, row["space"]).built for row in query.spaces(restored))
@@ -125,8 +138,9 @@ def test_an_earlier_edition_of_the_default_stays_through_updates_until_it_is_rep
 
 
 @only_the_last
-def test_its_judged_spaces_are_named_as_able_to_leak(restored, caplog):
-    (warning,) = [one.getMessage() for one in caplog.get_records("setup") if "give away" in one.getMessage()]
+def test_its_judged_spaces_are_named_as_able_to_leak(release, url, caplog):
+    db.restore(url, FOLDER / release / "store.backup")
+    (warning,) = [one.getMessage() for one in caplog.records if "give away" in one.getMessage()]
     assert warning.endswith("distil judge --space toy-pmi")
 
 
