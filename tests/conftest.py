@@ -9,7 +9,7 @@ from functools import cache, partial
 import psycopg
 import pytest
 from hypothesis import settings
-from templates import Templates
+from templates import Databases, Templates
 from warm_programs import CONSTANTS, warm_programs
 
 import support
@@ -64,31 +64,6 @@ def server():
             db.stop(folder)
 
 
-class Databases:
-    """Makes and drops the databases of a server."""
-
-    def __init__(self, server):
-        self._server, self._finished = server, []
-
-    def create(self, options):
-        name = f"test_{uuid.uuid4().hex}"
-        quickly = "STRATEGY FILE_COPY" if self._server.info.server_version >= 150_000 else ""
-        self._server.execute(f"CREATE DATABASE {name} {options} {quickly}")
-        return name
-
-    def url(self, name):
-        return support.url_with(self._server.url, dbname=name)
-
-    def discard(self, names):
-        """End their sessions now, and drop them next time. DROP sleeps for 0.1 s if a session is closing."""
-        for name in self._finished:
-            self._server.execute(f"DROP DATABASE {name} WITH (FORCE)")
-        self._server.execute(
-            "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = ANY (%s)", [names]
-        )
-        self._finished = names
-
-
 @pytest.fixture(scope="session")
 def databases(server):
     return Databases(server)
@@ -102,14 +77,8 @@ def templates(databases):
 @pytest.fixture
 def new_database(databases):
     """Make a database and return its URL: by default, a copy of the migrated template."""
-    names = []
-
-    def create(options="TEMPLATE wordstill"):
-        names.append(databases.create(options))
-        return databases.url(names[-1])
-
-    yield create
-    databases.discard(names)
+    with databases.lending() as lend:
+        yield lambda options="TEMPLATE wordstill": databases.url(lend(options))
 
 
 @pytest.fixture

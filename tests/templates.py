@@ -1,11 +1,14 @@
-"""Fill a store once, and give each test that asks for it a copy."""
+"""Give each test a database of its own, as a copy of a store that was filled once."""
 
 import inspect
+import uuid
 from collections import defaultdict
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 
+from support import url_with
 from wordstill import db
 
 _FUNCTIONS = defaultdict(dict)  # By the fixture's name, and then by the file or folder in which it is seen.
@@ -30,6 +33,49 @@ def template(function=None, *, autouse=False):
 
     fixture.__doc__ = function.__doc__
     return pytest.fixture(fixture, name=function.__name__, autouse=autouse)
+
+
+class Databases:
+    """Makes and drops the databases of a server."""
+
+    def __init__(self, server):
+        self._server, self._finished, self._unchanged = server, [], {}
+
+    def create(self, options):
+        name = f"test_{uuid.uuid4().hex}"
+        quickly = "STRATEGY FILE_COPY" if self._server.info.server_version >= 150_000 else ""
+        self._server.execute(f"CREATE DATABASE {name} {options} {quickly}")
+        return name
+
+    def url(self, name):
+        return url_with(self._server.url, dbname=name)
+
+    @contextmanager
+    def lending(self):
+        """Yield a function like `create`, for one test. A database that nobody wrote to serves again."""
+        lent = []
+
+        def lend(options):
+            name = self._unchanged.pop(options, None) or self.create(options)
+            lent.append((name, options, self._last_write()))
+            return name
+
+        yield lend
+        last_write, earlier, self._finished = self._last_write(), self._finished, []
+        for name, options, write_before in lent:
+            if write_before == last_write and options not in self._unchanged:
+                self._unchanged[options] = name
+            else:
+                self._finished.append(name)
+        # DROP sleeps for 0.1 s if a session is still closing. So end them now, and drop after the next test.
+        sessions = "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = ANY (%s)"
+        self._server.execute(sessions, [[name for name, *_ in lent]])
+        for name in earlier:
+            self._server.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+    def _last_write(self):
+        """Return a value that changes whenever a transaction that wrote has ended, anywhere on the server."""
+        return self._server.execute("SELECT pg_current_snapshot()::text").fetchone()
 
 
 class Templates:

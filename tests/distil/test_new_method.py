@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from templates import template
 
 from support import NOUNS, ROOT, invented_sentences, load
 from wordstill import db, distil, query
@@ -19,8 +20,12 @@ BEAVERS = [f"A busy beaver built dam number {n} across the cold stream." for n i
 
 
 @pytest.fixture(autouse=True)
-def inputs(store, monkeypatch):
+def registered(monkeypatch):
     monkeypatch.setattr(registry, "METHODS", [*registry.METHODS, Fade])
+
+
+@template(autouse=True)
+def inputs(store):
     load(store, invented_sentences(60))
     for name in "ab":
         distil.baseline(store, "counts", name=name, words=NOUNS, dimensions=3, seed=ord(name))

@@ -5,6 +5,7 @@ import tomllib
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from templates import template
 
 from support import NOUNS, column, invented_sentences, load
 from wordstill import db, distil, query
@@ -40,9 +41,13 @@ fuse = ["joined", "corpus"]
 """
 
 
-@pytest.fixture
-def recipe(store, write, tiny_model):
+@template
+def corpus(store):
     load(store, invented_sentences(60))
+
+
+@pytest.fixture
+def recipe(corpus, write, tiny_model):
     write("recipes/words.txt", "\n".join(NOUNS[:-1]))
     return lambda text: write("recipes/mine.toml", f"model = '{tiny_model()}'\n{text}")
 

@@ -215,6 +215,12 @@ def test_a_baseline_recovers_planted_classes_and_places_phrases(store, method):
     assert not distil.baseline(store, method, words=[*words, "quagga"], dimensions=16, sample=0).built
 
 
+@template
+def three_spaces(store):
+    for name, words in {"a": NOUNS, "b": NOUNS, "other": ["x", "y"]}.items():
+        random_space(store, name, words, 3)
+
+
 @pytest.mark.parametrize(
     ("command", "message"),
     [
@@ -230,9 +236,7 @@ def test_a_baseline_recovers_planted_classes_and_places_phrases(store, method):
         ("fuse a missing", "No space is named 'missing'"),
     ],
 )
-def test_mistakes_name_their_remedy_and_leave_nothing(store, cli, command, message):
-    for name, words in {"a": NOUNS, "b": NOUNS, "other": ["x", "y"]}.items():
-        random_space(store, name, words, 3)
+def test_mistakes_name_their_remedy_and_leave_nothing(three_spaces, store, cli, command, message):
     assert message in cli("distil", *command.split(), succeeds=False).stderr
     assert column(store, "SELECT count(*) FROM wordstill.space") == [3]
 

@@ -7,6 +7,7 @@ import pytest
 from fastapi.testclient import TestClient
 from hypothesis import given
 from hypothesis import strategies as st
+from templates import template
 
 from support import NOUNS, ROOT, all_answers, column, load
 from wordstill import db, distil, ingest, query
@@ -63,6 +64,12 @@ def test_the_api_gives_the_answers_of_the_commands(filled, client):
     assert all_answers(filled) == before
 
 
+@template
+def one_sentence(store):
+    load(store, ["An otter swam."])
+    distil.baseline(store, "counts")
+
+
 @pytest.mark.parametrize(
     ("address", "status", "message"),
     [
@@ -81,9 +88,7 @@ def test_the_api_gives_the_answers_of_the_commands(filled, client):
     ],
     ids=lambda value: str(value)[:40],
 )
-def test_a_wrong_request_gets_its_cause(store, client, address, status, message):
-    load(store, ["An otter swam."])
-    distil.baseline(store, "counts")
+def test_a_wrong_request_gets_its_cause(one_sentence, client, address, status, message):
     answer = client.get(f"/api/{address}")
     assert answer.status_code == status and re.search(message, answer.json()["error"])
 
