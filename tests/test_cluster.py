@@ -37,7 +37,8 @@ import sys
 from ray.cluster_utils import Cluster
 
 cluster, node = Cluster(), {"num_cpus": 1, "num_gpus": 1, "object_store_memory": 10**8}
-cluster.add_node(include_dashboard=False, **node)
+node["include_log_monitor"] = False
+cluster.add_node(include_dashboard=False, no_monitor=True, **node)
 cluster.add_node(**node)
 print("ready at", cluster.address, flush=True)
 sys.stdin.read()
@@ -101,25 +102,45 @@ def test_ingest_gives_the_local_result_though_a_worker_dies(
     assert store.connection.execute(whole).fetchone() == expected and expected[1] == 8000
 
 
+ENCODE_AND_JUDGE = """
+[steps.tokens]
+encoding = "mask"
+strategy = "random"
+n = 40
+
+[steps.counts]
+baseline = "counts"
+
+[steps.result]
+combine = ["tokens", "counts"]
+method = "weigh"
+judge = 1000
+"""
+
+
 def test_encoding_and_the_entailment_model_give_the_local_results(
     cluster, store, cli, new_database, write, tiny_model
 ):
     """One command does both, since the workers of each command must import torch anew."""
 
     def result(store):
-        chosen = "SELECT word, rank, sentence, span_start FROM wordstill.selections ORDER BY 1, 2"
-        vectors = read_vectors(store.connection, find_space(store.connection))
+        chosen = "SELECT word, rank, sentence, span_start FROM wordstill.selections WHERE space = %s"
+        vectors = read_vectors(store.connection, find_space(store.connection, "main.tokens"))
         answers = column(store, "SELECT answer FROM wordstill.entailment ORDER BY question")
-        return store.connection.execute(chosen).fetchall(), unit(vectors.values), np.array(answers)
+        return (
+            sorted(store.connection.execute(chosen, ["main.tokens"])),
+            unit(vectors.values),
+            np.array(answers),
+        )
 
-    recipe = write("both.toml", 'encoding = "mask"\nstrategy = "random"\nn = 40\njudge = 1000')
+    recipe = write("both.toml", ENCODE_AND_JUDGE)
     with db.open_store(new_database()) as local:
         for each in (store, local):
             load(each, invented_sentences(1000))
-        distil.run_recipe(local, recipe, model=tiny_model(), precision="fp32")
+        distil.run_recipe(local, recipe, name="main", model=tiny_model(), precision="fp32")
         mentions, vectors, answers = result(local)
     options = ["--recipe", recipe, "--model", tiny_model(), "--precision", "fp32", "--device", "cpu"]
-    cli("distil", "run", *options, "--ray", cluster[0], env=LOOPBACK, real=False)
+    cli("distil", "run", *options, "--name", "main", "--ray", cluster[0], env=LOOPBACK, real=False)
     their_mentions, their_vectors, their_answers = result(store)
     assert their_mentions == mentions and len(mentions) == 26 * 40
     assert np.einsum("ij,ij->i", their_vectors, vectors).min() >= 0.999
