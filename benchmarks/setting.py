@@ -115,7 +115,7 @@ def figure(rows: Sequence[Row], beside: Literal["interval", "p"] | None = None, 
     row = next((row for row in rows if wanted.items() <= row.items()), None)
     if row is None:
         return ""
-    if beside == "interval":
+    if beside == "interval" and row["low"] is not None:
         return f"{row['value']:.1f} ({row['low']:.1f}–{row['high']:.1f})"
     return f"{row['value']:.1f}" + (f" (p {row['p']:.2g})" if beside == "p" and row["p"] is not None else "")
 
