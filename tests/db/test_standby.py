@@ -66,6 +66,8 @@ def test_look_ups_work_and_writers_refuse(servers, tmp_path):
         assert query.terms(reader) == query.terms(store)
         assert "lutra" in column(reader, "SELECT wordstill.expand('otter')::text")[0]
         assert query.export(reader, tmp_path / "words.vec").words == len(NOUNS)
+        (accepted := tmp_path / "accept.txt").write_text("otter => kalan")
+        assert {"kalan", "lutra"} <= set(query.synonyms(reader, accept=accepted)["otter"])
         with pytest.raises(db.StoreError, match="standby"):
             query.record_verdicts(reader, [verdict])
     assert db.backup(standby, tmp_path / "store.backup")
