@@ -159,7 +159,7 @@ def test_websearch_has_quotes_or_and_minus(judged):
         query.websearch(judged, "car", "klingon")
 
 
-def test_an_abbreviation_that_is_spelt_like_a_word_expands_only_in_capitals(judged):
+def test_an_abbreviation_that_is_spelt_like_a_word_expands_only_in_capitals(judged, tmp_path):
     def names(text):
         return {row["expansion"] for row in query.expansions(judged, text) if row["weight"] == 1}
 
@@ -173,6 +173,11 @@ def test_an_abbreviation_that_is_spelt_like_a_word_expands_only_in_capitals(judg
     assert finds(judged, "WHO advice", "some advice") and "'health'" in parsed(judged, "WHO advice")
     assert not finds(judged, "rapid antigen test", "a rat")
     assert "rat" not in query.synonyms(judged)
+    query.export(judged, tmp_path / "rules.txt", form="solr-weighted")
+    rules = dict(
+        line.split(" => ") for line in (tmp_path / "rules.txt").read_text().splitlines() if "=>" in line
+    )
+    assert "wal" in rules and "antigen" not in rules.get("rat", "") and not {"who", "it"} & rules.keys()
     query.record_verdicts(judged, [{"word": "WHO", "neighbour": DEFINED["WHO"], "verdict": "reject"}])
     assert names("WHO") == {"WHO"}
 
