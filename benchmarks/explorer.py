@@ -1,7 +1,7 @@
 """Time each page for a common and a rare word. Then let clients browse, undisturbed and through a restart.
 
 Run: python benchmarks/explorer.py STORE [PART...] [--clients N] [--seconds N]
-STORE is the folder of an embedded store whose default space has sentences, judged entries and the word "year".
+STORE is an embedded store whose default space has sentences, judged entries and the word "year".
 """
 
 import argparse
