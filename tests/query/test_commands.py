@@ -67,7 +67,7 @@ def test_the_main_job_on_real_text_with_the_real_model(cli, store, write, monkey
     loaded = cli("ingest", "wikipedia").stderr
     assert "sample" in loaded and "real edition" in loaded and "Next: distil run" in loaded
     words = write("words.txt", "music\nsong\nwar\nbattle\nriver\nlake\nacid\nelection\n")
-    few_support_words = ["--support", "100"]  # The default number would take five times as long.
+    few_support_words = ["--support", "30"]  # The default number would take many times as long.
     built = cli("distil", "run", "--strategy", "pmi", "--words", words, *few_support_words)
     assert "Next: query thesaurus" in built.stderr
     assert cli("query", "thesaurus", "music").stdout.splitlines()[1].split()[:2] == ["1", "song"]
