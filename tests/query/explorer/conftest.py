@@ -13,6 +13,17 @@ from wordstill import db, distil
 
 HOSTILE = ["<b>otter</b>", '=cmd|"x"', "a/../b?c#d&e"]
 QUIET = ["--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+# No emulated GPU, no pages for the browser's own toolbar, and no new process for each page.
+LIGHT = [
+    "--disable-gpu",
+    "--disable-software-rasterizer",
+    "--disable-site-isolation-trials",
+    "--disable-features=InitialWebUI,WebUIReloadButton,WebUIOmniboxPopup,WebUIOmniboxAimPopup,"
+    "PreloadTopChromeWebUI,SpareRendererForSitePerProcess,RenderDocument,"
+    # This list replaces Playwright's, so it repeats what matters there.
+    "AimEnabled,HttpsUpgrades,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,"
+    "PreconnectToSearch,AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose",
+]
 
 expect.set_options(timeout=30_000)
 
@@ -36,7 +47,7 @@ def browser():
     assert program
     with (
         sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=program, args=QUIET) as opened,
+        playwright.chromium.launch(executable_path=program, args=QUIET + LIGHT) as opened,
     ):
         yield opened
 
