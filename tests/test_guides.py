@@ -122,6 +122,8 @@ def test_vectors_are_joined_to_a_users_table(follow, new_database, new_role, mon
         for number, sentence in enumerate(invented_sentences(60), 1):
             if number <= 40:  # Otter and heron are used alike, and unlike any other category.
                 sentence = f"A wild {NOUNS[number % 2]} catches fish in the cold river on day {number}."
+            else:
+                sentence = sentence.replace("otter", "ferry").replace("heron", "anvil")
             row = [number, f"Item {number}", chance.choice(NOUNS[:6]).title(), sentence]
             connection.execute("INSERT INTO product VALUES (%s, %s, %s, %s)", row)
     printed = follow("own-postgres.md", url_with(admin, user=role))
