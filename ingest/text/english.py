@@ -21,6 +21,11 @@ def _irregular() -> dict[str, str]:
 
 
 @cache
+def _irregular_of() -> dict[str, list[str]]:
+    return {own: [one for one in _irregular() if _irregular()[one] == own] for own in _irregular().values()}
+
+
+@cache
 def _not_plurals() -> frozenset[str]:
     return frozenset(listed_in("english_not_plurals") + function_words())
 
@@ -35,9 +40,8 @@ def plurals_of(singular: str) -> list[str]:
     before, space, singular = singular.rpartition(" ")
     endings = _ENDINGS.items()
     regular = [singular.removesuffix(old) + new for new, old in endings if singular.endswith(old)]
-    irregular = [plural for plural, known in _irregular().items() if known == singular]
     likely = [word for word in regular if word not in _not_plurals() and word[-2:] != "ss" and len(word) > 3]
-    return [before + space + plural for plural in irregular + likely]
+    return [before + space + plural for plural in [*_irregular_of().get(singular, ()), *likely]]
 
 
 def plural_rules() -> dict[str, list[str]]:

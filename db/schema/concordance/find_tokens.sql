@@ -8,7 +8,10 @@ RETURNS TABLE (
 ) LANGUAGE sql STABLE PARALLEL SAFE ROWS 3 AS $$
     SELECT pieces, place::integer - 1, token.id, token.text, folded, kind, occurrences, openings, is_name, word.text,
            length > 1 OR folded = piece OR word.id = (SELECT id FROM wordstill.word_meant(corpus, folded, folded))
-    FROM wordstill.split_spelling(corpus, spelling) AS pieces, cardinality(pieces) AS length,
+    -- Plain letters are never cut, and most spellings have nothing else.
+    FROM (SELECT ARRAY[spelling] COLLATE "C" WHERE spelling COLLATE "C" ~ '^[a-z]+$'
+          UNION ALL SELECT * FROM wordstill.split_spelling(corpus, spelling) WHERE spelling COLLATE "C" !~ '^[a-z]+$'
+         ) AS cut (pieces), cardinality(pieces) AS length,
          unnest(pieces) WITH ORDINALITY AS listed (piece, place),
          LATERAL (SELECT id, text, frequency, CASE WHEN $4 THEN meant.plurals || text ELSE ARRAY[piece] END
                   FROM wordstill.word_meant(corpus, piece, CASE WHEN length = 1 THEN typed END) AS meant WHERE place = length
