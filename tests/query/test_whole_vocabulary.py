@@ -92,12 +92,12 @@ def test_a_word_below_the_floor_gets_its_sentences_and_a_command(lemmas, cli):
 def test_the_explorer_shows_forms_and_sentences(lemmas, url):
     with TestClient(create_app(url, None)) as client:
         page = client.get("/word?word=built&sentences=true").text
-        assert '<span dir="auto">built</span>' in page and '<mark class="other">erect' in page
+        assert ">built</a>" in page and '<mark class="other">erect' in page
         assert "most context in common" in client.get("/evidence?word=built&neighbour=erect").text
         assert client.get("/api/sources?word=built").json()[0]["strategy"] == "corpus"
         page = client.get("/word?word=egret").text
         assert (
-            '<mark class="own">egret</mark><span class="after"> waded' in page
+            '<mark class="own">egret</mark><span class="after"><span> waded' in page
             and "<pre>distil add egret --space main" in page
         )
 
