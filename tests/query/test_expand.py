@@ -136,6 +136,7 @@ def test_repeats_are_merged(judged):
         assert parsed(judged, "WAL colour " * 180, function) == parsed(judged, "WAL colour", function)
     once = parsed(judged, "WAL -car", "websearch")
     assert parsed(judged, " or ".join(["WAL -car -car"] * 100), "websearch") == once
+    assert "|" not in parsed(judged, f'"{"WAL colour " * 180}"', "websearch")
 
 
 def test_websearch_has_quotes_or_and_minus(judged):
@@ -148,6 +149,8 @@ def test_websearch_has_quotes_or_and_minus(judged):
         ("red WAL or blue car", "a blue auto", "a red auto"),
         ("otter -car", "an otter", "an otter in an auto"),
         ('otter -"write-ahead log"', "an otter on a log", "an otter in the WAL"),
+        ("car -auto", "a car", "a car, or an auto"),
+        ('WAL -"write-ahead log"', "the WAL", "the WAL, a write-ahead log"),
         ("write ahead -log", "write ahead", "the WAL"),
         ("red write-ahead log or blue log", "a red WAL", "a blue WAL"),
         ("WHO or car", "the World Health Organization", "the world"),
@@ -172,6 +175,7 @@ def test_an_abbreviation_that_is_spelt_like_a_word_expands_only_in_capitals(judg
         assert finds(judged, short, long) and not finds(judged, short.lower(), long)
     assert finds(judged, "WHO advice", "some advice") and "'health'" in parsed(judged, "WHO advice")
     assert not finds(judged, "rapid antigen test", "a rat")
+    assert not finds(judged, "information technology", "it rains", config="simple")
     assert "rat" not in query.synonyms(judged)
     query.export(judged, tmp_path / "rules.txt", form="solr-weighted")
     rules = dict(

@@ -6,7 +6,10 @@ CREATE OR REPLACE FUNCTION wordstill.other_names(space_id integer, term text, ty
 RETURNS TABLE (rank bigint, name text, query tsquery) LANGUAGE sql STABLE PARALLEL SAFE AS $$
     SELECT rank, name, query
     FROM (SELECT * FROM wordstill.expansions_of($1, $2) AS own LEFT JOIN wordstill.relation_properties() USING (relation)
-          WHERE CASE WHEN rank = 1 OR is_same_term OR is_accepted THEN true
+          WHERE CASE WHEN is_accepted THEN (  -- An index cannot tell IT from "it".
+                         SELECT ts_lexize(wordstill.stemmer(coalesce(language, 'en')), expansion) IS DISTINCT FROM '{}'
+                         FROM wordstill.space WHERE id = $1)
+                     WHEN rank = 1 OR is_same_term THEN true
                      WHEN means_the_same THEN (
                          SELECT confidences[array_position(neighbours, expansion)] >= 0.9::real
                          FROM wordstill.judged_entry WHERE space_id = $1 AND word = $2 COLLATE "C")

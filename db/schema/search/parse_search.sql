@@ -31,12 +31,16 @@ BEGIN
                          AND wordstill.phrase_margins(config, typed) = wordstill.phrase_margins(config, name) END
                 )
                 SELECT choice, min(rank) AS rank FROM (
-                    (SELECT btrim(choice), (last_typed <> '')::integer FROM reworded LIMIT 32)
+                    (SELECT btrim(choice), (last_typed <> '')::integer FROM reworded
+                     LIMIT least(32, 1 + 500 / numnode(operand)))
                     UNION ALL
                     SELECT query, rank FROM named
                     WHERE words @> operand AND context @@ words AND strpos(query, operand::text) = 0
                       AND (strpos(operand::text, ' <') = 0 OR strpos(phrase, operand::text) > 0)
-                ) AS listed (choice, rank) GROUP BY choice) AS choices
+                ) AS listed (choice, rank)
+                -- A minus spares the names that the search asks for: row -tuple.
+                WHERE signs = '' OR rank = 0 OR NOT querytree(plain)::tsquery @> choice::tsquery
+                GROUP BY choice) AS choices
             GROUP BY branch, place, signs
         ), branch AS (
             SELECT string_agg(query, ' & ' ORDER BY place) AS query, min(place) AS place FROM clause GROUP BY branch
