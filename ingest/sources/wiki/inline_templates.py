@@ -22,7 +22,8 @@ class Arguments(NamedTuple):
         ) or HOLE
 
 
-Renderer = Callable[[Arguments], str]
+# A string is the text to show, with {0} and {1} for the first two arguments.
+Renderer = Callable[[Arguments], str] | str
 
 # Footnotes, editors' remarks and layout: the sentence is whole without them.
 _NOTE = re.compile(
@@ -36,6 +37,7 @@ _NOTE = re.compile(
     |(?:r|rp|cn|fact|or|full|vague|specify|sic\?|shy|wbr|zwj|zwsp|-|clear|pn|fn|tone|efs|update\ after)$""",
     re.VERBOSE,
 )
+# Boxes, banners and hatnotes, which stand outside the running text.
 _BANNER = re.compile(
     r"(?:infobox|taxobox|speciesbox|navbox|short description|use \w+ (?:dates|english)|pp\b|toc\b"
     r"|defaultsort|displaytitle|redirect|other uses|multiple image|quote box|reflist"
@@ -154,14 +156,6 @@ def _interlanguage_link(arguments: Arguments) -> str:
     return arguments.named.get("lt") or arguments.at(1 if language_first else 0)
 
 
-def _fixed(text: str) -> Renderer:
-    return lambda _: text
-
-
-def _pattern(pattern: str) -> Renderer:
-    return lambda arguments: pattern.format(arguments.at(0), arguments.at(1))
-
-
 def _last(arguments: Arguments) -> str:
     return arguments.at(-1)
 
@@ -179,60 +173,50 @@ _BY_NAMES: dict[str, Renderer] = {
     "unité|nombre|nts|zahl": lambda arguments: " ".join(arguments.positional),
     "quote|blockquote|cquote|quotation|bquote|zitat|citazione": lambda a: " " + _quotation(a) + BLOCK,
     '"': lambda arguments: f"„{_quotation(arguments)}“",
-    "lang|rtl-lang|wikt-lang|langx|langue|script": _pattern("{1}"),
+    "lang|rtl-lang|wikt-lang|langx|langue|script": "{1}",
     "transl|transliteration|w|wikt|linktext|color|font color|resize": _last,
     "formatnum|nowrap|nobr|nobreak|small|smaller|big|larger|em|strong|var|mvar|math|sc|smallcaps|small caps|"
     "unicode|polytonic|iast|abbr|tooltip|nihongo|nihongo3|noitalic|nobold|ipa|ipa link|ipalink|"
     "sub|sup|code|mono|"
     "citation needed span|cn span|visible anchor|railgauge|track gauge|keypress|ta|tutto attaccato|"
-    "maiuscoletto|citazione necessaria|senza fonte|chiarire|référence nécessaire|höhe": _pattern("{0}"),
+    "maiuscoletto|citazione necessaria|senza fonte|chiarire|référence nécessaire|höhe": "{0}",
     "sic": lambda arguments: "".join(arguments.positional[:2]),
     "circa|c.|ca": lambda arguments: " ".join(["c.", *arguments.positional[:1]]),
-    "angbr|angle bracket|vr": _pattern("⟨{0}⟩"),
-    "ipaslink": _pattern("/{0}/"),
-    "e": _pattern("×10^{0}"),
-    "bce": _pattern("{0} BCE"),
-    "ce": _pattern("{0} CE"),
-    "us$|usd": _pattern("US${0}"),
-    "oldstyledate": _pattern("{0}, {1}"),
-    "mpl|mp": _pattern("{0}{1}"),
-    "nbsp|nbs|spaces|thinsp|sp": _fixed(" "),
-    "snd|spnd|spaced ndash|spaced en dash|dash": _fixed(" – "),
-    "ndash|en dash|--": _fixed("–"),
-    "mdash|mdashb|em dash": _fixed("—"),
-    "'|-'": _fixed("&#39;"),
-    "'s": _fixed("&#39;s"),
-    "' \"|'\"": _fixed('&#39;"'),
-    '-"': _fixed('"'),
-    "=": _fixed("&#61;"),
-    "!": _fixed("&#124;"),
+    "angbr|angle bracket|vr": "⟨{0}⟩",
+    "ipaslink": "/{0}/",
+    "e": "×10^{0}",
+    "bce": "{0} BCE",
+    "ce": "{0} CE",
+    "us$|usd": "US${0}",
+    "oldstyledate": "{0}, {1}",
+    "mpl|mp": "{0}{1}",
+    "nbsp|nbs|spaces|thinsp|sp": " ",
+    "snd|spnd|spaced ndash|spaced en dash|dash": " – ",
+    "ndash|en dash|--": "–",
+    "mdash|mdashb|em dash": "—",
+    "'|-'": "&#39;",
+    "'s": "&#39;s",
+    "' \"|'\"": '&#39;"',
+    '-"': '"',
+    "=": "&#61;",
+    "!": "&#124;",
     "née": lambda arguments: " ".join(["née", *arguments.positional[:1]]),
-    "m s.l.m.": _fixed("m s.l.m."),
-    "respell|audio|pron|pronunciation|link audio": _fixed(PRONUNCIATION),
+    "m s.l.m.": "m s.l.m.",
+    "respell|audio|pron|pronunciation|link audio": PRONUNCIATION,
 }
 _RENDERERS = {name: render for names, render in _BY_NAMES.items() for name in names.split("|")}
-_RENDERERS |= {ship.lower(): _pattern(ship + " {0}") for ship in _SHIP_PREFIXES}
+_RENDERERS |= {ship.lower(): ship + " {0}" for ship in _SHIP_PREFIXES}
 
 
 @lru_cache(maxsize=4096)
 def renderer_for(name: str) -> Renderer | None:
-    """Return the function that renders a template, or None if the template is unknown."""
+    """Return how to render a template, or None if the template is unknown."""
     if render := _RENDERERS.get(name.partition(":")[0].strip()):
         return render
     if name.startswith(("ipa-", "ipac-")):
-        return _fixed(PRONUNCIATION)
+        return PRONUNCIATION
     if name.startswith(("lang-", "script/")):
-        return _pattern("{0}")
-    return None
-
-
-@lru_cache(maxsize=4096)
-def is_note(name: str) -> bool:
-    """Return whether a template is a footnote, an editor's remark or layout, which a sentence can lose."""
-    return bool(_NOTE.match(name))
-
-
-@lru_cache(maxsize=4096)
-def is_banner(name: str) -> bool:
-    """Return whether a template is a box, banner or hatnote, which stands outside the running text."""
-    return bool(_BANNER.match(name))
+        return "{0}"
+    if _NOTE.match(name):
+        return ""
+    return BLOCK if _BANNER.match(name) else None

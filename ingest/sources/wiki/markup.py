@@ -18,6 +18,7 @@ _TABLE_EDGE = re.compile(
 )
 _SIMPLE_LINK = re.compile(r"\[\[([^\[\]|:\n]++)(?:\|([^\[\]\n]*+))?\]\]")
 _LINK_BRACKETS = re.compile(r"\[\[|\]\](?!\](?!\]))")
+_REST_OF_LINE = re.compile(".*")
 _LANGUAGE_PREFIX = re.compile(r"[a-z]{2,3}(?:-[a-z]{2,9}){0,2}|simple")
 _SISTER_PROJECTS = {"doi", "hdl", "mw", "rfc", "voy", "wp"}
 _FILE_NAME = re.compile(
@@ -124,8 +125,5 @@ def _strip_links(text: str, hidden_namespaces: Container[str]) -> str:
             return ""
         return label or target.strip().removeprefix(":")
 
-    def end_of_line(text: str, start: int) -> int:
-        return end if (end := text.find("\n", start)) >= 0 else len(text)
-
     text = _SIMPLE_LINK.sub(lambda link: link[2] or link[1], text)
-    return replace_outermost(text, _LINK_BRACKETS, visible, end_of_line)
+    return replace_outermost(text, _LINK_BRACKETS, visible, _REST_OF_LINE)

@@ -15,12 +15,12 @@ def replace_outermost(
     text: str,
     brackets: re.Pattern[str],
     replace: Callable[[str, int, int], str],
-    end_of_unclosed: Callable[[str, int], int],
+    unclosed: re.Pattern[str],
 ) -> str:
     """Replace each outermost pair of brackets, and its content, with `replace(text, start, end)`.
 
     `brackets` matches opening and closing double braces or double square brackets. If one is never closed,
-    the text from it to `end_of_unclosed(text, start)` is replaced with a hole.
+    the text that `unclosed` matches there is replaced with a hole.
     """
     pairs: list[list[int]] = []
     stack: list[list[int]] = []
@@ -36,6 +36,6 @@ def replace_outermost(
     for start, end in pairs:
         if start >= at:
             kept += [text[at:start], replace(text, start, end) if end > 0 else HOLE]
-            at = end if end > 0 else end_of_unclosed(text, start)
+            at = end if end > 0 else next(unclosed.finditer(text, start)).end()
     kept.append(text[at:])
     return "".join(kept)

@@ -1,7 +1,6 @@
 """Remove comments and extension tags, whose content MediaWiki does not read as wikitext."""
 
 import re
-from functools import cache
 
 from wordstill.ingest.sources.wiki.holes import BLOCK, HOLE
 
@@ -25,11 +24,6 @@ _PLAIN_FORMULA = re.compile(r"\s*+(?:[A-Za-z]|\d++(?:\.\d++)?)\s*+")
 _AS_ENTITIES = {ord(mark): f"&#{ord(mark)};" for mark in "<>[]{}|'=*#:;_"}
 
 
-@cache
-def _closing(name: str) -> re.Pattern[str]:
-    return re.compile(rf"</{name}\s*>", re.IGNORECASE)
-
-
 def strip_tags(text: str) -> str:
     """Remove comments, and replace each extension tag with its text, a hole, a break or nothing."""
     kept, at = [], 0
@@ -46,7 +40,7 @@ def strip_tags(text: str) -> str:
         name = opening[1].lower()
         if opening[0].endswith("/>"):
             continue
-        if name not in never_closed and (closing := _closing(name).search(text, at)):
+        if name not in never_closed and (closing := re.compile(rf"(?i)</{name}\s*>").search(text, at)):
             kept.append(_render(name, text[at : closing.start()]))
             at = closing.end()
         else:

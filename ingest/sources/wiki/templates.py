@@ -6,11 +6,11 @@ A dump does not come with its templates expanded, so the common inline ones are 
 import re
 
 from wordstill.ingest.sources.wiki.holes import BLOCK, HOLE
-from wordstill.ingest.sources.wiki.inline_templates import Arguments, is_banner, is_note, renderer_for
+from wordstill.ingest.sources.wiki.inline_templates import Arguments, renderer_for
 from wordstill.ingest.sources.wiki.nesting import replace_outermost
 
 _BRACES = re.compile(r"\{\{|\}\}")
-_NAME = re.compile(r"[^|{}]{0,200}")
+_AFTER_NAME = re.compile(r"[|{}]")
 _SEPARATOR = re.compile(r"\[\[|\]\]|\|")
 _FIELD_LINES = re.compile(r"[^\n]*+(?:\n\s*+[|}][^\n]*+)*")
 _ENDS_CLAUSE = re.compile(r"""[.,;!?]["”’')\]]{0,3}\Z""")
@@ -18,14 +18,13 @@ _ENDS_CLAUSE = re.compile(r"""[.,;!?]["”’')\]]{0,3}\Z""")
 
 def expand_templates(text: str) -> str:
     """Replace each template in wikitext with its text, a hole, a paragraph break or nothing."""
-    return replace_outermost(text, _BRACES, _expand, _end_of_fields) if "{{" in text else text
+    return replace_outermost(text, _BRACES, _expand, _FIELD_LINES) if "{{" in text else text
 
 
 def template_name(inner: str) -> str:
     """Return a template's normalised, lower-case name, given the text between its braces."""
-    found = _NAME.match(inner)
-    name = " ".join(found[0].replace("_", " ").lower().split()) if found else ""
-    return name.removeprefix("template:")
+    name = _AFTER_NAME.split(inner[:200], maxsplit=1)[0]
+    return " ".join(name.replace("_", " ").lower().split()).removeprefix("template:")
 
 
 def parse_arguments(expanded: str) -> Arguments:
@@ -52,21 +51,17 @@ def parse_arguments(expanded: str) -> Arguments:
     return Arguments(positional, named)
 
 
-def _end_of_fields(text: str, start: int) -> int:
-    fields = _FIELD_LINES.match(text, start)
-    return fields.end() if fields else len(text)
-
-
 def _expand(text: str, start: int, end: int) -> str:
     inner = text[start + 2 : end - 2]
-    name = template_name(inner)
-    if render := renderer_for(name):
-        return render(parse_arguments(expand_templates(inner)))
-    if is_note(name):
-        return ""
+    render = renderer_for(template_name(inner))
+    if isinstance(render, str) and "{" not in render:
+        return render  # Its arguments, which may be a whole infobox, need not be read.
+    if render:
+        arguments = parse_arguments(expand_templates(inner))
+        return render(arguments) if callable(render) else render.format(arguments.at(0), arguments.at(1))
     before, after = text[max(start - 8, 0) : start], text[end : end + 3]
     starts_line = start == 0 or before.endswith("\n")
-    if is_banner(name) or (starts_line and ("\n" in inner or after[:1].isupper() or after == "'''")):
+    if starts_line and ("\n" in inner or after[:1].isupper() or after == "'''"):
         return BLOCK
     # A template straight after punctuation and before a space is taken for a footnote.
     if _ENDS_CLAUSE.search(before) and not after[:1].strip():
