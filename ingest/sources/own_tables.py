@@ -17,7 +17,7 @@ from wordstill.ingest.corpus.documents import Document, Source
 from wordstill.ingest.corpus.pipeline import ingest_sources
 from wordstill.ingest.corpus.reports import IngestReport
 from wordstill.ingest.files.fields import Fields, documents_of
-from wordstill.ingest.sources.text.layout import parse_line_breaks
+from wordstill.ingest.sources.text.layout import LineBreaks
 from wordstill.ingest.sources.text.prose import OwnProse
 
 ROWS_PER_FETCH = 100
@@ -34,7 +34,7 @@ def ingest_sql(
     text_fields: Sequence[str] = (),
     id_field: str | None = None,
     title_field: str | None = None,
-    line_breaks: str = "auto",
+    line_breaks: LineBreaks = "auto",
     keep_all: bool = False,
     fresh: bool = False,
     sync: bool = False,
@@ -46,7 +46,7 @@ def ingest_sql(
     The query is streamed, read-only, from the database at the URL `source`, or else from the store's own.
     `text_fields` is one name or a list of names.
     """
-    extract = OwnProse(parse_line_breaks(line_breaks))
+    extract = OwnProse(line_breaks=line_breaks)
     name, fields = corpus or "sql", Fields(text_fields, id_field, title_field)
     with ExitStack() as stack:
         connection = connect(checked_url(source)) if source else store.connection

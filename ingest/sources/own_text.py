@@ -20,7 +20,7 @@ from wordstill.ingest.sources.text.folders import (
     files_of_records,
     unread_faults,
 )
-from wordstill.ingest.sources.text.layout import parse_line_breaks
+from wordstill.ingest.sources.text.layout import LineBreaks
 from wordstill.ingest.sources.text.prose import OwnProse
 from wordstill.ingest.sources.text.readers import FORMATS, FileReader
 
@@ -36,7 +36,7 @@ def ingest_text(
     title_field: str | None = None,
     read_as: str | None = None,
     encoding: str | None = None,
-    line_breaks: str = "auto",
+    line_breaks: LineBreaks = "auto",
     keep_all: bool = False,
     fresh: bool = False,
     sync: bool = False,
@@ -81,7 +81,7 @@ def ingest_text(
                     InputError(f"{path} is now empty. If its records are to go, delete it.")
                 )
 
-    extract = OwnProse(parse_line_breaks(line_breaks))
+    extract = OwnProse(line_breaks=line_breaks)
     source = Source("text", reader.read(files()), extract, reader.skipped, reader.failures)
     return ingest_sources(
         store, name, language, [source], limit=limit, fresh=fresh, sync=sync, yes=yes, dry_run=dry_run

@@ -7,12 +7,11 @@ from hypothesis import strategies as st
 
 from support import invented_sentences
 from wordstill.ingest.corpus.documents import Document
-from wordstill.ingest.sources.text.layout import LineBreaks
 from wordstill.ingest.sources.text.prose import OwnProse
 
 
 def extract(text, markup=None, language="en", line_breaks="auto"):
-    pieces = OwnProse(LineBreaks(line_breaks))(Document("1", "", text, markup=markup), language, Counter())
+    pieces = OwnProse(line_breaks=line_breaks)(Document("1", "", text, markup=markup), language, Counter())
     return [
         piece for piece in pieces if not piece.left_out and piece.kind not in ("heading", "title", "cell")
     ]

@@ -254,7 +254,7 @@ def test_a_wrong_choice_for_a_file_names_the_valid_ones(store, write, option, ch
 
 def test_a_wrong_choice_for_a_query_names_the_valid_ones(store):
     """`ingest_sql` checks `line_breaks` as `ingest_text` does."""
-    with pytest.raises(db.InputError, match=r"'x'.*auto, join, keep"):
+    with pytest.raises(db.InputError, match="one of auto, join, keep, not 'x'"):
         ingest.ingest_sql(store, "SELECT 'Otters swim well.' AS text", line_breaks="x")
     assert ingest.list_corpora(store) == []
 

@@ -2,6 +2,7 @@ import re
 import textwrap
 from collections import Counter
 from itertools import product
+from typing import get_args
 
 import pytest
 from hypothesis import given
@@ -15,7 +16,7 @@ from wordstill.ingest.sources.text.layout import LineBreaks, blocks_of
 
 
 def blocks(text, language="en", line_breaks="auto"):
-    return list(blocks_of(text, language, LineBreaks(line_breaks)))
+    return list(blocks_of(text, language, line_breaks))
 
 
 def stored(*arguments, **options):
@@ -175,7 +176,7 @@ PIECES = [
 ]
 
 
-@given(st.lists(st.sampled_from(PIECES), max_size=80), st.sampled_from(LineBreaks))
+@given(st.lists(st.sampled_from(PIECES), max_size=80), st.sampled_from(get_args(LineBreaks)))
 def test_every_word_comes_back(pieces, line_breaks):
     text = " ".join(pieces)
     found = " ".join(block.text for block in blocks(text, line_breaks=line_breaks))

@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from enum import StrEnum
+from typing import Literal
 
-from wordstill.db.errors import InputError
 from wordstill.ingest.corpus.accounting import RUNNING_HEADERS
 from wordstill.ingest.corpus.documents import Kind
 from wordstill.ingest.sources.text.blocks import Block
@@ -20,23 +19,9 @@ from wordstill.ingest.sources.text.wrapping import (
     is_unfinished,
 )
 
-
-class LineBreaks(StrEnum):
-    """Says how line breaks in plain text are read. AUTO decides from each line and its neighbours."""
-
-    AUTO = "auto"
-    JOIN = "join"  # Only a blank line ends a paragraph.
-    KEEP = "keep"  # No sentence runs across a line break.
-
-
-def parse_line_breaks(given: str) -> LineBreaks:
-    """Return the `LineBreaks` with this value, or raise InputError that lists the choices."""
-    try:
-        return LineBreaks(given)
-    except ValueError:
-        choices = ", ".join(LineBreaks)
-        raise InputError(f"--line-breaks cannot be {given!r}. Choose from: {choices}.") from None
-
+# How line breaks in plain text are read. auto decides from each line and its neighbours.
+# With join, only a blank line ends a paragraph. With keep, no sentence runs across a line break.
+LineBreaks = Literal["auto", "join", "keep"]
 
 MOST_HEADING_WORDS = 9
 LONG_LINE = 200  # Only text with a paragraph to a line has lines so long.
@@ -52,12 +37,12 @@ def blocks_of(text: str, language: str, line_breaks: LineBreaks) -> Iterator[Blo
     Bullets, the numbers of list items, rules and the marks of headings are dropped.
     """
     lines, headers = lines_of(_QUOTING.sub("", text) if ">" in text else text)
-    if line_breaks is LineBreaks.KEEP or len(lines) < 2:
+    if line_breaks == "keep" or len(lines) < 2:
         spans = [range(index, index + 1) for index in range(len(lines))]
     else:
-        spans = Wrapping(lines, language).paragraphs(up_to_blank_lines=line_breaks is LineBreaks.JOIN)
+        spans = Wrapping(lines, language).paragraphs(up_to_blank_lines=line_breaks == "join")
     paragraphs = [lines[span.start : span.stop] for span in spans]
-    blocks = _blocks(paragraphs, language, guess_headings=line_breaks is not LineBreaks.KEEP)
+    blocks = _blocks(paragraphs, language, guess_headings=line_breaks != "keep")
     yield from (block for block in blocks if block.text)
     yield from (Block(header, Kind.LINE, RUNNING_HEADERS) for header in headers)
 

@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import regex
 
+from wordstill.db.settings import Settings
 from wordstill.ingest import limits
 from wordstill.ingest.corpus.documents import Document, Kind, Sentence
 from wordstill.ingest.sources.text.blocks import Block
@@ -39,14 +39,13 @@ _WORD = regex.compile(
 )
 
 
-@dataclass(frozen=True)
-class OwnProse:
+class OwnProse(Settings):
     """Extracts sentences from text, Markdown and HTML, and from the fields of records.
 
     The introduction ends at the first heading that follows some prose.
     """
 
-    line_breaks: LineBreaks = LineBreaks.AUTO
+    line_breaks: LineBreaks = "auto"
 
     def __call__(self, document: Document, language: str, skipped: Counter[str]) -> Iterator[Sentence]:
         """Yield all of the document's text, in sentences and other pieces."""
