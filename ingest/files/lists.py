@@ -26,9 +26,10 @@ log = logging.getLogger(__name__)
 
 def read_lines(path: Path, comment: str = COMMENT) -> list[str]:
     """Return a file's lines, with comments left blank so that the other lines keep their numbers."""
-    text, _ = peek(read_text(path), MOST_CHARACTERS + 1)
-    if len(text) > MOST_CHARACTERS:
-        raise InputError(f"{path} has over {MOST_CHARACTERS:,} characters. Split the list.")
+    text = ""
+    for block in read_text(path):
+        if len(text := text + block) > MOST_CHARACTERS:
+            raise InputError(f"{path} has over {MOST_CHARACTERS:,} characters. Split the list.")
     return ["\n" if re.match(comment, line) else line + "\n" for line in text.split("\n")]
 
 

@@ -172,3 +172,10 @@ def test_a_pair_like_a_header_drops_no_verdict(write, name, pair):
 def test_everyday_words_head_only_a_table(write):
     assert len(read_verdicts(write("a.txt", "source, target\nbuy, sell\n"))) == 4
     assert len(read_verdicts(write("a.csv", "source,target\nbuy,sell\n"))) == 2
+
+
+@pytest.mark.parametrize("read", [read_words, ingest.read_ids, read_verdicts])
+def test_a_list_that_is_cut_short_is_refused(write, read):
+    packed = gzip.compress("".join(f"elm{n}\toak{n}\n" for n in range(2000)).encode())
+    with pytest.raises(db.InputError, match="ends early"):
+        read(write("a.txt.gz", packed[: len(packed) // 2]))
