@@ -27,58 +27,52 @@ def erase_documents(store: Store, corpus: str, ids: Iterable[str], *, dry_run: b
         raise InputError("`ids` is a list of document ids. To read a file, use read_ids(path).")
     connection = store.connection
     keys = {id_: key_of(id_) for id_ in map(stored_id, map(str, ids))}
-    with _erasing(connection, dry_run):
-        found = find_corpus(connection, corpus, even_unfinished=True)
-        with connection.transaction(force_rollback=dry_run):
-            versions = unlink_versions(connection, found, keys)
-            unknown = _unknown_ids(connection, found, list(keys), {row["asked"] for row in versions})
-            documents = sorted({row["id"] for row in versions})
-            live = len({row["id"] for row in versions if row["is_live"]})
-            of_documents = (
-                "id = ANY (ARRAY(SELECT generate_series(first_sentence_id, first_sentence_id + sentences - 1)"
-                " FROM wordstill.document WHERE id = ANY (%b::bigint[])))"
-            )
-            counts = {"documents": live, "earlier versions": len(documents) - live}
-            sentences = mark_for_deletion(connection, of_documents, [documents])
-            removal = _listed(connection, found, counts, sentences)
-            if not dry_run:
-                with forgetting_verdicts(connection, found, removal.counts):
-                    delete_marked(connection)
-                    deleting.delete_documents(connection, found, documents)
-                    index_corpus(connection, found, after_erasure=True)
-                    deleting.forget_words(connection, found)
+    with _erasing(connection, corpus, dry_run) as found:
+        versions = unlink_versions(connection, found, keys)
+        unknown = _unknown_ids(connection, found, list(keys), {row["asked"] for row in versions})
+        documents = sorted({row["id"] for row in versions})
+        live = len({row["id"] for row in versions if row["is_live"]})
+        of_documents = (
+            "id = ANY (ARRAY(SELECT generate_series(first_sentence_id, first_sentence_id + sentences - 1)"
+            " FROM wordstill.document WHERE id = ANY (%b::bigint[])))"
+        )
+        counts = {"documents": live, "earlier versions": len(documents) - live}
+        sentences = mark_for_deletion(connection, of_documents, [documents])
+        removal = _listed(connection, found, counts, sentences)
         if not dry_run:
-            vacuum(connection)
+            with forgetting_verdicts(connection, found, removal.counts):
+                delete_marked(connection)
+                deleting.delete_documents(connection, found, documents)
+                index_corpus(connection, found, after_erasure=True)
+                deleting.forget_words(connection, found)
     return replace(removal, unknown_ids=unknown)
 
 
 def remove_corpus(store: Store, corpus: str, *, dry_run: bool = False) -> Removal:
     """Erase a whole corpus. Its spaces stay, with their vectors and thesauri but no sentences."""
     connection = store.connection
-    with _erasing(connection, dry_run):
-        found = find_corpus(connection, corpus, even_unfinished=True)
-        ids = [found.first_id, found.last_id]
-        with connection.transaction():
-            live = "SELECT count(*) FROM wordstill.document WHERE corpus_id = %s AND retired_in IS NULL"
-            counts = {"corpora": 1, "documents": scalar(connection, live, [found.id])}
-            sentences = mark_for_deletion(connection, "id BETWEEN %s AND %s", ids)
-            removal = _listed(connection, found, counts, sentences)
-            if dry_run:
-                return removal
+    with _erasing(connection, corpus, dry_run) as found:
+        live = "SELECT count(*) FROM wordstill.document WHERE corpus_id = %s AND retired_in IS NULL"
+        counts = {"corpora": 1, "documents": scalar(connection, live, [found.id])}
+        sentences = mark_for_deletion(connection, "id BETWEEN %s AND %s", [found.first_id, found.last_id])
+        removal = _listed(connection, found, counts, sentences)
+        if not dry_run:
             with forgetting_verdicts(connection, found, removal.counts):
                 deleting.delete_corpus(connection, found)
                 delete_marked(connection)
-        vacuum(connection)
     return removal
 
 
 @contextmanager
-def _erasing(connection: Connection, dry_run: bool) -> Iterator[None]:
-    """Keep out all other writers, and drop the tables of replaced spaces, which may hold erased words."""
+def _erasing(connection: Connection, name: str, dry_run: bool) -> Iterator[Corpus]:
+    """Yield a corpus in a transaction that keeps out all other writers, and vacuum afterwards."""
     with locks.writing(connection, alone=True):
-        if not dry_run:
+        if not dry_run:  # The tables of replaced spaces may hold erased words.
             drop_retired_tables(connection, insist=True)
-        yield
+        with connection.transaction(force_rollback=dry_run):
+            yield find_corpus(connection, name, even_unfinished=True)
+        if not dry_run:
+            vacuum(connection)
 
 
 def _unknown_ids(connection: Connection, corpus: Corpus, wanted: list[str], known: set[str]) -> list[str]:
