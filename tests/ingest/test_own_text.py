@@ -247,7 +247,7 @@ def test_records_inside_a_wrapper_and_text_files_beside_them(store, write):
 )
 def test_a_wrong_choice_for_a_file_names_the_valid_ones(store, write, option, choices):
     """A wrong option raises InputError with the value and the choices, and leaves no corpus."""
-    with pytest.raises(db.InputError, match=f"'x'.*{choices}"):
+    with pytest.raises(db.InputError, match=f"^(?=.*'x').*{choices}"):
         ingest.ingest_text(store, write("a.txt", "Otters swim well."), **{option: "x"})
     assert ingest.list_corpora(store) == []
 
