@@ -2,7 +2,7 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -25,9 +25,6 @@ from wordstill.db.console.progress import counted, some_of
 from wordstill.db.spaces import all_spaces
 from wordstill.db.store import Store
 from wordstill.db.verdicts import has_verdicts
-
-if TYPE_CHECKING:
-    from wordstill.ingest.corpus.reports import IngestReport
 
 app = new_app("Load text, or ready-made word vectors, into the store.")
 
@@ -198,7 +195,7 @@ def _next_command(store: Store, corpus: str) -> list[str]:
     return ["distil", "update", max(built, key=lambda space: (space.is_default, space.id)).name]
 
 
-def _show(store: Store, report: "IngestReport", options: dict[str, Any]) -> None:
+def _show(store: Store, report: "ingest.IngestReport", options: dict[str, Any]) -> None:
     """Summarise an ingest of the user's own text, or show what a dry run found."""
     if not options.get("dry_run"):
         return _summarise(report, *_next_command(store, report.corpus))
@@ -212,7 +209,7 @@ def _show(store: Store, report: "IngestReport", options: dict[str, Any]) -> None
     log.info("This was a dry run, and nothing was stored.")
 
 
-def _summarise(report: "IngestReport", *next_command: str) -> None:
+def _summarise(report: "ingest.IngestReport", *next_command: str) -> None:
     if not report.added + report.emptied + report.retired:
         log.info("Nothing in the input was new.")
     elif report.documents > report.added > report.replaced:
@@ -230,12 +227,12 @@ def _summarise(report: "IngestReport", *next_command: str) -> None:
     suggest(*next_command)
 
 
-def _sizes(report: "IngestReport") -> list[str]:
+def _sizes(report: "ingest.IngestReport") -> list[str]:
     sizes = {"document": report.documents, "sentence": report.sentences, "word": report.words}
     return [counted(number, unit) for unit, number in sizes.items()]
 
 
-def _account(report: "IngestReport", verb: str) -> None:
+def _account(report: "ingest.IngestReport", verb: str) -> None:
     """Say what became of the words that were read, and what else was skipped."""
     if report.words_read:
         log.info("Of %s read, %s %s.", counted(report.words_read, "word"), f"{report.words_stored:,}", verb)

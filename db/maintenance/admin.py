@@ -8,6 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
+from psycopg.conninfo import conninfo_to_dict
+
 from wordstill.db.connection import Row, connect, rows
 from wordstill.db.errors import InputError
 from wordstill.db.server import location, requirements, schema
@@ -76,8 +78,8 @@ def psql(db: Location = None, arguments: Sequence[str] = ()) -> int:
     place = location.resolve(db)
     environment = dict(os.environ)
     # Other users can read a command line, but not an environment.
-    if isinstance(place, str) and (password := location.password_of(place)):
-        environment["PGPASSWORD"] = password
+    if isinstance(place, str) and (password := conninfo_to_dict(place).get("password")):
+        environment["PGPASSWORD"] = str(password)
     program = shutil.which("psql") if isinstance(place, str) else None
     if program is None:
         from wordstill.db.server.binaries import postgres_programs

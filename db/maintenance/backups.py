@@ -9,6 +9,7 @@ import os
 import zipfile
 import zlib
 from graphlib import TopologicalSorter
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +37,7 @@ VECTOR_COLUMNS = ["space", "word", "embedding"]
 # What reading a damaged archive raises. A flipped bit can also claim another compression.
 ARCHIVE_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, NotImplementedError, UnicodeError)
 
-_BYTES_PER_WRITE = 1 << 20
+_ROWS_PER_WRITE = 500
 
 
 def backup(db: location.Location, path: str | os.PathLike[str]) -> int:
@@ -95,10 +96,6 @@ def _write(connection: Connection, archive: zipfile.ZipFile) -> None:
                 archive.open(table, "w", force_zip64=True) as member,
                 connection.cursor().copy(copy_statement(f"wordstill.{table}", columns, "TO STDOUT")) as copy,
             ):
-                waiting = bytearray()
-                for row in copy:
-                    waiting += row
-                    if len(waiting) >= _BYTES_PER_WRITE:
-                        advance(member.write(waiting))
-                        waiting.clear()
-                member.write(waiting)
+                rows = iter(copy)
+                while block := b"".join(islice(rows, _ROWS_PER_WRITE)):
+                    advance(member.write(block))

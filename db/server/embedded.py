@@ -20,6 +20,7 @@ import psutil
 
 from wordstill.db.errors import StoreError
 from wordstill.db.server import account
+from wordstill.db.server.binaries import postgres_programs
 from wordstill.db.server.password import Password
 from wordstill.db.server.requirements import UNICODE_CTYPE
 
@@ -152,8 +153,6 @@ class EmbeddedServer:
             time.sleep(0.02)
 
     def _create_cluster(self, control_lock: IO[str]) -> None:
-        from wordstill.db.server.binaries import postgres_programs
-
         programs = postgres_programs()
         unfinished = self.folder / "pgdata.new"
         shutil.rmtree(unfinished, ignore_errors=True)
@@ -182,8 +181,6 @@ class EmbeddedServer:
         unfinished.rename(self.data)
 
     def _launch(self) -> None:
-        from wordstill.db.server.binaries import postgres_programs
-
         if self.data.stat().st_uid != account.server_uid():
             raise StoreError(
                 f"{self.data} belongs to another user. Run the command as the user who made the store, "

@@ -67,12 +67,6 @@ def is_url_with_password(text: str) -> bool:
     return bool(_PASSWORD.match(text))
 
 
-def password_of(url: str) -> str | None:
-    """Return the password in a URL, or None if it has none."""
-    password = conninfo_to_dict(url).get("password")
-    return None if password is None else str(password)
-
-
 def without_password(url: str) -> str:
     """Return the URL with its passwords and other secrets removed."""
     parts = {key: str(value) for key, value in conninfo_to_dict(url).items() if key not in _SECRETS}

@@ -6,16 +6,15 @@ would not do: macOS ignores it, and runtimes reserve far more than they use.
 
 import logging
 import os
-import queue
 import subprocess
 import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from logging.handlers import BufferingHandler
 from multiprocessing.connection import Connection, Pipe
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import psutil
 
@@ -43,24 +42,18 @@ class _OutOfMemory(Exceeded):
     """Means that a call needed more memory than its bound, or than the system would give."""
 
 
-class BoundedPool:
+class BoundedPool(AbstractContextManager["BoundedPool"]):
     """Runs up to `jobs` calls at a time. Helpers start when they are first needed, and serve many calls."""
 
     def __init__(self, jobs: int) -> None:
         self._threads = ThreadPoolExecutor(jobs)
         self._closing, self._large_call = threading.Event(), threading.Lock()
-        self._helpers = [_Helper(self._closing) for _ in range(jobs)]
-        self._idle: queue.LifoQueue[_Helper] = queue.LifoQueue()
-        for helper in self._helpers:
-            self._idle.put(helper)
-
-    def __enter__(self) -> Self:
-        return self
+        self._idle = [_Helper(self._closing) for _ in range(jobs)]  # There is one for each thread.
 
     def __exit__(self, *_: object) -> None:
         self._closing.set()
         self._threads.shutdown(cancel_futures=True)
-        for helper in self._helpers:
+        for helper in self._idle:
             helper.stop()
 
     def submit(self, bound: Bound, function: Callable[..., Result], *arguments: Any) -> Future[Result]:
@@ -68,7 +61,7 @@ class BoundedPool:
         return self._threads.submit(self._call, bound, (function, arguments))
 
     def _call(self, bound: Bound, task: tuple[Any, ...]) -> Any:
-        helper = self._idle.get()
+        helper = self._idle.pop()
         try:
             with suppress(_OutOfMemory):
                 return helper.call(task, bound._replace(bytes=min(bound.bytes, SHARED_BYTES)))
@@ -78,7 +71,7 @@ class BoundedPool:
                 finally:
                     helper.stop()  # Only then is its memory sure to be freed.
         finally:
-            self._idle.put(helper)
+            self._idle.append(helper)
 
 
 class _Helper:

@@ -2,10 +2,10 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 from uuid import UUID
 
 from wordstill.db.errors import InputError
@@ -66,11 +66,9 @@ class Sentence(NamedTuple):
     opens_paragraph: bool = False
 
 
-class Extractor(Protocol):
-    """Finds a document's sentences. It must be picklable, as it is sent to worker processes."""
-
-    def __call__(self, document: Document, language: str, skipped: Counter[str], /) -> Iterable[Sentence]:
-        """Return the document's sentences, and count in `skipped` any loss that is not one of them."""
+# Takes a document and its language, returns its sentences, and counts any loss that is not one of them.
+# It must be picklable, as it is sent to worker processes.
+Extractor = Callable[[Document, str, Counter[str]], Iterable[Sentence]]
 
 
 @dataclass

@@ -4,8 +4,8 @@ import tempfile
 from array import array
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from itertools import pairwise, repeat
-from typing import Self
 
 import numpy as np
 
@@ -25,7 +25,7 @@ _COLUMNS = ("corpus_id", "key", "first_place", "last_place", "block", "entries")
 _Chunk = tuple[int, int, int, int, bytes]
 
 
-class PostingSorter:
+class PostingSorter(AbstractContextManager["PostingSorter"]):
     """Sorts postings, which are (token, sentence) pairs, by a bucket sort through a temporary file.
 
     Each token's count is known in advance, so the buckets are about equal in size.
@@ -36,9 +36,6 @@ class PostingSorter:
         self._file = tempfile.TemporaryFile()  # noqa: SIM115 - nameless, so a kill leaves nothing behind
         self._buffered: list[np.ndarray] = []
         self._extents: defaultdict[int, array[int]] = defaultdict(lambda: array("q"))
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self._file.close()

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Generator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, nullcontext, suppress
 from typing import Any
 
 import psycopg
@@ -48,12 +48,10 @@ def ingest_sql(
     """
     extract = OwnProse(line_breaks=line_breaks)
     name, fields = corpus or "sql", Fields(text_fields, id_field, title_field)
-    with ExitStack() as stack:
-        connection = connect(checked_url(source)) if source else store.connection
-        if source:
-            stack.callback(connection.close)
-        rows = _rows(connection, query, shares_connection=not source)
-        stack.callback(rows.close)
+    with (
+        closing(connect(checked_url(source))) if source else nullcontext(store.connection) as connection,
+        closing(_rows(connection, query, shares_connection=not source)) as rows,
+    ):
         skipped: Counter[str] = Counter()
         blank = Document("", "", "", file="The query", keep_all=keep_all)
         sources = [Source(query, documents_of(rows, blank, fields, skipped), extract, skipped)]

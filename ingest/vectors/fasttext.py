@@ -7,7 +7,6 @@ vector is the mean of its own row and the rows of its character n-grams.
 import struct
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -106,28 +105,26 @@ def _batches(
         return [number, *(settings.words + bucket for bucket in buckets)]
 
     step = BATCH_BYTES // (4 * settings.dimensions + 100)
-    with _mapped(stream, (settings.words + settings.buckets, settings.dimensions), plain_file) as matrix:
-        for first in range(0, len(keys), step):
-            numbers = range(first, min(first + step, len(keys)))
-            means = [matrix[rows_of(number)].mean(axis=0) for number in numbers]
-            yield Records(keys[first : first + step], np.array(means))
+    matrix = _mapped(stream, (settings.words + settings.buckets, settings.dimensions), plain_file)
+    for first in range(0, len(keys), step):
+        numbers = range(first, min(first + step, len(keys)))
+        means = [matrix[rows_of(number)].mean(axis=0) for number in numbers]
+        yield Records(keys[first : first + step], np.array(means))
 
 
-@contextmanager
-def _mapped(stream: ByteStream, shape: tuple[int, int], plain_file: Path | None) -> Iterator[Matrix]:
-    """Yield the matrix memory-mapped from disk, since it takes gigabytes in the published models."""
+def _mapped(stream: ByteStream, shape: tuple[int, int], plain_file: Path | None) -> Matrix:
+    """Return the matrix memory-mapped from disk, since it takes gigabytes in the published models."""
     size = 4 * shape[0] * shape[1]
     if plain_file:
         if plain_file.stat().st_size < stream.position + size:
             raise _damaged(stream)
-        yield np.asarray(np.memmap(plain_file, "<f4", "r", stream.position, shape))
-        return
-    with tempfile.TemporaryFile() as unpacked:
+        return np.asarray(np.memmap(plain_file, "<f4", "r", stream.position, shape))
+    with tempfile.TemporaryFile() as unpacked:  # The map keeps it until the matrix is freed.
         while left := size - unpacked.tell():
             if not unpacked.write(stream.read(min(left, BATCH_BYTES))):
                 raise _damaged(stream)
         unpacked.flush()
-        yield np.asarray(np.memmap(unpacked, "<f4", "r", 0, shape))
+        return np.asarray(np.memmap(unpacked, "<f4", "r", 0, shape))
 
 
 def _unpack(stream: ByteStream, layout: str) -> tuple[Any, ...]:

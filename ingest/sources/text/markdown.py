@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from functools import cache
 from html import escape
-from typing import Any
 
 from markdown_it import MarkdownIt
 from markdown_it.renderer import RendererHTML
@@ -83,12 +82,8 @@ def _parser() -> MarkdownIt:
     for name in ("footnote_reference_open", "footnote_reference_close"):
         parser.add_render_rule(name, lambda *_: "")
     for name in ("math_block", "math_block_label"):
-        parser.add_render_rule(name, _render_formula)
+        parser.add_render_rule(name, lambda _, tokens, index, *__: left_out_html(tokens[index].content))
     return parser
-
-
-def _render_formula(_: RendererHTML, tokens: Sequence[Token], index: int, *__: Any) -> str:
-    return left_out_html(tokens[index].content)
 
 
 class _Renderer(RendererHTML):
