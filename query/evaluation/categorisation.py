@@ -3,7 +3,7 @@
 A classifier for each category learns to tell its members from the dataset's other words.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -26,9 +26,8 @@ def words(dataset: Dataset) -> set[str]:
 
 def score(
     store: Store, spaces: Sequence[Space], datasets: Sequence[Dataset], settings: Settings
-) -> list[Row]:
+) -> Iterator[Row]:
     """Split each large enough category at random, then train and test a classifier for it on each space."""
-    rows = []
     for dataset in datasets:
         categories, rng = read_categories(dataset.path), np.random.default_rng(settings.seed)
         test = PropertyTest(store, spaces, settings, set().union(*categories.values()))
@@ -37,8 +36,7 @@ def score(
             {row_of[word] for word in categories[name] if word in row_of} for name in sorted(categories)
         ]
         properties = [split(own, test.shared.count, rng) for own in members if len(own) >= FEWEST_MEMBERS]
-        rows += test.score(dataset.name, properties, len(categories), bands={})
-    return rows
+        yield from test.score(dataset.name, properties, len(categories), bands={})
 
 
 def split(members: set[int], count: int, rng: np.random.Generator) -> Property:

@@ -1,6 +1,6 @@
 """Evaluate lexical classification on published training, validation and test splits (Wang 2023)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -30,9 +30,8 @@ def _words(splits: dict[str, dict[str, Labelled]]) -> set[str]:
 
 def score(
     store: Store, spaces: Sequence[Space], datasets: Sequence[Dataset], settings: Settings
-) -> list[Row]:
+) -> Iterator[Row]:
     """Train and test a classifier for each property on each space, with results by frequency band too."""
-    rows = []
     for dataset in datasets:
         splits = read_splits(dataset.path)
         test = PropertyTest(store, spaces, settings, _words(splits))
@@ -41,8 +40,7 @@ def score(
         ]
         properties = published if settings.leak else list(map(without_leak, published))
         bands = _bands(frequencies_of(store.connection, test.shared.spellings))
-        rows += test.score(dataset.name, properties, len(splits), bands)
-    return rows
+        yield from test.score(dataset.name, properties, len(splits), bands)
 
 
 def _examples(labelled: Labelled, shared: SharedWords) -> Examples:

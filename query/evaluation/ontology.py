@@ -1,7 +1,7 @@
 """Evaluate ontology completion: predict which concepts fill a rule template (Li et al. 2019; Wang 2023)."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
 import numpy as np
@@ -47,13 +47,12 @@ def _words(names: dict[str, str]) -> set[str]:
 
 def score(
     store: Store, spaces: Sequence[Space], datasets: Sequence[Dataset], settings: Settings
-) -> list[Row]:
+) -> Iterator[Row]:
     """Train and test a graph network on each fold, with each space's vectors as the node features."""
     reductions = [_reduction(require_vectors(space)) for space in spaces]
-    rows = []
     for dataset in datasets:
         names = _names(folds := read_folds(dataset.path))
-        shared = SharedWords(store.connection, spaces, _words(names))
+        shared = SharedWords(spaces, _words(names))
         parts = {concept: found for concept, name in names.items() if (found := rows_of(name, shared.rows))}
         if absent := [name for concept, name in names.items() if concept not in parts]:
             sizes = counted(len(absent), "concept"), dataset.name, some_of(absent, 50)
@@ -69,8 +68,7 @@ def score(
                     advance(1)
         coverage = len(parts) / len(names)
         group = Group(dataset.name, "all", [space.name for space in spaces], len(tasks), coverage)
-        rows += group.means(METRICS, scores, settings.seed)
-    return rows
+        yield from group.means(METRICS, scores, settings.seed)
 
 
 def rows_of(name: str, rows: dict[str, int]) -> list[int]:

@@ -25,7 +25,7 @@ class PropertyTest:
     def __init__(self, store: Store, spaces: Sequence[Space], settings: Settings, words: set[str]) -> None:
         self._settings, self._contenders = settings, contenders(store.connection, spaces, settings)
         used = {space.id: space for contender in self._contenders for space in contender.spaces}
-        self.shared = SharedWords(store.connection, list(used.values()), words)
+        self.shared = SharedWords(list(used.values()), words)
         self._coverage = len(self.shared.rows) / len(words)
 
     def score(

@@ -33,7 +33,7 @@ def query_vectors(
     for space, own in zip(spaces, readings, strict=True):
         parts = [encoded[reading] for reading in own]
         if not own:
-            matrices.append(_static(store, space, questions))
+            matrices.append(_static(space, questions))
             notes[space.name] = "no encoding maps into it, so each query is the target's static vector"
             continue
         matrices.append(parts[0] if len(parts) == 1 else load_transform(store, space.name)(parts))
@@ -58,8 +58,8 @@ def _readings(space: Space) -> list[_Reading]:
     return readings
 
 
-def _static(store: Store, space: Space, questions: Sequence[Question]) -> Matrix:
-    lemmas = SharedWords(store.connection, [space], (question.lemma for question in questions))
+def _static(space: Space, questions: Sequence[Question]) -> Matrix:
+    lemmas = SharedWords([space], (question.lemma for question in questions))
     padded = np.vstack([lemmas.vectors(space), np.zeros(space.dimensions or 0, dtype=np.float32)])
     return padded[[lemmas.rows.get(question.lemma, -1) for question in questions]]
 

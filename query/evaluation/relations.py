@@ -1,6 +1,6 @@
 """Evaluate the judging of pairs, by files of two words and the relation between them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -63,9 +63,9 @@ def words(dataset: Dataset) -> set[str]:
 
 def score(
     store: Store, spaces: Sequence[Space], datasets: Sequence[Dataset], settings: Settings
-) -> list[Row]:
+) -> Iterator[Row]:
     """Give each pair the best of the relations that its file uses. Return the accuracy, and each one's F1."""
-    rows, names = [], [space.name for space in spaces]
+    names = [space.name for space in spaces]
     for dataset in datasets:
         pairs = _labelled(dataset)
         labels = sorted({label for _, _, label in pairs})
@@ -75,14 +75,11 @@ def score(
         chosen = np.array([(scores @ stands_for).argmax(axis=1) for scores, _ in judged])
         coverage = float(np.all([is_known for _, is_known in judged], axis=0).mean())
         group = Group(dataset.name, "all", names, len(pairs), coverage)
-        rows += group.means(["accuracy"], (chosen == gold).astype(float)[:, :, None], settings.seed)
+        yield from group.means(["accuracy"], (chosen == gold).astype(float)[:, :, None], settings.seed)
         for number, label in enumerate(labels):
             group = Group(dataset.name, str(label), names, int((gold == number).sum()), coverage)
             for name, given in zip(names, chosen == number, strict=True):
-                rows.append(
-                    group.row(name, "f1", 2 * given[gold == number].sum() / (given.sum() + group.items))
-                )
-    return rows
+                yield group.row(name, "f1", 2 * given[gold == number].sum() / (given.sum() + group.items))
 
 
 def _judge_pairs(store: Store, space: Space, listed: Sequence[tuple[str, str]]) -> tuple[Matrix, Flags]:

@@ -89,9 +89,9 @@ def words(dataset: Dataset) -> set[str]:
 
 def score(
     store: Store, spaces: Sequence[Space], datasets: Sequence[Dataset], settings: Settings
-) -> list[Row]:
+) -> Iterator[Row]:
     """Score plain BM25, RM3, and each space's expansions and synonyms file. List what changed most."""
-    connection, rows = store.connection, []
+    connection = store.connection
     collections = [read_collection(dataset.path) for dataset in datasets]
     rules: dict[str, Rules] = {}
     for space in spaces:
@@ -108,10 +108,10 @@ def score(
         }
         coverage = searcher.coverage(next(iter(rules.values())))
         group = Group(dataset.name, "all", list(found), len(searcher.queries), coverage)
-        rows += group.means(METRICS, np.array(list(found.values())), settings.seed)
+        yield from group.means(METRICS, np.array(list(found.values())), settings.seed)
         for name, own in rules.items():
-            rows += _most_changed(group, name, searcher, own, found[name][:, 0] - found["plain BM25"][:, 0])
-    return rows
+            changes = found[name][:, 0] - found["plain BM25"][:, 0]
+            yield from _most_changed(group, name, searcher, own, changes)
 
 
 def _most_changed(

@@ -17,10 +17,9 @@ class SharedWords:
     Words are matched as in a look-up. Two words share a row if each space takes them for the same word.
     """
 
-    def __init__(self, connection: Connection, spaces: Sequence[Space], words: Iterable[str]) -> None:
-        self._connection = connection
+    def __init__(self, spaces: Sequence[Space], words: Iterable[str]) -> None:
         wanted = sorted(set(words))
-        found = [spellings_in(connection, space, wanted) for space in spaces]
+        found = [spellings_in(space.connection, space, wanted) for space in spaces]
         row_of: dict[tuple[str, ...], int] = {}
         self.rows = {
             word: row_of.setdefault(spelt, len(row_of))
@@ -36,7 +35,7 @@ class SharedWords:
 
     def vectors(self, space: Space) -> Matrix:
         """Return the space's vectors of the shared words, one for each row."""
-        return vectors_of(self._connection, space, self.spellings[space.id])
+        return vectors_of(space.connection, space, self.spellings[space.id])
 
 
 def frequencies_of(connection: Connection, spellings: dict[int, list[str]]) -> list[int] | None:

@@ -1,6 +1,6 @@
 """Evaluate word similarity, as Spearman's correlation between cosines and human scores (Wang 2023)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy import stats
@@ -30,14 +30,14 @@ def words(dataset: Dataset) -> set[str]:
 
 def score(
     store: Store, spaces: Sequence[Space], datasets: Sequence[Dataset], settings: Settings
-) -> list[Row]:
+) -> Iterator[Row]:
     """Return each space's correlation on each dataset, on each of its parts of speech, and on average."""
     listed = [[pair for pair in _pairs(one) if settings.keeps(pair.first, pair.second)] for one in datasets]
     needed = (word for pairs in listed for pair in pairs for word in (pair.first, pair.second))
-    shared = SharedWords(store.connection, spaces, needed)
+    shared = SharedWords(spaces, needed)
     matrices = [unit(shared.vectors(require_vectors(space))) for space in spaces]
     names = [space.name for space in spaces]
-    rows, scored, items = [], [], 0
+    scored, items = [], 0
     for dataset, pairs in zip(datasets, listed, strict=True):
         parts = sorted({pair.pos for pair in pairs} - {""})
         groups = {part: [pair for pair in pairs if pair.pos == part] for part in parts if len(parts) > 1}
@@ -45,14 +45,14 @@ def score(
             kept = [pair for pair in members if pair.first in shared.rows and pair.second in shared.rows]
             group = Group(dataset.name, name, names, len(kept), len(kept) / max(len(members), 1))
             if len(kept) < FEWEST_PAIRS or len({pair.score for pair in kept}) == 1:
-                rows += [group.row(space, "spearman") for space in names]
+                yield from (group.row(space, "spearman") for space in names)
                 continue
             first, second = [shared.rows[p.first] for p in kept], [shared.rows[p.second] for p in kept]
             cosines = [(matrix[first] * matrix[second]).sum(1, dtype=float) for matrix in matrices]
             samples = np.array([np.arange(len(kept)), *group.resamples(settings.seed)])
             human = _ranks(np.array([pair.score for pair in kept])[samples])
             found = np.array([(_ranks(cosine[samples]) * human).sum(1) for cosine in cosines])
-            rows += _rows(group, found)
+            yield from _rows(group, found)
             if name == "all":
                 scored.append(found)
                 items += len(kept)
@@ -60,8 +60,7 @@ def score(
         note = f"the mean of {len(scored)} of the {len(datasets)} sets"
         notes = dict.fromkeys(names, note) if len(scored) < len(datasets) else {}
         group = Group("mean", "all", names, items, items / sum(map(len, listed)), notes)
-        rows += _rows(group, np.mean(scored, 0))
-    return rows
+        yield from _rows(group, np.mean(scored, 0))
 
 
 def _ranks(samples: Scores) -> Scores:

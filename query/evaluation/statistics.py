@@ -94,8 +94,7 @@ def wilcoxon(differences: Scores) -> float:
     The differences are rounded first, so that floating-point error does not break ties.
     """
     differences = differences.round(12)
-    if not (differences := differences[differences != 0]).size:
-        return 1.0
+    differences = differences[differences != 0]
     return float(stats.wilcoxon(differences).pvalue) if differences.size > 1 else 1.0
 
 

@@ -1,7 +1,7 @@
 """Evaluate lexical substitution: rank a word's best substitute in a sentence among wrong ones (Wang 2023)."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -29,12 +29,12 @@ def words(dataset: Dataset) -> set[str]:
 
 def score(
     store: Store, spaces: Sequence[Space], datasets: Sequence[Dataset], settings: Settings
-) -> list[Row]:
+) -> Iterator[Row]:
     """Rank each question's options by their similarity to the target in context, and return MRR and P@1."""
     spaces = [require_vectors(space) for space in spaces]
     listed = [read_questions(dataset.path) for dataset in datasets]
     named = (word for questions in listed for one in questions for word in (one.lemma, *one.gold, *one.wrong))
-    shared = SharedWords(store.connection, spaces, named)
+    shared = SharedWords(spaces, named)
     covered = [
         [(one, options) for one in questions if (options := options_for(one, shared.rows, settings.seed))]
         for questions in listed
@@ -42,7 +42,7 @@ def score(
     sampled = [_sample(questions, settings) for questions in covered]
     asked = [(number, *question) for number, questions in enumerate(sampled) for question in questions]
     if not asked:
-        return []
+        return
     queries, notes = query_vectors(store, spaces, [question for _, question, _ in asked])
     ranks = np.empty((len(spaces), len(asked)))
     for index, space in enumerate(spaces):
@@ -51,13 +51,12 @@ def score(
             similarities = (candidates[options] * queries[index][item]).sum(1)
             ranks[index, item] = (similarities >= similarities[0]).sum()  # The right answer loses ties.
     has_query = np.all([matrix.any(1) for matrix in queries], 0)
-    rows, names = [], [space.name for space in spaces]
+    names = [space.name for space in spaces]
     for number, (dataset, questions) in enumerate(zip(datasets, listed, strict=True)):
         own = ranks[:, has_query & np.array([of == number for of, _, _ in asked])]
         coverage = own.shape[1] / max(len(sampled[number]), 1) * len(covered[number]) / len(questions)
         group = Group(dataset.name, "all", names, own.shape[1], coverage, notes)
-        rows += group.means(METRICS, np.stack([1 / own, own == 1], -1), settings.seed)
-    return rows
+        yield from group.means(METRICS, np.stack([1 / own, own == 1], -1), settings.seed)
 
 
 def _sample(questions: list[_WithOptions], settings: Settings) -> list[_WithOptions]:

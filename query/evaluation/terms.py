@@ -1,7 +1,7 @@
 """Evaluate stored entries by a list of terms, each with the terms that its entry should start with."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -53,12 +53,12 @@ def words(dataset: Dataset) -> set[str]:
 
 def score(
     store: Store, spaces: Sequence[Space], datasets: Sequence[Dataset], settings: Settings
-) -> list[Row]:
+) -> Iterator[Row]:
     """Score all the rows, then those that every space covers, and then those by kind.
 
     A file whose name ends in "never" lists pairs that must not be synonyms, and is read both ways.
     """
-    rows, names = [], [space.name for space in spaces]
+    names = [space.name for space in spaces]
     for dataset in datasets:
         items, is_forbidden = _items(dataset), dataset.name.lower().endswith("never")
         found = np.array([_measure(space, items) for space in spaces])
@@ -74,8 +74,7 @@ def score(
         groups |= {f"covered, {kind}": is_covered & (kinds == kind) for kind in dict.fromkeys(kinds) if kind}
         for name, chosen in groups.items():
             group = Group(dataset.name, name, names, int(chosen.sum()), float(is_covered.mean()))
-            rows += group.means(metrics, scores[:, chosen], settings.seed)
-    return rows
+            yield from group.means(metrics, scores[:, chosen], settings.seed)
 
 
 def _measure(space: Space, items: Sequence[Item]) -> np.ndarray:

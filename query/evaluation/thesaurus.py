@@ -1,6 +1,6 @@
 """Evaluate a thesaurus by how high each word's related words rank among its neighbours (Ferret 2022)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -35,7 +35,7 @@ def words(dataset: Dataset) -> set[str]:
 
 def score(
     store: Store, spaces: Sequence[Space], datasets: Sequence[Dataset], settings: Settings
-) -> list[Row]:
+) -> Iterator[Row]:
     """Rank the shared vocabulary for each word, and return the ranking metrics for each relation.
 
     If there are corpus frequencies, synonyms are also scored separately for frequent and rare words.
@@ -49,7 +49,6 @@ def score(
         for space in spaces
         if space.dimensions is None
     }
-    rows = []
     for dataset in datasets:
         references = _references(dataset)
         row_of = {word: row for row, word in enumerate(vocabulary)}
@@ -74,8 +73,7 @@ def score(
                 parts |= {f"{relation}, frequent": is_frequent, f"{relation}, rare": ~is_frequent}
             for name, chosen in parts.items():
                 group = Group(dataset.name, name, names, int(chosen.sum()), len(gold) / totals[number], notes)
-                rows += group.means(METRICS, scores[:, chosen], settings.seed)
-    return rows
+                yield from group.means(METRICS, scores[:, chosen], settings.seed)
 
 
 def _shared_vocabulary(spaces: Sequence[Space]) -> tuple[list[str], dict[int, list[str]]]:

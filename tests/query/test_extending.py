@@ -25,7 +25,7 @@ def score(store, spaces, datasets, settings):
     rows = []
     for dataset in datasets:
         listed = sorted(words(dataset))[: settings.limit]
-        known = SharedWords(store.connection, spaces, listed).count / len(listed)
+        known = SharedWords(spaces, listed).count / len(listed)
         group = Group(dataset.name, "all", [space.name for space in spaces], len(listed), known)
         rows += [group.row(space.name, "known", known) for space in spaces]
     return rows
