@@ -8,18 +8,19 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from setting import WORDNET, new_parser, print_table, run_parts
+from wordnet import ANTONYM, Related, read_wordnet
 
 from wordstill import db, query
 from wordstill.db.connection import column
 from wordstill.db.spaces import find_space
-from wordstill.query.evaluation.wordnet import Relation, read_relations
+from wordstill.query.evaluation.wordnet import Relation
 from wordstill.query.exports.formats import DEFAULT_MAX_RANK
 
-AGREEING = {
+AGREEING: dict[str, list[str]] = {
     "synonym": [Relation.SYNONYM],
     "broader": [Relation.HYPERNYM],
     "narrower": [Relation.HYPONYM],
-    "contrast": [Relation.ANTONYM, Relation.CO_HYPONYM],
+    "contrast": [ANTONYM, Relation.CO_HYPONYM],
 }
 BANDS = {0.0: "under 0.5", 0.5: "0.5 to 0.7", 0.7: "0.7 to 0.9", 0.9: "0.9 or more"}
 JUDGED = """
@@ -27,9 +28,9 @@ JUDGED = """
     WHERE space = %s AND relation::text = ANY(%s)
 """
 EXPORTS = [(1, True), (DEFAULT_MAX_RANK, True), (DEFAULT_MAX_RANK, False)]  # --max-rank, --mutual
-KINDS = {
+KINDS: dict[str, list[str]] = {
     "synonyms": [Relation.SYNONYM],
-    "antonyms": [Relation.ANTONYM],
+    "antonyms": [ANTONYM],
     "hypernyms or co-hyponyms": [Relation.HYPERNYM, Relation.HYPONYM, Relation.CO_HYPONYM],
 }
 NOUNS_SAMPLED, FEWEST_USES = 200, 100
@@ -41,7 +42,7 @@ def precision(agreements: list[bool]) -> str:
 
 def confidence(store: db.Store, space: str | None = None) -> None:
     """Print how often WordNet's nouns have a pair's relation, for each band of confidence."""
-    wordnet = read_relations(WORDNET, ["noun"])
+    wordnet = read_wordnet(WORDNET, ["noun"])
     agreements: dict[tuple[float, str], list[bool]] = defaultdict(list)
     judged = store.connection.execute(JUDGED, [find_space(store.connection, space).name, list(AGREEING)])
     for word, neighbour, relation, confidence in judged:
@@ -58,7 +59,7 @@ def confidence(store: db.Store, space: str | None = None) -> None:
     )
 
 
-def kind_of(word: str, other: str, wordnet: dict[Relation, dict[str, set[str]]]) -> str | None:
+def kind_of(word: str, other: str, wordnet: dict[str, Related]) -> str | None:
     for kind, relations in KINDS.items():
         if any(
             other in wordnet[relation][word] or word in wordnet[relation][other] for relation in relations
@@ -72,7 +73,7 @@ def synonyms(store: db.Store, space: str | None = None) -> None:
 
     Shares are of the pairs whose words it knows, in any part of speech. A pair has the first kind that fits.
     """
-    wordnet, table = read_relations(WORDNET), []
+    wordnet, table = read_wordnet(WORDNET), []
     for rank, mutual in EXPORTS:
         rules = query.synonyms(store, space=space, max_rank=rank, mutual=mutual)
         pairs = {(min(word, other), max(word, other)) for word in rules for other in rules[word]}

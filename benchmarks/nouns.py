@@ -21,7 +21,7 @@ WORDS, RENAMED_WORDS, FEWEST_MENTIONS = 7_000, 400, 20
 
 @cache
 def synonyms() -> dict[str, set[str]]:
-    return read_relations(WORDNET, ["noun"])[Relation.SYNONYM]
+    return read_relations(WORDNET)[Relation.SYNONYM]
 
 
 def by_hash(words: Iterable[str]) -> list[str]:

@@ -79,8 +79,9 @@ class Problem:
                     chosen.setdefault((row, searcher.stems[other]), (place, other))
         places, others = zip(*chosen.values(), strict=True)
         vocabulary = sorted({*tokens, *others})
-        counts, rarities = zip(*(searcher.index.statistics(token) for token in vocabulary), strict=True)
-        self.counts, self.rarities = torch.tensor(np.array(counts)).float(), torch.tensor(rarities).float()
+        columns = [searcher.index.column[token] for token in vocabulary]
+        self.counts = torch.tensor(searcher.index.by_stem[:, columns].T.toarray(order="C")).float()
+        self.rarities = torch.tensor(searcher.index.rarities[columns]).float()
         self.own = torch.tensor(np.searchsorted(vocabulary, tokens))
         self.cells = (
             torch.tensor([row for row, _ in chosen]),

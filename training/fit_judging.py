@@ -16,6 +16,7 @@ import numpy as np
 import tomli_w
 from setting import WORDNET
 from sklearn.linear_model import LogisticRegression
+from wordnet import ANTONYM, read_wordnet
 
 from wordstill import db, distil, query
 from wordstill.db.spaces import find_space, space_or_none
@@ -29,7 +30,7 @@ from wordstill.distil.relations.evidence import Evidence
 from wordstill.distil.relations.judgements import is_undecided, rules_for, with_cheap_odds
 from wordstill.distil.relations.usage import PATTERNS
 from wordstill.distil.steps.run import Run
-from wordstill.query.evaluation.wordnet import Relation, read_relations
+from wordstill.query.evaluation.wordnet import Relation
 
 PARTS = ["noun", "verb", "adj"]
 FEWEST_USES = 10
@@ -37,7 +38,7 @@ LIKELIEST_ASKED, OTHERS_ASKED = 10_000, 1_500
 # A pair takes the first of these that WordNet gives it, with that index into CLASSES.
 LABELS = {
     Relation.SYNONYM: 0,
-    Relation.ANTONYM: 3,
+    ANTONYM: 3,
     Relation.HYPERNYM: 1,
     Relation.HYPONYM: 2,
     Relation.CO_HYPONYM: 3,
@@ -69,8 +70,8 @@ def unreported_words(store: db.Store, benchmarks: Path, term_lists: Sequence[Pat
     )
 
 
-def wordnet_relations(evidence: Evidence) -> list[Relation | None]:
-    relations, words = read_relations(WORDNET, PARTS), evidence.context.entries.words
+def wordnet_relations(evidence: Evidence) -> list[str | None]:
+    relations, words = read_wordnet(WORDNET, PARTS), evidence.context.entries.words
     return [
         next((one for one in LABELS if words[second] in relations[one].get(words[first], ())), None)
         for first, second in zip(evidence.pairs.first, evidence.pairs.second, strict=True)
@@ -126,7 +127,7 @@ def main() -> None:
             write(stages)
             probabilities = classifier.predict(cheap, "cheap")
             # Opposites are too few to be left to chance.
-            opposites = [place for place, one in enumerate(relations) if one is Relation.ANTONYM]
+            opposites = [place for place, one in enumerate(relations) if one == ANTONYM]
             others = np.random.default_rng(0).choice(len(pairs), OTHERS_ASKED)
             asked = np.unique([*np.argsort(-probabilities[:, 0])[:LIKELIEST_ASKED], *others, *opposites])
             answers, _ = evidence.entailment_features(find_entailment_model(), asked)

@@ -32,18 +32,18 @@ class Index:
 
     def __init__(self, documents: Sequence[Tokens], stems: Mapping[str, str]) -> None:
         numbers = {stem: number for number, stem in enumerate(sorted(set(stems.values())))}
-        self._column = {token: numbers[stem] for token, stem in stems.items()}
+        self.column = {token: numbers[stem] for token, stem in stems.items()}
         columns = [self._columns(tokens) for tokens in documents]
         lengths = np.array(list(map(len, columns)))
         cells = np.arange(len(documents)).repeat(lengths), np.concatenate(columns)
         self._by_document = scipy.sparse.csr_array(
             (np.ones(lengths.sum()), cells), shape=(len(documents), len(numbers))
         )
-        self._by_stem = self._by_document.tocsc()
+        self.by_stem = self._by_document.tocsc()
         self._lengths, filled = lengths, max(int(np.count_nonzero(lengths)), 1)
         self.norms = K1 * (1 - B + B * _as_stored(lengths) * filled / max(lengths.sum(), 1))
-        frequencies = np.diff(self._by_stem.indptr)
-        self._rarities = np.log(1 + (filled - frequencies + 0.5) / (frequencies + 0.5))
+        frequencies = np.diff(self.by_stem.indptr)
+        self.rarities = np.log(1 + (filled - frequencies + 0.5) / (frequencies + 0.5))
 
     def score(self, alternatives: Alternatives) -> Scores:
         """Score every document for one term of a query.
@@ -82,20 +82,15 @@ class Index:
         feedback = sum(model[column] * self._as_one([(column, 1)]) for column in chosen) / model[chosen].sum()
         return np.asarray(query_share * first / len(self._columns(tokens)) + (1 - query_share) * feedback)
 
-    def statistics(self, token: str) -> tuple[Scores, float]:
-        """Return how often each document has a token's stem, and that stem's inverse document frequency."""
-        column = self._column[token]
-        return self._by_stem[:, [column]].toarray()[:, 0], float(self._rarities[column])
-
     def _columns(self, tokens: Tokens) -> Integers:
-        return np.array([self._column[token] for token in tokens if token in self._column], np.int64)
+        return np.array([self.column[token] for token in tokens if token in self.column], np.int64)
 
     def _as_one(self, columns: Sequence[tuple[int, float]]) -> Scores:
-        counts, matrix = np.zeros(len(self._lengths)), self._by_stem
+        counts, matrix = np.zeros(len(self._lengths)), self.by_stem
         for column, weight in columns:
             cells = slice(*matrix.indptr[column : column + 2])
             counts[matrix.indices[cells]] += weight * matrix.data[cells]
-        rarity = min((self._rarities[column] for column, _ in columns), default=0)
+        rarity = min((self.rarities[column] for column, _ in columns), default=0)
         return np.asarray(rarity * counts / (counts + self.norms))
 
 

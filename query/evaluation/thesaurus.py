@@ -22,9 +22,7 @@ Reference = dict[str, set[str]]
 def _references(dataset: Dataset) -> dict[Relation, Reference]:
     if not dataset.is_known:
         return {Relation.SYNONYM: read_synonyms(dataset.path)}
-    relations = read_relations(dataset.path, ["noun"])
-    del relations[Relation.ANTONYM]
-    return relations
+    return read_relations(dataset.path)
 
 
 def words(dataset: Dataset) -> set[str]:

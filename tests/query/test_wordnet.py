@@ -1,3 +1,6 @@
+import runpy
+from pathlib import Path
+
 import pytest
 
 from wordstill import db
@@ -26,13 +29,12 @@ def folder(write):
 
 
 def test_the_relations_of_nouns(folder):
-    relations = read_relations(folder, ["noun"])
+    relations = read_relations(folder)
     assert {relation: words["kalan"] for relation, words in relations.items()} == {
         "synonym": {"sea otter", "sprite"},
         "hypernym": {"beast"},
         "hyponym": {"pup"},
         "co-hyponym": {"heron", "wader"},
-        "antonym": set(),
     }
     assert relations["co-hyponym"]["sea otter"] == {"heron", "wader", "kalan", "sprite"}
     assert relations["hypernym"]["pup"] == {"sea otter", "kalan"}
@@ -40,7 +42,9 @@ def test_the_relations_of_nouns(folder):
 
 
 def test_antonymy_holds_between_words(folder):
-    antonyms = read_relations(folder, ["noun", "adj"])["antonym"]
+    read_wordnet = runpy.run_path(Path(__file__).parents[2] / "benchmarks/wordnet.py")["read_wordnet"]
+    antonyms = read_wordnet(folder, ["noun", "adj"])["antonym"]
+    assert antonyms["kalan"] == set()
     assert {word: found for word, found in antonyms.items() if found} == {"wet": {"dry"}, "dry": {"wet"}}
 
 
@@ -49,4 +53,4 @@ def test_faults_are_named(folder, write):
         read_relations(folder / "elsewhere")
     write("data.noun", NOUNS[:150])
     with pytest.raises(db.InputError, match="damaged or cut short"):
-        read_relations(folder, ["noun"])
+        read_relations(folder)
