@@ -14,6 +14,9 @@ LONGEST_DOMAIN = 100
 MOST_MENTIONS = 100_000
 LONGEST_SENTENCE = 32_767  # In words.
 
+Batch = Annotated[int, Setting("Pairs or words in one step of training.", 2, 20_000)]
+Epochs = Annotated[int, Setting("Passes over the training data.", 1, 100_000)]
+Rate = Annotated[float, Setting("The learning rate.", 1e-9, 100)]
 Seed = Annotated[int, Setting("The same input and seed give the same result.", 0, 2**63 - 1)]
 Words = Annotated[Sequence[str], Setting("The words and phrases, one to a line.", metavar="FILE")]
 

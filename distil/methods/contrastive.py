@@ -1,66 +1,20 @@
-"""Train a contrastive encoder that merges several spaces and keeps the neighbours of each.
+"""Provide the layers, batches and loss of a contrastive encoder, which keeps several spaces' neighbours.
 
 The method is from Wang (2023), section 5.2.
 """
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from wordstill.db.console.progress import progress
-from wordstill.db.vectors import Matrix, unit
+from wordstill.db.vectors import Matrix
 from wordstill.distil.methods.generalisation import Indices
-from wordstill.distil.methods.linear import LinearMap
 
 POSITIVES_DRAWN = 2  # Positives drawn from each input space for each anchor.
 SCORES_AT_ONCE = 20_000_000
-
-
-@dataclass(frozen=True, kw_only=True)
-class Contrastive:
-    """Holds the settings of a linear contrastive encoder, which has one head for each input space."""
-
-    dimensions: int
-    head: int  # The head whose output is kept, counting from 1. With 0, the shared encoder's output.
-    neighbours: int
-    temperature: float
-    epochs: int
-    batch: int
-    rate: float
-    seed: int
-
-    def fit(self, joining: LinearMap, inputs: Sequence[Matrix]) -> LinearMap:
-        """Train the encoder, and return it as a linear map.
-
-        A word's positives are its nearest neighbours in each input space.
-        """
-        rng = np.random.default_rng(self.seed)
-        joined = torch.from_numpy(joining.join(inputs))
-        positives = [nearest_rows(unit(part), self.neighbours) for part in inputs]
-        encoder = _Layer(joined.shape[1], self.dimensions, rng)
-        heads = [_Layer(self.dimensions, self.dimensions, rng) for _ in inputs]
-        parameters = [tensor for layer in (encoder, *heads) for tensor in (layer.matrix, layer.bias)]
-        optimiser = torch.optim.Adam(parameters, lr=self.rate)
-        with progress("Contrastive encoder", self.epochs, "epochs") as advance:
-            for _ in range(self.epochs):
-                for batch in batches(positives, self.batch, rng):
-                    optimiser.zero_grad()
-                    encoded = encoder(joined[batch])
-                    losses = [
-                        contrastive_loss(head(encoded), _positive_mask(batch, kind), self.temperature)
-                        for head, kind in zip(heads, positives, strict=True)
-                    ]
-                    torch.stack(losses).sum().backward()
-                    optimiser.step()
-                advance(1)
-        matrix, bias = encoder.matrix, encoder.bias
-        if self.head:
-            matrix, bias = matrix @ heads[self.head - 1].matrix, heads[self.head - 1](bias)
-        return replace(joining, matrix=matrix.detach().numpy(), bias=bias.detach().numpy())
 
 
 def contrastive_loss(outputs: Tensor, is_positive: Tensor, temperature: float) -> Tensor:
@@ -93,12 +47,12 @@ def batches(positives: Sequence[Indices], size: int, rng: np.random.Generator) -
     yield np.array(sorted(batch))
 
 
-def _positive_mask(batch: Indices, positives: Indices) -> Tensor:
+def positive_mask(batch: Indices, positives: Indices) -> Tensor:
     """Return a mask whose entry (i, j) says whether word j of the batch is a positive of word i."""
     return torch.from_numpy((positives[batch][:, :, None] == batch).any(axis=1))
 
 
-class _Layer:
+class Layer:
     """Works like torch.nn.Linear, but is initialised from the given random generator."""
 
     def __init__(self, inputs: int, outputs: int, rng: np.random.Generator) -> None:

@@ -4,32 +4,33 @@ The gradient is computed explicitly and touches only the rows of a batch, so the
 with the vocabulary.
 """
 
-from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 import scipy
 
 from wordstill.db.console.progress import progress
+from wordstill.db.settings import Setting, Settings
 from wordstill.db.vectors import Matrix, unit
 from wordstill.distil.methods.generalisation import Indices, Links
+from wordstill.distil.options import Batch, Epochs, Rate, Seed
 
 FIRST_ACCUMULATOR = 0.1
 LARGEST_GRADIENT = 2.0
 SHARE_OF_NEAREST_NEGATIVES = 0.5
 
 
-@dataclass(frozen=True, kw_only=True)
-class Paragram:
+class Paragram(Settings):
     """Draws linked vectors together by minimising a margin loss with Adagrad."""
 
-    epochs: int
-    batch: int
-    margin: float
-    regularisation: float
-    rate: float
-    seed: int
+    epochs: Epochs = 50
+    batch: Batch = 128
+    margin: Annotated[float, Setting("By how much a pair should beat a negative.", 0, 2)] = 0.6
+    regularisation: Annotated[float, Setting("The pull back to the starting vectors.", 0, 1000)] = 1e-9
+    rate: Rate = 0.05
+    seed: Seed = 0
 
-    def __call__(self, links: Links) -> Matrix:
+    def move(self, links: Links) -> Matrix:
         """Train on the linked pairs, and return all vectors at length 1."""
         rng = np.random.default_rng(self.seed)
         moved, accumulator = links.vectors.copy(), np.full_like(links.vectors, FIRST_ACCUMULATOR)

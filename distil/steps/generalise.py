@@ -14,10 +14,10 @@ from wordstill.db.settings import Setting
 from wordstill.db.vectors import Matrix, Vectors, unit
 from wordstill.distil.methods import paragram
 from wordstill.distil.methods.generalisation import Links, generalise, retrofit
-from wordstill.distil.options import Seed
+from wordstill.distil.options import Epochs
 from wordstill.distil.steps.refine import Refinement
 from wordstill.distil.steps.run import Run
-from wordstill.distil.steps.step import Batch, Epochs, Normalise, Rate
+from wordstill.distil.steps.step import Normalise
 from wordstill.distil.steps.stored_vectors import read_token_vectors
 
 log = logging.getLogger(__name__)
@@ -52,32 +52,18 @@ class Retrofit(Refinement):
         counts = Counter(tokens.words)
         if len(counts) == len(tokens.words):
             log.warning("Each word of %s has one token vector, so none will move.", draft.inputs[0].name)
-        moved = generalise(
-            self._scaled(tokens.values), np.array(list(counts.values())), self.scheme, self._move
-        )
+        values = unit(tokens.values) if self.values().get("normalise") else tokens.values
+        moved = generalise(values, np.array(list(counts.values())), self.scheme, self.move)
         return Vectors(list(counts), moved)
 
-    def _scaled(self, tokens: Matrix) -> Matrix:
-        return tokens
-
-    def _move(self, links: Links) -> Matrix:
+    def move(self, links: Links) -> Matrix:
+        """Draw the linked vectors together."""
         return retrofit(links, self.epochs)
 
 
-class Paragram(Retrofit):
+class Paragram(paragram.Paragram, Retrofit):
     """Draw each word's token vectors together, and away from other words', by PARAGRAM."""
 
     method = "paragram"
 
     normalise: Normalise = False
-    batch: Batch = 128
-    margin: Annotated[float, Setting("By how much a pair should beat a negative.", 0, 2)] = 0.6
-    regularisation: Annotated[float, Setting("The pull back to the starting vectors.", 0, 1000)] = 1e-9
-    rate: Rate = 0.05
-    seed: Seed = 0
-
-    def _scaled(self, tokens: Matrix) -> Matrix:
-        return unit(tokens) if self.normalise else tokens
-
-    def _move(self, links: Links) -> Matrix:
-        return paragram.Paragram(**self.values(without=["scheme", "normalise"]))(links)

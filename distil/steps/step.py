@@ -12,11 +12,8 @@ from wordstill.db.vector_tables import WIDEST_STORED
 from wordstill.distil.options import Judging
 from wordstill.distil.steps.run import Run
 
-Batch = Annotated[int, Setting("Pairs or words in one step of training.", 2, 20_000)]
 Dimensions = Annotated[int, Setting("The most dimensions to keep.", 1, WIDEST_STORED)]
-Epochs = Annotated[int, Setting("Passes over the training data.", 1, 100_000)]
 Normalise = Annotated[bool, Setting("Scale each input vector to length 1 first.")]
-Rate = Annotated[float, Setting("The learning rate.", 1e-9, 100)]
 Whitening = Annotated[float, Setting("How far to even out the axes, from 0 (not) to 1 (fully).", 0, 1)]
 
 

@@ -13,10 +13,10 @@ from wordstill.db.errors import require_gensim
 from wordstill.db.settings import Setting
 from wordstill.db.vectors import Matrix, Vectors
 from wordstill.distil.mentions.pooling import list_words
-from wordstill.distil.options import Seed
+from wordstill.distil.options import Epochs, Seed
 from wordstill.distil.steps.corpus_step import CorpusStep
 from wordstill.distil.steps.run import Run
-from wordstill.distil.steps.step import Dimensions, Epochs
+from wordstill.distil.steps.step import Dimensions
 from wordstill.distil.steps.token_stream import TokenStream
 
 MOST_BUCKETS = 2_000_000  # fastText's own number, for the vectors of character n-grams.

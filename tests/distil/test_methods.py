@@ -10,9 +10,10 @@ import torch
 from wordstill.db.vectors import unit
 from wordstill.distil.methods import linear
 from wordstill.distil.methods.blend import fit_blend
-from wordstill.distil.methods.contrastive import Contrastive, batches, contrastive_loss, nearest_rows
+from wordstill.distil.methods.contrastive import batches, contrastive_loss, nearest_rows
 from wordstill.distil.methods.generalisation import Links, generalise, linked_pairs, retrofit
 from wordstill.distil.methods.paragram import Paragram, choose_negatives
+from wordstill.distil.steps.contrastive import Contrastive
 
 PAPER = {"epochs": 50, "batch": 128, "margin": 0.6, "regularisation": 1e-9, "rate": 0.05, "seed": 0}
 PLAIN = linear.LinearMap()
@@ -72,7 +73,7 @@ def test_paragram_steps_as_autograd_and_torchs_adagrad_do(monkeypatch, scale):
         loss.backward()
         moved.grad.clamp_(-2, 2)
         optimiser.step()
-    ours = Paragram(**PAPER | {"epochs": 3, "regularisation": 0.3})(Links(start, words, pairs))
+    ours = Paragram(**PAPER | {"epochs": 3, "regularisation": 0.3}).move(Links(start, words, pairs))
     assert ours == pytest.approx(unit(moved.detach().numpy()), abs=1e-4)
     assert ours != pytest.approx(unit(start), abs=1e-2)
 
@@ -90,14 +91,14 @@ def test_paragram_finds_synonyms_under_contexts_that_all_words_share(scheme):
     own = normal(0, 40, 32)[meanings] + 0.3 * normal(1, 80, 32)
     tokens = 0.3 * (np.repeat(own, 6, axis=0) + 2.5 * normal(2, 480, 3) @ normal(3, 3, 32))
     before = share_in_class(tokens.reshape(80, 6, 32).mean(axis=1), meanings)
-    after = share_in_class(generalise(tokens, np.full(80, 6), scheme, Paragram(**PAPER)), meanings)
+    after = share_in_class(generalise(tokens, np.full(80, 6), scheme, Paragram(**PAPER).move), meanings)
     assert before < 0.6 and after > before + 0.25
 
 
 @pytest.mark.parametrize("scheme", ["gen+agg", "agg+gen-all", "agg+gen-agg"])
 def test_a_word_with_one_token_keeps_its_direction(scheme):
     tokens = normal(0, 7, 5)
-    assert generalise(tokens, np.array([3, 1, 3]), scheme, Paragram(**PAPER))[1] == pytest.approx(
+    assert generalise(tokens, np.array([3, 1, 3]), scheme, Paragram(**PAPER).move)[1] == pytest.approx(
         unit(tokens[3])
     )
 
@@ -171,8 +172,7 @@ def test_the_contrastive_heads_recover_two_crossed_classifications():
         "rate": 0.01,
     }
     encoder, first, second = (
-        Contrastive(head=head, seed=0, **training).fit(linear.LinearMap(normalise=True), inputs)(inputs)
-        for head in (0, 1, 2)
+        Contrastive(head=head, seed=0, **training).fit(inputs)(inputs) for head in (0, 1, 2)
     )
     assert share_in_class(first, kinds, 20) > 0.9 > 0.4 > share_in_class(first, topics, 20)
     assert share_in_class(second, topics, 20) > 0.9 > 0.4 > share_in_class(second, kinds, 20)
