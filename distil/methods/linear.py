@@ -102,7 +102,7 @@ def centring(joining: LinearMap, inputs: Sequence[Matrix]) -> LinearMap:
 def projection(
     joining: LinearMap,
     inputs: Sequence[Matrix],
-    dimensions: int | None,
+    dimensions: int | None = None,
     *,
     centre: bool,
     whitening: float = 0,

@@ -1,7 +1,7 @@
 """Match the words of several spaces, and pass their frequencies and sentences on to a new space."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,15 +29,10 @@ class Alignment:
     words: list[str]
     spellings: list[list[str | None]]
 
-    @property
-    def presence(self) -> list[list[bool]]:
-        """For each word, whether each space has it."""
-        return [[one is not None for one in spelt] for spelt in zip(*self.spellings, strict=True)]
-
-    @property
-    def shared(self) -> list[int]:
-        """The indices of the words that every space has."""
-        return [index for index, is_in_space in enumerate(self.presence) if all(is_in_space)]
+    def where(self, keeps: Callable[[Sequence[bool]], bool]) -> "Alignment":
+        """Return the alignment of the words that `keeps` accepts, given whether each space has the word."""
+        presence = ([one is not None for one in spelt] for spelt in zip(*self.spellings, strict=True))
+        return self.only([index for index, is_in_space in enumerate(presence) if keeps(is_in_space)])
 
     def vectors(self, connection: Connection) -> list[Matrix]:
         """Return one matrix for each space, with zeros for the words that it lacks."""
@@ -110,7 +105,7 @@ def align(connection: Connection, spaces: Sequence[Space], *, keep_all: bool) ->
         ]
     aligned = align_to(connection, spaces, words)
     if not keep_all:
-        aligned = aligned.only(aligned.shared)
+        aligned = aligned.where(all)
     for space, vocabulary, spelt in zip(spaces, vocabularies, aligned.spellings, strict=True):
         used = set(spelt)
         if dropped := [word for word in vocabulary if word not in used]:

@@ -40,12 +40,8 @@ class Ground(Combination):
     ridge: Ridge = 1.0
 
     def check(self, inputs: Sequence[Input]) -> None:
-        """Also check the weights."""
+        """Also require a weight for each of the model's spaces, if there are any."""
         super().check(inputs)
-        self.check_weights(inputs)
-
-    def check_weights(self, inputs: Sequence[Input]) -> None:
-        """Require a weight for each of the model's spaces, if there are any."""
         check_weights(self.weights, len(inputs) - 1, "model's spaces")
 
     def recipe(self, run: Run, inputs: Sequence[Input]) -> StoredRecipe:
@@ -107,17 +103,14 @@ class Ground(Combination):
         """Return the corpus's least share of each word's vector, if the method sets one."""
         return None
 
-    def count_models(self, kinds: list[str]) -> int:
-        """Return how many of the inputs are the model's, given the kind of each."""
-        return len(kinds) - 1
+    def count_models(self, inputs: Sequence[Input]) -> int:
+        """Return how many of the inputs are the model's."""
+        return len(inputs) - 1
 
     def _fit(self, draft: Draft, words: list[str], inputs: list[Matrix]) -> tuple[Transform, Matrix]:
         """Fit on some words of a draft. Return the transform, and their vectors."""
         weights = [*(self.weights or ()), *[1] * len(inputs)][: len(inputs)]  # 1 where none is given.
-        models, shares = (
-            self.count_models([one.recipe.kind for one in draft.inputs]),
-            self.shares(draft, words),
-        )
+        models, shares = self.count_models(draft.recipe.inputs), self.shares(draft, words)
         return self.transform_type.fit(
             inputs, weights, shares, model_inputs=models, dimensions=self.dimensions, ridge=self.ridge
         )

@@ -41,12 +41,12 @@ class Pca(LinearRefinement):
 
     method = "pca"
 
-    dimensions: Dimensions = 300
+    dimensions: Dimensions | None = 300
 
     def fit(self, inputs: list[Matrix]) -> LinearMap:
-        """Find the axes."""
-        centre = self.method != Svd.method
-        return projection(LinearMap(normalise=self.normalise), inputs, self.dimensions, centre=centre)
+        """Find the axes, and with `whitening` their scales."""
+        scaling, settings = LinearMap(normalise=self.normalise), self.values(without=["normalise"])
+        return projection(scaling, inputs, centre=self.method != Svd.method, **settings)
 
 
 class Svd(Pca):
@@ -55,15 +55,10 @@ class Svd(Pca):
     method = "svd"
 
 
-class Whiten(LinearRefinement):
+class Whiten(Pca):
     """Centre the vectors, and even out the variance of their principal axes."""
 
     method = "whiten"
 
     dimensions: Dimensions | None = None
     whitening: Whitening = 1.0
-
-    def fit(self, inputs: list[Matrix]) -> LinearMap:
-        """Find the axes and their scales."""
-        scaling = LinearMap(normalise=self.normalise)
-        return projection(scaling, inputs, self.dimensions, centre=True, whitening=self.whitening)

@@ -53,10 +53,8 @@ class TransformStep(Step):
     def add_words(self, run: Run, draft: Draft, space: Space, words: list[str]) -> None:
         """Apply the stored transform to the words' vectors in the inputs."""
         spellings = [spellings_in(run.connection, one, words) for one in draft.inputs]
-        aligned = Alignment(draft.inputs, words, spellings)
-        rows = [row for row, is_in_input in enumerate(aligned.presence) if self.keeps(is_in_input)]
-        if rows:
-            aligned = aligned.only(rows)
+        aligned = Alignment(draft.inputs, words, spellings).where(self.keeps)
+        if aligned.words:
             inputs = aligned.vectors(run.connection)
             aligned.write(draft, self.place(draft, self.load_transform(space), aligned.words, inputs))
 

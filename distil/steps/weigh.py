@@ -11,7 +11,7 @@ from wordstill.db.lineage import Input
 from wordstill.db.vectors import Matrix
 from wordstill.distil.methods.weighing import Weighing, corpus_shares
 from wordstill.distil.options import PAIRS, Judging
-from wordstill.distil.steps.combine import check_weights
+from wordstill.distil.steps.combine import Combination, check_weights
 from wordstill.distil.steps.ground import Ground
 from wordstill.distil.vocabulary.keyness import keyness_and_frequencies
 
@@ -33,10 +33,11 @@ class Weigh(Ground):
         """Return the settings for `judge`, if that is given."""
         return None if self.judge is None else Judging(pairs=self.judge)
 
-    def check_weights(self, inputs: Sequence[Input]) -> None:
+    def check(self, inputs: Sequence[Input]) -> None:
         """Require a weight for each input, if there are any, and one above 0 on each side."""
+        Combination.check(self, inputs)  # In a plain grounding, the corpus's space takes no weight.
         check_weights(self.weights, len(inputs))
-        models = self.count_models([recipe.kind for _, recipe in inputs])
+        models = self.count_models(inputs)
         if self.weights and not (any(self.weights[:models]) and any(self.weights[models:])):
             raise InputError("--weights needs a number above 0 for a model's space, and one for a corpus's.")
 
@@ -44,7 +45,7 @@ class Weigh(Ground):
         """Give the corpus a larger share of the words that are typical of it."""
         return corpus_shares(*keyness_and_frequencies(draft.connection, draft.inputs[-1], words))
 
-    def count_models(self, kinds: list[str]) -> int:
+    def count_models(self, inputs: Sequence[Input]) -> int:
         """Count the inputs before the corpus's, which are the last and any baselines just before it."""
-        baselines = takewhile("baseline".__eq__, reversed(kinds[1:-1]))
-        return len(kinds) - 1 - len(list(baselines))
+        baselines = takewhile(lambda one: one.recipe.kind == "baseline", reversed(inputs[1:-1]))
+        return len(inputs) - 1 - len(list(baselines))
