@@ -4,6 +4,7 @@ import tempfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
@@ -51,6 +52,7 @@ def number_contexts(connection: Connection, corpus: Corpus) -> NDArray[np.int32]
     return context_of_token
 
 
+@dataclass(frozen=True)
 class ContextCounter:
     """Samples about `mentions` mentions of each term, and counts their contexts.
 
@@ -58,27 +60,23 @@ class ContextCounter:
     depend on the order of ingest, and mostly stays the same as the corpus grows.
     """
 
-    def __init__(
-        self,
-        blocks: Iterable[Block],
-        context_of_token: NDArray[np.int32],
-        mentions: int,
-        seed: int,
-        jobs: int,
-    ) -> None:
-        self._blocks, self._context_of_token = blocks, context_of_token
-        self._mentions, self._seed, self._threads = mentions, seed, min(jobs, MOST_THREADS)
-        self._contexts = max(int(context_of_token.max()), _ANY_NUMBER) + 1
+    blocks: Iterable[Block]
+    context_of_token: NDArray[np.int32]
+    mentions: int
+    seed: int
+    jobs: int
 
     def count(self, terms: Sequence[Term], then: Callable[[Sparse], Result]) -> Iterator[Result]:
         """Count the terms' contexts, and yield `then` of each batch of their rows, in order.
 
         The windows wait in a temporary file, so memory holds only a few batches.
         """
-        sizes = np.cumsum([min(term.frequency, self._mentions) for term in terms]) // MENTIONS_PER_BATCH
+        contexts = max(int(self.context_of_token.max()), _ANY_NUMBER) + 1
+        workers = min(self.jobs, MOST_THREADS)
+        sizes = np.cumsum([min(term.frequency, self.mentions) for term in terms]) // MENTIONS_PER_BATCH
         firsts = np.union1d(np.unique(sizes, return_index=True)[1], range(0, len(terms), TERMS_PER_BATCH))
         bounds = np.append(firsts, len(terms))
-        with tempfile.TemporaryFile() as file, ThreadPoolExecutor(self._threads) as threads:
+        with tempfile.TemporaryFile() as file, ThreadPoolExecutor(workers) as threads:
             written, cuts = 0, []  # For each block, the row of the file at which each batch starts.
             for owners, windows in self._sample(terms):
                 cuts.append(written + np.searchsorted(owners, bounds))
@@ -93,10 +91,10 @@ class ContextCounter:
                 return np.frombuffer(b"".join(parts), np.int32).reshape(-1, width)
 
             def work(rows: Windows, first: int, end: int) -> Result:
-                return then(count_contexts(rows[:, 1:], rows[:, 0] - first, end - first, self._contexts))
+                return then(count_contexts(rows[:, 1:], rows[:, 0] - first, end - first, contexts))
 
             tasks = ((batch, (read(batch), *bounds[batch : batch + 2])) for batch in range(len(firsts)))
-            for _, result in in_order(lambda *task: threads.submit(work, *task), tasks, self._threads):
+            for _, result in in_order(lambda *task: threads.submit(work, *task), tasks, workers):
                 yield result
 
     def _sample(self, terms: Sequence[Term]) -> Iterator[tuple[Integers, Windows]]:
@@ -104,9 +102,9 @@ class ContextCounter:
         finder = TermFinder(terms)
         owner = finder.owners
         probability = np.array([share for term in terms for share in self._probabilities(term)])
-        salt = np.array([zlib.crc32(term.text.encode()) for term in terms], np.uint64) + np.uint64(self._seed)
+        salt = np.array([zlib.crc32(term.text.encode()) for term in terms], np.uint64) + np.uint64(self.seed)
         salt = _mixed(salt)[owner]
-        for block in self._blocks:
+        for block in self.blocks:
             hashes, found = block.hashes.view(np.uint64), []
             for length, places, forms in finder.find(block, block.tokens):
                 is_drawn = (
@@ -121,14 +119,14 @@ class ContextCounter:
     def _probabilities(self, term: Term) -> list[float]:
         """Return the share of each form's mentions to read. Those in another case only fill a shortfall."""
         ordinary = sum(form.occurrences for form in term.forms if form.fit != "other")
-        other = max(self._mentions - ordinary, 0) / max(term.frequency - ordinary, 1)
-        return [other if form.fit == "other" else self._mentions / ordinary for form in term.forms]
+        other = max(self.mentions - ordinary, 0) / max(term.frequency - ordinary, 1)
+        return [other if form.fit == "other" else self.mentions / ordinary for form in term.forms]
 
     def _windows(self, block: Block, places: Integers, lengths: Integers) -> Windows:
         """Return the contexts round mentions. The sentences are laid out with enough edges between them."""
         spread = np.arange(len(block.tokens)) + REACH * (block.sentence_of + 1)
         padded = np.full(spread[-1] + 1 + REACH, _EDGE, dtype=np.int32)
-        padded[spread] = self._context_of_token.take(block.tokens, mode="clip")
+        padded[spread] = self.context_of_token.take(block.tokens, mode="clip")
         runs = np.lib.stride_tricks.sliding_window_view(padded, REACH)
         return np.hstack([runs[spread[places] - REACH], runs[spread[places] + lengths]])
 

@@ -37,6 +37,11 @@ SENTENCES_TIMED = 150
 _Results = Generator[tuple[list[Row], Encoded], None, None]
 
 _COLUMNS = ("encoder_id", "sentence_hash", "span_start", "span_end", "embedding", "precision_bits")
+_SLOW_IMPORTS = (
+    "wordstill.distil.encoder.batches",
+    "transformers.modeling_utils",
+    "transformers.models.auto.tokenization_auto",
+)
 
 log = logging.getLogger(__name__)
 
@@ -91,7 +96,7 @@ class TokenVectors:
         """Import torch and transformers meanwhile, which takes seconds, if they are sure to be needed."""
         with ThreadPoolExecutor(1) as thread:
             if not self.store.ray and not self.width():
-                thread.submit(_import_libraries)
+                thread.map(import_module, _SLOW_IMPORTS)
             yield
 
     def list_backlog(self, draft: Draft) -> Backlog:
@@ -186,15 +191,6 @@ class TokenVectors:
             self.connection.execute("SET LOCAL synchronous_commit = off")  # A lost batch is made again.
             bulk.copy_rows(self.connection, "pg_temp.encoded", _COLUMNS, rows)
             sqlfile.load(__file__, "store_token_vectors").run(self.connection, {})
-
-
-def _import_libraries() -> None:
-    for module in (
-        "wordstill.distil.encoder.batches",
-        "transformers.modeling_utils",
-        "transformers.models.auto.tokenization_auto",
-    ):
-        import_module(module)
 
 
 def _targets(mentions: list[Row]) -> list[Target]:

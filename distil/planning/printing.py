@@ -74,22 +74,18 @@ class _Writer:
         if self._result.recipe.kind == ENCODE:
             return {"name": name} | self._steps.popitem()[1]
         # A choice of words on which all the steps that read a corpus agree is written once, at the top.
-        readers = [self._steps[key] for _, recipe, key in self._written if recipe.corpus]
-        taken = [
-            word_options_of(find_method(recipe.kind, recipe.method))
-            for _, recipe, _ in self._written
+        readers = [
+            (self._steps[key], word_options_of(find_method(recipe.kind, recipe.method)))
+            for _, recipe, key in self._written
             if recipe.corpus
         ]
-        shared = {
-            key: readers[0][key]
-            for key in settings_of(WordOptions)
-            if readers
-            and all(key in options for options in taken)
-            and all(key in step and step[key] == readers[0][key] for step in readers)
-        }
-        for step in readers:
-            for key in shared:
-                del step[key]
+        shared = {}
+        for key in settings_of(WordOptions):
+            values = [step.get(key) if key in taken else None for step, taken in readers]
+            if values and all(value is not None and value == values[0] for value in values):
+                shared[key] = values[0]
+                for step, _ in readers:
+                    del step[key]
         return {"name": name} | shared | {"steps": self._steps}
 
     def _add(self, name: str, recipe: StoredRecipe) -> str:
