@@ -63,6 +63,7 @@ class Layer:
         )
 
     def __call__(self, rows: Tensor) -> Tensor:
+        """Apply the layer to each row."""
         return rows @ self.matrix + self.bias
 
 

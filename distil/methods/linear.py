@@ -1,4 +1,4 @@
-"""Fit linear maps of one or more spaces: centring, PCA, SVD, whitening, concatenation and averaging.
+"""Fit linear maps of one or more spaces: concatenation, rotation, PCA, SVD and whitening.
 
 A row of zeros stands for a word that a space lacks. It takes no part in fitting.
 """
@@ -67,18 +67,6 @@ def concatenation(
     )
 
 
-def average(
-    inputs: Sequence[Matrix], weights: Sequence[float], *, normalise: bool, centre: bool
-) -> LinearMap:
-    """Return a map that takes the weighted mean of the inputs, padding narrower ones with zeros."""
-    widest = max(part.shape[1] for part in inputs)
-    return replace(
-        concatenation(inputs, weights, normalise=normalise, centre=centre),
-        scales=np.array(weights, dtype=np.float32) / np.float32(sum(weights)),
-        matrix=np.vstack([np.eye(part.shape[1], widest, dtype=np.float32) for part in inputs]),
-    )
-
-
 def rotations(joining: LinearMap, inputs: Sequence[Matrix]) -> Matrix:
     """Return the matrix that rotates each joined input onto the one with the most words, and adds them up.
 
@@ -92,11 +80,6 @@ def rotations(joining: LinearMap, inputs: Sequence[Matrix]) -> Matrix:
         left, _, right = np.linalg.svd(part.T @ base, full_matrices=False)
         rotated.append(left @ right)
     return np.vstack(rotated)
-
-
-def centring(joining: LinearMap, inputs: Sequence[Matrix]) -> LinearMap:
-    """Return `joining`, extended to subtract the mean of the joined inputs."""
-    return replace(joining, shift=mean_of(joining.join(inputs)))
 
 
 def projection(

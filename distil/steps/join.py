@@ -2,12 +2,15 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Annotated
+
+import numpy as np
 
 from wordstill.db.lineage import Input
 from wordstill.db.settings import Setting
 from wordstill.db.vectors import Matrix
-from wordstill.distil.methods.linear import LinearMap, average, concatenation, projection
+from wordstill.distil.methods.linear import LinearMap, concatenation, projection
 from wordstill.distil.steps.combine import Combination, Missing, Weights, check_weights
 from wordstill.distil.steps.step import Dimensions, Normalise, Whitening
 
@@ -42,11 +45,12 @@ class Average(Concat):
 
     def fit(self, inputs: list[Matrix]) -> LinearMap:
         """Find each input's centre and share."""
-        if len(widths := {part.shape[1] for part in inputs}) > 1:
+        widths = [part.shape[1] for part in inputs]
+        if min(widths) < max(widths):
             log.info("The spaces differ in size, so the narrower are padded with zeros to %d.", max(widths))
-        return average(
-            inputs, self.weights or [1] * len(inputs), normalise=self.normalise, centre=self.centre
-        )
+        weights = np.array(self.weights or [1] * len(inputs), dtype=np.float32)
+        adding = np.vstack([np.eye(width, max(widths), dtype=np.float32) for width in widths])
+        return replace(super().fit(inputs), scales=weights / weights.sum(), matrix=adding)
 
 
 class JoinedPca(Concat):

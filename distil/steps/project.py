@@ -2,7 +2,7 @@
 
 from wordstill.db.drafts import Draft
 from wordstill.db.vectors import Matrix, Vectors, read_vectors
-from wordstill.distil.methods.linear import LinearMap, centring, projection
+from wordstill.distil.methods.linear import LinearMap, mean_of, projection
 from wordstill.distil.steps.refine import Refinement
 from wordstill.distil.steps.run import Run
 from wordstill.distil.steps.step import Dimensions, Normalise, Whitening
@@ -33,7 +33,8 @@ class Centre(LinearRefinement):
 
     def fit(self, inputs: list[Matrix]) -> LinearMap:
         """Find the mean."""
-        return centring(LinearMap(normalise=self.normalise), inputs)
+        joined = LinearMap(normalise=self.normalise).join(inputs)
+        return LinearMap(normalise=self.normalise, shift=mean_of(joined))
 
 
 class Pca(LinearRefinement):

@@ -11,7 +11,7 @@ from wordstill.db.lineage import Input
 from wordstill.db.vectors import Matrix
 from wordstill.distil.methods.weighing import Weighing, corpus_shares
 from wordstill.distil.options import PAIRS, Judging
-from wordstill.distil.steps.combine import Combination, check_weights
+from wordstill.distil.steps.combine import check_weights
 from wordstill.distil.steps.ground import Ground
 from wordstill.distil.vocabulary.keyness import keyness_and_frequencies
 
@@ -33,9 +33,8 @@ class Weigh(Ground):
         """Return the settings for `judge`, if that is given."""
         return None if self.judge is None else Judging(pairs=self.judge)
 
-    def check(self, inputs: Sequence[Input]) -> None:
+    def check_weights(self, inputs: Sequence[Input]) -> None:
         """Require a weight for each input, if there are any, and one above 0 on each side."""
-        Combination.check(self, inputs)  # In a plain grounding, the corpus's space takes no weight.
         check_weights(self.weights, len(inputs))
         models = self.count_models(inputs)
         if self.weights and not (any(self.weights[:models]) and any(self.weights[models:])):

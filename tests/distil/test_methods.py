@@ -14,6 +14,8 @@ from wordstill.distil.methods.contrastive import batches, contrastive_loss, near
 from wordstill.distil.methods.generalisation import Links, generalise, linked_pairs, retrofit
 from wordstill.distil.methods.paragram import Paragram, choose_negatives
 from wordstill.distil.steps.contrastive import Contrastive
+from wordstill.distil.steps.join import Average
+from wordstill.distil.steps.project import Centre
 
 PAPER = {"epochs": 50, "batch": 128, "margin": 0.6, "regularisation": 1e-9, "rate": 0.05, "seed": 0}
 PLAIN = linear.LinearMap()
@@ -109,7 +111,7 @@ def test_pca_svd_and_whitening_of_a_cross():
     def mapped(dimensions, **options):
         return linear.projection(PLAIN, [cross], dimensions, **options)([cross])
 
-    assert linear.centring(PLAIN, [cross])([cross]) == pytest.approx(matrix([0, 3], [0, -3], [1, 0], [-1, 0]))
+    assert Centre().fit([cross])([cross]) == pytest.approx(matrix([0, 3], [0, -3], [1, 0], [-1, 0]))
     assert mapped(300, centre=True) == pytest.approx(matrix([3, 0], [-3, 0], [0, 1], [0, -1]))
     assert mapped(1, centre=False) == pytest.approx(matrix([10], [10], [11], [9]))
     assert mapped(None, centre=True, whitening=1) == pytest.approx(
@@ -131,7 +133,7 @@ def test_concatenation_and_average():
     assert linear.concatenation(inputs, [4, 1], **options)(inputs) == pytest.approx(
         matrix([1.2, 1.6, 0, 0, 1], [0, 2, 0, 0, 0])
     )
-    assert linear.average(inputs, [3, 1], **options)(inputs) == pytest.approx(
+    assert Average(weights=[3, 1], **options).fit(inputs)(inputs) == pytest.approx(
         matrix([0.45, 0.6, 0.25], [0, 0.75, 0])
     )
 
