@@ -4,6 +4,7 @@ import logging
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,6 +37,7 @@ class Pair(NamedTuple):
     pos: str = ""  # Its part of speech, if the file gives that.
 
 
+@lru_cache(1 << 16)  # Lists of properties and of substitutes repeat the same words a million times.
 def plain_word(word: str) -> str:
     """Return the word in normalised spelling, with spaces in place of underscores."""
     return spelling_of(word.replace("_", " ").replace("\0", "")).strip()
@@ -184,7 +186,6 @@ def read_splits(folder: Path) -> dict[str, dict[str, Labelled]]:
     A word that is listed twice is kept twice.
     """
     splits: dict[str, dict[str, Labelled]] = defaultdict(lambda: {name: [] for name in SPLITS})
-    folded: dict[str, str] = {}  # A cache, because the lists repeat the same words a million times.
     for split in SPLITS:
         for sign in ("pos", "neg"):
             name = f"{sign}_{split}_data.txt"
@@ -200,9 +201,7 @@ def read_splits(folder: Path) -> dict[str, dict[str, Labelled]]:
                     )
                 parts = splits[plain_word(label)] if cells else {}
                 for word in filter(None, map(str.strip, ",".join(cells).split(","))):
-                    if word not in folded:
-                        folded[word] = plain_word(word)
-                    parts[split].append((folded[word], sign == "pos"))
+                    parts[split].append((plain_word(word), sign == "pos"))
     if not splits:
         raise InputError(f"The lists in {folder} are empty. Each line is a property, a tab and its words.")
     return splits

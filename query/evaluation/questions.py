@@ -2,17 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from wordstill.db.errors import InputError
 from wordstill.distil.encoder.pieces import Target
 from wordstill.ingest.files.decoding import read_text, split_lines
-from wordstill.query.evaluation import gold_files
-
-# Cached, because a word's candidates recur in each of its sentences.
-plain_word = lru_cache(1 << 16)(gold_files.plain_word)
+from wordstill.query.evaluation.gold_files import plain_word
 
 _TAGS = re.compile(r"(?<=.)(\.([nvarj]|noun|verb|adj|adv))+$", re.IGNORECASE)  # As in bar.n.v
 _INDEX = re.compile(r"\[?(\d{1,6})(?:, *(\d{1,6}))*\]?")
