@@ -11,7 +11,7 @@ from wordstill.db.connection import Connection, Row
 from wordstill.db.corpora import find_corpus
 from wordstill.db.errors import ModelError, NotFound
 from wordstill.db.relations import Relation
-from wordstill.db.spaces import Space, all_spaces, space_or_none
+from wordstill.db.spaces import Space, all_spaces, space_or_none, spellings_in
 from wordstill.db.store import Store
 from wordstill.ingest.terms.parts_of_speech import parts_of_speech
 from wordstill.ingest.text.sentences import normalise
@@ -21,7 +21,7 @@ from wordstill.query.explorer.pages import page, space_menu
 from wordstill.query.explorer.parameters import FarOffset, Limit, Lines, Name, Word
 from wordstill.query.lookups.concordances import Measure, Position, find_scope
 from wordstill.query.lookups.forms import forms_of, terms_of
-from wordstill.query.lookups.headwords import NoEntry, headword, reading, without_outer_marks
+from wordstill.query.lookups.headwords import NoEntry, accepted_word, headword, reading, without_outer_marks
 from wordstill.query.lookups.reasons import reasons_for
 from wordstill.query.lookups.suggestions import near_words
 from wordstill.query.lookups.tracing import closest_pairs
@@ -60,7 +60,7 @@ def _word(store: Store, given: str, space: str | None, k: int, measure: Measure,
             return {"word": own, "missing": missing} | _usage(store, own, None, measure)
     with reading(connection, space) as found:
         try:
-            own = headword(connection, found, given)
+            own = accepted_word(connection, found, given) or headword(connection, found, given)
         except NoEntry as error:
             return {"word": error.word, "missing": error.without_sentences} | _usage(
                 store, error.word, found.name, measure
@@ -89,12 +89,13 @@ def _entry(store: Store, space: Space, own: str, k: int, with_sentences: bool) -
         ]
         for relation in GROUPS
     }
-    sources = query.sources(store, own, SOURCES_SHOWN, space=space.name)
+    is_held = spellings_in(store.connection, space, [own])[0]  # Otherwise only a verdict names it.
+    sources = query.sources(store, own, SOURCES_SHOWN, space=space.name) if is_held else []
     return {
         "groups": {relation: own for relation, own in groups.items() if own},
         "has_more": len(entry) == k,
         "forms": forms_of(store.connection, space, [own]).get(own) if space.corpus else None,
-        "senses": query.senses(store, own, SENSE_WORDS_SHOWN, space=space.name),
+        "senses": query.senses(store, own, SENSE_WORDS_SHOWN, space=space.name) if is_held else [],
         "sources": [row for row in sources if row["strategy"] != "corpus"],
         "map": _map(space, own, known[:MOST_MAPPED]) if space.dimensions and known else None,
     }

@@ -10,11 +10,13 @@ from wordstill.db.connection import Connection, Row, column
 from wordstill.db.console.progress import counted
 from wordstill.db.spaces import Space, spellings_in
 from wordstill.db.store import Store
+from wordstill.ingest.text.engine_tokens import engine_stems
 from wordstill.query.exports.formats import ExportFormat
 from wordstill.query.exports.pairs import Pair, as_typed, is_by_rank, proposed_pairs
 from wordstill.query.exports.rules import Rules, make_rules
 from wordstill.query.lookups.forms import inflections_of
 from wordstill.query.lookups.headwords import reading
+from wordstill.query.lookups.searching import language_of
 from wordstill.query.review.loading import File, match_files
 
 _TERMS = ("word", "neighbour", "headword", "neighbour_headword")
@@ -59,6 +61,10 @@ def synonyms(
         )
         proposed, by_rank = set(own.values()), is_by_rank(found, **choice)
         kept, added = _after_verdicts(connection, found, proposed, in_files)
+        if not (keep_forms or by_rank):  # A rejected pair must not give way to one with the same stems.
+            stems = engine_stems(connection, language_of(connection, found), {pair[1] for pair in proposed})
+            gone = {(word, stems[other]) for word, other in proposed - kept}
+            kept -= {(word, other) for word, other in proposed - added if (word, stems[other]) in gone}
         if added or kept != proposed or accept or reject:
             more, fewer = len(added - proposed), len(proposed - kept)
             log.info("Your verdicts add %s and remove %s.", counted(more, "one-way pair"), f"{fewer:,}")
@@ -92,8 +98,9 @@ def _after_verdicts(
         accepted &= kept
         accepted |= {(row["word"], row["neighbour"]) for row in followed if row["is_accepted"]}
     # Only a space of lemmas lists forms, so the form that was typed needs a rule of its own.
+    spaced = {(word, other.replace("-", " ")) for word, other in accepted}
     return kept, accepted | {
         (row["word"], row["neighbour_headword"])
         for row in stored + in_files
-        if row["is_accepted"] and (row["headword"], row["neighbour_headword"]) in accepted
+        if row["is_accepted"] and (row["headword"], row["neighbour_headword"].replace("-", " ")) in spaced
     }

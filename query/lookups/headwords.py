@@ -62,10 +62,10 @@ def headword(connection: Connection, space: Space, word: str) -> str:
 def accepted_word(connection: Connection, space: Space, word: str) -> str | None:
     """Return the headword of `word` if it has accepted neighbours. The space may lack it."""
     accepted = (
-        "SELECT headword FROM wordstill.verdict "
-        "WHERE space = %s AND headword = (SELECT wordstill.verdict_headword(%s, %s)) AND is_accepted LIMIT 1"
+        "SELECT own FROM wordstill.verdict_headword(%s, %s) AS own, wordstill.verdicts_on(%s, own, NULL), "
+        "wordstill.apply_verdicts(ARRAY[own], NULL, NULL, verdicts) LIMIT 1"
     )
-    return scalar(connection, accepted, [space.name, space.id, word.replace("\0", "")]) or None
+    return scalar(connection, accepted, [space.id, word.replace("\0", ""), space.name]) or None
 
 
 def _find_by_term(connection: Connection, space: Space, word: str) -> str:

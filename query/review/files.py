@@ -10,7 +10,7 @@ from typing import NamedTuple
 from wordstill.db.connection import Row
 from wordstill.db.console.output import csv_text, unguarded
 from wordstill.db.errors import InputError
-from wordstill.db.relations import SAME_MEANING, Relation
+from wordstill.db.relations import PROPERTIES, SAME_MEANING, Relation
 from wordstill.ingest.files import lists
 from wordstill.ingest.files.delimited import SEPARATORS, Line, Table
 from wordstill.ingest.text.sentences import normalise
@@ -27,7 +27,7 @@ _MARKS = dict.fromkeys(["accept", "accepted", "yes", "y", "true", "1"], ACCEPT)
 _MARKS |= dict.fromkeys(["reject", "rejected", "no", "n", "false", "0"], REJECT)
 _HEADINGS = {ACCEPT: "# Accepted in Wordstill", REJECT: "# Rejected in Wordstill"}
 _LISTING = re.compile(r'^(?=.*verdict)(?:.*[\t;,|"])? *decided[ _-]at *[\t;,|"\n]', re.IGNORECASE)
-_BULLET = r"(?:[-–+*•]|\(?\d+[.)])"
+_BULLET = r"(?:[-–+*•]|\(?\d+[.)]|\(?(?:[a-zA-Z]|[ivx]+)\))"
 # A comment line, a bullet, and a comment after the terms. `c#` and `issue #5` are terms.
 _REMARK = re.compile(rf"^(?:{lists.COMMENT}).*|^\s*{_BULLET}\s+|\s#+\s.*|(?<=[^\s;,|>→])\s+#(?!\d).*")
 _PIECE = re.compile(r"(<[=-]{1,2}>|↔)|(=>|→|\s--?>|--?>\s)|(,)|\\?(.)")
@@ -45,6 +45,7 @@ class Verdict(NamedTuple):
     relation: str | None
     place: str  # Such as "line 3 of accept.txt".
     is_listed: bool = False  # It comes from what `query verdicts` lists.
+    may_be_list: bool = False  # Its neighbour is a table's cell with a separator in it.
 
 
 def read_verdicts(path: str | os.PathLike[str] | None, kind: str | None = None) -> list[Verdict]:
@@ -151,7 +152,7 @@ def _table(table: Table, names: list[str], file: Path, kind: str | None) -> Iter
                 f"The column {name or index + 1!r} of {file} is not understood. Head it `verdict` if it says "
                 "accept or reject, `relation`, or `note` if it is to be ignored."
             )
-    is_listing, reverses, seen = "decided at" in names, [], set()
+    is_listing, reverses, seen = "decided at" in names, [], dict[tuple[str, str], tuple[str, str]]()
     for number, cells in table.rows:
         place = f"line {number:,} of {file}"
         if len(cells) > len(names) and names[second:] != ["synonyms"]:
@@ -161,9 +162,13 @@ def _table(table: Table, names: list[str], file: Path, kind: str | None) -> Iter
         others = re.split("[,;|]", listed) if names[second] == "synonyms" else [listed]
         forward, backward = _both_ways(row, kind, place)
         for other in list(filter(None, map(str.strip, others))) or [""]:
-            seen.add((word := row[names[first]], other))
-            yield Verdict(word, other, **forward, place=place, is_listed=is_listing)
-            if other and not is_listing:
+            seen[word := row[names[first]], other] = (relation := row.get("relation", "").lower()), place
+            is_list = not is_listing and bool(re.search(r"[;|]|,(?!\d)", other))
+            yield Verdict(word, other, **forward, place=place, is_listed=is_listing, may_be_list=is_list)
+            if other not in ("", word) and not is_listing:
+                back, there = seen.get((other, word), ("", ""))
+                if relation and back not in ("", inverse := PROPERTIES[Relation(relation)].inverse):
+                    raise InputError(f"The relation on {there} must be {inverse}, to suit {place}. Mend one.")
                 reverses.append(Verdict(other, word, **backward, place=place))
     yield from (one for one in reverses if one[:2] not in seen)
 

@@ -21,11 +21,13 @@ SPELLINGS = {
     "otter": ["otter", "otters", "Otters"],
     "colour": ["colour", "COLOUR", "colours"],
     "color": ["color", "Color"],
-    "data-set": ["data-set", "Data-Sets"],
+    "data-set": ["data-set", "data sets", "Data-Sets"],
     "dataset": ["dataset", "datasets"],
     "heron": ["heron", " Heron "],
+    "sea-cow": ["sea-cow", "sea cow", "sea cows", "Sea-Cows"],  # Also a headword with a space.
+    "seacow": ["seacow"],
     "telly": ["telly", "Telly"],
-    "lookup table": ["lookup table", "Lookup  Table"],
+    "lookup table": ["lookup table", "lookup-table", "Lookup  Table"],
     "c++": ["c++", "C++"],
     "the wireless": ["the wireless"],
 }
@@ -33,6 +35,12 @@ WORDS = list(SPELLINGS)
 LACKING, UNWRITABLE = WORDS[-4:], WORDS[-2:]
 PAIRS = list(permutations(WORDS, 2))
 K = 100  # More than the space has words.
+TWINS = {"sea cow": "sea-cow", "lookup-table": "lookup table"}  # The model has one name for both.
+READ = {word: SPELLINGS[word][-1] for word in WORDS} | {"sea cow": "Sea Cows"}  # What is looked up, as typed.
+
+
+def name_of(word):
+    return TWINS.get(word, word)
 
 
 @dataclass
@@ -58,11 +66,13 @@ class Model:
     def entry(self, word, before):
         """Return the accepted neighbours, and then the others in order, each with relation and confidence."""
         accepted, others = self.accepted(word), []
-        for other, (relation, confidence) in before.items():
+        listed = [one[:2] for one in before if one[0] in accepted]
+        listed += [(one, None) for one in accepted - dict(listed).keys()]
+        for other, relation, confidence in before:
             relation, is_rejected = self.relation(word, other, relation), self.is_rejected(word, other)
             if other not in accepted | self.barred and (relation or not is_rejected):
                 others.append((other, relation, 1 if is_rejected else confidence))
-        return {(one, self.relation(word, one, before.get(one, [None])[0]), 1) for one in accepted}, others
+        return sorted((one, self.relation(word, one, judged), 1) for one, judged in listed), others
 
     def followed(self, word, before):
         kept = {one for one in before if not self.is_rejected(word, one) and not self.barred & {word, one}}
@@ -73,7 +83,9 @@ def decide(store, space, rng, write):
     """Store random verdicts, from Python and from files, and return the model of them."""
     model = Model()
     for _ in range(40):
-        likely = rng.choice([("colour", "color"), ("dataset", "data-set"), ("heron", "otter")])
+        likely = rng.choice(
+            [("colour", "color"), ("dataset", "data-set"), ("heron", "otter"), ("seacow", "sea-cow")]
+        )
         pair = rng.choice([likely, likely[::-1], *rng.sample(PAIRS, 4)])
         word, other = (rng.choice(SPELLINGS[one]) for one in pair)
         verdict = rng.choice(["accept", "accept", "reject", None])
@@ -104,7 +116,8 @@ def decide(store, space, rng, write):
 
 def described(rows):
     return [
-        (row["neighbour"], row["relation"] or None, round(float(row["confidence"] or 0), 3)) for row in rows
+        (name_of(row["neighbour"]), row["relation"] or None, round(float(row["confidence"] or 0), 3))
+        for row in rows
     ]
 
 
@@ -123,22 +136,26 @@ def entries(store, space, folder):
 
     def look_up(word):
         try:
-            return query.thesaurus(store, SPELLINGS[word][-1], K, space=space)
+            return query.thesaurus(store, READ[word], K, space=space)
         except db.NotFound:
             return []
+
+    def exported(word):  # A word that the space lacks is exported as a verdict spells it.
+        return next((one for one in lines if name_of(one) == word), word) if word in LACKING else word
 
     ways = {
         "look-up": look_up,
         "view": lambda word: column(store, in_view, space, word),
-        "csv": lambda word: [row for row in table if row["word"] == word],
-        "jsonl": lambda word: lines.get(word, []),
+        "csv": lambda word: [row for row in table if row["word"] == exported(word)],
+        "jsonl": lambda word: lines.get(exported(word), []),
     }
-    return {(name, word): described(read(word)) for name, read in ways.items() for word in WORDS}
+    return {(name, word): described(read(word)) for name, read in ways.items() for word in READ}
 
 
 def expansions(store, word):
-    rows = query.expansions(store, SPELLINGS[word][-1], space="judged")
-    return {row["expansion"]: row for row in rows if row["term"] == word != row["expansion"]}
+    rows = query.expansions(store, READ[word], space="judged")
+    found = {name_of(row["expansion"]): row for row in rows if name_of(row["term"]) == name_of(word)}
+    return {other: row for other, row in found.items() if other != name_of(word)}
 
 
 def found_by_expand(store, word):
@@ -168,7 +185,7 @@ def rules(store, form, folder, **options):
 
 def check_rules(found, expected):
     written, left_out = found
-    assert written <= expected and expected - written <= left_out.keys()
+    assert written <= expected and expected - written <= {tuple(map(name_of, pair)) for pair in left_out}
     assert all(set(pair) & set(UNWRITABLE) for pair in expected - written)
 
 
@@ -176,10 +193,21 @@ def check_rules(found, expected):
 def spaces(store):
     """Build the space `judged`, and `plain`, whose entries are by cosine."""
     forms = "otters colour colours color data-set data-sets dataset datasets".split()
+    forms += [
+        "sea-cow",
+        "sea-cows",
+        "sea cow",
+        "sea cows",
+        "seacow",
+        "tcp/ip",
+        "tcpip",
+        "time-zone",
+        "timezone",
+    ]
     seen = [f"We saw the {form} by the {noun} on that day." for form in forms for noun in NOUNS[:6]]
     load(store, {"Main": invented_sentences(30) + seen})
     for name in ("plain", "judged"):
-        distil.baseline(store, "counts", name=name, min_count=2)
+        distil.baseline(store, "counts", name=name, min_count=2, include=["sea cow", "tcp/ip"])
     distil.judge(store, "judged", pairs=0)
 
 
@@ -188,8 +216,11 @@ def test_entries_searches_and_exports_agree_with_a_model(spaces, store, write, t
     forms = ["synonyms", "elasticsearch", "meilisearch", *["solr-weighted"] * (space == "judged")]
     entries_before = entries(store, space, tmp_path)
     rules_before = {form: rules(store, form, tmp_path, space=space)[0] for form in forms}
-    expansions_before = {word: expansions(store, word) for word in WORDS}
+    expansions_before = {word: expansions(store, word) for word in READ}
     found_before = {word: found_by_expand(store, word) for word in WORDS}
+    assert {"sea cow", "sea-cow"} <= {
+        row["neighbour"] for row in query.thesaurus(store, "seacow", K, space=space)
+    }
     assert "color" in found_before["colour"] and all(rules_before.values())
     for seed in seeds:
         with store.connection.transaction(force_rollback=True):
@@ -198,8 +229,12 @@ def test_entries_searches_and_exports_agree_with_a_model(spaces, store, write, t
                 if way == "view" and word in LACKING:  # The view has entries only for the space's words.
                     assert entry == []
                     continue
-                first, others = model.entry(word, {one[0]: one[1:] for one in entries_before["view", word]})
-                assert (set(entry[: len(first)]), entry[len(first) :]) == (first, others), (seed, way, word)
+                first, others = model.entry(name_of(word), entries_before["view", word])
+                assert (sorted(entry[: len(first)]), entry[len(first) :]) == (first, others), (
+                    seed,
+                    way,
+                    word,
+                )
             for form, before in rules_before.items():
                 expected = {
                     (word, other)
@@ -207,8 +242,8 @@ def test_entries_searches_and_exports_agree_with_a_model(spaces, store, write, t
                     for other in model.followed(word, [pair[1] for pair in before if pair[0] == word])
                 }
                 check_rules(rules(store, form, tmp_path, space=space), expected)
-            for word in WORDS * (space == "judged"):
-                before, found = expansions_before[word], expansions(store, word)
+            for read in [*READ] * (space == "judged"):
+                word, before, found = name_of(read), expansions_before[read], expansions(store, read)
                 assert found.keys() == model.followed(word, before), (seed, word)
                 for other, row in found.items():
                     old = before.get(other, {})
@@ -258,6 +293,51 @@ def test_a_word_that_only_a_verdict_names_has_an_entry(spaces, store, cli, write
     assert [(row["neighbour"], row["reason"]) for row in found] == [("heron", "a verdict says so")]
     with pytest.raises(db.NotFound):
         query.neighbours(store, "egret", space="judged")
+
+
+@pytest.mark.parametrize(
+    "options", [{"space": "judged", "min_confidence": 0}, {"space": "plain", "min_score": 0}]
+)
+def test_each_line_of_a_synonyms_file_rejects_its_own_rule(spaces, store, write, tmp_path, caplog, options):
+    def lines(**files):
+        query.export(store, file := tmp_path / "rules", form="synonyms", **options, **files)
+        return {line.partition(" => ")[0]: line for line in file.read_text().splitlines()}
+
+    accepted = write("yes.txt", "tcp/ip, heron\nsea-cow, otter\ndata-sets => kettle\n")
+    query.load_verdicts(store, space=options["space"], accept=accepted)
+    before = lines()
+    assert {"tcp ip", "sea cow", "data sets"} <= before.keys()
+    for term, line in before.items():
+        assert term not in lines(reject=write("no.txt", line))
+    query.load_verdicts(store, space=options["space"], reject=write("no.txt", "\n".join(before.values())))
+    assert not lines() and "Rejected, but not in" not in caplog.text
+
+
+def test_a_verdict_reaches_the_twin_of_a_spelling_that_is_another_words_form(spaces, store, write):
+    store.connection.execute(
+        "INSERT INTO wordstill.space_alias (space_id, alias, word) "
+        "VALUES (wordstill.find_space('judged'), 'sea-cow', 'seacow');"
+        "UPDATE wordstill.space_word SET word = 'gone' WHERE word = 'sea-cow'"
+    )
+    for verdict, expected in [("accept", True), ("reject", False)]:
+        query.load_verdicts(store, space="judged", **{verdict: write("some.txt", "sea-cow, dugong")})
+        found = query.synonyms(store, space="judged", form="meilisearch")
+        assert ["dugong" in found.get(word, []) for word in ("seacow", "sea cow")] == [expected] * 2
+
+
+def test_a_rejected_rule_gives_way_to_no_other_of_the_same_stems(spaces, store, write, monkeypatch):
+    pairs = {pair: pair for pair in [("otter", "heron"), ("otter", "herons"), ("otter", "kettle")]}
+    monkeypatch.setattr("wordstill.query.exports.synonyms.proposed_pairs", lambda *_, **__: pairs)
+    assert query.synonyms(store, space="judged")["otter"] == ["heron", "kettle"]
+    assert query.synonyms(store, space="judged", reject=write("no.txt", "otter => heron"))["otter"] == [
+        "kettle"
+    ]
+
+
+def test_a_phrase_finds_its_headword_in_a_plural_that_the_corpus_lacks(store, write):
+    db.add_space(store, "toy", {"pid": [1, 0], "process-id": [9, 1], "cod": [0, 1]})
+    query.load_verdicts(store, reject=write("no.txt", "pid => process IDs"))
+    assert [row["neighbour"] for row in query.thesaurus(store, "pid")] == ["cod"]
 
 
 def test_the_rarity_penalty_is_the_same_in_sql_and_numpy(store):

@@ -42,6 +42,7 @@ def stored(store, space=None):
         "word,synonym\ncar,auto # too loose\nsea otter,kalan\ncab\n",
         "- car, auto\n* sea otter, kalan\n• cab\n",
         "1. car, auto\n2) sea otter, kalan\n(10) cab\n",
+        "a) car, auto\n(B) sea otter, kalan\niii) cab\n",
         "car -> auto\nauto → car\nsea otter <-> kalan\ncab\n",
     ],
 )
@@ -107,6 +108,8 @@ def test_a_relation_reaches_the_store_and_the_export(dial, store, write):
         ('"car\nlorry",cab', "", "quotation mark on line 1"),
         ("word,synonym,verdict\ncar,cab,yes\nship,cab,", "", "The verdict on line 3"),
         ("word,synonym,relation\ncar,cab,twin", "", "The relation on line 2 .*'twin'"),
+        ("word,synonym,relation\ncar,cab,narrower\ncab,car,narrower", "", "line 2 .* be broader.* line 3"),
+        ('word,synonym\ncar,"cab, taxi"', "", "'cab, taxi' on line 2 .* is not one term"),
         ("", "".join(verdict_lines([("car", "cab")], [], "accept")), "lists verdicts to accept"),
     ],
 )
@@ -119,6 +122,12 @@ def test_faulty_verdicts_are_named(dial, store, write, accepted, rejected, messa
 def test_a_rejected_term_that_the_space_lacks_draws_a_warning(dial, store, write, caplog):
     query.load_verdicts(store, reject=write("no.txt", "car, cab\nship / boat\n"))
     assert "not in dial: 'ship / boat' on line 2 of" in caplog.text and "'cab' on" not in caplog.text
+
+
+def test_a_cell_with_a_comma_is_one_term_if_the_space_has_it(store, write):
+    db.add_space(store, "toy", {"dc": [1, 0], "washington, d.c.": [0, 1]})
+    query.load_verdicts(store, accept=write("a.csv", 'word,synonym\ndc,"Washington, D.C."\nk,"1,000"'))
+    assert {("dc", "washington, d.c."), ("k", "1,000")} < {one[:2] for one in stored(store)}
 
 
 def test_a_listing_loads_back_whole(store, cli, write):

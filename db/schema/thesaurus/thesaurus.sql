@@ -10,10 +10,11 @@ LEFT JOIN wordstill.judged_entry AS judged ON judged.space_id = space.id AND jud
 -- The verdicts that `verdicts_on` gives. Read here, they need no right but that to the view.
 CROSS JOIN LATERAL (
     SELECT CASE WHEN (SELECT true FROM wordstill.verdict WHERE verdict.space = space.name ORDER BY word LIMIT 1) THEN (
-        SELECT own || ARRAY(SELECT verdict FROM wordstill.verdict WHERE verdict.space = space.name AND neighbour_headword = ''
-                            AND headword = ANY (entry.neighbours || judged.neighbours || named COLLATE "C"))
-        FROM (SELECT array_agg(verdict) AS own, array_agg(neighbour_headword) AS named
-              FROM wordstill.verdict WHERE verdict.space = space.name AND headword = entry.word) AS on_word
+        SELECT own || ARRAY(SELECT verdict FROM wordstill.verdict WHERE verdict.space || '' = space.name AND neighbour_headword = ''
+                            AND wordstill.search_key(headword) = ANY (string_to_array(wordstill.search_key(
+                                array_to_string(entry.neighbours || judged.neighbours || named COLLATE "C", E'\n')), E'\n')))
+        FROM (SELECT array_agg(verdict) AS own, array_agg(neighbour_headword) AS named FROM wordstill.verdict
+              WHERE verdict.space || '' = space.name AND wordstill.search_key(headword) = wordstill.search_key(entry.word)) AS on_word
     ) ELSE '{}' END AS verdicts OFFSET 0
 ) AS bearing
 CROSS JOIN LATERAL (
@@ -42,7 +43,7 @@ CROSS JOIN LATERAL (
     UNION ALL
     SELECT rank, neighbour COLLATE "default", coalesce(listed.scores[place], score), relation,
            CASE WHEN is_accepted IS NULL THEN listed.confidences[place] ELSE 1 END
-    FROM (SELECT array_agg(word) AS words, array_agg(neighbour) AS neighbours, array_agg(score) AS scores,
+    FROM (SELECT array_agg(word) || entry.word AS words, array_agg(neighbour) AS neighbours, array_agg(score) AS scores,
                  array_agg(relation) AS relations, array_agg(confidence) AS confidences
           FROM (SELECT entry.word, * FROM ranked ORDER BY rank) AS in_order) AS listed,
          wordstill.apply_verdicts(words, listed.neighbours, listed.relations, verdicts)

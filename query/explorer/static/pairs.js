@@ -5,8 +5,8 @@ import { byWhom } from "./verdicts.js";
 let stored = new Map(); // By their headwords.
 let latest = null; // The time of the newest of those.
 
-// A pair that comes from a verdict has the spellings that were typed, and their headwords.
-const headwords = (pair) => [pair.headword ?? pair.word, pair.neighbour_headword ?? pair.neighbour];
+// A pair that comes from a verdict has the spellings that were typed, and their headwords. A hyphen counts as a space.
+const headwords = (pair) => [pair.headword ?? pair.word, pair.neighbour_headword ?? pair.neighbour].map((word) => word && word.replaceAll("-", " "));
 const verdictOn = (word, neighbour) => stored.get(JSON.stringify([word, neighbour]));
 
 export const keyOf = (pair) => JSON.stringify(headwords(pair).sort());

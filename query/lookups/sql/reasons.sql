@@ -5,6 +5,8 @@ WHERE space_id = :space AND word = :word
 UNION ALL
 SELECT neighbour, 'verdict', NULL
 FROM wordstill.verdicts_on(:name, :word, NULL),
-     LATERAL (SELECT array_agg(headword) AS words, array_agg(neighbour_headword) AS others FROM unnest(verdicts)) AS named,
+     LATERAL (SELECT array_agg(:word::text) AS words, array_agg(neighbour) AS others FROM (
+         SELECT neighbour_headword FROM unnest(verdicts) WHERE neighbour_headword <> ''
+         UNION SELECT neighbour FROM wordstill.thesaurus WHERE space = :name AND word = :word) AS either (neighbour)) AS named,
      wordstill.apply_verdicts(words, others, NULL, verdicts)
 WHERE is_accepted IS NOT NULL

@@ -2,8 +2,8 @@
 -- pairs. Its browser cannot undo it again.
 UPDATE wordstill.verdict_change
 SET browser = NULL, undone_at = CASE
-    WHEN (wordstill.verdict_headword(:space, word), wordstill.verdict_headword(:space, neighbour)) NOT IN (
-        SELECT wordstill.verdict_headword(:space, first), wordstill.verdict_headword(:space, second)
+    WHEN (replace(wordstill.verdict_headword(:space, word), '-', ' '), replace(wordstill.verdict_headword(:space, neighbour), '-', ' ')) NOT IN (
+        SELECT replace(wordstill.verdict_headword(:space, first), '-', ' '), replace(wordstill.verdict_headword(:space, second), '-', ' ')
         FROM wordstill.verdict_change, LATERAL (VALUES (word, neighbour), (neighbour, word)) AS way (first, second)
         WHERE space = :name AND action > :action AND undone_at IS NULL
     ) THEN statement_timestamp() END

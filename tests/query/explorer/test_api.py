@@ -130,6 +130,14 @@ def test_an_empty_store_and_an_unknown_word_say_what_to_do(store, client):
     assert 'href="word?word=otter&amp;space=main"' in client.get("/word?word=oter").text
 
 
+def test_an_accepted_word_that_the_space_lacks_has_a_page(filled, client, write):
+    query.load_verdicts(filled, accept=write("yes.txt", "K8s, otter\namber, otter"))
+    for word in ("K8s", "amber"):  # The corpus has the second.
+        page = client.get("/word", params={"word": word, "sentences": True})
+        assert page.status_code == 200 and 'href="word?word=otter' in page.text.partition('id="entry"')[2]
+        assert ("In the corpus" in page.text) == (word == "amber")
+
+
 def test_every_kind_of_space_has_its_pages(filled, client):
     distil.fuse(filled, ["main", "counted"], name="fused")
     pages = [
