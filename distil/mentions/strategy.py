@@ -12,7 +12,7 @@ from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, Row
 from wordstill.db.errors import InputError
 from wordstill.db.sqlfile import Statement
-from wordstill.ingest.files.decoding import peek, read_text
+from wordstill.ingest.files.decoding import read_short_text
 
 BUILT_IN = Path(__file__).parent.parent / "strategies"
 PREPARATIONS = ("pmi", "token_pool", "topics", "definitions", "generics")
@@ -160,9 +160,9 @@ def load_strategy(name: str) -> Strategy:
             f"There is no strategy {name!r}. Give a .sql file, or one of: {', '.join(sorted(known))}."
         )
     path = Path(name).expanduser().resolve()
-    text, _ = peek(read_text(path), LONGEST_SQL)
-    if not text.strip() or len(text) >= LONGEST_SQL or "\0" in text:
-        raise InputError(f"{path} must hold one SELECT, of under {LONGEST_SQL:,} characters.")
+    text = read_short_text(path, LONGEST_SQL, "It must hold one SELECT.")
+    if not text.strip() or "\0" in text:
+        raise InputError(f"{path} must hold one SELECT.")
     strategy = Strategy(path.stem, text, path)
     if unknown := set(strategy.preparations) - set(PREPARATIONS):
         raise InputError(f"{path} asks to prepare {min(unknown)!r}. Choose from: {', '.join(PREPARATIONS)}.")

@@ -14,7 +14,7 @@ from wordstill.db.lineage import ENCODE, NamedRecipe
 from wordstill.db.settings import Setting, Values, settings_of
 from wordstill.distil.options import Recipe
 from wordstill.distil.steps.registry import KINDS, METHODS
-from wordstill.ingest.files.decoding import peek, read_text
+from wordstill.ingest.files.decoding import read_short_text
 from wordstill.ingest.files.word_lists import read_words
 from wordstill.ingest.terms.spelling import did_you_mean, near_spellings
 
@@ -92,12 +92,8 @@ def read_recipe(given: str | os.PathLike[str]) -> RecipeFile:
         raise InputError(
             f"There is no recipe {str(given)!r}. Give a .toml file, or one of: {', '.join(named)}."
         )
-    text, _ = peek(read_text(path), LONGEST_RECIPE)
+    text = read_short_text(path, LONGEST_RECIPE, "List its words in a file of their own.")
     try:
-        if len(text) >= LONGEST_RECIPE:
-            raise InputError(
-                f"it has over {LONGEST_RECIPE:,} characters. List its words in a file of their own."
-            )
         recipe = parse_recipe(tomllib.loads(text), path.stem, path.parent)
         name = path.stem.removesuffix("-multilingual")
         return (

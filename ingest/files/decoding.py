@@ -31,6 +31,15 @@ def read_text(path: Path, encoding: str | None = None) -> Iterator[str]:
     return decode(read_blocks(path), name_of(path), encoding)
 
 
+def read_short_text(path: Path, most: int, remedy: str) -> str:
+    """Return a file's whole text. One of over `most` characters is refused before all of it is read."""
+    text = ""
+    for block in read_text(path):
+        if len(text := text + block) > most:
+            raise InputError(f"{path} has over {most:,} characters. {remedy}")
+    return text
+
+
 def decode(blocks: Iterator[bytes], name: str, encoding: str | None = None) -> Iterator[str]:
     """Decode a stream, turning every line end into a line feed and every invalid byte into U+FFFD."""
     newlines = io.IncrementalNewlineDecoder(None, translate=True)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from wordstill.db.console.output import unguarded
 from wordstill.db.errors import InputError
-from wordstill.ingest.files.decoding import peek, read_text, split_lines
+from wordstill.ingest.files.decoding import peek, read_short_text, split_lines
 from wordstill.ingest.files.delimited import SEPARATORS, Line, Table, plain_name, read_table
 
 MOST_CHARACTERS = 100_000_000
@@ -26,10 +26,7 @@ log = logging.getLogger(__name__)
 
 def read_lines(path: Path, comment: str = COMMENT) -> list[str]:
     """Return a file's lines, with comments left blank so that the other lines keep their numbers."""
-    text = ""
-    for block in read_text(path):
-        if len(text := text + block) > MOST_CHARACTERS:
-            raise InputError(f"{path} has over {MOST_CHARACTERS:,} characters. Split the list.")
+    text = read_short_text(path, MOST_CHARACTERS, "Split the list.")
     return ["\n" if re.match(comment, line) else line + "\n" for line in text.split("\n")]
 
 
