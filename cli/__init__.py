@@ -67,7 +67,9 @@ def _dispatch() -> None:
         program = sys.argv.pop(1) if len(sys.argv) > 1 else "--help"
         sys.argv[0] = f"wordstill {program}"
     if program in PROGRAMS:
-        import_module(f"wordstill.{program}.cli").main()
+        from wordstill.db.console.messages import run_app
+
+        run_app(import_module(f"wordstill.{program}.cli").app)
     elif program == "--version":
         print("wordstill", import_module("importlib.metadata").version("wordstill"))
     elif program in ("-h", "--help"):

@@ -7,7 +7,7 @@ import typer
 
 from wordstill import db as library
 from wordstill.db.console.commands import JOBS, Db, RowFormat, Yes, command, new_app, option
-from wordstill.db.console.messages import confirm_deletion, log, run_app, suggest
+from wordstill.db.console.messages import confirm_deletion, log, suggest
 from wordstill.db.console.output import Format, print_rows
 from wordstill.db.store import Store
 
@@ -78,8 +78,3 @@ def prune(store: Store, yes: Yes = False) -> None:
     confirm_deletion(counts, "No space depends on them. A later run encodes again what it needs.", yes=yes)
     library.prune(store)
     log.info("Pruned. New rows will reuse the room.")
-
-
-def main() -> None:
-    """Run `db`."""
-    run_app(app)

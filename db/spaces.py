@@ -97,13 +97,18 @@ def require_vectors(space: Space) -> Space:
     return space
 
 
-def words_in(connection: Connection, name: str, most: int | None = None) -> list[str]:
-    """Return the words of a space, most frequent first."""
+def read_frequencies(connection: Connection, space: Space, most: int | None = None) -> dict[str, int | None]:
+    """Return each word's corpus frequency, most frequent first, as `db.vectors.read_batches` orders them."""
     listed = (
-        "SELECT word FROM wordstill.space_word WHERE space_id = %s "
+        "SELECT word, frequency FROM wordstill.space_word WHERE space_id = %s "
         "ORDER BY frequency DESC NULLS LAST, position, word LIMIT %s"
     )
-    return column(connection, listed, [find_space(connection, name).id, most])
+    return dict(connection.execute(listed, [space.id, most]).fetchall())
+
+
+def words_in(connection: Connection, name: str, most: int | None = None) -> list[str]:
+    """Return the words of a space, most frequent first."""
+    return list(read_frequencies(connection, find_space(connection, name), most))
 
 
 def support_words(connection: Connection, space: Space) -> set[str]:

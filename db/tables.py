@@ -6,8 +6,8 @@ The migrations create them, with their keys and indexes, and a test compares the
 from typing import Any
 
 import sqlalchemy as sa
-from sqlalchemy import REAL, BigInteger, Boolean, DateTime, Double, Integer, SmallInteger, Text
-from sqlalchemy.dialects.postgresql import ARRAY, JSONB
+from sqlalchemy import BigInteger, Boolean, DateTime, Double, Integer, SmallInteger, Text
+from sqlalchemy.dialects.postgresql import JSONB
 
 metadata = sa.MetaData(schema="wordstill")
 
@@ -46,15 +46,6 @@ space_word = _table(
 )
 thesaurus_build = _table(
     "thesaurus_build", "id", id=Integer, space_id=Integer, depth=Integer, is_current=Boolean,
-)
-judged_entry = _table(
-    "judged_entry", "space_id word",
-    space_id=Integer, word=Key, neighbours=ARRAY(Text), scores=ARRAY(REAL), relations=ARRAY(Text),
-    confidences=ARRAY(REAL), reasons=ARRAY(Text), sentence_ids=ARRAY(BigInteger),
-)
-expansion_entry = _table(
-    "expansion_entry", "space_id word",
-    space_id=Integer, word=Key, expansions=ARRAY(Text), weights=ARRAY(REAL), relations=ARRAY(Text),
 )
 evaluation = _table(
     "evaluation", "id", id=Integer, evaluated_at=Moment, task=Text, space=Key, settings=JSONB, recipe=JSONB,

@@ -100,19 +100,18 @@ def judge_entries(context: JudgingContext, judging: Judging) -> Judgements:
     listed, inverse = listed[order], inverse[order]
     judged = judgements.take(inverse, listed.first != pairs.first[inverse])
     expanded = list(expansions.Expander(context, listed, judged.relations, judged.confidences).rows())
+    entries = _rows(context, listed, judged, evidence.cosines[inverse])
+    by_table = {"wordstill.judged_entry": entries, "wordstill.expansion_entry": expanded}
     connection, space_id = context.run.connection, context.space.id
     with connection.transaction():
-        for table, rows in [
-            (tables.judged_entry, _rows(context, listed, judged, evidence.cosines[inverse])),
-            (tables.expansion_entry, expanded),
-        ]:
-            execute(connection, table.delete().filter_by(space_id=space_id))
-            bulk.copy_rows(connection, table.fullname, None, rows)
+        for table, rows in by_table.items():
+            connection.execute(f"DELETE FROM {table} WHERE space_id = %s", [space_id])
+            bulk.copy_rows(connection, table, None, rows)
         values = {"space": space_id, "name": context.space.name, "relations": list(SAME_MEANING)}
         sqlfile.load(__file__, "date_proposals").run(connection, values | {"sure": DEFAULT_MIN_CONFIDENCE})
         execute(connection, tables.space.update().filter_by(id=space_id).values(judging=judging.values()))
-    for table in (tables.judged_entry, tables.expansion_entry):
-        connection.execute(f"ANALYZE (SKIP_LOCKED) {table.fullname} (space_id, word)")
+    for table in by_table:
+        connection.execute(f"ANALYZE (SKIP_LOCKED) {table} (space_id, word)")
     return judgements
 
 

@@ -19,7 +19,7 @@ from wordstill.db.console.commands import (
     new_app,
     option,
 )
-from wordstill.db.console.messages import confirm_deletion, log, run_app, suggest
+from wordstill.db.console.messages import confirm_deletion, log, suggest
 from wordstill.db.console.output import Format, print_rows
 from wordstill.db.console.progress import counted, some_of
 from wordstill.db.spaces import all_spaces
@@ -240,8 +240,3 @@ def _account(report: "ingest.IngestReport", verb: str) -> None:
         log.info("  Left out %s: %s", reason, counted(words, "word"))
     for reason in sorted(report.skipped.keys() - report.words_left_out.keys()):
         log.info("  Skipped %s: %s", reason, f"{report.skipped[reason]:,}")
-
-
-def main() -> None:
-    """Run `ingest`."""
-    run_app(app)

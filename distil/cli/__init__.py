@@ -3,8 +3,3 @@
 from wordstill.db.console.messages import run_app
 from wordstill.distil.cli import running, steps, upkeep  # noqa: F401 (they add the commands)
 from wordstill.distil.cli.shared import app as app
-
-
-def main() -> None:
-    """Run `distil`."""
-    run_app(app)

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from wordstill.db.errors import require_gensim
+from wordstill.db.spaces import read_frequencies
 from wordstill.db.store import Store
 from wordstill.db.vectors import read_vectors
 from wordstill.ingest.text.folding import fold_in
-from wordstill.query.exports.keys import read_frequencies
 from wordstill.query.lookups.forms import inflections_of
 from wordstill.query.lookups.headwords import reading
 from wordstill.query.lookups.searching import language_of

@@ -1,31 +1,17 @@
-"""List a space's words, and rename those that a file format cannot hold."""
+"""Rename the words that a file format cannot hold."""
 
 import logging
 import re
 from collections.abc import Callable, Collection
 from itertools import chain, count
 
-from wordstill.db.connection import Connection
 from wordstill.db.console.output import csv_text
 from wordstill.db.console.progress import counted, some_of
-from wordstill.db.spaces import Space
 
 Frequencies = dict[str, int | None]
 Renamed = dict[str, str]  # Maps a word to its key in the file, if the two differ.
 
 log = logging.getLogger(__name__)
-
-
-def read_frequencies(connection: Connection, space: Space) -> Frequencies:
-    """Return each word's corpus frequency, most frequent first.
-
-    The order is the same as that of `db.vectors.read_batches`.
-    """
-    listed = (
-        "SELECT word, frequency FROM wordstill.space_word WHERE space_id = %s "
-        "ORDER BY frequency DESC NULLS LAST, position, word"
-    )
-    return dict(connection.execute(listed, [space.id]).fetchall())
 
 
 def word2vec_key(word: str) -> str:

@@ -15,7 +15,7 @@ from wordstill.db.connection import Connection
 from wordstill.db.console.progress import progress
 from wordstill.db.errors import InputError
 from wordstill.db.files import replacing
-from wordstill.db.spaces import Space, require_vectors
+from wordstill.db.spaces import Space, read_frequencies, require_vectors
 from wordstill.db.store import Store
 from wordstill.db.vectors import Vectors, read_batches
 from wordstill.query.exports import keys, rule_files, thesaurus_files, vector_files
@@ -140,7 +140,7 @@ def _earlier_parts(file: Path) -> set[Path]:
 def _export_thesaurus(
     connection: Connection, space: Space, file: Path, chosen: ExportFormat, forms: Forms, k: int
 ) -> Exported:
-    frequencies, written = keys.read_frequencies(connection, space), count()
+    frequencies, written = read_frequencies(connection, space), count()
     entries = thesaurus_files.read_entries(connection, space, list(frequencies), k)
     counted = (entry for entry, _ in zip(entries, written, strict=False))
     with replacing(file) as stream:
@@ -152,7 +152,7 @@ def _export_thesaurus(
 def _export_vectors(
     connection: Connection, space: Space, file: Path, chosen: ExportFormat, forms: Forms
 ) -> Exported:
-    frequencies = keys.read_frequencies(connection, space)
+    frequencies = read_frequencies(connection, space)
     # The batches hold a transaction, which must end before the caller's does.
     with replacing(file) as stream, closing(_batches(connection, space)) as batches:
         renamed = keys.rename(dict.fromkeys(chain(frequencies, *forms.values())), chosen.spec.key)

@@ -47,7 +47,7 @@ def test_it_works_from_the_command_line(store, url):
         f"import runpy; Fade = runpy.run_path({str(EXAMPLE)!r})['Fade']\n"
         "from wordstill.distil.steps import registry\n"
         "registry.METHODS.append(Fade)\n"
-        "from wordstill.distil.cli import main; main()"
+        "import sys; sys.argv[0] = 'distil'; from wordstill.cli import main; main()"
     )
 
     def combine(*arguments):

@@ -44,7 +44,7 @@ def edited_query(url, tmp_path):
     def run(subpackage, *arguments):
         script = (
             f"import wordstill.query.{subpackage} as package; package.__path__.insert(0, 'edited'); "
-            "from wordstill.query.cli import main; main()"
+            "import sys; sys.argv[0] = 'query'; from wordstill.cli import main; main()"
         )
         command = [sys.executable, "-c", script, *arguments, "--db", url]
         return subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
