@@ -1,5 +1,4 @@
 """Define the commands of `query`."""
 
-from wordstill.db.console.messages import run_app
 from wordstill.query.cli import evaluating, exporting, in_corpus, reviewing, visual  # noqa: F401 (they add commands)
 from wordstill.query.cli.looking_up import app as app
