@@ -69,6 +69,8 @@ def synonyms(
             more, fewer = len(added - proposed), len(proposed - kept)
             log.info("Your verdicts add %s and remove %s.", counted(more, "one-way pair"), f"{fewer:,}")
         forms = inflections_of(connection, found, wanted=inflections)
+        for word, other in proposed - kept:  # As a form of `timezone`, `time-zone` would restore a rule.
+            forms[other] = [one for one in forms.get(other, ()) if one.replace("-", " ") != word]
         weights = dict.fromkeys(kept | added, 1)
         rules = make_rules(connection, found, form, weights, added, forms, keep_forms or by_rank)
     if not rules:

@@ -334,6 +334,27 @@ def test_a_rejected_rule_gives_way_to_no_other_of_the_same_stems(spaces, store, 
     ]
 
 
+@pytest.mark.parametrize("printed", ["sea cow", "sea cows"])
+def test_a_printed_term_is_rejected_though_its_spelling_leads_to_another_headword(store, write, printed):
+    db.add_space(store, "toy", {"dugong": [1, 0], "sea-cow": [9, 1], "sea cows": [1, 1], "cod": [0, 1]})
+    store.connection.execute(
+        "INSERT INTO wordstill.space_alias (space_id, alias, word) SELECT id, alias, word "
+        "FROM wordstill.space, (VALUES ('sea-cows', 'sea-cow'), ('sea cow', 'sea cows')) AS own (alias, word)"
+    )
+    query.load_verdicts(store, reject=write("no.txt", f"dugong => {printed}"))
+    assert [row["neighbour"] for row in query.thesaurus(store, "dugong")] == ["cod"]
+
+
+def test_a_form_with_a_hyphen_restores_no_rejected_rule(spaces, store, write, monkeypatch):
+    pairs = {pair: pair for pair in permutations(["sea cow", "seacow"])}
+    monkeypatch.setattr("wordstill.query.exports.synonyms.proposed_pairs", lambda *_, **__: pairs)
+    monkeypatch.setattr(
+        "wordstill.query.exports.synonyms.inflections_of", lambda *_, **__: {"seacow": ["sea-cow"]}
+    )
+    found = query.synonyms(store, space="judged", reject=write("no.txt", "sea cow => seacow"))
+    assert found == {"seacow": ["sea cow"]}
+
+
 def test_a_phrase_finds_its_headword_in_a_plural_that_the_corpus_lacks(store, write):
     db.add_space(store, "toy", {"pid": [1, 0], "process-id": [9, 1], "cod": [0, 1]})
     query.load_verdicts(store, reject=write("no.txt", "pid => process IDs"))
