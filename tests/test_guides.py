@@ -74,7 +74,7 @@ def test_a_synonyms_file_is_kept_fresh(follow, url, write, tmp_path):
     changes = subprocess.check_output([tmp_path / "nightly.sh"], cwd="/", env=as_cron, text=True)
     assert ["skiff", "added"] in [line.split()[:2] for line in changes.splitlines()]
     with psycopg.connect(url) as connection:
-        assert connection.execute("SELECT count(*) FROM wordstill.documents").fetchone() == (4,)
+        assert connection.execute("SELECT count(*) FROM wordstill.documents").fetchone() == (5,)
     assert "car => car, automobile" in (tmp_path / "synonyms.txt").read_text()
 
 
