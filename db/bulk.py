@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pgvector import Vector
 from psycopg import sql
 
 from wordstill.db.connection import Connection
@@ -73,8 +72,3 @@ def decode_int4_arrays(encoded: Sequence[bytes]) -> tuple[Integers, Integers]:
 def decode_int4_elements(encoded: bytes) -> Integers:
     """Return the values in results of `array_send` that were joined without their headers."""
     return np.frombuffer(encoded, dtype=">i4")[1::2].astype(np.int32)
-
-
-def encode_vector(vector: NDArray[np.floating[Any]]) -> bytes:
-    """Return one vector in the binary format of pgvector's type `vector`."""
-    return Vector(vector).to_binary()

@@ -39,13 +39,6 @@ class NoStore(NotFound):
         super().__init__(f"There is no store in {place}. Check --db, or start one with `ingest text FOLDER`.")
 
 
-class MovedExtension(StoreError):
-    """pgvector is no longer in the schema in which the store, or a session, looks for it."""
-
-    def __init__(self) -> None:
-        super().__init__("pgvector has moved to another schema. Run `db upgrade`, and then try again.")
-
-
 class ModelError(WordstillError):
     """The language model cannot be loaded, or cannot do what was asked."""
 
@@ -59,7 +52,7 @@ def explain_database_error(error: psycopg.Error) -> StoreError | None:
         return StoreError(f"The server refused: {cause}. Connect as the role that owns the schema wordstill.")
     is_undefined = isinstance(error, errors.UndefinedObject | errors.UndefinedFunction)
     if is_undefined and re.search(r'[".](halfvec|vector)\b', cause):  # Not found, or off the search path.
-        return MovedExtension()
+        return StoreError("pgvector has moved to another schema. Run `db upgrade`, and then try again.")
     if "max_locks_per_transaction" in (error.diag.message_hint or ""):
         return StoreError(
             "The server ran out of locks. Raise its max_locks_per_transaction (256 suits 2,000 spaces), "

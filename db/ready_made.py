@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from wordstill.db import bulk
+from wordstill.db import bulk, sqlfile
 from wordstill.db.drafts import Draft, claim_spaces, draft_space
 from wordstill.db.errors import InputError
 from wordstill.db.lineage import StoredRecipe
@@ -12,22 +12,6 @@ from wordstill.db.search import prepare_search
 from wordstill.db.spaces import Space, find_space, space_or_none
 from wordstill.db.store import Store
 from wordstill.db.vectors import Vectors
-
-# Of the words that share an alias, the first has it. But `sea otter` prefers sea_otter to Sea_Otter.
-_ALIASES = (
-    """
-    INSERT INTO wordstill.space_alias (space_id, alias, word)
-    SELECT space_id, wordstill.fold(word), word FROM wordstill.space_word
-    WHERE space_id = %s AND wordstill.fold(word) <> word
-    ORDER BY position ON CONFLICT DO NOTHING
-    """,
-    """
-    INSERT INTO wordstill.space_alias (space_id, alias, word)
-    SELECT space_id, wordstill.fold(replace(word, '_', ' ')), word FROM wordstill.space_word
-    WHERE space_id = %s AND word ~ '[^_]_[^_]'
-    ORDER BY wordstill.fold(word) <> word, position ON CONFLICT DO NOTHING
-    """,
-)
 
 
 def add_space(
@@ -61,5 +45,4 @@ def fill_draft(draft: Draft, dimensions: int, batches: Iterable[Vectors]) -> Non
             listed = ((draft.id, *placed) for placed in enumerate(batch.words, written + 1))
             bulk.copy_rows(connection, "wordstill.space_word", columns, listed)
             written += len(batch.words)
-        for statement in _ALIASES:
-            connection.execute(statement, [draft.id])
+        sqlfile.load(__file__, "alias_imported_words").run(connection, {"space": draft.id})

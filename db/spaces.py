@@ -117,6 +117,15 @@ def support_words(connection: Connection, space: Space) -> set[str]:
     return set(column(connection, listed, [space.id]))
 
 
+def private_spellings(connection: Connection, space_id: int) -> set[str]:
+    """Return the words and forms that only one document of many has, which searches and rules withhold."""
+    listed = (
+        "SELECT word FROM wordstill.space_word WHERE space_id = %(space)s AND is_private "
+        "UNION ALL SELECT alias FROM wordstill.space_alias WHERE space_id = %(space)s AND is_private"
+    )
+    return set(column(connection, listed, {"space": space_id}))
+
+
 def current_thesaurus(connection: Connection, space_id: int) -> int | None:
     """Return the id of the stored thesaurus of a space or draft, if it has one."""
     current = "SELECT id FROM wordstill.thesaurus_build WHERE space_id = %s AND is_current"

@@ -7,11 +7,8 @@ from wordstill.db.vector_tables import VectorTable
 
 def has_verdicts(connection: Connection, name: str | None = None) -> bool:
     """Tell whether a name has any verdicts or, with no name, whether any has."""
-    return bool(
-        scalar(
-            connection, "SELECT true FROM wordstill.verdict WHERE space = coalesce(%s, space) LIMIT 1", [name]
-        )
-    )
+    first = "SELECT true FROM wordstill.verdict WHERE space = coalesce(%s, space) LIMIT 1"
+    return bool(scalar(connection, first, [name]))
 
 
 def lock_verdicts(connection: Connection, name: str) -> None:

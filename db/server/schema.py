@@ -46,19 +46,16 @@ def ensure_current(connection: Connection, *, may_upgrade: bool) -> bool:
     version, latest = stored_version(connection), known_versions()[-1]
     if version is not None:
         refuse_newer(version, "The store")
-        if version != latest and not may_upgrade:
+        requirements.check_pgvector(connection)
+        if version == latest and not definitions.find_outdated(connection):
+            return False
+        if not may_upgrade:
             raise StoreError(
                 f"The store has format {version}, and this Wordstill needs {latest}. "
                 "Run `db backup FILE`, then `db upgrade`."
+                if version != latest
+                else "The store's functions are another release's, or pgvector has moved. Run `db upgrade`."
             )
-        requirements.check_pgvector(connection)
-    if version == latest and not definitions.find_outdated(connection):
-        return False
-    if version == latest and not may_upgrade:
-        raise StoreError(
-            "The store's views and functions are those of another release of Wordstill, or pgvector has "
-            "moved to another schema. Run `db upgrade`."
-        )
     migrate(connection)
     return True
 

@@ -84,7 +84,7 @@ def _pool_principal_directions(connection: Connection, values: dict[str, Any], w
         rows, pooled = read.run(connection, values | {"words": words[start : start + WORDS_PER_READ]}), []
         for key, group in groupby(rows, lambda row: (row["word"], row["topic"], row["share"])):
             vectors = np.array([Vector.from_binary(row["sent"]).to_numpy() for row in group])
-            pooled.append((*key, bulk.encode_vector(principal_direction(vectors))))
+            pooled.append((*key, Vector(principal_direction(vectors)).to_binary()))
         bulk.copy_rows(connection, "pg_temp.pooled", None, pooled)
 
 

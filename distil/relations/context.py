@@ -13,8 +13,14 @@ from wordstill.db.connection import column, rows
 from wordstill.db.corpora import CURRENT_RULES, steady_corpus
 from wordstill.db.drafts import Draft
 from wordstill.db.lineage import ENCODE
-from wordstill.db.privacy import private_spellings
-from wordstill.db.spaces import Space, current_thesaurus, space_or_none, spellings_by_id, spellings_in
+from wordstill.db.spaces import (
+    Space,
+    current_thesaurus,
+    private_spellings,
+    space_or_none,
+    spellings_by_id,
+    spellings_in,
+)
 from wordstill.db.vectors import Matrix, unit, vectors_of
 from wordstill.distil.methods.linear import mean_of
 from wordstill.distil.options import Judging

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from pgvector import Vector
 from psycopg.types.json import Jsonb
 
 from wordstill.db import bulk, locks, sqlfile
@@ -160,7 +161,7 @@ def _train_and_store(connection: Connection, corpus: Corpus, settings: dict[str,
             )
             for chunk in grouper(zip(bags.ids.tolist(), bags, strict=True), DOCUMENTS_PER_READ):
                 gamma, _ = model.inference([bag for _, bag in chunk])
-                weights = map(bulk.encode_vector, gamma / gamma.sum(axis=1, keepdims=True))
+                weights = (Vector(row / row.sum()).to_binary() for row in gamma)
                 columns = ["document_id", "weights"]
                 bulk.copy_rows(
                     connection, "wordstill.document_topic", columns, zip(dict(chunk), weights, strict=True)

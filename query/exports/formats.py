@@ -50,7 +50,7 @@ class ExportFormat(StrEnum):
         "elasticsearch",
         Spec("synonyms", "write_elasticsearch", compressible=False, most_rules=10_000),
     )
-    MEILISEARCH = "meilisearch", Spec("synonyms", "write_meilisearch")
+    MEILISEARCH = "meilisearch", Spec("synonyms", "write_json")
 
     spec: Spec
 

@@ -6,9 +6,8 @@ import re
 from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, Row
 from wordstill.db.errors import InputError
-from wordstill.db.privacy import private_spellings
 from wordstill.db.relations import DEFAULT_MIN_CONFIDENCE, SAME_MEANING
-from wordstill.db.spaces import Space
+from wordstill.db.spaces import Space, private_spellings
 from wordstill.ingest.terms.matching import spelling_of
 from wordstill.ingest.text.content import function_words
 from wordstill.ingest.text.engine_tokens import engine_stems, engine_tokens

@@ -47,7 +47,7 @@ def write_elasticsearch(file: IO[bytes], rules: Mapping[str, Sequence[str]], par
         }
         for word, others in rules.items()
     ]
-    _write_json(file, {"synonyms_set": listed})
+    write_json(file, {"synonyms_set": listed})
 
 
 def is_part(path: Path, part: int) -> bool:
@@ -59,10 +59,6 @@ def is_part(path: Path, part: int) -> bool:
         return False
 
 
-def write_meilisearch(file: IO[bytes], rules: Rules) -> None:
-    """Write the body of a request to a Meilisearch index's synonyms setting."""
-    _write_json(file, rules)
-
-
-def _write_json(file: IO[bytes], content: object) -> None:
-    file.write(json.dumps(content, ensure_ascii=False, indent=1).encode() + b"\n")
+def write_json(file: IO[bytes], body: object) -> None:
+    """Write the body of a request. For Meilisearch's synonyms setting, that is just the rules."""
+    file.write(json.dumps(body, ensure_ascii=False, indent=1).encode() + b"\n")

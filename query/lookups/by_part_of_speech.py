@@ -7,7 +7,7 @@ from wordstill.db.corpora import find_corpus
 from wordstill.db.errors import InputError
 from wordstill.db.spaces import Space
 from wordstill.ingest.terms.parts_of_speech import PartOfSpeech, parts_of_speech
-from wordstill.query.lookups.concordances import check_choice
+from wordstill.query.lookups.filters import check_choice
 from wordstill.query.lookups.forms import terms_of
 
 TAGGED_AT_ONCE = 50

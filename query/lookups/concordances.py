@@ -1,6 +1,6 @@
 """List a word's mentions line by line, and the collocates round them. The work is done by SQL functions."""
 
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple
 
 from psycopg import sql
 
@@ -9,7 +9,7 @@ from wordstill.db.corpora import Corpus, find_corpus
 from wordstill.db.errors import InputError, NotFound
 from wordstill.db.spaces import find_space
 from wordstill.db.store import Store
-from wordstill.query.lookups.filters import check_count
+from wordstill.query.lookups.filters import check_choice, check_count
 
 Position = Literal["before", "after", "sentence"]
 Sort = Literal["random", "document", "left", "right"]
@@ -92,13 +92,6 @@ def placing(position: str, window: int) -> Row:
     if not 1 <= window <= WIDEST_WINDOW:
         raise InputError(f"--window must be between 1 and {WIDEST_WINDOW}, not {window:,}.")
     return {"side": check_choice("--position", position, Position), "reach": window}
-
-
-def check_choice(option: str, value: str, choices: object) -> str:
-    """Return the value, or raise an InputError unless it is one of the Literal `choices`."""
-    if value not in get_args(choices):
-        raise InputError(f"{option} must be one of {', '.join(get_args(choices))}, not {value!r}.")
-    return value
 
 
 def call(

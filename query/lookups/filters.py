@@ -1,6 +1,7 @@
 """Check the options that limit which words a look-up returns, and how many."""
 
 from collections.abc import Iterable
+from typing import Any, get_args
 
 from wordstill.db.connection import Connection, Row, scalar
 from wordstill.db.errors import InputError, NotFound
@@ -36,11 +37,11 @@ def check_min_frequency(connection: Connection, min_frequency: int | None, *spac
     return min_frequency
 
 
-def check_relation(name: str) -> str:
-    """Return the name, or raise an InputError unless it is that of a relation."""
-    if name not in list(Relation):
-        raise InputError(f"There is no relation {name!r}. Choose from: {', '.join(Relation)}.")
-    return name
+def check_choice(option: str, value: str, choices: Any) -> str:
+    """Return the value, or raise an InputError unless it is one of `choices`, a Literal or an enum."""
+    if value not in (listed := get_args(choices) or list(choices)):
+        raise InputError(f"{option} must be one of {', '.join(listed)}, not {value!r}.")
+    return value
 
 
 def check_relations(space: Space, relations: str | Iterable[str] | None) -> list[str] | None:
@@ -48,7 +49,7 @@ def check_relations(space: Space, relations: str | Iterable[str] | None) -> list
     if not relations:
         return None
     listed = relations if isinstance(relations, str) else ",".join(relations)
-    names = [check_relation(name.strip().lower()) for name in listed.split(",")]
+    names = [check_choice("A relation", name.strip().lower(), Relation) for name in listed.split(",")]
     if not space.judging:
         command = ["distil", "judge", "--space", space.name]
         raise NotFound(f"The entries of {space.name} have no relations yet. First run:", command=command)

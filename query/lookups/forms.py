@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 from wordstill.db import sqlfile
 from wordstill.db.connection import Connection
 from wordstill.db.corpora import Corpus
-from wordstill.db.privacy import private_spellings
-from wordstill.db.spaces import Space, all_spaces, spellings_in
+from wordstill.db.spaces import Space, all_spaces, private_spellings, spellings_in
 
 if TYPE_CHECKING:
     from wordstill.ingest.terms.term import Term

@@ -11,16 +11,8 @@ from wordstill.distil.options import Recipe
 from wordstill.ingest.terms.matching import Matching, find_terms
 from wordstill.ingest.terms.spelling import require_term
 from wordstill.ingest.terms.term import Term
-from wordstill.query.lookups.concordances import (
-    DEFAULT_WINDOW,
-    Measure,
-    Position,
-    call,
-    check_choice,
-    find_scope,
-    placing,
-)
-from wordstill.query.lookups.filters import check_count
+from wordstill.query.lookups.concordances import DEFAULT_WINDOW, Measure, Position, call, find_scope, placing
+from wordstill.query.lookups.filters import check_choice, check_count
 from wordstill.query.lookups.forms import lemmas_for
 from wordstill.query.lookups.samples import sample_mentions
 

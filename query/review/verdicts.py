@@ -15,13 +15,13 @@ from psycopg.types.json import Jsonb
 from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, Row, configure, rows, scalar
 from wordstill.db.errors import InputError, StoreError
-from wordstill.db.relations import PROPERTIES
+from wordstill.db.relations import PROPERTIES, Relation
 from wordstill.db.spaces import Space, find_space
 from wordstill.db.store import Store
 from wordstill.db.verdicts import attach_verdicts, has_verdicts, lock_verdicts
 from wordstill.ingest.text.engine_tokens import engine_tokens
 from wordstill.ingest.text.sentences import normalise
-from wordstill.query.lookups.filters import check_relation
+from wordstill.query.lookups.filters import check_choice
 
 ACCEPT, REJECT = "accept", "reject"
 LONGEST_TERM = 200  # Characters. Two terms and a name must fit in a row of an index.
@@ -176,7 +176,7 @@ def _checked(row: Mapping[str, Any]) -> Row:
     if verdict not in (ACCEPT, REJECT, None):
         raise InputError(f"A verdict is {ACCEPT} or {REJECT}, or None to withdraw one, and not {verdict!r}.")
     if relation is not None:
-        check_relation(relation)
+        check_choice("A relation", relation, Relation)
     if not word or (verdict == ACCEPT and not neighbour):
         raise InputError("A verdict needs a word and, to accept it, a neighbour. Give both.")
     if "neighbour" not in row and (unknown := row.keys() - {"word", "verdict", "relation", "was"}):

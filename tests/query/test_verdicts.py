@@ -159,7 +159,7 @@ def test_the_command_lists_loads_reverses_and_withdraws(dial, store, cli, write)
         ({"word": "car", "neighbour": "++"}, "no letter or digit"),
         ({"word": "car", "neighbour": "x" * 201}, "over 200 characters"),
         ({"word": "car"}, "a neighbour"),
-        ({"word": "car", "neighbour": "cab", "relation": "twin"}, "no relation"),
+        ({"word": "car", "neighbour": "cab", "relation": "twin"}, "relation must be one of"),
         ({"word": "car", "neighbour": "cab", "verdict": "maybe"}, "accept or reject"),
         ({"word": "car", "neighbour": "Ship"}, "'ship' is rejected in every pair"),
     ],
