@@ -212,7 +212,7 @@ def test_the_command_shows_filters_and_explains_relations(manual, cli):
     ]
     why = cli("query", "thesaurus", "wal", "-k", 1, "--why").stdout
     assert "abbreviation (0.95): the text defines" in why and DEFINING in why
-    assert "Choose from" in cli("query", "thesaurus", "wal", "--relation", "antonym", succeeds=False).stderr
+    assert "one of" in cli("query", "thesaurus", "wal", "--relation", "antonym", succeeds=False).stderr
 
 
 def test_added_words_and_updates_are_judged_by_the_same_budget(store, manual):
