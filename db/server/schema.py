@@ -1,5 +1,6 @@
 """Create the schema and bring it up to date: the tables through Alembic, and then the views and functions."""
 
+import random
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,11 +16,6 @@ if TYPE_CHECKING:
     import sqlalchemy
 
 MIGRATIONS = Path(migrations.__file__).parent
-
-_RELATIONS = """
-    SELECT oid, oid::regclass::text FROM pg_class
-    WHERE relnamespace = to_regnamespace('wordstill') AND relkind IN ('r', 'p', 'v')
-"""
 
 
 def known_versions() -> list[str]:
@@ -84,17 +80,27 @@ def migrate(connection: Connection, version: str | None = None) -> None:
             command.upgrade(config, version or "head")
             if version is None:
                 definitions.apply_files(connection)
-        for row in sqlfile.load(__file__, "list_grants").run(connection, {"earlier": list(relations)}):
+        earlier = {"earlier": [row["oid"] for row in relations]}
+        for row in sqlfile.load(__file__, "list_grants").run(connection, earlier):
             connection.execute(row["statement"])
+
+    def lock_all_and_upgrade() -> None:
+        # Under traffic, a lock that is taken late is always held by a reader that waits for an earlier one.
+        # Some readers start with a view and some with the table of spaces, so attempts vary their order.
+        first = random.choice(["", "wordstill.space"])
+        in_order = sorted(relations, key=lambda row: (row["name"] != first, not row["is_view"]))
+        connection.execute("".join(row["lock"] for row in in_order))
+        upgrade()
 
     with locks.hold(connection, "the schema"):
         requirements.create_pgvector(connection)
         requirements.check_pgvector(connection)
         requirements.check_right_to_write(connection)
-        relations = dict(connection.execute(_RELATIONS).fetchall())
+        relations = sqlfile.load(__file__, "list_relations").run(connection, {})
+        names = [row["name"] for row in relations]
         # Only trying tells whether any client uses what the upgrade changes.
-        if not locks.try_altering(connection, list(relations.values()), upgrade):
-            locks.alter_tables(connection, list(relations.values()), upgrade)
+        if not locks.try_altering(connection, names, upgrade):
+            locks.alter_tables(connection, names, lock_all_and_upgrade)
         if version is None:
             definitions.drop_retired(connection)
 

@@ -2,6 +2,7 @@
 
 import re
 from concurrent.futures import ThreadPoolExecutor
+from threading import Event
 
 import psycopg
 import pytest
@@ -138,3 +139,22 @@ def test_a_changed_function_waits_for_no_reader_and_a_changed_view_holds_none_up
         assert column(store, asked) == ["ash"] and not upgrading.done()
     upgrading.result()
     assert definitions.find_outdated(store.connection) == set()
+
+
+def test_an_upgrade_gets_its_locks_while_clients_keep_reading_a_view(new_database):
+    restore_as_of("0018", url := new_database(""), ROOT / "tests/release/9ed8bed/store.backup")
+    asked = "SELECT count(*) FROM wordstill.spaces, wordstill.word_of('otters', space)"
+    stop = Event()
+
+    def read():
+        with connect(url) as connection:
+            return {connection.execute(asked).fetchone() for _ in iter(lambda: stop.wait(0.02), True)}
+
+    with ThreadPoolExecutor() as threads:
+        readers = [threads.submit(read) for _ in range(3)]
+        try:
+            threads.submit(db.upgrade, url).result(90)
+        finally:
+            stop.set()
+    ((spaces,),) = set.union(*(reader.result() for reader in readers))
+    assert spaces > 0
