@@ -104,11 +104,11 @@ def test_a_table_gets_a_ranked_search(follow, url):
         found = connection.execute(
             "SELECT id, is_exact FROM search_articles('river''s \\ boats!')"
         ).fetchall()
+        # The random model's loose neighbours may find more rows, and rank anywhere.
         spelt = connection.execute(
-            "SELECT body, is_exact FROM search_articles('colour') WITH ORDINALITY "
-            "JOIN article USING (id) ORDER BY ordinality"
+            "SELECT body, is_exact FROM search_articles('colour') JOIN article USING (id)"
         )
-        assert set(spelt.fetchmany(len(SPELLINGS))) == {(text, "colour" in text) for text in SPELLINGS}
+        assert set(spelt) >= {(text, "colour" in text) for text in SPELLINGS}
     assert found[0] == (61, True) and (60, False) in found
 
 
