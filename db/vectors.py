@@ -51,29 +51,45 @@ def stream_vectors(
             yield others, decode_halfvecs(sent)
 
 
+def fetch_vectors(connection: Connection, query: Query, given: Parameters, shape: tuple[int, int]) -> Vectors:
+    """Run a query for words and their `halfvec_send`, and fill one matrix, of at most this `shape`."""
+    words: list[str] = []
+    matrix = np.empty(shape, dtype=np.float32)
+    for (found,), batch in stream_vectors(connection, query, given):
+        matrix[len(words) : len(words) + len(found)] = batch
+        words += found
+    return Vectors(words, matrix[: len(words)])
+
+
 def read_batches(
     connection: Connection, space: Space, words: Sequence[str] | None = None
 ) -> Iterator[Vectors]:
     """Yield the vectors of `words`, or of all words, in batches and most frequent first."""
-    query = sql.SQL(
-        "SELECT word, halfvec_send(embedding) FROM {} JOIN wordstill.space_word USING (space_id, word) "
-        "WHERE space_id = %(space)s AND (%(words)s::text[] IS NULL OR word = ANY (%(words)s)) "
-        "ORDER BY frequency DESC NULLS LAST, position, word"
-    ).format(require_vectors(space).vectors.identifier)
-    parameters = {"space": space.id, "words": None if words is None else list(words)}
-    for (found,), values in stream_vectors(connection, query, parameters):
+    for (found,), values in stream_vectors(connection, *_by_frequency(space, words)):
         yield Vectors(found, values)
 
 
 def read_vectors(connection: Connection, space: Space, words: Sequence[str] | None = None) -> Vectors:
     """Return the vectors of `words`, or of all words, most frequent first."""
     most = space.words if words is None else min(len(words), space.words)
-    found: list[str] = []
-    values = np.empty((most, space.dimensions or 0), dtype=np.float32)
-    for batch in read_batches(connection, space, words):
-        values[len(found) : len(found) + len(batch.words)] = batch.values
-        found += batch.words
-    return Vectors(found, values[: len(found)])
+    return fetch_vectors(connection, *_by_frequency(space, words), (most, space.dimensions or 0))
+
+
+def _by_frequency(space: Space, words: Sequence[str] | None) -> tuple[Query, Parameters]:
+    query = sql.SQL(
+        "SELECT word, halfvec_send(embedding) FROM {} JOIN wordstill.space_word USING (space_id, word) "
+        "WHERE space_id = %(space)s AND (%(words)s::text[] IS NULL OR word = ANY (%(words)s)) "
+        "ORDER BY frequency DESC NULLS LAST, position, word"
+    ).format(require_vectors(space).vectors.identifier)
+    return query, {"space": space.id, "words": None if words is None else list(words)}
+
+
+def read_topic_vectors(connection: Connection, space: Space) -> tuple[list[tuple[str, int, float]], Matrix]:
+    """Return the word, topic and share of each of a space's topic vectors, and their matrix."""
+    listed = "SELECT word, {} FROM wordstill.topic_vector WHERE space_id = %s ORDER BY word, topic"
+    keys = connection.execute(listed.format("topic, share"), [space.id]).fetchall()
+    shape = len(keys), space.dimensions or 0
+    return keys, fetch_vectors(connection, listed.format("halfvec_send(embedding)"), [space.id], shape).values
 
 
 def vectors_of(connection: Connection, space: Space, words: Sequence[str | None]) -> Matrix:

@@ -1,1 +1,1 @@
-"""Refine and combine word vectors. These methods work on matrices, and never touch the store."""
+"""Hold the long or shared mathematics of steps. It works on matrices, and never touches the store."""

@@ -1,26 +1,74 @@
-"""Refine a space by drawing each word's token vectors together (Ferret 2022)."""
+"""Refine a space by drawing each word's token vectors together, by Ferret's (2022) three schemes."""
 
 import logging
 from collections import Counter
-from collections.abc import Sequence
-from typing import Annotated, Literal
+from collections.abc import Callable, Sequence
+from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
+import scipy
 
+from wordstill.db import sqlfile
+from wordstill.db.bulk import Integers
+from wordstill.db.connection import scalar
 from wordstill.db.drafts import Draft
 from wordstill.db.errors import InputError
 from wordstill.db.lineage import ENCODE, Input
 from wordstill.db.settings import Setting
-from wordstill.db.vectors import Matrix, Vectors, unit
-from wordstill.distil.methods import paragram
-from wordstill.distil.methods.generalisation import Links, generalise, retrofit
+from wordstill.db.vectors import Matrix, Vectors, fetch_vectors, unit
 from wordstill.distil.options import Epochs
 from wordstill.distil.steps.refine import Refinement
 from wordstill.distil.steps.run import Run
-from wordstill.distil.steps.step import Normalise
-from wordstill.distil.steps.stored_vectors import read_token_vectors
+
+MOST_PAIRS = 100_000_000
 
 log = logging.getLogger(__name__)
+
+
+class Links(NamedTuple):
+    """Holds vectors, and the pairs of them that should be drawn together."""
+
+    vectors: Matrix
+    words: Integers  # The word of each vector.
+    pairs: Integers  # (pairs, 2)
+
+
+def generalise(tokens: Matrix, counts: Integers, scheme: str, move: Callable[[Links], Matrix]) -> Matrix:
+    """Draw each word's token vectors together with `move`, and return one vector for each word.
+
+    A word's `counts[word]` token vectors are adjacent rows of `tokens`.
+    """
+    words = np.repeat(np.arange(len(counts)), counts)
+    averaging = scipy.sparse.csr_array((1 / counts[words], (words, np.arange(len(words)))), dtype=np.float32)
+    pairs = linked_pairs(counts, scheme)
+    if scheme == "gen+agg":
+        means: Matrix = averaging @ move(Links(tokens, words, pairs))
+        return means
+    with_means = np.vstack([tokens, averaging @ tokens])
+    return move(Links(with_means, np.append(words, np.arange(len(counts))), pairs))[len(tokens) :]
+
+
+def linked_pairs(counts: Integers, scheme: str) -> Integers:
+    """Return the pairs of row indices that a scheme links.
+
+    The token vectors are numbered first, and then the words' mean vectors.
+    """
+    parts = [np.empty((0, 2), dtype=np.intp)]
+    if scheme != "agg+gen-agg":
+        if (total := int((counts * (counts - 1) // 2).sum())) > MOST_PAIRS:
+            raise InputError(
+                f"The scheme {scheme} would link {total:,} pairs of mentions, and the limit is "
+                f"{MOST_PAIRS:,}. Use --scheme agg+gen-agg, or a space with fewer mentions of each word."
+            )
+        starts = np.cumsum(counts) - counts
+        for count in np.unique(counts):
+            within = np.column_stack(np.triu_indices(count, 1))
+            parts.append((starts[counts == count, None, None] + within).reshape(-1, 2))
+    if scheme != "gen+agg":
+        words = np.repeat(np.arange(len(counts)), counts)
+        # A word with one token vector gets no link, and so keeps that vector.
+        parts.append(np.column_stack([len(words) + words, np.arange(len(words))])[counts[words] > 1])
+    return np.vstack(parts)
 
 
 class Retrofit(Refinement):
@@ -48,22 +96,30 @@ class Retrofit(Refinement):
 
     def refine(self, run: Run, draft: Draft) -> Vectors:
         """Move the input's token vectors, and return one vector for each word."""
-        tokens = read_token_vectors(run.connection, draft.inputs[0])
+        (space,), query = draft.inputs, sqlfile.load(__file__, "read_token_vectors").text
+        mentions = "SELECT count(*) FROM wordstill.selection WHERE space_id = %s"
+        shape = scalar(run.connection, mentions, [space.id]), space.dimensions or 0
+        tokens = fetch_vectors(run.connection, query, {"space": space.id}, shape)
         counts = Counter(tokens.words)
         if len(counts) == len(tokens.words):
-            log.warning("Each word of %s has one token vector, so none will move.", draft.inputs[0].name)
+            log.warning("Each word of %s has one token vector, so none will move.", space.name)
         values = unit(tokens.values) if self.values().get("normalise") else tokens.values
         moved = generalise(values, np.array(list(counts.values())), self.scheme, self.move)
         return Vectors(list(counts), moved)
 
     def move(self, links: Links) -> Matrix:
-        """Draw the linked vectors together."""
-        return retrofit(links, self.epochs)
+        """Retrofit the vectors to their links (Faruqui et al. 2015).
 
-
-class Paragram(paragram.Paragram, Retrofit):
-    """Draw each word's token vectors together, and away from other words', by PARAGRAM."""
-
-    method = "paragram"
-
-    normalise: Normalise = False
+        In each epoch, a vector moves to halfway between its starting point and the mean of its neighbours.
+        """
+        start, size = unit(links.vectors), len(links.vectors)
+        alone = np.setdiff1d(np.arange(size), links.pairs)  # These link to themselves, and so stay.
+        sources, targets = np.vstack([links.pairs, links.pairs[:, ::-1], np.column_stack([alone, alone])]).T
+        shares = 1 / np.bincount(sources)[sources]
+        averaging = scipy.sparse.csr_array((shares, (sources, targets)), (size, size), np.float32)
+        moved = start
+        for _ in range(self.epochs):
+            moved = averaging @ moved
+            moved += start
+            moved /= 2
+        return moved

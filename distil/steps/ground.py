@@ -1,4 +1,4 @@
-"""Combine a language model's spaces with a corpus's, by Bayes' rule. The default recipe ends with this."""
+"""Combine a language model's spaces with a corpus's, by Bayes' rule."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Make a space from the corpus alone, by the passages that words share."""
+"""Make a space from the passages that words share, by latent semantic analysis (Deerwester et al. 1990)."""
 
 from collections.abc import Iterator, Sequence
 from typing import Annotated
@@ -9,11 +9,10 @@ import scipy
 from wordstill.db.corpora import Corpus
 from wordstill.db.drafts import Draft
 from wordstill.db.settings import Setting
-from wordstill.db.vectors import Vectors, unit
+from wordstill.db.vectors import Matrix, Vectors, unit
 from wordstill.distil.mentions.contexts import number_contexts
 from wordstill.distil.mentions.passages import Passages, read_passages
-from wordstill.distil.methods import lsa
-from wordstill.distil.methods.counts import IGNORED
+from wordstill.distil.methods.counts import IGNORED, Sparse
 from wordstill.distil.options import Seed
 from wordstill.distil.steps.counting import Arrays, CountingStep
 from wordstill.distil.steps.run import Run
@@ -23,6 +22,7 @@ from wordstill.ingest.terms.term import Term
 
 MOST_FITTED_SENTENCES = 300_000
 MOST_CONTEXTS = 20_000  # The commonest words describe a passage.
+POWER_ITERATIONS, SPARE_AXES = 3, 20
 
 
 class Lsa(CountingStep):
@@ -42,17 +42,43 @@ class Lsa(CountingStep):
         sample = [
             some.words(context_of_token)[some.hashes % one_in == 0] for some in self._passages(run, corpus)
         ]
-        fitted = lsa.fit_lsa(scipy.sparse.vstack(sample, format="csr"), self.dimensions, self.seed)
-        return {"context_of_token": context_of_token, "rarities": fitted.idf, "axes": fitted.axes}, set()
+        words = scipy.sparse.vstack(sample, format="csr")
+        passages = np.bincount(words.indices, minlength=words.shape[1])
+        idf = np.log((words.shape[0] + 1) / passages.clip(min=1), dtype=np.float32) * (passages > 0)
+        axes = _fit_axes(_weighted(words, idf)[0], self.dimensions, self.seed)
+        return {"context_of_token": context_of_token, "rarities": idf, "axes": axes}, set()
 
     def place(self, run: Run, corpus: Corpus, draft: Draft, model: Arrays, terms: Sequence[Term]) -> None:
         """Give each term the sum of the vectors of its passages."""
-        fitted, finder = lsa.Lsa(model["rarities"], model["axes"]), TermFinder(terms)
-        sums = np.zeros((len(terms), fitted.axes.shape[1]), np.float32)
+        axes, finder = model["axes"], TermFinder(terms)
+        sums = np.zeros((len(terms), axes.shape[1]), np.float32)
         for some in self._passages(run, corpus):
-            present, values = fitted.term_sums(some.words(model["context_of_token"]), some.terms(finder))
-            sums[present] += values
+            weighted, lengths = _weighted(some.words(model["context_of_token"]), model["rarities"])
+            uses = some.terms(finder)
+            present = np.unique(uses.indices)
+            sums[present] += uses[:, present].log1p().T @ (weighted @ axes / lengths[:, None])
         draft.write_vectors(Vectors([term.text for term in terms], unit(sums)))
 
     def _passages(self, run: Run, corpus: Corpus) -> Iterator[Passages]:
         return read_passages(run.connection, corpus, run.reader(corpus).blocks, self.passage)
+
+
+def _fit_axes(weighted: Sparse, dimensions: int, seed: int) -> Matrix:
+    """Find the principal axes of weighted passages by randomised SVD. The result has a row for each word."""
+    size = weighted.shape[1], dimensions + SPARE_AXES
+    basis = np.random.default_rng(seed).standard_normal(size, dtype=np.float32)
+    for _ in range(POWER_ITERATIONS):
+        basis = np.linalg.qr(weighted.T @ (weighted @ basis))[0]
+    placed = weighted @ basis
+    values, axes = np.linalg.eigh(placed.T @ placed)
+    kept = np.flatnonzero(values > 1e-4)[::-1][:dimensions]
+    # A term's vector is then its row of U * sqrt(S).
+    scaled = basis @ axes[:, kept] * values[kept] ** -0.75 if len(kept) else np.zeros((len(basis), 1))
+    return scaled.astype(np.float32)
+
+
+def _weighted(words: Sparse, idf: Matrix) -> tuple[Sparse, Matrix]:
+    """Weigh counts by tf-idf. Return them in rows of length 1, and the lengths that the rows had."""
+    weighted = words.log1p() @ scipy.sparse.diags_array(idf)
+    lengths = np.sqrt(weighted.power(2).sum(axis=1)).clip(min=1)
+    return scipy.sparse.diags_array(1 / lengths) @ weighted, lengths

@@ -4,16 +4,16 @@ from wordstill.db.errors import InputError
 from wordstill.db.lineage import ENCODE, StoredRecipe
 from wordstill.db.settings import Values, flag_of, settings_of
 from wordstill.distil.steps.blend import Blend
+from wordstill.distil.steps.combine import Average, Concat, JoinedPca
 from wordstill.distil.steps.contrastive import Contrastive
 from wordstill.distil.steps.counts import Counts
 from wordstill.distil.steps.encode import Encode
 from wordstill.distil.steps.fuse import Borda, CombSum, ReciprocalRank
-from wordstill.distil.steps.generalise import Paragram, Retrofit
+from wordstill.distil.steps.generalise import Retrofit
 from wordstill.distil.steps.ground import Ground
-from wordstill.distil.steps.join import Average, Concat, JoinedPca
 from wordstill.distil.steps.lsa import Lsa
-from wordstill.distil.steps.project import Centre, Pca, Svd, Whiten
-from wordstill.distil.steps.restrict import Restrict
+from wordstill.distil.steps.paragram import Paragram
+from wordstill.distil.steps.refine import Centre, Pca, Restrict, Svd, Whiten
 from wordstill.distil.steps.step import Step
 from wordstill.distil.steps.weigh import Weigh
 from wordstill.distil.steps.word2vec import Cbow, FastText, SkipGram

@@ -18,7 +18,7 @@ from wordstill.db import bulk, sqlfile
 from wordstill.db.connection import Connection
 from wordstill.db.store import Store
 from wordstill.db.vector_tables import FEWEST_WORDS_FOR_INDEX, WIDEST_INDEXED, VectorTable
-from wordstill.db.vectors import Vectors, encode_halfvecs, stream_vectors
+from wordstill.db.vectors import encode_halfvecs, fetch_vectors
 from wordstill.distil.thesaurus.batches import in_batches
 from wordstill.distil.thesaurus.layout import CODE_BITS, lay_out
 
@@ -85,7 +85,7 @@ def add_entries_by_cells(
         in_batches(store, label, words, math.ceil(NEIGHBOURS_PER_STATEMENT / max(k, 100)), work)
 
     with _scratch_tables(connection, vectors) as tables:
-        words = _write_cells(connection, vectors, _read(connection, vectors, dimensions), k, kept, changes)
+        words = _write_cells(connection, vectors, dimensions, k, kept, changes)
         connection.execute(sql.SQL(_INDEX_CELLS).format(**tables))
         searched = [word for word in words if word not in changes.radius]
         mended = [word for word in words if word in changes.radius]
@@ -109,21 +109,13 @@ def _scratch_tables(connection: Connection, vectors: VectorTable) -> Iterator[di
             vectors.drop_scratch(connection)
 
 
-def _read(connection: Connection, vectors: VectorTable, dimensions: int) -> Vectors:
-    """Return the vectors that are not zero."""
-    query = sql.SQL("SELECT word, halfvec_send(embedding) FROM {} WHERE l2_norm(embedding) > 0 ORDER BY word")
-    words: list[str] = []
-    values = np.empty((vectors.count(connection), dimensions), dtype=np.float32)
-    for (found,), batch in stream_vectors(connection, query.format(vectors.identifier)):
-        values[len(words) : len(words) + len(found)] = batch
-        words += found
-    return Vectors(words, values[: len(words)])
-
-
 def _write_cells(
-    connection: Connection, table: VectorTable, vectors: Vectors, k: int, kept: int, changes: Changes
+    connection: Connection, table: VectorTable, dimensions: int, k: int, kept: int, changes: Changes
 ) -> list[str]:
-    """Write the words cell by cell, and return them in that order."""
+    """Write the words whose vectors are not zero cell by cell, and return them in that order."""
+    query = sql.SQL("SELECT word, halfvec_send(embedding) FROM {} WHERE l2_norm(embedding) > 0 ORDER BY word")
+    shape = table.count(connection), dimensions
+    vectors = fetch_vectors(connection, query.format(table.identifier), None, shape)
     written: list[str] = []
     known_radius = np.array([changes.radius.get(word, np.nan) for word in vectors.words], dtype=np.float32)
 

@@ -10,8 +10,7 @@ from wordstill.db.connection import Connection, column
 from wordstill.db.errors import InputError
 from wordstill.db.lineage import Input, StoredRecipe
 from wordstill.db.spaces import Space, all_spaces, find_space, require_vectors
-from wordstill.db.vectors import Matrix
-from wordstill.distil.steps.stored_vectors import read_topic_vectors
+from wordstill.db.vectors import Matrix, read_topic_vectors
 from wordstill.query.evaluation.settings import Settings
 from wordstill.query.evaluation.shared_words import SharedWords
 
@@ -40,10 +39,10 @@ class Contender(NamedTuple):
         if not self.topics:
             return np.stack([shared.vectors(require_vectors(space)) for space in self.spaces], 1)
         (space,) = self.spaces
-        stored = read_topic_vectors(space.connection, space)
-        place = {key: row for row, key in enumerate(zip(stored.words, stored.labels, strict=True))}
+        keys, stored = read_topic_vectors(space.connection, space)
+        place = {(word, topic): row for row, (word, topic, _) in enumerate(keys)}
         rows = np.array([[place.get((w, t), -1) for t in self.topics] for w in shared.spellings[space.id]])
-        values: Matrix = stored.values[rows]
+        values: Matrix = stored[rows]
         values[rows < 0] = 0
         # A word with no topic has only its ordinary vector, which any mix then leaves as it is.
         bare = (rows < 0).all(1)

@@ -9,13 +9,12 @@ import torch
 
 from wordstill.db.vectors import unit
 from wordstill.distil.methods import linear
-from wordstill.distil.methods.blend import fit_blend
-from wordstill.distil.methods.contrastive import batches, contrastive_loss, nearest_rows
-from wordstill.distil.methods.generalisation import Links, generalise, linked_pairs, retrofit
-from wordstill.distil.methods.paragram import Paragram, choose_negatives
-from wordstill.distil.steps.contrastive import Contrastive
-from wordstill.distil.steps.join import Average
-from wordstill.distil.steps.project import Centre
+from wordstill.distil.steps.blend import Blend
+from wordstill.distil.steps.combine import Average
+from wordstill.distil.steps.contrastive import Contrastive, batches, contrastive_loss, nearest_rows
+from wordstill.distil.steps.generalise import Links, Retrofit, generalise, linked_pairs
+from wordstill.distil.steps.paragram import Paragram, choose_negatives
+from wordstill.distil.steps.refine import Centre
 
 PAPER = {"epochs": 50, "batch": 128, "margin": 0.6, "regularisation": 1e-9, "rate": 0.05, "seed": 0}
 PLAIN = linear.LinearMap()
@@ -43,20 +42,18 @@ def test_ten_tokens_give_the_papers_number_of_pairs(scheme, pairs):
 def test_retrofitting_reaches_the_fixed_point_of_its_formula():
     # q0 = (e0 + q1) / 2 and q1 = (e1 + q0) / 2. The third vector has no link.
     links = Links(matrix([5, 0], [0, 2], [3, 4]), np.array([0, 0, 1]), np.array([[0, 1]]))
-    assert retrofit(links, 50) == pytest.approx(matrix([2 / 3, 1 / 3], [1 / 3, 2 / 3], [0.6, 0.8]))
+    assert Retrofit().move(links) == pytest.approx(matrix([2 / 3, 1 / 3], [1 / 3, 2 / 3], [0.6, 0.8]))
 
 
 def test_retrofitting_a_mean_to_its_tokens():
     # m = (m0 + t) / 2 for the tokens' mean t, and t = (t0 + m) / 2, so m = (2 m0 + t0) / 3.
-    moved = generalise(
-        matrix([6, 0], [0, 8]), np.array([2]), "agg+gen-agg", lambda links: retrofit(links, 50)
-    )
+    moved = generalise(matrix([6, 0], [0, 8]), np.array([2]), "agg+gen-agg", Retrofit().move)
     assert moved == pytest.approx(matrix([(1.2 + 0.5) / 3, (1.6 + 0.5) / 3]))
 
 
 @pytest.mark.parametrize("scale", [0.05, 3])  # The short vectors have gradients to clip.
 def test_paragram_steps_as_autograd_and_torchs_adagrad_do(monkeypatch, scale):
-    monkeypatch.setattr("wordstill.distil.methods.paragram.SHARE_OF_NEAREST_NEGATIVES", 1)
+    monkeypatch.setattr("wordstill.distil.steps.paragram.SHARE_OF_NEAREST_NEGATIVES", 1)
     start, words = normal(1, 9, 4) * scale, np.repeat([0, 1, 2], 3)
     pairs = linked_pairs(np.array([3, 3, 3]), "gen+agg")
     moved = torch.tensor(start, requires_grad=True)
@@ -186,7 +183,7 @@ def test_a_blend_takes_unknown_words_from_the_corpus_and_keeps_the_model_for_the
     model = meaning + 0.6 * normal(2, 600, 100)
     corpus = meaning @ normal(3, 100, 20)
     model[:40], corpus[-1], model[-2] = normal(4, 40, 100), 0, 0
-    blended = fit_blend([model, corpus], ridge=1, keep=0.75, low=0.2, high=0.35)([model, corpus])
+    blended = Blend(ridge=1, keep=0.75, low=0.2, high=0.35).fit([model, corpus])([model, corpus])
 
     def cosines(first, second):
         return (unit(first) * unit(second)).sum(axis=1)

@@ -11,7 +11,7 @@ from wordstill.db.corpora import find_corpus
 from wordstill.db.spaces import find_space
 from wordstill.db.vectors import unit
 from wordstill.distil.mentions.passages import read_passages
-from wordstill.distil.methods.weighing import LEAST_SHARE, MOST_SHARE, Weighing, corpus_shares
+from wordstill.distil.steps.weigh import LEAST_SHARE, MOST_SHARE, Weighing, corpus_shares
 from wordstill.distil.vocabulary.keyness import keyness_and_frequencies
 from wordstill.ingest.text.blocks import Block, Blocks
 

@@ -1,5 +1,5 @@
 -- Return the token vector of each mention of a space, by word and rank. A cursor streams it, so its parameter is psycopg's.
-SELECT word, rank, halfvec_send(embedding) FROM wordstill.selection AS chosen,
+SELECT word, halfvec_send(embedding) FROM wordstill.selection AS chosen,
 LATERAL (
     SELECT embedding FROM wordstill.token_vector
     WHERE encoder_id = (SELECT encoder_id FROM wordstill.space WHERE id = %(space)s)

@@ -8,30 +8,35 @@ from typing import Annotated
 
 import numpy as np
 import scipy
+from numpy.random import Generator
 
+from wordstill.db.bulk import Integers
 from wordstill.db.console.progress import progress
-from wordstill.db.settings import Setting, Settings
+from wordstill.db.settings import Setting
 from wordstill.db.vectors import Matrix, unit
-from wordstill.distil.methods.generalisation import Indices, Links
-from wordstill.distil.options import Batch, Epochs, Rate, Seed
+from wordstill.distil.options import Batch, Rate, Seed
+from wordstill.distil.steps.generalise import Links, Retrofit
+from wordstill.distil.steps.step import Normalise
 
 FIRST_ACCUMULATOR = 0.1
 LARGEST_GRADIENT = 2.0
 SHARE_OF_NEAREST_NEGATIVES = 0.5
 
 
-class Paragram(Settings):
-    """Draws linked vectors together by minimising a margin loss with Adagrad."""
+class Paragram(Retrofit):
+    """Draw each word's token vectors together, and away from other words', by PARAGRAM."""
 
-    epochs: Epochs = 50
+    method = "paragram"
+
     batch: Batch = 128
     margin: Annotated[float, Setting("By how much a pair should beat a negative.", 0, 2)] = 0.6
     regularisation: Annotated[float, Setting("The pull back to the starting vectors.", 0, 1000)] = 1e-9
     rate: Rate = 0.05
     seed: Seed = 0
+    normalise: Normalise = False
 
     def move(self, links: Links) -> Matrix:
-        """Train on the linked pairs, and return all vectors at length 1."""
+        """Minimise a margin loss on the linked pairs with Adagrad, and return all vectors at length 1."""
         rng = np.random.default_rng(self.seed)
         moved, accumulator = links.vectors.copy(), np.full_like(links.vectors, FIRST_ACCUMULATOR)
         with progress("PARAGRAM", self.epochs * len(links.pairs), "pairs") as advance:
@@ -45,7 +50,7 @@ class Paragram(Settings):
         return unit(moved)
 
     def _step(
-        self, links: Links, pairs: Indices, moved: Matrix, accumulator: Matrix, rng: np.random.Generator
+        self, links: Links, pairs: Integers, moved: Matrix, accumulator: Matrix, rng: Generator
     ) -> None:
         rows, places = np.unique(pairs.ravel(), return_inverse=True)
         vectors = moved[rows]
@@ -64,7 +69,7 @@ class Paragram(Settings):
         moved[rows] = np.subtract(vectors, gradient, out=vectors)
 
 
-def choose_negatives(cosines: Matrix, words: Indices, places: Indices, rng: np.random.Generator) -> Indices:
+def choose_negatives(cosines: Matrix, words: Integers, places: Integers, rng: Generator) -> Integers:
     """Choose a negative example for each of `places`: the nearest vector of another word, or a random one.
 
     The result is -1 where the batch has no other word.
@@ -78,7 +83,7 @@ def choose_negatives(cosines: Matrix, words: Indices, places: Indices, rng: np.r
 
 
 def hinge_gradient(
-    units: Matrix, cosines: Matrix, places: Indices, negatives: Indices, margin: float
+    units: Matrix, cosines: Matrix, places: Integers, negatives: Integers, margin: float
 ) -> Matrix:
     """Return the gradient of the hinge loss with respect to the unit vectors.
 
