@@ -72,13 +72,8 @@ def connect(url: str) -> Connection:
     defaults: dict[str, Any] = {"connect_timeout": 15, "application_name": "wordstill"}
     defaults["keepalives_idle"] = 60  # Firewalls drop a connection that is silent during a long statement.
     try:
-        return Connection.connect(
-            url,
-            autocommit=True,
-            prepare_threshold=None,
-            client_encoding="UTF8",
-            **{key: value for key, value in defaults.items() if key not in conninfo_to_dict(url)},
-        )
+        settings: Row = defaults | conninfo_to_dict(url) | {"client_encoding": "UTF8"}
+        return Connection.connect(autocommit=True, prepare_threshold=None, **settings)
     except psycopg.Error as error:
         cause = str(error).partition("\n")[0].removeprefix("connection failed: ")
         remedy = (

@@ -90,8 +90,7 @@ class Draft:
         with connection.transaction():
             delete_spaces(connection, space.c.name == self.name, ~IS_DRAFT)
             self.set(recipe=self.recipe.to_json(), dimensions=self.dimensions, words=count_words(self.id))
-            self.set(is_reordered=self.is_reordered)
-            self.set(published_at=sa.func.clock_timestamp())
+            self.set(is_reordered=self.is_reordered, published_at=sa.func.clock_timestamp())
             if default_if_first and not execute(connection, default_space.select()):
                 set_default(connection, self.name)
             attach_verdicts(connection, self.name, self.id, has_vectors=self.dimensions is not None)
@@ -125,25 +124,22 @@ def draft_space(
         for position, parent in enumerate(inputs):
             link = space_parent.insert().values(space_id=draft.id, position=position, parent_id=parent.id)
             execute(connection, link)
-        if first := next((parent for parent in inputs if parent.corpus), None):
-            parent_row = space.alias()
-            corpus_id = sa.select(parent_row.c.corpus_id).where(parent_row.c.id == first.id)
-            draft.set(corpus_id=corpus_id.scalar_subquery(), corpus_words=first.corpus_words)
-        if inputs:
-            _inherit_folding(draft)
+        _inherit(draft)
         yield draft
     finally:
         if connection.is_usable:
             delete_spaces(connection, space.c.id == draft.id, IS_DRAFT)
 
 
-def _inherit_folding(draft: Draft) -> None:
-    """Make look-ups in a draft fold words as in its first input that came from a corpus."""
-    for parent in draft.inputs:
-        folding = sa.select(space.c.language, space.c.rules).where(space.c.id == parent.id)
-        if found := execute(draft.connection, folding.where(space.c.language.is_not(None))):
-            draft.set(language=found[0].language, rules=found[0].rules)
-            return
+def _inherit(draft: Draft) -> None:
+    """Give a draft the corpus, and the folding of words, of the first input that has each."""
+    for parent in reversed(draft.inputs):
+        inherited = sa.select(space.c.corpus_id, space.c.language, space.c.rules).filter_by(id=parent.id)
+        (own,) = execute(draft.connection, inherited)
+        if own.corpus_id:
+            draft.set(corpus_id=own.corpus_id, corpus_words=parent.corpus_words)
+        if own.language:
+            draft.set(language=own.language, rules=own.rules)
 
 
 def delete_spaces(connection: Connection, *conditions: sa.ColumnElement[bool]) -> None:

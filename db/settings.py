@@ -10,17 +10,7 @@ import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import MISSING, dataclass, fields, replace
 from types import NoneType, UnionType
-from typing import (
-    Annotated,
-    Any,
-    Literal,
-    Union,
-    cast,
-    dataclass_transform,
-    get_args,
-    get_origin,
-    get_type_hints,
-)
+from typing import Annotated, Any, Literal, Union, dataclass_transform, get_args, get_origin, get_type_hints
 
 from wordstill.db.errors import InputError
 
@@ -62,10 +52,8 @@ class Setting:
         if self.type in (int, float):
             is_number = isinstance(value, int | self.type) and not isinstance(value, bool)
             noun = "a whole number" if self.type is int else "a number"
-            return (
-                is_number and self.least <= value <= self.most,
-                f"{noun} from {self.least:,} to {self.most:,}",
-            )
+            is_in_range = is_number and self.least <= value <= self.most
+            return is_in_range, f"{noun} from {self.least:,} to {self.most:,}"
         if self.type is bool:
             return value in (True, False), "true or false"
         if self.type == Sequence[float]:
@@ -106,12 +94,12 @@ class Settings:
 _declared: dict[type, dict[str, Setting]] = {}
 
 
-def settings_of(owner: type[Settings]) -> dict[str, Setting]:
-    """Return the settings that a class declares, by name."""
+def settings_of(owner: Any) -> dict[str, Setting]:
+    """Return the settings that a subclass of `Settings` declares, by name."""
     if owner in _declared:
         return _declared[owner]
     hints, found = get_type_hints(owner, include_extras=True), {}
-    for field in fields(cast(Any, owner)):
+    for field in fields(owner):
         hint = _without_none(hints[field.name])
         kind, setting = get_args(hint) if get_origin(hint) is Annotated else (hint, Setting(""))
         default = field.default if field.default_factory is MISSING else field.default_factory()

@@ -1,14 +1,11 @@
 """Open a store, and share work out over several connections to it."""
 
 import os
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
-from queue import SimpleQueue
-from types import TracebackType
-from typing import TYPE_CHECKING, Self, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import psycopg
 
@@ -26,7 +23,7 @@ Result = TypeVar("Result")
 MOST_DEFAULT_CONNECTIONS = 16
 
 
-class Store:
+class Store(AbstractContextManager["Store"]):
     """A connection to a store whose server and schema have been checked. Made by `open_store`."""
 
     def __init__(self, url: str, connection: Connection, jobs: int | None, ray: str | None = None) -> None:
@@ -39,12 +36,7 @@ class Store:
         """Close the connection. An embedded server goes on running."""
         self.connection.close()
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(
-        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
-    ) -> None:
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         self.close()
         if isinstance(error, psycopg.Error) and (explained := explain_database_error(error)):
             raise explained from error
@@ -67,29 +59,23 @@ class Store:
 def _share_out(
     work: Callable[[Connection, Task], Result], tasks: Iterable[Task], connections: list[Connection]
 ) -> Iterator[Result]:
-    idle: SimpleQueue[Connection] = SimpleQueue()
-    for connection in connections:
-        idle.put(connection)
+    idle = list(connections)  # There is one for each thread.
 
     def run(task: Task) -> Result:
-        connection = idle.get()
+        connection = idle.pop()
         try:
             return work(connection, task)
         finally:
-            idle.put(connection)
+            idle.append(connection)
 
     with ThreadPoolExecutor(len(connections)) as threads:
-        pending: deque[Future[Result]] = deque(threads.submit(run, task) for task in tasks)
         try:
-            while pending:
-                yield pending[0].result()
-                pending.popleft()
-        finally:
-            if pending:
-                threads.shutdown(wait=False, cancel_futures=True)
-                for connection in connections:
-                    if not connection.closed:
-                        connection.cancel_safe()
+            yield from threads.map(run, tasks)
+        except BaseException:
+            threads.shutdown(wait=False, cancel_futures=True)
+            for connection in connections:
+                connection.cancel_safe()
+            raise
 
 
 def usable_cores() -> int:

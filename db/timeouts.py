@@ -31,10 +31,14 @@ def without_timeouts(connection: Connection) -> Iterator[None]:
     in_force = "SELECT name, setting FROM pg_settings WHERE name = ANY (%s) AND setting <> '0'"
     earlier = dict(connection.execute(in_force, [_TIMEOUTS]).fetchall())
     _set(connection, dict.fromkeys(earlier, "0"), is_local)
+    done = threading.Event()
+    threading.Thread(target=_keep_alive, args=(connection, done), daemon=True).start()
+    connection.is_kept_alive = True
     try:
-        with _kept_alive(connection):
-            yield
+        yield
     finally:
+        connection.is_kept_alive = False
+        done.set()
         if connection.is_usable:
             _set(connection, earlier, is_local)
 
@@ -44,20 +48,8 @@ def _set(connection: Connection, settings: Mapping[str, str], is_local: bool) ->
         connection.execute("SELECT set_config(%s, %s, %s)", [name, value, is_local])
 
 
-@contextmanager
-def _kept_alive(connection: Connection) -> Iterator[None]:
-    """Ping from another thread. No setting lifts the idle limit of a pooler, or of a host that suspends."""
-    done = threading.Event()
-
-    def ping() -> None:
-        with suppress(psycopg.OperationalError):  # The next statement will report it.
-            while not done.wait(SECONDS_BETWEEN_PINGS):
-                connection.ping()
-
-    threading.Thread(target=ping, daemon=True).start()
-    connection.is_kept_alive = True
-    try:
-        yield
-    finally:
-        connection.is_kept_alive = False
-        done.set()
+def _keep_alive(connection: Connection, done: threading.Event) -> None:
+    """Ping until `done` is set. No setting lifts the idle limit of a pooler, or of a host that suspends."""
+    with suppress(psycopg.OperationalError):  # The next statement will report it.
+        while not done.wait(SECONDS_BETWEEN_PINGS):
+            connection.ping()

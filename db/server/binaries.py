@@ -54,7 +54,16 @@ def _installed(bundle: Bundle) -> Path:
         # Under root the server runs as another user, who has to read these files.
         umask = os.umask(0o022)
         try:
-            _install_once(bundle, prefix)
+            prefix.mkdir(parents=True, exist_ok=True)
+            with (prefix / ".lock").open("w") as lock:
+                fcntl.flock(lock, fcntl.LOCK_EX)
+                if not (prefix / ".complete").exists():
+                    _install(bundle, prefix)
+        except OSError as error:
+            raise StoreError(
+                f"Cannot install {bundle.name} in {prefix}: {error.strerror}. "
+                "Set WORDSTILL_PROGRAMS to a folder that you can write to."
+            ) from None
         finally:
             os.umask(umask)
     return prefix / "bin"
@@ -68,30 +77,18 @@ def _programs_folder() -> Path:
     return platformdirs.user_cache_path("wordstill")
 
 
-def _install_once(bundle: Bundle, prefix: Path) -> None:
+def _install(bundle: Bundle, prefix: Path) -> None:
+    log.info("Downloading %s from conda-forge to %s.", bundle.name, prefix)
     try:
-        prefix.mkdir(parents=True, exist_ok=True)
-        lock = (prefix / ".lock").open("w")
-    except OSError as error:
+        # Use a separate thread, because a notebook's main thread already runs an event loop.
+        with ThreadPoolExecutor(1) as thread:
+            thread.submit(asyncio.run, _download(bundle.packages, prefix)).result()
+    except Exception as error:  # rattler's errors share no base class.
         raise StoreError(
-            f"Cannot install {bundle.name} in {prefix}: {error.strerror}. "
-            "Set WORDSTILL_PROGRAMS to a folder that you can write to."
+            f"Could not download {bundle.name} from conda-forge: {error}. "
+            f"Check the network, or {bundle.remedy}"
         ) from None
-    with lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if (prefix / ".complete").exists():
-            return
-        log.info("Downloading %s from conda-forge to %s.", bundle.name, prefix)
-        try:
-            # Use a separate thread, because a notebook's main thread already runs an event loop.
-            with ThreadPoolExecutor(1) as thread:
-                thread.submit(asyncio.run, _download(bundle.packages, prefix)).result()
-        except Exception as error:  # rattler's errors share no base class.
-            raise StoreError(
-                f"Could not download {bundle.name} from conda-forge: {error}. "
-                f"Check the network, or {bundle.remedy}"
-            ) from None
-        (prefix / ".complete").touch()
+    (prefix / ".complete").touch()
 
 
 async def _download(packages: list[str], prefix: Path) -> None:

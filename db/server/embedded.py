@@ -83,11 +83,8 @@ class EmbeddedServer:
         with self._control_lock():
             was_running, deadline = self._is_alive(), time.monotonic() + WAIT_SECONDS
             while self._is_alive():
-                postmaster = self._postmaster()
-                if postmaster and postmaster.state != "stopping":
+                if postmaster := self._postmaster():
                     self._shut_down(postmaster)
-                elif postmaster:
-                    self._end_if_stuck(postmaster)
                 if time.monotonic() > deadline:
                     raise StoreError(f"The server did not stop. See {self.log}, then try again.")
                 time.sleep(0.05)
@@ -144,7 +141,7 @@ class EmbeddedServer:
                     return postmaster
                 self._shut_down(postmaster)  # Its socket was deleted, and only a restart makes another.
             elif postmaster and postmaster.state == "stopping":
-                self._end_if_stuck(postmaster)
+                self._shut_down(postmaster)
             if time.monotonic() - began > (WAIT_SECONDS if postmaster else ORPHAN_WAIT_SECONDS):
                 raise StoreError(
                     f"The server of {self.folder} is running but does not answer. If another container or "
@@ -239,18 +236,15 @@ class EmbeddedServer:
     def _log_tail(self) -> str:
         return "\n".join(self.log.read_text(errors="replace").splitlines()[-5:])
 
-    @staticmethod
-    def _shut_down(postmaster: Postmaster) -> None:
-        with suppress(ProcessLookupError):
-            os.kill(postmaster.pid, signal.SIGINT)  # PostgreSQL's "fast" shutdown.
-
-    def _end_if_stuck(self, postmaster: Postmaster) -> None:
-        """Force an immediate shutdown if a fast one has taken too long.
+    def _shut_down(self, postmaster: Postmaster) -> None:
+        """Start a fast shutdown, or force an immediate one if that has taken too long.
 
         A fast shutdown can hang if it coincides with recovery from a backend's crash.
         """
         with suppress(FileNotFoundError, ProcessLookupError):
-            if time.time() - (self.data / "postmaster.pid").stat().st_mtime > SHUTDOWN_SECONDS:
+            if postmaster.state != "stopping":
+                os.kill(postmaster.pid, signal.SIGINT)  # PostgreSQL's "fast" shutdown.
+            elif time.time() - (self.data / "postmaster.pid").stat().st_mtime > SHUTDOWN_SECONDS:
                 os.kill(postmaster.pid, signal.SIGQUIT)  # "Immediate": the next start replays the log.
 
 

@@ -1,19 +1,13 @@
 """Create the schema and bring it up to date: the tables through Alembic, and then the views and functions."""
 
 import random
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from wordstill import migrations
 from wordstill.db import locks, sqlfile
 from wordstill.db.connection import Connection, scalar
 from wordstill.db.errors import StoreError
 from wordstill.db.server import definitions, requirements
-
-if TYPE_CHECKING:
-    import sqlalchemy
 
 MIGRATIONS = Path(migrations.__file__).parent
 
@@ -73,10 +67,13 @@ def migrate(connection: Connection, version: str | None = None) -> None:
     from alembic import command
     from alembic.config import Config
 
+    from wordstill.db.catalogue import as_sqlalchemy
+
     def upgrade() -> None:
         config = Config()
         config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-        with for_alembic(connection) as config.attributes["connection"]:
+        connection.execute(f"SELECT set_config('search_path', ({definitions.SEARCH_PATH}), true)")
+        with as_sqlalchemy(connection) as config.attributes["connection"]:
             command.upgrade(config, version or "head")
             if version is None:
                 definitions.apply_files(connection)
@@ -103,13 +100,3 @@ def migrate(connection: Connection, version: str | None = None) -> None:
             locks.alter_tables(connection, names, lock_all_and_upgrade)
         if version is None:
             definitions.drop_retired(connection)
-
-
-@contextmanager
-def for_alembic(connection: Connection) -> Iterator["sqlalchemy.Connection"]:
-    """Lend the connection to Alembic for one transaction, with only pgvector's schema on the search path."""
-    from wordstill.db.catalogue import as_sqlalchemy
-
-    with connection.transaction(), as_sqlalchemy(connection) as lent:
-        lent.exec_driver_sql(f"SELECT set_config('search_path', ({definitions.SEARCH_PATH}), true)")
-        yield lent

@@ -43,11 +43,13 @@ class Cluster:
             raise InputError("--ray needs Ray. Install it with: pip install ray")
         import ray
 
-        if not ray.is_initialized():
+        if is_new := not ray.is_initialized():
             _connect(address)
         resources = ray.cluster_resources()
         self.cores, self.gpus = int(resources.get("CPU", 0)), int(resources.get("GPU", 0))
         self.gpu_workers: list[Any] = []
+        if is_new:
+            log.info("The Ray cluster has %s and %s.", counted(self.cores, "core"), counted(self.gpus, "GPU"))
 
     def claim_gpus(self, device: str, is_usable: Callable[[], bool] = _torch_has_gpu) -> str:
         """Start a worker on each usable GPU, if `--device` allows. Return the device to name on the nodes.
@@ -141,9 +143,6 @@ def _connect(address: str) -> None:
             f"Cannot join the Ray cluster at {address} ({_last_line(error)}). Check it with `ray status`. "
             "This machine must be one of its nodes, with the same Python and Ray."
         ) from None
-    resources = ray.cluster_resources()
-    sizes = counted(int(resources.get("CPU", 0)), "core"), counted(int(resources.get("GPU", 0)), "GPU")
-    log.info("The Ray cluster has %s and %s.", *sizes)
 
 
 def _check_listening(address: str) -> None:

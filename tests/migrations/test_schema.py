@@ -12,6 +12,7 @@ from alembic.script import ScriptDirectory
 from support import column, invented_sentences, load, run, stored_sentences
 from wordstill import db, distil, query
 from wordstill.db import tables
+from wordstill.db.catalogue import as_sqlalchemy
 from wordstill.db.connection import configure, connect
 from wordstill.db.maintenance import backups
 from wordstill.db.server import schema
@@ -26,7 +27,7 @@ def drift(store):
         return kind == "column" or name in described.get(kind, [])
 
     options = {"include_schemas": True, "include_name": is_ours, "version_table_schema": "wordstill"}
-    with schema.for_alembic(store.connection) as connection:
+    with as_sqlalchemy(store.connection) as connection:
         return compare_metadata(MigrationContext.configure(connection, opts=options), tables.metadata)
 
 
