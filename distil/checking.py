@@ -5,7 +5,6 @@ import random
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
 from operator import itemgetter
 from pathlib import Path
@@ -39,17 +38,6 @@ LARGEST_ERROR = {"fp32": 0.001, "fp16": 0.05, "bf16": 0.3}
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class _Job:
-    """One kind of work, and the two ways to do it. Each turns a list of inputs into a row for each."""
-
-    name: str
-    model: LoadedModel
-    make_input: Callable[[random.Random], Any]
-    ours: Callable[[Sequence[Any]], Any]
-    load_stock: Callable[[torch.dtype, str], Callable[..., Any]]
-
-
 def check(*, device: str = "auto", precision: str = "auto") -> list[Row]:
     """Run models of the default shapes on random weights, beside stock transformers. Give a row for each job.
 
@@ -62,10 +50,10 @@ def check(*, device: str = "auto", precision: str = "auto") -> list[Row]:
         )
     log.info("Making models with random weights.")
     with tempfile.TemporaryDirectory() as folder, keeping_models({}):
-        return [_measure(job) for job in _jobs(Path(folder), device, precision)]
+        return list(_check_jobs(Path(folder), device, precision))
 
 
-def _jobs(folder: Path, device: str, precision: str) -> Iterator[_Job]:
+def _check_jobs(folder: Path, device: str, precision: str) -> Iterator[Row]:
     random_models.save_model(encoder := folder / "encoder", random_models.ENCODER)
     random_models.save_model(classifier := folder / "classifier", random_models.ENTAILMENT)
     files = find_model(str(encoder))
@@ -73,14 +61,14 @@ def _jobs(folder: Path, device: str, precision: str) -> Iterator[_Job]:
         Encoder(files, parse_encoding(name, files.layers), device=device, precision=precision)
         for name in ("sentence", "last")
     )
-    yield _Job(
+    yield _measure(
         "prompts",
         sentences.model,
         lambda rng: " ".join(random_words(rng, rng.randint(4, 6))),
         lambda texts: _encode(sentences, [Target(text, text.rindex(" ") + 1, len(text)) for text in texts]),
         lambda *how: StockEncoder(encoder, *how).embed,
     )
-    yield _Job(
+    yield _measure(
         "mentions",
         mentions.model,
         _random_mention,
@@ -88,7 +76,7 @@ def _jobs(folder: Path, device: str, precision: str) -> Iterator[_Job]:
         lambda *how: partial(StockEncoder(encoder, *how).encode, masked=False, sort=True),
     )
     entailment = EntailmentModel(find_model(str(classifier)), device, precision)
-    yield _Job(
+    yield _measure(
         "entailment",
         entailment.model,
         _random_question,
@@ -121,30 +109,37 @@ def _encode(encoder: Encoder, targets: Sequence[Target]) -> Any:
     return vectors
 
 
-def _measure(job: _Job) -> Row:
-    log.info("Timing %s.", job.name)
-    rng, device = random.Random(0), job.model.device
-    inputs = [job.make_input(rng) for _ in range(INPUTS_COMPARED)]
-    job.ours(inputs)  # A first call also loads kernels.
-    while _timed(job.ours, inputs)[0] < SECONDS_TIMED:
-        inputs += [job.make_input(rng) for _ in inputs]
+def _measure(
+    name: str,
+    model: LoadedModel,
+    make_input: Callable[[random.Random], Any],
+    ours: Callable[[Sequence[Any]], Any],
+    load_stock: Callable[[torch.dtype, str], Callable[..., Any]],
+) -> Row:
+    """Compare two ways to do one kind of work. Each turns a list of inputs into a row for each."""
+    log.info("Timing %s.", name)
+    rng, device = random.Random(0), model.device
+    inputs = [make_input(rng) for _ in range(INPUTS_COMPARED)]
+    ours(inputs)  # A first call also loads kernels.
+    while _timed(ours, inputs)[0] < SECONDS_TIMED:
+        inputs += [make_input(rng) for _ in inputs]
     sizes = STOCK_BATCH_SIZES[device.type]
-    tries = (_timed(job.ours, inputs) for _ in sizes)  # As many as stock gets.
+    tries = (_timed(ours, inputs) for _ in sizes)  # As many as stock gets.
     seconds, found = min(tries, key=itemgetter(0))
     step = len(inputs) // INPUTS_COMPARED
-    expected = job.load_stock(torch.float32, "cpu")(inputs[::step], batch_size=16).numpy()
+    expected = load_stock(torch.float32, "cpu")(inputs[::step], batch_size=16).numpy()
     error = _relative_error(found[::step], expected)
-    stock = job.load_stock(PRECISIONS[job.model.precision], str(device))
+    stock = load_stock(PRECISIONS[model.precision], str(device))
     stock(inputs[: len(inputs) // 8], batch_size=sizes[0])
     stock_seconds = min(_timed(partial(stock, batch_size=size), inputs)[0] for size in sizes)
     return {
-        "job": job.name,
-        "runs_on": job.model.description,
+        "job": name,
+        "runs_on": model.description,
         "per_second": round(len(inputs) / seconds),
         "stock_per_second": round(len(inputs) / stock_seconds),
         "speed_up": stock_seconds / seconds,
         "error": error,
-        "agrees": error <= LARGEST_ERROR[job.model.precision],
+        "agrees": error <= LARGEST_ERROR[model.precision],
     }
 
 

@@ -3,7 +3,10 @@
 Expansions, suggestions and synonyms files leave out what is marked as private.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import chain
+
+import numpy as np
 
 from wordstill.db import sqlfile
 from wordstill.db.connection import Row, column, scalar
@@ -12,7 +15,9 @@ from wordstill.db.drafts import Draft
 from wordstill.db.relations import Relation
 from wordstill.db.spaces import Space, spellings_by_id
 from wordstill.distil.steps.run import Run
-from wordstill.distil.vocabulary.spread import Spreads
+from wordstill.distil.vocabulary.spellings import SpellingFinder
+from wordstill.distil.vocabulary.words import CorpusReader
+from wordstill.ingest.terms.privacy import Origins
 
 _CORPUS = "SELECT name FROM wordstill.corpus WHERE id = (SELECT corpus_id FROM wordstill.space WHERE id = %s)"
 _PRIVATE_IN_WHOLE_SPACES = """
@@ -37,9 +42,8 @@ def mark_words(run: Run, space: Space | Draft, inputs: Sequence[Space]) -> None:
         with steady_corpus(connection, name) as corpus:
             listed = sqlfile.load(__file__, "list_spellings").run(connection, values)
             forms = {row["word"]: row["forms"] for row in listed}
-            spreads = run.once(Spreads, run.reader(corpus))
-            private.update(spreads.private(forms))
-            uncounted = spreads.uncounted_uses(forms)
+            in_one_document, uncounted = run.once(_Spreads, run.reader(corpus)).of(forms)
+            private |= in_one_document
             for one in run.reader(corpus).equivalents if private else ():
                 if one.relation is Relation.ABBREVIATION:
                     exempt += [one.term, one.other]
@@ -60,3 +64,48 @@ def _listed_by_user(run: Run, space: Space | Draft) -> list[str]:
             listed += set(words) - set(column(run.connection, _PRIVATE_IN_WHOLE_SPACES, [words]))
         listed += step.settings.get("include", ())
     return listed
+
+
+class _Spreads:
+    """Measures spellings in one pass over a corpus, and remembers them for a run's other spaces."""
+
+    def __init__(self, reader: CorpusReader) -> None:
+        self._reader = reader
+        self._origins = Origins(reader.connection, reader.corpus)
+        # For each spelling, in any case: the lowest and the highest origin among the first copies of its
+        # sentences, and its uses in repeated and foreign sentences.
+        self._origins_of: dict[str, set[int]] = {}
+        self._uncounted: dict[str, int] = {}
+
+    def of(self, forms: Mapping[str, list[str]]) -> tuple[set[str], dict[str, int]]:
+        """Return the private spellings, and the uses that do not count of each word that has any.
+
+        `forms` maps a word to its other forms. A word counts with them all, and another form by itself.
+        """
+        if new := sorted({*forms, *chain(*forms.values())} - self._uncounted.keys()):
+            self._measure(new)
+        is_private, private, uncounted = self._origins.is_private, set(), {}
+        for word, others in forms.items():
+            if is_private([origin for one in (word, *others) for origin in self._origins_of[one]]):
+                private.add(word)
+            private.update(form for form in others if is_private(self._origins_of[form]))
+            if uses := sum(self._uncounted[one] for one in (word, *others)):
+                uncounted[word] = uses
+        return private, uncounted
+
+    def _measure(self, spellings: list[str]) -> None:
+        reader, finder = self._reader, SpellingFinder(self._reader, spellings)
+        lowest = np.full(len(spellings), np.iinfo(np.int64).max)
+        highest, uncounted = np.zeros((2, len(spellings)), np.int64)
+        for block in reader.blocks:
+            origins, is_repeat = self._origins.of(block.ids), reader.counted.are_repeats(block)
+            is_uncounted = is_repeat | reader.counted.are_foreign(block)
+            for _, places, indices in finder.find(block):
+                sentences = block.sentence_of[places]
+                np.add.at(uncounted, indices[is_uncounted[sentences]], 1)
+                is_first = ~is_repeat[sentences]
+                np.minimum.at(lowest, indices[is_first], origins[sentences[is_first]])
+                np.maximum.at(highest, indices[is_first], origins[sentences[is_first]])
+        self._uncounted.update(zip(spellings, uncounted.tolist(), strict=True))
+        for spelling, low, high in zip(spellings, lowest.tolist(), highest.tolist(), strict=True):
+            self._origins_of[spelling] = {low, high} if high else set()

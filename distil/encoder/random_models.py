@@ -8,7 +8,6 @@ from typing import Any
 
 import torch
 import transformers
-from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
 from wordstill.distil.encoder.entailment import LABELS
 
@@ -26,7 +25,7 @@ ENTAILMENT = {
     "id2label": dict(enumerate(LABELS)),
 }
 
-_SPECIAL_TOKENS = {"cls_token": "<s>", "pad_token": "<pad>", "sep_token": "</s>", "unk_token": "<unk>"}
+_SPECIAL_TOKENS = ["[CLS]", "[PAD]", "[SEP]", "[UNK]", "[MASK]"]
 _SYLLABLES = ["".join(letters) for letters in product("bdfgklmnprstvz", "aeiou")]
 _STEMS = ["".join(pair) for pair in product(_SYLLABLES, repeat=2)]
 
@@ -62,10 +61,5 @@ def _tokenizer() -> Any:
     # Single characters spell the sentences on which each model is tried as it loads.
     characters = [*string.ascii_lowercase, *string.digits, *string.punctuation]
     endings = [f"##{ending}" for ending in [*_SYLLABLES, *characters]]
-    pieces = [*_SPECIAL_TOKENS.values(), *_STEMS, *characters, *endings]
-    made = Tokenizer(models.WordPiece({piece: id_ for id_, piece in enumerate(pieces)}, unk_token="<unk>"))
-    made.normalizer, made.pre_tokenizer = normalizers.BertNormalizer(), pre_tokenizers.BertPreTokenizer()
-    made.post_processor = processors.TemplateProcessing(
-        "<s> $A </s>", "<s> $A </s> $B </s>", special_tokens=[("<s>", 0), ("</s>", 2)]
-    )
-    return transformers.PreTrainedTokenizerFast(tokenizer_object=made, **_SPECIAL_TOKENS)
+    pieces = [*_SPECIAL_TOKENS, *_STEMS, *characters, *endings]
+    return transformers.BertTokenizer({piece: id_ for id_, piece in enumerate(pieces)})

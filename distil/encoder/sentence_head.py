@@ -67,16 +67,11 @@ def sums_of_runs(rows: Tensor, lengths: list[int]) -> Tensor:
 
 def _dense_layer(module: Dense, device: torch.device) -> Callable[[Tensor], Tensor]:
     try:
-        weights = {
-            name: values.to(device, torch.float32) for name, values in load_file(module.weights).items()
-        }
-        weight, bias, shortcut = (
-            weights["linear.weight"],
-            weights.get("linear.bias"),
-            weights.get("residual.weight"),
-        )
+        weights = {name: own.to(device, torch.float32) for name, own in load_file(module.weights).items()}
+        weight = weights["linear.weight"]
     except (SafetensorError, KeyError):
         raise ModelError(f"{module.weights} is damaged. Fetch or save the model again.") from None
+    bias, shortcut = weights.get("linear.bias"), weights.get("residual.weight")
     activation = getattr(torch.nn, module.activation)()
 
     def layer(vectors: Tensor) -> Tensor:

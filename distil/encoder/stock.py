@@ -38,13 +38,10 @@ class _StockModel:
 
 
 class StockEncoder(_StockModel):
-    """Gives token vectors. With `layers`, only that many are loaded and run."""
+    """Gives token vectors."""
 
-    def __init__(
-        self, model: str | Path, dtype: torch.dtype, device: str = "cpu", *, layers: int | None = None
-    ) -> None:
-        depth = {} if layers is None else {"num_hidden_layers": layers}
-        super().__init__(transformers.AutoModel, model, dtype, device, add_pooling_layer=False, **depth)
+    def __init__(self, model: str | Path, dtype: torch.dtype, device: str = "cpu") -> None:
+        super().__init__(transformers.AutoModel, model, dtype, device, add_pooling_layer=False)
 
     def last_state(self, inputs: Any) -> Tensor:
         """Return the top layer's states for a padded batch."""

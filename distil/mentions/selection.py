@@ -130,7 +130,7 @@ class Selector:
         for strategy in self.strategies:
             top_up(strategy, [key for key, word in chosen.items() if word.is_short], padding=False)
         if self.recipe.pad:
-            if self._random not in self.strategies:
+            if all(one.path != self._random.path for one in self.strategies):
                 top_up(self._random, [key for key, word in chosen.items() if word.is_short], padding=True)
             swamped = [key for key, word in chosen.items() if word.is_short and word.set_aside]
             top_up(self._random, swamped, padding=True, n=self.recipe.n + SEARCHED_FOR_VARIETY)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -23,48 +22,21 @@ _OPTIONAL = {"topic": "smallint", "share": "real", "first_token": "integer"}
 _FINAL_SEMICOLON = re.compile(r";(?=(?:\s|--[^\n]*+)*\Z)")
 
 
-@dataclass(frozen=True)
 class Strategy:
     """A strategy's SQL file, whose header comments hold its settings."""
 
-    name: str
-    sql: str
-    path: Path
-
-    @property
-    def is_built_in(self) -> bool:
-        """Whether it comes with Wordstill."""
-        return self.path.parent == BUILT_IN
-
-    @property
-    def summary(self) -> str:
-        """The first line of its header."""
-        return self.sql.partition("\n")[0].removeprefix(f"-- {self.name}:").strip()
-
-    @property
-    def preparations(self) -> list[str]:
-        """What must be made or loaded before it runs, such as PMI."""
-        return [name for line in self._header("prepare") for name in re.findall(r"\w+", line.lower())]
-
-    @property
-    def needs_candidates(self) -> bool:
-        """Whether it chooses by token vectors, so that candidate mentions must be encoded first."""
-        return "token_pool" in self.preparations
-
-    @property
-    def defaults(self) -> dict[str, Any]:
-        """The default values of its own parameters."""
-        return dict(map(parse_parameter, self._header("param")))
-
-    @property
-    def needs_whole_vocabulary(self) -> bool:
-        """Whether it must see all terms at once, and not in batches."""
-        return "vocabulary" in self._header("scope")
-
-    @property
-    def parameters(self) -> list[str]:
-        """The names of all the parameters in its SQL."""
-        return Statement(self.sql).parameters
+    def __init__(self, name: str, sql: str, path: Path) -> None:
+        self.name, self.sql, self.path = name, sql, path
+        self.is_built_in = path.parent == BUILT_IN
+        self.summary = sql.partition("\n")[0].removeprefix(f"-- {name}:").strip()
+        self.parameters = Statement(sql).parameters  # The names of all those in its SQL.
+        self.defaults = dict(map(parse_parameter, self._header("param")))  # Those of its own parameters.
+        # What must be made or loaded before it runs, such as PMI.
+        self.preparations = re.findall(r"\w+", " ".join(self._header("prepare")).lower())
+        # Whether it chooses by token vectors, so that candidate mentions must be encoded first.
+        self.needs_candidates = "token_pool" in self.preparations
+        # Whether it must see all terms at once, and not in batches.
+        self.needs_whole_vocabulary = "vocabulary" in self._header("scope")
 
     def _header(self, key: str) -> list[str]:
         return [
@@ -143,11 +115,8 @@ def load_strategies(given: str) -> list[Strategy]:
 
 def with_candidates(strategies: list[Strategy]) -> list[Strategy]:
     """Return the strategies and, if one needs candidates, the strategy `pool`, which draws those."""
-    return (
-        [*strategies, load_strategy("pool")]
-        if any(one.needs_candidates for one in strategies)
-        else strategies
-    )
+    needs_pool = any(one.needs_candidates for one in strategies)
+    return [*strategies, load_strategy("pool")] if needs_pool else strategies
 
 
 def load_strategy(name: str) -> Strategy:

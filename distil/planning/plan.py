@@ -17,13 +17,7 @@ from wordstill.distil.mentions.selection import Selector
 from wordstill.distil.options import Recipe
 from wordstill.distil.planning.grids import Cell, encoding_cells, joined_cells, options_taken
 from wordstill.distil.planning.printing import recipe_of
-from wordstill.distil.planning.recipe_file import (
-    DEFAULT,
-    RecipeFile,
-    WrittenStep,
-    multilingual_twin,
-    read_recipe,
-)
+from wordstill.distil.planning.recipe_file import DEFAULT, RecipeFile, WrittenStep, named_recipes, read_recipe
 from wordstill.distil.steps.encode import Encode
 from wordstill.distil.steps.registry import make_step
 from wordstill.distil.steps.run import Run
@@ -82,8 +76,9 @@ def plan(run: Run, source: Source, overrides: Values | None = None, name: str | 
 
 def load_recipe(run: Run, source: str | os.PathLike[str], overrides: Values) -> RecipeFile:
     """Read a recipe file, or the version of a named recipe that suits the corpus's language."""
-    recipe, twin = read_recipe(source), multilingual_twin(source)
-    if twin and find_corpus(run.connection, overrides.get("corpus")).language != "en":
+    recipe, twin = read_recipe(source), f"{source}-multilingual".lower()
+    has_twin = isinstance(source, str) and twin in named_recipes()  # It stands in for English prompts.
+    if has_twin and find_corpus(run.connection, overrides.get("corpus")).language != "en":
         return replace(read_recipe(twin), title=recipe.title)
     return recipe
 
@@ -170,9 +165,9 @@ class _Planner:
             try:
                 self.add(space, make_step(step.kind, step.method, cell.settings), cell.inputs, search)
             except InputError as error:
-                raise (
-                    error if step.kind == ENCODE else InputError(f"In the step {step.key}: {error}")
-                ) from None
+                if step.kind == ENCODE:
+                    raise
+                raise InputError(f"In the step {step.key}: {error}") from None
 
     def _cells(
         self, recipe: RecipeFile, overrides: Values, stem: str

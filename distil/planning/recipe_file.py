@@ -77,12 +77,6 @@ def list_recipes(name: str | None = None) -> list[Row]:
     ]
 
 
-def multilingual_twin(name: object) -> str | None:
-    """Return the recipe that stands in for a named one with English prompts, in other languages."""
-    twin = f"{name}-multilingual".lower()
-    return twin if isinstance(name, str) and twin in named_recipes() else None
-
-
 def read_recipe(given: str | os.PathLike[str]) -> RecipeFile:
     """Read a named recipe, or a file. Paths in a file count from its folder."""
     named, path = named_recipes(), Path(given).expanduser()
@@ -95,18 +89,15 @@ def read_recipe(given: str | os.PathLike[str]) -> RecipeFile:
     text = read_short_text(path, LONGEST_RECIPE, "List its words in a file of their own.")
     try:
         recipe = parse_recipe(tomllib.loads(text), path.stem, path.parent)
-        name = path.stem.removesuffix("-multilingual")
-        return (
-            replace(recipe, named=NamedRecipe(name, EDITIONS.get(name, 1)))
-            if path.parent == BUILT_IN
-            else recipe
-        )
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(
             f"{path} is not valid TOML: {error}. `distil recipes ferret` prints an example."
         ) from None
     except InputError as error:
         raise InputError(f"In {path}: {error}") from None
+    name = path.stem.removesuffix("-multilingual")
+    edition = NamedRecipe(name, EDITIONS.get(name, 1))
+    return replace(recipe, named=edition) if path.parent == BUILT_IN else recipe
 
 
 def parse_recipe(table: Mapping[str, Any], title: str, folder: Path) -> RecipeFile:

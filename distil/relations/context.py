@@ -131,12 +131,8 @@ def judging_context(
     """Yield the context for judging a space or a draft. No ingest can change its corpus meanwhile."""
     connection = run.connection
     (own,) = rows(connection, _FACTS, [space.id])
+    reader, language, rules = None, own["language"] or judging.language or "en", own["rules"] or CURRENT_RULES
     with ExitStack() as held:
-        reader, language, rules = (
-            None,
-            own["language"] or judging.language or "en",
-            own["rules"] or CURRENT_RULES,
-        )
         if name := judging.corpus or own["corpus"]:
             corpus = held.enter_context(steady_corpus(connection, name))
             reader, language, rules = run.reader(corpus), corpus.language, corpus.rules

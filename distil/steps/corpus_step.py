@@ -51,11 +51,12 @@ class CorpusStep(WordOptions, Step):
             "lemmas": self.lemmas or None,
             "multiword": self.multiword or None,
         }
+        forms = json.dumps(choice.matching.forms, sort_keys=True)
         return replace(
             super().recipe(run, inputs),
             settings={name: value for name, value in settings.items() if value is not None},
             corpus_revision=corpus.revision,
-            forms_digest=_digest(choice.matching.forms) if self.forms else None,
+            forms_digest=digest(forms).hex() if self.forms else None,
         )
 
     @contextmanager
@@ -102,9 +103,5 @@ class CorpusStep(WordOptions, Step):
             pos=self.pos,
             lemmas=bool(self.lemmas),
             support=self.support or 0,
-            matching=Matching(self.plurals, True, forms),
+            matching=Matching(self.plurals, getattr(self, "ordinary_case", True), forms),
         )
-
-
-def _digest(forms: object) -> str:
-    return digest(json.dumps(forms, sort_keys=True)).hex()

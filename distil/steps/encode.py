@@ -29,7 +29,6 @@ from wordstill.distil.steps.corpus_step import CorpusStep
 from wordstill.distil.steps.run import Run
 from wordstill.distil.vocabulary.focus import out_of_focus
 from wordstill.distil.vocabulary.unchanged import Unchanged, find_unchanged
-from wordstill.distil.vocabulary.word_choice import WordChoice
 from wordstill.ingest.corpus.topic_models import current_topic_model
 from wordstill.ingest.terms.term import Term
 
@@ -123,11 +122,6 @@ class Encode(Recipe, CorpusStep):
         layers = self.model_files(run).layers
         parsed = parse_encodings(self.encoding or f"layer:{min(DEFAULT_LAYER, layers)}", layers)
         return [encoding.in_domain(self.domain) for encoding in parsed]
-
-    def word_choice(self, run: Run, corpus: Corpus) -> WordChoice:
-        """Return the options that choose words, with the preference for their ordinary case."""
-        choice = super().word_choice(run, corpus)
-        return replace(choice, matching=replace(choice.matching, prefer_ordinary_case=self.ordinary_case))
 
     def terms(self, run: Run, corpus: Corpus) -> list[Term]:
         """Return the terms to encode. A prompt needs no mention, so it also takes absent listed words."""

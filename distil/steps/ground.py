@@ -40,12 +40,8 @@ class Ground(Combination):
     ridge: Ridge = 1.0
 
     def check(self, inputs: Sequence[Input]) -> None:
-        """Also check the weights."""
+        """Also require a weight for each of the model's spaces, if there are any."""
         super().check(inputs)
-        self.check_weights(inputs)
-
-    def check_weights(self, inputs: Sequence[Input]) -> None:
-        """Require a weight for each of the model's spaces, if there are any."""
         check_weights(self.weights, len(inputs) - 1, "model's spaces")
 
     def recipe(self, run: Run, inputs: Sequence[Input]) -> StoredRecipe:

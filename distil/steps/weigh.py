@@ -19,7 +19,7 @@ from wordstill.db.lineage import Input
 from wordstill.db.vectors import Matrix
 from wordstill.distil.methods.grounding import Grounding
 from wordstill.distil.options import PAIRS, Judging
-from wordstill.distil.steps.combine import check_weights
+from wordstill.distil.steps.combine import Combination, check_weights
 from wordstill.distil.steps.ground import Ground
 from wordstill.distil.vocabulary.keyness import keyness_and_frequencies
 
@@ -62,8 +62,9 @@ class Weigh(Ground):
         """Return the settings for `judge`, if that is given."""
         return None if self.judge is None else Judging(pairs=self.judge)
 
-    def check_weights(self, inputs: Sequence[Input]) -> None:
+    def check(self, inputs: Sequence[Input]) -> None:
         """Require a weight for each input, if there are any, and one above 0 on each side."""
+        Combination.check(self, inputs)  # `Ground` would ask for one weight fewer.
         check_weights(self.weights, len(inputs))
         models = self.count_models(inputs)
         if self.weights and not (any(self.weights[:models]) and any(self.weights[models:])):

@@ -8,7 +8,7 @@ from psycopg import sql
 
 from wordstill.db import sqlfile
 from wordstill.db.catalogue import execute
-from wordstill.db.connection import Connection, column
+from wordstill.db.connection import Connection, Row, column
 from wordstill.db.drafts import Draft, claim_spaces
 from wordstill.db.errors import InputError
 from wordstill.db.search import MOST_EFFORT, prepare_search
@@ -106,12 +106,7 @@ def extend_thesaurus(connection: Connection, space: Space) -> None:
     if not space.thesaurus_depth or not (thesaurus_id := current_thesaurus(connection, space.id)):
         return
     words = _unlisted(connection, space.vectors, thesaurus_id)
-    values = {
-        "vectors": space.vectors.identifier,
-        "build": thesaurus_id,
-        "words": words,
-        "k": space.thesaurus_depth,
-    }
+    values = _values(space.vectors, thesaurus_id, space.thesaurus_depth, words)
     sqlfile.load(__file__, "enter_neighbours").run(connection, values)
     _add_entries(space.vectors, thesaurus_id, space.thesaurus_depth, space.ef_search, connection, words)
 
@@ -123,13 +118,7 @@ def _add_entries(
 
     With no `ef_search`, or where the index finds too few, search exactly.
     """
-    values = {
-        "vectors": vectors.identifier,
-        "table": vectors.bare_name,
-        "build": build,
-        "words": words,
-        "k": k,
-    }
+    values = _values(vectors, build, k, words)
     if ef_search and k < MOST_EFFORT:
         connection.execute(
             "SELECT set_config('hnsw.ef_search', %s, true), set_config('hnsw.iterative_scan', 'off', true)",
@@ -137,3 +126,7 @@ def _add_entries(
         )
         sqlfile.load(__file__, "entries_by_index").run(connection, values)
     sqlfile.load(__file__, "entries_by_scan").run(connection, values)
+
+
+def _values(vectors: VectorTable, build: int, k: int, words: list[str]) -> Row:
+    return {"vectors": vectors.identifier, "table": vectors.bare_name, "build": build, "words": words, "k": k}

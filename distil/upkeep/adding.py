@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from wordstill.db import sqlfile, tables
 from wordstill.db.catalogue import execute
@@ -65,11 +66,8 @@ def add_words(
         if known := [word for word in named if word not in new]:
             log.info("Counted as a form of: %s. The next update makes it known to look-ups.", some_of(known))
         # Decided first, so that no input takes a word that the space itself could not.
-        _add(
-            run,
-            found.name,
-            [word for word in new if would_keep(found.recipe, _imports_with(connection, word))],
-        )
+        kept = [word for word in new if would_keep(found.recipe, partial(_has_word, connection, word))]
+        _add(run, found.name, kept)
         finish_judging(run, found)
         spelt = spellings_in(connection, found, new)
     if lost := [word for word, spelling in zip(new, spelt, strict=True) if spelling is None]:
@@ -104,8 +102,8 @@ def would_keep(recipe: StoredRecipe, import_has_it: Callable[[str], bool]) -> bo
     return step_of(recipe).keeps(is_in_input) if is_in_input else recipe.kind != IMPORT
 
 
-def _imports_with(connection: Connection, word: str) -> Callable[[str], bool]:
-    return lambda name: spellings_in(connection, find_space(connection, name), [word]) != [None]
+def _has_word(connection: Connection, word: str, space: str) -> bool:
+    return spellings_in(connection, find_space(connection, space), [word]) != [None]
 
 
 def _lacking(space: Space, words: Sequence[str]) -> list[str]:

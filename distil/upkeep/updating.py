@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, Row, column
-from wordstill.db.corpora import all_corpora
+from wordstill.db.corpora import corpus_named
 from wordstill.db.drafts import claim_spaces
 from wordstill.db.errors import InputError
 from wordstill.db.lineage import IMPORT, Input, StoredRecipe
@@ -86,7 +85,7 @@ def _next_recipe(run: Run, result: Space, recorded: Input, planned: dict[str, St
 
 def _follow_corpus(run: Run, recipe: StoredRecipe, owner: Space) -> StoredRecipe:
     """Let a vocabulary of the default size grow, and drop included words that have left the corpus."""
-    corpus = next((one for one in all_corpora(run.connection) if one.name == recipe.corpus), None)
+    corpus = corpus_named(run.connection, recipe.corpus or "")
     if corpus is None or not isinstance(step := step_of(recipe), CorpusStep):
         return recipe
     settings = dict(recipe.settings)
@@ -111,14 +110,11 @@ def _fixed_settings(recipe: StoredRecipe) -> object:
 
 def _entries(space: Space) -> dict[str, list[str]]:
     """Return each word's nearest neighbours, most frequent word first. Without a thesaurus they are empty."""
-    connection = space.connection
-    values = {
-        "space": space.id,
-        "build": current_thesaurus(connection, space.id),
-        "depth": NEIGHBOURS_COMPARED,
-    }
-    listed = sqlfile.load(__file__, "list_entries").run(connection, values)
-    return {row["word"]: row["neighbours"] for row in listed}
+    connection, thesaurus = space.connection, current_thesaurus(space.connection, space.id)
+    entries = "SELECT word, neighbours[:%s] FROM wordstill.thesaurus_entry WHERE build_id = %s"
+    nearest = dict(connection.execute(entries, [NEIGHBOURS_COMPARED, thesaurus]).fetchall())
+    words = "SELECT word FROM wordstill.space_word WHERE space_id = %s ORDER BY frequency DESC NULLS LAST, 1"
+    return {word: nearest.get(word, []) for word in column(connection, words, [space.id])}
 
 
 def _changes(before: dict[str, list[str]], after: dict[str, list[str]]) -> list[Row]:

@@ -20,7 +20,6 @@ from wordstill.ingest.terms.term import Term
 from wordstill.ingest.text.blocks import Block, Blocks
 from wordstill.ingest.text.content import is_content_word
 
-TERMS_PER_STATEMENT = 5_000
 WORDS_READ_FOR_PHRASES = 10_000_000
 
 # Words that may stand inside a phrase: speed of light, pomme de terre.
@@ -138,26 +137,18 @@ def resolve_vocabulary(
 
 def store_terms(connection: Connection, corpus: Corpus, terms: Sequence[Term]) -> dict[int, Term]:
     """Store the terms and return them by id. One that this revision already has keeps its id, and its PMI."""
-    signed = {}
-    for term in terms:
-        forms = json.dumps(term.forms_json.obj)
-        signed[UUID(bytes=digest(term.text, forms))] = term, forms
-    ids: dict[UUID, int] = {}
-    signatures = sorted(signed)  # One order for all writers, so that they cannot deadlock.
-    for start in range(0, len(signatures), TERMS_PER_STATEMENT):
-        batch = signatures[start : start + TERMS_PER_STATEMENT]
-        columns = zip(
-            *((signed[key][0].text, signed[key][1], signed[key][0].frequency) for key in batch), strict=True
-        )
-        connection.execute(
-            "INSERT INTO wordstill.term (corpus_id, revision, signature, text, forms, frequency) "
-            "SELECT %s, %s, * FROM unnest(%b::uuid[], %b::text[], %b::text[]::jsonb[], %b::bigint[]) "
-            "ON CONFLICT DO NOTHING",
-            [corpus.id, corpus.revision, batch, *map(list, columns)],
-        )
-        stored = (
-            "SELECT signature, id FROM wordstill.term "
-            "WHERE corpus_id = %s AND revision = %s AND signature = ANY (%b)"
-        )
-        ids.update(connection.execute(stored, [corpus.id, corpus.revision, batch]).fetchall())
-    return {ids[signature]: term for signature, (term, _) in signed.items()}
+    forms = [json.dumps(term.forms_json.obj) for term in terms]
+    signatures = [UUID(bytes=digest(term.text, own)) for term, own in zip(terms, forms, strict=True)]
+    columns = [signatures, [term.text for term in terms], forms, [term.frequency for term in terms]]
+    connection.execute(
+        "INSERT INTO wordstill.term (corpus_id, revision, signature, text, forms, frequency) "
+        "SELECT %s, %s, * FROM unnest(%b::uuid[], %b::text[], %b::text[]::jsonb[], %b::bigint[]) "
+        "ORDER BY 3 ON CONFLICT DO NOTHING",  # One order for all writers, so that they cannot deadlock.
+        [corpus.id, corpus.revision, *columns],
+    )
+    stored = (
+        "SELECT signature, id FROM wordstill.term "
+        "WHERE corpus_id = %s AND revision = %s AND signature = ANY (%b::uuid[])"
+    )
+    ids = dict(connection.execute(stored, [corpus.id, corpus.revision, signatures]).fetchall())
+    return {ids[signature]: term for signature, term in zip(signatures, terms, strict=True)}
