@@ -1,28 +1,21 @@
-"""Define the JSON API's look-ups. Their docstrings are published as its OpenAPI descriptions."""
+"""Define the JSON API's look-ups, most of which are the functions of `wordstill.query` as they are."""
 
 import io
-from typing import Any
+import re
+from collections.abc import Callable
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Query, Response
 
 from wordstill import ingest, query
 from wordstill.db.console.output import write_csv
 from wordstill.query.explorer import shapes
-from wordstill.query.explorer.parameters import (
-    Db,
-    FarOffset,
-    Limit,
-    Lines,
-    Name,
-    Offset,
-    SentenceId,
-    Window,
-    Word,
-)
-from wordstill.query.lookups.concordances import DEFAULT_WINDOW, Measure, Position
+from wordstill.query.explorer.parameters import Db, FarOffset, Limit, Lines, Name, parameters_of, taking
 
-MOST_LINES_DOWNLOADED = 50_000
+MOST_LINES_DOWNLOADED, LARGEST_OFFSET = 50_000, 1000
 
+_OPTIONS = {"space", "corpus", "task", "n", "offset", "min_confidence"}
+_OPTIONS |= {"sort", "sample", "exact", "containing", "position", "window", "measure"}
 _FAILURES = {
     400: "A wrong request",
     404: "No such word, space or corpus",
@@ -30,19 +23,59 @@ _FAILURES = {
     503: "No answer from the store",
 }
 
-
-def new_router() -> APIRouter:
-    """Return an empty group of the API's routes."""
-    return APIRouter(
-        prefix="/api",
-        responses={
-            status: {"model": shapes.Failure, "description": text} for status, text in _FAILURES.items()
-        },
-        generate_unique_id_function=lambda route: route.name,
-    )
+router = APIRouter(
+    prefix="/api",
+    responses={status: {"model": shapes.Failure, "description": text} for status, text in _FAILURES.items()},
+    generate_unique_id_function=lambda route: route.name,
+)
 
 
-router = new_router()
+def add_look_up(
+    path: str,
+    look_up: Callable[..., Any],
+    shape: Any,
+    name: str = "",
+    ranked: bool = False,
+    **defaults: int,
+) -> None:
+    """Serve a look-up as `GET /api/PATH`, described by the first line of its docstring.
+
+    The route takes its positional parameters, and those of `_OPTIONS` that it has. A `k` or an `n` is
+    called `limit`. A look-up that is `ranked` gains an `offset`, by being asked for so many more rows.
+    """
+    parameters = [
+        one.replace(default=defaults.get(one.name, one.default))
+        for one in parameters_of(look_up)
+        if one.kind != one.KEYWORD_ONLY or one.name in _OPTIONS
+    ]
+
+    def answer(db: Db, **given: Any) -> Any:
+        return db.ask(look_up, **given)
+
+    def answer_from(db: Db, offset: Annotated[int, Query(ge=0, le=LARGEST_OFFSET)] = 0, **given: Any) -> Any:
+        return db.ask(look_up, **given | {"k": offset + given["k"]})[offset:]
+
+    summary = re.sub("`[kn]`", "`limit`", (look_up.__doc__ or "").partition("\n")[0])
+    described = {"name": name or path, "description": summary, "response_model": shape}
+    endpoint = taking(parameters, answer_from if ranked else answer)
+    router.get(f"/{path}", response_model_exclude_unset=True, **described)(endpoint)
+
+
+add_look_up("neighbours", query.thesaurus, list[shapes.Neighbour], ranked=True)
+add_look_up("complete", query.complete, list[str])
+add_look_up("senses", query.senses, list[shapes.Sense])
+add_look_up("map", query.neighbourhood, list[shapes.Point], name="neighbourhood")
+add_look_up("compare", query.compare, list[shapes.Comparison])
+add_look_up("expansions", query.expansions, list[shapes.Expansion])
+add_look_up("finds", query.found_by_expansions, list[shapes.Find])
+add_look_up("evidence", query.evidence, list[shapes.Evidence])
+add_look_up("sources", query.sources, list[shapes.Source], n=50)
+add_look_up("document", query.document, shapes.Document)
+add_look_up("mentions", query.mentions, list[shapes.Mention])
+add_look_up("concordance", query.concordance, list[shapes.Line])
+add_look_up("collocates", query.collocates, list[shapes.Collocate], ranked=True)
+add_look_up("contrast", query.contrast, list[shapes.Contrast])
+add_look_up("evaluations", query.evaluations, list[shapes.Evaluation], n=200)
 
 
 @router.get("/corpora", response_model=list[shapes.Corpus])
@@ -55,68 +88,6 @@ def corpora(db: Db, limit: Limit = 200, offset: FarOffset = 0) -> Any:
 def spaces(db: Db, space: Name = None, limit: Limit = 200, offset: FarOffset = 0) -> Any:
     """List the spaces with their recipes, or just the one named."""
     return db.ask(query.spaces, space)[offset : offset + limit]
-
-
-@router.get("/evaluations", response_model=list[shapes.Evaluation])
-def evaluations(
-    db: Db, space: Name = None, task: Name = None, limit: Limit = 200, offset: FarOffset = 0
-) -> Any:
-    """List the latest stored evaluation results."""
-    return db.ask(query.evaluations, space, task=task, n=limit, offset=offset)
-
-
-@router.get("/complete", response_model=list[str])
-def complete(db: Db, prefix: Word, space: Name = None, limit: Limit = 10) -> Any:
-    """List the most frequent words of a space that start with a prefix."""
-    return db.ask(query.complete, prefix, limit, space=space)
-
-
-@router.get("/neighbours", response_model=list[shapes.Neighbour])
-def neighbours(db: Db, word: Word, space: Name = None, limit: Limit = 10, offset: Offset = 0) -> Any:
-    """List a word's nearest words, ranked."""
-    return db.ask(query.thesaurus, word, offset + limit, space=space)[offset:]
-
-
-@router.get("/expansions", response_model=list[shapes.Expansion])
-def expansions(db: Db, text: Word, space: Name = None) -> Any:
-    """List what a search for each term of a text should find, with weights."""
-    return db.ask(query.expansions, text, space=space)
-
-
-@router.get("/finds", response_model=list[shapes.Find])
-def finds(db: Db, text: Word, space: Name = None, limit: Limit = 2) -> Any:
-    """List sentences that only the expansions of a text find, up to `limit` for each."""
-    return db.ask(query.found_by_expansions, text, limit, space=space)
-
-
-@router.get("/evidence", response_model=list[shapes.Evidence])
-def evidence(db: Db, word: Word, neighbour: Word, space: Name = None, limit: Limit = 5) -> Any:
-    """List the pairs of sentences in which two words are most similar."""
-    return db.ask(query.evidence, word, neighbour, limit, space=space)
-
-
-@router.get("/sources", response_model=list[shapes.Source])
-def sources(db: Db, word: Word, space: Name = None, limit: Limit = 50, offset: FarOffset = 0) -> Any:
-    """List the sentences that a word's vector came from."""
-    return db.ask(query.sources, word, limit, space=space, offset=offset)
-
-
-@router.get("/mentions", response_model=list[shapes.Mention])
-def mentions(db: Db, word: Word, corpus: Name = None, limit: Limit = 10) -> Any:
-    """List a sample of the corpus's sentences that contain a word."""
-    return db.ask(query.mentions, word, limit, corpus=corpus)
-
-
-@router.get("/document", response_model=shapes.Document)
-def document(db: Db, sentence_id: SentenceId, limit: Limit = 100, offset: FarOffset | None = None) -> Any:
-    """Return the document that a sentence is from. With no offset, give the page that has the sentence."""
-    return db.ask(query.document, sentence_id, limit, offset=offset)
-
-
-@router.get("/concordance", response_model=list[shapes.Line])
-def concordance(db: Db, lines: Lines, limit: Limit = 20, offset: FarOffset = 0) -> Any:
-    """List a word's mentions, each with the text before it and after it."""
-    return db.ask(query.concordance, n=limit, offset=offset, **lines)
 
 
 @router.get("/concordance.csv", response_class=Response, responses={200: {"content": {"text/csv": {}}}})
@@ -132,55 +103,3 @@ def csv_download(name: str, rows: list[dict[str, Any]], columns: list[str]) -> R
     write_csv(text := io.StringIO(), rows, columns)
     saved = {"Content-Disposition": f'attachment; filename="{name}"'}
     return Response(text.getvalue().encode("utf-8-sig"), headers=saved, media_type="text/csv")
-
-
-@router.get("/collocates", response_model=list[shapes.Collocate], response_model_exclude_unset=True)
-def collocates(
-    db: Db,
-    word: Word,
-    corpus: Name = None,
-    limit: Limit = 20,
-    offset: Offset = 0,
-    position: Position | None = None,
-    measure: Measure | None = None,
-    window: Window | None = None,
-    space: Name = None,
-) -> Any:
-    """List the words most strongly associated with a word: by PMI, or else by `position` and `measure`."""
-    chosen: dict[str, Any] = {"position": position, "measure": measure, "window": window, "space": space}
-    return db.ask(query.collocates, word, offset + limit, corpus=corpus, **chosen)[offset:]
-
-
-@router.get("/contrast", response_model=list[shapes.Contrast])
-def contrast(
-    db: Db,
-    first: Word,
-    second: Word,
-    corpus: Name = None,
-    space: Name = None,
-    limit: Limit = 10,
-    position: Position = "sentence",
-    window: Window = DEFAULT_WINDOW,
-) -> Any:
-    """List the collocates that tell two words apart: up to `limit` of the first, and then of the second."""
-    return db.ask(
-        query.contrast, first, second, limit, position=position, window=window, corpus=corpus, space=space
-    )
-
-
-@router.get("/senses", response_model=list[shapes.Sense])
-def senses(db: Db, word: Word, space: Name = None, limit: Limit = 5) -> Any:
-    """List a word's senses, each with some neighbours and typical sentences."""
-    return db.ask(query.senses, word, limit, space=space)
-
-
-@router.get("/map", response_model=list[shapes.Point])
-def neighbourhood(db: Db, word: Word, space: Name = None, limit: Limit = 20) -> Any:
-    """Return two-dimensional coordinates for a word and then its neighbours."""
-    return db.ask(query.neighbourhood, word, limit, space=space)
-
-
-@router.get("/compare", response_model=list[shapes.Comparison])
-def compare(db: Db, word: Word, first: Word, second: Word, limit: Limit = 10) -> Any:
-    """List a word's neighbours in two spaces."""
-    return db.ask(query.compare, word, first, second, limit)

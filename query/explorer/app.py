@@ -64,7 +64,6 @@ def create_app(
     app.state.why_no_writes = why_no_writes
     app.state.db_option = shlex.join(["--db", describe(resolve(db))])
     app.include_router(api.router)
-    app.include_router(review_api.router)
     app.include_router(pages.router)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     for kind in (WordstillError, RequestValidationError, HTTPException):

@@ -17,12 +17,13 @@ from fastapi.responses import HTMLResponse
 
 from wordstill.db.connection import Row, column
 from wordstill.db.errors import WordstillError
-from wordstill.db.relations import PROPERTIES
+from wordstill.db.relations import DEFAULT_MIN_CONFIDENCE
 from wordstill.db.spaces import all_spaces
 from wordstill.db.store import Store
-from wordstill.query.explorer.parameters import LARGEST_PAGE, Name
+from wordstill.query.explorer.parameters import LARGEST_PAGE, Db, taking
 from wordstill.query.explorer.review_api import why_no_writes
 from wordstill.query.lookups.concordances import COLLOCATE_SAMPLE, DEFAULT_WINDOW
+from wordstill.query.review.verdicts import MEANINGS
 
 View = Callable[..., Row]
 
@@ -40,17 +41,17 @@ _templates = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.globals |= {"link": _link, "largest_page": LARGEST_PAGE, "relations": PROPERTIES}
-_templates.globals |= {"window": DEFAULT_WINDOW, "collocate_sample": COLLOCATE_SAMPLE}
+_templates.globals |= {"link": _link, "largest_page": LARGEST_PAGE, "min_confidence": DEFAULT_MIN_CONFIDENCE}
+_templates.globals |= {"window": DEFAULT_WINDOW, "collocate_sample": COLLOCATE_SAMPLE, "meanings": MEANINGS}
 _templates.filters["quoted"] = shlex.quote
 _templates.filters["grouped"] = lambda number: "" if number is None else f"{number:,}"
 
 
-def _render(request: Request, template: str, status: int, shown: dict[str, Any]) -> Response:
-    root, db_option = "../" * (request.scope["path"].count("/") - 1), request.app.state.db_option
-    return HTMLResponse(
-        _templates.get_template(template).render(root=root, db_option=db_option, **shown), status
-    )
+def render(request: Request, template: str, status: int = 200, **shown: Any) -> Response:
+    """Return a page that has a template within the frame of `base.html`."""
+    root = "../" * (request.scope["path"].count("/") - 1)
+    shown |= {"template": template, "root": root, "app": request.app}
+    return HTMLResponse(_templates.get_template("base.html").render(shown), status)
 
 
 def space_menu(store: Store, space: str | None) -> Row:
@@ -66,31 +67,25 @@ def space_menu(store: Store, space: str | None) -> Row:
     }
 
 
-def _frame(request: Request, space: str | None) -> dict[str, Any]:
+def _frame(store: Store, request: Request, space: str | None) -> Row:
     """Gather what every page has round it."""
-    frame: dict[str, Any] = request.app.state.readers.ask(
-        lambda store: space_menu(store, space) | {"why_no_writes": why_no_writes(store, request)}
-    )
-    return frame
+    return space_menu(store, space) | {"why_no_writes": why_no_writes(store, request)}
 
 
 def page(path: str, template: str) -> Callable[[View], View]:
     """Serve a view, which takes the store and the address's parameters, as a page.
 
     The template gets those parameters and what the view returns, which may replace `space`, and may also name
-    another `template` or a `status`.
+    another `template` or a `status`. `typed` keeps the parameters as they were given.
     """
 
     def add(view: View) -> View:
-        def show(request: Request, **given: Any) -> Response:
-            shown = given | request.app.state.readers.ask(view, **given)
-            shown |= _frame(request, shown["space"])
-            return _render(request, shown.pop("template", template), shown.pop("status", 200), shown)
+        def show(request: Request, db: Db, **given: Any) -> Response:
+            shown: Row = {"template": template, "typed": given} | given | db.ask(view, **given)
+            return render(request, **shown | db.ask(_frame, request, shown["space"]))
 
-        request = inspect.signature(show).parameters["request"]
         _, *parameters = inspect.signature(view).parameters.values()
-        show.__signature__ = inspect.Signature([request, *parameters])  # type: ignore[attr-defined]
-        router.get(path)(show)
+        router.get(path)(taking(parameters, show))
         return view
 
     return add
@@ -101,18 +96,5 @@ def render_error(request: Request, status: int, message: str) -> Response:
     frame = {}
     if status < 500:
         with suppress(WordstillError):
-            frame = _frame(request, request.query_params.get("space"))
-    return _render(request, "error.html", status, frame | {"message": message})
-
-
-def render_refusal(request: Request, parameters: list[tuple[str, str]], *, is_wrong: bool) -> Response:
-    """Ask for the token, in a form that leads on to the page that was wanted."""
-    return _render(request, "refusal.html", 401, {"parameters": parameters, "is_wrong": is_wrong})
-
-
-@router.get("/api")
-def routes(request: Request, space: Name = None) -> Response:
-    """Show the routes of the JSON API."""
-    return _render(
-        request, "api.html", 200, _frame(request, space) | {"paths": request.app.openapi()["paths"]}
-    )
+            frame = request.app.state.readers.ask(_frame, request, request.query_params.get("space"))
+    return render(request, "error.html", status, message=message, **frame)

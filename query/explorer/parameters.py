@@ -1,5 +1,7 @@
 """Define the types and limits of the explorer's request parameters."""
 
+from collections.abc import Callable, Iterable
+from inspect import Parameter, Signature, signature
 from typing import Annotated, Any
 
 from fastapi import Depends, Query, Request
@@ -7,9 +9,9 @@ from pydantic import AfterValidator
 
 from wordstill.ingest.limits import TITLE_CHARACTERS
 from wordstill.query.explorer.readers import Readers
-from wordstill.query.lookups.concordances import DEFAULT_WINDOW, SORTED_SAMPLE, WIDEST_WINDOW, Position, Sort
+from wordstill.query.lookups.concordances import WIDEST_WINDOW, concordance
 
-LARGEST_PAGE, LARGEST_OFFSET = 200, 1000
+LARGEST_PAGE = 200
 
 
 def _readers(request: Request) -> Readers:
@@ -29,24 +31,35 @@ Name = Annotated[
     AfterValidator(lambda name: _without_nul(name) or None),
 ]
 Limit = Annotated[int, Query(ge=1, le=LARGEST_PAGE)]
-Offset = Annotated[int, Query(ge=0, le=LARGEST_OFFSET)]
 FarOffset = Annotated[int, Query(ge=0, le=10**9)]
 SentenceId = Annotated[int, Query(ge=0, lt=2**62)]
-Window = Annotated[int, Query(ge=1, le=WIDEST_WINDOW)]
+
+# What a request may give for a look-up's parameter, by the parameter's name or else its type.
+_LIMITED: dict[object, Any] = {
+    **dict.fromkeys(["k", "n"], Annotated[Limit, Query(alias="limit")]),
+    **dict.fromkeys(["offset", "sample"], FarOffset),
+    "sentence_id": SentenceId,
+    "window": Annotated[int, Query(ge=1, le=WIDEST_WINDOW)],
+    "containing": Annotated[Name, Query(description="Another word that each line must have.")],
+    str: Word,
+    str | None: Name,
+}
 
 
-def _lines(
-    word: Word,
-    sort: Sort = "random",
-    containing: Annotated[Name, Query(description="Another word that each line must have.")] = None,
-    position: Position = "sentence",
-    window: Window = DEFAULT_WINDOW,
-    sample: FarOffset = SORTED_SAMPLE,
-    exact: bool = False,
-    corpus: Name = None,
-    space: Name = None,
-) -> dict[str, Any]:
-    return dict(locals())
+def parameters_of(look_up: Callable[..., Any]) -> list[Parameter]:
+    """Return a look-up's parameters after the store, with the limits that hold for a request."""
+    _, *own = signature(look_up).parameters.values()
+    kinds = [_LIMITED.get(one.name) or _LIMITED.get(one.annotation, one.annotation) for one in own]
+    return [one.replace(annotation=kind) for one, kind in zip(own, kinds, strict=True)]
 
 
-Lines = Annotated[dict[str, Any], Depends(_lines)]  # The options of `query.concordance`.
+def taking(parameters: Iterable[Parameter], function: Any) -> Any:
+    """Have FastAPI fill a function's `**keywords` with these parameters of the request."""
+    *own, _ = signature(function).parameters.values()
+    function.__signature__ = Signature([one.replace(kind=one.KEYWORD_ONLY) for one in (*own, *parameters)])
+    return function
+
+
+# The options of `query.concordance` that choose its lines, and not a page of them.
+_OF_LINES = [one for one in parameters_of(concordance) if one.name not in ("n", "offset")]
+Lines = Annotated[dict[str, Any], Depends(taking(_OF_LINES, lambda **given: given))]

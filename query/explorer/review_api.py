@@ -5,7 +5,6 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import datetime
 from pathlib import Path
 from textwrap import shorten
 from typing import Annotated, Any
@@ -20,7 +19,7 @@ from wordstill.db.errors import InputError
 from wordstill.db.store import Store
 from wordstill.ingest.terms.matching import spelling_of
 from wordstill.query.explorer import shapes
-from wordstill.query.explorer.api import csv_download, new_router
+from wordstill.query.explorer.api import add_look_up, csv_download, router
 from wordstill.query.explorer.parameters import Db, Name, Word
 from wordstill.query.exports.formats import ExportFormat
 from wordstill.query.review.files import read_verdicts, verdict_lines
@@ -63,24 +62,8 @@ WRITES: dict[str, Any] = {
     "responses": {403: {"model": shapes.Failure, "description": "Writing is off, or the origin is another"}},
 }
 
-router = new_router()
-
-
-@router.get("/proposals", response_model=list[shapes.Proposal])
-def proposals(db: Db, space: Name = None, min_confidence: float | None = None) -> Any:
-    """List all the pairs that the synonyms export proposes, the most used and least sure first."""
-    return db.ask(query.proposals, space=space, min_confidence=min_confidence)
-
-
-@router.get("/verdicts", response_model=shapes.Changes)
-def stored_verdicts(
-    db: Db,
-    space: Name = None,
-    since: datetime | None = None,
-    word: Annotated[Name, Query(description="A headword, to get only what bears on its entry.")] = None,
-) -> Any:
-    """List a space's verdicts, or those after `since`. If one is withdrawn, `total` falls."""
-    return db.ask(changes_since, space, since, word)
+add_look_up("proposals", query.proposals, list[shapes.Proposal])
+add_look_up("verdicts", changes_since, shapes.Changes, name="stored_verdicts")
 
 
 @router.get("/verdicts.csv", response_class=Response)

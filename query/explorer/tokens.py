@@ -33,7 +33,7 @@ def intercept(request: Request, token: str) -> Response | None:
     others = [(name, value) for name, value in request.query_params.multi_items() if name != "token"]
     if not is_admitted:
         refusal = (
-            pages.render_refusal(request, others, is_wrong=in_address is not None)
+            pages.render(request, "refusal.html", 401, parameters=others, is_wrong=in_address is not None)
             if is_page
             else JSONResponse({"error": _NEEDED}, 401)
         )

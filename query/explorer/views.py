@@ -2,7 +2,6 @@
 
 from wordstill import ingest, query
 from wordstill.db.connection import Row
-from wordstill.db.relations import DEFAULT_MIN_CONFIDENCE
 from wordstill.db.spaces import all_spaces, find_space
 from wordstill.db.store import Store
 from wordstill.query.explorer.pages import page
@@ -10,7 +9,6 @@ from wordstill.query.explorer.parameters import FarOffset, Name, SentenceId, Wor
 from wordstill.query.exports.formats import ExportFormat
 from wordstill.query.lookups.key_terms import key_headwords
 from wordstill.query.lookups.results import headline_results
-from wordstill.query.review.verdicts import MEANINGS
 
 KEY_TERMS_SHOWN = 80
 LONGEST_SEARCH = 2000  # In characters, as in `wordstill.expand`.
@@ -45,21 +43,9 @@ def search(store: Store, text: str = "", space: Name = None) -> Row:
 def review(store: Store, space: Name = None) -> Row:
     """Gather the space under review, and the formats that it can be exported in."""
     found = find_space(store.connection, space)
-    is_possible = {
-        "synonyms": True,
-        "weighted": found.judging,
-        "thesaurus": True,
-        "vectors": found.dimensions,
-    }
-    formats = [
-        one for kind in is_possible if is_possible[kind] for one in ExportFormat if one.spec.kind == kind
-    ]
-    return {
-        "found": found,
-        "formats": formats,
-        "min_confidence": DEFAULT_MIN_CONFIDENCE,
-        "meanings": MEANINGS,
-    }
+    kinds = ["synonyms", found.judging and "weighted", "thesaurus", found.dimensions and "vectors"]
+    formats = [one for kind in kinds for one in ExportFormat if one.spec.kind == kind]
+    return {"found": found, "formats": formats}
 
 
 @page("/verdicts", "verdicts.html")
@@ -118,3 +104,9 @@ def contents(store: Store, space: Name = None) -> Row:
         "spaces": query.spaces(store),
         "headlines": headline_results(store),
     }
+
+
+@page("/api", "api.html")
+def routes(store: Store, space: Name = None) -> Row:
+    """Gather nothing, since the application itself describes the routes of the JSON API."""
+    return {}

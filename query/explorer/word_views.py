@@ -7,7 +7,7 @@ import numpy as np
 
 from wordstill import query
 from wordstill.db import sqlfile
-from wordstill.db.connection import Connection, Row
+from wordstill.db.connection import Row
 from wordstill.db.corpora import find_corpus
 from wordstill.db.errors import ModelError, NotFound
 from wordstill.db.relations import Relation
@@ -44,34 +44,28 @@ def word_page(
     measure: Measure = "logdice",
     sentences: bool = False,
 ) -> Row:
-    """Gather a word's page, with what its links must repeat."""
-    shown = _word(store, word, space, k, measure, sentences)
-    asked = {"word": shown["word"], "space": space, "k": k, "measure": measure, "sentences": sentences}
-    return shown | {"asked": asked, "typed": word}
-
-
-def _word(store: Store, given: str, space: str | None, k: int, measure: Measure, with_sentences: bool) -> Row:
     """Gather what is known of a word. `missing` says why it has no entry."""
     connection = store.connection
     if space is None and not all_spaces(connection):
         with suppress(NotFound):
-            own = without_outer_marks(find_corpus(connection), given)
+            own = without_outer_marks(find_corpus(connection), word)
             missing = "The store has no thesaurus yet. This builds one:\n  distil run"
             return {"word": own, "missing": missing} | _usage(store, own, None, measure)
     with reading(connection, space) as found:
         try:
-            own = accepted_word(connection, found, given) or headword(connection, found, given)
+            own = accepted_word(connection, found, word) or headword(connection, found, word)
         except NoEntry as error:
-            return {"word": error.word, "missing": error.without_sentences} | _usage(
-                store, error.word, found.name, measure
-            )
+            usage = _usage(store, error.word, found.name, measure)
+            return {"word": error.word, "missing": error.without_sentences} | usage
         except NotFound as error:
-            near = near_words(connection, found, given) + query.complete(store, given, 5, space=found.name)
-            unknown = {"word": given, "missing": str(error), "near": list(dict.fromkeys(near))}
-            return unknown | {"template": "unknown.html", "status": 404}
-        shown = {"word": own, "found": found} | _entry(store, found, own, k, with_sentences)
+            near = near_words(connection, found, word) + query.complete(store, word, 5, space=found.name)
+            return {"template": "unknown.html", "status": 404, "missing": str(error), "near": near}
+        shown = {"word": own, "found": found} | _entry(store, found, own, k, sentences)
         if found.corpus:
-            shown["part_of_speech"] = _part_of_speech(connection, found, own)
+            corpus = find_corpus(connection, found.corpus)
+            with suppress(ModelError):  # No tagger is installed.
+                tags = parts_of_speech(connection, corpus, terms_of(connection, found, corpus, [own]))
+                shown["part_of_speech"] = tags.get(own)
             with suppress(NotFound):  # A word may have been placed by a prompt, or its sentences erased.
                 shown |= _usage(store, own, found.name, measure)
     return shown
@@ -83,16 +77,12 @@ def _entry(store: Store, space: Space, own: str, k: int, with_sentences: bool) -
     known = [row for row in entry if row["score"] is not None]
     explained = [row["neighbour"] for row in known if with_sentences]
     pairs = {row["neighbour"]: row for row in closest_pairs(store.connection, space, own, explained, 1)}
-    groups = {
-        relation: [
-            row | {"pair": pairs.get(row["neighbour"])} for row in entry if row["relation"] == relation
-        ]
-        for relation in GROUPS
-    }
+    groups = {relation: [row for row in entry if row["relation"] == relation] for relation in GROUPS}
     is_held = spellings_in(store.connection, space, [own])[0]  # Otherwise only a verdict names it.
     sources = query.sources(store, own, SOURCES_SHOWN, space=space.name) if is_held else []
     return {
         "groups": {relation: own for relation, own in groups.items() if own},
+        "pairs": pairs,
         "has_more": len(entry) == k,
         "forms": forms_of(store.connection, space, [own]).get(own) if space.corpus else None,
         "senses": query.senses(store, own, SENSE_WORDS_SHOWN, space=space.name) if is_held else [],
@@ -112,14 +102,6 @@ def _usage(store: Store, own: str, space: str | None, measure: Measure) -> Row:
             for position in get_args(Position)
         },
     }
-
-
-def _part_of_speech(connection: Connection, space: Space, own: str) -> str | None:
-    """Return the word's usual part of speech, if a tagger is installed."""
-    corpus = find_corpus(connection, space.corpus)
-    with suppress(ModelError):
-        return parts_of_speech(connection, corpus, terms_of(connection, space, corpus, [own])).get(own)
-    return None
 
 
 def _space_to_read(store: Store, space: str | None) -> str | None:

@@ -59,7 +59,9 @@ def verdicts(store: Store, *, space: str | None = None) -> list[Row]:
     )
 
 
-def changes_since(store: Store, space: str | None, since: datetime | None, word: str | None = None) -> Row:
+def changes_since(
+    store: Store, space: str | None = None, since: datetime | None = None, word: str | None = None
+) -> Row:
     """Return the `verdicts` given or restored after `since`, and the `total` of pairs that have one.
 
     Each also has its headwords. With `word`, only the verdicts that bear on its entry count.
