@@ -23,7 +23,7 @@ from wordstill.db.spaces import find_space
 from wordstill.ingest.text.engine_tokens import engine_tokens
 from wordstill.ingest.text.stems import find_stems
 from wordstill.query.evaluation.judged_queries import Collection, read_collection
-from wordstill.query.exports.expansions import weighted_rules
+from wordstill.query.exports.synonyms import weighted_rules
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 import search_engines as real  # type: ignore[import-not-found]
@@ -71,7 +71,7 @@ def count_working(store: db.Store, space: str | None, lucene: Any, folder: Path)
     rows = []
     for form, name, filters in SET_UPS:
         rules = (
-            weighted_rules(store.connection, find_space(store.connection, space))
+            weighted_rules(find_space(store.connection, space))
             if form == "solr-weighted"
             else query.synonyms(store, space=space, form=form)
         )

@@ -136,9 +136,11 @@ for command in ["thesaurus otter --why", "neighbours otter", "similarity otter h
                 "collocates otter", "terms", "spaces", "analogy otter heron ferry",
                 "compare otter --space toy --space twin", "compare --space toy --space twin",
                 "neighbours otter --among words.txt", "export toy.vec", "export synonyms.txt",
-                "concordance otter", "contrast otter heron", "senses otter", "verdicts"]:
+                "export toy --as model2vec", "concordance otter", "contrast otter heron", "senses otter",
+                "verdicts"]:
     app([*command.split(), "--db", {url!r}], standalone_mode=False)
-print(sorted({{"torch", "transformers", "gensim", "alembic", "sqlalchemy", "spacy"}} & set(sys.modules)))
+heavy = {{"torch", "transformers", "gensim", "alembic", "sqlalchemy", "spacy", "model2vec"}}
+print(sorted(heavy & set(sys.modules)))
 """
     done = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True, cwd=tmp_path

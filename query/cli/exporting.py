@@ -14,7 +14,7 @@ from wordstill.db.store import Store
 from wordstill.query.cli.looking_up import app
 from wordstill.query.exports.formats import DEFAULT_K, DEFAULT_MAX_RANK, EXTENSIONS, ExportFormat
 
-File = Annotated[Path, typer.Argument(help=f"Ends in one of: {', '.join(EXTENSIONS)}.")]
+File = Annotated[Path, typer.Argument(help=f"Ends in one of: {', '.join(EXTENSIONS)}. Or see --as.")]
 
 
 @command(

@@ -17,8 +17,7 @@ from wordstill.query.evaluation.judged_queries import Collection, read_collectio
 from wordstill.query.evaluation.settings import Settings
 from wordstill.query.evaluation.statistics import Group, Scores
 from wordstill.query.evaluation.tasks import LISTS
-from wordstill.query.exports.expansions import weighted_rules
-from wordstill.query.exports.synonyms import synonyms
+from wordstill.query.exports.synonyms import synonyms, weighted_rules
 from wordstill.query.lookups.searching import language_of
 
 METRICS = ["ndcg@10", "map", "recall@100"]
@@ -96,7 +95,7 @@ def score(
     rules: dict[str, Rules] = {}
     for space in spaces:
         if space.judging:
-            rules[space.name] = weighted_rules(connection, space).in_lucene()
+            rules[space.name] = weighted_rules(space).in_lucene()
         rules[f"{space.name}, synonyms file"] = synonyms(store, space=space.name).in_lucene()
     for dataset, collection in zip(datasets, collections, strict=True):
         language = language_of(connection, spaces[0])

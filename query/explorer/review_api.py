@@ -110,7 +110,7 @@ def export(
     (contents := Path(folder.name) / "export").mkdir()
     done = db.ask(query.export, contents / form.usual_name, space=space, form=form)
     file, *more = done.files
-    if more:
+    if more or file.is_dir():
         file = Path(shutil.make_archive(f"{folder.name}/{form}", "zip", contents))
     # Proxies refuse long headers.
     notes = {"Export-Notes": json.dumps([shorten(note, 600, placeholder=" …") for note in done.notes])}

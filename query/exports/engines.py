@@ -6,7 +6,6 @@ from itertools import chain
 import regex
 
 from wordstill.db import sqlfile
-from wordstill.db.connection import Connection
 from wordstill.db.spaces import Space
 from wordstill.ingest.text.engine_tokens import Tokens, engine_tokens
 from wordstill.ingest.text.stems import find_stems
@@ -35,19 +34,19 @@ _MEILISEARCH_TOKEN = regex.compile(r"[^\s\p{P}]+")
 class Analyser:
     """Holds the tokens and the stems of some terms, in the engine for which a format is meant."""
 
-    def __init__(self, connection: Connection, space: Space, form: str, terms: Iterable[str]) -> None:
+    def __init__(self, space: Space, form: str, terms: Iterable[str]) -> None:
         self.is_lucene = form != ExportFormat.MEILISEARCH
         # Elasticsearch and OpenSearch refuse a whole file if an earlier filter leaves a gap in one term.
         self._may_refuse_gaps = form != ExportFormat.SOLR_WEIGHTED
-        language = language_of(connection, space)
-        cased = sqlfile.load(__file__, "needing_capitals").run(connection, {"space": space.id})
+        language = language_of(space.connection, space)
+        cased = sqlfile.load(__file__, "needing_capitals").run(space.connection, {"space": space.id})
         self._need_capitals = {
             frozenset(as_typed(space, row[side]) for side in ("short", "long")) for row in cased
         }
         split = engine_tokens if self.is_lucene else _MEILISEARCH_TOKEN.findall
         self.tokens: dict[str, Tokens] = {term: tuple(split(term)) for term in set(terms)}
         tokens = set(chain(*self.tokens.values()))
-        stems = find_stems(connection, language, tokens)
+        stems = find_stems(space.connection, language, tokens)
         self._snowball_stops = tokens - stems.keys()
         self._stops = _LUCENE_ENGLISH if language == "en" else self._snowball_stops
         if not self.is_lucene:  # Meilisearch has no stemmer or stop filter.

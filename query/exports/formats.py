@@ -1,14 +1,11 @@
 """List the export formats, and choose one from a file's name.
 
-To add a format, write its writer and add a line to `ExportFormat`. The kind of the format decides where
-the writer goes and how it is called:
-
-    vectors    in vector_files.py     write(file, contents)
-    thesaurus  in thesaurus_files.py  write(file, entries, frequencies, forms)
-    synonyms   in rule_files.py       write(file, rules), and the part's number if that is over 1
-    weighted   in rule_files.py       write(file, rules)
+To add a format, write its writer and add a line to `ExportFormat`. Vectors and thesauri are written by
+`write(file, contents)` in word_files.py, and rules by `write(rules)` in rule_files.py,
+which yields each file's text.
 """
 
+import re
 from collections.abc import Callable, Sequence
 from enum import StrEnum
 from pathlib import Path
@@ -16,11 +13,25 @@ from typing import Any, Literal, NamedTuple, Self
 
 from wordstill.db.console.output import csv_text
 from wordstill.db.errors import InputError
-from wordstill.query.exports.keys import tsv_key, word2vec_key
 
 DEFAULT_K = 10
 DEFAULT_MAX_RANK = 2
 COMPRESSIONS = (".gz", ".bz2", ".xz")
+
+
+def word2vec_key(word: str) -> str:
+    """Return the word with underscores in place of white space and control characters."""
+    return re.sub(r"[\s\x00-\x1f]", "_", word) or "_"
+
+
+def tsv_key(word: str) -> str:
+    """Return the word as a TSV cell that is safe in both the Embedding Projector and a spreadsheet.
+
+    The projector does not understand quoting, so tabs and newlines are escaped. A spreadsheet would look for
+    a formula inside quotation marks, so a leading one gets an apostrophe before it.
+    """
+    key = csv_text(word.replace("\t", "\\u0009").replace("\n", "\\u000a"))
+    return "'" + key if key.startswith('"') or not key.strip() else key
 
 
 class Spec(NamedTuple):
@@ -31,7 +42,6 @@ class Spec(NamedTuple):
     extensions: Sequence[str] = ()
     key: Callable[[str], str] = str  # Rewrites a word that the format cannot hold. `str` changes none.
     compressible: bool = True
-    most_rules: int | None = None  # In one file.
 
 
 class ExportFormat(StrEnum):
@@ -42,14 +52,12 @@ class ExportFormat(StrEnum):
     NPZ = "npz", Spec("vectors", "write_npz", [".npz"], compressible=False)
     PARQUET = "parquet", Spec("vectors", "write_parquet", [".parquet"], compressible=False)
     PROJECTOR = "projector", Spec("vectors", "write_projector", [".tsv"], tsv_key, compressible=False)
+    MODEL2VEC = "model2vec", Spec("vectors", "write_model2vec", compressible=False)
     CSV = "csv", Spec("thesaurus", "write_csv", [".csv"], csv_text)
     JSONL = "jsonl", Spec("thesaurus", "write_json_lines", [".jsonl"])
     SYNONYMS = "synonyms", Spec("synonyms", "write_solr")
     SOLR_WEIGHTED = "solr-weighted", Spec("weighted", "write_solr")
-    ELASTICSEARCH = (
-        "elasticsearch",
-        Spec("synonyms", "write_elasticsearch", compressible=False, most_rules=10_000),
-    )
+    ELASTICSEARCH = "elasticsearch", Spec("synonyms", "write_elasticsearch", compressible=False)
     MEILISEARCH = "meilisearch", Spec("synonyms", "write_json")
 
     spec: Spec
@@ -66,7 +74,7 @@ class ExportFormat(StrEnum):
         """A name for a file of this format."""
         if self.spec.extensions:
             return self.spec.kind + self.spec.extensions[0]
-        return f"{self}.json" if self in (self.ELASTICSEARCH, self.MEILISEARCH) else f"{self}.txt"
+        return self + {"write_solr": ".txt", "write_model2vec": ""}.get(self.spec.writer, ".json")
 
 
 EXTENSIONS = {extension: one for one in ExportFormat for extension in one.spec.extensions}

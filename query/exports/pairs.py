@@ -4,16 +4,18 @@ import logging
 import re
 
 from wordstill.db import sqlfile
-from wordstill.db.connection import Connection, Row
+from wordstill.db.connection import Row
 from wordstill.db.errors import InputError
 from wordstill.db.relations import DEFAULT_MIN_CONFIDENCE, SAME_MEANING
-from wordstill.db.spaces import Space, private_spellings
+from wordstill.db.spaces import Space, current_thesaurus, private_spellings
+from wordstill.db.store import Store
 from wordstill.ingest.terms.matching import spelling_of
 from wordstill.ingest.text.content import function_words
 from wordstill.ingest.text.engine_tokens import engine_stems, engine_tokens
 from wordstill.query.exports.formats import DEFAULT_MAX_RANK
-from wordstill.query.exports.thesaurus_files import thesaurus_to_read
 from wordstill.query.lookups.filters import check_count
+from wordstill.query.lookups.headwords import reading
+from wordstill.query.lookups.reasons import in_words
 from wordstill.query.lookups.searching import language_of
 
 Pair = tuple[str, str]  # A term of a search, and one that it should also find.
@@ -24,36 +26,35 @@ _PLURAL_ENDING = re.compile(r"(?<=...)(?:ies|es|s|e|y)$")
 log = logging.getLogger(__name__)
 
 
+def proposals(store: Store, *, space: str | None = None, min_confidence: float | None = None) -> list[Row]:
+    """Return the pairs that `synonyms` would give but for any verdicts, the most used and least sure first.
+
+    Each pair comes once, with the commoner word first. Rows have word, neighbour, relation, confidence,
+    reason, reason_sentence, frequency, neighbour_frequency, and the time `since` which it is proposed.
+    """
+    with reading(store.connection, space) as found:
+        pairs = proposed_pairs(found, min_confidence)
+        distinct = {frozenset(typed): pair for pair, typed in sorted(pairs.items())}
+        values = {"words": [word for word, _ in distinct.values()], "space": found.id}
+        values["neighbours"] = [neighbour for _, neighbour in distinct.values()]
+        described = sqlfile.load(__file__, "proposed_pairs").run(store.connection, values)
+    return [row | {"reason": in_words(row["reason"], row["reason_sentence"])} for row in described]
+
+
 def proposed_pairs(
-    connection: Connection,
-    space: Space,
-    *,
-    min_confidence: float | None = None,
-    keep_forms: bool = False,
-    max_rank: int | None = None,
-    min_score: float | None = None,
-    mutual: bool = True,
+    space: Space, min_confidence: float | None, keep_forms: bool = False, nearest: Row | None = None
 ) -> dict[Pair, Pair]:
-    """Map one-way pairs of the space's words to the same as typed. `synonyms` has the options."""
-    if min_score is not None and not abs(min_score) < 1e9:
-        raise InputError(f"--min-score cannot be {min_score}. Give a score as `query neighbours` shows them.")
-    rank = check_count("--max-rank", DEFAULT_MAX_RANK if max_rank is None else max_rank)
-    by_rank = is_by_rank(space, max_rank, min_score, mutual)
-    floor, language = _confidence_floor(space, min_confidence, by_rank), language_of(connection, space)
-    if by_rank:
-        found = _near_pairs(connection, space, {"max_rank": rank, "min_score": min_score, "mutual": mutual})
+    """Map one-way pairs of the space's words to the same as typed. `nearest` goes to `_near_pairs`."""
+    if min_confidence is not None:
+        _check_confidence(space, min_confidence, by_rank=bool(nearest))
+    if nearest or not space.judging:
+        found = _near_pairs(space, **nearest or {})
     else:
-        found = _judged_pairs(connection, space, floor, keep_forms)
-    private = private_spellings(connection, space.id)
-    pairs = filter(private.isdisjoint, ((row["word"], row["neighbour"]) for row in found))
+        found = _judged_pairs(space, min_confidence, keep_forms)
+    pairs = filter(private_spellings(space.connection, space.id).isdisjoint, found)
     typed = {pair: (as_typed(space, pair[0]), as_typed(space, pair[1])) for pair in pairs}
-    unwanted = function_words(language)
+    unwanted = function_words(language_of(space.connection, space))
     return {pair: own for pair, own in typed.items() if unwanted.isdisjoint(own) and not _is_nested(*own)}
-
-
-def is_by_rank(space: Space, max_rank: int | None, min_score: float | None, mutual: bool) -> bool:
-    """Tell whether the pairs are to be the nearest neighbours, and not the judged synonyms."""
-    return not space.judging or max_rank is not None or min_score is not None or not mutual
 
 
 def as_typed(space: Space, word: str) -> str:
@@ -65,40 +66,52 @@ def as_typed(space: Space, word: str) -> str:
     return spelling_of(word if space.corpus else word.replace("_", " "))
 
 
-def _judged_pairs(connection: Connection, space: Space, min_confidence: float, keep_forms: bool) -> list[Row]:
+def thesaurus_to_read(space: Space, k: int) -> int | None:
+    """Return the id of the stored thesaurus if it is `k` deep. If not, tell the user what to expect."""
+    if (space.thesaurus_depth or 0) >= min(k, space.words - 1):
+        return current_thesaurus(space.connection, space.id)
+    if space.dimensions is None:
+        log.warning("%s holds only %s neighbours for each word.", space.name, space.thesaurus_depth)
+    else:
+        log.info(
+            "%s has no stored thesaurus %d deep, so each word is searched for. "
+            "`distil thesaurus` stores one, on every core.",
+            space.name,
+            k,
+        )
+    return None
+
+
+def _judged_pairs(space: Space, min_confidence: float | None, keep_forms: bool) -> list[Pair]:
     """Return the synonyms, variants and abbreviations that reach a confidence, and that no stemmer joins.
 
     With `keep_forms`, return also the pairs that it joins, of those and of each word's family.
     """
-    values = {"space": space.id, "min_confidence": min_confidence, "with_family": keep_forms}
-    found = sqlfile.load(__file__, "judged_pairs").run(connection, values | {"relations": list(SAME_MEANING)})
-    typed = {word: as_typed(space, word) for row in found for word in (row["word"], row["neighbour"])}
-    stems = engine_stems(connection, language_of(connection, space), typed.values())
-    return [
-        row
-        for row in found
-        if (
-            keep_forms
-            if stems[typed[row["word"]]] == stems[typed[row["neighbour"]]]
-            else not row["is_family"]
-        )
-    ]
+    floor = DEFAULT_MIN_CONFIDENCE if min_confidence is None else min_confidence
+    values = {"space": space.id, "floor": floor, "with_family": keep_forms, "relations": list(SAME_MEANING)}
+    found = sqlfile.load(__file__, "judged_pairs").run(space.connection, values)
+    is_family = {(row["word"], row["neighbour"]): row["is_family"] for row in found}
+    typed = {word: as_typed(space, word) for pair in is_family for word in pair}
+    stems = engine_stems(space.connection, language_of(space.connection, space), typed.values())
+    joined = {pair for pair in is_family if stems[typed[pair[0]]] == stems[typed[pair[1]]]}
+    return [pair for pair in is_family if (keep_forms if pair in joined else not is_family[pair])]
 
 
-def _near_pairs(connection: Connection, space: Space, values: Row) -> list[Row]:
-    """Return the pairs of near neighbours, given `max_rank`, `min_score` and `mutual`."""
-    build = thesaurus_to_read(connection, space, values["max_rank"])
-    found = sqlfile.load(__file__, "synonym_pairs").run(
-        connection, values | {"space": space.id, "name": space.name, "build": build}
-    )
-    if found and values["min_score"] is None:
+def _near_pairs(
+    space: Space, max_rank: int = DEFAULT_MAX_RANK, min_score: float | None = None, mutual: bool = True
+) -> list[Pair]:
+    """Return the pairs of near neighbours. `synonyms` explains the options."""
+    if min_score is not None and not abs(min_score) < 1e9:
+        raise InputError(f"--min-score cannot be {min_score}. Give a score as `query neighbours` shows them.")
+    build = thesaurus_to_read(space, check_count("--max-rank", max_rank))
+    values = {"space": space.id, "name": space.name, "build": build, "max_rank": max_rank, "mutual": mutual}
+    found = sqlfile.load(__file__, "synonym_pairs").run(space.connection, values | {"min_score": min_score})
+    if found and min_score is None:
         log.info("--min-score is %.4g, the median of the words' best scores.", found[0]["floor"])
-    return found
+    return [(row["word"], row["neighbour"]) for row in found]
 
 
-def _confidence_floor(space: Space, given: float | None, by_rank: bool) -> float:
-    if given is None:
-        return DEFAULT_MIN_CONFIDENCE
+def _check_confidence(space: Space, given: float, by_rank: bool) -> None:
     if not 0 <= given <= 1:
         raise InputError(f"--min-confidence must be from 0 to 1, not {given}.")
     if not space.judging:
@@ -111,7 +124,6 @@ def _confidence_floor(space: Space, given: float | None, by_rank: bool) -> float
             "--min-confidence chooses judged pairs, and --max-rank, --min-score and --no-mutual choose the "
             "nearest. Give only one kind."
         )
-    return given
 
 
 def _is_nested(word: str, other: str) -> bool:

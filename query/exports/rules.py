@@ -4,7 +4,6 @@ import logging
 from collections.abc import Collection, Iterator, Mapping
 from itertools import chain
 
-from wordstill.db.connection import Connection
 from wordstill.db.console.progress import counted, some_of
 from wordstill.db.spaces import Space
 from wordstill.ingest.text.engine_tokens import Tokens, engine_tokens
@@ -44,28 +43,34 @@ class Rules(dict[str, list[str]]):
 
 
 def make_rules(
-    connection: Connection,
     space: Space,
     form: str,
     weights: Mapping[Pair, float],
     accepted: Collection[Pair],
     forms: Forms,
+    rejected: Collection[Pair] = (),
     keep_forms: bool = False,
 ) -> Rules:
     """Return the rules for these pairs in the format `form`, and log what it cannot hold.
 
     Each of a term's `forms` finds the term and its synonyms. Unless `keep_forms`, no two alternatives have
     the same stems, since the engine would count those twice. A plain file keeps `accepted` ones even so.
+    No other form or pair takes the place of a `rejected` one.
     """
-    listed = without_private(connection, space, forms)
+    listed = without_private(space.connection, space, forms)
     forms = {as_typed(space, word): [as_typed(space, one) for one in own] for word, own in listed.items()}
-    terms = set(chain(*weights))
-    analyser = Analyser(connection, space, form, chain(terms, *(forms.get(term, ()) for term in terms)))
+    for word, other in rejected:  # As a form of `timezone`, `time-zone` would restore a rule.
+        forms[other] = [one for one in forms.get(other, ()) if spaced(one) != word]
+    terms = set(chain(*weights, *rejected))
+    analyser = Analyser(space, form, chain(terms, *(forms.get(term, ()) for term in terms)))
+    barred = {(word, analyser.stems[other]) for word, other in rejected if not keep_forms}
     rules, is_weighted = Rules(), form == ExportFormat.SOLR_WEIGHTED
     held: dict[Pair, float] = {}
     for (word, other), weight in weights.items():
-        reason = analyser.why_not(word, other, is_accepted=(word, other) in accepted)
-        if reason and word != other:
+        is_accepted = (word, other) in accepted
+        if (word, analyser.stems[other]) in barred and not is_accepted:
+            continue
+        if word != other and (reason := analyser.why_not(word, other, is_accepted=is_accepted)):
             rules.left_out[word, other] = reason
             continue
         found = [(word, 1), (other, weight)]
@@ -73,7 +78,7 @@ def make_rules(
             found += [(one, 1) for term in (word, other) for one in forms.get(term, ())]
         for typed in (word, *forms.get(word, ())):
             for target, own in found:
-                if not analyser.why_not(typed, target, is_accepted=(word, other) in accepted):
+                if not analyser.why_not(typed, target, is_accepted=is_accepted):
                     held[typed, target] = max(own, held.get((typed, target), 0))
     for pair in sorted(held, key=lambda one: (one[0], -held[one], one not in accepted, len(one[1]), one[1])):
         word, other = pair
@@ -92,6 +97,11 @@ def make_rules(
     for note in rules.notes:
         log.warning("%s", note)
     return rules
+
+
+def spaced(term: str) -> str:
+    """Return a term as `wordstill.apply_verdicts` compares it: a hyphen counts as a space."""
+    return term.replace("-", " ")
 
 
 def _describe(left_out: Mapping[Pair, str], accepted: set[frozenset[str]]) -> Iterator[str]:

@@ -26,7 +26,7 @@ from wordstill.ingest.text.engine_tokens import engine_tokens
 from wordstill.ingest.text.stems import find_stems
 from wordstill.query.evaluation.bm25 import Index
 from wordstill.query.exports import engines
-from wordstill.query.exports.expansions import weighted_rules
+from wordstill.query.exports.synonyms import weighted_rules
 
 ACCEPTED = [
     ("two-way radio", "transceiver"),
@@ -193,7 +193,7 @@ def test_the_evaluation_scores_a_file_as_lucene_does(site, export, lucene, form)
     rng, words = random.Random(0), [*TERMS, *NOUNS, "mice", "mouse", "rodents", "GDP", "colours", "color"]
     documents = sorted({" ".join(rng.choices(words, k=rng.randint(2, 12))) for _ in range(80)})
     is_plain, connection = form == "synonyms", site.connection
-    rules = query.synonyms(site) if is_plain else weighted_rules(connection, find_space(connection))
+    rules = query.synonyms(site) if is_plain else weighted_rules(find_space(connection))
     text = export(form)[1]
     lucene.load(documents, text, SOLR_WEIGHTED)
     tokens = set(engine_tokens(" ".join([text, *documents]))) - engines._LUCENE_ENGLISH
@@ -227,7 +227,7 @@ def test_quoted_phrases_work_in_a_field_without_synonyms(site, export, lucene):
 
 def test_the_parts_of_a_large_export_work_in_one_filter(site, export, lucene, monkeypatch, caplog):
     form = query.ExportFormat.ELASTICSEARCH
-    monkeypatch.setattr(form, "spec", form.spec._replace(most_rules=3))
+    monkeypatch.setattr("wordstill.query.exports.rule_files.MOST_RULES", 3)
     caplog.set_level("INFO")
     done, rules = export(form)
     assert len(done.files) > 3 and "all the sets in one filter" in caplog.text

@@ -8,8 +8,7 @@ import pytest
 from gensim.models import KeyedVectors
 
 from wordstill import db, query
-from wordstill.db import vectors
-from wordstill.query.exports import vector_files
+from wordstill.query.exports import contents, rule_files, word_files
 
 WORDS = ["sea otter", "sea_otter", "sea_otter_2", "ice cream", "naïve", *(f"w{n}" for n in range(35))]
 VALUES = np.random.default_rng(0).normal(size=(40, 8)).astype(np.float16).astype(np.float32)
@@ -18,7 +17,7 @@ FREQUENCIES = list(range(400, 0, -10))
 
 @pytest.fixture
 def space(add_counted, monkeypatch):
-    monkeypatch.setattr(vectors, "ROWS_PER_READ", 16)
+    monkeypatch.setattr(contents, "ROWS_PER_READ", 16)
     add_counted("toy", dict(zip(WORDS, VALUES, strict=True)), dict(zip(WORDS, FREQUENCIES, strict=True)))
 
 
@@ -97,7 +96,7 @@ def test_a_failed_export_destroys_nothing(space, store, write, tmp_path, monkeyp
         raise OSError(28, "No space left on device")
 
     earlier = write(name, "earlier")
-    monkeypatch.setattr(vector_files, "_as_text", fill_the_disk)
+    monkeypatch.setattr(word_files, "_as_text", fill_the_disk)
     with pytest.raises(db.InputError, match="No space left"):
         query.export(store, earlier)
     assert list(tmp_path.iterdir()) == [earlier] and earlier.read_text() == "earlier"
@@ -126,7 +125,7 @@ def export_rules(store, write, tmp_path, monkeypatch):
     """Export so many rules for Elasticsearch, two to a file, and return the names in the folder."""
     db.add_space(store, "toy", {"elm": [1, 0], "ash": [0, 1]})
     form = query.ExportFormat.ELASTICSEARCH
-    monkeypatch.setattr(form, "spec", form.spec._replace(most_rules=2))
+    monkeypatch.setattr(rule_files, "MOST_RULES", 2)
     (tmp_path / "out").mkdir()
 
     def export(count, name="s[1].json", form=form):

@@ -10,7 +10,7 @@ from support import ROOT
 
 GLOVE_WRITER = """
 def write_glove(file, contents):
-    for words, values in contents.batches:
+    for words, values in contents.vectors():
         for word, row in zip(words, _as_text(values, b" ")):
             file.write(contents.key(word).encode() + b" " + row + b"\\n")
 """
@@ -56,7 +56,7 @@ def test_a_format_is_a_writer_and_one_line(add_counted, edited_query, write, tmp
     add_counted("toy", {"sea otter": [1, 0], "elm": [0, 2]}, {"sea otter": 2, "elm": 1})
     line = 'GLOVE = "glove", Spec("vectors", "write_glove", [".glove"], word2vec_key)'
     write("edited/formats.py", with_member("query/exports/formats.py", line))
-    write("edited/vector_files.py", (ROOT / "query/exports/vector_files.py").read_text() + GLOVE_WRITER)
+    write("edited/word_files.py", (ROOT / "query/exports/word_files.py").read_text() + GLOVE_WRITER)
     for name, *options in [["a.glove"], ["b", "--as", "glove"]]:
         assert "as glove" in edited_query("exports", "export", name, *options).stderr
         assert (tmp_path / name).read_text() == "sea_otter 1.0 0.0\nelm 0.0 2.0\n"
