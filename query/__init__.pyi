@@ -7,13 +7,13 @@ from .exports.pairs import proposals as proposals
 from .exports.saving import Exported as Exported
 from .exports.saving import export as export
 from .exports.synonyms import synonyms as synonyms
-from .lookups.analogies import analogy as analogy
 from .lookups.comparison import compare as compare
 from .lookups.comparison import most_changed as most_changed
 from .lookups.concordances import concordance as concordance
 from .lookups.concordances import contrast as contrast
 from .lookups.in_corpus import collocates as collocates
 from .lookups.in_corpus import mentions as mentions
+from .lookups.in_space import analogy as analogy
 from .lookups.in_space import complete as complete
 from .lookups.in_space import neighbours as neighbours
 from .lookups.in_space import recipe as recipe

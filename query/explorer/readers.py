@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from queue import LifoQueue
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Any, TypeVar
 
 import psycopg
 
@@ -12,7 +12,6 @@ from wordstill.db.errors import StoreError, explain_database_error
 from wordstill.db.server.location import Location
 from wordstill.db.store import Store, open_store
 
-Arguments = ParamSpec("Arguments")
 Answer = TypeVar("Answer")
 
 CONNECTIONS = 8
@@ -32,12 +31,7 @@ class Readers:
         for _ in range(CONNECTIONS):
             self._idle.put(None)
 
-    def ask(
-        self,
-        look_up: Callable[Concatenate[Store, Arguments], Answer],
-        *given: Arguments.args,
-        **named: Arguments.kwargs,
-    ) -> Answer:
+    def ask(self, look_up: Callable[..., Answer], *given: Any, **named: Any) -> Answer:
         """Return `look_up(store, ...)`, which cannot write."""
 
         def read(store: Store) -> Answer:

@@ -48,9 +48,10 @@ def review(store: Store, space: Name = None) -> Row:
     return {"found": found, "formats": formats}
 
 
+@page("/api", "api.html")
 @page("/verdicts", "verdicts.html")
-def verdicts(store: Store, space: Name = None) -> Row:
-    """Check the space whose verdicts the page's script will list."""
+def check_space(store: Store, space: Name = None) -> Row:
+    """Check the space, for a page whose content comes from its script or from the application."""
     return {"space": space and find_space(store.connection, space).name}
 
 
@@ -75,14 +76,12 @@ def _paragraphs(sentences: list[Row]) -> list[list[Row]]:
     are_marked = any(row["opens_paragraph"] for row in sentences)
     groups: list[list[Row]] = []
     for row in sentences:
-        if not groups or row["opens_paragraph"] or not (are_marked or _goes_on(groups[-1], row)):
+        last = groups[-1] if groups else []
+        has_room = 0 < len(last) < SENTENCES_IN_A_PARAGRAPH and last[-1]["kind"] == row["kind"] == "sentence"
+        if not last or row["opens_paragraph"] or not (are_marked or has_room):
             groups.append([])
         groups[-1].append(row)
     return groups
-
-
-def _goes_on(paragraph: list[Row], row: Row) -> bool:
-    return len(paragraph) < SENTENCES_IN_A_PARAGRAPH and paragraph[-1]["kind"] == row["kind"] == "sentence"
 
 
 @page("/space", "space.html")
@@ -104,9 +103,3 @@ def contents(store: Store, space: Name = None) -> Row:
         "spaces": query.spaces(store),
         "headlines": headline_results(store),
     }
-
-
-@page("/api", "api.html")
-def routes(store: Store, space: Name = None) -> Row:
-    """Gather nothing, since the application itself describes the routes of the JSON API."""
-    return {}

@@ -19,7 +19,7 @@ from wordstill.ingest.text.tokens import tokeniser
 from wordstill.query.explorer.api import MOST_LINES_DOWNLOADED
 from wordstill.query.explorer.pages import page, space_menu
 from wordstill.query.explorer.parameters import FarOffset, Limit, Lines, Name, Word
-from wordstill.query.lookups.concordances import Measure, Position, find_scope
+from wordstill.query.lookups.concordances import Measure, Position, corpus_to_read
 from wordstill.query.lookups.forms import forms_of, terms_of
 from wordstill.query.lookups.headwords import NoEntry, accepted_word, headword, reading, without_outer_marks
 from wordstill.query.lookups.reasons import reasons_for
@@ -76,7 +76,7 @@ def _entry(store: Store, space: Space, own: str, k: int, with_sentences: bool) -
     entry = query.thesaurus(store, own, k, space=space.name)
     known = [row for row in entry if row["score"] is not None]
     explained = [row["neighbour"] for row in known if with_sentences]
-    pairs = {row["neighbour"]: row for row in closest_pairs(store.connection, space, own, explained, 1)}
+    pairs = {row["neighbour"]: row for row in closest_pairs(space, own, explained, 1)}
     groups = {relation: [row for row in entry if row["relation"] == relation] for relation in GROUPS}
     is_held = spellings_in(store.connection, space, [own])[0]  # Otherwise only a verdict names it.
     sources = query.sources(store, own, SOURCES_SHOWN, space=space.name) if is_held else []
@@ -127,7 +127,7 @@ def _lines(store: Store, asked: Row, offset: int) -> list[Row]:
     lines = query.concordance(store, n=LINES_PER_PAGE, offset=offset, **asked)
     if not asked["containing"]:
         return lines
-    corpus = find_scope(store.connection, asked["corpus"], asked["space"]).corpus
+    corpus = corpus_to_read(store.connection, asked["corpus"], asked["space"])
     values = asked | {
         "word": normalise(asked["containing"]),
         "sentences": [row["sentence_id"] for row in lines],
@@ -177,8 +177,8 @@ def evidence(store: Store, word: Word, neighbour: Word, space: Name = None) -> R
             "has_inputs": bool(found.inputs),  # A template must not read the store.
             "score": query.similarity(store, first, second, space=found.name) if found.dimensions else None,
             "judged": next(iter(sqlfile.load(__file__, "relation_of_pair").run(store.connection, pair)), {}),
-            "why": reasons_for(store.connection, found, first).get(second),
-            "pairs": closest_pairs(store.connection, found, first, [second], 10),
+            "why": reasons_for(found, first).get(second),
+            "pairs": closest_pairs(found, first, [second], 10),
         }
 
 

@@ -23,14 +23,10 @@ def compare(
     Each row has rank, first, first_score, second and second_score. `min_frequency` applies to each space that
     has frequencies.
     """
-    connection = store.connection
-    spaces = [find_space(connection, name) for name in (first, second)]
-    check_min_frequency(connection, min_frequency, *spaces)
-    floors = [min_frequency if has_frequencies(connection, space) else None for space in spaces]
-    lists = [
-        neighbours(store, word, k, space=space.name, min_frequency=floor)
-        for space, floor in zip(spaces, floors, strict=True)
-    ]
+    spaces = [find_space(store.connection, name) for name in (first, second)]
+    check_min_frequency(min_frequency, *spaces)
+    floors = [(one.name, min_frequency if has_frequencies(one) else None) for one in spaces]
+    lists = [neighbours(store, word, k, space=name, min_frequency=floor) for name, floor in floors]
     absent: Row = {"neighbour": None, "score": None}
     return [
         {"rank": rank}
@@ -59,7 +55,7 @@ def most_changed(
                 )
         values: Row = {"first": one.id, "second": other.id}
         values |= {"k": check_count("-k", k), "n": check_count("-n", n)}
-        values["min_frequency"] = check_min_frequency(connection, min_frequency, one, other)
+        values["min_frequency"] = check_min_frequency(min_frequency, one, other)
         found = sqlfile.load(__file__, "most_changed").run(connection, values)
     shared, compared = found[0]["shared_words"], found[0]["compared_words"]
     if shared < 2:

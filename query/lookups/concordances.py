@@ -1,6 +1,6 @@
 """List a word's mentions line by line, and the collocates round them. The work is done by SQL functions."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from psycopg import sql
 
@@ -19,13 +19,6 @@ Measure = Literal["logdice", "pmi"]
 DEFAULT_WINDOW = 3
 SORTED_SAMPLE, COLLOCATE_SAMPLE = 500, 2000
 WIDEST_WINDOW = 100
-
-
-class Scope(NamedTuple):
-    """A corpus to read, and any space that the caller named for its forms of words."""
-
-    corpus: Corpus
-    space: str | None
 
 
 def concordance(
@@ -49,13 +42,10 @@ def concordance(
     a `sample` of the lines, or all if that is 0. All forms of the word count, unless `exact`. Every row has
     the `total` number of lines, which may be an estimate.
     """
-    check_choice("--sort", sort, Sort)
-    with snapshot(store.connection):
-        scope = find_scope(store.connection, corpus, space)
-        values: Row = {"n": check_count("-n", n), "skip": check_count("--offset", offset, 0)}
-        values |= {"sort": sort, "sample": check_count("--sample", sample, 0), "exact": exact}
-        words = {"word": word} | ({"containing": containing} if containing else {})
-        return call(store.connection, "concordance", scope, words, values | placing(position, window))
+    values: Row = {"sort": check_choice("--sort", sort, Sort), "exact": exact, "n": check_count("-n", n)}
+    values |= {"skip": check_count("--offset", offset, 0), "sample": check_count("--sample", sample, 0)}
+    words = {"word": word} | ({"containing": containing} if containing else {})
+    return call(store.connection, "concordance", corpus, space, words, values | placing(position, window))
 
 
 def contrast(
@@ -71,20 +61,18 @@ def contrast(
     space: str | None = None,
 ) -> list[Row]:
     """Return the collocates that tell two words apart: up to `k` of the first, and then of the second."""
-    with snapshot(store.connection):
-        scope = find_scope(store.connection, corpus, space)
-        values = {"k": check_count("-k", k), "sample": check_count("--sample", sample, 0)}
-        words = {"first": first, "second": second}
-        return call(store.connection, "contrast", scope, words, values | placing(position, window))
+    values = {"k": check_count("-k", k), "sample": check_count("--sample", sample, 0)}
+    words = {"first": first, "second": second}
+    return call(store.connection, "contrast", corpus, space, words, values | placing(position, window))
 
 
-def find_scope(connection: Connection, corpus: str | None, space: str | None) -> Scope:
+def corpus_to_read(connection: Connection, corpus: str | None, space: str | None) -> Corpus:
     """Return the corpus called `corpus`, or else that of `space`, or else the last one ingested."""
     if space is not None:
         found = find_space(connection, space)
         if corpus is None and (corpus := found.corpus) is None:
             raise NotFound(f"The space {space} has no corpus, and so no sentences. Name one with --corpus.")
-    return Scope(find_corpus(connection, corpus), space)
+    return find_corpus(connection, corpus)
 
 
 def placing(position: str, window: int) -> Row:
@@ -95,32 +83,30 @@ def placing(position: str, window: int) -> Row:
 
 
 def call(
-    connection: Connection, function: str, scope: Scope, words: dict[str, str], values: Row
+    connection: Connection, function: str, corpus: str | None, space: str | None, words: Row, values: Row
 ) -> list[Row]:
     """Return the rows of a SQL function. If there are none because the corpus lacks a word, say so."""
     from wordstill.ingest.text.sentences import normalise
 
-    given = values | {name: normalise(word) for name, word in words.items()}
-    given |= {"corpus": scope.corpus.name, "space": scope.space}
-    arguments = sql.SQL(", ").join(
-        sql.SQL("{} => {}").format(sql.Identifier(name), sql.Placeholder(name)) for name in given
-    )
-    statement = sql.SQL("SELECT * FROM {}({})").format(sql.Identifier("wordstill", function), arguments)
-    if found := rows(connection, statement, given):
-        return found
-    written = {name: _as_written(connection, scope, given[name]) for name in words}
-    return (
-        []
-        if given.get("exact") or written.items() <= given.items()
-        else rows(connection, statement, given | written)
-    )
+    with snapshot(connection):
+        own = corpus_to_read(connection, corpus, space)
+        words = {name: normalise(word) for name, word in words.items()}
+        given = values | words | {"corpus": own.name, "space": space}
+        named = (sql.SQL("{} => {}").format(sql.Identifier(name), sql.Placeholder(name)) for name in given)
+        statement = sql.SQL("SELECT * FROM {}({})").format(
+            sql.Identifier("wordstill", function), sql.SQL(", ").join(named)
+        )
+        if found := rows(connection, statement, given):
+            return found
+        written = {name: _as_written(connection, own, space, word) for name, word in words.items()}
+        return [] if given.get("exact") or written == words else rows(connection, statement, given | written)
 
 
-def _as_written(connection: Connection, scope: Scope, word: str) -> str:
+def _as_written(connection: Connection, corpus: Corpus, space: str | None, word: str) -> str:
     """Return the word, or its plural if the corpus has only that. Raise NotFound if it has neither."""
     from wordstill.ingest.terms.spelling import require_term
 
     first = "SELECT true FROM wordstill.concordance(%s, 1, corpus => %s, space => %s)"
-    if scalar(connection, first, [word, scope.corpus.name, scope.space]):
+    if scalar(connection, first, [word, corpus.name, space]):
         return word
-    return " ".join(require_term(connection, scope.corpus, word).forms[0].tokens)
+    return " ".join(require_term(connection, corpus, word).forms[0].tokens)

@@ -1,11 +1,11 @@
-"""Find the other forms of a space's words, and the terms of its corpus that they stand for."""
+"""Find the other forms of a space's words, the terms of its corpus that they stand for, and their uses."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from wordstill.db import sqlfile
-from wordstill.db.connection import Connection
+from wordstill.db.connection import Connection, Row
 from wordstill.db.corpora import Corpus
 from wordstill.db.spaces import Space, all_spaces, private_spellings, spellings_in
 
@@ -63,3 +63,13 @@ def terms_of(connection: Connection, space: Space, corpus: Corpus, words: Sequen
     matching = Matching(plurals, forms={form: spelling(word) for word in forms for form in forms[word]})
     found = find_terms(connection, corpus, words, matching)
     return [replace(term, text=word) for word in words if (term := found[spelling(word)])]
+
+
+def sample_mentions(connection: Connection, corpus: Corpus, term: "Term", n: int, seed: int = 0) -> list[Row]:
+    """Return a random sample of the sentences that hold a term, with its span in each."""
+    values = {"corpus": corpus.id, "term": term.text, "forms": term.forms_json, "n": n, "seed": seed}
+    return [
+        {"sentence": row["sentence"], "start": span[0], "end": span[1]} | row
+        for row in sqlfile.load(__file__, "mentions").run(connection, values)
+        if (span := term.find_in(row["sentence"]))
+    ]

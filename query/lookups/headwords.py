@@ -1,17 +1,16 @@
 """Find a word in a space, or say what to do about its absence."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from psycopg import sql
 
-from wordstill.db.connection import Connection, Row, scalar, snapshot
+from wordstill.db.connection import Connection, scalar, snapshot
 from wordstill.db.corpora import Corpus, find_corpus
 from wordstill.db.errors import NotFound
 from wordstill.db.spaces import Space, find_space, spellings_in
-from wordstill.query.lookups.forms import has_lemmas
-from wordstill.query.lookups.samples import sample_mentions
+from wordstill.query.lookups.forms import has_lemmas, sample_mentions
 
 if TYPE_CHECKING:
     from wordstill.ingest.terms.term import Term
@@ -23,17 +22,22 @@ MOST_USES_OF_UNPOOLED_FORM = 2  # A large corpus does not pool such a form, and 
 class NoEntry(NotFound):
     """The corpus has the word, but the space has no entry for it. The message shows some of its sentences."""
 
-    def __init__(
-        self,
-        cause: str,
-        mentions: Sequence[Row] = (),
-        remedy: str = "",
-        command: Sequence[str] = (),
-        word: str = "",
-    ) -> None:
-        lines = [cause, *(f"  > {mention['sentence']}" for mention in mentions), remedy]
+    def __init__(self, space: Space, corpus: Corpus, word: str, term: "Term") -> None:
+        from wordstill.distil.upkeep.adding import why_cannot_add_words, would_keep  # Slow to import.
+
+        cause = f"{word!r} is in the corpus {corpus.name} (frequency {term.frequency:,}) but not in the space"
+        if not would_keep(space.recipe, import_has_it=lambda _: False):
+            cause += f" {space.name}, whose words follow a list or imported vectors."
+            remedy, command = "", []
+        elif why_cannot_add_words(space.recipe):
+            cause, remedy = f"{cause} {space.name}.", "This adds it, and encodes only what is new:"
+            command = ["distil", "run", "--recipe-of", space.name, "--include", term.text, "--replace"]
+        else:
+            cause, remedy = f"{cause} {space.name}.", "This adds it:"
+            command = ["distil", "add", term.text, "--space", space.name]
+        self.word, self.mentions = term.text, sample_mentions(space.connection, corpus, term, SENTENCES_SHOWN)
+        lines = [cause, *(f"  > {mention['sentence']}" for mention in self.mentions), remedy]
         super().__init__("\n".join(filter(None, lines)), command=command)
-        self.mentions, self.word = mentions, word
         self.without_sentences = str(NotFound(f"{cause} {remedy}".strip(), command=command))
 
 
@@ -46,11 +50,7 @@ def reading(connection: Connection, name: str | None) -> Iterator[Space]:
 
 def headword(connection: Connection, space: Space, word: str) -> str:
     """Return the space's own spelling of `word`, or raise an error that says how to get it."""
-    found: str | None = scalar(
-        connection, "SELECT wordstill.find_word(%s, %s)", [space.id, word.replace("\0", "")]
-    )
-    if found is None:
-        found = _find_by_term(connection, space, word)
+    found = spellings_in(connection, space, [word])[0] or _find_by_term(connection, space, word)
     norm = sql.SQL("SELECT l2_norm(embedding) FROM {} WHERE word = %s").format(space.vectors.identifier)
     if space.dimensions and scalar(connection, norm, [found]) == 0:
         raise NotFound(
@@ -82,20 +82,18 @@ def _find_by_term(connection: Connection, space: Space, word: str) -> str:
     try:
         term = require_term(connection, corpus, word)
     except NotFound:
-        if lemma := _find_by_dictionary(connection, space, corpus, word):
+        if lemma := _find_by_dictionary(space, corpus, word):
             return lemma
         if near := near_words(connection, space, word, only_phrases=True):
             raise NotFound(
                 f"{word!r} does not occur in the corpus {corpus.name}.{did_you_mean(near)}"
             ) from None
         raise
-    if found := scalar(connection, "SELECT wordstill.find_word(%s, %s)", [space.id, term.text]):
-        return str(found)
-    if term.frequency <= MOST_USES_OF_UNPOOLED_FORM and (
-        lemma := _find_by_dictionary(connection, space, corpus, word)
-    ):
+    if found := spellings_in(connection, space, [term.text])[0]:
+        return found
+    if term.frequency <= MOST_USES_OF_UNPOOLED_FORM and (lemma := _find_by_dictionary(space, corpus, word)):
         return lemma
-    raise _no_entry(connection, space, corpus, word, term)
+    raise NoEntry(space, corpus, word, term)
 
 
 def without_outer_marks(corpus: Corpus, word: str) -> str:
@@ -109,33 +107,11 @@ def without_outer_marks(corpus: Corpus, word: str) -> str:
     return word if is_bare else word[inner[0][0] : inner[-1][1]]
 
 
-def _find_by_dictionary(connection: Connection, space: Space, corpus: Corpus, word: str) -> str | None:
+def _find_by_dictionary(space: Space, corpus: Corpus, word: str) -> str | None:
     """Return the headword of a form by the dictionary alone, if the space is one of lemmas and has it."""
-    if not has_lemmas(space):
+    if not (has_lemmas(space) and word.strip()):
         return None
     from wordstill.ingest.terms.dictionary import Dictionary, has_dictionary  # Slow to import.
 
-    lemmas = (
-        Dictionary(corpus).lemmas(word.strip(), {})
-        if word.strip() and has_dictionary(corpus.language)
-        else []
-    )
-    return next(filter(None, spellings_in(connection, space, lemmas)), None)
-
-
-def _no_entry(connection: Connection, space: Space, corpus: Corpus, word: str, term: "Term") -> NoEntry:
-    """Return the error for a word that only the corpus has."""
-    from wordstill.distil.upkeep.adding import why_cannot_add_words, would_keep  # Slow to import.
-
-    cause = f"{word!r} is in the corpus {corpus.name} (frequency {term.frequency:,}) but not in the space"
-    mentions = sample_mentions(connection, corpus, term, SENTENCES_SHOWN)
-    if not would_keep(space.recipe, import_has_it=lambda _: False):
-        return NoEntry(
-            f"{cause} {space.name}, whose words follow a list or imported vectors.", mentions, word=term.text
-        )
-    if why_cannot_add_words(space.recipe):
-        remedy = "This adds it, and encodes only what is new:"
-        command = ["distil", "run", "--recipe-of", space.name, "--include", term.text, "--replace"]
-    else:
-        remedy, command = "This adds it:", ["distil", "add", term.text, "--space", space.name]
-    return NoEntry(f"{cause} {space.name}.", mentions, remedy, command, term.text)
+    lemmas = Dictionary(corpus).lemmas(word.strip(), {}) if has_dictionary(corpus.language) else []
+    return next(filter(None, spellings_in(space.connection, space, lemmas)), None)

@@ -11,10 +11,9 @@ from wordstill.distil.options import Recipe
 from wordstill.ingest.terms.matching import Matching, find_terms
 from wordstill.ingest.terms.spelling import require_term
 from wordstill.ingest.terms.term import Term
-from wordstill.query.lookups.concordances import DEFAULT_WINDOW, Measure, Position, call, find_scope, placing
+from wordstill.query.lookups.concordances import DEFAULT_WINDOW, Measure, Position, call, placing
 from wordstill.query.lookups.filters import check_choice, check_count
-from wordstill.query.lookups.forms import lemmas_for
-from wordstill.query.lookups.samples import sample_mentions
+from wordstill.query.lookups.forms import lemmas_for, sample_mentions
 
 log = logging.getLogger(__name__)
 
@@ -26,11 +25,9 @@ def mentions(
 
     With `lemmas`, any form of its lemma counts.
     """
-    found = find_corpus(store.connection, corpus)
-    term = _term(store.connection, found, word, lemmas)
-    return sample_mentions(
-        store.connection, found, term, check_count("-n", n), check_count("--seed", seed, 0)
-    )
+    found = find_corpus(connection := store.connection, corpus)
+    term = _term(connection, found, word, lemmas)
+    return sample_mentions(connection, found, term, check_count("-n", n), check_count("--seed", seed, 0))
 
 
 def collocates(
@@ -57,20 +54,15 @@ def collocates(
     connection = store.connection
     floor = None if pmi_floor is None else check_count("--pmi-floor", pmi_floor)
     values: Row = {"k": check_count("-k", k), "sample": check_count("--pmi-cap", pmi_cap, 0)}
+    if any(one is not None for one in (position, measure, window, space)):
+        values |= placing(position or "sentence", DEFAULT_WINDOW if window is None else window)
+        values |= {"measure": check_choice("--measure", measure or "logdice", Measure), "least_shared": floor}
+        return call(connection, "collocates", corpus, space, {"word": word}, values)
     with snapshot(connection):
-        scope = find_scope(connection, corpus, space)
-        if any(one is not None for one in (position, measure, window, space)):
-            values |= placing(position or "sentence", DEFAULT_WINDOW if window is None else window)
-            values |= {
-                "measure": check_choice("--measure", measure or "logdice", Measure),
-                "least_shared": floor,
-            }
-            return call(connection, "collocates", scope, {"word": word}, values)
-        term = _term(connection, scope.corpus, word, lemmas)
-        values |= {"corpus": scope.corpus.id, "term": term.text, "forms": term.forms_json}
-        return sqlfile.load(__file__, "collocates").run(
-            connection, values | {"floor": floor or Recipe.pmi_floor}
-        )
+        term = _term(connection, found := find_corpus(connection, corpus), word, lemmas)
+        values |= {"corpus": found.id, "term": term.text, "forms": term.forms_json}
+        values["floor"] = floor or Recipe.pmi_floor
+        return sqlfile.load(__file__, "collocates").run(connection, values)
 
 
 def _term(connection: Connection, corpus: Corpus, word: str, lemmas: bool) -> Term:

@@ -6,12 +6,11 @@ from functools import partial
 from psycopg import sql
 
 from wordstill.db import sqlfile
-from wordstill.db.connection import Connection, Row, rows, scalar
+from wordstill.db.connection import Row, rows, scalar
 from wordstill.db.spaces import Space, find_space, require_vectors, spellings_in
 from wordstill.db.store import Store
 from wordstill.ingest.terms.parts_of_speech import PartOfSpeech
-from wordstill.query.lookups.by_part_of_speech import first_with_pos
-from wordstill.query.lookups.filters import check_count, filter_values
+from wordstill.query.lookups.filters import check_count, filter_values, first_with_pos
 from wordstill.query.lookups.headwords import accepted_word, headword, reading
 from wordstill.query.lookups.reasons import reasons_for
 from wordstill.query.lookups.tracing import closest_pairs
@@ -32,12 +31,32 @@ def neighbours(
     Only words that are in `among`, occur `min_frequency` times or more, and have the part of speech `pos`
     are counted.
     """
-    connection = store.connection
-    with reading(connection, space) as found:
-        own = headword(connection, found, word)
-        nearest = partial(_nearest, found, own, filter_values(connection, found, among, min_frequency))
-        entry = first_with_pos(connection, found, nearest, check_count("-k", k), pos)
-    return [{key: row[key] for key in ("rank", "neighbour", "score")} for row in entry]
+    with reading(store.connection, space) as found:
+        own = headword(store.connection, found, word)
+        nearest = partial(_nearest, found, own, filter_values(found, among, min_frequency))
+        return first_with_pos(found, nearest, k, pos)
+
+
+def analogy(
+    store: Store,
+    a: str,
+    b: str,
+    c: str,
+    k: int = 10,
+    *,
+    space: str | None = None,
+    among: Iterable[str] | None = None,
+    min_frequency: int | None = None,
+    pos: PartOfSpeech | None = None,
+) -> list[Row]:
+    """Return the `k` words nearest to b - a + c, as rows of rank, neighbour and score.
+
+    The sum is of unit vectors (3CosAdd), and the three given words are left out.
+    """
+    with reading(store.connection, space) as found:
+        a, b, c = (headword(store.connection, require_vectors(found), word) for word in (a, b, c))
+        nearest = partial(_nearest_to_sum, found, [b, c], [a], filter_values(found, among, min_frequency))
+        return first_with_pos(found, nearest, k, pos)
 
 
 def thesaurus(
@@ -61,13 +80,12 @@ def thesaurus(
     connection = store.connection
     with reading(connection, space) as found:
         own = accepted_word(connection, found, word) or headword(connection, found, word)
-        filters = filter_values(connection, found, among, min_frequency, relation)
-        nearest = partial(read_entry, found, own, filters=filters)
-        entry = first_with_pos(connection, found, nearest, check_count("-k", k), pos)
+        filters = filter_values(found, among, min_frequency, relation or ())
+        entry = first_with_pos(found, partial(read_entry, found, own, filters=filters), k, pos)
         if not why:
             return entry
-        pairs = closest_pairs(connection, found, own, [row["neighbour"] for row in entry], 1)
-        reasons = reasons_for(connection, found, own)
+        pairs = closest_pairs(found, own, [row["neighbour"] for row in entry], 1)
+        reasons = reasons_for(found, own)
     sentences = {
         row["neighbour"]: {
             "sentence": row["word_mention"]["sentence"],
@@ -87,7 +105,7 @@ def thesaurus(
 def read_entry(space: Space, word: str, k: int, filters: Row | None = None) -> list[Row]:
     """Return the first `k` of a headword's stored entry, made up with the nearest words if it is short."""
     connection, depth = space.connection, k
-    values = (filters or filter_values(connection, space)) | {"word": word, "k": k}
+    values = (filters or filter_values(space, None, None)) | {"word": word, "k": k}
     is_stored = (space.is_reordered or space.judging) and spellings_in(connection, space, [word])[0]
     stored = sqlfile.load(__file__, "entry_among").run(connection, values) if is_stored else []
     entry = {row["neighbour"]: row for row in stored}
@@ -110,8 +128,12 @@ def _nearest(space: Space, word: str, filters: Row, k: int) -> list[Row]:
     found = sqlfile.load(__file__, "nearest_among").run(connection, values | {"depth": depth})
     if len(found) == k or not is_filtered or space.dimensions is None:
         return found
-    target = {"vectors": space.vectors.identifier, "plus": [word], "minus": []}
-    return sqlfile.load(__file__, "nearest_to_sum").run(connection, values | target)
+    return _nearest_to_sum(space, [word], [], filters, k)
+
+
+def _nearest_to_sum(space: Space, plus: list[str], minus: list[str], filters: Row, k: int) -> list[Row]:
+    values = {"vectors": space.vectors.identifier, "plus": plus, "minus": minus, "k": k}
+    return sqlfile.load(__file__, "nearest_to_sum").run(space.connection, filters | values)
 
 
 def complete(store: Store, prefix: str, k: int = 10, *, space: str | None = None) -> list[str]:
@@ -144,24 +166,18 @@ def senses(store: Store, word: str, k: int = 5, *, space: str | None = None) -> 
 
 def similarity(store: Store, first: str, second: str, *, space: str | None = None) -> float:
     """Return the cosine of two words' vectors."""
-    connection = store.connection
-    with reading(connection, space) as found:
-        vectors = [_vector(connection, found, word) for word in (first, second)]
-        return round(
-            float(scalar(connection, "SELECT 1 - (%s::real[]::vector <=> %s::real[]::vector)", vectors)), 6
-        )
+    with reading(store.connection, space) as found:
+        vectors = [vector(store, word, space=found.name) for word in (first, second)]
+        cosine = "SELECT 1 - (%s::real[]::vector <=> %s::real[]::vector)"
+        return round(float(scalar(store.connection, cosine, vectors)), 6)
 
 
 def vector(store: Store, word: str, *, space: str | None = None) -> list[float]:
     """Return a word's vector."""
     with reading(store.connection, space) as found:
-        return _vector(store.connection, found, word)
-
-
-def _vector(connection: Connection, space: Space, word: str) -> list[float]:
-    stored = sql.SQL("SELECT embedding::real[] FROM {} WHERE word = %s")
-    query = stored.format(require_vectors(space).vectors.identifier)
-    return list(scalar(connection, query, [headword(connection, space, word)]))
+        stored = sql.SQL("SELECT embedding::real[] FROM {} WHERE word = %s")
+        query = stored.format(require_vectors(found).vectors.identifier)
+        return list(scalar(store.connection, query, [headword(store.connection, found, word)]))
 
 
 def spaces(store: Store, name: str | None = None) -> list[Row]:

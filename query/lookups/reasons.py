@@ -1,7 +1,7 @@
 """Say in words why the neighbours of a judged entry have their relations."""
 
 from wordstill.db import sqlfile
-from wordstill.db.connection import Connection, Row
+from wordstill.db.connection import Row
 from wordstill.db.spaces import Space
 
 # By the stored name of the evidence.
@@ -27,17 +27,15 @@ REASONS = {
 _SWAPPED = "judged with an entailment model, which read this sentence with one word in place of the other"
 
 
-def reasons_for(connection: Connection, space: Space, word: str) -> dict[str, Row]:
+def reasons_for(space: Space, word: str) -> dict[str, Row]:
     """Return the `reason` for each judged neighbour of a word, and any `reason_sentence` that shows it."""
-    found = sqlfile.load(__file__, "reasons").run(
-        connection, {"space": space.id, "name": space.name, "word": word}
-    )
+    values = {"space": space.id, "name": space.name, "word": word}
     return {
         row["neighbour"]: {
             "reason": in_words(row["reason"], row["sentence"]),
             "reason_sentence": row["sentence"],
         }
-        for row in found
+        for row in sqlfile.load(__file__, "reasons").run(space.connection, values)
     }
 
 

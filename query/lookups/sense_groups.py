@@ -52,7 +52,7 @@ def senses_by_neighbours(connection: Connection, space: Space, word: str, k: int
         return [_sense(1, neighbours[:k], mentions[:EXAMPLES], None)]
     (own,), vectors = np.split(unit(vectors_of(connection, space, [word, *unlike])), [1])
     if mentions:  # Only the corpus can tell a rare sense from chance.
-        far = _unlike(word, _far_side(connection, space, word, own, vectors), SHARED_START_IF_FAR)
+        far = _unlike(word, _far_side(space, word, own, vectors), SHARED_START_IF_FAR)
         far = [one for one in far if one not in unlike]
         unlike, vectors = unlike + far, np.vstack([vectors, unit(vectors_of(connection, space, far))])
     residuals = unit(vectors - np.outer(vectors @ own, own))
@@ -78,13 +78,13 @@ def _unlike(word: str, neighbours: list[str], letters: int) -> list[str]:
     return [one for one in neighbours if word not in one and not word.startswith(one[:letters])]
 
 
-def _far_side(connection: Connection, space: Space, word: str, own: Matrix, neighbours: Matrix) -> list[str]:
+def _far_side(space: Space, word: str, own: Matrix, neighbours: Matrix) -> list[str]:
     mean = unit(neighbours.mean(axis=0))
     target = own - DISCOUNT * (own @ mean) * mean
     depth = min(FAR_NEIGHBOURS, space.words // WORDS_PER_FAR_NEIGHBOUR + 1)
     searched = "SELECT neighbour FROM wordstill.search_vectors(%s, %s, %s, %s::real[]::halfvec, %s, %s)"
     values = [space.vectors.bare_name, space.name, word, target.tolist(), depth, space.ef_search]
-    return column(connection, searched, values)
+    return column(space.connection, searched, values)
 
 
 def cluster(vectors: Matrix) -> list[Group]:
@@ -102,12 +102,9 @@ def cluster(vectors: Matrix) -> list[Group]:
             group for label in np.unique(labels) if len(group := places[labels == label]) >= SMALLEST_GROUP
         ]
 
-    coherent = cut(everything, RELATED)
-    return (
-        sorted(cut(np.sort(np.concatenate(coherent)), DISTINCT), key=len, reverse=True)
-        if coherent
-        else [everything]
-    )
+    if not (coherent := cut(everything, RELATED)):
+        return [everything]
+    return sorted(cut(np.sort(np.concatenate(coherent)), DISTINCT), key=len, reverse=True)
 
 
 def _mentions(connection: Connection, space: Space, word: str) -> list[Row]:
@@ -170,10 +167,7 @@ def _examples(mentions: list[Row], support: Matrix, sense: int) -> list[Row]:
     return [mentions[place] for place in order if leads[place] > 0 or support.shape[1] == 1][:EXAMPLES]
 
 
-def _sense(number: int, neighbours: list[str], mentions: list[Row], share: float | None) -> Row:
-    examples = [
-        {key: row[key] for key in ("sentence", "start", "end", "source", "sentence_id")} for row in mentions
-    ]
+def _sense(number: int, neighbours: list[str], examples: list[Row], share: float | None) -> Row:
     return {
         "topic": number,
         "share": share and round(share, 4),

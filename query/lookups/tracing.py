@@ -1,13 +1,19 @@
 """Trace a result back to the sentences that it came from, and a sentence to its document."""
 
 from wordstill.db import sqlfile
-from wordstill.db.connection import Connection, Row, rows, scalar
+from wordstill.db.connection import Row, rows, scalar
+from wordstill.db.corpora import find_corpus
 from wordstill.db.errors import NotFound
 from wordstill.db.spaces import Space
 from wordstill.db.store import Store
 from wordstill.query.lookups.filters import check_count
+from wordstill.query.lookups.forms import sample_mentions, terms_of
 from wordstill.query.lookups.headwords import headword, reading
-from wordstill.query.lookups.samples import sample_pairs, sample_sources
+
+# For words that have no token vectors, sentences are picked straight from the corpus.
+MENTIONS_COMPARED = 50  # Of each word.
+CONTEXT_REACH = 6  # Tokens on each side.
+MOST_SAMPLED = 1000
 
 
 def evidence(store: Store, word: str, neighbour: str, n: int = 5, *, space: str | None = None) -> list[Row]:
@@ -17,20 +23,44 @@ def evidence(store: Store, word: str, neighbour: str, n: int = 5, *, space: str 
     and sentence_id. If either word has no token vectors, pairs are chosen by the context that they share,
     and their similarity is None.
     """
-    connection = store.connection
-    with reading(connection, space) as found:
-        first, second = (headword(connection, found, each) for each in (word, neighbour))
-        return closest_pairs(connection, found, first, [second], check_count("n", n))
+    with reading(store.connection, space) as found:
+        first, second = (headword(store.connection, found, each) for each in (word, neighbour))
+        return closest_pairs(found, first, [second], check_count("n", n))
 
 
-def closest_pairs(
-    connection: Connection, space: Space, word: str, neighbours: list[str], n: int
-) -> list[Row]:
+def closest_pairs(space: Space, word: str, neighbours: list[str], n: int) -> list[Row]:
     """Return, for each of the neighbours, the `n` most similar pairs of its mentions and those of `word`."""
     values = {"space": space.id, "word": word, "neighbours": neighbours, "n": n}
-    pairs = sqlfile.load(__file__, "evidence").run(connection, values)
+    pairs = sqlfile.load(__file__, "evidence").run(space.connection, values)
     done = {word, *(row["neighbour"] for row in pairs)}
-    return pairs + sample_pairs(connection, space, word, [one for one in neighbours if one not in done], n)
+    return pairs + _sample_pairs(space, word, [one for one in neighbours if one not in done], n)
+
+
+def _sample_pairs(space: Space, word: str, neighbours: list[str], n: int) -> list[Row]:
+    """Return, for each neighbour, the `n` pairs of its mentions and those of `word` that share most context.
+
+    They are rows of `evidence`, with no similarity.
+    """
+    if space.corpus is None or not neighbours:
+        return []
+    corpus = find_corpus(connection := space.connection, space.corpus)
+    terms = terms_of(connection, space, corpus, [word, *neighbours])
+    if not terms or terms[0].text != word:
+        return []
+    values = {"terms": [term.text for term in terms], "forms": [term.forms_json for term in terms], "n": n}
+    values |= {"corpus": corpus.id, "words": corpus.words, "reach": CONTEXT_REACH}
+    values["sample"] = min(max(n, MENTIONS_COMPARED), MOST_SAMPLED)
+
+    def with_span(mention: Row) -> Row:
+        spans = terms[0].tokeniser.spans(mention["sentence"])
+        first, last = mention.pop("first_token"), mention.pop("last_token")
+        return mention | {"start": spans[first - 1][0], "end": spans[last - 1][1]}
+
+    return [
+        {"neighbour": row["neighbour"], "similarity": None}
+        | dict(zip(("word_mention", "neighbour_mention"), map(with_span, row["mentions"]), strict=True))
+        for row in sqlfile.load(__file__, "shared_contexts").run(connection, values)
+    ]
 
 
 def sources(store: Store, word: str, n: int = 100, *, space: str | None = None, offset: int = 0) -> list[Row]:
@@ -45,7 +75,7 @@ def sources(store: Store, word: str, n: int = 100, *, space: str | None = None, 
         n, offset = check_count("n", n), check_count("offset", offset, 0)
         selected = "SELECT true FROM wordstill.selection WHERE space_id = %s AND word = %s LIMIT 1"
         if not scalar(connection, selected, [found.id, own]):
-            return sample_sources(connection, found, own, n, offset)
+            return _sample_sources(found, own, n, offset)
         return rows(
             connection,
             'SELECT sentence, span_start AS start, span_end AS "end", sentence_id, document_id, '
@@ -53,6 +83,19 @@ def sources(store: Store, word: str, n: int = 100, *, space: str | None = None, 
             "FROM wordstill.selections WHERE space = %s AND word = %s ORDER BY rank LIMIT %s OFFSET %s",
             [found.name, own, n, offset],
         )
+
+
+def _sample_sources(space: Space, word: str, n: int, offset: int = 0) -> list[Row]:
+    """Return a page of a sample of a word's mentions, in all its forms, as rows of `sources`."""
+    if space.corpus is None:
+        return []
+    corpus = find_corpus(connection := space.connection, space.corpus)
+    return [
+        {key: row[key] for key in ("sentence", "start", "end", "sentence_id", "document_id", "source")}
+        | {"strategy": "corpus", "padding": False, "topic": None}
+        for term in terms_of(connection, space, corpus, [word])
+        for row in sample_mentions(connection, corpus, term, min(offset + n, MOST_SAMPLED))[offset:]
+    ]
 
 
 def document(store: Store, sentence_id: int, n: int = 100, *, offset: int | None = None) -> Row:
@@ -75,12 +118,10 @@ def document(store: Store, sentence_id: int, n: int = 100, *, offset: int | None
     first = found[0].pop("first_sentence_id")
     if offset is None:
         offset = (sentence_id - first) // check_count("n", n) * n
-    else:
-        check_count("offset", offset, 0)
     sentences = rows(
         store.connection,
         "SELECT id AS sentence_id, text AS sentence, kind::text, opens_paragraph FROM wordstill.sentence "
         "WHERE id >= %s AND id < %s ORDER BY id",
-        [first + offset, first + min(offset + n, found[0]["length"])],
+        [first + check_count("offset", offset, 0), first + min(offset + n, found[0]["length"])],
     )
     return found[0] | {"offset": offset, "sentences": sentences}

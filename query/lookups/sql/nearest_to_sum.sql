@@ -1,7 +1,7 @@
 -- Return the :k words nearest by cosine to the sum of the unit vectors of :plus, minus those of :minus.
 -- The given words are left out. The scan is exact, so a filter cannot make it miss results as an index could.
 -- The sum is in single precision, because half precision would lose digits.
--- Frequencies come from subqueries: a new space has no planner statistics, so a join would be planned badly.
+-- Frequent words get their vectors by subqueries: a new space has no planner statistics, so a join would be planned badly.
 WITH added AS (
     SELECT sum(l2_normalize(embedding::vector)) AS total FROM unnest(:plus::text[]) AS word JOIN :vectors USING (word)
 ), taken AS (
@@ -19,7 +19,6 @@ WITH added AS (
       AND (:among::text[] IS NULL OR word = ANY (:among::text[]))
 )
 SELECT row_number() OVER (ORDER BY distance, word)::integer AS rank, word AS neighbour,
-       round((1 - distance)::numeric, 6)::float8 AS score,
-       (SELECT frequency FROM wordstill.space_word WHERE space_id = :space AND word = nearest.word)
+       round((1 - distance)::numeric, 6)::float8 AS score
 FROM (SELECT * FROM measured WHERE distance <> 'NaN' ORDER BY distance, word LIMIT :k) AS nearest
 ORDER BY rank
