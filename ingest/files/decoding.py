@@ -7,11 +7,10 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
-from typing import AnyStr
 
 from wordstill.db.errors import InputError
 from wordstill.ingest import limits
-from wordstill.ingest.files.streams import name_of, read_blocks
+from wordstill.ingest.files.streams import name_of, read_ahead, read_blocks
 
 # With rarer code pages to choose from, chardet takes more short Western texts for one of those.
 _ENCODINGS = """ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be cp1250 cp1251
@@ -69,7 +68,7 @@ def _decode_by_guess(blocks: Iterator[bytes], name: str) -> Iterator[str]:
             continue
         import chardet
 
-        start, blocks = _read_ahead(chain([block], blocks), 1 << 19)
+        start, blocks = read_ahead(chain([block], blocks), 1 << 19)
         sample = _FILLER.sub(b"", b"".join(start)).rstrip(b"\x1a")
         # One stray byte makes chardet rule UTF-8 out, so it is not shown the few among many sound characters.
         if (mended := sample.decode(errors="replace")).count("\ufffd") * 4 < len(
@@ -126,27 +125,6 @@ def split_lines(texts: Iterator[str], name: str) -> Iterator[str]:
 
 
 def peek(texts: Iterator[str], characters: int) -> tuple[str, Iterator[str]]:
-    """Return the start of a stream, and an iterator over the whole stream from its beginning.
-
-    If reading fails after some text, the error is put off until the iterator reaches that point.
-    """
-    start, whole = _read_ahead(texts, characters)
+    """Return the start of a stream, and an iterator over the whole stream from its beginning."""
+    start, whole = read_ahead(texts, characters)
     return "".join(start), whole
-
-
-def _read_ahead(blocks: Iterator[AnyStr], size: int) -> tuple[list[AnyStr], Iterator[AnyStr]]:
-    start: list[AnyStr] = []
-    try:
-        while size > 0 and (block := next(blocks, None)) is not None:
-            start.append(block)
-            size -= len(block)
-    except InputError as error:
-        if not any(start):
-            raise
-        return start, _then_raise(start, error)
-    return start, chain(start, blocks)
-
-
-def _then_raise(blocks: list[AnyStr], error: InputError) -> Iterator[AnyStr]:
-    yield from blocks
-    raise error

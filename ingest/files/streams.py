@@ -12,7 +12,7 @@ from contextlib import nullcontext
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from wordstill.db.errors import InputError
 
@@ -20,6 +20,8 @@ if sys.version_info >= (3, 14):
     from compression import zstd
 else:
     from backports import zstd
+
+Item = TypeVar("Item")
 
 BLOCK_BYTES = 1 << 18
 STANDARD_INPUT = Path("-")
@@ -66,6 +68,30 @@ def raw_blocks(path: Path) -> Iterator[bytes]:
                 yield block
     except OSError as error:
         raise InputError(f"Cannot read {name_of(path)}: {error.strerror}. Check the path.") from None
+
+
+def read_ahead(
+    items: Iterator[Item], size: int, size_of: Callable[[Any], int] = len
+) -> tuple[list[Item], Iterator[Item]]:
+    """Return the first items, until their sizes add up to `size`, and an iterator over all the items.
+
+    If reading fails after some content, the error is put off until the iterator reaches that point.
+    """
+    start: list[Item] = []
+
+    def then_raise(error: InputError) -> Iterator[Item]:
+        yield from start
+        raise error
+
+    try:
+        while size > 0 and (item := next(items, None)) is not None:
+            start.append(item)
+            size -= size_of(item)
+    except InputError as error:
+        if not any(start):
+            raise
+        return start, then_raise(error)
+    return start, chain(start, items)
 
 
 def decompress(raw: Iterator[bytes], name: str, threads: int = 1) -> Iterator[bytes]:

@@ -1,18 +1,41 @@
-"""Read the bytes of a file of vectors, which may be the only member of a ZIP archive."""
+"""Open a file of vectors, which may be the only member of a ZIP archive."""
 
+import io
 import lzma
 import re
 import shlex
 import zipfile
 import zlib
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from pathlib import Path
+from typing import Any, BinaryIO
 
 from wordstill.db.console.progress import some_of
 from wordstill.db.errors import InputError
 from wordstill.ingest.files.streams import BLOCK_BYTES, STANDARD_INPUT, decompress, read_blocks
 
 _NOT_VECTORS = re.compile(r"(^|/)(\.|__MACOSX/|(readme|licen[cs]e)[^/]*$|meta\.json$|$)", re.IGNORECASE)
+
+
+class _BlockFile(io.RawIOBase):
+    """Presents an iterator of blocks as a file, for `io.BufferedReader`."""
+
+    def __init__(self, blocks: Iterator[bytes], name: str) -> None:
+        self.name, self._blocks, self._rest = name, filter(None, blocks), memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self._rest = self._rest or memoryview(next(self._blocks, b""))
+        size = min(len(buffer), len(self._rest))
+        buffer[:size], self._rest = self._rest[:size], self._rest[size:]
+        return size
+
+
+def as_file(blocks: Iterator[bytes], name: str) -> BinaryIO:
+    """Return a file that reads these blocks, and cannot seek."""
+    return io.BufferedReader(_BlockFile(blocks, name), BLOCK_BYTES)
 
 
 def file_starts_with(path: Path, start: bytes) -> bool:

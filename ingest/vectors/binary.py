@@ -4,12 +4,12 @@ After the header, each entry is a key, a space, the vector's floats and perhaps 
 """
 
 from collections.abc import Iterator
+from typing import BinaryIO
 
 import numpy as np
 
 from wordstill.db.errors import InputError
-from wordstill.ingest.vectors.byte_stream import ByteStream
-from wordstill.ingest.vectors.records import BATCH_BYTES, LONGEST_LINE, Records, Shape, VectorFile, shown
+from wordstill.ingest.vectors.records import LONGEST_LINE, Entry, Shape, read_key, shown
 
 _OUT_OF_STEP = (
     "Either the header is wrong, or a key has a space, which this format cannot hold. "
@@ -17,32 +17,17 @@ _OUT_OF_STEP = (
 )
 
 
-def read_binary(stream: ByteStream, shape: Shape, limit: int | None) -> VectorFile:
-    """Return a reader for the first `limit` entries, or all, of a stream whose header has been read."""
-    wanted = min(shape.words, limit or shape.words)
-    return VectorFile("word2vec binary", wanted, shape.dimensions, _batches(stream, shape, wanted))
-
-
-def _batches(stream: ByteStream, shape: Shape, wanted: int) -> Iterator[Records]:
-    step = BATCH_BYTES // (4 * shape.dimensions + 100)
-    for first in range(0, wanted, step):
-        entries = [_entry(stream, shape, done) for done in range(first, min(first + step, wanted))]
-        values = np.frombuffer(b"".join(floats for _, floats in entries), dtype="<f4")
-        yield Records([key for key, _ in entries], values.reshape(len(entries), -1))
-    if wanted == shape.words and stream.peek(LONGEST_LINE).strip():
-        raise InputError(f"{stream.name} goes on after the {wanted:,} words of its header. {_OUT_OF_STEP}")
-
-
-def _entry(stream: ByteStream, shape: Shape, done: int) -> tuple[bytes, bytes]:
-    key = stream.read_until(b" ", LONGEST_LINE)
-    floats = stream.read(4 * shape.dimensions)
-    if len(floats) < 4 * shape.dimensions or (key is None and not stream.peek(1)):
-        raise InputError(
-            f"{stream.name} ends after {done:,} of the {shape.words:,} words that its header gives. "
-            "Fetch it again, or keep what is there with --limit."
-        )
-    if key is None or b"\0" in key or b"\n" in (key := key.lstrip(b"\r\n")):
-        raise InputError(
-            f"Word {done + 1:,} of {stream.name} is not text ({shown(key or floats)}). {_OUT_OF_STEP}"
-        )
-    return key, floats
+def binary_entries(file: BinaryIO, shape: Shape) -> Iterator[Entry]:
+    """Yield the entries of a file whose header has been read."""
+    for done in range(shape.words):
+        key, floats = read_key(file, b" ").lstrip(b"\r\n"), file.read(4 * shape.dimensions)
+        if len(floats) < 4 * shape.dimensions:
+            raise InputError(
+                f"{file.name} ends after {done:,} of the {shape.words:,} words that its header gives. "
+                "Fetch it again, or keep what is there with --limit."
+            )
+        if b"\0" in key or b"\n" in key or len(key) == LONGEST_LINE:
+            raise InputError(f"Word {done + 1:,} of {file.name} is not text ({shown(key)}). {_OUT_OF_STEP}")
+        yield key, np.frombuffer(floats, dtype="<f4")
+    if file.read(LONGEST_LINE).strip():
+        raise InputError(f"{file.name} goes on after the {shape.words:,} words of its header. {_OUT_OF_STEP}")

@@ -7,23 +7,14 @@ vector is the mean of its own row and the rows of its character n-grams.
 import struct
 import tempfile
 from collections.abc import Iterator
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
 from wordstill.db.errors import InputError, require_gensim
 from wordstill.db.vectors import Matrix
-from wordstill.ingest.vectors.byte_stream import ByteStream
-from wordstill.ingest.vectors.records import (
-    BATCH_BYTES,
-    LONGEST_LINE,
-    Records,
-    Shape,
-    VectorFile,
-    check_shape,
-    decode_key,
-)
+from wordstill.ingest.files.streams import BLOCK_BYTES
+from wordstill.ingest.vectors.records import Entry, Shape, VectorFile, check_shape, decode_key, read_key
 
 _MAGIC = struct.pack("<i", 793712314)  # The earliest models lack it, with the version and the quantiser.
 _SETTINGS = struct.Struct("<i20x5i12x3i8x")
@@ -53,88 +44,66 @@ def is_fasttext(start: bytes) -> bool:
     )
 
 
-def read_fasttext(stream: ByteStream, limit: int | None, plain_file: Path | None) -> VectorFile:
-    """Read a model's vocabulary, and return a reader for the vectors of its first `limit` words, or all.
-
-    `plain_file` is the stream's file, if that is not compressed and so allows random access.
-    """
-    version = _unpack(stream, "<4xi")[0] if stream.peek(len(_MAGIC)) == _MAGIC else None
-    settings = _Settings(*_unpack(stream, _SETTINGS.format))
+def read_fasttext(file: BinaryIO, start: bytes) -> VectorFile:
+    """Read the vocabulary of a model whose first bytes are `start`, and return a reader for its vectors."""
+    version = _unpack(file, "<4xi")[0] if start.startswith(_MAGIC) else None
+    settings = _Settings(*_unpack(file, _SETTINGS.format))
     if not settings.are_plausible():
-        raise _damaged(stream)
-    check_shape(Shape(settings.words, settings.dimensions), stream.name)
+        raise _damaged(file)
+    check_shape(Shape(settings.words, settings.dimensions), file.name)
     if version == 11 and settings.model == _SUPERVISED:  # These classifiers never used their n-grams.
         settings = settings._replace(longest_ngram=0)
-    is_pruned = version is not None and _unpack(stream, "<q")[0] > 0
-    keys = _vocabulary(stream, settings.entries, min(settings.words, limit or settings.words))
-    if is_pruned or (version is not None and _unpack(stream, "<?")[0]):
+    is_pruned = version is not None and _unpack(file, "<q")[0] > 0
+    keys = [_key(file) for _ in range(settings.entries)][: settings.words]  # Words come before any labels.
+    if is_pruned or (version is not None and _unpack(file, "<?")[0]):
         raise InputError(
-            f"{stream.name} is a quantised fastText model (.ftz), whose vectors are only approximate. "
+            f"{file.name} is a quantised fastText model (.ftz), whose vectors are only approximate. "
             "Import the .bin or .vec that it was made from."
         )
-    if _unpack(stream, "<2q") != (settings.words + settings.buckets, settings.dimensions):
-        raise _damaged(stream)
-    batches = _batches(stream, settings, keys, plain_file)
-    return VectorFile("fastText binary", len(keys), settings.dimensions, batches)
+    if _unpack(file, "<2q") != (settings.words + settings.buckets, settings.dimensions):
+        raise _damaged(file)
+    return VectorFile("fastText binary", len(keys), settings.dimensions, _entries(file, settings, keys))
 
 
-def _vocabulary(stream: ByteStream, entries: int, wanted: int) -> list[bytes]:
-    """Read the whole vocabulary, and return its first `wanted` keys. Words come before any labels."""
-    keys = []
-    for number in range(entries):
-        key = stream.read_until(b"\0", LONGEST_LINE)
-        _count, is_label = _unpack(stream, "<qB")
-        if key is None or is_label > 1:
-            raise _damaged(stream)
-        if number < wanted:
-            keys.append(key)
-    return keys
+def _key(file: BinaryIO) -> bytes:
+    key, (_count, is_label) = read_key(file, b"\0"), _unpack(file, "<qB")
+    if is_label > 1:
+        raise _damaged(file)
+    return key
 
 
-def _batches(
-    stream: ByteStream, settings: _Settings, keys: list[bytes], plain_file: Path | None
-) -> Iterator[Records]:
+def _entries(file: BinaryIO, settings: _Settings, keys: list[bytes]) -> Iterator[Entry]:
     require_gensim("Reading a fastText model")
     from gensim.models.fasttext import ft_ngram_hashes
 
-    def rows_of(number: int) -> list[int]:
-        if not settings.buckets:
-            return [number]
-        lengths = settings.shortest_ngram, settings.longest_ngram
-        buckets = ft_ngram_hashes(decode_key(keys[number]), *lengths, settings.buckets)
-        return [number, *(settings.words + bucket for bucket in buckets)]
-
-    step = BATCH_BYTES // (4 * settings.dimensions + 100)
-    matrix = _mapped(stream, (settings.words + settings.buckets, settings.dimensions), plain_file)
-    for first in range(0, len(keys), step):
-        numbers = range(first, min(first + step, len(keys)))
-        means = [matrix[rows_of(number)].mean(axis=0) for number in numbers]
-        yield Records(keys[first : first + step], np.array(means))
+    matrix = _mapped(file, (settings.words + settings.buckets, settings.dimensions))
+    lengths = settings.shortest_ngram, settings.longest_ngram
+    for number, key in enumerate(keys):
+        buckets = ft_ngram_hashes(decode_key(key), *lengths, settings.buckets) if settings.buckets else []
+        yield key, matrix[[number, *(settings.words + bucket for bucket in buckets)]].mean(axis=0)
 
 
-def _mapped(stream: ByteStream, shape: tuple[int, int], plain_file: Path | None) -> Matrix:
+def _mapped(file: BinaryIO, shape: tuple[int, int]) -> Matrix:
     """Return the matrix memory-mapped from disk, since it takes gigabytes in the published models."""
-    size = 4 * shape[0] * shape[1]
-    if plain_file:
-        if plain_file.stat().st_size < stream.position + size:
-            raise _damaged(stream)
-        return np.asarray(np.memmap(plain_file, "<f4", "r", stream.position, shape))
-    with tempfile.TemporaryFile() as unpacked:  # The map keeps it until the matrix is freed.
-        while left := size - unpacked.tell():
-            if not unpacked.write(stream.read(min(left, BATCH_BYTES))):
-                raise _damaged(stream)
-        unpacked.flush()
-        return np.asarray(np.memmap(unpacked, "<f4", "r", 0, shape))
-
-
-def _unpack(stream: ByteStream, layout: str) -> tuple[Any, ...]:
     try:
-        return struct.unpack(layout, stream.read(struct.calcsize(layout)))
+        if file.seekable():
+            return np.asarray(np.memmap(file, "<f4", "r", file.tell(), shape))
+        with tempfile.TemporaryFile() as unpacked:  # The map keeps it until the matrix is freed.
+            while block := file.read(min(4 * shape[0] * shape[1] - unpacked.tell(), BLOCK_BYTES)):
+                unpacked.write(block)
+            return np.asarray(np.memmap(unpacked, "<f4", "r", 0, shape))
+    except ValueError:  # The file is shorter than the matrix.
+        raise _damaged(file) from None
+
+
+def _unpack(file: BinaryIO, layout: str) -> tuple[Any, ...]:
+    try:
+        return struct.unpack(layout, file.read(struct.calcsize(layout)))
     except struct.error:
-        raise _damaged(stream) from None
+        raise _damaged(file) from None
 
 
-def _damaged(stream: ByteStream) -> InputError:
+def _damaged(file: BinaryIO) -> InputError:
     return InputError(
-        f"{stream.name} is a fastText model, but is damaged or cut short. Fetch it again, or import its .vec."
+        f"{file.name} is a fastText model, but is damaged or cut short. Fetch it again, or import its .vec."
     )

@@ -1,15 +1,14 @@
 """Import a file of word vectors as a space."""
 
-import hashlib
 import logging
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from wordstill.db.connection import Connection, scalar
 from wordstill.db.console.output import printable
-from wordstill.db.console.progress import Advance, progress
+from wordstill.db.console.progress import progress
 from wordstill.db.corpora import LONGEST_NAME
 from wordstill.db.drafts import claim_spaces, draft_space
 from wordstill.db.errors import InputError
@@ -38,30 +37,8 @@ class VectorsReport:
     format: str
     words: int
     dimensions: int
-    notes: dict[str, int]  # how many keys were repeated, unusable, repaired or faint
+    notes: dict[str, int]  # how many keys were repeated, unusable, repaired, doubtful or faint
     example: str  # a word to look up
-
-
-class _Content:
-    """A hash of the words and values read so far. Compression, layout and batch size do not affect it."""
-
-    def __init__(self) -> None:
-        self.words = 0
-        self._keys, self._values = hashlib.sha256(), hashlib.sha256()
-
-    def passing(self, batches: Iterable[Vectors], advance: Advance) -> Iterator[Vectors]:
-        """Yield the batches unchanged, adding each to the hash."""
-        for batch in batches:
-            self._keys.update("".join(f"{word}\0" for word in batch.words).encode())
-            self._values.update(batch.values.astype("<f4", copy=False).tobytes())
-            self.words += len(batch.words)
-            yield batch
-            advance(len(batch.words))
-
-    @property
-    def digest(self) -> str:
-        """The hash, in hexadecimal."""
-        return hashlib.sha256(self._keys.digest() + self._values.digest()).hexdigest()
 
 
 def ingest_vectors(
@@ -79,23 +56,23 @@ def ingest_vectors(
     connection, path = store.connection, require_readable(Path(path))
     name = _default_name(path) if name is None else name
     origin = printable(str(path if path == STANDARD_INPUT else path.absolute()))
-    vetting, content = Vetting(name_of(path)), _Content()
+    vetting = Vetting(name_of(path))
     with claim_spaces(connection, [name]), draft_space(connection, name, StoredRecipe()) as draft:
         earlier = space_or_none(connection, name)
         with open_vectors(path, limit) as file, progress("Reading", file.words, "words") as advance:
-            batches = content.passing(vetting.vet(file.batches), advance)
+            batches = vetting.vet(file, advance)
             if earlier and not replace:
-                _require_same(earlier, file.dimensions, batches, content)
+                _require_same(earlier, file.dimensions, batches, vetting)
             else:
                 fill_draft(draft, file.dimensions, batches)
         vetting.warn()
-        if built := earlier is None or earlier.recipe.digest != content.digest:
+        if built := earlier is None or earlier.recipe.digest != vetting.digest:
             settings = {"format": file.format, "limit": limit}
             draft.recipe = StoredRecipe(
-                source="vectors", path=origin, digest=content.digest, settings=settings
+                source="vectors", path=origin, digest=vetting.digest, settings=settings
             )
             if index:
-                _build_index(store, draft.vectors, file.dimensions, content.words)
+                _build_index(store, draft.vectors, file.dimensions, len(vetting.words))
             else:
                 draft.vectors.analyse(connection)
             draft.publish()
@@ -111,12 +88,12 @@ def _default_name(path: Path) -> str:
     return printable(stem).strip()[:LONGEST_NAME] or "vectors"
 
 
-def _require_same(earlier: Space, dimensions: int, batches: Iterator[Vectors], content: _Content) -> None:
+def _require_same(earlier: Space, dimensions: int, batches: Iterator[Vectors], vetting: Vetting) -> None:
     """Raise an error unless the file holds the vectors of `earlier`. Reading stops once it cannot."""
     if not (
         (earlier.recipe.source, earlier.dimensions) == ("vectors", dimensions)
-        and all(content.words <= earlier.words for _ in batches)
-        and content.digest == earlier.recipe.digest
+        and all(len(vetting.words) <= earlier.words for _ in batches)
+        and vetting.digest == earlier.recipe.digest
     ):
         raise InputError(
             f"There is already a space named {earlier.name!r}, with other content. "

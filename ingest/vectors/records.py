@@ -1,23 +1,19 @@
 """Define what the readers of vector files return, and the limits that they share."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import NamedTuple
+from functools import partial
+from itertools import islice
+from typing import Any, BinaryIO, NamedTuple
+
+from numpy.typing import NDArray
 
 from wordstill.db.errors import InputError
 from wordstill.db.vector_tables import WIDEST_STORED
-from wordstill.db.vectors import Matrix
 
-BATCH_BYTES = 1 << 22
 LONGEST_LINE = 1 << 20  # In bytes. The widest vector takes under half of it.
 MOST_WORDS = 2**31 - 1
 
-
-class Records(NamedTuple):
-    """Holds consecutive entries of a file, with their keys not yet decoded or checked."""
-
-    keys: list[bytes]
-    values: Matrix
+Entry = tuple[bytes, NDArray[Any]]  # A key, not yet decoded or checked, and its vector.
 
 
 class Shape(NamedTuple):
@@ -27,14 +23,13 @@ class Shape(NamedTuple):
     dimensions: int
 
 
-@dataclass(frozen=True)
-class VectorFile:
-    """Describes an open file of vectors, whose entries are read through `batches`."""
+class VectorFile(NamedTuple):
+    """Describes an open file of vectors, which is read as `entries` is."""
 
     format: str
-    words: int | None  # How many will be read, or None if the file does not say.
+    words: int | None  # None if the file does not say.
     dimensions: int
-    batches: Iterator[Records]
+    entries: Iterator[Entry]
 
 
 def check_shape(shape: Shape, name: str) -> Shape:
@@ -46,6 +41,11 @@ def check_shape(shape: Shape, name: str) -> Shape:
             "Correct it, or fetch the file again."
         )
     return shape
+
+
+def read_key(file: BinaryIO, end: bytes) -> bytes:
+    """Read past the byte `end`, and return what stands before it. At most LONGEST_LINE bytes are read."""
+    return b"".join(islice(iter(partial(file.read, 1), end), LONGEST_LINE))
 
 
 def decode_key(key: bytes) -> str:

@@ -1,19 +1,24 @@
 """Reduce a file's entries to what a space can hold: distinct words, with values that fit half precision."""
 
+import hashlib
 import logging
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
-from wordstill.db.console.progress import counted
+from wordstill.db.console.progress import Advance, counted
 from wordstill.db.errors import InputError
 from wordstill.db.vector_tables import LARGEST_VALUE
 from wordstill.db.vectors import Vectors
-from wordstill.ingest.vectors.records import Records, decode_key, shown
+from wordstill.ingest.vectors.records import VectorFile, decode_key, shown
 
 LONGEST_KEY = 1_000  # In bytes. A btree row holds about 2,700, and folding can lengthen a word.
+BATCH_BYTES = 1 << 22
 
+_ENDS_IN_NUMBER = re.compile(rb"\s[-+]?\.?\d[-+.\deE]*\Z")
 _FAINTEST = 1e-6  # Half precision keeps about one digit of this.
 _EXAMPLES = 5
 _WARNINGS = {
@@ -21,6 +26,7 @@ _WARNINGS = {
     "unusable": f"Skipped {{}} that had no text, a NUL or over {LONGEST_KEY:,} bytes: {{}}.",
     "repaired": "Kept {} with bytes that are not UTF-8, which are spelled out: {}. "
     "If the file is text in another encoding, save it as UTF-8.",
+    "doubtful": "Kept {} ending in a number: {}. If that number is a value, its line has too many.",
     "faint": "The values of {} are too small for half precision: {}. Scale the vectors up.",
 }
 
@@ -28,24 +34,34 @@ log = logging.getLogger(__name__)
 
 
 class Vetting:
-    """Validates the entries of one file, and counts each kind of problem in `notes`."""
+    """Validates the entries of one file, hashes those that are kept, and counts each problem in `notes`."""
 
     def __init__(self, name: str) -> None:
         self.notes: Counter[str] = Counter()
         self._name = name
-        self._seen: set[str] = set()
+        self.words: set[str] = set()
         self._examples: dict[str, list[str]] = defaultdict(list)
+        self._keys, self._values = hashlib.sha256(), hashlib.sha256()
 
-    def vet(self, batches: Iterable[Records]) -> Iterator[Vectors]:
-        """Yield the batches with keys decoded, and without unusable or repeated keys.
+    @property
+    def digest(self) -> str:
+        """A hash of the words and values so far. Compression, layout and batch size do not affect it."""
+        return hashlib.sha256(self._keys.digest() + self._values.digest()).hexdigest()
+
+    def vet(self, file: VectorFile, advance: Advance) -> Iterator[Vectors]:
+        """Yield the entries in batches, with keys decoded, and without unusable or repeated keys.
 
         Raise InputError if a value is too large or not finite, or if no word is left.
         """
-        for keys, values in batches:
-            kept = {row: word for row, key in enumerate(keys) if (word := self._word(key))}
-            if kept:
-                yield self._check_values(Vectors(list(kept.values()), values[list(kept)]))
-        if not self._seen:
+        kept = ((word, values) for key, values in file.entries if (word := self._word(key)))
+        while batch := dict(islice(kept, BATCH_BYTES // (4 * file.dimensions + 100))):
+            with np.errstate(over="ignore"):  # Infinity is refused below, by its word.
+                values = np.array(list(batch.values()), "<f4")
+            self._keys.update("".join(f"{word}\0" for word in batch).encode())
+            self._values.update(values.tobytes())
+            yield self._check_values(Vectors(list(batch), values))
+            advance(len(batch))
+        if not self.words:
             raise InputError(f"{self._name} has numbers but no words. Put a word at the start of each line.")
 
     def warn(self) -> None:
@@ -60,12 +76,14 @@ class Vetting:
         if not 0 < len(stored) <= LONGEST_KEY or "\0" in word:
             self._note("unusable", word)
             return None
-        if word in self._seen:
+        if word in self.words:
             self._note("repeated", word)
             return None
         if stored != key:
             self._note("repaired", word)
-        self._seen.add(word)
+        if _ENDS_IN_NUMBER.search(key):
+            self._note("doubtful", word)
+        self.words.add(word)
         return word
 
     def _check_values(self, vectors: Vectors) -> Vectors:

@@ -20,7 +20,8 @@ from wordstill import db, distil, query
 from wordstill.db.spaces import find_space
 from wordstill.db.vectors import read_vectors
 from wordstill.ingest import ingest_vectors
-from wordstill.ingest.vectors import binary, text
+from wordstill.ingest.files import streams
+from wordstill.ingest.vectors import text, vetting
 from wordstill.ingest.vectors.formats import open_vectors
 
 TREES = [("elm", [1, 0]), ("érable", [0, -0.5])]
@@ -34,7 +35,7 @@ def stored(store, name=None):
 
 def parsed(path, limit=None):
     with open_vectors(Path(path), limit) as file:
-        return [pair for keys, values in file.batches for pair in zip(keys, values.tolist(), strict=True)]
+        return [(key, values.tolist()) for key, values in file.entries]
 
 
 def as_binary(entries, end=b"\n", header=None):
@@ -146,7 +147,7 @@ def test_a_bad_file_is_refused_and_leaves_nothing(store, write, fault):
 
 def test_a_late_fault_names_its_line_and_keeps_the_earlier_space(store, write, monkeypatch):
     ingest_vectors(store, write("trees.vec", TREES_TEXT))
-    monkeypatch.setattr(text, "BATCH_BYTES", 50)
+    monkeypatch.setattr(vetting, "BATCH_BYTES", 500)
     lines = "".join(f"word{number} 1 0\r\n" for number in range(200))
     with pytest.raises(db.InputError, match="Line 201 "):
         ingest_vectors(store, write("trees.vec", lines + "ash 0"), replace=True)
@@ -285,10 +286,10 @@ def parse_in_blocks(tmp_path_factory):
     path = tmp_path_factory.mktemp("parsed") / "vectors"
 
     def parse(content, block_bytes):
-        path.write_bytes(content)
+        path.write_bytes(gzip.compress(content) if block_bytes % 2 else content)
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(text, "BATCH_BYTES", block_bytes)
-            patch.setattr(binary, "BATCH_BYTES", 120 + block_bytes)
+            patch.setattr(streams, "BLOCK_BYTES", 1 + block_bytes)
+            patch.setattr(text, "LINES_PER_BATCH", 5)
             return [(key.decode("utf-8", "replace"), values) for key, values in parsed(path)]
 
     return parse
