@@ -3,7 +3,7 @@
 import logging
 import re
 import textwrap
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass, field
 
 from wordstill.db.console.progress import counted
@@ -29,66 +29,50 @@ log = logging.getLogger(__name__)
 
 
 @dataclass
-class WordCounts:
-    """Counts the words that were stored, and by reason those that were left out.
+class Ledger:
+    """Counts the words that were stored, by file, and those that were left out, by reason.
 
-    `lost_prose` is the part of `left_out` that reads as sentences, and `examples` has a piece of each kind.
+    `lost_prose` is the part of `left_out` that reads as sentences, by file and reason, and `examples` has a
+    piece of each.
     """
 
-    stored: int = 0
+    stored: Counter[str] = field(default_factory=Counter)
     left_out: Counter[str] = field(default_factory=Counter)
-    lost_prose: Counter[str] = field(default_factory=Counter)
-    examples: dict[str, str] = field(default_factory=dict)
+    lost_prose: Counter[tuple[str, str]] = field(default_factory=Counter)
+    examples: dict[tuple[str, str], str] = field(default_factory=dict)
 
-    def leave_out(self, reason: str, text: str, words: int) -> None:
-        """Record that a piece of text, which has this many words, is not stored."""
+    def leave_out(self, file: str, reason: str, text: str, words: int) -> None:
+        """Record that a piece of text, which has this many words, is not stored.
+
+        Text with no file's name, such as Wikipedia's, joins only the total.
+        """
         if not words:
             return
         self.left_out[reason] += words
         is_prose = reason in (UNDECODABLE, LONG_TOKEN) or (words >= 4 and _SENTENCE_END.search(text))
-        if is_prose and reason not in (CODE, FRONT_MATTER, RUNNING_HEADERS, UNNAMED_FIELDS, HIDDEN):
-            self.lost_prose[reason] += words
-            self.examples.setdefault(reason, text[:200])
+        if file and is_prose and reason not in (CODE, FRONT_MATTER, RUNNING_HEADERS, UNNAMED_FIELDS, HIDDEN):
+            self.lost_prose[file, reason] += words
+            self.examples.setdefault((file, reason), text[:200])
 
-    def add(self, other: "WordCounts") -> None:
+    def add(self, other: "Ledger") -> None:
         """Add the counts of more text."""
-        self.stored += other.stored
-        self.left_out.update(other.left_out)
-        self.lost_prose.update(other.lost_prose)
-        self.examples = other.examples | self.examples
-
-
-class Ledger:
-    """Collects the word counts of one ingest, for each file and in all."""
-
-    def __init__(self) -> None:
-        self.total = WordCounts()
-        self._by_file: defaultdict[str, WordCounts] = defaultdict(WordCounts)
-
-    def add(self, by_file: dict[str, WordCounts]) -> None:
-        """Add the counts of a batch. Text with no file's name, such as Wikipedia's, joins only the total."""
-        for name, counts in by_file.items():
-            self.total.add(counts)
-            if name:
-                self._by_file[name].add(counts)
+        for name, values in vars(other).items():
+            getattr(self, name).update(values)
 
     def warn(self) -> None:
         """Warn of each file that lost over a tenth of its prose, with an example and a remedy."""
-        losers = [
-            (name, counts)
-            for name, counts in self._by_file.items()
-            if counts.lost_prose.total() * 10 > counts.stored + counts.lost_prose.total()
-        ]
-        losers.sort(key=lambda loser: -loser[1].lost_prose.total())
-        for name, counts in losers[:MOST_FILES_NAMED]:
-            lost = counts.lost_prose.total()
-            ((reason, _),) = counts.lost_prose.most_common(1)
+        lost, main_reason = Counter[str](), dict[str, str]()
+        for (name, reason), words in self.lost_prose.most_common():
+            lost[name] += words
+            main_reason.setdefault(name, reason)
+        losers = [name for name, words in lost.most_common() if words * 10 > self.stored[name] + words]
+        for name in losers[:MOST_FILES_NAMED]:
             log.warning(
                 "%s: %s of its prose is left out, mostly as %s. For example: %r. %s",
                 name,
-                f"{lost / (lost + counts.stored):.0%}",
-                reason,
-                textwrap.shorten(counts.examples[reason], 100, placeholder="..."),
+                f"{lost[name] / (lost[name] + self.stored[name]):.0%}",
+                reason := main_reason[name],
+                textwrap.shorten(self.examples[name, reason], 100, placeholder="..."),
                 _REMEDIES.get(reason, "To keep it, add --keep-all."),
             )
         if more := len(losers[MOST_FILES_NAMED:]):

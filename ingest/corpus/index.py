@@ -1,5 +1,6 @@
 """Publish a corpus's next revision: retire replaced sentences, count words, and index new mentions."""
 
+import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -138,7 +139,8 @@ class _Indexer:
         sentences = np.zeros(self.size, dtype=np.int64)
         # Punctuation is left out of the index. A term that has some is found by its other tokens.
         indexed = self._tokens_where("kind <> 'mark'")
-        with PostingSorter(counts.unindexed * indexed) as postings:
+        with tempfile.TemporaryFile() as file:  # It has no name, so a kill leaves nothing behind.
+            postings = PostingSorter(counts.unindexed * indexed, file)
             for block in self._pass(advance):
                 np.add.at(sentences, _distinct(block, word_of_token[block.tokens])[1], 1)
                 if block.ids[-1] > self.indexed_to:

@@ -15,7 +15,7 @@ from wordstill.db.store import Store
 from wordstill.db.workers.cluster import Cluster
 from wordstill.db.workers.local import map_in_order
 from wordstill.ingest import limits
-from wordstill.ingest.corpus.accounting import LONG_TOKEN, UNDECODABLE, WordCounts
+from wordstill.ingest.corpus.accounting import LONG_TOKEN, UNDECODABLE, Ledger
 from wordstill.ingest.corpus.documents import Document, Extractor, Kind, Sentence, sentence_hash
 from wordstill.ingest.text.tokens import MARK, kind_of, tokeniser
 
@@ -32,7 +32,7 @@ class ParsedBatch:
 
     sentence_counts: list[int]  # for each document
     skipped: list[Counter[str]]  # for each document
-    words_by_file: dict[str, WordCounts]
+    ledger: Ledger
     # Each has a hash, words, in_intro, opens_paragraph, kind and text. Plain tuples pickle fastest.
     sentences: list[tuple[int, int, bool, bool, str, str]]
     vocabulary: list[str]
@@ -51,24 +51,23 @@ def parse_batch(documents: list[Document], extract: Extractor, corpus: Corpus) -
     """Split documents into sentences and tokens, and count the words of whatever is left out."""
     tokenise = tokeniser(corpus.language, corpus.rules).tokens
     vocabulary: defaultdict[str, int] = defaultdict(count().__next__)
-    words_by_file: defaultdict[str, WordCounts] = defaultdict(WordCounts)
-    sentence_counts, all_skipped, bounds = [], [], [0]
+    ledger, sentence_counts, all_skipped, bounds = Ledger(), [], [], [0]
     kept: list[Sentence] = []
     token_ids: list[int] = []
     for document in documents:
-        before, counts = len(kept), words_by_file[document.file]
+        before = len(kept)
         skipped: Counter[str] = Counter()
         for sentence in extract(document, corpus.language, skipped):
             tokens = tokenise(sentence.text)
             if reason := sentence.left_out or _fault(sentence, tokens):
                 skipped[reason] += 1
-                counts.leave_out(reason, sentence.text, _count_words(tokens))
+                ledger.leave_out(document.file, reason, sentence.text, _count_words(tokens))
             else:
                 kept.append(sentence)
                 token_ids.extend(map(vocabulary.__getitem__, tokens))
                 bounds.append(len(token_ids))
         if (unread := document.unread) and unread.left_out:
-            counts.leave_out(unread.left_out, unread.text, _count_words(tokenise(unread.text)))
+            ledger.leave_out(document.file, unread.left_out, unread.text, _count_words(tokenise(unread.text)))
         sentence_counts.append(len(kept) - before)
         all_skipped.append(skipped)
     ids = np.array(token_ids, np.int32)
@@ -76,13 +75,13 @@ def parse_batch(documents: list[Document], extract: Extractor, corpus: Corpus) -
     words_before = np.append(0, is_word[ids].cumsum())[bounds]
     stored = np.diff(words_before[np.cumsum([0, *sentence_counts])]).tolist()
     for document, words in zip(documents, stored, strict=True):
-        words_by_file[document.file].stored += words
+        ledger.stored[document.file] += words
     sentences = [
         (sentence_hash(text), words, in_intro, opens, str(kind), text)
         for (text, in_intro, kind, _, opens), words in zip(kept, np.diff(words_before).tolist(), strict=True)
     ]
     return ParsedBatch(
-        sentence_counts, all_skipped, dict(words_by_file), sentences, list(vocabulary), ids, np.array(bounds)
+        sentence_counts, all_skipped, ledger, sentences, list(vocabulary), ids, np.array(bounds)
     )
 
 

@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 
@@ -52,18 +53,16 @@ def ingest_sources(
         raise InputError(f"--limit must be at least 1, not {limit}.")
     if limit and sync:
         raise InputError("--sync must see the whole input. Leave out --limit.")
-    connection, batcher = store.connection, Batcher(sources, limit)
     language = language and languages.language_code(language)
-    parse = parser_for(store)
-    if dry_run:
-        corpus = _corpus_for(connection, check_name(name), kind, language, batcher, fresh)
-        report = preview(connection, parse, corpus, batcher, count_departures=sync or fresh)
-        if not report.sentences:
-            raise_faults(batcher.failures, report)
-        return report
-    requirements.check_right_to_write(connection)
-    with locks.hold(connection, f"the corpus {check_name(name)}"):
-        corpus = _stored(connection, _corpus_for(connection, name, kind, language, batcher, fresh))
+    connection, parse, name = store.connection, parser_for(store), check_name(name)
+    if not dry_run:
+        requirements.check_right_to_write(connection)
+    with nullcontext() if dry_run else locks.hold(connection, f"the corpus {name}"):
+        batcher = Batcher(sources, limit)
+        corpus = _corpus_for(connection, name, kind, language, batcher.first, fresh)
+        if dry_run:
+            return preview(connection, parse, corpus, batcher, count_departures=sync or fresh)
+        corpus = _stored(connection, corpus)
         loader, ledger = Loader(connection, corpus), Ledger()
         identities = Identities(connection, corpus, is_whole_input=fresh or sync)
         if fresh or sync:
@@ -86,10 +85,9 @@ def ingest_sources(
 
 
 def _corpus_for(
-    connection: Connection, name: str, kind: str, language: str | None, batcher: Batcher, fresh: bool
+    connection: Connection, name: str, kind: str, language: str | None, first: Batch | None, fresh: bool
 ) -> Corpus:
     """Return the corpus to read into. A new one has the id 0, and is not stored yet."""
-    first = batcher.first_with_documents()
     corpus = corpus_named(connection, name)
     if corpus is None:
         sample = "" if language else _sample(first)
@@ -140,7 +138,7 @@ def _load(parse: Parser, batcher: Batcher, identities: Identities, loader: Loade
 
     def tasks() -> Iterator[tuple[list[Identified], tuple[Any, ...]]]:
         """Store what needs no parsing, and yield the documents that are new."""
-        for batch in batcher:
+        for batch in batcher.batches:
             if batch.redirects:
                 loader.load_redirects(batch.redirects)
             known, new = identities.see(batch.documents)
@@ -152,7 +150,7 @@ def _load(parse: Parser, batcher: Batcher, identities: Identities, loader: Loade
                 loader.retire_emptied(batch.emptied)
             if batch.emptied and (new or not batch.documents):
                 # A record with no text may still have words in its other fields.
-                ledger.add(parse_batch(batch.emptied, batch.source.extract, loader.corpus).words_by_file)
+                ledger.add(parse_batch(batch.emptied, batch.source.extract, loader.corpus).ledger)
             if batch.fingerprint:
                 loader.record_source(batch.fingerprint, batch.source.skipped)
             advance(len(batch.documents))
@@ -160,7 +158,7 @@ def _load(parse: Parser, batcher: Batcher, identities: Identities, loader: Loade
     with progress("Reading", batcher.limit, "documents") as advance:
         for documents, parsed in parse(tasks()):
             loader.load(documents, parsed)
-            ledger.add(parsed.words_by_file)
+            ledger.add(parsed.ledger)
     if identities.suffixed:
         repeats = counted(identities.suffixed, "document")
         log.warning("%s had the id of an earlier one, and got a suffix (#...) to tell them apart.", repeats)
@@ -179,6 +177,6 @@ def _report(
         *(documents, sentences, words, skipped),
         emptied=loader.emptied,
         retired=retired,
-        words_stored=ledger.total.stored,
-        words_left_out=dict(ledger.total.left_out),
+        words_stored=ledger.stored.total(),
+        words_left_out=dict(ledger.left_out),
     )

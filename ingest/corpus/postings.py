@@ -1,11 +1,10 @@
 """Sort the mention index in bounded memory, and store it in chunks."""
 
-import tempfile
 from array import array
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import AbstractContextManager
 from itertools import pairwise, repeat
+from typing import IO
 
 import numpy as np
 
@@ -25,20 +24,17 @@ _COLUMNS = ("corpus_id", "key", "first_place", "last_place", "block", "entries")
 _Chunk = tuple[int, int, int, int, bytes]
 
 
-class PostingSorter(AbstractContextManager["PostingSorter"]):
-    """Sorts postings, which are (token, sentence) pairs, by a bucket sort through a temporary file.
+class PostingSorter:
+    """Sorts postings, which are (token, sentence) pairs, by a bucket sort through a temporary `file`.
 
     Each token's count is known in advance, so the buckets are about equal in size.
     """
 
-    def __init__(self, expected: Integers) -> None:
+    def __init__(self, expected: Integers, file: IO[bytes]) -> None:
         self._expected, self._before = expected, np.cumsum(expected) - expected
-        self._file = tempfile.TemporaryFile()  # noqa: SIM115 - nameless, so a kill leaves nothing behind
+        self._file = file
         self._buffered: list[np.ndarray] = []
         self._extents: defaultdict[int, array[int]] = defaultdict(lambda: array("q"))
-
-    def __exit__(self, *_: object) -> None:
-        self._file.close()
 
     def add(self, tokens: Integers, sentence_hashes: Integers, sentence_ids: Integers) -> None:
         """Add one posting for each token and the sentence at the same index."""
@@ -80,11 +76,8 @@ class PostingSorter(AbstractContextManager["PostingSorter"]):
 
 def _chunks(postings: np.ndarray) -> list[_Chunk]:
     blocks = postings["sentence"] >> ID_BITS
-    chunks: list[_Chunk] = []
-    for block in range(int(blocks.min()), int(blocks.max()) + 1):
-        if len(members := postings[blocks == block]):
-            chunks += _chunks_of_block(members, block)
-    return chunks
+    present = np.unique(blocks).tolist()
+    return [chunk for block in present for chunk in _chunks_of_block(postings[blocks == block], block)]
 
 
 def _chunks_of_block(postings: np.ndarray, block: int) -> Iterator[_Chunk]:

@@ -15,7 +15,7 @@ from wordstill.ingest.corpus.departures import UNSEEN
 from wordstill.ingest.corpus.documents import Kind
 from wordstill.ingest.corpus.identities import Identities
 from wordstill.ingest.corpus.parsing import Parser
-from wordstill.ingest.corpus.reports import MOST_FAULTS_SHOWN, IngestReport
+from wordstill.ingest.corpus.reports import IngestReport, fault_lines, raise_faults
 
 EXAMPLES = 8
 _LEAVING = f"""
@@ -36,7 +36,7 @@ def preview(
     sample: list[tuple[bool, int, str, str]] = []
 
     def tasks() -> Iterator[tuple[None, tuple[Any, ...]]]:
-        for batch in batcher:
+        for batch in batcher.batches:
             if identities:
                 identities.see(batch.documents)
             if batch.fingerprint:
@@ -45,7 +45,7 @@ def preview(
 
     with progress("Reading", batcher.limit, "documents") as advance:
         for _, parsed in parse(tasks()):
-            ledger.add(parsed.words_by_file)
+            ledger.add(parsed.ledger)
             documents += sum(map(bool, parsed.sentence_counts))
             sentences += len(parsed.sentences)
             for counts in parsed.skipped:
@@ -55,9 +55,7 @@ def preview(
             sample = heapq.nsmallest(EXAMPLES, {*sample, *new})
             advance(len(parsed.sentence_counts))
     ledger.warn()
-    for failure in batcher.failures[:MOST_FAULTS_SHOWN] if sentences else []:
-        log.warning("%s", failure)
-    return IngestReport(
+    report = IngestReport(
         corpus.name,
         corpus.language,
         added=0,
@@ -65,10 +63,15 @@ def preview(
         unchanged=0,
         documents=documents,
         sentences=sentences,
-        words=ledger.total.stored,
+        words=ledger.stored.total(),
         skipped=dict(skipped),
         retired=scalar(connection, _LEAVING, [corpus.id]) if identities else 0,
-        words_stored=ledger.total.stored,
-        words_left_out=dict(ledger.total.left_out),
+        words_stored=ledger.stored.total(),
+        words_left_out=dict(ledger.left_out),
         examples=[(kind, text) for _, _, kind, text in sample],
     )
+    if not sentences:
+        raise_faults(batcher.failures, report)
+    for fault in fault_lines(batcher.failures):
+        log.warning("%s", fault)
+    return report

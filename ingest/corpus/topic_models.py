@@ -14,15 +14,10 @@ class TopicModel(NamedTuple):
     settings: dict[str, Any]
 
 
-def stored_topic_model(connection: Connection, corpus: Corpus) -> TopicModel | None:
-    """Return the corpus's latest topic model, even if it is out of date, or None if it has none."""
-    current = "SELECT id, settings FROM wordstill.topic_model WHERE corpus_id = %s AND is_current"
-    return next((TopicModel(*row) for row in connection.execute(current, [corpus.id])), None)
-
-
 def current_topic_model(connection: Connection, corpus: Corpus) -> TopicModel:
     """Return the topic model of the corpus's current revision, or raise NotFound if there is none."""
-    model = stored_topic_model(connection, corpus)
+    latest = "SELECT id, settings FROM wordstill.topic_model WHERE corpus_id = %s AND is_current"
+    model = next((TopicModel(*row) for row in connection.execute(latest, [corpus.id])), None)
     if model is None or model.settings["corpus_revision"] != corpus.revision:
         state = "has no topics yet" if model is None else "has changed since its topics were found"
         raise NotFound(

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from pgvector import Vector
 from psycopg.types.json import Jsonb
 
@@ -17,15 +16,12 @@ from wordstill.db.corpora import Corpus, find_corpus
 from wordstill.db.errors import InputError, require_gensim
 from wordstill.db.server import requirements
 from wordstill.db.store import Store
-from wordstill.ingest.corpus.topic_models import stored_topic_model
 from wordstill.ingest.text.blocks import last_token_id
 
 MOST_WORDS = 50_000
 DOCUMENTS_PER_READ = 500
 DOCUMENTS_TO_SEE = 40_000  # A smaller corpus gets more passes.
 TOP_WORDS = 12
-
-Bag = list[tuple[int, float]]
 
 log = logging.getLogger(__name__)
 
@@ -62,7 +58,8 @@ def ingest_topics(
             "corpus_revision": found.revision,
         }
         settings["passes"] = passes or min(math.ceil(DOCUMENTS_TO_SEE / max(found.documents, 1)), 30)
-        if (earlier := stored_topic_model(connection, found)) and earlier.settings == settings:
+        latest = "SELECT settings FROM wordstill.topic_model WHERE corpus_id = %s AND is_current"
+        if scalar(connection, latest, [found.id]) == settings:
             log.info("The corpus %s already has topics with these settings.", name)
         else:
             _train_and_store(connection, found, settings)
@@ -98,9 +95,8 @@ class _Bags:
         self._word_of_token = np.full(last_token_id(connection, corpus) + 1, -1)
         for number, (_, tokens) in enumerate(candidates):
             self._word_of_token[tokens] = number
-        self._idf: NDArray[np.float64] | None = None
 
-    def filter_extremes(self, *, tfidf: bool) -> None:
+    def filter_extremes(self) -> None:
         """Drop the words that are in very few or very many documents, since they say nothing of topics."""
         doc_freq = np.zeros(len(self.words), dtype=np.int64)
         for bag in self:
@@ -113,39 +109,35 @@ class _Bags:
             )
         self._word_of_token = np.append(np.where(kept, np.cumsum(kept) - 1, -1), -1)[self._word_of_token]
         self.words = [word for word, keep in zip(self.words, kept, strict=True) if keep]
-        self._idf = np.log2(len(self) / doc_freq[kept]) if tfidf else None
 
     def __len__(self) -> int:
         return len(self.ids)
 
-    def __iter__(self) -> Iterator[Bag]:
+    def __iter__(self) -> Iterator[list[tuple[int, int]]]:
         for start in range(0, len(self.ids), DOCUMENTS_PER_READ):
             wanted = {"documents": self.ids[start : start + DOCUMENTS_PER_READ].tolist()}
             for row in sqlfile.load(__file__, "read_documents").run(self.connection, wanted, binary=True):
-                yield self._bag(bulk.decode_int4_arrays(row["sentences"])[0])
+                words = self._word_of_token[bulk.decode_int4_arrays(row["sentences"])[0]]
+                present, counts = np.unique(words[words >= 0], return_counts=True)
+                yield list(zip(present.tolist(), counts.tolist(), strict=True))
                 self.advance(1)
-
-    def _bag(self, tokens: bulk.Integers) -> Bag:
-        words = self._word_of_token[tokens]
-        present, counts = np.unique(words[words >= 0], return_counts=True)
-        if self._idf is None:
-            return list(zip(present.tolist(), counts.tolist(), strict=True))
-        weights = counts * self._idf[present]
-        return list(zip(present.tolist(), (weights / (np.linalg.norm(weights) or 1)).tolist(), strict=True))
 
 
 def _train_and_store(connection: Connection, corpus: Corpus, settings: dict[str, Any]) -> None:
     require_gensim("Finding topics")
-    from gensim.models import LdaModel
+    from gensim.models import LdaModel, TfidfModel
     from gensim.utils import grouper
 
     logging.getLogger("gensim").setLevel(logging.ERROR)
     bags = _Bags(connection, corpus)
-    with progress("Topics", len(bags) * (settings["passes"] + 2), "steps") as bags.advance:
-        bags.filter_extremes(tfidf=settings["tfidf"])
+    with progress(
+        "Topics", len(bags) * (settings["passes"] + 2 + settings["tfidf"]), "steps"
+    ) as bags.advance:
+        bags.filter_extremes()
+        weighted = TfidfModel(bags)[bags] if settings["tfidf"] else bags
         # Train in one process, because the result of gensim's multicore trainer depends on timing.
         model = LdaModel(
-            bags,
+            weighted,
             num_topics=settings["topics"],
             id2word=dict(enumerate(bags.words)),
             alpha=settings["alpha"],
@@ -159,7 +151,7 @@ def _train_and_store(connection: Connection, corpus: Corpus, settings: dict[str,
                 "DELETE FROM wordstill.document_topic WHERE document_id BETWEEN %s AND %s",
                 [corpus.first_id, corpus.last_id],
             )
-            for chunk in grouper(zip(bags.ids.tolist(), bags, strict=True), DOCUMENTS_PER_READ):
+            for chunk in grouper(zip(bags.ids.tolist(), weighted, strict=True), DOCUMENTS_PER_READ):
                 gamma, _ = model.inference([bag for _, bag in chunk])
                 weights = (Vector(row / row.sum()).to_binary() for row in gamma)
                 columns = ["document_id", "weights"]

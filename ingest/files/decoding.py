@@ -125,6 +125,9 @@ def split_lines(texts: Iterator[str], name: str) -> Iterator[str]:
 
 
 def peek(texts: Iterator[str], characters: int) -> tuple[str, Iterator[str]]:
-    """Return the start of a stream, and an iterator over the whole stream from its beginning."""
+    """Return the start of a stream, and an iterator over the whole stream from its beginning.
+
+    If reading fails after some text, the error is put off until the iterator reaches that point.
+    """
     start, whole = read_ahead(texts, characters)
-    return "".join(start), whole
+    return "".join(start), whole if any(start) else iter(list(whole))

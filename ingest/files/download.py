@@ -4,18 +4,18 @@ import hashlib
 import logging
 import os
 import urllib.request
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from http.client import HTTPException, HTTPResponse, IncompleteRead, InvalidURL
 from importlib.metadata import version
+from itertools import count
 from pathlib import Path
 from ssl import SSLError
 from time import sleep
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar, cast
 from urllib.error import HTTPError, URLError
 from urllib.parse import unquote, urlsplit
 
 import platformdirs
-import tenacity
 from filelock import FileLock
 
 from wordstill.db.console.progress import progress
@@ -27,6 +27,10 @@ Result = TypeVar("Result")
 ATTEMPTS = 6  # Give up after this many attempts in a row without progress.
 LONGEST_WAIT_SECONDS = 900
 _NETWORK_ERRORS = (URLError, ConnectionError, TimeoutError, SSLError, HTTPException)
+_IF_REFUSED = (
+    "Check the address. If Wikimedia refuses this client, set WORDSTILL_CONTACT to your address, as it asks, "
+    "or WORDSTILL_MIRROR to a mirror."
+)
 
 log = logging.getLogger(__name__)
 
@@ -36,14 +40,6 @@ class Checksum(NamedTuple):
 
     algorithm: str
     digest: str
-
-
-class Missing(InputError):
-    """Means that the server has no such file."""
-
-
-class Forbidden(Missing):
-    """Means that the server refuses the request, which some do for a file that they lack."""
 
 
 def is_url(given: object) -> bool:
@@ -56,9 +52,14 @@ def shown(url: str) -> str:
     return url.partition("?")[0]
 
 
-def fetch_small(url: str) -> bytes:
-    """Return the body of a small file, up to 4 MB, retrying after temporary failures."""
-    return _with_retries(lambda: _open(url).read(4 << 20), url)
+def fetch_text(url: str, absent: Container[int]) -> str:
+    """Return the text of a file of up to 4 MB, or "" if the server answers with a status in `absent`."""
+
+    def attempt() -> bytes:
+        with _open(url, absent) as response:
+            return b"" if response.status in absent else response.read(4 << 20)
+
+    return _with_retries(attempt, url).decode(errors="replace")
 
 
 def stream(url: str) -> Iterator[bytes]:
@@ -104,17 +105,13 @@ def _resume(url: str, target: Path) -> bool:
     have = target.stat().st_size if target.exists() and stamp.exists() else 0
     # With If-Range the server sends the whole file if it has changed since.
     wanted = {"Range": f"bytes={have}-", "If-Range": stamp.read_text()} if have else {}
-    try:
-        response = _open(url, **{header: value for header, value in wanted.items() if value})
-    except HTTPError as error:
-        if error.code != 416:
-            raise
-        if error.headers.get("Content-Range", f"bytes */{have}") == f"bytes */{have}":
-            return True
+    response = _open(url, [416], **{header: value for header, value in wanted.items() if value})
+    extent = response.headers.get("Content-Range", f"bytes */{have}")
+    if response.status == 416 and extent == f"bytes */{have}":
+        return True
+    if response.status in (206, 416) and not extent.startswith(f"bytes {have}-"):
         response = _open(url)
     start = have if response.status == 206 else 0
-    if start and not response.headers.get("Content-Range", "").startswith(f"bytes {start}-"):
-        response, start = _open(url), 0
     with response, target.open("ab" if start else "wb") as file:
         if not start:
             tag = response.headers.get("ETag", "")
@@ -132,7 +129,8 @@ def _resume(url: str, target: Path) -> bool:
     return True
 
 
-def _open(url: str, **headers: str) -> HTTPResponse:
+def _open(url: str, expected: Container[int] = (), **headers: str) -> HTTPResponse:
+    """Request a URL. An error's status raises HTTPError, unless it is `expected`."""
     # Wikimedia asks clients to say what they are and, if they can, how to reach whoever runs them.
     about = "; ".join(filter(None, ["builds word vectors from dumps", os.environ.get("WORDSTILL_CONTACT")]))
     agent = {"User-Agent": f"Wordstill/{version('wordstill')} ({about}) Python-urllib"}
@@ -142,48 +140,36 @@ def _open(url: str, **headers: str) -> HTTPResponse:
                 "A URL with a user or password is not supported. Download the file, and give its path."
             )
         request = urllib.request.Request(url, headers=agent | headers)
-        response: HTTPResponse = urllib.request.urlopen(request, timeout=60)
+        return cast(HTTPResponse, urllib.request.urlopen(request, timeout=60))
+    except HTTPError as error:
+        if error.code not in expected:
+            raise
+        return cast(HTTPResponse, error)
     except (ValueError, InvalidURL):
         raise InputError(
             "The URL is not valid. Check it, and percent-encode any spaces or accents."
         ) from None
-    return response
 
 
 def _with_retries(attempt: Callable[[], Result], url: str) -> Result:
     """Call `attempt` until it succeeds, with exponential back-off after temporary failures."""
-    retrying = tenacity.Retrying(
-        retry=tenacity.retry_if_exception(_is_temporary),
-        stop=tenacity.stop_after_attempt(ATTEMPTS) | tenacity.stop_before_delay(LONGEST_WAIT_SECONDS),
-        wait=_pause,
-        sleep=sleep,
-        before_sleep=lambda state: log.info("The download failed. Next try in %d s.", state.upcoming_sleep),
-        reraise=True,
-    )
-    try:
-        return retrying(attempt)
-    except (OSError, HTTPException) as error:
-        if _is_temporary(error):
-            problem = f"Could not download {shown(url)} ({error}). Run the command again later; it resumes."
-        elif isinstance(error, HTTPError):
-            problem = f"{shown(url)} answered {error.code} {error.reason}. Check the address."
-        else:
+    for failures in count(1):
+        try:
+            return attempt()
+        except _NETWORK_ERRORS as error:
+            status, asked = getattr(error, "code", None), getattr(error, "headers", {}).get("Retry-After", "")
+            if status not in (None, 408, 425, 429, 500, 502, 503, 504):
+                remedy = _IF_REFUSED if status == 403 else "Check the address."
+                raise InputError(f"{shown(url)} answered with {error}. {remedy}") from None
+            pause, cause = max(1 << failures, int(asked) if asked.isdecimal() else 0), str(error)
+        except OSError as error:
             problem = f"Cannot save the download ({error}). Set WORDSTILL_DOWNLOADS to another folder."
-        kinds = {403: Forbidden, 404: Missing, 410: Missing}
-        raise kinds.get(getattr(error, "code", 0), InputError)(problem) from None
-
-
-def _is_temporary(error: BaseException) -> bool:
-    if isinstance(error, HTTPError):
-        return error.code in (408, 425, 429, 500, 502, 503, 504)
-    return isinstance(error, _NETWORK_ERRORS)
-
-
-def _pause(state: tenacity.RetryCallState) -> int:
-    """Return the seconds to wait: twice the last pause, or more if the server's Retry-After asks for it."""
-    error = state.outcome and state.outcome.exception()
-    asked = error.headers.get("Retry-After", "") if isinstance(error, HTTPError) else ""
-    return max(1 << state.attempt_number, int(asked) if asked.isdecimal() else 0)
+            raise InputError(problem) from None
+        if failures == ATTEMPTS or pause > LONGEST_WAIT_SECONDS:
+            break
+        log.info("The download failed. Next try in %d s.", pause)
+        sleep(pause)
+    raise InputError(f"Could not download {shown(url)} ({cause}). Run the command again later; it resumes.")
 
 
 def _matches(path: Path, checksum: Checksum) -> bool:

@@ -5,7 +5,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, islice
 from typing import Any
 
 from wordstill.db.console.progress import some_of
@@ -14,6 +13,7 @@ from wordstill.ingest import limits
 from wordstill.ingest.corpus.accounting import OTHER_FIELDS, UNNAMED_FIELDS
 from wordstill.ingest.corpus.documents import Document, Sentence, digest
 from wordstill.ingest.files.delimited import plain_name
+from wordstill.ingest.files.streams import read_ahead
 
 TEXT_NAMES = [
     "text",
@@ -61,46 +61,39 @@ def documents_of(
     If a record is over the size limit, or names its text otherwise, InputError is raised after the others.
     """
     unwrapped = (inner for record in records for inner in _unwrapped(record, given))
-    flat = map(_flattened, unwrapped)
-    sample: list[dict[str, Any]] = []
-    failure = None
-    try:
-        sample.extend(islice(flat, _RECORDS_SAMPLED))
-    except InputError as error:
-        failure = error
-    if sample:
-        fields = _choose(sample, blank.file, given)
-        read = {*fields.text, fields.id, fields.title}
-        for record in chain(sample, flat):
-            title, user_id = (_as_text(record.get(field or "")) for field in (fields.title, fields.id))
-            text = "\n\n".join(filter(None, (_as_text(record.get(field)) for field in fields.text)))
-            text = text or title
-            if len(text) > limits.PAGE_CHARACTERS:
-                skipped["documents over the size limit"] += 1
+    sample, flat = read_ahead(map(_flattened, unwrapped), _RECORDS_SAMPLED, lambda _: 1)
+    fields, failure = _choose(sample, blank.file, given) if sample else given, None
+    read = {*fields.text, fields.id, fields.title}
+    for record in flat:
+        title, user_id = (_as_text(record.get(field or "")) for field in (fields.title, fields.id))
+        text = "\n\n".join(filter(None, (_as_text(record.get(field)) for field in fields.text)))
+        text = text or title
+        if len(text) > limits.PAGE_CHARACTERS:
+            skipped["documents over the size limit"] += 1
+            failure = failure or InputError(
+                f"A record of {blank.file} has over {limits.PAGE_CHARACTERS:,} characters, and is "
+                f"skipped: {text[:60]!r}. Split it."
+            )
+            continue
+        if not text:
+            skipped["records with no text"] += 1
+            other = next((name for name in TEXT_NAMES if _as_text(record.get(name))), None)
+            if other and record.keys().isdisjoint(fields.text):
                 failure = failure or InputError(
-                    f"A record of {blank.file} has over {limits.PAGE_CHARACTERS:,} characters, and is "
-                    f"skipped: {text[:60]!r}. Split it."
+                    f"A record of {blank.file} has the field {other} and no {fields.text[0]}, and is "
+                    "skipped. Rename the field, or put such records in a file of their own."
                 )
                 continue
-            if not text:
-                skipped["records with no text"] += 1
-                other = next((name for name in TEXT_NAMES if _as_text(record.get(name))), None)
-                if other and record.keys().isdisjoint(fields.text):
-                    failure = failure or InputError(
-                        f"A record of {blank.file} has the field {other} and no {fields.text[0]}, and is "
-                        "skipped. Rename the field, or put such records in a file of their own."
-                    )
-                    continue
-            others = (_as_text(record[field]) for field in record if field not in read)
-            unread = " ".join(other for other in others if _WORDS.search(other[:1000]))
-            yield blank._replace(
-                # Without an id, use a hash of the content, so that reordering the rows changes nothing.
-                user_id=user_id or digest(title, text).hex(),
-                path_key=None,
-                title=title if text else "",
-                text=text,
-                unread=Sentence(unread, False, left_out=UNNAMED_FIELDS if given.text else OTHER_FIELDS),
-            )
+        others = (_as_text(record[field]) for field in record if field not in read)
+        unread = " ".join(other for other in others if _WORDS.search(other[:1000]))
+        yield blank._replace(
+            # Without an id, use a hash of the content, so that reordering the rows changes nothing.
+            user_id=user_id or digest(title, text).hex(),
+            path_key=None,
+            title=title if text else "",
+            text=text,
+            unread=Sentence(unread, False, left_out=UNNAMED_FIELDS if given.text else OTHER_FIELDS),
+        )
     if failure:
         raise failure
 

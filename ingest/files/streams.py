@@ -75,7 +75,7 @@ def read_ahead(
 ) -> tuple[list[Item], Iterator[Item]]:
     """Return the first items, until their sizes add up to `size`, and an iterator over all the items.
 
-    If reading fails after some content, the error is put off until the iterator reaches that point.
+    If reading fails, the error is put off until the iterator reaches that point.
     """
     start: list[Item] = []
 
@@ -88,8 +88,6 @@ def read_ahead(
             start.append(item)
             size -= size_of(item)
     except InputError as error:
-        if not any(start):
-            raise
         return start, then_raise(error)
     return start, chain(start, items)
 

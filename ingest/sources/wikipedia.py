@@ -13,7 +13,7 @@ from wordstill.ingest.corpus.documents import Document, Redirect, Source
 from wordstill.ingest.corpus.pipeline import ingest_sources
 from wordstill.ingest.corpus.reports import IngestReport
 from wordstill.ingest.files.decoding import decode
-from wordstill.ingest.files.download import Checksum, download, is_url, shown, stream
+from wordstill.ingest.files.download import download, is_url, shown, stream
 from wordstill.ingest.files.streams import decompress, name_of, read_blocks, require_readable
 from wordstill.ingest.sources.wiki.dump import Dump
 from wordstill.ingest.sources.wiki.editions import latest_dump, published_checksum
@@ -55,16 +55,11 @@ def ingest_wikipedia(
     if edition and paths:
         raise InputError("Give --edition or paths, not both.")
     inputs = [item for path in paths for item in ([str(path)] if is_url(path) else _dump_files(Path(path)))]
-    checksum = None
-    if edition:
-        url, checksum = latest_dump(edition)
-        inputs = [url]
-    dumps = (
-        _open(given, checksum, store.jobs, trial=limit is not None) for given in inputs or [sample_dump()]
-    )
+    inputs = [latest_dump(edition)] if edition else inputs
+    dumps = (_open(given, store.jobs, trial=limit is not None) for given in inputs or [sample_dump()])
     first = next(dumps)
     language = language_code(language) if language else _language_of(first)
-    database = first.site.database
+    database = first.database
     if not database or (database == "enwiki" and language != "en"):
         database = f"{language}wiki"
     name = corpus or (database if inputs else "sample")
@@ -78,13 +73,13 @@ def _language_of(dump: Dump) -> str:
     English is the default of MediaWiki and of export tools, so a claim of English is checked against the
     text.
     """
-    declared = dump.site.language and language_code(dump.site.language)
+    declared = dump.language and language_code(dump.language)
     if declared not in (None, "", "en"):
         return str(declared)
     extract = ArticleProse(frozenset(_USUAL_HIDDEN))
     pages = [
         Document("", page.title, (page.text or "")[:20_000])
-        for page in dump.first_pages()
+        for page in dump.first_pages
         if not page.namespace
     ]
     sentences = (sentence for page in pages for sentence in extract(page, "en", Counter()))
@@ -103,32 +98,31 @@ def _dump_files(path: Path) -> list[Path]:
     raise InputError(f"The folder {path} has no XML dump. For other files use `ingest text`.")
 
 
-def _open(given: Path | str, checksum: Checksum | None, threads: int, *, trial: bool) -> Dump:
+def _open(given: Path | str, threads: int, *, trial: bool) -> Dump:
     if isinstance(given, Path):
         name, blocks = name_of(given), read_blocks(given, threads)
     elif trial:  # A few pages are not worth a download of gigabytes.
         name, blocks = shown(given), decompress(stream(given), shown(given))
     else:
-        path = download(given, checksum or published_checksum(given))
-        name, blocks = shown(given), read_blocks(path, threads)
+        name, blocks = shown(given), read_blocks(download(given, published_checksum(given)), threads)
     return Dump(decode(blocks, name), name)
 
 
 def _source(dump: Dump, first: Dump) -> Source:
-    if (dump.site.database or "").endswith("wiktionary"):
+    if (dump.database or "").endswith("wiktionary"):
         raise InputError(f"{dump.name} is a dump of Wiktionary. Load it with `ingest definitions`.")
-    if len({dump.site.language, first.site.language} - {None}) > 1:
+    if len({dump.language, first.language} - {None}) > 1:
         raise InputError(
             f"{dump.name} is in another language than {first.name}. Load it as a corpus of its own."
         )
-    hidden = frozenset(name for name, key in dump.site.namespaces.items() if key in (_FILES, _CATEGORIES))
+    hidden = frozenset(name for name, key in dump.namespaces.items() if key in (_FILES, _CATEGORIES))
     skipped: Counter[str] = Counter()
     return Source(dump.name, articles(dump, skipped), ArticleProse(hidden.union(_USUAL_HIDDEN)), skipped)
 
 
 def articles(dump: Dump, skipped: Counter[str]) -> Iterator[Document | Redirect]:
     """Yield a dump's articles and redirects, and count in `skipped` each page that gives no document."""
-    for page in dump.pages():
+    for page in dump.pages:
         if page.namespace != 0 or page.model != "wikitext":
             skipped["pages that are not articles"] += 1
         elif page.redirect is not None:

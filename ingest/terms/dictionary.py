@@ -54,7 +54,7 @@ class Dictionary:
     def _lemma(self, spelling: str, uses: Mapping[str, int]) -> str | None:
         lemma = self._listed(spelling)
         if self._language == "en":
-            return self._english_lemma(spelling, english.irregular_forms().get(spelling, lemma), uses)
+            return self._english_lemma(spelling, english.IRREGULAR_FORMS.get(spelling, lemma), uses)
         if self._language == "de" and lemma and lemma.islower() and spelling.startswith(lemma + "d"):
             return lemma + "d"  # A present participle is only ever an adjective: dringend.
         return lemma

@@ -101,31 +101,13 @@ class Tokens:
         return _NO_SPACE.sub("", " ".join(self.spellings[number] for number in numbers if number))
 
 
-class KeyIndex:
-    """Finds keys in a sorted array, quickly when most of them are absent."""
-
-    def __init__(self, keys: Integers) -> None:
-        self._keys = keys
-        # Keys are evenly spread, so their first bits lead to about the right place.
-        self._bits = len(keys).bit_length() + 3
-        self._first = np.full(1 << self._bits, -1, np.int32)
-        slots, places = np.unique(self._slots(keys), return_index=True)
-        self._first[slots] = places
-
-    def find(self, keys: Integers) -> tuple[Integers, Integers]:
-        """Return which of `keys` are present, as indices, and the place of each in the sorted array."""
-        guesses = self._first.take(self._slots(keys))
-        which = np.flatnonzero(guesses >= 0)
-        places, wanted = guesses.take(which).astype(np.int64), keys.take(which)
-        later = np.flatnonzero(self._keys.take(places) < wanted)
-        while len(later := later[places[later] + 1 < len(self._keys)]):
-            places[later] += 1
-            later = later[self._keys[places[later]] < wanted[later]]
-        is_found = self._keys.take(places) == wanted
-        return which[is_found], places[is_found]
-
-    def _slots(self, keys: Integers) -> Integers:
-        return (keys >> (64 - self._bits)) + (1 << (self._bits - 1))
+def find_keys(held: Integers, keys: Integers) -> tuple[Integers, Integers]:
+    """Return which of `keys` are in the sorted array `held`, as indices, and the place of each there."""
+    order, places = np.argsort(keys), np.empty(len(keys), np.int64)
+    places[order] = held.searchsorted(keys[order])  # In order, the searches stay in the processor's cache.
+    which = np.flatnonzero(places < len(held))
+    which = which[held[places[which]] == keys[which]]
+    return which, places[which]
 
 
 def _key(spelling: str) -> int:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordstill.db.bulk import Integers
-from wordstill.ingest.terms.ngrams import ANY_NUMBER, BREAK, CONTENT, LINKER, LONGEST, NUMERAL
+from wordstill.ingest.terms.ngrams import ANY_NUMBER, BREAK, CONTENT, LINKER, LONGEST, NUMERAL, find_keys
 from wordstill.ingest.terms.phrase_uses import SAMPLE_SIZE, Uses
 
 Floats = NDArray[np.float64]
@@ -91,7 +91,7 @@ def _association(uses: Uses) -> Floats:
     last = uses.tokens.frequencies[uses.phrases[np.arange(len(lengths)), lengths - 1]]
     head, tail = first.copy(), last.copy()  # The uses of the longest parts that start and end the phrase.
     for length, starts, keys in uses.tokens.ngrams(np.pad(uses.phrases, [(0, 0), (0, 1)]).ravel()):
-        which, parts = uses.index.find(keys)
+        which, parts = find_keys(uses.keys, keys)
         wholes, offsets = np.divmod(starts[which], LONGEST + 1)
         is_part = length < lengths[wholes]
         for counts, fits in (head, offsets == 0), (tail, offsets + length == lengths[wholes]):

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from wordstill.ingest.terms.matching import USES_PER_SINGULAR
-from wordstill.ingest.terms.ngrams import BREAK, LONGEST, NUMERAL, KeyIndex, Tokens
+from wordstill.ingest.terms.ngrams import BREAK, LONGEST, NUMERAL, Tokens, find_keys
 from wordstill.ingest.terms.tally import Tally
 from wordstill.ingest.text.blocks import Block
 
@@ -29,7 +29,6 @@ class Uses:
             for _, _, keys in tokens.ngrams(tokens.in_block(block)):
                 tally.add(keys)
         self.keys, rough_counts = tally.commonest(MOST_CANDIDATES, min_count)
-        self.index = KeyIndex(self.keys)
         self._winning_lots = SAMPLE_SIZE * _LOTS // rough_counts
         self.is_heading = np.zeros(len(self.keys), bool)  # Whether it is ever a whole title, heading or term.
         # For the singular and the plural of each phrase, its uses and its tokens.
@@ -52,7 +51,7 @@ class Uses:
         lots = np.repeat((block.hashes % _LOTS).astype(np.int32), block.lengths + 1)
         in_heading = np.repeat(block.is_heading, block.lengths + 1)
         for length, starts, keys in tokens.ngrams(numbers):
-            which, phrases = self.index.find(keys)
+            which, phrases = find_keys(self.keys, keys)
             starts = starts.take(which)
             before, last, after = (numbers.take(starts + offset) for offset in (-1, length - 1, length))
             is_drawn = lots.take(starts) < self._winning_lots.take(phrases)

@@ -1,5 +1,6 @@
 """Find many token sequences at once in the blocks of a corpus."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -75,31 +76,17 @@ def count_phrases(blocks: Iterable[Block], phrases: Sequence[Sequence[Sequence[i
     """
     group_of = _groups({tuple(ids) for phrase in phrases for ids in phrase})
     finder = SequenceFinder([[int(group_of[ids[0]]) for ids in phrase] for phrase in phrases])
-    found: list[dict[tuple[int, ...], dict[str, Any]]] = [{} for _ in phrases]
-    pending: dict[int, list[Integers]] = {}
-
-    def tally() -> None:
-        for parts in pending.values():
-            matches = np.vstack(parts)
-            _, firsts, counts = np.unique(matches @ _multipliers(matches), True, return_counts=True)
-            for (index, opens, *ids), count in zip(matches[firsts].tolist(), counts.tolist(), strict=True):
-                row = found[index].setdefault(tuple(ids), {"ids": ids, "occurrences": 0, "openings": 0})
-                row["occurrences"] += count
-                row["openings"] += count * opens
-        pending.clear()
-
-    for number, block in enumerate(blocks, 1):
+    matches: Counter[tuple[int, ...]] = Counter()  # By the phrase, whether it opens a sentence, and its ids.
+    for block in blocks:
         for length, places, indices in finder.find(block, group_of.take(block.tokens, mode="clip")):
-            opens = block.starts[block.sentence_of[places]] == places
-            tokens = block.tokens[places[:, None] + np.arange(length)]
-            pending.setdefault(length, []).append(np.column_stack([indices, opens, tokens]))
-        if number % _BLOCKS_PER_TALLY == 0:
-            tally()
-    tally()
+            columns = [indices, block.opens[places], *(block.tokens[places + n] for n in range(length))]
+            matches.update(zip(*(column.tolist() for column in columns), strict=True))
+    found: list[dict[tuple[int, ...], dict[str, Any]]] = [{} for _ in phrases]
+    for (index, opens, *ids), count in matches.items():
+        row = found[index].setdefault(tuple(ids), {"ids": ids, "occurrences": 0, "openings": 0})
+        row["occurrences"] += count
+        row["openings"] += count * opens
     return [list(variants.values()) for variants in found]
-
-
-_BLOCKS_PER_TALLY = 200
 
 
 def _groups(slots: set[tuple[int, ...]]) -> Integers:
@@ -108,8 +95,3 @@ def _groups(slots: set[tuple[int, ...]]) -> Integers:
     for number, ids in enumerate(sorted(slots, key=len), 1):  # A word's slot holds those of its spellings.
         group_of[list(ids)] = number
     return group_of
-
-
-def _multipliers(rows: Integers) -> Integers:
-    """Return numbers with which to hash each row."""
-    return np.random.default_rng(0).integers(2**63, size=(len(rows.T),))

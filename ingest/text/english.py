@@ -1,7 +1,6 @@
 """Provide the rules for English plurals and verb forms, and the list of English function words."""
 
 import re
-from functools import cache
 
 from wordstill.ingest.text.data import listed_in
 
@@ -9,30 +8,17 @@ from wordstill.ingest.text.data import listed_in
 _ENDINGS = {"s": "", "ses": "s", "xes": "x", "zes": "z", "ches": "ch", "shes": "sh", "oes": "o", "ies": "y"}
 _PARTICIPLE = re.compile("(.*[aeiouy].*)(?:ing|(?<!e)ed)")
 
-
-def function_words() -> list[str]:
-    """Return the English function words, which serve as its stop words."""
-    return listed_in("english_function_words")
-
-
-@cache
-def _irregular() -> dict[str, str]:
-    return dict(entry.split(":") for entry in listed_in("english_irregular_plurals"))
-
-
-@cache
-def _irregular_of() -> dict[str, list[str]]:
-    return {own: [one for one in _irregular() if _irregular()[one] == own] for own in _irregular().values()}
-
-
-@cache
-def _not_plurals() -> frozenset[str]:
-    return frozenset(listed_in("english_not_plurals") + function_words())
+FUNCTION_WORDS = listed_in("english_function_words")  # They also serve as the stop words.
+# The lemmas of the irregular verb forms and comparatives that the dictionary gets wrong.
+IRREGULAR_FORMS = dict(entry.split(":") for entry in listed_in("english_irregular_forms"))
+_IRREGULAR = dict(entry.split(":") for entry in listed_in("english_irregular_plurals"))
+_IRREGULAR_OF = {own: [one for one in _IRREGULAR if _IRREGULAR[one] == own] for own in _IRREGULAR.values()}
+_NOT_PLURALS = frozenset(listed_in("english_not_plurals") + FUNCTION_WORDS)
 
 
 def is_no_plural(word: str) -> bool:
     """Return whether a word only looks like a plural, as goods and statistics do."""
-    return word in _not_plurals() and word not in function_words()
+    return word in _NOT_PLURALS and word not in FUNCTION_WORDS
 
 
 def plurals_of(singular: str) -> list[str]:
@@ -40,8 +26,8 @@ def plurals_of(singular: str) -> list[str]:
     before, space, singular = singular.rpartition(" ")
     endings = _ENDINGS.items()
     regular = [singular.removesuffix(old) + new for new, old in endings if singular.endswith(old)]
-    likely = [word for word in regular if word not in _not_plurals() and word[-2:] != "ss" and len(word) > 3]
-    return [before + space + plural for plural in [*_irregular_of().get(singular, ()), *likely]]
+    likely = [word for word in regular if word not in _NOT_PLURALS and word[-2:] != "ss" and len(word) > 3]
+    return [before + space + plural for plural in [*_IRREGULAR_OF.get(singular, ()), *likely]]
 
 
 def plural_rules() -> dict[str, list[str]]:
@@ -49,18 +35,12 @@ def plural_rules() -> dict[str, list[str]]:
     return {
         "endings": list(_ENDINGS),
         "replacements": list(_ENDINGS.values()),
-        "irregular_plurals": list(_irregular()),
-        "irregular_singulars": list(_irregular().values()),
-        "not_plurals": sorted(_not_plurals()),
+        "irregular_plurals": list(_IRREGULAR),
+        "irregular_singulars": list(_IRREGULAR.values()),
+        "not_plurals": sorted(_NOT_PLURALS),
         # "cans" and "mines" are words of their own: they share no meaning with the function word.
-        "not_singulars": function_words(),
+        "not_singulars": FUNCTION_WORDS,
     }
-
-
-@cache
-def irregular_forms() -> dict[str, str]:
-    """Return the lemmas of the irregular verb forms and comparatives that the dictionary gets wrong."""
-    return dict(entry.split(":") for entry in listed_in("english_irregular_forms"))
 
 
 def verbs_of(participle: str) -> list[str]:

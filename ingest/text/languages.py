@@ -66,7 +66,7 @@ def reads_as_english(sample: str) -> bool:
 def stop_words(language: str) -> frozenset[str]:
     """Return a language's folded stop words, or an empty set if there is no list for it."""
     if language == "en":
-        return frozenset(english.function_words())
+        return frozenset(english.FUNCTION_WORDS)
     import stopwordsiso
 
     listed = stopwordsiso.stopwords({"nn": "no"}.get(language, language))

@@ -21,7 +21,7 @@ from wordstill.db.store import Store
 from wordstill.distil.vocabulary.counting import CountedText
 from wordstill.distil.vocabulary.keyness import keyness_and_frequencies
 from wordstill.ingest.terms.lemmas import find_lemmas
-from wordstill.ingest.terms.ngrams import CONTENT, Tokens
+from wordstill.ingest.terms.ngrams import CONTENT, Tokens, find_keys
 from wordstill.ingest.terms.phrase_scores import Floats
 from wordstill.ingest.terms.phrase_uses import Uses
 from wordstill.ingest.terms.phrases import judge_phrases
@@ -145,7 +145,7 @@ def count_phrases(tokens: Tokens, blocks: Iterable[Block], uses: Uses) -> Intege
     counts = np.zeros(len(uses.keys), np.int64)
     for block in blocks:
         for _, _, keys in tokens.ngrams(tokens.in_block(block)):
-            np.add.at(counts, uses.index.find(keys)[1], 1)
+            np.add.at(counts, find_keys(uses.keys, keys)[1], 1)
     return counts
 
 

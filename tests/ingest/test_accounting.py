@@ -107,9 +107,9 @@ def test_every_word_is_stored_or_counted(tmp_path_factory, pool, name, texts, da
     documents = list(FileReader(Fields())._start(path, Document("a", "", "", file=name), pool))
     parsed = parse_batch(documents, OwnProse(), Corpus(0, "toy", "text", "en"))
     written, stored = words_of(" ".join(texts)), words_of(" ".join(row[-1] for row in parsed.sentences))
-    counts = parsed.words_by_file[name]
+    counts = parsed.ledger
     assert not stored - written
-    assert (counts.stored, counts.left_out.total()) == (stored.total(), (written - stored).total())
+    assert (counts.stored[name], counts.left_out.total()) == (stored.total(), (written - stored).total())
     assert counts.left_out.keys() <= {"code", "navigation"}
 
 

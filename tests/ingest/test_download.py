@@ -1,5 +1,6 @@
 import bz2
 import hashlib
+import re
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -15,6 +16,7 @@ DUMP = bz2.compress(
 NAME = "dewiki-20240101-pages-articles-multistream.xml.bz2"
 SUMS = f"{hashlib.sha1(DUMP).hexdigest()}  {NAME}\n".encode()
 PATH = f"/dewiki/20240101/{NAME}"
+FEED = f"/dewiki/latest/{NAME.replace('20240101', 'latest')}-rss.xml"
 
 
 class Mirror(BaseHTTPRequestHandler):
@@ -48,7 +50,11 @@ class Mirror(BaseHTTPRequestHandler):
 def mirror(tmp_path, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Mirror) as server:
         server.url = f"http://127.0.0.1:{server.server_port}"
-        server.files = {PATH: DUMP, "/dewiki/latest/dewiki-latest-sha1sums.txt": SUMS}
+        server.files = {
+            PATH: DUMP,
+            FEED: b"<link>http://x/dewiki/20240101</link>",
+            "/dewiki/20240101/dewiki-20240101-sha1sums.txt": SUMS,
+        }
         server.faults, server.requests, server.pauses, server.if_absent = [], [], [], 404
         monkeypatch.setenv("WORDSTILL_MIRROR", server.url)
         monkeypatch.setenv("WORDSTILL_DOWNLOADS", str(tmp_path))
@@ -91,9 +97,12 @@ def test_a_file_that_changed_is_fetched_afresh(mirror):
 
 
 def test_a_url_is_checked_against_the_sums_beside_it(store, mirror, tmp_path):
-    mirror.files |= {PATH: DUMP[:-1] + b"x", "/dewiki/20240101/dewiki-20240101-sha1sums.txt": SUMS}
-    with pytest.raises(db.InputError, match="sha1 checksum"):
-        ingest.ingest_wikipedia(store, mirror.url + PATH)
+    latest = FEED.removesuffix("-rss.xml")
+    mirror.files |= dict.fromkeys([PATH, latest], DUMP[:-1] + b"x")
+    mirror.files["/dewiki/latest/dewiki-latest-sha1sums.txt"] = SUMS
+    for path in (PATH, latest):
+        with pytest.raises(db.InputError, match="sha1 checksum"):
+            ingest.ingest_wikipedia(store, mirror.url + path)
     assert not list(tmp_path.rglob(NAME)) and stored_sentences(store) == []
 
 
@@ -114,8 +123,7 @@ def test_what_cannot_be_had_is_not_retried(store, mirror):
 def test_during_a_partial_run_the_articles_own_feed_gives_the_date(store, mirror):
     mirror.files |= {
         "/dewiki/latest/dewiki-latest-sha1sums.txt": b"0" * 40 + b"  dewiki-20240120-site_stats.sql.gz\n",
-        f"/dewiki/latest/{NAME.replace('20240101', 'latest')}-rss.xml": f"<link>http://x{PATH}</link>".encode(),
-        "/dewiki/20240101/dewiki-20240101-sha1sums.txt": SUMS,
+        FEED: f"<link>http://x{PATH}</link>".encode(),
         PATH: DUMP[:-1] + b"x",
     }
     with pytest.raises(db.InputError, match="sha1 checksum"):
@@ -125,7 +133,7 @@ def test_during_a_partial_run_the_articles_own_feed_gives_the_date(store, mirror
 
 
 def test_a_refusal_is_not_blamed_on_the_edition(store, mirror):
-    mirror.if_absent = 403
+    mirror.if_absent, mirror.files = 403, {PATH: DUMP}
     with pytest.raises(db.InputError, match=r"refuses this client.*WORDSTILL_CONTACT"):
         ingest.ingest_wikipedia(store, edition="fr")
     assert ingest.ingest_wikipedia(store, mirror.url + PATH).documents == 2  # It only has no checksums.
@@ -146,7 +154,7 @@ def test_a_content_file_export_is_checked(store, mirror):
 )
 def test_an_edition_with_an_older_name(store, mirror, edition, wiki):
     mirror.files = {
-        path.replace("de", wiki): body.replace(b"dewiki-", f"{wiki}wiki-".encode())
+        path.replace("de", wiki): re.sub(b"dewiki(?=[-/])", f"{wiki}wiki".encode(), body)
         for path, body in mirror.files.items()
     }
     assert ingest.ingest_wikipedia(store, edition=edition).documents == 2

@@ -10,7 +10,7 @@ from support import load
 from wordstill import ingest
 from wordstill.db.corpora import find_corpus
 from wordstill.ingest.terms.matching import find_terms
-from wordstill.ingest.terms.ngrams import KeyIndex
+from wordstill.ingest.terms.ngrams import find_keys
 from wordstill.ingest.terms.phrases import find_phrases
 from wordstill.ingest.terms.tally import Tally
 from wordstill.ingest.text import blocks
@@ -136,8 +136,8 @@ def test_a_tally_is_exact_within_its_capacity_and_never_too_high(batches, capaci
 
 
 @given(KEYS, KEYS)
-def test_a_key_index_finds_just_the_keys_that_it_has(held, sought):
+def test_just_the_keys_that_are_held_are_found(held, sought):
     keys = sorted(set(held))
-    which, places = KeyIndex(np.array(keys, np.int64)).find(np.array(sought + held, np.int64))
+    which, places = find_keys(np.array(keys, np.int64), np.array(sought + held, np.int64))
     expected = [(index, keys.index(key)) for index, key in enumerate(sought + held) if key in keys]
     assert list(zip(which, places, strict=True)) == expected

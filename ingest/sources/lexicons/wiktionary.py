@@ -30,8 +30,8 @@ _LEADING_LABEL = re.compile(r"^\s*(?:\(''[^()]*''\)|''\([^()]*\)''):?")
 
 def wiktionary_entries(dump: Dump, skipped: Counter[str]) -> Iterator[Document]:
     """Yield an entry for each part of speech of each English word in the dump."""
-    is_wiktionary = (dump.site.database or "wiktionary").endswith("wiktionary")
-    if (dump.site.language or "en") != "en" or not is_wiktionary:
+    is_wiktionary = (dump.database or "wiktionary").endswith("wiktionary")
+    if (dump.language or "en") != "en" or not is_wiktionary:
         raise InputError(
             f"{dump.name} is not from the English Wiktionary, and other wikis are laid out differently. "
             "For other languages use an extract from kaikki.org."

@@ -1,14 +1,15 @@
 """Stream the pages of a MediaWiki XML export, of any schema version, in bounded memory."""
 
 import re
-from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from itertools import chain
+from typing import Any, NamedTuple
 from xml.parsers import expat
 
 from wordstill.db.console.progress import counted
 from wordstill.db.errors import InputError
 from wordstill.ingest import limits
+from wordstill.ingest.files.streams import read_ahead
 
 _REDIRECT = re.compile(
     r"\s*#\s?(?:redirect|\w{3,30})\s{0,3}:?\s{0,3}\[\[([^\]|#\n]+)[^\]\n]*\]\]", re.IGNORECASE
@@ -19,115 +20,85 @@ _ENGLISH_NAMESPACES = {
     **{"wikipedia talk": 5, "file": 6, "image": 6, "mediawiki": 8, "template": 10, "template talk": 11},
     **{"help": 12, "category": 14, "portal": 100},
 }
+_NUMBER = re.compile(r"\s*-?\d{1,9}\s*")
+_NOT_A_DUMP = (
+    "is not a MediaWiki dump: it does not start with <mediawiki>. Those have names such as "
+    "enwiki-latest-pages-articles.xml.bz2. For other files use `ingest text`."
+)
 
 
-@dataclass
-class Site:
-    """Holds what a dump's header says about its wiki."""
-
-    language: str | None = None
-    database: str | None = None
-    namespaces: dict[str, int] = field(default_factory=_ENGLISH_NAMESPACES.copy)  # By lower-case name.
-
-
-@dataclass
-class Page:
+class Page(NamedTuple):
     """Holds one page of a dump, with the text of its latest revision."""
 
-    id: str = ""
-    title: str = ""
-    namespace: int = 0
-    redirect: str | None = None
-    model: str = "wikitext"
-    text: str | None = ""  # None if it is over the size limit.
+    id: str
+    title: str
+    namespace: int
+    redirect: str | None
+    model: str
+    text: str | None  # None if it is over the size limit.
 
 
 class Dump:
     """Parses a MediaWiki XML dump as a stream.
 
-    The header is read at once, so that the wrong kind of file fails before any work is done.
+    The header and up to 50 `first_pages` are read at once, so that the wrong kind of file fails before any
+    work is done. `pages` yields every complete page, and then raises if the dump is cut short or damaged.
     """
 
     def __init__(self, blocks: Iterator[str], name: str) -> None:
-        self.name, self.site = name, Site()
-        self._blocks = blocks
-        self._parser = expat.ParserCreate()
-        self._parser.buffer_text = True
-        self._parser.StartElementHandler, self._parser.EndElementHandler = self._start, self._end
-        self._parser.CharacterDataHandler = self._characters
-        self._parser.EntityDeclHandler = self._refuse_entity
-        self._open: list[str] = []
+        self.name = name
+        self.language: str | None = None
+        self.database: str | None = None
+        self.namespaces = dict(_ENGLISH_NAMESPACES)  # By lower-case name.
+        self._open: list[dict[str, Any]] = []  # Each open element's attributes, and its children's text.
         self._text: list[str] | None = None
-        self._text_length = self._read_without_event = self._pages_read = 0
-        self._page: dict[str, str | None] = {}
-        self._revision: dict[str, str | None] = {}
-        self._namespace_key = 0
-        self._ready: deque[Page] = deque()
-        self._last_title = ""
-        self._began = self._finished = self._seen_page = False
-        self._failure: InputError | None = None
-        while not self._seen_page and not self._finished:
-            self._feed()
-        if self._failure and not self._seen_page:
-            raise self._failure
+        self._text_length = self._read_without_event = self._count = 0
+        self._ready: list[Page] = []
+        self._began, self._last_title = False, ""
+        self.first_pages, self.pages = read_ahead(
+            self._pages(blocks), 2_000_000, lambda page: max(len(page.text or ""), 40_000)
+        )
+        if not self._began:
+            next(self.pages)  # This raises the reason.
 
-    def first_pages(self) -> list[Page]:
-        """Return up to 50 pages from the start of the dump. `pages` will still yield them."""
-        for _ in range(8):
-            if not self._finished and len(self._ready) < 50:
-                self._feed()
-        return list(self._ready)[:50]
-
-    def pages(self) -> Iterator[Page]:
-        """Yield every complete page, and then raise if the dump is cut short or damaged."""
-        while self._ready or not self._finished:
-            if self._ready:
-                yield self._ready.popleft()
-            else:
-                self._feed()
-        if self._failure:
-            raise self._failure
-
-    def _feed(self) -> None:
+    def _pages(self, blocks: Iterator[str]) -> Iterator[Page]:
+        parser = expat.ParserCreate()
+        parser.buffer_text = True
+        parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
+        parser.CharacterDataHandler, parser.EntityDeclHandler = self._characters, self._refuse_entity
         try:
-            self._parse(next(self._blocks, None))
+            for block in chain(filter(None, blocks), [""]):
+                self._parse(parser, block)
+                yield from self._ready
+                self._ready.clear()
         except InputError as error:
-            self._finished, self._failure = True, error
-            if self._pages_read:
-                self._failure = InputError(
-                    f"{error} The last whole page is {self._last_title!r} "
-                    f"({counted(self._pages_read, 'page')} read); the rest needs a whole copy of the dump."
-                )
+            yield from self._ready  # A block may have whole pages before its fault.
+            if not self._count:
+                raise
+            raise InputError(
+                f"{error} The last whole page is {self._last_title!r} "
+                f"({counted(self._count, 'page')} read); the rest needs a whole copy of the dump."
+            ) from None
 
-    def _parse(self, block: str | None) -> None:
-        self._finished = block is None
-        if block and not self._began and not self._read_without_event:
-            block = block.lstrip()
-        self._read_without_event += len(block or "")
+    def _parse(self, parser: expat.XMLParserType, block: str) -> None:
+        """Parse a block. An empty one is the last."""
+        text = block if self._began or self._read_without_event else block.lstrip()
+        self._read_without_event += len(text)
         try:
-            self._parser.Parse(block or "", self._finished)
+            parser.Parse(text, not block)
         except (expat.ExpatError, LookupError, ValueError) as error:
             if not self._began:
-                raise self._not_a_dump() from None
-            if self._finished:
-                raise InputError(f"{self.name} ends early: it has no closing </mediawiki>.") from None
-            if not self._open:
-                raise InputError(
-                    f"{self.name} goes on after </mediawiki>. Give each part as a file of its own."
-                ) from None
-            raise InputError(f"{self.name} is not well-formed XML ({error}).") from None
+                fault = _NOT_A_DUMP
+            elif not block:
+                fault = "ends early: it has no closing </mediawiki>."
+            elif not self._open:
+                fault = "goes on after </mediawiki>. Give each part as a file of its own."
+            else:
+                fault = f"is not well-formed XML ({error})."
+            raise InputError(f"{self.name} {fault}") from None
         # expat holds on to an unfinished tag or comment, however long.
-        if self._read_without_event > limits.XML_TAG_CHARACTERS:
-            raise InputError(
-                f"{self.name} has an XML tag or comment of over {limits.XML_TAG_CHARACTERS:,} characters."
-            )
-
-    def _not_a_dump(self) -> InputError:
-        return InputError(
-            f"{self.name} is not a MediaWiki dump: it does not start with <mediawiki>. "
-            "Those have names such as enwiki-latest-pages-articles.xml.bz2. For other files use `ingest "
-            "text`."
-        )
+        if self._read_without_event > (most := limits.XML_TAG_CHARACTERS):
+            raise InputError(f"{self.name} has an XML tag or comment of over {most:,} characters.")
 
     def _refuse_entity(self, *_: object) -> None:
         raise InputError(f"{self.name} declares XML entities, which no MediaWiki dump does. It was not read.")
@@ -135,61 +106,48 @@ class Dump:
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
         if not self._open:
             if tag != "mediawiki":
-                raise self._not_a_dump()
-            self._began, self.site.language = True, attributes.get("xml:lang")
+                raise InputError(f"{self.name} {_NOT_A_DUMP}")
+            self._began, self.language = True, attributes.get("xml:lang")
         elif len(self._open) >= limits.NESTING:
-            raise InputError(
-                f"{self.name} nests XML elements over {limits.NESTING} deep, which no dump does."
-            )
-        self._open.append(tag)
+            raise InputError(f"{self.name} nests XML elements over {limits.NESTING} deep, as no dump does.")
+        self._open.append(attributes)
         self._read_without_event = 0
         if tag in _WANTED:
             self._text, self._text_length = [], 0
-            if tag == "namespace" and re.fullmatch(r"-?\d{1,9}", key := attributes.get("key", "")):
-                self._namespace_key = int(key)
-        elif tag == "page":
-            self._page, self._seen_page = {}, True
-        elif tag == "revision":
-            self._revision = {}
-        elif tag == "redirect":
-            self._page["redirect"] = attributes.get("title", "")
 
     def _characters(self, data: str) -> None:
-        self._read_without_event = 0
-        if self._text is not None:
-            self._text_length += len(data)
-            if self._text_length > limits.PAGE_CHARACTERS:
-                self._text = None
-            else:
-                self._text.append(data)
+        self._text_length, self._read_without_event = self._text_length + len(data), 0
+        if self._text is None or self._text_length > limits.PAGE_CHARACTERS:
+            self._text = None
+        else:
+            self._text.append(data)
 
     def _end(self, tag: str) -> None:
-        self._open.pop()
-        parent = self._open[-1] if self._open else None
+        element, text = self._open.pop(), None
         if tag in _WANTED:
             text, self._text = None if self._text is None else "".join(self._text), None
-            if parent == "page":
-                self._page[tag] = text
-            elif parent == "revision" and tag != "id":
-                self._revision[tag] = text
-            elif tag == "dbname":
-                self.site.database = text and text.strip()
-            elif tag == "namespace" and text and len(self.site.namespaces) < 1000:
-                self.site.namespaces[text.strip().lower()[: limits.TITLE_CHARACTERS]] = self._namespace_key
+            self._open[-1][tag] = text
+        if tag == "redirect":
+            self._open[-1][tag] = element.get("title", "")
         elif tag == "revision":
-            if (self._revision.get("timestamp") or "") >= (self._page.get("timestamp") or ""):
-                self._page |= {"text": "", "model": "wikitext"} | self._revision
+            page = self._open[-1]
+            if (element.get("timestamp") or "") >= (page.get("timestamp") or ""):
+                page |= {"text": "", "model": "wikitext"} | element | {"id": page.get("id")}
         elif tag == "page":
-            self._ready.append(page := self._finish_page())
-            self._last_title, self._pages_read = page.title, self._pages_read + 1
+            self._ready.append(self._page_of(element))
+            self._last_title, self._count = self._ready[-1].title, self._count + 1
+        elif tag == "dbname":
+            self.database = text and text.strip()
+        elif tag == "namespace" and text and len(self.namespaces) < 1000:
+            key = int(element["key"]) if _NUMBER.fullmatch(element.get("key", "")) else 0
+            self.namespaces[text.strip().lower()[: limits.TITLE_CHARACTERS]] = key
 
-    def _finish_page(self) -> Page:
-        fields = self._page
+    def _page_of(self, fields: dict[str, Any]) -> Page:
         title, text = (fields.get("title") or "").strip()[: limits.TITLE_CHARACTERS], fields.get("text", "")
-        if re.fullmatch(r"-?\d{1,9}", number := (fields.get("ns") or "").strip()):
-            namespace = int(number)
+        if _NUMBER.fullmatch(fields.get("ns") or ""):
+            namespace = int(fields["ns"])
         else:  # Before schema 0.6 only the title tells.
-            namespace = self.site.namespaces.get(title.partition(":")[0].lower(), 0) if ":" in title else 0
+            namespace = self.namespaces.get(title.partition(":")[0].lower(), 0) if ":" in title else 0
         redirect = fields.get("redirect")
         if not redirect and text and (link := _REDIRECT.match(text)):
             # The keyword differs by language, so any will do if nothing but the link follows it.

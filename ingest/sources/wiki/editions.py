@@ -2,15 +2,13 @@
 
 import os
 import re
-from collections.abc import Iterator
-from contextlib import suppress
 
 from wordstill.db.errors import InputError
-from wordstill.ingest.files.download import Checksum, Forbidden, Missing, fetch_small
+from wordstill.ingest.files.download import Checksum, fetch_text
 
 WIKIMEDIA = "https://dumps.wikimedia.org"
 
-_DUMP_NAME = re.compile(r"(?P<wiki>\w+)-(?P<date>\d{8}|latest)-(?P<kind>[^/?]+)")
+_DUMP_NAME = re.compile(r"(?P<run>\w+-(?:\d{8}|latest))-(?P<kind>[^/?]+)")
 _EXPORT_NAME = re.compile(r"\w+-\d{4}-\d\d-\d\d[^/?]+")  # One of the Content File Exports.
 _ARTICLES = "pages-articles-multistream.xml.bz2"
 # The languages whose wiki has an older name than their code.
@@ -28,8 +26,8 @@ _WIKIS = {
 }
 
 
-def latest_dump(edition: str) -> tuple[str, Checksum | None]:
-    """Return the dated URL of an edition's latest dump, and its checksum if the list under `latest` has it.
+def latest_dump(edition: str) -> str:
+    """Return the dated URL of an edition's latest dump of articles.
 
     Unlike the file under `latest`, a dated one cannot change during a download.
     """
@@ -38,45 +36,26 @@ def latest_dump(edition: str) -> tuple[str, Checksum | None]:
     code = edition.replace("-", "_").removesuffix("wiki")
     wiki = _WIKIS.get(code, code) + "wiki"
     site = f"{os.environ.get('WORDSTILL_MIRROR', WIKIMEDIA).rstrip('/')}/{wiki}"
-    for name, checksum in _published(f"{site}/latest/{wiki}-latest"):
-        if name["kind"] == _ARTICLES:
-            return f"{site}/{name['date']}/{name[0]}", checksum
-    # That list is of the newest run, which may not have reached the articles. Their own feed has their date.
-    try:
-        feed = fetch_small(f"{site}/latest/{wiki}-latest-{_ARTICLES}-rss.xml").decode(errors="replace")
-    except Forbidden:
-        raise InputError(
-            f"{site} refuses this client (403). Set WORDSTILL_CONTACT to your address, as Wikimedia asks, "
-            "or WORDSTILL_MIRROR to a mirror."
-        ) from None
-    except Missing:
-        feed = ""
+    # The newest run may not have reached the articles, but their own feed has their date.
+    feed = fetch_text(f"{site}/latest/{wiki}-latest-{_ARTICLES}-rss.xml", absent=(404, 410))
     if not (dated := re.search(rf"{wiki}[/-](\d{{8}})", feed)):
         raise InputError(f"{site} lists no dump of articles. Check the edition's code, or give a dump's URL.")
-    return f"{site}/{dated[1]}/{wiki}-{dated[1]}-{_ARTICLES}", None
+    return f"{site}/{dated[1]}/{wiki}-{dated[1]}-{_ARTICLES}"
 
 
 def published_checksum(url: str) -> Checksum | None:
     """Return the checksum of a file with a Wikimedia dump's name, from the list beside it, or None."""
     folder, _, file = url.rpartition("/")
     if _EXPORT_NAME.fullmatch(file):
-        return dict(_listed(f"{folder}/SHA256SUMS", "sha256")).get(file)
-    if not (wanted := _DUMP_NAME.fullmatch(file)):
+        lists, ending = {"sha256": "SHA256SUMS"}, file
+    elif name := _DUMP_NAME.fullmatch(file):
+        # The lists under `latest` give each file its dated name.
+        lists, ending = {kind: f"{name['run']}-{kind}sums.txt" for kind in ("sha1", "md5")}, name["kind"]
+    else:
         return None
-    listed = _published(f"{folder}/{wanted['wiki']}-{wanted['date']}")
-    return next((checksum for name, checksum in listed if name["kind"] == wanted["kind"]), None)
-
-
-def _published(prefix: str) -> Iterator[tuple[re.Match[str], Checksum]]:
-    for algorithm in ("sha1", "md5"):
-        for file, checksum in _listed(f"{prefix}-{algorithm}sums.txt", algorithm):
-            if name := _DUMP_NAME.fullmatch(file):
-                yield name, checksum
-
-
-def _listed(url: str, algorithm: str) -> Iterator[tuple[str, Checksum]]:
-    """Yield the names and checksums in a list, or nothing if there is no such list."""
-    with suppress(Missing):
-        listing = fetch_small(url).decode(errors="replace")
-        for digest, file in re.findall(r"^([0-9a-f]{32,64}) +\*?(?:\S*/)?(\S+)", listing, re.MULTILINE):
-            yield file, Checksum(algorithm, digest)
+    for algorithm, listing in lists.items():
+        # Some servers refuse a file that they lack.
+        text = fetch_text(f"{folder}/{listing}", absent=(403, 404, 410))
+        if found := re.search(rf"^([0-9a-f]{{32,64}}) +\S*{re.escape(ending)}$", text, re.MULTILINE):
+            return Checksum(algorithm, found[1])
+    return None
