@@ -1,8 +1,8 @@
 """List the export formats, and choose one from a file's name.
 
 To add a format, write its writer and add a line to `ExportFormat`. Vectors and thesauri are written by
-`write(file, contents)` in word_files.py, and rules by `write(rules)` in rule_files.py,
-which yields each file's text.
+`write(file, contents)` in word_files.py, and rules by `write(rules)` in rule_files.py, which yields the
+text of each file.
 """
 
 import re

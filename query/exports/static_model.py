@@ -5,6 +5,7 @@ Both average the rows of a text's tokens. Here a token is a whole term, and its 
 
 import ctypes
 import json
+import os
 import shutil
 import sys
 import tempfile
@@ -46,11 +47,10 @@ def write_model2vec(contents: Contents) -> None:
     for row in sqlfile.load(__file__, "spellings").run(connection, values):
         if regex.search(r"[\p{L}\p{N}\p{So}]", row["spelling"]):  # Imported vectors may list punctuation.
             headwords.setdefault(normalizer.normalize_str(row["spelling"]), row["headword"])
-    own = {token: (contents.frequencies.get(word) or 1) ** -0.25 for token, word in headwords.items()}
-    # Unigram covers as much of a text as it can. These scores make it use few terms, and then common ones.
-    scores = {"[UNK]": -10.0} | {token: -10 - weight for token, weight in own.items()}
-    tokenizer = Tokenizer(models.Unigram(list(scores.items()), unk_id=0))
+    # With equal scores, Unigram covers as much of a text as it can, with the fewest terms.
+    tokenizer = Tokenizer(models.Unigram([(token, -1.0) for token in ("[UNK]", *headwords)], unk_id=0))
     tokenizer.normalizer = normalizer
+    own = {token: (contents.frequencies.get(word) or 1) ** -0.25 for token, word in headwords.items()}
     # A phrase hides the words inside it, which `embed` counts too, so it takes on their weights.
     weights = [sum(own.get(part, 0) for part in {token, *token.split()}) for token in headwords]
     matrix = vectors_of(connection, space, [None, *headwords.values()])
@@ -94,7 +94,7 @@ def _check_folder(path: Path) -> None:
         raise InputError(f"A model needs a folder of its own, not {path}. Give the name of a new one.")
     held, config = {one.name for one in path.glob("*")}, path / "config.json"
     is_ours = held <= set(FILES) and config.is_file() and b'"written_by": "wordstill"' in config.read_bytes()
-    if (held and not is_ours) or (path.exists() and not path.is_dir()):
+    if (held and not is_ours) or (path.exists() and not (path.is_dir() and os.access(path, os.R_OK))):
         raise InputError(f"The export would replace files of yours at {path}. Give a new or empty folder.")
 
 
