@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
 ENCODE, IMPORT = "encode", "import"
+SEARCH_INDEX = "index"  # The `source` of a space that holds a search index's query vectors.
 
 
 class Input(NamedTuple):

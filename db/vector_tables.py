@@ -24,6 +24,7 @@ LARGE_SPACE = 50_000
 # HNSW's m and ef_construction, over pgvector's 16 and 64: a more careful graph is repaid by cheaper searches.
 GRAPH, GRAPH_IF_LARGE = (16, 100), (24, 200)
 LIGHT_GRAPH = (12, 40)  # For a space whose stored thesaurus answers nearly all look-ups.
+PASSAGE_GRAPH = (16, 64)
 MOST_INDEX_HELPERS = 15
 WIDEST_INDEXED = 4000  # pgvector's limit for HNSW on halfvec
 WIDEST_STORED = 16_000
@@ -79,39 +80,10 @@ class VectorTable:
         """Build the HNSW index, unless it is there. A `light` one builds faster, and searches slower."""
         if dimensions <= WIDEST_INDEXED:
             words = self.count(connection)
-            is_shared = words >= FEWEST_WORDS_FOR_INDEX and can_index_in_parallel(connection)
-            helpers = min(jobs - 1, MOST_INDEX_HELPERS) if is_shared else 0
             graph = LIGHT_GRAPH if light else GRAPH if words < LARGE_SPACE else GRAPH_IF_LARGE
-            build = partial(self._build_index, connection, words, dimensions, graph)
-            try:
-                build(helpers)
-            except (psycopg.errors.DiskFull, psycopg.errors.OutOfMemory):
-                if not helpers:
-                    raise
-                # Helpers need shared memory, of which a server in a container often has only 64 MB.
-                build(0)
+            target = sql.SQL("{} USING hnsw (embedding halfvec_cosine_ops)").format(self.identifier)
+            build_hnsw(connection, f"{self.bare_name}_embedding_idx", target, words, dimensions, jobs, graph)
         self.analyse(connection)
-
-    def _build_index(
-        self, connection: Connection, words: int, dimensions: int, graph: tuple[int, int], helpers: int
-    ) -> None:
-        # Each helper needs 32 MB, and the rest is for the graph.
-        megabytes = _memory_for_index(
-            connection, 64 + 32 * helpers + words * (2 * dimensions + 1400) // 2**20
-        )
-        index = sql.SQL(
-            "CREATE INDEX IF NOT EXISTS {} ON {} USING hnsw (embedding halfvec_cosine_ops) "
-            "WITH (m = {}, ef_construction = {})"
-        )
-        name = sql.Identifier(f"{self.bare_name}_embedding_idx")
-        with connection.transaction():
-            connection.execute(
-                "SELECT set_config('maintenance_work_mem', %s, true), "
-                "set_config('max_parallel_maintenance_workers', %s, true), "
-                "set_config('min_parallel_table_scan_size', '0', true)",
-                [f"{megabytes}MB", str(helpers)],
-            )
-            connection.execute(index.format(name, self.identifier, *graph))
 
     def analyse(self, connection: Connection) -> None:
         """Give the query planner statistics on it."""
@@ -149,6 +121,43 @@ class VectorTable:
     def drop_scratch(self, connection: Connection) -> None:
         """Drop the tables in which its thesaurus was built, if they exist."""
         connection.execute(f"DROP TABLE IF EXISTS {', '.join(self.scratch_names.values())}")
+
+
+def build_hnsw(
+    connection: Connection,
+    name: str,
+    target: sql.Composable,
+    rows: int,
+    dimensions: int,
+    jobs: int,
+    graph: tuple[int, int],
+    condition: str | None = None,
+) -> None:
+    """Build the HNSW index `name` on `target`, a table with its method and column, unless it is there."""
+    create = sql.SQL("CREATE INDEX IF NOT EXISTS {} ON {} WITH (m = {}, ef_construction = {}) {}").format(
+        sql.Identifier(name), target, *graph, sql.SQL(f"WHERE {condition}" if condition else "")
+    )
+
+    def build(helpers: int) -> None:
+        # Each helper needs 32 MB, and the rest is for the graph.
+        megabytes = _memory_for_index(connection, 64 + 32 * helpers + rows * (2 * dimensions + 1400) // 2**20)
+        with connection.transaction():
+            connection.execute(
+                "SELECT set_config('maintenance_work_mem', %s, true), "
+                "set_config('max_parallel_maintenance_workers', %s, true), "
+                "set_config('min_parallel_table_scan_size', '0', true)",
+                [f"{megabytes}MB", str(helpers)],
+            )
+            connection.execute(create)
+
+    is_shared = jobs > 1 and rows >= FEWEST_WORDS_FOR_INDEX and can_index_in_parallel(connection)
+    try:
+        build(min(jobs - 1, MOST_INDEX_HELPERS) if is_shared else 0)
+    except (psycopg.errors.DiskFull, psycopg.errors.OutOfMemory):
+        if not is_shared:
+            raise
+        # Helpers need shared memory, of which a server in a container often has only 64 MB.
+        build(0)
 
 
 def _memory_for_index(connection: Connection, wanted: int) -> int:

@@ -19,6 +19,8 @@ from .options import Recipe as Recipe
 from .planning.printing import recipe_of as recipe_of
 from .planning.recipe_file import list_recipes as list_recipes
 from .preview import select as select
+from .search.indexing import IndexReport as IndexReport
+from .search.indexing import index as index
 from .thesaurus.entries import build_thesaurus as build_thesaurus
 from .upkeep.adding import add_words as add_words
 from .upkeep.default_space import pin_default as pin_default

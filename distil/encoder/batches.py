@@ -29,6 +29,8 @@ class Encoder:
         reads_sentences = any(encoding.whole_sentence for encoding in encodings)
         modules = files.sentence_modules if reads_sentences else SentenceModules()
         self._head = SentenceHead(modules, self.model.pieces, self.model.device)
+        # Such a pooling reads one piece, so the last layer need not run at the others.
+        self._reads_first = len(encodings) == 1 and modules.pooling == ("cls",) and modules.pools_prompt
         self._runner = BatchRunner(self.model, self._forward)
 
     def encode(self, targets: Sequence[Target]) -> Iterator[Encoded]:
@@ -64,7 +66,9 @@ class Encoder:
                 rows += [start + position for position in positions]
             start += len(ids)
         reads_all = any(encoding.whole_sentence for encoding in self.encodings)
-        read = torch.arange(start) if reads_all else torch.tensor(rows)
+        read, lengths = torch.arange(start) if reads_all else torch.tensor(rows), list(map(len, inputs))
+        if self._reads_first:
+            read, lengths = torch.tensor([0, *lengths[:-1]]).cumsum(0), [1] * len(inputs)
         states = self.model.forward(inputs, read, self._layers) if self._layers else {}
         if any(INPUT_TABLE in encoding.layers for encoding in self.encodings):
             pieces = torch.tensor([id_ for ids in inputs for id_ in ids])
@@ -74,7 +78,7 @@ class Encoder:
             # In fp32, since half-precision sums can overflow.
             mixed = torch.stack([states[layer].float() for layer in encoding.layers]).mean(0)
             if encoding.whole_sentence:
-                pooled = self._head(mixed, [len(ids) for ids in inputs])[to_device(owners, device)]
+                pooled = self._head(mixed, lengths)[to_device(owners, device)]
             else:
                 sums = sums_of_runs(mixed[to_device(rows, device)] if reads_all else mixed, counts)
                 pooled = sums / to_device(counts, device)[:, None]

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
@@ -117,7 +117,7 @@ class TokenVectors:
         log.debug("%s to encode.", f"{backlog.missing:,}")
         if not backlog.missing:
             return 0
-        results = self._encode_on(Cluster(self.store.ray)) if self.store.ray else self._encode_here()
+        results = self.encode_reads(self._missing)
         self.connection.execute(
             "CREATE TEMP TABLE IF NOT EXISTS encoded (LIKE wordstill.token_vector INCLUDING STORAGE) "
             "ON COMMIT DELETE ROWS"
@@ -134,16 +134,17 @@ class TokenVectors:
             )
         return made
 
-    def _encode_here(self) -> _Results:
-        reads = self._missing(SENTENCES_PER_READ)
-        yield from self._encoder.encode_each((mentions, _targets(mentions)) for mentions in reads)
-
-    def _encode_on(self, cluster: Cluster) -> _Results:
+    def encode_reads(self, read: Callable[[int], Iterator[list[Row]]]) -> _Results:
+        """Encode rows of text, start and end, here or on Ray. `read` yields lists of about a given size."""
+        if not self.store.ray:
+            yield from self._encoder.encode_each((rows, _targets(rows)) for rows in read(SENTENCES_PER_READ))
+            return
+        cluster = Cluster(self.store.ray)
         setup = replace(self.setup, device=cluster.claim_gpus(self.setup.device))
-        reads = self._missing(SENTENCES_PER_READ if cluster.gpu_workers else SENTENCES_PER_CPU_TASK)
-        tasks = ((mentions, (setup, _targets(mentions))) for mentions in reads)
-        for mentions, batches in cluster.map_in_order(run_on_node, tasks):
-            yield from ((mentions, encoded) for encoded in batches)
+        reads = read(SENTENCES_PER_READ if cluster.gpu_workers else SENTENCES_PER_CPU_TASK)
+        tasks = ((rows, (setup, _targets(rows))) for rows in reads)
+        for rows, batches in cluster.map_in_order(run_on_node, tasks):
+            yield from ((rows, encoded) for encoded in batches)
 
     def measure(self, backlog: Backlog) -> tuple[float, int]:
         """Encode a sample, storing nothing. Return the seconds that the backlog would take, and the width."""

@@ -1,0 +1,66 @@
+"""Find search indexes, take documents out of them, and keep the HNSW indexes of their passages."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+
+from psycopg import sql
+
+from wordstill.db import locks, sqlfile
+from wordstill.db.connection import Connection, column, scalar
+from wordstill.db.corpora import Corpus
+from wordstill.db.vector_tables import PASSAGE_GRAPH, WIDEST_INDEXED, VectorTable, build_hnsw
+
+SECONDS_TO_WAIT_FOR_READERS = 2
+
+_NAME = "format('passage_%%s_%%s_%%s', corpus_id, encoder_id, dimensions)"
+
+
+def find_index(connection: Connection, corpus: Corpus) -> int | None:
+    """Return the id of the space that holds a corpus's search index, if it has one."""
+    published = (
+        "SELECT id FROM wordstill.search_index JOIN wordstill.space ON id = space_id "
+        "WHERE corpus_id = %s AND published_at IS NOT NULL"
+    )
+    space_id: int | None = scalar(connection, published, [corpus.id])
+    return space_id
+
+
+def count_documents(connection: Connection, space_id: int, documents: list[int], sign: int) -> None:
+    """Add documents to an index's statistics or, with a `sign` of -1, subtract them."""
+    values = {"space": space_id, "documents": documents, "sign": sign}
+    sqlfile.load(__file__, "count_documents").run(connection, values)
+
+
+def unindex_documents(connection: Connection, space_id: int, documents: list[int]) -> None:
+    """Take documents out of a search index, with the words that only they had."""
+    count_documents(connection, space_id, documents, -1)
+    values = {"space": sql.Literal(space_id), "documents": sql.Literal(documents)}
+    values |= {"table": VectorTable(space_id).identifier}
+    sqlfile.load(__file__, "remove_documents").run(connection, values)
+
+
+def index_passages(connection: Connection, jobs: int) -> None:
+    """Build the HNSW index over the passages of each search index that lacks one."""
+    missing = (
+        f"SELECT {_NAME}, wordstill.passages_of(id), dimensions "
+        "FROM wordstill.search_index JOIN wordstill.space ON id = space_id "
+        f"WHERE dimensions <= %s AND to_regclass('wordstill.' || {_NAME}) IS NULL"
+    )
+    for name, condition, width in connection.execute(missing, [WIDEST_INDEXED]).fetchall():
+        passages = scalar(connection, f"SELECT count(*) FROM wordstill.passage WHERE {condition}")
+        target = sql.SQL(f"wordstill.passage USING hnsw ((embedding::halfvec({width})) halfvec_ip_ops)")
+        build_hnsw(connection, name, target, passages, width, jobs, PASSAGE_GRAPH, condition)
+
+
+def drop_unused_graphs(connection: Connection) -> None:
+    """Drop the HNSW indexes over passages that no search index reads, unless readers are in the way."""
+    unused = (
+        "SELECT indexname FROM pg_indexes WHERE schemaname = 'wordstill' AND indexname ~ %s "
+        f"EXCEPT SELECT {_NAME} FROM wordstill.search_index JOIN wordstill.space ON id = space_id"
+    )
+    for name in column(connection, unused, [r"^passage(_\d+){3}$"]):
+        drop = partial(connection.execute, f"DROP INDEX IF EXISTS wordstill.{name}")
+        deadline = time.monotonic() + SECONDS_TO_WAIT_FOR_READERS
+        locks.alter_tables(connection, ["wordstill.passage"], drop, deadline=deadline)
