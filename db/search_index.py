@@ -1,15 +1,16 @@
 """Find search indexes, take documents out of them, and keep the HNSW indexes of their passages."""
 
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 
+import sqlalchemy as sa
 from psycopg import sql
 
 from wordstill.db import locks, sqlfile
 from wordstill.db.connection import Connection, column, scalar
 from wordstill.db.corpora import Corpus
+from wordstill.db.drafts import delete_spaces
+from wordstill.db.tables import space
 from wordstill.db.vector_tables import PASSAGE_GRAPH, WIDEST_INDEXED, VectorTable, build_hnsw
 
 SECONDS_TO_WAIT_FOR_READERS = 2
@@ -36,9 +37,24 @@ def count_documents(connection: Connection, space_id: int, documents: list[int],
 def unindex_documents(connection: Connection, space_id: int, documents: list[int]) -> None:
     """Take documents out of a search index, with the words that only they had."""
     count_documents(connection, space_id, documents, -1)
-    values = {"space": sql.Literal(space_id), "documents": sql.Literal(documents)}
-    values |= {"table": VectorTable(space_id).identifier}
-    sqlfile.load(__file__, "remove_documents").run(connection, values)
+    values = {"space": space_id, "documents": documents, "table": VectorTable(space_id).identifier}
+    sqlfile.load(__file__, "remove_documents").run_script(connection, values)
+
+
+def unindex_retired(connection: Connection, corpus: Corpus) -> None:
+    """Take a corpus's retired documents out of its search index, if it has one."""
+    if space_id := find_index(connection, corpus):
+        retired = "SELECT id FROM wordstill.document WHERE corpus_id = %s AND retired_in IS NOT NULL"
+        unindex_documents(connection, space_id, column(connection, retired, [corpus.id]))
+
+
+def delete_indexes(connection: Connection, corpus: Corpus, *conditions: sa.ColumnElement[bool]) -> None:
+    """Delete those search indexes of a corpus whose spaces meet all `conditions`."""
+    indexes = column(connection, "SELECT space_id FROM wordstill.search_index")
+    delete_spaces(connection, space.c.id.in_(indexes), space.c.corpus_id == corpus.id, *conditions)
+    connection.execute(
+        "DELETE FROM wordstill.default_space WHERE name NOT IN (SELECT name FROM wordstill.space)"
+    )
 
 
 def index_passages(connection: Connection, jobs: int) -> None:

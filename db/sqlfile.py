@@ -51,6 +51,10 @@ class Statement:
         cursor.execute(_LEXEME.sub(placeholder, self.text), [values[name] for name in bound], binary=binary)
         return cursor.fetchall() if cursor.description else []
 
+    def run_script(self, connection: Connection, values: Mapping[str, Any]) -> None:
+        """Execute several statements. They cannot have bound values, so each value is quoted."""
+        self.run(connection, {name: sql.SQL("{}").format(value) for name, value in values.items()})
+
 
 @cache
 def load(module_file: str, name: str) -> Statement:

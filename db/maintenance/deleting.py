@@ -7,8 +7,10 @@ from psycopg import sql
 from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, Parameters, scalar
 from wordstill.db.corpora import Corpus
+from wordstill.db.drafts import IS_DRAFT
 from wordstill.db.maintenance.backups import fixed_tables
 from wordstill.db.maintenance.statistics import forget_statistics
+from wordstill.db.search_index import delete_indexes, find_index, unindex_documents
 
 # Tokens that no live sentence has. While an ingest is unfinished, its new tokens have no count yet.
 UNUSED_TOKENS = """
@@ -63,6 +65,9 @@ def delete_marked(connection: Connection) -> None:
 
 def delete_documents(connection: Connection, corpus: Corpus, documents: list[int]) -> None:
     """Delete documents, with all that the corpus has made of them but their sentences."""
+    delete_indexes(connection, corpus, IS_DRAFT)  # A killed run leaves one, which may hold their words.
+    if space_id := find_index(connection, corpus):
+        unindex_documents(connection, space_id, documents)
     sqlfile.load(__file__, "delete_documents").run(connection, {"documents": documents, "corpus": corpus.id})
 
 
@@ -73,11 +78,13 @@ def forget_words(connection: Connection, corpus: Corpus) -> None:
 
 
 def delete_corpus(connection: Connection, corpus: Corpus) -> None:
-    """Delete a corpus, with all that it holds but its sentences. Its spaces stay."""
+    """Delete a corpus, with all that it holds but its sentences. Its spaces stay, and its index goes."""
     for table in ("posting", "token", "token_count", "word", "redirect", "document"):
         connection.execute(f"DELETE FROM wordstill.{table} WHERE corpus_id = %s", [corpus.id])
     ids = [corpus.first_id, corpus.last_id]
-    connection.execute("DELETE FROM wordstill.document_topic WHERE document_id BETWEEN %s AND %s", ids)
+    for table in ("document_topic", "passage"):
+        connection.execute(f"DELETE FROM wordstill.{table} WHERE document_id BETWEEN %s AND %s", ids)
+    delete_indexes(connection, corpus)
     connection.execute(
         "UPDATE wordstill.space SET topic_model_id = NULL "
         "WHERE topic_model_id IN (SELECT id FROM wordstill.topic_model WHERE corpus_id = %s)",

@@ -7,6 +7,7 @@ from wordstill.db.drafts import IS_DRAFT, delete_spaces
 from wordstill.db.maintenance.deleting import UNUSED_TOKENS, Removal, delete_marked, mark_for_deletion, vacuum
 from wordstill.db.maintenance.past_evaluations import forget_departed_words
 from wordstill.db.maintenance.versions import record_successions
+from wordstill.db.search_index import drop_unused_graphs, unindex_retired
 from wordstill.db.store import Store
 from wordstill.db.vector_tables import drop_retired_tables, retired_tables
 
@@ -42,6 +43,13 @@ _SPARE = [
         "NOT is_current AND NOT EXISTS "
         "(SELECT FROM wordstill.space WHERE topic_model_id = topic_model.id AND published_at IS NOT NULL)",
     ),
+    (
+        "passages that no search reads",
+        "passage",
+        "NOT EXISTS (SELECT FROM wordstill.search_index JOIN wordstill.space ON space.id = space_id "
+        "JOIN wordstill.document USING (corpus_id) WHERE published_at IS NOT NULL AND retired_in IS NULL "
+        "AND document.id = passage.document_id AND encoder_id = passage.encoder_id)",
+    ),
     ("spellings that no sentence has", "token", UNUSED_TOKENS),
     ("verdicts of removed spaces", "verdict", _OF_REMOVED_SPACE),
     ("changes in those verdicts' history", "verdict_change", _OF_REMOVED_SPACE),
@@ -71,8 +79,10 @@ def prune(store: Store, *, dry_run: bool = False) -> Removal:
                     connection.execute(f"DELETE FROM wordstill.{table} WHERE {spare}")
             for corpus in all_corpora(connection):
                 record_successions(connection, corpus)
+                unindex_retired(connection, corpus)
             delete_marked(connection)
             sqlfile.load(__file__, "delete_emptied_documents").run(connection, {})
         drop_retired_tables(connection, insist=True)
+        drop_unused_graphs(connection)
         vacuum(connection)
     return Removal(counts)

@@ -15,6 +15,7 @@ from wordstill.db.console.progress import Advance, progress, some_of
 from wordstill.db.errors import InputError, StoreError
 from wordstill.db.maintenance.backups import ARCHIVE_ERRORS, VECTOR_COLUMNS, fixed_tables, read_manifest
 from wordstill.db.maintenance.deleting import vacuum
+from wordstill.db.search_index import index_passages
 from wordstill.db.server import location, requirements, schema
 from wordstill.db.store import Store, connect_store
 from wordstill.db.vector_tables import VectorTable, retired_tables
@@ -142,6 +143,7 @@ def _load(store: Store, archive: zipfile.ZipFile, manifest: dict[str, Any]) -> N
             else:
                 arriving.analyse(connection)
             advance(1)
+    index_passages(connection, store.jobs)
     connection.execute("ANALYZE " + ", ".join(f"wordstill.{table}" for table in tables))
 
     def swap() -> None:

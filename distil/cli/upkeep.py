@@ -12,7 +12,7 @@ from wordstill.db.console.output import Format, print_rows, printable
 from wordstill.db.console.progress import counted, some_of
 from wordstill.db.errors import InputError
 from wordstill.db.settings import settings_of
-from wordstill.db.spaces import find_space
+from wordstill.db.spaces import find_space, words_in
 from wordstill.db.store import Store
 from wordstill.db.verdicts import has_verdicts
 from wordstill.distil.cli.shared import HARDWARE, app, option_for, suggest_look_up
@@ -48,6 +48,33 @@ def update(
     )
     if len(shown) < len(report.changes):
         log.info("The table shows the first %d. With --format csv or json, an update lists all.", len(shown))
+
+
+@command(
+    app,
+    option("corpus", str, None, "Default: the last to be ingested."),
+    option(
+        "model",
+        str,
+        None,
+        "A Sentence-BERT model's name or folder. Default: the index's own.",
+    ),
+    *HARDWARE,
+    JOBS,
+    RAY,
+    VERBOSE,
+)
+def index(store: Store, **options: Any) -> None:
+    """Build a corpus's search index, or bring it up to date. Example: distil index --corpus articles"""
+    report = distil.index(store, **options)
+    log.info(
+        "The search index of %s has %s: %s added, %s removed. Encoded %s.",
+        report.corpus,
+        counted(report.documents, "document"),
+        *(f"{count:,}" for count in (report.added, report.removed)),
+        counted(report.encoded, "passage"),
+    )
+    suggest("query", "search", *words_in(store.connection, report.space, 1), "--corpus", report.corpus)
 
 
 @command(app, SPACE, *HARDWARE, JOBS, VERBOSE)

@@ -11,7 +11,7 @@ import tomli_w
 from wordstill.db.console.output import printable
 from wordstill.db.corpora import find_corpus
 from wordstill.db.errors import InputError
-from wordstill.db.lineage import ENCODE, IMPORT, StoredRecipe
+from wordstill.db.lineage import ENCODE, IMPORT, SEARCH_INDEX, StoredRecipe
 from wordstill.db.settings import Values, settings_of
 from wordstill.db.spaces import Space, find_space, space_or_none
 from wordstill.db.store import Store
@@ -36,6 +36,8 @@ def recipe_file_of(
     space: Space, planned: Mapping[str, StoredRecipe], usual_top: int | None = None
 ) -> RecipeFile:
     """Return a space's steps. `planned` recipes stand in for stored ones, and `usual_top` is left out."""
+    if space.recipe.source == SEARCH_INDEX:
+        raise InputError(f"{space.name} is a search index, and has no recipe. `distil index` updates it.")
     if space.recipe.kind == IMPORT:
         raise InputError(f"The vectors of {space.name} came from outside, so no recipe rebuilds them.")
     recipe = parse_recipe(_Writer(space, planned, usual_top).table(), space.name, Path())

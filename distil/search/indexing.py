@@ -1,12 +1,9 @@
 """Build a corpus's search index, or bring it up to date."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
-from psycopg import sql
-
 from wordstill.db import sqlfile
-from wordstill.db.connection import Connection, column, scalar
+from wordstill.db.connection import Connection, scalar
 from wordstill.db.console.progress import progress
 from wordstill.db.corpora import LONGEST_NAME, Corpus, find_corpus, steady_corpus
 from wordstill.db.drafts import Draft, claim_spaces, count_words, draft_space
@@ -21,14 +18,18 @@ from wordstill.distil.encoder.encodings import parse_encoding
 from wordstill.distil.encoder.files import ModelFiles, find_model
 from wordstill.distil.encoder.precisions import FASTEST, bits_of
 from wordstill.distil.encoder.setup import Setup
+from wordstill.distil.marking import mark_words
 from wordstill.distil.mentions.token_vectors import TokenVectors
 from wordstill.distil.search.passages import encode_passages
 from wordstill.distil.search.word_vectors import distil_words
+from wordstill.distil.steps.run import Run
+from wordstill.ingest.terms.privacy import MANY_DOCUMENTS
 
 SENTENCES_PER_BATCH = 100_000
 SUFFIX = ".search"
 
 _WIDTH = "SELECT vector_dims(embedding) FROM wordstill.passage WHERE encoder_id = %s LIMIT 1"
+_VACUUM = "VACUUM (ANALYZE, TRUNCATE OFF) wordstill.indexed_stem, wordstill.indexed_word"
 
 
 @dataclass(frozen=True)
@@ -57,26 +58,24 @@ def index(
     """
     connection, corpus = store.connection, find_corpus(store.connection, corpus).name
     name = corpus[: LONGEST_NAME - len(SUFFIX)] + SUFFIX
-    with steady_corpus(connection, corpus) as found, claim_spaces(connection, [name]):
+    with claim_spaces(connection, [name]), steady_corpus(connection, corpus) as found:
         earlier = _earlier_index(connection, name, found)
-        files = _find_model(model, found, earlier)
-        encoding = parse_encoding("sentence", files.layers)
-        setup = Setup(files, (encoding,), device, FASTEST if precision == "auto" else precision)
-        encoder = TokenVectors(store, setup, bits_of(setup.precision), {})
-        settings = {"corpus": found.name, "model": files.name, "language": found.language, "rules": found.rules}
-        recipe = StoredRecipe(source=SEARCH_INDEX, settings=settings, model_revision=files.revision_for(encoding))
+        encoder, recipe = _prepare(store, _find_model(model, found, earlier), found, device, precision)
         values = {"corpus": found.id, "space": earlier.id if earlier else None, "encoder": encoder.encoder_id}
         (listed,) = sqlfile.load(__file__, "list_changes").run(connection, values, binary=True)
         current, new, departed = listed["current"], listed["new"], listed["departed"]
-        is_kept = earlier and earlier.recipe == recipe and len(new + departed) < listed["changes_left"]
-        encoded = encode_passages(encoder, new if is_kept else current, departed)
-        if earlier and is_kept:
+        if earlier and earlier.recipe == recipe and len(new + departed) < listed["changes_left"]:
+            encoded = encode_passages(encoder, new, departed)
+            in_place = Draft(connection, earlier.id, name, recipe, (), None, earlier.dimensions)
             with connection.transaction():
-                _fill(Draft(connection, earlier.id, name, recipe, (), None, earlier.dimensions), encoder, found, new, departed)
+                _fill(in_place, encoder, found, new, departed)
         else:
+            encoded = encode_passages(encoder, current, departed)
             with draft_space(connection, name, recipe) as draft:
                 _start(draft, encoder, found)
                 _fill(draft, encoder, found, current, [])
+                connection.execute(_VACUUM)
+                mark_words(Run(store), draft, [])
                 index_passages(connection, store.jobs)
                 draft.publish()
         sqlfile.load(__file__, "delete_passages").run(connection, values)
@@ -86,49 +85,60 @@ def index(
 
 def _earlier_index(connection: Connection, name: str, corpus: Corpus) -> Space | None:
     earlier = space_or_none(connection, name)
-    if earlier and (earlier.recipe.source != SEARCH_INDEX or earlier.corpus not in (None, corpus.name)):
-        raise InputError(f"The index needs the name {name}, which another space has. Remove that with `distil remove`.")
+    if earlier and (earlier.recipe.source, earlier.corpus) != (SEARCH_INDEX, corpus.name):
+        raise InputError(f"The index needs the name {name}, which another space has. Remove that space.")
     return earlier
 
 
 def _find_model(name: str | None, corpus: Corpus, earlier: Space | None) -> ModelFiles:
-    """Find the model that is named, or else the index's own, or else the default for the corpus's language."""
+    """Find the model that is named, or else the index's own, or else the default for the language."""
     if name is None and earlier and earlier.recipe.settings["language"] == corpus.language:
-        return find_model(earlier.recipe.settings["model"], str(earlier.recipe.model_revision).partition("+")[0])
-    files = find_model(name or (ENGLISH_SEARCH_MODEL if corpus.language == "en" else MULTILINGUAL_SEARCH_MODEL))
-    warn_unless_covered(files, corpus.language)
+        revision = str(earlier.recipe.model_revision).partition("+")[0]
+        return find_model(earlier.recipe.settings["model"], revision)
+    default = ENGLISH_SEARCH_MODEL if corpus.language == "en" else MULTILINGUAL_SEARCH_MODEL
+    warn_unless_covered(files := find_model(name or default), corpus.language)
     return files
 
 
+def _prepare(
+    store: Store, files: ModelFiles, corpus: Corpus, device: str, precision: str
+) -> tuple[TokenVectors, StoredRecipe]:
+    """Return the encoder, which loads its model only when needed, and the recipe of the index's space."""
+    encoding = parse_encoding("sentence", files.layers)
+    setup = Setup(files, (encoding,), device, FASTEST if precision == "auto" else precision)
+    settings = {"model": files.name, "language": corpus.language, "rules": corpus.rules}
+    recipe = StoredRecipe(source=SEARCH_INDEX, settings=settings, model_revision=files.revision_for(encoding))
+    return TokenVectors(store, setup, bits_of(setup.precision), {}), recipe
+
+
 def _start(draft: Draft, encoder: TokenVectors, corpus: Corpus) -> None:
-    """Make a draft an empty index. It will be fitted anew once half its documents have changed."""
-    width = scalar(draft.connection, _WIDTH, [encoder.encoder_id])
-    if not (corpus.documents and width):
+    """Make a draft an empty index. It will be fitted anew after half as many changes as it has documents."""
+    if not (corpus.documents and (width := scalar(draft.connection, _WIDTH, [encoder.encoder_id]))):
         raise InputError(f"The corpus {corpus.name} has no text to index. Load some with `ingest`.")
     draft.create_vectors(width)
-    draft.set(corpus_id=corpus.id, encoder_id=encoder.encoder_id, language=corpus.language, rules=corpus.rules)
+    draft.set(corpus_id=corpus.id, language=corpus.language, rules=corpus.rules)
+    draft.set(encoder_id=encoder.encoder_id)
     draft.connection.execute(
         "INSERT INTO wordstill.search_index (space_id, changes_left, mean_length) VALUES (%s, %s, %s)",
-        [draft.id, corpus.documents * 3 // 2 + 1, max(corpus.words, 1) / max(corpus.documents, 1)],
+        [draft.id, corpus.documents * 3 // 2 + 1, max(corpus.words, 1) / corpus.documents],
     )
 
 
 def _fill(draft: Draft, encoder: TokenVectors, corpus: Corpus, new: list[int], departed: list[int]) -> None:
     """Add the `new` documents to an index, take out the `departed`, and give each new word a vector."""
     connection = draft.connection
-    constants = {"space": draft.id, "language": corpus.language, "rules": corpus.rules}
+    values = {"space": draft.id, "language": corpus.language, "rules": corpus.rules}
     size = max(SENTENCES_PER_BATCH * corpus.documents // max(corpus.sentences, 1), 1)
     with progress("Indexing", len(new), "documents") as advance:
-        for start in range(0, len(new), size):
-            batch = new[start : start + size]
-            values = {name: sql.Literal(value) for name, value in (constants | {"documents": batch}).items()}
-            sqlfile.load(__file__, "add_documents").run(connection, values)
-            count_documents(connection, draft.id, batch, 1)
+        for batch in (new[start : start + size] for start in range(0, len(new), size)):
+            with connection.transaction():
+                sqlfile.load(__file__, "add_documents").run_script(connection, values | {"documents": batch})
+                count_documents(connection, draft.id, batch, 1)
             advance(len(batch))
     unindex_documents(connection, draft.id, departed)
     stems, vectors = distil_words(encoder, draft.id)
     if stems:
         draft.write_vectors(vectors)
-    constants |= {"stems": stems, "headwords": vectors.words}
-    sqlfile.load(__file__, "name_stems").run(connection, {name: sql.Literal(value) for name, value in constants.items()})
+    values |= {"stems": stems, "headwords": vectors.words, "is_large": corpus.documents >= MANY_DOCUMENTS}
+    sqlfile.load(__file__, "name_stems").run_script(connection, values)
     draft.set(dimensions=draft.dimensions, words=count_words(draft.id))

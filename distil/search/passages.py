@@ -11,11 +11,8 @@ from wordstill.distil.mentions.token_vectors import TokenVectors
 
 WORDS_PER_PASSAGE = 200
 
-_WAITING = """
-    DROP TABLE IF EXISTS pg_temp.waiting;
-    CREATE TEMP TABLE waiting (place bigint PRIMARY KEY, id bigint, first integer, last integer, hash bigint, text text)
-"""
-_READ = 'SELECT *, 0 AS start, length(text) AS "end" FROM pg_temp.waiting WHERE place > %s ORDER BY place LIMIT %s'
+_COPIED = ["document_id", "first_sentence", "last_sentence", "hash"]
+_READ = 'SELECT *, 0 AS start, length(text) AS "end" FROM pg_temp.waiting WHERE place BETWEEN %s AND %s'
 
 
 def encode_passages(model: TokenVectors, documents: list[int], departed: list[int]) -> int:
@@ -24,26 +21,25 @@ def encode_passages(model: TokenVectors, documents: list[int], departed: list[in
     Each batch is committed by itself, so a killed run loses little.
     """
     connection, encoded = model.connection, 0
-    connection.execute(_WAITING)
     values = {"documents": documents, "departed": departed, "encoder": model.encoder_id}
-    sqlfile.load(__file__, "list_passages").run(connection, values | {"words": WORDS_PER_PASSAGE})
+    sqlfile.load(__file__, "list_passages").run_script(connection, values | {"words": WORDS_PER_PASSAGE})
     if not (waiting := scalar(connection, "SELECT count(*) FROM pg_temp.waiting")):
         return 0
 
     def read(size: int) -> Iterator[list[Row]]:
-        return (rows(connection, _READ, [done, size]) for done in range(0, waiting, size))
+        return (rows(connection, _READ, [done + 1, done + size]) for done in range(0, waiting, size))
 
     with progress("Encoding", waiting, "passages") as advance, closing(model.encode_reads(read)) as results:
         for passages, batch in results:
             done = (passages[index] for index in batch.targets)
             vectors = encode_halfvecs(unit(batch.vectors[0]))
             stored = (
-                (row["id"], model.encoder_id, row["first"], row["last"], row["hash"], vector)
+                (model.encoder_id, vector, *(row[name] for name in _COPIED))
                 for row, vector in zip(done, vectors, strict=True)
             )
             with connection.transaction():
                 connection.execute("SET LOCAL synchronous_commit = off")  # A lost batch is made again.
-                bulk.copy_rows(connection, "wordstill.passage", None, stored)
+                bulk.copy_rows(connection, "wordstill.passage", ["encoder_id", "embedding", *_COPIED], stored)
             encoded += len(batch.targets)
             advance(len(batch.targets))
     connection.execute("DROP TABLE pg_temp.waiting")

@@ -20,8 +20,8 @@ RIDGE, ITERATIONS = 1.0, 8
 def distil_words(model: TokenVectors, space_id: int) -> tuple[list[int], Vectors]:
     """Return the ids of the index's stems that lack a vector, and a headword and a vector for each.
 
-    A vector has two parts. One is the model's vector of the bare word. The other comes from a ridge regression
-    of the passages' vectors on their words, and so tells what the word adds to a passage of this corpus.
+    A vector has two parts. One is the model's vector of the bare word. The other comes from a ridge
+    regression of the passages' vectors on their words, and so tells what the word adds to a passage here.
     """
     connection = model.connection
     stems = sqlfile.load(__file__, "list_stems").run(connection, {"space": space_id, "most": MOST_WORDS})
@@ -90,5 +90,7 @@ def _ridge(inputs: scipy.sparse.csr_array, targets: Matrix) -> Matrix:
 
     normal = operator(lambda vectors: transposed @ (inputs @ vectors) + RIDGE * vectors)
     scaling = operator(lambda vectors: vectors / diagonal)
-    solution, _ = scipy.sparse.linalg.cg(normal, (transposed @ targets).ravel(), maxiter=ITERATIONS, M=scaling)
+    solution, _ = scipy.sparse.linalg.cg(
+        normal, (transposed @ targets).ravel(), maxiter=ITERATIONS, M=scaling
+    )
     return np.asarray(solution.reshape(shape), np.float32)

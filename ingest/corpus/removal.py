@@ -49,7 +49,7 @@ def erase_documents(store: Store, corpus: str, ids: Iterable[str], *, dry_run: b
 
 
 def remove_corpus(store: Store, corpus: str, *, dry_run: bool = False) -> Removal:
-    """Erase a whole corpus. Its spaces stay, with their vectors and thesauri but no sentences."""
+    """Erase a whole corpus and its search index. Its other spaces stay, but with no sentences."""
     connection = store.connection
     with _erasing(connection, corpus, dry_run) as found:
         live = "SELECT count(*) FROM wordstill.document WHERE corpus_id = %s AND retired_in IS NULL"

@@ -39,4 +39,5 @@ CREATE TABLE wordstill.indexed_word (
     key text COLLATE "C" NOT NULL, spelling text COLLATE "C" NOT NULL, slips text[] COLLATE "C" NOT NULL,
     UNIQUE (space_id, key)
 );
+CREATE INDEX indexed_word_stem ON wordstill.indexed_word (stem_id);
 CREATE INDEX indexed_word_slips ON wordstill.indexed_word USING gin (slips) WITH (fastupdate = off);

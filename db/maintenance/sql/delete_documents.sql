@@ -3,6 +3,8 @@ WITH gone AS (
     DELETE FROM wordstill.document WHERE id = ANY (:documents::bigint[]) RETURNING id, title
 ), weights AS (
     DELETE FROM wordstill.document_topic WHERE document_id IN (SELECT id FROM gone)
+), passages AS (
+    DELETE FROM wordstill.passage WHERE document_id IN (SELECT id FROM gone)
 ), counted AS (
     -- No record says which sentences these counts came from, so an update must count all again.
     UPDATE wordstill.space_word SET frequency_when_read = 0 WHERE space_id IN (

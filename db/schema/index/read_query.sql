@@ -41,10 +41,11 @@ RETURNS TABLE (place integer, stem_ids integer[], share float8) LANGUAGE sql STA
                    * (SELECT coalesce(sum(weight), 0) FROM context WHERE stems @> stem_ids) ELSE 0 END AS chance
         FROM reading GROUP BY place, stem_ids
     )
-    SELECT place, stem_ids, CASE WHEN is_plain THEN 1 ELSE 1 * likelihood ^ 0.5 END
-    FROM (SELECT place, stem_ids, is_listed AND stem_ids = ARRAY[stem_id] AND (length(key) > 3 OR NOT is_open) AS is_plain,
-                 chance / (sum(chance) OVER (PARTITION BY place) + 0.03 * 0.2 ^ least(length(key) - 4, 20)) AS likelihood
-          FROM weighed JOIN typed USING (place)) AS compared
+    SELECT place, stem_ids, CASE WHEN is_plain THEN 1 ELSE likelihood ^ CASE WHEN is_whole THEN 1 ELSE 0.5 END END
+    FROM (SELECT place, stem_ids, is_whole, is_whole AND stem_ids = ARRAY[stem_id] AS is_plain,
+                 chance / (sum(chance) OVER (PARTITION BY place) + 0.1 * 0.2 ^ least(length(key) - 4, 20)) AS likelihood
+          FROM weighed JOIN typed USING (place),
+               LATERAL (SELECT is_listed AND (length(key) > 3 OR NOT is_open)) AS own (is_whole)) AS compared
     WHERE is_plain OR likelihood > 0.02
     UNION ALL
     SELECT place, stem_ids, 0.8 / cardinality(stem_ids) FROM named JOIN typed USING (key)

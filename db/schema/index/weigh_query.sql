@@ -16,7 +16,7 @@ RETURNS TABLE (id integer, weight float8, words float8, is_pair boolean, is_plai
         SELECT * FROM part
         WHERE NOT is_stop_word
            OR length(stem) = 1 AND place + 1 IN (SELECT place FROM part WHERE stem ~ '^[0-9]')
-           OR (SELECT bool_and(is_stop_word) AND count(DISTINCT place) = cardinality(wordstill.split_words($2)) / 2 FROM part)
+           OR (SELECT count(DISTINCT place) FROM part WHERE is_stop_word) = cardinality(wordstill.split_words($2)) / 2
     ), feature (id, weight, words, is_pair, is_plain) AS (
         SELECT stem_id, share * idf, 1.0 / count(*) OVER (PARTITION BY place), false, share > 0.9 FROM counted
         UNION ALL

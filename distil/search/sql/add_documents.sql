@@ -1,6 +1,6 @@
 -- Add :documents to the search index of :space, with their words, stems, BM25 weights and postings.
 CREATE TEMP TABLE cut AS
-SELECT document.id AS document_id, kind = 'title' AS in_title, pieces, sentence.id AS sentence_id,
+SELECT document.id AS document_id, pieces, sentence.id AS sentence_id,
        (sum(cardinality(pieces) / 2) OVER so_far - cardinality(pieces) / 2 + 1)::integer AS start
 FROM wordstill.document
 JOIN wordstill.sentence ON sentence.id BETWEEN first_sentence_id AND first_sentence_id + sentences - 1,
@@ -8,7 +8,7 @@ JOIN wordstill.sentence ON sentence.id BETWEEN first_sentence_id AND first_sente
 WHERE document.id = ANY (:documents::bigint[]) WINDOW so_far AS (PARTITION BY document.id ORDER BY sentence.id);
 
 CREATE TEMP TABLE used AS
-SELECT document_id, in_title, start + step - 1 AS place, pieces[2 * step] COLLATE "C" AS piece
+SELECT document_id, start + step - 1 AS place, pieces[2 * step] COLLATE "C" AS piece
 FROM cut, generate_series(1, cardinality(pieces) / 2) AS step;
 
 CREATE TEMP TABLE spelt AS
@@ -40,19 +40,19 @@ WITH known AS MATERIALIZED (
     SELECT piece, id, stem_id
     FROM spelt, LATERAL (SELECT * FROM wordstill.indexed_word WHERE space_id = :space AND key = spelt.key LIMIT 1) AS own
 )
-SELECT document_id, in_title, place, id AS word_id, stem_id,
+SELECT document_id, place, id AS word_id, stem_id,
        lead(stem_id) OVER (PARTITION BY document_id ORDER BY place) AS next_id
 FROM used JOIN known USING (piece);
 
--- BM25's weight of each stem and each pair of stems, without their rarity.
+-- BM25's weight of each stem and each pair of stems, without their rarity, for k1 = 1 and b = 0.5.
 CREATE TEMP TABLE weighed AS
-SELECT document_id, id, is_pair, (uses / (uses + 1.0 * (1 - 0.5 + 0.5 * length / mean_length)))::real AS weight
-FROM (SELECT document_id, id, bool_and(is_pair) AS is_pair, sum(1 + 0 * in_title::integer)::float8 AS uses,
+SELECT document_id, id, is_pair, (uses / (uses + 0.5 + 0.5 * length / mean_length))::real AS weight
+FROM (SELECT document_id, id, bool_and(is_pair) AS is_pair, count(*)::float8 AS uses,
              sum(count(*) FILTER (WHERE NOT is_pair)) OVER (PARTITION BY document_id)::float8 AS length
       FROM numbered, LATERAL (VALUES (stem_id, false), (wordstill.pair_id(stem_id, next_id), true)) AS feature (id, is_pair)
       WHERE id IS NOT NULL GROUP BY document_id, id) AS counted,
      (SELECT mean_length FROM wordstill.search_index WHERE space_id = :space) AS whole;
-ANALYZE numbered, weighed;
+ANALYZE numbered (document_id), weighed (document_id, id, is_pair);
 
 INSERT INTO wordstill.indexed_document
 SELECT id, :space, user_id, wordstill.as_sparse(features, weights), starts, coalesce(stems, '{}'), coalesce(words, '{}')

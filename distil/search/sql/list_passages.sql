@@ -1,8 +1,10 @@
 -- List in `pg_temp.waiting` the passages of :documents that :encoder has not encoded. A passage has
 -- whole sentences and about :words words, and its document's title leads its text. One that
 -- a :departed document had takes that vector instead.
+DROP TABLE IF EXISTS pg_temp.waiting;
+CREATE TEMP TABLE waiting AS
 WITH placed AS (
-    SELECT document.id, title, text, kind, (sentence.id - first_sentence_id + 1)::integer AS position,
+    SELECT document.id, title, text, (sentence.id - first_sentence_id + 1)::integer AS position,
            least(sum(words) OVER so_far - words / 2, sum(words) OVER whole - :words / 2) / :words AS part
     FROM wordstill.document
     JOIN wordstill.sentence ON sentence.id BETWEEN first_sentence_id AND first_sentence_id + sentences - 1
@@ -24,6 +26,6 @@ WITH placed AS (
     WHERE encoder_id = :encoder AND document_id = ANY (:departed::bigint[])
     RETURNING hash
 )
-INSERT INTO pg_temp.waiting
-SELECT row_number() OVER (ORDER BY hash), id, first_sentence, last_sentence, hash, text
-FROM missing WHERE NOT EXISTS (SELECT FROM reused WHERE reused.hash = missing.hash)
+SELECT row_number() OVER (ORDER BY hash) AS place, id AS document_id, first_sentence, last_sentence, hash, text
+FROM missing WHERE NOT EXISTS (SELECT FROM reused WHERE reused.hash = missing.hash);
+CREATE INDEX ON pg_temp.waiting (place)

@@ -6,4 +6,5 @@ FROM (SELECT * FROM wordstill.passage
       WHERE encoder_id = :encoder AND document_id IN (
           SELECT unnest(best_documents) FROM wordstill.indexed_stem WHERE id = ANY (:stems::integer[]))
       ORDER BY hash, document_id LIMIT :most) AS chosen
-JOIN wordstill.indexed_document USING (document_id) WHERE space_id = :space
+CROSS JOIN LATERAL (SELECT * FROM wordstill.indexed_document
+                    WHERE space_id = :space AND document_id = chosen.document_id LIMIT 1) AS own
