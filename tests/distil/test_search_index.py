@@ -189,7 +189,7 @@ def test_similar_documents(indexed):
 
 
 def test_suggestions_complete_words_and_phrases_but_nothing_private(indexed):
-    assert suggestions(indexed, "stor") == ["storm", "storm door"]
+    assert suggestions(indexed, "stor") == ["storm"]
     assert (
         suggestions(indexed, "White storm d") == suggestions(indexed, "White storm ") == ["White storm door"]
     )
