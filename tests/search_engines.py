@@ -89,6 +89,12 @@ class Meilisearch:
         found = self._client.post("/indexes/test/search", json=asked).raise_for_status().json()
         return {hit["text"] for hit in found["hits"]}
 
+    def best(self, text, count):
+        """Return the places of the best documents, by the default settings."""
+        asked = {"q": text, "limit": count, "attributesToSearchOn": ["text"]}
+        found = self._client.post("/indexes/test/search", json=asked).raise_for_status().json()
+        return [int(hit["id"][1:]) for hit in found["hits"]]
+
 
 def has_lucene():
     return bool(shutil.which("javac")) and len(JARS) == 2

@@ -1,11 +1,12 @@
 -- Returns the sum of the vectors of weighted stems, scaled to length 1. NULL if none of them has one.
-CREATE OR REPLACE FUNCTION wordstill.query_vector(space_id integer, stem_ids integer[], weights float8[]) RETURNS halfvec
+CREATE OR REPLACE FUNCTION wordstill.query_vector(space_id integer, stem_ids integer[], weights float8[], OUT meaning halfvec)
 LANGUAGE plpgsql STABLE PARALLEL SAFE SET search_path FROM CURRENT AS $$
 DECLARE
-    space_name CONSTANT text COLLATE "C" := (SELECT name FROM wordstill.space WHERE id = $1);
+    headwords CONSTANT text[] := ARRAY(SELECT (SELECT headword FROM wordstill.indexed_stem WHERE id = stem_id)
+                                       FROM unnest(stem_ids) AS stem_id);
 BEGIN
-    RETURN (SELECT l2_normalize(sum(wordstill.scaled(embedding, weight)))
-            FROM unnest(stem_ids, weights) AS asked (stem_id, weight),
-                 LATERAL (SELECT headword FROM wordstill.indexed_stem WHERE id = stem_id LIMIT 1) AS own,
-                 LATERAL (SELECT embedding FROM wordstill.word_vectors WHERE space = space_name AND word = headword LIMIT 1) AS stored);
+    -- The view `word_vectors` would lock every space's table.
+    EXECUTE format('SELECT l2_normalize(sum(wordstill.scaled(embedding, $2[array_position($1, word)]))) '
+                   'FROM wordstill.vectors_of_space_%s WHERE word = ANY ($1)', space_id)
+    INTO meaning USING headwords, weights;
 END $$;
