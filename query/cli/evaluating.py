@@ -12,11 +12,13 @@ from wordstill import query
 from wordstill.db.connection import Row
 from wordstill.db.console.commands import Db, RowFormat, command, option
 from wordstill.db.console.output import Format, print_rows, printable
+from wordstill.db.settings import settings_of
 from wordstill.db.store import open_store
 from wordstill.query.cli.looking_up import app
-from wordstill.query.evaluation.settings import Half
+from wordstill.query.evaluation.settings import Settings
 from wordstill.query.evaluation.tasks import LISTS, Task
 
+_SETTINGS = settings_of(Settings)
 _LAST = ("items", "coverage")
 
 
@@ -31,14 +33,8 @@ _LAST = ("items", "coverage")
     ),
     option("data", Path, None, "A file or folder. Default: fetch the benchmarks.", metavar="PATH"),
     option("datasets", list[str], None, "Only this one; repeatable.", "--dataset", metavar="NAME"),
-    option("half", Half, None, "Thesaurus, similarity: a fixed half of the items."),
-    option("entries", bool, False, "Thesaurus: rank by the stored entries, not by cosine."),
-    option("grid", bool, True, "Classifiers: tune the batch and rate on validation."),
-    option("leak", bool, True, "Classification: keep words that are in two splits."),
     option("mix", list[str], None, "Classifiers: learn a mix of these, or of one's layers.", metavar="SPACE"),
-    option("topic_weights", bool, False, "Classifiers: also learn a mix of topic vectors."),
-    option("limit", int, None, "Substitution: a sample of N questions from each dataset.", metavar="N"),
-    option("seed", int, 0, "Fixes splits, training and intervals."),
+    *(option(name, one.type, one.default, one.help) for name, one in _SETTINGS.items() if one.help),
     option("list_words", bool, False, "Only print the benchmark's words."),
 )
 def evaluate(

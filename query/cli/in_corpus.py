@@ -73,17 +73,13 @@ def concordance(store: Store, word: str, output_format: RowFormat = Format.TABLE
         _print_aligned(lines)
     else:
         print_rows(lines, output_format)
+    is_sorted, sample = options.get("sort", "random") != "random", options.get("sample", SORTED_SAMPLE)
     if not lines:
-        is_past_sample = options.get("offset") and options.get("sort", "random") != "random"
-        log.info(
-            "No line matches.%s", " Only a sample is sorted; --sample 0 sorts all." * bool(is_past_sample)
-        )
+        hint = " Only a sample is sorted; --sample 0 sorts all."
+        log.info("No line matches.%s", hint if is_sorted and options.get("offset") else "")
     elif len(lines) < (total := lines[0]["total"]):
         log.info("There are %s%s lines. -n shows more.", "about " * lines[0]["is_estimate"], f"{total:,}")
-        if (
-            options.get("sort", "random") != "random"
-            and 0 < (sample := options.get("sample", SORTED_SAMPLE)) < total
-        ):
+        if is_sorted and 0 < sample < total:
             log.info("A random %s of them were sorted. --sample 0 sorts all.", f"{sample:,}")
 
 

@@ -8,8 +8,7 @@ from typing import NamedTuple
 from wordstill.db.errors import InputError
 from wordstill.ingest.files.streams import COMPRESSION_SUFFIXES, require_readable
 from wordstill.ingest.sources.lexicons.wordnet import wordnet_folder
-from wordstill.query.evaluation.catalogue import BENCHMARKS, Benchmark
-from wordstill.query.evaluation.fetching import cache_folder, fetch
+from wordstill.query.evaluation.catalogue import BENCHMARKS, Benchmark, cache_folder, fetch
 from wordstill.query.evaluation.tasks import Task
 
 SYSTEM_WORDNET = Path("/usr/share/wordnet")

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
@@ -29,23 +28,19 @@ _HEADINGS = (
     ("word2", "word 2", "neighbour"),
     ("relation", "label"),
 )
-_EITHER_WAY = "broader or narrower"
 # The labels of AntSynNET and CogALex. We have no relation for parts, so those count as merely related.
 _LABELS: dict[str, str] = {one: one for one in CLASSES} | {
     **dict.fromkeys(["syn", "0"], Relation.SYNONYM),
     **dict.fromkeys(["ant", "antonym", "1"], Relation.CONTRAST),
     **dict.fromkeys(["random", "part_of"], Relation.RELATED),
-    **{
-        "hyper": Relation.BROADER,
-        "hypernym": Relation.BROADER,
-        "hyponym": Relation.NARROWER,
-        "hyp": _EITHER_WAY,
-    },
+    **dict.fromkeys(["hyper", "hypernym"], Relation.BROADER),
+    "hyponym": Relation.NARROWER,
+    "hyp": "broader or narrower",
 }
 
 
 def _labelled(dataset: Dataset) -> list[tuple[str, str, str]]:
-    path: Path = dataset.path / "test.tsv" if dataset.path.is_dir() else dataset.path
+    path = dataset.path / "test.tsv" if dataset.path.is_dir() else dataset.path
     pairs = []
     for number, (first, second, label) in read_columns(path, _HEADINGS, required=3):
         if label.lower() not in _LABELS:

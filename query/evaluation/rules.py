@@ -3,7 +3,7 @@
 import re
 import tarfile
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -79,11 +79,11 @@ def read_folds(path: Path) -> list[Fold]:
     tests = {number: part for (side, number), part in parts.items() if side == "test"}
     folds = []
     for number in sorted(tests):
-        given = [parts["train", number]] if ("train", number) in parts else None
-        training = [part.read() for part in given or [tests[other] for other in tests if other != number]]
+        others = [tests[other] for other in tests if other != number]
+        training = [parts["train", number]] if ("train", number) in parts else others
         labels = {label for own, _ in training for label in own}
         edges = {edge for _, own in training for edge in own}
-        folds.append(Fold(edges, labels, tests[number].read()[0]))
+        folds.append(Fold(edges, labels, tests[number][0]))
     if not any(fold.edges for fold in folds):
         raise InputError(
             f"{path} holds no folds to train on. It needs files such as 10_fold/test/s1/testrules.txt, "
@@ -92,54 +92,41 @@ def read_folds(path: Path) -> list[Fold]:
     return folds
 
 
-class _Part(NamedTuple):
-    """A part holds the files of one fold's training set or test set."""
-
-    place: str
-    files: dict[str, bytes]
-
-    def read(self) -> tuple[set[Label], set[Edge]]:
-        if _LABELS not in self.files:
-            return derive(self._rules(cells[0], _RULES)[0] for cells in self._rows(_RULES, 1))
-        labels = {
-            (cells[1], one) for cells in self._rows(_LABELS, 3) for one in self._rules(cells[2], _LABELS)
-        }
-        edges = set()
-        for name in (_ONE_WAY, _TWO_WAY):
-            for source, kind, target in self._rows(name, 3):
-                edges.add((source, template := self._rules(kind, name)[0], target))
-                if name == _TWO_WAY:
-                    edges.add((target, template, source))
-        return labels, edges
-
-    def _rows(self, name: str, width: int) -> list[list[str]]:
-        lines = "".join(decode(iter([self.files.get(name, b"")]), f"{name} in {self.place}")).split("\n")
-        rows = [line.strip().split("\t") for line in lines if line.strip()]
-        rows = rows[1:] if rows and "body=" not in "".join(rows[0]) else rows  # A header or a title.
-        if any(len(cells) != width for cells in rows):
-            raise InputError(f"{name} in {self.place} needs {width} columns on each line, with tabs between.")
-        return rows
-
-    def _rules(self, text: str, name: str) -> list[Rule]:
-        rules = [
-            Rule(*(tuple(_CONCEPT.findall(side)) for side in sides)) for sides in _EXPRESSION.findall(text)
-        ]
-        if not rules or not all(map(all, rules)):
-            raise InputError(
-                f"{name} in {self.place} has {text[:60]!r}. Write rules as ER{{body=[<a>], head=[<b>, <c>]}}."
-            )
-        return rules
+def _parts(path: Path) -> dict[tuple[str, int], tuple[set[Label], set[Edge]]]:
+    """Return the labels and edges by side and fold number. Of several ways to split them, use the finest."""
+    found = [(named, content) for name, content in _contents(path).items() if (named := _MEMBER.search(name))]
+    finest = max((int(named[1]) for named, _ in found), default=0)
+    parts: dict[tuple[str, int], dict[str, bytes]] = {}
+    for named, content in found:
+        if int(named[1]) == finest:
+            parts.setdefault((named[2], int(named[3])), {})[named[4]] = content
+    return {(side, n): _read(files, f"{side}/s{n} of {path}") for (side, n), files in parts.items()}
 
 
-def _parts(path: Path) -> dict[tuple[str, int], _Part]:
-    """Return the parts by side and fold number. If the data is split in several ways, use the finest."""
-    divisions: dict[int, dict[tuple[str, int], _Part]] = {}
-    for name, content in _contents(path).items():
-        if found := _MEMBER.search(name):
-            empty = _Part(f"{found[2]}/s{found[3]} of {path}", {})
-            part = divisions.setdefault(int(found[1]), {}).setdefault((found[2], int(found[3])), empty)
-            part.files[found[4]] = content
-    return divisions[max(divisions)] if divisions else {}
+def _read(files: dict[str, bytes], place: str) -> tuple[set[Label], set[Edge]]:
+    """Read the files of one fold's training set or test set."""
+
+    def rows(name: str, width: int, column: int) -> Iterator[tuple[list[str], list[Rule]]]:
+        lines = "".join(decode(iter([files.get(name, b"")]), f"{name} in {place}")).split("\n")
+        table = [line.strip().split("\t") for line in lines if line.strip()]
+        table = table[1:] if table and "body=" not in "".join(table[0]) else table  # A header or a title.
+        if any(len(cells) != width for cells in table):
+            raise InputError(f"{name} in {place} needs {width} columns on each line, with tabs between.")
+        return ((cells, _rules(cells[column], f"{name} in {place}")) for cells in table)
+
+    if _LABELS not in files:
+        return derive(rules[0] for _, rules in rows(_RULES, 1, 0))
+    labels = {(cells[1], one) for cells, rules in rows(_LABELS, 3, 2) for one in rules}
+    one_way = {(cells[0], rules[0], cells[2]) for cells, rules in rows(_ONE_WAY, 3, 1)}
+    two_way = {(cells[0], rules[0], cells[2]) for cells, rules in rows(_TWO_WAY, 3, 1)}
+    return labels, one_way | two_way | {(target, kind, source) for source, kind, target in two_way}
+
+
+def _rules(text: str, place: str) -> list[Rule]:
+    rules = [Rule(*(tuple(_CONCEPT.findall(side)) for side in sides)) for sides in _EXPRESSION.findall(text)]
+    if not rules or not all(map(all, rules)):
+        raise InputError(f"{place} has {text[:60]!r}. Write rules as ER{{body=[<a>], head=[<b>, <c>]}}.")
+    return rules
 
 
 def _contents(path: Path) -> dict[str, bytes]:

@@ -3,8 +3,6 @@
 import logging
 import os
 from collections.abc import Mapping, Sequence
-from enum import StrEnum
-from typing import TypeVar
 
 from psycopg import errors
 
@@ -12,16 +10,15 @@ from wordstill.db.catalogue import execute
 from wordstill.db.connection import Connection, Row
 from wordstill.db.errors import InputError
 from wordstill.db.lineage import StoredRecipe
+from wordstill.db.settings import settings_of
 from wordstill.db.spaces import find_space
 from wordstill.db.store import Store
 from wordstill.db.tables import evaluation, evaluation_score
 from wordstill.db.timeouts import without_timeouts
 from wordstill.query.evaluation.contenders import contenders
 from wordstill.query.evaluation.datasets import find_datasets
-from wordstill.query.evaluation.settings import Half, Settings
+from wordstill.query.evaluation.settings import Settings
 from wordstill.query.evaluation.tasks import LISTS, Task
-
-Choice = TypeVar("Choice", bound=StrEnum)
 
 log = logging.getLogger(__name__)
 
@@ -49,18 +46,9 @@ def evaluate(
     With no `spaces`, the default space is scored. The result has a row for each dataset, group of items,
     space and metric. Values are multiplied by 100.
     """
-    chosen, connection = _choice(Task, task), store.connection
-    settings = Settings(
-        seed=seed,
-        half=None if half is None else _choice(Half, half),
-        queries=None if queries is None else _names(queries),
-        entries=entries,
-        grid=grid,
-        leak=leak,
-        mix=_names(mix),
-        topic_weights=topic_weights,
-        limit=limit,
-    )
+    given: Row = locals() | {"queries": None if queries is None else _names(queries), "mix": _names(mix)}
+    chosen, connection = _task(task), store.connection
+    settings = Settings(**{name: given[name] for name in settings_of(Settings)})
     used = settings.for_task(chosen)
     found = [find_space(connection, name) for name in _names(spaces)]
     if not found and not settings.mix:
@@ -84,7 +72,7 @@ def benchmark_words(
     task: str, *, data: str | os.PathLike[str] | None = None, datasets: str | Sequence[str] = ()
 ) -> list[str]:
     """Return the words that a space needs to cover the task, in alphabetical order."""
-    chosen = _choice(Task, task)
+    chosen = _task(task)
     sets = find_datasets(chosen, data, _names(datasets))
     return sorted({word for one in sets for word in chosen.load().words(one) if word})
 
@@ -93,13 +81,11 @@ def _names(given: str | Sequence[str]) -> tuple[str, ...]:
     return (given,) if isinstance(given, str) else tuple(dict.fromkeys(given))
 
 
-def _choice(kind: type[Choice], given: str) -> Choice:
+def _task(given: str) -> Task:
     try:
-        return kind(given.lower().replace("categoriz", "categoris"))
+        return Task(given.lower().replace("categoriz", "categoris"))
     except ValueError:
-        raise InputError(
-            f"There is no {kind.__name__.lower()} {given!r}. Choose from: {', '.join(kind)}."
-        ) from None
+        raise InputError(f"There is no task {given!r}. Choose from: {', '.join(Task)}.") from None
 
 
 def _save(
@@ -111,12 +97,9 @@ def _save(
             for space, recipe in recipes.items():
                 if not (own := [row for row in rows if row["space"] == space and row["group"] not in LISTS]):
                     continue
-                new = evaluation.insert().values(
-                    task=task, space=space, settings=settings, recipe=recipe.to_json()
-                )
-                saved = execute(connection, new.returning(evaluation.c.id))[0]
-                execute(
-                    connection, evaluation_score.insert(), [row | {"evaluation_id": saved.id} for row in own]
-                )
+                stored = {"task": task, "space": space, "settings": settings, "recipe": recipe.to_json()}
+                (saved,) = execute(connection, evaluation.insert().values(stored).returning(evaluation.c.id))
+                scores = [row | {"evaluation_id": saved.id} for row in own]
+                execute(connection, evaluation_score.insert(), scores)
     except (errors.InsufficientPrivilege, errors.ReadOnlySqlTransaction):
         log.info("This role cannot write to the store, so the results are not saved.")

@@ -2,48 +2,36 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
-from enum import StrEnum
-from typing import Any
+from typing import Annotated, Literal
 
+from wordstill.db import settings
 from wordstill.db.errors import InputError
+from wordstill.db.settings import Setting, Values
 from wordstill.query.evaluation.tasks import Task
 
-
-class Half(StrEnum):
-    """One of two fixed parts of a benchmark's items: one to tune on, and one to test on."""
-
-    TUNE = "tune"
-    TEST = "test"
+Half = Literal["tune", "test"]  # Two fixed parts of a benchmark's items.
 
 
-@dataclass(frozen=True, kw_only=True)
-class Settings:
+class Settings(settings.Settings):
     """The options of an evaluation. `Task` lists which of them each task takes."""
 
-    seed: int = 0
-    half: Half | None = None
+    half: Annotated[Half | None, Setting("Thesaurus, similarity: a fixed half of the items.")] = None
+    entries: Annotated[bool, Setting("Thesaurus: rank by the stored entries, not by cosine.")] = False
+    grid: Annotated[bool, Setting("Classifiers: tune the batch and rate on validation.")] = True
+    leak: Annotated[bool, Setting("Classification: keep words that are in two splits.")] = True
+    topic_weights: Annotated[bool, Setting("Classifiers: also learn a mix of topic vectors.")] = False
+    limit: Annotated[int | None, Setting("Substitution: sample so many questions of each dataset.", 1)] = None
+    seed: Annotated[int, Setting("Fixes splits, training and intervals.", 0)] = 0
     queries: Sequence[str] | None = None
-    entries: bool = False
-    grid: bool = True
-    leak: bool = True
     mix: Sequence[str] = ()
-    topic_weights: bool = False
-    limit: int | None = None
 
-    def __post_init__(self) -> None:
-        if self.seed < 0:
-            raise InputError(f"--seed must be 0 or more, not {self.seed}.")
-        if self.limit is not None and self.limit < 1:
-            raise InputError(f"--limit must be 1 or more, not {self.limit}.")
-
-    def for_task(self, task: Task) -> dict[str, Any]:
+    def for_task(self, task: Task) -> Values:
         """Return the settings that `task` uses, or raise InputError if any other is not at its default."""
         used = ("seed", *task.spec.options)
-        for field in fields(self):
-            if field.name not in used and getattr(self, field.name) != field.default:
-                option = "--" + "no-" * (field.default is True) + field.name.replace("_", "-")
-                takers = " and ".join(other for other in Task if field.name in other.spec.options)
+        for name, value in self.changes().items():
+            if name not in used:
+                option = "--" + "no-" * (value is False) + name.replace("_", "-")
+                takers = " and ".join(other for other in Task if name in other.spec.options)
                 raise InputError(f"{option} is for {takers}, not {task}. Leave it out.")
         return {name: getattr(self, name) for name in used}
 
@@ -55,4 +43,4 @@ class Settings:
         if self.half is None:
             return True
         key = "\t".join(sorted(word.lower() for word in words))
-        return (hashlib.sha256(key.encode()).digest()[0] % 2 == 1) == (self.half is Half.TEST)
+        return (hashlib.sha256(key.encode()).digest()[0] % 2 == 1) == (self.half == "test")

@@ -6,11 +6,17 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from wordstill.db.connection import Row
+from wordstill.db.console.progress import progress
+from wordstill.db.errors import ModelError
+from wordstill.db.lineage import ENCODE
 from wordstill.db.spaces import Space, require_vectors
 from wordstill.db.store import Store
-from wordstill.db.vectors import unit
+from wordstill.db.vectors import Matrix, unit
+from wordstill.distil.api import load_transform
+from wordstill.distil.encoder.encodings import Encoding
+from wordstill.distil.encoder.files import ModelFiles, find_recorded
+from wordstill.distil.encoder.pieces import Target
 from wordstill.query.evaluation.datasets import Dataset
-from wordstill.query.evaluation.query_vectors import query_vectors
 from wordstill.query.evaluation.questions import Question, read_questions
 from wordstill.query.evaluation.settings import Settings
 from wordstill.query.evaluation.shared_words import SharedWords
@@ -20,6 +26,7 @@ METRICS = ("mrr", "p@1")
 MOST_WRONG = 19
 
 _WithOptions = tuple[Question, list[int]]  # The rows are those that `options_for` returns.
+_Reading = tuple[ModelFiles, Encoding]
 
 
 def words(dataset: Dataset) -> set[str]:
@@ -78,3 +85,77 @@ def options_for(question: Question, rows: dict[str, int], seed: int) -> list[int
         return []
     rng = random.Random(f"{seed} {question.target.start} {question.target.sentence}")
     return [rows[question.gold[0]], *rng.sample(wrong, min(len(wrong), MOST_WRONG))]
+
+
+def query_vectors(
+    store: Store, spaces: Sequence[Space], questions: Sequence[Question]
+) -> tuple[list[Matrix], dict[str, str]]:
+    """Return a matrix of query vectors for each space, and notes by space.
+
+    A word in its sentence is placed by the model and encoding that made the space. With no vector, it is 0.
+    """
+    readings = [_readings(space) for space in spaces]
+    encoded = _encode(list(dict.fromkeys(one for own in readings for one in own)), questions)
+    matrices, notes = [], {}
+    for space, own in zip(spaces, readings, strict=True):
+        parts = [encoded[reading] for reading in own]
+        if not own:
+            matrices.append(_static(space, questions))
+            notes[space.name] = "no encoding maps into it, so each query is the target's static vector"
+            continue
+        matrices.append(parts[0] if len(parts) == 1 else load_transform(store, space.name)(parts))
+        if all(encoding.template for _, encoding in own):
+            notes[space.name] = "its encoding reads the target without the sentence"
+    return matrices, notes
+
+
+def _readings(space: Space) -> list[_Reading]:
+    """Return how to encode for a space: one way if it is pooled, one for each part of a concatenation."""
+    is_joined = space.recipe.method == "concat"
+    recipes = [part.recipe for part in space.recipe.inputs] if is_joined else [space.recipe]
+    if any(recipe.kind != ENCODE for recipe in recipes):
+        return []
+    readings = []
+    for recipe in recipes:
+        if not (reading := find_recorded(recipe)):
+            model = recipe.settings["model"]
+            raise ModelError(f"{model} has changed since {space.name} was built. Build the space again.")
+        readings.append(reading)
+    return readings
+
+
+def _static(space: Space, questions: Sequence[Question]) -> Matrix:
+    lemmas = SharedWords([space], (question.lemma for question in questions))
+    padded = np.vstack([lemmas.vectors(space), np.zeros(space.dimensions or 0, dtype=np.float32)])
+    return padded[[lemmas.rows.get(question.lemma, -1) for question in questions]]
+
+
+def _encode(readings: list[_Reading], questions: Sequence[Question]) -> dict[_Reading, Matrix]:
+    """Encode the questions in each way. Encodings that give a model the same input share one pass."""
+    passes: dict[tuple[ModelFiles, object], list[Encoding]] = {}
+    for files, encoding in readings:
+        passes.setdefault((files, files.input_for(encoding)), []).append(encoding)
+    encoded: dict[_Reading, Matrix] = {}
+    for (files, _), encodings in passes.items():
+        from wordstill.distil.encoder.batches import Encoder
+
+        encoder, template = Encoder(files, *encodings), encodings[0].template
+        targets = [one.target if template is None else _prompted(template, one.lemma) for one in questions]
+        found: list[Matrix] = []
+        with progress("Encoding", len(targets), "queries") as advance:
+            for batch in encoder.encode(targets):
+                found = found or [np.zeros((len(targets), one.shape[1]), np.float32) for one in batch.vectors]
+                for matrix, vectors in zip(found, batch.vectors, strict=True):
+                    matrix[batch.targets] = vectors
+                advance(len(batch.targets))
+        if not found:
+            raise ModelError(
+                f"{files.name} knows none of the target words. Use data in a language it covers."
+            )
+        encoded |= {(files, one): matrix for one, matrix in zip(encodings, found, strict=True)}
+    return encoded
+
+
+def _prompted(template: str, word: str) -> Target:
+    before, _, after = template.partition("{}")
+    return Target(before + word + after, len(before), len(before) + len(word))
