@@ -17,22 +17,16 @@ from wordstill.db.settings import settings_of
 from wordstill.db.spaces import space_or_none
 from wordstill.db.store import Store
 from wordstill.distil.options import Recipe
-from wordstill.query.cli.looking_up import MIN_FREQUENCY, Count, app
-from wordstill.query.lookups.concordances import (
-    COLLOCATE_SAMPLE,
-    DEFAULT_WINDOW,
-    SORTED_SAMPLE,
-    Measure,
-    Position,
-    Sort,
-)
+from wordstill.query.cli.looking_up import COUNT, MIN_FREQUENCY, Count, app
+from wordstill.query.lookups import concordances
+from wordstill.query.lookups.concordances import Measure, Position, Sort
 
 LEMMAS = option("lemmas", bool, False, "Count all forms of its lemma: build, builds and built.")
 PMI = [option(name, int, one.default, one.help) for name, one in settings_of(Recipe).items() if "pmi" in name]
 POOLING_SPACE = option("space", str, None, "Count the forms that this space pools, in its corpus.")
 PLACING = [
     option("position", Position, None, "Where the other word stands. Default: anywhere in the sentence."),
-    option("window", int, DEFAULT_WINDOW, "How many tokens before or after."),
+    option("window", int, concordances.DEFAULT_WINDOW, "How many tokens before or after."),
 ]
 
 
@@ -56,7 +50,7 @@ def mentions(store: Store, word: str, output_format: RowFormat = Format.TABLE, *
     option("n", int, 20, "How many lines to show."),
     option("offset", int, 0, "How many lines to skip."),
     option("sort", Sort, "random", "By the words to the left or to the right, or in the corpus's order."),
-    option("sample", int, SORTED_SAMPLE, "Sort a random sample of so many lines. 0: all."),
+    option("sample", int, concordances.SORTED_SAMPLE, "Sort a random sample of so many lines. 0: all."),
     option("containing", str, None, "List only lines with this word too.", metavar="WORD"),
     *PLACING,
     option("exact", bool, False, "List only this form of the word."),
@@ -73,13 +67,13 @@ def concordance(store: Store, word: str, output_format: RowFormat = Format.TABLE
         _print_aligned(lines)
     else:
         print_rows(lines, output_format)
-    is_sorted, sample = options.get("sort", "random") != "random", options.get("sample", SORTED_SAMPLE)
+    is_sorted = options.get("sort", "random") != "random"
     if not lines:
         hint = " Only a sample is sorted; --sample 0 sorts all."
         log.info("No line matches.%s", hint if is_sorted and options.get("offset") else "")
     elif len(lines) < (total := lines[0]["total"]):
         log.info("There are %s%s lines. -n shows more.", "about " * lines[0]["is_estimate"], f"{total:,}")
-        if is_sorted and 0 < sample < total:
+        if is_sorted and 0 < (sample := options.get("sample", concordances.SORTED_SAMPLE)) < total:
             log.info("A random %s of them were sorted. --sample 0 sorts all.", f"{sample:,}")
 
 
@@ -107,19 +101,15 @@ def collocates(
     CORPUS,
     POOLING_SPACE,
     *PLACING,
-    option("sample", int, COLLOCATE_SAMPLE, "Count so many mentions of each word. 0: all."),
+    COUNT,
+    option("sample", int, concordances.COLLOCATE_SAMPLE, "Count so many mentions of each word. 0: all."),
 )
 def contrast(
-    store: Store,
-    first: str,
-    second: str,
-    k: Count = 10,
-    output_format: RowFormat = Format.TABLE,
-    **options: Any,
+    store: Store, first: str, second: str, output_format: RowFormat = Format.TABLE, **options: Any
 ) -> None:
     """List the collocates that tell two words apart. Example: query contrast strong powerful"""
     _name_the_corpus(store, options)
-    print_rows(found := query.contrast(store, first, second, k, **options), output_format)
+    print_rows(found := query.contrast(store, first, second, **options), output_format)
     if not found:
         log.info("No collocate tells them apart. They may be forms of one word, or one may be too rare.")
 

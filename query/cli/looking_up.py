@@ -20,15 +20,17 @@ app = new_app("Look words up.", keeps_timeouts=True)
 
 Count = Annotated[int, typer.Option("-k", help="How many words to list.")]
 
+COUNT = option("k", int, 10, "How many words to list.")
 MIN_FREQUENCY = option(
     "min_frequency", int, None, "List only words that occur at least N times.", metavar="N"
 )
 FILTERS = [
-    option("k", int, 10, "How many words to list."),
+    COUNT,
     option("among", Path, None, "List only words that are in this file.", metavar="FILE"),
     MIN_FREQUENCY,
     option("pos", PartOfSpeech, None, "List only words with this part of speech. Needs spaCy."),
 ]
+_HEADINGS = [("{}", "in {}"), ("{}_score", "{} score"), ("only_{}", "only in {}")]  # For `compare`.
 
 
 @command(
@@ -53,9 +55,8 @@ def thesaurus(store: Store, word: str, output_format: RowFormat = Format.TABLE, 
         print(printable(f"{row['rank']}. {row['neighbour']} ({score}{frequency})"))
         if row["relation"]:
             print(printable(f"   {row['relation']} ({row['confidence']:.2f}): {row['reason']}"))
-        for sentence in dict.fromkeys(
-            filter(None, (row["reason_sentence"], row["sentence"], row["neighbour_sentence"]))
-        ):
+        sentences = row["reason_sentence"], row["sentence"], row["neighbour_sentence"]
+        for sentence in dict.fromkeys(filter(None, sentences)):
             print("   " + printable(sentence))
     if entry and not any(row["sentence"] for row in entry):
         log.info("There are no sentences to show, because this space has no corpus that mentions the word.")
@@ -111,13 +112,8 @@ def compare(
     else:
         found = query.compare(store, word, first, second, **options)
     if output_format is Format.TABLE:
-        headings: dict[str, str] = {}
-        for side, name in [("first", first), ("second", second)]:
-            headings |= {
-                side: f"in {name}",
-                f"{side}_score": f"{name} score",
-                f"only_{side}": f"only in {name}",
-            }
+        sides = {"first": first, "second": second}.items()
+        headings = {key.format(side): text.format(name) for side, name in sides for key, text in _HEADINGS}
         # A table's headings are read as markup.
         found = [{escape(headings.get(key, key)): cell for key, cell in row.items()} for row in found]
     print_rows(found, output_format)

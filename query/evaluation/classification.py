@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
 from wordstill.db.connection import Row
 from wordstill.db.spaces import Space
@@ -12,7 +11,7 @@ from wordstill.db.store import Store
 from wordstill.query.evaluation.classifier import Examples, Property
 from wordstill.query.evaluation.datasets import Dataset
 from wordstill.query.evaluation.gold_files import SPLITS, Labelled, read_splits
-from wordstill.query.evaluation.properties import PropertyTest
+from wordstill.query.evaluation.properties import Bands, PropertyTest
 from wordstill.query.evaluation.settings import Settings
 from wordstill.query.evaluation.shared_words import SharedWords, frequencies_of
 
@@ -64,7 +63,7 @@ def without_leak(original: Property) -> Property:
     return Property(less(train, valid, test), less(valid, test), test)
 
 
-def _bands(frequencies: list[int] | None) -> dict[str, NDArray[np.bool_]]:
+def _bands(frequencies: list[int] | None) -> Bands:
     """Return a mask over the words for each band of corpus frequency."""
     if frequencies is None:
         return {}

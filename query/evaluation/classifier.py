@@ -3,7 +3,7 @@
 All properties and learning rates are trained at once. A "unit" is the parameter vector of one classifier.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 from torch.nn.utils.rnn import pad_sequence
 
+from wordstill.db.console.progress import Advance, progress
 from wordstill.db.vectors import Matrix
 
 EXAMPLES_PER_PASS = 32  # For each property, when scoring. A larger batch would not fit in the CPU cache.
@@ -97,17 +98,9 @@ class Fitted(NamedTuple):
         found = features.all_logits(self.units[:, None], _padded([one.rows for one in examples]))
         return [own[0, : len(one.rows)].numpy() for own, one in zip(found, examples, strict=True)]
 
-    def shares(self, features: Features) -> Matrix:
-        """Return the learned weight of each source, with the shape (properties, sources)."""
-        return self.units[:, -features.sources :].softmax(-1).numpy()
-
 
 def fit(
-    features: Features,
-    properties: Sequence[Property],
-    schedule: Schedule,
-    seed: int,
-    advance: Callable[[int], object] = int,
+    features: Features, properties: Sequence[Property], schedule: Schedule, seed: int, title: str = "Training"
 ) -> Fitted:
     """Train a classifier for each property.
 
@@ -116,7 +109,8 @@ def fit(
     # Sort the largest training sets first, so that those with examples left in an epoch are a prefix.
     order = np.argsort([-len(one.train.rows) for one in properties], kind="stable")
     ordered = [properties[index] for index in order]
-    tried = [_train(features, ordered, schedule, batch, seed, advance) for batch in schedule.batches]
+    with progress(title, schedule.epochs * len(schedule.batches), "epochs") as advance:
+        tried = [_train(features, ordered, schedule, batch, seed, advance) for batch in schedule.batches]
     units, thresholds, f1 = (torch.cat(parts, 1) for parts in zip(*tried, strict=True))
     indexes = torch.from_numpy(order.argsort())
     best = f1.argmax(1)[indexes]
@@ -129,24 +123,19 @@ def shuffled(size: int, seed: int, epoch: int) -> NDArray[np.int64]:
 
 
 def _train(
-    features: Features,
-    properties: list[Property],
-    schedule: Schedule,
-    batch: int,
-    seed: int,
-    advance: Callable[[int], object],
+    features: Features, ordered: list[Property], schedule: Schedule, batch: int, seed: int, advance: Advance
 ) -> Fitted:
     """Train with one batch size, and return the best epoch's unit for each property and learning rate."""
-    shape = len(properties), len(schedule.rates)
+    shape = len(ordered), len(schedule.rates)
     optimiser = _AdamW(torch.zeros(*shape, features.width), schedule)
     best = Fitted(optimiser.units.clone(), torch.zeros(shape), torch.full(shape, -1.0))
     best_epoch = torch.zeros(shape)
-    valid_rows, valid_labels, is_valid = _stacked([one.valid for one in properties])
+    valid_rows, valid_labels, is_valid = _stacked([one.valid for one in ordered])
     for epoch in range(schedule.epochs):
         if not (is_active := epoch - best_epoch <= schedule.patience).any():
             advance(schedule.epochs - epoch)
             break
-        orders = [(one.train, shuffled(len(one.train.rows), seed, epoch)) for one in properties]
+        orders = [(one.train, shuffled(len(one.train.rows), seed, epoch)) for one in ordered]
         stacked = _stacked([Examples(train.rows[order], train.labels[order]) for train, order in orders])
         for rows, labels, is_real in zip(*(part.split(batch, 1) for part in stacked), strict=True):
             count = int(is_real[:, 0].sum())

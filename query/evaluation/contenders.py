@@ -23,11 +23,6 @@ class Contender(NamedTuple):
     topics: Sequence[int] = ()
 
     @property
-    def sources(self) -> list[str]:
-        """The names of the parts that a mix weighs."""
-        return [f"topic {topic}" for topic in self.topics] or [space.name for space in self.spaces]
-
-    @property
     def recipe(self) -> StoredRecipe:
         """The recipe to store with its results."""
         if len(self.spaces) == 1:

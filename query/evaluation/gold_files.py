@@ -89,14 +89,10 @@ def _pair_columns(lines: list[Line], table: Table, path: Path) -> tuple[int, int
         filled = [cells[column] for cells in full if column < len(cells) and cells[column]]
         return 2 * sum(bool(NUMBER.fullmatch(cell)) == numeric for cell in filled) > len(full)
 
-    def named(names: tuple[str, ...]) -> list[int]:
-        return [] if (column := column_of(table, names)) is None else [column]
-
-    words = named(_FIRSTS) + named(_SECONDS)
-    if len(words) < 2:
-        words = [column for column in range(width) if is_mostly(column, False)]
-    numbers = [column for column in range(width) if is_mostly(column, True)]
-    scores = named(_SCORES) or [column for column in numbers if words and column > words[0]] or numbers
+    first, second, score = (column_of(table, names) for names in (_FIRSTS, _SECONDS, _SCORES))
+    texts, numbers = ([one for one in range(width) if is_mostly(one, numeric)] for numeric in (False, True))
+    words = texts if first is None or second is None else [first, second]
+    scores = [one for one in numbers if words and one > words[0]] or numbers if score is None else [score]
     if not full or len(words) < 2 or not scores:
         raise InputError(f"{path} holds no scored pairs. Write two words and a number on each line.")
     if len(scores) > 1 or len(words) > 2:

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from typing import TypeVar
+from typing import Any
 
 import numpy as np
 import torch
@@ -16,12 +16,10 @@ from wordstill.distil.methods.linear import LinearMap, projection
 from wordstill.query.evaluation import rgcn
 from wordstill.query.evaluation.classifier import best_thresholds
 from wordstill.query.evaluation.datasets import Dataset
-from wordstill.query.evaluation.rules import Fold, Label, Rule, name_of, read_folds
+from wordstill.query.evaluation.rules import Fold, Label, name_of, read_folds
 from wordstill.query.evaluation.settings import Settings
 from wordstill.query.evaluation.shared_words import SharedWords
 from wordstill.query.evaluation.statistics import Group
-
-Key = TypeVar("Key", str, Rule)
 
 METRICS = ("f1", "precision", "recall")
 DIMENSIONS, MOST_WORDS_FOR_SVD = 300, 50_000
@@ -130,5 +128,5 @@ class Completion:
         return 2 * hits / (len(found) + len(gold)), hits / max(len(found), 1), hits / len(gold)
 
 
-def _numbered(keys: set[Key]) -> dict[Key, int]:
+def _numbered(keys: set[Any]) -> dict[Any, int]:
     return {key: number for number, key in enumerate(sorted(keys))}

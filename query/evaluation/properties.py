@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordstill.db.connection import Row
-from wordstill.db.console.progress import progress
 from wordstill.db.spaces import Space
 from wordstill.db.store import Store
 from wordstill.db.vectors import Matrix
@@ -15,6 +14,8 @@ from wordstill.query.evaluation.contenders import contenders
 from wordstill.query.evaluation.settings import Settings
 from wordstill.query.evaluation.shared_words import SharedWords
 from wordstill.query.evaluation.statistics import Group, Scores
+
+Bands = Mapping[str, NDArray[np.bool_]]
 
 METRICS = ("f1", "precision", "recall", "map")
 
@@ -28,13 +29,7 @@ class PropertyTest:
         self.shared = SharedWords(list(used.values()), words)
         self._coverage = len(self.shared.rows) / len(words)
 
-    def score(
-        self,
-        dataset: str,
-        properties: Sequence[Property],
-        listed: int,
-        bands: Mapping[str, NDArray[np.bool_]],
-    ) -> list[Row]:
+    def score(self, dataset: str, properties: Sequence[Property], listed: int, bands: Bands) -> list[Row]:
         """Train and test each contender's classifiers, and return the mean results over the properties.
 
         `listed` is the number of properties in the dataset, including any that were left out. Each of
@@ -52,23 +47,20 @@ class PropertyTest:
         outcomes, weights = [], []
         for contender in self._contenders:
             features = Features(contender.features(self.shared))
-            epochs = schedule.epochs * len(schedule.batches)
-            with progress(f"Training on {contender.name}", epochs, "epochs") as advance:
-                fitted = fit(features, usable, schedule, settings.seed, advance)
-            outcomes.append(
-                list(zip(fitted.logits(features, tests), fitted.thresholds.tolist(), strict=True))
-            )
+            fitted = fit(features, usable, schedule, settings.seed, f"Training on {contender.name}")
+            outcomes.append((fitted.logits(features, tests), fitted.thresholds.tolist()))
             if features.sources > 1:
                 group = Group(dataset, "weights", [contender.name], len(usable), coverage)
-                shares = fitted.shares(features)[None].astype(float)
-                weights += group.means(contender.sources, shares, settings.seed)
+                shares = fitted.units[None, :, -features.sources :].softmax(-1).numpy().astype(float)
+                parts = [f"topic {one}" for one in contender.topics] or [one.name for one in contender.spaces]
+                weights += group.means(parts, shares, settings.seed)
         rows = []
         for name, in_band in {"all": np.ones(self.shared.count, dtype=bool), **bands}.items():
             scores = np.array(
                 [
                     [
                         measure(logits[chosen], threshold, test.labels[chosen])
-                        for test, (logits, threshold) in zip(tests, outcome, strict=True)
+                        for test, logits, threshold in zip(tests, *outcome, strict=True)
                         if test.labels[chosen := in_band[test.rows]].any()
                     ]
                     for outcome in outcomes

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from wordstill.db.console.progress import progress
 from wordstill.db.errors import NotFound
 from wordstill.db.spaces import Space
 from wordstill.db.vectors import Matrix, unit, vectors_of
@@ -16,24 +17,30 @@ CELLS_PER_BLOCK = 1 << 23
 Gold = Mapping[int, NDArray[np.intp]]  # Maps a word's row to the rows of its related words.
 
 
-def closeness(
-    space: Space, spellings: Sequence[str], queries: Sequence[int], by_entries: bool
-) -> Iterator[Matrix]:
-    """Yield, for each query, the similarity of every word to it.
+def measure_space(space: Space, spellings: list[str], golds: list[Gold], by_entries: bool) -> list[Scores]:
+    """Return a matrix of the shape (query words, metrics) for each gold standard.
 
-    With `by_entries`, the words of its stored entry come first, in that order. The query itself scores -inf.
-    In a fused thesaurus, so do the words that are not in the query's entry.
+    With `by_entries`, the words of a query's stored entry come first, in that order.
     """
+    queries = sorted(set().union(*golds))
     is_listed = by_entries or space.dimensions is None
     entries = stored_entries(space, [spellings[query] for query in queries]) if is_listed else {}
     row_of = {word: row for row, word in enumerate(spellings)}
-    for query, scores in zip(queries, _cosines(space, spellings, queries), strict=True):
-        listed = [row_of[word] for word, _ in entries.get(spellings[query], []) if word in row_of]
-        scores[listed] = 1 + np.arange(len(listed), 0, -1)
-        yield scores
+    found: list[list[Scores]] = [[] for _ in golds]
+    with progress(f"Ranking in {space.name}", len(queries), "words") as advance:
+        for query, scores in zip(queries, _cosines(space, spellings, queries), strict=False):
+            listed = [row_of[word] for word, _ in entries.get(spellings[query], []) if word in row_of]
+            scores[listed] = 1 + np.arange(len(listed), 0, -1)
+            ascending = np.sort(scores)
+            for gold, measured in zip(golds, found, strict=True):
+                if query in gold:
+                    measured.append(measure(scores, ascending, gold[query]))
+            advance(1)
+    return [np.array(measured).reshape(-1, len(METRICS)) for measured in found]
 
 
 def _cosines(space: Space, spellings: Sequence[str], queries: Sequence[int]) -> Iterator[Matrix]:
+    """Yield every word's cosine with each query. Its own is -inf, and so are all in a fused thesaurus."""
     if space.dimensions is None:
         yield from (np.full(len(spellings), -np.inf, dtype=np.float32) for _ in queries)
         return

@@ -41,12 +41,8 @@ class Graph:
         """
         means = torch.nn.functional.embedding_bag(self._sources, states, self._starts, mode="mean")
         parts = means.split([types * slots for types, slots in self.blocks])
-        messages = torch.cat(
-            [
-                (part.unflatten(0, (len(own), -1)) @ own).flatten(0, 1)
-                for part, own in zip(parts, weights, strict=True)
-            ]
-        )
+        products = (part.unflatten(0, (len(own), -1)) @ own for part, own in zip(parts, weights, strict=True))
+        messages = torch.cat([product.flatten(0, 1) for product in products])
         return messages.new_zeros(self.nodes, messages.shape[1]).index_add(0, self._targets, messages)
 
     def siblings(self, centres: set[int]) -> list[list[int]]:

@@ -25,7 +25,6 @@ from wordstill.query.evaluation.statistics import Group
 METRICS = ("mrr", "p@1")
 MOST_WRONG = 19
 
-_WithOptions = tuple[Question, list[int]]  # The rows are those that `options_for` returns.
 _Reading = tuple[ModelFiles, Encoding]
 
 
@@ -46,7 +45,8 @@ def score(
         [(one, options) for one in questions if (options := options_for(one, shared.rows, settings.seed))]
         for questions in listed
     ]
-    sampled = [_sample(questions, settings) for questions in covered]
+    most, seed = settings.limit, settings.seed
+    sampled = [random.Random(seed).sample(own, most) if most and most < len(own) else own for own in covered]
     asked = [(number, *question) for number, questions in enumerate(sampled) for question in questions]
     if not asked:
         return
@@ -64,12 +64,6 @@ def score(
         coverage = own.shape[1] / max(len(sampled[number]), 1) * len(covered[number]) / len(questions)
         group = Group(dataset.name, "all", names, own.shape[1], coverage, notes)
         yield from group.means(METRICS, np.stack([1 / own, own == 1], -1), settings.seed)
-
-
-def _sample(questions: list[_WithOptions], settings: Settings) -> list[_WithOptions]:
-    if settings.limit is None or settings.limit >= len(questions):
-        return questions
-    return random.Random(settings.seed).sample(questions, settings.limit)
 
 
 def options_for(question: Question, rows: dict[str, int], seed: int) -> list[int]:

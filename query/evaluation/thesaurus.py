@@ -5,15 +5,14 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from wordstill.db.connection import Row
-from wordstill.db.console.progress import progress
 from wordstill.db.spaces import Space, spellings_in, words_in
 from wordstill.db.store import Store
 from wordstill.query.evaluation.datasets import Dataset
 from wordstill.query.evaluation.gold_files import plain_word, read_synonyms
-from wordstill.query.evaluation.ranking import METRICS, Gold, closeness, measure
+from wordstill.query.evaluation.ranking import METRICS, Gold, measure_space
 from wordstill.query.evaluation.settings import Settings
 from wordstill.query.evaluation.shared_words import frequencies_of
-from wordstill.query.evaluation.statistics import Group, Scores
+from wordstill.query.evaluation.statistics import Group
 from wordstill.query.evaluation.wordnet import Relation, read_relations
 
 Reference = dict[str, set[str]]
@@ -61,7 +60,7 @@ def score(
             }
             golds.append(_as_rows(wanted, row_of))
             totals.append(max(len({row_of.get(word, word) for word in wanted}), 1))
-        found = [_measure(space, spellings[space.id], golds, settings.entries) for space in spaces]
+        found = [measure_space(space, spellings[space.id], golds, settings.entries) for space in spaces]
         for number, (relation, gold) in enumerate(zip(references, golds, strict=True)):
             scores = np.array([of_space[number] for of_space in found])
             parts = {str(relation): np.ones(len(gold), dtype=bool)}
@@ -79,17 +78,13 @@ def _shared_vocabulary(spaces: Sequence[Space]) -> tuple[list[str], dict[int, li
 
     If a space has both `apple` and `Apple`, the first is used.
     """
-    folded = []
+    folded: dict[int, dict[str, str]] = {space.id: {} for space in spaces}
     for space in spaces:
-        known: dict[str, str] = {}
         for word in words_in(space.connection, space.name):
-            if (key := plain_word(word)) not in known or key == word.replace("_", " "):
-                known[key] = word
-        folded.append(known)
-    shared = sorted(set(folded[0]).intersection(*folded[1:]))
-    return shared, {
-        space.id: [own[word] for word in shared] for space, own in zip(spaces, folded, strict=True)
-    }
+            if (key := plain_word(word)) not in folded[space.id] or key == word.replace("_", " "):
+                folded[space.id][key] = word
+    shared = sorted(set(folded[spaces[0].id]).intersection(*folded.values()))
+    return shared, {id_: [own[word] for word in shared] for id_, own in folded.items()}
 
 
 def _other_forms(space: Space, reference: Reference, row_of: dict[str, int]) -> dict[str, int]:
@@ -107,18 +102,3 @@ def _as_rows(reference: Reference, row_of: dict[str, int]) -> Gold:
             related_rows = {row_of[other] for other in related if other in row_of}
             gold.setdefault(row, set()).update(related_rows - {row})
     return {row: np.array(list(gold[row]), dtype=np.intp) for row in sorted(gold) if gold[row]}
-
-
-def _measure(space: Space, spellings: list[str], golds: list[Gold], by_entries: bool) -> list[Scores]:
-    """Return a matrix of the shape (query words, metrics) for each gold standard."""
-    queries = sorted(set().union(*golds))
-    found: list[list[Scores]] = [[] for _ in golds]
-    with progress(f"Ranking in {space.name}", len(queries), "words") as advance:
-        ranked = closeness(space, spellings, queries, by_entries)
-        for query, scores in zip(queries, ranked, strict=False):
-            ascending = np.sort(scores)
-            for gold, measured in zip(golds, found, strict=True):
-                if query in gold:
-                    measured.append(measure(scores, ascending, gold[query]))
-            advance(1)
-    return [np.array(measured).reshape(-1, len(METRICS)) for measured in found]

@@ -86,20 +86,14 @@ def thesaurus(
             return entry
         pairs = closest_pairs(found, own, [row["neighbour"] for row in entry], 1)
         reasons = reasons_for(found, own)
-    sentences = {
-        row["neighbour"]: {
-            "sentence": row["word_mention"]["sentence"],
-            "neighbour_sentence": row["neighbour_mention"]["sentence"],
-        }
-        for row in pairs
-    }
     # Released columns keep their places, for programs that read CSV by position.
     columns = dict.fromkeys(["rank", "neighbour", "score", "frequency", "sentence", "neighbour_sentence"])
     columns |= dict.fromkeys(["relation", "confidence", "reason", "reason_sentence"])
-    return [
-        columns | row | sentences.get(row["neighbour"], {}) | reasons.get(row["neighbour"], {})
-        for row in entry
-    ]
+    explained = {row["neighbour"]: columns | row | reasons.get(row["neighbour"], {}) for row in entry}
+    for pair in pairs:
+        explained[pair["neighbour"]]["sentence"] = pair["word_mention"]["sentence"]
+        explained[pair["neighbour"]]["neighbour_sentence"] = pair["neighbour_mention"]["sentence"]
+    return list(explained.values())
 
 
 def read_entry(space: Space, word: str, k: int, filters: Row | None = None) -> list[Row]:

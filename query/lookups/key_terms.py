@@ -6,7 +6,7 @@ general language or another corpus.
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -65,7 +65,7 @@ def terms(
     if min_frequency is None:
         min_frequency = 5 if own.words > LARGE_CORPUS else 2
     least = max(1, check_count("--min-frequency", min_frequency, 0))
-    other = GeneralLanguage(own) if reference is None else OtherCorpus(connection, own, reference)
+    other = _reference(connection, own, reference)
 
     blocks = Blocks(connection, own)
     counted = CountedText(connection, own, blocks)
@@ -74,7 +74,8 @@ def terms(
     uses = Uses(Tokens(connection, own, least), counted, least)
     counts = np.array([*(word.uses for word in words), *uses.counts], np.int64)
     frequencies = [*(word.frequency for word in words), *count_phrases(uses.tokens, blocks, uses)]
-    keyness = np.concatenate(other.keyness(words, uses, own.words - uncounted.total()))
+    size = own.words - uncounted.total()
+    keyness = _keyness_in(connection, other, words, uses, size) if other else _keyness(own, words, uses, size)
     scores = np.log(counts)
     scores[len(words) :] += PHRASE_BONUS + judge_phrases(connection, own, uses)
     key = np.flatnonzero(keyness > 0)
@@ -149,62 +150,55 @@ def count_phrases(tokens: Tokens, blocks: Iterable[Block], uses: Uses) -> Intege
     return counts
 
 
-class GeneralLanguage:
-    """Measures keyness against wordfreq's list for the corpus's language."""
-
-    def __init__(self, corpus: Corpus) -> None:
-        if not has_general_frequencies(corpus.language):
-            raise InputError(
-                f"There are no general word frequencies for the language {corpus.language}. "
-                "Ingest some general text in it, and name that corpus with --reference."
-            )
-        self._general = GeneralFrequencies(corpus.language)
-
-    def keyness(self, words: Sequence[Word], uses: Uses, size: int) -> tuple[Floats, Floats]:
-        """Return the keyness of words and of phrases, among `size` words. A phrase has its words' mean."""
-        expected = size * np.array([self._general.share(word.spellings) for word in words])
-        of_words = np.log([word.uses for word in words] / expected)
-        by_spelling = {text: of_words[place] for place, word in enumerate(words) for text in word.spellings}
-        of_tokens = np.array([by_spelling.get(word, 0.0) for word in uses.tokens.words])
-        return of_words, of_tokens[uses.phrases].mean(
-            axis=1, where=uses.tokens.roles[uses.phrases] == CONTENT
+def _reference(connection: Connection, corpus: Corpus, name: str | None) -> Corpus | None:
+    """Return the corpus to compare with, or None for general language. Refuse one that cannot serve."""
+    if name is None:
+        if has_general_frequencies(corpus.language):
+            return None
+        raise InputError(
+            f"There are no general word frequencies for the language {corpus.language}. "
+            "Ingest some general text in it, and name that corpus with --reference."
         )
-
-
-class OtherCorpus:
-    """Measures keyness against the corpus called `name`."""
-
-    def __init__(self, connection: Connection, corpus: Corpus, name: str) -> None:
-        other = find_corpus(connection, name)
-        if other.id == corpus.id:
-            raise InputError(f"{name} is both the corpus and the reference. Name the other with --corpus.")
-        if other.language != corpus.language:
-            raise InputError(
-                f"{corpus.name} has the language {corpus.language}, and {name} has {other.language}. "
-                "Choose a --reference in the same language, or leave it out."
-            )
-        if not other.words:
-            raise InputError(f"{name} has no words. Choose another --reference, or leave it out.")
-        self._connection, self._other = connection, other
-
-    def keyness(self, words: Sequence[Word], uses: Uses, size: int) -> tuple[Floats, Floats]:
-        """Return the keyness of words and of phrases in a text of `size` words."""
-        connection, other = self._connection, self._other
-        counted = CountedText(connection, other, Blocks(connection, other))
-        uncounted = counted.uncounted_uses()
-        scale = size / max(other.words - uncounted.total(), 1)
-        # The other corpus may group spellings differently, so each of its words is counted once.
-        theirs = {
-            spelling: (word.text, word.uses)
-            for word in read_words(connection, other, uncounted)
-            for spelling in word.spellings
-        }
-        of_words = [
-            sum(count for _, count in {theirs[text] for text in word.spellings if text in theirs})
-            for word in words
-        ]
-        of_phrases = count_phrases(Tokens(connection, other, 1), counted, uses)
-        return (
-            np.log([word.uses for word in words] / (scale * np.add(of_words, UNSEEN_USES))),
-            np.log(uses.counts / (scale * (of_phrases + UNSEEN_USES))),
+    other = find_corpus(connection, name)
+    if other.id == corpus.id:
+        raise InputError(f"{name} is both the corpus and the reference. Name the other with --corpus.")
+    if other.language != corpus.language:
+        raise InputError(
+            f"{corpus.name} has the language {corpus.language}, and {name} has {other.language}. "
+            "Choose a --reference in the same language, or leave it out."
         )
+    if not other.words:
+        raise InputError(f"{name} has no words. Choose another --reference, or leave it out.")
+    return other
+
+
+def _keyness(corpus: Corpus, words: list[Word], uses: Uses, size: int) -> Floats:
+    """Return the keyness of words and then phrases against wordfreq's list. A phrase has its words' mean."""
+    general = GeneralFrequencies(corpus.language)
+    expected = size * np.array([general.share(word.spellings) for word in words])
+    of_words = np.log([word.uses for word in words] / expected)
+    by_spelling = {text: of_words[place] for place, word in enumerate(words) for text in word.spellings}
+    of_tokens = np.array([by_spelling.get(word, 0.0) for word in uses.tokens.words])
+    of_phrases = of_tokens[uses.phrases].mean(axis=1, where=uses.tokens.roles[uses.phrases] == CONTENT)
+    return np.concatenate([of_words, of_phrases])
+
+
+def _keyness_in(connection: Connection, other: Corpus, words: list[Word], uses: Uses, size: int) -> Floats:
+    """Return the keyness of words and then phrases, in a text of `size` words, against another corpus."""
+    counted = CountedText(connection, other, Blocks(connection, other))
+    uncounted = counted.uncounted_uses()
+    scale = size / max(other.words - uncounted.total(), 1)
+    # The other corpus may group spellings differently, so each of its words is counted once.
+    theirs = {
+        spelling: (word.text, word.uses)
+        for word in read_words(connection, other, uncounted)
+        for spelling in word.spellings
+    }
+    of_words = [
+        sum(count for _, count in {theirs[text] for text in word.spellings if text in theirs})
+        for word in words
+    ]
+    of_phrases = count_phrases(Tokens(connection, other, 1), counted, uses)
+    expected = scale * (np.concatenate([of_words, of_phrases]) + UNSEEN_USES)
+    keyness: Floats = np.log([*(word.uses for word in words), *uses.counts] / expected)
+    return keyness

@@ -30,13 +30,10 @@ _SWAPPED = "judged with an entailment model, which read this sentence with one w
 def reasons_for(space: Space, word: str) -> dict[str, Row]:
     """Return the `reason` for each judged neighbour of a word, and any `reason_sentence` that shows it."""
     values = {"space": space.id, "name": space.name, "word": word}
-    return {
-        row["neighbour"]: {
-            "reason": in_words(row["reason"], row["sentence"]),
-            "reason_sentence": row["sentence"],
-        }
-        for row in sqlfile.load(__file__, "reasons").run(space.connection, values)
-    }
+    found = sqlfile.load(__file__, "reasons").run(space.connection, values)
+    for row in found:
+        row["reason"] = in_words(row["reason"], row["reason_sentence"])
+    return {row.pop("neighbour"): row for row in found}
 
 
 def in_words(reason: str | None, sentence: str | None) -> str | None:

@@ -67,9 +67,8 @@ def senses_by_neighbours(connection: Connection, space: Space, word: str, k: int
         group = groups[kept[place]]
         typical = group[np.argsort(-vectors[group] @ (own + centres[kept[place]]), kind="stable")]
         share = float(uses[place] / uses.sum()) if uses.any() else None
-        senses.append(
-            _sense(number, [unlike[one] for one in typical[:k]], _examples(mentions, support, place), share)
-        )
+        examples = _examples(mentions, support, place)
+        senses.append(_sense(number, [unlike[one] for one in typical[:k]], examples, share))
     return senses
 
 
@@ -125,9 +124,8 @@ def _support(connection: Connection, space: Space, mentions: list[Row], centres:
         return np.zeros((0, len(centres)), np.float32)
     corpus = find_corpus(connection, space.corpus)
     own = tokeniser(corpus.language, corpus.rules)
-    ignored = function_words(corpus.language) | {
-        own.fold(row["sentence"][row["start"] : row["end"]]) for row in mentions
-    }
+    keywords = {own.fold(row["sentence"][row["start"] : row["end"]]) for row in mentions}
+    ignored = function_words(corpus.language) | keywords
     contexts = [
         {
             *map(own.fold, own.tokens(row["sentence"][: row["start"]])[-CONTEXT_REACH:]),

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from importlib.util import find_spec
 from itertools import cycle
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -23,9 +23,6 @@ from wordstill.db.vectors import decode_halfvecs
 from wordstill.query.lookups.headwords import headword, reading
 from wordstill.query.lookups.results import by_mentions
 from wordstill.query.plots.maps import neighbourhood, place_labels, principal_plane
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 File = str | os.PathLike[str]
 
@@ -123,12 +120,8 @@ def plot_evaluations(store: Store, task: str, path: File, *, metric: str | None 
                 if line := [row for row in own if row["series"] == series]:
                     lines[series] = _draw_line(axes, line, style, 1.02 ** (place - (len(styles) - 1) / 2))
             group = "" if own[0]["group"] == "all" else f", {own[0]['group']}"
-            axes.set(
-                xscale="log",
-                title=_shown(dataset + group),
-                xlabel="mentions for each word",
-                ylabel=own[0]["metric"],
-            )
+            axes.set_title(_shown(dataset + group))
+            axes.set(xscale="log", xlabel="mentions for each word", ylabel=own[0]["metric"])
             axes.set_xticks(ticks := sorted({row["n"] for row in own}), map(str, ticks))
             axes.minorticks_off()
         figure.legend(lines.values(), [_shown(series, 60) for series in lines], loc="outside right upper")
@@ -152,10 +145,8 @@ def _label(axes: Any, points: Any, labels: list[str]) -> None:
     axes.autoscale_view()
     area, fractions = np.array([500.0, 360.0]), axes.transLimits.transform(points)
     sizes = [(12.0, 12.0)] * len(points) + [(4.6 * len(label) + 4, 12.0) for label in labels]
-    places = (
-        place_labels(np.vstack([fractions, fractions]), sizes, tuple(area), fit=False)[len(points) :] / area
-    )
-    for label, point, place in zip(labels, points, places, strict=True):
+    placed = place_labels(np.vstack([fractions, fractions]), sizes, tuple(area), fit=False)
+    for label, point, place in zip(labels, points, placed[len(points) :] / area, strict=True):
         line = {"arrowstyle": "-", "color": "0.7", "linewidth": 0.5}
         axes.annotate(
             label, point, place, textcoords="axes fraction", size=8, ha="center", va="center", arrowprops=line
@@ -171,7 +162,7 @@ def _shown(text: str, most: int = 40) -> str:
 
 
 @contextmanager
-def _drawing(path: File, width: float, height: float) -> Iterator["Figure"]:
+def _drawing(path: File, width: float, height: float) -> Iterator[Any]:
     """Yield a new figure, and save it to `path` when the block ends."""
     file = Path(path)
     if (file_format := file.suffix.lower().removeprefix(".")) not in ("png", "svg"):
