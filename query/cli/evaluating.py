@@ -24,13 +24,7 @@ _LAST = ("items", "coverage")
 
 @command(
     app,
-    option(
-        "spaces",
-        list[str],
-        None,
-        "Repeat it to compare with the first. Default: the default space.",
-        "--space",
-    ),
+    option("space", list[str], None, "Repeat it to compare with the first. Default: the default space."),
     option("data", Path, None, "A file or folder. Default: fetch the benchmarks.", metavar="PATH"),
     option("datasets", list[str], None, "Only this one; repeatable.", "--dataset", metavar="NAME"),
     option("mix", list[str], None, "Classifiers: learn a mix of these, or of one's layers.", metavar="SPACE"),
@@ -49,7 +43,7 @@ def evaluate(
         print("\n".join(map(printable, words)))
         return
     with open_store(db, create=False) as store:
-        rows = query.evaluate(store, task, **options)
+        rows = query.evaluate(store, task, options.pop("space", ()), **options)
     if output_format is Format.TABLE:
         _print_table([row for row in rows if row["group"] not in LISTS])
         _print_lists([row for row in rows if row["group"] in LISTS])
@@ -96,13 +90,12 @@ def _print_lists(rows: list[Row]) -> None:
 def _line(metrics: list[Row], baseline: Row) -> Row:
     main, *others = metrics
     is_compared = main["p"] is not None
+    has_change = is_compared and baseline["value"] > 0
     return {
         **{name: main[name] for name in ("dataset", "group", "space")},
         main["metric"]: _figure(main),
         "95% interval": "" if main["low"] is None else f"{main['low']:.1f} to {main['high']:.1f}",
-        "change": f"{main['value'] / baseline['value'] - 1:+.1%}"
-        if is_compared and baseline["value"] > 0
-        else "",
+        "change": f"{main['value'] / baseline['value'] - 1:+.1%}" if has_change else "",
         "p": f"{main['p']:.2g}" if is_compared else "",
         **{row["metric"]: _figure(row) for row in others},
         "items": main["items"],

@@ -47,14 +47,7 @@ def plot(
     app,
     option("port", int, 8000, "0 takes any free port.", min=0, max=65535),
     option("host", str, "127.0.0.1", "The address to listen on."),
-    option(
-        "allow_hosts",
-        list[str],
-        None,
-        "Also answer to this name, as behind a proxy.",
-        "--allow-host",
-        metavar="NAME",
-    ),
+    option("allow_host", list[str], None, "Also answer to this name, as behind a proxy.", metavar="NAME"),
     option("token", str, None, "What a visitor must have. Default: WORDSTILL_TOKEN, else a random one."),
     option("no_token", bool, False, "Admit whoever can reach the port."),
     option("allow_writes", bool, False, "With --no-token, store verdicts from other machines too."),
@@ -62,4 +55,4 @@ def plot(
 )
 def serve(db: Db = None, **options: Any) -> None:
     """Explore and review in a browser, and answer in JSON. Example: query serve --port 8080"""
-    query.serve(db, **options)
+    query.serve(db, allow_hosts=options.pop("allow_host", ()), **options)

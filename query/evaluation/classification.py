@@ -63,12 +63,8 @@ def without_leak(original: Property) -> Property:
     return Property(less(train, valid, test), less(valid, test), test)
 
 
-def _bands(frequencies: list[int] | None) -> Bands:
-    """Return a mask over the words for each band of corpus frequency."""
-    if frequencies is None:
-        return {}
-    counts = np.array(frequencies)
-    bands = {
-        f"frequency {low}-{end - 1}": (low <= counts) & (counts < end) for low, end in pairwise(BAND_STARTS)
-    }
-    return bands | {f"frequency {BAND_STARTS[-1]}+": counts >= BAND_STARTS[-1]}
+def _bands(frequencies: list[int]) -> Bands:
+    """Return a mask over the words for each band of corpus frequency, if there are frequencies."""
+    names = [*(f"{low}-{end - 1}" for low, end in pairwise(BAND_STARTS)), f"{BAND_STARTS[-1]}+"]
+    bands = np.digitize(frequencies, BAND_STARTS[1:])
+    return {f"frequency {name}": bands == band for band, name in enumerate(names) if frequencies}

@@ -38,8 +38,8 @@ class SharedWords:
         return vectors_of(space.connection, space, self.spellings[space.id])
 
 
-def frequencies_of(connection: Connection, spellings: dict[int, list[str]]) -> list[int] | None:
-    """Return the words' corpus frequencies from the first space that has any, or else None.
+def frequencies_of(connection: Connection, spellings: dict[int, list[str]]) -> list[int]:
+    """Return the words' corpus frequencies from the first space that has any, or else an empty list.
 
     `spellings` maps the id of each space to its spellings of the words.
     """
@@ -47,4 +47,4 @@ def frequencies_of(connection: Connection, spellings: dict[int, list[str]]) -> l
         query = "SELECT word, frequency FROM wordstill.space_word WHERE space_id = %s AND frequency > 0"
         if counts := dict(connection.execute(query, [space_id]).fetchall()):
             return [counts.get(word, 0) for word in words]
-    return None
+    return []

@@ -10,8 +10,7 @@ import pytest
 from support import ROOT
 from wordstill import db, query
 from wordstill.query.evaluation import datasets
-from wordstill.query.evaluation.catalogue import Benchmark
-from wordstill.query.evaluation.datasets import find_datasets
+from wordstill.query.evaluation.datasets import Benchmark, find_datasets
 from wordstill.query.evaluation.gold_files import (
     Pair,
     read_categories,
