@@ -26,7 +26,7 @@ from wordstill.distil.encoder.encodings import parse_encoding
 from wordstill.distil.encoder.files import find_model
 from wordstill.distil.encoder.hardware import choose_precision
 from wordstill.distil.encoder.pieces import Target
-from wordstill.distil.encoder.stock import StockEncoder
+from wordstill.distil.encoder.stock import StockModel
 from wordstill.distil.vocabulary.words import CorpusReader, most_frequent_words
 
 MODEL, LAYERS, WIDTH = "google-bert/bert-base-uncased", 12, 768
@@ -43,7 +43,7 @@ class _LastState(torch.nn.Module):
         return self.model(**dict(zip(_INPUTS, inputs, strict=True))).last_hidden_state
 
 
-class OnnxEncoder(StockEncoder):
+class OnnxEncoder(StockModel):
     """The same BERT in ONNX Runtime, with its transformer fusions. On a CPU it has fp32 but no bf16."""
 
     def __init__(self, model: str) -> None:
@@ -150,14 +150,14 @@ def main() -> None:
     load = partial(Encoder, find_model(MODEL), parse_encoding("mask", LAYERS), device="cpu")
     encoder, rounded, race = load(), load(precision="int8"), _Race()
 
-    def peer(name: str, stock: StockEncoder) -> str:
+    def peer(name: str, stock: StockModel) -> str:
         encode = partial(stock.encode, targets, masked=True, sort=True)
         return race.enter(
             {f"{name}, batches of {size}": partial(encode, batch_size=size) for size in BATCH_SIZES}
         )
 
     ours = race.enter({encoder.model.description: partial(in_order, encoder, targets)})
-    stock, onnx = peer("transformers", StockEncoder(MODEL, dtype)), peer("ONNX Runtime", OnnxEncoder(MODEL))
+    stock, onnx = peer("transformers", StockModel(MODEL, dtype)), peer("ONNX Runtime", OnnxEncoder(MODEL))
     int8 = race.enter({f"asked for int8: {rounded.model.description}": partial(in_order, rounded, targets)})
     peak = peak_operations_a_second(dtype)
     race.repeat()

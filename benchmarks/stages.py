@@ -26,7 +26,7 @@ from wordstill.db.connection import column, rows, scalar
 from wordstill.db.spaces import words_in
 from wordstill.db.store import usable_cores
 from wordstill.distil.encoder.pieces import Target
-from wordstill.distil.encoder.stock import StockEncoder
+from wordstill.distil.encoder.stock import StockModel
 from wordstill.ingest.corpus.documents import digest
 from wordstill.ingest.sources.wikipedia import sample_dump
 
@@ -102,7 +102,7 @@ def vectors(xml: list[Path], text: list[Path]) -> None:
             for word in random.Random(0).sample(words_in(store.connection, report.space), WORDS_TIMED)
             for row in distil.select(store, word, distil.Recipe(strategy="random", n=MENTIONS))
         ]
-    plain = StockEncoder(MODEL, torch.float32)
+    plain = StockModel(MODEL, torch.float32)
     theirs = seconds(lambda: plain.encode(targets, masked=False, batch_size=32, sort=False))
     theirs *= report.mentions / len(targets)
     print_comparison(

@@ -3,7 +3,7 @@
 import struct
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, pairwise
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,9 +12,15 @@ from psycopg import sql
 from wordstill.db.connection import Connection
 
 Integers = NDArray[np.integer[Any]]
+Sliceable = TypeVar("Sliceable", Sequence[Any], list[Any], NDArray[Any])
 
 _ARRAY_HEADER = struct.Struct(">iiiii")  # dimensions, has nulls, element type, length, lower bound
 _INTEGER_TYPES = {4: 23, 8: 20}  # bytes to the oid of int4 and int8
+
+
+def batched(items: Sliceable, size: int) -> list[Sliceable]:
+    """Cut a list or an array into slices of at most `size` items."""
+    return [items[start : start + size] for start in range(0, len(items), size)]
 
 
 def copy_statement(table: str, columns: Iterable[str], direction: str) -> sql.Composed:

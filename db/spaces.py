@@ -139,16 +139,11 @@ def has_new_inputs(connection: Connection, space: Space) -> bool:
     return bool(scalar(connection, stale, [space.name]))
 
 
-def spellings_in(connection: Connection, space: Space, words: Sequence[str]) -> list[str | None]:
-    """Return how the space spells each word, or None for one that it lacks."""
-    return spellings_by_id(connection, space.id, words)
-
-
-def spellings_by_id(connection: Connection, space_id: int, words: Sequence[str]) -> list[str | None]:
-    """Do as `spellings_in` does, for the id of a space or a draft."""
+def spellings_in(connection: Connection, space: Space | int, words: Sequence[str]) -> list[str | None]:
+    """Return how a space, or the draft with this id, spells each word. None stands for one that it lacks."""
     return column(
         connection,
         "SELECT wordstill.find_word(%s, word) FROM unnest(%b::text[]) WITH ORDINALITY AS given (word, place) "
         "ORDER BY place",
-        [space_id, [word.replace("\0", "") for word in words]],
+        [space.id if isinstance(space, Space) else space, [word.replace("\0", "") for word in words]],
     )

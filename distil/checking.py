@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from wordstill.db.bulk import batched
 from wordstill.db.connection import Row
 from wordstill.db.errors import InputError
 from wordstill.distil.encoder import random_models
@@ -25,7 +26,7 @@ from wordstill.distil.encoder.keeping import keeping_models
 from wordstill.distil.encoder.loading import LoadedModel
 from wordstill.distil.encoder.pieces import Target
 from wordstill.distil.encoder.random_models import random_words
-from wordstill.distil.encoder.stock import StockClassifier, StockEncoder
+from wordstill.distil.encoder.stock import StockModel
 from wordstill.distil.mentions.token_vectors import SENTENCES_PER_READ
 from wordstill.distil.relations.entailment import QUESTIONS_PER_BATCH
 
@@ -66,22 +67,22 @@ def _check_jobs(folder: Path, device: str, precision: str) -> Iterator[Row]:
         sentences.model,
         lambda rng: " ".join(random_words(rng, rng.randint(4, 6))),
         lambda texts: _encode(sentences, [Target(text, text.rindex(" ") + 1, len(text)) for text in texts]),
-        lambda *how: StockEncoder(encoder, *how).embed,
+        lambda *how: StockModel(encoder, *how).embed,
     )
     yield _measure(
         "mentions",
         mentions.model,
         _random_mention,
         partial(_encode, mentions),
-        lambda *how: partial(StockEncoder(encoder, *how).encode, masked=False, sort=True),
+        lambda *how: partial(StockModel(encoder, *how).encode, masked=False, sort=True),
     )
     entailment = EntailmentModel(find_model(str(classifier)), device, precision)
     yield _measure(
         "entailment",
         entailment.model,
         _random_question,
-        lambda pairs: np.vstack([entailment(part) for _, part in _parts(pairs, QUESTIONS_PER_BATCH)]),
-        lambda *how: StockClassifier(classifier, *how).classify,
+        lambda pairs: np.vstack([entailment(part) for part in batched(pairs, QUESTIONS_PER_BATCH)]),
+        lambda *how: StockModel(classifier, *how, classifies=True).classify,
     )
 
 
@@ -97,15 +98,11 @@ def _random_question(rng: random.Random) -> tuple[str, str]:
     return " ".join(random_words(rng, length)), " ".join(random_words(rng, length))
 
 
-def _parts(inputs: Sequence[Any], size: int) -> Iterator[tuple[int, Sequence[Any]]]:
-    return ((first, inputs[first : first + size]) for first in range(0, len(inputs), size))
-
-
 def _encode(encoder: Encoder, targets: Sequence[Target]) -> Any:
     """Encode targets in parts, as a run does, and return their vectors in order."""
     vectors = np.full((len(targets), random_models.BASE["hidden_size"]), np.nan, np.float32)
-    for first, encoded in encoder.encode_each(_parts(targets, SENTENCES_PER_READ)):
-        vectors[first + np.array(encoded.targets)] = encoded.vectors[0]
+    for part, encoded in encoder.encode_each(enumerate(batched(targets, SENTENCES_PER_READ))):
+        vectors[part * SENTENCES_PER_READ + np.array(encoded.targets)] = encoded.vectors[0]
     return vectors
 
 

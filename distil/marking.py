@@ -13,7 +13,7 @@ from wordstill.db.connection import Row, column, scalar
 from wordstill.db.corpora import steady_corpus
 from wordstill.db.drafts import Draft
 from wordstill.db.relations import Relation
-from wordstill.db.spaces import Space, spellings_by_id
+from wordstill.db.spaces import Space, spellings_in
 from wordstill.distil.steps.run import Run
 from wordstill.distil.vocabulary.spellings import SpellingFinder
 from wordstill.distil.vocabulary.words import CorpusReader
@@ -47,7 +47,7 @@ def mark_words(run: Run, space: Space | Draft, inputs: Sequence[Space]) -> None:
             for one in run.reader(corpus).equivalents if private else ():
                 if one.relation is Relation.ABBREVIATION:
                     exempt += [one.term, one.other]
-    private -= {*exempt, *spellings_by_id(connection, space.id, exempt)}
+    private -= {*exempt, *spellings_in(connection, space.id, exempt)}
     values |= {"private": sorted(private), "words": list(uncounted), "uses": list(uncounted.values())}
     sqlfile.load(__file__, "mark_words").run(connection, values)
 

@@ -2,7 +2,7 @@
 
 import inspect
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import nullcontext
 from functools import wraps
 from typing import Annotated, Any
@@ -108,7 +108,9 @@ def command(
             ):
                 return function(store, **given)
 
-        _set_signature(run, [*own, *options, *db, context])
+        # Typer finds in these two which parameters to read from the command line.
+        vars(run)["__signature__"] = inspect.Signature(listed := [*own, *options, *db, context])
+        run.__annotations__ = {one.name: one.annotation for one in listed}
         app.command(name)(run)
         return function
 
@@ -123,12 +125,6 @@ def list_contents(db: str | None, list_rows: Callable[[Store], list[Row]]) -> li
     except NoStore as error:
         log.info("%s", error)
         return []
-
-
-def _set_signature(function: Any, parameters: Sequence[Option]) -> None:
-    """Tell Typer which parameters to read from the command line."""
-    function.__signature__ = inspect.Signature(parameters)
-    function.__annotations__ = {one.name: one.annotation for one in parameters}
 
 
 class _App(typer.Typer):

@@ -13,6 +13,7 @@ from tokenizers import PreTokenizedString, normalizers, pre_tokenizers
 from torch import Tensor, nn
 from torch.nn import functional
 
+from wordstill.db.bulk import batched
 from wordstill.db.errors import ModelError
 from wordstill.distil.encoder.pieces import PieceFinder, Split
 
@@ -95,8 +96,7 @@ class CharacterLayer(nn.Module):
         keys = [(id_, self.table.device, self.table.dtype) for id_ in ids.flatten().tolist()]
         known = {key: self._remembered.get(key) for key in keys}
         missing = [key for key, vector in known.items() if vector is None]
-        for start in range(0, len(missing), WORDS_AT_ONCE):
-            some = missing[start : start + WORDS_AT_ONCE]
+        for some in batched(missing, WORDS_AT_ONCE):
             known |= (new := dict(zip(some, self._read([id_ for id_, _, _ in some]), strict=True)))
             if len(self._remembered) < MOST_WORDS_REMEMBERED:  # The common words are met first.
                 self._remembered |= new

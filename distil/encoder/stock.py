@@ -1,6 +1,7 @@
 """Run unmodified transformers as a careful user would: the peer for accuracy and for speed."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -10,38 +11,37 @@ import torch
 import transformers
 from torch import Tensor
 
+from wordstill.db.bulk import batched
 from wordstill.distil.encoder.hardware import attention_kernels
 from wordstill.distil.encoder.pieces import Target
 
 
-class _StockModel:
-    """Loads a model, and gives it padded batches."""
+class StockModel:
+    """Loads an encoder or a classifier of pairs of sentences, and gives it padded batches."""
 
-    def __init__(self, kind: Any, model: str | Path, dtype: torch.dtype, device: str, **config: Any) -> None:
+    def __init__(
+        self, model: str | Path, dtype: torch.dtype, device: str = "cpu", *, classifies: bool = False
+    ) -> None:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         self.tokenizer: Any = transformers.AutoTokenizer.from_pretrained(model)
-        self.model = kind.from_pretrained(model, dtype=dtype, **config).to(device)
+        load: Any = partial(transformers.AutoModel.from_pretrained, add_pooling_layer=False)
+        if classifies:
+            load = transformers.AutoModelForSequenceClassification.from_pretrained
+        self.model = load(model, dtype=dtype).to(device)
 
     def _batches(self, tokenised: Any, size: int, sort: bool = True) -> Iterator[tuple[list[int], Any]]:
         """Yield the indices of each batch of tokenised texts, and the model's inputs for it."""
         lengths = np.array([len(ids) for ids in tokenised["input_ids"]])
         order = lengths.argsort(kind="stable") if sort else np.arange(len(lengths))
-        for first in range(0, len(order), size):
-            batch, inputs = order[first : first + size].tolist(), {}
+        for batch in batched(order.tolist(), size):
+            inputs = {}
             is_piece = np.arange(lengths[batch].max()) < lengths[batch, None]
             for name, rows in tokenised.items():  # The tokenizer's own `pad` is several times slower.
                 padded = np.full(is_piece.shape, self.tokenizer.pad_token_id if name == "input_ids" else 0)
                 padded[is_piece] = list(chain.from_iterable(rows[index] for index in batch))
                 inputs[name] = torch.from_numpy(padded).to(self.model.device)
             yield batch, inputs
-
-
-class StockEncoder(_StockModel):
-    """Gives token vectors."""
-
-    def __init__(self, model: str | Path, dtype: torch.dtype, device: str = "cpu") -> None:
-        super().__init__(transformers.AutoModel, model, dtype, device, add_pooling_layer=False)
 
     def last_state(self, inputs: Any) -> Tensor:
         """Return the top layer's states for a padded batch."""
@@ -78,13 +78,6 @@ class StockEncoder(_StockModel):
         for batch, inputs in self._batches(self.tokenizer(list(texts)), batch_size):
             vectors[batch] = _mean(self.last_state(inputs), inputs["attention_mask"])
         return vectors.cpu()
-
-
-class StockClassifier(_StockModel):
-    """Classifies pairs of sentences."""
-
-    def __init__(self, model: str | Path, dtype: torch.dtype, device: str = "cpu") -> None:
-        super().__init__(transformers.AutoModelForSequenceClassification, model, dtype, device)
 
     @torch.inference_mode()
     def classify(self, pairs: Sequence[tuple[str, str]], *, batch_size: int) -> Tensor:

@@ -80,8 +80,8 @@ def _pool_principal_directions(connection: Connection, values: dict[str, Any], w
         "SELECT word, topic, share, vector_send(embedding::vector) AS sent FROM (\n{tokens}\n) AS token "
         "WHERE word = ANY (:words::text[]) ORDER BY word, topic, rank"
     )
-    for start in range(0, len(words), WORDS_PER_READ):
-        rows, pooled = read.run(connection, values | {"words": words[start : start + WORDS_PER_READ]}), []
+    for batch in bulk.batched(words, WORDS_PER_READ):
+        rows, pooled = read.run(connection, values | {"words": batch}), []
         for key, group in groupby(rows, lambda row: (row["word"], row["topic"], row["share"])):
             vectors = np.array([Vector.from_binary(row["sent"]).to_numpy() for row in group])
             pooled.append((*key, Vector(principal_direction(vectors)).to_binary()))

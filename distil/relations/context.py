@@ -13,14 +13,7 @@ from wordstill.db.connection import column, rows
 from wordstill.db.corpora import CURRENT_RULES, steady_corpus
 from wordstill.db.drafts import Draft
 from wordstill.db.lineage import ENCODE
-from wordstill.db.spaces import (
-    Space,
-    current_thesaurus,
-    private_spellings,
-    space_or_none,
-    spellings_by_id,
-    spellings_in,
-)
+from wordstill.db.spaces import Space, current_thesaurus, private_spellings, space_or_none, spellings_in
 from wordstill.db.vectors import Matrix, unit, vectors_of
 from wordstill.distil.methods.linear import mean_of
 from wordstill.distil.options import Judging
@@ -97,7 +90,7 @@ class JudgingContext:
     def indices(self, words: Sequence[str]) -> Integers:
         """Return the index of each word's headword, or -1."""
         index: dict[str | None, int] = {word: number for number, word in enumerate(self.entries.words)}
-        found = spellings_by_id(self.run.connection, self.space.id, words)
+        found = spellings_in(self.run.connection, self.space.id, words)
         return np.array([index.get(word, -1) for word in found], np.int64)
 
     def measure(self, pairs: Pairs) -> Matrix:

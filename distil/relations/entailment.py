@@ -8,6 +8,7 @@ from uuid import UUID
 
 import numpy as np
 
+from wordstill.db.bulk import batched
 from wordstill.db.console.progress import progress
 from wordstill.db.corpora import corpus_named
 from wordstill.db.errors import ModelError
@@ -109,9 +110,7 @@ def _ask(
     run: Run, model: ModelFiles, precision: str, missing: list[tuple[UUID, Question]]
 ) -> Iterator[tuple[list[tuple[UUID, Question]], Matrix]]:
     """Yield batches with their answers, from this machine or from the cluster."""
-    batches = [
-        missing[start : start + QUESTIONS_PER_BATCH] for start in range(0, len(missing), QUESTIONS_PER_BATCH)
-    ]
+    batches = batched(missing, QUESTIONS_PER_BATCH)
     texts = ((batch, [(one.premise, one.hypothesis) for _, one in batch]) for batch in batches)
     if not run.store.ray:
         loaded = Setup(model, (), run.device, precision).load(run.store.jobs)

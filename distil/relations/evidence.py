@@ -13,7 +13,7 @@ from wordstill.distil.relations.classifier import Features
 from wordstill.distil.relations.context import JudgingContext
 from wordstill.distil.relations.entailment import Question, answers_to, swapped
 from wordstill.distil.relations.pairs import Pairs, products
-from wordstill.distil.relations.usage import PATTERNS, Usage, read_usage
+from wordstill.distil.relations.usage import PATTERNS, Usage
 
 TYPICAL_NEIGHBOURS = 10
 
@@ -42,7 +42,7 @@ class Evidence:
     def usage(self) -> Usage | None:
         """The pairs' patterns and the words' sentences, if there is a corpus."""
         context = self.context
-        return read_usage(context.reader, context.forms(), self.pairs) if context.reader else None
+        return Usage(context.reader, context.forms(), self.pairs) if context.reader else None
 
     def cheap_features(self) -> Features:
         """Return all the features that need no model."""

@@ -2,7 +2,6 @@
 
 import tomllib
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -19,29 +18,11 @@ PATTERNS = [name for name in (*LINKS["any"], *LINKS["en"]) if name != "articles"
 IDEAL_TOKENS = 11  # In an example: enough to show a sense, and quick for a model to read.
 
 
-@dataclass(frozen=True)
 class Usage:
-    """What one pass over a corpus found."""
-
-    counts: Integers  # By pair, by pattern, and by which of the pair's words comes first in the text.
-    sentence_ids: Integers  # By pair and by pattern: a sentence that shows it, or 0.
-    examples: Integers  # For each word: a sentence's id or 0, the word's first token, and the one after it.
-
-
-def read_usage(reader: CorpusReader, forms: Sequence[Sequence[str]], pairs: Pairs) -> Usage:
-    """Pass over the corpus. `forms` has the spellings of each word, with its own first."""
-    counter = _Counter(reader, forms, pairs)
-    with progress("Counting patterns", reader.corpus.sentences, "sentences") as advance:
-        for block in reader.blocks:
-            counter.add(block)
-            advance(len(block.ids))
-    return counter.usage
-
-
-class _Counter:
-    """Finds words and the links between them."""
+    """What one pass over a corpus finds: words, and the links between them."""
 
     def __init__(self, reader: CorpusReader, forms: Sequence[Sequence[str]], pairs: Pairs) -> None:
+        """Pass over the corpus. `forms` has the spellings of each word, with its own first."""
         self._pairs = pairs
         self._words = SpellingFinder(reader, (text for own in forms for text in own))
         self._word_labels = np.array(
@@ -51,11 +32,17 @@ class _Counter:
         self._links, self._patterns = SpellingFinder(reader, links), np.array(patterns)
         self._costs = np.full(len(forms), np.iinfo(np.int64).max)
         shape = len(pairs), len(PATTERNS)
-        self.usage = Usage(
-            np.zeros((*shape, 2), np.int32), np.zeros(shape, np.int64), np.zeros((len(forms), 3), np.int64)
-        )
+        # By pair, by pattern, and by which of the pair's words comes first in the text.
+        self.counts = np.zeros((*shape, 2), np.int32)
+        self.sentence_ids = np.zeros(shape, np.int64)  # By pair and pattern: a sentence that shows it, or 0.
+        # For each word: a sentence's id or 0, the word's first token, and the one after it.
+        self.examples = np.zeros((len(forms), 3), np.int64)
+        with progress("Counting patterns", reader.corpus.sentences, "sentences") as advance:
+            for block in reader.blocks:
+                self._add(block)
+                advance(len(block.ids))
 
-    def add(self, block: Block) -> None:
+    def _add(self, block: Block) -> None:
         """Count a block's patterns, and keep any better examples that it has."""
         # The longest word that starts at each place, and that ends before it.
         starting, ending = np.full((2, len(block.tokens) + 1), -1)
@@ -75,8 +62,8 @@ class _Counter:
         for direction, seen in enumerate([joined[are_words], joined[are_words].swapped]):
             pairs = self._pairs.indices_of(seen)
             wanted, pairs = are_words[pairs >= 0], pairs[pairs >= 0]
-            np.add.at(self.usage.counts[:, :, direction], (pairs, patterns[wanted]), 1)
-            self.usage.sentence_ids[pairs, patterns[wanted]] = block.ids[block.sentence_of[places[wanted]]]
+            np.add.at(self.counts[:, :, direction], (pairs, patterns[wanted]), 1)
+            self.sentence_ids[pairs, patterns[wanted]] = block.ids[block.sentence_of[places[wanted]]]
 
     def _keep_examples(
         self, block: Block, words: Integers, is_inflected: Integers, places: Integers, length: int
@@ -90,7 +77,7 @@ class _Counter:
         np.minimum.at(self._costs, words, costs)
         best = np.flatnonzero(costs == self._costs[words])
         found = block.ids[sentences[best]], first_tokens[best], first_tokens[best] + length
-        self.usage.examples[words[best]] = np.column_stack(found)
+        self.examples[words[best]] = np.column_stack(found)
 
 
 def _links_of(language: str) -> Iterable[tuple[str, int]]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Annotated
 
 from wordstill.db import sqlfile
+from wordstill.db.bulk import batched
 from wordstill.db.console.progress import progress
 from wordstill.db.drafts import Draft
 from wordstill.db.errors import InputError
@@ -54,8 +55,7 @@ class Fusion(Step):
             progress("Fusing", len(aligned.words), "words") as advance,
         ):
             values = {"build": thesaurus_id, "method": self.method, "depth": self.depth}
-            for start in range(0, len(aligned.words), WORDS_PER_STATEMENT):
-                words = aligned.words[start : start + WORDS_PER_STATEMENT]
+            for words in batched(aligned.words, WORDS_PER_STATEMENT):
                 sqlfile.load(__file__, "fuse").run(run.connection, values | {"words": words})
                 advance(len(words))
 

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from wordstill.db.bulk import Integers
+from wordstill.db.bulk import Integers, batched
 from wordstill.db.console.progress import progress
 from wordstill.db.drafts import Draft
 from wordstill.db.lineage import Input, StoredRecipe
@@ -86,8 +86,7 @@ class Ground(Combination):
             write(done, values)
         others = np.setdiff1d(np.flatnonzero(is_wanted), done)
         with progress("Grounding", len(others), "words") as advance:
-            for start in range(0, len(others), WORDS_PER_BATCH):
-                places = others[start : start + WORDS_PER_BATCH]
+            for places in batched(others, WORDS_PER_BATCH):
                 some = aligned.only(places.tolist())
                 write(places, self.place(draft, transform, some.words, some.vectors(connection)))
                 advance(len(places))

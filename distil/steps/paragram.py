@@ -10,7 +10,7 @@ import numpy as np
 import scipy
 from numpy.random import Generator
 
-from wordstill.db.bulk import Integers
+from wordstill.db.bulk import Integers, batched
 from wordstill.db.console.progress import progress
 from wordstill.db.settings import Setting
 from wordstill.db.vectors import Matrix, unit
@@ -41,9 +41,8 @@ class Paragram(Retrofit):
         moved, accumulator = links.vectors.copy(), np.full_like(links.vectors, FIRST_ACCUMULATOR)
         with progress("PARAGRAM", self.epochs * len(links.pairs), "pairs") as advance:
             for _ in range(self.epochs):
-                order = rng.permutation(len(links.pairs))
-                for start in range(0, len(order), self.batch):
-                    pairs = links.pairs[order[start : start + self.batch]]
+                for chosen in batched(rng.permutation(len(links.pairs)), self.batch):
+                    pairs = links.pairs[chosen]
                     self._step(links, pairs, moved, accumulator, rng)
                     advance(len(pairs))
         del accumulator

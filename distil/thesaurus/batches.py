@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from wordstill.db.bulk import batched
 from wordstill.db.connection import Connection
 from wordstill.db.console.progress import progress
 from wordstill.db.store import Store
@@ -19,7 +20,7 @@ def in_batches(
             work(connection, batch)
         return len(batch)
 
-    if batches := [words[start : start + size] for start in range(0, len(words), size)]:
+    if batches := batched(words, size):
         with progress(label, len(words), "words") as advance:
             for done in store.in_parallel(transact, batches):
                 advance(done)

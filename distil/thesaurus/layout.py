@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from wordstill.db.bulk import Integers
+from wordstill.db.bulk import Integers, batched
 from wordstill.db.search import least_recall, reaches
 from wordstill.db.vectors import Matrix, unit
 
@@ -50,7 +50,7 @@ def lay_out(values: Matrix, k: int, kept: int, known_radius: Matrix) -> Iterator
     )
     near_count = 2 + 8 * kept // WORDS_PER_CELL
     for number, whole in enumerate(members):
-        for rows in _blocks(whole):
+        for rows in batched(whole, ROWS_AT_ONCE):
             own, radius = values[rows], known_radius[rows]
             order = np.argsort(own @ -centroids.T).astype(np.int32)
             if (unknown := np.isnan(radius)).any():
@@ -62,14 +62,8 @@ def lay_out(values: Matrix, k: int, kept: int, known_radius: Matrix) -> Iterator
             yield number, Cell(rows, order[:, :probe_count], radius, _most_bits(radius), codes)
 
 
-def _blocks(rows: Integers, size: int = ROWS_AT_ONCE) -> list[Integers]:
-    return [rows[start : start + size] for start in range(0, len(rows), size)]
-
-
 def _nearest(values: Matrix, centroids: Matrix) -> Integers:
-    return np.concatenate(
-        [(values[rows] @ centroids.T).argmax(1) for rows in _blocks(np.arange(len(values)))]
-    )
+    return np.concatenate([(some @ centroids.T).argmax(1) for some in batched(values, ROWS_AT_ONCE)])
 
 
 def _centroids(values: Matrix, rng: np.random.Generator) -> Matrix:
@@ -100,7 +94,7 @@ def _probes_needed(
 
     lengths = np.sqrt(np.einsum("ij,ij->i", values, values))
     needs = []
-    for rows in _blocks(rng.permutation(len(values))[:WORDS_TUNED_ON], math.ceil(10_000 / max(k, 100))):
+    for rows in batched(rng.permutation(len(values))[:WORDS_TUNED_ON], math.ceil(10_000 / max(k, 100))):
         scores = values[rows] @ values.T / lengths
         scores[np.arange(len(rows)), rows] = -np.inf
         true = np.argpartition(scores, -k)[:, -k:]

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
+from wordstill.db.bulk import batched
 from wordstill.db.console.progress import counted, some_of
 from wordstill.db.corpora import Corpus
 from wordstill.db.errors import InputError
@@ -184,8 +185,8 @@ def _with_part_of_speech(
     """Return the words that have a part of speech, in order. Tagging stops when there are `enough`."""
     kept: list[str] = []
     step = min(2 * enough, WORDS_PER_TAGGING) if enough else WORDS_PER_TAGGING
-    for start in range(0, len(words), step):
-        found = resolve(batch := words[start : start + step])
+    for batch in batched(words, step):
+        found = resolve(batch)
         tags = parts_of_speech(reader.connection, reader.corpus, found.terms)
         absent = set(found.absent)  # These are kept so that they are reported.
         kept += [word for word in batch if word in absent or tags.get(found.merged.get(word, word)) == pos]

@@ -15,7 +15,7 @@ from wordstill.distil.relations import judgements
 from wordstill.distil.relations.entailment import swapped
 from wordstill.distil.relations.pairs import Pairs
 from wordstill.distil.relations.spelling import Spellings
-from wordstill.distil.relations.usage import PATTERNS, read_usage
+from wordstill.distil.relations.usage import PATTERNS, Usage
 from wordstill.distil.search.cooccurrence import SMOOTHING, passage_shares
 from wordstill.distil.vocabulary.words import CorpusReader
 from wordstill.ingest.terms.equivalents import find_equivalents
@@ -81,7 +81,7 @@ def test_patterns_are_counted_by_direction_and_within_sentences(store):
     load(store, [*lines, "sea dog and heron are not alike."])
     reader = CorpusReader(store.connection, find_corpus(store.connection, "toy"))
     forms = [["otter", "otters"], ["sea dog", "sea dogs"], ["zebra"]]
-    usage = read_usage(reader, forms, Pairs(np.array([0]), np.array([1])))
+    usage = Usage(reader, forms, Pairs(np.array([0]), np.array([1])))
     counts = {name: both for name, both in zip(PATTERNS, usage.counts[0].tolist(), strict=True) if any(both)}
     assert counts == {"or": [2, 0], "bracket": [0, 1]}
     assert (usage.examples[:, 0] > 0).tolist() == [True, True, False]
