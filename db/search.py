@@ -13,7 +13,7 @@ from wordstill.db.connection import Connection
 from wordstill.db.sqlfile import Statement
 from wordstill.db.store import Store
 from wordstill.db.vector_tables import FEWEST_WORDS_FOR_INDEX, LARGE_SPACE, WIDEST_INDEXED, VectorTable
-from wordstill.db.vectors import Matrix, decode_halfvecs, stream_vectors, unit
+from wordstill.db.vectors import Matrix, fetch_vectors, stream_vectors, unit
 
 LEAST_RECALL, LEAST_RECALL_IF_LARGE = 0.99, 0.98
 MANY, FEW = 100, 10  # `wordstill.neighbours` has an effort for each of these depths.
@@ -54,7 +54,7 @@ def prepare_search(
     regions: dict[str, int] = {}
     if not exact and words >= FEWEST_WORDS_FOR_INDEX and dimensions <= WIDEST_INDEXED:
         tunes_few = words >= LARGE_SPACE and not light
-        sample = _Sample(connection, vectors, WORDS_SAMPLED[FEW if tunes_few else MANY])
+        sample = _Sample(connection, vectors, dimensions, WORDS_SAMPLED[FEW if tunes_few else MANY])
         regions = sample.regions
         many = sample.least_effort(MANY, least_recall(words))
         if tunes_few:
@@ -86,21 +86,17 @@ def reaches(recalls: ArrayLike, least: float) -> bool:
 class _Sample:
     """Sample words, with the cosines of their true neighbours. One pass over the table finds them all."""
 
-    def __init__(self, connection: Connection, vectors: VectorTable, size: int) -> None:
+    def __init__(self, connection: Connection, vectors: VectorTable, dimensions: int, size: int) -> None:
         self._connection, self._vectors = connection, vectors
-        chosen = connection.execute(
-            sql.SQL(
-                "SELECT word, halfvec_send(embedding) FROM {0} WHERE l2_norm(embedding) > 0 AND word IN "
-                "(SELECT word FROM {0} ORDER BY hashtextextended(word, 0) LIMIT %s) "
-                "ORDER BY hashtextextended(word, 0)"
-            ).format(vectors.identifier),
-            [size],
-            binary=True,
-        ).fetchall()
-        self._words = [word for word, _ in chosen]
+        chosen = sql.SQL(
+            "SELECT word, halfvec_send(embedding) FROM {0} WHERE l2_norm(embedding) > 0 AND word IN "
+            "(SELECT word FROM {0} ORDER BY hashtextextended(word, 0) LIMIT %s) "
+            "ORDER BY hashtextextended(word, 0)"
+        ).format(vectors.identifier)
+        self._words, values = fetch_vectors(connection, chosen, [size], (size, dimensions))
         self.regions: dict[str, int] = {}  # For every word, the number of the nearest sample word.
-        if chosen:
-            self._true = self._best_cosines(unit(decode_halfvecs([sent for _, sent in chosen])))
+        if self._words:
+            self._true = self._best_cosines(unit(values))
 
     def _best_cosines(self, targets: Matrix) -> Matrix:
         """Return each target's highest cosines in falling order, without the one with itself."""

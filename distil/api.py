@@ -11,10 +11,10 @@ from wordstill.db.settings import Values
 from wordstill.db.spaces import find_space
 from wordstill.db.store import Store
 from wordstill.distil.build import RunReport, build
-from wordstill.distil.estimates import Estimate, estimate_plan
 from wordstill.distil.options import Recipe
 from wordstill.distil.planning.plan import Search, Source, plan
 from wordstill.distil.planning.recipe_file import WrittenStep
+from wordstill.distil.preview import Estimate, estimate_plan
 from wordstill.distil.steps.registry import step_of
 from wordstill.distil.steps.run import Run
 from wordstill.distil.steps.transforms import Transform, TransformStep

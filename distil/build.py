@@ -147,7 +147,8 @@ def _judging(node: Node, previous: Space | None) -> Judging | None:
     """Return how a space is to be judged: as its step asks or, in an update, as was done before."""
     if node.search is Search.AS_BEFORE and previous and previous.judging:
         return Judging(**previous.judging)
-    return node.step.judging()
+    pairs = node.step.values().get("judge")
+    return None if pairs is None else Judging(pairs=pairs)
 
 
 def _judge(run: Run, draft: Draft, node: Node) -> None:

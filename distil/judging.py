@@ -18,12 +18,12 @@ from wordstill.db.store import Store
 from wordstill.db.vectors import Matrix
 from wordstill.distil.marking import mark_words
 from wordstill.distil.options import Judging
-from wordstill.distil.relations.candidates import choose_candidates, rarity
 from wordstill.distil.relations.classifier import MERITS
 from wordstill.distil.relations.context import JudgingContext, current_inputs, judging_context
 from wordstill.distil.relations.evidence import Evidence
 from wordstill.distil.relations.judgements import Judgements, Rule, decide
-from wordstill.distil.relations.pairs import Pairs
+from wordstill.distil.relations.pairs import Entries, Pairs
+from wordstill.distil.relations.spelling import Spellings
 from wordstill.distil.search import expansions
 from wordstill.distil.steps.run import Run
 from wordstill.distil.thesaurus.entries import DEFAULT_DEPTH, fill_thesaurus
@@ -32,6 +32,12 @@ from wordstill.ingest.terms.equivalents import Equivalent
 WORDS_PER_PAIR, MOST_PAIRS_BY_DEFAULT = 4, 5_000  # The default budget.
 LEAST_SHARE_OF_ABBREVIATION = 0.25  # Of a word's uses. With less, it must be near its long form.
 RARITY_WEIGHT = 0.5  # In a whole vocabulary, against the log of a neighbour's merit.
+
+JUDGED_NEIGHBOURS = 20  # Not counting the headword's own family.
+WORDS_AT_ONCE = 10_000
+# In a whole vocabulary, a neighbour loses this much of its cosine for each factor of e by which it is rarer
+# than the headword. This is `wordstill.rarity_penalty` for whole arrays, and a test holds the two equal.
+RARITY_PENALTY, COMMON_USES = 0.04, 200
 
 
 @dataclass(frozen=True)
@@ -152,3 +158,25 @@ def _rows(
     bounds = listed.first.searchsorted(np.arange(len(words) + 1))
     for word, (start, end) in zip(words, pairwise(bounds.tolist()), strict=True):
         yield context.space.id, word, *(own[start:end].tolist() for own in columns)
+
+
+def rarity(entries: Entries, pairs: Pairs) -> Matrix:
+    """Return the log of how many times rarer each second word is than the first, or than a common word."""
+    headword, neighbour = entries.frequencies[pairs.first], entries.frequencies[pairs.second]
+    ratios: Matrix = np.log(np.fmax(headword.clip(max=COMMON_USES) / neighbour.clip(min=1), 1))
+    return ratios
+
+
+def choose_candidates(entries: Entries, spellings: Spellings, is_whole: bool) -> Pairs:
+    """Pair each headword with its best neighbours, with any family among those, and with its variants."""
+    chosen = []
+    for start in range(0, len(entries.words), WORDS_AT_ONCE):
+        neighbours = entries.neighbours[start : start + WORDS_AT_ONCE]
+        pairs = Pairs(start + np.arange(neighbours.size) // neighbours.shape[1], neighbours.ravel())
+        merit = entries.scores[start : start + WORDS_AT_ONCE].ravel()
+        merit = merit - is_whole * RARITY_PENALTY * rarity(entries, pairs)
+        pairs = pairs[np.lexsort([-merit, pairs.first])]
+        counts = ~spellings.are_family(pairs).reshape(neighbours.shape)
+        is_early = (counts.cumsum(axis=1) - counts < JUDGED_NEIGHBOURS).ravel()
+        chosen.append(pairs[(is_early | spellings.are_variants(pairs)) & (pairs.second >= 0)])
+    return Pairs.joined(chosen)

@@ -15,8 +15,7 @@ from wordstill.db.drafts import Draft
 from wordstill.db.relations import Relation
 from wordstill.db.spaces import Space, spellings_in
 from wordstill.distil.steps.run import Run
-from wordstill.distil.vocabulary.spellings import SpellingFinder
-from wordstill.distil.vocabulary.words import CorpusReader
+from wordstill.distil.vocabulary.words import CorpusReader, SpellingFinder
 from wordstill.ingest.terms.privacy import Origins
 
 _CORPUS = "SELECT name FROM wordstill.corpus WHERE id = (SELECT corpus_id FROM wordstill.space WHERE id = %s)"

@@ -20,9 +20,9 @@ from wordnet import ANTONYM, read_wordnet
 
 from wordstill import db, distil, query
 from wordstill.db.spaces import find_space, space_or_none
+from wordstill.distil.judging import choose_candidates
 from wordstill.distil.options import Judging
 from wordstill.distil.relations import classifier
-from wordstill.distil.relations.candidates import choose_candidates
 from wordstill.distil.relations.classifier import CLASSES, Features
 from wordstill.distil.relations.context import current_inputs, judging_context
 from wordstill.distil.relations.entailment import find_entailment_model

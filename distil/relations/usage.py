@@ -9,8 +9,7 @@ import numpy as np
 from wordstill.db.bulk import Integers
 from wordstill.db.console.progress import progress
 from wordstill.distil.relations.pairs import Pairs
-from wordstill.distil.vocabulary.spellings import SpellingFinder
-from wordstill.distil.vocabulary.words import CorpusReader
+from wordstill.distil.vocabulary.words import CorpusReader, SpellingFinder
 from wordstill.ingest.text.blocks import Block
 
 LINKS = tomllib.loads(Path(__file__).with_name("patterns.toml").read_text(encoding="utf-8"))

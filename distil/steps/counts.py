@@ -18,7 +18,7 @@ from wordstill.distil.methods import counts
 from wordstill.distil.methods.counts import associations
 from wordstill.distil.methods.sampling import ranks_to_fit
 from wordstill.distil.options import Seed
-from wordstill.distil.steps.counting import Arrays, CountingStep
+from wordstill.distil.steps.corpus_step import Arrays, CountingStep
 from wordstill.distil.steps.run import Run
 from wordstill.distil.steps.step import Dimensions
 from wordstill.ingest.terms.term import Term

@@ -27,8 +27,8 @@ from wordstill.distil.mentions.token_vectors import TokenVectors
 from wordstill.distil.options import DEFAULT_LAYER, Recipe
 from wordstill.distil.steps.corpus_step import CorpusStep
 from wordstill.distil.steps.run import Run
-from wordstill.distil.vocabulary.focus import out_of_focus
 from wordstill.distil.vocabulary.unchanged import Unchanged, find_unchanged
+from wordstill.distil.vocabulary.word_choice import out_of_focus
 from wordstill.ingest.corpus.topic_models import current_topic_model
 from wordstill.ingest.terms.term import Term
 

@@ -14,7 +14,7 @@ from wordstill.distil.mentions.contexts import number_contexts
 from wordstill.distil.mentions.passages import Passages, read_passages
 from wordstill.distil.methods.counts import IGNORED, Sparse
 from wordstill.distil.options import Seed
-from wordstill.distil.steps.counting import Arrays, CountingStep
+from wordstill.distil.steps.corpus_step import Arrays, CountingStep
 from wordstill.distil.steps.run import Run
 from wordstill.distil.steps.step import Dimensions
 from wordstill.ingest.terms.sequences import TermFinder

@@ -9,7 +9,6 @@ from wordstill.db.lineage import Input, StoredRecipe
 from wordstill.db.settings import Setting, Settings
 from wordstill.db.spaces import Space
 from wordstill.db.vector_tables import WIDEST_STORED
-from wordstill.distil.options import Judging
 from wordstill.distil.steps.run import Run
 
 Dimensions = Annotated[int, Setting("The most dimensions to keep.", 1, WIDEST_STORED)]
@@ -52,10 +51,6 @@ class Step(Settings):
     def accepts(self, run: Run, space: Space) -> bool:
         """Tell whether a space that already has this step's recipe may stay as it is."""
         return True
-
-    def judging(self) -> Judging | None:
-        """Return how the entries of the step's space are to be judged, if they are."""
-        return None
 
     def summary(self, run: Run) -> str:
         """Say in a few words what the step will do."""

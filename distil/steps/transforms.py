@@ -80,7 +80,8 @@ def load_arrays(space: Space) -> dict[str, Any]:
     """Return the arrays that were stored with a space, by name."""
     stored = "SELECT name, content FROM wordstill.transform WHERE space_id = %s"
     found = space.connection.execute(stored, [space.id], binary=True)
-    return {name: _from_npy(content) for name, content in found}
+    arrays = ((name, np.load(io.BytesIO(content), allow_pickle=False)) for name, content in found)
+    return {name: array if array.ndim else array.item() for name, array in arrays}
 
 
 def _as_arrays(transform: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -104,8 +105,3 @@ def _from_arrays(kind: Any, arrays: dict[str, Any], prefix: str = "") -> Any:
 def _as_npy(value: Any) -> bytes:
     np.save(buffer := io.BytesIO(), value, allow_pickle=False)
     return buffer.getvalue()
-
-
-def _from_npy(content: bytes) -> Any:
-    array = np.load(io.BytesIO(content), allow_pickle=False)
-    return array if array.ndim else array.item()

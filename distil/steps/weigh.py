@@ -18,7 +18,7 @@ from wordstill.db.errors import InputError
 from wordstill.db.lineage import Input
 from wordstill.db.vectors import Matrix
 from wordstill.distil.methods.grounding import Grounding
-from wordstill.distil.options import PAIRS, Judging
+from wordstill.distil.options import PAIRS
 from wordstill.distil.steps.combine import Combination, check_weights
 from wordstill.distil.steps.ground import Ground
 from wordstill.distil.vocabulary.keyness import keyness_and_frequencies
@@ -57,10 +57,6 @@ class Weigh(Ground):
     judge: Annotated[
         int | Literal["auto"] | None, replace(PAIRS, help="Judge the entries, asking a model about N pairs.")
     ] = None
-
-    def judging(self) -> Judging | None:
-        """Return the settings for `judge`, if that is given."""
-        return None if self.judge is None else Judging(pairs=self.judge)
 
     def check(self, inputs: Sequence[Input]) -> None:
         """Require a weight for each input, if there are any, and one above 0 on each side."""

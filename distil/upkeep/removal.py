@@ -1,10 +1,13 @@
-"""Remove a space."""
+"""Remove a space, and choose the default one."""
+
+from sqlalchemy.dialects.postgresql import insert
 
 from wordstill.db import locks, tables
 from wordstill.db.catalogue import execute
 from wordstill.db.connection import Connection, scalar
 from wordstill.db.drafts import delete_spaces, set_default
 from wordstill.db.maintenance.deleting import Removal
+from wordstill.db.server import requirements
 from wordstill.db.spaces import Space, all_spaces, find_space
 from wordstill.db.store import Store
 from wordstill.db.vector_tables import drop_retired_tables
@@ -59,3 +62,13 @@ def _delete(connection: Connection, removed: list[Space], kept: list[Space]) -> 
             inputs = {name for one in kept for name in one.inputs}
             if kept:
                 set_default(connection, max(kept, key=lambda one: (one.name not in inputs, one.id)).name)
+
+
+def pin_default(store: Store, name: str | None) -> str:
+    """Keep `name` as the default space, whatever is built later. None lifts that. Return the default."""
+    requirements.check_right_to_write(store.connection)
+    found = find_space(store.connection, name)
+    values = {"only_row": True, "name": found.name, "pinned": name is not None}
+    new = insert(tables.default_space).values(values)
+    execute(store.connection, new.on_conflict_do_update(index_elements=["only_row"], set_=values))
+    return found.name

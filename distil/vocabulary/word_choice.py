@@ -10,10 +10,12 @@ from wordstill.db.console.progress import counted, some_of
 from wordstill.db.corpora import Corpus
 from wordstill.db.errors import InputError
 from wordstill.db.relations import Relation
+from wordstill.distil.encoder.files import ModelFiles
 from wordstill.distil.vocabulary.words import (
     CorpusReader,
     Vocabulary,
     collocations,
+    default_size,
     most_frequent_words,
     resolve_vocabulary,
     words_with_uses,
@@ -31,6 +33,9 @@ MOST_TERMS = 200_000
 WORDS_PER_PHRASE = 5
 ROOM_FOR_MULTIWORD_TERMS = 3_000  # At least, in a whole vocabulary. A small corpus has many for its size.
 WORDS_PER_TAGGING = 5_000
+
+FEWEST_IN_FOCUS = 1_000  # A later step learns from these words what the others would have had.
+SHARE_OF_UNFAMILIAR = 1 / 3
 
 log = logging.getLogger(__name__)
 
@@ -204,3 +209,25 @@ def report_absent(words: list[str]) -> None:
 def spellings(words: Sequence[str], tokeniser: Tokeniser) -> tuple[str, ...]:
     """Return the words as a corpus spells them, sorted and each once."""
     return tuple(sorted({tokeniser.spelling(word) for word in words} - {""}))
+
+
+def out_of_focus(chosen: ChosenTerms, choice: WordChoice, model: ModelFiles) -> set[str]:
+    """Return the words of a whole vocabulary on which more than one prompt is not worth encoding.
+
+    The others are the listed words, the most frequent terms, and the most frequent of the words that are
+    unfamiliar to the model, which means that its tokenizer splits them.
+    """
+    size = max(default_size(chosen.corpus.words), FEWEST_IN_FOCUS)
+    if len(chosen.terms) <= size:
+        return set()
+    from wordstill.distil.encoder.loading import count_pieces
+
+    unfamiliar = int(size * SHARE_OF_UNFAMILIAR)
+    others = sorted(chosen.terms, key=lambda term: (-term.frequency, term.text))[size - unfamiliar :]
+    words = [term for term in others if " " not in term.text]
+    pieces = count_pieces(model, [term.usual_spelling for term in words]) if words else []
+    split = [term.text for term, count in zip(words, pieces, strict=True) if count > 1]
+    listed = choice.listed
+    return {term.text for term in others if listed.isdisjoint([term.text, *term.aliases])} - set(
+        split[:unfamiliar]
+    )

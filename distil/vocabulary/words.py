@@ -1,14 +1,17 @@
-"""Choose the words of a space, and store them as terms."""
+"""Find the words of a space in a corpus, and store them as terms."""
 
 import json
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from uuid import UUID
 
+import numpy as np
+
 from wordstill.db import sqlfile
+from wordstill.db.bulk import Integers
 from wordstill.db.connection import Connection
 from wordstill.db.corpora import Corpus
 from wordstill.distil.vocabulary.counting import CountedText
@@ -16,14 +19,21 @@ from wordstill.ingest.corpus.documents import digest
 from wordstill.ingest.terms.equivalents import Equivalent, find_equivalents
 from wordstill.ingest.terms.lemmas import find_lemmas
 from wordstill.ingest.terms.matching import Matching, find_terms
+from wordstill.ingest.terms.sequences import SequenceFinder
 from wordstill.ingest.terms.term import Term
 from wordstill.ingest.text.blocks import Block, Blocks
 from wordstill.ingest.text.content import is_content_word
+from wordstill.ingest.text.tokens import tokeniser
 
 WORDS_READ_FOR_PHRASES = 10_000_000
 
 # Words that may stand inside a phrase: speed of light, pomme de terre.
 _LINKERS = ["of", "de", "di", "del", "della", "du", "da", "do", "von", "van"]
+
+_SPLITS = """
+    SELECT place - 1, split FROM unnest(%b::text[]) WITH ORDINALITY AS listed (spelling, place),
+         wordstill.split_spelling(%s, spelling) AS split
+"""
 
 
 @dataclass(frozen=True)
@@ -152,3 +162,23 @@ def store_terms(connection: Connection, corpus: Corpus, terms: Sequence[Term]) -
     )
     ids = dict(connection.execute(stored, [corpus.id, corpus.revision, signatures]).fetchall())
     return {ids[signature]: term for signature, term in zip(signatures, terms, strict=True)}
+
+
+class SpellingFinder:
+    """Finds spellings as sequences of folded tokens. Of two with the same tokens, it finds the first."""
+
+    def __init__(self, reader: CorpusReader, spellings: Iterable[str]) -> None:
+        corpus, tokens = reader.corpus, reader.folded_tokens
+        number_of = {folded: id_ for id_, folded in tokens}  # One of its tokens stands for a folded spelling.
+        self._numbers = np.zeros(max(number_of.values(), default=0) + 1, np.int64)
+        self._numbers[[id_ for id_, _ in tokens]] = [number_of[folded] for _, folded in tokens]
+        folded = list(map(tokeniser(corpus.language, corpus.rules).spelling, spellings))
+        owners: dict[tuple[int, ...], int] = {}
+        for index, split in sorted(reader.connection.execute(_SPLITS, [folded, corpus.id])):
+            owners.setdefault(tuple(number_of.get(token, 0) for token in split), index)
+        self._finder, self._owners = SequenceFinder(list(owners)), np.array(list(owners.values()), np.int64)
+
+    def find(self, block: Block) -> Iterator[tuple[int, Integers, Integers]]:
+        """Yield the matches of each length: that length, where each starts, and the index of its spelling."""
+        for length, places, found in self._finder.find(block, self._numbers[block.tokens]):
+            yield length, places, self._owners[found]

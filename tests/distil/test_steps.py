@@ -8,7 +8,7 @@ from templates import template
 from support import NOUNS, column, invented_sentences, load
 from wordstill import db, distil, query
 from wordstill.db.corpora import find_corpus
-from wordstill.distil.steps.token_stream import TokenStream
+from wordstill.distil.steps.word2vec import TokenStream
 from wordstill.distil.vocabulary.words import CorpusReader
 from wordstill.ingest.terms.matching import find_terms
 

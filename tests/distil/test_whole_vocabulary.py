@@ -121,8 +121,8 @@ def test_a_part_of_speech_filters_the_vocabulary(store, tiny_tagger):
 
 
 def test_mentions_are_encoded_for_frequent_unfamiliar_and_listed_words(store, monkeypatch):
-    monkeypatch.setattr("wordstill.distil.vocabulary.focus.FEWEST_IN_FOCUS", 3)
-    monkeypatch.setattr("wordstill.distil.vocabulary.focus.default_size", lambda _: 0)
+    monkeypatch.setattr("wordstill.distil.vocabulary.word_choice.FEWEST_IN_FOCUS", 3)
+    monkeypatch.setattr("wordstill.distil.vocabulary.word_choice.default_size", lambda _: 0)
     monkeypatch.setattr(
         "wordstill.distil.encoder.loading.count_pieces",
         lambda _, words: [1 + ("_" in word) for word in words],
