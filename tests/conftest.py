@@ -137,9 +137,9 @@ def tiny_model(tmp_path_factory):
     """Return the folder of a tiny model, as `tiny_models.save` makes it. This process loads each once."""
     import tiny_models
 
-    from wordstill.distil.encoder import pretrained
+    from wordstill.distil.encoder import loading
 
-    folders, load = set(), pretrained._load_with_transformers
+    folders, load = set(), loading._load_with_transformers
     load_once = cache(load)
 
     @cache
@@ -149,7 +149,7 @@ def tiny_model(tmp_path_factory):
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(
-            pretrained,
+            loading,
             "_load_with_transformers",
             lambda files: (load_once if files.folder in folders else load)(files),
         )

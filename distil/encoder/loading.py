@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import torch
+import transformers
 from torch import Tensor
 
 from wordstill.db.errors import ModelError
-from wordstill.distil.encoder.files import ModelFiles
+from wordstill.distil.encoder.files import ModelFiles, is_character_bert
 from wordstill.distil.encoder.hardware import (
     PRECISIONS,
     choose_device,
@@ -21,11 +22,10 @@ from wordstill.distil.encoder.hardware import (
 from wordstill.distil.encoder.hub import first_line
 from wordstill.distil.encoder.int8 import CALIBRATION
 from wordstill.distil.encoder.keeping import kept
-from wordstill.distil.encoder.packed import PackedModel, can_pack
+from wordstill.distil.encoder.packed import PackedModel, can_pack, first_position
 from wordstill.distil.encoder.pieces import PieceFinder
 from wordstill.distil.encoder.plain import PlainModel
 from wordstill.distil.encoder.precisions import FASTEST
-from wordstill.distil.encoder.pretrained import LONGEST_INPUT, load_pretrained
 
 Forward = Callable[[Sequence[Sequence[int]], Tensor, set[int]], dict[int, Tensor]]
 
@@ -34,6 +34,10 @@ LEAST_MEAN_COSINE_IN_INT8 = 0.995
 LEAST_COSINE_OF_SHORT_PROBE = 0.98
 _SHORT_PROBE = "a word"  # Short inputs take other kernels, and a wrong one is far off.
 _PROBES = ["A heron stood in the shallows.", "After the storm of 1987, the old harbour was rebuilt in stone."]
+
+LONGEST_INPUT = 512
+
+_T5_FAMILY = ("t5", "mt5", "umt5")
 
 log = logging.getLogger(__name__)
 
@@ -147,3 +151,51 @@ def _accuracy_check(
             raise RuntimeError("it gives other results than transformers does on the CPU")
 
     return check
+
+
+def load_pretrained(files: ModelFiles) -> tuple[PieceFinder, Any]:
+    """Return the finder of a model's word pieces, and its encoder."""
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        if is_character_bert(files.folder):
+            from wordstill.distil.encoder.character_bert import load_character_bert
+
+            pieces, model = load_character_bert(files.folder, LONGEST_INPUT)
+        else:
+            pieces, model = _load_with_transformers(files)
+    except ModelError:
+        raise
+    except Exception as error:  # transformers, tokenizers and safetensors each have their own.
+        raise ModelError(f"Could not load {files.name}: {first_line(error)}. Is its folder whole?") from None
+    return pieces, model.eval().requires_grad_(False)
+
+
+def _load_with_transformers(files: ModelFiles) -> tuple[PieceFinder, Any]:
+    tokenizer = transformers.AutoTokenizer.from_pretrained(files.folder, trust_remote_code=False)
+    config = transformers.AutoConfig.from_pretrained(files.folder, trust_remote_code=False)
+    # A T5 that was trained to embed sentences is saved without its decoder.
+    kind = (
+        transformers.AutoModelForTextEncoding if config.model_type in _T5_FAMILY else transformers.AutoModel
+    )
+    model, loaded = kind.from_pretrained(
+        files.folder,
+        dtype=torch.float32,
+        use_safetensors=True,
+        trust_remote_code=False,
+        output_loading_info=True,
+    )
+    # transformers fills in what is missing at random, and makes up an empty tokenizer.
+    if missing := [key for key in loaded["missing_keys"] if "pooler" not in key]:
+        raise ModelError(f"The weights of {files.name} lack {min(missing)}. Save the whole model again.")
+    if len(tokenizer) <= len(tokenizer.all_special_ids):
+        raise ModelError(f"{files.name} has no tokenizer. Save one in that folder with save_pretrained.")
+    if model.config.is_encoder_decoder:
+        model = model.get_encoder()
+    if max(tokenizer.get_added_vocab().values(), default=0) >= len(model.get_input_embeddings().weight):
+        raise ModelError(
+            f"The tokenizer of {files.name} has tokens that its model lacks. Resize the embeddings."
+        )
+    positions = getattr(model.config, "max_position_embeddings", -1) - first_position(model)
+    longest = min(LONGEST_INPUT, tokenizer.model_max_length, positions if positions > 0 else LONGEST_INPUT)
+    return PieceFinder(tokenizer, longest), model

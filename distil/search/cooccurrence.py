@@ -6,7 +6,7 @@ import numpy as np
 import scipy
 
 from wordstill.db.vectors import Matrix
-from wordstill.distil.mentions.passages import read_passages
+from wordstill.distil.mentions.contexts import read_passages
 from wordstill.distil.relations.pairs import Pairs
 from wordstill.distil.vocabulary.words import CorpusReader
 

@@ -38,19 +38,15 @@ class Combination(TransformStep):
 
     def keeps(self, is_in_input: Sequence[bool]) -> bool:
         """Keep the words that every input has or, with the setting `missing = "keep"`, that any has."""
-        return any(is_in_input) if self._keeps_all else all(is_in_input)
+        return any(is_in_input) if self.values().get("missing") == "keep" else all(is_in_input)
 
     def fill(self, run: Run, draft: Draft) -> None:
         """Match the inputs' words, learn the transform, and store it with its result."""
-        aligned = align(run.connection, draft.inputs, keep_all=self._keeps_all)
+        aligned = align(run.connection, draft.inputs, keep_all=self.values().get("missing") == "keep")
         matrices = aligned.vectors(run.connection)
         transform = self.fit(matrices)
         store_transform(draft, transform)
         aligned.write(draft, transform(matrices))
-
-    @property
-    def _keeps_all(self) -> bool:
-        return self.values().get("missing") == "keep"
 
 
 def check_weights(weights: Sequence[float] | None, count: int, spaces: str = "spaces") -> None:

@@ -18,14 +18,8 @@ from wordstill.distil.steps.run import Run
 from wordstill.distil.steps.step import Step
 from wordstill.distil.steps.transforms import load_arrays, store_arrays
 from wordstill.distil.vocabulary.unchanged import FEWEST_UNCHANGED, find_unchanged
-from wordstill.distil.vocabulary.word_choice import (
-    ChosenTerms,
-    WordChoice,
-    choose_terms,
-    spellings,
-    with_lemmas,
-)
-from wordstill.distil.vocabulary.words import default_size
+from wordstill.distil.vocabulary.word_choice import WordChoice, choose_terms, spellings, with_lemmas
+from wordstill.distil.vocabulary.words import Vocabulary, default_size
 from wordstill.ingest.corpus.documents import digest
 from wordstill.ingest.files.word_lists import read_forms
 from wordstill.ingest.terms.matching import Matching
@@ -81,14 +75,14 @@ class CorpusStep(WordOptions, Step):
         """Return the rules for which tokens count as a mention of a word."""
         return with_lemmas(run.reader(corpus), self.word_choice(run, corpus))
 
-    def chosen(self, run: Run, corpus: Corpus) -> ChosenTerms:
+    def chosen(self, run: Run, corpus: Corpus) -> Vocabulary:
         """Return the vocabulary, which steps with the same choice of words share."""
         with run.stage("vocabulary"):
             return run.once(choose_terms, run.reader(corpus), self.word_choice(run, corpus))
 
     def terms(self, run: Run, corpus: Corpus) -> list[Term]:
         """Return the terms of the vocabulary that the corpus mentions."""
-        return run.once(ChosenTerms.mentioned, self.chosen(run, corpus))
+        return run.once(Vocabulary.mentioned, self.chosen(run, corpus))
 
     def for_words(self, words: Sequence[str]) -> Self:
         """Return the same step for these words alone."""

@@ -10,8 +10,7 @@ from wordstill.db.corpora import Corpus
 from wordstill.db.drafts import Draft
 from wordstill.db.settings import Setting
 from wordstill.db.vectors import Matrix, Vectors, unit
-from wordstill.distil.mentions.contexts import number_contexts
-from wordstill.distil.mentions.passages import Passages, read_passages
+from wordstill.distil.mentions.contexts import Passages, number_contexts, read_passages
 from wordstill.distil.methods.counts import IGNORED, Sparse
 from wordstill.distil.options import Seed
 from wordstill.distil.steps.corpus_step import Arrays, CountingStep

@@ -9,13 +9,11 @@ from wordstill.distil.steps.contrastive import Contrastive
 from wordstill.distil.steps.counts import Counts
 from wordstill.distil.steps.encode import Encode
 from wordstill.distil.steps.fuse import Borda, CombSum, ReciprocalRank
-from wordstill.distil.steps.generalise import Retrofit
-from wordstill.distil.steps.ground import Ground
+from wordstill.distil.steps.generalise import Paragram, Retrofit
+from wordstill.distil.steps.ground import Ground, Weigh
 from wordstill.distil.steps.lsa import Lsa
-from wordstill.distil.steps.paragram import Paragram
 from wordstill.distil.steps.refine import Centre, Pca, Restrict, Svd, Whiten
 from wordstill.distil.steps.step import Step
-from wordstill.distil.steps.weigh import Weigh
 from wordstill.distil.steps.word2vec import Cbow, FastText, SkipGram
 
 KINDS = ("refine", "combine", "baseline", "fuse")

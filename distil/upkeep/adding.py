@@ -26,7 +26,6 @@ from wordstill.distil.steps.run import Run
 from wordstill.distil.steps.transforms import has_arrays
 from wordstill.distil.thesaurus.entries import extend_thesaurus
 from wordstill.distil.upkeep.updating import claim_with_inputs
-from wordstill.distil.vocabulary.word_choice import report_absent
 from wordstill.distil.vocabulary.words import resolve_vocabulary
 from wordstill.ingest.terms.spelling import require_term
 from wordstill.ingest.text.sentences import normalise
@@ -143,8 +142,7 @@ def _in_corpus(run: Run, space: Space, words: list[str]) -> list[str]:
     found = resolve_vocabulary(run.connection, corpus, words, matching)
     if not found.terms:
         require_term(run.connection, corpus, words[0], matching)
-    report_absent(found.absent)
-    return [term.text for term in found.terms]
+    return [term.text for term in found.mentioned()]
 
 
 def _add(run: Run, name: str, words: list[str]) -> list[str]:

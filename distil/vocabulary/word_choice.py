@@ -7,8 +7,6 @@ from itertools import islice
 
 from wordstill.db.bulk import batched
 from wordstill.db.console.progress import counted, some_of
-from wordstill.db.corpora import Corpus
-from wordstill.db.errors import InputError
 from wordstill.db.relations import Relation
 from wordstill.distil.encoder.files import ModelFiles
 from wordstill.distil.vocabulary.words import (
@@ -20,12 +18,10 @@ from wordstill.distil.vocabulary.words import (
     resolve_vocabulary,
     words_with_uses,
 )
-from wordstill.ingest import limits
 from wordstill.ingest.terms.matching import Matching
 from wordstill.ingest.terms.parts_of_speech import parts_of_speech
 from wordstill.ingest.terms.phrases import find_phrases, phrasal_verb_forms
-from wordstill.ingest.terms.term import Term
-from wordstill.ingest.text.tokens import Tokeniser, tokeniser
+from wordstill.ingest.text.tokens import Tokeniser
 
 USUAL_FLOOR = 5  # As in gensim.
 FEWEST_WORDS = 300  # In a tiny corpus the floor is lowered until there are this many.
@@ -69,30 +65,6 @@ class WordChoice:
         return {*(self.words or ()), *self.include}
 
 
-@dataclass(frozen=True, eq=False)
-class ChosenTerms:
-    """The terms that a choice of words gives in a corpus."""
-
-    corpus: Corpus
-    terms: list[Term]  # Any support words come last.
-    absent: list[str]  # Asked for, but never mentioned.
-
-    def with_absent(self) -> list[Term]:
-        """Return the terms and, as terms with no forms, the absent words. A prompt needs no mention."""
-        own = tokeniser(self.corpus.language, self.corpus.rules)
-        return self.terms + [Term(word[: limits.TITLE_CHARACTERS], (), tokeniser=own) for word in self.absent]
-
-    def mentioned(self) -> list[Term]:
-        """Return the terms that the corpus mentions, and report the absent words."""
-        if all(term.is_support for term in self.terms):
-            what = (
-                f"none of the listed words ({some_of(self.absent, 5)})" if self.absent else "no content word"
-            )
-            raise InputError(f"The corpus {self.corpus.name} mentions {what}. Check --words and --corpus.")
-        report_absent(self.absent)
-        return self.terms
-
-
 def with_lemmas(reader: CorpusReader, choice: WordChoice) -> Matching:
     """Return the choice's matching, with the corpus's lemmas if it asks for them."""
     return _pooling(choice.matching, reader.lemmas, choice.listed) if choice.lemmas else choice.matching
@@ -106,7 +78,7 @@ def _pooling(matching: Matching, lemmas: Mapping[str, str], listed: set[str]) ->
     return replace(matching, forms=found | dict(own))
 
 
-def choose_terms(reader: CorpusReader, choice: WordChoice) -> ChosenTerms:
+def choose_terms(reader: CorpusReader, choice: WordChoice) -> Vocabulary:
     """Find the listed or the most frequent words in the corpus, with any phrases and support words."""
     matching = with_lemmas(reader, choice)
 
@@ -137,9 +109,7 @@ def choose_terms(reader: CorpusReader, choice: WordChoice) -> ChosenTerms:
         frequent = most_frequent_words(reader, choice.support, matching.forms)
         others = [term for term in resolve(frequent).terms if taken.isdisjoint([term.text, term.token_ids])]
         support = [replace(term, is_support=True) for term in others[:room]]
-    return ChosenTerms(
-        reader.corpus, found.terms + support, [word for word in found.absent if word in listed]
-    )
+    return replace(found, terms=found.terms + support, absent=[one for one in found.absent if one in listed])
 
 
 def _frequent_words(reader: CorpusReader, choice: WordChoice, matching: Matching) -> tuple[list[str], int]:
@@ -200,18 +170,12 @@ def _with_part_of_speech(
     return kept
 
 
-def report_absent(words: list[str]) -> None:
-    """Warn of words that were asked for, but that the corpus never mentions."""
-    if words:
-        log.warning("No mention in the corpus, for %s: %s.", counted(len(words), "word"), some_of(words, 50))
-
-
 def spellings(words: Sequence[str], tokeniser: Tokeniser) -> tuple[str, ...]:
     """Return the words as a corpus spells them, sorted and each once."""
     return tuple(sorted({tokeniser.spelling(word) for word in words} - {""}))
 
 
-def out_of_focus(chosen: ChosenTerms, choice: WordChoice, model: ModelFiles) -> set[str]:
+def out_of_focus(chosen: Vocabulary, choice: WordChoice, model: ModelFiles) -> set[str]:
     """Return the words of a whole vocabulary on which more than one prompt is not worth encoding.
 
     The others are the listed words, the most frequent terms, and the most frequent of the words that are

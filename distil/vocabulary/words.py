@@ -1,6 +1,7 @@
 """Find the words of a space in a corpus, and store them as terms."""
 
 import json
+import logging
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -13,8 +14,11 @@ import numpy as np
 from wordstill.db import sqlfile
 from wordstill.db.bulk import Integers
 from wordstill.db.connection import Connection
+from wordstill.db.console.progress import counted, some_of
 from wordstill.db.corpora import Corpus
+from wordstill.db.errors import InputError
 from wordstill.distil.vocabulary.counting import CountedText
+from wordstill.ingest import limits
 from wordstill.ingest.corpus.documents import digest
 from wordstill.ingest.terms.equivalents import Equivalent, find_equivalents
 from wordstill.ingest.terms.lemmas import find_lemmas
@@ -36,13 +40,34 @@ _SPLITS = """
 """
 
 
-@dataclass(frozen=True)
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, eq=False)
 class Vocabulary:
     """What a list of words comes to in a corpus."""
 
-    terms: list[Term]
+    corpus: Corpus
+    terms: list[Term]  # Any support words come last.
     absent: list[str]  # Asked for, but never mentioned.
     merged: dict[str, str]  # Asked for, and counted as another word: bananas as banana.
+
+    def with_absent(self) -> list[Term]:
+        """Return the terms and, as terms with no forms, the absent words. A prompt needs no mention."""
+        own = tokeniser(self.corpus.language, self.corpus.rules)
+        return self.terms + [Term(word[: limits.TITLE_CHARACTERS], (), tokeniser=own) for word in self.absent]
+
+    def mentioned(self) -> list[Term]:
+        """Return the terms that the corpus mentions, and report the absent words."""
+        if all(term.is_support for term in self.terms):
+            what = (
+                f"none of the listed words ({some_of(self.absent, 5)})" if self.absent else "no content word"
+            )
+            raise InputError(f"The corpus {self.corpus.name} mentions {what}. Check --words and --corpus.")
+        if self.absent:
+            sizes = counted(len(self.absent), "word"), some_of(self.absent, 50)
+            log.warning("No mention in the corpus, for %s: %s.", *sizes)
+        return self.terms
 
 
 class CorpusReader:
@@ -139,6 +164,7 @@ def resolve_vocabulary(
     for term in filter(None, found.values()):  # A plural may lead to its singular without the other forms.
         by_text[term.text] = max(term, by_text.get(term.text, term), key=lambda one: len(one.forms))
     return Vocabulary(
+        corpus=corpus,
         terms=list(by_text.values()),
         absent=[word for word, term in found.items() if term is None],
         merged={word: term.text for word, term in found.items() if term and term.text != word},

@@ -12,8 +12,14 @@ from wordstill.distil.methods import linear
 from wordstill.distil.steps.blend import Blend
 from wordstill.distil.steps.combine import Average
 from wordstill.distil.steps.contrastive import Contrastive, batches, contrastive_loss, nearest_rows
-from wordstill.distil.steps.generalise import Links, Retrofit, generalise, linked_pairs
-from wordstill.distil.steps.paragram import Paragram, choose_negatives
+from wordstill.distil.steps.generalise import (
+    Links,
+    Paragram,
+    Retrofit,
+    choose_negatives,
+    generalise,
+    linked_pairs,
+)
 from wordstill.distil.steps.refine import Centre
 
 PAPER = {"epochs": 50, "batch": 128, "margin": 0.6, "regularisation": 1e-9, "rate": 0.05, "seed": 0}
@@ -53,7 +59,7 @@ def test_retrofitting_a_mean_to_its_tokens():
 
 @pytest.mark.parametrize("scale", [0.05, 3])  # The short vectors have gradients to clip.
 def test_paragram_steps_as_autograd_and_torchs_adagrad_do(monkeypatch, scale):
-    monkeypatch.setattr("wordstill.distil.steps.paragram.SHARE_OF_NEAREST_NEGATIVES", 1)
+    monkeypatch.setattr("wordstill.distil.steps.generalise.SHARE_OF_NEAREST_NEGATIVES", 1)
     start, words = normal(1, 9, 4) * scale, np.repeat([0, 1, 2], 3)
     pairs = linked_pairs(np.array([3, 3, 3]), "gen+agg")
     moved = torch.tensor(start, requires_grad=True)

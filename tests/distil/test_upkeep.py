@@ -12,7 +12,7 @@ from wordstill.db.spaces import find_space, words_in
 from wordstill.db.vectors import read_vectors, unit
 from wordstill.distil import build
 from wordstill.distil.mentions.selection import Selector
-from wordstill.distil.steps.weigh import corpus_shares
+from wordstill.distil.steps.ground import corpus_shares
 from wordstill.distil.vocabulary.keyness import keyness_and_frequencies
 from wordstill.distil.vocabulary.words import default_size
 

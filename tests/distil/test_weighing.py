@@ -10,8 +10,8 @@ from wordstill import db, distil, query
 from wordstill.db.corpora import find_corpus
 from wordstill.db.spaces import find_space
 from wordstill.db.vectors import unit
-from wordstill.distil.mentions.passages import read_passages
-from wordstill.distil.steps.weigh import LEAST_SHARE, MOST_SHARE, Weighing, corpus_shares
+from wordstill.distil.mentions.contexts import read_passages
+from wordstill.distil.steps.ground import LEAST_SHARE, MOST_SHARE, Weighing, corpus_shares
 from wordstill.distil.vocabulary.keyness import keyness_and_frequencies
 from wordstill.ingest.text.blocks import Block, Blocks
 
