@@ -1,7 +1,7 @@
 """Open a store, and share work out over several connections to it."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
@@ -47,35 +47,28 @@ class Store(AbstractContextManager["Store"]):
         if count <= 1:
             yield from (work(self.connection, task) for task in tasks)
             return
+        idle = [self.connection]  # There is one for each thread.
+
+        def run(task: Task) -> Result:
+            connection = idle.pop()
+            try:
+                return work(connection, task)
+            finally:
+                idle.append(connection)
+
         with ExitStack() as stack:
-            connections = [self.connection]
             for _ in range(count - 1):
-                connections.append(stack.enter_context(connect(self.url)))
-                configure(connections[-1])
-                stack.enter_context(without_timeouts(connections[-1]))
-            yield from _share_out(work, tasks, connections)
-
-
-def _share_out(
-    work: Callable[[Connection, Task], Result], tasks: Iterable[Task], connections: list[Connection]
-) -> Iterator[Result]:
-    idle = list(connections)  # There is one for each thread.
-
-    def run(task: Task) -> Result:
-        connection = idle.pop()
-        try:
-            return work(connection, task)
-        finally:
-            idle.append(connection)
-
-    with ThreadPoolExecutor(len(connections)) as threads:
-        try:
-            yield from threads.map(run, tasks)
-        except BaseException:
-            threads.shutdown(wait=False, cancel_futures=True)
-            for connection in connections:
-                connection.cancel_safe()
-            raise
+                idle.append(stack.enter_context(connect(self.url)))
+                configure(idle[-1])
+                stack.enter_context(without_timeouts(idle[-1]))
+            connections, threads = list(idle), stack.enter_context(ThreadPoolExecutor(count))
+            try:
+                yield from threads.map(run, tasks)
+            except BaseException:
+                threads.shutdown(wait=False, cancel_futures=True)
+                for connection in connections:
+                    connection.cancel_safe()
+                raise
 
 
 def usable_cores() -> int:

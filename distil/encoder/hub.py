@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import huggingface_hub as hf
+
 from wordstill.db.errors import ModelError
 
 
 def cached_folder(name: str, revision: str | None) -> Path | None:
     """Return the cache's folder for a model, which may lack files, or None if it has none."""
-    from huggingface_hub import try_to_load_from_cache
-
     try:
-        config = try_to_load_from_cache(name, "config.json", revision=revision)
+        config = hf.try_to_load_from_cache(name, "config.json", revision=revision)
     except ValueError:  # It is no valid name, which a download will say.
         return None
     return Path(config).parent if isinstance(config, str) else None
@@ -19,12 +19,11 @@ def cached_folder(name: str, revision: str | None) -> Path | None:
 
 def download(name: str, revision: str | None, patterns: Sequence[str]) -> Path:
     """Download the files of a model's top folder that match `patterns`, and return that folder."""
-    from huggingface_hub import snapshot_download
     from huggingface_hub.errors import GatedRepoError
 
     try:
         return Path(
-            snapshot_download(name, revision=revision, allow_patterns=[*patterns], ignore_patterns=["*/*"])
+            hf.snapshot_download(name, revision=revision, allow_patterns=[*patterns], ignore_patterns=["*/*"])
         )
     except GatedRepoError:
         raise ModelError(
@@ -41,14 +40,13 @@ def download(name: str, revision: str | None, patterns: Sequence[str]) -> Path:
 
 def fetch_file(name: str, revision: str, file: str) -> None:
     """Put one file of a model into its cached folder, if the model has it."""
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
     from huggingface_hub.errors import RemoteEntryNotFoundError
 
     # The cache also notes absences.
-    if try_to_load_from_cache(name, file, revision=revision) or _is_unlisted(name, revision, file):
+    if hf.try_to_load_from_cache(name, file, revision=revision) or _is_unlisted(name, revision, file):
         return
     try:
-        hf_hub_download(name, file, revision=revision)
+        hf.hf_hub_download(name, file, revision=revision)
     except RemoteEntryNotFoundError:
         pass
     except Exception as error:  # To go on without it could pool in the wrong way.
@@ -60,11 +58,10 @@ def fetch_file(name: str, revision: str, file: str) -> None:
 
 def _is_unlisted(name: str, revision: str, file: str) -> bool:
     """Tell whether the cache has the list of a model's files, and `file` is not among them."""
-    from huggingface_hub import get_cached_repo_tree
     from huggingface_hub.errors import CachedRepoTreeNotFoundError
 
     try:
-        return all(listed.path != file for listed in get_cached_repo_tree(name, revision=revision))
+        return all(listed.path != file for listed in hf.get_cached_repo_tree(name, revision=revision))
     except CachedRepoTreeNotFoundError:
         return False
 

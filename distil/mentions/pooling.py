@@ -26,18 +26,19 @@ log = logging.getLogger(__name__)
 def pool(draft: Draft, method: str, vectors: TokenVectors, terms: Sequence[Term]) -> None:
     """Give the draft a vector for each term, pooled by `method` from the token vectors of its mentions."""
     connection = draft.connection
-    values: dict[str, Any] = {"space": draft.id, "encoder": vectors.encoder_id, "unit": method == "normsum"}
-    least = _over_tokens("SELECT min(precision_bits) AS bits FROM (\n{tokens}\n) AS token")
+    values: dict[str, Any] = {"space": draft.id, "unit": method == "normsum"}
+    draft.set(encoder_id=vectors.encoder_id)
+    least = over_tokens("SELECT min(precision_bits) AS bits FROM (\n{tokens}\n) AS token")
     (found,) = least.run(connection, values)
     if found["bits"] is None:
         raise InputError(
             "The model knows no piece of any of the words. Use another --model, or --encoding mask."
         )
-    draft.set(encoder_id=vectors.encoder_id, precision_bits=found["bits"])
+    draft.set(precision_bits=found["bits"])
     draft.create_vectors(vectors.width())
     values |= {"vectors": draft.vectors.identifier, "name": draft.name}
     if method == "mean" and vectors.encoding.template is not None:  # Each word has one mention.
-        written = _over_tokens(sqlfile.load(__file__, "copy_token_vectors").text).run(connection, values)
+        written = over_tokens(sqlfile.load(__file__, "copy_token_vectors").text).run(connection, values)
     else:
         written = _pool_groups(connection, method, values, [term.text for term in terms])
     pooled = {row["word"] for row in written}
@@ -46,8 +47,8 @@ def pool(draft: Draft, method: str, vectors: TokenVectors, terms: Sequence[Term]
         log.warning("No vector for %s in %s: %s.", counted(len(lost), "word"), draft.name, some_of(lost))
 
 
-def _over_tokens(text: str) -> Statement:
-    """Return a statement that reads a draft's token vectors where it says {tokens}."""
+def over_tokens(text: str) -> Statement:
+    """Return a statement that reads the token vectors of :space where it says {tokens}."""
     return Statement(text.replace("{tokens}", sqlfile.load(__file__, "group_tokens").text))
 
 
@@ -61,7 +62,7 @@ def _pool_groups(connection: Connection, method: str, values: dict[str, Any], wo
         if method == "pc1":
             _pool_principal_directions(connection, values, words)
         else:
-            _over_tokens(sqlfile.load(__file__, "pool_sums").text).run(connection, values)
+            over_tokens(sqlfile.load(__file__, "pool_sums").text).run(connection, values)
         return sqlfile.load(__file__, "pool_words").run(connection, values)
 
 
@@ -76,7 +77,7 @@ def principal_direction(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
 
 def _pool_principal_directions(connection: Connection, values: dict[str, Any], words: list[str]) -> None:
     """Pool by `pc1` in NumPy. It is the one pooling that SQL cannot do."""
-    read = _over_tokens(
+    read = over_tokens(
         "SELECT word, topic, share, vector_send(embedding::vector) AS sent FROM (\n{tokens}\n) AS token "
         "WHERE word = ANY (:words::text[]) ORDER BY word, topic, rank"
     )

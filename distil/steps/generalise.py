@@ -14,7 +14,6 @@ import numpy as np
 import scipy
 from numpy.random import Generator
 
-from wordstill.db import sqlfile
 from wordstill.db.bulk import Integers, batched
 from wordstill.db.connection import scalar
 from wordstill.db.console.progress import progress
@@ -23,6 +22,7 @@ from wordstill.db.errors import InputError
 from wordstill.db.lineage import ENCODE, Input
 from wordstill.db.settings import Setting
 from wordstill.db.vectors import Matrix, Vectors, fetch_vectors, unit
+from wordstill.distil.mentions.pooling import over_tokens
 from wordstill.distil.options import Batch, Epochs, Rate, Seed
 from wordstill.distil.steps.refine import Refinement
 from wordstill.distil.steps.run import Run
@@ -108,7 +108,9 @@ class Retrofit(Refinement):
 
     def refine(self, run: Run, draft: Draft) -> Vectors:
         """Move the input's token vectors, and return one vector for each word."""
-        (space,), query = draft.inputs, sqlfile.load(__file__, "read_token_vectors").text
+        (space,) = draft.inputs
+        read = "SELECT word, halfvec_send(embedding) FROM (\n{tokens}\n) AS token ORDER BY word, rank"
+        query = over_tokens(read).text.replace(":space", "%(space)s")  # A cursor takes psycopg's parameters.
         mentions = "SELECT count(*) FROM wordstill.selection WHERE space_id = %s"
         shape = scalar(run.connection, mentions, [space.id]), space.dimensions or 0
         tokens = fetch_vectors(run.connection, query, {"space": space.id}, shape)

@@ -39,7 +39,6 @@ _SPLITS = """
          wordstill.split_spelling(%s, spelling) AS split
 """
 
-
 log = logging.getLogger(__name__)
 
 
