@@ -12,7 +12,7 @@ BEGIN
                        'ORDER BY embedding::halfvec(%s) <#> $1 LIMIT $2)', wordstill.passages_of(space_id), vector_dims(meaning))
         INTO found_ids USING meaning, depth;
     END IF;
-    IF cardinality(plain) > 1 AND EXISTS (SELECT FROM wordstill.indexed_stem WHERE id = ANY (plain) AND documents > 1000) THEN
+    IF cardinality(plain) > 1 AND EXISTS (SELECT FROM wordstill.indexed_stem WHERE id = ANY (plain) AND documents > 500) THEN
         found_ids := found_ids || ARRAY(SELECT document_id FROM wordstill.indexed_document WHERE stems @> plain LIMIT depth);
     END IF;
     RETURN found_ids || ARRAY(SELECT document_id FROM wordstill.best_postings(stem_ids, weights, depth));
