@@ -26,14 +26,14 @@ class Batch:
 class Batcher:
     """Reads sources in `batches`, up to `limit` documents, and collects their errors in `failures`.
 
-    It reads at once up to the `first` batch that has documents.
+    It reads at once up to the `first` batch that has documents, or else to the last.
     """
 
     def __init__(self, sources: Iterable[Source], limit: int | None) -> None:
         self.limit = limit
         self.failures: list[InputError] = []
         start, self.batches = read_ahead(self._read(sources), 1, lambda batch: len(batch.documents))
-        self.first = next((batch for batch in start if batch.documents), None)
+        self.first = start[-1] if start else None
 
     def _read(self, sources: Iterable[Source]) -> Iterator[Batch]:
         """Yield the batches of each source in turn, until the limit is reached."""

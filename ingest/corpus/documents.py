@@ -84,6 +84,7 @@ class Source:
     extract: Extractor
     skipped: Counter[str] = field(default_factory=Counter)
     failures: list[InputError] = field(default_factory=list)
+    kind: str = "text"  # That of its corpus.
 
 
 def sentence_hash(text: str) -> int:

@@ -36,7 +36,6 @@ def ingest_sources(
     language: str | None,
     sources: Iterable[Source],
     *,
-    kind: str = "text",
     limit: int | None = None,
     fresh: bool = False,
     sync: bool = False,
@@ -59,7 +58,7 @@ def ingest_sources(
         requirements.check_right_to_write(connection)
     with nullcontext() if dry_run else locks.hold(connection, f"the corpus {name}"):
         batcher = Batcher(sources, limit)
-        corpus = _corpus_for(connection, name, kind, language, batcher.first, fresh)
+        corpus = _corpus_for(connection, name, language, batcher.first, fresh)
         if dry_run:
             return preview(connection, parse, corpus, batcher, count_departures=sync or fresh)
         corpus = _stored(connection, corpus)
@@ -85,10 +84,10 @@ def ingest_sources(
 
 
 def _corpus_for(
-    connection: Connection, name: str, kind: str, language: str | None, first: Batch | None, fresh: bool
+    connection: Connection, name: str, language: str | None, first: Batch | None, fresh: bool
 ) -> Corpus:
     """Return the corpus to read into. A new one has the id 0, and is not stored yet."""
-    corpus = corpus_named(connection, name)
+    corpus, kind = corpus_named(connection, name), first.source.kind if first else "text"
     if corpus is None:
         sample = "" if language else _sample(first)
         return Corpus(0, name, kind, language or (languages.detect_language(sample) if sample else "en"))
@@ -113,7 +112,7 @@ def _corpus_for(
 
 def _sample(batch: Batch | None) -> str:
     """Return a sample of prose from across a batch of documents, for detecting the language."""
-    if batch is None:
+    if not batch or not batch.documents:
         return ""
     chosen = batch.documents[:: len(batch.documents) // 50 + 1]
     clipped = (document._replace(text=document.text[: 500_000 // len(chosen)]) for document in chosen)

@@ -5,9 +5,8 @@ import lzma
 import re
 import sys
 import zlib
-from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from functools import partial
 from itertools import chain
@@ -15,6 +14,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from wordstill.db.errors import InputError
+from wordstill.db.workers.local import in_order
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -34,7 +34,7 @@ _DECOMPRESSORS: dict[bytes, Callable[[], Any]] = {  # By a pattern for the first
     rb"\x28\xb5\x2f\xfd": zstd.ZstdDecompressor,
 }
 _BZ2_STREAM = re.compile(rb"BZh[1-9]1AY&SY")
-_LARGEST_PIECE, _LARGEST_UNPACKED_PIECE = 4 << 20, 32 << 20
+_LARGEST_PIECE, _LARGEST_UNPACKED_PIECE = 4 << 20, 8 << 20
 
 
 def name_of(path: Path) -> str:
@@ -99,18 +99,17 @@ def decompress(raw: Iterator[bytes], name: str, threads: int = 1) -> Iterator[by
     if start.startswith((b"PK\x03\x04", b"7z\xbc\xaf")):
         raise InputError(f"{name} is a ZIP or 7-Zip archive. Unpack it, or save it as text or CSV.")
     kind = next((kind for magic, kind in _DECOMPRESSORS.items() if re.match(magic, start)), None)
-    try:
-        if kind is bz2.BZ2Decompressor and threads > 1:
-            yield from _in_parallel(raw, threads)
-        else:
-            yield from _streams(raw, kind) if kind else raw
-    except EOFError:
-        raise InputError(f"{name} ends early, in the middle of its compressed data.") from None
-    except (OSError, zlib.error, lzma.LZMAError, zstd.ZstdError) as error:
-        raise InputError(f"{name} is damaged ({error}).") from None
+    if kind is bz2.BZ2Decompressor and threads > 1:
+        # A thread unpacks the start of a piece, which is usually all of it, and leaves any rest to this one.
+        tasks = ((None, (_streams(piece, kind, name), _LARGEST_UNPACKED_PIECE)) for piece in _pieces(raw))
+        with ThreadPoolExecutor(threads) as executor:
+            for _, (_, blocks) in in_order(partial(executor.submit, read_ahead), tasks, threads):
+                yield from blocks
+    else:
+        yield from _streams(raw, kind, name) if kind else raw
 
 
-def _streams(raw: Iterator[bytes], new_decompressor: Callable[[], Any]) -> Iterator[bytes]:
+def _streams(raw: Iterator[bytes], new_decompressor: Callable[[], Any], name: str) -> Iterator[bytes]:
     """Decompress concatenated streams.
 
     Python's own readers would mistake a damaged later stream for the end of the file.
@@ -121,48 +120,24 @@ def _streams(raw: Iterator[bytes], new_decompressor: Callable[[], Any]) -> Itera
             if decompressor is None and not (block := block.lstrip(b"\0")):  # xz allows padding.
                 break
             decompressor = decompressor or new_decompressor()
-            if unpacked := decompressor.decompress(block, BLOCK_BYTES):
-                yield unpacked
+            try:
+                if unpacked := decompressor.decompress(block, BLOCK_BYTES):
+                    yield unpacked
+            except (OSError, zlib.error, lzma.LZMAError, zstd.ZstdError) as error:
+                raise InputError(f"{name} is damaged ({error}).") from None
             block = getattr(decompressor, "unconsumed_tail", b"")  # Only zlib hands its input back.
             if decompressor.eof:
                 block, decompressor = decompressor.unused_data, None
     if decompressor:
-        raise EOFError
+        raise InputError(f"{name} ends early, in the middle of its compressed data.")
 
 
-def _in_parallel(raw: Iterator[bytes], threads: int) -> Iterator[bytes]:
-    """Decompress a multistream bz2 file in threads, in pieces that consist of whole streams.
-
-    From the first piece that cannot be handled this way, the rest is decompressed serially.
-    """
-    pending: deque[tuple[bytes, Future[list[bytes] | None]]] = deque()
-    rest, more = b"", True
-    with ThreadPoolExecutor(threads) as executor:
-        while True:
-            while more and len(pending) <= threads:
-                rest += (block := next(raw, b""))
-                more = bool(block) and len(rest) < _LARGEST_PIECE
-                if cut := max((found.start() for found in _BZ2_STREAM.finditer(rest)), default=0):
-                    pending.append((rest[:cut], executor.submit(_unpack_piece, rest[:cut])))
-                    rest = rest[cut:]
-            if not pending or (blocks := pending[0][1].result()) is None:
-                break
-            pending.popleft()
-            yield from blocks
-    yield from _streams(chain((piece for piece, _ in pending), [rest], raw), bz2.BZ2Decompressor)
-
-
-def _unpack_piece(piece: bytes) -> list[bytes] | None:
-    """Return the decompressed blocks of a piece of a bz2 file.
-
-    Return None if it is damaged, was cut at bytes that only look like a header, or expands too far.
-    """
-    blocks, size = [], 0
-    try:
-        for block in _streams(iter([piece]), bz2.BZ2Decompressor):
-            blocks.append(block)
-            if (size := size + len(block)) > _LARGEST_UNPACKED_PIECE:
-                return None
-    except (EOFError, OSError):
-        return None
-    return blocks
+def _pieces(raw: Iterator[bytes]) -> Iterator[Iterator[bytes]]:
+    """Cut a multistream bz2 file into pieces of whole streams. A very long stream starts the last."""
+    rest = b""
+    while len(rest) < _LARGEST_PIECE and (block := next(raw, b"")):
+        rest += block
+        if cut := max((found.start() for found in _BZ2_STREAM.finditer(rest)), default=0):
+            yield iter([rest[:cut]])
+            rest = rest[cut:]
+    yield chain([rest], raw)

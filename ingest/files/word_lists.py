@@ -13,7 +13,7 @@ from wordstill.ingest.files.decoding import read_text
 from wordstill.ingest.terms.matching import spelling_of
 
 MOST_LISTED = 5_000_000
-_HEADINGS = "word words term terms phrase lemma headword keyword keywords vocabulary query".split()
+HEADINGS = "term word headword lemma phrase terms words keyword keywords vocabulary query".split()
 
 log = logging.getLogger(__name__)
 
@@ -41,9 +41,9 @@ def _words(lines: list[str], file: Path) -> list[str]:
     table = lists.read_list(lines, str(file))
     # In a bare list, "word" and "term" are words like any other. A spreadsheet's column has a heading.
     if len(table.sample) > 1 and (table.width > 1 or file.suffix.lower() in (".csv", ".tsv")):
-        table = lists.read_list(lines, str(file), _HEADINGS)
+        table = lists.read_list(lines, str(file), HEADINGS)
     if table.header:
-        return lists.read_column(table, lines, [name for name in table.header if name in _HEADINGS])
+        return lists.read_column(table, lines, [name for name in table.header if name in HEADINGS])
     rows = [cells for _, cells in table.sample[1:] or table.sample if len(cells) == table.width]
     wordy = [n for n in range(table.width) if any(re.match(r"(?![-+.]?\d).", cells[n]) for cells in rows)]
     # With no column of words, a comma belongs to the entry, as in 1,000 and 2,4-D.

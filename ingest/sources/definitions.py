@@ -14,6 +14,7 @@ from wordstill.ingest.corpus.reports import IngestReport
 from wordstill.ingest.files.decoding import peek, read_text
 from wordstill.ingest.files.lists import read_pairs
 from wordstill.ingest.files.streams import name_of, require_readable
+from wordstill.ingest.files.word_lists import HEADINGS
 from wordstill.ingest.sources.lexicons.entries import defining_sentences, entry
 from wordstill.ingest.sources.lexicons.kaikki import kaikki_entries
 from wordstill.ingest.sources.lexicons.wiktionary import wiktionary_entries
@@ -22,20 +23,7 @@ from wordstill.ingest.sources.text.markup import without_inline_html
 from wordstill.ingest.sources.wiki.dump import Dump
 from wordstill.ingest.text.languages import language_code
 
-_TERM_NAMES = (
-    "term",
-    "word",
-    "headword",
-    "lemma",
-    "name",
-    "concept",
-    "entry",
-    "phrase",
-    "terms",
-    "words",
-    "acronym",
-    "abbreviation",
-)
+_TERM_NAMES = (*HEADINGS, "name", "concept", "entry", "acronym", "abbreviation")
 _GLOSS_NAMES = (
     "definition",
     "gloss",
@@ -82,17 +70,8 @@ def ingest_definitions(
             format_name, entries = "kaikki", kaikki_entries(texts, name, language, skipped)
         else:
             format_name, entries = "glossary", _glossary_entries(texts, name, skipped)
-    source = Source(name, entries, defining_sentences, skipped)
-    return ingest_sources(
-        store,
-        corpus or format_name,
-        language,
-        [source],
-        kind="definitions",
-        limit=limit,
-        fresh=fresh,
-        yes=yes,
-    )
+    source = Source(name, entries, defining_sentences, skipped, kind="definitions")
+    return ingest_sources(store, corpus or format_name, language, [source], limit=limit, fresh=fresh, yes=yes)
 
 
 def _main_language(start: str) -> str:

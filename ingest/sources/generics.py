@@ -39,16 +39,9 @@ def ingest_generics(
     name = name_of(file := require_readable(Path(path)))
     skipped: Counter[str] = Counter()
     table = read_table(read_text(file, encoding), name, _SENTENCE_NAMES, also=["term"])
-    source = Source(name, _generics(table, _columns(table, name), name, skipped), _single_sentence, skipped)
+    source = Source(name, _generics(table, name, skipped), _single_sentence, skipped, kind="generics")
     return ingest_sources(
-        store,
-        corpus or "generics",
-        language or "en",
-        [source],
-        kind="generics",
-        limit=limit,
-        fresh=fresh,
-        yes=yes,
+        store, corpus or "generics", language or "en", [source], limit=limit, fresh=fresh, yes=yes
     )
 
 
@@ -68,7 +61,8 @@ def _columns(table: Table, name: str) -> list[str]:
     )
 
 
-def _generics(table: Table, columns: list[str], name: str, skipped: Counter[str]) -> Iterator[Document]:
+def _generics(table: Table, name: str, skipped: Counter[str]) -> Iterator[Document]:
+    columns = _columns(table, name)
     for number, cells in table.rows:
         row = dict(zip(columns, cells, strict=False))
         term, sentence, given = row.get("term"), row.get("sentence"), row.get("score", "")

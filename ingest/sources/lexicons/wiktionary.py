@@ -9,22 +9,24 @@ from wordstill.ingest.corpus.documents import Document
 from wordstill.ingest.sources.lexicons.entries import entry
 from wordstill.ingest.sources.wiki.dump import Dump
 from wordstill.ingest.sources.wiki.holes import HOLE
-from wordstill.ingest.sources.wiki.inline_templates import Arguments
+from wordstill.ingest.sources.wiki.inline_templates import LAST_ARGUMENT
 from wordstill.ingest.sources.wiki.markup import strip_markup
 from wordstill.ingest.sources.wiki.nesting import TooDeep
 from wordstill.ingest.sources.wiki.prose import has_residue, tidy
 from wordstill.ingest.sources.wiki.tags import strip_tags
-from wordstill.ingest.sources.wiki.templates import parse_arguments, template_name
+from wordstill.ingest.sources.wiki.templates import expand_templates
 from wordstill.ingest.sources.wikipedia import articles
 
 _HEADING = re.compile(r"(={2,6})([^=]+)=+\s*")
 _SENSE = re.compile(r"#+(?![#*:])(.*)")  # Quotations start with #*, and examples with #:
-_INNERMOST = re.compile(r"\{\{([^{}]*+)\}\}")
 _LABELS = set(
     "lb lbl label context cx tlb qualifier qual q i defdate senseid anchor sense c top topics jump".split()
 )
-_AFTER_LANGUAGE = {"l", "m", "ll", "link", "mention", "l-self"}
-_PLAIN = {"taxlink", "taxfmt", "vern", "glossary", "soplink"}
+_RENDERERS = {
+    **dict.fromkeys(["l", "m", "ll", "link", "mention", "l-self"], "{2}|{1}"),  # They name a language first.
+    **dict.fromkeys(["taxlink", "taxfmt", "vern", "glossary", "soplink"], "{0}"),
+    **{"gloss": "({0})", "gl": "({0})", "w": LAST_ARGUMENT, ",": ","},
+}
 _LEADING_LABEL = re.compile(r"^\s*(?:\(''[^()]*''\)|''\([^()]*\)''):?")
 
 
@@ -65,30 +67,20 @@ def _senses(wikitext: str, skipped: Counter[str]) -> dict[str, list[str]]:
 
 
 def _gloss(wikitext: str) -> str | None:
-    for _ in range(3):  # Deeper nests are left to the general rules.
-        wikitext = _INNERMOST.sub(
-            lambda found: _render(template_name(found[1]), parse_arguments(found[1])), wikitext
-        )
     try:
-        text = strip_markup(_LEADING_LABEL.sub("", wikitext), ("file", "image", "category"))
+        expanded = expand_templates(wikitext, _renderer_for)
+        text = strip_markup(_LEADING_LABEL.sub("", expanded), ("file", "image", "category"))
     except TooDeep:
         return None
     gloss = tidy(text).lstrip(":;, ")
     return gloss if re.search(r"\w", gloss) and not has_residue(gloss) else None
 
 
-def _render(name: str, arguments: Arguments) -> str:
+def _renderer_for(name: str) -> str:
     """Return the text that a Wiktionary template shows, or a hole if it is not a known one.
 
     Senses such as "plural of oar" point elsewhere and define nothing, so they become holes too.
     """
-    given = [argument for argument in arguments.positional if argument]
     if name in _LABELS or name.startswith(("r:", "rf")):
         return ""
-    if name in _AFTER_LANGUAGE:
-        return arguments.at(2) if arguments.at(2) != HOLE else arguments.at(1)
-    if name in _PLAIN or name.startswith("l/"):
-        return arguments.at(0)
-    if name in ("gloss", "gl"):
-        return f"({arguments.at(0)})"
-    return {"w": given[-1] if given else HOLE, ",": ","}.get(name, HOLE)
+    return "{0}" if name.startswith("l/") else _RENDERERS.get(name, HOLE)

@@ -52,11 +52,11 @@ _MODULE_LINE = re.compile(
     r"|export (?:\{|\*|default \w+(?:;|\(|$| \w*\()|(?:const|let|var) \w+ *[=:]|(?:async )?function \w+\()",
     re.MULTILINE,
 )
-_INLINE_NOISE = re.compile(rf"{SHORTCODE}|{_COMMENT}|(?P<variable>{VARIABLE})|{_ATTRIBUTES}")
-_ICON = re.compile(r"(?<![\w:]):[a-z][a-z0-9_+-]{1,60}:(?![\w:])")
+_ICON = r"(?<![\w:]):[a-z][a-z0-9_+-]{1,60}:(?![\w:])"
+_NOTE_MARK = r"\[\^[^\s\[\]]{1,100}\]"
+_INLINE_NOISE = re.compile(rf"{SHORTCODE}|{_COMMENT}|(?P<code>{VARIABLE}|{_ICON})|{_ATTRIBUTES}|{_NOTE_MARK}")
 _ROLE = re.compile(r"\{[\w:-]{1,40}\}`~?(?P<text>[^`<]*+)(?:<[^`<>]*>)?`")
 _KEYS = re.compile(r"(?<![\w+])\+\+(\w[\w+-]{0,40}?)\+\+(?![\w+])")
-_NOTE_MARK = re.compile(r"\[\^[^\s\[\]]{1,100}\]")
 _RAW_TAGS = {"pre", "script", "style", "textarea", "title", "iframe", "xmp", "plaintext"}
 
 
@@ -67,8 +67,7 @@ def dialects_plugin(parser: MarkdownIt) -> None:
     parser.block.ruler.after("fence", "marker", _marker, {"alt": interrupts})
     parser.block.ruler.after("fence", "embedded_code", _embedded_code)
     parser.block.ruler.before("paragraph", "lone_definition", _lone_definition)
-    parser.inline.ruler.before("html_inline", "template", _template)
-    parser.inline.ruler.before("autolink", "component", _component)
+    parser.inline.ruler.before("autolink", "dialect", _inline)
 
 
 def environment_for(text: str) -> EnvType:
@@ -204,48 +203,29 @@ def _as_html(tag: re.Match[str]) -> str:
     return f"<{tag['end']}{tag['name']}>" if "{" in tag[0] else tag[0].rstrip()
 
 
-def _component(state: StateInline, silent: bool) -> bool:
-    """Read a JSX tag within a paragraph."""
-    tag = _TAG.match(state.src, state.pos, min(state.pos + _LONGEST_TAG, state.posMax))
-    if not tag:
-        return False
-    name, written = tag["name"], tag[0].rstrip()
-    opens_raw_text = name in _RAW_TAGS and not tag["end"] and not written.endswith("/>")
-    if opens_raw_text and state.src.find(f"</{name}", state.pos, state.pos + 10 * _LONGEST_TAG) < 0:
-        markup = escape(written)  # A mention of <script> must not hide the text up to a real one's end.
-    elif (_is_component(name) or "{" in written or written.endswith("/>")) and _is_paired(
-        tag, state.env["closed"]
-    ):
-        markup = _as_html(tag)
-    else:
-        return False
-    if not silent:
-        state.push("markup", "", 0).content = markup
-    state.pos += len(written)
-    return True
-
-
-def _template(state: StateInline, silent: bool) -> bool:
-    """Read a shortcode, variable, list of attributes, icon, key, role, wiki link or footnote's mark."""
-    if state.src[state.pos] not in "{:+[!":
+def _inline(state: StateInline, silent: bool) -> bool:
+    """Read a JSX tag, shortcode, variable, list of attributes, icon, key, role, wiki link or note's mark."""
+    if state.src[state.pos] not in "<{:+[!":
         return False
     span = state.src, state.pos, min(state.pos + _LONGEST_TAG, state.posMax)
-    if found := _ROLE.match(*span):
-        markup = escape(found["text"].strip())
-    elif found := WIKI_LINK.match(*span):
-        markup = escape(found[1] or "")
-    elif found := _KEYS.match(*span):
-        markup = found[1]
-    elif found := _NOTE_MARK.match(*span):
-        markup = ""
-    elif found := _ICON.match(*span):
-        markup = left_out_html(found[0], CODE, "span")
+    if found := _TAG.match(*span):
+        name, written = found["name"], found[0].rstrip()
+        is_jsx = _is_component(name) or "{" in written or written.endswith("/>")
+        opens_raw_text = name in _RAW_TAGS and not found["end"] and not written.endswith("/>")
+        if opens_raw_text and state.src.find(f"</{name}", state.pos, state.pos + 10 * _LONGEST_TAG) < 0:
+            markup = escape(written)  # A mention of <script> must not hide the text up to a real one's end.
+        elif is_jsx and _is_paired(found, state.env["closed"]):
+            markup = _as_html(found)
+        else:
+            return False
+    elif found := _ROLE.match(*span) or WIKI_LINK.match(*span) or _KEYS.match(*span):
+        markup = escape((found[1] or "").strip())
     elif found := _INLINE_NOISE.match(*span):
         shown = re.search(r'\stext="([^"]*)"', found[0])
-        markup = escape(shown[1]) if shown else left_out_html(found["variable"] or "", CODE, "span")
+        markup = escape(shown[1]) if shown else left_out_html(found["code"] or "", CODE, "span")
     else:
         return False
     if not silent:
         state.push("markup", "", 0).content = markup
-    state.pos = found.end()
+    state.pos += len(found[0].rstrip())
     return True

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from itertools import groupby, pairwise
 from operator import sub
 from typing import NamedTuple
@@ -39,8 +40,9 @@ def html_blocks(text: str) -> list[Block]:
     parser = etree.HTMLParser(target=collector, encoding="utf-8", huge_tree=True)
     parser.feed(text.replace("\0", "").encode(errors="replace") + b" ")
     parser.close()
-    pieces = _with_furniture_marked(collector.pieces, collector.furniture)
-    return _with_one_title(list(_with_terms_checked(pieces)))
+    _mark_furniture(collector.pieces, collector.furniture)
+    _check_terms(collector.pieces)
+    return _with_one_title([piece.block for piece in collector.pieces])
 
 
 class _Run(NamedTuple):
@@ -50,11 +52,11 @@ class _Run(NamedTuple):
     context: Context
 
 
-class _Piece(NamedTuple):
+@dataclass
+class _Piece:
     """Holds a block, and what is needed to judge it once the whole page is known."""
 
     block: Block
-    asides: list[Block]
     is_prose: bool = False
     in_definition: bool = False
 
@@ -82,6 +84,7 @@ class _Collector:
         self.pieces: list[_Piece] = []
         self.furniture: list[tuple[range, str]] = []  # Indexes of pieces, and the reason. Inner ones first.
         self._runs: list[_Run] = []
+        self._asides: list[_Piece] = []  # They wait, so as not to part a term from its definition.
         self._tally = Tally()
         self._open = [_Element("", {}, Context(), True, 0, 0, self._tally)]
         self._just_closed: _Element | None = None
@@ -140,6 +143,7 @@ class _Collector:
 
     def close(self) -> None:
         self._flush()
+        self.pieces += self._asides
 
     def _count(self, **more: int) -> None:
         self._tally = self._tally._replace(**{key: getattr(self._tally, key) + n for key, n in more.items()})
@@ -170,8 +174,8 @@ class _Collector:
         if not self._runs:
             return
         runs, self._runs = self._runs, []
-        asides = [
-            Block(text, Kind.LINE, reason)
+        self._asides += [
+            _Piece(Block(text, Kind.LINE, reason))
             for reason, group in groupby(runs, lambda run: run.context.aside)
             if reason and (text := _squeezed("".join(run.text for run in group)))
         ]
@@ -187,11 +191,11 @@ class _Collector:
                 is_prose = unlinked >= (15 if is_statement else 100)
                 prose += unlinked * is_prose
                 cookies += unlinked >= 15 and "cookie" in block.text.lower()
-                self.pieces.append(_Piece(block, [], is_prose, shown[0].context.in_definition))
+                self.pieces.append(_Piece(block, is_prose, shown[0].context.in_definition))
             self._count(letters=letters, linked=linked, prose=prose, cookies=cookies)
-            self.pieces[-1].asides.extend(asides)
-        else:
-            self.pieces += [_Piece(block, []) for block in asides]
+        if self._asides and not (self.pieces and self.pieces[-1].block.kind is Kind.TERM):
+            self.pieces += self._asides
+            self._asides = []
 
 
 def _blocks_of(text: str, contexts: list[Context]) -> Iterator[Block]:
@@ -242,39 +246,25 @@ def _letters(text: str) -> int:
     return sum(map(str.isalpha, text))
 
 
-def _with_furniture_marked(pieces: list[_Piece], furniture: list[tuple[range, str]]) -> list[_Piece]:
+def _mark_furniture(pieces: list[_Piece], furniture: list[tuple[range, str]]) -> None:
     """Give each piece the reason of the outermost furniture round it."""
-    marked, done_from = list(pieces), len(pieces)
+    done_from = len(pieces)
     for indexes, reason in reversed(furniture):
-        if indexes.start >= done_from:
-            continue
-        done_from = indexes.start
-        for index in indexes:
-            block, _, is_prose, _ = piece = pieces[index]
+        for piece in pieces[indexes.start : indexes.stop] if indexes.start < done_from else ():
             # A footer may also hold notes, or the author's biography.
-            if reason != PAGE_MARGINS or not is_prose or _COPYRIGHT.search(block.text):
-                marked[index] = piece._replace(block=block._replace(left_out=reason))
-    return marked
+            if reason != PAGE_MARGINS or not piece.is_prose or _COPYRIGHT.search(piece.block.text):
+                piece.block = piece.block._replace(left_out=reason)
+        done_from = min(done_from, indexes.start)
 
 
-def _with_terms_checked(pieces: list[_Piece]) -> Iterator[Block]:
-    """Yield the blocks, in which terms stay TERMs only if a definition comes directly after them."""
-    is_defined, defined = False, set()
-    for index, (block, _, _, in_definition) in reversed(list(enumerate(pieces))):
-        if block.kind is Kind.TERM and is_defined and not block.left_out:
-            defined.add(index)
-        else:
-            is_defined = in_definition and not block.left_out
-    asides: list[Block] = []
-    for index, piece in enumerate(pieces):
-        block = piece.block
-        if block.kind is Kind.TERM and index not in defined:
-            block = block._replace(kind=Kind.LINE)
-        yield block
-        asides += piece.asides
-        if block.kind is not Kind.TERM:
-            yield from asides
-            asides = []
+def _check_terms(pieces: list[_Piece]) -> None:
+    """Let terms stay TERMs only if a definition comes directly after them."""
+    is_defined = False
+    for piece in reversed(pieces):
+        is_term = piece.block.kind is Kind.TERM
+        is_defined = (is_defined if is_term else piece.in_definition) and not piece.block.left_out
+        if is_term and not is_defined:
+            piece.block = piece.block._replace(kind=Kind.LINE)
 
 
 def _with_one_title(blocks: list[Block]) -> list[Block]:

@@ -17,13 +17,13 @@ class Arguments(NamedTuple):
 
     def at(self, place: int) -> str:
         """Return the positional argument at `place`, counting from 0, or a hole if it is missing or empty."""
-        return (
-            self.positional[place] if -len(self.positional) <= place < len(self.positional) else ""
-        ) or HOLE
+        return (self.positional[place] if place < len(self.positional) else "") or HOLE
 
 
-# A string is the text to show, with {0} and {1} for the first two arguments.
+# A string is the text to show, with {0} or {name} for an argument. It may list several texts, with | between
+# them, and the first is shown whose arguments are all given.
 Renderer = Callable[[Arguments], str] | str
+LAST_ARGUMENT = "{3}|{2}|{1}|{0}"
 
 # Footnotes, editors' remarks and layout: the sentence is whole without them.
 _NOTE = re.compile(
@@ -126,8 +126,8 @@ def _value(arguments: Arguments) -> str:
     return arguments.at(0) + power + (f" {unit}" if unit else "") + (f"/{per}" if per else "")
 
 
-def _date(parts: list[str]) -> str:
-    year, month, day = (*parts, "", "", "")[:3]
+def _date(arguments: Arguments) -> str:
+    year, month, day = (*arguments.positional, "", "", "")[:3]
     if month.isdecimal() and len(month) <= 2 and 1 <= int(month) <= 12:
         month = calendar.month_name[int(month)]
     return " ".join(filter(None, [day.lstrip("0"), month, year])) or HOLE
@@ -137,18 +137,7 @@ def _as_of(arguments: Arguments) -> str:
     if alternative := arguments.named.get("alt"):
         return alternative
     lead = "" if "bare" in arguments.named else "Since " if "since" in arguments.named else "As of "
-    return (lead.lower() if "lc" in arguments.named else lead) + _date(arguments.positional)
-
-
-def _fraction(arguments: Arguments) -> str:
-    parts = arguments.positional
-    if len(parts) == 3:
-        return f"{parts[0]} {parts[1]}/{parts[2]}"
-    return f"{parts[0]}/{parts[1]}" if len(parts) == 2 else f"1/{arguments.at(0)}"
-
-
-def _quotation(arguments: Arguments) -> str:
-    return arguments.named.get("text") or arguments.named.get("quote") or arguments.at(0)
+    return (lead.lower() if "lc" in arguments.named else lead) + _date(arguments)
 
 
 def _interlanguage_link(arguments: Arguments) -> str:
@@ -156,32 +145,26 @@ def _interlanguage_link(arguments: Arguments) -> str:
     return arguments.named.get("lt") or arguments.at(1 if language_first else 0)
 
 
-def _last(arguments: Arguments) -> str:
-    return arguments.at(-1)
-
-
 _BY_NAMES: dict[str, Renderer] = {
     "convert|cvt": _convert,
     "val": _value,
     "as of|asof": _as_of,
-    "birth date|death date|start date|end date|birth date and age|death date and age": lambda a: _date(
-        a.positional
-    ),
-    "frac|sfrac|fraction": _fraction,
+    "birth date|death date|start date|end date|birth date and age|death date and age": _date,
+    "frac|sfrac|fraction": "{0} {1}/{2}|{0}/{1}|1/{0}",
     "ill|interlanguage link|interlanguage link multi": _interlanguage_link,
     "chem": lambda arguments: "".join(arguments.positional),
     "unité|nombre|nts|zahl": lambda arguments: " ".join(arguments.positional),
-    "quote|blockquote|cquote|quotation|bquote|zitat|citazione": lambda a: " " + _quotation(a) + BLOCK,
-    '"': lambda arguments: f"„{_quotation(arguments)}“",
+    "quote|blockquote|cquote|quotation|bquote|zitat|citazione": " {text}\n\n| {quote}\n\n| {0}\n\n",
+    '"': "„{text}“|„{quote}“|„{0}“",
     "lang|rtl-lang|wikt-lang|langx|langue|script": "{1}",
-    "transl|transliteration|w|wikt|linktext|color|font color|resize": _last,
+    "transl|transliteration|w|wikt|linktext|color|font color|resize": LAST_ARGUMENT,
     "formatnum|nowrap|nobr|nobreak|small|smaller|big|larger|em|strong|var|mvar|math|sc|smallcaps|small caps|"
     "unicode|polytonic|iast|abbr|tooltip|nihongo|nihongo3|noitalic|nobold|ipa|ipa link|ipalink|"
     "sub|sup|code|mono|"
     "citation needed span|cn span|visible anchor|railgauge|track gauge|keypress|ta|tutto attaccato|"
     "maiuscoletto|citazione necessaria|senza fonte|chiarire|référence nécessaire|höhe": "{0}",
-    "sic": lambda arguments: "".join(arguments.positional[:2]),
-    "circa|c.|ca": lambda arguments: " ".join(["c.", *arguments.positional[:1]]),
+    "sic": "{0}{1}|{0}|",
+    "circa|c.|ca": "c. {0}|c.",
     "angbr|angle bracket|vr": "⟨{0}⟩",
     "ipaslink": "/{0}/",
     "e": "×10^{0}",
@@ -200,7 +183,7 @@ _BY_NAMES: dict[str, Renderer] = {
     '-"': '"',
     "=": "&#61;",
     "!": "&#124;",
-    "née": lambda arguments: " ".join(["née", *arguments.positional[:1]]),
+    "née": "née {0}|née",
     "m s.l.m.": "m s.l.m.",
     "respell|audio|pron|pronunciation|link audio": PRONUNCIATION,
 }

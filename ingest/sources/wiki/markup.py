@@ -13,9 +13,9 @@ from wordstill.ingest.sources.wiki.nesting import replace_outermost
 from wordstill.ingest.sources.wiki.tags import strip_tags
 from wordstill.ingest.sources.wiki.templates import expand_templates
 
-_TABLE_EDGE = re.compile(
-    rf"\n[ \t:]*+(?:{HOLE}[ \t]*+)*(\{{\|)|<((?i:table))\b|\n[ \t]*+\|\}}|</(?i:table)\s*+>"
-)
+_TABLE_EDGE = re.compile(rf"\n[ \t:]*+(?:{HOLE}[ \t]*+)*\{{\||<(?i:table)\b|\n[ \t]*+\|\}}|</(?i:table)\s*+>")
+# A template may have closed a table. The next heading surely lies outside.
+_REST_OF_SECTION = re.compile(r".+?(?=\n==|\Z)", re.DOTALL)
 _SIMPLE_LINK = re.compile(r"\[\[([^\[\]|:\n]++)(?:\|([^\[\]\n]*+))?\]\]")
 _LINK_BRACKETS = re.compile(r"\[\[|\]\](?!\](?!\]))")
 _REST_OF_LINE = re.compile(".*")
@@ -50,7 +50,8 @@ def strip_markup(wikitext: str, hidden_namespaces: Container[str]) -> str:
     """
     text = strip_tags(wikitext)
     text = expand_templates(_VARIANTS.sub(_first_variant, text) if "-{" in text else text)
-    text = _strip_tables(text)
+    # A line break is much faster to search for than the start of a line.
+    text = replace_outermost("\n" + text, _TABLE_EDGE, lambda *_: BLOCK, _REST_OF_SECTION)[1:]
     text = _AFTER_HEADWORD.sub("'''", text).replace(PRONUNCIATION, HOLE)
     text = _EXTERNAL_LINK.sub(r"\1", _strip_links(text, hidden_namespaces))
     lines = [_strip_emphasis(line) if "''" in line else line for line in text.split("\n")]
@@ -94,23 +95,6 @@ def _strip_emphasis(line: str) -> str:
         chosen = min(candidates, key=lambda place: (texts[place][-1:] == " ", texts[place][-2:-1] != " "))
         texts[chosen] += "'"
     return "".join(texts)
-
-
-def _strip_tables(text: str) -> str:
-    if "{|" not in text and "<t" not in text and "<T" not in text:
-        return text
-    text = "\n" + text  # A line break is much faster to search for than the start of a line.
-    kept, at, depth = [], 1, 0
-    for edge in _TABLE_EDGE.finditer(text):
-        if edge[1] or edge[2]:
-            if depth == 0:
-                kept += [text[at : edge.start() + bool(edge[1])], BLOCK]
-            depth, at = depth + 1, edge.end()
-        elif depth:
-            depth, at = depth - 1, edge.end()
-    if depth:  # A template may have closed it. The next heading surely lies outside.
-        at = heading if (heading := text.find("\n==", at)) >= 0 else len(text)
-    return "".join([*kept, text[at:]])
 
 
 def _strip_links(text: str, hidden_namespaces: Container[str]) -> str:

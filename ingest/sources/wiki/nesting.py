@@ -19,13 +19,13 @@ def replace_outermost(
 ) -> str:
     """Replace each outermost pair of brackets, and its content, with `replace(text, start, end)`.
 
-    `brackets` matches opening and closing double braces or double square brackets. If one is never closed,
+    `brackets` matches the marks that open and close templates, links or tables. If one is never closed,
     the text that `unclosed` matches there is replaced with a hole.
     """
     pairs: list[list[int]] = []
     stack: list[list[int]] = []
     for bracket in brackets.finditer(text):
-        if bracket[0] in ("{{", "[["):
+        if bracket[0][-1] not in "}]>":
             pairs.append(pair := [bracket.start(), -1])
             stack.append(pair)
             if len(stack) > limits.NESTING:

@@ -4,30 +4,31 @@ A dump does not come with its templates expanded, so the common inline ones are 
 """
 
 import re
+from collections.abc import Callable
+from functools import partial
 
 from wordstill.ingest.sources.wiki.holes import BLOCK, HOLE
-from wordstill.ingest.sources.wiki.inline_templates import Arguments, renderer_for
+from wordstill.ingest.sources.wiki.inline_templates import Arguments, Renderer, renderer_for
 from wordstill.ingest.sources.wiki.nesting import replace_outermost
 
 _BRACES = re.compile(r"\{\{|\}\}")
 _AFTER_NAME = re.compile(r"[|{}]")
 _SEPARATOR = re.compile(r"\[\[|\]\]|\|")
+_ARGUMENT = re.compile(r"\{(\w+)\}")
 _FIELD_LINES = re.compile(r"[^\n]*+(?:\n\s*+[|}][^\n]*+)*")
 _ENDS_CLAUSE = re.compile(r"""[.,;!?]["”’')\]]{0,3}\Z""")
 
+Renderers = Callable[[str], Renderer | None]  # Finds a template's renderer by its name.
 
-def expand_templates(text: str) -> str:
+
+def expand_templates(text: str, renderers: Renderers = renderer_for) -> str:
     """Replace each template in wikitext with its text, a hole, a paragraph break or nothing."""
-    return replace_outermost(text, _BRACES, _expand, _FIELD_LINES) if "{{" in text else text
+    return (
+        replace_outermost(text, _BRACES, partial(_expand, renderers), _FIELD_LINES) if "{{" in text else text
+    )
 
 
-def template_name(inner: str) -> str:
-    """Return a template's normalised, lower-case name, given the text between its braces."""
-    name = _AFTER_NAME.split(inner[:200], maxsplit=1)[0]
-    return " ".join(name.replace("_", " ").lower().split()).removeprefix("template:")
-
-
-def parse_arguments(expanded: str) -> Arguments:
+def _arguments(expanded: str) -> Arguments:
     """Split `name|a|key=b`, in which nested templates are already expanded."""
     parts, at, depth = [], 0, 0
     for mark in _SEPARATOR.finditer(expanded):
@@ -51,14 +52,15 @@ def parse_arguments(expanded: str) -> Arguments:
     return Arguments(positional, named)
 
 
-def _expand(text: str, start: int, end: int) -> str:
+def _expand(renderers: Renderers, text: str, start: int, end: int) -> str:
     inner = text[start + 2 : end - 2]
-    render = renderer_for(template_name(inner))
+    name = _AFTER_NAME.split(inner[:200], maxsplit=1)[0]
+    render = renderers(" ".join(name.replace("_", " ").lower().split()).removeprefix("template:"))
     if isinstance(render, str) and "{" not in render:
         return render  # Its arguments, which may be a whole infobox, need not be read.
     if render:
-        arguments = parse_arguments(expand_templates(inner))
-        return render(arguments) if callable(render) else render.format(arguments.at(0), arguments.at(1))
+        arguments = _arguments(expand_templates(inner, renderers))
+        return render(arguments) if callable(render) else _filled(render, arguments)
     before, after = text[max(start - 8, 0) : start], text[end : end + 3]
     starts_line = start == 0 or before.endswith("\n")
     if starts_line and ("\n" in inner or after[:1].isupper() or after == "'''"):
@@ -66,4 +68,13 @@ def _expand(text: str, start: int, end: int) -> str:
     # A template straight after punctuation and before a space is taken for a footnote.
     if _ENDS_CLAUSE.search(before) and not after[:1].strip():
         return ""
+    return HOLE
+
+
+def _filled(choices: str, arguments: Arguments) -> str:
+    """Return the first of the texts whose arguments are all given, or else a hole."""
+    values = arguments.named | {str(place): value for place, value in enumerate(arguments.positional)}
+    for text in choices.split("|"):
+        if all(values.get(name) for name in _ARGUMENT.findall(text)):
+            return _ARGUMENT.sub(lambda name: values[name[1]], text)
     return HOLE
