@@ -3,9 +3,9 @@
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
 from wordstill.db import bulk, locks, sqlfile
 from wordstill.db.bulk import Integers
@@ -14,7 +14,7 @@ from wordstill.db.console.progress import Advance, progress
 from wordstill.db.corpora import Corpus, find_corpus
 from wordstill.ingest.corpus.postings import PostingSorter
 from wordstill.ingest.text import english, languages
-from wordstill.ingest.text.blocks import Block, Blocks, last_token_id
+from wordstill.ingest.text.blocks import Block, Blocks, last_token_id, tokens_where
 from wordstill.ingest.text.foreign import find_foreign, warn_of_foreign
 
 _NOT_IN_TITLE_CASE = (
@@ -93,6 +93,7 @@ class _Indexer:
         )
         self.last_sentence: int = last_sentence or corpus.first_id
         self.size = last_token_id(connection, corpus) + 1
+        self._tokens_where = partial(tokens_where, connection, corpus)
         self._blocks = Blocks(connection, corpus, self.last_sentence)
 
     def count_tokens(self, advance: Advance) -> _Counts:
@@ -130,9 +131,9 @@ class _Indexer:
         sqlfile.load(__file__, "group_spellings").run(self.connection, {"corpus": self.corpus.id, **rules})
         sqlfile.load(__file__, "count_tokens").run(self.connection, {"corpus": self.corpus.id})
         word_of_token = np.zeros(self.size, dtype=np.int32)
-        counted = "FROM wordstill.token_count WHERE corpus_id = %s"
-        tokens, words = self._columns(["token_id", "word_id"], counted)
-        word_of_token[tokens] = words
+        listed = "SELECT array_agg(token_id), array_agg(word_id) FROM wordstill.token_count"
+        ((tokens, words),) = self.connection.execute(f"{listed} WHERE corpus_id = %s", [self.corpus.id])
+        word_of_token[tokens or []] = words or []
         return word_of_token
 
     def store_words_and_postings(self, counts: _Counts, word_of_token: Integers, advance: Advance) -> None:
@@ -164,16 +165,6 @@ class _Indexer:
             yield block
             advance(int(block.ids[-1]) - done)
             done = int(block.ids[-1])
-
-    def _columns(self, names: list[str], source: str) -> list[Integers]:
-        packed = ", ".join(f"coalesce(string_agg(int4send({name}), ''), '')" for name in names)
-        (row,) = self.connection.execute(f"SELECT {packed} {source}", [self.corpus.id], binary=True)
-        return [np.frombuffer(column, dtype=">i4") for column in row]
-
-    def _tokens_where(self, condition: str) -> NDArray[np.bool_]:
-        mask = np.zeros(self.size, dtype=bool)
-        mask[self._columns(["id"], f"FROM wordstill.token WHERE corpus_id = %s AND {condition}")[0]] = True
-        return mask
 
     def _stage(self, table: str, **columns: Integers) -> None:
         """Copy arrays that are indexed by id into a temporary table, omitting ids whose first value is 0."""

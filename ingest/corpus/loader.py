@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from itertools import islice
+from itertools import count, islice
 from typing import Any
 from uuid import UUID
 
@@ -11,7 +11,7 @@ import numpy as np
 from psycopg.types.json import Jsonb
 
 from wordstill.db import bulk
-from wordstill.db.connection import Connection, column, scalar
+from wordstill.db.connection import Connection, scalar
 from wordstill.db.corpora import Corpus
 from wordstill.ingest import limits
 from wordstill.ingest.corpus.departures import UNSEEN, retire
@@ -52,7 +52,7 @@ class Loader:
     def __init__(self, connection: Connection, corpus: Corpus) -> None:
         self.connection, self.corpus = connection, corpus
         self.tokeniser = tokeniser(corpus.language, corpus.rules)
-        self.added = self.replaced = self.emptied = 0
+        self.changes: Counter[str] = Counter()  # Documents that were added, replaced or emptied.
         # The last sentences may have been deleted, and their ids are not used again.
         indexed_to = scalar(connection, "SELECT indexed_to FROM wordstill.corpus WHERE id = %s", [corpus.id])
         self._last_document = self._last_id("document")
@@ -68,31 +68,24 @@ class Loader:
 
     def load(self, batch: list[Identified], parsed: ParsedBatch) -> None:
         """Store a parsed batch in one transaction, and retire earlier versions of its documents."""
-        document_ids = np.arange(len(batch)) + self._last_document + 1
-        first_sentences = np.cumsum([self._last_sentence + 1, *parsed.sentence_counts]).tolist()
-        places = zip(document_ids.tolist(), first_sentences, parsed.sentence_counts, strict=False)
-        documents = map(self._document_row, places, batch, parsed.skipped)
         with self.connection.transaction():
             # The index is committed synchronously after these, and a lost batch is simply read again.
             self.connection.execute("SET LOCAL synchronous_commit = off")
             replaced = retire(self.connection, self.corpus, _HAS_KEY, [item.key for item in batch])
-            bulk.copy_rows(self.connection, "wordstill.document", _DOCUMENT_COLUMNS, documents)
             arrays = bulk.encode_arrays(self._ids_of(parsed.vocabulary)[parsed.tokens], parsed.bounds)
-            sentence_document_ids = np.repeat(document_ids, parsed.sentence_counts).tolist()
-            sentences = (
-                (id_, document_id, *row, tokens)
-                for id_, (document_id, row, tokens) in enumerate(
-                    zip(sentence_document_ids, parsed.sentences, arrays, strict=True), self._last_sentence + 1
-                )
-            )
+            rows, documents, sentences = zip(parsed.sentences, arrays, strict=True), [], []
+            for item, size, skipped in zip(batch, parsed.sentence_counts, parsed.skipped, strict=True):
+                self._last_document += 1
+                documents.append(self._document_row(item, size, skipped))
+                for row, tokens in islice(rows, size):
+                    self._last_sentence += 1
+                    sentences.append((self._last_sentence, self._last_document, *row, tokens))
+            bulk.copy_rows(self.connection, "wordstill.document", _DOCUMENT_COLUMNS, documents)
             bulk.copy_rows(self.connection, "wordstill.sentence", _SENTENCE_COLUMNS, sentences)
-        self._last_document += len(batch)
-        self._last_sentence += len(parsed.sentences)
-        self.added += len(batch)
-        self.replaced += len(replaced)
+        self.changes.update(added=len(batch), replaced=len(replaced))
 
-    def _document_row(self, place: tuple[int, ...], item: Identified, skipped: Counter[str]) -> list[Any]:
-        document = item.document
+    def _document_row(self, item: Identified, sentences: int, skipped: Counter[str]) -> list[Any]:
+        document, place = item.document, (self._last_document, self._last_sentence + 1, sentences)
         title = normalise(document.title[: limits.TITLE_CHARACTERS])
         return [
             *(*place, self.corpus.id, self.corpus.revision + 1, item.key, item.digest, document.path_key),
@@ -103,7 +96,7 @@ class Loader:
     def retire_emptied(self, documents: list[Document]) -> None:
         """Retire the stored versions of documents that now have no text, with any later parts."""
         with self.connection.transaction():
-            self.emptied += len(self._retire_unseen(document.user_id for document in documents))
+            self.changes["emptied"] += len(self._retire_unseen(document.user_id for document in documents))
             self.retire_lost_parts(documents)
 
     def retire_lost_parts(self, documents: Iterable[Document]) -> None:
@@ -122,17 +115,14 @@ class Loader:
 
         The cache of ids has a limit, because a vocabulary can be of any size.
         """
-        known = self._token_ids
-        if missing := [token for token in vocabulary if token not in known]:
-            folded = [self.tokeniser.fold(token) for token in missing]
-            stored = [None] * len(missing) if self._caches_every_token else self._look_up(missing, folded)
-            new = []
-            for token, folded_token, token_id in zip(missing, folded, stored, strict=True):
-                if token_id is None:
-                    token_id = self._last_token = self._last_token + 1
-                    new.append((self.corpus.id, token_id, kind_of(token), token, folded_token))
-                known[token] = token_id
-            bulk.copy_rows(self.connection, "wordstill.token", _TOKEN_COLUMNS, new)
+        known, fold = self._token_ids, self.tokeniser.fold
+        if not self._caches_every_token:
+            known.update(self._look_up([token for token in vocabulary if token not in known]))
+        new = dict(zip((token for token in vocabulary if token not in known), count(self._last_token + 1)))
+        rows = ((self.corpus.id, id_, kind_of(token), token, fold(token)) for token, id_ in new.items())
+        bulk.copy_rows(self.connection, "wordstill.token", _TOKEN_COLUMNS, rows)
+        known |= new
+        self._last_token += len(new)
         ids = np.array([known[token] for token in vocabulary], dtype=np.int32)
         if len(known) > CACHED_TOKENS:
             # Frequent tokens turn up early, so the first entries are the ones worth keeping.
@@ -140,17 +130,16 @@ class Loader:
             self._caches_every_token = False
         return ids
 
-    def _look_up(self, tokens: list[str], folded: list[str]) -> list[Any]:
-        """Return each token's stored id, or None if the corpus lacks it."""
-        return column(
-            self.connection,
+    def _look_up(self, tokens: list[str]) -> Iterable[tuple[str, int]]:
+        """Return those of the tokens that the corpus has, with their ids."""
+        return self.connection.execute(
+            "SELECT text, id FROM unnest(string_to_array(%s, ' '), string_to_array(%s, ' ')) "
             # The + 0 keeps the planner, which has no statistics on a new corpus, off the primary key.
-            "SELECT (SELECT id FROM wordstill.token WHERE corpus_id + 0 = %s "
-            "        AND folded = wanted.folded AND text = wanted.text) "
-            "FROM unnest(string_to_array(%s, ' '), string_to_array(%s, ' ')) AS wanted (text, folded)",
+            "AS wanted (text, folded), LATERAL (SELECT id FROM wordstill.token WHERE corpus_id + 0 = %s "
+            "AND folded = wanted.folded AND text = wanted.text OFFSET 0) AS found",
             # Tokens hold no white space, and one string travels much faster than an array.
-            [self.corpus.id, " ".join(tokens), " ".join(folded)],
-        )
+            [" ".join(tokens), " ".join(map(self.tokeniser.fold, tokens)), self.corpus.id],
+        ).fetchall()
 
     def load_redirects(self, redirects: list[Redirect]) -> None:
         """Store redirects, updating any whose target has changed."""

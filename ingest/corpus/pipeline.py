@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from wordstill.db import locks
-from wordstill.db.connection import Connection, scalar
+from wordstill.db.connection import Connection, rows, scalar
 from wordstill.db.console.progress import counted, progress
 from wordstill.db.corpora import CURRENT_RULES, Corpus, check_name, corpus_named
 from wordstill.db.errors import InputError
@@ -18,14 +18,16 @@ from wordstill.db.store import Store
 from wordstill.ingest.corpus.accounting import Ledger
 from wordstill.ingest.corpus.batching import Batch, Batcher
 from wordstill.ingest.corpus.departures import all_at_once, retire, retire_renamed, retire_unseen
-from wordstill.ingest.corpus.documents import Source
+from wordstill.ingest.corpus.documents import Document, Extractor, Source
 from wordstill.ingest.corpus.identities import Identified, Identities
 from wordstill.ingest.corpus.index import index_corpus
 from wordstill.ingest.corpus.loader import Loader
 from wordstill.ingest.corpus.parsing import Parser, parse_batch, parser_for
 from wordstill.ingest.corpus.preview import preview
-from wordstill.ingest.corpus.reports import IngestReport, raise_faults
+from wordstill.ingest.corpus.reports import IngestReport, raise_faults, report_on
 from wordstill.ingest.text import languages, unspaced
+
+_TOTALS = "SELECT documents, sentences, words, skipped FROM wordstill.corpora WHERE corpus = %s"
 
 log = logging.getLogger(__name__)
 
@@ -74,7 +76,9 @@ def ingest_sources(
             _load(parse, batcher, identities, loader, ledger)
             retired = retire_renamed(connection, corpus)
             index_corpus(connection, corpus)
-        report = _report(connection, loader, ledger, identities.unchanged, retired)
+        (totals,) = rows(connection, _TOTALS, [name])
+        loader.changes.update(unchanged=identities.unchanged, retired=retired)
+        report = report_on(corpus, ledger, **totals, **loader.changes)
         if not report.sentences and corpus.revision == 0:
             with connection.transaction():
                 delete_corpus(connection, corpus)
@@ -88,8 +92,9 @@ def _corpus_for(
 ) -> Corpus:
     """Return the corpus to read into. A new one has the id 0, and is not stored yet."""
     corpus, kind = corpus_named(connection, name), first.source.kind if first else "text"
+    needs_sample = corpus.rules == 1 if corpus else not language
+    sample = prose_sample(first.documents, first.source.extract) if first and needs_sample else ""
     if corpus is None:
-        sample = "" if language else _sample(first)
         return Corpus(0, name, kind, language or (languages.detect_language(sample) if sample else "en"))
     if corpus.kind != kind:
         raise InputError(f"The corpus {name} holds {corpus.kind}, not {kind}. Name another with --corpus.")
@@ -100,7 +105,7 @@ def _corpus_for(
             f"The corpus {name} is in the language {corpus.language}, not {language}. Name another with "
             "--corpus, or read it again with --fresh."
         )
-    if corpus.rules == 1 and unspaced.is_mostly_unspaced(_sample(first)):
+    if corpus.rules == 1 and unspaced.is_mostly_unspaced(sample):
         raise InputError(
             f"This text has no spaces between its words, and the corpus {name} keeps tokens that need them. "
             "Read the corpus again with --fresh, or name a new one with --corpus."
@@ -110,14 +115,12 @@ def _corpus_for(
     return corpus
 
 
-def _sample(batch: Batch | None) -> str:
-    """Return a sample of prose from across a batch of documents, for detecting the language."""
-    if not batch or not batch.documents:
-        return ""
-    chosen = batch.documents[:: len(batch.documents) // 50 + 1]
+def prose_sample(documents: list[Document], extract: Extractor) -> str:
+    """Return a sample of prose from across some documents, for detecting the language."""
+    chosen = documents[:: len(documents) // 50 + 1]
     clipped = (document._replace(text=document.text[: 500_000 // len(chosen)]) for document in chosen)
     prose = (
-        " ".join(piece.text for piece in batch.source.extract(part, "en", Counter()) if not piece.left_out)
+        " ".join(piece.text for piece in extract(part, "en", Counter()) if not piece.left_out)
         for part in clipped
     )
     return " ".join(text[: 30_000 // len(chosen)] for text in prose).strip()
@@ -161,21 +164,3 @@ def _load(parse: Parser, batcher: Batcher, identities: Identities, loader: Loade
     if identities.suffixed:
         repeats = counted(identities.suffixed, "document")
         log.warning("%s had the id of an earlier one, and got a suffix (#...) to tell them apart.", repeats)
-
-
-def _report(
-    connection: Connection, loader: Loader, ledger: Ledger, unchanged: int, retired: int
-) -> IngestReport:
-    corpus = loader.corpus
-    totals = "SELECT documents, sentences, words, skipped FROM wordstill.corpora WHERE corpus = %s"
-    ((documents, sentences, words, skipped),) = connection.execute(totals, [corpus.name])
-    return IngestReport(
-        corpus.name,
-        corpus.language,
-        *(loader.added, loader.replaced, unchanged),
-        *(documents, sentences, words, skipped),
-        emptied=loader.emptied,
-        retired=retired,
-        words_stored=ledger.stored.total(),
-        words_left_out=dict(ledger.left_out),
-    )

@@ -38,10 +38,8 @@ class PostingSorter:
 
     def add(self, tokens: Integers, sentence_hashes: Integers, sentence_ids: Integers) -> None:
         """Add one posting for each token and the sentence at the same index."""
-        postings = np.empty(len(tokens), dtype=_POSTING)
-        postings["token"], postings["sentence"] = tokens, sentence_ids
-        postings["place"] = sentence_hashes & ((1 << PLACE_BITS) - 1)
-        self._buffered.append(postings)
+        places = sentence_hashes & ((1 << PLACE_BITS) - 1)
+        self._buffered.append(np.rec.fromarrays([tokens, places, sentence_ids], _POSTING))
         if sum(map(len, self._buffered)) >= BUCKET_POSTINGS:
             self._spill()
 

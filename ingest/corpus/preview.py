@@ -15,7 +15,7 @@ from wordstill.ingest.corpus.departures import UNSEEN
 from wordstill.ingest.corpus.documents import Kind
 from wordstill.ingest.corpus.identities import Identities
 from wordstill.ingest.corpus.parsing import Parser
-from wordstill.ingest.corpus.reports import IngestReport, fault_lines, raise_faults
+from wordstill.ingest.corpus.reports import IngestReport, fault_lines, raise_faults, report_on
 
 EXAMPLES = 8
 _LEAVING = f"""
@@ -55,19 +55,14 @@ def preview(
             sample = heapq.nsmallest(EXAMPLES, {*sample, *new})
             advance(len(parsed.sentence_counts))
     ledger.warn()
-    report = IngestReport(
-        corpus.name,
-        corpus.language,
-        added=0,
-        replaced=0,
-        unchanged=0,
+    report = report_on(
+        corpus,
+        ledger,
         documents=documents,
         sentences=sentences,
         words=ledger.stored.total(),
         skipped=dict(skipped),
         retired=scalar(connection, _LEAVING, [corpus.id]) if identities else 0,
-        words_stored=ledger.stored.total(),
-        words_left_out=dict(ledger.left_out),
         examples=[(kind, text) for _, _, kind, text in sample],
     )
     if not sentences:

@@ -1,9 +1,12 @@
 """Report what an ingest did, and raise the faults that it met."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from wordstill.db.console.progress import counted
+from wordstill.db.corpora import Corpus
 from wordstill.db.errors import InputError
+from wordstill.ingest.corpus.accounting import Ledger
 
 MOST_FAULTS_SHOWN = 10
 
@@ -37,6 +40,12 @@ class IngestReport:
     def words_read(self) -> int:
         """The number of words that were stored or left out."""
         return self.words_stored + sum(self.words_left_out.values())
+
+
+def report_on(corpus: Corpus, ledger: Ledger, **fields: Any) -> IngestReport:
+    """Return a report with the ledger's counts of words. A count of documents that is not given is 0."""
+    fields |= {"words_stored": ledger.stored.total(), "words_left_out": dict(ledger.left_out)}
+    return IngestReport(corpus.name, corpus.language, **{"added": 0, "replaced": 0, "unchanged": 0} | fields)
 
 
 def fault_lines(failures: list[InputError]) -> list[str]:

@@ -2,15 +2,14 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator
 from importlib.util import find_spec
 from itertools import chain
 from pathlib import Path
 
 from wordstill.db.errors import InputError, require_gensim
 from wordstill.db.store import Store
-from wordstill.ingest.corpus.documents import Document, Redirect, Source
-from wordstill.ingest.corpus.pipeline import ingest_sources
+from wordstill.ingest.corpus.documents import Source
+from wordstill.ingest.corpus.pipeline import ingest_sources, prose_sample
 from wordstill.ingest.corpus.reports import IngestReport
 from wordstill.ingest.files.decoding import decode
 from wordstill.ingest.files.download import download, is_url, shown, stream
@@ -76,14 +75,7 @@ def _language_of(dump: Dump) -> str:
     declared = dump.language and language_code(dump.language)
     if declared not in (None, "", "en"):
         return str(declared)
-    extract = ArticleProse(frozenset(_USUAL_HIDDEN))
-    pages = [
-        Document("", page.title, (page.text or "")[:20_000])
-        for page in dump.first_pages
-        if not page.namespace
-    ]
-    sentences = (sentence for page in pages for sentence in extract(page, "en", Counter()))
-    sample = " ".join(sentence.text for sentence in sentences if not sentence.left_out)[:30_000]
+    sample = prose_sample(dump.first_articles, ArticleProse(frozenset(_USUAL_HIDDEN)))
     if (declared and len(sample) < 200) or not sample or reads_as_english(sample):
         return "en"
     return detect_language(sample)
@@ -117,21 +109,4 @@ def _source(dump: Dump, first: Dump) -> Source:
         )
     hidden = frozenset(name for name, key in dump.namespaces.items() if key in (_FILES, _CATEGORIES))
     skipped: Counter[str] = Counter()
-    return Source(dump.name, articles(dump, skipped), ArticleProse(hidden.union(_USUAL_HIDDEN)), skipped)
-
-
-def articles(dump: Dump, skipped: Counter[str]) -> Iterator[Document | Redirect]:
-    """Yield a dump's articles and redirects, and count in `skipped` each page that gives no document."""
-    for page in dump.pages:
-        if page.namespace != 0 or page.model != "wikitext":
-            skipped["pages that are not articles"] += 1
-        elif page.redirect is not None:
-            skipped["redirects"] += 1
-            if page.redirect:
-                yield Redirect(page.title, page.redirect)
-        elif page.text is None:
-            skipped["pages over the size limit"] += 1
-        elif not page.text.strip():
-            skipped["empty pages"] += 1
-        else:
-            yield Document(page.id, page.title, page.text)
+    return Source(dump.name, dump.articles(skipped), ArticleProse(hidden.union(_USUAL_HIDDEN)), skipped)

@@ -1,6 +1,7 @@
 """Propose lemmas for words, from simplemma's dictionaries and rules. These know nothing of context."""
 
 from collections.abc import Mapping
+from functools import partial
 
 from simplemma.strategies import DefaultStrategy
 from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
@@ -27,7 +28,7 @@ class Dictionary:
         self._language = _NAMES.get(corpus.language, corpus.language)
         self._fold = tokeniser(corpus.language, corpus.rules).fold
         self._function_words = function_words(corpus.language)
-        self._strategy = DefaultStrategy()
+        self._listed = partial(DefaultStrategy().get_lemma, lang=self._language)
 
     def lemmas(self, spelling: str, uses: Mapping[str, int]) -> list[str]:
         """Return a word's lemma and any lemma of that, in the dictionary's case: gebaute, gebaut, bauen.
@@ -47,9 +48,6 @@ class Dictionary:
                 break
             chain[word] = spelling = lemma
         return list(chain.values())[1:]
-
-    def _listed(self, spelling: str) -> str | None:
-        return self._strategy.get_lemma(spelling, self._language)
 
     def _lemma(self, spelling: str, uses: Mapping[str, int]) -> str | None:
         lemma = self._listed(spelling)

@@ -29,14 +29,9 @@ class Tally:
         return self._keys, self._counts
 
     def _merge(self, most: int, least: int = 1) -> None:
-        keys, counts = np.unique(np.concatenate([self._keys[:0], *self._waiting]), return_counts=True)
+        keys, counts = np.unique(np.concatenate([self._keys, *self._waiting]), return_counts=True)
         self._waiting.clear()
-        places = np.searchsorted(keys, self._keys)
-        again = places < len(keys)
-        again[again] = keys[places[again]] == self._keys[again]
-        counts[places[again]] += self._counts[again]
-        keys = np.insert(keys, places[~again], self._keys[~again])
-        counts = np.insert(counts, places[~again], self._counts[~again])
+        counts[keys.searchsorted(self._keys)] += self._counts - 1
         if len(keys) > most:
             least = max(least, int(np.partition(counts, -most - 1)[-most - 1]) + 1)
         self._keys, self._counts = keys[counts >= least], counts[counts >= least]

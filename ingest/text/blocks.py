@@ -12,15 +12,13 @@ from numpy.typing import NDArray
 
 from wordstill.db import bulk, sqlfile
 from wordstill.db.bulk import Integers
-from wordstill.db.connection import Connection, column, scalar
+from wordstill.db.connection import Connection, scalar
 from wordstill.db.corpora import Corpus
 from wordstill.db.workers.local import ahead
 
 SENTENCES_PER_BLOCK = 10_000
 SENTENCE_KINDS = ("sentence", "title", "heading", "item", "cell", "term", "line")
 HEADING_KINDS = ["title", "heading", "term"]
-
-_TOKENS = "SELECT id FROM wordstill.token WHERE corpus_id = %s AND (folded = ANY (%s) OR kind = %s)"
 
 
 @dataclass(frozen=True)
@@ -83,8 +81,14 @@ def token_mask(
     connection: Connection, corpus: Corpus, spellings: Iterable[str], kind: str | None = None
 ) -> NDArray[np.bool_]:
     """Return for each token id whether it has one of these folded spellings or is of this `kind`."""
+    return tokens_where(connection, corpus, "folded = ANY (%s) OR kind = %s", list(spellings), kind)
+
+
+def tokens_where(connection: Connection, corpus: Corpus, test: str, *values: object) -> NDArray[np.bool_]:
+    """Return for each token id whether its row of `wordstill.token` passes a test in SQL."""
+    listed = f"SELECT array_agg(id) FROM wordstill.token WHERE corpus_id = %s AND ({test})"
     mask = np.zeros(last_token_id(connection, corpus) + 1, bool)
-    mask[column(connection, _TOKENS, [corpus.id, list(spellings), kind])] = True
+    mask[scalar(connection, listed, [corpus.id, *values]) or []] = True
     return mask
 
 

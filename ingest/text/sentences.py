@@ -40,11 +40,13 @@ _LEFT_BEHIND = re.compile(
 )
 _QUOTING = ("」と", "」って", "』と")  # Japanese goes on after a quotation: 「はい。」と言った。
 _LEADING_DOT = re.compile(LEADING_DOT)
-_OTHER_STOPS = re.compile("[。！？؟۔।։።။]")
+# A piece may hide an end if it has a stop well before its own, or starts with the last one's closing mark.
+_INNER_STOP = re.compile("[.?!。！？؟۔।։።။]...")
 _CAPITALISED = regex.compile(r"\p{Lu}\p{Ll}*+(?=[ ,'’])")
 _AFTER_UNKNOWN_STOPS = re.compile(r"(?<=[។៕།]) ?(?=\w)(?!ល។)")  # Khmer and Tibetan. ។ល។ means "etc."
 _THAI_LETTER = re.compile(f"[{unspaced.THAI_AND_LAO}]")
-_THAI_SPACE = re.compile(rf"(?<={_THAI_LETTER.pattern}) (?![ๆໆ])(?={_THAI_LETTER.pattern}.{{30}})")
+_THAI_SPACE = rf"(?<={_THAI_LETTER.pattern}) (?![ๆໆ])(?={_THAI_LETTER.pattern}.{{30}})"
+_THAI_SENTENCE = re.compile(rf"(.{{{SHORTEST_THAI_SENTENCE},}}?(?={_THAI_SPACE})|.+) ?")
 _OTHER_SCRIPTS = re.compile(f"[{unspaced.THAI_AND_LAO}។៕།]")
 
 
@@ -111,17 +113,9 @@ def _possible_ends(paragraph: str, language: str) -> Iterator[int]:
 def _ends_in(text: str, language: str) -> Iterator[int]:
     pieces = sentencex.segment(language, text)
     # The splitter pairs any two marks, however far apart, and ends no sentence between them.
-    if any(map(has_loose_marks, filter(_may_hide_an_end, pieces))):
+    if any(has_loose_marks(piece) for piece in pieces if _INNER_STOP.search(piece) or piece.startswith('" ')):
         pieces = sentencex.segment(language, without_loose_marks(text))
     return accumulate(map(len, pieces))
-
-
-def _may_hide_an_end(piece: str) -> bool:
-    """Return whether a piece has a stop well before its end, or starts with the last one's closing mark."""
-    head = piece[:-3]
-    if "." in head or "?" in head or "!" in head or head.startswith('" '):
-        return True
-    return not head.isascii() and _OTHER_STOPS.search(head) is not None
 
 
 def _is_inside_word(paragraph: str, end: int, language: str) -> bool:
@@ -164,15 +158,7 @@ def _finished(text: str) -> list[str]:
     if not text.isascii() and _OTHER_SCRIPTS.search(text):
         parts = _AFTER_UNKNOWN_STOPS.split(text)
         if _THAI_LETTER.search(text) and unspaced.needs_segmenting(text):
-            parts = [clauses for part in parts for clauses in _thai_sentences(part)]
+            parts = [clauses for part in parts for clauses in _THAI_SENTENCE.findall(part)]
     else:
         parts = _AFTER_ASIDE.split(text) if ".) " in text else [text]
     return [part for part in parts if part]
-
-
-def _thai_sentences(text: str) -> Iterator[str]:
-    start = 0
-    while space := _THAI_SPACE.search(text, start + SHORTEST_THAI_SENTENCE):
-        yield text[start : space.start()]
-        start = space.end()
-    yield text[start:]

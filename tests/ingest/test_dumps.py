@@ -2,6 +2,7 @@ import bz2
 import gzip
 import lzma
 import tracemalloc
+from collections import Counter
 
 import pytest
 
@@ -121,7 +122,7 @@ def peak_memory(work):
 def test_memory_does_not_grow_with_the_dump():
     def read_pages(thousands):
         blocks = iter([dump_header(), *[OTTER * 1000] * thousands, "</mediawiki>"])
-        assert sum(1 for _ in Dump(blocks, "dump").pages) == thousands * 1000
+        assert sum(1 for _ in Dump(blocks, "dump").articles(Counter())) == thousands * 1000
 
     assert peak_memory(lambda: read_pages(40)) < 1.5 * peak_memory(lambda: read_pages(2))
 

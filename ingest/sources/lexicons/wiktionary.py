@@ -15,7 +15,6 @@ from wordstill.ingest.sources.wiki.nesting import TooDeep
 from wordstill.ingest.sources.wiki.prose import has_residue, tidy
 from wordstill.ingest.sources.wiki.tags import strip_tags
 from wordstill.ingest.sources.wiki.templates import expand_templates
-from wordstill.ingest.sources.wikipedia import articles
 
 _HEADING = re.compile(r"(={2,6})([^=]+)=+\s*")
 _SENSE = re.compile(r"#+(?![#*:])(.*)")  # Quotations start with #*, and examples with #:
@@ -38,7 +37,7 @@ def wiktionary_entries(dump: Dump, skipped: Counter[str]) -> Iterator[Document]:
             f"{dump.name} is not from the English Wiktionary, and other wikis are laid out differently. "
             "For other languages use an extract from kaikki.org."
         )
-    for page in articles(dump, skipped):
+    for page in dump.articles(skipped):
         if isinstance(page, Document):
             senses = _senses(page.text, skipped)
             if not senses:

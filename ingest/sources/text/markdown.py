@@ -79,8 +79,8 @@ def _parser() -> MarkdownIt:
     parser.disable("footnote_ref")  # It takes quadratic time on "[^[^[^", so our own rule reads the marks.
     # With these options, "$5 or $10" is not a formula.
     parser.use(dollarmath_plugin, allow_space=False, allow_digits=False, allow_blank_lines=False)
-    for name in ("footnote_reference_open", "footnote_reference_close"):
-        parser.add_render_rule(name, lambda *_: "")
+    for name in ("markup", "footnote_reference_open", "footnote_reference_close"):
+        parser.add_render_rule(name, lambda _, tokens, index, *__: tokens[index].content)
     for name in ("math_block", "math_block_label"):
         parser.add_render_rule(name, lambda _, tokens, index, *__: left_out_html(tokens[index].content))
     return parser
@@ -88,9 +88,6 @@ def _parser() -> MarkdownIt:
 
 class _Renderer(RendererHTML):
     """Writes the HTML that `html_blocks` reads. Each method renders the tokens of its name."""
-
-    def markup(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
-        return tokens[idx].content
 
     def code_block(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
         """Leave indented text to be judged by its words, since people also indent quotations."""

@@ -1,14 +1,16 @@
 """Stream the pages of a MediaWiki XML export, of any schema version, in bounded memory."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 from xml.parsers import expat
 
 from wordstill.db.console.progress import counted
 from wordstill.db.errors import InputError
 from wordstill.ingest import limits
+from wordstill.ingest.corpus.documents import Document, Redirect
 from wordstill.ingest.files.streams import read_ahead
 
 _REDIRECT = re.compile(
@@ -26,23 +28,14 @@ _NOT_A_DUMP = (
     "enwiki-latest-pages-articles.xml.bz2. For other files use `ingest text`."
 )
 
-
-class Page(NamedTuple):
-    """Holds one page of a dump, with the text of its latest revision."""
-
-    id: str
-    title: str
-    namespace: int
-    redirect: str | None
-    model: str
-    text: str | None  # None if it is over the size limit.
+Page = Document | Redirect | str  # A string is the reason why a page gives neither.
 
 
 class Dump:
     """Parses a MediaWiki XML dump as a stream.
 
-    The header and up to 50 `first_pages` are read at once, so that the wrong kind of file fails before any
-    work is done. `pages` yields every complete page, and then raises if the dump is cut short or damaged.
+    The header and the `first_articles` are read at once, so that the wrong kind of file fails before any
+    work is done.
     """
 
     def __init__(self, blocks: Iterator[str], name: str) -> None:
@@ -55,11 +48,21 @@ class Dump:
         self._text_length = self._read_without_event = self._count = 0
         self._ready: list[Page] = []
         self._began, self._last_title = False, ""
-        self.first_pages, self.pages = read_ahead(
-            self._pages(blocks), 2_000_000, lambda page: max(len(page.text or ""), 40_000)
-        )
+        start, self._unread = read_ahead(self._pages(blocks), 50, lambda _: 1)
+        self.first_articles = [page for page in start if isinstance(page, Document)]
         if not self._began:
-            next(self.pages)  # This raises the reason.
+            next(self._unread)  # This raises the reason.
+
+    def articles(self, skipped: Counter[str]) -> Iterator[Document | Redirect]:
+        """Yield the articles and redirects, and then raise if the dump is cut short or damaged.
+
+        Each page that gives no document is counted in `skipped`.
+        """
+        for page in self._unread:
+            if not isinstance(page, Document):
+                skipped[page if isinstance(page, str) else "redirects"] += 1
+            if not isinstance(page, str):
+                yield page
 
     def _pages(self, blocks: Iterator[str]) -> Iterator[Page]:
         parser = expat.ParserCreate()
@@ -135,7 +138,6 @@ class Dump:
                 page |= {"text": "", "model": "wikitext"} | element | {"id": page.get("id")}
         elif tag == "page":
             self._ready.append(self._page_of(element))
-            self._last_title, self._count = self._ready[-1].title, self._count + 1
         elif tag == "dbname":
             self.database = text and text.strip()
         elif tag == "namespace" and text and len(self.namespaces) < 1000:
@@ -144,16 +146,20 @@ class Dump:
 
     def _page_of(self, fields: dict[str, Any]) -> Page:
         title, text = (fields.get("title") or "").strip()[: limits.TITLE_CHARACTERS], fields.get("text", "")
+        self._last_title, self._count = title, self._count + 1
         if _NUMBER.fullmatch(fields.get("ns") or ""):
             namespace = int(fields["ns"])
         else:  # Before schema 0.6 only the title tells.
             namespace = self.namespaces.get(title.partition(":")[0].lower(), 0) if ":" in title else 0
+        if namespace != 0 or (fields.get("model") or "wikitext").strip() != "wikitext":
+            return "pages that are not articles"
         redirect = fields.get("redirect")
         if not redirect and text and (link := _REDIRECT.match(text)):
             # The keyword differs by language, so any will do if nothing but the link follows it.
-            is_redirect = (
-                redirect is not None or "redirect" in link[0].lower() or not text[link.end() :].strip()
-            )
-            redirect = link[1].strip() if is_redirect else None
-        user_id = (fields.get("id") or "").strip() or title
-        return Page(user_id, title, namespace, redirect, (fields.get("model") or "wikitext").strip(), text)
+            is_sure = redirect is not None or "redirect" in link[0].lower()
+            redirect = link[1].strip() if is_sure or not text[link.end() :].strip() else None
+        if redirect is not None:
+            return Redirect(title, redirect) if redirect else "redirects"
+        if text is None or not text.strip():
+            return "pages over the size limit" if text is None else "empty pages"
+        return Document((fields.get("id") or "").strip() or title, title, text)

@@ -4,25 +4,12 @@ import calendar
 import re
 from collections.abc import Callable
 from functools import lru_cache
-from typing import NamedTuple
 
 from wordstill.ingest.sources.wiki.holes import BLOCK, HOLE, PRONUNCIATION
 
-
-class Arguments(NamedTuple):
-    """Holds the positional and named arguments of a template."""
-
-    positional: list[str]
-    named: dict[str, str]
-
-    def at(self, place: int) -> str:
-        """Return the positional argument at `place`, counting from 0, or a hole if it is missing or empty."""
-        return (self.positional[place] if place < len(self.positional) else "") or HOLE
-
-
 # A string is the text to show, with {0} or {name} for an argument. It may list several texts, with | between
-# them, and the first is shown whose arguments are all given.
-Renderer = Callable[[Arguments], str] | str
+# them, and the first is shown whose arguments are all given. A function is called with the arguments.
+Renderer = Callable[..., str] | str
 LAST_ARGUMENT = "{3}|{2}|{1}|{0}"
 
 # Footnotes, editors' remarks and layout: the sentence is whole without them.
@@ -98,14 +85,14 @@ _SCALES = {"e3": "thousand ", "e6": "million ", "e9": "billion ", "e12": "trilli
 _NUMBER = re.compile(r"(?:[-−+]|&minus;)?[\d.,][\d.,+/]*")
 
 
-def _convert(arguments: Arguments) -> str:
+def _convert(*given: str, **named: str) -> str:
     """Render {{convert}} as the measurement that its author gave, without the conversion."""
-    parts, shown = list(arguments.positional), ""
+    parts, shown = list(given), ""
     while len(parts) > 3 and parts[1] in _RANGES:
         shown += parts.pop(0) + _RANGES[parts.pop(0)]
     if len(parts) < 2 or not _NUMBER.fullmatch(parts[0]):
         return HOLE
-    shown += f"{parts[0]} {_unit(parts[1], parts[0] == '1' or arguments.named.get('adj') == 'on')}"
+    shown += f"{parts[0]} {_unit(parts[1], parts[0] == '1' or named.get('adj') == 'on')}"
     if len(parts) > 3 and _NUMBER.fullmatch(parts[2]) and parts[3].isalpha():  # 6|ft|2|in
         shown += f" {parts[2]} {_unit(parts[3], parts[2] == '1')}"
     return shown
@@ -119,30 +106,26 @@ def _unit(code: str, singular: bool) -> str:
     return _SCALES.get(scale, "") + unit
 
 
-def _value(arguments: Arguments) -> str:
-    named = arguments.named
+def _value(number: str = "", /, *_: str, **named: str) -> str:
     power = f"×10^{named['e']}" if "e" in named else ""
     unit, per = named.get("u") or named.get("ul"), named.get("up") or named.get("upl")
-    return arguments.at(0) + power + (f" {unit}" if unit else "") + (f"/{per}" if per else "")
+    return (number or HOLE) + power + (f" {unit}" if unit else "") + (f"/{per}" if per else "")
 
 
-def _date(arguments: Arguments) -> str:
-    year, month, day = (*arguments.positional, "", "", "")[:3]
+def _date(year: str = "", month: str = "", day: str = "", /, *_: str, **__: str) -> str:
     if month.isdecimal() and len(month) <= 2 and 1 <= int(month) <= 12:
         month = calendar.month_name[int(month)]
     return " ".join(filter(None, [day.lstrip("0"), month, year])) or HOLE
 
 
-def _as_of(arguments: Arguments) -> str:
-    if alternative := arguments.named.get("alt"):
-        return alternative
-    lead = "" if "bare" in arguments.named else "Since " if "since" in arguments.named else "As of "
-    return (lead.lower() if "lc" in arguments.named else lead) + _date(arguments)
+def _as_of(*date: str, **named: str) -> str:
+    lead = "" if "bare" in named else "Since " if "since" in named else "As of "
+    return named.get("alt") or (lead.lower() if "lc" in named else lead) + _date(*date)
 
 
-def _interlanguage_link(arguments: Arguments) -> str:
-    language_first = re.fullmatch("[a-z]{2,3}", arguments.at(0))
-    return arguments.named.get("lt") or arguments.at(1 if language_first else 0)
+def _interlanguage_link(first: str = "", second: str = "", /, *_: str, **named: str) -> str:
+    language_first = re.fullmatch("[a-z]{2,3}", first)
+    return named.get("lt") or (second if language_first else first) or HOLE
 
 
 _BY_NAMES: dict[str, Renderer] = {
@@ -152,8 +135,8 @@ _BY_NAMES: dict[str, Renderer] = {
     "birth date|death date|start date|end date|birth date and age|death date and age": _date,
     "frac|sfrac|fraction": "{0} {1}/{2}|{0}/{1}|1/{0}",
     "ill|interlanguage link|interlanguage link multi": _interlanguage_link,
-    "chem": lambda arguments: "".join(arguments.positional),
-    "unité|nombre|nts|zahl": lambda arguments: " ".join(arguments.positional),
+    "chem": lambda *parts, **_: "".join(parts),
+    "unité|nombre|nts|zahl": lambda *parts, **_: " ".join(parts),
     "quote|blockquote|cquote|quotation|bquote|zitat|citazione": " {text}\n\n| {quote}\n\n| {0}\n\n",
     '"': "„{text}“|„{quote}“|„{0}“",
     "lang|rtl-lang|wikt-lang|langx|langue|script": "{1}",

@@ -23,7 +23,8 @@ _COMMENT_OR_TAG = re.compile(
     | !--.*?(?:-->|\Z)
     | (?P<name>{_NAMES})(?=[\s/>])[^<>]{{0,2000}}+>
       # The content stops at the next tag of its name. Searching further would take quadratic time.
-      (?: (?<=/>) | (?P<content>(?>(?:[^<]++|<(?!/?\1\b[^<>]*+(?<!/)>))*))</\1\s*> | (?P<unclosed>[^\n]*) ))""",
+      (?: (?<=/>) | (?P<content>(?>(?:[^<]++|<(?!/?\1\b[^<>]*+(?<!/)>))*)) </\1\s*>
+        | (?P<unclosed>[^\n]*) ))""",
     re.IGNORECASE | re.DOTALL | re.VERBOSE,
 )
 _PLAIN_FORMULA = re.compile(r"\s*+(?:[A-Za-z]|\d++(?:\.\d++)?)\s*+")

@@ -8,12 +8,12 @@ from collections.abc import Callable
 from functools import partial
 
 from wordstill.ingest.sources.wiki.holes import BLOCK, HOLE
-from wordstill.ingest.sources.wiki.inline_templates import Arguments, Renderer, renderer_for
+from wordstill.ingest.sources.wiki.inline_templates import Renderer, renderer_for
 from wordstill.ingest.sources.wiki.nesting import replace_outermost
 
 _BRACES = re.compile(r"\{\{|\}\}")
 _AFTER_NAME = re.compile(r"[|{}]")
-_SEPARATOR = re.compile(r"\[\[|\]\]|\|")
+_PART = re.compile(r"(?:^|\|)((?>(?:\[\[[^\[\]]*+\]\]|[^|\[]++|\[)*))")  # A link has its own |.
 _ARGUMENT = re.compile(r"\{(\w+)\}")
 _FIELD_LINES = re.compile(r"[^\n]*+(?:\n\s*+[|}][^\n]*+)*")
 _ENDS_CLAUSE = re.compile(r"""[.,;!?]["”’')\]]{0,3}\Z""")
@@ -28,16 +28,9 @@ def expand_templates(text: str, renderers: Renderers = renderer_for) -> str:
     )
 
 
-def _arguments(expanded: str) -> Arguments:
+def _arguments(expanded: str) -> tuple[list[str], dict[str, str]]:
     """Split `name|a|key=b`, in which nested templates are already expanded."""
-    parts, at, depth = [], 0, 0
-    for mark in _SEPARATOR.finditer(expanded):
-        if mark[0] != "|":
-            depth = depth + 1 if mark[0] == "[[" else max(depth - 1, 0)
-        elif depth == 0:
-            parts.append(expanded[at : mark.start()])
-            at = mark.end()
-    parts.append(expanded[at:])
+    parts = _PART.findall(expanded)
     if ":" in parts[0]:  # A parser function: {{formatnum:8200}}
         parts.insert(1, parts[0].partition(":")[2])
     positional, named = [], {}
@@ -49,7 +42,7 @@ def _arguments(expanded: str) -> Arguments:
             positional.append(part.strip())
     while str(len(positional) + 1) in named:
         positional.append(named[str(len(positional) + 1)])
-    return Arguments(positional, named)
+    return positional, named
 
 
 def _expand(renderers: Renderers, text: str, start: int, end: int) -> str:
@@ -59,8 +52,10 @@ def _expand(renderers: Renderers, text: str, start: int, end: int) -> str:
     if isinstance(render, str) and "{" not in render:
         return render  # Its arguments, which may be a whole infobox, need not be read.
     if render:
-        arguments = _arguments(expand_templates(inner, renderers))
-        return render(arguments) if callable(render) else _filled(render, arguments)
+        positional, named = _arguments(expand_templates(inner, renderers))
+        if callable(render):
+            return render(*positional, **named)
+        return _filled(render, named | {str(place): value for place, value in enumerate(positional)})
     before, after = text[max(start - 8, 0) : start], text[end : end + 3]
     starts_line = start == 0 or before.endswith("\n")
     if starts_line and ("\n" in inner or after[:1].isupper() or after == "'''"):
@@ -71,9 +66,8 @@ def _expand(renderers: Renderers, text: str, start: int, end: int) -> str:
     return HOLE
 
 
-def _filled(choices: str, arguments: Arguments) -> str:
+def _filled(choices: str, values: dict[str, str]) -> str:
     """Return the first of the texts whose arguments are all given, or else a hole."""
-    values = arguments.named | {str(place): value for place, value in enumerate(arguments.positional)}
     for text in choices.split("|"):
         if all(values.get(name) for name in _ARGUMENT.findall(text)):
             return _ARGUMENT.sub(lambda name: values[name[1]], text)
