@@ -107,21 +107,18 @@ def split_lines(texts: Iterator[str], name: str) -> Iterator[str]:
 
     A line over the length limit raises InputError before all of it has been read.
     """
-    held: list[str] = []
-    number = 1
+    rest, number = "", 1
     for text in texts:
-        *ended, last = text.split("\n")
-        for line in ended:
-            yield "".join(held) + line + "\n"
-            held, number = [], number + 1
-        held.append(last)
-        if sum(map(len, held)) > limits.LINE_CHARACTERS:
+        *ended, rest = (rest + text).split("\n")
+        yield from (line + "\n" for line in ended)
+        number += len(ended)
+        if len(rest) > limits.LINE_CHARACTERS:
             raise InputError(
                 f"Line {number:,} of {name} has over {limits.LINE_CHARACTERS:,} characters. Split or "
                 "remove it."
             )
-    if any(held):
-        yield "".join(held)
+    if rest:
+        yield rest
 
 
 def peek(texts: Iterator[str], characters: int) -> tuple[str, Iterator[str]]:

@@ -80,7 +80,8 @@ def ingest_vectors(
         if index and not built and not space.vectors.has_index(connection):
             _build_index(store, space.vectors, file.dimensions, space.words)
         example = _example(connection, space)
-    return VectorsReport(name, built, file.format, space.words, file.dimensions, dict(vetting.notes), example)
+    notes = {kind: len(words) for kind, words in vetting.notes.items()}
+    return VectorsReport(name, built, file.format, space.words, file.dimensions, notes, example)
 
 
 def _default_name(path: Path) -> str:

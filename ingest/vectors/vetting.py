@@ -3,13 +3,13 @@
 import hashlib
 import logging
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
 
-from wordstill.db.console.progress import Advance, counted
+from wordstill.db.console.progress import Advance, counted, some_of
 from wordstill.db.errors import InputError
 from wordstill.db.vector_tables import LARGEST_VALUE
 from wordstill.db.vectors import Vectors
@@ -20,7 +20,6 @@ BATCH_BYTES = 1 << 22
 
 _ENDS_IN_NUMBER = re.compile(rb"\s[-+]?\.?\d[-+.\deE]*\Z")
 _FAINTEST = 1e-6  # Half precision keeps about one digit of this.
-_EXAMPLES = 5
 _WARNINGS = {
     "repeated": "Skipped {} that came before, and kept the first vector: {}.",
     "unusable": f"Skipped {{}} that had no text, a NUL or over {LONGEST_KEY:,} bytes: {{}}.",
@@ -34,13 +33,12 @@ log = logging.getLogger(__name__)
 
 
 class Vetting:
-    """Validates the entries of one file, hashes those that are kept, and counts each problem in `notes`."""
+    """Validates the entries of one file, hashes those that are kept, and keeps notes on the odd ones."""
 
     def __init__(self, name: str) -> None:
-        self.notes: Counter[str] = Counter()
+        self.notes: defaultdict[str, list[str]] = defaultdict(list)  # The words with each kind of problem.
         self._name = name
         self.words: set[str] = set()
-        self._examples: dict[str, list[str]] = defaultdict(list)
         self._keys, self._values = hashlib.sha256(), hashlib.sha256()
 
     @property
@@ -66,23 +64,23 @@ class Vetting:
 
     def warn(self) -> None:
         """Log one warning, with examples, for each kind of problem that was found."""
-        for kind, number in self.notes.items():
-            examples = ", ".join(self._examples[kind]) + (", …" if number > _EXAMPLES else "")
-            log.warning("%s", _WARNINGS[kind].format(counted(number, "key"), examples))
+        for kind, words in self.notes.items():
+            examples = some_of([shown(word).replace("\\\\x", "\\x") for word in words], 5)
+            log.warning("%s", _WARNINGS[kind].format(counted(len(words), "key"), examples))
 
     def _word(self, key: bytes) -> str | None:
         word = decode_key(key)
         stored = word.encode()
         if not 0 < len(stored) <= LONGEST_KEY or "\0" in word:
-            self._note("unusable", word)
+            self.notes["unusable"].append(word[:100])
             return None
         if word in self.words:
-            self._note("repeated", word)
+            self.notes["repeated"].append(word)
             return None
         if stored != key:
-            self._note("repaired", word)
+            self.notes["repaired"].append(word)
         if _ENDS_IN_NUMBER.search(key):
-            self._note("doubtful", word)
+            self.notes["doubtful"].append(word)
         self.words.add(word)
         return word
 
@@ -96,10 +94,5 @@ class Vetting:
                 "Remove that word, or scale the vectors down."
             )
         for faint in np.flatnonzero((peaks > 0) & (peaks < _FAINTEST)):
-            self._note("faint", vectors.words[faint])
+            self.notes["faint"].append(vectors.words[faint])
         return vectors
-
-    def _note(self, kind: str, word: str) -> None:
-        self.notes[kind] += 1
-        if self.notes[kind] <= _EXAMPLES:
-            self._examples[kind].append(shown(word).replace("\\\\x", "\\x"))

@@ -69,17 +69,8 @@ _UNITS = {
     },
     **{"C-change": "°C", "F-change": "°F", "m3/s": "m³/s", "cuft/s": "cubic feet a second"},
 }
-_RANGES = {
-    "-": "–",
-    "–": "–",
-    "x": " × ",
-    "×": " × ",
-    "+/-": " ± ",
-    "±": " ± ",
-    "to(-)": " to ",
-    "and(-)": " and ",
-}
-_RANGES |= {word: f" {word} " for word in ("to", "and", "or", "by")}
+_RANGES = {"-": "–", "–": "–", "x": " × ", "+/-": " ± "}
+_RANGES |= {word: f" {word.removesuffix('(-)')} " for word in "to to(-) and and(-) or by × ±".split()}
 _SHIP_PREFIXES = ("USS", "HMS", "HMAS", "SMS", "RMS", "SS", "MV")
 _SCALES = {"e3": "thousand ", "e6": "million ", "e9": "billion ", "e12": "trillion "}
 _NUMBER = re.compile(r"(?:[-−+]|&minus;)?[\d.,][\d.,+/]*")
