@@ -3,7 +3,7 @@ from .corpus.removal import erase_documents as erase_documents
 from .corpus.removal import remove_corpus as remove_corpus
 from .corpus.reports import IngestReport as IngestReport
 from .corpus.topics import ingest_topics as ingest_topics
-from .files.id_lists import read_ids as read_ids
+from .files.word_lists import read_ids as read_ids
 from .sources.definitions import ingest_definitions as ingest_definitions
 from .sources.generics import ingest_generics as ingest_generics
 from .sources.own_tables import ingest_sql as ingest_sql

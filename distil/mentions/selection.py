@@ -14,7 +14,7 @@ from wordstill.db.store import Store
 from wordstill.distil.mentions.strategy import Strategy, load_strategies, load_strategy, with_candidates
 from wordstill.distil.options import LONGEST_SENTENCE, Recipe
 from wordstill.distil.vocabulary.words import store_terms
-from wordstill.ingest.corpus.topic_models import current_topic_model
+from wordstill.ingest.corpus.topics import current_topic_model
 from wordstill.ingest.terms.term import Term
 
 TERMS_PER_BATCH = 100

@@ -29,7 +29,7 @@ from wordstill.distil.steps.corpus_step import CorpusStep
 from wordstill.distil.steps.run import Run
 from wordstill.distil.vocabulary.unchanged import Unchanged, find_unchanged
 from wordstill.distil.vocabulary.word_choice import out_of_focus
-from wordstill.ingest.corpus.topic_models import current_topic_model
+from wordstill.ingest.corpus.topics import current_topic_model
 from wordstill.ingest.terms.term import Term
 
 log = logging.getLogger(__name__)

@@ -1,5 +1,6 @@
-"""Parse sources in worker processes, load them into a corpus, and index it."""
+"""Parse sources in worker processes, and load and index them as a corpus or, in a dry run, report on them."""
 
+import heapq
 import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -17,17 +18,22 @@ from wordstill.db.server import requirements
 from wordstill.db.store import Store
 from wordstill.ingest.corpus.accounting import Ledger
 from wordstill.ingest.corpus.batching import Batch, Batcher
-from wordstill.ingest.corpus.departures import all_at_once, retire, retire_renamed, retire_unseen
-from wordstill.ingest.corpus.documents import Document, Extractor, Source
+from wordstill.ingest.corpus.departures import UNSEEN, all_at_once, retire, retire_renamed, retire_unseen
+from wordstill.ingest.corpus.documents import Document, Extractor, Kind, Source
 from wordstill.ingest.corpus.identities import Identified, Identities
 from wordstill.ingest.corpus.index import index_corpus
 from wordstill.ingest.corpus.loader import Loader
 from wordstill.ingest.corpus.parsing import Parser, parse_batch, parser_for
-from wordstill.ingest.corpus.preview import preview
-from wordstill.ingest.corpus.reports import IngestReport, raise_faults, report_on
+from wordstill.ingest.corpus.reports import IngestReport, fault_lines, raise_faults, report_on
 from wordstill.ingest.text import languages, unspaced
 
+EXAMPLES = 8  # The sentences that a dry run shows.
+
 _TOTALS = "SELECT documents, sentences, words, skipped FROM wordstill.corpora WHERE corpus = %s"
+_LEAVING = f"""
+    SELECT count(*) FROM wordstill.document WHERE corpus_id = %s AND retired_in IS NULL AND sentences > 0
+    AND {UNSEEN} AND NOT EXISTS (SELECT FROM pg_temp.seen WHERE seen.digest = document.digest)
+"""
 
 log = logging.getLogger(__name__)
 
@@ -62,7 +68,7 @@ def ingest_sources(
         batcher = Batcher(sources, limit)
         corpus = _corpus_for(connection, name, language, batcher.first, fresh)
         if dry_run:
-            return preview(connection, parse, corpus, batcher, count_departures=sync or fresh)
+            return _preview(connection, parse, corpus, batcher, count_departures=sync or fresh)
         corpus = _stored(connection, corpus)
         loader, ledger = Loader(connection, corpus), Ledger()
         identities = Identities(connection, corpus, is_whole_input=fresh or sync)
@@ -164,3 +170,49 @@ def _load(parse: Parser, batcher: Batcher, identities: Identities, loader: Loade
     if identities.suffixed:
         repeats = counted(identities.suffixed, "document")
         log.warning("%s had the id of an earlier one, and got a suffix (#...) to tell them apart.", repeats)
+
+
+def _preview(
+    connection: Connection, parse: Parser, corpus: Corpus, batcher: Batcher, *, count_departures: bool
+) -> IngestReport:
+    """Return the report of a dry run, which counts the whole input and has a sample of its sentences."""
+    identities = Identities(connection, corpus, is_whole_input=True) if count_departures else None
+    skipped: Counter[str] = Counter()
+    ledger, documents, sentences = Ledger(), 0, 0
+    sample: list[tuple[bool, int, str, str]] = []
+
+    def tasks() -> Iterator[tuple[None, tuple[Any, ...]]]:
+        for batch in batcher.batches:
+            if identities:
+                identities.see(batch.documents)
+            if batch.fingerprint:
+                skipped.update(batch.source.skipped)
+            yield None, (batch.documents + batch.emptied, batch.source.extract, corpus)
+
+    with progress("Reading", batcher.limit, "documents") as advance:
+        for _, parsed in parse(tasks()):
+            ledger.add(parsed.ledger)
+            documents += sum(map(bool, parsed.sentence_counts))
+            sentences += len(parsed.sentences)
+            for counts in parsed.skipped:
+                skipped.update(counts)
+            # The lowest hashes are a random sample. Real sentences come first, as they do for strategies.
+            new = ((kind != Kind.SENTENCE, hash_, kind, text) for hash_, *_, kind, text in parsed.sentences)
+            sample = heapq.nsmallest(EXAMPLES, {*sample, *new})
+            advance(len(parsed.sentence_counts))
+    ledger.warn()
+    report = report_on(
+        corpus,
+        ledger,
+        documents=documents,
+        sentences=sentences,
+        words=ledger.stored.total(),
+        skipped=dict(skipped),
+        retired=scalar(connection, _LEAVING, [corpus.id]) if identities else 0,
+        examples=[(kind, text) for _, _, kind, text in sample],
+    )
+    if not sentences:
+        raise_faults(batcher.failures, report)
+    for fault in fault_lines(batcher.failures):
+        log.warning("%s", fault)
+    return report

@@ -1,9 +1,9 @@
-"""Train gensim's LDA on a corpus, streaming from Postgres, and store each document's topic weights."""
+"""Train gensim's LDA on a corpus, streaming from Postgres, and store and find its topic model."""
 
 import logging
 import math
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from pgvector import Vector
@@ -13,7 +13,7 @@ from wordstill.db import bulk, locks, sqlfile
 from wordstill.db.connection import Connection, Row, rows, scalar
 from wordstill.db.console.progress import Advance, progress
 from wordstill.db.corpora import Corpus, find_corpus
-from wordstill.db.errors import InputError, require_gensim
+from wordstill.db.errors import InputError, NotFound, require_gensim
 from wordstill.db.server import requirements
 from wordstill.db.store import Store
 from wordstill.ingest.text.blocks import last_token_id
@@ -24,6 +24,25 @@ DOCUMENTS_TO_SEE = 40_000  # A smaller corpus gets more passes.
 TOP_WORDS = 12
 
 log = logging.getLogger(__name__)
+
+
+class TopicModel(NamedTuple):
+    """Identifies a stored topic model, and holds the settings that it was trained with."""
+
+    id: int
+    settings: dict[str, Any]
+
+
+def current_topic_model(connection: Connection, corpus: Corpus) -> TopicModel:
+    """Return the topic model of the corpus's current revision, or raise NotFound if there is none."""
+    latest = "SELECT id, settings FROM wordstill.topic_model WHERE corpus_id = %s AND is_current"
+    model = next((TopicModel(*row) for row in connection.execute(latest, [corpus.id])), None)
+    if model is None or model.settings["corpus_revision"] != corpus.revision:
+        state = "has no topics yet" if model is None else "has changed since its topics were found"
+        raise NotFound(
+            f"The corpus {corpus.name} {state}. Run:", command=["ingest", "topics", "--corpus", corpus.name]
+        )
+    return model
 
 
 def ingest_topics(

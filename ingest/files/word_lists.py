@@ -1,4 +1,4 @@
-"""Read the user's lists of words and of inflected forms."""
+"""Read the user's lists of words, of inflected forms and of document ids."""
 
 import logging
 import os
@@ -10,10 +10,12 @@ from wordstill.db.errors import InputError
 from wordstill.ingest import limits
 from wordstill.ingest.files import lists
 from wordstill.ingest.files.decoding import read_text
+from wordstill.ingest.files.fields import ID_NAMES
 from wordstill.ingest.terms.matching import spelling_of
 
 MOST_LISTED = 5_000_000
 HEADINGS = "term word headword lemma phrase terms words keyword keywords vocabulary query".split()
+_ID_HEADINGS = [*ID_NAMES, "ids"]
 
 log = logging.getLogger(__name__)
 
@@ -77,3 +79,16 @@ def read_forms(path: str | os.PathLike[str], spelling: Callable[[str], str] = sp
             f"{path} lists no forms. Write a form and its lemma on each line, with a tab between."
         )
     return lemmas
+
+
+def read_ids(path: str | os.PathLike[str]) -> list[str]:
+    """Return the distinct document ids in a file, in order.
+
+    The file may have one id on each line, or be a table with a column `id`, or a JSON array.
+    """
+    lines = lists.read_lines(Path(path), comment="```|# ")
+    table = lists.read_list(lines, str(path), _ID_HEADINGS)
+    cells = lists.read_column(table, lines, _ID_HEADINGS) if table.header else lists.as_typed(lines)
+    if not any(ids := [id_.strip() for id_ in lists.json_array(lines) or cells]):
+        raise InputError(f"{path} lists no ids. Write one document id to a line.")
+    return list(dict.fromkeys(filter(None, ids)))

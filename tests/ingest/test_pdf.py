@@ -7,8 +7,7 @@ import pytest
 from wordstill.db.errors import InputError
 from wordstill.ingest import limits
 from wordstill.ingest.corpus.accounting import CODE, RUNNING_HEADERS
-from wordstill.ingest.corpus.documents import Document, Kind
-from wordstill.ingest.sources.text.blocks import Block
+from wordstill.ingest.corpus.documents import Block, Document, Kind
 from wordstill.ingest.sources.text.html import html_blocks
 from wordstill.ingest.sources.text.pdf import pdf_html
 from wordstill.ingest.sources.text.prose import OwnProse

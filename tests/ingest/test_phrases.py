@@ -11,8 +11,8 @@ from wordstill import ingest
 from wordstill.db.corpora import find_corpus
 from wordstill.ingest.terms.matching import find_terms
 from wordstill.ingest.terms.ngrams import find_keys
+from wordstill.ingest.terms.phrase_uses import Tally
 from wordstill.ingest.terms.phrases import find_phrases
-from wordstill.ingest.terms.tally import Tally
 from wordstill.ingest.text import blocks
 
 FRAMES = [

@@ -10,8 +10,7 @@ from hypothesis import strategies as st
 
 from support import invented_sentences
 from wordstill.ingest.corpus.accounting import RUNNING_HEADERS
-from wordstill.ingest.corpus.documents import Kind
-from wordstill.ingest.sources.text.blocks import Block
+from wordstill.ingest.corpus.documents import Block, Kind
 from wordstill.ingest.sources.text.layout import LineBreaks, blocks_of
 
 

@@ -10,8 +10,7 @@ from typing import NamedTuple
 from lxml import etree
 
 from wordstill.ingest.corpus.accounting import CODE
-from wordstill.ingest.corpus.documents import Kind
-from wordstill.ingest.sources.text.blocks import Block
+from wordstill.ingest.corpus.documents import Block, Kind
 from wordstill.ingest.sources.text.elements import Context, context_inside, is_article, is_block
 from wordstill.ingest.sources.text.furniture import PAGE_MARGINS, Tally, furniture_in
 from wordstill.ingest.text.sentences import ends_sentence

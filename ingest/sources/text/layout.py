@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from wordstill.ingest.corpus.accounting import RUNNING_HEADERS
-from wordstill.ingest.corpus.documents import Kind
-from wordstill.ingest.sources.text.blocks import Block
+from wordstill.ingest.corpus.documents import Block, Kind
 from wordstill.ingest.sources.text.broken_words import WordMender
 from wordstill.ingest.sources.text.pages import Line, lines_of
 from wordstill.ingest.sources.text.wrapping import (

@@ -17,7 +17,7 @@ from mdit_py_plugins.tasklists import tasklists_plugin
 
 from wordstill.ingest import limits
 from wordstill.ingest.corpus.accounting import FRONT_MATTER
-from wordstill.ingest.sources.text.blocks import Block
+from wordstill.ingest.corpus.documents import Block
 from wordstill.ingest.sources.text.dialects import (
     SHORTCODE,
     VARIABLE,

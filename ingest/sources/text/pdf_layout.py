@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from wordstill.ingest.corpus.accounting import CODE, RUNNING_HEADERS
-from wordstill.ingest.corpus.documents import Kind
-from wordstill.ingest.sources.text.blocks import Block
+from wordstill.ingest.corpus.documents import Block, Kind
 from wordstill.ingest.sources.text.broken_words import WordMender
 from wordstill.ingest.sources.text.layout import CAPTION, without_marks
 from wordstill.ingest.sources.text.pages import page_bodies

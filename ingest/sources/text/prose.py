@@ -8,8 +8,7 @@ import regex
 
 from wordstill.db.settings import Settings
 from wordstill.ingest import limits
-from wordstill.ingest.corpus.documents import Document, Kind, Sentence
-from wordstill.ingest.sources.text.blocks import Block
+from wordstill.ingest.corpus.documents import Block, Document, Kind, Sentence
 from wordstill.ingest.sources.text.escapes import unescape
 from wordstill.ingest.sources.text.html import html_blocks
 from wordstill.ingest.sources.text.layout import CAPTION, LineBreaks, blocks_of
