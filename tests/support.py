@@ -21,7 +21,7 @@ from wordstill import db
 from wordstill.db.server import schema
 from wordstill.ingest.corpus.documents import Document, Sentence, Source
 from wordstill.ingest.corpus.pipeline import ingest_sources
-from wordstill.ingest.sources.wiki.prose import ArticleProse
+from wordstill.ingest.sources.wiki.prose import article_sentences
 
 ROOT = Path(__file__).parent.parent
 PROGRAMS = Path(sys.executable).parent
@@ -63,8 +63,8 @@ def dump(*pages, **header):
 
 
 def prose(wikitext, language="en"):
-    extract = ArticleProse(frozenset({"file", "image", "category"}))
-    sentences = extract(Document("1", "Title", wikitext), language, Counter())
+    hidden = {"file", "image", "category"}
+    sentences = article_sentences(hidden, Document("1", "Title", wikitext), language, Counter())
     return [sentence.text for sentence in sentences if not sentence.left_out]
 
 

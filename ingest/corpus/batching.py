@@ -40,7 +40,7 @@ class Batcher:
         documents = 0
         for source in _until_failure(sources, self.failures):
             batch, fingerprint = Batch(source), None
-            for number, item in enumerate(_until_failure(source.items, source.failures), 1):
+            for number, item in enumerate(_until_failure(source.items, source.skipped.faults), 1):
                 if isinstance(item, Redirect):
                     batch.redirects.append(item)
                 elif not item.text and not item.file_digest:  # A known file is not converted again.
@@ -55,7 +55,7 @@ class Batcher:
                 if batch.characters >= BATCH_CHARACTERS or number % BATCH_ITEMS == 0:
                     yield batch
                     batch = Batch(source)
-            self.failures += source.failures
+            self.failures += source.skipped.faults
             batch.fingerprint = fingerprint or digest(source.name)
             yield batch
             if documents == self.limit:

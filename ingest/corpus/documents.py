@@ -12,6 +12,8 @@ from wordstill.db.errors import InputError
 from wordstill.ingest import limits
 from wordstill.ingest.text.tokens import Tokeniser
 
+MOST_RECORDS_NAMED = 10_000  # Further faulty records are only counted.
+
 
 class Document(NamedTuple):
     """Holds a document as it was read, with any markup still in its text."""
@@ -84,19 +86,31 @@ class Sentence(NamedTuple):
 Extractor = Callable[[Document, str, Counter[str]], Iterable[Sentence]]
 
 
+class Skipped(Counter[str]):
+    """Counts by reason whatever never became a document. `faults` are the errors that stop no reading."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.faults: list[InputError] = []
+
+    def reject(self, reason: str, fault: str | InputError) -> None:
+        """Count a record that cannot be read, and report it as a fault."""
+        self[reason] += 1
+        if len(self.faults) < MOST_RECORDS_NAMED:
+            self.faults.append(InputError(str(fault)))
+
+
 @dataclass
 class Source:
     """Describes one input: its documents and redirects, and how to find their sentences.
 
-    As `items` is read, `skipped` counts whatever never became a document. An error that need not stop the
-    reading goes in `failures`.
+    `skipped` is filled as `items` is read.
     """
 
     name: str
     items: Iterator[Document | Redirect]
     extract: Extractor
-    skipped: Counter[str] = field(default_factory=Counter)
-    failures: list[InputError] = field(default_factory=list)
+    skipped: Skipped = field(default_factory=Skipped)
     kind: str = "text"  # That of its corpus.
 
 

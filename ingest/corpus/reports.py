@@ -49,10 +49,11 @@ def report_on(corpus: Corpus, ledger: Ledger, **fields: Any) -> IngestReport:
 
 
 def fault_lines(failures: list[InputError]) -> list[str]:
-    """Return the messages of the first failures, and a count of the rest."""
-    lines = [str(failure) for failure in failures[:MOST_FAULTS_SHOWN]]
-    if len(failures) > MOST_FAULTS_SHOWN:
-        lines.append(f"There were {counted(len(failures) - MOST_FAULTS_SHOWN, 'more fault')}.")
+    """Return the messages of the first distinct failures, and a count of the rest."""
+    distinct = list(dict.fromkeys(map(str, failures)))
+    lines = distinct[:MOST_FAULTS_SHOWN]
+    if more := len(distinct) - len(lines):
+        lines.append(f"There were {counted(more, 'more fault')}.")
     return lines
 
 

@@ -2,7 +2,6 @@
 
 import logging
 import re
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -11,7 +10,7 @@ from wordstill.db.console.progress import some_of
 from wordstill.db.errors import InputError
 from wordstill.ingest import limits
 from wordstill.ingest.corpus.accounting import OTHER_FIELDS, UNNAMED_FIELDS
-from wordstill.ingest.corpus.documents import Document, Sentence, digest
+from wordstill.ingest.corpus.documents import Document, Sentence, Skipped, digest
 from wordstill.ingest.files.delimited import plain_name
 from wordstill.ingest.files.streams import read_ahead
 
@@ -54,36 +53,34 @@ class Fields:
 
 
 def documents_of(
-    records: Iterator[Mapping[str, Any]], blank: Document, given: Fields, skipped: Counter[str]
+    records: Iterator[Mapping[str, Any]], blank: Document, given: Fields, skipped: Skipped
 ) -> Iterator[Document]:
     """Yield a document like `blank` for each record, detecting from the first any field that is not given.
 
-    If a record is over the size limit, or names its text otherwise, InputError is raised after the others.
+    A record that is over the size limit, or names its text otherwise, is a fault.
     """
     unwrapped = (inner for record in records for inner in _unwrapped(record, given))
     sample, flat = read_ahead(map(_flattened, unwrapped), _RECORDS_SAMPLED, lambda _: 1)
-    fields, failure = _choose(sample, blank.file, given) if sample else given, None
+    fields = _choose(sample, blank.file, given) if sample else given
     read = {*fields.text, fields.id, fields.title}
     for record in flat:
         title, user_id = (_as_text(record.get(field or "")) for field in (fields.title, fields.id))
         text = "\n\n".join(filter(None, (_as_text(record.get(field)) for field in fields.text)))
         text = text or title
-        if len(text) > limits.PAGE_CHARACTERS:
-            skipped["documents over the size limit"] += 1
-            failure = failure or InputError(
-                f"A record of {blank.file} has over {limits.PAGE_CHARACTERS:,} characters, and is "
-                f"skipped: {text[:60]!r}. Split it."
-            )
+        if len(text) > (most := limits.PAGE_CHARACTERS):
+            fault = f"has over {most:,} characters, and is skipped: {text[:60]!r}. Split it."
+            skipped.reject("documents over the size limit", f"A record of {blank.file} {fault}")
             continue
         if not text:
-            skipped["records with no text"] += 1
             other = next((name for name in TEXT_NAMES if _as_text(record.get(name))), None)
             if other and record.keys().isdisjoint(fields.text):
-                failure = failure or InputError(
+                skipped.reject(
+                    "records with no text",
                     f"A record of {blank.file} has the field {other} and no {fields.text[0]}, and is "
-                    "skipped. Rename the field, or put such records in a file of their own."
+                    "skipped. Rename the field, or put such records in a file of their own.",
                 )
                 continue
+            skipped["records with no text"] += 1
         others = (_as_text(record[field]) for field in record if field not in read)
         unread = " ".join(other for other in others if _WORDS.search(other[:1000]))
         yield blank._replace(
@@ -94,8 +91,6 @@ def documents_of(
             text=text,
             unread=Sentence(unread, False, left_out=UNNAMED_FIELDS if given.text else OTHER_FIELDS),
         )
-    if failure:
-        raise failure
 
 
 def is_prose(text: str) -> bool:

@@ -3,10 +3,12 @@
 import json
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 from wordstill.db.errors import InputError
 from wordstill.ingest import limits
+from wordstill.ingest.corpus.documents import Skipped
 from wordstill.ingest.files.decoding import peek, split_lines
 
 Record = dict[str, Any]
@@ -35,6 +37,13 @@ def read_json(texts: Iterator[str], name: str, reject: Callable[[int], None]) ->
                 yield record
             else:
                 reject(number)
+
+
+def sound_records(texts: Iterator[str], name: str, skipped: Skipped) -> Iterator[Record]:
+    """Yield the objects of a JSON Lines or JSON file, and report each other line as a fault."""
+    fault = "is not a whole JSON object, and is skipped. Mend or remove it."
+    reject = partial(skipped.reject, "lines that are not JSON objects")
+    return read_json(texts, name, lambda line: reject(f"Line {line:,} of {name} {fault}"))
 
 
 def _across_lines(texts: Iterator[str], name: str) -> Iterator[Record]:

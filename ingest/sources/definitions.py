@@ -8,7 +8,7 @@ from pathlib import Path
 
 from wordstill.db.errors import InputError
 from wordstill.db.store import Store
-from wordstill.ingest.corpus.documents import Document, Source
+from wordstill.ingest.corpus.documents import Document, Skipped, Source
 from wordstill.ingest.corpus.pipeline import ingest_sources
 from wordstill.ingest.corpus.reports import IngestReport
 from wordstill.ingest.files.decoding import peek, read_text
@@ -53,7 +53,7 @@ def ingest_definitions(
     """
     file = require_readable(Path(path))
     name = name_of(file)
-    skipped: Counter[str] = Counter()
+    skipped = Skipped()
     if folder := wordnet_folder(file):
         format_name, entries, language = "wordnet", wordnet_entries(folder), language or "en"
     elif file.is_dir():

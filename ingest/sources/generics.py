@@ -8,7 +8,7 @@ from pathlib import Path
 
 from wordstill.db.errors import InputError
 from wordstill.db.store import Store
-from wordstill.ingest.corpus.documents import Document, Sentence, Source, digest
+from wordstill.ingest.corpus.documents import Document, Sentence, Skipped, Source, digest
 from wordstill.ingest.corpus.pipeline import ingest_sources
 from wordstill.ingest.corpus.reports import IngestReport
 from wordstill.ingest.files.decoding import read_text
@@ -37,7 +37,7 @@ def ingest_generics(
     Sentences that were generated from knowledge-graph triples are left out, as in Wang (2023).
     """
     name = name_of(file := require_readable(Path(path)))
-    skipped: Counter[str] = Counter()
+    skipped = Skipped()
     table = read_table(read_text(file, encoding), name, _SENTENCE_NAMES, also=["term"])
     source = Source(name, _generics(table, name, skipped), _single_sentence, skipped, kind="generics")
     return ingest_sources(

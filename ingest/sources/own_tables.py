@@ -1,6 +1,5 @@
 """Ingest the result of a query on the user's own Postgres tables."""
 
-from collections import Counter
 from collections.abc import Generator, Sequence
 from contextlib import ExitStack, closing, nullcontext, suppress
 from typing import Any
@@ -13,7 +12,7 @@ from wordstill.db.errors import InputError
 from wordstill.db.server.location import checked_url
 from wordstill.db.store import Store
 from wordstill.db.timeouts import without_timeouts
-from wordstill.ingest.corpus.documents import Document, Source
+from wordstill.ingest.corpus.documents import Document, Skipped, Source
 from wordstill.ingest.corpus.pipeline import ingest_sources
 from wordstill.ingest.corpus.reports import IngestReport
 from wordstill.ingest.files.fields import Fields, documents_of
@@ -52,7 +51,7 @@ def ingest_sql(
         closing(connect(checked_url(source))) if source else nullcontext(store.connection) as connection,
         closing(_rows(connection, query, shares_connection=not source)) as rows,
     ):
-        skipped: Counter[str] = Counter()
+        skipped = Skipped()
         blank = Document("", "", "", file="The query", keep_all=keep_all)
         sources = [Source(query, documents_of(rows, blank, fields, skipped), extract, skipped)]
         return ingest_sources(

@@ -74,15 +74,15 @@ def ingest_text(
         if not (sync or fresh):
             return
         for root in roots:
-            reader.failures.extend(unread_faults(connection, stored, root, unread[root], read))
+            reader.skipped.faults.extend(unread_faults(connection, stored, root, unread[root], read))
         for path in sorted(read & had_records):
             if path.is_file() and not path.stat().st_size:  # As a failed export leaves it.
-                reader.failures.append(
+                reader.skipped.faults.append(
                     InputError(f"{path} is now empty. If its records are to go, delete it.")
                 )
 
     extract = OwnProse(line_breaks=line_breaks)
-    source = Source("text", reader.read(files()), extract, reader.skipped, reader.failures)
+    source = Source("text", reader.read(files()), extract, reader.skipped)
     return ingest_sources(
         store, name, language, [source], limit=limit, fresh=fresh, sync=sync, yes=yes, dry_run=dry_run
     )

@@ -1,14 +1,14 @@
 """Ingest MediaWiki dumps."""
 
 import os
-from collections import Counter
+from functools import partial
 from importlib.util import find_spec
 from itertools import chain
 from pathlib import Path
 
 from wordstill.db.errors import InputError, require_gensim
 from wordstill.db.store import Store
-from wordstill.ingest.corpus.documents import Source
+from wordstill.ingest.corpus.documents import Skipped, Source
 from wordstill.ingest.corpus.pipeline import ingest_sources, prose_sample
 from wordstill.ingest.corpus.reports import IngestReport
 from wordstill.ingest.files.decoding import decode
@@ -16,7 +16,7 @@ from wordstill.ingest.files.download import download, is_url, shown, stream
 from wordstill.ingest.files.streams import decompress, name_of, read_blocks, require_readable
 from wordstill.ingest.sources.wiki.dump import Dump
 from wordstill.ingest.sources.wiki.editions import latest_dump, published_checksum
-from wordstill.ingest.sources.wiki.prose import ArticleProse
+from wordstill.ingest.sources.wiki.prose import article_sentences
 from wordstill.ingest.text.languages import detect_language, language_code, reads_as_english
 
 _FILES, _CATEGORIES = 6, 14
@@ -75,7 +75,7 @@ def _language_of(dump: Dump) -> str:
     declared = dump.language and language_code(dump.language)
     if declared not in (None, "", "en"):
         return str(declared)
-    sample = prose_sample(dump.first_articles, ArticleProse(frozenset(_USUAL_HIDDEN)))
+    sample = prose_sample(dump.first_articles, partial(article_sentences, _USUAL_HIDDEN))
     if (declared and len(sample) < 200) or not sample or reads_as_english(sample):
         return "en"
     return detect_language(sample)
@@ -107,6 +107,6 @@ def _source(dump: Dump, first: Dump) -> Source:
         raise InputError(
             f"{dump.name} is in another language than {first.name}. Load it as a corpus of its own."
         )
-    hidden = frozenset(name for name, key in dump.namespaces.items() if key in (_FILES, _CATEGORIES))
-    skipped: Counter[str] = Counter()
-    return Source(dump.name, dump.articles(skipped), ArticleProse(hidden.union(_USUAL_HIDDEN)), skipped)
+    hidden = {name for name, key in dump.namespaces.items() if key in (_FILES, _CATEGORIES)}
+    extract, skipped = partial(article_sentences, hidden.union(_USUAL_HIDDEN)), Skipped()
+    return Source(dump.name, dump.articles(skipped), extract, skipped)

@@ -90,17 +90,14 @@ class Tally:
         """Count each of the keys."""
         self._waiting.append(keys)
         if sum(map(len, self._waiting)) > 2 * self._capacity:
-            self._merge(self._capacity)
+            self.commonest(self._capacity)
 
     def commonest(self, most: int, least: int = 1) -> tuple[Integers, Integers]:
         """Return at most `most` keys that were counted at least `least` times, in order, and their counts."""
-        self._merge(most, least)
-        return self._keys, self._counts
-
-    def _merge(self, most: int, least: int = 1) -> None:
         keys, counts = np.unique(np.concatenate([self._keys, *self._waiting]), return_counts=True)
         self._waiting.clear()
         counts[keys.searchsorted(self._keys)] += self._counts - 1
         if len(keys) > most:
             least = max(least, int(np.partition(counts, -most - 1)[-most - 1]) + 1)
         self._keys, self._counts = keys[counts >= least], counts[counts >= least]
+        return self._keys, self._counts

@@ -72,15 +72,12 @@ class Term:
         for first in range(len(tokens)) if first_token is None else [first_token - 1]:
             for last in (first + length - 1 for length in self._lengths if first + length <= len(tokens)):
                 if tuple(map(fold, found := tokens[first : last + 1])) in self._folded:
-                    span, fit = (spans[first][0], spans[last][1]), self._fits.get(found)
+                    span = spans[first][0], spans[last][1]
+                    fit = next((form.fit for form in self.forms if form.tokens == found), None)
                     if fit == "ordinary" or (fit == "opening" and first == 0):
                         return span
                     fallback = fallback or span
         return fallback
-
-    @cached_property
-    def _fits(self) -> dict[tuple[str, ...], Fit]:
-        return {form.tokens: form.fit for form in self.forms}
 
     @cached_property
     def _folded(self) -> set[tuple[str, ...]]:

@@ -137,9 +137,6 @@ def _runs_on(ending: str, following: str, language: str) -> bool:
     """Return whether a split is false, because it follows an abbreviation or an ordinal number."""
     if not ending.endswith("."):
         return False
-    last = ending[:-1].rpartition(" ")[2].lower()
-    if last.isalpha() and last not in _NEVER_LAST and last not in _BEFORE_NUMBERS:  # By far the commonest.
-        return False
     before, word = ["", "", *ending[:-1].lower().replace("(", " ").split()][-2:]
     if word in _NEVER_LAST or (word in _BEFORE_NUMBERS and following[:1].isdigit()):
         return True

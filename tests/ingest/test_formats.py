@@ -315,12 +315,12 @@ def test_long_markup_is_parsed_under_the_bound_too(write, monkeypatch):
     monkeypatch.setattr(limits, "SECONDS", 0.5)
     monkeypatch.setattr(limits, "SECONDS_PER_BYTE", 0)
     documents, reader = read(write("a.md", "[" * 600_000))
-    assert not documents and "a.md takes over" in str(reader.failures[0])
+    assert not documents and "a.md takes over" in str(reader.skipped.faults[0])
 
 
 def test_a_stored_file_is_not_converted_again(write):
     (document,), reader = read(write("a.docx", b"not even a Word file"), is_stored=lambda blank: True)
-    assert document.file_digest and not reader.failures
+    assert document.file_digest and not reader.skipped.faults
 
 
 def test_inline_pictures_do_not_count_as_text(write):
@@ -332,7 +332,7 @@ def test_inline_pictures_do_not_count_as_text(write):
 def test_without_pandoc_its_files_are_named(write, monkeypatch):
     monkeypatch.setenv("WORDSTILL_PROGRAMS", str(write("not a folder", "")))
     _, reader = read(write("a.rst", ONE))
-    assert "a.rst is not read. Cannot install pandoc" in str(reader.failures[0])
+    assert "a.rst is not read. Cannot install pandoc" in str(reader.skipped.faults[0])
 
 
 def test_each_visible_sheet_is_read_as_a_table(write):
@@ -340,7 +340,7 @@ def test_each_visible_sheet_is_read_as_a_table(write):
     sheets = {"faq": questions, "sums": [["a", "b"], [1, 2.5]], "hidden": [["text"], [TWO]]}
     documents, reader = read(write("a.xlsx", workbook(**sheets)))
     assert [(each.user_id, each.text) for each in documents] == [("7", ONE), ("8", 'Say "hi",\nthen go.')]
-    assert (reader.failures, reader.skipped) == ([], Counter({"sheets with no text field": 1}))
+    assert (reader.skipped.faults, reader.skipped) == ([], Counter({"sheets with no text field": 1}))
 
 
 def test_all_prose_of_a_workbook_is_read_unless_fields_are_named(write):
@@ -348,5 +348,5 @@ def test_all_prose_of_a_workbook_is_read_unless_fields_are_named(write):
     path = write("a.xlsx", workbook(faq=[["asked", "said"], [ONE, long]], about=[["text"], [TWO]]))
     assert [each.text for each in read(path)[0]] == [f"{ONE}\n\n{long}", TWO]
     documents, reader = read(path, fields=Fields("said"))
-    assert ([each.text for each in documents], reader.failures) == ([long], [])
-    assert "no field 'other'" in str(read(path, fields=Fields("other"))[1].failures[0])
+    assert ([each.text for each in documents], reader.skipped.faults) == ([long], [])
+    assert "no field 'other'" in str(read(path, fields=Fields("other"))[1].skipped.faults[0])

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from support import prose
 from wordstill.ingest.corpus.documents import Document
 from wordstill.ingest.sources.wiki.holes import HOLE, PRONUNCIATION
-from wordstill.ingest.sources.wiki.prose import ArticleProse
+from wordstill.ingest.sources.wiki.prose import article_sentences
 
 CASES = {
     "The ''Heron'''s mast broke.": ["The Heron's mast broke."],
@@ -84,7 +84,7 @@ def test_sentences_read_as_on_the_page(wikitext, expected):
 def test_the_intro_ends_at_the_first_heading_and_losses_are_counted():
     skipped = Counter()
     text = "Voles dig.\n\nThey weigh {{zz|1}} each.\n== Diet ==\nVoles eat roots."
-    found = list(ArticleProse(frozenset())(Document("1", "Vole", text), "en", skipped))
+    found = list(article_sentences((), Document("1", "Vole", text), "en", skipped))
     assert [(sentence.in_intro, sentence.left_out) for sentence in found] == [
         (True, None),
         (True, "sentences with markup that has no plain form"),

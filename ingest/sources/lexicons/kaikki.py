@@ -4,19 +4,15 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from wordstill.db.errors import InputError
-from wordstill.ingest.corpus.documents import Document
-from wordstill.ingest.files.json_records import read_json
+from wordstill.ingest.corpus.documents import Document, Skipped
+from wordstill.ingest.files.json_records import sound_records
 from wordstill.ingest.sources.lexicons.entries import entry
 
 
-def kaikki_entries(
-    texts: Iterator[str], name: str, language: str, skipped: Counter[str]
-) -> Iterator[Document]:
+def kaikki_entries(texts: Iterator[str], name: str, language: str, skipped: Skipped) -> Iterator[Document]:
     """Yield an entry for each record that is in `language` and has a plain definition."""
     seen: Counter[tuple[str, str]] = Counter()  # One word's records lie together, one for each etymology.
-    faulty: list[int] = []
-    for record in read_json(texts, name, faulty.append):
+    for record in sound_records(texts, name, skipped):
         word, part, senses = record.get("word"), str(record.get("pos", "")), record.get("senses")
         if not isinstance(word, str) or not word.strip() or not isinstance(senses, list):
             skipped["records without a word and its senses"] += 1
@@ -28,9 +24,6 @@ def kaikki_entries(
             yield entry(word, part, glosses, seen[word, part])
         else:
             skipped["senses with no plain definition"] += len(senses)
-    if faulty:
-        skipped["lines that are not JSON objects"] += len(faulty)
-        raise InputError(f"Line {faulty[0]:,} of {name} is not a whole JSON object. Mend or remove it.")
 
 
 def _gloss(sense: Any) -> str | None:

@@ -13,7 +13,7 @@ from wordstill.db.errors import InputError
 from wordstill.ingest.corpus.documents import Document, key_of
 from wordstill.ingest.files.streams import STANDARD_INPUT, name_of
 from wordstill.ingest.sources.text.pandoc import with_included
-from wordstill.ingest.sources.text.readers import FileReader, bare_name
+from wordstill.ingest.sources.text.readers import FileReader, bare_name, format_by_name
 from wordstill.ingest.text.sentences import normalise
 
 
@@ -123,7 +123,7 @@ def files_in(root: Path, reader: FileReader, unread: list[Path]) -> Iterator[Pat
         for path in (Path(folder, name) for name in sorted(names) if not name.startswith((".", "~$"))):
             if not os.access(path, os.F_OK):
                 pass_over(path)
-            elif path.is_file() and reader.can_read(path):
+            elif path.is_file() and (reader.read_as or format_by_name(path)):
                 yield path
             else:
                 extension = normalise(path.suffix.lower())[:12] or "no extension"

@@ -11,6 +11,7 @@ _LOOKS_LIKE_HTML = re.compile(
     r"\A\s*<(?:!doctype html|html|body|div|p|h[1-6])[\s>]|</(?:p|div|li)>|<br ?/?>", re.IGNORECASE
 )
 _VOID = {"br", "hr", "img", "wbr", "input", "meta", "link", "source", "col", "track", "embed", "area", "path"}
+_NEED_NO_END = _VOID | {"p", "li", "div", "body", "html"}
 _INLINE_END = re.compile(r"</(?:a|b|i|u|em|strong|span|code|font)>", re.IGNORECASE)
 _INLINE_TAG = re.compile(r"</?(?:a|b|i|u|em|strong|span|code|font)(?:\s[^<>]{0,2000})?>", re.IGNORECASE)
 
@@ -26,15 +27,10 @@ def escape_stray_brackets(text: str) -> str:
     Outside a web page, List<String>, a<b and a mention of <script> are text, and the parser must not drop
     what follows them.
     """
-    closed = {name.lower() for name in re.findall(r"</([\w:-]+)", text)} | _VOID
+    closed = {name.lower() for name in re.findall(r"</([\w:-]+)", text)} | _NEED_NO_END
 
     def keep_if_tag(found: re.Match[str]) -> str:
-        name = (found[1] or "").lower()
-        is_tag = (
-            name in closed
-            or name in ("p", "li", "div", "body", "html")
-            or (found[2] and found.start() < last_comment_end)
-        )
+        is_tag = (found[1] or "").lower() in closed or (found[2] and found.start() < last_comment_end)
         return "<" if is_tag else "&lt;"
 
     last_comment_end = text.rfind("-->")

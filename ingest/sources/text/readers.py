@@ -1,7 +1,7 @@
 """Read the documents in files of any of the supported formats."""
 
 import re
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import astuple, dataclass, field
 from itertools import chain, islice
@@ -10,11 +10,11 @@ from pathlib import Path
 from wordstill.db.errors import InputError
 from wordstill.db.workers.bounded import BoundedPool
 from wordstill.ingest import limits
-from wordstill.ingest.corpus.documents import Document, digest
+from wordstill.ingest.corpus.documents import Document, Skipped, digest
 from wordstill.ingest.files.decoding import peek, read_text
 from wordstill.ingest.files.delimited import SEPARATORS, Line, plain_name, read_table
 from wordstill.ingest.files.fields import TEXT_NAMES, Fields, NoProse, documents_of, is_prose, with_all_prose
-from wordstill.ingest.files.json_records import Record, read_json
+from wordstill.ingest.files.json_records import Record, sound_records
 from wordstill.ingest.files.lists import too_many_fields
 from wordstill.ingest.files.streams import COMPRESSION_SUFFIXES, STANDARD_INPUT
 from wordstill.ingest.sources.text.conversion import CONVERTED, Conversion, checked
@@ -37,7 +37,6 @@ FORMATS = {
     **{name: (f".{name}",) for name in ("epub", "odt", "rtf", "ipynb")},
 }
 PART_CHARACTERS = 500_000  # A longer text file is stored as several documents.
-MOST_RECORDS_NAMED = 10_000  # Further faulty records are only counted.
 
 _INLINE_FILE = re.compile(r"(?<=;base64,)(?:[\w+/=%]{60,}\n?)+")
 
@@ -63,15 +62,10 @@ class FileReader:
     jobs: int = 1
     is_stored: Callable[[Document], bool] = lambda _: False  # If so, its file is not converted.
     needs_prose: Callable[[Document], bool] = lambda _: True  # If not, a table with none is only counted.
-    skipped: Counter[str] = field(default_factory=Counter)
-    failures: list[InputError] = field(default_factory=list)
-
-    def can_read(self, path: Path) -> bool:
-        """Return whether a file that was found in a folder is to be read."""
-        return self.read_as is not None or format_by_name(path) is not None
+    skipped: Skipped = field(default_factory=Skipped)
 
     def read(self, files: Iterable[tuple[Path, Document]]) -> Iterator[Document]:
-        """Yield the documents of each file, which comes with a blank one, and put any error in `failures`.
+        """Yield the documents of each file, which comes with a blank one, and put any error in `skipped`.
 
         A table or a file of records gives one document for each row. Any other file is one document with
         the blank's id, or several if it is long plain text. The next few files are converted meanwhile.
@@ -84,7 +78,7 @@ class FileReader:
                     for document in waiting.popleft():
                         yield checked(document, pool)
                 except InputError as error:
-                    self.failures.append(error)
+                    self.skipped.faults.append(error)
                 waiting.extend(islice(started, 1))
 
     def _start(self, path: Path, blank: Document, pool: BoundedPool) -> Iterator[Document]:
@@ -98,7 +92,7 @@ class FileReader:
         try:
             conversion = Conversion(path, file_format, self.encoding)
         except InputError as error:
-            self.failures.append(error)
+            self.skipped.faults.append(error)
             return iter([])
         if file_format == "workbook":
             return self._workbook(conversion.start(pool), blank)
@@ -115,9 +109,10 @@ class FileReader:
         if not self.read_as and file_format in (None, "text"):
             names_fields = bool(self.fields.text) and file_format is None
             file_format = _format_by_content(start, name, names_fields=names_fields)
-        if file_format in ("json", "csv"):
-            rows = self._table_rows(texts, name) if file_format == "csv" else self._json_rows(texts, name)
-            yield from self._records(rows, blank)
+        if file_format == "csv":
+            yield from self._records(self._table_rows(texts, name), blank)
+        elif file_format == "json":
+            yield from self._records(sound_records(texts, name, self.skipped), blank)
         else:
             title = title_of(start, str(file_format)) or blank.title
             yield from self._whole_file(texts, blank._replace(title=title, markup=file_format))
@@ -142,7 +137,7 @@ class FileReader:
                 self.skipped["sheets with no text field"] += 1
                 faults.append(error)
         if (any(astuple(self.fields)) or self.needs_prose(blank)) and len(faults) == len(sheets):
-            self.failures += faults
+            self.skipped.faults += faults
 
     def _whole_file(self, texts: Iterator[str], blank: Document) -> Iterator[Document]:
         """Yield a file's text as one document modelled on `blank`, or in parts if it is long plain text."""
@@ -182,9 +177,9 @@ class FileReader:
             lines = [line for line in table.titles if is_prose(line.cells[-1])] + list(rows)
             width = max((len(cells) for _, cells in lines), default=0)
             names, rows = names + [f"column {n + 1}" for n in range(len(names), width)], iter(lines)
-        for number, cells in rows:
-            if len(cells) > len(names) > 1:
-                self._skip("rows with too many fields", too_many_fields(table, Line(number, cells), name))
+        for line in rows:
+            if len(cells := line.cells) > len(names) > 1:
+                self.skipped.reject("rows with too many fields", too_many_fields(table, line, name))
                 continue
             record: dict[str, list[str]] = {column: [] for column in names}  # Columns may share a name.
             for column, cell in zip(
@@ -192,19 +187,6 @@ class FileReader:
             ):
                 record[column] += [cell] if cell else []
             yield {column: "\n\n".join(values) for column, values in record.items()}
-
-    def _json_rows(self, texts: Iterator[str], name: str) -> Iterator[Record]:
-        def reject(line: int) -> None:
-            fault = f"Line {line:,} of {name} is not a whole JSON object, and is skipped. Mend or remove it."
-            self._skip("lines that are not JSON objects", InputError(fault))
-
-        return read_json(texts, name, reject)
-
-    def _skip(self, reason: str, fault: InputError) -> None:
-        """Count a record that cannot be read, and report it as a failure."""
-        self.skipped[reason] += 1
-        if self.skipped[reason] <= MOST_RECORDS_NAMED:
-            self.failures.append(fault)
 
 
 def _format_by_content(start: str, name: str, *, names_fields: bool) -> str:

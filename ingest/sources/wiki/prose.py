@@ -2,8 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Container, Iterator
 
 import regex
 
@@ -37,35 +36,29 @@ _RESIDUE = re.compile(
 _FRAGMENT = regex.compile(r"(?:\p{Ll}(?<!\p{Georgian})[\p{Ll}'’-]*+(?!\p{Lu})|[,;:)\]–—-]|\.(?![.\w]))")
 
 
-@dataclass(frozen=True)
-class ArticleProse:
-    """Extracts sentences from wikitext, leaving out lists, tables and captions."""
-
-    hidden_namespaces: frozenset[str]
-
-    def __call__(self, document: Document, language: str, skipped: Counter[str]) -> Iterator[Sentence]:
-        """Yield the article's sentences, and count in `skipped` the pages that are left out."""
-        is_marked = "__DISAMBIG__" in document.text or _DISAMBIGUATION.search(document.text)
-        if is_marked or document.title.endswith("(disambiguation)"):
-            skipped["disambiguation pages"] += 1
-            return
-        try:
-            text = strip_markup(document.text, self.hidden_namespaces)
-        except TooDeep:
-            skipped["pages over the nesting limit"] += 1
-            return
-        for paragraph, in_intro in _paragraphs(text):
-            is_first = True
-            for sentence in _rejoined(split_sentences(tidy(paragraph), language)):
-                if has_residue(sentence):
-                    yield Sentence(
-                        sentence, in_intro, left_out="sentences with markup that has no plain form"
-                    )
-                elif not _is_whole(sentence):
-                    yield Sentence(sentence, in_intro, left_out="fragments of sentences")
-                else:
-                    yield Sentence(sentence, in_intro, opens_paragraph=is_first)
-                    is_first = False
+def article_sentences(
+    hidden_namespaces: Container[str], document: Document, language: str, skipped: Counter[str]
+) -> Iterator[Sentence]:
+    """Yield an article's sentences, without lists, tables and captions, or count the page in `skipped`."""
+    is_marked = "__DISAMBIG__" in document.text or _DISAMBIGUATION.search(document.text)
+    if is_marked or document.title.endswith("(disambiguation)"):
+        skipped["disambiguation pages"] += 1
+        return
+    try:
+        text = strip_markup(document.text, hidden_namespaces)
+    except TooDeep:
+        skipped["pages over the nesting limit"] += 1
+        return
+    for paragraph, in_intro in _paragraphs(text):
+        is_first = True
+        for sentence in _rejoined(split_sentences(tidy(paragraph), language)):
+            if has_residue(sentence):
+                yield Sentence(sentence, in_intro, left_out="sentences with markup that has no plain form")
+            elif not _is_whole(sentence):
+                yield Sentence(sentence, in_intro, left_out="fragments of sentences")
+            else:
+                yield Sentence(sentence, in_intro, opens_paragraph=is_first)
+                is_first = False
 
 
 def has_residue(text: str) -> bool:
