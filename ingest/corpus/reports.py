@@ -45,7 +45,8 @@ class IngestReport:
 def report_on(corpus: Corpus, ledger: Ledger, **fields: Any) -> IngestReport:
     """Return a report with the ledger's counts of words. A count of documents that is not given is 0."""
     fields |= {"words_stored": ledger.stored.total(), "words_left_out": dict(ledger.left_out)}
-    return IngestReport(corpus.name, corpus.language, **{"added": 0, "replaced": 0, "unchanged": 0} | fields)
+    changes = [fields.pop(name, 0) for name in ("added", "replaced", "unchanged")]
+    return IngestReport(corpus.name, corpus.language, *changes, **fields)
 
 
 def fault_lines(failures: list[InputError]) -> list[str]:

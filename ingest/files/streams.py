@@ -34,7 +34,7 @@ _DECOMPRESSORS: dict[bytes, Callable[[], Any]] = {  # By a pattern for the first
     rb"\x28\xb5\x2f\xfd": zstd.ZstdDecompressor,
 }
 _BZ2_STREAM = re.compile(rb"BZh[1-9]1AY&SY")
-_LARGEST_PIECE, _LARGEST_UNPACKED_PIECE = 4 << 20, 8 << 20
+_LARGEST_PIECE, _MOST_AHEAD = 4 << 20, 8 << 20  # In packed and in unpacked bytes.
 
 
 def name_of(path: Path) -> str:
@@ -101,9 +101,9 @@ def decompress(raw: Iterator[bytes], name: str, threads: int = 1) -> Iterator[by
     kind = next((kind for magic, kind in _DECOMPRESSORS.items() if re.match(magic, start)), None)
     if kind is bz2.BZ2Decompressor and threads > 1:
         # A thread unpacks the start of a piece, which is usually all of it, and leaves any rest to this one.
-        tasks = ((None, (_streams(piece, kind, name), _LARGEST_UNPACKED_PIECE)) for piece in _pieces(raw))
+        tasks = ((None, (read_ahead, _streams(one, kind, name), _MOST_AHEAD)) for one in _pieces(raw))
         with ThreadPoolExecutor(threads) as executor:
-            for _, (_, blocks) in in_order(partial(executor.submit, read_ahead), tasks, threads):
+            for _, (_, blocks) in in_order(executor.submit, tasks, threads):
                 yield from blocks
     else:
         yield from _streams(raw, kind, name) if kind else raw

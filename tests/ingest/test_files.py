@@ -55,7 +55,7 @@ def test_any_table_that_csv_writes_is_read_back(rows, separator, block):
 @pytest.mark.parametrize("threads", [1, 3])
 def test_multistream_is_whole_or_an_error(write, threads, monkeypatch):
     monkeypatch.setattr(streams, "BLOCK_BYTES", 300)
-    monkeypatch.setattr(streams, "_LARGEST_UNPACKED_PIECE", 50_000)
+    monkeypatch.setattr(streams, "_MOST_AHEAD", 50_000)
     parts = [" ".join(invented_sentences(900 if seed == 30 else 5, seed)).encode() for seed in range(40)]
     packed = [bz2.compress(part) for part in parts]
     assert b"".join(streams.read_blocks(write("a", b"".join(packed)), threads)) == b"".join(parts)
