@@ -4,7 +4,7 @@ Run: python benchmarks/live_traffic.py STORE [--clients N] [--seconds N] [--repl
 STORE is an embedded store after `distil run --recipe fast --top 1000 --name live`. For an upgrade, build it
 with an earlier release. That alters tables, so it would wait for open transactions. Then a quarter of the
 clients use long REPEATABLE READ transactions and one more sits idle in one, while every function is replaced
-and then the space.
+and then the space. After the upgrade the corpus gets a search index, which is updated or fitted anew in turn.
 """
 
 import random
@@ -14,9 +14,10 @@ from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 from typing import NamedTuple
 
+from psycopg import sql
 from setting import machine, new_parser, print_table, seconds
 
-from wordstill import db, distil
+from wordstill import db, distil, ingest
 from wordstill.db.connection import Connection, column, connect
 from wordstill.db.store import server_url
 
@@ -30,11 +31,17 @@ QUESTIONS = [
         "SELECT wordstill.expand(%(word)s, 'english', %(space)s)::text",
     )
 ]
+# A search reads the space as its thesaurus. `changes_left` tells an index's updates apart.
+SEARCH = """
+    SELECT ARRAY(SELECT (id, changes_left) FROM wordstill.space LEFT JOIN wordstill.search_index ON space_id = id
+                 WHERE published_at IS NOT NULL AND (name = %(space)s OR space_id = id) ORDER BY id)::text,
+           (SELECT array_agg((document_id, snippet))::text FROM wordstill.search(%(word)s))
+"""
 
 
 class Answer(NamedTuple):
     asked: tuple[str, str]
-    build: int
+    build: object
     text: str | None
     seconds: float
 
@@ -59,7 +66,7 @@ def search(url: str, words: list[str], number: int, upgraded: Event, stop: Event
     return answers
 
 
-def right_answers(connection: Connection, words: list[str]) -> set[tuple[tuple[str, str], int, str | None]]:
+def right_answers(connection: Connection, words: list[str]) -> set[tuple[object, ...]]:
     """What the present build answers while nothing is being written."""
     answers = (ask(connection, question, word) for question in QUESTIONS for word in words)
     return {(one.asked, one.build, one.text) for one in answers}
@@ -71,6 +78,16 @@ def replace_functions(connection: Connection, url: str) -> None:
     for function in column(connection, functions):
         connection.execute(f"COMMENT ON ROUTINE {function} IS NULL")
     db.upgrade(url)
+
+
+def change_index(store: db.Store, corpus: str, text: str, *, is_refit: bool) -> None:
+    """Add a document, and index it. A stored recipe that differs brings about a new fit."""
+    ingest.ingest_sql(store, f"SELECT md5({sql.quote(text)}) AS id, {sql.quote(text)} AS text", corpus=corpus)
+    if is_refit:
+        store.connection.execute(
+            "UPDATE wordstill.space SET recipe = recipe - 'rules' WHERE name ~ '.search$'"
+        )
+    distil.index(store, corpus)
 
 
 def main() -> None:
@@ -90,6 +107,9 @@ def main() -> None:
         try:
             time.sleep(3)
             print(f"Format {earlier} to {db.upgrade(url)} in {time.monotonic() - began - 3:.1f} s")
+            with db.open_store(url) as store:
+                corpus = distil.index(store).corpus
+            QUESTIONS.append(SEARCH)
             right |= right_answers(checker, words)  # A release may improve an answer.
             upgraded.set()
             idle.execute("BEGIN ISOLATION LEVEL REPEATABLE READ")
@@ -104,6 +124,8 @@ def main() -> None:
                     distil.combine(store, inputs, "weigh", name=SPACE, weights=weights, judge=0, replace=True)
                     writes.append(time.monotonic() - started)
                     right |= right_answers(checker, words)
+                    change_index(store, corpus, f"A note on {words[number]}.", is_refit=number % 3 == 2)
+                    right |= right_answers(checker, words)
             time.sleep(max(began + given.seconds - time.monotonic(), 0))
         finally:
             stop.set()
@@ -113,6 +135,7 @@ def main() -> None:
     print(f"{machine()}; {given.clients} clients for {time.monotonic() - began:.0f} s\n")
     row = {
         "look-ups": f"{len(answers):,}",
+        "searches among them": f"{sum(one.asked[0] == SEARCH for one in answers):,}",
         "builds seen": len({one.build for one in answers}),
         "empty": sum(not one.text for one in answers),
         "wrong": sum((one.asked, one.build, one.text) not in right for one in answers),

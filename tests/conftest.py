@@ -14,7 +14,7 @@ from warm_programs import CONSTANTS, warm_programs
 
 import support
 from wordstill import db, distil
-from wordstill.distil.encoder.defaults import PINNED_REVISIONS
+from wordstill.distil.encoder.defaults import ENGLISH_MODEL, ENGLISH_SEARCH_MODEL, PINNED_REVISIONS
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
@@ -166,8 +166,8 @@ def tiny_entailment_model(tiny_model):
 
 @pytest.fixture
 def tiny_hub(tiny_model, tmp_path, monkeypatch):
-    """Give commands a tiny model in place of the default one, and of BERT."""
-    for name in ["sentence-transformers/all-mpnet-base-v2", "google-bert/bert-base-uncased"]:
+    """Give commands a tiny model in place of the default ones, and of BERT."""
+    for name in [ENGLISH_MODEL, ENGLISH_SEARCH_MODEL, "google-bert/bert-base-uncased"]:
         cached = tmp_path / "hub" / f"models--{name.replace('/', '--')}"
         snapshot = cached / "snapshots" / PINNED_REVISIONS.get(name, "0" * 40)
         shutil.copytree(tiny_model(num_hidden_layers=5), snapshot)

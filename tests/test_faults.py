@@ -62,6 +62,7 @@ COMMANDS = [
     "query evaluate similarity --space main --data {folder}/pairs.tsv",
     "db backup {folder}/saved/trial.backup",
     "db upgrade",
+    "distil index --corpus toy --model {model} --precision fp32",
 ]
 ROUNDS = int(os.environ.get("WORDSTILL_FAULT_ROUNDS", len(COMMANDS)))
 DOCUMENTS = 250  # More than one batch, as the test sets it.
@@ -84,6 +85,8 @@ EXACT = [
     "SELECT space, word, neighbour, verdict FROM wordstill.verdicts",
     "SELECT DISTINCT space, task, metric FROM wordstill.evaluations",
     "SELECT count(*) FROM wordstill.proposal",
+    "SELECT key, documents FROM wordstill.indexed_word",
+    "SELECT count(*) FROM wordstill.passage",
     "SELECT count(*) FROM wordstill.space",
     "SELECT count(*) FROM wordstill.thesaurus_build",
     "SELECT count(*) FROM pg_tables WHERE schemaname = 'wordstill' AND tablename !~ '^vectors_[0-9]'",

@@ -89,27 +89,22 @@ def test_a_strategy_is_compared_with_pmi(follow, url, tmp_path):
     assert ">patterns<" in (tmp_path / "strategies.svg").read_text()
 
 
-def test_a_table_gets_a_ranked_search(follow, url):
-    with psycopg.connect(url) as connection:
+def test_a_table_gets_a_search_with_an_ordinary_role(follow, new_database, new_role):
+    admin, role = new_database("TEMPLATE template0"), new_role()
+    texts = [*invented_sentences(60), "Toy river boats.", "The old river boats are slow.", *SPELLINGS]
+    with psycopg.connect(admin) as connection:
+        connection.execute(blocks("guides/own-postgres.md", "sql")[0].replace("ada", role))
+        connection.execute(f"SET ROLE {role}")
         connection.execute("CREATE TABLE article (id integer PRIMARY KEY, title text, body text)")
-        texts = [
-            *invented_sentences(60),
-            "Boats, boats and more boats.",
-            "A long old river has one small boat.",
-            *SPELLINGS,
-        ]
         connection.cursor().executemany("INSERT INTO article VALUES (%s, NULL, %s)", list(enumerate(texts)))
-    assert "(3 rows)" in follow("search.md", url)
-    with psycopg.connect(url) as connection:
-        found = connection.execute(
-            "SELECT id, is_exact FROM search_articles('river''s \\ boats!')"
-        ).fetchall()
-        # The random model's loose neighbours may find more rows, and rank anywhere.
-        spelt = connection.execute(
-            "SELECT body, is_exact FROM search_articles('colour') JOIN article USING (id)"
+    printed = follow("search.md", url_with(admin, user=role))
+    assert re.findall(r"\((\d+) rows?\)", printed)[:3] == ["10", "1", "10"] and "(3 rows)" in printed
+    with psycopg.connect(url_with(admin, user=role)) as connection:
+        matching = "SELECT snippet FROM wordstill.search(%s, 100, 'articles') WHERE words && %s"
+        assert {text for (text,) in connection.execute(matching, ["colour", ["color", "colour"]])} == set(
+            SPELLINGS
         )
-        assert set(spelt) >= {(text, "colour" in text) for text in SPELLINGS}
-    assert found[0] == (61, True) and (60, False) in found
+        assert ("Toy river boats.",) in connection.execute(matching, ["watercraft", ["boats"]]).fetchall()
 
 
 def test_vectors_are_joined_to_a_users_table(follow, new_database, new_role, monkeypatch, capsys):

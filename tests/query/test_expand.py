@@ -186,17 +186,6 @@ def test_an_abbreviation_that_is_spelt_like_a_word_expands_only_in_capitals(judg
     assert names("WHO") == {"WHO"}
 
 
-def test_the_guides_function_ranks_by_a_stop_word_that_is_an_abbreviation(judged):
-    (function,) = re.findall(
-        r"CREATE FUNCTION.*?\n\$\$;", "".join(blocks("guides/search.md", "sh")), re.DOTALL
-    )
-    judged.connection.execute(
-        "CREATE TABLE article AS SELECT id, to_tsvector('english', body) AS words "
-        f"FROM (VALUES (1, 'Information technology'), (2, 'It rains')) AS given (id, body); {function}"
-    )
-    assert column(judged, "SELECT id FROM search_articles('IT')") == [1]
-
-
 MARKS = [*"'\\&|!()<->:*/@.,\n\x01é", *' -"' * 4, " or ", " OR ", "the ", "<b>", "a\\b", "o'neil", "3.5"]
 UNKNOWN = ["zebra ", "quagga", "okapi-like ", "Yaks "]
 KNOWN = [
@@ -243,8 +232,10 @@ def test_random_text_parses_as_in_postgresql_and_loses_no_match(judged, function
     check_texts()
 
 
-def test_the_guides_vector_search_fills_a_filtered_page_and_finds_nothing_for_unknown_words(judged):
-    (search,) = re.findall(r"(SET hnsw.*?;)(.*?;)", "".join(blocks("guides/search.md", "sh")), re.DOTALL)
+def test_the_documented_vector_search_fills_a_filtered_page_and_finds_nothing_for_unknown_words(judged):
+    (search,) = re.findall(
+        r"(SET hnsw.*?;)(.*?;)", "".join(blocks("reference/expansions.md", "sql")), re.DOTALL
+    )
     width = query.spaces(judged)[0]["dimensions"]
     judged.connection.execute(
         f"""CREATE TABLE article AS
