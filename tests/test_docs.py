@@ -18,7 +18,7 @@ def test_each_command_is_documented_with_exactly_its_own_options(program):
     commands = typer.main.get_command(import_module(f"wordstill.{program}.cli").app).commands
     documented = {}
     for name, row in re.findall(
-        rf"^\| `{program} (\w+)(.*)", PAGES[ROOT / "docs/reference/commands.md"], re.MULTILINE
+        rf"^\| `{program} ([\w-]+)(.*)", PAGES[ROOT / "docs/reference/commands.md"], re.MULTILINE
     ):
         documented.setdefault(name, {"--db"}).update(re.findall(r"[` ](--?[a-z][\w-]*)", row))
     documented.get("check", set()).discard("--db")  # It needs no store.

@@ -2,6 +2,7 @@
 
 import inspect
 import logging
+import re
 from collections.abc import Callable
 from contextlib import nullcontext
 from functools import wraps
@@ -138,6 +139,9 @@ class _Command(TyperCommand):
     """A command that refuses a repeated option, and whose help lists each group of options apart."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        if any(one.name == "text" and one.nargs == -1 for one in self.params):
+            # In a search, -white is text and no option. A space before it tells Typer so.
+            args = [re.sub(r"^-(?!-|h$|k\d*$)", " -", one) for one in args]
         _, _, given = self.make_parser(ctx).parse_args(list(args))
         for one in given:
             if given.count(one) > 1 and not one.multiple:  # Typer would keep the last value, in silence.

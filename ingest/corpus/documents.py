@@ -10,6 +10,7 @@ from uuid import UUID
 
 from wordstill.db.errors import InputError
 from wordstill.ingest import limits
+from wordstill.ingest.text.sentences import normalise
 from wordstill.ingest.text.tokens import Tokeniser
 
 MOST_RECORDS_NAMED = 10_000  # Further faulty records are only counted.
@@ -122,6 +123,11 @@ def sentence_hash(text: str) -> int:
 def digest(*parts: str) -> bytes:
     """Return a 16-byte hash of a sequence of strings."""
     return hashlib.blake2b("\0".join(parts).encode(errors="surrogatepass"), digest_size=16).digest()
+
+
+def stored_id(user_id: str) -> str:
+    """Return a document's id as it is stored and shown."""
+    return normalise(user_id[: limits.SENTENCE_CHARACTERS])
 
 
 def key_of(*parts: str) -> UUID:

@@ -15,7 +15,7 @@ from wordstill.db.connection import Connection, scalar
 from wordstill.db.corpora import Corpus
 from wordstill.ingest import limits
 from wordstill.ingest.corpus.departures import UNSEEN, retire
-from wordstill.ingest.corpus.documents import Document, Redirect, folded_title, key_of
+from wordstill.ingest.corpus.documents import Document, Redirect, folded_title, key_of, stored_id
 from wordstill.ingest.corpus.identities import Identified
 from wordstill.ingest.corpus.parsing import ParsedBatch
 from wordstill.ingest.text.blocks import last_token_id
@@ -168,8 +168,3 @@ class Loader:
 
 def _next_part(user_id: str) -> str:
     return re.sub(r"(?<=#)[0-9]+$", lambda number: str(int(number[0]) + 1), user_id)
-
-
-def stored_id(user_id: str) -> str:
-    """Return a document's id as it is stored and shown."""
-    return normalise(user_id[: limits.SENTENCE_CHARACTERS])

@@ -15,10 +15,9 @@ from wordstill.db.maintenance.versions import unlink_versions
 from wordstill.db.spaces import all_spaces
 from wordstill.db.store import Store
 from wordstill.db.vector_tables import drop_retired_tables
-from wordstill.ingest.corpus.documents import key_of
+from wordstill.ingest.corpus.documents import key_of, stored_id
 from wordstill.ingest.corpus.erased_verdicts import forgetting_verdicts
 from wordstill.ingest.corpus.index import index_corpus
-from wordstill.ingest.corpus.loader import stored_id
 
 
 def erase_documents(store: Store, corpus: str, ids: Iterable[str], *, dry_run: bool = False) -> Removal:

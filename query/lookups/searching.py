@@ -1,19 +1,81 @@
-"""Expand the text of a search, and turn a text into a vector."""
+"""Search a corpus, expand the text of a search, and turn a text into a vector."""
 
 from collections.abc import Iterable
+from os import PathLike
 from typing import Any
 
 from psycopg import errors
+from psycopg.types.json import Jsonb
 
 from wordstill.db import sqlfile
-from wordstill.db.connection import Connection, Row, column, rows, scalar
-from wordstill.db.errors import InputError
+from wordstill.db.connection import Connection, Row, column, rows, scalar, snapshot
+from wordstill.db.corpora import find_corpus
+from wordstill.db.errors import InputError, NotFound
 from wordstill.db.spaces import Space, require_vectors
 from wordstill.db.store import Store
+from wordstill.ingest.corpus.documents import stored_id
 from wordstill.query.lookups.filters import check_count
 from wordstill.query.lookups.headwords import reading
 
 LINES_TRIED = 12  # For each expansion.
+
+
+def search(
+    store: Store, text: str, k: int = 10, *, corpus: str | None = None, among: Iterable[object] | None = None
+) -> list[Row]:
+    """Return the `k` documents that best answer a search, from `among` these ids if any are given."""
+    if isinstance(among, str | bytes | PathLike):
+        raise InputError("`among` takes a list of document ids. To read a file, use ingest.read_ids(path).")
+    ids = None if among is None else [stored_id(_storable(str(one))) for one in among]
+    return _ask_index(store, "search", text, k, indexed_corpus(store, corpus), ids)
+
+
+def similar_documents(
+    store: Store, document_id: str | int, k: int = 10, *, corpus: str | None = None
+) -> list[Row]:
+    """Return the `k` documents that are most like one, as rows of a search."""
+    own, corpus = stored_id(_storable(str(document_id))), indexed_corpus(store, corpus)
+    found = _ask_index(store, "similar_documents", own, k, corpus)
+    if not found and not locate(store, corpus, [{"document_id": own}]):
+        cause = f"The index of {corpus} has no document with the id {own!r}. If it is new or changed, run:"
+        raise NotFound(cause, command=["distil", "index", "--corpus", corpus])
+    return found
+
+
+def suggest(store: Store, text: str, k: int = 10, *, corpus: str | None = None) -> list[Row]:
+    """Return `k` completions of a search that is being typed, the commonest first."""
+    return _ask_index(store, "suggest", text, k, indexed_corpus(store, corpus))
+
+
+def indexed_corpus(store: Store, corpus: str | None) -> str:
+    """Return the name of the corpus that a search reads, or raise an error if it has no index."""
+    name = (
+        "SELECT corpus.name FROM wordstill.find_index(%s) JOIN wordstill.space ON space.id = space_id "
+        "JOIN wordstill.corpus ON corpus.id = corpus_id"
+    )
+    try:
+        with snapshot(store.connection):
+            return str(scalar(store.connection, name, [corpus and _storable(corpus)]))
+    except errors.UndefinedObject:
+        command = ["distil", "index", "--corpus", name := find_corpus(store.connection, corpus).name]
+        raise NotFound(f"The corpus {name} has no search index. This builds one:", command=command) from None
+
+
+def locate(store: Store, corpus: str, results: list[Row]) -> dict[str, int]:
+    """Map those results' documents that the index has to the ids of the sentences that are their snippets."""
+    values = {"corpus": corpus, "results": Jsonb(results)}
+    found = sqlfile.load(__file__, "locate_snippets").run(store.connection, values)
+    return {row["document_id"]: row["sentence_id"] for row in found}
+
+
+def _ask_index(store: Store, function: str, text: str, k: int, *more: object) -> list[Row]:
+    """Return the rows of one of the SQL functions that read a search index."""
+    call = f"SELECT * FROM wordstill.{function}(%s, %s::integer{', %s' * len(more)})"
+    try:
+        with snapshot(store.connection):
+            return rows(store.connection, call, [_storable(text), k, *more])
+    except errors.DataError as error:  # Any text is safe, which leaves `k`.
+        raise InputError(f"Cannot list {k!r} rows: {error.diag.message_primary}. Give another -k.") from error
 
 
 def expansions(store: Store, text: str, *, space: str | None = None) -> list[Row]:
