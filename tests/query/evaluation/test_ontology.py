@@ -82,8 +82,9 @@ def test_files_that_are_no_ontology(write):
 
 
 @pytest.mark.skipif(not ECONOMY.exists(), reason="needs the published benchmarks")
-def test_derived_labels_and_edges_are_the_published_ones():
-    part = rules._parts(ECONOMY)["train", 1]
-    published = part.read()
-    del part.files["predicate_label.tsv"]
-    assert part.read() == published
+def test_derived_labels_and_edges_are_the_published_ones(monkeypatch):
+    published, files = rules._parts(ECONOMY)["train", 1], rules._contents(ECONOMY)
+    unlabelled = {name: files[name] for name in files if not name.endswith("predicate_label.tsv")}
+    assert len(unlabelled) < len(files)
+    monkeypatch.setattr(rules, "_contents", lambda path: unlabelled)
+    assert rules._parts(ECONOMY)["train", 1] == published
