@@ -60,7 +60,7 @@ def index(
     name = corpus[: LONGEST_NAME - len(SUFFIX)] + SUFFIX
     with claim_spaces(connection, [name]), steady_corpus(connection, corpus) as found:
         earlier = _earlier_index(connection, name, found)
-        encoder, recipe = _prepare(store, _find_model(model, found, earlier), found, device, precision)
+        encoder, recipe = prepare(store, choose_model(model, found, earlier), found, device, precision)
         values = {"corpus": found.id, "space": earlier.id if earlier else None, "encoder": encoder.encoder_id}
         (listed,) = sqlfile.load(__file__, "list_changes").run(connection, values, binary=True)
         current, new, departed = listed["current"], listed["new"], listed["departed"]
@@ -90,7 +90,7 @@ def _earlier_index(connection: Connection, name: str, corpus: Corpus) -> Space |
     return earlier
 
 
-def _find_model(name: str | None, corpus: Corpus, earlier: Space | None) -> ModelFiles:
+def choose_model(name: str | None, corpus: Corpus, earlier: Space | None) -> ModelFiles:
     """Find the model that is named, or else the index's own, or else the default for the language."""
     if name is None and earlier and earlier.recipe.settings["language"] == corpus.language:
         revision = str(earlier.recipe.model_revision).partition("+")[0]
@@ -100,7 +100,7 @@ def _find_model(name: str | None, corpus: Corpus, earlier: Space | None) -> Mode
     return files
 
 
-def _prepare(
+def prepare(
     store: Store, files: ModelFiles, corpus: Corpus, device: str, precision: str
 ) -> tuple[TokenVectors, StoredRecipe]:
     """Return the encoder, which loads its model only when needed, and the recipe of the index's space."""

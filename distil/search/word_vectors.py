@@ -30,7 +30,7 @@ def distil_words(model: TokenVectors, space_id: int) -> tuple[list[int], Vectors
     if not (passages := sqlfile.load(__file__, "read_passages").run(connection, values, binary=True)):
         return [], Vectors([], np.zeros((0, 0), np.float32))
     targets = decode_halfvecs([passage["sent"] for passage in passages])
-    bare = _encode_words(model, words, targets.shape[1])
+    bare = encode_texts(model, words, targets.shape[1], "words")
     is_known = bare.any(axis=1)
     targets -= _centre(model, space_id, "passage_centre", targets)
     bare[is_known] -= _centre(model, space_id, "word_centre", bare[is_known])
@@ -40,15 +40,15 @@ def distil_words(model: TokenVectors, space_id: int) -> tuple[list[int], Vectors
     return ids, Vectors(words, importance * (fitted + BARE_WORD_WEIGHT * unit(bare)))
 
 
-def _encode_words(model: TokenVectors, words: list[str], width: int) -> Matrix:
-    """Return the model's unit vector for each word alone, or zeros if it knows no piece of it."""
-    vectors = np.zeros((len(words), width), np.float32)
-    targets = [{"row": row, "text": word, "start": 0, "end": len(word)} for row, word in enumerate(words)]
+def encode_texts(model: TokenVectors, texts: list[str], width: int, kind: str) -> Matrix:
+    """Return the model's unit vector for each text alone, or zeros if it knows no piece of it."""
+    vectors = np.zeros((len(texts), width), np.float32)
+    targets = [{"row": row, "text": text, "start": 0, "end": len(text)} for row, text in enumerate(texts)]
 
     def read(size: int) -> Iterator[list[Row]]:
         return (targets[start : start + size] for start in range(0, len(targets), size))
 
-    with progress("Encoding", len(words), "words") as advance:
+    with progress("Encoding", len(texts), kind) as advance:
         for rows, batch in model.encode_reads(read):
             vectors[[rows[index]["row"] for index in batch.targets]] = unit(batch.vectors[0])
             advance(len(batch.targets))

@@ -10,8 +10,6 @@ from wordstill.ingest.text.engine_tokens import Tokens
 from wordstill.query.evaluation.statistics import Scores
 
 K1, B = 1.2, 0.75
-# RM3's settings were the best of a grid on Cranfield, MED and CISI: see training/fit_expansions.py.
-FEEDBACK_DOCUMENTS, FEEDBACK_TERMS, QUERY_SHARE = 5, 20, 0.7
 
 Alternatives = Mapping[Tokens, float]  # What a rule puts in the place of a term, with the weights.
 Rules = Mapping[Tokens, Alternatives]
@@ -66,13 +64,10 @@ class Index:
         return sum(scores, np.zeros(len(self._lengths)))
 
     def score_with_feedback(
-        self,
-        tokens: Tokens,
-        documents: int = FEEDBACK_DOCUMENTS,
-        terms: int = FEEDBACK_TERMS,
-        query_share: float = QUERY_SHARE,
+        self, tokens: Tokens, documents: int = 5, terms: int = 20, query_share: float = 0.7
     ) -> Scores:
         """Score by RM3: the query, mixed with the likeliest terms of its best documents."""
+        # The defaults were the best of a grid on Cranfield, MED and CISI: see training/fit_expansions.py.
         first = self.score_query(tokens, {})
         best = np.argsort(-first, kind="stable")[: min(documents, np.count_nonzero(first))]
         if not len(best):

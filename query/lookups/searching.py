@@ -26,7 +26,7 @@ def search(
     """Return the `k` documents that best answer a search, from `among` these ids if any are given."""
     if isinstance(among, str | bytes | PathLike):
         raise InputError("`among` takes a list of document ids. To read a file, use ingest.read_ids(path).")
-    ids = None if among is None else [stored_id(_storable(str(one))) for one in among]
+    ids = None if among is None else [stored_id(storable(str(one))) for one in among]
     return _ask_index(store, "search", text, k, indexed_corpus(store, corpus), ids)
 
 
@@ -34,7 +34,7 @@ def similar_documents(
     store: Store, document_id: str | int, k: int = 10, *, corpus: str | None = None
 ) -> list[Row]:
     """Return the `k` documents that are most like one, as rows of a search."""
-    own, corpus = stored_id(_storable(str(document_id))), indexed_corpus(store, corpus)
+    own, corpus = stored_id(storable(str(document_id))), indexed_corpus(store, corpus)
     found = _ask_index(store, "similar_documents", own, k, corpus)
     if not found and not locate(store, corpus, [{"document_id": own}]):
         cause = f"The index of {corpus} has no document with the id {own!r}. If it is new or changed, run:"
@@ -55,7 +55,7 @@ def indexed_corpus(store: Store, corpus: str | None) -> str:
     )
     try:
         with snapshot(store.connection):
-            return str(scalar(store.connection, name, [corpus and _storable(corpus)]))
+            return str(scalar(store.connection, name, [corpus and storable(corpus)]))
     except errors.UndefinedObject:
         command = ["distil", "index", "--corpus", name := find_corpus(store.connection, corpus).name]
         raise NotFound(f"The corpus {name} has no search index. This builds one:", command=command) from None
@@ -73,7 +73,7 @@ def _ask_index(store: Store, function: str, text: str, k: int, *more: object) ->
     call = f"SELECT * FROM wordstill.{function}(%s, %s::integer{', %s' * len(more)})"
     try:
         with snapshot(store.connection):
-            return rows(store.connection, call, [_storable(text), k, *more])
+            return rows(store.connection, call, [storable(text), k, *more])
     except errors.DataError as error:  # Any text is safe, which leaves `k`.
         raise InputError(f"Cannot list {k!r} rows: {error.diag.message_primary}. Give another -k.") from error
 
@@ -85,7 +85,7 @@ def expansions(store: Store, text: str, *, space: str | None = None) -> list[Row
     """
     with reading(store.connection, space) as found:
         listed = "SELECT * FROM wordstill.expansions(%s, %s)"
-        return rows(store.connection, listed, [_storable(text), require_expansions(found).name])
+        return rows(store.connection, listed, [storable(text), require_expansions(found).name])
 
 
 def found_by_expansions(store: Store, text: str, n: int = 2, *, space: str | None = None) -> list[Row]:
@@ -97,7 +97,7 @@ def found_by_expansions(store: Store, text: str, n: int = 2, *, space: str | Non
     with reading(connection, space) as found:
         if require_expansions(found).corpus is None:
             return []
-        values = {"text": _storable(text), "name": found.name, "language": language_of(connection, found)}
+        values = {"text": storable(text), "name": found.name, "language": language_of(connection, found)}
         counts = {"space": found.id, "n": check_count("n", n), "sample": max(LINES_TRIED, n)}
         return sqlfile.load(__file__, "found_by_expansions").run(connection, values | counts)
 
@@ -107,7 +107,7 @@ def websearch(store: Store, text: str, config: str | None = None, *, space: str 
     parsed = "SELECT wordstill.websearch(%s, coalesce(%s::regconfig, get_current_ts_config()), %s)::text"
     try:
         with reading(store.connection, space) as found:
-            values = [_storable(text), config, require_expansions(found).name]
+            values = [storable(text), config, require_expansions(found).name]
             return str(scalar(store.connection, parsed, values))
     except (errors.UndefinedObject, errors.InvalidName) as error:
         raise InputError(f"No text search configuration is named {config!r}. Try 'english'.") from error
@@ -118,7 +118,7 @@ def embed(store: Store, text: str | Iterable[str], *, space: str | None = None) 
 
     Several texts give an array with a row for each, of zeros for a text with no known term.
     """
-    texts = [_storable(one) for one in ([text] if isinstance(text, str) else text)]
+    texts = [storable(one) for one in ([text] if isinstance(text, str) else text)]
     with reading(store.connection, space) as found:
         embedded = "SELECT wordstill.embed(unnest(%b::text[]), %s)::real[]"
         vectors = column(store.connection, embedded, [texts, require_vectors(found).name])
@@ -146,7 +146,7 @@ def language_of(connection: Connection, space: Space) -> str:
     return str(own or (space.judging or {}).get("language") or "en")
 
 
-def _storable(text: str) -> str:
+def storable(text: str) -> str:
     """Return the text without what PostgreSQL cannot hold: NULs, and halves of surrogate pairs."""
     if not isinstance(text, str):
         raise InputError(f"{text!r} is not text. Give a string, or leave it out.")
