@@ -1,6 +1,6 @@
 """Combine a language model's spaces with a corpus's, by Bayes' rule. The default recipe ends with `weigh`.
 
-That also gives the corpus more weight in the field's own words. A word that a corpus uses far more than
+`weigh` also gives the corpus more weight in the field's own words. A word that a corpus uses far more than
 general language does is mostly a term of its field, and often has a meaning of its own there: heap, page,
 vacuum. A word that the model does not know at all is found as in `grounding`.
 """

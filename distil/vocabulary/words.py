@@ -190,7 +190,7 @@ def store_terms(connection: Connection, corpus: Corpus, terms: Sequence[Term]) -
 
 
 class SpellingFinder:
-    """Finds spellings as sequences of folded tokens. Of two with the same tokens, it finds the first."""
+    """Finds spellings in any case, as sequences of folded tokens. Of two that are equal, the first wins."""
 
     def __init__(self, reader: CorpusReader, spellings: Iterable[str]) -> None:
         corpus, tokens = reader.corpus, reader.folded_tokens
