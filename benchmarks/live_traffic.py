@@ -33,7 +33,8 @@ QUESTIONS = [
 ]
 # A search reads the space as its thesaurus. `changes_left` tells an index's updates apart.
 SEARCH = """
-    SELECT ARRAY(SELECT (id, changes_left) FROM wordstill.space LEFT JOIN wordstill.search_index ON space_id = id
+    SELECT ARRAY(SELECT (id, changes_left)
+                 FROM wordstill.space LEFT JOIN wordstill.search_index ON space_id = id
                  WHERE published_at IS NOT NULL AND (name = %(space)s OR space_id = id) ORDER BY id)::text,
            (SELECT array_agg((document_id, snippet))::text FROM wordstill.search(%(word)s))
 """

@@ -1,7 +1,8 @@
 -- Take :documents out of the search index of :space once they are uncounted, with the words that only they had.
 -- The space's vectors are in :table. A stem that loses its headword gets another in the next `distil index`.
 WITH gone AS (
-    DELETE FROM wordstill.indexed_document WHERE space_id = :space AND document_id = ANY (:documents::bigint[]) RETURNING document_id, stems
+    DELETE FROM wordstill.indexed_document WHERE space_id = :space AND document_id = ANY (:documents::bigint[])
+    RETURNING document_id, stems
 )
 UPDATE wordstill.indexed_stem SET (best_documents, best_weights) = (
     SELECT coalesce(array_agg(document_id), '{}'), coalesce(array_agg(weight), '{}')

@@ -5,7 +5,8 @@ CREATE OR REPLACE FUNCTION wordstill.filter_candidates(
 LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
 #variable_conflict use_column
 DECLARE
-    needed CONSTANT integer[] := (SELECT array_agg(stem_id) FROM unnest(phrases) AS phrase, wordstill.query_words($1, phrase));
+    needed CONSTANT integer[] := (
+        SELECT array_agg(stem_id) FROM unnest(phrases) AS phrase, wordstill.query_words($1, phrase));
     allowed bigint[];
 BEGIN
     FOR round IN 1..2 LOOP
@@ -17,8 +18,9 @@ BEGIN
                 GROUP BY text, is_wanted
             )
             SELECT candidate FROM (SELECT DISTINCT unnest(candidates)) AS listed (candidate),
-                 LATERAL (SELECT * FROM wordstill.indexed_document WHERE space_id = $1 AND document_id = candidate LIMIT 1) AS own
-            WHERE (among IS NULL OR round = 2 OR user_id = ANY (among))
+                 LATERAL (SELECT * FROM wordstill.indexed_document
+                          WHERE space_id = $1 AND document_id = candidate LIMIT 1) AS own
+            WHERE (among IS NULL OR round = 2 OR user_id IN (SELECT unnest(among)))
               AND NOT EXISTS (SELECT FROM rule WHERE is_wanted <> EXISTS (SELECT FROM wordstill.find_phrase(stems, phrase)))
               AND (SELECT retired_in IS NULL FROM wordstill.document WHERE id = candidate));
         EXIT WHEN round = 2 OR cardinality(allowed) >= greatest(k, 100) OR among IS NULL AND needed IS NULL;
@@ -28,7 +30,8 @@ BEGIN
         ELSE
             candidates := ARRAY(
                 SELECT document_id FROM unnest(among) AS id,
-                       LATERAL (SELECT * FROM wordstill.indexed_document WHERE user_id = id OFFSET 0) AS own WHERE space_id = $1);
+                       LATERAL (SELECT * FROM wordstill.indexed_document WHERE user_id = id OFFSET 0) AS own
+                WHERE space_id = $1);
         END IF;
     END LOOP;
     RETURN allowed;

@@ -18,7 +18,8 @@ BEGIN
         IF NOT FOUND AND length($2) > 6 THEN
             RETURN QUERY
             SELECT DISTINCT ARRAY[stem_id], documents, slip * second_slip
-            FROM unnest((wordstill.slips_of($2))[2:length($2)]) AS shorter, wordstill.near_words($1, shorter) WHERE is_one_slip;
+            FROM unnest((wordstill.slips_of($2))[2:length($2)]) AS shorter, wordstill.near_words($1, shorter)
+            WHERE is_one_slip;
         END IF;
         RETURN QUERY
         SELECT ARRAY[head.stem_id, tail.stem_id], least(head.documents, tail.documents),

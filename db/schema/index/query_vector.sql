@@ -1,5 +1,6 @@
 -- Returns the sum of the vectors of weighted stems, scaled to length 1. NULL if none of them has one.
-CREATE OR REPLACE FUNCTION wordstill.query_vector(space_id integer, stem_ids integer[], weights float8[], OUT meaning halfvec)
+CREATE OR REPLACE FUNCTION wordstill.query_vector(
+    space_id integer, stem_ids integer[], weights float8[], OUT meaning halfvec)
 LANGUAGE plpgsql STABLE PARALLEL SAFE SET search_path FROM CURRENT AS $$
 DECLARE
     headwords CONSTANT text[] := ARRAY(SELECT (SELECT headword FROM wordstill.indexed_stem WHERE id = stem_id)

@@ -7,34 +7,38 @@ RETURNS TABLE (document wordstill.document, passage int4range, word_score float8
 LANGUAGE plpgsql STABLE PARALLEL SAFE SET search_path FROM CURRENT AS $$
 DECLARE
     encoder CONSTANT integer := (SELECT encoder_id FROM wordstill.space WHERE id = index.space_id);
-    trust CONSTANT float8 := 0.6 * ln(1 + word_count);
+    words_share CONSTANT float8 := 1 / (1 + 0.6 * ln(1 + word_count));
+    average float8 := inner_product(index.passage_centre, meaning);
     pool record;
-    by_meaning float8[];
+    feedback halfvec;
 BEGIN
     SELECT array_agg(id) AS ids, array_agg(sentences) AS passages, array_agg(embedding) AS embeddings,
            wordstill.standardise(array_agg(bm25)) AS by_words,
-           wordstill.standardise(array_agg(nearness - (SELECT inner_product(index.passage_centre, meaning)))) AS by_meaning
+           wordstill.standardise(array_agg(nearness - average)) AS by_meaning
     INTO pool
     FROM (SELECT DISTINCT unnest(candidates) ORDER BY 1) AS listed (id)
     CROSS JOIN LATERAL (SELECT inner_product(weights, $3) AS bm25 FROM wordstill.indexed_document
                         WHERE space_id = index.space_id AND document_id = id LIMIT 1) AS indexed
-    LEFT JOIN LATERAL (
-        SELECT int4range(first_sentence, last_sentence, '[]') AS sentences, embedding, inner_product(embedding, meaning) AS nearness
-        FROM wordstill.passage WHERE document_id = id AND encoder_id = encoder ORDER BY nearness DESC LIMIT 1) AS best ON true;
+    LEFT JOIN LATERAL (SELECT int4range(first_sentence, last_sentence, '[]') AS sentences, embedding,
+                              inner_product(embedding, meaning) AS nearness
+                       FROM wordstill.passage WHERE document_id = id AND encoder_id = encoder
+                       ORDER BY nearness DESC LIMIT 1) AS best ON true;
 
-    SELECT meaning + wordstill.scaled(l2_normalize(sum(
-               wordstill.scaled(embedding - index.passage_centre, exp(5 * (score - 1)))))::halfvec, 0.8)::halfvec
-    INTO meaning
-    FROM (SELECT pool.embeddings[place] AS embedding, score FROM (
-              SELECT place, (pool.by_words[place] + trust * pool.by_meaning[place]) / (1 + trust) AS score
-              FROM generate_subscripts(pool.ids, 1) AS place ORDER BY score DESC, place LIMIT 10) AS best) AS leaders;
-    by_meaning := wordstill.standardise(ARRAY(
-        SELECT inner_product(unnest(pool.embeddings), meaning) - (SELECT inner_product(index.passage_centre, meaning))));
+    -- A document that clearly leads gives nearly all of the feedback.
+    SELECT l2_normalize(sum(wordstill.scaled(pool.embeddings[place] - index.passage_centre, exp(5 * (score - 1)))))
+    INTO feedback
+    FROM (SELECT place, words_share * pool.by_words[place] + (1 - words_share) * pool.by_meaning[place] AS score
+          FROM generate_subscripts(pool.ids, 1) AS place ORDER BY score DESC, place LIMIT 10) AS leaders;
+    meaning := meaning + wordstill.scaled(feedback, 0.8)::halfvec;
+    average := inner_product(index.passage_centre, meaning);
+    pool.by_meaning := wordstill.standardise(ARRAY(SELECT inner_product(unnest(pool.embeddings), meaning) - average));
 
     RETURN QUERY
-    SELECT live, sentences, by_word / (1 + trust), by_vector * trust / (1 + trust)
-    FROM (SELECT * FROM unnest(pool.ids, pool.passages, pool.by_words, by_meaning) AS scored (id, sentences, by_word, by_vector)
-          ORDER BY by_word + trust * by_vector DESC, id OFFSET 0) AS ranked,
-         LATERAL (SELECT own FROM wordstill.document AS own WHERE id = ranked.id AND retired_in IS NULL LIMIT 1) AS found (live)
+    SELECT live, sentences, of_words, of_meaning
+    FROM (SELECT id, sentences, words_share * by_words AS of_words, (1 - words_share) * by_meaning AS of_meaning
+          FROM unnest(pool.ids, pool.passages, pool.by_words, pool.by_meaning) AS scored (id, sentences, by_words, by_meaning)
+          ORDER BY words_share * by_words + (1 - words_share) * by_meaning DESC, id OFFSET 0) AS ranked,
+         LATERAL (SELECT own FROM wordstill.document AS own
+                  WHERE id = ranked.id AND retired_in IS NULL LIMIT 1) AS found (live)
     LIMIT k;
 END $$;

@@ -1,8 +1,9 @@
 -- Returns the `k` documents of a corpus that best answer a search, from among the ids `among` if those are given.
-CREATE OR REPLACE FUNCTION wordstill.search(text text, k integer DEFAULT 10, corpus text DEFAULT NULL, among text[] DEFAULT NULL)
+CREATE OR REPLACE FUNCTION wordstill.search(
+    text text, k integer DEFAULT 10, corpus text DEFAULT NULL, among text[] DEFAULT NULL)
 RETURNS TABLE (rank integer, document_id text, title text, score real, snippet text,
                matches integer[], words text[], word_score real, meaning_score real)
-LANGUAGE plpgsql STABLE PARALLEL SAFE ROWS 10 SET search_path FROM CURRENT SET client_min_messages = warning
+LANGUAGE plpgsql STABLE ROWS 10 SET search_path FROM CURRENT SET client_min_messages = warning
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
 DECLARE
     index CONSTANT wordstill.search_index := wordstill.find_index(corpus);
@@ -19,7 +20,8 @@ BEGIN
     INTO asked FROM wordstill.weigh_query(index, typed.wanted, is_open => typed.wanted !~ '[\s"”»?!.]$') AS own;
     IF asked.stem_ids IS NULL THEN RETURN; END IF;
     meaning := wordstill.query_vector(index.space_id, asked.stem_ids, asked.weights);
-    candidates := wordstill.find_candidates(index.space_id, asked.stem_ids, asked.weights, asked.plain, meaning, depth);
+    candidates := wordstill.find_candidates(
+        index.space_id, asked.stem_ids, asked.weights, asked.plain, asked.sparse, meaning, depth);
     IF is_filtered THEN
         candidates := wordstill.filter_candidates(index.space_id, candidates, typed.phrases, typed.excluded, among, k);
     END IF;

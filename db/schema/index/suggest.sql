@@ -25,11 +25,13 @@ BEGIN
             SELECT context, NULL::integer, 1, 400 WHERE NOT is_open
             UNION ALL
             (SELECT context || stem_id, id, CASE WHEN before = 0 THEN greatest(documents / 50.0, 1) ELSE 1 END, 50
-             FROM wordstill.indexed_word WHERE is_open AND space_id = index.space_id AND key >= prefix AND key < prefix || chr(1114111)
+             FROM wordstill.indexed_word
+             WHERE is_open AND space_id = index.space_id AND key >= prefix AND key < prefix || chr(1114111)
              ORDER BY documents DESC, id LIMIT 2 * k + 40 * before)
         ), used AS (
             SELECT words[place:place + extra] AS word_ids, stems[place + extra] AS last_stem, max(weight) AS weight,
-                   min((SELECT hash FROM wordstill.sentence WHERE id = first_sentence_id + width_bucket(place, starts) - 1)) AS hash
+                   min((SELECT hash FROM wordstill.sentence
+                        WHERE id = first_sentence_id + width_bucket(place, starts) - 1)) AS hash
             FROM anchor,
                  LATERAL (SELECT * FROM wordstill.indexed_document
                           WHERE stems @> phrase AND (word_id = ANY (words)) IS NOT FALSE

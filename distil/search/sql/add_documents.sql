@@ -55,22 +55,26 @@ FROM (SELECT document_id, id, bool_and(is_pair) AS is_pair, count(*)::float8 AS 
 ANALYZE numbered (document_id), weighed (document_id, id, is_pair);
 
 INSERT INTO wordstill.indexed_document
-SELECT id, :space, user_id, wordstill.as_sparse(features, weights), starts, coalesce(stems, '{}'), coalesce(words, '{}')
+SELECT id, :space, user_id, wordstill.as_sparse(features, weights),
+       starts, coalesce(stems, '{}'), coalesce(words, '{}')
 FROM wordstill.document
 LEFT JOIN (SELECT document_id AS id, array_agg(weighed.id ORDER BY is_pair, weight DESC, weighed.id) AS features,
                   array_agg(weight ORDER BY is_pair, weight DESC, weighed.id) AS weights
            FROM weighed GROUP BY document_id) AS sparse USING (id)
 LEFT JOIN (SELECT document_id AS id, array_agg(stem_id ORDER BY place) AS stems, array_agg(word_id ORDER BY place) AS words
            FROM numbered GROUP BY document_id) AS running USING (id)
-JOIN (SELECT document_id AS id, array_agg(start ORDER BY sentence_id) AS starts FROM cut GROUP BY document_id) AS opening USING (id)
+JOIN (SELECT document_id AS id, array_agg(start ORDER BY sentence_id) AS starts
+      FROM cut GROUP BY document_id) AS opening USING (id)
 ORDER BY id;
 
 -- A stem keeps the postings with the greatest weights, as many as a search can ask for.
 UPDATE wordstill.indexed_stem SET (best_documents, best_weights) = (
     SELECT array_agg(document_id), array_agg(weight)
-    FROM (SELECT * FROM unnest(best_documents || added.documents, best_weights || added.weights) AS posting (document_id, weight)
+    FROM (SELECT *
+          FROM unnest(best_documents || added.documents, best_weights || added.weights) AS posting (document_id, weight)
           ORDER BY weight DESC, document_id LIMIT 1000) AS best)
-FROM (SELECT id, array_agg(document_id) AS documents, array_agg(weight) AS weights FROM weighed WHERE NOT is_pair GROUP BY id) AS added
+FROM (SELECT id, array_agg(document_id) AS documents, array_agg(weight) AS weights
+      FROM weighed WHERE NOT is_pair GROUP BY id) AS added
 WHERE indexed_stem.id = added.id;
 
 DROP TABLE cut, used, spelt, new_word, numbered, weighed

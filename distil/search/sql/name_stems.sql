@@ -5,7 +5,8 @@ WITH named AS (
     FROM unnest(:stems::integer[], :headwords::text[]) AS given (id, headword) WHERE indexed_stem.id = given.id
     RETURNING given.headword, documents
 )
-INSERT INTO wordstill.space_word (space_id, word, frequency, is_private) SELECT :space, headword, documents, documents < 2 AND :is_large FROM named;
+INSERT INTO wordstill.space_word (space_id, word, frequency, is_private)
+SELECT :space, headword, documents, documents < 2 AND :is_large FROM named;
 
 INSERT INTO wordstill.space_alias (space_id, alias, word, is_private)
 SELECT :space, spelling, headword, documents < 2 AND :is_large
