@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain
+from typing import Any
 
 from wordstill.db.errors import InputError
 from wordstill.ingest.corpus.documents import Document, Redirect, Source, digest
-from wordstill.ingest.files.streams import Item, read_ahead
 
 BATCH_CHARACTERS = 1_500_000
 BATCH_ITEMS = 2_000
@@ -32,8 +33,10 @@ class Batcher:
     def __init__(self, sources: Iterable[Source], limit: int | None) -> None:
         self.limit = limit
         self.failures: list[InputError] = []
-        start, self.batches = read_ahead(self._read(sources), 1, lambda batch: len(batch.documents))
-        self.first = start[-1] if start else None
+        start, unread = list[Batch](), self._read(sources)
+        while not (start and start[-1].documents) and (batch := next(unread, None)):
+            start.append(batch)
+        self.first, self.batches = start[-1] if start else None, chain(start, unread)
 
     def _read(self, sources: Iterable[Source]) -> Iterator[Batch]:
         """Yield the batches of each source in turn, until the limit is reached."""
@@ -62,7 +65,7 @@ class Batcher:
                 return
 
 
-def _until_failure(items: Iterable[Item], failures: list[InputError]) -> Iterator[Item]:
+def _until_failure(items: Iterable[Any], failures: list[InputError]) -> Iterator[Any]:
     try:
         yield from items
     except InputError as error:

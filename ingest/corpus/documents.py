@@ -11,7 +11,6 @@ from uuid import UUID
 from wordstill.db.errors import InputError
 from wordstill.ingest import limits
 from wordstill.ingest.text.sentences import normalise
-from wordstill.ingest.text.tokens import Tokeniser
 
 MOST_RECORDS_NAMED = 10_000  # Further faulty records are only counted.
 
@@ -133,8 +132,3 @@ def stored_id(user_id: str) -> str:
 def key_of(*parts: str) -> UUID:
     """Return their digest as it is stored."""
     return UUID(bytes=digest(*parts))
-
-
-def folded_title(title: str, tokeniser: Tokeniser) -> str:
-    """Return a title as titles are compared: folded, with spaces for underscores, and cut to the limit."""
-    return tokeniser.fold(title.replace("_", " "))[: limits.TITLE_CHARACTERS]

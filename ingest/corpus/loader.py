@@ -15,7 +15,7 @@ from wordstill.db.connection import Connection, scalar
 from wordstill.db.corpora import Corpus
 from wordstill.ingest import limits
 from wordstill.ingest.corpus.departures import UNSEEN, retire
-from wordstill.ingest.corpus.documents import Document, Redirect, folded_title, key_of, stored_id
+from wordstill.ingest.corpus.documents import Document, Redirect, key_of, stored_id
 from wordstill.ingest.corpus.identities import Identified
 from wordstill.ingest.corpus.parsing import ParsedBatch
 from wordstill.ingest.text.blocks import last_token_id
@@ -89,9 +89,13 @@ class Loader:
         title = normalise(document.title[: limits.TITLE_CHARACTERS])
         return [
             *(*place, self.corpus.id, self.corpus.revision + 1, item.key, item.digest, document.path_key),
-            *(stored_id(document.user_id), title, folded_title(title, self.tokeniser)),
+            *(stored_id(document.user_id), title, self._folded(title)),
             *(document.path, document.score, Jsonb(skipped) if skipped else None),
         ]
+
+    def _folded(self, title: str) -> str:
+        """Return a title as titles are compared: folded, with spaces for underscores, and cut short."""
+        return self.tokeniser.fold(title.replace("_", " "))[: limits.TITLE_CHARACTERS]
 
     def retire_emptied(self, documents: list[Document]) -> None:
         """Retire the stored versions of documents that now have no text, with any later parts."""
@@ -151,7 +155,7 @@ class Loader:
             "DO UPDATE SET target = excluded.target WHERE old.target <> excluded.target",
             [
                 self.corpus.id,
-                [folded_title(title, self.tokeniser) for title in targets],
+                [self._folded(title) for title in targets],
                 list(targets),
                 list(targets.values()),
             ],

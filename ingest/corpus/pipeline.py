@@ -29,6 +29,10 @@ from wordstill.ingest.text import languages, unspaced
 
 EXAMPLES = 8  # The sentences that a dry run shows.
 
+_NEW_CORPUS = (
+    "INSERT INTO wordstill.corpus (name, kind, language, rules) "
+    "VALUES (%(name)s, %(kind)s, %(language)s, %(rules)s) RETURNING id"
+)
 _TOTALS = "SELECT documents, sentences, words, skipped FROM wordstill.corpora WHERE corpus = %s"
 _LEAVING = f"""
     SELECT count(*) FROM wordstill.document WHERE corpus_id = %s AND retired_in IS NULL AND sentences > 0
@@ -69,7 +73,8 @@ def ingest_sources(
         corpus = _corpus_for(connection, name, language, batcher.first, fresh)
         if dry_run:
             return _preview(connection, parse, corpus, batcher, count_departures=sync or fresh)
-        corpus = _stored(connection, corpus)
+        if not corpus.id:
+            corpus = replace(corpus, id=scalar(connection, _NEW_CORPUS, vars(corpus)))
         loader, ledger = Loader(connection, corpus), Ledger()
         identities = Identities(connection, corpus, is_whole_input=fresh or sync)
         if fresh or sync:
@@ -130,15 +135,6 @@ def prose_sample(documents: list[Document], extract: Extractor) -> str:
         for part in clipped
     )
     return " ".join(text[: 30_000 // len(chosen)] for text in prose).strip()
-
-
-def _stored(connection: Connection, corpus: Corpus) -> Corpus:
-    """Store a corpus if it is new, and return it with its id."""
-    if corpus.id:
-        return corpus
-    insert = "INSERT INTO wordstill.corpus (name, kind, language, rules) VALUES (%s, %s, %s, %s) RETURNING id"
-    values = [corpus.name, corpus.kind, corpus.language, corpus.rules]
-    return replace(corpus, id=scalar(connection, insert, values))
 
 
 def _load(parse: Parser, batcher: Batcher, identities: Identities, loader: Loader, ledger: Ledger) -> None:

@@ -1,5 +1,6 @@
 """Sort the mention index in bounded memory, and store it in chunks."""
 
+import os
 from array import array
 from collections import defaultdict
 from collections.abc import Iterator
@@ -46,6 +47,7 @@ class PostingSorter:
     def store(self, connection: Connection, corpus_id: int) -> None:
         """Sort the postings, and copy them into the table `posting` in chunks."""
         self._spill()
+        self._file.flush()
         chunked = ahead(_chunks(self._read(bucket)) for bucket in sorted(self._extents))
         rows = ((corpus_id, *chunk) for chunks in chunked for chunk in chunks)
         bulk.copy_rows(connection, "wordstill.posting", _COLUMNS, rows)
@@ -65,11 +67,8 @@ class PostingSorter:
             self._file.write(postings[start:end].tobytes())
 
     def _read(self, bucket: int) -> np.ndarray:
-        extents, data = self._extents[bucket], bytearray()
-        for offset, size in zip(extents[::2], extents[1::2], strict=True):
-            self._file.seek(offset)
-            data += self._file.read(size)
-        return np.frombuffer(data, dtype=_POSTING)
+        extents, file = self._extents[bucket], self._file.fileno()
+        return np.frombuffer(b"".join(map(os.pread, repeat(file), extents[1::2], extents[::2])), _POSTING)
 
 
 def _chunks(postings: np.ndarray) -> list[_Chunk]:

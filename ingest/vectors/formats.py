@@ -36,7 +36,7 @@ def open_vectors(path: Path, limit: int | None = None) -> Iterator[VectorFile]:
         if is_wide and not (_HEADER.match(start) or is_fasttext(start) or _PICKLE.match(start)):
             first, blocks = read_ahead(map(str.encode, decode(blocks, name)), _SAMPLE_BYTES)
             start = b"".join(first)[:_SAMPLE_BYTES]
-        with path.open("rb") if file_starts_with(path, start) else as_file(blocks, name) as file:
+        with path.open("rb") if start and file_starts_with(path, start) else as_file(blocks, name) as file:
             found = _read(file, start, limit)
             words = found.words and min(found.words, limit or found.words)
             yield found._replace(words=words, entries=islice(found.entries, limit))

@@ -53,11 +53,8 @@ def title_of(text: str, markup: str) -> str | None:
         front = _FRONT_MATTER.match(text)
         body = _FENCED_CODE.sub("", text[front.end() if front else 0 :])
         text = "".join(re.findall(r"^title ?[:=].*\n", front[0], re.MULTILINE) if front else []) + body
-    patterns = {
-        "html": r"<title[^>]{0,99}>([^<]+)<|<h1[^>]{0,999}>([^<]+)<",
-        "markdown": r"^title ?[:=] *(.+)|^# +(.+)",
-    }
-    if markup not in patterns:
-        return None
-    found = re.search(patterns[markup], text[:20_000], re.MULTILINE | re.IGNORECASE)
+        pattern = r"^title ?[:=] *(.+)|^# +(.+)"
+    else:
+        pattern = r"<title[^>]{0,99}>([^<]+)<|<h1[^>]{0,999}>([^<]+)<"
+    found = markup != "text" and re.search(pattern, text[:20_000], re.MULTILINE | re.IGNORECASE)
     return html.unescape(found[1] or found[2]).strip(" \t\n\"'#") if found else None
