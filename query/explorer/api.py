@@ -14,11 +14,11 @@ from wordstill.query.explorer.parameters import Db, FarOffset, Limit, Lines, Nam
 
 MOST_LINES_DOWNLOADED, LARGEST_OFFSET = 50_000, 1000
 
-_OPTIONS = {"space", "corpus", "task", "n", "offset", "min_confidence"}
+_OPTIONS = {"space", "corpus", "task", "n", "offset", "min_confidence", "among"}
 _OPTIONS |= {"sort", "sample", "exact", "containing", "position", "window", "measure"}
 _FAILURES = {
     400: "A wrong request",
-    404: "No such word, space or corpus",
+    404: "No such word, space, corpus, index or document",
     422: "A parameter out of bounds",
     503: "No answer from the store",
 }
@@ -61,6 +61,9 @@ def add_look_up(
     router.get(f"/{path}", response_model_exclude_unset=True, **described)(endpoint)
 
 
+add_look_up("search", query.search, list[shapes.Result])
+add_look_up("similar-documents", query.similar_documents, list[shapes.Result], name="similar_documents")
+add_look_up("suggest", query.suggest, list[shapes.Suggestion])
 add_look_up("neighbours", query.thesaurus, list[shapes.Neighbour], ranked=True)
 add_look_up("complete", query.complete, list[str])
 add_look_up("senses", query.senses, list[shapes.Sense])

@@ -39,6 +39,8 @@ _LIMITED: dict[object, Any] = {
     **dict.fromkeys(["k", "n"], Annotated[Limit, Query(alias="limit")]),
     **dict.fromkeys(["offset", "sample"], FarOffset),
     "sentence_id": SentenceId,
+    "document_id": str,
+    "among": Annotated[list[str] | None, Query(description="Repeat it for each one that is allowed.")],
     "window": Annotated[int, Query(ge=1, le=WIDEST_WINDOW)],
     "containing": Annotated[Name, Query(description="Another word that each line must have.")],
     str: Word,

@@ -71,6 +71,27 @@ class Neighbour(BaseModel):
     confidence: float | None
 
 
+class Result(BaseModel):
+    """A result is a document that a search found. `matches` are spans of its snippet, in code points."""
+
+    rank: int
+    document_id: str
+    title: str
+    score: float
+    snippet: str
+    matches: list[tuple[int, int]]
+    words: list[str]
+    word_score: float
+    meaning_score: float
+
+
+class Suggestion(BaseModel):
+    """A suggestion is a completion of a search that is being typed."""
+
+    rank: int
+    suggestion: str
+
+
 class Expansion(BaseModel):
     """An expansion is what a search for a term should find. The term itself has the weight 1."""
 

@@ -2,16 +2,17 @@
 
 from wordstill import ingest, query
 from wordstill.db.connection import Row
+from wordstill.db.errors import NotFound
 from wordstill.db.spaces import all_spaces, find_space
 from wordstill.db.store import Store
 from wordstill.query.explorer.pages import page
-from wordstill.query.explorer.parameters import FarOffset, Name, SentenceId, Word
+from wordstill.query.explorer.parameters import FarOffset, Limit, Name, SentenceId, Word
 from wordstill.query.exports.formats import ExportFormat
 from wordstill.query.lookups.key_terms import key_headwords
 from wordstill.query.lookups.results import headline_results
+from wordstill.query.lookups.searching import indexed_corpus, locate
 
 KEY_TERMS_SHOWN = 80
-LONGEST_SEARCH = 2000  # In characters, as in `wordstill.expand`.
 SENTENCES_PER_PAGE = 100
 SENTENCES_IN_A_PARAGRAPH = 6  # For documents that were stored without their own paragraphs.
 
@@ -26,16 +27,22 @@ def home(store: Store, space: Name = None) -> Row:
 
 
 @page("/search", "search.html")
-def search(store: Store, text: str = "", space: Name = None) -> Row:
-    """Gather a search's expansions, the sentences that only they find, and the words that have none."""
-    if not (start := text[:LONGEST_SEARCH]).strip():
-        return {}
-    words = dict.fromkeys(start.split())
-    return {
-        "is_cut": start != text,
-        "expansions": query.expansions(store, start, space=space),
-        "finds": query.found_by_expansions(store, start, space=space),
-        "unknown": [word for word in words if not query.expansions(store, word, space=space)],
+def search(
+    store: Store, text: str = "", like: str = "", corpus: Name = None, space: Name = None, k: Limit = 20
+) -> Row:
+    """Gather a search's results and completions, or else the documents that are `like` one."""
+    shown = {"corpora": ingest.list_corpora(store)}
+    try:
+        corpus = indexed_corpus(store, corpus)
+        found = (query.similar_documents if like else query.search)(store, like or text, k, corpus=corpus)
+    except NotFound as error:
+        return shown | {"missing": str(error)}
+    sentence_ids, completions = locate(store, corpus, found), query.suggest(store, text, 6, corpus=corpus)
+    return shown | {
+        "corpus": corpus,
+        "found": found,
+        "sentence_ids": sentence_ids,
+        "completions": completions,
     }
 
 

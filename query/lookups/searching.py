@@ -27,7 +27,8 @@ def search(
     if isinstance(among, str | bytes | PathLike):
         raise InputError("`among` takes a list of document ids. To read a file, use ingest.read_ids(path).")
     ids = None if among is None else [stored_id(storable(str(one))) for one in among]
-    return _ask_index(store, "search", text, k, indexed_corpus(store, corpus), ids)
+    found = "SELECT * FROM wordstill.search(%(text)s, %(k)s::integer, %(corpus)s, %(among)s)"
+    return _ask_index(store, found, corpus, text=storable(text), k=k, among=ids)
 
 
 def similar_documents(
@@ -35,30 +36,26 @@ def similar_documents(
 ) -> list[Row]:
     """Return the `k` documents that are most like one, as rows of a search."""
     own, corpus = stored_id(storable(str(document_id))), indexed_corpus(store, corpus)
-    found = _ask_index(store, "similar_documents", own, k, corpus)
-    if not found and not locate(store, corpus, [{"document_id": own}]):
+    if not locate(store, corpus, [{"document_id": own}]):
         cause = f"The index of {corpus} has no document with the id {own!r}. If it is new or changed, run:"
         raise NotFound(cause, command=["distil", "index", "--corpus", corpus])
-    return found
+    found = "SELECT * FROM wordstill.similar_documents(%(id)s, %(k)s::integer, %(corpus)s)"
+    return _ask_index(store, found, corpus, id=own, k=k)
 
 
 def suggest(store: Store, text: str, k: int = 10, *, corpus: str | None = None) -> list[Row]:
     """Return `k` completions of a search that is being typed, the commonest first."""
-    return _ask_index(store, "suggest", text, k, indexed_corpus(store, corpus))
+    found = "SELECT * FROM wordstill.suggest(%(text)s, %(k)s::integer, %(corpus)s)"
+    return _ask_index(store, found, corpus, text=storable(text), k=k)
 
 
 def indexed_corpus(store: Store, corpus: str | None) -> str:
     """Return the name of the corpus that a search reads, or raise an error if it has no index."""
-    name = (
-        "SELECT corpus.name FROM wordstill.find_index(%s) JOIN wordstill.space ON space.id = space_id "
+    named = (
+        "SELECT corpus.name FROM wordstill.find_index(%(corpus)s) JOIN wordstill.space ON id = space_id "
         "JOIN wordstill.corpus ON corpus.id = corpus_id"
     )
-    try:
-        with snapshot(store.connection):
-            return str(scalar(store.connection, name, [corpus and storable(corpus)]))
-    except errors.UndefinedObject:
-        command = ["distil", "index", "--corpus", name := find_corpus(store.connection, corpus).name]
-        raise NotFound(f"The corpus {name} has no search index. This builds one:", command=command) from None
+    return str(_ask_index(store, named, corpus)[0]["name"])
 
 
 def locate(store: Store, corpus: str, results: list[Row]) -> dict[str, int]:
@@ -68,14 +65,16 @@ def locate(store: Store, corpus: str, results: list[Row]) -> dict[str, int]:
     return {row["document_id"]: row["sentence_id"] for row in found}
 
 
-def _ask_index(store: Store, function: str, text: str, k: int, *more: object) -> list[Row]:
-    """Return the rows of one of the SQL functions that read a search index."""
-    call = f"SELECT * FROM wordstill.{function}(%s, %s::integer{', %s' * len(more)})"
+def _ask_index(store: Store, query: str, corpus: str | None, **values: object) -> list[Row]:
+    """Return the rows of a query that reads a corpus's search index, and explain its refusals."""
     try:
         with snapshot(store.connection):
-            return rows(store.connection, call, [storable(text), k, *more])
+            return rows(store.connection, query, values | {"corpus": corpus and storable(corpus)})
     except errors.DataError as error:  # Any text is safe, which leaves `k`.
-        raise InputError(f"Cannot list {k!r} rows: {error.diag.message_primary}. Give another -k.") from error
+        raise InputError(f"{error.diag.message_primary}. Give another -k.") from error
+    except errors.UndefinedObject:
+        command = ["distil", "index", "--corpus", name := find_corpus(store.connection, corpus).name]
+        raise NotFound(f"The corpus {name} has no search index. This builds one:", command=command) from None
 
 
 def expansions(store: Store, text: str, *, space: str | None = None) -> list[Row]:

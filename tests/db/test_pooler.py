@@ -77,10 +77,11 @@ def through_pooler(url):
 
 @pytest.mark.parametrize("round_robin", [0, 1])
 def test_in_transaction_mode_writers_refuse_and_look_ups_leave_nothing_behind(
-    store, through_pooler, write, tmp_path, round_robin
+    store, through_pooler, write, tmp_path, tiny_model, round_robin
 ):
     load(store, invented_sentences(60))
     distil.baseline(store, "counts", words=NOUNS, name="main")
+    distil.index(store, model=tiny_model())
     pooled = through_pooler(pool_mode="transaction", server_round_robin=round_robin)
     with psycopg.connect(pooled) as first, psycopg.connect(pooled) as second:  # Now it has two processes.
         first.execute("SELECT 1"), second.execute("SELECT 1")
@@ -93,6 +94,7 @@ def test_in_transaction_mode_writers_refuse_and_look_ups_leave_nothing_behind(
     with db.open_store(pooled) as reader:
         for look_up in (query.thesaurus, query.mentions, query.collocates, query.vector, query.neighbourhood):
             assert look_up(reader, "otter") == look_up(store, "otter")
+        assert query.search(reader, "otters") == query.search(store, "otters") != []
         assert query.similarity(reader, "otter", "heron") == query.similarity(store, "otter", "heron")
         assert query.export(reader, tmp_path / "words.vec").words == len(NOUNS)
     assert db.backup(pooled, tmp_path / "store.backup")

@@ -52,17 +52,19 @@ def catch_up(store):
     wait_for(lambda: column(store, replayed, written), 20)
 
 
-def test_look_ups_work_and_writers_refuse(servers, tmp_path):
+def test_look_ups_work_and_writers_refuse(servers, tmp_path, tiny_model):
     store, standby = servers
     load(store, invented_sentences(60))
     distil.baseline(store, "counts", words=NOUNS, name="main")
     distil.judge(store, "main", pairs=0)
+    distil.index(store, model=tiny_model())
     query.record_verdicts(store, [verdict := {"word": "otter", "neighbour": "lutra", "verdict": "accept"}])
     catch_up(store)
     with db.open_store(standby, create=False) as reader:
         names = "thesaurus neighbours mentions collocates concordance senses expansions embed neighbourhood"
         for look_up in (getattr(query, name) for name in names.split()):
             assert look_up(reader, "otter") == look_up(store, "otter")
+        assert query.search(reader, "otters") == query.search(store, "otters") != []
         assert query.terms(reader) == query.terms(store)
         assert "lutra" in column(reader, "SELECT wordstill.expand('otter')::text")[0]
         assert query.export(reader, tmp_path / "words.vec").words == len(NOUNS)

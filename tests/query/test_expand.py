@@ -3,7 +3,6 @@
 import re
 
 import pytest
-from fastapi.testclient import TestClient
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from templates import template
@@ -11,7 +10,6 @@ from templates import template
 from support import NOUNS, blocks, column, invented_sentences, load
 from wordstill import db, distil, query
 from wordstill.distil.search.expansions import SURE_SYNONYM
-from wordstill.query.explorer.app import create_app
 
 PLAIN = {"expand": "plainto_tsquery", "websearch": "websearch_to_tsquery"}
 DEFINED = {
@@ -249,14 +247,8 @@ def test_the_documented_vector_search_fills_a_filtered_page_and_finds_nothing_fo
     assert column(judged, filtered.replace("river boats", "zebra")) == []
 
 
-def test_the_page_tries_every_expansion_names_unknown_words_and_keeps_a_long_query(judged, url):
+def test_every_expansion_is_tried_for_sentences_that_only_it_finds(judged):
     accepted = [{"word": "doorbell", "neighbour": noun, "verdict": "accept"} for noun in NOUNS[:10]]
     query.record_verdicts(judged, accepted)
-    with TestClient(create_app(url, None)) as client:
-        page = client.get("/search", params={"text": "doorbell <zebra>"}).text
-        assert all(f'<mark class="other">{noun}</mark>' in page for noun in NOUNS[:10])
-        assert "&lt;zebra&gt;" in re.search(r'id="unknown">.*', page)[0]
-        for text in ("WAL" + " zebra" * 100, "WAL" + " zebra" * 400):
-            page = client.get("/search", params={"text": text}).text
-            assert f'value="{text}"' in page and "write-ahead log" in page
-            assert ("is not expanded" in page) == (len(text) > 2000)
+    found = query.found_by_expansions(judged, "doorbell <zebra>")
+    assert {row["sentence"][row["start"] : row["end"]] for row in found} >= set(NOUNS[:10])

@@ -1,23 +1,43 @@
-// Suggest completions in every search field, and focus the first field when "/" is pressed.
-const api = new URL("../api/complete", import.meta.url);
+// Answer as the user types: completions in a field for a word, and results on the search page. "/" focuses the main field.
+const PAUSE_MILLISECONDS = 100;
 const completions = document.getElementById("completions");
-let latest = 0;
+const fields = document.querySelectorAll("input[list=completions]");
+const form = document.getElementById("search");
+let timer, latest;
 
-async function complete(field) {
-  const asked = ++latest;
-  const space = field.form.querySelector("select[name=space], select[name=first]")?.value ?? document.body.dataset.space;
-  if (!space || !field.value.trim() || field.value.length > 100) return completions.replaceChildren();
-  const answer = await fetch(`${api}?${new URLSearchParams({ prefix: field.value, space })}`).catch(() => null);
-  const words = answer?.ok ? await answer.json() : [];
-  if (asked === latest) completions.replaceChildren(...words.map((word) => new Option(word, word)));
+// Run `answer` once typing pauses. The next key aborts its signal, so that no stale answer is shown.
+function whenPaused(answer) {
+  clearTimeout(timer);
+  latest?.abort();
+  latest = new AbortController();
+  timer = setTimeout(answer, PAUSE_MILLISECONDS, latest.signal);
 }
 
-const fields = document.querySelectorAll("input[list=completions]");
-for (const field of fields) field.addEventListener("input", () => complete(field));
+async function complete(field, signal) {
+  const space = field.form.querySelector("select[name=space], select[name=first]")?.value ?? document.body.dataset.space;
+  if (!space || !field.value.trim() || field.value.length > 100) return completions.replaceChildren();
+  const url = new URL(`../api/complete?${new URLSearchParams({ prefix: field.value, space })}`, import.meta.url);
+  const words = await fetch(url, { signal }).then((answer) => (answer.ok ? answer.json() : [])).catch(() => []);
+  if (!signal.aborted) completions.replaceChildren(...words.map((word) => new Option(word, word)));
+}
+
+// Take the results from the page that the form would load, so that one template renders them.
+async function showResults(signal) {
+  const url = `search?${new URLSearchParams(new FormData(form))}`;
+  const html = await fetch(url, { signal }).then((answer) => answer.text()).catch(() => "");
+  if (signal.aborted) return;
+  const page = new DOMParser().parseFromString(html, "text/html");
+  const found = page.getElementById("found") ?? page.querySelector("main");
+  document.getElementById("found").replaceChildren(...(found?.childNodes ?? ["The explorer does not answer. Is it still running?"]));
+  history.replaceState(null, "", url);
+}
+
+for (const field of fields) field.addEventListener("input", () => whenPaused((signal) => complete(field, signal)));
+form?.addEventListener("input", () => whenPaused(showResults));
 
 document.addEventListener("keydown", (event) => {
   if (event.key === "/" && !event.ctrlKey && !event.metaKey && !event.target.matches("input, select")) {
     event.preventDefault();
-    fields[0].focus();
+    (form?.elements.text ?? fields[0]).focus();
   }
 });

@@ -99,7 +99,7 @@ def test_the_description_lists_every_route_and_nothing_comes_from_elsewhere(clie
         (ROOT / "docs/reference/explorer.md").read_text(),
     )
     assert (
-        len(described["paths"]) == 27
+        len(described["paths"]) == 30
         and [path for path in described["paths"] if f" {path}`" not in manual] == []
     )
     assert client.get("/docs").status_code == 404
@@ -265,7 +265,7 @@ def test_the_home_page_has_key_terms_and_a_document_its_paragraphs(store, client
     ]
 
 
-def test_a_judged_word_is_grouped_by_relation_and_a_search_can_be_tried(store, client, tiny_tagger):
+def test_a_judged_word_is_grouped_by_relation_and_its_expansions_find_sentences(store, client, tiny_tagger):
     uses = [
         f"We saw the {word} by the {noun} on that day."
         for word in ("WAL", "colour", "color")
@@ -278,7 +278,7 @@ def test_a_judged_word_is_grouped_by_relation_and_a_search_can_be_tried(store, c
     assert re.search(
         r">WAL</h1>.*<i>[a-z ]+</i>.*short for .*write-ahead log.*<h3>abbreviation</h3>", page, re.S
     )
-    assert '<mark class="other">color</mark>' in client.get("/search?text=colours").text
+    assert "color" in [row["expansion"] for row in client.get("/api/finds?text=colours").json()]
 
 
 def test_a_port_in_use_is_named(cli):
