@@ -34,7 +34,7 @@ ROUTES = [
     "api/map?word={0}",
     "store",
     "concordance?word={0}&sort=left",
-    "search?text={0}",
+    "api/finds?text={0}",
     "api/verdicts?word={0}",
 ]
 PAGES = [
@@ -46,7 +46,6 @@ PAGES = [
     "contrast?word={0}&other=year",
     "evidence?word={0}&neighbour=year",
     "sources?word={0}",
-    "search?text={0}",
     "compare?word={0}",
 ]
 RARE_USES, RARE_WORDS, REPEATS = 100, 9, 5
