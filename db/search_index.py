@@ -57,14 +57,11 @@ def delete_indexes(connection: Connection, corpus: Corpus, *conditions: sa.Colum
     )
 
 
-def index_passages(connection: Connection, jobs: int) -> None:
-    """Build the HNSW index over the passages of each search index that lacks one."""
-    missing = (
-        f"SELECT {_NAME}, wordstill.passages_of(id), dimensions "
-        "FROM wordstill.search_index JOIN wordstill.space ON id = space_id "
-        f"WHERE dimensions <= %s AND to_regclass('wordstill.' || {_NAME}) IS NULL"
-    )
-    for name, condition, width in connection.execute(missing, [WIDEST_INDEXED]).fetchall():
+def index_passages(connection: Connection, space_id: int, jobs: int) -> None:
+    """Build the HNSW index over a search index's passages, unless it is there."""
+    described = f"SELECT {_NAME}, wordstill.passages_of(id), dimensions FROM wordstill.space WHERE id = %s"
+    ((name, condition, width),) = connection.execute(described, [space_id])
+    if width <= WIDEST_INDEXED:
         passages = scalar(connection, f"SELECT count(*) FROM wordstill.passage WHERE {condition}")
         target = sql.SQL(f"wordstill.passage USING hnsw ((embedding::halfvec({width})) halfvec_ip_ops)")
         build_hnsw(connection, name, target, passages, width, jobs, PASSAGE_GRAPH, condition)

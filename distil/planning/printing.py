@@ -131,7 +131,9 @@ class _Writer:
 
 
 def _notes(name: str, recipe: StoredRecipe) -> Iterator[str]:
-    if recipe.kind == IMPORT:
+    if recipe.source == SEARCH_INDEX:
+        yield f"The vectors of {name} were made by `distil index`, with {recipe.settings['model']}."
+    elif recipe.kind == IMPORT:
         origin = f"imported from {recipe.path}" if recipe.path else "added ready-made"
         yield f"The vectors of {name} were {origin}."
     if recipe.corpus_revision:

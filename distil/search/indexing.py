@@ -1,5 +1,6 @@
 """Build a corpus's search index, or bring it up to date."""
 
+import logging
 from dataclasses import dataclass
 
 from wordstill.db import sqlfile
@@ -30,6 +31,8 @@ SUFFIX = ".search"
 
 _WIDTH = "SELECT vector_dims(embedding) FROM wordstill.passage WHERE encoder_id = %s LIMIT 1"
 _VACUUM = "VACUUM (ANALYZE, TRUNCATE OFF) wordstill.indexed_stem, wordstill.indexed_word"
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -76,7 +79,8 @@ def index(
                 _fill(draft, encoder, found, current, [])
                 connection.execute(_VACUUM)
                 mark_words(Run(store), draft, [])
-                index_passages(connection, store.jobs)
+                log.info("Linking the passages for search by meaning.")
+                index_passages(connection, draft.id, store.jobs)
                 draft.publish()
         sqlfile.load(__file__, "delete_passages").run(connection, values)
         drop_unused_graphs(connection)

@@ -76,6 +76,7 @@ def statistics(store):
         ("refregirator", "cold"),
         ("refirgerator milk", "cold"),
         ("refri", "cold"),
+        ("mlk ", "cold"),
         ("refri gerator", "cold"),
         ("milkcool", "cold"),
         ("sc141", "part"),

@@ -18,14 +18,15 @@ RETURNS TABLE (place integer, stem_ids integer[], share float8) LANGUAGE sql STA
     ), reading (place, stem_ids, documents, odds) AS MATERIALIZED (
         SELECT place, ARRAY[stem_id], documents, CASE WHEN is_listed THEN 1 ELSE 0.1 END FROM typed WHERE stem_id IS NOT NULL
         UNION ALL
-        SELECT place + half, ARRAY[joined.stem_id], joined.documents, 1
+        SELECT place + half, ARRAY[joined.stem_id], joined.documents, 10
         FROM typed, LATERAL (SELECT * FROM wordstill.indexed_word
                              WHERE space_id = index.space_id AND key = typed.key || next_key LIMIT 1) AS joined,
              generate_series(0, 1) AS half
         WHERE typed.key || next_key !~ '[0-9]' AND stays_apart IS NOT TRUE
         UNION ALL
         SELECT place, mended.*
-        FROM typed, wordstill.mend_word(index.space_id, key, stem, is_open, NOT is_listed OR documents <= 3) AS mended
+        FROM typed, wordstill.mend_word(index.space_id, key, stem, is_open AND NOT (is_listed AND key ~ '^[0-9]'),
+                                        NOT is_listed OR documents <= 3) AS mended
         WHERE key NOT IN (SELECT key FROM named)
     ), doubtful AS MATERIALIZED (
         SELECT place FROM (SELECT place, sum(documents * odds) AS chance FROM reading GROUP BY place, stem_ids) AS summed
@@ -46,10 +47,11 @@ RETURNS TABLE (place integer, stem_ids integer[], share float8) LANGUAGE sql STA
     -- A word of the index is taken as whole, unless it is a letter or two that follow other words and may go on.
     SELECT place, stem_ids, CASE WHEN is_plain THEN 1 ELSE likelihood ^ CASE WHEN is_whole THEN 1 ELSE 0.5 END END
     FROM (SELECT place, stem_ids, is_whole, is_whole AND stem_ids = ARRAY[stem_id] AS is_plain,
+                 chance / sum(chance) OVER (PARTITION BY place) AS among_readings,
                  chance / (sum(chance) OVER (PARTITION BY place) + 0.1 * 0.2 ^ least(length(key) - 4, 20)) AS likelihood
           FROM weighed JOIN typed USING (place),
                LATERAL (SELECT is_listed AND (length(key) > 2 OR place = 1 OR key ~ '^[0-9]' OR NOT is_open)) AS own (is_whole)) AS compared
-    WHERE is_plain OR likelihood > 0.02
+    WHERE is_plain OR among_readings > 0.02
     UNION ALL
     SELECT place, stem_ids, 0.8 / cardinality(stem_ids) FROM named JOIN typed USING (key)
 $$;
