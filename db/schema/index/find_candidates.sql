@@ -1,16 +1,20 @@
--- Returns the documents that are worth scoring: `depth` each by their passages' nearness to `meaning`, by the stems'
--- best postings and, where those leave documents out, half as many with all the `plain` stems, by their `sparse` score.
+-- Returns the documents that are worth scoring: `depth` by the stems' best postings, and half as many that have all the
+-- `plain` stems, by their `sparse` score. If there are not so many of those, it adds `depth` by nearness to `meaning`.
 CREATE OR REPLACE FUNCTION wordstill.find_candidates(
     space_id integer, stem_ids integer[], weights float8[], plain integer[], sparse sparsevec, meaning halfvec,
     depth integer)
 RETURNS bigint[] LANGUAGE plpgsql STABLE SET search_path FROM CURRENT AS $$
 DECLARE
-    candidates bigint[] := ARRAY(SELECT document_id FROM wordstill.best_postings(stem_ids, weights, depth));
+    by_postings CONSTANT bigint[] := ARRAY(SELECT document_id FROM wordstill.best_postings(stem_ids, weights, depth));
+    complete bigint[];
 BEGIN
-    IF cardinality(plain) > 1 AND EXISTS (SELECT FROM wordstill.indexed_stem WHERE id = ANY (plain) AND documents > 500) THEN
-        candidates := candidates || ARRAY(
-            SELECT document_id FROM (SELECT * FROM wordstill.indexed_document WHERE stems @> plain LIMIT 10 * depth) AS own
+    IF cardinality(plain) = 1 AND cardinality(stem_ids) < 3 THEN
+        complete := by_postings;
+    ELSIF cardinality(plain) > 1 THEN
+        complete := ARRAY(
+            SELECT document_id FROM (SELECT * FROM wordstill.indexed_document WHERE stems @> plain LIMIT 5 * depth) AS own
             ORDER BY inner_product(own.weights, sparse) DESC LIMIT depth / 2);
     END IF;
-    RETURN candidates || wordstill.nearest_documents(space_id, meaning, depth);
+    IF cardinality(complete) >= depth / 2 AND cardinality(by_postings) = depth THEN RETURN by_postings || complete; END IF;
+    RETURN by_postings || complete || wordstill.nearest_documents(space_id, meaning, depth);
 END $$;

@@ -23,12 +23,15 @@ BEGIN
                               inner_product(embedding, meaning) AS nearness
                        FROM wordstill.passage WHERE document_id = id AND encoder_id = encoder
                        ORDER BY nearness DESC LIMIT 1) AS best ON true;
+    IF pool.ids IS NULL THEN RETURN; END IF;
 
     -- A document that clearly leads gives nearly all of the feedback.
-    SELECT l2_normalize(sum(wordstill.scaled(pool.embeddings[place] - index.passage_centre, exp(5 * (score - 1)))))
+    SELECT l2_normalize(sum(wordstill.scaled(embedding, weight)) - wordstill.scaled(index.passage_centre, sum(weight)))
     INTO feedback
-    FROM (SELECT place, words_share * pool.by_words[place] + (1 - words_share) * pool.by_meaning[place] AS score
-          FROM generate_subscripts(pool.ids, 1) AS place ORDER BY score DESC, place LIMIT 10) AS leaders;
+    FROM (SELECT embedding, exp(5 * (words_share * by_words + (1 - words_share) * by_meaning - 1)) AS weight
+          FROM (SELECT unnest(pool.embeddings), unnest(pool.by_words), unnest(pool.by_meaning))
+               AS scored (embedding, by_words, by_meaning)
+          ORDER BY weight DESC LIMIT 10) AS leaders;
     meaning := meaning + wordstill.scaled(feedback, 0.8)::halfvec;
     average := inner_product(index.passage_centre, meaning);
     pool.by_meaning := wordstill.standardise(ARRAY(SELECT inner_product(unnest(pool.embeddings), meaning) - average));

@@ -35,7 +35,7 @@ RETURNS TABLE (place integer, stem_ids integer[], share float8) LANGUAGE sql STA
         SELECT stems, score ^ 4 / sum(score ^ 4) OVER () AS weight
         FROM (SELECT array_agg(stem_id) AS stem_ids, array_agg(wordstill.idf(documents, index.documents)) AS weights
               FROM typed WHERE NOT is_stop_word AND place NOT IN (TABLE doubtful)) AS plain,
-             wordstill.best_postings(stem_ids, weights, 150) AS best,
+             wordstill.best_postings(stem_ids, weights, 60) AS best,
              LATERAL (SELECT stems FROM wordstill.indexed_document
                       WHERE space_id = index.space_id AND document_id = best.document_id LIMIT 1) AS own
     ), weighed AS MATERIALIZED (
