@@ -22,6 +22,7 @@ from wordstill.db.console.commands import (
 from wordstill.db.console.messages import confirm_deletion, log, suggest
 from wordstill.db.console.output import Format, print_rows
 from wordstill.db.console.progress import counted, some_of
+from wordstill.db.lineage import SEARCH_INDEX
 from wordstill.db.spaces import all_spaces
 from wordstill.db.store import Store
 from wordstill.db.verdicts import has_verdicts
@@ -187,10 +188,10 @@ def remove(
 
 
 def _next_command(store: Store, corpus: str) -> list[str]:
-    built = [
-        space for space in all_spaces(store.connection) if space.corpus == corpus and space.thesaurus_depth
-    ]
-    if not built:
+    own = [space for space in all_spaces(store.connection) if space.corpus == corpus]
+    if any(space.recipe.source == SEARCH_INDEX for space in own):
+        return ["distil", "index", "--corpus", corpus]
+    if not (built := [space for space in own if space.thesaurus_depth]):
         return ["distil", "run", "--corpus", corpus]
     return ["distil", "update", max(built, key=lambda space: (space.is_default, space.id)).name]
 

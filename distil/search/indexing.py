@@ -67,7 +67,8 @@ def index(
         values = {"corpus": found.id, "space": earlier.id if earlier else None, "encoder": encoder.encoder_id}
         (listed,) = sqlfile.load(__file__, "list_changes").run(connection, values, binary=True)
         current, new, departed = listed["current"], listed["new"], listed["departed"]
-        if earlier and earlier.recipe == recipe and len(new + departed) < listed["changes_left"]:
+        is_refit_due = current and len(new + departed) >= (listed["changes_left"] or 0)
+        if earlier and earlier.recipe == recipe and not is_refit_due:
             encoded = encode_passages(encoder, new, departed)
             in_place = Draft(connection, earlier.id, name, recipe, (), None, earlier.dimensions)
             with connection.transaction():

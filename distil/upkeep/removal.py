@@ -6,6 +6,7 @@ from wordstill.db import locks, tables
 from wordstill.db.catalogue import execute
 from wordstill.db.connection import Connection, scalar
 from wordstill.db.drafts import delete_spaces, set_default
+from wordstill.db.lineage import SEARCH_INDEX
 from wordstill.db.maintenance.deleting import Removal
 from wordstill.db.server import requirements
 from wordstill.db.spaces import Space, all_spaces, find_space
@@ -28,6 +29,7 @@ def remove_space(store: Store, space: str, *, dry_run: bool = False) -> Removal:
         counts = {
             "spaces": len(removed),
             "word vectors": sum(one.words for one in removed if one.dimensions),
+            "search indexes": sum(one.recipe.source == SEARCH_INDEX for one in removed),
             "thesauri": sum(bool(one.thesaurus_depth) for one in removed),
             "mentions": scalar(
                 connection, "SELECT count(*) FROM wordstill.selection WHERE space_id = ANY (%s)", [ids]

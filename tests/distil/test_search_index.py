@@ -20,6 +20,8 @@ DOCUMENTS = {
     "plain": ["Every storm door needs a closer.", "This one is black."],
     "part": ["Order the spare part SC-141 for this pump."],
     "other part": ["The part SC-200 has 141 teeth, and costs 1,500 pounds."],
+    "pill": ["Carrots are rich in vitamin A, as a rule.", "It was a storm.", "Door hinges broke."],
+    "other pill": ["A vitamin helps."],
     "paper": ["The tray takes A4 sheets."],
     "cafe": ["Die Straße führt zum Café “Noël” hinauf."],
     "copy": ["A brass doorbell rings twice.", "The password is zorblatt."],
@@ -76,6 +78,8 @@ def statistics(store):
         ("refregirator", "cold"),
         ("refirgerator milk", "cold"),
         ("refri", "cold"),
+        ("refrigira", "cold"),
+        ("vitamin a", "pill"),
         ("mlk ", "cold"),
         ("refri gerator", "cold"),
         ("milkcool", "cold"),
@@ -115,7 +119,8 @@ def test_no_known_word_gives_no_rows(indexed, typed):
     [
         ('"storm door"', {"storm", "plain"}),
         ("“storm doors” -white", {"plain"}),
-        ('"door" -toy -"is white"', {"plain"}),
+        ('"door" -toy -"is white"', {"plain", "pill"}),
+        ("»storm door« -black", {"storm"}),
         ('"storm door is" "closer"', {"storm"}),
         ('"storm door needs closer"', set()),
         ('"not to be"', {"band"}),
@@ -194,11 +199,12 @@ def test_suggestions_complete_words_and_phrases_but_nothing_private(indexed):
     assert (
         suggestions(indexed, "White storm d") == suggestions(indexed, "White storm ") == ["White storm door"]
     )
+    assert suggestions(indexed, "sc-2") == suggestions(indexed, "storm&") == []
     assert suggestions(indexed, "zorb") == suggestions(indexed, "refri") == []
 
 
 def test_the_query_vectors_are_an_ordinary_space(indexed):
-    assert len(query.neighbours(indexed, "Toys", 3, space="toy.search")) == 3
+    assert len(query.neighbours(indexed, "Toy", 3, space="toy.search")) == 3
     assert query.embed(indexed, ["storm doors", "qqxzjv"], space="toy.search").any(axis=1).tolist() == [
         True,
         False,
@@ -248,6 +254,24 @@ def test_an_update_encodes_only_what_changed_and_equals_a_new_index(indexed, tin
     indexed.connection.execute("UPDATE wordstill.search_index SET changes_left = 0")
     assert distil.index(indexed).encoded == 0
     assert (statistics(indexed), passages(indexed)) == (updated, after)
+
+
+def test_a_changed_document_is_found_before_the_update_but_never_by_text_that_it_lost(indexed):
+    load(indexed, {"cold": ["The refrigerator keeps milk cool.", "It is silent."]})
+    assert ids(indexed, "milk")[0] == ids(indexed, '"keeps milk"')[0] == "cold"
+    found = ids(indexed, "hums", 20)
+    assert ("cold" in found, len(found)) == (False, 20)
+
+
+def test_a_document_that_has_left_is_never_returned_and_an_emptied_corpus_can_be_indexed(store, tiny_model):
+    listed = "SELECT n AS id, 'An otter passed gate ' || n AS text FROM generate_series(1, {}) AS n"
+    ingest.ingest_sql(store, listed.format(4), corpus="toy")
+    distil.index(store, model=tiny_model())
+    ingest.ingest_sql(store, listed.format(3), corpus="toy", sync=True)
+    assert sorted(ids(store, "otter 4")) == sorted(ids(store, "otter", among=list("1234"))) == list("123")
+    assert column(store, "SELECT document_id FROM wordstill.similar_documents('4')") == []
+    ingest.ingest_sql(store, listed.format(0), corpus="toy", sync=True, yes=True)
+    assert (distil.index(store).removed, ids(store, "otter")) == (4, [])
 
 
 def test_a_long_document_has_several_passages_and_a_renamed_text_keeps_its_vectors(store, tiny_model, write):

@@ -21,8 +21,9 @@ BEGIN
                  LATERAL (SELECT * FROM wordstill.indexed_document
                           WHERE space_id = $1 AND document_id = candidate LIMIT 1) AS own
             WHERE (among IS NULL OR round = 2 OR user_id IN (SELECT unnest(among)))
-              AND NOT EXISTS (SELECT FROM rule WHERE is_wanted <> EXISTS (SELECT FROM wordstill.find_phrase(stems, phrase)))
-              AND (SELECT retired_in IS NULL FROM wordstill.document WHERE id = candidate));
+              AND NOT EXISTS (SELECT FROM rule
+                              WHERE is_wanted <> EXISTS (SELECT FROM wordstill.find_phrase(stems, starts, phrase)))
+              AND EXISTS (SELECT FROM wordstill.current_version(candidate)));
         EXIT WHEN round = 2 OR cardinality(allowed) >= greatest(k, 100) OR among IS NULL AND needed IS NULL;
         IF among IS NULL THEN
             candidates := allowed || ARRAY(

@@ -33,5 +33,11 @@ BEGIN
         SELECT ARRAY[stem_id], documents, 0.3 * 0.8::float8 ^ (length(key) - length($2))
         FROM wordstill.indexed_word WHERE space_id = $1 AND key > $2 AND key < $2 || chr(1114111)
         ORDER BY documents DESC, key LIMIT 40;
+        IF NOT FOUND AND $3 IS NOT NULL AND length($2) > 5 THEN  -- A slip in the part that has been typed.
+            RETURN QUERY
+            SELECT ARRAY[stem_id], documents, slip * 0.3 FROM wordstill.indexed_word
+            WHERE space_id = $1 AND key > left($2, 3) AND key < left($2, 3) || chr(1114111) AND length(key) > length($2)
+              AND (wordstill.slips_of(left(key, length($2))))[:length($2)] && (SELECT wordstill.slips_of($2));
+        END IF;
     END IF;
 END $$;

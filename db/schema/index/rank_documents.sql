@@ -1,4 +1,4 @@
--- Returns the `k` best of those `candidates` that the corpus still has, each with its best passage. BM25 and that
+-- Returns the best `candidates` until `k` of them are current, each with its best passage. BM25 and that
 -- passage's nearness to `meaning` are standardised and added. `meaning` then moves towards the best passages, and all
 -- are scored again (Rocchio's feedback). The more words a search has, the less each tells, and the more meaning counts.
 CREATE OR REPLACE FUNCTION wordstill.rank_documents(
@@ -11,6 +11,8 @@ DECLARE
     average float8 := inner_product(index.passage_centre, meaning);
     pool record;
     feedback halfvec;
+    next_id bigint;
+    unchanged integer := 0;
 BEGIN
     SELECT array_agg(id) AS ids, array_agg(sentences) AS passages, array_agg(embedding) AS embeddings,
            wordstill.standardise(array_agg(bm25)) AS by_words,
@@ -36,12 +38,14 @@ BEGIN
     average := inner_product(index.passage_centre, meaning);
     pool.by_meaning := wordstill.standardise(ARRAY(SELECT inner_product(unnest(pool.embeddings), meaning) - average));
 
-    RETURN QUERY
-    SELECT live, sentences, of_words, of_meaning
-    FROM (SELECT id, sentences, words_share * by_words AS of_words, (1 - words_share) * by_meaning AS of_meaning
-          FROM unnest(pool.ids, pool.passages, pool.by_words, pool.by_meaning) AS scored (id, sentences, by_words, by_meaning)
-          ORDER BY words_share * by_words + (1 - words_share) * by_meaning DESC, id OFFSET 0) AS ranked,
-         LATERAL (SELECT own FROM wordstill.document AS own
-                  WHERE id = ranked.id AND retired_in IS NULL LIMIT 1) AS found (live)
-    LIMIT k;
+    FOR next_id, passage, word_score, meaning_score IN
+        SELECT id, sentences, words_share * by_words, (1 - words_share) * by_meaning
+        FROM unnest(pool.ids, pool.passages, pool.by_words, pool.by_meaning) AS scored (id, sentences, by_words, by_meaning)
+        ORDER BY words_share * by_words + (1 - words_share) * by_meaning DESC, id
+    LOOP
+        EXIT WHEN unchanged = k;
+        SELECT * INTO document FROM wordstill.document WHERE id = next_id;
+        unchanged := unchanged + (document.retired_in IS NULL)::integer;
+        RETURN NEXT;
+    END LOOP;
 END $$;

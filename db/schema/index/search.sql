@@ -10,6 +10,8 @@ DECLARE
     typed CONSTANT record := wordstill.split_query(left(text, 2000));
     is_filtered CONSTANT boolean := num_nonnulls(among, typed.phrases, typed.excluded) > 0;
     depth CONSTANT integer := greatest(wordstill.check_k(k), CASE WHEN is_filtered THEN 300 ELSE 40 END);
+    -- The last word is finished if a space or a stop follows it, or if it is a letter that is tied on, as in AT&T.
+    is_open CONSTANT boolean := typed.wanted !~ '[\s"”“»«」?!.]$|[-&/][A-Za-z]$';
     asked record;
     meaning halfvec;
     candidates bigint[];
@@ -17,7 +19,7 @@ BEGIN
     SELECT array_agg(id) FILTER (WHERE NOT is_pair) AS stem_ids, array_agg(weight) FILTER (WHERE NOT is_pair) AS weights,
            array_agg(id) FILTER (WHERE is_plain) AS plain, sum(own.words) AS word_count,
            wordstill.as_sparse(array_agg(id), array_agg(weight::real)) AS sparse
-    INTO asked FROM wordstill.weigh_query(index, typed.wanted, is_open => typed.wanted !~ '[\s"”»?!.]$') AS own;
+    INTO asked FROM wordstill.weigh_query(index, typed.wanted, is_open) AS own;
     IF asked.stem_ids IS NULL THEN RETURN; END IF;
     meaning := wordstill.query_vector(index.space_id, asked.stem_ids, asked.weights);
     candidates := wordstill.find_candidates(

@@ -13,7 +13,7 @@ SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off 
         FROM wordstill.find_index(corpus) AS index,
              LATERAL (SELECT * FROM wordstill.indexed_document WHERE user_id = $1 OFFSET 0) AS indexed
         WHERE indexed.space_id = index.space_id
-          AND (SELECT retired_in IS NULL FROM wordstill.document WHERE id = document_id)
+          AND EXISTS (SELECT FROM wordstill.current_version(indexed.document_id))
     ), telling AS (
         SELECT id, (1 + ln(uses)) * wordstill.idf(documents, (index).documents) AS weight
         FROM own, LATERAL (SELECT id, count(*) AS uses FROM unnest(stems) AS id GROUP BY id) AS used

@@ -4,11 +4,11 @@
 CREATE OR REPLACE FUNCTION wordstill.split_query(text text, OUT wanted text, OUT phrases text[], OUT excluded text[])
 LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
 DECLARE
-    quoted CONSTANT text := '(?:["“„][^\s"“”][^"“”]*["“”]|«[^»]*»)';
+    quoted CONSTANT text := '(?:["“„][^\s"“”][^"“”]*["“”]|«[^»]*»|»[^«]*«|「[^」]*」)';
     negated CONSTANT text := '(?:^|\s)-(' || quoted || '|[^-\s0-9.]\S*)';
 BEGIN
     wanted := text;
-    IF text ~ '[-"“«]|„' THEN
+    IF text ~ '[-"“„«「]' THEN
         -- A minus inside quotation marks is text, so each part is read from the left.
         SELECT array_agg(part[1]) FILTER (WHERE part[1] IS NOT NULL), array_agg(part[2]) FILTER (WHERE part[2] IS NOT NULL)
         INTO phrases, excluded

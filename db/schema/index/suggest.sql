@@ -11,14 +11,18 @@ DECLARE
     is_open CONSTANT boolean := pieces[cardinality(pieces)] = '';
     head CONSTANT text := array_to_string(pieces[:cardinality(pieces) - 2 * is_open::integer], '');
     finished CONSTANT integer := cardinality(pieces) / 2 - is_open::integer;
+    -- A new word may be finished with no regard to those before it, but not a part of a code.
+    least_before CONSTANT integer :=
+        CASE WHEN is_open AND (finished = 0 OR text ~ '\s[^\s0-9]{2,}$' AND head ~ ' $') THEN 0 ELSE 1 END;
     typed integer[];
     prefix text COLLATE "C";
     context integer[];
 BEGIN
-    IF wordstill.check_k(k) = 0 OR coalesce(length(text) > 200 OR cardinality(pieces) < 3, true) THEN RETURN; END IF;
+    IF wordstill.check_k(k) = 0 OR coalesce(length(text) > 200 OR cardinality(pieces) < 3, true) OR NOT is_open AND text !~ '\s$'
+    THEN RETURN; END IF;
     SELECT array_agg(stem_id ORDER BY place), (array_agg(key ORDER BY place DESC))[1]
     INTO typed, prefix FROM wordstill.query_words(index.space_id, text);
-    FOR before IN REVERSE least(finished, 2)..1 - is_open::integer LOOP
+    FOR before IN REVERSE least(finished, 2)..least_before LOOP
         context := typed[finished - before + 1:finished];
         RETURN QUERY
         WITH anchor (phrase, word_id, weight, most) AS (
@@ -35,10 +39,10 @@ BEGIN
             FROM anchor,
                  LATERAL (SELECT * FROM wordstill.indexed_document
                           WHERE stems @> phrase AND (word_id = ANY (words)) IS NOT FALSE
-                            AND EXISTS (SELECT FROM wordstill.find_phrase(stems, phrase)) LIMIT most) AS sampled
+                            AND EXISTS (SELECT FROM wordstill.find_phrase(stems, starts, phrase)) LIMIT most) AS sampled
                  JOIN wordstill.document ON id = document_id AND retired_in IS NULL,
-                 LATERAL (SELECT start + before AS place FROM wordstill.find_phrase(stems, phrase) AS start) AS found,
-                 generate_series(0, 2) AS extra
+                 LATERAL (SELECT start + before AS place FROM wordstill.find_phrase(stems, starts, phrase) AS start) AS found,
+                 generate_series(0, CASE WHEN before = 0 AND finished > 0 THEN 0 ELSE 2 END) AS extra
             WHERE (words[place] = word_id) IS NOT FALSE AND place + extra <= cardinality(words)
               AND width_bucket(place + extra, starts) = width_bucket(place, starts)
             GROUP BY word_ids, last_stem, regexp_replace(document.user_id, '#[0-9]+$', '')
