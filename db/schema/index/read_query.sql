@@ -9,6 +9,9 @@ RETURNS TABLE (place integer, stem_ids integer[], share float8) LANGUAGE sql STA
     ), typed AS MATERIALIZED (
         SELECT place, key, stem, stem_id, is_listed, documents, is_stop_word, lead(key) OVER in_order AS next_key,
                is_open AND lead(key) OVER in_order IS NULL AS is_open,
+               -- A word of the index is whole, unless it is a letter or two that follow other words and may go on.
+               is_listed AND (length(key) > 2 OR place = 1 OR key ~ '^[0-9]'
+                              OR NOT is_open OR lead(key) OVER in_order IS NOT NULL) AS is_whole,
                is_listed AND lead(is_listed) OVER in_order
                    AND (is_stop_word OR lead(is_stop_word) OVER in_order) AS stays_apart
         FROM wordstill.query_words(index.space_id, $2)
@@ -30,6 +33,7 @@ RETURNS TABLE (place integer, stem_ids integer[], share float8) LANGUAGE sql STA
         WHERE key NOT IN (SELECT key FROM named)
     ), doubtful AS MATERIALIZED (
         SELECT place FROM (SELECT place, sum(documents * odds) AS chance FROM reading GROUP BY place, stem_ids) AS summed
+        WHERE place NOT IN (SELECT place FROM typed WHERE is_whole)
         GROUP BY place HAVING max(chance) < 0.9 * sum(chance)
     ), context AS MATERIALIZED (
         SELECT stems, score ^ 4 / sum(score ^ 4) OVER () AS weight
@@ -44,14 +48,12 @@ RETURNS TABLE (place integer, stem_ids integer[], share float8) LANGUAGE sql STA
                    * (SELECT coalesce(sum(weight), 0) FROM context WHERE stems @> stem_ids) ELSE 0 END AS chance
         FROM reading GROUP BY place, stem_ids
     )
-    -- A word of the index is taken as whole, unless it is a letter or two that follow other words and may go on.
     SELECT place, stem_ids, CASE WHEN is_plain THEN 1 ELSE likelihood ^ CASE WHEN is_whole THEN 1 ELSE 0.5 END END
     FROM (SELECT place, stem_ids, is_whole, is_whole AND stem_ids = ARRAY[stem_id] AS is_plain,
                  chance / sum(chance) OVER (PARTITION BY place) AS among_readings,
                  chance / (sum(chance) OVER (PARTITION BY place) + 0.1 * 0.2 ^ least(length(key) - 4, 20)) AS likelihood
-          FROM weighed JOIN typed USING (place),
-               LATERAL (SELECT is_listed AND (length(key) > 2 OR place = 1 OR key ~ '^[0-9]' OR NOT is_open)) AS own (is_whole)) AS compared
-    WHERE is_plain OR among_readings > 0.02
+          FROM weighed JOIN typed USING (place)) AS compared
+    WHERE is_plain OR among_readings > CASE WHEN is_whole THEN 0.1 ELSE 0.02 END
     UNION ALL
     SELECT place, stem_ids, 0.8 / cardinality(stem_ids) FROM named JOIN typed USING (key)
 $$;
