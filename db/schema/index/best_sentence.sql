@@ -4,28 +4,28 @@
 CREATE OR REPLACE FUNCTION wordstill.best_sentence(
     space_id integer, document wordstill.document, passage int4range, stem_ids integer[], weights float8[])
 RETURNS TABLE (snippet text, matches integer[], words text[]) LANGUAGE sql STABLE PARALLEL SAFE AS $$
-    WITH used AS MATERIALIZED (
-        SELECT stem_id, weight, number, place - starts[number] + 1 AS step, words[place] AS word_id,
-               NOT stem_id = ANY (stems[starts[number]:place - 1]) AS is_first
-        FROM wordstill.indexed_document, unnest($4, $5) AS asked (stem_id, weight),
-             unnest(array_positions(stems, stem_id)) AS place, width_bucket(place, starts) AS number
-        WHERE space_id = $1 AND document_id = document.id
-    ), offered AS (
-        SELECT * FROM (SELECT number, sum(weight) FILTER (WHERE is_first) AS weight, array_agg(step) AS steps
-                       FROM used GROUP BY number
-                       UNION ALL
-                       SELECT generate_series(coalesce(lower(passage), 1), least(lower(passage) + 1, document.sentences)),
-                              0, '{}') AS weighed
-        ORDER BY weight DESC, number <@ passage DESC, number LIMIT 3
-    )
     SELECT text,
            ARRAY(SELECT ARRAY[start, start + length(pieces[2 * step])]
-                 FROM unnest(steps) AS step, length(array_to_string(pieces[:2 * step - 1], '')) AS start ORDER BY step),
-           ARRAY(SELECT (SELECT spelling COLLATE "default" FROM wordstill.indexed_word WHERE id = min(word_id))
-                 FROM used GROUP BY stem_id ORDER BY max(weight) DESC, stem_id)
-    FROM (SELECT text, steps
-          FROM offered, LATERAL (SELECT text FROM wordstill.sentence
-                                 WHERE id = document.first_sentence_id + number - 1 LIMIT 1) AS own
-          ORDER BY weight > 0 DESC, text = document.title, weight DESC, number <@ passage DESC, number LIMIT 1) AS chosen,
-         wordstill.split_words(text) AS pieces
+                 FROM (SELECT step, length(array_to_string(pieces[:2 * step - 1], '')) AS start
+                       FROM (SELECT generate_series(1, cardinality(pieces) / 2) AS step) AS steps
+                       WHERE stems[starts[number] + step - 1] = ANY (stem_ids)) AS matched),
+           ARRAY(SELECT (SELECT spelling COLLATE "default" FROM wordstill.indexed_word WHERE id = words[place])
+                 FROM (SELECT array_position(stems, unnest(stem_ids)) AS place) AS used WHERE place IS NOT NULL)
+    -- Joined to nothing, a long array is decompressed once, and not for each word.
+    FROM (SELECT stems || '{}'::integer[] AS stems, starts || '{}'::integer[] AS starts, words,
+                 CASE WHEN document.sentences = 1 THEN 1 ELSE (
+              SELECT number
+              FROM (SELECT number, sum(weight::numeric) AS weight  -- Floats would break ties by the order of the sum.
+                    FROM (SELECT DISTINCT stem_id, weight, width_bucket(unnest(array_positions(stems, stem_id)), starts)
+                          FROM unnest($4, $5) AS asked (stem_id, weight)
+                          UNION ALL
+                          SELECT 0, 0, generate_series(coalesce(lower(passage), 1), least(lower(passage) + 1, document.sentences))
+                    ) AS used (stem_id, weight, number)
+                    GROUP BY number ORDER BY weight DESC, number <@ passage DESC, number LIMIT 3) AS offered
+              ORDER BY weight > 0 DESC,
+                       (SELECT text = document.title FROM wordstill.sentence WHERE id = document.first_sentence_id + number - 1),
+                       weight DESC, number <@ passage DESC, number LIMIT 1) END AS number
+          FROM wordstill.indexed_document WHERE space_id = $1 AND document_id = document.id LIMIT 1) AS chosen,
+         LATERAL (SELECT text, wordstill.split_words(text) AS pieces FROM wordstill.sentence
+                  WHERE id = document.first_sentence_id + number - 1 LIMIT 1) AS own
 $$;
