@@ -106,6 +106,12 @@ def test_a_url_is_checked_against_the_sums_beside_it(store, mirror, tmp_path):
     assert not list(tmp_path.rglob(NAME)) and stored_sentences(store) == []
 
 
+def test_a_mirror_needs_no_feed(store, mirror):
+    del mirror.files[FEED]
+    mirror.files["/dewiki/latest/dewiki-latest-sha1sums.txt"] = SUMS
+    assert ingest.ingest_wikipedia(store, edition="de", limit=1).documents == 1
+
+
 def test_a_trial_saves_no_file(store, mirror, tmp_path):
     assert ingest.ingest_wikipedia(store, edition="de", limit=1).documents == 1
     assert not list(tmp_path.rglob(NAME))

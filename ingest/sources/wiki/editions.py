@@ -36,11 +36,14 @@ def latest_dump(edition: str) -> str:
     code = edition.replace("-", "_").removesuffix("wiki")
     wiki = _WIKIS.get(code, code) + "wiki"
     site = f"{os.environ.get('WORDSTILL_MIRROR', WIKIMEDIA).rstrip('/')}/{wiki}"
-    # The newest run may not have reached the articles, but their own feed has their date.
-    feed = fetch_text(f"{site}/latest/{wiki}-latest-{_ARTICLES}-rss.xml", absent=(404, 410))
-    if not (dated := re.search(rf"{wiki}[/-](\d{{8}})", feed)):
-        raise InputError(f"{site} lists no dump of articles. Check the edition's code, or give a dump's URL.")
-    return f"{site}/{dated[1]}/{wiki}-{dated[1]}-{_ARTICLES}"
+    # The list is of the newest run, which may not have reached the articles. Their own feed has their date.
+    for name, pattern, absent in [
+        ("sha1sums.txt", rf"{wiki}-(\d{{8}})-{_ARTICLES}", (403, 404, 410)),
+        (f"{_ARTICLES}-rss.xml", rf"{wiki}[/-](\d{{8}})", (404, 410)),
+    ]:
+        if dated := re.search(pattern, fetch_text(f"{site}/latest/{wiki}-latest-{name}", absent=absent)):
+            return f"{site}/{dated[1]}/{wiki}-{dated[1]}-{_ARTICLES}"
+    raise InputError(f"{site} lists no dump of articles. Check the edition's code, or give a dump's URL.")
 
 
 def published_checksum(url: str) -> Checksum | None:
