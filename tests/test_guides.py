@@ -51,8 +51,7 @@ def test_the_tutorial_runs_as_written(follow, write):
             db.stop(folder / "store")
     assert "1. write-ahead log" in printed and "folder => folder, directory" in printed
     assert re.search(r"^wal => .*write.ahead log", printed, re.MULTILINE)  # No verdict names this pair.
-    plain, expanded = map(int, re.search(r"(\d+) \| +(\d+)\n\(1 row\)", printed).groups())
-    assert plain == 0 and expanded >= len(NOUNS)
+    assert re.search(r"^ +1 \|.*one directory", printed, re.MULTILINE)  # By the verdict on "folder".
 
 
 def test_a_synonyms_file_is_kept_fresh(follow, url, write, tmp_path):
