@@ -137,19 +137,7 @@ def build_hnsw(
     create = sql.SQL("CREATE INDEX IF NOT EXISTS {} ON {} WITH (m = {}, ef_construction = {}) {}").format(
         sql.Identifier(name), target, *graph, sql.SQL(f"WHERE {condition}" if condition else "")
     )
-
-    def build(helpers: int) -> None:
-        # Each helper needs 32 MB, and the rest is for the graph.
-        megabytes = _memory_for_index(connection, 64 + 32 * helpers + rows * (2 * dimensions + 1400) // 2**20)
-        with connection.transaction():
-            connection.execute(
-                "SELECT set_config('maintenance_work_mem', %s, true), "
-                "set_config('max_parallel_maintenance_workers', %s, true), "
-                "set_config('min_parallel_table_scan_size', '0', true)",
-                [f"{megabytes}MB", str(helpers)],
-            )
-            connection.execute(create)
-
+    build = partial(_build_index, connection, create, rows * (2 * dimensions + 1400) // 2**20)
     is_shared = jobs > 1 and rows >= FEWEST_WORDS_FOR_INDEX and can_index_in_parallel(connection)
     try:
         build(min(jobs - 1, MOST_INDEX_HELPERS) if is_shared else 0)
@@ -158,6 +146,18 @@ def build_hnsw(
             raise
         # Helpers need shared memory, of which a server in a container often has only 64 MB.
         build(0)
+
+
+def _build_index(connection: Connection, create: sql.Composed, graph_megabytes: int, helpers: int) -> None:
+    megabytes = _memory_for_index(connection, 64 + 32 * helpers + graph_megabytes)  # Each helper needs 32.
+    with connection.transaction():
+        connection.execute(
+            "SELECT set_config('maintenance_work_mem', %s, true), "
+            "set_config('max_parallel_maintenance_workers', %s, true), "
+            "set_config('min_parallel_table_scan_size', '0', true)",
+            [f"{megabytes}MB", str(helpers)],
+        )
+        connection.execute(create)
 
 
 def _memory_for_index(connection: Connection, wanted: int) -> int:

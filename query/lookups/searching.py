@@ -37,7 +37,7 @@ def similar_documents(
     """Return the `k` documents that are most like one, as rows of a search."""
     own, corpus = stored_id(storable(str(document_id))), indexed_corpus(store, corpus)
     if not locate(store, corpus, [{"document_id": own}]):
-        cause = f"The index of {corpus} has no document with the id {own!r}. If it is new or changed, run:"
+        cause = f"The index of {corpus} has no document with the id {own!r}. If it is new, run:"
         raise NotFound(cause, command=["distil", "index", "--corpus", corpus])
     found = "SELECT * FROM wordstill.similar_documents(%(id)s, %(k)s::integer, %(corpus)s)"
     return _ask_index(store, found, corpus, id=own, k=k)

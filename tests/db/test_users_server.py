@@ -244,7 +244,7 @@ def test_an_index_is_built_in_parallel_only_by_a_mended_pgvector(url, monkeypatc
     asked = []
     monkeypatch.setattr(requirements, "SAFE_IN_PARALLEL", safe_from)
     monkeypatch.setattr(vector_tables, "FEWEST_WORDS_FOR_INDEX", 2)
-    monkeypatch.setattr(vector_tables.VectorTable, "_build_index", lambda *given: asked.append(given[-1]))
+    monkeypatch.setattr(vector_tables, "_build_index", lambda *given: asked.append(given[-1]))
     with db.open_store(url, jobs=2) as store:
         db.add_space(store, "toy", {"otter": [1, 0], "heron": [1, 1]})
     assert asked == [helpers]

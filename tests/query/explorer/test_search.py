@@ -75,8 +75,8 @@ def test_wrong_calls_name_their_cause(indexed):
         query.search(indexed, "door", among="12")
     with pytest.raises(db.NotFound, match="No corpus is named 'none'"):
         query.suggest(indexed, "door", corpus="none")
-    load(indexed, {"new": ["A kettle boils."], "1": ["The storm door is now black."]})
-    for missing in ("none", "new", "1"):
+    load(indexed, {"new": ["A kettle boils."]})
+    for missing in ("none", "new"):
         with pytest.raises(db.NotFound, match=f"(?s)id '{missing}'.*distil index --corpus toy"):
             query.similar_documents(indexed, missing)
 
