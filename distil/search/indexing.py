@@ -3,7 +3,7 @@
 import logging
 from dataclasses import dataclass
 
-from wordstill.db import sqlfile
+from wordstill.db import bulk, sqlfile
 from wordstill.db.connection import Connection, scalar
 from wordstill.db.console.progress import progress
 from wordstill.db.corpora import LONGEST_NAME, Corpus, find_corpus, steady_corpus
@@ -135,7 +135,7 @@ def _fill(draft: Draft, encoder: TokenVectors, corpus: Corpus, new: list[int], d
     values = {"space": draft.id, "language": corpus.language, "rules": corpus.rules}
     size = max(SENTENCES_PER_BATCH * corpus.documents // max(corpus.sentences, 1), 1)
     with progress("Indexing", len(new), "documents") as advance:
-        for batch in (new[start : start + size] for start in range(0, len(new), size)):
+        for batch in bulk.batched(new, size):
             with connection.transaction():
                 sqlfile.load(__file__, "add_documents").run_script(connection, values | {"documents": batch})
                 count_documents(connection, draft.id, batch, 1)

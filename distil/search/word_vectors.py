@@ -1,12 +1,12 @@
 """Distil static vectors for a search index's words into the space of its passages' vectors."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from itertools import chain
 
 import numpy as np
 import scipy
 
-from wordstill.db import sqlfile
+from wordstill.db import bulk, sqlfile
 from wordstill.db.connection import Row, scalar
 from wordstill.db.console.progress import progress
 from wordstill.db.vectors import Matrix, Vectors, decode_halfvecs, unit
@@ -44,12 +44,8 @@ def encode_texts(model: TokenVectors, texts: list[str], width: int, kind: str) -
     """Return the model's unit vector for each text alone, or zeros if it knows no piece of it."""
     vectors = np.zeros((len(texts), width), np.float32)
     targets = [{"row": row, "text": text, "start": 0, "end": len(text)} for row, text in enumerate(texts)]
-
-    def read(size: int) -> Iterator[list[Row]]:
-        return (targets[start : start + size] for start in range(0, len(targets), size))
-
     with progress("Encoding", len(texts), kind) as advance:
-        for rows, batch in model.encode_reads(read):
+        for rows, batch in model.encode_reads(lambda size: iter(bulk.batched(targets, size))):
             vectors[[rows[index]["row"] for index in batch.targets]] = unit(batch.vectors[0])
             advance(len(batch.targets))
     return vectors
