@@ -117,6 +117,14 @@ thesaurus = _view(
     "thesaurus", space=Text, word=Text, rank=Integer, neighbour=Text, score=REAL, relation=Text,
     confidence=REAL,
 )
+concepts = _view(
+    "concepts", space=Text, concept_id=Text, label=Text, alternatives=ARRAY(Text), definition=Text,
+    example=Text, frequency=BigInteger, headwords=ARRAY(Text), score=REAL, is_imported=Boolean,
+    definition_source=Text, example_source=Text,
+)
+concept_links = _view(
+    "concept_links", space=Text, concept_id=Text, relation=Text, other_id=Text, confidence=REAL,
+)
 verdicts = _view(
     "verdicts", space=Text, word=Text, neighbour=Text, verdict=Text, relation=Text, decided_at=_Moment,
     decided_by=Text,

@@ -10,6 +10,7 @@ import numpy as np
 from wordstill.db import bulk, sqlfile, tables
 from wordstill.db.bulk import Integers
 from wordstill.db.catalogue import execute
+from wordstill.db.concepts.assembly import assemble_concepts
 from wordstill.db.connection import scalar
 from wordstill.db.drafts import claim_spaces
 from wordstill.db.relations import DEFAULT_MIN_CONFIDENCE, SAME_MEANING, Relation
@@ -118,6 +119,7 @@ def judge_entries(context: JudgingContext, judging: Judging) -> Judgements:
         execute(connection, tables.space.update().filter_by(id=space_id).values(judging=judging.values()))
     for table in by_table:
         connection.execute(f"ANALYZE (SKIP_LOCKED) {table} (space_id, word)")
+    assemble_concepts(connection, context.space.name, space_id)
     return judgements
 
 

@@ -1,0 +1,24 @@
+-- Each space's concepts. An imported one has its own labels and notes, and the corpus's notes where it has none.
+-- A sentence is shown only while its document is current.
+CREATE OR REPLACE VIEW wordstill.concepts AS
+WITH cited AS NOT MATERIALIZED (
+    SELECT sentence_id, text, document_id || coalesce(' (' || nullif(nullif(title, ''), document_id) || ')', '') AS source
+    FROM wordstill.sentences
+), listed AS NOT MATERIALIZED (
+    SELECT space_id, id, labels, headwords, frequency, score, definition_id, example_id FROM wordstill.concept
+    UNION ALL  -- Those that the corpus never uses.
+    SELECT space.id, imported.id, '{}', '{}', 0, NULL, NULL, NULL
+    FROM wordstill.space JOIN wordstill.imported_concept AS imported ON imported.space = name
+    WHERE NOT EXISTS (SELECT FROM wordstill.concept WHERE space_id = space.id AND id = imported.id)
+)
+SELECT name AS space, listed.id AS concept_id, coalesce(imported.label, labels[1]) AS label,
+       CASE WHEN imported.id IS NULL THEN labels[2:] ELSE imported.alternatives || labels END AS alternatives,
+       coalesce(imported.definition, defining.text) AS definition, coalesce(imported.example, showing.text) AS example,
+       frequency, headwords, score, imported.id IS NOT NULL AS is_imported,
+       CASE WHEN imported.definition IS NULL THEN defining.source ELSE definition_source END AS definition_source,
+       CASE WHEN imported.example IS NULL THEN showing.source ELSE example_source END AS example_source
+FROM wordstill.space JOIN listed ON space_id = space.id
+LEFT JOIN wordstill.imported_concept AS imported ON imported.space = name AND imported.id = listed.id
+LEFT JOIN cited AS defining ON defining.sentence_id = definition_id
+LEFT JOIN cited AS showing ON showing.sentence_id = example_id
+WHERE published_at IS NOT NULL;
