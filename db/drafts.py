@@ -13,7 +13,7 @@ from sqlalchemy.dialects.postgresql import insert
 
 from wordstill.db import bulk, locks
 from wordstill.db.catalogue import execute
-from wordstill.db.connection import Connection
+from wordstill.db.connection import Connection, scalar
 from wordstill.db.corpora import check_name
 from wordstill.db.errors import InputError
 from wordstill.db.lineage import StoredRecipe
@@ -24,6 +24,10 @@ from wordstill.db.vectors import Vectors, encode_halfvecs
 from wordstill.db.verdicts import attach_verdicts
 
 IS_DRAFT = space.c.published_at.is_(None)
+
+_BEST_DEFAULT = """
+    SELECT space FROM wordstill.spaces ORDER BY space IN (SELECT parent FROM wordstill.lineage), space_id DESC
+"""
 
 log = logging.getLogger(__name__)
 
@@ -143,11 +147,18 @@ def _inherit(draft: Draft) -> None:
 
 
 def delete_spaces(connection: Connection, *conditions: sa.ColumnElement[bool]) -> None:
-    """Delete the spaces and drafts that meet all `conditions`, and retire their tables."""
+    """Delete the spaces and drafts that meet all `conditions`, and retire their tables.
+
+    If that leaves none with the default's name, the newest space that is no input takes its place.
+    """
     delete = space.delete().where(*conditions).returning(space.c.id, space.c.name, space.c.published_at)
     with connection.transaction():
         for gone in execute(connection, delete):
             VectorTable(gone.id).retire(connection, gone.name if gone.published_at else None)
+        is_lost = default_space.c.name.not_in(sa.select(space.c.name))
+        lost = execute(connection, default_space.delete().where(is_lost).returning(default_space.c.name))
+        if lost and (name := scalar(connection, _BEST_DEFAULT)):
+            set_default(connection, name)
 
 
 def count_words(space_id: int) -> sa.ScalarSelect[int]:

@@ -91,7 +91,7 @@ class StoredRecipe:
         return {
             step.settings["model"]: step.model_revision.partition("+")[0]
             for step in self.steps()
-            if step.kind == ENCODE and step.model_revision
+            if step.model_revision and not step.inputs
         }
 
     def steps(self) -> Iterator["StoredRecipe"]:

@@ -52,9 +52,6 @@ def delete_indexes(connection: Connection, corpus: Corpus, *conditions: sa.Colum
     """Delete those search indexes of a corpus whose spaces meet all `conditions`."""
     indexes = column(connection, "SELECT space_id FROM wordstill.search_index")
     delete_spaces(connection, space.c.id.in_(indexes), space.c.corpus_id == corpus.id, *conditions)
-    connection.execute(
-        "DELETE FROM wordstill.default_space WHERE name NOT IN (SELECT name FROM wordstill.space)"
-    )
 
 
 def index_passages(connection: Connection, space_id: int, jobs: int) -> None:

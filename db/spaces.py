@@ -98,7 +98,7 @@ def require_vectors(space: Space) -> Space:
 
 
 def read_frequencies(connection: Connection, space: Space, most: int | None = None) -> dict[str, int | None]:
-    """Return each word's corpus frequency, most frequent first, as `db.vectors.read_batches` orders them."""
+    """Return each word's corpus frequency, most frequent first, as `db.vectors.read_vectors` orders them."""
     listed = (
         "SELECT word, frequency FROM wordstill.space_word WHERE space_id = %s "
         "ORDER BY frequency DESC NULLS LAST, position, word LIMIT %s"

@@ -64,9 +64,8 @@ class VectorTable:
         """Create it empty, for vectors of this many dimensions."""
         if not 0 < dimensions <= WIDEST_STORED:
             raise InputError(f"Vectors must have 1 to {WIDEST_STORED:,} dimensions, not {dimensions:,}.")
-        constants = {"space": space, "width": dimensions, "id": self.space_id}  # DDL takes no parameters.
-        values = {name: sql.Literal(value) for name, value in constants.items()}
-        sqlfile.load(__file__, "create_vectors").run(connection, values | {"table": self.identifier})
+        values = {"table": self.identifier, "space": space, "width": dimensions, "id": self.space_id}
+        sqlfile.load(__file__, "create_vectors").run_script(connection, values)  # DDL takes no parameters.
 
     def count(self, connection: Connection) -> int:
         """Return the number of its vectors."""

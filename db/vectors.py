@@ -28,14 +28,6 @@ class Vectors(NamedTuple):
     words: list[str]
     values: Matrix
 
-    def of(self, words: Sequence[str]) -> Matrix:
-        """Return the rows of `words`, with zeros for those that are absent."""
-        place = {word: row for row, word in enumerate(self.words)}
-        rows = np.array([place.get(word, -1) for word in words], dtype=np.intp)
-        picked = np.zeros((len(words), self.values.shape[1]), dtype=np.float32)
-        picked[rows >= 0] = self.values[rows[rows >= 0]]
-        return picked
-
 
 def stream_vectors(
     connection: Connection, query: Query, parameters: Parameters = None
@@ -61,27 +53,16 @@ def fetch_vectors(connection: Connection, query: Query, given: Parameters, shape
     return Vectors(words, matrix[: len(words)])
 
 
-def read_batches(
-    connection: Connection, space: Space, words: Sequence[str] | None = None
-) -> Iterator[Vectors]:
-    """Yield the vectors of `words`, or of all words, in batches and most frequent first."""
-    for (found,), values in stream_vectors(connection, *_by_frequency(space, words)):
-        yield Vectors(found, values)
-
-
 def read_vectors(connection: Connection, space: Space, words: Sequence[str] | None = None) -> Vectors:
     """Return the vectors of `words`, or of all words, most frequent first."""
-    most = space.words if words is None else min(len(words), space.words)
-    return fetch_vectors(connection, *_by_frequency(space, words), (most, space.dimensions or 0))
-
-
-def _by_frequency(space: Space, words: Sequence[str] | None) -> tuple[Query, Parameters]:
     query = sql.SQL(
         "SELECT word, halfvec_send(embedding) FROM {} JOIN wordstill.space_word USING (space_id, word) "
         "WHERE space_id = %(space)s AND (%(words)s::text[] IS NULL OR word = ANY (%(words)s)) "
         "ORDER BY frequency DESC NULLS LAST, position, word"
     ).format(require_vectors(space).vectors.identifier)
-    return query, {"space": space.id, "words": None if words is None else list(words)}
+    values = {"space": space.id, "words": None if words is None else list(words)}
+    most = space.words if words is None else min(len(words), space.words)
+    return fetch_vectors(connection, query, values, (most, space.dimensions or 0))
 
 
 def read_topic_vectors(connection: Connection, space: Space) -> tuple[list[tuple[str, int, float]], Matrix]:

@@ -101,7 +101,7 @@ def state(url):
         close = {"scores": column(store, scores)}
         for space in (space for space in all_spaces(store.connection) if space.dimensions):
             vectors = read_vectors(store.connection, space)
-            rows = unit(vectors.of(sorted(vectors.words)))
+            rows = unit(vectors.values[np.argsort(vectors.words)])
             close[space.name] = rows @ rows.T
     return exact, close
 

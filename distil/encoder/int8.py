@@ -53,7 +53,7 @@ class Int8Product:
             self._calibrate(rows)
             return functional.gelu(product) if gelu else product
         quantised = torch.addcmul(self._shift, rows, self._input_scale).clamp_(0, 255).to(torch.uint8)
-        return self._multiply(quantised, 128, self._bias, "gelu" if gelu else "none")
+        return self._multiply(quantised, 128, self._bias, gelu=gelu)
 
     def plus(self, rows: Tensor, residual: Tensor) -> Tensor:
         """Apply the layer to `rows`, and add `residual`. Ranges vary, so each row has its own scale."""
@@ -65,7 +65,7 @@ class Int8Product:
         quantised = torch.ops.quantized.embedding_bag_byte_prepack(rows)
         step, least = quantised[:, -_ROW_TRAILER:].contiguous().view(torch.float32).chunk(2, dim=1)
         result = torch.addcmul(self._bias, least, self._sums).add_(residual)
-        return result.addcmul_(self._multiply(quantised, 0, None, "none"), step)
+        return result.addcmul_(self._multiply(quantised, 0, None), step)
 
     def _calibrate(self, rows: Tensor) -> None:
         weight, mean = self._weight, rows.mean(0)
@@ -84,19 +84,9 @@ class Int8Product:
         self._weight = torch.ops.onednn.qlinear_prepack(quantised.to(torch.int8), [512, weight.shape[1]])
         return quantised.sum(1) * self._weight_scales
 
-    def _multiply(self, quantised: Tensor, zero: int, bias: Tensor | None, then: str) -> Tensor:
-        weight = (self._weight, self._weight_scales, self._weight_zeros)
-        product: Tensor = torch.ops.onednn.qlinear_pointwise(
-            quantised,
-            1.0,
-            zero,
-            *weight,
-            bias,
-            1.0,
-            0,
-            torch.float32,
-            then,
-            [],
-            "none" if then == "gelu" else "",
-        )
+    def _multiply(self, quantised: Tensor, zero: int, bias: Tensor | None, *, gelu: bool = False) -> Tensor:
+        rows, weight = (quantised, 1.0, zero), (self._weight, self._weight_scales, self._weight_zeros)
+        output = (1.0, 0, torch.float32)  # Its scale, zero and type.
+        afterwards: tuple[object, ...] = ("gelu", [], "none") if gelu else ("none", [], "")
+        product: Tensor = torch.ops.onednn.qlinear_pointwise(*rows, *weight, bias, *output, *afterwards)
         return product

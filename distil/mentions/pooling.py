@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from pgvector import Vector
 
 from wordstill.db import bulk, sqlfile
-from wordstill.db.connection import Connection, Row
+from wordstill.db.connection import Connection, Row, scalar
 from wordstill.db.console.progress import counted, some_of
 from wordstill.db.drafts import Draft
 from wordstill.db.errors import InputError
@@ -26,30 +26,23 @@ log = logging.getLogger(__name__)
 def pool(draft: Draft, method: str, vectors: TokenVectors, terms: Sequence[Term]) -> None:
     """Give the draft a vector for each term, pooled by `method` from the token vectors of its mentions."""
     connection = draft.connection
-    values: dict[str, Any] = {"space": draft.id, "unit": method == "normsum"}
     draft.set(encoder_id=vectors.encoder_id)
-    least = over_tokens("SELECT min(precision_bits) AS bits FROM (\n{tokens}\n) AS token")
-    (found,) = least.run(connection, values)
-    if found["bits"] is None:
+    bits = scalar(connection, "SELECT min(precision_bits) FROM wordstill.tokens_of(%s)", [draft.id])
+    if bits is None:
         raise InputError(
             "The model knows no piece of any of the words. Use another --model, or --encoding mask."
         )
-    draft.set(precision_bits=found["bits"])
+    draft.set(precision_bits=bits)
     draft.create_vectors(vectors.width())
-    values |= {"vectors": draft.vectors.identifier, "name": draft.name}
+    values = {"space": draft.id, "vectors": draft.vectors.identifier, "unit": method == "normsum"}
     if method == "mean" and vectors.encoding.template is not None:  # Each word has one mention.
-        written = over_tokens(sqlfile.load(__file__, "copy_token_vectors").text).run(connection, values)
+        written = sqlfile.load(__file__, "copy_token_vectors").run(connection, values)
     else:
         written = _pool_groups(connection, method, values, [term.text for term in terms])
     pooled = {row["word"] for row in written}
     list_words(draft, [term for term in terms if term.text in pooled])
     if lost := [term.text for term in terms if term.text not in pooled]:
         log.warning("No vector for %s in %s: %s.", counted(len(lost), "word"), draft.name, some_of(lost))
-
-
-def over_tokens(text: str) -> Statement:
-    """Return a statement that reads the token vectors of :space where it says {tokens}."""
-    return Statement(text.replace("{tokens}", sqlfile.load(__file__, "group_tokens").text))
 
 
 def _pool_groups(connection: Connection, method: str, values: dict[str, Any], words: list[str]) -> list[Row]:
@@ -62,7 +55,7 @@ def _pool_groups(connection: Connection, method: str, values: dict[str, Any], wo
         if method == "pc1":
             _pool_principal_directions(connection, values, words)
         else:
-            over_tokens(sqlfile.load(__file__, "pool_sums").text).run(connection, values)
+            sqlfile.load(__file__, "pool_sums").run(connection, values)
         return sqlfile.load(__file__, "pool_words").run(connection, values)
 
 
@@ -77,9 +70,9 @@ def principal_direction(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
 
 def _pool_principal_directions(connection: Connection, values: dict[str, Any], words: list[str]) -> None:
     """Pool by `pc1` in NumPy. It is the one pooling that SQL cannot do."""
-    read = over_tokens(
-        "SELECT word, topic, share, vector_send(embedding::vector) AS sent FROM (\n{tokens}\n) AS token "
-        "WHERE word = ANY (:words::text[]) ORDER BY word, topic, rank"
+    read = Statement(
+        "SELECT word, topic, share, vector_send(embedding::vector) AS sent FROM wordstill.tokens_of(:space) "
+        'WHERE word COLLATE "C" = ANY (:words::text[]) ORDER BY word, topic, rank'
     )
     for batch in bulk.batched(words, WORDS_PER_READ):
         rows, pooled = read.run(connection, values | {"words": batch}), []

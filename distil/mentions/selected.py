@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Sequence
-from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 
@@ -38,9 +37,7 @@ def select_mentions(
     if dry and selector.needs_candidates:  # Encoding them is the work, which a dry run only counts.
         selector = _candidate_selector(selector)
     if changed := [term for term in terms if term.text not in kept.words]:
-        # Candidates are encoded at once, and two threads must not import transformers together.
-        with nullcontext() if selector.needs_candidates else vectors.warming_up():
-            run_selector(selector, changed, partial(store_mentions, draft), vectors)
+        run_selector(selector, changed, partial(store_mentions, draft), vectors)
     _report(draft, terms)
 
 

@@ -3,11 +3,9 @@
 import logging
 import time
 from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property
-from importlib import import_module
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -34,14 +32,10 @@ SENTENCES_PER_READ = 4_000
 SENTENCES_PER_CPU_TASK = 400
 SENTENCES_TIMED = 150
 
-_Results = Generator[tuple[list[Row], Encoded], None, None]
+_Read = Callable[[int], Iterator[list[Row]]]  # Yields rows of text, start and end, in lists of about a size.
+_Keep = Callable[[list[Row], Encoded], None]
 
 _COLUMNS = ("encoder_id", "sentence_hash", "span_start", "span_end", "embedding", "precision_bits")
-_SLOW_IMPORTS = (
-    "wordstill.distil.encoder.batches",
-    "transformers.modeling_utils",
-    "transformers.models.auto.tokenization_auto",
-)
 
 log = logging.getLogger(__name__)
 
@@ -91,14 +85,6 @@ class TokenVectors:
         execute(self.connection, insert(encoder).values(model=files.name, **key).on_conflict_do_nothing())
         return int(execute(self.connection, encoder.select().filter_by(**key))[0].id)
 
-    @contextmanager
-    def warming_up(self) -> Iterator[None]:
-        """Import torch and transformers meanwhile, which takes seconds, if they are sure to be needed."""
-        with ThreadPoolExecutor(1) as thread:
-            if not self.store.ray and not self.width():
-                thread.map(import_module, _SLOW_IMPORTS)
-            yield
-
     def list_backlog(self, draft: Draft) -> Backlog:
         """Find the draft's mentions that have no vector. `encode` and `measure` work through them."""
         connection = self.connection
@@ -117,25 +103,29 @@ class TokenVectors:
         log.debug("%s to encode.", f"{backlog.missing:,}")
         if not backlog.missing:
             return 0
-        results = self.encode_reads(self._missing)
         self.connection.execute(
             "CREATE TEMP TABLE IF NOT EXISTS encoded (LIKE wordstill.token_vector INCLUDING STORAGE) "
             "ON COMMIT DELETE ROWS"
         )
-        made = 0
-        with progress("Encoding", backlog.missing, "mentions") as advance, closing(results):
-            for mentions, encoded in results:
-                self._store(mentions, encoded)
-                made += len(encoded.targets)
-                advance(len(encoded.targets))
+        made = self.encode_rows(self._missing, self._store, backlog.missing, "mentions")
         if unknown := backlog.missing - made:
             log.warning(
                 "The model knows no piece of the word in %s. They are left out.", counted(unknown, "mention")
             )
         return made
 
-    def encode_reads(self, read: Callable[[int], Iterator[list[Row]]]) -> _Results:
-        """Encode rows of text, start and end, here or on Ray. `read` yields lists of about a given size."""
+    def encode_rows(self, read: _Read, keep: _Keep, total: int, unit: str) -> int:
+        """Hand `keep` each batch of rows with their vectors, and return how many of the `total` got one."""
+        made = 0
+        with progress("Encoding", total, unit) as advance, closing(self._batches(read)) as batches:
+            for rows, encoded in batches:
+                keep([rows[index] for index in encoded.targets], encoded)
+                made += len(encoded.targets)
+                advance(len(encoded.targets))
+        return made
+
+    def _batches(self, read: _Read) -> Generator[tuple[list[Row], Encoded], None, None]:
+        """Encode here or on Ray. Yield each batch with the list of rows that it was taken from."""
         if not self.store.ray:
             yield from self._encoder.encode_each((rows, _targets(rows)) for rows in read(SENTENCES_PER_READ))
             return
@@ -181,11 +171,11 @@ class TokenVectors:
                 f"{self.setup.files.name} gave values that are not finite or exceed {LARGEST_VALUE:,}. "
                 "Try --precision fp32, or another layer."
             )
-        batch, bits = [mentions[index] for index in encoded.targets], bits_of(encoded.precision)
+        bits = bits_of(encoded.precision)
         rows = (
             (encoder, mention["hash"], mention["start"], mention["end"], vector, bits)
             for encoder, vectors in zip(self._encoder_ids, encoded.vectors, strict=True)
-            for mention, vector in zip(batch, encode_halfvecs(vectors), strict=True)
+            for mention, vector in zip(mentions, encode_halfvecs(vectors), strict=True)
             if encoder in mention["encoders"]
         )
         with self.connection.transaction():

@@ -20,6 +20,7 @@ IGNORED = -1  # Marks a token in a window that is too rare to be informative.
 SMOOTHING = 0.75  # The exponent on context frequencies, which offsets PMI's bias towards rare contexts.
 DISCOUNT = 0.5  # A context seen c times keeps c / (c + DISCOUNT) of its PMI.
 AXIS_POWER = 0.35  # The exponent on each eigenvalue. Plain SVD uses 0.5, which lets the first axes dominate.
+POWER_ITERATIONS, SPARE_AXES = 3, 50
 MOST_CONTEXTS = 3_000  # Each word keeps at most this many contexts, the strongest.
 # A common context is given a vector of its own, which is quicker than going through each word that has it.
 FEWEST_USES_TO_PROJECT, MOST_PROJECTED, FEWEST_ROWS_FOR_PROJECTION = 20, 50_000, 50
@@ -126,13 +127,23 @@ def reduce(rows: Sparse, dimensions: int, seed: int) -> tuple[Reduction, Matrix]
     mean = gram_matrix.mean(axis=0)
     gram_matrix -= mean
     gram_matrix -= gram_matrix.mean(axis=1, keepdims=True)
-    basis = np.random.default_rng(seed).standard_normal((len(mean), dimensions + 50), dtype=np.float32)
-    for _ in range(3):
-        basis = np.linalg.qr(gram_matrix @ basis)[0]
-    values, axes = np.linalg.eigh(basis.T @ (gram_matrix @ basis))
+    axes = leading_axes(gram_matrix, dimensions, SPARE_AXES, AXIS_POWER - 1, seed)
+    return Reduction(rows, mean, axes), gram_matrix @ axes
+
+
+def leading_axes(symmetric: Any, dimensions: int, spare: int, power: float, seed: int) -> Matrix:
+    """Return the first eigenvectors of a matrix or an operator, each times its eigenvalue to a `power`.
+
+    They are found by randomised iteration, with some `spare` axes.
+    """
+    size = symmetric.shape[0]
+    basis = np.random.default_rng(seed).standard_normal((size, dimensions + spare), dtype=np.float32)
+    for _ in range(POWER_ITERATIONS):
+        basis = np.linalg.qr(symmetric @ basis)[0]
+    values, axes = np.linalg.eigh(basis.T @ (symmetric @ basis))
     kept = np.flatnonzero(values > 1e-4)[::-1][:dimensions]
-    axes = basis @ axes[:, kept] * values[kept] ** (AXIS_POWER - 1) if len(kept) else np.zeros((len(mean), 1))
-    return Reduction(rows, mean, axes.astype(np.float32)), (gram_matrix @ axes).astype(np.float32)
+    scaled = basis @ axes[:, kept] * values[kept] ** power if len(kept) else np.zeros((size, 1))
+    return scaled.astype(np.float32)
 
 
 def _gram_matrix(rows: Sparse) -> Matrix:

@@ -98,8 +98,8 @@ def _earlier_index(connection: Connection, name: str, corpus: Corpus) -> Space |
 def choose_model(name: str | None, corpus: Corpus, earlier: Space | None) -> ModelFiles:
     """Find the model that is named, or else the index's own, or else the default for the language."""
     if name is None and earlier and earlier.recipe.settings["language"] == corpus.language:
-        revision = str(earlier.recipe.model_revision).partition("+")[0]
-        return find_model(earlier.recipe.settings["model"], revision)
+        ((own, revision),) = earlier.recipe.model_revisions.items()
+        return find_model(own, revision)
     default = ENGLISH_SEARCH_MODEL if corpus.language == "en" else MULTILINGUAL_SEARCH_MODEL
     warn_unless_covered(files := find_model(name or default), corpus.language)
     return files

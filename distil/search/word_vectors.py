@@ -8,8 +8,8 @@ import scipy
 
 from wordstill.db import bulk, sqlfile
 from wordstill.db.connection import Row, scalar
-from wordstill.db.console.progress import progress
 from wordstill.db.vectors import Matrix, Vectors, decode_halfvecs, unit
+from wordstill.distil.encoder.pieces import Encoded
 from wordstill.distil.mentions.token_vectors import TokenVectors
 
 MOST_WORDS, MOST_PASSAGES = 100_000, 100_000  # They bound the memory. Rarer words are matched only by BM25.
@@ -44,10 +44,11 @@ def encode_texts(model: TokenVectors, texts: list[str], width: int, kind: str) -
     """Return the model's unit vector for each text alone, or zeros if it knows no piece of it."""
     vectors = np.zeros((len(texts), width), np.float32)
     targets = [{"row": row, "text": text, "start": 0, "end": len(text)} for row, text in enumerate(texts)]
-    with progress("Encoding", len(texts), kind) as advance:
-        for rows, batch in model.encode_reads(lambda size: iter(bulk.batched(targets, size))):
-            vectors[[rows[index]["row"] for index in batch.targets]] = unit(batch.vectors[0])
-            advance(len(batch.targets))
+
+    def keep(rows: list[Row], batch: Encoded) -> None:
+        vectors[[row["row"] for row in rows]] = unit(batch.vectors[0])
+
+    model.encode_rows(lambda size: iter(bulk.batched(targets, size)), keep, len(texts), kind)
     return vectors
 
 

@@ -22,7 +22,6 @@ from wordstill.db.errors import InputError
 from wordstill.db.lineage import ENCODE, Input
 from wordstill.db.settings import Setting
 from wordstill.db.vectors import Matrix, Vectors, fetch_vectors, unit
-from wordstill.distil.mentions.pooling import over_tokens
 from wordstill.distil.options import Batch, Epochs, Rate, Seed
 from wordstill.distil.steps.refine import Refinement
 from wordstill.distil.steps.run import Run
@@ -109,11 +108,10 @@ class Retrofit(Refinement):
     def refine(self, run: Run, draft: Draft) -> Vectors:
         """Move the input's token vectors, and return one vector for each word."""
         (space,) = draft.inputs
-        read = "SELECT word, halfvec_send(embedding) FROM (\n{tokens}\n) AS token ORDER BY word, rank"
-        query = over_tokens(read).text.replace(":space", "%(space)s")  # A cursor takes psycopg's parameters.
+        read = "SELECT word, halfvec_send(embedding) FROM wordstill.tokens_of(%s)"
         mentions = "SELECT count(*) FROM wordstill.selection WHERE space_id = %s"
         shape = scalar(run.connection, mentions, [space.id]), space.dimensions or 0
-        tokens = fetch_vectors(run.connection, query, {"space": space.id}, shape)
+        tokens = fetch_vectors(run.connection, f'{read} ORDER BY word COLLATE "C", rank', [space.id], shape)
         counts = Counter(tokens.words)
         if len(counts) == len(tokens.words):
             log.warning("Each word of %s has one token vector, so none will move.", space.name)

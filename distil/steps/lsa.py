@@ -11,7 +11,7 @@ from wordstill.db.drafts import Draft
 from wordstill.db.settings import Setting
 from wordstill.db.vectors import Matrix, Vectors, unit
 from wordstill.distil.mentions.contexts import Passages, number_contexts, read_passages
-from wordstill.distil.methods.counts import IGNORED, Sparse
+from wordstill.distil.methods.counts import IGNORED, Sparse, leading_axes
 from wordstill.distil.options import Seed
 from wordstill.distil.steps.corpus_step import Arrays, CountingStep
 from wordstill.distil.steps.run import Run
@@ -21,7 +21,8 @@ from wordstill.ingest.terms.term import Term
 
 MOST_FITTED_SENTENCES = 300_000
 MOST_CONTEXTS = 20_000  # The commonest words describe a passage.
-POWER_ITERATIONS, SPARE_AXES = 3, 20
+SPARE_AXES = 20
+AXIS_POWER = -0.75  # On each eigenvalue, so that a term's vector is its row of U * sqrt(S).
 
 
 class Lsa(CountingStep):
@@ -44,7 +45,8 @@ class Lsa(CountingStep):
         words = scipy.sparse.vstack(sample, format="csr")
         passages = np.bincount(words.indices, minlength=words.shape[1])
         idf = np.log((words.shape[0] + 1) / passages.clip(min=1), dtype=np.float32) * (passages > 0)
-        axes = _fit_axes(_weighted(words, idf)[0], self.dimensions, self.seed)
+        weighted = scipy.sparse.linalg.aslinearoperator(_weighted(words, idf)[0])
+        axes = leading_axes(weighted.H @ weighted, self.dimensions, SPARE_AXES, AXIS_POWER, self.seed)
         return {"context_of_token": context_of_token, "rarities": idf, "axes": axes}, set()
 
     def place(self, run: Run, corpus: Corpus, draft: Draft, model: Arrays, terms: Sequence[Term]) -> None:
@@ -60,20 +62,6 @@ class Lsa(CountingStep):
 
     def _passages(self, run: Run, corpus: Corpus) -> Iterator[Passages]:
         return read_passages(run.connection, corpus, run.reader(corpus).blocks, self.passage)
-
-
-def _fit_axes(weighted: Sparse, dimensions: int, seed: int) -> Matrix:
-    """Find the principal axes of weighted passages by randomised SVD. The result has a row for each word."""
-    size = weighted.shape[1], dimensions + SPARE_AXES
-    basis = np.random.default_rng(seed).standard_normal(size, dtype=np.float32)
-    for _ in range(POWER_ITERATIONS):
-        basis = np.linalg.qr(weighted.T @ (weighted @ basis))[0]
-    placed = weighted @ basis
-    values, axes = np.linalg.eigh(placed.T @ placed)
-    kept = np.flatnonzero(values > 1e-4)[::-1][:dimensions]
-    # A term's vector is then its row of U * sqrt(S).
-    scaled = basis @ axes[:, kept] * values[kept] ** -0.75 if len(kept) else np.zeros((len(basis), 1))
-    return scaled.astype(np.float32)
 
 
 def _weighted(words: Sparse, idf: Matrix) -> tuple[Sparse, Matrix]:

@@ -8,7 +8,6 @@ from typing import Any, ClassVar, Protocol, get_type_hints
 import numpy as np
 
 from wordstill.db import bulk
-from wordstill.db.connection import scalar
 from wordstill.db.drafts import Draft
 from wordstill.db.spaces import Space, spellings_in
 from wordstill.db.vectors import Matrix
@@ -68,12 +67,6 @@ def store_arrays(draft: Draft, arrays: Iterable[tuple[str, Any]]) -> None:
     """Store named arrays with a draft."""
     rows = ((draft.id, name, _as_npy(value)) for name, value in arrays)
     bulk.copy_rows(draft.connection, "wordstill.transform", ["space_id", "name", "content"], rows)
-
-
-def has_arrays(space: Space) -> bool:
-    """Tell whether any array is stored with a space."""
-    stored = "SELECT true FROM wordstill.transform WHERE space_id = %s LIMIT 1"
-    return bool(scalar(space.connection, stored, [space.id]))
 
 
 def load_arrays(space: Space) -> dict[str, Any]:

@@ -8,10 +8,10 @@ from psycopg import sql
 
 from wordstill.db import sqlfile
 from wordstill.db.catalogue import execute
-from wordstill.db.connection import Connection, Row, column
+from wordstill.db.connection import Connection, column
 from wordstill.db.drafts import Draft, claim_spaces
 from wordstill.db.errors import InputError
-from wordstill.db.search import MOST_EFFORT, prepare_search
+from wordstill.db.search import prepare_search
 from wordstill.db.spaces import Space, current_thesaurus, find_space, require_vectors
 from wordstill.db.store import Store
 from wordstill.db.tables import thesaurus_build
@@ -75,9 +75,7 @@ def _add_the_rest(
 ) -> None:
     """Search for the neighbours of each word that has no entry yet, region by region."""
     words = sorted(_unlisted(store.connection, vectors, build), key=lambda word: (regions.get(word, 0), word))
-    in_batches(
-        store, "Thesaurus", words, WORDS_PER_STATEMENT, partial(_add_entries, vectors, build, k, ef_search)
-    )
+    in_batches(store, "Thesaurus", words, WORDS_PER_STATEMENT, partial(_search, vectors, build, k, ef_search))
 
 
 def _unlisted(connection: Connection, vectors: VectorTable, build: int) -> list[str]:
@@ -106,27 +104,15 @@ def extend_thesaurus(connection: Connection, space: Space) -> None:
     if not space.thesaurus_depth or not (thesaurus_id := current_thesaurus(connection, space.id)):
         return
     words = _unlisted(connection, space.vectors, thesaurus_id)
-    values = _values(space.vectors, thesaurus_id, space.thesaurus_depth, words)
-    sqlfile.load(__file__, "enter_neighbours").run(connection, values)
-    _add_entries(space.vectors, thesaurus_id, space.thesaurus_depth, space.ef_search, connection, words)
+    values = {"vectors": space.vectors.identifier, "build": thesaurus_id, "k": space.thesaurus_depth}
+    sqlfile.load(__file__, "enter_neighbours").run(connection, values | {"words": words})
+    _search(space.vectors, thesaurus_id, space.thesaurus_depth, space.ef_search, connection, words)
 
 
-def _add_entries(
+def _search(
     vectors: VectorTable, build: int, k: int, ef_search: int | None, connection: Connection, words: list[str]
 ) -> None:
-    """Store the entries of some words, inside a transaction.
-
-    With no `ef_search`, or where the index finds too few, search exactly.
-    """
-    values = _values(vectors, build, k, words)
-    if ef_search and k < MOST_EFFORT:
-        connection.execute(
-            "SELECT set_config('hnsw.ef_search', %s, true), set_config('hnsw.iterative_scan', 'off', true)",
-            [str(max(ef_search, k + 1))],
-        )
-        sqlfile.load(__file__, "entries_by_index").run(connection, values)
-    sqlfile.load(__file__, "entries_by_scan").run(connection, values)
-
-
-def _values(vectors: VectorTable, build: int, k: int, words: list[str]) -> Row:
-    return {"vectors": vectors.identifier, "table": vectors.bare_name, "build": build, "words": words, "k": k}
+    """Store the entries of some words. With no `ef_search`, or if the index finds too few, they are exact."""
+    table = {"vectors": vectors.identifier, "table": vectors.bare_name}
+    values = {"build": build, "words": words, "k": k, "ef_search": ef_search}
+    sqlfile.load(__file__, "entries_by_search").run(connection, table | values)

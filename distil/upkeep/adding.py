@@ -23,7 +23,7 @@ from wordstill.distil.relations.entailment import require_model
 from wordstill.distil.steps.corpus_step import CorpusStep
 from wordstill.distil.steps.registry import find_method, step_of
 from wordstill.distil.steps.run import Run
-from wordstill.distil.steps.transforms import has_arrays
+from wordstill.distil.steps.transforms import load_arrays
 from wordstill.distil.thesaurus.entries import extend_thesaurus
 from wordstill.distil.upkeep.updating import claim_with_inputs
 from wordstill.distil.vocabulary.words import resolve_vocabulary
@@ -123,7 +123,7 @@ def _check_inputs(space: Space, result: str) -> None:
     if recipe.kind == ENCODE and not find_recorded(recipe):
         cause = f"{recipe.settings['model']} has changed since {space.name} was built."
         raise InputError(f"{cause} First run:", command=update)
-    if recipe.method == "counts" and not has_arrays(space):
+    if recipe.method == "counts" and not load_arrays(space):
         cause = f"{space.name} was built by a release that did not keep its fit."
         raise InputError(f"{cause} First run:", command=[*update, "--fresh"])
     if has_new_inputs(space.connection, space):

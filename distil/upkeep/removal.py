@@ -4,8 +4,8 @@ from sqlalchemy.dialects.postgresql import insert
 
 from wordstill.db import locks, tables
 from wordstill.db.catalogue import execute
-from wordstill.db.connection import Connection, scalar
-from wordstill.db.drafts import delete_spaces, set_default
+from wordstill.db.connection import scalar
+from wordstill.db.drafts import delete_spaces
 from wordstill.db.lineage import SEARCH_INDEX
 from wordstill.db.maintenance.deleting import Removal
 from wordstill.db.server import requirements
@@ -36,7 +36,7 @@ def remove_space(store: Store, space: str, *, dry_run: bool = False) -> Removal:
             ),
         }
         if not dry_run:
-            _delete(connection, removed, kept)
+            delete_spaces(connection, tables.space.c.name.in_(names))  # With the drafts of killed runs.
             drop_retired_tables(connection)
     return Removal(counts, names, [one.name for one in kept if space in one.inputs])
 
@@ -53,17 +53,6 @@ def _with_own_inputs(space: Space, spaces: list[Space]) -> list[Space]:
     }:
         removed |= more
     return list(removed.values())
-
-
-def _delete(connection: Connection, removed: list[Space], kept: list[Space]) -> None:
-    """Delete spaces. If the default is among them, the newest space that is no input takes its place."""
-    with connection.transaction():
-        delete_spaces(connection, tables.space.c.id.in_([one.id for one in removed]))
-        if any(one.is_default for one in removed):
-            execute(connection, tables.default_space.delete())
-            inputs = {name for one in kept for name in one.inputs}
-            if kept:
-                set_default(connection, max(kept, key=lambda one: (one.name not in inputs, one.id)).name)
 
 
 def pin_default(store: Store, name: str | None) -> str:

@@ -33,7 +33,7 @@ def mentions(store, space="main"):
 
 def cosines(store, space):
     vectors = read_vectors(store.connection, find_space(store.connection, space))
-    rows = unit(vectors.of(sorted(vectors.words)))
+    rows = unit(vectors.values[np.argsort(vectors.words)])
     return rows @ rows.T
 
 

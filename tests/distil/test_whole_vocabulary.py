@@ -11,7 +11,7 @@ from support import NOUNS, column, invented_sentences, load
 from wordstill import db, distil, query
 from wordstill.db.corpora import find_corpus
 from wordstill.db.spaces import find_space, words_in
-from wordstill.db.vectors import read_vectors, unit
+from wordstill.db.vectors import read_vectors, unit, vectors_of
 from wordstill.distil.methods.grounding import Grounding
 from wordstill.distil.methods.sampling import ranks_to_fit
 from wordstill.distil.steps import encode
@@ -158,11 +158,11 @@ def test_an_update_of_a_large_vocabulary_keeps_the_fit(store, monkeypatch):
     before = read_vectors(store.connection, find_space(store.connection))
     load(store, {"News": [f"A beaver stood by the otter {n}." for n in range(5)]})
     report = distil.update(store)
-    after = read_vectors(store.connection, find_space(store.connection))
-    moved = np.array(before.words)[(after.of(before.words) != before.values).any(axis=1)]
+    after = vectors_of(store.connection, find_space(store.connection), before.words)
+    moved = np.array(before.words)[(after != before.values).any(axis=1)]
     assert moved.tolist() == ["otter"] and report.changes[0]["word"] == "beaver"
     distil.update(store, fresh=True)
-    assert query.vector(store, "heron") != after.of(["heron"])[0].tolist()
+    assert query.vector(store, "heron") != after[before.words.index("heron")].tolist()
 
 
 def test_rare_words_and_a_words_own_phrases_come_later_in_its_entry(store):

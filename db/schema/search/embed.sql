@@ -12,8 +12,7 @@ BEGIN
             HINT = 'Use one of the spaces that it was made from.';
     END IF;
     RETURN (
-        SELECT (sum(embedding::vector * array_fill(weight, ARRAY[width])::vector)
-                * array_fill(1 / sum(weight), ARRAY[width])::vector)::halfvec
+        SELECT (sum(wordstill.scaled(embedding, weight)) * array_fill(1 / sum(weight), ARRAY[width])::vector)::halfvec
         FROM (SELECT term COLLATE "C", count(*) AS uses
               FROM wordstill.find_terms(chosen, wordstill.split_text(chosen, $1)) WHERE is_nearest GROUP BY 1) AS counted,
              LATERAL (SELECT (1 + ln(uses::float8)) * greatest(frequency, 1)::float8 ^ -0.25 AS weight
