@@ -16,7 +16,7 @@ from wordstill.db.settings import settings_of
 from wordstill.db.store import open_store
 from wordstill.query.cli.looking_up import app
 from wordstill.query.evaluation.settings import Settings
-from wordstill.query.evaluation.tasks import LISTS, Task
+from wordstill.query.evaluation.tasks import LISTS, TASKS
 
 _SETTINGS = settings_of(Settings)
 _LAST = ("items", "coverage")
@@ -32,7 +32,7 @@ _LAST = ("items", "coverage")
     option("list_words", bool, False, "Only print the benchmark's words."),
 )
 def evaluate(
-    task: Annotated[str, typer.Argument(help=f"One of: {', '.join(Task)}.")],
+    task: Annotated[str, typer.Argument(help=f"One of: {', '.join(TASKS)}.")],
     output_format: RowFormat = Format.TABLE,
     db: Db = None,
     **options: Any,

@@ -17,7 +17,7 @@ from wordstill.db.errors import InputError
 from wordstill.ingest.files.download import Checksum, download
 from wordstill.ingest.files.streams import COMPRESSION_SUFFIXES, require_readable
 from wordstill.ingest.sources.lexicons.wordnet import wordnet_folder
-from wordstill.query.evaluation.tasks import Task
+from wordstill.query.evaluation.tasks import TASKS
 
 SYSTEM_WORDNET = Path("/usr/share/wordnet")
 
@@ -26,28 +26,22 @@ _TABLES = (".csv", ".tsv", ".txt", *COMPRESSION_SUFFIXES)
 
 
 class Benchmark(NamedTuple):
-    """A published dataset for one task, with its `path` in a folder of benchmarks.
+    """A row of the catalogue: a published dataset for one task, with its `path` in a folder of benchmarks.
 
-    If `url` is an archive, `members` are the files to extract from it into the folder `path`.
+    If `url` is an archive, `members` lists the files to extract from it into the folder `path`.
     """
 
-    task: Task
+    task: str
     name: str
+    by_default: str  # yes or no
     path: str
-    url: str | None = None
-    members: tuple[str, ...] = ()
-    checksum: Checksum | None = None
-    by_default: bool = True
-
-
-def _benchmark(row: dict[str, str]) -> Benchmark:
-    checksum = Checksum("sha256", row["sha256"]) if row["sha256"] else None
-    source = row["url"] or None, tuple(row["members"].split()), checksum
-    return Benchmark(Task(row["task"]), row["name"], row["path"], *source, row["by_default"] == "yes")
+    url: str = ""
+    members: str = ""
+    sha256: str = ""
 
 
 _LISTED = Path(__file__).with_name("catalogue.csv").read_text(encoding="utf-8").splitlines()
-BENCHMARKS = list(map(_benchmark, csv.DictReader(_LISTED)))
+BENCHMARKS = [Benchmark(**row) for row in csv.DictReader(_LISTED)]
 
 
 class Dataset(NamedTuple):
@@ -58,12 +52,12 @@ class Dataset(NamedTuple):
     is_known: bool = True  # False for the user's own data.
 
 
-def find_datasets(task: Task, data: str | os.PathLike[str] | None, names: Sequence[str]) -> list[Dataset]:
+def find_datasets(task: str, data: str | os.PathLike[str] | None, names: Sequence[str]) -> list[Dataset]:
     """Return the task's datasets at the path `data`, or else its known benchmarks, fetched if need be.
 
     If there are `names`, only those datasets are returned.
     """
-    known = {benchmark.name: benchmark for benchmark in BENCHMARKS if benchmark.task is task}
+    known = {benchmark.name: benchmark for benchmark in BENCHMARKS if benchmark.task == task}
     if data is None and not known:
         raise InputError(
             f"`{task}` scores a list of your own. Give it with --data, as docs/reference/evaluation.md says."
@@ -72,13 +66,13 @@ def find_datasets(task: Task, data: str | os.PathLike[str] | None, names: Sequen
         chosen = _choose(list(known), names, known)
         if not names:  # Skip benchmarks that cannot be downloaded, unless the task has no others.
             chosen = [name for name in chosen if known[name].url] or chosen
-        return [Dataset(name, _installed(known[name]) or fetch(known[name])) for name in chosen]
+        return [Dataset(name, _obtain(known[name])) for name in chosen]
     path = require_readable(Path(data).expanduser())
-    if task is Task.THESAURUS and (folder := wordnet_folder(path)):
+    if task == "thesaurus" and (folder := wordnet_folder(path)):
         found = [Dataset("wordnet", folder)]
     else:
         found = [Dataset(name, at) for name, one in known.items() if (at := _locate(one, path))]
-    if not found and task is Task.THESAURUS and any((path / one.path).exists() for one in BENCHMARKS):
+    if not found and task == "thesaurus" and any((path / one.path).exists() for one in BENCHMARKS):
         return find_datasets(task, None, names)  # A folder of benchmarks seldom holds WordNet.
     by_name = {dataset.name: dataset for dataset in found or _own_datasets(task, path)}
     return [by_name[name] for name in _choose(list(by_name), names, known)]
@@ -92,15 +86,7 @@ def _choose(present: list[str], wanted: Sequence[str], known: dict[str, Benchmar
             raise InputError(f"There is no dataset {name!r} here. Choose from: {', '.join(present)}.")
     if wanted:
         return list(dict.fromkeys(folded[name.lower()] for name in wanted))
-    return [name for name in present if name not in known or known[name].by_default] or present
-
-
-def _installed(benchmark: Benchmark) -> Path | None:
-    """Return the path of a copy of the benchmark that is already on this machine, if there is one."""
-    if benchmark.name != "wordnet":
-        return _locate(benchmark, cache_folder())
-    places = filter(None, [os.environ.get("WNSEARCHDIR"), SYSTEM_WORDNET])
-    return next(filter(None, (wordnet_folder(Path(place)) for place in places)), None)
+    return [name for name in present if name not in known or known[name].by_default == "yes"] or present
 
 
 def _locate(benchmark: Benchmark, path: Path) -> Path | None:
@@ -109,17 +95,17 @@ def _locate(benchmark: Benchmark, path: Path) -> Path | None:
     `path` may be the benchmark itself, one of its files, or any folder on the way down to it.
     """
     parts = Path(benchmark.path).parts
-    names = [parts[-1] + ending for ending in _PACKED] + [Path(member).name for member in benchmark.members]
-    if path.resolve().name in names:
+    names = [parts[-1] + ending for ending in _PACKED] + benchmark.members.split()
+    if path.resolve().name in [Path(name).name for name in names]:
         return path
     folders = [path.joinpath(*parts[start:-1]) for start in range(len(parts))]
     below = (folder / (parts[-1] + ending) for folder in folders for ending in _PACKED)
     return next((place for place in below if place.exists()), None)
 
 
-def _own_datasets(task: Task, path: Path) -> list[Dataset]:
+def _own_datasets(task: str, path: Path) -> list[Dataset]:
     """Return the user's own data as datasets: one for `path`, or one for each file in it."""
-    if not path.is_dir() or not task.spec.file_per_dataset:
+    if not path.is_dir() or not TASKS[task].file_per_dataset:
         return [Dataset(path.resolve().name.partition(".")[0] or path.name, path, False)]
     files = [
         file
@@ -133,32 +119,31 @@ def _own_datasets(task: Task, path: Path) -> list[Dataset]:
     return [Dataset(file.stem if are_distinct else file.name, file, False) for file in files]
 
 
-def cache_folder() -> Path:
-    """Return the folder in which downloaded benchmarks are kept."""
+def _obtain(benchmark: Benchmark) -> Path:
+    """Return the path of a benchmark on this machine. If there is none, download it into the cache."""
+    if benchmark.name == "wordnet":
+        for place in filter(None, [os.environ.get("WNSEARCHDIR"), SYSTEM_WORDNET]):
+            if folder := wordnet_folder(Path(place)):
+                return folder
     parent = os.environ.get("WORDSTILL_DOWNLOADS") or platformdirs.user_cache_path("wordstill") / "downloads"
-    return Path(parent, "benchmarks")
-
-
-def fetch(benchmark: Benchmark) -> Path:
-    """Return the path of a benchmark in the cache, after downloading and unpacking it if it is not there."""
-    target = cache_folder() / benchmark.path
-    if target.exists():
-        return target
-    if benchmark.url is None:
+    if found := _locate(benchmark, cache := Path(parent, "benchmarks")):
+        return found
+    target = cache / benchmark.path
+    if not benchmark.url:
         raise InputError(
             f"Wordstill has no address for {benchmark.name}. Get it as docs/reference/evaluation.md says, "
             f"and give its path with --data or put it at {target}."
         )
     try:
-        fetched = download(benchmark.url, benchmark.checksum)
+        fetched = download(benchmark.url, Checksum("sha256", benchmark.sha256) if benchmark.sha256 else None)
     except InputError as error:
         raise InputError(f"{error} Or give a copy of {benchmark.name} with --data.") from None
     target.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(cache_folder() / ".lock"), TemporaryDirectory(dir=target.parent) as scratch:
+    with FileLock(cache / ".lock"), TemporaryDirectory(dir=target.parent) as scratch:
         draft = Path(scratch, target.name)
         if benchmark.members:
             draft.mkdir()
-            for member in benchmark.members:
+            for member in benchmark.members.split():
                 (draft / Path(member).name).write_bytes(_read_member(fetched, member))
         else:
             shutil.copyfile(fetched, draft)

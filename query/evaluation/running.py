@@ -3,6 +3,8 @@
 import logging
 import os
 from collections.abc import Mapping, Sequence
+from importlib import import_module
+from types import ModuleType
 
 from psycopg import errors
 
@@ -18,7 +20,7 @@ from wordstill.db.timeouts import without_timeouts
 from wordstill.query.evaluation.contenders import contenders
 from wordstill.query.evaluation.datasets import find_datasets
 from wordstill.query.evaluation.settings import Settings
-from wordstill.query.evaluation.tasks import LISTS, Task
+from wordstill.query.evaluation.tasks import LISTS, TASKS
 
 log = logging.getLogger(__name__)
 
@@ -47,16 +49,16 @@ def evaluate(
     space and metric. Values are multiplied by 100.
     """
     given: Row = locals() | {"queries": None if queries is None else _names(queries), "mix": _names(mix)}
-    chosen, connection = _task(task), store.connection
+    (task, module), connection = _load_task(task), store.connection
     settings = Settings(**{name: given[name] for name in settings_of(Settings)})
-    used = settings.for_task(chosen)
+    used = settings.for_task(task)
     found = [find_space(connection, name) for name in _names(spaces)]
     if not found and not settings.mix:
         found = [find_space(connection)]
     recipes = {contender.name: contender.recipe for contender in contenders(connection, found, settings)}
     with without_timeouts(connection):
-        sets = find_datasets(chosen, data, _names(datasets))
-        rows = [{"task": str(chosen), **row} for row in chosen.load().score(store, found, sets, settings)]
+        sets = find_datasets(task, data, _names(datasets))
+        rows = [{"task": task, **row} for row in module.score(store, found, sets, settings)]
     if all(row["value"] is None for row in rows):
         raise InputError(
             f"Too few words of {', '.join(one.name for one in sets)} are in {' and '.join(recipes)}. "
@@ -64,7 +66,7 @@ def evaluate(
         )
     if save:
         used |= {"spaces": list(recipes), "data": {one.name: str(one.path.resolve()) for one in sets}}
-        _save(connection, str(chosen), used, recipes, rows)
+        _save(connection, task, used, recipes, rows)
     return rows
 
 
@@ -72,20 +74,20 @@ def benchmark_words(
     task: str, *, data: str | os.PathLike[str] | None = None, datasets: str | Sequence[str] = ()
 ) -> list[str]:
     """Return the words that a space needs to cover the task, in alphabetical order."""
-    chosen = _task(task)
-    sets = find_datasets(chosen, data, _names(datasets))
-    return sorted({word for one in sets for word in chosen.load().words(one) if word})
+    task, module = _load_task(task)
+    sets = find_datasets(task, data, _names(datasets))
+    return sorted({word for one in sets for word in module.words(one) if word})
 
 
 def _names(given: str | Sequence[str]) -> tuple[str, ...]:
     return (given,) if isinstance(given, str) else tuple(dict.fromkeys(given))
 
 
-def _task(given: str) -> Task:
-    try:
-        return Task(given.lower().replace("categoriz", "categoris"))
-    except ValueError:
-        raise InputError(f"There is no task {given!r}. Choose from: {', '.join(Task)}.") from None
+def _load_task(given: str) -> tuple[str, ModuleType]:
+    """Return a task's name and its module, which is imported on demand because only some tasks need torch."""
+    if (task := given.lower().replace("categoriz", "categoris")) not in TASKS:
+        raise InputError(f"There is no task {given!r}. Choose from: {', '.join(TASKS)}.")
+    return task, import_module(f"{__package__}.{task}")
 
 
 def _save(

@@ -7,13 +7,13 @@ from typing import Annotated, Literal
 from wordstill.db import settings
 from wordstill.db.errors import InputError
 from wordstill.db.settings import Setting, Values
-from wordstill.query.evaluation.tasks import Task
+from wordstill.query.evaluation.tasks import TASKS
 
 Half = Literal["tune", "test"]  # Two fixed parts of a benchmark's items.
 
 
 class Settings(settings.Settings):
-    """The options of an evaluation. `Task` lists which of them each task takes."""
+    """The options of an evaluation. `TASKS` lists which of them each task takes."""
 
     half: Annotated[Half | None, Setting("Thesaurus, similarity: a fixed half of the items.")] = None
     entries: Annotated[bool, Setting("Thesaurus: rank by the stored entries, not by cosine.")] = False
@@ -25,13 +25,13 @@ class Settings(settings.Settings):
     queries: Sequence[str] | None = None
     mix: Sequence[str] = ()
 
-    def for_task(self, task: Task) -> Values:
+    def for_task(self, task: str) -> Values:
         """Return the settings that `task` uses, or raise InputError if any other is not at its default."""
-        used = ("seed", *task.spec.options)
+        used = ("seed", *TASKS[task].options)
         for name, value in self.changes().items():
             if name not in used:
                 option = "--" + "no-" * (value is False) + name.replace("_", "-")
-                takers = " and ".join(other for other in Task if name in other.spec.options)
+                takers = " and ".join(other for other in TASKS if name in TASKS[other].options)
                 raise InputError(f"{option} is for {takers}, not {task}. Leave it out.")
         return {name: getattr(self, name) for name in used}
 

@@ -63,8 +63,8 @@ def test_a_format_is_a_writer_and_one_line(add_counted, edited_query, write, tmp
 
 
 def test_a_task_is_a_module_and_one_line(dial, edited_query, write):
-    line = 'COVERAGE = "coverage", Spec(["limit"], file_per_dataset=True)'
-    write("edited/tasks.py", with_member("query/evaluation/tasks.py", line))
+    table = (ROOT / "query/evaluation/tasks.py").read_text().removesuffix("}\n")
+    write("edited/tasks.py", table + '    "coverage": Task(["limit"], file_per_dataset=True),\n}\n')
     write("edited/coverage.py", COVERAGE_TASK)
     write("lists/land.txt", "car bus van")
     write("lists/sea.txt", "boat ship yacht")

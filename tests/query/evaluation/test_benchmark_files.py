@@ -18,7 +18,6 @@ from wordstill.query.evaluation.gold_files import (
     read_splits,
     read_synonyms,
 )
-from wordstill.query.evaluation.tasks import Task
 
 PUBLISHED = ROOT.parent / "shared/data/benchmarks"
 
@@ -97,7 +96,7 @@ def test_data_is_a_folder_of_benchmarks_or_any_level_below(write, tmp_path):
     assert query.benchmark_words("similarity", data=tmp_path, datasets="SimLex-999") == ["cow", "ox"]
     for name in ("mcrae", "babelnet-domains"):
         write(f"classification/{name}/all_words.txt", "")
-    assert [one.name for one in find_datasets(Task.CLASSIFICATION, tmp_path, [])] == ["mcrae"]
+    assert [one.name for one in find_datasets("classification", tmp_path, [])] == ["mcrae"]
     with pytest.raises(db.WordstillError, match=r"no pos_train_data\.txt"):
         query.benchmark_words("classification", data=tmp_path)
 
@@ -114,13 +113,14 @@ def test_benchmarks_are_fetched_once(write, tmp_path, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=site)) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        address = f"http://127.0.0.1:{server.server_port}"
         listed = [
-            Benchmark(Task.SIMILARITY, name, name, f"http://127.0.0.1:{server.server_port}/{name}", *rest)
-            for name, *rest in [
-                ("plain.csv",),
-                ("one.zip", ("in/SimLex-999.txt",)),
-                ("two.tar.gz", ("in/SimLex-999.txt",)),
-                ("gone", (), None, False),
+            Benchmark("similarity", name, default, name, f"{address}/{name}", members)
+            for name, default, members in [
+                ("plain.csv", "yes", ""),
+                ("one.zip", "yes", "in/SimLex-999.txt"),
+                ("two.tar.gz", "yes", "in/SimLex-999.txt"),
+                ("gone", "no", ""),
             ]
         ]
         monkeypatch.setattr(datasets, "BENCHMARKS", listed)
@@ -137,7 +137,7 @@ def test_benchmarks_are_fetched_once(write, tmp_path, monkeypatch):
 def test_the_published_files_have_their_known_sizes():
     assert {
         name: len(read_scored_pairs(path / "SimLex-999.txt" if path.is_dir() else path, nouns_only=True))
-        for name, path, _ in find_datasets(Task.SIMILARITY, PUBLISHED, [])
+        for name, path, _ in find_datasets("similarity", PUBLISHED, [])
     } == {
         "simlex-999": 666,
         "wordsim353-sim": 203,
@@ -146,7 +146,7 @@ def test_the_published_files_have_their_known_sizes():
         "men": 2005,
         "mturk-771": 771,
     }
-    found = find_datasets(Task.CATEGORISATION, PUBLISHED, [])
+    found = find_datasets("categorisation", PUBLISHED, [])
     assert [len(read_categories(one.path)) for one in found] == [21, 56]
     assert len(read_splits(PUBLISHED / "classification/mcrae")) == 49
     assert len(query.benchmark_words("classification", data=PUBLISHED)) == 475

@@ -9,7 +9,6 @@ from wordstill.distil.encoder.batches import Encoder
 from wordstill.query.evaluation.datasets import find_datasets
 from wordstill.query.evaluation.questions import Question, read_questions
 from wordstill.query.evaluation.substitution import options_for, query_vectors
-from wordstill.query.evaluation.tasks import Task
 
 PUBLISHED = ROOT.parent / "shared/data/benchmarks"
 
@@ -95,7 +94,7 @@ def test_a_spaces_queries_have_its_own_window_beside_another(store, tiny_model, 
 
 @pytest.mark.skipif(not PUBLISHED.exists(), reason="needs the published benchmarks")
 def test_the_two_layouts_of_semeval_agree():
-    found = find_datasets(Task.SUBSTITUTION, PUBLISHED, ["lst", "semeval07"])
+    found = find_datasets("substitution", PUBLISHED, ["lst", "semeval07"])
     table, folder = (read_questions(dataset.path) for dataset in found)
     assert len(table) == len(folder) == 2003
     assert [one.lemma for one in table] == [one.lemma for one in folder]
