@@ -69,12 +69,6 @@ def encode_arrays(values: Integers, bounds: Integers) -> Iterator[bytes]:
         )
 
 
-def decode_int4_arrays(encoded: Sequence[bytes]) -> tuple[Integers, Integers]:
-    """Join non-empty results of `array_send` into (values, length of each array)."""
-    lengths = np.array([(len(array) - _ARRAY_HEADER.size) // 8 for array in encoded], dtype=np.int64)
-    return decode_int4_elements(b"".join(array[_ARRAY_HEADER.size :] for array in encoded)), lengths
-
-
 def decode_int4_elements(encoded: bytes) -> Integers:
     """Return the values in results of `array_send` that were joined without their headers."""
     return np.frombuffer(encoded, dtype=">i4")[1::2].astype(np.int32)

@@ -136,7 +136,7 @@ class _Bags:
         for start in range(0, len(self.ids), DOCUMENTS_PER_READ):
             wanted = {"documents": self.ids[start : start + DOCUMENTS_PER_READ].tolist()}
             for row in sqlfile.load(__file__, "read_documents").run(self.connection, wanted, binary=True):
-                words = self._word_of_token[bulk.decode_int4_arrays(row["sentences"])[0]]
+                words = self._word_of_token[bulk.decode_int4_elements(row["tokens"])]
                 present, counts = np.unique(words[words >= 0], return_counts=True)
                 yield list(zip(present.tolist(), counts.tolist(), strict=True))
                 self.advance(1)
