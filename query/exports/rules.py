@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterator, Mapping
 from itertools import chain
 
 from wordstill.db.console.progress import counted, some_of
-from wordstill.db.spaces import Space
+from wordstill.db.spaces import Space, private_spellings
 from wordstill.ingest.text.engine_tokens import Tokens, engine_tokens
 from wordstill.query.exports.engines import FOUND_ANYWAY, TOO_MANY, Analyser
 from wordstill.query.exports.formats import ExportFormat
 from wordstill.query.exports.pairs import Pair, as_typed
-from wordstill.query.lookups.forms import Forms, without_private
+from wordstill.query.lookups.forms import Forms
 
 PHRASE_FACTOR = 0.3  # About what BM25 adds for a second occurrence of a word.
 
@@ -57,7 +57,8 @@ def make_rules(
     the same stems, since the engine would count those twice. A plain file keeps `accepted` ones even so.
     No other form or pair takes the place of a `rejected` one.
     """
-    listed = without_private(space.connection, space, forms)
+    private = private_spellings(space.connection, space.id)
+    listed = {word: [one for one in own if one not in private] for word, own in forms.items()}
     forms = {as_typed(space, word): [as_typed(space, one) for one in own] for word, own in listed.items()}
     for word, other in rejected:  # As a form of `timezone`, `time-zone` would restore a rule.
         forms[other] = [one for one in forms.get(other, ()) if spaced(one) != word]

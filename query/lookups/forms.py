@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, Row
 from wordstill.db.corpora import Corpus
-from wordstill.db.spaces import Space, all_spaces, private_spellings, spellings_in
+from wordstill.db.spaces import Space, all_spaces, spellings_in
 
 if TYPE_CHECKING:
     from wordstill.ingest.terms.term import Term
@@ -41,12 +41,6 @@ def lemmas_for(connection: Connection, corpus: Corpus, word: str) -> dict[str, s
 def inflections_of(connection: Connection, space: Space, *, wanted: bool = True) -> Forms:
     """Return the forms that an export lists. Only a space of lemmas has any."""
     return forms_of(connection, space) if wanted and has_lemmas(space) else {}
-
-
-def without_private(connection: Connection, space: Space, forms: Forms) -> Forms:
-    """Return the forms that a synonyms file may hold."""
-    private = private_spellings(connection, space.id)
-    return {word: [form for form in listed if form not in private] for word, listed in forms.items()}
 
 
 def terms_of(connection: Connection, space: Space, corpus: Corpus, words: Sequence[str]) -> list["Term"]:

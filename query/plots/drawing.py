@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from wordstill.db.connection import Row, rows
+from wordstill.db.connection import rows
 from wordstill.db.console.output import printable
 from wordstill.db.console.progress import some_of
 from wordstill.db.errors import InputError, NotFound
@@ -40,6 +40,7 @@ _SETTINGS: dict[Any, object] = {
     "axes.spines.right": False,
     "legend.frameon": False,
 }
+_POINT = ("n", "value", "low", "high")  # Of a result. As floats, a missing interval is NaN, and not drawn.
 _VECTORS = {
     "topic": """
         SELECT word, topic, halfvec_send(embedding) AS sent, array_to_string(topic_words[:3], ', ') AS label
@@ -118,25 +119,17 @@ def plot_evaluations(store: Store, task: str, path: File, *, metric: str | None 
             own = [row for row in results if row["dataset"] == dataset]
             for place, (series, style) in enumerate(styles.items()):
                 if line := [row for row in own if row["series"] == series]:
-                    lines[series] = _draw_line(axes, line, style, 1.02 ** (place - (len(styles) - 1) / 2))
+                    n, value, low, high = np.array([[row[key] for row in line] for key in _POINT], float)
+                    # A little sideways, so that the intervals of several series do not overlap.
+                    x = n * 1.02 ** (place - (len(styles) - 1) / 2)
+                    axes.vlines(x, low, high, color=style["color"], alpha=0.3)
+                    (lines[series],) = axes.plot(x, value, **style)
             group = "" if own[0]["group"] == "all" else f", {own[0]['group']}"
             axes.set_title(_shown(dataset + group))
             axes.set(xscale="log", xlabel="mentions for each word", ylabel=own[0]["metric"])
             axes.set_xticks(ticks := sorted({row["n"] for row in own}), map(str, ticks))
             axes.minorticks_off()
         figure.legend(lines.values(), [_shown(series, 60) for series in lines], loc="outside right upper")
-
-
-def _draw_line(axes: Any, line: list[Row], style: dict[str, str], shift: float) -> Any:
-    """Draw one series with its confidence intervals.
-
-    `shift` moves it a little sideways, so that the intervals of several series do not overlap.
-    """
-    x = [row["n"] * shift for row in line]
-    for at, row in zip(x, line, strict=True):
-        if row["low"] is not None:
-            axes.vlines(at, row["low"], row["high"], color=style["color"], alpha=0.3)
-    return axes.plot(x, [row["value"] for row in line], **style)[0]
 
 
 def _label(axes: Any, points: Any, labels: list[str]) -> None:

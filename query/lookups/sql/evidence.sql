@@ -20,19 +20,16 @@ WITH mention AS MATERIALIZED (
         FROM mention AS own JOIN mention AS other ON own.word = :word AND other.word <> :word
         ORDER BY other.word, other.rank, is_same, distance, own.rank
     ) AS best
+), described AS NOT MATERIALIZED (
+    SELECT word, rank, jsonb_build_object(
+        'sentence', coalesce(sentence.text, prompt), 'start', span_start, 'end', span_end, 'sentence_id', sentence_id,
+        'source', (SELECT coalesce(nullif(title, ''), user_id) FROM wordstill.document WHERE id = document_id)
+    ) AS shown
+    FROM mention LEFT JOIN wordstill.sentence ON sentence.id = sentence_id
 )
-SELECT neighbour, round((1 - nullif(distance, 'NaN'))::numeric, 6)::float8 AS similarity, sides.*
-FROM pair, LATERAL (
-    SELECT (array_agg(shown) FILTER (WHERE word = :word))[1] AS word_mention,
-           (array_agg(shown) FILTER (WHERE word <> :word))[1] AS neighbour_mention
-    FROM (
-        SELECT word, jsonb_build_object(
-            'sentence', coalesce(sentence.text, prompt), 'start', span_start, 'end', span_end, 'sentence_id', sentence_id,
-            'source', (SELECT coalesce(nullif(title, ''), user_id) FROM wordstill.document WHERE id = document_id)
-        ) AS shown
-        FROM mention LEFT JOIN wordstill.sentence ON sentence.id = sentence_id
-        WHERE (word, rank) IN ((:word, own_rank), (neighbour, other_rank))
-    ) AS side
-) AS sides
+SELECT neighbour, round((1 - nullif(distance, 'NaN'))::numeric, 6)::float8 AS similarity,
+       (SELECT shown FROM described WHERE word = :word AND rank = own_rank LIMIT 1) AS word_mention,
+       (SELECT shown FROM described WHERE word = neighbour AND rank = other_rank LIMIT 1) AS neighbour_mention
+FROM pair
 WHERE place <= :n
 ORDER BY neighbour, place
