@@ -4,7 +4,7 @@ import select
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import psycopg
 from psycopg import sql
@@ -14,9 +14,6 @@ from psycopg.rows import dict_row
 
 from wordstill.db.errors import StoreError
 from wordstill.db.server.location import without_password
-
-if TYPE_CHECKING:
-    from sqlalchemy import Engine
 
 Row = dict[str, Any]
 Query = str | sql.Composed
@@ -32,7 +29,6 @@ class Connection(psycopg.Connection[Any]):
 
     shares_session = False  # True behind a transaction pooler, where no lock or setting may be left behind.
     is_kept_alive = False  # True within `without_timeouts`.
-    engine: "Engine | None" = None  # Runs SQLAlchemy's statements on this connection. See `catalogue`.
 
     def __init__(self, *given: Any, **named: Any) -> None:
         super().__init__(*given, **named)

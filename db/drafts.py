@@ -7,23 +7,20 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import sqlalchemy as sa
 from psycopg import sql
-from sqlalchemy.dialects.postgresql import insert
+from psycopg.types.json import Jsonb
 
 from wordstill.db import bulk, locks
-from wordstill.db.catalogue import execute
-from wordstill.db.connection import Connection, scalar
+from wordstill.db.connection import Connection, Parameters, scalar
 from wordstill.db.corpora import check_name
 from wordstill.db.errors import InputError
 from wordstill.db.lineage import StoredRecipe
 from wordstill.db.spaces import Space, space_or_none
-from wordstill.db.tables import default_space, space, space_parent, space_word
 from wordstill.db.vector_tables import LARGEST_VALUE, VectorTable, drop_retired_tables
 from wordstill.db.vectors import Vectors, encode_halfvecs
 from wordstill.db.verdicts import attach_verdicts
 
-IS_DRAFT = space.c.published_at.is_(None)
+IS_DRAFT = "published_at IS NULL"
 
 _BEST_DEFAULT = """
     SELECT space FROM wordstill.spaces ORDER BY space IN (SELECT parent FROM wordstill.lineage), space_id DESC
@@ -56,7 +53,7 @@ class Draft:
 
     def set(self, **columns: Any) -> None:
         """Change columns of its row in the table `space`."""
-        execute(self.connection, space.update().where(space.c.id == self.id).values(columns))
+        update_space(self.connection, self.id, **columns)
 
     def create_vectors(self, dimensions: int) -> None:
         """Make its table of vectors."""
@@ -92,10 +89,11 @@ class Draft:
             # In a transaction of its own, so that whoever sees the new space also knows of its table.
             self.vectors.attach(connection, self.name, self.dimensions)
         with connection.transaction():
-            delete_spaces(connection, space.c.name == self.name, ~IS_DRAFT)
-            self.set(recipe=self.recipe.to_json(), dimensions=self.dimensions, words=count_words(self.id))
-            self.set(is_reordered=self.is_reordered, published_at=sa.func.clock_timestamp())
-            if default_if_first and not execute(connection, default_space.select()):
+            delete_spaces(connection, f"name = %s AND NOT {IS_DRAFT}", [self.name])
+            words, now = count_words(connection, self.id), scalar(connection, "SELECT clock_timestamp()")
+            self.set(recipe=self.recipe.to_json(), dimensions=self.dimensions, words=words)
+            self.set(is_reordered=self.is_reordered, published_at=now)
+            if default_if_first and not scalar(connection, "SELECT true FROM wordstill.default_space"):
                 set_default(connection, self.name)
             attach_verdicts(connection, self.name, self.id, has_vectors=self.dimensions is not None)
 
@@ -111,7 +109,7 @@ def claim_spaces(
     with locks.writing(connection), ExitStack() as held:
         for name in sorted({*map(check_name, names), *inputs}):  # One order for all, against deadlocks.
             held.enter_context(locks.hold(connection, f"the space {name}", shared=name not in names))
-        delete_spaces(connection, space.c.name.in_(names), IS_DRAFT)
+        delete_spaces(connection, f"name = ANY (%s) AND {IS_DRAFT}", [list(names)])
         yield
     drop_retired_tables(connection)
 
@@ -121,55 +119,62 @@ def draft_space(
     connection: Connection, name: str, recipe: StoredRecipe, inputs: Sequence[Space] = ()
 ) -> Iterator[Draft]:
     """Start a space under a claimed name. Unless it is published, it is discarded on the way out."""
-    new = space.insert().values(name=name, recipe={}).returning(space.c.id)
+    new = "INSERT INTO wordstill.space (name, recipe) VALUES (%s, '{}') RETURNING id"
     previous = space_or_none(connection, name)
-    draft = Draft(connection, execute(connection, new)[0].id, name, recipe, inputs, previous)
+    draft = Draft(connection, scalar(connection, new, [name]), name, recipe, inputs, previous)
     try:
-        for position, parent in enumerate(inputs):
-            link = space_parent.insert().values(space_id=draft.id, position=position, parent_id=parent.id)
-            execute(connection, link)
+        links = ((draft.id, position, parent.id) for position, parent in enumerate(inputs))
+        bulk.copy_rows(connection, "wordstill.space_parent", ["space_id", "position", "parent_id"], links)
         _inherit(draft)
         yield draft
     finally:
         if connection.is_usable:
-            delete_spaces(connection, space.c.id == draft.id, IS_DRAFT)
+            delete_spaces(connection, f"id = %s AND {IS_DRAFT}", [draft.id])
 
 
 def _inherit(draft: Draft) -> None:
     """Give a draft the corpus, and the folding of words, of the first input that has each."""
     for parent in reversed(draft.inputs):
-        inherited = sa.select(space.c.corpus_id, space.c.language, space.c.rules).filter_by(id=parent.id)
-        (own,) = execute(draft.connection, inherited)
-        if own.corpus_id:
-            draft.set(corpus_id=own.corpus_id, corpus_words=parent.corpus_words)
-        if own.language:
-            draft.set(language=own.language, rules=own.rules)
+        inherited = "SELECT corpus_id, language, rules FROM wordstill.space WHERE id = %s"
+        ((corpus_id, language, rules),) = draft.connection.execute(inherited, [parent.id])
+        if corpus_id:
+            draft.set(corpus_id=corpus_id, corpus_words=parent.corpus_words)
+        if language:
+            draft.set(language=language, rules=rules)
 
 
-def delete_spaces(connection: Connection, *conditions: sa.ColumnElement[bool]) -> None:
-    """Delete the spaces and drafts that meet all `conditions`, and retire their tables.
+def update_space(connection: Connection, space_id: int, **columns: Any) -> None:
+    """Change columns of the row of a space or a draft. A dictionary is stored as JSON."""
+    changes = ", ".join(f"{name} = %s" for name in columns)
+    values = [Jsonb(value) if isinstance(value, dict) else value for value in columns.values()]
+    connection.execute(f"UPDATE wordstill.space SET {changes} WHERE id = %s", [*values, space_id])
+
+
+def delete_spaces(connection: Connection, condition: str, parameters: Parameters = None) -> None:
+    """Delete the spaces and drafts that meet `condition`, and retire their tables.
 
     If that leaves none with the default's name, the newest space that is no input takes its place.
     """
-    delete = space.delete().where(*conditions).returning(space.c.id, space.c.name, space.c.published_at)
+    delete = f"DELETE FROM wordstill.space WHERE {condition} RETURNING id, name, published_at"
     with connection.transaction():
-        for gone in execute(connection, delete):
-            VectorTable(gone.id).retire(connection, gone.name if gone.published_at else None)
-        is_lost = default_space.c.name.not_in(sa.select(space.c.name))
-        lost = execute(connection, default_space.delete().where(is_lost).returning(default_space.c.name))
-        if lost and (name := scalar(connection, _BEST_DEFAULT)):
+        for space_id, name, published_at in connection.execute(delete, parameters):
+            VectorTable(space_id).retire(connection, name if published_at else None)
+        lost = "DELETE FROM wordstill.default_space WHERE name NOT IN (SELECT name FROM wordstill.space)"
+        if connection.execute(lost).rowcount and (name := scalar(connection, _BEST_DEFAULT)):
             set_default(connection, name)
 
 
-def count_words(space_id: int) -> sa.ScalarSelect[int]:
-    """Return a subquery for the number of words in a space."""
-    return sa.select(sa.func.count()).where(space_word.c.space_id == space_id).scalar_subquery()
+def count_words(connection: Connection, space_id: int) -> int:
+    """Return the number of words in a space or a draft."""
+    counted = "SELECT count(*) FROM wordstill.space_word WHERE space_id = %s"
+    return int(scalar(connection, counted, [space_id]))
 
 
 def set_default(connection: Connection, name: str) -> None:
     """Make `name` the default space, unless the user has pinned one."""
-    may_change = ~default_space.c.pinned & (default_space.c.name != name)
-    new = insert(default_space).values(only_row=True, name=name)
-    upsert = new.on_conflict_do_update(index_elements=["only_row"], set_={"name": name}, where=may_change)
-    if execute(connection, upsert.returning(default_space.c.name)):
+    upsert = (
+        "INSERT INTO wordstill.default_space AS own (name) VALUES (%s) ON CONFLICT (only_row) "
+        "DO UPDATE SET name = excluded.name WHERE NOT own.pinned AND own.name <> excluded.name"
+    )
+    if connection.execute(upsert, [name]).rowcount:
         log.info("The default space is now %s.", name)

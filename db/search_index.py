@@ -3,14 +3,12 @@
 import time
 from functools import partial
 
-import sqlalchemy as sa
 from psycopg import sql
 
 from wordstill.db import locks, sqlfile
 from wordstill.db.connection import Connection, column, scalar
 from wordstill.db.corpora import Corpus
 from wordstill.db.drafts import delete_spaces
-from wordstill.db.tables import space
 from wordstill.db.vector_tables import PASSAGE_GRAPH, WIDEST_INDEXED, VectorTable, build_hnsw
 
 SECONDS_TO_WAIT_FOR_READERS = 2
@@ -48,10 +46,10 @@ def unindex_retired(connection: Connection, corpus: Corpus) -> None:
         unindex_documents(connection, space_id, column(connection, retired, [corpus.id]))
 
 
-def delete_indexes(connection: Connection, corpus: Corpus, *conditions: sa.ColumnElement[bool]) -> None:
-    """Delete those search indexes of a corpus whose spaces meet all `conditions`."""
-    indexes = column(connection, "SELECT space_id FROM wordstill.search_index")
-    delete_spaces(connection, space.c.id.in_(indexes), space.c.corpus_id == corpus.id, *conditions)
+def delete_indexes(connection: Connection, corpus: Corpus, condition: str = "true") -> None:
+    """Delete those search indexes of a corpus whose spaces meet `condition`."""
+    is_index = "id IN (SELECT space_id FROM wordstill.search_index)"
+    delete_spaces(connection, f"{is_index} AND corpus_id = %s AND {condition}", [corpus.id])
 
 
 def index_passages(connection: Connection, space_id: int, jobs: int) -> None:

@@ -11,7 +11,6 @@ from psycopg.adapt import Loader
 from sqlalchemy import REAL, BigInteger, Boolean, DateTime, Double, Integer, SmallInteger, Text
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 
-from wordstill.db.catalogue import DIALECT
 from wordstill.db.connection import Connection, column, configure, connect
 from wordstill.db.store import Store
 
@@ -49,7 +48,7 @@ def engine(store: Store) -> sa.Engine:
         connection.autocommit = False
         return connection
 
-    made = sa.create_engine(DIALECT, creator=new_connection, pool_pre_ping=True)
+    made = sa.create_engine("postgresql+psycopg://", creator=new_connection, pool_pre_ping=True)
     adapted: dict[Any, type] = {
         kind: type(kind.__name__, (_ListFromArray, kind), {}) for kind in (VECTOR, HALFVEC)
     }

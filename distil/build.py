@@ -5,10 +5,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from wordstill.db import tables
-from wordstill.db.catalogue import execute
 from wordstill.db.console.progress import counted
-from wordstill.db.drafts import Draft, claim_spaces, draft_space
+from wordstill.db.drafts import Draft, claim_spaces, draft_space, update_space
 from wordstill.db.errors import InputError
 from wordstill.db.lineage import Input
 from wordstill.db.search import prepare_search
@@ -166,7 +164,7 @@ def _complete(run: Run, node: Node) -> bool:
     """
     space = find_space(run.connection, node.name)
     if node.step.values().get("top") and space.corpus_words:  # Updates must now keep this size.
-        execute(run.connection, tables.space.update().filter_by(id=space.id).values(corpus_words=None))
+        update_space(run.connection, space.id, corpus_words=None)
     if node.search is not Search.THESAURUS or space.thesaurus_depth or space.dimensions is None:
         return False
     with run.stage("thesaurus"):

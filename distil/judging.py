@@ -7,12 +7,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from wordstill.db import bulk, sqlfile, tables
+from wordstill.db import bulk, sqlfile
 from wordstill.db.bulk import Integers
-from wordstill.db.catalogue import execute
 from wordstill.db.concepts.assembly import assemble_concepts
 from wordstill.db.connection import scalar
-from wordstill.db.drafts import claim_spaces
+from wordstill.db.drafts import claim_spaces, update_space
 from wordstill.db.relations import DEFAULT_MIN_CONFIDENCE, SAME_MEANING, Relation
 from wordstill.db.spaces import Space, find_space
 from wordstill.db.store import Store
@@ -116,7 +115,7 @@ def judge_entries(context: JudgingContext, judging: Judging) -> Judgements:
             bulk.copy_rows(connection, table, None, rows)
         values = {"space": space_id, "name": context.space.name, "relations": list(SAME_MEANING)}
         sqlfile.load(__file__, "date_proposals").run(connection, values | {"sure": DEFAULT_MIN_CONFIDENCE})
-        execute(connection, tables.space.update().filter_by(id=space_id).values(judging=judging.values()))
+        update_space(connection, space_id, judging=judging.values())
     for table in by_table:
         connection.execute(f"ANALYZE (SKIP_LOCKED) {table} (space_id, word)")
     assemble_concepts(connection, context.space.name, space_id)

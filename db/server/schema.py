@@ -64,19 +64,12 @@ def migrate(connection: Connection, version: str | None = None) -> None:
 
     With a `version`, apply only the migrations up to that one, as a backup of that format needs.
     """
-    from alembic import command
-    from alembic.config import Config
-
-    from wordstill.db.catalogue import as_sqlalchemy
 
     def upgrade() -> None:
-        config = Config()
-        config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
         connection.execute(f"SELECT set_config('search_path', ({definitions.SEARCH_PATH}), true)")
-        with as_sqlalchemy(connection) as config.attributes["connection"]:
-            command.upgrade(config, version or "head")
-            if version is None:
-                definitions.apply_files(connection)
+        _run_alembic(connection, version or "head")
+        if version is None:
+            definitions.apply_files(connection)
         earlier = {"earlier": [row["oid"] for row in relations]}
         for row in sqlfile.load(__file__, "list_grants").run(connection, earlier):
             connection.execute(row["statement"])
@@ -100,3 +93,25 @@ def migrate(connection: Connection, version: str | None = None) -> None:
             locks.alter_tables(connection, names, lock_all_and_upgrade)
         if version is None:
             definitions.drop_retired(connection)
+
+
+def _run_alembic(connection: Connection, version: str) -> None:
+    """Migrate on this connection. Transactions stay with psycopg, and errors are psycopg's own."""
+    import sqlalchemy as sa
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config()
+    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    engine = sa.create_engine(
+        "postgresql+psycopg://",
+        creator=lambda: connection,
+        poolclass=sa.StaticPool,
+        skip_autocommit_rollback=True,
+        use_native_hstore=False,
+    )
+    try:
+        with engine.connect() as config.attributes["connection"]:
+            command.upgrade(config, version)
+    except sa.exc.DBAPIError as error:
+        raise error.orig or error from None

@@ -9,10 +9,8 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from sqlalchemy.dialects.postgresql import insert
 
-from wordstill.db import bulk, sqlfile, tables
-from wordstill.db.catalogue import execute
+from wordstill.db import bulk, sqlfile
 from wordstill.db.connection import Connection, Row, scalar
 from wordstill.db.console.progress import counted, progress
 from wordstill.db.drafts import Draft
@@ -79,11 +77,13 @@ class TokenVectors:
         return [self._register(encoding) for encoding in self.setup.encodings]
 
     def _register(self, encoding: Encoding) -> int:
-        files, encoder = self.setup.files, tables.encoder
+        files = self.setup.files
         modules = files.sentence_modules.label if encoding.whole_sentence else ""
-        key = {"revision": files.revision, "encoding": ", ".join(filter(None, [encoding.key, modules]))}
-        execute(self.connection, insert(encoder).values(model=files.name, **key).on_conflict_do_nothing())
-        return int(execute(self.connection, encoder.select().filter_by(**key))[0].id)
+        key = [files.revision, ", ".join(filter(None, [encoding.key, modules]))]
+        new = "INSERT INTO wordstill.encoder (model, revision, encoding) VALUES (%s, %s, %s)"
+        self.connection.execute(f"{new} ON CONFLICT DO NOTHING", [files.name, *key])
+        stored = "SELECT id FROM wordstill.encoder WHERE revision = %s AND encoding = %s"
+        return int(scalar(self.connection, stored, key))
 
     def list_backlog(self, draft: Draft) -> Backlog:
         """Find the draft's mentions that have no vector. `encode` and `measure` work through them."""

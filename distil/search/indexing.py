@@ -146,4 +146,4 @@ def _fill(draft: Draft, encoder: TokenVectors, corpus: Corpus, new: list[int], d
         draft.write_vectors(vectors)
     values |= {"stems": stems, "headwords": vectors.words, "is_large": corpus.documents >= MANY_DOCUMENTS}
     sqlfile.load(__file__, "name_stems").run_script(connection, values)
-    draft.set(dimensions=draft.dimensions, words=count_words(draft.id))
+    draft.set(dimensions=draft.dimensions, words=count_words(connection, draft.id))

@@ -7,14 +7,12 @@ from functools import partial
 from psycopg import sql
 
 from wordstill.db import sqlfile
-from wordstill.db.catalogue import execute
-from wordstill.db.connection import Connection, column
+from wordstill.db.connection import Connection, column, scalar
 from wordstill.db.drafts import Draft, claim_spaces
 from wordstill.db.errors import InputError
 from wordstill.db.search import prepare_search
 from wordstill.db.spaces import Space, current_thesaurus, find_space, require_vectors
 from wordstill.db.store import Store
-from wordstill.db.tables import thesaurus_build
 from wordstill.db.vector_tables import VectorTable
 from wordstill.distil.thesaurus.batches import in_batches
 from wordstill.distil.thesaurus.cells import Changes, add_entries_by_cells, find_changes, suits_cells
@@ -90,13 +88,13 @@ def new_thesaurus(connection: Connection, space_id: int, depth: int) -> Iterator
 
     At the end of the block it takes the place of any that the space or draft has.
     """
-    new = thesaurus_build.insert().values(space_id=space_id, depth=depth).returning(thesaurus_build.c.id)
-    own = thesaurus_build.delete().filter_by(space_id=space_id)
-    execute(connection, own.filter_by(is_current=False))  # What a killed command left.
-    yield (thesaurus_id := execute(connection, new)[0].id)
+    new = "INSERT INTO wordstill.thesaurus_build (space_id, depth) VALUES (%s, %s) RETURNING id"
+    delete = "DELETE FROM wordstill.thesaurus_build WHERE space_id = %s AND is_current = %s"
+    connection.execute(delete, [space_id, False])  # What a killed command left.
+    yield (build_id := scalar(connection, new, [space_id, depth]))
     with connection.transaction():
-        execute(connection, own.filter_by(is_current=True))
-        execute(connection, thesaurus_build.update().filter_by(id=thesaurus_id).values(is_current=True))
+        connection.execute(delete, [space_id, True])
+        connection.execute("UPDATE wordstill.thesaurus_build SET is_current = true WHERE id = %s", [build_id])
 
 
 def extend_thesaurus(connection: Connection, space: Space) -> None:

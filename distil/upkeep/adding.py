@@ -5,12 +5,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from wordstill.db import sqlfile, tables
-from wordstill.db.catalogue import execute
+from wordstill.db import sqlfile
 from wordstill.db.connection import Connection
 from wordstill.db.console.progress import some_of
 from wordstill.db.corpora import find_corpus
-from wordstill.db.drafts import count_words, draft_space
+from wordstill.db.drafts import count_words, draft_space, update_space
 from wordstill.db.errors import InputError, NotFound
 from wordstill.db.lineage import ENCODE, IMPORT, Input, StoredRecipe
 from wordstill.db.spaces import Space, find_space, has_new_inputs, spellings_in, support_words
@@ -179,13 +178,12 @@ def _add(run: Run, name: str, words: list[str]) -> list[str]:
 
 def _record(space: Space, inputs: Sequence[Space], words: list[str]) -> None:
     """Bring the space's recipe and size into line with the words that it now has."""
-    connection, space_word = space.connection, tables.space_word
+    connection = space.connection
     present = list(filter(None, spellings_in(connection, space, words)))
     recipe = replace(space.recipe, inputs=tuple(Input(one.name, one.recipe) for one in inputs))
     if present and not inputs:
         included = sorted({*recipe.settings.get("include", ()), *present})
         recipe = replace(recipe, settings={**recipe.settings, "include": included})
-    asked_for = space_word.update().where(space_word.c.space_id == space.id, space_word.c.word.in_(present))
-    execute(connection, asked_for.values(is_support=False))
-    own_row = tables.space.update().filter_by(id=space.id)
-    execute(connection, own_row.values(recipe=recipe.to_json(), words=count_words(space.id)))
+    asked_for = "UPDATE wordstill.space_word SET is_support = false WHERE space_id = %s AND word = ANY (%s)"
+    connection.execute(asked_for, [space.id, present])
+    update_space(connection, space.id, recipe=recipe.to_json(), words=count_words(connection, space.id))

@@ -1,9 +1,6 @@
 """Remove a space, and choose the default one."""
 
-from sqlalchemy.dialects.postgresql import insert
-
-from wordstill.db import locks, tables
-from wordstill.db.catalogue import execute
+from wordstill.db import locks
 from wordstill.db.connection import scalar
 from wordstill.db.drafts import delete_spaces
 from wordstill.db.lineage import SEARCH_INDEX
@@ -36,7 +33,7 @@ def remove_space(store: Store, space: str, *, dry_run: bool = False) -> Removal:
             ),
         }
         if not dry_run:
-            delete_spaces(connection, tables.space.c.name.in_(names))  # With the drafts of killed runs.
+            delete_spaces(connection, "name = ANY (%s)", [names])  # With the drafts of killed runs.
             drop_retired_tables(connection)
     return Removal(counts, names, [one.name for one in kept if space in one.inputs])
 
@@ -59,7 +56,9 @@ def pin_default(store: Store, name: str | None) -> str:
     """Keep `name` as the default space, whatever is built later. None lifts that. Return the default."""
     requirements.check_right_to_write(store.connection)
     found = find_space(store.connection, name)
-    values = {"only_row": True, "name": found.name, "pinned": name is not None}
-    new = insert(tables.default_space).values(values)
-    execute(store.connection, new.on_conflict_do_update(index_elements=["only_row"], set_=values))
+    store.connection.execute(
+        "INSERT INTO wordstill.default_space (name, pinned) VALUES (%s, %s) "
+        "ON CONFLICT (only_row) DO UPDATE SET name = excluded.name, pinned = excluded.pinned",
+        [found.name, name is not None],
+    )
     return found.name

@@ -7,20 +7,23 @@ from importlib import import_module
 from types import ModuleType
 
 from psycopg import errors
+from psycopg.types.json import Jsonb
 
-from wordstill.db.catalogue import execute
-from wordstill.db.connection import Connection, Row
+from wordstill.db.bulk import copy_rows
+from wordstill.db.connection import Connection, Row, scalar
 from wordstill.db.errors import InputError
 from wordstill.db.lineage import StoredRecipe
 from wordstill.db.settings import settings_of
 from wordstill.db.spaces import find_space
 from wordstill.db.store import Store
-from wordstill.db.tables import evaluation, evaluation_score
 from wordstill.db.timeouts import without_timeouts
 from wordstill.query.evaluation.contenders import contenders
 from wordstill.query.evaluation.datasets import find_datasets
 from wordstill.query.evaluation.settings import Settings
 from wordstill.query.evaluation.tasks import LISTS, TASKS
+
+_NEW = "INSERT INTO wordstill.evaluation (task, space, settings, recipe) VALUES (%s, %s, %s, %s) RETURNING id"
+_STORED = ("dataset", "group", "metric", "value", "low", "high", "items", "coverage", "p", "note")
 
 log = logging.getLogger(__name__)
 
@@ -99,9 +102,8 @@ def _save(
             for space, recipe in recipes.items():
                 if not (own := [row for row in rows if row["space"] == space and row["group"] not in LISTS]):
                     continue
-                stored = {"task": task, "space": space, "settings": settings, "recipe": recipe.to_json()}
-                (saved,) = execute(connection, evaluation.insert().values(stored).returning(evaluation.c.id))
-                scores = [row | {"evaluation_id": saved.id} for row in own]
-                execute(connection, evaluation_score.insert(), scores)
+                saved = scalar(connection, _NEW, [task, space, Jsonb(settings), Jsonb(recipe.to_json())])
+                scores = ([saved, *(row[name] for name in _STORED)] for row in own)
+                copy_rows(connection, "wordstill.evaluation_score", ["evaluation_id", *_STORED], scores)
     except (errors.InsufficientPrivilege, errors.ReadOnlySqlTransaction):
         log.info("This role cannot write to the store, so the results are not saved.")

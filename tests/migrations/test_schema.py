@@ -5,41 +5,13 @@ from pathlib import Path
 
 import pytest
 import tables_page
-from alembic.autogenerate import compare_metadata
-from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
 from support import column, invented_sentences, load, run, stored_sentences
 from wordstill import db, distil, query
-from wordstill.db import tables
-from wordstill.db.catalogue import as_sqlalchemy
 from wordstill.db.connection import configure, connect
 from wordstill.db.maintenance import backups
 from wordstill.db.server import schema
-
-
-def drift(store):
-    def is_ours(name, kind, _):
-        described = {
-            "schema": ["wordstill"],
-            "table": [table.name for table in tables.metadata.tables.values()],
-        }
-        return kind == "column" or name in described.get(kind, [])
-
-    options = {"include_schemas": True, "include_name": is_ours, "version_table_schema": "wordstill"}
-    with as_sqlalchemy(store.connection) as connection:
-        return compare_metadata(MigrationContext.configure(connection, opts=options), tables.metadata)
-
-
-def test_tables_and_migrations_agree(store):
-    db.add_space(store, "toy", {"elm": [1, 0]})
-    assert drift(store) == []
-
-
-@pytest.mark.parametrize("change", ["ADD extra int", "ALTER words TYPE bigint", "ALTER recipe DROP NOT NULL"])
-def test_drift_is_noticed(store, change):
-    store.connection.execute(f"DROP VIEW wordstill.spaces; ALTER TABLE wordstill.space {change}")
-    assert len(drift(store)) == 1
 
 
 def test_the_page_of_tables_is_current(store):
@@ -85,7 +57,6 @@ def test_a_users_server_is_migrated_only_on_request(new_database):
     run("db", "upgrade", db=url)
     with db.open_store(url) as store:
         assert stored_sentences(store) == invented_sentences(290)[:280] + invented_sentences(290)[285:]
-        assert drift(store) == []
         # What the release that stored it answered.
         whole = (
             "SELECT md5(string_agg(m::text, '' ORDER BY m::text COLLATE \"C\")) FROM wordstill.mentions AS m"
