@@ -314,7 +314,11 @@ def test_erasure_reaches_the_index_at_once(indexed):
     assert ingest.erase_documents(indexed, "toy", ["cold"]).dependent_spaces == []
     assert (traces(indexed, "refriger"), len(passages(indexed))) == ([], count - 1)
     assert ids(indexed, "storm")
+    db.add_space(indexed, "ready-made", {"elm": [1, 0]})
+    distil.pin_default(indexed, "toy.search")
     ingest.remove_corpus(indexed, "toy")
+    assert [(row["space"], row["is_default"]) for row in query.spaces(indexed)] == [("ready-made", True)]
+    distil.remove_space(indexed, "ready-made")
     assert traces(indexed, ".") == []
     with pytest.raises(psycopg.errors.UndefinedObject, match="no corpus named 'toy' has a search index"):
         search(indexed, "storm")
