@@ -2,8 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 from typing import Any
 
 from wordstill.db.errors import InputError
@@ -17,10 +16,10 @@ _DECODER = json.JSONDecoder(strict=False)
 _BETWEEN = re.compile(r"[\s,\[\]]*")
 
 
-def read_json(texts: Iterator[str], name: str, reject: Callable[[int], None]) -> Iterator[Record]:
+def read_json(texts: Iterator[str], name: str, skipped: Skipped | None = None) -> Iterator[Record]:
     """Yield the objects of a JSON Lines or JSON file.
 
-    In JSON Lines, `reject` is called with the number of each line that is not an object.
+    In JSON Lines, a line that is not an object is a fault in `skipped` or, without that, raises InputError.
     """
     start, texts = peek(texts, 1000)
     if re.match(r"\s*(?:\[\s*[{\]]|\{[ \t]*\n)", start):
@@ -35,15 +34,11 @@ def read_json(texts: Iterator[str], name: str, reject: Callable[[int], None]) ->
                 record = None
             if isinstance(record, dict):
                 yield record
+            elif skipped is None:
+                raise InputError(f"Line {number:,} of {name} is not a JSON object. Mend or remove it.")
             else:
-                reject(number)
-
-
-def sound_records(texts: Iterator[str], name: str, skipped: Skipped) -> Iterator[Record]:
-    """Yield the objects of a JSON Lines or JSON file, and report each other line as a fault."""
-    fault = "is not a whole JSON object, and is skipped. Mend or remove it."
-    reject = partial(skipped.reject, "lines that are not JSON objects")
-    return read_json(texts, name, lambda line: reject(f"Line {line:,} of {name} {fault}"))
+                fault = "is not a whole JSON object, and is skipped. Mend or remove it."
+                skipped.reject("lines that are not JSON objects", f"Line {number:,} of {name} {fault}")
 
 
 def _across_lines(texts: Iterator[str], name: str) -> Iterator[Record]:

@@ -2,7 +2,7 @@
 
 import logging
 from pathlib import Path
-from typing import NamedTuple, NoReturn
+from typing import NamedTuple
 
 from wordstill.db.console.progress import counted, some_of
 from wordstill.db.errors import InputError
@@ -60,12 +60,9 @@ def _find(folder: Path, names: tuple[str, ...]) -> Path:
 
 
 def _read_texts(file: Path) -> dict[str, str]:
-    def refuse(number: int) -> NoReturn:
-        raise InputError(f"Line {number:,} of {file} is not a JSON object. Mend or remove it.")
-
     texts: dict[str, str] = {}
     characters = 0
-    for number, record in enumerate(read_json(read_text(file), str(file), refuse), 1):
+    for number, record in enumerate(read_json(read_text(file), str(file)), 1):
         fields = {name.lower(): value for name, value in record.items()}
         id_ = fields.get("_id", fields.get("id"))
         if id_ is None or "text" not in fields:

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from wordstill.ingest.corpus.documents import Document, Skipped
-from wordstill.ingest.files.json_records import sound_records
+from wordstill.ingest.files.json_records import read_json
 from wordstill.ingest.sources.lexicons.entries import entry
 
 
 def kaikki_entries(texts: Iterator[str], name: str, language: str, skipped: Skipped) -> Iterator[Document]:
     """Yield an entry for each record that is in `language` and has a plain definition."""
     seen: Counter[tuple[str, str]] = Counter()  # One word's records lie together, one for each etymology.
-    for record in sound_records(texts, name, skipped):
+    for record in read_json(texts, name, skipped):
         word, part, senses = record.get("word"), str(record.get("pos", "")), record.get("senses")
         if not isinstance(word, str) or not word.strip() or not isinstance(senses, list):
             skipped["records without a word and its senses"] += 1

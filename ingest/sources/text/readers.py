@@ -14,7 +14,7 @@ from wordstill.ingest.corpus.documents import Document, Skipped, digest
 from wordstill.ingest.files.decoding import peek, read_text
 from wordstill.ingest.files.delimited import SEPARATORS, Line, plain_name, read_table
 from wordstill.ingest.files.fields import TEXT_NAMES, Fields, NoProse, documents_of, is_prose, with_all_prose
-from wordstill.ingest.files.json_records import Record, sound_records
+from wordstill.ingest.files.json_records import Record, read_json
 from wordstill.ingest.files.lists import too_many_fields
 from wordstill.ingest.files.streams import COMPRESSION_SUFFIXES, STANDARD_INPUT
 from wordstill.ingest.sources.text.conversion import CONVERTED, Conversion, checked
@@ -112,7 +112,7 @@ class FileReader:
         if file_format == "csv":
             yield from self._records(self._table_rows(texts, name), blank)
         elif file_format == "json":
-            yield from self._records(sound_records(texts, name, self.skipped), blank)
+            yield from self._records(read_json(texts, name, self.skipped), blank)
         else:
             title = title_of(start, str(file_format)) or blank.title
             yield from self._whole_file(texts, blank._replace(title=title, markup=file_format))
