@@ -4,6 +4,7 @@ from collections import Counter
 
 import pytest
 
+from wordstill import ingest
 from wordstill.db.errors import InputError
 from wordstill.ingest import limits
 from wordstill.ingest.corpus.accounting import CODE, RUNNING_HEADERS
@@ -122,10 +123,10 @@ def test_an_unreadable_file_is_refused(data, cause):
         pdf_html(data, "canal.pdf")
 
 
-def test_too_much_text_is_refused(monkeypatch):
+def test_too_much_text_is_refused(store, write, monkeypatch):
     monkeypatch.setattr(limits, "PAGE_CHARACTERS", 100)
     with pytest.raises(InputError, match=r"canal\.pdf has over 100 characters"):
-        pdf_html(pdf_of([PAGE] * 3), "canal.pdf")
+        ingest.ingest_text(store, write("canal.pdf", pdf_of([PAGE] * 3)))
 
 
 def test_a_garbled_title_does_not_stop_the_text():

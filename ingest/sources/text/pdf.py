@@ -5,7 +5,6 @@ from contextlib import closing, suppress
 from html import escape
 
 from wordstill.db.errors import InputError
-from wordstill.ingest import limits
 from wordstill.ingest.corpus.documents import Kind
 from wordstill.ingest.sources.text.elements import marked
 
@@ -19,7 +18,7 @@ log = logging.getLogger(__name__)
 def pdf_html(data: bytes, name: str) -> tuple[str, str]:
     """Return a PDF's title, or "" if it has none, and its blocks as HTML.
 
-    Logs a warning if most pages have no text. Raises InputError if the file is damaged, locked or too long.
+    Logs a warning if most pages have no text. Raises InputError if the file is damaged or locked.
     """
     import pypdfium2
 
@@ -27,16 +26,13 @@ def pdf_html(data: bytes, name: str) -> tuple[str, str]:
     from wordstill.ingest.sources.text.pdf_lines import Font, page_lines
 
     fonts: dict[bytes, Font] = {}
-    title, pages, room = "", [], limits.PAGE_CHARACTERS
+    title, pages = "", []
     try:
         with pypdfium2.PdfDocument(data) as document:
             with suppress(UnicodeDecodeError):  # A garbled title is no reason to lose the text.
                 title = " ".join(document.get_metadata_value("Title").split())
             for page in document:
                 with closing(page), closing(page.get_textpage()) as text_page:
-                    if (room := room - text_page.count_chars() - 1) < 0:
-                        limit = f"{limits.PAGE_CHARACTERS:,} characters"
-                        raise InputError(f"{name} has over {limit}, the limit for a PDF. Split it.")
                     pages.append(list(page_lines(text_page, fonts)))
     except pypdfium2.PdfiumError as error:
         if error.err_code in (pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY):
