@@ -39,15 +39,10 @@ def _traces(connection: Connection, corpus: Corpus, named: list[Row]) -> list[se
     own = tokeniser(corpus.language, corpus.rules)
     tokens = {form: own.tokens(own.spelling(form)) for row in named for form in row["forms"]}
     stored = "SELECT folded FROM wordstill.token WHERE corpus_id = %s AND folded = ANY (%s)"
-    known = set(
-        column(connection, stored, [corpus.id, list({one for all_ in tokens.values() for one in all_})])
-    )
+    known = set(column(connection, stored, [corpus.id, list(set().union(*tokens.values()))]))
     phrases = [form for form in tokens if len(tokens[form]) > 1]
-    known |= {
-        text
-        for text, term in find_terms(connection, corpus, phrases, Matching(plurals=False)).items()
-        if term
-    }
+    terms = find_terms(connection, corpus, phrases, Matching(plurals=False))
+    known |= {text for text, term in terms.items() if term}
     return [
         known.intersection(tokens[row["term"]])
         | {row["term"] for form in row["forms"] if own.spelling(form) in known}

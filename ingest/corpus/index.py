@@ -117,9 +117,7 @@ class _Indexer:
                 clauses = np.logical_or.reduceat(is_prose[block.tokens], np.flatnonzero(opens_clause))
                 in_prose = clauses[np.cumsum(opens_clause) - 1] & ~opens_clause & ~in_heading
                 np.add.at(counts.named, block.tokens[has_capital & in_prose], 1)
-            np.add.at(
-                counts.unindexed, block.tokens[np.repeat(block.ids > self.indexed_to, block.lengths)], 1
-            )
+            np.add.at(counts.unindexed, block.where(block.ids > self.indexed_to).tokens, 1)
         return counts
 
     def group_tokens_into_words(self, counts: _Counts) -> Integers:

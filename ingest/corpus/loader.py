@@ -40,7 +40,6 @@ _SENTENCE_COLUMNS = (
     "text",
     "tokens",
 )
-_TOKEN_COLUMNS = ("corpus_id", "id", "kind", "text", "folded")
 
 
 class Loader:
@@ -124,7 +123,7 @@ class Loader:
             known.update(self._look_up([token for token in vocabulary if token not in known]))
         new = dict(zip((token for token in vocabulary if token not in known), count(self._last_token + 1)))
         rows = ((self.corpus.id, id_, kind_of(token), token, fold(token)) for token, id_ in new.items())
-        bulk.copy_rows(self.connection, "wordstill.token", _TOKEN_COLUMNS, rows)
+        bulk.copy_rows(self.connection, "wordstill.token", None, rows)
         known |= new
         self._last_token += len(new)
         ids = np.array([known[token] for token in vocabulary], dtype=np.int32)
@@ -148,17 +147,13 @@ class Loader:
     def load_redirects(self, redirects: list[Redirect]) -> None:
         """Store redirects, updating any whose target has changed."""
         targets = {title[: limits.TITLE_CHARACTERS]: target for title, target in redirects}
+        folded = [self._folded(title) for title in targets]
         self.connection.execute(
             "INSERT INTO wordstill.redirect AS old (corpus_id, folded_title, title, target) "
             "SELECT %s, * FROM unnest(%b::text[], %b::text[], %b::text[]) "
             "ON CONFLICT (corpus_id, folded_title, title) "
             "DO UPDATE SET target = excluded.target WHERE old.target <> excluded.target",
-            [
-                self.corpus.id,
-                [self._folded(title) for title in targets],
-                list(targets),
-                list(targets.values()),
-            ],
+            [self.corpus.id, folded, list(targets), list(targets.values())],
         )
 
     def record_source(self, fingerprint: bytes, skipped: Counter[str]) -> None:

@@ -149,9 +149,8 @@ def _train_and_store(connection: Connection, corpus: Corpus, settings: dict[str,
 
     logging.getLogger("gensim").setLevel(logging.ERROR)
     bags = _Bags(connection, corpus)
-    with progress(
-        "Topics", len(bags) * (settings["passes"] + 2 + settings["tfidf"]), "steps"
-    ) as bags.advance:
+    readings = settings["passes"] + 2 + settings["tfidf"]
+    with progress("Topics", len(bags) * readings, "steps") as bags.advance:
         bags.filter_extremes()
         weighted = TfidfModel(bags)[bags] if settings["tfidf"] else bags
         # Train in one process, because the result of gensim's multicore trainer depends on timing.
@@ -171,12 +170,10 @@ def _train_and_store(connection: Connection, corpus: Corpus, settings: dict[str,
                 [corpus.first_id, corpus.last_id],
             )
             for chunk in grouper(zip(bags.ids.tolist(), weighted, strict=True), DOCUMENTS_PER_READ):
-                gamma, _ = model.inference([bag for _, bag in chunk])
+                ids, documents = zip(*chunk, strict=True)
+                gamma, _ = model.inference(documents)
                 weights = (Vector(row / row.sum()).to_binary() for row in gamma)
-                columns = ["document_id", "weights"]
-                bulk.copy_rows(
-                    connection, "wordstill.document_topic", columns, zip(dict(chunk), weights, strict=True)
-                )
+                bulk.copy_rows(connection, "wordstill.document_topic", None, zip(ids, weights, strict=True))
             _store_topics(connection, corpus, settings, model)
     connection.execute("ANALYZE wordstill.document_topic")
 
@@ -187,10 +184,6 @@ def _store_topics(connection: Connection, corpus: Corpus, settings: dict[str, An
     )
     insert = "INSERT INTO wordstill.topic_model VALUES (DEFAULT, %s, %s, true) RETURNING id"
     model_id = scalar(connection, insert, [corpus.id, Jsonb(settings)])
-    connection.cursor().executemany(
-        "INSERT INTO wordstill.topic VALUES (%s, %s, %s)",
-        [
-            (model_id, topic + 1, [word for word, _ in model.show_topic(topic, TOP_WORDS)])
-            for topic in range(model.num_topics)
-        ],
-    )
+    for topic in range(model.num_topics):
+        words = [word for word, _ in model.show_topic(topic, TOP_WORDS)]
+        connection.execute("INSERT INTO wordstill.topic VALUES (%s, %s, %s)", [model_id, topic + 1, words])

@@ -71,15 +71,12 @@ def _decode_by_guess(blocks: Iterator[bytes], name: str) -> Iterator[str]:
         start, blocks = read_ahead(chain([block], blocks), 1 << 19)
         sample = _FILLER.sub(b"", b"".join(start)).rstrip(b"\x1a")
         # One stray byte makes chardet rule UTF-8 out, so it is not shown the few among many sound characters.
-        if (mended := sample.decode(errors="replace")).count("\ufffd") * 4 < len(
-            re.findall("[^\0-~]", mended)
-        ):
+        mended = sample.decode(errors="replace")
+        if mended.count("\ufffd") * 4 < len(re.findall("[^\0-~]", mended)):
             sample = mended.encode()
         allowed = None if declaration else _ENCODINGS
-        guess = chardet.detect(declaration + sample, include_encodings=allowed, compat_names=False)[
-            "encoding"
-        ]
-        if guess is None or block.startswith(_DOCUMENTS):
+        detected = chardet.detect(declaration + sample, include_encodings=allowed, compat_names=False)
+        if (guess := detected["encoding"]) is None or block.startswith(_DOCUMENTS):
             raise InputError(f"{name} is not a plain text file. Save or convert it as UTF-8 text.")
         if guess not in ("ascii", "utf-8", "utf-8-sig"):
             log.warning("%s is read as %s, which is a guess. If that is wrong, %s.", name, guess, _REMEDY)

@@ -47,9 +47,7 @@ def ingest_generics(
 
 def _columns(table: Table, name: str) -> list[str]:
     if table.header:
-        return [
-            "sentence" if plain_name(cell) in _SENTENCE_NAMES else plain_name(cell) for cell in table.header
-        ]
+        return ["sentence" if cell in _SENTENCE_NAMES else cell for cell in map(plain_name, table.header)]
     if table.width == 5:
         return ["source", "term", "quantifier", "sentence", "score"]
     if table.width == 3:

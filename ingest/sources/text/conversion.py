@@ -21,11 +21,10 @@ from wordstill.ingest.files.streams import (
     raw_blocks,
     read_blocks,
 )
-from wordstill.ingest.sources.text.html import html_blocks
-from wordstill.ingest.sources.text.markdown import markdown_blocks
 from wordstill.ingest.sources.text.office import office_html
 from wordstill.ingest.sources.text.pandoc import pandoc_html
 from wordstill.ingest.sources.text.pdf import pdf_html
+from wordstill.ingest.sources.text.prose import MARKUPS
 
 BY_PANDOC = ("rst", "asciidoc", "latex", "epub", "odt", "rtf", "ipynb")
 CONVERTED = ("pdf", "docx", "pptx", "workbook", *BY_PANDOC)
@@ -71,13 +70,13 @@ class Conversion:
 
 def checked(document: Document, pool: BoundedPool) -> Document:
     """Return a document, once any long markup in it has been parsed within its bound."""
-    if document.markup in ("html", "markdown") and len(document.text) > limits.UNCHECKED_CHARACTERS:
+    if document.markup in MARKUPS and len(document.text) > limits.UNCHECKED_CHARACTERS:
         _result(pool.submit(_bound(len(document.text)), _count_blocks, document), document.file)
     return document
 
 
 def _count_blocks(document: Document) -> int:
-    return len((html_blocks if document.markup == "html" else markdown_blocks)(document.text))
+    return len(MARKUPS[str(document.markup)](document.text))
 
 
 def _bound(size: int) -> Bound:

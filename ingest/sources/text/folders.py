@@ -145,10 +145,8 @@ def unread_faults(
         if not os.access(path, os.R_OK) or not path.is_symlink():
             yield InputError(f"Cannot read {path}. Check its permissions or its target.")
             continue
-        starts, target = (
-            [os.fsencode(f"{_as_named(path)}{os.sep}"), f"{_ids(path, root)[0]}/"],
-            path.resolve(),
-        )
+        starts = os.fsencode(f"{_as_named(path)}{os.sep}"), f"{_ids(path, root)[0]}/"
+        target = path.resolve()
         had = corpus and scalar(connection, had_documents, [corpus.id, corpus.revision, *starts])
         if had and not any(file.is_relative_to(target) for file in read):
             yield InputError(f"The folder {path} has become a link, which is not followed. Name it too.")

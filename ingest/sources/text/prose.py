@@ -23,6 +23,7 @@ from wordstill.ingest.text.sentences import ends_sentence, normalise, split_sent
 # The fewest words of a real sentence, by the kind of its block. A table's cells are mostly labels.
 FEWEST_WORDS = {Kind.SENTENCE: 2, Kind.ITEM: 4, Kind.LINE: 4, Kind.CELL: 12}
 FEWEST_WORDS_WITHOUT_A_STOP = 8  # Only in a paragraph.
+MARKUPS = {"html": html_blocks, "markdown": markdown_blocks}
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _WITH_SYMBOL = re.compile(r"(?:[=<>{}\[\]|\\$@#*^×∀-⋿\U0001d400-\U0001d7ff]|\w\(|--\w|0x|\?\?)[!-~]*")
@@ -64,7 +65,7 @@ class OwnProse(Settings):
             pieces = _pieces(text, Kind.LINE if block.left_out else block.kind, language)
             # "which prints the result." is only the end of a sentence round some code or a formula.
             follows_display = index > 0 and blocks[index - 1].kind in (Kind.LINE, Kind.CELL)
-            is_remainder = follows_display and text[0].islower() and document.markup in ("html", "markdown")
+            is_remainder = follows_display and text[0].islower() and document.markup in MARKUPS
             for place, (piece, kind) in enumerate(pieces):
                 if kind is Kind.SENTENCE and (index in citations or (is_remainder and place == 0)):
                     kind = Kind.LINE
@@ -74,10 +75,8 @@ class OwnProse(Settings):
 
     def _blocks(self, document: Document, language: str) -> list[Block]:
         text = document.text
-        if document.markup == "markdown":
-            return markdown_blocks(text)
-        if document.markup == "html":
-            return html_blocks(text)
+        if document.markup in MARKUPS:
+            return MARKUPS[document.markup](text)
         if document.markup == "text":
             return list(blocks_of(text, language, self.line_breaks))
         # A record's title is a field of its own, which the text may repeat or consist of.

@@ -23,9 +23,7 @@ Renderers = Callable[[str], Renderer | None]  # Finds a template's renderer by i
 
 def expand_templates(text: str, renderers: Renderers = renderer_for) -> str:
     """Replace each template in wikitext with its text, a hole, a paragraph break or nothing."""
-    return (
-        replace_outermost(text, _BRACES, partial(_expand, renderers), _FIELD_LINES) if "{{" in text else text
-    )
+    return replace_outermost(text, _BRACES, partial(_expand, renderers), _FIELD_LINES)
 
 
 def _arguments(expanded: str) -> tuple[list[str], dict[str, str]]:
