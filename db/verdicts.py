@@ -1,6 +1,7 @@
 """Keep the stored verdicts of a name in step with the space that has that name."""
 
 from wordstill.db import sqlfile
+from wordstill.db.concepts.assembly import assemble_concepts
 from wordstill.db.connection import Connection, scalar
 from wordstill.db.vector_tables import VectorTable
 
@@ -23,10 +24,11 @@ def attach_verdicts(
 ) -> None:
     """Set the verdicts of a name from their history, and match them to the words of a space.
 
-    An accepted pair gets its cosine, since its entry may not list it.
+    An accepted pair gets its cosine, since its entry may not list it. The concepts follow.
     """
     lock_verdicts(connection, name)
     connection.execute("SELECT wordstill.replay_verdicts(%s, %s, %s)", [name, space_id, first_action])
     if has_vectors:
         values = {"name": name, "vectors": VectorTable(space_id).identifier}
         sqlfile.load(__file__, "score_verdicts").run(connection, values)
+    assemble_concepts(connection, name, space_id, match_labels=not first_action)

@@ -119,7 +119,8 @@ thesaurus = _view(
 concepts = _view(
     "concepts", space=Text, concept_id=Text, label=Text, alternatives=ARRAY(Text), definition=Text,
     example=Text, frequency=BigInteger, headwords=ARRAY(Text), score=REAL, is_imported=Boolean,
-    definition_source=Text, example_source=Text,
+    definition_source=Text, example_source=Text, definition_sentence_id=BigInteger,
+    example_sentence_id=BigInteger,
 )
 concept_links = _view(
     "concept_links", space=Text, concept_id=Text, relation=Text, other_id=Text, confidence=REAL,

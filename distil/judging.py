@@ -9,13 +9,13 @@ import numpy as np
 
 from wordstill.db import bulk, sqlfile
 from wordstill.db.bulk import Integers
-from wordstill.db.concepts.assembly import assemble_concepts
 from wordstill.db.connection import scalar
 from wordstill.db.drafts import claim_spaces, update_space
 from wordstill.db.relations import DEFAULT_MIN_CONFIDENCE, SAME_MEANING, Relation
 from wordstill.db.spaces import Space, find_space
 from wordstill.db.store import Store
 from wordstill.db.vectors import Matrix
+from wordstill.distil.concepts.facts import store_concepts
 from wordstill.distil.marking import mark_words
 from wordstill.distil.options import Judging
 from wordstill.distil.relations.classifier import MERITS
@@ -118,7 +118,7 @@ def judge_entries(context: JudgingContext, judging: Judging) -> Judgements:
         update_space(connection, space_id, judging=judging.values())
     for table in by_table:
         connection.execute(f"ANALYZE (SKIP_LOCKED) {table} (space_id, word)")
-    assemble_concepts(connection, context.space.name, space_id)
+    store_concepts(context)
     return judgements
 
 

@@ -9,6 +9,7 @@ from .exports.saving import export as export
 from .exports.synonyms import synonyms as synonyms
 from .lookups.comparison import compare as compare
 from .lookups.comparison import most_changed as most_changed
+from .lookups.concepts import concepts as concepts
 from .lookups.concordances import concordance as concordance
 from .lookups.concordances import contrast as contrast
 from .lookups.in_corpus import collocates as collocates

@@ -1,6 +1,7 @@
 """Delete sentences, documents and corpora with all that was made from them, for erasure and pruning."""
 
 from dataclasses import dataclass, field
+from itertools import product
 
 from psycopg import sql
 
@@ -57,6 +58,10 @@ def delete_marked(connection: Connection) -> None:
         "unpost_sentences",
     ):
         sqlfile.load(__file__, statement).run(connection, {})
+    for table, cited in product(["word_fact", "concept"], ["definition_id", "example_id"]):  # Ids are reused.
+        connection.execute(
+            f"UPDATE wordstill.{table} SET {cited} = NULL FROM pg_temp.marked WHERE marked.id = {cited}"
+        )
     connection.execute(
         "DELETE FROM wordstill.posting WHERE entries = '{}';"
         "DELETE FROM wordstill.sentence WHERE id IN (SELECT id FROM pg_temp.marked)"

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from wordstill.db import sqlfile
+from wordstill.db.concepts.assembly import assemble_concepts
 from wordstill.db.connection import Connection, Row, column
 from wordstill.db.corpora import Corpus, all_corpora
+from wordstill.db.spaces import all_spaces
 from wordstill.ingest.terms.matching import Matching, find_terms
 from wordstill.ingest.text.tokens import tokeniser
 
@@ -32,6 +34,8 @@ def forgetting_verdicts(connection: Connection, corpus: Corpus, counts: dict[str
     values = {"spaces": [row["space"] for row in gone], "terms": [row["term"] for row in gone]}
     if deleted := sqlfile.load(__file__, "erase_verdicts").run(connection, values):
         counts["verdicts"] = len(deleted)
+        for space in (space for space in all_spaces(connection) if space.name in values["spaces"]):
+            assemble_concepts(connection, space.name, space.id, match_labels=False)
 
 
 def _traces(connection: Connection, corpus: Corpus, named: list[Row]) -> list[set[str]]:

@@ -31,6 +31,9 @@ FILTERS = [
     option("pos", PartOfSpeech, None, "List only words with this part of speech. Needs spaCy."),
 ]
 _HEADINGS = [("{}", "in {}"), ("{}_score", "{} score"), ("only_{}", "only in {}")]  # For `compare`.
+_OF_CONCEPT = """
+    label alternatives broader narrower related contrast definition definition_source example example_source
+""".split()
 
 
 @command(
@@ -60,6 +63,23 @@ def thesaurus(store: Store, word: str, output_format: RowFormat = Format.TABLE, 
             print("   " + printable(sentence))
     if entry and not any(row["sentence"] for row in entry):
         log.info("There are no sentences to show, because this space has no corpus that mentions the word.")
+
+
+@command(app, SPACE, option("k", int, None, "How many concepts to list. Default: all."))
+def concepts(
+    store: Store,
+    word: Annotated[str | None, typer.Argument(help="Show this concept in full: a label or an id.")] = None,
+    output_format: RowFormat = Format.TABLE,
+    **options: Any,
+) -> None:
+    """List the concepts, the field's best terms first, or show one. Example: query concepts music"""
+    found = query.concepts(store, word, **options)
+    if word is None or output_format is not Format.TABLE:
+        print_rows(found, output_format, ["label", "frequency", "alternatives", "broader"])
+        return
+    for row in found:
+        shown = [{"concept": key, escape(row["concept_id"]): row[key]} for key in _OF_CONCEPT if row[key]]
+        print_rows(shown, output_format)
 
 
 @command(app, SPACE, *FILTERS)

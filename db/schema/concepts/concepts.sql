@@ -1,5 +1,5 @@
 -- Each space's concepts. An imported one has its own labels and notes, and the corpus's notes where it has none.
--- A sentence is shown only while its document is current.
+-- An empty note was removed on purpose. A sentence is shown only while its document is current.
 CREATE OR REPLACE VIEW wordstill.concepts AS
 WITH cited AS NOT MATERIALIZED (
     SELECT sentence_id, text, document_id || coalesce(' (' || nullif(nullif(title, ''), document_id) || ')', '') AS source
@@ -13,12 +13,13 @@ WITH cited AS NOT MATERIALIZED (
 )
 SELECT name AS space, listed.id AS concept_id, coalesce(imported.label, labels[1]) AS label,
        CASE WHEN imported.id IS NULL THEN labels[2:] ELSE imported.alternatives || labels END AS alternatives,
-       coalesce(imported.definition, defining.text) AS definition, coalesce(imported.example, showing.text) AS example,
-       frequency, headwords, score, imported.id IS NOT NULL AS is_imported,
-       CASE WHEN imported.definition IS NULL THEN defining.source ELSE definition_source END AS definition_source,
-       CASE WHEN imported.example IS NULL THEN showing.source ELSE example_source END AS example_source
+       nullif(coalesce(imported.definition, defining.text), '') AS definition,
+       nullif(coalesce(imported.example, showing.text), '') AS example, CASE headwords WHEN '{}' THEN 0 ELSE frequency END AS frequency,
+       headwords, score, imported.id IS NOT NULL AS is_imported,
+       coalesce(defining.source, definition_source) AS definition_source, coalesce(showing.source, example_source) AS example_source,
+       defining.sentence_id AS definition_sentence_id, showing.sentence_id AS example_sentence_id
 FROM wordstill.space JOIN listed ON space_id = space.id
 LEFT JOIN wordstill.imported_concept AS imported ON imported.space = name AND imported.id = listed.id
-LEFT JOIN cited AS defining ON defining.sentence_id = definition_id
-LEFT JOIN cited AS showing ON showing.sentence_id = example_id
+LEFT JOIN cited AS defining ON defining.sentence_id = definition_id AND imported.definition IS NULL
+LEFT JOIN cited AS showing ON showing.sentence_id = example_id AND imported.example IS NULL
 WHERE published_at IS NOT NULL;
