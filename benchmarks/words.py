@@ -150,7 +150,7 @@ def tags(treebanks: list[Path]) -> None:
 def by_frequency(store: db.Store, name: str) -> list[str]:
     """Return the same candidates as `query terms` has, commonest first."""
     corpus = find_corpus(store.connection, name)
-    tokens = Tokens(store.connection, corpus, 2)
+    tokens = Tokens(store.connection, corpus, 2, {})
     uses = Uses(tokens, Blocks(store.connection, corpus), 2)
     counts = {
         word: count

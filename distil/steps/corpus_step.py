@@ -106,6 +106,7 @@ class CorpusStep(WordOptions, Step):
             lemmas=bool(self.lemmas),
             support=self.support or 0,
             matching=Matching(self.plurals, getattr(self, "ordinary_case", True), forms),
+            earlier_phrases=run.earlier_phrases,
         )
 
 

@@ -26,6 +26,7 @@ class Run:
     device: str = "auto"
     precision: str = "auto"
     reuse: bool = False  # Keep earlier work on the words that the corpus has hardly changed.
+    earlier_phrases: frozenset[str] = frozenset()  # The headwords that an update may keep.
     fresh: bool = False  # Rebuild even a space that has its recipe.
     waiting: list[Any] = field(default_factory=list)  # The steps that have yet to start.
     selections: dict[Hashable, Any] = field(default_factory=dict)  # Of earlier steps. See `Encode.select`.

@@ -47,6 +47,7 @@ def update(
     run = Run(store, replace=True, device=device, precision=precision, reuse=not fresh, fresh=fresh)
     with claim_with_inputs(store.connection, space) as earlier:
         name, before = earlier.name, _entries(earlier)
+        run.earlier_phrases = frozenset(() if fresh or top else before)
         if top and any(step.corpus and "words" in step.settings for step in earlier.recipe.steps()):
             raise InputError(f"The words of {name} follow a list, so --top does not apply. Use `distil add`.")
         recount_corpora(store.connection, [step.corpus for step in earlier.recipe.steps() if step.corpus])

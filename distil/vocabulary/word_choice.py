@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
 
 from wordstill.db.bulk import batched
 from wordstill.db.console.progress import counted, some_of
@@ -20,7 +19,8 @@ from wordstill.distil.vocabulary.words import (
 )
 from wordstill.ingest.terms.matching import Matching
 from wordstill.ingest.terms.parts_of_speech import parts_of_speech
-from wordstill.ingest.terms.phrases import find_phrases, phrasal_verb_forms
+from wordstill.ingest.terms.phrases import best_phrases, phrasal_verb_forms
+from wordstill.ingest.text.content import is_content_word
 from wordstill.ingest.text.tokens import Tokeniser
 
 USUAL_FLOOR = 5  # As in gensim.
@@ -28,6 +28,7 @@ FEWEST_WORDS = 300  # In a tiny corpus the floor is lowered until there are this
 MOST_TERMS = 200_000
 WORDS_PER_PHRASE = 5
 ROOM_FOR_MULTIWORD_TERMS = 3_000  # At least, in a whole vocabulary. A small corpus has many for its size.
+MOST_ABBREVIATIONS = 20_000
 WORDS_PER_TAGGING = 5_000
 
 FEWEST_IN_FOCUS = 1_000  # A later step learns from these words what the others would have had.
@@ -53,6 +54,7 @@ class WordChoice:
     lemmas: bool
     support: int
     matching: Matching = field(hash=False)  # Without the lemmas, which take a pass over the corpus.
+    earlier_phrases: frozenset[str] = frozenset()  # An update keeps those that still have enough uses.
 
     @property
     def is_whole(self) -> bool:
@@ -90,6 +92,8 @@ def choose_terms(reader: CorpusReader, choice: WordChoice) -> Vocabulary:
     if choice.words is None:
         words, floor = _frequent_words(reader, choice, matching)
     phrases = _phrases(reader, choice, len(words[: choice.top]), floor)
+    if choice.multiword and choice.is_whole:
+        phrases = list(dict.fromkeys([*phrases, *_abbreviations(reader, resolve, floor)]))
     if choice.pos:
         words = _with_part_of_speech(reader, resolve, words, choice.pos, choice.top)
         phrases = _with_part_of_speech(reader, resolve, phrases, choice.pos, None)
@@ -99,7 +103,7 @@ def choose_terms(reader: CorpusReader, choice: WordChoice) -> Vocabulary:
     wanted, listed = [*words[: choice.top], *choice.include, *phrases], choice.listed
     if choice.lemmas:
         verb_forms = phrasal_verb_forms(reader.connection, reader.corpus, wanted, matching)
-        matching = _pooling(matching, verb_forms, listed)
+        matching = _pooling(matching, verb_forms | reader.citation_forms(wanted), listed)
     found = resolve(wanted)
     if merged := [f"{form} as {word}" for form, word in found.merged.items() if form in listed]:
         log.info("Counted as another word: %s.", some_of(merged))
@@ -129,25 +133,29 @@ def _frequent_words(reader: CorpusReader, choice: WordChoice, matching: Matching
 
 def _phrases(reader: CorpusReader, choice: WordChoice, words: int, floor: int) -> list[str]:
     """Return the multi-word terms and collocations to add to this many words."""
-    connection, corpus = reader.connection, reader.corpus
     most, found = max(min(words, MOST_TERMS) // WORDS_PER_PHRASE, 20), []
     if choice.multiword:
         room = max(most, ROOM_FOR_MULTIWORD_TERMS) if choice.is_whole else most
         # What occurs once or twice is no evidence of a term, however small the corpus.
-        found += find_phrases(connection, corpus, reader.counted, max(floor, 3), room)
-    if choice.multiword and choice.is_whole:
-        # Each use of an abbreviation stands for its long form, which the text may spell out only once.
-        long_forms = (
-            one.other
-            for one in reader.equivalents
-            if one.relation is Relation.ABBREVIATION and one.uses >= floor
-        )
-        found = list(dict.fromkeys([*found, *islice(long_forms, room)]))
+        uses = reader.phrase_uses(max(floor, 3), choice.lemmas)
+        found += best_phrases(uses, reader.long_forms, room, choice.earlier_phrases)
     if choice.phrases:
         found += collocations(reader, most)
     if choice.multiword or choice.phrases:
         log.info("Found %s%s.", counted(len(found), "phrase"), ": " + some_of(found) if found else "")
     return found
+
+
+def _abbreviations(
+    reader: CorpusReader, resolve: Callable[[Sequence[str]], Vocabulary], floor: int
+) -> list[str]:
+    """Return the short and long forms that have enough uses between them, even if one has few."""
+    pairs = [one for one in reader.equivalents if one.relation is Relation.ABBREVIATION]
+    language, found = reader.corpus.language, resolve([one.other for one in pairs])
+    uses = {term.text: term.frequency for term in found.terms}
+    pairs = [one for one in pairs if one.uses + uses.get(found.merged.get(one.other, one.other), 0) >= floor]
+    pairs = [one for one in pairs if one.term[0].isalpha()][:MOST_ABBREVIATIONS]  # Not 64MB.
+    return [one.other for one in pairs] + [one.term for one in pairs if is_content_word(one.term, language)]
 
 
 def _with_part_of_speech(

@@ -17,12 +17,16 @@ from wordstill.db.connection import Connection
 from wordstill.db.console.progress import counted, some_of
 from wordstill.db.corpora import Corpus
 from wordstill.db.errors import InputError
+from wordstill.db.relations import Relation
 from wordstill.distil.vocabulary.counting import CountedText
 from wordstill.ingest import limits
 from wordstill.ingest.corpus.documents import digest
 from wordstill.ingest.terms.equivalents import Equivalent, find_equivalents
+from wordstill.ingest.terms.inflections import Inflections
 from wordstill.ingest.terms.lemmas import find_lemmas
 from wordstill.ingest.terms.matching import Matching, find_terms
+from wordstill.ingest.terms.ngrams import Tokens
+from wordstill.ingest.terms.phrase_uses import Uses
 from wordstill.ingest.terms.sequences import SequenceFinder
 from wordstill.ingest.terms.term import Term
 from wordstill.ingest.text.blocks import Block, Blocks
@@ -90,6 +94,27 @@ class CorpusReader:
     def equivalents(self) -> list[Equivalent]:
         """The abbreviations and cross-references that the text defines."""
         return find_equivalents(self.connection, self.corpus)
+
+    @cached_property
+    def long_forms(self) -> list[str]:
+        """What the abbreviations stand for."""
+        return [one.other for one in self.equivalents if one.relation is Relation.ABBREVIATION]
+
+    @cached_property
+    def inflections(self) -> Inflections:
+        """What pools the forms of phrases."""
+        return Inflections(self.connection, self.corpus)
+
+    def phrase_uses(self, min_count: int, pooled: bool = True) -> Uses:
+        """Count the possible phrases that have `min_count` uses, with or without their other forms."""
+        roots = self.inflections.roots if pooled else {}
+        return Uses(Tokens(self.connection, self.corpus, min_count, roots), self.counted, min_count)
+
+    def citation_forms(self, phrases: Sequence[str]) -> dict[str, str]:
+        """Map the other forms of some phrases to their citation forms. English has none."""
+        if not self.inflections.roots:
+            return {}
+        return self.inflections.citation_forms(phrases, dict(self.folded_tokens), self.blocks)
 
     @cached_property
     def folded_tokens(self) -> list[tuple[int, str]]:

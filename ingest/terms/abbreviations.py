@@ -1,82 +1,152 @@
-"""Find the abbreviations that a text defines, as in "write-ahead log (WAL)" and "WAL (write-ahead log)".
+"""Find the abbreviations that a text defines, as in "write-ahead log (WAL)" and "WAL stands for ...".
 
-The method is Schwartz and Hearst's (2003), except that a long form whose initials fit is preferred.
+A long form whose words start with the letters is preferred. Failing that, the method is Schwartz and Hearst's
+(2003), with checks that what it finds is a term and not a clause.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
+
+from wordstill.ingest.text.content import function_words
 
 LONGEST_SHORT_FORM = 10
+# Every sentence that defines an abbreviation has a match. PostgreSQL reads this pattern too.
+CUE = "[(（]|[A-Z][a-z]?[A-Z]|stands for|short for|abbreviation for|steht für"
 
 # What a bracket holds, up to any comma or semicolon.
 _BRACKET = re.compile(r"[(（]([^()（）]{2,120}?)(?:[,;] [^()（）]*)?[)）]")
-_CLAUSE_END = re.compile(r"[;:!?=)\]],?(?:\s|$)|[(（）\[，。、；：]")
-_WORD = re.compile(r"[^\W_]+")
-_QUOTES = "\"'“”‘’«» "
+_ALSO = r"(?:or|aka|also|called|(?:known|abbreviated|referred to)(?: as)?|hereafter|henceforth|oder|kurz|ou)"
+_ASIDE = re.compile(rf"^(?:{_ALSO} )+| for short$")
+_SHORT_LAST = re.compile(rf"(?:,|,? is|,? are) (?:\w+ly )?(?:{_ALSO} )+[\"“]?([\w&/-]+)")
+_SHORT_FIRST = re.compile(
+    r"([\w&/-]+)[\"”]?,? \(?(?:\w+ ){0,4}?(?:stands for|short for|(?:abbreviation|acronym) for|steht für) "
+)
+_GLOSS = re.compile(r"(\S+)(?::| [-–—=]) ")
+_CLAUSE_END = re.compile(r"[;:!?=)\]],?(?:\s|$)|[(（）\[，。、；：—]")
+_NOT_IN_A_TERM = re.compile(r"[=*|$\"“”<>\[\]]|:/|[a-z]{2}\.[a-z]{2}|[,-]$")
+_WORD = re.compile(r"(?<!\w['’])\b[^\W_]+|(?<=_)[^\W_]+")
+_QUOTES = "\"'“”„‘’«» "
 _LOOK_BACK = 200
 
 
-def abbreviations_in(sentence: str) -> Iterator[tuple[str, str]]:
+def abbreviations_in(sentence: str, language: str = "en") -> Iterator[tuple[str, str]]:
     """Yield the short and the long form of each abbreviation that a sentence defines."""
+    minor = function_words(language) | function_words("en")  # Many long forms are English in any text.
     for bracket in _BRACKET.finditer(sentence):
-        inside = bracket[1].strip(_QUOTES)
-        before = sentence[max(0, bracket.start() - _LOOK_BACK) : bracket.start()]
-        if bracket[0][0] == "(" and before[-1:].isascii() and before[-1:].isalnum():
+        inside, before = _ASIDE.sub("", bracket[1]).strip(_QUOTES), _before(sentence, bracket.start())
+        if bracket[0][0] == "(" and re.match("[A-Za-z0-9]", sentence[: bracket.start()][-1:]):
             continue  # A call, as in "count(cnt)".
-        before = before.rstrip(_QUOTES)
-        if _is_short_form(inside) and (long := _long_form(inside, _CLAUSE_END.split(before)[-1])):
-            yield inside, long
-            continue
-        short = before.rpartition(" ")[2].lstrip(_QUOTES)
-        if abbreviates(short, inside):
-            yield short, inside
+        if _is_short_form(inside) and (long := _long_form(inside, before, minor)):
+            yield re.sub("['’]s$", "", inside), long
+        elif _is_acronym(short := before.rpartition(" ")[2].lstrip(_QUOTES)):
+            yield from _whole_clause(short, bracket[1], minor)
+    for found in _SHORT_LAST.finditer(sentence):
+        before = _before(sentence, found.start())
+        if _is_acronym(found[1]) and (long := _long_form(found[1], before, minor, by_initials=True)):
+            yield found[1], long
+    for found in _SHORT_FIRST.finditer(sentence):
+        yield from _opening_words(found[1], sentence[found.end() :], minor)
+    if (found := _GLOSS.match(sentence)) and _is_acronym(found[1]):
+        yield from _whole_clause(found[1], first_clause(sentence[found.end() :]), minor)
 
 
-def abbreviates(short: str, text: str) -> bool:
-    """Tell whether a word with two or more capitals abbreviates the whole of a text."""
-    return _is_short_form(short) and sum(map(str.isupper, short)) > 1 and _long_form(short, text) == text
+def first_clause(text: str) -> str:
+    """Return a text up to its first bracket, comma, colon or dash, and without a full stop."""
+    return re.split(r" \(|\)|[,;:]\W? | [-–—] |\.\W?$", text, maxsplit=1)[0]
+
+
+def _before(sentence: str, end: int) -> str:
+    return _CLAUSE_END.split(sentence[max(0, end - _LOOK_BACK) : end].rstrip(_QUOTES))[-1]
+
+
+def _whole_clause(short: str, text: str, minor: Set[str]) -> list[tuple[str, str]]:
+    text = text.strip(_QUOTES)
+    return [(short, text)] if _long_form(short, text, minor, spare_words=0) == text else []
+
+
+def _opening_words(short: str, text: str, minor: Set[str]) -> list[tuple[str, str]]:
+    """Return the short form with the first clause of a text, or else with the words there that spell it."""
+    words = first_clause(text).split(" ")[: 2 * LONGEST_SHORT_FORM] if len(short) > 1 else []
+    starts = [" ".join(words[:end]).strip(_QUOTES) for end in range(len(words), 0, -1)]
+    sure = [start for start in starts if _long_form(short, start, minor, by_initials=True) == start]
+    return [pair for start in starts[:1] + sure for pair in _whole_clause(short, start, minor)][:1]
+
+
+def _is_acronym(text: str) -> bool:
+    return _is_short_form(text) and sum(map(str.isupper, text)) > 1
 
 
 def _is_short_form(text: str) -> bool:
     if not 2 <= len(text) <= LONGEST_SHORT_FORM or not text[0].isalnum() or text.count(" ") > 1:
         return False
+    if any(map(str.isupper, text[1:])):  # Ordinary words have no capital but their first: 2-Pack, Tom Lane.
+        return not all(len(word) > 2 and word.istitle() for word in re.findall(r"[^\W\d_]+", text))
     # A word in lower case, or a name, is mostly an aside. A short one may be a unit or a symbol.
-    has_inner_capital = any(map(str.isupper, text[1:]))
-    return has_inner_capital or (len(text.replace(".", "")) <= 4 and text[0].isalpha() and " " not in text)
+    return len(text) <= 4 and text[0].isalpha() and " " not in text and "." not in text[:-1]
 
 
-def _long_form(short: str, text: str) -> str | None:
+def _long_form(
+    short: str, text: str, minor: Set[str], *, by_initials: bool = False, spare_words: int = 1
+) -> str | None:
     """Return the end of a text that a short form abbreviates, or None if there is none."""
-    letters = [letter.lower() for letter in short if letter.isalnum()]
-    words = text.split(" ")[-min(len(letters) + 5, 2 * len(letters)) :]
-    text = " ".join(words)
-    start = _start_by_initials(letters, text)
-    if start is None:
+    letters = "".join(filter(str.isalnum, _lower(re.sub(r"(?<=[A-Z])['’]?s$", "", short))))
+    start = _start_by_initials(letters, text, minor)
+    if is_loose := start is None and not by_initials:
+        text = " ".join(text.split(" ")[-min(len(letters) + 5, 2 * len(letters)) :])
         start = _start_by_letters(letters, text)
     if start is None:
         return None
-    long = text[text.rfind(" ", 0, start) + 1 :].lstrip(_QUOTES)
+    long = re.sub("['’]s$", "", text[text.rfind(" ", 0, start) + 1 :].lstrip(_QUOTES))
+    if (
+        len(long) <= len(short) + 1
+        or _NOT_IN_A_TERM.search(long)
+        or f" {_bare(short)} " in f" {_bare(long)} "
+    ):
+        return None
     if long.lower().startswith(short.lower()) and " " not in long and len(long) <= 2 * len(short):
         return None  # A longer name that is built on it, as in "xmlagg (xml)".
-    return (
-        long
-        if len(long) > len(short) + 1 and short.lower() not in re.split(r"[\s_,]", long.lower())
-        else None
-    )
+    if is_loose:  # Any clause has a few letters somewhere. Without capitals, the short form is in doubt too.
+        words = [word if word.isupper() else _lower(word) for word in long.split(" ")]
+        spare = [word for word in words if not any(part[0] in letters for part in _bare(word).split())]
+        if words[0] in minor or words[-1] in minor or len(set(spare) - minor) > spare_words:
+            return None
+        if short[1:] == short[1:].lower() and (spare or not minor.isdisjoint(words)):
+            return None
+    return long
 
 
-def _start_by_initials(letters: list[str], text: str) -> int | None:
-    words = list(_WORD.finditer(text))[-len(letters) :]
-    return words[0].start() if [word[0][0].lower() for word in words] == letters else None
+def _start_by_initials(letters: str, text: str, minor: Set[str]) -> int | None:
+    """Find the most words at the end of a text whose starts spell the letters. Minor words may give none."""
+    rests, starts = {letters}, []  # What the words before this one would have to spell.
+    for place, found in enumerate(reversed(list(_WORD.finditer(text)))):
+        word = _lower(found[0])
+        left = {
+            rest[:-size]
+            for rest in rests
+            for size in range(1, min(len(word), 4) + 1)
+            if rest.endswith(word[:size])
+        }
+        if "" in left and not (starts and word in minor):
+            starts.append(found.start())
+        if not (rests := left | rests if word in minor and place else left):
+            break
+    return min(starts, default=None)
 
 
-def _start_by_letters(letters: list[str], text: str) -> int | None:
+def _start_by_letters(letters: str, text: str) -> int | None:
     """Match the letters from the right. The first must start a word."""
-    lower = text.replace("İ", "i").lower()  # The one letter whose lower case is longer.
-    place = len(text)
+    lower, place = _lower(text), len(text)
     for letter in reversed(letters[1:]):
         if (place := lower.rfind(letter, 0, place)) < 0:
             return None
-    while (place := lower.rfind(letters[0], 0, place)) > 0 and lower[place - 1].isalnum():
+    while (place := lower.rfind(letters[:1], 0, place)) > 0 and lower[place - 1].isalnum():
         pass
     return None if place < 0 else place
+
+
+def _lower(text: str) -> str:
+    return text.replace("İ", "i").lower()  # The one letter whose lower case is longer.
+
+
+def _bare(text: str) -> str:
+    return " ".join(_WORD.findall(_lower(text)))

@@ -1,5 +1,6 @@
 """Propose lemmas for words, from simplemma's dictionaries and rules. These know nothing of context."""
 
+import re
 from collections.abc import Mapping
 from functools import partial
 
@@ -13,6 +14,7 @@ from wordstill.ingest.text.tokens import WORD, kind_of, tokeniser
 
 LISTED_WEIGHT = 30  # The corpus must use another spelling so many times as often to overrule the dictionary.
 
+_GERMAN_ADJECTIVE = re.compile(r"(?:lich|ig|igt|isch|bar|los|iv|ell|al|\w{5}end|iert)$")
 _NAMES = {"bs": "hbs", "hr": "hbs", "no": "nb", "sh": "hbs", "sr": "hbs"}
 
 
@@ -48,6 +50,14 @@ class Dictionary:
                 break
             chain[word] = spelling = lemma
         return list(chain.values())[1:]
+
+    def adjective(self, spelling: str) -> str | None:
+        """Return the stem of an inflected German adjective or participle, or None for any other word."""
+        word, is_noun = spelling.lower(), spelling[0].isupper()
+        if (stem := re.sub("e[mns]?$" if is_noun else "e[mnrs]?$", "", word)) == word:
+            return None
+        is_listed = (self._listed(stem + "em") or "").islower() and self._listed(word) != word
+        return stem if is_listed or (not is_noun and _GERMAN_ADJECTIVE.search(stem)) else None
 
     def _lemma(self, spelling: str, uses: Mapping[str, int]) -> str | None:
         lemma = self._listed(spelling)

@@ -1,23 +1,20 @@
-"""Find the pairs of terms that a corpus itself declares equal, in brackets and in definition lists."""
+"""Find the pairs of terms that a corpus itself declares equal, as abbreviations or in its glossaries."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from wordstill.db.connection import Connection, snapshot
+from wordstill.db import sqlfile
+from wordstill.db.connection import Connection, scalar
 from wordstill.db.corpora import Corpus
 from wordstill.db.relations import Relation
-from wordstill.ingest.terms.abbreviations import abbreviates, abbreviations_in
+from wordstill.ingest.terms.abbreviations import CUE, LONGEST_SHORT_FORM, abbreviations_in, first_clause
 from wordstill.ingest.text.tokens import tokeniser
 
 MOST_FOR_A_TERM = 3
+SENTENCES_PER_READ = 100_000
 
-_WITH_BRACKETS = """
-    SELECT id, text FROM wordstill.sentence
-    WHERE id > %(first)s AND id <= (SELECT indexed_to FROM wordstill.corpus WHERE id = %(corpus)s)
-      AND NOT retired AND (strpos(text, '(') > 0 OR strpos(text, '（') > 0)
-"""
 _DEFINITIONS = (
     "SELECT document_id, term, definition, sentence_id FROM wordstill.definitions WHERE corpus = %s"
 )
@@ -27,7 +24,6 @@ _USES = """
     WHERE token.corpus_id = %s AND folded IN (SELECT unnest(%b::text[]))
 """
 _CROSS_REFERENCE = re.compile(r"(?:see|siehe|véase|voir|vedi|zie|veja|→):? (.+)", re.IGNORECASE)
-_FIRST_CLAUSE = re.compile(r".*?(?= \(|[,;:] | [-–—] |\.?$)")
 
 
 class Equivalent(NamedTuple):
@@ -37,7 +33,7 @@ class Equivalent(NamedTuple):
     other: str
     relation: Relation
     sentence_id: int
-    uses: int = 0  # Of the term as it was written there, if it is one token.
+    uses: int = 0  # Of the term as it was written there (EME or EMEs), if it is one token.
     uses_in_any_case: int = 0  # CAT is seldom what cat means.
 
 
@@ -47,12 +43,11 @@ def find_equivalents(connection: Connection, corpus: Corpus) -> list[Equivalent]
     A term keeps only the few that are given most often.
     """
     fold = tokeniser(corpus.language, corpus.rules).fold
-    found = [*_in_definition_lists(connection, corpus), *_in_brackets(connection, corpus)]
-    uses: dict[str, int] = {}
+    found = [*_cross_references(connection, corpus), *_abbreviations(connection, corpus)]
+    uses: Counter[str] = Counter()
     uses_in_any_case: Counter[str] = Counter()
-    for text, folded, count in connection.execute(
-        _USES, [corpus.id, sorted({fold(one.term) for one in found})]
-    ):
+    spellings = sorted({fold(text) for one in found for text in _both_numbers(one.term)})
+    for text, folded, count in connection.execute(_USES, [corpus.id, spellings]):
         uses[text] = count
         uses_in_any_case[folded] += count
     first = {(fold(one.term), fold(one.other)): one for one in reversed(found)}
@@ -62,35 +57,31 @@ def find_equivalents(connection: Connection, corpus: Corpus) -> list[Equivalent]
         taken[term] += 1
         if taken[term] <= MOST_FOR_A_TERM:
             one = first[term, other]
-            counts = uses.get(one.term, 0), uses_in_any_case[term]
+            texts = _both_numbers(one.term)
+            counts = sum(uses[text] for text in texts), sum(uses_in_any_case[fold(text)] for text in texts)
             kept.append(Equivalent(term, other, one.relation, one.sentence_id, *counts))
     return kept
 
 
-def _in_brackets(connection: Connection, corpus: Corpus) -> list[Equivalent]:
-    with snapshot(connection), connection.cursor("sentences_with_brackets") as sentences:
-        sentences.itersize = 10_000
-        sentences.execute(_WITH_BRACKETS, {"first": corpus.first_id, "corpus": corpus.id})
-        return [
-            Equivalent(short, long, Relation.ABBREVIATION, sentence_id)
-            for sentence_id, text in sentences
-            for short, long in abbreviations_in(text)
-        ]
+def _both_numbers(term: str) -> list[str]:
+    singular = term.removesuffix("s")
+    return [singular, singular + "s"] if len(singular) > 2 and singular[-1].isupper() else [term]
 
 
-def _in_definition_lists(connection: Connection, corpus: Corpus) -> Iterator[Equivalent]:
+def _abbreviations(connection: Connection, corpus: Corpus) -> Iterator[Equivalent]:
+    last = scalar(connection, "SELECT indexed_to FROM wordstill.corpus WHERE id = %s", [corpus.id])
+    for done in range(corpus.first_id, last or 0, SENTENCES_PER_READ):
+        values = {"done": done, "last": min(done + SENTENCES_PER_READ, last), "longest": LONGEST_SHORT_FORM}
+        for row in sqlfile.load(__file__, "defining_sentences").run(connection, values | {"cue": CUE}):
+            for short, long in abbreviations_in(row["text"], corpus.language):
+                yield Equivalent(short, long, Relation.ABBREVIATION, row["id"])
+
+
+def _cross_references(connection: Connection, corpus: Corpus) -> Iterator[Equivalent]:
     definitions = connection.execute(_DEFINITIONS, [corpus.name]).fetchall()
-    defined = {(document, _first_clause(term).lower()) for document, term, _, _ in definitions}
-    for document, listed, definition, sentence_id in definitions:
+    defined = {(document, first_clause(term).lower()) for document, term, _, _ in definitions}
+    for document, term, definition, sentence_id in definitions:
         reference = _CROSS_REFERENCE.fullmatch(definition)
-        term, other = _first_clause(listed), _first_clause(reference[1] if reference else definition)
-        # Any long sentence has a keyword's letters somewhere, so here its main words must each give one.
-        initials = {word[0] for word in other.lower().split() if len(word) > 3}
-        if abbreviates(term, other) and initials <= set(term.lower()):
-            yield Equivalent(term, other, Relation.ABBREVIATION, sentence_id)
-        elif reference and (document, other.lower()) in defined:  # Otherwise it may name a chapter.
-            yield Equivalent(term, other, Relation.SYNONYM, sentence_id)
-
-
-def _first_clause(text: str) -> str:
-    return found[0] if (found := _FIRST_CLAUSE.match(text)) else text
+        # What the list does not define may be a chapter.
+        if reference and (document, (other := first_clause(reference[1])).lower()) in defined:
+            yield Equivalent(first_clause(term), other, Relation.SYNONYM, sentence_id)

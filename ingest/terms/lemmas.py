@@ -4,6 +4,7 @@ A dictionary proposes a lemma, but knows no context. So the corpus may refuse it
 word of its own: as a name (Windows), as a noun (meeting), or almost alone (troops).
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from os.path import commonprefix
@@ -23,6 +24,8 @@ PRIOR_USES = 2  # What words with the same ending show counts as so many uses of
 LONE_USES = 20  # A form stands alone if it has so many uses, and as many more for each use of another form.
 LONE_VERB_USES = 5  # Fewer do for the only form of a verb, which is an adjective: sophisticated.
 
+_OLD_SHARP_S = re.compile("(?<![aeiouäöü]{2})ß(?!en?$)")  # Not that of heiß, nor of Maße beside Masse.
+
 Proposals = dict[Word, list[str]]  # An inflected word's lemma, and any lemma of that.
 
 
@@ -34,12 +37,25 @@ def find_lemmas(connection: Connection, corpus: Corpus, blocks: Iterable[Block])
     if not has_dictionary(corpus.language):
         return {}
     words = read_words(connection, corpus)
-    proposals = _propose(corpus, words)
+    proposals = propose_lemmas(corpus, words)
     shares = noun_shares(connection, corpus, list(proposals), blocks)
-    return _LemmaFilter(corpus.language, words, proposals, shares).lemmas()
+    lemmas = _LemmaFilter(corpus.language, words, proposals, shares).lemmas()
+    return _with_reformed_spellings(lemmas, words) if corpus.language == "de" else lemmas
 
 
-def _propose(corpus: Corpus, words: Sequence[Word]) -> Proposals:
+def _with_reformed_spellings(lemmas: dict[str, str], words: Sequence[Word]) -> dict[str, str]:
+    """Pool a German word's old spelling with today's, if both are in use: Abschluß, Abschluss."""
+    uses: Counter[str] = Counter()
+    for word in words:
+        uses[lemmas.get(word.text, word.text)] += word.frequency
+    for old in uses:
+        new = lemmas.get(spelling := _OLD_SHARP_S.sub("ss", old), spelling)
+        if new != old and LONE_USES * uses[new] >= uses[old]:
+            lemmas[old] = new
+    return {form: lemmas.get(lemma, lemma) for form, lemma in lemmas.items()}
+
+
+def propose_lemmas(corpus: Corpus, words: Sequence[Word]) -> Proposals:
     """Return the dictionary's lemmas for the words that are inflected and are not names."""
     dictionary, fold = Dictionary(corpus), tokeniser(corpus.language, corpus.rules).fold
     uses = {word.text: word.frequency for word in words}
@@ -47,7 +63,8 @@ def _propose(corpus: Corpus, words: Sequence[Word]) -> Proposals:
     for word in words:
         has_capital = word.spelling[0].isupper()
         if corpus.language == "en":  # Its names do not inflect, but a single capital may be a title's.
-            lemmas = [] if has_capital and word.frequency > 1 else dictionary.lemmas(word.spelling, uses)
+            is_name = has_capital and (word.frequency > 1 or word.spelling.isupper())
+            lemmas = [] if is_name else dictionary.lemmas(word.spelling, uses)
         elif (lemmas := dictionary.lemmas(word.spelling, uses)) and has_capital and lemmas[0].islower():
             continue  # Häuser and Москвы have lemmas with a capital too.
         if lemmas:

@@ -1,7 +1,7 @@
 """Find the runs of two to four tokens that could be terms, and give each a key."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from hashlib import blake2b
 
 import numpy as np
@@ -13,7 +13,7 @@ from wordstill.db.corpora import Corpus
 from wordstill.ingest.text import unspaced
 from wordstill.ingest.text.blocks import Block
 from wordstill.ingest.text.content import function_words, is_content_word
-from wordstill.ingest.text.tokens import MARK, NUMBER, kind_of
+from wordstill.ingest.text.tokens import MARK, NUMBER, kind_of, tokeniser
 
 LONGEST = 4
 # A token's role. A phrase starts with CONTENT, ends with CONTENT or a NUMERAL, and may hold a LINKER.
@@ -22,6 +22,7 @@ ANY_NUMBER = 2
 
 _NUMERALS = "SELECT array_agg(id) FROM wordstill.token WHERE corpus_id = %s AND kind = 'number'"
 _MULTIPLIER = np.int64(0x5851F42D4C957F2D)
+_ITEM = re.compile(r"\d+[a-z]|[b-h]")  # Section 12a, Appendix B
 _NO_SPACE = re.compile(rf"(?<=\w') | (?=['/])|(?<=/) |{unspaced.NEEDLESS_SPACE.pattern}")
 
 
@@ -29,10 +30,18 @@ class Tokens:
     """Describes the tokens of a corpus's words with at least `min_count` uses, in arrays.
 
     They are numbered from 3: 0 is any rarer word, 1 the edge of a sentence, and 2 any rarer number.
+    The words in `roots` and `also` need no such count. Phrases do not tell apart those with the same root.
     """
 
-    def __init__(self, connection: Connection, corpus: Corpus, min_count: int) -> None:
-        values = {"corpus": corpus.id, "least": min_count}
+    def __init__(
+        self,
+        connection: Connection,
+        corpus: Corpus,
+        min_count: int,
+        roots: Mapping[str, str],
+        also: Sequence[str] = (),
+    ) -> None:
+        values = {"corpus": corpus.id, "least": min_count, "forms": [*roots, *also]}
         found = sqlfile.load(__file__, "common_tokens").run(connection, values)
         numerals = scalar(connection, _NUMERALS, [corpus.id]) or []
         ids = [row["id"] for row in found]
@@ -49,18 +58,21 @@ class Tokens:
         self.is_number = self.roles == NUMERAL
         self.is_number[ANY_NUMBER] = True
         # Keys come from spellings, so that they are the same in every corpus and revision.
-        key_of = {spelling: _key(spelling) for spelling in {*word_of, *word_of.values()}}
+        key_of = {text: _key(roots.get(text, text)) for text in {*word_of, *word_of.values()}}
         self.spelling_keys = np.array([key_of[spelling] for spelling in self.spellings])
         self.word_keys = np.array([key_of[word] for word in self.words])
         self.is_plural = self.spelling_keys != self.word_keys
         # For each token, the number that stands for its spelling in any case.
-        _, firsts, groups = np.unique(self.spelling_keys, return_index=True, return_inverse=True)
+        _, firsts, groups = np.unique(
+            np.array(self.spellings, object), return_index=True, return_inverse=True
+        )
         self.caseless = np.append([0, 1, ANY_NUMBER], firsts[groups[3:]])
-        groups = np.unique(self.word_keys, return_inverse=True)[1]
-        self.frequencies = np.bincount(groups, [row["occurrences"] for row in rows])[groups]
+        self.word_of = np.unique(self.word_keys, return_inverse=True)[1]
+        self.frequencies = np.bincount(self.word_of, [row["occurrences"] for row in rows])[self.word_of]
         self.has_capital = np.array([text != text.lower() for text in texts])
-        self.is_bracket = np.array([text in ("(", "（") for text in texts])
-        self.may_abbreviate = (self.roles == RARE) | [text[1:] != text[1:].lower() for text in texts]
+        self.has_inner_capital = np.array([text[1:] != text[1:].lower() for text in texts])
+        self.may_number = self.is_number | [bool(_ITEM.fullmatch(text)) for text in self.spellings]
+        self._tokeniser = tokeniser(corpus.language, corpus.rules)
         # In capitals, a function word may be a label: vitamin A, Henry II, GROUP BY.
         is_label = (self.roles == LINKER) & np.array([text.isupper() for text in texts])
         self._may_end = (self.roles >= NUMERAL) | is_label
@@ -73,7 +85,7 @@ class Tokens:
     def ngrams(self, numbers: Integers) -> Iterator[tuple[int, Integers, Integers]]:
         """Yield each length, with the starts and keys of the possible phrases. `numbers` must end in a break.
 
-        Phrases have one key if they differ only in case, or in an English plural on the last word.
+        Phrases have one key if they differ only in case or inflection: in English, a plural at the end.
         """
         roles = self.roles.take(numbers)
         starts = np.flatnonzero(roles == CONTENT)
@@ -86,19 +98,25 @@ class Tokens:
             yield length, starts.take(ends), stems.take(ends) + self.word_keys.take(last.take(ends))
             stems += self.spelling_keys.take(last)
 
-    def keys_of(self, phrases: Iterable[Sequence[str]]) -> Integers:
-        """Return the keys of those phrases, given as folded tokens, that could be terms."""
-        number_of = {spelling: number for number, spelling in enumerate(self.spellings)} | {"": 1}
-        numbers = np.array([1, *(number_of.get(token, 0) for one in phrases for token in (*one, ""))])
-        found = [
-            keys[(numbers[starts - 1] == 1) & (numbers[starts + length] == 1)]
-            for length, starts, keys in self.ngrams(numbers)
-        ]
-        return np.concatenate(found)
+    def keys_of(self, phrases: Iterable[str]) -> Integers:
+        """Return the key of each phrase, or 0 if it could not be a term."""
+        number_of = {spelling: number for number, spelling in enumerate(self.spellings)}
+        number_of |= {self.spellings[number]: number for number in np.flatnonzero(self._may_end)} | {"": 1}
+        split = [self._tokeniser.tokens(self._tokeniser.fold(phrase)) for phrase in phrases]
+        numbers = np.array([1, *(number_of.get(token, 0) for one in split for token in (*one, ""))])
+        found = np.zeros(len(numbers), np.int64)
+        for length, starts, keys in self.ngrams(numbers):
+            found[starts] += keys * (numbers[starts + length] == 1)
+        return found[np.flatnonzero(numbers == 1)[:-1] + 1]
 
     def text_of(self, numbers: Iterable[int]) -> str:
-        """Join the spellings of tokens as they are written. Zeros are padding."""
-        return _NO_SPACE.sub("", " ".join(self.spellings[number] for number in numbers if number))
+        """Return the text of some tokens. Zeros are padding."""
+        return joined(self.spellings[number] for number in numbers if number)
+
+
+def joined(tokens: Iterable[str]) -> str:
+    """Join tokens as they are written."""
+    return _NO_SPACE.sub("", " ".join(tokens))
 
 
 def find_keys(held: Integers, keys: Integers) -> tuple[Integers, Integers]:

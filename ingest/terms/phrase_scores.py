@@ -1,5 +1,7 @@
 """Score how much each possible phrase behaves like a term, with no tagger and no lists of terms."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -23,19 +25,22 @@ WEIGHTS = {
     "capital": 0.6,
 }
 PATTERN_WEIGHT = FIRST_WORD_WEIGHT = 0.5
+LABEL_SHARE = 0.5  # Of a word's uses come before a number, if it labels the parts of a text.
 RAREST_PATTERN = 0.04  # Rarer ones count as this, since "timestamp with time zone" is a term too.
 
 
-def termhood(uses: Uses, is_defined: Flags) -> Floats:
+def termhood(uses: Uses, long_forms: Iterable[str]) -> Floats:
     """Return the log of the factor by which each phrase is a likelier term than its count alone suggests."""
-    signs = _signs(uses) | {"defined": is_defined}
+    if not len(uses.keys):
+        return np.zeros(0)
+    signs = _signs(uses) | {"defined": np.isin(np.arange(len(uses.keys)), uses.places_of(long_forms))}
     scores = np.sum([weight * signs[name] for name, weight in WEIGHTS.items()], axis=0)
     scores += PATTERN_WEIGHT * _pattern_odds(uses, scores >= np.quantile(scores, 0.8))
     # A word that starts many poor phrases (see, following, different) tends to start only those.
-    first = uses.phrases[:, 0]
+    first = np.unique(uses.tokens.spelling_keys[uses.phrases[:, 0]], return_inverse=True)[1]
     of_first_word = np.bincount(first, scores - scores.mean()) / (np.bincount(first) + 2)
-    adjusted: Floats = scores + FIRST_WORD_WEIGHT * of_first_word[first]
-    return adjusted
+    adjusted = scores + FIRST_WORD_WEIGHT * of_first_word[first]
+    return np.where(_is_reference(uses), -np.inf, adjusted)
 
 
 def _pattern_odds(uses: Uses, is_good: Flags) -> Floats:
@@ -71,6 +76,16 @@ def _signs(uses: Uses) -> dict[str, Floats | Flags]:
         "number_after": np.bincount(phrases, uses.tokens.is_number[after], size) / drawn,
         "capital": np.bincount(phrases, uses.tokens.has_capital[last], size) / drawn,
     }
+
+
+def _is_reference(uses: Uses) -> Flags:
+    """Tell which phrases point to a numbered part of a text, as "Figure 2" does and "Apollo 11" does not."""
+    tokens, phrases = uses.tokens, uses.phrases
+    starts_count = np.isin(tokens.spellings, ["1", "2", "3", "b", "c"])[phrases[:, 1]]
+    words = tokens.word_of[phrases]
+    labels, counts = np.unique(words[starts_count & (phrases[:, 2] == 0), 0], return_counts=True)
+    is_label = np.isin(words, labels[counts > 1]) & (uses.numbered_shares[phrases] > LABEL_SHARE)
+    return np.asarray((is_label[:, :-1] & tokens.may_number[phrases[:, 1:]]).any(axis=1))
 
 
 def _neighbours(uses: Uses, neighbours: Integers) -> tuple[Integers, Integers]:

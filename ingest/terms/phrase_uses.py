@@ -24,17 +24,20 @@ class Uses:
 
     def __init__(self, tokens: Tokens, blocks: Iterable[Block], min_count: int) -> None:
         self.tokens = tokens
-        tally = Tally()
+        tally, (seen, numbered) = Tally(), np.zeros((2, len(tokens.roles)))
         for block in blocks:
-            for _, _, keys in tokens.ngrams(tokens.in_block(block)):
+            for _, _, keys in tokens.ngrams(numbers := tokens.in_block(block)):
                 tally.add(keys)
+            words = tokens.word_of.take(numbers[:-1])
+            seen += np.bincount(words, minlength=len(seen))
+            numbered += np.bincount(words, tokens.may_number.take(numbers[1:]), len(seen))
+        self.numbered_shares = (numbered / seen.clip(1))[tokens.word_of]  # For each token.
         self.keys, rough_counts = tally.commonest(MOST_CANDIDATES, min_count)
         self._winning_lots = SAMPLE_SIZE * _LOTS // rough_counts
         self.is_heading = np.zeros(len(self.keys), bool)  # Whether it is ever a whole title, heading or term.
         # For the singular and the plural of each phrase, its uses and its tokens.
         self._form_counts = np.zeros((len(self.keys), 2), np.int64)
         self._forms = np.zeros((len(self.keys), 2, LONGEST), np.int32)
-        self.defining_sentences: set[int] = set()  # Those that may pair a phrase with its abbreviation.
         self._samples = [np.zeros((4, 0), np.int32)]
         for block in blocks:
             self._add(block)
@@ -44,10 +47,16 @@ class Uses:
         is_plural = self._form_counts[:, :1] * USES_PER_SINGULAR < self.counts[:, None]
         self.phrases = np.where(is_plural, self._forms[:, 1], self._forms[:, 0])  # Tokens, and then zeros.
 
+    def places_of(self, phrases: Iterable[str]) -> Integers:
+        """Return the row of each phrase, or -1 if it has none."""
+        keys = self.tokens.keys_of(phrases)
+        places, (which, found) = np.full(len(keys), -1), find_keys(self.keys, keys)
+        places[which] = found
+        return places
+
     def _add(self, block: Block) -> None:
         tokens = self.tokens
         numbers = tokens.in_block(block)
-        edges = block.starts + np.arange(len(block.ids))
         lots = np.repeat((block.hashes % _LOTS).astype(np.int32), block.lengths + 1)
         in_heading = np.repeat(block.is_heading, block.lengths + 1)
         for length, starts, keys in tokens.ngrams(numbers):
@@ -61,11 +70,6 @@ class Uses:
             headed = np.flatnonzero(in_heading.take(starts))
             is_whole = np.isin(tokens.roles[[before[headed], after[headed]]], [BREAK, NUMERAL]).all(axis=0)
             self.is_heading[phrases[headed[is_whole]]] = True
-
-            for neighbours, offset in (before, -2), (after, length + 1):
-                bracketed = starts[tokens.is_bracket.take(neighbours)]
-                places = bracketed[tokens.may_abbreviate[numbers[bracketed + offset]]]
-                self.defining_sentences.update(block.ids[np.searchsorted(edges, places) - 1].tolist())
 
             forms = 2 * phrases + tokens.is_plural.take(last)
             is_new = self._form_counts.take(forms) == 0

@@ -6,31 +6,23 @@ import numpy as np
 
 from wordstill.db.connection import Connection
 from wordstill.db.corpora import Corpus
-from wordstill.ingest.terms.abbreviations import abbreviations_in
 from wordstill.ingest.terms.matching import Matching, find_terms
-from wordstill.ingest.terms.ngrams import Tokens
-from wordstill.ingest.terms.phrase_scores import Floats, termhood
+from wordstill.ingest.terms.phrase_scores import termhood
 from wordstill.ingest.terms.phrase_uses import Uses
-from wordstill.ingest.text.blocks import Block
 from wordstill.ingest.text.data import table_in
-from wordstill.ingest.text.tokens import tokeniser
 
 LOWEST_SCORE = 1.0
 
-_TEXTS = "SELECT text FROM wordstill.sentence WHERE id = ANY (%s::bigint[])"
 
-
-def find_phrases(
-    connection: Connection, corpus: Corpus, blocks: Iterable[Block], min_count: int, most: int
-) -> list[str]:
-    """Return at most `most` terms of two to four words with at least `min_count` uses, folded, best first.
+def best_phrases(uses: Uses, long_forms: Iterable[str], most: int, kept: Iterable[str] = ()) -> list[str]:
+    """Return the `most` best phrases, folded and best first, and any of `kept` that still has its uses.
 
     Phrases that show little sign of being terms are left out, so a small corpus has few.
     """
-    uses = Uses(Tokens(connection, corpus, min_count), blocks, min_count)
-    scores = np.log(uses.counts) + judge_phrases(connection, corpus, uses)
-    best = np.argsort(-scores, kind="stable")[:most]
-    best = best[scores[best] >= LOWEST_SCORE]
+    scores = np.log(uses.counts) + termhood(uses, long_forms)
+    order = np.argsort(-scores, kind="stable")
+    is_best = (np.arange(len(order)) < most) & (scores[order] >= LOWEST_SCORE)
+    best = order[is_best | np.isin(order, uses.places_of(kept))]
     # In a script without spaces, two splits may spell one phrase.
     return list(dict.fromkeys(map(uses.tokens.text_of, uses.phrases[best].tolist())))
 
@@ -54,14 +46,3 @@ def phrasal_verb_forms(
         if verb in heads and (lemma := lemmas[heads[verb]])
         for form in lemma.aliases
     }
-
-
-def judge_phrases(connection: Connection, corpus: Corpus, uses: Uses) -> Floats:
-    """Return the `termhood` of each phrase, given the abbreviations that the corpus defines."""
-    if not len(uses.keys):
-        return np.zeros(0)
-    own = tokeniser(corpus.language, corpus.rules)
-    sentences = connection.execute(_TEXTS, [sorted(uses.defining_sentences)])
-    long_forms = {long for (text,) in sentences for _, long in abbreviations_in(text)}
-    defined = uses.tokens.keys_of([own.fold(token) for token in own.tokens(text)] for text in long_forms)
-    return termhood(uses, np.isin(uses.keys, defined))

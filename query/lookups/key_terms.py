@@ -22,9 +22,8 @@ from wordstill.distil.vocabulary.counting import CountedText
 from wordstill.distil.vocabulary.keyness import keyness_and_frequencies
 from wordstill.ingest.terms.lemmas import find_lemmas
 from wordstill.ingest.terms.ngrams import CONTENT, Tokens, find_keys
-from wordstill.ingest.terms.phrase_scores import Floats
+from wordstill.ingest.terms.phrase_scores import Floats, termhood
 from wordstill.ingest.terms.phrase_uses import Uses
-from wordstill.ingest.terms.phrases import judge_phrases
 from wordstill.ingest.text.blocks import Block, Blocks
 from wordstill.ingest.text.content import is_content_word
 from wordstill.ingest.text.general import GeneralFrequencies, has_general_frequencies
@@ -71,13 +70,13 @@ def terms(
     counted = CountedText(connection, own, blocks)
     uncounted = counted.uncounted_uses()
     words = _lemmatised_words(connection, own, blocks, uncounted, least)
-    uses = Uses(Tokens(connection, own, least), counted, least)
+    uses = Uses(Tokens(connection, own, least, {}), counted, least)
     counts = np.array([*(word.uses for word in words), *uses.counts], np.int64)
     frequencies = [*(word.frequency for word in words), *count_phrases(uses.tokens, blocks, uses)]
     size = own.words - uncounted.total()
     keyness = _keyness_in(connection, other, words, uses, size) if other else _keyness(own, words, uses, size)
     scores = np.log(counts)
-    scores[len(words) :] += PHRASE_BONUS + judge_phrases(connection, own, uses)
+    scores[len(words) :] += PHRASE_BONUS + termhood(uses, [])
     key = np.flatnonzero(keyness > 0)
     scores[key] += KEYNESS_WEIGHT * np.log(keyness[key])
 
@@ -198,7 +197,7 @@ def _keyness_in(connection: Connection, other: Corpus, words: list[Word], uses: 
         sum(count for _, count in {theirs[text] for text in word.spellings if text in theirs})
         for word in words
     ]
-    of_phrases = count_phrases(Tokens(connection, other, 1), counted, uses)
+    of_phrases = count_phrases(Tokens(connection, other, 1, {}), counted, uses)
     expected = scale * (np.concatenate([of_words, of_phrases]) + UNSEEN_USES)
     keyness: Floats = np.log([*(word.uses for word in words), *uses.counts] / expected)
     return keyness

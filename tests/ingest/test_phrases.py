@@ -7,12 +7,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support import load
-from wordstill import ingest
+from wordstill import distil, ingest
 from wordstill.db.corpora import find_corpus
+from wordstill.db.spaces import find_space, spellings_in, words_in
+from wordstill.distil.vocabulary.words import CorpusReader
 from wordstill.ingest.terms.matching import find_terms
 from wordstill.ingest.terms.ngrams import find_keys
 from wordstill.ingest.terms.phrase_uses import Tally
-from wordstill.ingest.terms.phrases import find_phrases
+from wordstill.ingest.terms.phrases import best_phrases
 from wordstill.ingest.text import blocks
 
 FRAMES = [
@@ -32,8 +34,8 @@ def used(*phrases, frames=FRAMES):
 
 
 def phrases_of(store, name="toy", min_count=5, most=100):
-    corpus = find_corpus(store.connection, name)
-    return find_phrases(store.connection, corpus, blocks.Blocks(store.connection, corpus), min_count, most)
+    reader = CorpusReader(store.connection, find_corpus(store.connection, name))
+    return best_phrases(reader.phrase_uses(min_count), reader.long_forms, most)
 
 
 def test_terms_are_found_whole_and_pointers_are_not(store):
@@ -47,6 +49,76 @@ def test_terms_are_found_whole_and_pointers_are_not(store):
     ]
     load(store, [*used(*terms), *(f"For more (see Section {number})." for number in range(12))])
     assert sorted(phrases_of(store)) == sorted(term.lower() for term in terms)
+
+
+def test_a_reference_to_a_numbered_part_is_no_term_but_a_numbered_name_is(store):
+    load(store, used("Clause 1", "Clause 2", "Clause 12a", "Clause 7", "Apollo 11", "Apollo 12"))
+    assert sorted(phrases_of(store)) == ["apollo 11", "apollo 12"]
+
+
+def headwords_of(store, sentences, language="en"):
+    load(store, sentences, language=language)
+    distil.baseline(store, "counts", name="toy", min_count=5, multiword=True, lemmas=True, dimensions=2)
+    return words_in(store.connection, "toy")
+
+
+@pytest.mark.parametrize(
+    "language, frames, terms",
+    [
+        (
+            "de",
+            "Es geht um {}.|Hier ist {}, und so.|Was ist mit {}?",
+            {
+                "amtlicher prüfer": "den amtlichen Prüfer|des amtlichen Prüfers|die amtliche Prüfer",
+                "stehendes gewässer": "das stehende Gewässer|dem stehenden Gewässer",
+                "öffentliche straße": "einer öffentlichen Straße|öffentlichen Straßen",
+                "flüssige mittel": "flüssige Mittel|den flüssigen Mitteln|die flüssigen Mittel",
+                "kalter fluss": "den kalten Fluß|des kalten Flusses|im kalten Fluss",
+            },
+        ),
+        (
+            "fr",
+            "Voici {}.|On a vu {}, et puis.|Que dire sur {} ?",
+            {
+                "heure creuse": "une heure creuse|les heures creuses|des heures creuses",
+                "journal de bord": "le journal de bord|les journaux de bord",
+            },
+        ),
+        (
+            "it",
+            "Ecco {}.|Vedo {}, e poi.|Dove sono {}?",
+            {"pista ciclabile": "la pista ciclabile|le piste ciclabili"},
+        ),
+        ("es", "Es {}.|Veo {}, y ya.|¿Y {}?", {"red eléctrica": "la red eléctrica|las redes eléctricas"}),
+        ("nl", "Dit is {}.|Ik zie {}, en zo.|Waar is {}?", {"open haard": "de open haard|de open haarden"}),
+    ],
+)
+def test_an_inflected_phrase_has_one_headword_in_citation_form(store, language, frames, terms):
+    forms = {form: term for term, listed in terms.items() for form in listed.split("|")}
+    words = headwords_of(store, used(*forms, frames=frames.split("|")), language)
+    assert {word for word in words if " " in word} == terms.keys()
+    bare = [" ".join(form.split()[-len(term.split()) :]) for form, term in forms.items()]
+    assert spellings_in(store.connection, find_space(store.connection, "toy").id, bare) == [*forms.values()]
+
+
+def test_an_abbreviation_and_its_long_form_share_their_uses(store):
+    rare = ["We have a sea wall (SW).", "Mind the mean high waters (MHWs).", "See the neap tide (NT)."]
+    words = headwords_of(store, [*rare, *used("sea wall", "MHW")])
+    assert {"sw", "sea wall", "mhw", "mean high waters"} <= set(words)
+    assert {"nt", "neap tide"}.isdisjoint(words)
+
+
+def test_an_update_keeps_a_phrase_while_it_has_its_uses(store):
+    load(store, {"tides": used("tide table"), "walls": used("sea wall", "salt marsh")})
+    distil.baseline(store, "counts", name="toy", min_count=5, multiword=True, dimensions=2)
+    # Now its neighbours never vary, so a new build passes it over.
+    load(
+        store, {"tides": [f"The tide table of {day} is out." for day in range(8)], "walls": used("sea wall")}
+    )
+    distil.update(store, "toy")
+    assert {word for word in words_in(store.connection, "toy") if " " in word} == {"tide table", "sea wall"}
+    distil.update(store, "toy", fresh=True)
+    assert "tide table" not in words_in(store.connection, "toy")
 
 
 def test_case_and_plurals_count_together(store):
