@@ -86,6 +86,11 @@ class CorpusReader:
         return self.counted.uncounted_uses(keep_foreign_content=True)
 
     @cached_property
+    def counted_words(self) -> int:
+        """The number of words outside repeated and foreign sentences, and at least 1."""
+        return max(self.corpus.words - self.counted.uncounted_uses().total(), 1)
+
+    @cached_property
     def lemmas(self) -> dict[str, str]:
         """The lemma of each inflected form."""
         return find_lemmas(self.connection, self.corpus, self.blocks)

@@ -105,14 +105,15 @@ def _long_form(
         return None
     if long.lower().startswith(short.lower()) and " " not in long and len(long) <= 2 * len(short):
         return None  # A longer name that is built on it, as in "xmlagg (xml)".
-    if is_loose:  # Any clause has a few letters somewhere. Without capitals, the short form is in doubt too.
-        words = [word if word.isupper() else _lower(word) for word in long.split(" ")]
-        spare = [word for word in words if not any(part[0] in letters for part in _bare(word).split())]
-        if words[0] in minor or words[-1] in minor or len(set(spare) - minor) > spare_words:
-            return None
-        if short[1:] == short[1:].lower() and (spare or not minor.isdisjoint(words)):
-            return None
-    return long
+    return None if is_loose and _is_clause(long, short, letters, minor, spare_words) else long
+
+
+def _is_clause(long: str, short: str, letters: str, minor: Set[str], spare_words: int) -> bool:
+    """Tell whether a text has the letters only by chance. A spare word starts with none of them."""
+    words = [word if word.isupper() else _lower(word) for word in long.split(" ")]
+    spare = {word for word in words if not any(part[0] in letters for part in _bare(word).split())} - minor
+    doubts = len(spare) + bool(minor.intersection(words)) + (short[1:] == short[1:].lower())
+    return words[0] in minor or words[-1] in minor or len(spare) > spare_words or doubts > 1
 
 
 def _start_by_initials(letters: str, text: str, minor: Set[str]) -> int | None:

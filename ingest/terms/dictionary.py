@@ -15,6 +15,7 @@ from wordstill.ingest.text.tokens import WORD, kind_of, tokeniser
 LISTED_WEIGHT = 30  # The corpus must use another spelling so many times as often to overrule the dictionary.
 
 _GERMAN_ADJECTIVE = re.compile(r"(?:lich|ig|igt|isch|bar|los|iv|ell|al|\w{5}end|iert)$")
+_GERMAN_COMPOUND = re.compile(r"[A-ZÄÖÜ].{9,}")  # No dictionary has them all.
 _NAMES = {"bs": "hbs", "hr": "hbs", "no": "nb", "sh": "hbs", "sr": "hbs"}
 
 
@@ -63,9 +64,16 @@ class Dictionary:
         lemma = self._listed(spelling)
         if self._language == "en":
             return self._english_lemma(spelling, english.IRREGULAR_FORMS.get(spelling, lemma), uses)
-        if self._language == "de" and lemma and lemma.islower() and spelling.startswith(lemma + "d"):
+        return self._german_lemma(spelling, lemma or spelling, uses) if self._language == "de" else lemma
+
+    def _german_lemma(self, spelling: str, lemma: str, uses: Mapping[str, int]) -> str:
+        if lemma.islower() and spelling.startswith(lemma + "d"):
             return lemma + "d"  # A present participle is only ever an adjective: dringend.
-        return lemma
+        if lemma == spelling and _GERMAN_COMPOUND.fullmatch(spelling):
+            bases = (spelling.removesuffix(ending) for ending in ("s", "es", "n", "en", "e"))
+            return next((base for base in bases if base != spelling and self._fold(base) in uses), lemma)
+        # It lists some nouns under their old spelling.
+        return lemma.replace("ß", "ss") if "ss" in spelling and lemma[0].isupper() else lemma
 
     def _english_lemma(self, spelling: str, lemma: str | None, uses: Mapping[str, int]) -> str | None:
         # It lists some participles only as nouns (writing), and some under an old spelling (fixed: fixe).

@@ -13,7 +13,7 @@ from wordstill.db.corpora import Corpus
 from wordstill.ingest.text import unspaced
 from wordstill.ingest.text.blocks import Block
 from wordstill.ingest.text.content import function_words, is_content_word
-from wordstill.ingest.text.tokens import MARK, NUMBER, kind_of, tokeniser
+from wordstill.ingest.text.tokens import CODE, MARK, NUMBER, kind_of, tokeniser
 
 LONGEST = 4
 # A token's role. A phrase starts with CONTENT, ends with CONTENT or a NUMERAL, and may hold a LINKER.
@@ -70,7 +70,9 @@ class Tokens:
         self.word_of = np.unique(self.word_keys, return_inverse=True)[1]
         self.frequencies = np.bincount(self.word_of, [row["occurrences"] for row in rows])[self.word_of]
         self.has_capital = np.array([text != text.lower() for text in texts])
-        self.has_inner_capital = np.array([text[1:] != text[1:].lower() for text in texts])
+        self.is_identifier = np.array(
+            [text[1:] != text[1:].lower() or kind_of(text or "a") == CODE for text in texts]
+        )
         self.may_number = self.is_number | [bool(_ITEM.fullmatch(text)) for text in self.spellings]
         self._tokeniser = tokeniser(corpus.language, corpus.rules)
         # In capitals, a function word may be a label: vitamin A, Henry II, GROUP BY.
