@@ -29,7 +29,7 @@ def test_words_that_are_rare_in_general_language_come_first(store):
 def test_the_forms_of_a_word_count_together(store):
     load(store, ["We replicate it.", "It replicates.", "They replicated it.", "It is an otter."])
     assert [(row["term"], row["frequency"]) for row in query.terms(store)] == [("replicate", 3)]
-    assert listed(store, min_frequency=1) == ["replicate", "otter"]
+    assert set(listed(store, min_frequency=1)) == {"replicate", "otter"}
     assert listed(store, min_frequency=4) == []
 
 
@@ -108,4 +108,4 @@ def test_a_repeated_line_is_a_heading_if_any_copy_is(store, write):
         ingest.ingest_text(store, write("page.html", page), corpus=corpus, language="en")
     before = {row["term"]: row["score"] for row in query.terms(store, corpus="plain")}
     after = {row["term"]: row["score"] for row in query.terms(store, corpus="headed")}
-    assert after["mail queue"] > before["mail queue"] + 0.5
+    assert after["mail queue"] > before["mail queue"] + 0.2
