@@ -3,12 +3,15 @@
 import logging
 import re
 
-from wordstill.distil.encoder.defaults import BROADEST_MODEL, ENGLISH_MODEL, MULTILINGUAL_MODEL
+from wordstill.distil.encoder.defaults import BROADER_MODEL, BROADEST_MODEL, ENGLISH_MODEL, MULTILINGUAL_MODEL
 from wordstill.distil.encoder.files import ModelFiles
 
+# Where the multilingual model beats the broader one on single words. In Arabic and Chinese it does not.
+_WESTERN = {"de", "es", "fr", "it", "nl", "pt"}
 # The languages of each model, from its model card.
 _COVERED = {
-    MULTILINGUAL_MODEL: (
+    MULTILINGUAL_MODEL: "ar cs de en es fr it ja ko nl pt zh",
+    BROADER_MODEL: (
         "ar bg ca cs da de el en es et fa fi fr gl gu he hi hr hu hy id it ja ka ko ku lt lv mk mn mr ms "
         "my nl no pl pt ro ru sk sl sq sr sv th tr uk ur vi zh "
     ),
@@ -30,7 +33,9 @@ def default_model(language: str) -> str:
     """Return the name of the model to use for a language when the user names none."""
     if language == "en":
         return ENGLISH_MODEL
-    return MULTILINGUAL_MODEL if language in _COVERED[MULTILINGUAL_MODEL].split() else BROADEST_MODEL
+    if language in _WESTERN:
+        return MULTILINGUAL_MODEL
+    return BROADER_MODEL if language in _COVERED[BROADER_MODEL].split() else BROADEST_MODEL
 
 
 def warn_unless_covered(model: ModelFiles, language: str) -> None:

@@ -92,8 +92,10 @@ def test_the_default_model_follows_the_language_and_others_draw_a_warning(tmp_pa
         coverage.warn_unless_covered(ModelFiles(name, tmp_path, "", 1), language)
         return "does not cover" in caplog.text
 
-    assert len({coverage.default_model(language) for language in ("en", "it", "sw")}) == 3
-    assert not any(is_warned(coverage.default_model(language), language) for language in ("en", "it", "sw"))
+    languages = "en", "it", "pl", "zh", "sw"
+    assert len({coverage.default_model(language) for language in languages}) == 4
+    assert not any(is_warned(coverage.default_model(language), language) for language in languages)
+    assert is_warned(coverage.default_model("it"), "pl") and coverage.default_model("pl") in caplog.text
     assert is_warned(coverage.ENGLISH_MODEL, "it") and is_warned(coverage.default_model("yo"), "yo")
     (tmp_path / "README.md").write_text("---\nlanguage:\n- de\n- fr\nlicense: mit\n---")
     assert [is_warned("someone/model", language) for language in ("fr", "it")] == [False, True]
