@@ -31,9 +31,6 @@ FILTERS = [
     option("pos", PartOfSpeech, None, "List only words with this part of speech. Needs spaCy."),
 ]
 _HEADINGS = [("{}", "in {}"), ("{}_score", "{} score"), ("only_{}", "only in {}")]  # For `compare`.
-_OF_CONCEPT = """
-    label alternatives broader narrower related contrast definition definition_source example example_source
-""".split()
 
 
 @command(
@@ -74,12 +71,11 @@ def concepts(
 ) -> None:
     """List the concepts, the field's best terms first, or show one. Example: query concepts music"""
     found = query.concepts(store, word, **options)
-    if word is None or output_format is not Format.TABLE:
+    if word is not None and output_format is Format.TABLE:
+        fields = [{"field": key, "value": row[key]} for row in found for key in row if row[key]]
+        print_rows([one for one in fields if isinstance(one["value"], str | list)], output_format)
+    else:
         print_rows(found, output_format, ["label", "frequency", "alternatives", "broader"])
-        return
-    for row in found:
-        shown = [{"concept": key, escape(row["concept_id"]): row[key]} for key in _OF_CONCEPT if row[key]]
-        print_rows(shown, output_format)
 
 
 @command(app, SPACE, *FILTERS)

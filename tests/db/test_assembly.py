@@ -18,16 +18,26 @@ def decided(word, relation, other):
     return Pair(word, other, relation, 1.0, True)
 
 
-def groups(words, *pairs, general=(), imported=()):
-    """`words` are most frequent first."""
-    labels = {word: word for word in words.split(", ")}
-    found = group_words(labels, labels.keys() - set(general), list(pairs), list(imported))
-    return [", ".join(group.words) for group in found]
+def groups(words, *pairs, general=(), imported=None, labels=None):
+    """`words` are in order of preference, and `imported` gives some of them an id."""
+    rows = {
+        word: {
+            "label": (labels or {}).get(word, word),
+            "is_term": word not in general,
+            "imported_id": (imported or {}).get(word),
+        }
+        for word in words.split(", ")
+    }
+    return [", ".join(group) for group in group_words(rows, list(pairs))]
 
 
-def links(*pairs, general=(), imported=(), parents=()):
-    ids = {word: word for pair in pairs for word in pair[:2] if word not in general}
-    return link_concepts(list(pairs), ids, set(imported), Hierarchy(parents))
+def links(*pairs, imported=(), parents=()):
+    found = link_concepts(list(pairs), set(imported), Hierarchy(parents))
+    return [(pair.word, pair.relation, pair.other) for pair in found]
+
+
+def test_an_inflected_form_joins_its_lemma():
+    assert groups("mice, rat, mouse", labels={"mice": "mouse"}) == ["mice, mouse", "rat"]
 
 
 def test_synonyms_do_not_chain_but_spellings_follow_their_word():
@@ -63,8 +73,8 @@ def test_an_accepted_synonym_merges_whole_concepts_and_a_rejection_parts_any_mem
 def test_an_imported_concept_gains_only_spellings_and_accepted_synonyms():
     pairs = [judged("valve", "synonym", "tap"), judged("stop-cock", "variant", "stopcock")]
     pairs += [decided("valve", "synonym", "faucet"), decided("valve", "synonym", "pump")]
-    imported = [("v", "valve"), ("p", "pump"), ("v", "stopcock")]
-    found = groups("tap, faucet, pump, stop-cock, stopcock, valve", *pairs, imported=imported)
+    imported = {"valve": "v", "pump": "p", "stopcock": "v"}
+    found = groups("valve, pump, stopcock, tap, faucet, stop-cock", *pairs, imported=imported)
     assert found == ["valve, stopcock, faucet, stop-cock", "pump", "tap"]
 
 
@@ -78,23 +88,13 @@ def test_a_cycle_loses_its_least_sure_link_and_never_an_accepted_or_imported_one
     assert not links(decided("a", "broader", "b"), imported="ab", parents=[("b", "a")])
 
 
-def test_a_parent_that_is_no_concept_gives_way_to_the_nearest_that_is():
-    chain = [
-        judged(*"a broader x".split(), 0.5),
-        judged("x", "broader", "y", 0.5),
-        judged("y", "broader", "x"),
-    ]
-    chain += [judged("y", "broader", "b", 0.5), judged("b", "broader", "c")]
-    assert links(*chain, general="xy") == {("a", "broader", "b"): 0.125, ("b", "broader", "c"): 0.9}
-
-
 @pytest.mark.parametrize(
     ("pairs", "expected"),
     [
-        ([judged("a", "related", "b")], []),
+        ([judged("a", "related", "b"), judged("b", "broader", "a")], [("b", "broader", "a")]),
         ([judged("a", "related", "b"), judged("b", "related", "a")], [("a", "related", "b")]),
         ([judged("a", "broader", "b"), decided("b", None, "a")], []),
-        ([judged("a", "broader", "b"), decided("b", "contrast", "a")], [("a", "contrast", "b")]),
+        ([judged("a", "broader", "b"), decided("b", "contrast", "a")], [("b", "contrast", "a")]),
         ([judged("i", "broader", "a"), judged("i", "contrast", "j")], []),
         (
             [judged("a", "broader", "i"), decided("i", "broader", "j")],
@@ -112,7 +112,7 @@ RELATIONS = st.sampled_from(["broader", "broader", "related", "contrast", None])
 
 @given(st.lists(st.builds(Pair, WORDS, WORDS, RELATIONS, st.floats(0.1, 1), st.booleans()), max_size=25))
 def test_any_pairs_give_links_that_skos_allows(pairs):
-    found = links(*pairs, general="g")
+    found = links(*pairs)
     parents = {(one, other) for one, relation, other in found if relation == "broader"}
     chains = set()
     for _ in range(7):

@@ -114,7 +114,7 @@ def test_concepts_have_the_case_of_running_text_and_notes_with_sources(store, pl
 def test_no_private_word_or_password_is_shown(store, plumbing):
     shown = json.dumps(query.concepts(store))
     assert "vexley" not in shown and "hunter2x" not in shown
-    with pytest.raises(db.NotFound, match="is in no concept"):
+    with pytest.raises(db.NotFound, match="names no concept"):
         query.concepts(store, "vexley")
 
 
@@ -132,6 +132,11 @@ def test_verdicts_hold_at_once_and_a_withdrawal_restores_the_concepts(store, plu
     assert "pump" not in labels(store)
     query.record_verdicts(store, [row | {"verdict": None} for row in query.verdicts(store)])
     assert query.concepts(store) == before
+
+
+def test_related_words_are_linked_only_if_each_lists_the_other(store, plumbing):
+    judge_as(store, ("pump", "related", "tap"), ("tap", "related", "pump"), ("gasket", "related", "tap"))
+    assert concept(store, "tap")["related"] == ["pump"]
 
 
 def test_a_rejection_splits_a_concept(store, plumbing):
@@ -262,4 +267,4 @@ def test_wordings_that_define_a_term(store, language, term, defining, others):
     load(store, others + defining[::-1], language=language)
     reader = Run(store).reader(find_corpus(store.connection, "toy"))
     text = "SELECT text FROM wordstill.sentence WHERE id = %s"
-    assert [column(store, text, id_)[0] for id_ in find_definitions(reader, [[term]])[0]] == defining
+    assert [column(store, text, id_)[0] for _, id_ in find_definitions(reader, [[term]])] == defining

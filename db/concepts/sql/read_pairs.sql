@@ -1,28 +1,19 @@
--- The pairs that the concepts of :space are made from: those with a verdict, and the judged ones that are :sure or
--- give a parent or a contrast. Only a word's first ten neighbours count as related. No pair has a :barred word.
+-- The pairs that the concepts of :space are made from: those with a verdict, those that are :sure to mean the :same,
+-- and each term's parents, contrasts, and related words if each is among the other's first five. A rejected pair has no relation.
 WITH decided AS (
-    SELECT headword, neighbour_headword, row_number() OVER () AS place, verdict
-    FROM wordstill.verdict WHERE space = :name AND neighbour_headword NOT IN ('', headword)
-), held AS (
-    SELECT held.* FROM (
-        SELECT array_agg(headword ORDER BY place) AS words, array_agg(neighbour_headword ORDER BY place) AS neighbours,
-               array_agg(verdict) AS verdicts FROM decided
-    ) AS given, wordstill.apply_verdicts(words, neighbours, NULL, verdicts) AS held
-), pairs (word, other, relation, confidence, is_decided) AS (
-    SELECT DISTINCT headword, neighbour_headword, held.relation, 1, true FROM decided LEFT JOIN held USING (place)
-    UNION ALL
-    SELECT word, neighbour COLLATE "C", relation, confidence, false
-    FROM wordstill.judged_entry JOIN wordstill.word_fact USING (space_id, word),
-         unnest(neighbours, relations, confidences) WITH ORDINALITY AS judged (neighbour, relation, confidence, rank)
-    WHERE space_id = :space AND CASE relation
-              WHEN 'broader' THEN true WHEN 'contrast' THEN is_term
-              WHEN 'related' THEN is_term AND rank <= 10 AND confidence >= :sure::real
-              ELSE relation = ANY (:same::text[]) AND confidence >= :sure::real END
-      AND EXISTS (SELECT FROM wordstill.word_fact WHERE space_id = :space AND word = neighbour COLLATE "C")
-      AND (word, neighbour COLLATE "C") NOT IN (SELECT headword, neighbour_headword FROM decided)
+    SELECT array_agg(headword) AS words, array_agg(neighbour_headword) AS others, array_agg(verdict) AS verdicts
+    FROM wordstill.verdict WHERE space = :name AND neighbour_headword <> ''
 )
-SELECT CASE relation WHEN 'narrower' THEN other ELSE word END AS word,
-       CASE relation WHEN 'narrower' THEN word ELSE other END AS other,
-       replace(relation, 'narrower', 'broader') AS relation, confidence, is_decided
-FROM pairs WHERE replace(word, '-', ' ') <> ALL (:barred::text[]) AND replace(other, '-', ' ') <> ALL (:barred::text[])
-ORDER BY word, other
+SELECT CASE relation WHEN 'narrower' THEN other ELSE given.word END AS word,
+       CASE relation WHEN 'narrower' THEN given.word ELSE other END AS other,
+       replace(relation, 'narrower', 'broader') AS relation, 1::real AS confidence, true AS is_decided
+FROM (SELECT listed.* FROM decided, unnest(words, others) WITH ORDINALITY AS listed (word, other, place)) AS given
+LEFT JOIN (SELECT held.* FROM decided, wordstill.apply_verdicts(words, others, NULL, verdicts) AS held) AS held USING (place)
+UNION ALL
+SELECT word, neighbour COLLATE "C", relation, confidence, false
+FROM wordstill.judged_entry AS entry JOIN wordstill.word_fact USING (space_id, word),
+     unnest(neighbours, relations, confidences) WITH ORDINALITY AS judged (neighbour, relation, confidence, rank)
+WHERE space_id = :space AND (relation = ANY (:same::text[]) AND confidence >= :sure::real OR is_term AND (
+    relation IN ('broader', 'contrast') OR relation = 'related' AND rank <= 5 AND word < neighbour COLLATE "C" AND word = ANY (
+        SELECT unnest(neighbours[1:5]) COLLATE "C" FROM wordstill.judged_entry WHERE space_id = :space AND word = neighbour COLLATE "C")))
+ORDER BY 1, 2, 3

@@ -1,4 +1,4 @@
--- The first :k concepts of :space, or those that :word names, with the labels of the concepts that they are linked to.
+-- The first :k concepts of the space :name, or those that :word names, with the labels of the concepts that they are linked to.
 WITH own AS (
     SELECT * FROM wordstill.concepts WHERE space = :name
 ), linked AS (
@@ -8,6 +8,6 @@ WITH own AS (
 SELECT own.*, coalesce(links -> 'broader', '[]') AS broader, coalesce(links -> 'narrower', '[]') AS narrower,
        coalesce(links -> 'related', '[]') AS related, coalesce(links -> 'contrast', '[]') AS contrast
 FROM own LEFT JOIN (SELECT concept_id, jsonb_object_agg(relation, labels) AS links FROM linked GROUP BY 1) AS by_id USING (concept_id)
-WHERE :word::text IS NULL OR concept_id = :word OR (SELECT wordstill.find_word(:space, :word)) = ANY (headwords)
+WHERE :word::text IS NULL OR concept_id = :word OR (SELECT wordstill.word_of(:word, :name)) = ANY (headwords)
    OR wordstill.fold(:word) IN (SELECT wordstill.fold(unnest(label || alternatives)))
 ORDER BY score DESC NULLS LAST, label LIMIT :k
