@@ -22,7 +22,6 @@ from wordstill.distil.encoder.encodings import parse_encoding
 from wordstill.distil.encoder.entailment import EntailmentModel
 from wordstill.distil.encoder.files import find_model
 from wordstill.distil.encoder.hardware import PRECISIONS, choose_device, choose_precision
-from wordstill.distil.encoder.keeping import keeping_models
 from wordstill.distil.encoder.loading import LoadedModel
 from wordstill.distil.encoder.pieces import Target
 from wordstill.distil.encoder.random_models import random_words
@@ -50,7 +49,7 @@ def check(*, device: str = "auto", precision: str = "auto") -> list[Row]:
             "the real model. Leave out --precision."
         )
     log.info("Making models with random weights.")
-    with tempfile.TemporaryDirectory() as folder, keeping_models({}):
+    with tempfile.TemporaryDirectory() as folder:
         return list(_check_jobs(Path(folder), device, precision))
 
 

@@ -17,7 +17,7 @@ from wordstill.distil.encoder.sentence_modules import SentenceModules
 _TargetPositions = list[tuple[int, tuple[int, ...]]]  # (index of a target, its positions)
 
 
-class Encoder:
+class Encoder(BatchRunner[_TargetPositions, Encoded]):
     """Reads several encodings from one forward pass. They must give the model the same input."""
 
     def __init__(
@@ -25,13 +25,12 @@ class Encoder:
     ) -> None:
         self.encodings = encodings
         self._layers = {layer for encoding in encodings for layer in encoding.layers} - {INPUT_TABLE}
-        self.model = load_model(files, self._layers or {0}, device, precision)
+        super().__init__(load_model(files, self._layers or {0}, device, precision))
         reads_sentences = any(encoding.whole_sentence for encoding in encodings)
         modules = files.sentence_modules if reads_sentences else SentenceModules()
         self._head = SentenceHead(modules, self.model.pieces, self.model.device)
         # Such a pooling reads one piece, so the last layer need not run at the others.
         self._reads_first = len(encodings) == 1 and modules.pooling == ("cls",) and modules.pools_prompt
-        self._runner = BatchRunner(self.model, self._forward)
 
     def encode(self, targets: Sequence[Target]) -> Iterator[Encoded]:
         """Yield batches in no set order. A target with no piece that the model knows is in none."""
@@ -41,7 +40,7 @@ class Encoder:
         self, parts: Iterable[tuple[Label, Sequence[Target]]]
     ) -> Generator[tuple[Label, Encoded], None, None]:
         """Encode each labelled part in other threads, which go on while this one reads and stores."""
-        return self._runner.run((label, self._tokenise(targets)) for label, targets in parts)
+        return self.run((label, self._tokenise(targets)) for label, targets in parts)
 
     def _tokenise(self, targets: Sequence[Target]) -> Inputs[_TargetPositions]:
         """Return each distinct input, with the targets that are read from it."""

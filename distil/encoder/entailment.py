@@ -22,7 +22,7 @@ LABELS = ("entailment", "neutral", "contradiction")
 _HEAD = ("pooler.dense.weight", "pooler.dense.bias", "classifier.weight", "classifier.bias")
 
 
-class EntailmentModel:
+class EntailmentModel(BatchRunner[int, tuple[list[int], Matrix]]):
     """Gives the log-probability of each of `LABELS`, for a premise and a hypothesis."""
 
     def __init__(self, files: ModelFiles, device: str, precision: str) -> None:
@@ -36,15 +36,15 @@ class EntailmentModel:
             raise ModelError(
                 f"{files.name} is not a DeBERTa classifier with the labels {', '.join(LABELS)}."
             ) from None
-        self._layer, self.model = files.layers, load_model(files, {files.layers}, device, precision)
+        super().__init__(load_model(files, {files.layers}, device, precision))
+        self._layer = files.layers
         self._head = [part.to(self.model.device, torch.float32) for part in head]
-        self._runner = BatchRunner(self.model, self._forward)
 
     def __call__(self, pairs: Sequence[tuple[str, str]]) -> Matrix:
         """Return a row for each pair of premise and hypothesis."""
         inputs = [(ids, index) for index, ids in enumerate(self.model.pieces.joined(pairs))]
         answers = np.empty((len(pairs), len(LABELS)), dtype=np.float32)
-        with closing(self._runner.run([(None, inputs)])) as results:
+        with closing(self.run([(None, inputs)])) as results:
             for _, (indices, values) in results:
                 answers[indices] = values[:, self._order]
         return answers

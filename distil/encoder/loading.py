@@ -21,7 +21,6 @@ from wordstill.distil.encoder.hardware import (
 )
 from wordstill.distil.encoder.hub import first_line
 from wordstill.distil.encoder.int8 import CALIBRATION
-from wordstill.distil.encoder.keeping import kept
 from wordstill.distil.encoder.packed import PackedModel, can_pack, first_position
 from wordstill.distil.encoder.pieces import PieceFinder
 from wordstill.distil.encoder.plain import PlainModel
@@ -56,21 +55,9 @@ class LoadedModel:
 
 def load_model(files: ModelFiles, layers: set[int], device: str, precision: str) -> LoadedModel:
     """Load a model so that it gives the hidden states of `layers`. If a GPU fails, `auto` takes the CPU."""
-    return kept(_load_with_fallback, files, frozenset(layers), device, precision)
-
-
-def count_pieces(files: ModelFiles, texts: list[str]) -> list[int]:
-    """Return the number of word pieces into which a model's tokenizer splits each text."""
-    pieces, _ = kept(load_pretrained, files)
-    return [len(ids) for ids in pieces.ids_of(texts)]
-
-
-def _load_with_fallback(
-    files: ModelFiles, layers: frozenset[int], device: str, precision: str
-) -> LoadedModel:
     chosen = choose_device(device)
     try:
-        return _load(files, set(layers), chosen, precision)
+        return _load(files, layers, chosen, precision)
     except RuntimeError as error:
         cause = "it does not fit in memory" if is_out_of_memory(error) else first_line(error)
     problem = f"{files.name} cannot run on {chosen}: {cause}."
@@ -79,14 +66,20 @@ def _load_with_fallback(
     if device != "auto":
         raise ModelError(f"{problem} Use --device cpu.")
     log.warning("%s It runs on the CPU instead.", problem)
-    return _load_with_fallback(files, layers, "cpu", precision)
+    return load_model(files, layers, "cpu", precision)
+
+
+def count_pieces(files: ModelFiles, texts: list[str]) -> list[int]:
+    """Return the number of word pieces into which a model's tokenizer splits each text."""
+    pieces, _ = load_pretrained(files)
+    return [len(ids) for ids in pieces.ids_of(texts)]
 
 
 def _load(files: ModelFiles, layers: set[int], device: torch.device, precision: str) -> LoadedModel:
     """Load a model in the first precision that is accurate, or raise what stopped the last, which is fp32."""
     dtypes = [torch.int8] if precision == FASTEST and int8_is_fastest(device) else []
     dtypes.append(choose_precision("auto" if precision == FASTEST else precision, device))
-    pieces, model = kept(load_pretrained, files)
+    pieces, model = load_pretrained(files)
     check, table = _accuracy_check(files, model, pieces, layers), model.get_input_embeddings()
     input_rows = table.weight.__getitem__ if hasattr(table, "weight") else table
     for tried in dict.fromkeys([*dtypes, torch.float32]):

@@ -1,15 +1,15 @@
 """Run an optimised forward pass for BERT-family models, on sentences concatenated without padding.
 
 Q, K and V come from one matrix product. GELU and the residual sums are fused into the products before them,
-and weights are prepacked. The last layer that is needed runs only at the positions that are read. Only a GPU
-pads a little, since there each further length costs more in kernel launches than padding does.
+and weights are prepacked. After its attention, the last layer that is needed runs only at the positions that
+are read. Only a GPU pads a little, since there each further length costs more in kernel launches than padding
+does.
 """
 
 import math
 from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
-from functools import partial
 from itertools import chain, groupby
 from typing import Any
 
@@ -59,7 +59,7 @@ def _norm(norm: Any, dtype: torch.dtype, device: torch.device) -> Callable[[Tens
 
 
 class _Layer:
-    def __init__(self, layer: Any, dtype: torch.dtype, device: torch.device, *, is_last: bool) -> None:
+    def __init__(self, layer: Any, dtype: torch.dtype, device: torch.device) -> None:
         attention = layer.attention
         if hasattr(attention, "attn"):  # MPNet's names
             query, key, value = attention.attn.q, attention.attn.k, attention.attn.v
@@ -68,9 +68,7 @@ class _Layer:
             suffix = "_proj" if hasattr(attention.self, "query_proj") else ""  # DeBERTa's names
             query, key, value = (getattr(attention.self, name + suffix) for name in ("query", "key", "value"))
             output, norm = attention.output.dense, attention.output.LayerNorm
-        # The last layer needs queries only at the positions that are read.
-        self.query = _product([query], dtype, device) if is_last else None
-        self.projections = _product([key, value] if is_last else [query, key, value], dtype, device)
+        self.projections = _product([query, key, value], dtype, device)
         self.output, self.attention_norm = _product([output], dtype, device), _norm(norm, dtype, device)
         self.expand = _product([layer.intermediate.dense], dtype, device)
         self.contract = _product([layer.output.dense], dtype, device)
@@ -102,10 +100,7 @@ class PackedModel:
         self.pads = device.type != "cpu"
         self._heads = model.config.num_attention_heads
         self._first_position = first_position(model)
-        self._layers = [
-            _Layer(layer, dtype, device, is_last=number == depth)
-            for number, layer in enumerate(model.encoder.layer[:depth], 1)
-        ]
+        self._layers = [_Layer(layer, dtype, device) for layer in model.encoder.layer[:depth]]
         self._scorers = [
             DisentangledScores(model.encoder, layer, self._dtype, device)
             if model.config.model_type == "deberta-v2"
@@ -137,14 +132,10 @@ class PackedModel:
         for number, layer in enumerate(self._layers):
             if number in layers:
                 states[number] = hidden[rows]
-            attend = partial(self._attend, groups, self._scorers[number])
-            if layer.query is None:
-                hidden = layer.finish(attend(layer.projections(hidden).chunk(3, dim=1)), hidden)
-            else:
-                queries = torch.zeros_like(hidden)
-                queries[rows] = layer.query(hidden[rows])
-                attended = attend((queries, *layer.projections(hidden).chunk(2, dim=1)))
+            attended = self._attend(groups, self._scorers[number], layer.projections(hidden).chunk(3, dim=1))
+            if layer is self._layers[-1]:
                 return states | {number + 1: layer.finish(attended[rows], hidden[rows])}
+            hidden = layer.finish(attended, hidden)
         return {0: hidden[rows]}
 
     def _groups(self, sequences: Sequence[Sequence[int]]) -> list[_Group]:
@@ -188,7 +179,7 @@ class PackedModel:
             query, key, value = (part[group.rows].view(shape).transpose(1, 2) for part in queries_keys_values)
             if scorer or (self._device.type != "cuda" and shape[1] <= LONGEST_FOR_PLAIN_ATTENTION):
                 scores = (scorer or _scaled_dot_products)(query, key)
-                mixed = _softmax(scores if group.bias is None else scores.add_(group.bias)) @ value
+                mixed = (scores if group.bias is None else scores.add_(group.bias)).softmax(-1) @ value
             else:
                 mixed = functional.scaled_dot_product_attention(query, key, value, attn_mask=group.bias)
             attended[group.rows].view(shape).transpose(1, 2).copy_(mixed)
@@ -201,13 +192,6 @@ def _length_class(length: int) -> int:
 
 def _scaled_dot_products(query: Tensor, key: Tensor) -> Tensor:
     return (query @ key.transpose(2, 3).contiguous()).mul_(query.shape[-1] ** -0.5)
-
-
-def _softmax(scores: Tensor) -> Tensor:
-    """Return the softmax of each row. Rows too short to fill a CPU's vector are far faster as columns."""
-    if (length := scores.shape[-1]) >= 16 or not scores.is_cpu:
-        return scores.softmax(-1)
-    return scores.view(-1, length).t().softmax(0).t().reshape(scores.shape)
 
 
 def first_position(model: Any) -> int:

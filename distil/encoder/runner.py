@@ -3,7 +3,7 @@
 import logging
 import random
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Generator, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
@@ -32,13 +32,16 @@ log = logging.getLogger(__name__)
 
 
 class BatchRunner(Generic[Payload, Result]):
-    """Calls `forward` on batches of inputs. The device goes on while the caller reads and stores."""
+    """Calls its `_forward` on batches of inputs. The device goes on while the caller reads and stores."""
 
-    def __init__(self, model: LoadedModel, forward: Callable[[Inputs[Payload]], Result]) -> None:
-        self._device, self._forward = model.device, forward
+    def __init__(self, model: LoadedModel) -> None:
+        self.model, self._device = model, model.device
         # A plain model keeps its states in hooks, which two batches cannot share.
         self._is_shared = model.device.type == "cpu" and isinstance(model.forward, PackedModel)
         self._batch_pieces = CPU_BATCH_PIECES if model.device.type == "cpu" else GPU_BATCH_PIECES
+
+    def _forward(self, batch: Inputs[Payload]) -> Result:
+        raise NotImplementedError
 
     def run(
         self, parts: Iterable[tuple[Label, Inputs[Payload]]]

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from pgvector import Vector
 
 from wordstill.db import bulk, sqlfile
-from wordstill.db.connection import Connection, Row, scalar
+from wordstill.db.connection import Connection, scalar
 from wordstill.db.console.progress import counted, some_of
 from wordstill.db.drafts import Draft
 from wordstill.db.errors import InputError
@@ -35,17 +35,13 @@ def pool(draft: Draft, method: str, vectors: TokenVectors, terms: Sequence[Term]
     draft.set(precision_bits=bits)
     draft.create_vectors(vectors.width())
     values = {"space": draft.id, "vectors": draft.vectors.identifier, "unit": method == "normsum"}
-    if method == "mean" and vectors.encoding.template is not None:  # Each word has one mention.
-        written = sqlfile.load(__file__, "copy_token_vectors").run(connection, values)
-    else:
-        written = _pool_groups(connection, method, values, [term.text for term in terms])
-    pooled = {row["word"] for row in written}
+    pooled = _pool_groups(connection, method, values, [term.text for term in terms])
     list_words(draft, [term for term in terms if term.text in pooled])
     if lost := [term.text for term in terms if term.text not in pooled]:
         log.warning("No vector for %s in %s: %s.", counted(len(lost), "word"), draft.name, some_of(lost))
 
 
-def _pool_groups(connection: Connection, method: str, values: dict[str, Any], words: list[str]) -> list[Row]:
+def _pool_groups(connection: Connection, method: str, values: dict[str, Any], words: list[str]) -> set[str]:
     """Pool the token vectors of each word or topic, and return the words that got a vector."""
     with connection.transaction():
         connection.execute(
@@ -56,7 +52,7 @@ def _pool_groups(connection: Connection, method: str, values: dict[str, Any], wo
             _pool_principal_directions(connection, values, words)
         else:
             sqlfile.load(__file__, "pool_sums").run(connection, values)
-        return sqlfile.load(__file__, "pool_words").run(connection, values)
+        return {row["word"] for row in sqlfile.load(__file__, "pool_words").run(connection, values)}
 
 
 def principal_direction(vectors: NDArray[np.float32]) -> NDArray[np.float32]:

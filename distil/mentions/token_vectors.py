@@ -20,7 +20,6 @@ from wordstill.db.vector_tables import LARGEST_VALUE
 from wordstill.db.vectors import encode_halfvecs
 from wordstill.db.workers.cluster import Cluster
 from wordstill.distil.encoder.encodings import Encoding
-from wordstill.distil.encoder.keeping import keeping_models
 from wordstill.distil.encoder.pieces import Encoded, Target
 from wordstill.distil.encoder.precisions import bits_of
 from wordstill.distil.encoder.setup import Setup, run_on_node
@@ -55,7 +54,6 @@ class TokenVectors:
     store: Store
     setup: Setup
     least_bits: int  # A stored vector of a lower precision is made again.
-    models: dict[Any, Any]  # What earlier steps have loaded.
 
     @property
     def connection(self) -> Connection:
@@ -153,8 +151,7 @@ class TokenVectors:
 
     @cached_property
     def _encoder(self) -> Any:
-        with keeping_models(self.models):
-            encoder = self.setup.load(self.store.jobs)
+        encoder = self.setup.load(self.store.jobs)
         log.debug("The encoder runs on: %s.", encoder.model.description)
         return encoder
 

@@ -23,7 +23,7 @@ AXIS_POWER = 0.35  # The exponent on each eigenvalue. Plain SVD uses 0.5, which 
 POWER_ITERATIONS, SPARE_AXES = 3, 50
 MOST_CONTEXTS = 3_000  # Each word keeps at most this many contexts, the strongest.
 # A common context is given a vector of its own, which is quicker than going through each word that has it.
-FEWEST_USES_TO_PROJECT, MOST_PROJECTED, FEWEST_ROWS_FOR_PROJECTION = 20, 50_000, 50
+FEWEST_USES_TO_PROJECT, MOST_PROJECTED = 20, 50_000
 
 Windows = NDArray[np.int32]  # The indices of context words, with shape (mentions, 2 * REACH).
 Sparse = Any
@@ -103,9 +103,6 @@ class Reduction:
 
     def __call__(self, rows: Sparse) -> Matrix:
         """Return the dense vectors for rows of PMI values."""
-        if rows.shape[0] < FEWEST_ROWS_FOR_PROJECTION:
-            similarity = (self.fitted @ rows.T).toarray().T
-            return np.asarray((similarity - self.mean_similarity) @ self.axes)
         common, projection, rare, rare_part = self._by_context
         similarity = (rows[:, rare] @ rare_part).toarray()
         return np.asarray(

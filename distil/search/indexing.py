@@ -113,7 +113,7 @@ def prepare(
     setup = Setup(files, (encoding,), device, FASTEST if precision == "auto" else precision)
     settings = {"model": files.name, "language": corpus.language, "rules": corpus.rules}
     recipe = StoredRecipe(source=SEARCH_INDEX, settings=settings, model_revision=files.revision_for(encoding))
-    return TokenVectors(store, setup, bits_of(setup.precision), {}), recipe
+    return TokenVectors(store, setup, bits_of(setup.precision)), recipe
 
 
 def _start(draft: Draft, encoder: TokenVectors, corpus: Corpus) -> None:

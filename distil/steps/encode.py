@@ -16,7 +16,6 @@ from wordstill.db.workers.cluster import Cluster
 from wordstill.distil.encoder.coverage import default_model, warn_unless_covered
 from wordstill.distil.encoder.encodings import Encoding, parse_encodings, split_at_template
 from wordstill.distil.encoder.files import ModelFiles, find_model
-from wordstill.distil.encoder.keeping import keeping_models
 from wordstill.distil.encoder.precisions import FASTEST, bits_of
 from wordstill.distil.encoder.setup import Setup
 from wordstill.distil.mentions import selected
@@ -50,8 +49,6 @@ class Encode(Recipe, CorpusStep):
         with run.stage("pool"):
             pool(draft, draft.recipe.settings["pooling"], vectors, terms)
             unchanged.mark(draft)
-        if not any(isinstance(step, Encode) for step in run.waiting):
-            run.models.clear()  # The later steps may need the memory.
 
     def add_words(self, run: Run, draft: Draft, space: Space, words: list[str]) -> None:
         """Run the same step on the new words alone."""
@@ -129,8 +126,7 @@ class Encode(Recipe, CorpusStep):
         has_prompt = self.encodings(run)[-1].template is not None
         terms = chosen.with_absent() if has_prompt else super().terms(run, corpus)
         if self.focus and choice.is_whole:
-            with keeping_models(run.models):
-                left_out = run.once(out_of_focus, chosen, choice, self.model_files(run))
+            left_out = run.once(out_of_focus, chosen, choice, self.model_files(run))
             return [term for term in terms if term.text not in left_out]
         return terms
 
@@ -147,7 +143,7 @@ class Encode(Recipe, CorpusStep):
             from wordstill.distil.encoder.hardware import choose_device
 
             choose_device(run.device)
-        return TokenVectors(run.store, setup, self._least_bits(run, previous), run.models)
+        return TokenVectors(run.store, setup, self._least_bits(run, previous))
 
     def companions(self, run: Run) -> list["Encode"]:
         """Return the waiting steps that give the model the same input as this one."""

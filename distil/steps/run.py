@@ -30,7 +30,6 @@ class Run:
     fresh: bool = False  # Rebuild even a space that has its recipe.
     waiting: list[Any] = field(default_factory=list)  # The steps that have yet to start.
     selections: dict[Hashable, Any] = field(default_factory=dict)  # Of earlier steps. See `Encode.select`.
-    models: dict[Any, Any] = field(default_factory=dict)  # See `encoder.keeping`.
     revisions: dict[str, str] = field(default_factory=dict)  # The pinned revision of each model, by name.
     counts: Counter[str] = field(default_factory=Counter)  # mentions, padding and encoded
     seconds: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))  # By stage.
