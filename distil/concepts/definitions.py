@@ -14,7 +14,9 @@ WORDINGS = tomllib.loads(Path(__file__).with_name("definitions.toml").read_text(
 FEWEST_IN_GLOSSARY, SHARE_IN_ORDER = 10, 0.8
 _LISTED = "SELECT sentence_id, document_id, term, definition FROM wordstill.definitions WHERE corpus = %s"
 _PROSE = "SELECT sentence_id, text FROM wordstill.sentences WHERE corpus = %s AND words > 5"
-_TERM = r"""(?:(?:%s)\b ?)?["“„«']? ?(?P<term>\w[^,;:()"“”«»]{0,60}?) ?["”“»']?(?: \([^()]+\))?"""
+_TERM = (
+    r"""(?:\(\w+\) )?(?:(?:%s)\b ?)?["“„«']? ?(?P<term>\w[^,;:()"“”«»]{0,60}?) ?["”“»']?(?: \([^()]+\))?"""
+)
 _IDENTIFIER = re.compile(r"\W|\S*(?:_|[a-z][A-Z])")
 _NO_DEFINITION = re.compile(r"[a-z]|(?:If|When|See)\b|\S*(?: \S+){0,2}$")
 
@@ -49,7 +51,6 @@ def _in_prose(reader: CorpusReader) -> list[tuple[int, int, str]]:
     term, found = _TERM % WORDINGS["articles"].get(language := reader.corpus.language), {}
     patterns = [re.compile(one.replace("TERM", term), re.I) for one in WORDINGS["patterns"].get(language, [])]
     for id_, text in reader.connection.cursor().stream(_PROSE, [reader.corpus.name]):
-        text = re.sub(r"^\(\w+\) ", "", text)  # A paragraph's number.
         for rank, pattern in enumerate(patterns):
             if match := pattern.search(text):
                 found[rank, id_, match["term"]] = text.replace(match["term"], "")

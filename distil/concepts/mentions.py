@@ -37,11 +37,12 @@ def read_mentions(
             longest[places[:, None] + np.arange(length)] = length
         withheld.update(block.ids[secrets > 0].tolist())
         is_whole = capital[block.starts] & stop[block.starts + block.lengths - 1] & (block.kinds == 0)
-        is_aside = np.isin(block.ids, defining) | reader.counted.are_foreign(block)
+        is_aside = np.isin(block.ids, defining) | block.is_heading | reader.counted.are_foreign(block)
         faults = np.abs(block.lengths - IDEAL_TOKENS) + 4 * odd + 40 * ~is_whole + 40 * is_aside
+        before = np.append(0, np.cumsum(word | code))
         for length, places, found in matches:
             words, sentences = owners[found], block.sentence_of[places]
-            offsets = places - block.starts[sentences]
+            offsets = before[places] - before[block.starts[sentences]]
             is_doubtful = (block.is_heading | (capitals > 2 * lower))[sentences] | (offsets == 0)
             columns = [words, is_doubtful, *(block.tokens[places + n] for n in range(length))]
             written.update(zip(*(column.tolist() for column in columns), strict=True))

@@ -62,7 +62,7 @@ def thesaurus(store: Store, word: str, output_format: RowFormat = Format.TABLE, 
         log.info("There are no sentences to show, because this space has no corpus that mentions the word.")
 
 
-@command(app, SPACE, option("k", int, None, "How many concepts to list. Default: all."))
+@command(app, SPACE, option("k", int, 0, "How many concepts to list, or 0 for all."))
 def concepts(
     store: Store,
     word: Annotated[str | None, typer.Argument(help="Show this concept in full: a label or an id.")] = None,
