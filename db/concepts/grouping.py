@@ -26,7 +26,7 @@ def group_words(words: dict[str, Row], pairs: list[Pair]) -> list[list[str]]:
     """
     same = [pair for pair in pairs if pair.relation in SAME_MEANING]
     ambiguous, group_of = _ambiguous(same), dict[str, list[str]]()
-    imported = [word for word in words if words[word]["imported_id"]]
+    imported = {word: row["imported_id"] for word, row in words.items() if row["imported_id"]}
     terms = sorted((word for word in words if words[word]["is_term"]), key=ambiguous.__contains__)
     rank = {word: place for place, word in enumerate(dict.fromkeys([*imported, *terms, *words]))}
     apart = _partners([pair for pair in pairs if pair.is_decided and pair.relation not in SAME_MEANING])
@@ -34,14 +34,13 @@ def group_words(words: dict[str, Row], pairs: list[Pair]) -> list[list[str]]:
     def join(word: str, other: str) -> None:
         keeper, rest = sorted([group_of[word], group_of[other]], key=lambda group: rank[group[0]])
         is_parted = any(apart[own].intersection(keeper) for own in rest)
-        if rest is not keeper and not is_parted and not words[rest[0]]["imported_id"]:
+        if rest is not keeper and not is_parted and rest[0] not in imported:
             keeper += rest
             group_of.update(dict.fromkeys(rest, keeper))
 
     alike: defaultdict[str, list[str]] = defaultdict(list)
     for word in rank:  # An inflected form has its lemma's label.
-        label = words[word]["label"]
-        group_of[word] = alike[label] = alike[words[word]["imported_id"] or label]
+        group_of[word] = alike[words[word]["label"]] = alike[imported.get(word, words[word]["label"])]
         group_of[word].append(word)
     for pair in sorted(same, key=lambda pair: not pair.is_decided):
         if pair.is_decided or pair.relation == Relation.VARIANT:

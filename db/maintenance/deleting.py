@@ -59,9 +59,8 @@ def delete_marked(connection: Connection) -> None:
     ):
         sqlfile.load(__file__, statement).run(connection, {})
     for table, cited in product(["word_fact", "concept"], ["definition_id", "example_id"]):  # Ids are reused.
-        connection.execute(
-            f"UPDATE wordstill.{table} SET {cited} = NULL FROM pg_temp.marked WHERE marked.id = {cited}"
-        )
+        forget = f"UPDATE wordstill.{table} SET {cited} = NULL FROM pg_temp.marked WHERE marked.id = {cited}"
+        connection.execute(forget)
     connection.execute(
         "DELETE FROM wordstill.posting WHERE entries = '{}';"
         "DELETE FROM wordstill.sentence WHERE id IN (SELECT id FROM pg_temp.marked)"

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 
+from wordstill.distil.relations.usage import LINKS
 from wordstill.distil.vocabulary.words import CorpusReader
 from wordstill.ingest.text.tokens import tokeniser
 
@@ -48,8 +49,9 @@ def _in_lists(reader: CorpusReader) -> Iterator[tuple[int, int, str]]:
 
 def _in_prose(reader: CorpusReader) -> list[tuple[int, int, str]]:
     """Return the same for the matches of the patterns. What is said of several terms defines none."""
-    term, found = _TERM % WORDINGS["articles"].get(language := reader.corpus.language), {}
-    patterns = [re.compile(one.replace("TERM", term), re.I) for one in WORDINGS["patterns"].get(language, [])]
+    language, found = reader.corpus.language, {}
+    term = _TERM % "|".join(LINKS.get(language, {}).get("articles", [])).replace("'", "['’]")
+    patterns = [re.compile(one.replace("TERM", term), re.I) for one in WORDINGS.get(language, [])]
     for id_, text in reader.connection.cursor().stream(_PROSE, [reader.corpus.name]):
         for rank, pattern in enumerate(patterns):
             if match := pattern.search(text):

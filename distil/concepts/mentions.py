@@ -37,6 +37,7 @@ def read_mentions(
             longest[places[:, None] + np.arange(length)] = length
         withheld.update(block.ids[secrets > 0].tolist())
         is_whole = capital[block.starts] & stop[block.starts + block.lengths - 1] & (block.kinds == 0)
+        is_whole &= ~stop.take(block.starts + 1, mode="clip")  # "However," leans on the last sentence.
         is_aside = np.isin(block.ids, defining) | block.is_heading | reader.counted.are_foreign(block)
         faults = np.abs(block.lengths - IDEAL_TOKENS) + 4 * odd + 40 * ~is_whole + 40 * is_aside
         before = np.append(0, np.cumsum(word | code))
