@@ -11,6 +11,7 @@ from wordstill.db.console.commands import (
     CORPUS,
     JOBS,
     RAY,
+    SPACE,
     Db,
     RowFormat,
     Yes,
@@ -22,6 +23,7 @@ from wordstill.db.console.commands import (
 from wordstill.db.console.messages import confirm_deletion, log, suggest
 from wordstill.db.console.output import Format, print_rows
 from wordstill.db.console.progress import counted, some_of
+from wordstill.db.errors import InputError
 from wordstill.db.lineage import SEARCH_INDEX
 from wordstill.db.spaces import all_spaces
 from wordstill.db.store import Store
@@ -140,6 +142,21 @@ def vectors(
     sizes = counted(report.words, "word"), counted(report.dimensions, "dimension")
     log.info("The space %s has %s in %s, read as %s.", report.space, *sizes, report.format)
     suggest("query", "neighbours", report.example, "--space", report.space)
+
+
+@command(app, SPACE, option("drop", bool, False, "Delete the space's imported thesaurus."))
+def thesaurus(store: Store, file: Annotated[Path | None, typer.Argument()] = None, **options: Any) -> None:
+    """Load SKOS or an edited workbook, whose concepts overrule ours. Example: ingest thesaurus ours.ttl"""
+    if options.pop("drop", False) == bool(file):
+        raise InputError("Give either a FILE to load, or --drop.")
+    if file is None:
+        ingest.drop_thesaurus(store, **options)
+        return log.info("The space now has only the concepts of its corpus.")
+    done = ingest.ingest_thesaurus(store, file, **options)
+    log.info("The thesaurus of %s now has %s.", done.space, counted(done.concepts, "concept"))
+    log.info("It lacks %s of the corpus.", counted(done.missing, "term"))
+    log.info("The corpus never uses %s of it, which --unused lists.", counted(done.unused, "concept"))
+    suggest("query", "gaps", "--space", done.space)
 
 
 @command(app, name="list")

@@ -2,15 +2,17 @@
 
 import json
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from rdflib import DCTERMS, OWL, RDF, SKOS, Graph, Literal, Namespace, URIRef
 from rdflib.term import Node
 
 from wordstill.db.errors import InputError
 from wordstill.ingest.files.decoding import read_text
-from wordstill.ingest.thesauri.records import Concept, clean
+from wordstill.ingest.thesauri.records import FORBIDDEN_IN_XML, Concept, Thesaurus, clean
 
 DEFAULT_BASE_URI = "https://example.org/thesaurus/"
 XL = Namespace("http://www.w3.org/2008/05/skos-xl#")
@@ -22,6 +24,33 @@ _UNSAFE_ENTITY = re.compile(r"<!(?:DOCTYPE|ENTITY)\s[^>\[\"']*\s(?:SYSTEM|PUBLIC
 def read_skos(path: Path, language: str) -> list[Concept]:
     """Return the concepts of a SKOS file, with their URIs as ids and their texts in `language`."""
     return concepts_of(read_graph(path), language)
+
+
+def read_skos_thesaurus(path: Path, language: str) -> Thesaurus:
+    """Return a SKOS file's concepts and its graph. URIs that Wordstill made become its own ids again."""
+    graph = read_graph(path)
+    concepts = concepts_of(graph, language)
+    bases = {DEFAULT_BASE_URI, *map(str, graph.subjects(RDF.type, SKOS.ConceptScheme))}
+    own = [one for one in concepts if one.id[:-10] in bases and re.fullmatch("[0-9a-f]{10}", one.id[-10:])]
+    base = own[0].id[:-10] if own else None
+    ids = {one.id: one.id[-10:] for one in own if one.id[:-10] == base}
+    for concept in concepts:
+        uri, concept.id = URIRef(concept.id), ids.get(concept.id, concept.id)
+        concept.broader = [ids.get(id_, id_) for id_ in concept.broader]
+        concept.related = [ids.get(id_, id_) for id_ in concept.related]
+        for name in ("definition", "example"):
+            if source := getattr(concept, f"{name}_source"):  # Erasure must find the only copy.
+                remove_text(graph, uri, [name], getattr(concept, name), language)
+                graph.remove((uri, DCTERMS.source, Literal(f"{name.title()}: {source}")))
+            if str(uri) in ids:  # It has been offered the corpus's notes already.
+                setattr(concept, name, getattr(concept, name) or "")
+    return Thesaurus(concepts, graph.serialize(format="nt"), base)
+
+
+def uri_of(id_: str, base_uri: str) -> URIRef:
+    """Return an id that is a URI, or else put it under the base. What no URI may hold is escaped."""
+    whole = id_ if re.match(r"[A-Za-z][\w+.-]*:", id_) else base_uri + id_
+    return URIRef(re.sub(r'[\0- <>"{}|\\^`]', lambda found: quote(found[0]), whole))
 
 
 def read_graph(path: Path) -> Graph:
@@ -49,8 +78,22 @@ def read_graph(path: Path) -> Graph:
         cause = clean(str(error))[:200]
         raise InputError(f"{path} is not valid {syntax} ({cause}). Give SKOS, or a workbook.") from None
     graph = Graph()
-    graph += (triple for triple, _ in parsed.store.triples((None, None, None), None))  # Named graphs too.
+    for triple, _ in parsed.store.triples((None, None, None), None):  # Those of named graphs too.
+        graph.add((_writable(triple[0]), _writable(triple[1]), _writable(triple[2])))
     return graph
+
+
+def _writable(node: Node) -> Node:
+    if isinstance(node, Literal) and FORBIDDEN_IN_XML.search(node):
+        return Literal(clean(node), node.language, node.datatype)
+    return uri_of(node, DEFAULT_BASE_URI) if isinstance(node, URIRef) else node
+
+
+def remove_text(graph: Graph, concept: Node, names: Iterable[str], text: str | None, language: str) -> None:
+    """Take a text in a language out of some of a concept's properties."""
+    for name in names:
+        while statement := texts(graph, concept, name, language).get(text or ""):
+            graph.remove((concept, *statement))
 
 
 def texts(graph: Graph, concept: Node, name: str, language: str | None) -> dict[str, tuple[Node, Node]]:

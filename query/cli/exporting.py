@@ -30,9 +30,12 @@ File = Annotated[Path, typer.Argument(help=f"Ends in one of: {', '.join(EXTENSIO
     option("accept", Path, None, "Synonyms: pairs to add.", metavar="FILE"),
     option("reject", Path, None, "Synonyms: pairs and words to leave out.", metavar="FILE"),
     option("inflections", bool, True, "In a space of lemmas, also list each word's other forms."),
+    option("base_uri", str, None, "SKOS: what stands before each concept's id.", metavar="URI"),
+    option("unreviewed", bool, False, "Concepts: also those that an imported thesaurus lacks."),
 )
 def export(store: Store, file: File, **options: Any) -> None:
-    """Write vectors, a thesaurus or search synonyms to FILE. Example: query export vectors.vec"""
+    """Write vectors, a thesaurus, SKOS or search synonyms to FILE. Example: query export thesaurus.ttl"""
     done = query.export(store, file, **options)
     files = " and ".join(map(str, done.files))
-    log.info("Wrote %s of %s to %s, as %s.", counted(done.words, "word"), done.space, files, done.form)
+    size = counted(done.words, "concept" if done.form.spec.kind == "concepts" else "word")
+    log.info("Wrote %s of %s to %s, as %s.", size, done.space, files, done.form)

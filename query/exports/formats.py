@@ -2,7 +2,7 @@
 
 To add a format, write its writer and add a line to `ExportFormat`. Vectors and thesauri are written by
 `write(file, contents)` in word_files.py, and rules by `write(rules)` in rule_files.py, which yields the
-text of each file.
+text of each file. For SKOS, the writer is the name of a syntax in rdflib.
 """
 
 import re
@@ -37,7 +37,7 @@ def tsv_key(word: str) -> str:
 class Spec(NamedTuple):
     """A spec says what a format holds and how it is written."""
 
-    kind: Literal["vectors", "thesaurus", "synonyms", "weighted"]
+    kind: Literal["vectors", "thesaurus", "synonyms", "weighted", "concepts"]
     writer: str  # A function's name, so that reading this table does not import the writers.
     extensions: Sequence[str] = ()
     key: Callable[[str], str] = str  # Rewrites a word that the format cannot hold. `str` changes none.
@@ -59,6 +59,10 @@ class ExportFormat(StrEnum):
     SOLR_WEIGHTED = "solr-weighted", Spec("weighted", "write_solr")
     ELASTICSEARCH = "elasticsearch", Spec("synonyms", "write_elasticsearch", compressible=False)
     MEILISEARCH = "meilisearch", Spec("synonyms", "write_json")
+    TURTLE = "turtle", Spec("concepts", "turtle", [".ttl"])
+    RDF_XML = "rdf-xml", Spec("concepts", "xml", [".rdf", ".xml"])
+    JSON_LD = "json-ld", Spec("concepts", "json-ld", [".jsonld"])
+    WORKBOOK = "workbook", Spec("concepts", "write_workbook", [".xlsx"], compressible=False)
 
     spec: Spec
 

@@ -44,12 +44,14 @@ def export(
     accept: str | os.PathLike[str] | None = None,
     reject: str | os.PathLike[str] | None = None,
     inflections: bool = True,
+    base_uri: str | None = None,
+    unreviewed: bool = False,
 ) -> Exported:
     """Write a space to a file or folder, in the format `form` or else the one that its name implies.
 
     `k` is the number of neighbours for each word of a thesaurus, and the options after it are those of
-    `synonyms`. With `inflections`, a space of lemmas also lists the other forms of its words. If the export
-    fails, `path` is left as it was.
+    `synonyms`. With `inflections`, a space of lemmas also lists the other forms of its words. `base_uri` and
+    `unreviewed` are for concepts. If the export fails, `path` is left as it was.
     """
     file = Path(path)
     chosen = format_of(file, form)
@@ -64,10 +66,16 @@ def export(
             option = "--no-mutual" if name == "mutual" else flag_of(name)
             remedy = "Leave it out" if form else "Add --as synonyms"
             raise InputError(f"{option} is for synonyms, and {file} would be {chosen}. {remedy}.")
+    if (base_uri or unreviewed) and kind != "concepts":
+        raise InputError(f"--base-uri and --unreviewed are for concepts, and {file} would be {chosen}.")
     if any(verdicts and Path(verdicts).resolve() == file.resolve() for verdicts in (accept, reject)):
         raise InputError(f"The export would replace your verdicts in {file}. Give it another name.")
 
     with reading(store.connection, space) as found:
+        if kind == "concepts":
+            from wordstill.query.exports.concept_files import save_concepts  # Slow to import.
+
+            return Exported(found.name, chosen, [file], save_concepts(found, file, chosen, base_uri, unreviewed))
         if kind in ("synonyms", "weighted"):
             rules = (
                 weighted_rules(found)
