@@ -156,7 +156,7 @@ def thesaurus(store: Store, file: Annotated[Path | None, typer.Argument()] = Non
     log.info("The thesaurus of %s now has %s.", done.space, counted(done.concepts, "concept"))
     log.info("It lacks %s of the corpus.", counted(done.missing, "term"))
     log.info("The corpus never uses %s of it, which --unused lists.", counted(done.unused, "concept"))
-    suggest("query", "gaps", "--space", done.space)
+    suggest("query", "gaps", "--limit", "30", "--space", done.space)
 
 
 @command(app, name="list")

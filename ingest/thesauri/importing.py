@@ -3,12 +3,13 @@
 import logging
 import os
 from dataclasses import dataclass
-from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 from wordstill.db import bulk, locks, sqlfile
 from wordstill.db.concepts.assembly import assemble_concepts
+from wordstill.db.concepts.linking import Hierarchy
 from wordstill.db.connection import scalar
+from wordstill.db.console.progress import some_of
 from wordstill.db.errors import InputError, NotFound
 from wordstill.db.spaces import find_space
 from wordstill.db.store import Store
@@ -16,7 +17,7 @@ from wordstill.db.verdicts import lock_verdicts
 from wordstill.ingest.sources.text.readers import format_by_name
 from wordstill.ingest.thesauri.records import NOTES, Thesaurus
 from wordstill.ingest.thesauri.skos import read_skos_thesaurus
-from wordstill.ingest.thesauri.usage import unused_concepts
+from wordstill.ingest.thesauri.usage import find_unused
 from wordstill.ingest.thesauri.workbook import read_workbook
 
 log = logging.getLogger(__name__)
@@ -33,22 +34,25 @@ class ThesaurusReport:
 
 
 def read_thesaurus(path: Path, language: str) -> Thesaurus:
-    """Read SKOS, or by its name a workbook or CSV. A cycle is an editor's slip in those, and is refused."""
+    """Read SKOS, or by its name a workbook or CSV, without the links that SKOS forbids or a chain implies."""
     is_table = (kind := format_by_name(path)) in ("workbook", "csv")
     thesaurus = read_workbook(path, kind == "csv") if is_table else read_skos_thesaurus(path, language)
-    if not (by_id := {one.id: one for one in thesaurus.concepts}):
+    if not (labels := {one.id: one.label for one in thesaurus.concepts}):
         raise InputError(f"{path} has no concept with a label. Give SKOS, or a workbook from `query export`.")
-    while True:
-        try:
-            TopologicalSorter({one.id: one.broader for one in thesaurus.concepts}).prepare()
-            return thesaurus
-        except CycleError as error:
-            cycle = error.args[1]
-            fault = f"{path} has a cycle of broader terms: {' > '.join(by_id[id_].label for id_ in cycle)}."
-            if is_table:
-                raise InputError(f"{fault} Take one of these links out.") from None
-            log.warning("%s Its last link is left out.", fault)
-            by_id[cycle[-1]].broader.remove(cycle[-2])
+    hierarchy, implied = Hierarchy(), []
+    links = [(one.id, parent) for one in thesaurus.concepts for parent in one.broader]
+    if cycles := [f"{labels[id_]} under {labels[up]}" for id_, up in links if not hierarchy.add(id_, up)]:
+        if is_table:
+            raise InputError(f"In {path}, a concept is above itself: {some_of(cycles)}. Take a link out.")
+        log.warning("These links would close a cycle, and are left out: %s.", some_of(cycles))
+    for one in thesaurus.concepts:
+        given = len(one.broader + one.related)
+        one.broader = sorted(up for up in hierarchy.parents[one.id] if not hierarchy.is_implied(one.id, up))
+        one.related = [other for other in one.related if not hierarchy.joins(one.id, other)]
+        implied += [one.label] * (len(one.broader + one.related) < given)
+    if implied:
+        log.warning("Links that the hierarchy implies are left out of: %s.", some_of(implied))
+    return thesaurus
 
 
 def ingest_thesaurus(
@@ -59,7 +63,7 @@ def ingest_thesaurus(
     thesaurus = read_thesaurus(Path(path), found.language or "en")
     _replace(store, found.name, thesaurus)
     lacking = "SELECT count(*) FROM wordstill.concepts WHERE space = %s AND NOT is_imported"
-    unused = unused_concepts(find_space(connection, found.name))
+    unused = find_unused(find_space(connection, found.name))
     return ThesaurusReport(
         found.name, len(thesaurus.concepts), scalar(connection, lacking, [found.name]), len(unused)
     )

@@ -10,6 +10,7 @@ from urllib.parse import quote
 from rdflib import DCTERMS, OWL, RDF, SKOS, Graph, Literal, Namespace, URIRef
 from rdflib.term import Node
 
+from wordstill.db.concepts.assembly import OWN_ID
 from wordstill.db.errors import InputError
 from wordstill.ingest.files.decoding import read_text
 from wordstill.ingest.thesauri.records import FORBIDDEN_IN_XML, Concept, Thesaurus, clean
@@ -31,7 +32,7 @@ def read_skos_thesaurus(path: Path, language: str) -> Thesaurus:
     graph = read_graph(path)
     concepts = concepts_of(graph, language)
     bases = {DEFAULT_BASE_URI, *map(str, graph.subjects(RDF.type, SKOS.ConceptScheme))}
-    own = [one for one in concepts if one.id[:-10] in bases and re.fullmatch("[0-9a-f]{10}", one.id[-10:])]
+    own = [one for one in concepts if one.id[:-10] in bases and re.match(OWN_ID, one.id[-10:])]
     base = own[0].id[:-10] if own else None
     ids = {one.id: one.id[-10:] for one in own if one.id[:-10] == base}
     for concept in concepts:

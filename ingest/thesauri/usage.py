@@ -13,7 +13,7 @@ _WITHOUT_HEADWORD = """
 """
 
 
-def unused_concepts(space: Space) -> list[Row]:
+def find_unused(space: Space) -> list[Row]:
     """Return the imported concepts that have no label in the corpus, even one too rare to be a headword."""
     concepts = rows(connection := space.connection, _WITHOUT_HEADWORD, [space.name])
     if space.corpus is None:

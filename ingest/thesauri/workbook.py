@@ -1,12 +1,12 @@
 """Read a workbook of concepts, as `query export` writes it and as people then edit it."""
 
 import csv
-import hashlib
 import logging
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+from wordstill.db.concepts.assembly import mint_id
 from wordstill.db.console.progress import some_of
 from wordstill.db.errors import InputError
 from wordstill.db.workers.bounded import BoundedPool
@@ -69,12 +69,9 @@ def _give_ids(concepts: list[Concept], before: dict[str, Concept], path: Path) -
             "Keep one of each, or give a new concept its own label and no id."
         )
     freed = {one.label: one.id for one in before.values() if one.id not in ids}
+    taken = {*ids, *before}
     for concept in concepts:
-        concept.id = concept.id or freed.get(concept.label, "")
-        while not concept.id:
-            digest = hashlib.sha256(f"{concept.label} {labels[concept.label]}".encode()).hexdigest()[:10]
-            concept.id = "" if digest in ids else digest
-            labels[concept.label] += 1
+        concept.id = concept.id or freed.get(concept.label) or mint_id(concept.label, taken)
 
 
 def _resolve_links(concepts: list[Concept], before: dict[str, Concept], path: Path) -> None:

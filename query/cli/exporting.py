@@ -1,4 +1,4 @@
-"""Define the command `query export`."""
+"""Define the commands `query export` and `query gaps`."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -6,8 +6,9 @@ from typing import Annotated, Any
 import typer
 
 from wordstill import query
-from wordstill.db.console.commands import SPACE, command, option
+from wordstill.db.console.commands import SPACE, RowFormat, command, option
 from wordstill.db.console.messages import log
+from wordstill.db.console.output import Format, print_rows
 from wordstill.db.console.progress import counted
 from wordstill.db.relations import DEFAULT_MIN_CONFIDENCE
 from wordstill.db.store import Store
@@ -39,3 +40,18 @@ def export(store: Store, file: File, **options: Any) -> None:
     files = " and ".join(map(str, done.files))
     size = counted(done.words, "concept" if done.form.spec.kind == "concepts" else "word")
     log.info("Wrote %s of %s to %s, as %s.", size, done.space, files, done.form)
+
+
+@command(
+    app,
+    SPACE,
+    option("limit", int, None, "List only the first N terms or concepts.", metavar="N", min=1),
+    option("unused", bool, False, "List the concepts that the corpus never uses instead."),
+)
+def gaps(store: Store, output_format: RowFormat = Format.TABLE, **options: Any) -> None:
+    """List the terms that an imported thesaurus lacks, with likely parents. Example: query gaps --limit 200"""
+    if options.pop("unused", False):
+        return print_rows(query.unused_concepts(store, **options), output_format)
+    if not (listed := query.gaps(store, **options)):
+        log.info("No term is missing, or no thesaurus has been loaded by `ingest thesaurus`.")
+    print_rows(listed, output_format, ["term", "frequency", "relation", "other", "confidence"])
