@@ -11,7 +11,6 @@ from .sources.own_text import ingest_text as ingest_text
 from .sources.wikipedia import ingest_wikipedia as ingest_wikipedia
 from .sources.wikipedia import sample_dump as sample_dump
 from .thesauri.importing import ThesaurusReport as ThesaurusReport
-from .thesauri.importing import drop_thesaurus as drop_thesaurus
 from .thesauri.importing import ingest_thesaurus as ingest_thesaurus
 from .vectors.importing import VectorsReport as VectorsReport
 from .vectors.importing import ingest_vectors as ingest_vectors

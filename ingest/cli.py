@@ -149,13 +149,11 @@ def thesaurus(store: Store, file: Annotated[Path | None, typer.Argument()] = Non
     """Load SKOS or an edited workbook, whose concepts overrule ours. Example: ingest thesaurus ours.ttl"""
     if options.pop("drop", False) == bool(file):
         raise InputError("Give either a FILE to load, or --drop.")
-    if file is None:
-        ingest.drop_thesaurus(store, **options)
-        return log.info("The space now has only the concepts of its corpus.")
     done = ingest.ingest_thesaurus(store, file, **options)
-    log.info("The thesaurus of %s now has %s.", done.space, counted(done.concepts, "concept"))
-    log.info("It lacks %s of the corpus.", counted(done.missing, "term"))
-    log.info("The corpus never uses %s of it, which --unused lists.", counted(done.unused, "concept"))
+    if file is None:
+        return log.info("%s now has only the concepts of its corpus.", done.space)
+    sizes = counted(done.concepts, "concept"), f"{done.unused:,}", counted(done.missing, "term")
+    log.info("Loaded %s. The corpus never uses %s (see --unused), and has %s that they lack.", *sizes)
     suggest("query", "gaps", "--limit", "30", "--space", done.space)
 
 

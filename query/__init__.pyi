@@ -13,7 +13,6 @@ from .lookups.concepts import concepts as concepts
 from .lookups.concordances import concordance as concordance
 from .lookups.concordances import contrast as contrast
 from .lookups.gaps import gaps as gaps
-from .lookups.gaps import unused_concepts as unused_concepts
 from .lookups.in_corpus import collocates as collocates
 from .lookups.in_corpus import mentions as mentions
 from .lookups.in_space import analogy as analogy

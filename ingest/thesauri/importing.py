@@ -1,6 +1,5 @@
-"""Load a thesaurus for a space, or drop it."""
+"""Load a thesaurus for a space, and find which of its concepts the corpus uses."""
 
-import logging
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,19 +7,27 @@ from pathlib import Path
 from wordstill.db import bulk, locks, sqlfile
 from wordstill.db.concepts.assembly import assemble_concepts
 from wordstill.db.concepts.linking import Hierarchy
-from wordstill.db.connection import scalar
+from wordstill.db.connection import Row, rows, scalar
+from wordstill.db.console.messages import log
 from wordstill.db.console.progress import some_of
-from wordstill.db.errors import InputError, NotFound
-from wordstill.db.spaces import find_space
+from wordstill.db.corpora import find_corpus
+from wordstill.db.errors import InputError
+from wordstill.db.spaces import Space, find_space
 from wordstill.db.store import Store
 from wordstill.db.verdicts import lock_verdicts
 from wordstill.ingest.sources.text.readers import format_by_name
-from wordstill.ingest.thesauri.records import NOTES, Thesaurus
-from wordstill.ingest.thesauri.skos import read_skos_thesaurus
-from wordstill.ingest.thesauri.usage import find_unused
+from wordstill.ingest.terms.matching import find_terms
+from wordstill.ingest.text.blocks import Blocks
+from wordstill.ingest.text.tokens import tokeniser
+from wordstill.ingest.thesauri.records import NOTES, Concept, Thesaurus
+from wordstill.ingest.thesauri.skos import read_skos
 from wordstill.ingest.thesauri.workbook import read_workbook
 
-log = logging.getLogger(__name__)
+_MISSING = "SELECT count(*) FROM wordstill.concepts WHERE space = %s AND NOT is_imported"
+_NO_HEADWORD = """
+    SELECT concept_id, label, alternatives FROM wordstill.concepts
+    WHERE space = %s AND is_imported AND headwords = '{}' ORDER BY label, concept_id
+"""
 
 
 @dataclass(frozen=True)
@@ -33,70 +40,55 @@ class ThesaurusReport:
     unused: int  # Its concepts that the corpus never uses.
 
 
-def read_thesaurus(path: Path, language: str) -> Thesaurus:
-    """Read SKOS, or by its name a workbook or CSV, without the links that SKOS forbids or a chain implies."""
-    is_table = (kind := format_by_name(path)) in ("workbook", "csv")
-    thesaurus = read_workbook(path, kind == "csv") if is_table else read_skos_thesaurus(path, language)
-    if not (labels := {one.id: one.label for one in thesaurus.concepts}):
-        raise InputError(f"{path} has no concept with a label. Give SKOS, or a workbook from `query export`.")
-    hierarchy, implied = Hierarchy(), []
-    links = [(one.id, parent) for one in thesaurus.concepts for parent in one.broader]
-    if cycles := [f"{labels[id_]} under {labels[up]}" for id_, up in links if not hierarchy.add(id_, up)]:
-        if is_table:
-            raise InputError(f"In {path}, a concept is above itself: {some_of(cycles)}. Take a link out.")
-        log.warning("These links would close a cycle, and are left out: %s.", some_of(cycles))
-    for one in thesaurus.concepts:
-        given = len(one.broader + one.related)
-        one.broader = sorted(up for up in hierarchy.parents[one.id] if not hierarchy.is_implied(one.id, up))
-        one.related = [other for other in one.related if not hierarchy.joins(one.id, other)]
-        implied += [one.label] * (len(one.broader + one.related) < given)
-    if implied:
-        log.warning("Links that the hierarchy implies are left out of: %s.", some_of(implied))
-    return thesaurus
-
-
 def ingest_thesaurus(
-    store: Store, path: str | os.PathLike[str], *, space: str | None = None
+    store: Store, path: str | os.PathLike[str] | None, *, space: str | None = None
 ) -> ThesaurusReport:
-    """Load SKOS or a workbook as a space's thesaurus, in place of any earlier one."""
+    """Load SKOS or a workbook in place of a space's earlier thesaurus. With None, only drop that."""
     connection, found = store.connection, find_space(store.connection, space)
-    thesaurus = read_thesaurus(Path(path), found.language or "en")
-    _replace(store, found.name, thesaurus)
-    lacking = "SELECT count(*) FROM wordstill.concepts WHERE space = %s AND NOT is_imported"
-    unused = find_unused(find_space(connection, found.name))
-    return ThesaurusReport(
-        found.name, len(thesaurus.concepts), scalar(connection, lacking, [found.name]), len(unused)
-    )
-
-
-def drop_thesaurus(store: Store, *, space: str | None = None) -> None:
-    """Delete a space's imported thesaurus, which leaves it the concepts of its corpus."""
-    name = find_space(store.connection, space).name
-    if not scalar(store.connection, "SELECT true FROM wordstill.imported_thesaurus WHERE space = %s", [name]):
-        raise NotFound(f"The space {name} has no imported thesaurus. Check --space.")
-    _replace(store, name, None)
-
-
-def _replace(store: Store, name: str, thesaurus: Thesaurus | None) -> None:
-    connection, concepts = store.connection, thesaurus.concepts if thesaurus else []
-    links = [
-        (name, one.id, relation, other)
-        for one in concepts
-        for relation, others in (("broader", one.broader), ("related", one.related))
-        for other in others
-    ]
+    name, language = found.name, found.language or "en"
+    thesaurus, is_workbook = Thesaurus([]), format_by_name(file := Path(path or "")) == "workbook"
+    if path is not None:
+        thesaurus = read_workbook(file) if is_workbook else read_skos(file, language)
+        if not thesaurus.concepts:
+            raise InputError(f"{path} has no concept with a label in {language}. Give SKOS or a workbook.")
+    concepts, columns = thesaurus.concepts, ("id", "label", "alternatives", *NOTES)
+    links = [(name, *link) for link in _sound_links(concepts, refuse_cycles=is_workbook)]
+    records = [[name, *(getattr(one, column) for column in columns)] for one in concepts]
+    values = thesaurus._asdict() | {"space": name, "ids": [one.id for one in concepts]}
     with locks.writing(connection), connection.transaction():
         lock_verdicts(connection, name)
-        if thesaurus:
-            values = vars(thesaurus) | {"space": name, "ids": [one.id for one in concepts]}
-            sqlfile.load(__file__, "keep_thesaurus").run(connection, values)
-        else:
-            connection.execute("DELETE FROM wordstill.imported_thesaurus WHERE space = %s", [name])
-        connection.execute("DELETE FROM wordstill.imported_link WHERE space = %s", [name])
-        connection.execute("DELETE FROM wordstill.imported_concept WHERE space = %s", [name])
-        columns = ("id", "label", "alternatives", *NOTES)
-        records = ([name, *(getattr(one, column) for column in columns)] for one in concepts)
+        sqlfile.load(__file__, "replace_thesaurus").run(connection, values)
         bulk.copy_rows(connection, "wordstill.imported_concept", ("space", *columns), records)
         bulk.copy_rows(connection, "wordstill.imported_link", None, links)
-        connection.execute("ANALYZE wordstill.imported_concept, wordstill.imported_link")
-        assemble_concepts(connection, name, find_space(connection, name).id)
+        assemble_concepts(connection, name, (found := find_space(connection, name)).id)
+    return ThesaurusReport(name, len(concepts), scalar(connection, _MISSING, [name]), len(find_unused(found)))
+
+
+def _sound_links(concepts: list[Concept], refuse_cycles: bool) -> list[tuple[str, str, str]]:
+    """Return the links, less those that close a cycle, or join concepts that a chain of parents joins."""
+    hierarchy, labels = Hierarchy(), {one.id: one.label for one in concepts}
+    upward = [(one.id, "broader", other) for one in concepts for other in one.broader]
+    sideways = [(one.id, "related", other) for one in concepts for other in one.related]
+    unsound = {link for link in upward if not hierarchy.add(link[0], link[2])}
+    if unsound and refuse_cycles:
+        raise InputError(
+            f"{labels[min(unsound)[0]]!r} is broader than itself. Take a link out of that cycle."
+        )
+    unsound.update(link for link in upward if hierarchy.is_implied(link[0], link[2]))
+    unsound.update(link for link in sideways if hierarchy.joins(link[0], link[2]))
+    if named := [f"{labels[one]} ({relation}: {labels[other]})" for one, relation, other in sorted(unsound)]:
+        log.warning("Links that close a cycle or repeat the hierarchy are left out: %s.", some_of(named, 5))
+    return [link for link in upward + sideways if link not in unsound]
+
+
+def find_unused(space: Space) -> list[Row]:
+    """Return the imported concepts that have no label in the corpus, even one too rare to be a headword."""
+    if not (concepts := rows(connection := space.connection, _NO_HEADWORD, [space.name])) or not space.corpus:
+        return concepts
+    corpus = find_corpus(connection, space.corpus)
+    labels = [
+        (label, row["concept_id"]) for row in concepts for label in [row["label"], *row["alternatives"]]
+    ]
+    terms = find_terms(connection, corpus, dict(labels), blocks=Blocks(connection, corpus))
+    used = {id_ for label, id_ in labels if terms[tokeniser(corpus.language, corpus.rules).spelling(label)]}
+    return [row for row in concepts if row["concept_id"] not in used]

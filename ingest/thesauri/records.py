@@ -1,10 +1,10 @@
 """Define a thesaurus and its concepts as plain records."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from typing import NamedTuple
 
 NOTES = ("definition", "example", "definition_source", "example_source")
-FORBIDDEN_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 @dataclass
@@ -13,25 +13,24 @@ class Concept:
 
     id: str
     label: str
-    alternatives: list[str] = field(default_factory=list)
-    definition: str | None = None  # Empty if an editor wants none. The corpus may fill in None.
-    example: str | None = None
-    definition_source: str | None = None
-    example_source: str | None = None
-    broader: list[str] = field(default_factory=list)
-    related: list[str] = field(default_factory=list)
+    alternatives: list[str]
+    definition: str | None  # Empty if an editor wants none. The corpus may fill in None.
+    example: str | None
+    definition_source: str | None
+    example_source: str | None
+    broader: list[str]
+    related: list[str]
 
 
-@dataclass
-class Thesaurus:
+class Thesaurus(NamedTuple):
     """A thesaurus's concepts, and what else its file says."""
 
     concepts: list[Concept]
-    graph: str = ""  # A SKOS file's statements as N-Triples, so that an export loses none.
+    graph: str = ""  # A SKOS file's other statements, as N-Triples.
     base_uri: str | None = None  # What stands before Wordstill's own ids in that graph.
-    deleted_ids: list[str] = field(default_factory=list)  # Of rows that were taken out of a workbook.
+    deleted_ids: list[str] | None = None  # Of rows that were taken out of a workbook.
 
 
 def clean(text: str) -> str:
     """Return a text on one line, with spaces in place of the characters that XML forbids."""
-    return " ".join(FORBIDDEN_IN_XML.sub(" ", text).split())
+    return " ".join(re.sub("[\0-\x1f\ud800-\udfff\ufffe\uffff]", " ", text).split())

@@ -16,6 +16,7 @@ from wordstill.query.cli.looking_up import app
 from wordstill.query.exports.formats import DEFAULT_K, DEFAULT_MAX_RANK, EXTENSIONS, ExportFormat
 
 File = Annotated[Path, typer.Argument(help=f"Ends in one of: {', '.join(EXTENSIONS)}. Or see --as.")]
+LIMIT = option("limit", int, None, "List only this many terms or concepts.", min=1)
 
 
 @command(
@@ -42,16 +43,10 @@ def export(store: Store, file: File, **options: Any) -> None:
     log.info("Wrote %s of %s to %s, as %s.", size, done.space, files, done.form)
 
 
-@command(
-    app,
-    SPACE,
-    option("limit", int, None, "List only the first N terms or concepts.", metavar="N", min=1),
-    option("unused", bool, False, "List the concepts that the corpus never uses instead."),
-)
+@command(app, SPACE, LIMIT, option("unused", bool, False, "List the concepts that the corpus never uses."))
 def gaps(store: Store, output_format: RowFormat = Format.TABLE, **options: Any) -> None:
-    """List the terms that an imported thesaurus lacks, with likely parents. Example: query gaps --limit 200"""
-    if options.pop("unused", False):
-        return print_rows(query.unused_concepts(store, **options), output_format)
+    """List the terms that an imported thesaurus lacks, with likely parents. Example: query gaps --limit 30"""
     if not (listed := query.gaps(store, **options)):
-        log.info("No term is missing, or no thesaurus has been loaded by `ingest thesaurus`.")
-    print_rows(listed, output_format, ["term", "frequency", "relation", "other", "confidence"])
+        log.info("There are none, or `ingest thesaurus` has loaded no thesaurus for this space.")
+    shown = ["label"] if "unused" in options else ["term", "frequency", "relation", "other", "confidence"]
+    print_rows(listed, output_format, shown)

@@ -1,92 +1,126 @@
 """Write a space's concepts as SKOS, or as a workbook that loads back."""
 
-import io
 import json
+import re
 from collections import Counter
-from collections.abc import Iterable
 from pathlib import Path
 from typing import IO
+from urllib.parse import quote
 
 import xlsxwriter
-from rdflib import Graph
-from rdflib.plugins.serializers.jsonld import from_rdf
+from rdflib import DCTERMS, RDF, SKOS, Graph, Literal, URIRef
+from rdflib.term import Node
 
 from wordstill.db import sqlfile
 from wordstill.db.connection import rows
+from wordstill.db.console.messages import log
 from wordstill.db.errors import InputError, NotFound
 from wordstill.db.files import replacing
-from wordstill.query.exports.formats import ExportFormat
-from wordstill.query.exports.skos import graph_of
 from wordstill.db.spaces import Space
 from wordstill.ingest.thesauri.records import NOTES, Concept, Thesaurus, clean
+from wordstill.ingest.thesauri.skos import DEFAULT_BASE_URI
 from wordstill.ingest.thesauri.workbook import AS_EXPORTED, COLUMNS
 
-_STORED = "SELECT graph, base_uri FROM wordstill.imported_thesaurus WHERE space = %s"
-_WIDTHS = {"definition": 70, "example": 70, "id": 14}
+_IMPORTED = """
+    SELECT graph, base_uri, deleted_ids FROM wordstill.imported_thesaurus
+    WHERE space = %s AND space IN (SELECT space FROM wordstill.imported_concept)
+"""
 
 
-def save_concepts(space: Space, path: Path, form: ExportFormat, base_uri: str | None, unreviewed: bool) -> int:
-    """Write a space's concepts to a file, and count them."""
-    thesaurus = thesaurus_of(space, unreviewed)
-    with replacing(path) as file:
-        if form is not ExportFormat.WORKBOOK:
-            graph = graph_of(thesaurus, space.corpus or space.name, space.language or "en", base_uri)
-            write_rdf(file, graph, form.spec.writer)
-        elif base_uri:
-            raise InputError("A workbook holds ids, and no URIs. Give --base-uri when you export SKOS.")
-        else:
-            write_workbook(file, thesaurus.concepts)
-    return len(thesaurus.concepts)
-
-
-def thesaurus_of(space: Space, unreviewed: bool) -> Thesaurus:
-    """Return the concepts to export, in order of label, with the graph of any imported SKOS."""
-    values, concepts = {"space": space.name, "unreviewed": unreviewed}, []
-    for row in sqlfile.load(__file__, "exported_concepts").run(space.connection, values):
-        row |= {name: clean(row[name] or "") or None for name in ("label", *NOTES)}
+def save_concepts(space: Space, path: Path, syntax: str, base_uri: str | None, unreviewed: bool) -> int:
+    """Write a space's concepts as a workbook, or in a syntax that rdflib names, and count them."""
+    imported, concepts = rows(space.connection, _IMPORTED, [space.name]), []
+    if not (is_all := unreviewed or not imported):
+        log.info(
+            "This is the imported thesaurus, as reviewed. --unreviewed adds the corpus's other concepts."
+        )
+    for row in sqlfile.load(__file__, "exported_concepts").run(
+        space.connection, {"space": space.name, "is_all": is_all}
+    ):
+        row |= {name: clean(row[name] or "") for name in ("label", *NOTES)}
         row["alternatives"] = sorted(set(map(clean, row["alternatives"])) - {row["label"]})
         concepts.append(Concept(**row))
     if not concepts:
-        message = f"The space {space.name} has no concepts. Judging finds them:"
-        raise NotFound(message, command=["distil", "judge", "--space", space.name])
-    return Thesaurus(concepts, **next(iter(rows(space.connection, _STORED, [space.name])), {}))
+        raise NotFound(
+            f"{space.name} has no concepts yet.", command=["distil", "judge", "--space", space.name]
+        )
+    with replacing(path) as file:
+        if syntax == "workbook":
+            _write_workbook(file, concepts)
+            return len(concepts)
+        graph = _graph(Thesaurus(concepts, **next(iter(imported), {})), space, base_uri)
+        if syntax == "json-ld":  # rdflib lists its nodes in no set order.
+            document = json.loads(graph.serialize(format=syntax, auto_compact=True))
+            document["@graph"].sort(key=lambda node: node["@id"])
+            file.write(json.dumps(document, ensure_ascii=False, indent=1).encode())
+        else:
+            graph.serialize(file, syntax)
+    return len(concepts)
 
 
-def write_rdf(file: IO[bytes], graph: Graph, syntax: str) -> None:
-    """Write a graph in a syntax that rdflib names. It would write JSON-LD's nodes in no set order."""
-    if syntax != "json-ld":
-        graph.serialize(file, syntax)
-        return
-    document = from_rdf(graph, {prefix: str(uri) for prefix, uri in graph.namespaces()})
-    document.get("@graph", []).sort(key=lambda node: node["@id"])
-    document["@context"] = dict(graph.namespaces())
-    file.write(json.dumps(document, ensure_ascii=False, indent=1, sort_keys=True).encode())
+def _uri(id_: str, base: str) -> URIRef:
+    """Return an id that is a URI, or else put it under the base. What no URI may hold is escaped."""
+    whole = id_ if re.match(r"[A-Za-z][\w+.-]*:", id_) else base + id_
+    return URIRef(re.sub(r'[ <>"{}|\\^`]', lambda found: quote(found[0]), whole))
 
 
-def write_workbook(file: IO[bytes], concepts: list[Concept]) -> None:
+def _graph(thesaurus: Thesaurus, space: Space, base_uri: str | None) -> Graph:
+    """Add the concepts to the rest of any imported graph, and return the statements in order."""
+    base, language = thesaurus.base_uri or DEFAULT_BASE_URI, space.language or "en"
+    if base_uri and not (str(_uri(base_uri, base)) == base_uri and base_uri[-1] in "/#:"):
+        raise InputError(f"--base-uri takes a URI that ends in /, # or :, such as {DEFAULT_BASE_URI}")
+    graph = Graph().parse(data=thesaurus.graph, format="nt")
+    for gone in (_uri(id_, base) for id_ in thesaurus.deleted_ids or []):
+        graph.remove((gone, None, None)).remove((None, None, gone))
+    if not (main := min(graph.subjects(RDF.type, SKOS.ConceptScheme), default=None)):
+        graph.add((main := URIRef(base), RDF.type, SKOS.ConceptScheme))
+        graph.add((main, SKOS.prefLabel, Literal(space.corpus or space.name, language)))
+    moved: dict[Node, Node] = {URIRef(base): URIRef(base_uri or base)}
+    for one in thesaurus.concepts:
+        graph.add((uri := _uri(one.id, base), RDF.type, SKOS.Concept))
+        moved[uri] = _uri(one.id, base_uri or base)
+        texts = [("prefLabel", one.label), *(("altLabel", text) for text in one.alternatives)]
+        for name in ("definition", "example"):
+            texts.append((name, getattr(one, name)))
+            if getattr(one, name) and (source := getattr(one, f"{name}_source")):
+                graph.add((uri, DCTERMS.source, Literal(f"{name.title()}: {source}")))
+        graph += [(uri, SKOS[name], Literal(text, language)) for name, text in texts if text]
+        graph += [(uri, SKOS.related, _uri(other, base)) for other in one.related]
+        for parent in (_uri(other, base) for other in one.broader):
+            graph.add((uri, SKOS.broader, parent)).add((parent, SKOS.narrower, uri))
+        for scheme in list(graph.objects(uri, SKOS.inScheme | SKOS.topConceptOf | ~SKOS.hasTopConcept)) or [
+            main
+        ]:
+            graph.add((uri, SKOS.inScheme, scheme))
+            mark = graph.remove if (uri, SKOS.broader, None) in graph else graph.add
+            mark((uri, SKOS.topConceptOf, scheme))
+            mark((scheme, SKOS.hasTopConcept, uri))
+    ordered = Graph("SimpleMemory")  # This store keeps the order of its statements.
+    ordered += sorted((moved.get(one, one), link, moved.get(other, other)) for one, link, other in graph)
+    return ordered
+
+
+def _write_workbook(file: IO[bytes], concepts: list[Concept]) -> None:
     """Write a row for each concept. A link names the other's label, or its id if that label is not unique."""
     uses = Counter(one.label for one in concepts)
-    names = {one.id: one.label if uses[one.label] == 1 else one.id for one in concepts}
-    with xlsxwriter.Workbook(packed := io.BytesIO(), {"in_memory": True}) as book:
+    labels = {one.id: one.label for one in concepts if uses[one.label] == 1}
+    with xlsxwriter.Workbook(file) as book:
         # In the format "@", a spreadsheet also keeps as text whatever is typed later.
         text = book.add_format({"num_format": "@", "text_wrap": True, "valign": "top"})
-        for title, columns in (("Concepts", COLUMNS), (AS_EXPORTED, ("id", "label", "related"))):
+        for title, names in (("Concepts", labels), (AS_EXPORTED, {})):
             sheet = book.add_worksheet(title)
-            sheet.write_row(0, 0, [name.replace("_", " ") for name in columns], book.add_format({"bold": True}))
+            sheet.write_row(0, 0, COLUMNS, book.add_format({"bold": True}))
             sheet.freeze_panes(1, 1)
-            sheet.autofilter(0, 0, len(concepts), len(columns) - 1)
-            for place, name in enumerate(columns):
-                sheet.set_column(place, place, _WIDTHS.get(name, 30), text)
+            for place, column in enumerate(COLUMNS):
+                sheet.set_column(place, place, 70 if column in NOTES[:2] else 30, text)
                 for number, concept in enumerate(concepts, 1):
-                    value = getattr(concept, name)
-                    if name in ("broader", "related") and title != AS_EXPORTED:
-                        value = sorted(names[id_] for id_ in value)
-                    if value:
-                        sheet.write_string(number, place, value if isinstance(value, str) else _joined(value))
+                    sheet.write_string(number, place, _cell(getattr(concept, column), names))
         sheet.protect()
-    file.write(packed.getvalue())
 
 
-def _joined(items: Iterable[str]) -> str:
-    """Join with semicolons, and quote as CSV does any item that has one."""
-    return "; ".join('"' + item.replace('"', '""') + '"' if {";", '"'} & set(item) else item for item in items)
+def _cell(value: str | list[str], names: dict[str, str]) -> str:
+    """Return a cell's text. A list has `names` for its ids, and CSV's quotes round any semicolon."""
+    if isinstance(value, str):
+        return value
+    items = sorted(names.get(item, item) for item in value)
+    return "; ".join('"' + one.replace('"', '""') + '"' if {";", '"'} & set(one) else one for one in items)

@@ -62,7 +62,7 @@ class ExportFormat(StrEnum):
     TURTLE = "turtle", Spec("concepts", "turtle", [".ttl"])
     RDF_XML = "rdf-xml", Spec("concepts", "xml", [".rdf", ".xml"])
     JSON_LD = "json-ld", Spec("concepts", "json-ld", [".jsonld"])
-    WORKBOOK = "workbook", Spec("concepts", "write_workbook", [".xlsx"], compressible=False)
+    WORKBOOK = "workbook", Spec("concepts", "workbook", [".xlsx"], compressible=False)
 
     spec: Spec
 

@@ -75,7 +75,8 @@ def export(
         if kind == "concepts":
             from wordstill.query.exports.concept_files import save_concepts  # Slow to import.
 
-            return Exported(found.name, chosen, [file], save_concepts(found, file, chosen, base_uri, unreviewed))
+            count = save_concepts(found, file, chosen.spec.writer, base_uri, unreviewed)
+            return Exported(found.name, chosen, [file], count)
         if kind in ("synonyms", "weighted"):
             rules = (
                 weighted_rules(found)

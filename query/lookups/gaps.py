@@ -3,84 +3,87 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from typing import Any
 
 from wordstill.db import sqlfile
 from wordstill.db.concepts.linking import Hierarchy
 from wordstill.db.connection import Row, rows
 from wordstill.db.relations import DEFAULT_MIN_CONFIDENCE, SAME_MEANING
 from wordstill.db.store import Store
-from wordstill.ingest.thesauri.usage import find_unused
+from wordstill.ingest.thesauri.importing import find_unused
 from wordstill.query.lookups.headwords import reading
 
 PARENTS, NEIGHBOURS, STEM_LETTERS = 3, 20, 6
-# A logistic model. Each source has a weight for its votes for concepts, their parents and grandparents.
+# A logistic model. Each kind of voter has a weight for itself, its parents and its grandparents.
 INTERCEPT, WEIGHTS = -5.3, {"near": (2.4, 3.3, 4.0), "alike": (1.3, 4.9, 3.8), "judged": (2.0, 1.0, 0.0)}
 
 _IMPORTED = "SELECT * FROM wordstill.concepts WHERE space = %s AND is_imported"
 _LINKS = "SELECT concept_id, other_id FROM wordstill.imported_link WHERE space = %s AND relation = 'broader'"
 
 
-def gaps(store: Store, *, space: str | None = None, limit: int | None = None, word: str | None = None) -> list[Row]:
-    """List the first `limit` terms that the imported thesaurus lacks, or the one with the headword `word`.
+def gaps(
+    store: Store,
+    *,
+    space: str | None = None,
+    limit: int | None = None,
+    word: str | None = None,
+    unused: bool = False,
+) -> list[Row]:
+    """List `limit` terms that the imported thesaurus lacks, or the headword `word`, or its `unused` concepts.
 
-    A term has a row for the concept that it is surely a synonym of, or else for each of its likeliest parents.
+    A term has a row for the concept that it is surely a synonym of, or else one for each likely parent.
     """
     with reading(connection := store.connection, space) as found:
+        if unused:
+            return find_unused(found)[:limit]
         concepts = {row["concept_id"]: row for row in rows(connection, _IMPORTED, [found.name])}
         hierarchy = Hierarchy(connection.execute(_LINKS, [found.name]))
         values = {"space": found.name, "id": found.id, "limit": limit, "word": word}
         missing = sqlfile.load(__file__, "missing_terms").run(connection, values) if concepts else []
-    by_head = defaultdict(set)
+    by_ending, listed = defaultdict(set), []
     for id_, concept in concepts.items():
-        for head in _heads([concept["label"], *concept["alternatives"]]):
-            by_head[head].add(id_)
+        for ending in _endings(concept["label"], *concept["alternatives"]):
+            by_ending[ending].add(id_)
+    # All paths lead to a concept that lies above most others, so it would always be proposed.
     below = Counter(above for id_ in concepts for above in hierarchy.ancestors(id_))
-    listed = []
+    vague = {id_ for id_, count in below.items() if 2 * count > len(concepts)}
     for term in missing:
-        near, rejected = term.pop("near"), set(term.pop("rejected"))
-        alike = next(filter(None, map(by_head.get, _heads([term["term"]]))), set())
-        proposed = [one for one in near if one[1] in SAME_MEANING and one[2] >= DEFAULT_MIN_CONFIDENCE][:1]
-        for id_, votes in ({} if proposed else count_votes(near, alike, hierarchy)).items():
-            # All paths lead to a concept over most of the thesaurus, so only a judged pair proposes it.
-            is_vague = 2 * below[id_] > len(concepts) and not votes["judged", 0]
-            if not is_vague and rejected.isdisjoint([concepts[id_]["label"].lower(), *concepts[id_]["headwords"]]):
-                logit = INTERCEPT + sum(WEIGHTS[source][up] * size**0.5 for (source, up), size in votes.items())
-                proposed.append([id_, "broader", 1 / (1 + math.exp(-logit))])
-        best = sorted(proposed, key=lambda one: (-one[2], one[0]))[:PARENTS] or [[None, None, None]]
-        for rank, (id_, relation, sure) in enumerate(best, 1):
+        near, rejected = term.pop("near"), term.pop("rejected")
+        alike = next(filter(None, map(by_ending.get, _endings(term["term"]))), set())
+        same = [
+            (id_, sure) for id_, kind, sure in near if kind in SAME_MEANING and sure >= DEFAULT_MIN_CONFIDENCE
+        ]
+        barred = vague.difference(id_ for id_, kind, _ in near if kind == "broader").union(rejected)
+        likely = [one for one in _parents(near, alike, hierarchy) if one[0] not in barred]
+        for rank, (id_, sure) in enumerate(same[:1] or likely[:PARENTS] or [(None, None)], 1):
             other = concepts.get(id_, {})
-            row = {"rank": rank, "relation": "synonym" if relation in SAME_MEANING else relation, "other_id": id_}
-            row |= {"other": other.get("label"), "other_headword": next(iter(other.get("headwords", [])), None)}
+            row = {"rank": rank, "relation": id_ and ("synonym" if same else "broader"), "other_id": id_}
+            row |= {"other": other.get("label"), "other_headword": [*other.get("headwords", []), None][0]}
             listed.append(term | row | {"confidence": sure})
     return listed
 
 
-def unused_concepts(store: Store, *, space: str | None = None, limit: int | None = None) -> list[Row]:
-    """List the imported concepts that the corpus never uses, in order of label."""
-    with reading(store.connection, space) as found:
-        return find_unused(found)[:limit]
-
-
-def count_votes(near: list[Row], alike: set[str], hierarchy: Hierarchy) -> dict[str, dict[tuple[str, int], float]]:
-    """Return each candidate parent's votes, by their source and by how many levels up they have come."""
+def _parents(near: list[Any], alike: set[str], hierarchy: Hierarchy) -> list[tuple[str, float]]:
+    """Return a term's candidate parents with their probabilities, likeliest first."""
     nearest = list(dict.fromkeys(id_ for id_, _, _ in near))[:NEIGHBOURS]
-    sources = {
-        "near": {id_: 1 / (place + 2) for place, id_ in enumerate(nearest)},
-        "alike": dict.fromkeys(sorted(alike), 1 / (len(alike) + 1)),
-        "judged": {id_: sure for id_, relation, sure in near if relation == "broader"},
-    }
-    votes: dict[str, dict[tuple[str, int], float]] = defaultdict(lambda: defaultdict(float))
-    for source, voters in sources.items():
-        for voter, size in voters.items():
-            parents = hierarchy.parents[voter]
-            levels = [{voter}, parents, {above for one in parents for above in hierarchy.parents[one]}]
-            for up, id_ in ((up, id_) for up, level in enumerate(levels) for id_ in level):
-                votes[id_][source, up] += size
-    return votes
+    voters = [("near", id_, 1 / (place + 2)) for place, id_ in enumerate(nearest)]
+    voters += [("alike", id_, 1 / (len(alike) + 1)) for id_ in alike]
+    voters += [("judged", id_, sure) for id_, relation, sure in near if relation == "broader"]
+    votes: dict[tuple[str, str, int], float] = defaultdict(float)
+    for kind, voter, size in voters:
+        parents = hierarchy.parents[voter]
+        for up, level in enumerate(
+            [{voter}, parents, set().union(*map(hierarchy.parents.__getitem__, parents))]
+        ):
+            for id_ in level:
+                votes[id_, kind, up] += size
+    logits: dict[str, float] = defaultdict(lambda: INTERCEPT)
+    for (id_, kind, up), size in sorted(votes.items()):
+        logits[id_] += WEIGHTS[kind][up] * math.sqrt(size)
+    return [(id_, 1 / (1 + math.exp(-logits[id_]))) for id_ in sorted(logits, key=lambda id_: -logits[id_])]
 
 
-def _heads(labels: Iterable[str]) -> list[tuple[str, ...]]:
-    """Return each label's endings, longest first, as rough stems."""
+def _endings(*labels: str) -> list[tuple[str, ...]]:
+    """Return each label's last words, the most first, as rough stems."""
     stems = [[word[:STEM_LETTERS].rstrip("s") for word in re.findall(r"\w+", one.lower())] for one in labels]
     return [tuple(own[start:]) for own in stems for start in range(len(own))]
