@@ -12,7 +12,8 @@ from wordstill.db.vector_tables import VectorTable
 
 _SPACES = """
     SELECT id, name, corpus, corpus_words, spaces.dimensions, spaces.words, thesaurus_depth, is_default,
-           ef_search, precision_bits, is_reordered, judging, recipe_name, recipe_edition
+           ef_search, precision_bits, is_reordered, judging, recipe_name, recipe_edition,
+           coalesce(language, judging ->> 'language', 'en') AS language
     FROM wordstill.spaces JOIN wordstill.space ON id = space_id
 """
 
@@ -36,6 +37,7 @@ class Space:
     judging: Row | None = field(compare=False)  # The settings by which its entries were judged, if they were.
     recipe_name: str | None
     recipe_edition: int | None
+    language: str  # Its corpus's, or the one that it was judged in, or English.
 
     @property
     def built_by(self) -> NamedRecipe | None:

@@ -62,6 +62,7 @@ COMMANDS = [
     "query evaluate similarity --space main --data {folder}/pairs.tsv",
     "db backup {folder}/saved/trial.backup",
     "db upgrade",
+    "ingest thesaurus {folder}/thesaurus.ttl --space main",
     "distil index --corpus toy --model {model} --precision fp32",
 ]
 ROUNDS = int(os.environ.get("WORDSTILL_FAULT_ROUNDS", len(COMMANDS)))
@@ -85,6 +86,8 @@ EXACT = [
     "SELECT space, word, neighbour, verdict FROM wordstill.verdicts",
     "SELECT DISTINCT space, task, metric FROM wordstill.evaluations",
     "SELECT count(*) FROM wordstill.proposal",
+    "SELECT space, label, headwords FROM wordstill.concepts WHERE is_imported",
+    "TABLE wordstill.imported_link",
     "SELECT key, documents FROM wordstill.indexed_word",
     "SELECT count(*) FROM wordstill.passage",
     "SELECT count(*) FROM wordstill.space",
@@ -117,6 +120,10 @@ def write_inputs(folder):
         "\n".join(f"w{n} " + " ".join(map(str, row)) for n, row in enumerate(rows))
     )
     (folder / "accept.txt").write_text("\n".join(f"{NOUNS[n % 12]}, other{n}" for n in range(DOCUMENTS)))
+    concepts = (f'<c{n}> :prefLabel "{NOUNS[n % 12]}" ; :broader <c{n // 2}> .' for n in range(1, DOCUMENTS))
+    (folder / "thesaurus.ttl").write_text(
+        "\n".join(["PREFIX : <http://www.w3.org/2004/02/skos/core#>", *concepts])
+    )
     scored = (f"{one}\t{other}\t{len(one + other)}" for one, other in combinations(NOUNS, 2))
     (folder / "pairs.tsv").write_text("\n".join(scored))
     pairs = [f"{NOUNS[n % 12]}{n}\tA {NOUNS[n % 12]}{n} is a thing of kind {n}." for n in range(DOCUMENTS)]

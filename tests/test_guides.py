@@ -9,6 +9,7 @@ from pathlib import Path
 
 import psycopg
 import pytest
+from rdflib import SKOS, Graph, Literal
 
 from support import NOUNS, WARM_PROGRAMS, blocks, folder_in_memory, invented_sentences, run, url_with
 from wordstill import db
@@ -75,6 +76,16 @@ def test_a_synonyms_file_is_kept_fresh(follow, url, write, tmp_path):
     with psycopg.connect(url) as connection:
         assert connection.execute("SELECT count(*) FROM wordstill.documents").fetchone() == (5,)
     assert "car => car, automobile" in (tmp_path / "synonyms.txt").read_text()
+
+
+def test_a_folder_becomes_a_reviewed_skos_file(follow, url, write, tmp_path):
+    lines = ["A hash index finds the {} at once.", "The index of the {} lies in a tablespace."]
+    write("documents/a.txt", "\n\n".join(line.format(noun) for line in lines for noun in NOUNS))
+    write("documents/b.md", "\n\n".join(invented_sentences(20)))
+    follow("thesaurus.md", url)
+    graph = Graph().parse(tmp_path / "thesaurus.ttl")
+    child, parent = (graph.value(None, SKOS.prefLabel, Literal(one, "en")) for one in ("hash index", "index"))
+    assert child.startswith("https://example.com/terms/") and parent in graph.objects(child, SKOS.broader)
 
 
 def test_a_strategy_is_compared_with_pmi(follow, url, tmp_path):

@@ -41,7 +41,10 @@ def assemble_concepts(connection: Connection, name: str, space_id: int, *, match
 
     imported = set(column(connection, "SELECT id FROM wordstill.imported_concept WHERE space = %s", [name]))
     ids = _ids(groups, words, earlier, set(imported))
-    between = [Pair(ids[one], ids[other], *rest) for one, other, *rest in pairs if {one, other} <= ids.keys()]
+    removed = "SELECT unnest(deleted_ids) FROM wordstill.imported_thesaurus WHERE space = %s"
+    deleted = set(column(connection, removed, [name]))
+    kept = {word for word in ids if ids[word] not in deleted}
+    between = [Pair(ids[one], ids[other], *rest) for one, other, *rest in pairs if {one, other} <= kept]
     parents = "SELECT concept_id, other_id FROM wordstill.imported_link WHERE (space, relation) = (%s, %s)"
     links = link_concepts(between, imported, Hierarchy(connection.execute(parents, [name, "broader"])))
     concepts = [(ids[group[0]], *_columns([words[word] for word in group])) for group in groups]

@@ -53,6 +53,9 @@ _SPARE = [
     ("spellings that no sentence has", "token", UNUSED_TOKENS),
     ("verdicts of removed spaces", "verdict", _OF_REMOVED_SPACE),
     ("changes in those verdicts' history", "verdict_change", _OF_REMOVED_SPACE),
+    ("imported thesauri of removed spaces", "imported_thesaurus", _OF_REMOVED_SPACE),
+    ("their concepts", "imported_concept", _OF_REMOVED_SPACE),
+    ("their links", "imported_link", _OF_REMOVED_SPACE),
 ]
 
 

@@ -1,4 +1,4 @@
-"""Delete the verdicts on words that an erasure takes out of a corpus."""
+"""Delete what users have stored of erased text: verdicts on its words, and imported quotations of it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,6 +19,7 @@ def forgetting_verdicts(connection: Connection, corpus: Corpus, counts: dict[str
     A term that the corpus never had was typed by the user, and stays. If the whole corpus went, so does one
     that another corpus has, or an ordinary word of a space. The number goes into `counts`.
     """
+    sqlfile.load(__file__, "forget_quotations").run(connection, {"corpus": corpus.id})
     named = sqlfile.load(__file__, "verdict_terms").run(connection, {"corpus": corpus.id})
     before = _traces(connection, corpus, named)
     yield

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
+NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 NOTES = ("definition", "example", "definition_source", "example_source")
 
 
@@ -14,12 +15,12 @@ class Concept:
     id: str
     label: str
     alternatives: list[str]
+    broader: list[str]
+    related: list[str]
     definition: str | None  # Empty if an editor wants none. The corpus may fill in None.
     example: str | None
     definition_source: str | None
     example_source: str | None
-    broader: list[str]
-    related: list[str]
 
 
 class Thesaurus(NamedTuple):
@@ -33,4 +34,4 @@ class Thesaurus(NamedTuple):
 
 def clean(text: str) -> str:
     """Return a text on one line, with spaces in place of the characters that XML forbids."""
-    return " ".join(re.sub("[\0-\x1f\ud800-\udfff\ufffe\uffff]", " ", text).split())
+    return " ".join(NOT_IN_XML.sub(" ", text).split())

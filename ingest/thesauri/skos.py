@@ -11,7 +11,7 @@ from rdflib.term import BNode, Node
 from wordstill.db.concepts.assembly import OWN_ID
 from wordstill.db.errors import InputError
 from wordstill.ingest.files.decoding import read_text
-from wordstill.ingest.thesauri.records import Concept, Thesaurus, clean
+from wordstill.ingest.thesauri.records import NOT_IN_XML, Concept, Thesaurus, clean
 
 DEFAULT_BASE_URI = "https://example.org/thesaurus/"
 XL = Namespace("http://www.w3.org/2008/05/skos-xl#")
@@ -29,14 +29,13 @@ def read_skos(path: Path, language: str) -> Thesaurus:
     links = graph.subject_objects(SKOS.broader | SKOS.narrower | SKOS.related)
     nodes = {*graph.subjects(RDF.type, SKOS.Concept), *(node for pair in links for node in pair)}
     nodes -= set(graph.subjects(OWL.deprecated, Literal(True)))
-    labels = {node: _take(graph, node, "prefLabel", language, 1) for node in sorted(nodes)}
+    labels = {node: _take(graph, node, "prefLabel", language, 1) for node in sorted(nodes, key=str)}
     ids = {node: str(node) for node in labels if labels[node]}
     if blank := [labels[node][0] for node in ids if isinstance(node, BNode)]:
         raise InputError(f"The concept {blank[0]!r} of {path} has no URI. Give every concept one.")
     bases = {DEFAULT_BASE_URI, *map(str, graph.subjects(RDF.type, SKOS.ConceptScheme))}
-    base = next(
-        (uri[:-10] for uri in ids.values() if uri[:-10] in bases and re.match(OWN_ID, uri[-10:])), None
-    )
+    ours = [uri for uri in ids.values() if uri[:-10] in bases and re.match(OWN_ID, uri[-10:])]
+    base = ours[0][:-10] if ours else None
     own = {node: uri[-10:] for node, uri in ids.items() if uri[:-10] == base}
     ids, concepts = ids | own, []
     for node, id_ in ids.items():
@@ -51,12 +50,10 @@ def read_skos(path: Path, language: str) -> Thesaurus:
             for way in (SKOS.broader | ~SKOS.narrower, SKOS.related | ~SKOS.related)
         )
         others = _take(graph, node, "altLabel", language)
-        concepts.append(Concept(id_, labels[node][0], others, *notes, broader=broader, related=related))
+        concepts.append(Concept(id_, labels[node][0], others, broader, related, *notes))
     for link in (SKOS.broader, SKOS.narrower, SKOS.related):
-        graph -= [
-            (one, link, other) for one, other in graph.subject_objects(link) if {one, other} <= ids.keys()
-        ]
-    return Thesaurus(concepts, graph.serialize(format="nt").replace("\0", " "), base)
+        graph -= [triple for triple in graph.triples((None, link, None)) if {*triple[::2]} <= ids.keys()]
+    return Thesaurus(concepts, NOT_IN_XML.sub(" ", graph.serialize(format="nt")), base)
 
 
 def _parse(text: str) -> Graph:
@@ -79,7 +76,7 @@ def _refuse_remote(node: dict[str, Any]) -> dict[str, Any]:
 
 
 def _take(graph: Graph, node: Node, name: str, language: str, most: int | None = None) -> list[str]:
-    """Return a property's plain texts in a language, and take them out of the graph, for an export to restore.
+    """Return a property's plain texts in a language, and take them out of the graph.
 
     Failing those, return its regional or untagged texts and those in SKOS-XL, and leave them in.
     """

@@ -21,9 +21,8 @@ def read_workbook(path: Path) -> Thesaurus:
     """Return the thesaurus in a workbook's first sheet. Links to a deleted row go with it."""
     with BoundedPool(1) as pool:
         sheets = Conversion(path, "workbook", None).start(pool)()
-    before = {
-        one.id: one for name in sheets if AS_EXPORTED in name[-12:] for one in _rows(name, sheets[name])
-    }
+    records = [sheet for sheet in sheets.items() if sheet[0].endswith(f"(sheet {AS_EXPORTED})")]
+    before = {one.id: one for sheet in records for one in _rows(*sheet)}
     concepts = list(_rows(*next(iter(sheets.items()))))
     ids, labels = Counter(one.id for one in concepts), Counter(one.label for one in concepts)
     if repeated := [one.label for one in concepts if (ids[one.id] if one.id else labels[one.label]) > 1]:
@@ -57,17 +56,15 @@ def _rows(name: str, text: str) -> Iterator[Concept]:
     """Yield a sheet's concepts, with their links as they were typed."""
     table = read_table(iter([text]), name, ["label"], separators=",")
     header = [plain_name(cell).replace(" ", "_") for cell in table.header or []]
-    if lacking := [column for column in COLUMNS if column not in header and column not in NOTES]:
-        raise InputError(
-            f"{name} lacks these columns: {some_of(lacking)}. Start from `query export NAME.xlsx`."
-        )
+    if lacking := [column for column in COLUMNS if column not in header]:
+        raise InputError(f"{name} lacks the columns {some_of(lacking)}. Start from `query export NAME.xlsx`.")
     for line in table.rows:
         cells = dict.fromkeys(COLUMNS, "") | dict(zip(header, line.cells, strict=False))
         if not (label := clean(cells["label"])):
             raise InputError(f"{name} has a row with no label: {some_of(line.cells)}. Label or delete it.")
         notes = [clean(cells[note]) or ("" if cells["id"] else None) for note in NOTES]
-        links = {column: _split(cells[column]) for column in ("broader", "related")}
-        yield Concept(clean(cells["id"]), label, _split(cells["alternatives"]), *notes, **links)
+        others, broader, related = (_split(cells[column]) for column in COLUMNS[1:4])
+        yield Concept(clean(cells["id"]), label, others, broader, related, *notes)
 
 
 def _split(cell: str) -> list[str]:

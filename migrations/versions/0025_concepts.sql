@@ -25,9 +25,13 @@ CREATE TABLE wordstill.imported_word (
 );
 
 -- An imported thesaurus belongs to a space's name, so it outlasts rebuilds.
+CREATE TABLE wordstill.imported_thesaurus (
+    space text COLLATE "C" PRIMARY KEY, base_uri text, graph text NOT NULL, deleted_ids text[] NOT NULL
+);
+
 CREATE TABLE wordstill.imported_concept (
     space text COLLATE "C", id text COLLATE "C", label text NOT NULL, alternatives text[] NOT NULL DEFAULT '{}',
-    definition text, example text, definition_source text, example_source text,
+    definition text, example text, definition_source text, example_source text, spellings text[],
     PRIMARY KEY (space, id)
 );
 

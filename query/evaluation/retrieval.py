@@ -26,7 +26,7 @@ from wordstill.query.evaluation.settings import Settings
 from wordstill.query.evaluation.statistics import Group, Scores
 from wordstill.query.evaluation.tasks import LISTS
 from wordstill.query.exports.synonyms import synonyms, weighted_rules
-from wordstill.query.lookups.searching import language_of, storable
+from wordstill.query.lookups.searching import storable
 
 METRICS = ["ndcg@10", "map", "recall@100"]
 DEPTH, LISTED, FUSION_K = 1000, 5, 60
@@ -127,7 +127,7 @@ def score(
             rules[space.name] = weighted_rules(space).in_lucene()
         if space.recipe.source != SEARCH_INDEX:
             rules[f"{space.name}, synonyms file"] = synonyms(store, space=space.name).in_lucene()
-    collection, language = read_collection(dataset.path), language_of(store.connection, spaces[0])
+    collection, language = read_collection(dataset.path), spaces[0].language
     searcher = Searcher(store.connection, collection, language, list(rules.values()))
     plain, feedback = searcher.measure_rules({}), searcher.measure_all(searcher.index.score_with_feedback)
     found = {name: searcher.measure_rules(own) for name, own in rules.items()}

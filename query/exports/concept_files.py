@@ -31,19 +31,14 @@ def save_concepts(space: Space, path: Path, syntax: str, base_uri: str | None, u
     """Write a space's concepts as a workbook, or in a syntax that rdflib names, and count them."""
     imported, concepts = rows(space.connection, _IMPORTED, [space.name]), []
     if not (is_all := unreviewed or not imported):
-        log.info(
-            "This is the imported thesaurus, as reviewed. --unreviewed adds the corpus's other concepts."
-        )
-    for row in sqlfile.load(__file__, "exported_concepts").run(
-        space.connection, {"space": space.name, "is_all": is_all}
-    ):
+        log.info("This is the imported thesaurus. --unreviewed adds the corpus's other concepts to it.")
+    values = {"space": space.name, "is_all": is_all}
+    for row in sqlfile.load(__file__, "exported_concepts").run(space.connection, values):
         row |= {name: clean(row[name] or "") for name in ("label", *NOTES)}
         row["alternatives"] = sorted(set(map(clean, row["alternatives"])) - {row["label"]})
         concepts.append(Concept(**row))
     if not concepts:
-        raise NotFound(
-            f"{space.name} has no concepts yet.", command=["distil", "judge", "--space", space.name]
-        )
+        raise NotFound(f"The space {space.name} has no concepts. Find them with `distil judge`.")
     with replacing(path) as file:
         if syntax == "workbook":
             _write_workbook(file, concepts)
@@ -66,13 +61,13 @@ def _uri(id_: str, base: str) -> URIRef:
 
 def _graph(thesaurus: Thesaurus, space: Space, base_uri: str | None) -> Graph:
     """Add the concepts to the rest of any imported graph, and return the statements in order."""
-    base, language = thesaurus.base_uri or DEFAULT_BASE_URI, space.language or "en"
+    base, language = thesaurus.base_uri or DEFAULT_BASE_URI, space.language
     if base_uri and not (str(_uri(base_uri, base)) == base_uri and base_uri[-1] in "/#:"):
         raise InputError(f"--base-uri takes a URI that ends in /, # or :, such as {DEFAULT_BASE_URI}")
     graph = Graph().parse(data=thesaurus.graph, format="nt")
     for gone in (_uri(id_, base) for id_ in thesaurus.deleted_ids or []):
         graph.remove((gone, None, None)).remove((None, None, gone))
-    if not (main := min(graph.subjects(RDF.type, SKOS.ConceptScheme), default=None)):
+    if not (main := min(graph.subjects(RDF.type, SKOS.ConceptScheme), key=str, default=None)):
         graph.add((main := URIRef(base), RDF.type, SKOS.ConceptScheme))
         graph.add((main, SKOS.prefLabel, Literal(space.corpus or space.name, language)))
     moved: dict[Node, Node] = {URIRef(base): URIRef(base_uri or base)}
@@ -88,11 +83,9 @@ def _graph(thesaurus: Thesaurus, space: Space, base_uri: str | None) -> Graph:
         graph += [(uri, SKOS.related, _uri(other, base)) for other in one.related]
         for parent in (_uri(other, base) for other in one.broader):
             graph.add((uri, SKOS.broader, parent)).add((parent, SKOS.narrower, uri))
-        for scheme in list(graph.objects(uri, SKOS.inScheme | SKOS.topConceptOf | ~SKOS.hasTopConcept)) or [
-            main
-        ]:
+        for scheme in {*graph.objects(uri, SKOS.inScheme | SKOS.topConceptOf)} or {main}:
             graph.add((uri, SKOS.inScheme, scheme))
-            mark = graph.remove if (uri, SKOS.broader, None) in graph else graph.add
+            mark = graph.remove if one.broader else graph.add
             mark((uri, SKOS.topConceptOf, scheme))
             mark((scheme, SKOS.hasTopConcept, uri))
     ordered = Graph("SimpleMemory")  # This store keeps the order of its statements.

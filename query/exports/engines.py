@@ -11,7 +11,6 @@ from wordstill.ingest.text.engine_tokens import Tokens, engine_tokens
 from wordstill.ingest.text.stems import find_stems
 from wordstill.query.exports.formats import ExportFormat
 from wordstill.query.exports.pairs import as_typed
-from wordstill.query.lookups.searching import language_of
 
 # Why a pair is left out.
 FOUND_ANYWAY = "the engine's tokens or stems already join them"
@@ -38,7 +37,7 @@ class Analyser:
         self.is_lucene = form != ExportFormat.MEILISEARCH
         # Elasticsearch and OpenSearch refuse a whole file if an earlier filter leaves a gap in one term.
         self._may_refuse_gaps = form != ExportFormat.SOLR_WEIGHTED
-        language = language_of(space.connection, space)
+        language = space.language
         cased = sqlfile.load(__file__, "needing_capitals").run(space.connection, {"space": space.id})
         self._need_capitals = {
             frozenset(as_typed(space, row[side]) for side in ("short", "long")) for row in cased

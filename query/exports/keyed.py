@@ -11,7 +11,6 @@ from wordstill.db.vectors import read_vectors
 from wordstill.ingest.text.folding import fold_in
 from wordstill.query.lookups.forms import inflections_of
 from wordstill.query.lookups.headwords import reading
-from wordstill.query.lookups.searching import language_of
 
 require_gensim("keyed_vectors")
 from gensim.models import KeyedVectors  # noqa: E402
@@ -44,7 +43,7 @@ def keyed_vectors(store: Store, *, space: str | None = None) -> KeyedVectors:
         keyed = (LemmaVectors if forms or found.corpus else KeyedVectors)(values.shape[1])
         if isinstance(keyed, LemmaVectors):
             keyed.headwords = {form: word for word, listed in forms.items() for form in listed}
-            keyed.language = language_of(store.connection, found)
+            keyed.language = found.language
     counts = [frequencies[word] or 0 for word in words]
     # `add_vectors` would copy the matrix twice.
     keyed.vectors, keyed.index_to_key = values, words

@@ -16,7 +16,6 @@ from wordstill.query.exports.formats import DEFAULT_MAX_RANK
 from wordstill.query.lookups.filters import check_count
 from wordstill.query.lookups.headwords import reading
 from wordstill.query.lookups.reasons import in_words
-from wordstill.query.lookups.searching import language_of
 
 Pair = tuple[str, str]  # A term of a search, and one that it should also find.
 
@@ -53,7 +52,7 @@ def proposed_pairs(
         found = _judged_pairs(space, min_confidence, keep_forms)
     pairs = filter(private_spellings(space.connection, space.id).isdisjoint, found)
     typed = {pair: (as_typed(space, pair[0]), as_typed(space, pair[1])) for pair in pairs}
-    unwanted = function_words(language_of(space.connection, space))
+    unwanted = function_words(space.language)
     return {pair: own for pair, own in typed.items() if unwanted.isdisjoint(own) and not _is_nested(*own)}
 
 
@@ -92,7 +91,7 @@ def _judged_pairs(space: Space, min_confidence: float | None, keep_forms: bool) 
     found = sqlfile.load(__file__, "judged_pairs").run(space.connection, values)
     is_family = {(row["word"], row["neighbour"]): row["is_family"] for row in found}
     typed = {word: as_typed(space, word) for pair in is_family for word in pair}
-    stems = engine_stems(space.connection, language_of(space.connection, space), typed.values())
+    stems = engine_stems(space.connection, space.language, typed.values())
     joined = {pair for pair in is_family if stems[typed[pair[0]]] == stems[typed[pair[1]]]}
     return [pair for pair in is_family if (keep_forms if pair in joined else not is_family[pair])]
 

@@ -24,7 +24,6 @@ from wordstill.db.vectors import vectors_of
 from wordstill.ingest.text import unspaced
 from wordstill.ingest.text.tokens import Tokeniser, tokeniser
 from wordstill.query.exports.contents import Contents
-from wordstill.query.lookups.searching import language_of
 
 FILES = ("model.safetensors", "tokenizer.json", "config.json", "modules.json")
 CONFIG = {"model_type": "model2vec", "normalize": True, "max_length": None, "written_by": "wordstill"}
@@ -39,7 +38,7 @@ def write_model2vec(contents: Contents) -> None:
     """Write a row for each spelling, weighted as in `wordstill.embed`, and a tokenizer that finds them."""
     _check_folder(contents.files[0])
     connection, space = contents.space.connection, contents.space
-    normalizer = _normalizer(tokeniser(language_of(connection, space)))
+    normalizer = _normalizer(tokeniser(space.language))
     values = {"space": space.id, "aliases": contents.inflections or space.corpus is None}
     headwords: dict[str, str] = {}
     for row in sqlfile.load(__file__, "spellings").run(connection, values):

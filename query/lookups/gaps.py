@@ -22,12 +22,7 @@ _LINKS = "SELECT concept_id, other_id FROM wordstill.imported_link WHERE space =
 
 
 def gaps(
-    store: Store,
-    *,
-    space: str | None = None,
-    limit: int | None = None,
-    word: str | None = None,
-    unused: bool = False,
+    store: Store, *, space: str | None = None, limit: int | None = None, word: str = "", unused: bool = False
 ) -> list[Row]:
     """List `limit` terms that the imported thesaurus lacks, or the headword `word`, or its `unused` concepts.
 
@@ -48,12 +43,10 @@ def gaps(
     below = Counter(above for id_ in concepts for above in hierarchy.ancestors(id_))
     vague = {id_ for id_, count in below.items() if 2 * count > len(concepts)}
     for term in missing:
-        near, rejected = term.pop("near"), term.pop("rejected")
+        near = term.pop("near")
         alike = next(filter(None, map(by_ending.get, _endings(term["term"]))), set())
-        same = [
-            (id_, sure) for id_, kind, sure in near if kind in SAME_MEANING and sure >= DEFAULT_MIN_CONFIDENCE
-        ]
-        barred = vague.difference(id_ for id_, kind, _ in near if kind == "broader").union(rejected)
+        same = [one[::2] for one in near if one[1] in SAME_MEANING and one[2] >= DEFAULT_MIN_CONFIDENCE]
+        barred = vague.difference(id_ for id_, relation, _ in near if relation == "broader")
         likely = [one for one in _parents(near, alike, hierarchy) if one[0] not in barred]
         for rank, (id_, sure) in enumerate(same[:1] or likely[:PARENTS] or [(None, None)], 1):
             other = concepts.get(id_, {})
@@ -72,9 +65,8 @@ def _parents(near: list[Any], alike: set[str], hierarchy: Hierarchy) -> list[tup
     votes: dict[tuple[str, str, int], float] = defaultdict(float)
     for kind, voter, size in voters:
         parents = hierarchy.parents[voter]
-        for up, level in enumerate(
-            [{voter}, parents, set().union(*map(hierarchy.parents.__getitem__, parents))]
-        ):
+        grandparents = {above for parent in parents for above in hierarchy.parents[parent]}
+        for up, level in enumerate([{voter}, parents, grandparents]):
             for id_ in level:
                 votes[id_, kind, up] += size
     logits: dict[str, float] = defaultdict(lambda: INTERCEPT)

@@ -8,7 +8,7 @@ from psycopg import errors
 from psycopg.types.json import Jsonb
 
 from wordstill.db import sqlfile
-from wordstill.db.connection import Connection, Row, column, rows, scalar, snapshot
+from wordstill.db.connection import Row, column, rows, scalar, snapshot
 from wordstill.db.corpora import find_corpus
 from wordstill.db.errors import InputError, NotFound
 from wordstill.db.spaces import Space, require_vectors
@@ -120,12 +120,6 @@ def require_expansions(space: Space) -> Space:
             command=["distil", "judge", "--space", space.name],
         )
     return space
-
-
-def language_of(connection: Connection, space: Space) -> str:
-    """Return the language of a space's words: its corpus's, or the one that it was judged in, or English."""
-    own = scalar(connection, "SELECT language FROM wordstill.space WHERE id = %s", [space.id])
-    return str(own or (space.judging or {}).get("language") or "en")
 
 
 def storable(text: str) -> str:

@@ -2,7 +2,7 @@
 -- One of our :ids that comes back renamed keeps the first of its :words, unless another label stands for that.
 WITH matched AS (
     SELECT word, id, min(position) AS position
-    FROM wordstill.imported_concept, unnest(label || alternatives) WITH ORDINALITY AS given (spelling, position),
+    FROM wordstill.imported_concept, unnest(coalesce(spellings, label || alternatives)) WITH ORDINALITY AS given (spelling, position),
          wordstill.find_word(:space, spelling) AS word
     WHERE space = :name AND word IS NOT NULL GROUP BY word, id
 )

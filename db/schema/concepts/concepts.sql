@@ -22,4 +22,4 @@ FROM wordstill.space JOIN listed ON space_id = space.id
 LEFT JOIN wordstill.imported_concept AS imported ON imported.space = name AND imported.id = listed.id
 LEFT JOIN cited AS defining ON defining.sentence_id = definition_id AND imported.definition IS NULL
 LEFT JOIN cited AS showing ON showing.sentence_id = example_id AND imported.example IS NULL
-WHERE published_at IS NOT NULL;
+WHERE published_at IS NOT NULL AND (name, listed.id) NOT IN (SELECT space, unnest(deleted_ids) FROM wordstill.imported_thesaurus);
