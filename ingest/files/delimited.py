@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter, deque
 from collections.abc import Callable, Collection, Iterator
-from itertools import chain, islice, takewhile
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from wordstill.db.errors import InputError
@@ -64,9 +64,7 @@ def read_table(
 
     start, texts = peek(texts, 200_000)
     lines = split_lines(texts, name)
-    if declared := _DECLARED.match(start):
-        start = "\n" * declared[0].count("\n") + start[declared.end() :]
-        lines = chain(["\n"] * declared[0].count("\n"), islice(lines, declared[0].count("\n"), None))
+    declared = _DECLARED.match(start)
     samples = {
         separator: list(islice(_records(iter(re.findall(r".*\n|.+", start)), separator, name), _ROWS_SAMPLED))
         for separator in (declared[1] if declared else separators)
@@ -159,6 +157,6 @@ def _records(lines: Iterator[str], separator: str, name: str, width: int = 0) ->
             )
         while cells and not cells[-1]:
             cells.pop()
-        if cells:
+        if cells and not _DECLARED.fullmatch(line):
             yield Line(number, cells)
         number += len(taken) - 1
