@@ -159,6 +159,7 @@ def test_brackets_that_are_not_tags_swallow_nothing(markup, text, expected):
         ("The pump may be started in any of these ways:", "sentence"),
         ("out <- mix(flow=2, limit=20, plot=TRUE).", "line"),
         ("Figure 2: The pump and its two valves.", "line"),
+        ("Table B.4: The pump and its two valves.", "line"),
         ("and then the valve on the left of the", "line"),
     ],
 )

@@ -58,11 +58,6 @@ def test_broken_words_are_mended():
     ]
 
 
-def test_a_broken_address_is_mended():
-    page = ["The tide tables are published at https://tides.", "example.org/today each morning."]
-    assert stored(page) == ["".join(page)]
-
-
 def test_a_sentence_runs_across_columns_footnotes_and_running_headers():
     def page(number, *lines):
         return [*lines, ("Canal Handbook", 9, 72, 760), (str(number), 9, 300, 30)]

@@ -15,7 +15,6 @@ UNSPACED = regex.compile(
 )
 
 _BROKEN = re.compile(rf"(?<!\w)(\w++)[{HYPHENS}]\n(\w+)")
-_IN_ADDRESS = re.compile(r"://\S*(?<=[./])\n[a-z\d][\w-]*[./]\w")
 _CONJUNCTIONS = frozenset("and or und oder bzw sowie och eller og".split())
 
 
@@ -34,8 +33,7 @@ class WordMender:
         if not (broken := line[-1] in HYPHENS and _BROKEN.search(f"{line[-60:]}\n{following[:60]}")):
             is_unspaced = UNSPACED.match(line[-1]) and UNSPACED.match(following)
             has_closed_dash = line[-1] in "-–—" and line[-2:-1].isalnum()
-            is_in_address = "://" in line and _IN_ADDRESS.search(f"{line[-200:]}\n{following[:60]}")
-            return line if is_unspaced or has_closed_dash or is_in_address else line + " "
+            return line if is_unspaced or has_closed_dash else line + " "
         left, right = broken.groups()
         if right in _CONJUNCTIONS and not self._counts[(left + right).lower()]:
             return line + " "  # "pre- and post-war"

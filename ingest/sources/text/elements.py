@@ -38,7 +38,6 @@ _ASIDE_TAGS = {
     **dict.fromkeys(["audio", "video"], "browser notices"),
 }
 _ASIDE_CLASSES = {"sr-only", "visually-hidden", "screen-reader-text", "skip-link", "mw-editsection"}
-_BLOCK_STYLE = re.compile(r"display\s*:\s*(?:block|flex|grid|list-item|table)", re.IGNORECASE)
 _LABEL_CLASS = re.compile(r"(?:title|caption|rubric)(?!\S)")
 _OTHER_SITE = re.compile(r"[a-z]+:|//", re.IGNORECASE)
 
@@ -55,22 +54,12 @@ class Context(NamedTuple):
     in_code: bool = False
     in_definition: bool = False
     in_link: bool = False  # to the same site
-    in_noscript: bool = False
     in_pre: bool = False
 
 
 def marked(tag: str, content: str, reason: str | None = None) -> str:
     """Return an element round some HTML. Given a reason, its text is counted but not stored."""
     return f'<{tag} {LEFT_OUT}="{reason}">{content}</{tag}>' if reason else f"<{tag}>{content}</{tag}>"
-
-
-def is_block(tag: str, attributes: Mapping[str, str]) -> bool:
-    """Return whether an element stands on lines of its own."""
-    return (
-        tag in BLOCK_TAGS
-        or bool(_BLOCK_STYLE.search(attributes.get("style", "")))
-        or not {"block", "d-block"}.isdisjoint(attributes.get("class", "").split())
-    )
 
 
 def is_article(tag: str, attributes: Mapping[str, str]) -> bool:
@@ -102,6 +91,5 @@ def context_inside(tag: str, attributes: Mapping[str, str], outer: Context) -> C
         in_code=outer.in_code or tag in ("code", "samp", "kbd", "tt"),
         in_definition=tag == "dd" or (outer.in_definition and tag != "dt"),
         in_link=outer.in_link or (href is not None and not _OTHER_SITE.match(href)),
-        in_noscript=outer.in_noscript or tag == "noscript",
         in_pre=outer.in_pre or tag in ("pre", "xmp", "listing"),
     )

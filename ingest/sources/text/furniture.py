@@ -16,7 +16,7 @@ _NAVIGATION_NAME = re.compile(
     r"(?<![a-z])(?:nav(?:bar|header|footer|igation|box)?|menu|toc|toctree|breadcrumbs?|pagination|pager|sidebar)"
     r"(?![a-z])"
 )
-_CONSENT_NAME = re.compile(r"cookie|consent|gdpr")
+_CONSENT_NAME = re.compile(r"consent|gdpr|cookie.*(?:banner|notice|popup|bar)")
 _FOOTER_NAME = re.compile(r"(?<!\S)(?:site[-_]?|page[-_]?)?footer(?!\S)")
 _LONGEST_LABEL = 12  # Letters. Longer links in a list may be the titles of products or articles.
 _LONGEST_NOTICE = 1000  # Letters. Anything longer is a page about cookies, and not a banner.
@@ -29,7 +29,6 @@ class Tally(NamedTuple):
     linked: int = 0  # Letters in links that stay within the site.
     prose: int = 0  # Letters in blocks that read as sentences.
     links: int = 0
-    buttons: int = 0
     cookies: int = 0  # Blocks, other than links, that mention cookies.
     articles: int = 0  # Elements that say they are the content, such as <main>.
 
@@ -57,11 +56,8 @@ def furniture_in(tag: str, attributes: Mapping[str, str], held: Tally, in_articl
         return NAVIGATION
     if in_article:
         return None
-    asks = held.buttons or (held.links and re.search("banner|notice|popup|bar", names))
-    is_notice = (asks and _CONSENT_NAME.search(names)) or (
-        in_article is False and held.cookies and tag != "footer"
-    )
-    if is_notice and held.letters < _LONGEST_NOTICE:
+    may_be_notice = _CONSENT_NAME.search(names) or (in_article is False and tag != "footer")
+    if may_be_notice and held.cookies and held.letters < _LONGEST_NOTICE:
         return DIALOGS
     if tag == "footer" or role == "contentinfo" or _FOOTER_NAME.search(names):
         return PAGE_MARGINS

@@ -11,17 +11,13 @@ from lxml import etree
 
 from wordstill.ingest.corpus.accounting import CODE
 from wordstill.ingest.corpus.documents import Block, Kind
-from wordstill.ingest.sources.text.elements import Context, context_inside, is_article, is_block
+from wordstill.ingest.sources.text.elements import BLOCK_TAGS, Context, context_inside, is_article
 from wordstill.ingest.sources.text.furniture import PAGE_MARGINS, Tally, furniture_in
 from wordstill.ingest.text.sentences import ends_sentence
 
 _BREAK = "\0"  # Stands for <br>. The input has none.
 _SHORT_LINE = 50  # Characters. A longer line that ends in <br> may just have been wrapped.
 _SPACED_TAGS = {"button", "input", "option", "text", "mtd"}
-_CAPTION = re.compile(
-    r"(?:Tab(?:le|elle|leau|la|ella|\.)|Fig(?:ure|ura|\.)|Abb(?:ildung|\.)|Example|Listing|Exhibit)"
-    r" [A-Z]?[\d.-]{0,12}\d(?:[.:](?: |$)| [-–—] |$)"
-)
 _NOTE_MARK = re.compile(r"[\[(]?(?:\d{1,3}(?:[,–-] ?\d{1,3})*|[a-z*†‡])[\])]?|\[[\w ]{1,20}\]")
 _NOTE_NAME = re.compile(r"#_?(?:fn|ftn|cite|note|endnote)|footnote|noteref")
 _LINK_SIGN = re.compile(r"[\s¶§#🔗⚓↩↑^\u200b\ufe0e\ufe0f\ue000-\uf8ff]+")
@@ -93,7 +89,7 @@ class _Collector:
         attributes = dict(attributes)
         outer, before = self._open[-1].context, self._just_closed
         context = context_inside(tag, attributes, outer)
-        block = context.is_text and not context.aside and is_block(tag, attributes)
+        block = context.is_text and not context.aside and tag in BLOCK_TAGS
         next_link = before and tag == before.tag == "a" and attributes != before.attributes
         if block:
             self._flush()
@@ -107,8 +103,6 @@ class _Collector:
         )
         if tag == "a" and "href" in attributes:
             self._count(links=1)
-        if tag == "button" or attributes.get("role") == "button":
-            self._count(buttons=1)
         if is_article(tag, attributes):
             self._count(articles=1)
 
@@ -189,7 +183,7 @@ class _Collector:
                 is_statement = ends_sentence(block.text) and not block.text.endswith("?")
                 is_prose = unlinked >= (15 if is_statement else 100)
                 prose += unlinked * is_prose
-                cookies += unlinked >= 15 and "cookie" in block.text.lower()
+                cookies += unlinked >= 10 and "cookie" in block.text.lower()
                 self.pieces.append(_Piece(block, is_prose, shown[0].context.in_definition))
             self._count(letters=letters, linked=linked, prose=prose, cookies=cookies)
         if self._asides and not (self.pieces and self.pieces[-1].block.kind is Kind.TERM):
@@ -209,12 +203,9 @@ def _blocks_of(text: str, contexts: list[Context]) -> Iterator[Block]:
         else:
             yield from (Block(paragraph, kind) for paragraph in paragraphs)
         return
-    if context.in_noscript and len(text) < 300 and "javascript" in text.lower():
-        left_out = "browser notices"
     is_label = all(each.is_label for each in contexts)
     for line in [_squeezed(text)] if kind in (Kind.HEADING, Kind.TERM) else _lines(text):
-        is_line = kind is Kind.SENTENCE and (is_label or _CAPTION.match(line))
-        yield Block(line, Kind.LINE if is_line else kind, left_out)
+        yield Block(line, Kind.LINE if kind is Kind.SENTENCE and is_label else kind, left_out)
 
 
 def _lines(text: str) -> Iterator[str]:

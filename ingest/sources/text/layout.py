@@ -25,7 +25,7 @@ LineBreaks = Literal["auto", "join", "keep"]
 MOST_HEADING_WORDS = 9
 LONG_LINE = 200  # Only text with a paragraph to a line has lines so long.
 
-CAPTION = re.compile(r"(?:Figure|Fig\.|Table) (?:\d[\d.]{0,8}|[IVX]{1,5})[.:](?: |$)")
+CAPTION = re.compile(r"(?:Figure|Fig\.|Table) (?:(?:[A-Z]\.)?\d[\d.]{0,8}|[IVX]{1,5})[.:](?: |$)")
 _QUOTING = re.compile(r"^(?:> ?)+", re.MULTILINE)  # In e-mail.
 _DOTS = re.compile(r"(?>(?:\. ?){4,})")
 

@@ -29,7 +29,7 @@ from wordstill.ingest.sources.text.html import html_blocks
 from wordstill.ingest.sources.text.markup import escape_stray_brackets
 
 _FRONT_MATTER = re.compile(r"\s*+(---|\+\+\+)[ \t]*\n(.*?)^(?:\1|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
-_SETTING = re.compile(r"""["']?[\w.$-]+(?: [\w-]+)?["']? *(?::(?: |$)|=)|\[.*\]$""")
+_SETTING = re.compile(r"""\s*+(?:#.*\n\s*+)*(?:["']?[\w.$-]+(?: [\w-]+)?["']? *(?::\s|=)|\[.*\]\n)""")
 _TITLE = re.compile(r"^title *[:=] *(?:[>|][-+]?)?(.*(?:\n[ \t]+\S.*)*)", re.MULTILINE | re.IGNORECASE)
 # A link's address may not hold spaces, so a template there would undo the link.
 _TEMPLATE_ADDRESS = re.compile(rf"(\]\([^\s(){{\[\]]*+|\]: +)(?:(?:{SHORTCODE}|{VARIABLE})[^\s(){{]*+)+")
@@ -54,13 +54,7 @@ def _split_front_matter(text: str) -> tuple[str, str]:
     A document may also open with a rule, so what follows the dashes must look like settings.
     """
     found = _FRONT_MATTER.match(text)
-    if not found:
-        return "", text
-    groups = re.split(r"\n[ \t]*\n", re.sub(r"(?m)^#.*\n", "", found[2]).strip())
-    firsts = [group.lstrip("\n").partition("\n")[0] for group in groups]
-    if not _SETTING.match(firsts[0]) or not all(
-        line[:1] in " \t-" or _SETTING.match(line) for line in firsts
-    ):
+    if not found or not _SETTING.match(found[2]):
         return "", text
     settings, head = found[2], ""
     if title := _TITLE.search(settings):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 
-from wordstill.ingest.sources.wiki.holes import BLOCK, HOLE, PRONUNCIATION
+from wordstill.ingest.sources.wiki.holes import HOLE, PRONUNCIATION
 
 # A string is the text to show, with {0} or {name} for an argument. It may list several texts, with | between
 # them, and the first is shown whose arguments are all given. A function is called with the arguments.
@@ -24,51 +24,14 @@ _NOTE = re.compile(
     |(?:r|rp|cn|fact|or|full|vague|specify|sic\?|shy|wbr|zwj|zwsp|-|clear|pn|fn|tone|efs|update\ after)$""",
     re.VERBOSE,
 )
-# Boxes, banners and hatnotes, which stand outside the running text.
-_BANNER = re.compile(
-    r"(?:infobox|taxobox|speciesbox|navbox|short description|use \w+ (?:dates|english)|pp\b|toc\b"
-    r"|defaultsort|displaytitle|redirect|other uses|multiple image|quote box|reflist"
-    r"|(?:featured|good) article)"
-    r"|(?:main|main article|see also|further|about|for|distinguish|hatnote|details|bio)$"
-    r"|(?:vedi anche|hauptartikel)$|.*(?:sidebar|stub)$"
-)
 _UNITS = {
     **{"C": "°C", "F": "°F", "km2": "km²", "m2": "m²", "m3": "m³", "km3": "km³", "cm2": "cm²", "cm3": "cm³"},
-    **{
-        "sqmi": "square miles",
-        "mi2": "square miles",
-        "sqft": "square feet",
-        "cuft": "cubic feet",
-        "sqkm": "km²",
-    },
+    **{"sqmi": "square miles", "sqft": "square feet", "cuft": "cubic feet", "USgal": "US gallons"},
     **{"mi": "miles", "acre": "acres", "nmi": "nautical miles", "kn": "knots", "in": "inches", "t": "tonnes"},
-    **{
-        "LT": "long tons",
-        "ST": "short tons",
-        "USgal": "US gallons",
-        "usgal": "US gallons",
-        "oilbbl": "barrels",
-    },
-    **{
-        "oilbbl/d": "barrels a day",
-        "Moilbbl": "million barrels",
-        "Goilbbl": "billion barrels",
-        "carat": "carats",
-    },
-    **{
-        "Tcuft": "trillion cubic feet",
-        "Gcuft": "billion cubic feet",
-        "cumi": "cubic miles",
-        "cuyd": "cubic yards",
-    },
-    **{
-        "impgal": "imperial gallons",
-        "sqyd": "square yards",
-        "PD/km2": "per km²",
-        "PD/sqmi": "per square mile",
-    },
     **{"C-change": "°C", "F-change": "°F", "m3/s": "m³/s", "cuft/s": "cubic feet a second"},
 }
+# The other codes that the page would spell out, unlike km or mph.
+_UNKNOWN_UNIT = re.compile(r"bbl|cu|sq|gal|PD/")
 _RANGES = {"-": "–", "–": "–", "x": " × ", "+/-": " ± "}
 _RANGES |= {word: f" {word.removesuffix('(-)')} " for word in "to to(-) and and(-) or by × ±".split()}
 _SHIP_PREFIXES = ("USS", "HMS", "HMAS", "SMS", "RMS", "SS", "MV")
@@ -91,7 +54,8 @@ def _convert(*given: str, **named: str) -> str:
 
 def _unit(code: str, singular: bool) -> str:
     scale = next((prefix for prefix in _SCALES if code.startswith(prefix)), "")
-    unit = _UNITS.get(code := code.removeprefix(scale), code)
+    code = code.removeprefix(scale)
+    unit = _UNITS.get(code, HOLE if _UNKNOWN_UNIT.search(code) else code)
     if singular and code in _UNITS and not scale:
         unit = "inch" if code == "in" else unit if "/" in unit else unit.removesuffix("s")
     return _SCALES.get(scale, "") + unit
@@ -174,6 +138,4 @@ def renderer_for(name: str) -> Renderer | None:
         return PRONUNCIATION
     if name.startswith(("lang-", "script/")):
         return "{0}"
-    if _NOTE.match(name):
-        return ""
-    return BLOCK if _BANNER.match(name) else None
+    return "" if _NOTE.match(name) else None

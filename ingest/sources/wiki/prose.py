@@ -110,7 +110,7 @@ def _rejoined(pieces: Iterator[str]) -> list[str]:
     """
     sentences: list[list[str]] = []
     for piece in pieces:
-        if sentences and (_is_fragment(piece) or _inside_brackets(sentences[-1], piece)):
+        if sentences and _is_fragment(piece):
             sentences[-1].append(piece)
         else:
             sentences.append([piece])
@@ -121,10 +121,6 @@ def _rejoined(pieces: Iterator[str]) -> list[str]:
 
 def _is_fragment(piece: str) -> bool:
     return not piece[0].isupper() and _FRAGMENT.match(piece) is not None
-
-
-def _inside_brackets(before: list[str], piece: str) -> bool:
-    return piece.count(")") > piece.count("(") and before[-1].count("(") > before[-1].count(")")
 
 
 def _is_whole(sentence: str) -> bool:

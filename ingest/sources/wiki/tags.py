@@ -5,17 +5,7 @@ import re
 from wordstill.ingest.sources.wiki.holes import BLOCK, HOLE
 
 _SILENT = {"ref", "references", "includeonly", "templatestyles", "indicator", "section", "style", "script"}
-_BLOCKS = {
-    "gallery",
-    "timeline",
-    "imagemap",
-    "graph",
-    "mapframe",
-    "inputbox",
-    "categorytree",
-    "templatedata",
-    "pre",
-}
+_BLOCKS = {"gallery", "timeline", "imagemap", "graph", "mapframe", "pre"}
 _INLINE = {"math", "chem", "ce", "score", "hiero", "syntaxhighlight", "source", "maplink", "poem"}
 _NAMES = "|".join([*_SILENT, *_BLOCKS, *_INLINE, "nowiki"])
 _COMMENT_OR_TAG = re.compile(
@@ -27,7 +17,6 @@ _COMMENT_OR_TAG = re.compile(
         | (?P<unclosed>[^\n]*) ))""",
     re.IGNORECASE | re.DOTALL | re.VERBOSE,
 )
-_PLAIN_FORMULA = re.compile(r"\s*+(?:[A-Za-z]|\d++(?:\.\d++)?)\s*+")
 _AS_ENTITIES = {ord(mark): f"&#{ord(mark)};" for mark in "<>[]{}|'=*#:;_"}
 
 
@@ -42,8 +31,6 @@ def _render(found: re.Match[str]) -> str:
     name = found["name"].lower()
     if name == "nowiki":
         return content.translate(_AS_ENTITIES)
-    if name == "math" and _PLAIN_FORMULA.fullmatch(content):
-        return content.strip()
     if name in _INLINE:
         return HOLE
     return BLOCK if name in _BLOCKS else ""
