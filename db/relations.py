@@ -10,10 +10,10 @@ class Relation(StrEnum):
     SYNONYM = "synonym"
     VARIANT = "variant"  # Another spelling, hyphen or spacing.
     ABBREVIATION = "abbreviation"  # Either its short form or its long one.
-    FAMILY = "family"  # It has the same stem, or one is a phrase that holds the other.
+    FAMILY = "family"  # Merely related, and of the same stem or a phrase that holds the other.
     BROADER = "broader"
     NARROWER = "narrower"
-    CONTRAST = "contrast"  # An opposite or a sibling.
+    CONTRAST = "contrast"  # An opposite, or a true alternative.
     RELATED = "related"
 
 
@@ -24,21 +24,21 @@ class Properties(NamedTuple):
     means_the_same: bool = False
     is_same_term: bool = False  # The two are one term, written in two ways.
     is_followed: bool = False  # A search for the headword may find the neighbour.
-    prior: float = 0  # The factor on the classifier's probability, or 0 if only a rule gives the relation.
+    least_confidence: float = 0  # The probability from which judging gives a pair the relation.
     merit: float = 0  # What that probability is worth in the order of an entry.
 
 
 PROPERTIES = {
-    Relation.SYNONYM: Properties(Relation.SYNONYM, means_the_same=True, is_followed=True, prior=10, merit=1),
+    Relation.SYNONYM: Properties(Relation.SYNONYM, means_the_same=True, is_followed=True, least_confidence=0.2, merit=1),
     Relation.VARIANT: Properties(Relation.VARIANT, means_the_same=True, is_same_term=True, is_followed=True),
     Relation.ABBREVIATION: Properties(
         Relation.ABBREVIATION, means_the_same=True, is_same_term=True, is_followed=True
     ),
     Relation.FAMILY: Properties(Relation.FAMILY),
-    Relation.BROADER: Properties(Relation.NARROWER, prior=10, merit=0.2),
-    Relation.NARROWER: Properties(Relation.BROADER, is_followed=True, prior=10, merit=0.2),
-    Relation.CONTRAST: Properties(Relation.CONTRAST, prior=5),
-    Relation.RELATED: Properties(Relation.RELATED, prior=1),
+    Relation.BROADER: Properties(Relation.NARROWER, least_confidence=0.2, merit=0.2),
+    Relation.NARROWER: Properties(Relation.BROADER, is_followed=True, least_confidence=0.2, merit=0.2),
+    Relation.CONTRAST: Properties(Relation.CONTRAST, least_confidence=0.3),
+    Relation.RELATED: Properties(Relation.RELATED),
 }
 SAME_MEANING = tuple(one for one in Relation if PROPERTIES[one].means_the_same)
-DEFAULT_MIN_CONFIDENCE = 0.95  # For a pair of those to enter a synonyms file.
+DEFAULT_MIN_CONFIDENCE = 0.5  # From here such a pair is sure: it enters a synonyms file, and a concept.

@@ -12,7 +12,7 @@ from wordstill.db.vector_tables import VectorTable
 
 _SPACES = """
     SELECT id, name, corpus, corpus_words, spaces.dimensions, spaces.words, thesaurus_depth, is_default,
-           ef_search, precision_bits, is_reordered, judging, recipe_name, recipe_edition,
+           ef_search, precision_bits, is_reordered, judging, min_confidence, recipe_name, recipe_edition,
            coalesce(language, judging ->> 'language', 'en') AS language
     FROM wordstill.spaces JOIN wordstill.space ON id = space_id
 """
@@ -35,6 +35,7 @@ class Space:
     precision_bits: int | None
     is_reordered: bool  # Whether its entries put rare words later than their cosines would.
     judging: Row | None = field(compare=False)  # The settings by which its entries were judged, if they were.
+    min_confidence: float  # Of a sure synonym. Earlier releases judged on another scale.
     recipe_name: str | None
     recipe_edition: int | None
     language: str  # Its corpus's, or the one that it was judged in, or English.

@@ -11,17 +11,18 @@ from wordstill.db import bulk, sqlfile
 from wordstill.db.bulk import Integers
 from wordstill.db.connection import scalar
 from wordstill.db.drafts import claim_spaces, update_space
-from wordstill.db.relations import DEFAULT_MIN_CONFIDENCE, SAME_MEANING, Relation
+from wordstill.db.relations import DEFAULT_MIN_CONFIDENCE, PROPERTIES, SAME_MEANING, Relation
 from wordstill.db.spaces import Space, find_space
 from wordstill.db.store import Store
 from wordstill.db.vectors import Matrix
 from wordstill.distil.concepts.facts import store_concepts
 from wordstill.distil.marking import mark_words
 from wordstill.distil.options import Judging
-from wordstill.distil.relations.classifier import MERITS
+from wordstill.distil.relations.candidates import broader_leads, far_pairs, near_pairs, rarity
+from wordstill.distil.relations.classifier import CLASSES
 from wordstill.distil.relations.context import JudgingContext, current_inputs, judging_context
 from wordstill.distil.relations.evidence import Evidence
-from wordstill.distil.relations.judgements import Judgements, Rule, decide
+from wordstill.distil.relations.judgements import Judgements, decide
 from wordstill.distil.relations.pairs import Entries, Pairs
 from wordstill.distil.relations.spelling import Spellings
 from wordstill.distil.search import expansions
@@ -29,15 +30,9 @@ from wordstill.distil.steps.run import Run
 from wordstill.distil.thesaurus.entries import DEFAULT_DEPTH, fill_thesaurus
 from wordstill.ingest.terms.equivalents import Equivalent
 
-WORDS_PER_PAIR, MOST_PAIRS_BY_DEFAULT = 4, 5_000  # The default budget.
-LEAST_SHARE_OF_ABBREVIATION = 0.25  # Of a word's uses. With less, it must be near its long form.
+MOST_PAIRS_BY_DEFAULT = 20_000  # Below this, the default budget is one pair for each word.
+MERITS = np.array([PROPERTIES[one].merit for one in CLASSES], np.float32)
 RARITY_WEIGHT = 0.5  # In a whole vocabulary, against the log of a neighbour's merit.
-
-JUDGED_NEIGHBOURS = 20  # Not counting the headword's own family.
-WORDS_AT_ONCE = 10_000
-# In a whole vocabulary, a neighbour loses this much of its cosine for each factor of e by which it is rarer
-# than the headword. This is `wordstill.rarity_penalty` for whole arrays, and a test holds the two equal.
-RARITY_PENALTY, COMMON_USES = 0.04, 200
 
 
 @dataclass(frozen=True)
@@ -91,22 +86,20 @@ def _judge_space(run: Run, space: Space, judging: Judging) -> Judgements:
 
 def judge_entries(context: JudgingContext, judging: Judging) -> Judgements:
     """Judge the entries of a space or a draft, and replace its stored judged entries and expansions."""
-    defined, equivalents = _defined_pairs(context)
-    candidates = choose_candidates(context.entries, context.spellings, context.space.is_reordered)
-    listed = Pairs.joined([defined, defined.swapped, candidates])
-    listed = listed[np.unique(listed.keys, return_index=True)[1]]
-    pairs, inverse = listed.distinct()
-    evidence = Evidence(context, pairs)
-    default_budget = min(len(context.entries.words) // WORDS_PER_PAIR + 1, MOST_PAIRS_BY_DEFAULT)
+    near, evidence = gather_evidence(context)
+    pairs = evidence.pairs
+    default_budget = min(len(context.entries.words), MOST_PAIRS_BY_DEFAULT)
     judgements = decide(evidence, default_budget if judging.pairs == "auto" else judging.pairs)
-    for index, one in zip(inverse[listed.indices_of(defined)], equivalents, strict=True):
-        if judgements.relations[index] != Relation.VARIANT:
-            judgements.overrule(Rule(index, one.relation, 0.95, "defined"), one.sentence_id)
-    order = _best_first(evidence, judgements, listed, inverse)
-    listed, inverse = listed[order], inverse[order]
-    judged = judgements.take(inverse, listed.first != pairs.first[inverse])
+    # A pair with a relation is in both its words' entries, however far apart they are.
+    told = pairs[~np.isin(judgements.relations, [Relation.RELATED, Relation.FAMILY, Relation.CONTRAST])]
+    listed = Pairs.joined([near, told, told.swapped])
+    listed = listed[np.unique(listed.keys, return_index=True)[1]]
+    indices = np.maximum(pairs.indices_of(listed), pairs.indices_of(listed.swapped))
+    judged = judgements.take(indices, listed.first != pairs.first[indices])
+    order = _best_first(context, listed, judged)
+    listed, indices, judged = listed[order], indices[order], judged.take(order, np.zeros(len(order), bool))
     expanded = list(expansions.Expander(context, listed, judged.relations, judged.confidences).rows())
-    entries = _rows(context, listed, judged, evidence.cosines[inverse])
+    entries = _rows(context, listed, judged, evidence.cosines[indices])
     by_table = {"wordstill.judged_entry": entries, "wordstill.expansion_entry": expanded}
     connection, space_id = context.run.connection, context.space.id
     with connection.transaction():
@@ -115,36 +108,30 @@ def judge_entries(context: JudgingContext, judging: Judging) -> Judgements:
             bulk.copy_rows(connection, table, None, rows)
         values = {"space": space_id, "name": context.space.name, "relations": list(SAME_MEANING)}
         sqlfile.load(__file__, "date_proposals").run(connection, values | {"sure": DEFAULT_MIN_CONFIDENCE})
-        update_space(connection, space_id, judging=judging.values())
+        update_space(connection, space_id, judging=judging.values(), min_confidence=DEFAULT_MIN_CONFIDENCE)
     for table in by_table:
         connection.execute(f"ANALYZE (SKIP_LOCKED) {table} (space_id, word)")
     store_concepts(context)
     return judgements
 
 
-def _defined_pairs(context: JudgingContext) -> tuple[Pairs, Sequence[Equivalent]]:
-    """Return the pairs of the space's words that the corpus itself equates, with what it says of each."""
-    equivalents = context.reader.equivalents if context.reader else []
-    terms, others = [one.term for one in equivalents], [one.other for one in equivalents]
-    pairs = Pairs(context.indices(terms), context.indices(others))
-    is_usual = [
-        one.relation != Relation.ABBREVIATION
-        or one.uses >= LEAST_SHARE_OF_ABBREVIATION * one.uses_in_any_case
-        for one in equivalents
-    ]
-    is_near = context.entries.lists(pairs) | context.entries.lists(pairs.swapped)
-    is_pair = (pairs.first >= 0) & (pairs.second >= 0) & (pairs.first != pairs.second)
-    kept = np.flatnonzero(is_pair & (np.array(is_usual, bool) | is_near))
-    return pairs[kept], [equivalents[index] for index in kept]
+def gather_evidence(context: JudgingContext) -> tuple[Pairs, Evidence]:
+    """Return each word's near pairs, and the evidence on those and all other candidates, each taken once."""
+    near, leads = near_pairs(context), broader_leads(context)
+    return near, Evidence(context, Pairs.joined([near, far_pairs(context, leads)]).distinct()[0], leads)
 
 
-def _best_first(evidence: Evidence, judgements: Judgements, listed: Pairs, inverse: Integers) -> Integers:
-    """Order the listed pairs by headword. In an entry, other names come first and family last."""
-    merit = np.log((judgements.probabilities @ MERITS).clip(min=1e-9))[inverse]
-    merit -= evidence.context.space.is_reordered * RARITY_WEIGHT * rarity(evidence.context.entries, listed)
-    is_other_name = np.isin(judgements.reasons, ["defined", "spelling"])[inverse]
-    is_family = (judgements.relations == Relation.FAMILY)[inverse]
-    return np.lexsort([-merit, is_family, ~is_other_name, listed.first])
+def _best_first(context: JudgingContext, listed: Pairs, judged: Judgements) -> Integers:
+    """Order the listed pairs by headword. In an entry, other names come first.
+
+    Terms that hold the headword, or that it holds, come last unless they mean the same: they are no news.
+    """
+    merit = np.log((judged.without_wordnet @ MERITS).clip(min=1e-9))
+    merit -= context.space.is_reordered * RARITY_WEIGHT * rarity(context.entries, listed)
+    is_other_name = np.isin(judged.reasons, ["defined", "spelling"])
+    own, others = (context.spellings.own_parts(one)[0] for one in (listed, listed.swapped))
+    is_nested = ((own == 0) != (others == 0)) & ~np.isin(judged.relations, SAME_MEANING)
+    return np.lexsort([-merit, is_nested, ~is_other_name, listed.first])
 
 
 def _rows(
@@ -159,25 +146,3 @@ def _rows(
     bounds = listed.first.searchsorted(np.arange(len(words) + 1))
     for word, (start, end) in zip(words, pairwise(bounds.tolist()), strict=True):
         yield context.space.id, word, *(own[start:end].tolist() for own in columns)
-
-
-def rarity(entries: Entries, pairs: Pairs) -> Matrix:
-    """Return the log of how many times rarer each second word is than the first, or than a common word."""
-    headword, neighbour = entries.frequencies[pairs.first], entries.frequencies[pairs.second]
-    ratios: Matrix = np.log(np.fmax(headword.clip(max=COMMON_USES) / neighbour.clip(min=1), 1))
-    return ratios
-
-
-def choose_candidates(entries: Entries, spellings: Spellings, is_whole: bool) -> Pairs:
-    """Pair each headword with its best neighbours, with any family among those, and with its variants."""
-    chosen = []
-    for start in range(0, len(entries.words), WORDS_AT_ONCE):
-        neighbours = entries.neighbours[start : start + WORDS_AT_ONCE]
-        pairs = Pairs(start + np.arange(neighbours.size) // neighbours.shape[1], neighbours.ravel())
-        merit = entries.scores[start : start + WORDS_AT_ONCE].ravel()
-        merit = merit - is_whole * RARITY_PENALTY * rarity(entries, pairs)
-        pairs = pairs[np.lexsort([-merit, pairs.first])]
-        counts = ~spellings.are_family(pairs).reshape(neighbours.shape)
-        is_early = (counts.cumsum(axis=1) - counts < JUDGED_NEIGHBOURS).ravel()
-        chosen.append(pairs[(is_early | spellings.are_variants(pairs)) & (pairs.second >= 0)])
-    return Pairs.joined(chosen)

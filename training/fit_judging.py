@@ -1,148 +1,263 @@
 """Fit the weights by which entries are judged, and write them to distil/relations/weights.toml.
 
-Run: PYTHONPATH=benchmarks python training/fit_judging.py STORE BENCHMARKS [TERM_LIST...]
-STORE is that of quality.py, and BENCHMARKS a folder for `query evaluate --data`. The labels are WordNet's,
-for pairs of words that no reported test uses: not the quality page's nouns, nor any word of the similarity
-and relation benchmarks or of the term lists.
+Run: PYTHONPATH=benchmarks python training/fit_judging.py STORE WIKI --spaces NAME... --thesauri NAME=SKOS...
+                                                          --reported FILE...
+STORE has default spaces of English corpora, and WIKI is the store of quality.py. WordNet labels the synonyms
+and opposites of every space, and each thesaurus labels its own space. No pair is fitted on that shares a line
+of a --reported file, nor a pair of the quality page's nouns with a word of their test half. Each thesaurus is
+first scored by a fit that leaves out its space.
 """
 
 import argparse
+import lzma
 import re
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from itertools import combinations
 from pathlib import Path
+from typing import NamedTuple
 
-import nouns
 import numpy as np
-import tomli_w
+import torch
+from scipy.special import softmax
 from setting import WORDNET
-from sklearn.linear_model import LogisticRegression
-from wordnet import ANTONYM, read_wordnet
 
 from wordstill import db, distil, query
-from wordstill.db.spaces import find_space, space_or_none
-from wordstill.distil.judging import choose_candidates
+from wordstill.db.relations import Relation
+from wordstill.db.spaces import Space, find_space, words_in
+from wordstill.distil.judging import MOST_PAIRS_BY_DEFAULT, gather_evidence
 from wordstill.distil.options import Judging
 from wordstill.distil.relations import classifier
-from wordstill.distil.relations.classifier import CLASSES, Features
+from wordstill.distil.relations.classifier import CLASSES, SWAPPED
 from wordstill.distil.relations.context import current_inputs, judging_context
-from wordstill.distil.relations.entailment import find_entailment_model
-from wordstill.distil.relations.evidence import Evidence
-from wordstill.distil.relations.judgements import is_undecided, rules_for, with_cheap_odds
+from wordstill.distil.relations.entailment import answers_on
+from wordstill.distil.relations.evidence import Evidence, entailment_features
+from wordstill.distil.relations.judgements import choose_pairs_to_ask
 from wordstill.distil.relations.usage import PATTERNS
 from wordstill.distil.steps.run import Run
-from wordstill.query.evaluation.wordnet import Relation
+from wordstill.ingest.thesauri.skos import read_skos
+from wordstill.query.evaluation.settings import Settings
+from wordstill.query.evaluation.skos import Reference
+from wordstill.query.evaluation.wordnet import read_synsets
 
-PARTS = ["noun", "verb", "adj"]
-FEWEST_USES = 10
-LIKELIEST_ASKED, OTHERS_ASKED = 10_000, 1_500
-# A pair takes the first of these that WordNet gives it, with that index into CLASSES.
-LABELS = {
-    Relation.SYNONYM: 0,
-    ANTONYM: 3,
-    Relation.HYPERNYM: 1,
-    Relation.HYPONYM: 2,
-    Relation.CO_HYPONYM: 3,
+SYNONYM, BROADER, NARROWER, CONTRAST, RELATED = np.eye(len(CLASSES), dtype=bool)
+# A label is the set of classes that its source allows. A thesaurus lists no opposites. WordNet's hierarchy is
+# a feature, so it cannot be a label too.
+UNKNOWN, NO_SYNONYM_OR_OPPOSITE = np.zeros(len(CLASSES), bool), BROADER | NARROWER | RELATED
+THESAURUS_WEIGHT = 10  # Of a pair, against one of WordNet's. There are far fewer.
+PENALTIES = [3, 60, 60, 3, 0]  # On each class's squared weights. Few pairs show the hierarchy.
+SHARE_OF_FAR_PAIRS = 0.1  # Of those with no relation. They are sampled, and weighed up.
+# Shares of the pairs lose the evidence that `fast`, other languages and imported vectors lack.
+VIEWS = {
+    (): 0.55,
+    ("asked",): 0.25,
+    ("is-a",): 0.1,
+    ("asked", "counts", "prompt", "frequency", "commoner", "stated", *(f": {one}" for one in PATTERNS)): 0.1,
 }
-# The pairs are repeated without the evidence that `fast` and imported spaces lack: (weight, prefixes).
-CHEAP_VIEWS = [
-    (1, ()),
-    (0.3, ("mentions", "lsa")),
-    (0.2, ("mentions", "lsa", "prompt", "counts", "frequency", *PATTERNS)),
-]
-ENTAILMENT_VIEWS = [(1, ()), (0.3, ("sentence",))]
 HEADER = """\
-# Written by training/fit_judging.py. Each feature has its mean, and then its weight in the log-odds of
-# synonym, broader, narrower and contrast against related.
+# Written by training/fit_judging.py. Each feature has the value at which it tells nothing, and then its weights
+# in the log-odds of synonym, broader, narrower and contrast against related. A feature of the first word stands
+# for its twin too, with broader and narrower exchanged.
 """
 
+Pair = tuple[str, str]
 
-def unreported_words(store: db.Store, benchmarks: Path, term_lists: Sequence[Path]) -> list[str]:
-    """WordNet's lower-case words that the corpus has, less all that a reported test uses."""
-    used = set(nouns.vocabulary(store, benchmarks))
-    data = [("similarity", benchmarks), ("similarity", benchmarks / "similarity/multisimlex/english.tsv")]
-    for task, path in [*data, ("relations", benchmarks), *(("terms", path) for path in term_lists)]:
-        used.update(word.lower() for word in query.benchmark_words(task, data=path))
-    synsets = (line.partition("|")[0] for part in PARTS for line in (WORDNET / f"data.{part}").open())
-    common = set(re.findall(r" ([a-z-]{3,}) [0-9a-f] ", "".join(synsets)))
-    frequent = "SELECT word FROM wordstill.words WHERE corpus = 'wiki' AND is_content AND frequency >= %s"
-    return sorted(
-        common.intersection(word for (word,) in store.connection.execute(frequent, [FEWEST_USES])) - used
+
+class Examples(NamedTuple):
+    """Labelled pairs of one space."""
+
+    features: dict[str, np.ndarray]
+    labels: np.ndarray
+    weights: np.ndarray
+
+
+class WordNet:
+    """Labels pairs of words as synonyms, opposites or neither, in any sense and part of speech."""
+
+    def __init__(self) -> None:
+        self._senses: dict[str, set[str]] = defaultdict(set)
+        links: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+        for part, letter in {"noun": "n", "verb": "v", "adj": "a", "adv": "r"}.items():
+            for offset, synset in read_synsets(WORDNET / f"data.{part}"):
+                for word in synset.words:
+                    self._senses[word].add(letter + offset)
+                for symbol, to, kind, _ in synset.pointers:
+                    links[symbol][letter + offset].add(kind.replace("s", "a") + to)
+        self._opposite, self._similar = links["!"], links["&"]
+        self._by_letters: dict[str, set[str]] = defaultdict(set)
+        for word, own in self._senses.items():
+            self._by_letters[re.sub("[ -]", "", word)] |= own
+
+    def label(self, first: str, second: str) -> np.ndarray:
+        one, other = (
+            self._senses.get(word) or self._by_letters.get(re.sub("[ -]", "", word)) for word in (first, second)
+        )
+        if not one or not other:
+            return UNKNOWN
+        if one & other:
+            return SYNONYM
+        return CONTRAST if self._opposes(one, other) or self._opposes(other, one) else NO_SYNONYM_OR_OPPOSITE
+
+    def _opposes(self, senses: set[str], others: set[str]) -> bool:
+        """An adjective is also opposed to those that are similar to its antonym: wet, arid."""
+        opposites = (opposite for sense in senses for opposite in self._opposite.get(sense, ()))
+        return any(one in others or others & self._similar.get(one, set()) for one in opposites)
+
+
+def wordnet_labels(evidence: Evidence, listed: Sequence[Pair], wordnet: WordNet) -> np.ndarray:
+    """Label the pairs that WordNet has, and phrases by the one word in which they differ.
+
+    No source lists what a text defines, a hyphen for a space, or another number. Those labels follow from what
+    the relations mean.
+    """
+    labels, words = np.array([wordnet.label(*pair) for pair in listed]), evidence.context.entries.words
+    places, differing = evidence.differing_words
+    for place, first, second in zip(places, differing.first, differing.second, strict=True):
+        if not labels[place].any():
+            labels[place] = wordnet.label(words[first], words[second])
+    is_respaced = [first.replace("-", " ") == second.replace("-", " ") for first, second in listed]
+    labels[evidence.features["number"]] = CONTRAST
+    labels[evidence.features["defined"] | is_respaced] = SYNONYM
+    return labels
+
+
+def thesaurus_labels(reference: Reference, listed: Sequence[Pair]) -> np.ndarray:
+    synonyms, broader = (
+        {word: reference.related(word, relation) for word in reference.concepts_of}
+        for relation in (Relation.SYNONYM, Relation.BROADER)
     )
 
+    def label(first: str, second: str) -> np.ndarray:
+        if first not in synonyms or second not in synonyms:
+            return UNKNOWN
+        if second in synonyms[first]:
+            return SYNONYM
+        return BROADER if second in broader[first] else NARROWER if first in broader[second] else RELATED | CONTRAST
 
-def wordnet_relations(evidence: Evidence) -> list[str | None]:
-    relations, words = read_wordnet(WORDNET, PARTS), evidence.context.entries.words
-    return [
-        next((one for one in LABELS if words[second] in relations[one].get(words[first], ())), None)
-        for first, second in zip(evidence.pairs.first, evidence.pairs.second, strict=True)
+    return np.array([label(*pair) for pair in listed])
+
+
+def examples_of(
+    store: db.Store, space: Space, wordnet: WordNet, skos: Path | None, is_reported: Callable[[Pair], bool]
+) -> Iterator[Examples]:
+    """Yield a space's pairs as WordNet labels them, and as its thesaurus does.
+
+    The entailment model is asked about those that the present weights would choose.
+    """
+    with judging_context(Run(store), space, current_inputs(space), Judging()) as context:
+        evidence, words = gather_evidence(context)[1], context.entries.words
+        pairs, features = evidence.pairs, dict(evidence.features)
+        listed = [(words[first], words[second]) for first, second in zip(pairs.first, pairs.second, strict=True)]
+        ranks = features["first: rank"] + features["second: rank"]
+        by_wordnet = wordnet_labels(evidence, listed, wordnet)
+        by_wordnet[(ranks > 9) & ~features["variant"]] = UNKNOWN  # WordNet itself may have made the candidate.
+        sources = {1: by_wordnet}
+        if skos:
+            sources[THESAURUS_WEIGHT] = thesaurus_labels(Reference(space, read_skos(skos, "en").concepts), listed)
+        is_free = ~np.array([*map(is_reported, listed)])
+        known = {name: own for name, own in features.items() if name in classifier.read_weights()}
+        odds = classifier.log_odds(known | {"bias": 1}, len(pairs))
+        asked = choose_pairs_to_ask(evidence, softmax(odds, axis=1), min(len(words), MOST_PAIRS_BY_DEFAULT))
+        asked = asked[is_free[asked] & np.any([*sources.values()], axis=(0, 2))[asked]]
+        for name, own in entailment_features(answers_on(context, pairs[asked])).items():
+            features[name] = np.zeros(len(pairs), np.float32)
+            features[name][asked] = own
+    for weight, labels in sources.items():
+        shares = np.where(labels[:, -1] & (ranks > 3.5) & (features["asked"] == 0), SHARE_OF_FAR_PAIRS, 1)
+        shares = shares if weight == 1 else np.sqrt(shares)
+        kept = is_free & labels.any(axis=1) & (np.random.default_rng(0).random(len(pairs)) < shares)
+        seen = {name: own[kept] for name, own in features.items() if weight > 1 or "is-a" not in name}
+        print(space.name, dict(zip(map(str, CLASSES), labels[is_free].sum(axis=0).tolist(), strict=True)))
+        yield Examples(seen, labels[kept], weight / shares[kept])
+
+
+def twin_of(name: str) -> str:
+    return re.sub("first|second", lambda side: "second" if side[0] == "first" else "first", name, count=1)
+
+
+def fit(examples: Sequence[Examples]) -> None:
+    """Maximise the probability of the classes that each label allows, and write the weights."""
+    names = sorted({name for one in examples for name in one.features})
+    twins = [names.index(twin_of(name)) for name in names]
+    values = np.vstack(
+        [
+            np.column_stack([one.features.get(name, np.zeros(len(one.labels))) for name in names])
+            for one in examples
+        ]
+    ).astype(np.float32)
+    usual = np.nanmean(values, axis=0) * np.isnan(values).any(axis=0)
+    usual = (usual + usual[twins]) / 2
+    values = np.nan_to_num(values - usual)
+    spreads = np.maximum((values.std(axis=0) + values.std(axis=0)[twins]) / 2, 0.3)
+    shown = np.array([[not any(part in name for part in hidden) for name in names] for hidden in VIEWS])
+    values *= shown[np.random.default_rng(0).choice(len(VIEWS), len(values), p=[*VIEWS.values()])] / spreads
+    centres = (values.mean(axis=0) + values.mean(axis=0)[twins]) / 2  # Only so that the search converges.
+    rows = torch.tensor(values - centres)
+    is_ruled_out = torch.tensor(~np.vstack([one.labels for one in examples]))
+    weights = torch.tensor(np.concatenate([one.weights for one in examples]), dtype=torch.float32)
+    is_free = torch.tensor(np.array([BROADER | NARROWER if "is-a" in name else ~RELATED for name in names]))
+    raw = torch.zeros(len(names), len(CLASSES), requires_grad=True)
+    bias = torch.tensor(-4.0 * ~RELATED, dtype=torch.float32, requires_grad=True)
+    optimiser = torch.optim.LBFGS([raw, bias], max_iter=150, line_search_fn="strong_wolfe")
+
+    def symmetric() -> tuple[torch.Tensor, torch.Tensor]:
+        return (raw + raw[twins][:, SWAPPED]) / 2 * is_free, (bias + bias[SWAPPED]) / 2
+
+    def loss() -> torch.Tensor:
+        optimiser.zero_grad()
+        slopes, intercepts = symmetric()
+        odds = rows @ slopes + intercepts
+        surprise = odds.logsumexp(1) - odds.masked_fill(is_ruled_out, -1e4).logsumexp(1)
+        total = (surprise @ weights + (slopes.square() * torch.tensor(PENALTIES)).sum()) / len(rows)
+        total.backward()
+        return total
+
+    optimiser.step(loss)
+    slopes, intercepts = (one.detach().numpy() for one in symmetric())
+    fitted = {"bias": [0, *(intercepts - intercepts[-1] - centres @ slopes)[:-1]]}
+    fitted |= {name: [usual[at], *slopes[at, :-1] / spreads[at]] for at, name in enumerate(names)}
+    lines = [
+        f'"{name}" = {[round(float(number), 3) + 0 for number in own]}\n'
+        for name, own in fitted.items()
+        if not name.startswith("second")
     ]
-
-
-def fit(
-    features: Features, labels: np.ndarray, views: Sequence[tuple[float, tuple[str, ...]]]
-) -> dict[str, list[float]]:
-    names, values = list(features), np.column_stack(list(features.values())).astype(np.float32)
-    means, spreads = np.nanmean(values, axis=0), np.nanstd(values, axis=0) + 1e-6
-    scaled = np.nan_to_num((values - means) / spreads)
-    rows = np.vstack([scaled * [not name.startswith(hidden) for name in names] for _, hidden in views])
-    weights = np.repeat([weight for weight, _ in views], len(labels))
-    model = LogisticRegression(C=0.05, max_iter=1000).fit(rows, np.tile(labels, len(views)), weights)
-    slopes = (model.coef_[:-1] - model.coef_[-1]) / spreads
-    fitted = {"bias": model.intercept_[:-1] - model.intercept_[-1]}
-    fitted |= {name: [means[place], *slopes[:, place]] for place, name in enumerate(names)}
-    return {name: [round(float(number), 3) for number in own] for name, own in fitted.items()}
-
-
-def write(stages: Mapping[str, Mapping[str, list[float]]]) -> None:
-    one_line_each = (
-        re.sub(r",\n\]", "]", tomli_w.dumps(stages)).replace("[\n    ", "[").replace("\n    ", " ")
-    )
-    classifier.WEIGHTS.write_text(HEADER + "\n" + one_line_each)
+    classifier.WEIGHTS.write_text(HEADER + "".join(lines))
     classifier.read_weights.cache_clear()
+
+
+def reported_pairs(files: Sequence[Path]) -> set[frozenset[str]]:
+    texts = (lzma.decompress(one.read_bytes()) if one.suffix == ".xz" else one.read_bytes() for one in files)
+    lines = (re.split("[\t,]", line) for text in texts for line in text.decode().lower().splitlines())
+    return {frozenset(pair) for fields in lines for pair in combinations(fields, 2)}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("store", type=Path)
-    parser.add_argument("benchmarks", type=Path)
-    parser.add_argument("term_lists", type=Path, nargs="*")
+    parser.add_argument("wiki", type=Path)
+    parser.add_argument("--spaces", nargs="*", default=[])
+    parser.add_argument("--thesauri", nargs="+", required=True)
+    parser.add_argument("--reported", type=Path, nargs="*", default=[])
     given = parser.parse_args()
-    with db.open_store(given.store) as store:
-        words = unreported_words(store, given.benchmarks, given.term_lists)
-        if not space_or_none(store.connection, "train"):
-            distil.run(store, distil.Recipe(corpus="wiki", words=words), name="train")
-        space = find_space(store.connection, "train")
-        with judging_context(Run(store), space, current_inputs(space), Judging()) as context:
-            pairs, _ = choose_candidates(context.entries, context.spellings, is_whole=False).distinct()
-            is_free = np.isin(context.entries.words, words)  # A listed plural may have led to another word.
-            pairs = pairs[
-                is_free[pairs.first]
-                & is_free[pairs.second]
-                & is_undecided(rules_for(Evidence(context, pairs)))
-            ]
-            evidence = Evidence(context, pairs)
-            relations, cheap = wordnet_relations(evidence), evidence.cheap_features()
-            labels = np.array([LABELS[one] if one else len(CLASSES) - 1 for one in relations])
-            stages = {"cheap": fit(cheap, labels, CHEAP_VIEWS)}
-            write(stages)
-            probabilities = classifier.predict(cheap, "cheap")
-            # Opposites are too few to be left to chance.
-            opposites = [place for place, one in enumerate(relations) if one == ANTONYM]
-            others = np.random.default_rng(0).choice(len(pairs), OTHERS_ASKED)
-            asked = np.unique([*np.argsort(-probabilities[:, 0])[:LIKELIEST_ASKED], *others, *opposites])
-            answers, _ = evidence.entailment_features(find_entailment_model(), asked)
-            write(
-                stages
-                | {
-                    "entailment": fit(
-                        with_cheap_odds(answers, probabilities[asked]), labels[asked], ENTAILMENT_VIEWS
-                    )
-                }
-            )
-    print(
-        f"Fitted on {len(pairs):,} pairs of {is_free.sum():,} words, {len(asked):,} of them with entailment."
-    )
-    print(dict(zip(map(str, CLASSES), np.bincount(labels).tolist(), strict=True)))
+    thesauri = {name: Path(file) for name, _, file in (one.partition("=") for one in given.thesauri)}
+    wordnet, reported, tuning = WordNet(), reported_pairs(given.reported), Settings(half="tune")
+    with db.open_store(given.wiki) as wiki, db.open_store(given.store) as store:
+        nouns = set(words_in(wiki.connection, "default"))
+
+        def is_reported(pair: Pair) -> bool:
+            return frozenset(pair) in reported or (nouns.issuperset(pair) and not all(map(tuning.keeps, pair)))
+
+        stores = {"default": wiki} | dict.fromkeys([*given.spaces, *thesauri], store)
+        examples = {
+            name: [*examples_of(own, find_space(own.connection, name), wordnet, thesauri.get(name), is_reported)]
+            for name, own in stores.items()
+        }
+        for left_out, skos in thesauri.items():
+            fit([one for name, own in examples.items() if name != left_out for one in own])
+            distil.judge(store, left_out)
+            for row in query.evaluate(store, "skos", [left_out], data=skos):
+                print(f"{left_out}, {row['group']}: {row['metric']} {row['value']:.1f} of {row['items']:,}")
+        fit([one for own in examples.values() for one in own])
 
 
 if __name__ == "__main__":

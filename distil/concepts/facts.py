@@ -21,7 +21,7 @@ def store_concepts(context: JudgingContext) -> None:
     if space.recipe.source == SEARCH_INDEX:
         return
     if reader := context.reader:
-        scores, defining = score_terms(reader, words), find_definitions(reader, forms := context.forms())
+        scores, defining = score_terms(reader, words), find_definitions(reader, forms := context.forms)
         cased, examples, withheld = read_mentions(
             reader, forms, context.private, [id_ for _, id_ in defining]
         )

@@ -13,15 +13,19 @@ from wordstill.db.connection import column, rows
 from wordstill.db.corpora import CURRENT_RULES, steady_corpus
 from wordstill.db.drafts import Draft
 from wordstill.db.lineage import ENCODE
+from wordstill.db.relations import Relation
 from wordstill.db.spaces import Space, current_thesaurus, private_spellings, space_or_none, spellings_in
 from wordstill.db.vectors import Matrix, unit, vectors_of
 from wordstill.distil.methods.linear import mean_of
 from wordstill.distil.options import Judging
-from wordstill.distil.relations.pairs import Entries, Pairs, read_entries
+from wordstill.distil.relations.pairs import Entries, Links, Pairs, read_entries
 from wordstill.distil.relations.spelling import Spellings
+from wordstill.distil.relations.usage import Usage
 from wordstill.distil.steps.run import Run
 from wordstill.distil.vocabulary.words import CorpusReader
 from wordstill.ingest.text.tokens import Tokeniser, tokeniser
+
+LEAST_USUAL_SHARE = 0.25  # Of a word's uses, for an abbreviation. With less, it must be near its long form.
 
 _FACTS = """
     SELECT corpus.name AS corpus, space.language, space.rules
@@ -53,11 +57,11 @@ class JudgingContext:
     @cached_property
     def spellings(self) -> Spellings:
         """The words, ready to be compared by their spelling."""
-        return Spellings(self.run.connection, self.entries.words, self.tokeniser)
+        return Spellings(self.run.connection, self.forms, self.tokeniser)
 
     @cached_property
     def inputs_by_kind(self) -> dict[str, Space]:
-        """The first input of each kind of evidence: prompt, mentions, counts or lsa."""
+        """The first input of each kind of evidence: prompt, counts or lsa."""
         return {kind: one for one in reversed(self.inputs) if (kind := _kind_of(one))}
 
     def input_vectors(self, kind: str, dimensions: int | None = None) -> Matrix:
@@ -79,13 +83,42 @@ class JudgingContext:
         """The words and forms that only one document of many has."""
         return private_spellings(self.run.connection, self.space.id)
 
+    @cached_property
     def forms(self) -> list[list[str]]:
-        """Return the spellings of each word, with the headword first."""
+        """The spellings of each word, with the headword first."""
         forms = {word: [word] for word in self.entries.words}
         aliases = "SELECT word, alias FROM wordstill.space_alias WHERE space_id = %s AND is_listed ORDER BY 2"
         for word, alias in self.run.connection.execute(aliases, [self.space.id]):
             forms[word].append(alias)
         return list(forms.values())
+
+    @cached_property
+    def usage(self) -> Usage | None:
+        """The patterns that join the words, if there is a corpus."""
+        return Usage(self.reader, self.forms) if self.reader else None
+
+    @cached_property
+    def definitions(self) -> dict[Relation, Links]:
+        """Links, both ways, between the words that the corpus itself equates. Each has its sentence's id."""
+        found: dict[Relation, Links] = {}
+        for relation in (Relation.ABBREVIATION, Relation.SYNONYM):
+            own = [one for one in (self.reader.equivalents if self.reader else []) if one.relation == relation]
+            pairs = Pairs(self.indices([one.term for one in own]), self.indices([one.other for one in own]))
+            is_usual = np.array([one.uses >= LEAST_USUAL_SHARE * one.uses_in_any_case for one in own], bool)
+            is_kept = is_usual | self.entries.lists(pairs) | self.entries.lists(pairs.swapped)
+            is_kept |= relation == Relation.SYNONYM
+            kept = np.flatnonzero(is_kept & (pairs.first >= 0) & (pairs.second >= 0))
+            kept = kept[np.unique(pairs[kept].keys, return_index=True)[1]]
+            ids = np.array([own[index].sentence_id for index in kept], np.int64)
+            links = pairs[kept].as_links(ids, len(self.entries.words))
+            found[relation] = links.maximum(links.T)
+        return found
+
+    @cached_property
+    def defined(self) -> Links:
+        """All the `definitions`, with the value 1."""
+        abbreviations, synonyms = self.definitions.values()
+        return (abbreviations + synonyms).sign().astype(np.float32)
 
     def indices(self, words: Sequence[str]) -> Integers:
         """Return the index of each word's headword, or -1."""
@@ -112,8 +145,8 @@ def current_inputs(space: Space) -> list[Space]:
 
 
 def _kind_of(space: Space) -> str | None:
-    if space.recipe.kind == ENCODE:
-        return "prompt" if "{}" in space.recipe.settings["encoding"] else "mentions"
+    if space.recipe.kind == ENCODE and "{}" in space.recipe.settings["encoding"]:
+        return "prompt"
     return space.recipe.method if space.recipe.method in ("counts", "lsa") else None
 
 

@@ -1,21 +1,24 @@
-"""Gather the evidence on pairs of a space's words, as named features."""
+"""Gather the evidence on pairs of a space's words, as named features.
 
-from collections.abc import Iterator
+A name that starts with "first" describes the first word, or what it is to the second. Each such feature has a
+twin for the second word. NaN stands for no evidence.
+"""
+
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from rapidfuzz import process
+from rapidfuzz.distance import Prefix
 
 from wordstill.db.bulk import Integers
 from wordstill.db.vectors import Matrix
-from wordstill.distil.encoder.files import ModelFiles
 from wordstill.distil.relations.classifier import Features
 from wordstill.distil.relations.context import JudgingContext
-from wordstill.distil.relations.entailment import Question, answers_to, swapped
-from wordstill.distil.relations.pairs import Pairs, products
-from wordstill.distil.relations.usage import PATTERNS, Usage
+from wordstill.distil.relations.pairs import Links, Pairs, products
 
 TYPICAL_NEIGHBOURS = 10
+SHORTEST_ROOT, LEAST_SHARE_OF_ROOT = 4, 0.7  # Its letters, and their share of the shorter word's.
 
 
 @dataclass
@@ -24,6 +27,7 @@ class Evidence:
 
     context: JudgingContext
     pairs: Pairs
+    leads: dict[str, Links]  # See `broader_leads`.
 
     @cached_property
     def cosines(self) -> Matrix:
@@ -35,111 +39,125 @@ class Evidence:
         return cosines
 
     @cached_property
+    def features(self) -> Features:
+        """All the features that need no entailment model."""
+        features = self._spelling() | self._links()
+        has_head = features["first: head"] + features["second: head"] > 0
+        # A head and a long form may lie far away and still be right, so their nearness has weights of its own.
+        is_told, rank = has_head | features["defined"], np.log(self._ranks).mean(axis=0, dtype=np.float32)
+        for name in ("first: head", "second: head", "defined"):
+            features[f"{name}, by rank"] = features[name] * rank
+        for name, own in (self._nearness() | self._parts()).items():
+            features[name] = np.where(is_told, np.nan, own).astype(np.float32)
+        return features
+
+    @cached_property
     def _ranks(self) -> tuple[Integers, Integers]:
         return self.context.entries.ranks(self.pairs), self.context.entries.ranks(self.pairs.swapped)
 
-    @cached_property
-    def usage(self) -> Usage | None:
-        """The pairs' patterns and the words' sentences, if there is a corpus."""
-        context = self.context
-        return Usage(context.reader, context.forms(), self.pairs) if context.reader else None
+    @property
+    def _sides(self) -> dict[str, Pairs]:
+        return {"first": self.pairs, "second": self.pairs.swapped}
 
-    def cheap_features(self) -> Features:
-        """Return all the features that need no model."""
-        return self._nearness() | dict(self._input_cosines()) | self._patterns()
+    def _links(self) -> Features:
+        """Return what the text, the heads and WordNet say."""
+        features: Features = {"defined": self.pairs.values_in(self.context.defined) > 0}
+        for side, pairs in self._sides.items():
+            features |= {f"{side}: {name}": pairs.values_in(links) for name, links in self.leads.items()}
+            for pattern, links in self.context.usage.counts.items() if self.context.usage else ():
+                counts = pairs.values_in(links)
+                features[f"{side}: {pattern}"] = counts / (counts + 1)
+        return features
 
     def _nearness(self) -> Features:
-        entries, pairs, ranks, features = self.context.entries, self.pairs, self._ranks, {}
-        is_by_cosine = 1 if self.context.has_vectors else np.nan  # A fused thesaurus has scores of its own.
-        distances = np.log((1 - entries.scores[:, :TYPICAL_NEIGHBOURS]).clip(min=0.01)) * is_by_cosine
-        distance = np.log((1 - self.cosines).clip(min=0.01))
-        typical = distances.mean(1)
-        for side, words, rank in (("first", pairs.first, ranks[0]), ("second", pairs.second, ranks[1])):
-            features[f"{side}: rank"] = np.where(
-                np.isnan(self.cosines) & self.context.has_vectors, np.nan, np.log(rank)
-            )
-            features[f"{side}: distance over typical"] = distance - typical[words]
-            features[f"{side}: distance over least"] = distance - distances[words, 0]
-        # Bounded, since a field's commonest words lie far outside what the weights were fitted on.
-        first, second = (np.log1p(entries.frequencies[words]) for words in (pairs.first, pairs.second))
-        features["frequency"], features["frequency gap"] = (
-            first.clip(max=6),
-            np.abs(second - first).clip(max=4),
+        """Return how near the words are, against what is typical for each, and how common they are."""
+        context, entries, features = self.context, self.context.entries, {}
+        is_by_cosine = 1 if context.has_vectors else np.nan  # A fused thesaurus has scores of its own.
+        typical = np.log((1 - entries.scores[:, :TYPICAL_NEIGHBOURS]).clip(min=0.01)).mean(1) * is_by_cosine
+        distance, uses = np.log((1 - self.cosines).clip(min=0.01)), np.log1p(entries.frequencies)
+        for (side, pairs), rank in zip(self._sides.items(), self._ranks, strict=True):
+            features[f"{side}: rank"] = np.where(np.isnan(distance) & context.has_vectors, np.nan, np.log(rank))
+            features[f"{side}: distance over typical"] = distance - typical[pairs.first]
+            # Bounded, since a field's commonest words lie far outside what the weights were fitted on.
+            features[f"{side}: frequency"] = uses[pairs.first].clip(max=7)
+            features[f"{side}: commoner"] = (uses[pairs.first] - uses[pairs.second]).clip(0, 5)
+        if "counts" in context.inputs_by_kind:
+            vectors, near = context.input_vectors("counts"), entries.nearest(TYPICAL_NEIGHBOURS)
+            sums = np.bincount(near.first, np.nan_to_num(products(vectors, near)), len(entries.words))
+            cosines = features["counts: cosine"] = products(vectors, self.pairs)
+            for side, pairs in self._sides.items():
+                features[f"{side}: counts over typical"] = cosines - sums[pairs.first] / TYPICAL_NEIGHBOURS
+        return features
+
+    def _spelling(self) -> Features:
+        """Return the signs of one term in two spellings, and of a contrast."""
+        spellings, pairs = self.context.spellings, self.pairs
+        initials, words = spellings.initials, spellings.words
+        features: Features = {
+            "variant": spellings.are_variants(pairs),
+            "number": spellings.differ_in_number(pairs),
+            "initials": (initials[pairs.first] == words[pairs.second])
+            | (initials[pairs.second] == words[pairs.first]),
+        }
+        places, differing = self.differing_words
+        for name, links in spellings.negations.items():
+            features[name] = pairs.values_in(links)
+            features[name][places] = differing.values_in(links)
+        return features
+
+    @cached_property
+    def differing_words(self) -> tuple[Integers, Pairs]:
+        """The indices of the pairs of phrases that are one word apart, and those two words."""
+        spellings = self.context.spellings
+        (own, first), (others, second) = map(spellings.own_parts, self._sides.values())
+        is_phrase = spellings.part_counts[self.pairs.first] > 1
+        places = np.flatnonzero(is_phrase & (own == 1) & (others == 1) & (first >= 0) & (second >= 0))
+        return places, Pairs(first, second)[places]
+
+    def _parts(self) -> Features:
+        """Return which parts the two terms share, and how near the parts are in which they differ."""
+        context, spellings, pairs = self.context, self.context.spellings, self.pairs
+        own, others = (spellings.own_parts(one)[0] for one in self._sides.values())
+        sizes, heads = spellings.part_counts, self.leads["head"]
+        shared, is_other = sizes[pairs.first] - own, ~spellings.are_variants(pairs)
+        words = spellings.words[pairs.first], spellings.words[pairs.second]
+        lengths = np.array([len(word) for word in spellings.words])
+        shorter = np.minimum(lengths[pairs.first], lengths[pairs.second])
+        has_root = process.cpdist(*words, scorer=Prefix.similarity) >= np.fmax(
+            SHORTEST_ROOT, LEAST_SHARE_OF_ROOT * shorter
         )
+        features: Features = {
+            "same stem": is_other & (own + others == 0) & (shared == 1),
+            "same stems": is_other & (own + others == 0) & (shared > 1),
+            "same root": is_other & has_root & (sizes[pairs.first] + sizes[pairs.second] == 2),
+            "same head": np.diff(heads[pairs.first].multiply(heads[pairs.second]).indptr) > 0,
+            "shared parts": shared.clip(max=2),
+            "both phrases": is_other & (sizes[pairs.first] > 1) & (sizes[pairs.second] > 1),
+            "one word apart": (own == 1) & (others == 1) & (shared > 0),
+        }
+        for (side, some), mine, theirs in zip(self._sides.items(), (own, others), (others, own), strict=True):
+            features[f"{side}: holds the other"] = (mine > 0) & (theirs == 0)
+            features[f"{side}: own parts"] = mine.clip(max=3)
+            features[f"{side}: is code"] = is_other & spellings.is_code[some.first]
+        places, differing = self.differing_words
+        nearness = {"rank": np.log(context.entries.ranks(differing) * context.entries.ranks(differing.swapped))}
+        for kind in {"prompt", "counts"} & context.inputs_by_kind.keys():
+            nearness[kind] = products(context.input_vectors(kind), differing)
+        for name, values in nearness.items():
+            features[f"differing words: {name}"] = np.full(len(pairs), np.nan, np.float32)
+            features[f"differing words: {name}"][places] = values
         return features
 
-    def _input_cosines(self) -> Iterator[tuple[str, Matrix]]:
-        """Yield the cosines in each kind of input, and the typical cosine of each word of the pairs."""
-        entries, pairs = self.context.entries, self.pairs
-        nearest = entries.neighbours[:, :TYPICAL_NEIGHBOURS]
-        near = Pairs(np.nonzero(nearest >= 0)[0], nearest[nearest >= 0])
-        for kind in self.context.inputs_by_kind:
-            vectors = self.context.input_vectors(kind)
-            typical = np.full(nearest.shape, np.nan, np.float32)
-            typical[nearest >= 0] = products(vectors, near)
-            cosines = products(vectors, pairs)
-            means = np.nansum(typical, 1) / np.isfinite(typical).sum(1).clip(min=1)
-            yield f"{kind}: cosine", cosines
-            yield f"{kind}: over first's typical", cosines - means[pairs.first]
-            yield f"{kind}: over second's typical", cosines - means[pairs.second]
 
-    def _patterns(self) -> Features:
-        if not self.usage:
-            return {}
-        frequencies = np.nan_to_num(self.context.entries.frequencies)
-        rarer = np.minimum(frequencies[self.pairs.first], frequencies[self.pairs.second])
-        features: Features = {}
-        for number, pattern in enumerate(PATTERNS):
-            forward, backward = self.usage.counts[:, number].T.astype(np.float32)
-            features[f"{pattern}: seen"] = (forward + backward) / (forward + backward + 2)
-            features[f"{pattern}: share"] = np.sqrt((forward + backward) / (rarer + 20)).clip(max=1)
-            features[f"{pattern}: direction"] = (forward - backward) / (forward + backward + 2)
-        return features
-
-    def entailment_features(self, model: ModelFiles, chosen: Integers) -> tuple[Features, Integers]:
-        """Ask about the chosen pairs both ways: as bare words, and swapped in a sentence.
-
-        Return the features of those pairs, and the id of each one's sentence, or 0.
-        """
-        pairs, words = self.pairs[chosen], self.context.entries.words
-        bare = [
-            Question(words[first], words[second])
-            for first, second in zip(pairs.first, pairs.second, strict=True)
-        ]
-        sentence_ids, in_sentences = self._in_sentences(pairs)
-        questions = [asked for one in bare + in_sentences for asked in (one, one.reversed)]
-        answers = answers_to(self.context.run, model, questions).reshape(-1, 2, 3)
-        of_sentences = np.full((len(pairs), 2, 3), np.nan, np.float32)
-        of_sentences[sentence_ids > 0] = answers[len(pairs) :]
-        features = _of_answers("bare", answers[: len(pairs)]) | _of_answers("sentence", of_sentences)
-        return features, sentence_ids
-
-    def _in_sentences(self, pairs: Pairs) -> tuple[Integers, list[Question]]:
-        """Ask in a sentence of each pair's rarer word, which is likelier to have the shared sense."""
-        if not self.usage:
-            return np.zeros(len(pairs), np.int64), []
-        examples = self.usage.examples[pairs.first]
-        listed = "SELECT id, text, hash FROM wordstill.sentence WHERE id = ANY (%b::bigint[])"
-        found = self.context.run.connection.execute(listed, [np.unique(examples[:, 0]).tolist()])
-        sentences = {id_: (text, self.context.tokeniser.spans(text), hash_) for id_, text, hash_ in found}
-        questions = []
-        for (sentence_id, first, end), other in zip(examples.tolist(), pairs.second, strict=True):
-            if sentence_id:
-                text, spans, hash_ = sentences[sentence_id]
-                questions.append(
-                    Question(*swapped(text, spans, first, end, self.context.entries.words[other]), hash_)
-                )
-        return examples[:, 0], questions
-
-
-def _of_answers(source: str, answers: Matrix) -> Features:
-    """Turn answers, by pair, direction and label, into the log-odds of entailment and of contradiction."""
-    features: Features = {}
-    for label, place in (("entails", 0), ("denies", 2)):
-        odds = answers[..., place] - answers[..., 1]
-        features |= {f"{source}: first {label}": odds[:, 0], f"{source}: second {label}": odds[:, 1]}
-        features[f"{source}: each {label}"] = odds.min(axis=1)
-    probabilities = np.exp(answers)
-    features[f"{source}: chance of mutual entailment"] = probabilities[..., 0].min(axis=1)
-    features[f"{source}: chance of contradiction"] = probabilities[..., 2].max(axis=1)
+def entailment_features(answers: Matrix) -> Features:
+    """Turn the log-probabilities of answers, by pair, direction and label, into features."""
+    entails, denies = answers[..., 0] - answers[..., 1], answers[..., 2] - answers[..., 1]
+    features: Features = {
+        "asked": np.ones(len(answers), np.float32),
+        "asked: each entails": entails.min(axis=1),
+        "asked: chance that each entails": np.exp(answers[..., 0].min(axis=1)),
+        "asked: chance that each denies": np.exp(answers[..., 2].min(axis=1)),
+    }
+    for place, side in enumerate(["first", "second"]):
+        features |= {f"{side}: asked, entails": entails[:, place], f"{side}: asked, denies": denies[:, place]}
     return features

@@ -1,11 +1,12 @@
 """Hold pairs of words as arrays, and read a thesaurus's entries in that form."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
 
 from wordstill.db.bulk import Integers
 from wordstill.db.connection import Connection, snapshot
@@ -15,6 +16,7 @@ DEEPEST_READ = 100
 PAIRS_AT_ONCE = 2_000
 
 Flags = NDArray[np.bool_]
+Links = sparse.csr_array  # A value for some pairs, with a row for each first word.
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,19 @@ class Pairs:
     def joined(parts: Sequence["Pairs"]) -> "Pairs":
         """Return the pairs of all the parts."""
         return Pairs(*np.hstack([np.empty((2, 0), np.int64), *([one.first, one.second] for one in parts)]))
+
+    @staticmethod
+    def of(links: Links) -> "Pairs":
+        """Return the pairs that have a value."""
+        return Pairs(*np.array(links.nonzero(), np.int64))
+
+    def values_in(self, links: Links) -> Matrix:
+        """Return each pair's value, or 0."""
+        return links[self.first, self.second] if len(self) else np.zeros(0, links.dtype)
+
+    def as_links(self, values: ArrayLike, words: int) -> Links:
+        """Give each pair a value. Those of a repeated pair add up."""
+        return Links((np.broadcast_to(values, len(self)), (self.first, self.second)), shape=(words, words))
 
     @property
     def swapped(self) -> "Pairs":
@@ -65,6 +80,13 @@ class Pairs:
         return keys[order], order
 
 
+def links_from(values: Sequence[Mapping[int, float]]) -> Links:
+    """Link each word to the words that its mapping has. The index -1 and the word itself are left out."""
+    rows = [(word, *link) for word, own in enumerate(values) for link in own.items() if -1 < link[0] != word]
+    first, second, strengths = np.array(rows, np.float32).reshape(-1, 3).T
+    return Pairs(first.astype(np.int64), second.astype(np.int64)).as_links(strengths, len(values))
+
+
 def products(vectors: Matrix, pairs: Pairs) -> Matrix:
     """Return the dot product of each pair's vectors."""
     found = np.empty(len(pairs), np.float32)
@@ -91,6 +113,11 @@ class Entries:
             is_there = self.neighbours[some.first] == some.second[:, None]
             ranks[start : start + len(some)] = np.where(is_there.any(1), is_there.argmax(1), DEEPEST_READ) + 1
         return ranks
+
+    def nearest(self, k: int) -> Pairs:
+        """Pair each word with its first `k` neighbours."""
+        words, ranks = np.nonzero(self.neighbours[:, :k] >= 0)
+        return Pairs(words, self.neighbours[words, ranks])
 
     def lists(self, pairs: Pairs) -> Flags:
         """Tell which second words are in the entry of the first."""

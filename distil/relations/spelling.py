@@ -1,27 +1,26 @@
-"""Compare words by their spelling: variants, families, and signs of a contrast."""
+"""Compare words by their spelling: variants, shared parts, and signs of a contrast."""
 
 import re
-from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
-import regex
+from numpy.typing import NDArray
 
 from wordstill.db.bulk import Integers
 from wordstill.db.connection import Connection
-from wordstill.distil.relations.pairs import Flags, Pairs
+from wordstill.distil.relations.heads import Heads
+from wordstill.distil.relations.pairs import PAIRS_AT_ONCE, Flags, Links, Pairs, links_from
+from wordstill.ingest.text.content import function_words
 from wordstill.ingest.text.stems import find_stems
 from wordstill.ingest.text.tokens import Tokeniser
 
-LONGEST_PHRASE = 6  # In parts. Longer ones are compared only as a whole.
+MOST_PARTS = 8  # Of a term. Any further ones are not compared.
 
-_PART = regex.compile(r"[\p{Han}]|[^\p{Han}\s_./‐-]+")
 _SEPARATORS = re.compile(r"(?<=\D)[\s_./'’‐-]+(?=.)|(?<=\d)[\s_./'’‐-]+(?=\D)")
-# British spellings, and the American ones that they are compared as.
-_ENGLISH = [
-    (re.compile(british), american)
-    for british, american in [
+# By language: spellings, and the ones that they are compared as.
+_RESPELLINGS = {
+    "en": [
         (r"(?<=\w{3})our", "or"),
         (r"(?<=\w{3}[iy])s(?=e|ing|ation|able)", "z"),
         (r"(?<=\w{2}[bt])re(?=s?\b)", "er"),
@@ -31,97 +30,115 @@ _ENGLISH = [
         (r"(?<=\w{3}en)ce\b", "se"),
         (r"(?<=sul)ph", "f"),
         (r"(?<=dg)e(?=ment)", ""),
-    ]
-]
+    ],
+    "de": [("ß", "ss"), ("(?<=gra|oto)ph|ph(?=on|oto)", "f")],
+}
 # Set apart, a prefix such as "in" is a word of its own, and negates nothing: in-memory.
-_NEGATING_PREFIXES = (
-    *(prefix + gap for prefix in ("non", "anti") for gap in ("", "-", " ")),
-    *(prefix + gap for prefix in ("counter", "dis", "mis", "un", "de") for gap in ("", "-")),
-    *("des", "in", "im", "il", "ir", "ab", "an", "a"),
-)
+NEGATING_PREFIXES = {
+    "negation": [prefix + gap for prefix in ("non", "anti", "un", "nicht") for gap in ("", "-", " ")],
+    "weak negation": ["in", "im", "il", "ir", "dis", "de", "de-", "des", "mis", "counter", "ab", "an", "a"],
+}
 # Two words that differ only in these are opposites: enable and disable, input and output.
 _OPPOSED_PREFIXES = (
     *(("en", "dis"), ("en", "de"), ("in", "de"), ("in", "ex"), ("im", "ex"), ("in", "out"), ("up", "down")),
     *(("over", "under"), ("pre", "post"), ("hyper", "hypo"), ("inter", "intra"), ("micro", "macro")),
+    *(("ein", "aus"), ("auf", "ab"), ("zu", "ab"), ("vor", "nach"), ("ober", "unter"), ("über", "unter")),
 )
 
 
 class Spellings:
     """Compares the words of a list, which pairs refer to by index."""
 
-    def __init__(self, connection: Connection, words: Sequence[str], tokeniser: Tokeniser) -> None:
+    def __init__(self, connection: Connection, forms: Sequence[Sequence[str]], tokeniser: Tokeniser) -> None:
+        """Take the spellings of each word, with its own first."""
         self._connection, self._language = connection, tokeniser.language
-        self._words = np.array([tokeniser.fold(word) for word in words], dtype=object)
+        self.words = np.array([tokeniser.fold(own[0]) for own in forms], dtype=object)
+        self.heads = Heads(forms, tokeniser)
 
     def are_variants(self, pairs: Pairs) -> Flags:
-        """Tell which pairs differ only in case, hyphens, spaces, or British and American spelling."""
+        """Tell which pairs differ only in case, hyphens, spaces, or a spelling such as British for American."""
         return _are_equal(self._plain, pairs)
-
-    def are_family(self, pairs: Pairs) -> Flags:
-        """Tell which pairs have the same stems, or the stems of one within the other's."""
-        return self._families.indices_of(pairs) >= 0
-
-    def have_same_stems(self, pairs: Pairs) -> Flags:
-        """Tell which pairs have the same stems, in the same order."""
-        return _are_equal(_numbered(self._stems), pairs)
-
-    def are_negations(self, pairs: Pairs) -> Flags:
-        """Tell which pairs are a word and that word with a negating prefix, or have opposite prefixes."""
-        return self._negations.indices_of(pairs) >= 0
 
     def differ_in_number(self, pairs: Pairs) -> Flags:
         """Tell which pairs differ only in their digits, as IPv4 and IPv6 do."""
-        return _are_equal(_numbered(re.sub(r"\d+", "0", word) for word in self._words), pairs)
+        return _are_equal(_numbered(re.sub(r"\d+", "0", word) for word in self.words), pairs)
+
+    @cached_property
+    def negations(self) -> dict[str, Links]:
+        """Links, both ways, between a word and that word with a negating prefix, or with the opposite one."""
+        swaps = {name: [(prefix, "") for prefix in own] for name, own in NEGATING_PREFIXES.items()}
+        found = {}
+        for name, own in (swaps | {"opposed prefixes": list(_OPPOSED_PREFIXES)}).items():
+            links = links_from(
+                [
+                    {
+                        self.heads.index_of(other + word.removeprefix(one)): 1
+                        for one, other in own
+                        if word.startswith(one) and len(word) > len(one) + 2
+                    }
+                    for word in self.words
+                ]
+            )
+            found[name] = links.maximum(links.T)
+        return found
+
+    def are_family(self, pairs: Pairs) -> Flags:
+        """Tell which pairs have the same stems, or all the stems of one among the other's."""
+        return np.asarray((self.own_parts(pairs)[0] == 0) | (self.own_parts(pairs.swapped)[0] == 0))
+
+    def own_parts(self, pairs: Pairs) -> tuple[Integers, Integers]:
+        """Count the parts of each first word whose stems the second lacks. Function words do not count.
+
+        Also return the index of the last such part, or -1 if it is not a word of the list.
+        """
+        stems, indices = self._parts
+        counts, last = np.empty((2, len(pairs)), np.int64)
+        for start in range(0, len(pairs), PAIRS_AT_ONCE):
+            some = pairs[own := slice(start, start + PAIRS_AT_ONCE)]
+            first, second = stems[some.first], stems[some.second]
+            is_own = (first >= 0) & (first[:, :, None] != second[:, None]).all(axis=2)
+            counts[own], last[own] = is_own.sum(axis=1), indices[some.first, is_own.cumsum(axis=1).argmax(axis=1)]
+        return counts, last
+
+    @cached_property
+    def initials(self) -> NDArray[np.object_]:
+        """The first letters of each word's parts, if it has several."""
+        return np.array(["".join(part[0] for part in own) * (len(own) > 1) for own in self.heads.parts], object)
+
+    @cached_property
+    def is_code(self) -> Flags:
+        """Whether each word has a digit, or a mark that identifiers have."""
+        return np.array([bool(re.search(r"[\d_./]", word)) for word in self.words], bool)
+
+    @cached_property
+    def part_counts(self) -> Integers:
+        """The number of each word's parts, without function words."""
+        return np.asarray((self._parts[0] >= 0).sum(axis=1))
 
     @cached_property
     def _plain(self) -> Integers:
-        words = list(self._words)
-        for british, american in _ENGLISH if self._language == "en" else ():
-            words = [british.sub(american, word) for word in words]
-        return _numbered(_SEPARATORS.sub("", word) for word in words)
+        return _numbered(_SEPARATORS.sub("", word) for word in self._respelt(self.words))
 
     @cached_property
-    def _stems(self) -> list[tuple[str, ...]]:
-        split = [_PART.findall(word) for word in self._words]
-        parts = {part for own in split for part in own}
-        stems = {part: part for part in parts} | find_stems(self._connection, self._language, parts)
+    def _parts(self) -> tuple[Integers, Integers]:
+        """A row for each word, padded with -1: its parts' stems as numbers, and their indices as words."""
+        linking = {word for word in function_words(self._language) if len(word) > 1} - {"non", "not", "no"}
+        split = [[part for part in own if part not in linking] or own for own in self.heads.parts]
+        parts = sorted({part for own in split for part in own})
+        respelt = self._respelt(parts)
+        stems = find_stems(self._connection, self._language, respelt)
         # Stemmers leave the s on the plural of an abbreviation.
-        stem_of = {part: stem.removesuffix("s") or stem for part, stem in stems.items()}
-        return [tuple(map(stem_of.__getitem__, own)) for own in split]
+        numbers = _numbered(stems.get(part, part).removesuffix("s") or part for part in respelt)
+        facts = {part: (number, self.heads.index_of(part)) for part, number in zip(parts, numbers, strict=True)}
+        table = np.full((len(split), MOST_PARTS, 2), -1, np.int32)
+        for word, own in enumerate(split):
+            table[word, : len(own)] = [facts[part] for part in own[:MOST_PARTS]] or np.empty((0, 2))
+        return table[..., 0], table[..., 1]
 
-    @cached_property
-    def _families(self) -> Pairs:
-        return _linked(self._stems, map(_runs, self._stems))
-
-    @cached_property
-    def _negations(self) -> Pairs:
-        positives = (
-            [word.removeprefix(prefix) for prefix in _NEGATING_PREFIXES if word.startswith(prefix)]
-            + [
-                other + word.removeprefix(one)
-                for one, other in _OPPOSED_PREFIXES
-                if word.startswith(one) and len(word) > len(one) + 2
-            ]
-            for word in self._words
-        )
-        return _linked(list(self._words), positives)
-
-
-def _runs(parts: tuple[str, ...]) -> set[tuple[str, ...]]:
-    """Return every run of consecutive parts."""
-    if len(parts) > LONGEST_PHRASE:
-        return {parts}
-    return {parts[start:end] for end in range(len(parts) + 1) for start in range(end)}
-
-
-def _linked(keys: Sequence[Hashable], wanted: Iterable[Iterable[Hashable]]) -> Pairs:
-    """Pair words i and j, both ways round, wherever `keys[j]` is in `wanted[i]`."""
-    owners = defaultdict(list)
-    for word, key in enumerate(keys):
-        owners[key].append(word)
-    links = [(word, other) for word, own in enumerate(wanted) for key in own for other in owners.get(key, ())]
-    first, second = np.array(links, np.int64).reshape(-1, 2).T
-    return Pairs(np.append(first, second), np.append(second, first))
+    def _respelt(self, words: Iterable[str]) -> list[str]:
+        for spelling, usual in _RESPELLINGS.get(self._language, ()):
+            words = [re.sub(spelling, usual, word) for word in words]
+        return list(words)
 
 
 def _numbered(keys: Iterable[Hashable]) -> Integers:

@@ -1,82 +1,87 @@
-"""Count the patterns that join pairs of words, such as "X or Y", and find a sentence for each word."""
+"""Count the patterns that join words in a corpus, such as "X or Y" and "X such as Y"."""
 
 import tomllib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from wordstill.db.bulk import Integers
 from wordstill.db.console.progress import progress
-from wordstill.distil.relations.pairs import Pairs
+from wordstill.distil.relations.pairs import Links, Pairs
 from wordstill.distil.vocabulary.words import CorpusReader, SpellingFinder
-from wordstill.ingest.text.blocks import Block
+from wordstill.ingest.text.blocks import Block, token_mask
+from wordstill.ingest.text.content import function_words
+from wordstill.ingest.text.tokens import MARK
 
 LINKS = tomllib.loads(Path(__file__).with_name("patterns.toml").read_text(encoding="utf-8"))
 PATTERNS = [name for name in (*LINKS["any"], *LINKS["en"]) if name != "articles"]
-IDEAL_TOKENS = 11  # In an example: enough to show a sense, and quick for a model to read.
+MOST_LISTED, MOST_MODIFIERS = 5, 2  # After "such as", and after "is a".
 
 
 class Usage:
-    """What one pass over a corpus finds: words, and the links between them."""
+    """Holds, for each pattern, links from the word before it to the word after it."""
 
-    def __init__(self, reader: CorpusReader, forms: Sequence[Sequence[str]], pairs: Pairs) -> None:
-        """Pass over the corpus. `forms` has the spellings of each word, with its own first."""
-        self._pairs = pairs
+    def __init__(self, reader: CorpusReader, forms: Sequence[Sequence[str]]) -> None:
+        """Pass over the corpus. `forms` has the spellings of each word."""
+        corpus = reader.corpus
         self._words = SpellingFinder(reader, (text for own in forms for text in own))
-        self._word_labels = np.array(
-            [(word, rank > 0) for word, own in enumerate(forms) for rank in range(len(own))]
-        )
-        links, patterns = zip(*_links_of(reader.corpus.language), strict=True)
+        self._word_of = np.repeat(np.arange(len(forms)), [len(own) for own in forms])
+        links, patterns = zip(*_links_of(corpus.language), strict=True)
         self._links, self._patterns = SpellingFinder(reader, links), np.array(patterns)
-        self._costs = np.full(len(forms), np.iinfo(np.int64).max)
-        shape = len(pairs), len(PATTERNS)
-        # By pair, by pattern, and by which of the pair's words comes first in the text.
-        self.counts = np.zeros((*shape, 2), np.int32)
-        self.sentence_ids = np.zeros(shape, np.int64)  # By pair and pattern: a sentence that shows it, or 0.
-        # For each word: a sentence's id or 0, the word's first token, and the one after it.
-        self.examples = np.zeros((len(forms), 3), np.int64)
-        with progress("Counting patterns", reader.corpus.sentences, "sentences") as advance:
+        self._is_function = token_mask(reader.connection, corpus, function_words(corpus.language), MARK)
+        seen = {pattern: [np.empty((3, 0), np.int64)] for pattern in PATTERNS}
+        with progress("Counting patterns", corpus.sentences, "sentences") as advance:
             for block in reader.blocks:
-                self._add(block)
+                for pattern, found in self._find(block):
+                    seen[pattern].append(found)
                 advance(len(block.ids))
+        self.counts: dict[str, Links] = {}
+        self.sentence_ids: dict[str, Links] = {}  # Of the first sentence that shows it.
+        for pattern in PATTERNS:
+            first, second, ids = np.hstack(seen.pop(pattern))
+            pairs = Pairs(first, second)
+            _, kept, counts = np.unique(pairs.keys, return_index=True, return_counts=True)
+            self.counts[pattern] = pairs[kept].as_links(counts.astype(np.float32), len(forms))
+            self.sentence_ids[pattern] = pairs[kept].as_links(ids[kept], len(forms))
 
-    def _add(self, block: Block) -> None:
-        """Count a block's patterns, and keep any better examples that it has."""
-        # The longest word that starts at each place, and that ends before it.
-        starting, ending = np.full((2, len(block.tokens) + 1), -1)
+    def _find(self, block: Block) -> Iterator[tuple[str, Integers]]:
+        """Yield a pattern with three rows: the first word, the second word and the sentence of each use."""
+        # At each place: the longest word that starts there, where that ends, and the longest that ends there.
+        starting, ends, ending = np.full((3, len(block.tokens) + 1), -1)
         for length, places, found in self._words.find(block):
-            words, is_inflected = self._word_labels[found].T
-            starting[places] = ending[places + length] = words
-            self._keep_examples(block, words, is_inflected, places, length)
-        starting[block.starts] = ending[block.starts] = -1  # No pattern joins two sentences.
+            starting[places] = ending[places + length] = self._word_of[found]
+            ends[places] = places + length
+        opens = block.opens
+        starting[opens] = ending[opens] = -1  # No pattern joins two sentences.
+        for pattern, places, partners in self._gaps(block, ends):
+            first, second = ending[places], starting[partners]
+            found = np.array([first, second, block.ids[block.sentence_of[places]]])
+            yield pattern, found[:, (first >= 0) & (second >= 0) & (first != second)]
+
+    def _gaps(self, block: Block, ends: Integers) -> Iterator[tuple[str, Integers, Integers]]:
+        """Yield a pattern, the places where its first word would end, and where its second would start."""
         everywhere = np.arange(len(block.tokens))
-        self._count(block, Pairs(ending[:-1], starting[:-1]), everywhere, np.zeros_like(everywhere))
-        for length, places, found in self._links.find(block):
-            joined = Pairs(ending[places], starting[places + length])
-            self._count(block, joined, places, self._patterns[found])
-
-    def _count(self, block: Block, joined: Pairs, places: Integers, patterns: Integers) -> None:
-        are_words = np.flatnonzero((joined.first >= 0) & (joined.second >= 0))
-        for direction, seen in enumerate([joined[are_words], joined[are_words].swapped]):
-            pairs = self._pairs.indices_of(seen)
-            wanted, pairs = are_words[pairs >= 0], pairs[pairs >= 0]
-            np.add.at(self.counts[:, :, direction], (pairs, patterns[wanted]), 1)
-            self.sentence_ids[pairs, patterns[wanted]] = block.ids[block.sentence_of[places[wanted]]]
-
-    def _keep_examples(
-        self, block: Block, words: Integers, is_inflected: Integers, places: Integers, length: int
-    ) -> None:
-        """Prefer a real sentence of the ideal length, with the word uninflected. Hashes settle ties."""
-        sentences = block.sentence_of[places]
-        first_tokens = places - block.starts[sentences]
-        faults = np.abs(block.lengths[sentences] - length - IDEAL_TOKENS)
-        faults += 5 * (first_tokens == 0) + 30 * is_inflected + 50 * (block.kinds[sentences] > 0)
-        costs = faults << 40 | block.hashes[sentences] & (2**40 - 1)
-        np.minimum.at(self._costs, words, costs)
-        best = np.flatnonzero(costs == self._costs[words])
-        found = block.ids[sentences[best]], first_tokens[best], first_tokens[best] + length
-        self.examples[words[best]] = np.column_stack(found)
+        yield "adjacent", everywhere, everywhere
+        opens = block.opens
+        is_boundary = np.append(self._is_function[block.tokens], True) | opens
+        # The place 0 opens a sentence, so it stands for nowhere.
+        next_item = np.zeros(len(opens), np.int64)
+        gaps = [
+            (pattern, own, own + length)
+            for length, places, found in self._links.find(block)
+            for number, pattern in enumerate(PATTERNS)
+            if len(own := places[self._patterns[found] == number])
+        ]
+        for pattern, places, partners in gaps:
+            if pattern in ("comma", "and", "or"):
+                next_item[places] = partners * ~opens[places]
+        for pattern, places, partners in gaps:
+            yield pattern, places, partners
+            for _ in range({"example": MOST_LISTED - 1, "class": MOST_MODIFIERS}.get(pattern, 0)):
+                after = np.maximum(ends[partners], partners + 1) * ~is_boundary[partners]
+                partners = next_item[after] if pattern == "example" else after
+                yield pattern, places, partners
 
 
 def _links_of(language: str) -> Iterable[tuple[str, int]]:

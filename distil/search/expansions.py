@@ -13,7 +13,7 @@ import scipy
 from numpy.typing import NDArray
 
 from wordstill.db.bulk import Integers
-from wordstill.db.relations import PROPERTIES, Relation
+from wordstill.db.relations import DEFAULT_MIN_CONFIDENCE, PROPERTIES, SAME_MEANING, Relation
 from wordstill.db.vectors import Matrix
 from wordstill.distil.relations.classifier import Features
 from wordstill.distil.relations.context import JudgingContext
@@ -25,7 +25,7 @@ from wordstill.ingest.text.engine_tokens import engine_stems, engine_tokens
 
 NEIGHBOURS_WEIGHED, MOST_NEIGHBOURS_KEPT = 50, 20
 MAX_FREQUENCY_RATIO, LEAST_WEIGHT = 1.5, 0.03
-SURE_SYNONYM, SURE_SYNONYM_WEIGHT = 0.9, 0.3  # A confidence, and the least weight that it earns.
+SURE_SYNONYM_WEIGHT = 0.3  # At least.
 TOPICS = 80  # LSA's first dimensions, which tell subjects apart.
 # weight = sigmoid(features · coefficients). training/fit_expansions.py fits them.
 VECTORS_ONLY = {"cosine": 8.13, "log frequency": -0.36, "log frequency ratio": -0.39, "intercept": -4.14}
@@ -56,7 +56,7 @@ class Expander:
     ) -> None:
         self._context, self._judged = context, judged
         self._relations, self._confidences = relations, confidences
-        self._words, self._forms = context.entries.words, context.forms()
+        self._words, self._forms = context.entries.words, context.forms
         language = context.tokeniser.language
         self._stems = engine_stems(context.run.connection, language, (f for own in self._forms for f in own))
         numbers = {self._stems[word]: number for number, word in enumerate(self._words)}
@@ -131,7 +131,7 @@ class Expander:
         near, weights = _best_of_groups(near, weights, self._stem_of[near.second])
         is_top = np.arange(len(near)) - near.first.searchsorted(near.first) < MOST_NEIGHBOURS_KEPT
         is_same = np.isin(self._relations, [name for name, own in PROPERTIES.items() if own.is_same_term])
-        is_sure = (self._relations == Relation.SYNONYM) & (self._confidences >= SURE_SYNONYM)
+        is_sure = (self._relations == Relation.SYNONYM) & (self._confidences >= DEFAULT_MIN_CONFIDENCE)
         is_name = (is_same | is_sure) & self._are_allowed(self._judged)
         # Names that share their stems all stay, since PostgreSQL tells "write-ahead" from "write ahead".
         pairs = Pairs.joined([self._judged[is_name], near[is_top]])
@@ -143,8 +143,9 @@ class Expander:
         contrasts = self._by_stem(self._judged[self._relations == Relation.CONTRAST])
         is_contrast = Pairs.joined([contrasts, contrasts.swapped]).indices_of(self._by_stem(pairs)) >= 0
         spellings = self._context.spellings
-        is_unjudged = self._judged.indices_of(pairs) < 0
-        is_contrast |= is_unjudged & (spellings.are_negations(pairs) | spellings.differ_in_number(pairs))
+        is_negation = pairs.values_in(sum(spellings.negations.values())) > 0
+        is_same = np.isin(np.append(self._relations, [None])[self._judged.indices_of(pairs)], SAME_MEANING)
+        is_contrast |= ~is_same & (is_negation | spellings.differ_in_number(pairs))
         is_allowed = ~is_contrast & (self._needs_capitals.indices_of(pairs) < 0)
         return np.asarray(self._is_searchable[pairs.first] & self._is_searchable[pairs.second] & is_allowed)
 

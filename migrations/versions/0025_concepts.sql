@@ -1,3 +1,6 @@
+-- Earlier releases judged on a scale on which a sure synonym has 0.95.
+ALTER TABLE wordstill.space ADD COLUMN min_confidence float8 NOT NULL DEFAULT 0.95;
+
 -- Sentences are cited by id, so their text goes when their document does.
 CREATE TABLE wordstill.word_fact (
     space_id integer REFERENCES wordstill.space ON DELETE CASCADE, word text COLLATE "C",

@@ -12,6 +12,7 @@ from wordstill.db.spaces import Space
 from wordstill.db.store import Store
 from wordstill.db.vectors import Matrix
 from wordstill.distil.options import Judging
+from wordstill.distil.relations.candidates import broader_leads
 from wordstill.distil.relations.classifier import CLASSES
 from wordstill.distil.relations.context import current_inputs, judging_context
 from wordstill.distil.relations.evidence import Evidence
@@ -91,9 +92,9 @@ def _judge_pairs(store: Store, space: Space, listed: Sequence[tuple[str, str]]) 
         index_of = dict(zip(words, indices, strict=True))
         given = Pairs(*(np.array([index_of[pair[side]] for pair in listed]) for side in (0, 1)))
         pairs, inverse = given.distinct()
-        evidence = Evidence(replace(context, entries=context.entries.with_words(absent)), pairs)
-        judgements = decide(evidence, len(pairs) if judging.pairs else 0, asks_all=True)
+        widened = replace(context, entries=context.entries.with_words(absent))
+        judgements = decide(Evidence(widened, pairs, broader_leads(widened)), len(pairs) if judging.pairs else 0)
     judged = judgements.take(inverse, given.first != pairs.first[inverse])
-    # A rule's relation outweighs any other.
-    scores = judged.adjusted + (judged.relations[:, None] == np.array(CLASSES, object))
+    # The relation that an entry would give outweighs any other.
+    scores = judged.probabilities + (judged.relations[:, None] == np.array(CLASSES, object))
     return scores, np.maximum(given.first, given.second) < known

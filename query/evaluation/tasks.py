@@ -26,6 +26,7 @@ TASKS = {
     "thesaurus": Task(["half", "queries", "entries"], file_per_dataset=True),
     "terms": Task(file_per_dataset=True),
     "relations": Task(file_per_dataset=True),
+    "skos": Task(file_per_dataset=True),
     "similarity": Task(["half"], file_per_dataset=True),
     "categorisation": Task(_TRAINING, file_per_dataset=True),
     "classification": Task([*_TRAINING, "leak"]),

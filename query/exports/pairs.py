@@ -6,7 +6,7 @@ import re
 from wordstill.db import sqlfile
 from wordstill.db.connection import Row
 from wordstill.db.errors import InputError
-from wordstill.db.relations import DEFAULT_MIN_CONFIDENCE, SAME_MEANING
+from wordstill.db.relations import SAME_MEANING
 from wordstill.db.spaces import Space, current_thesaurus, private_spellings
 from wordstill.db.store import Store
 from wordstill.ingest.terms.matching import spelling_of
@@ -86,7 +86,7 @@ def _judged_pairs(space: Space, min_confidence: float | None, keep_forms: bool) 
 
     With `keep_forms`, return also the pairs that it joins, of those and of each word's family.
     """
-    floor = DEFAULT_MIN_CONFIDENCE if min_confidence is None else min_confidence
+    floor = space.min_confidence if min_confidence is None else min_confidence
     values = {"space": space.id, "floor": floor, "with_family": keep_forms, "relations": list(SAME_MEANING)}
     found = sqlfile.load(__file__, "judged_pairs").run(space.connection, values)
     is_family = {(row["word"], row["neighbour"]): row["is_family"] for row in found}

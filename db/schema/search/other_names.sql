@@ -11,8 +11,8 @@ RETURNS TABLE (rank bigint, name text, query tsquery) LANGUAGE sql STABLE PARALL
                          FROM wordstill.space WHERE id = $1)
                      WHEN rank = 1 OR is_same_term THEN true
                      WHEN means_the_same THEN (
-                         SELECT confidences[array_position(neighbours, expansion)] >= 0.9::real
-                         FROM wordstill.judged_entry WHERE space_id = $1 AND word = $2 COLLATE "C")
+                         SELECT confidences[array_position(neighbours, expansion)] >= min_confidence::real
+                         FROM wordstill.judged_entry JOIN wordstill.space ON id = space_id WHERE space_id = $1 AND word = $2 COLLATE "C")
                      WHEN relation = 'family' AND weight = 1 THEN wordstill.find_word($1, expansion) = $2 COLLATE "C" END
           OFFSET 0) AS same,
          LATERAL (SELECT expansion UNION ALL
