@@ -34,6 +34,7 @@ ROUTES = [
     "api/map?word={0}",
     "store",
     "concordance?word={0}&sort=left",
+    "api/finds?text={0}",
     "api/verdicts?word={0}",
 ]
 PAGES = [

@@ -29,7 +29,9 @@ class Properties(NamedTuple):
 
 
 PROPERTIES = {
-    Relation.SYNONYM: Properties(Relation.SYNONYM, means_the_same=True, is_followed=True, least_confidence=0.2, merit=1),
+    Relation.SYNONYM: Properties(
+        Relation.SYNONYM, means_the_same=True, is_followed=True, least_confidence=0.2, merit=1
+    ),
     Relation.VARIANT: Properties(Relation.VARIANT, means_the_same=True, is_same_term=True, is_followed=True),
     Relation.ABBREVIATION: Properties(
         Relation.ABBREVIATION, means_the_same=True, is_same_term=True, is_followed=True

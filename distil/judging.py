@@ -1,7 +1,7 @@
 """Judge a space's entries, and store them and their expansions beside the entries by cosine."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -23,12 +23,10 @@ from wordstill.distil.relations.classifier import CLASSES
 from wordstill.distil.relations.context import JudgingContext, current_inputs, judging_context
 from wordstill.distil.relations.evidence import Evidence
 from wordstill.distil.relations.judgements import Judgements, decide
-from wordstill.distil.relations.pairs import Entries, Pairs
-from wordstill.distil.relations.spelling import Spellings
+from wordstill.distil.relations.pairs import Pairs
 from wordstill.distil.search import expansions
 from wordstill.distil.steps.run import Run
 from wordstill.distil.thesaurus.entries import DEFAULT_DEPTH, fill_thesaurus
-from wordstill.ingest.terms.equivalents import Equivalent
 
 MOST_PAIRS_BY_DEFAULT = 20_000  # Below this, the default budget is one pair for each word.
 MERITS = np.array([PROPERTIES[one].merit for one in CLASSES], np.float32)

@@ -28,6 +28,7 @@ from .lookups.key_terms import terms as terms
 from .lookups.results import evaluations as evaluations
 from .lookups.searching import embed as embed
 from .lookups.searching import expansions as expansions
+from .lookups.searching import found_by_expansions as found_by_expansions
 from .lookups.searching import search as search
 from .lookups.searching import similar_documents as similar_documents
 from .lookups.searching import suggest as suggest

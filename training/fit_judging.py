@@ -55,9 +55,9 @@ VIEWS = {
     ("asked", "counts", "prompt", "frequency", "commoner", "stated", *(f": {one}" for one in PATTERNS)): 0.1,
 }
 HEADER = """\
-# Written by training/fit_judging.py. Each feature has the value at which it tells nothing, and then its weights
-# in the log-odds of synonym, broader, narrower and contrast against related. A feature of the first word stands
-# for its twin too, with broader and narrower exchanged.
+# Written by training/fit_judging.py. Each feature has the value at which it tells nothing, and then its
+# weights in the log-odds of synonym, broader, narrower and contrast against related. A feature of the first
+# word stands for its twin too, with broader and narrower exchanged.
 """
 
 Pair = tuple[str, str]
@@ -90,7 +90,8 @@ class WordNet:
 
     def label(self, first: str, second: str) -> np.ndarray:
         one, other = (
-            self._senses.get(word) or self._by_letters.get(re.sub("[ -]", "", word)) for word in (first, second)
+            self._senses.get(word) or self._by_letters.get(re.sub("[ -]", "", word))
+            for word in (first, second)
         )
         if not one or not other:
             return UNKNOWN
@@ -107,8 +108,8 @@ class WordNet:
 def wordnet_labels(evidence: Evidence, listed: Sequence[Pair], wordnet: WordNet) -> np.ndarray:
     """Label the pairs that WordNet has, and phrases by the one word in which they differ.
 
-    No source lists what a text defines, a hyphen for a space, or another number. Those labels follow from what
-    the relations mean.
+    No source lists what a text defines, a hyphen for a space, or another number. Those labels follow from
+    what the relations mean.
     """
     labels, words = np.array([wordnet.label(*pair) for pair in listed]), evidence.context.entries.words
     places, differing = evidence.differing_words
@@ -132,7 +133,13 @@ def thesaurus_labels(reference: Reference, listed: Sequence[Pair]) -> np.ndarray
             return UNKNOWN
         if second in synonyms[first]:
             return SYNONYM
-        return BROADER if second in broader[first] else NARROWER if first in broader[second] else RELATED | CONTRAST
+        return (
+            BROADER
+            if second in broader[first]
+            else NARROWER
+            if first in broader[second]
+            else RELATED | CONTRAST
+        )
 
     return np.array([label(*pair) for pair in listed])
 
@@ -147,13 +154,19 @@ def examples_of(
     with judging_context(Run(store), space, current_inputs(space), Judging()) as context:
         evidence, words = gather_evidence(context)[1], context.entries.words
         pairs, features = evidence.pairs, dict(evidence.features)
-        listed = [(words[first], words[second]) for first, second in zip(pairs.first, pairs.second, strict=True)]
+        listed = [
+            (words[first], words[second]) for first, second in zip(pairs.first, pairs.second, strict=True)
+        ]
         ranks = features["first: rank"] + features["second: rank"]
         by_wordnet = wordnet_labels(evidence, listed, wordnet)
-        by_wordnet[(ranks > 9) & ~features["variant"]] = UNKNOWN  # WordNet itself may have made the candidate.
+        by_wordnet[(ranks > 9) & ~features["variant"]] = (
+            UNKNOWN  # WordNet itself may have made the candidate.
+        )
         sources = {1: by_wordnet}
         if skos:
-            sources[THESAURUS_WEIGHT] = thesaurus_labels(Reference(space, read_skos(skos, "en").concepts), listed)
+            sources[THESAURUS_WEIGHT] = thesaurus_labels(
+                Reference(space, read_skos(skos, "en").concepts), listed
+            )
         is_free = ~np.array([*map(is_reported, listed)])
         known = {name: own for name, own in features.items() if name in classifier.read_weights()}
         odds = classifier.log_odds(known | {"bias": 1}, len(pairs))
@@ -245,11 +258,15 @@ def main() -> None:
         nouns = set(words_in(wiki.connection, "default"))
 
         def is_reported(pair: Pair) -> bool:
-            return frozenset(pair) in reported or (nouns.issuperset(pair) and not all(map(tuning.keeps, pair)))
+            return frozenset(pair) in reported or (
+                nouns.issuperset(pair) and not all(map(tuning.keeps, pair))
+            )
 
         stores = {"default": wiki} | dict.fromkeys([*given.spaces, *thesauri], store)
         examples = {
-            name: [*examples_of(own, find_space(own.connection, name), wordnet, thesauri.get(name), is_reported)]
+            name: [
+                *examples_of(own, find_space(own.connection, name), wordnet, thesauri.get(name), is_reported)
+            ]
             for name, own in stores.items()
         }
         for left_out, skos in thesauri.items():

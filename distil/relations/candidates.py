@@ -61,5 +61,7 @@ def broader_leads(context: JudgingContext) -> dict[str, Links]:
 
 def far_pairs(context: JudgingContext, leads: dict[str, Links]) -> Pairs:
     """Return the pairs that the text defines or that have a strong lead, however far apart they are."""
-    pairs = Pairs.joined([Pairs.of(context.defined), *(Pairs.of(one >= LEAST_LEAD) for one in leads.values())])
+    pairs = Pairs.joined(
+        [Pairs.of(context.defined), *(Pairs.of(one >= LEAST_LEAD) for one in leads.values())]
+    )
     return pairs[pairs.first != pairs.second]

@@ -102,7 +102,9 @@ class JudgingContext:
         """Links, both ways, between the words that the corpus itself equates. Each has its sentence's id."""
         found: dict[Relation, Links] = {}
         for relation in (Relation.ABBREVIATION, Relation.SYNONYM):
-            own = [one for one in (self.reader.equivalents if self.reader else []) if one.relation == relation]
+            own = [
+                one for one in (self.reader.equivalents if self.reader else []) if one.relation == relation
+            ]
             pairs = Pairs(self.indices([one.term for one in own]), self.indices([one.other for one in own]))
             is_usual = np.array([one.uses >= LEAST_USUAL_SHARE * one.uses_in_any_case for one in own], bool)
             is_kept = is_usual | self.entries.lists(pairs) | self.entries.lists(pairs.swapped)

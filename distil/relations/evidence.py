@@ -43,7 +43,7 @@ class Evidence:
         """All the features that need no entailment model."""
         features = self._spelling() | self._links()
         has_head = features["first: head"] + features["second: head"] > 0
-        # A head and a long form may lie far away and still be right, so their nearness has weights of its own.
+        # A head or a long form may be far away and still right, so its nearness has its own weights.
         is_told, rank = has_head | features["defined"], np.log(self._ranks).mean(axis=0, dtype=np.float32)
         for name in ("first: head", "second: head", "defined"):
             features[f"{name}, by rank"] = features[name] * rank
@@ -76,7 +76,9 @@ class Evidence:
         typical = np.log((1 - entries.scores[:, :TYPICAL_NEIGHBOURS]).clip(min=0.01)).mean(1) * is_by_cosine
         distance, uses = np.log((1 - self.cosines).clip(min=0.01)), np.log1p(entries.frequencies)
         for (side, pairs), rank in zip(self._sides.items(), self._ranks, strict=True):
-            features[f"{side}: rank"] = np.where(np.isnan(distance) & context.has_vectors, np.nan, np.log(rank))
+            features[f"{side}: rank"] = np.where(
+                np.isnan(distance) & context.has_vectors, np.nan, np.log(rank)
+            )
             features[f"{side}: distance over typical"] = distance - typical[pairs.first]
             # Bounded, since a field's commonest words lie far outside what the weights were fitted on.
             features[f"{side}: frequency"] = uses[pairs.first].clip(max=7)
@@ -140,7 +142,9 @@ class Evidence:
             features[f"{side}: own parts"] = mine.clip(max=3)
             features[f"{side}: is code"] = is_other & spellings.is_code[some.first]
         places, differing = self.differing_words
-        nearness = {"rank": np.log(context.entries.ranks(differing) * context.entries.ranks(differing.swapped))}
+        nearness = {
+            "rank": np.log(context.entries.ranks(differing) * context.entries.ranks(differing.swapped))
+        }
         for kind in {"prompt", "counts"} & context.inputs_by_kind.keys():
             nearness[kind] = products(context.input_vectors(kind), differing)
         for name, values in nearness.items():

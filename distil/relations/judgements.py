@@ -98,8 +98,10 @@ def _classes(evidence: Evidence, probabilities: Matrix) -> Integers:
     return np.asarray(classes)
 
 
-def _explanations(evidence: Evidence, classes: Integers) -> Iterator[tuple[Integers, Relation, str, Integers]]:
-    """Yield pairs, the precise name of their relation, a reason and its sentences. The first to fit counts."""
+def _explanations(
+    evidence: Evidence, classes: Integers
+) -> Iterator[tuple[Integers, Relation, str, Integers]]:
+    """Yield pairs, the precise name of their relation, a reason and its sentences. The first counts."""
     context, pairs, features = evidence.context, evidence.pairs, evidence.features
     none = np.zeros(1, np.int64)
     same = np.flatnonzero(classes == CLASSES.index(Relation.SYNONYM))

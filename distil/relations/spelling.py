@@ -56,7 +56,7 @@ class Spellings:
         self.heads = Heads(forms, tokeniser)
 
     def are_variants(self, pairs: Pairs) -> Flags:
-        """Tell which pairs differ only in case, hyphens, spaces, or a spelling such as British for American."""
+        """Tell which pairs differ only in case, hyphens, spaces, or in spelling, as colour and color do."""
         return _are_equal(self._plain, pairs)
 
     def differ_in_number(self, pairs: Pairs) -> Flags:
@@ -74,7 +74,9 @@ class Spellings:
                     {
                         self.heads.index_of(other + word.removeprefix(one)): 1
                         for one, other in own
-                        if word.startswith(one) and len(word) > len(one) + 2
+                        if word.startswith(one)
+                        and word[len(one) :][:3].isalpha()
+                        and len(word) > len(one) + 2
                     }
                     for word in self.words
                 ]
@@ -97,13 +99,18 @@ class Spellings:
             some = pairs[own := slice(start, start + PAIRS_AT_ONCE)]
             first, second = stems[some.first], stems[some.second]
             is_own = (first >= 0) & (first[:, :, None] != second[:, None]).all(axis=2)
-            counts[own], last[own] = is_own.sum(axis=1), indices[some.first, is_own.cumsum(axis=1).argmax(axis=1)]
+            counts[own], last[own] = (
+                is_own.sum(axis=1),
+                indices[some.first, is_own.cumsum(axis=1).argmax(axis=1)],
+            )
         return counts, last
 
     @cached_property
     def initials(self) -> NDArray[np.object_]:
         """The first letters of each word's parts, if it has several."""
-        return np.array(["".join(part[0] for part in own) * (len(own) > 1) for own in self.heads.parts], object)
+        return np.array(
+            ["".join(part[0] for part in own) * (len(own) > 1) for own in self.heads.parts], object
+        )
 
     @cached_property
     def is_code(self) -> Flags:
@@ -129,7 +136,9 @@ class Spellings:
         stems = find_stems(self._connection, self._language, respelt)
         # Stemmers leave the s on the plural of an abbreviation.
         numbers = _numbered(stems.get(part, part).removesuffix("s") or part for part in respelt)
-        facts = {part: (number, self.heads.index_of(part)) for part, number in zip(parts, numbers, strict=True)}
+        facts = {
+            part: (number, self.heads.index_of(part)) for part, number in zip(parts, numbers, strict=True)
+        }
         table = np.full((len(split), MOST_PARTS, 2), -1, np.int32)
         for word, own in enumerate(split):
             table[word, : len(own)] = [facts[part] for part in own[:MOST_PARTS]] or np.empty((0, 2))

@@ -57,9 +57,7 @@ def read_scored_pairs(path: Path, *, nouns_only: bool = False) -> list[Pair]:
     lines, pos_column = list(table.rows), column_of(table, ["pos"])
     if table.width == 1:  # Spaces separate the fields.
         lines = [Line(number, table.separator.join(cells).split()) for number, cells in lines]
-    first, second, score = _pair_columns(table, path)
-    if not any(len(cells) > score and NUMBER.fullmatch(cells[score]) for _, cells in lines):
-        raise InputError(f"{path} holds no scored pairs. Write two words and a number on each line.")
+    first, second, score = _pair_columns(lines, table, path)
     pairs: list[Pair] = []
     for number, cells in lines:
         if not any(cells[min(first, second) :]):
@@ -70,8 +68,8 @@ def read_scored_pairs(path: Path, *, nouns_only: bool = False) -> list[Pair]:
                 log.warning("Line %d of %s has no score, so it is taken for a heading.", number, path)
                 continue
             raise InputError(f"Line {number:,} of {path} is not two words and a score. Mend or remove it.")
-        if len(cells) > max(table.width, 3):
-            raise InputError(f"Line {number:,} of {path} has a field too many. Write scores with a point.")
+        if table.separator == "," and len(cells) > table.width > 1:
+            raise InputError(f"Line {number:,} of {path} has a comma too many. Write scores with a point.")
         pos = cells[pos_column].lower() if pos_column is not None and pos_column < len(cells) else ""
         if not nouns_only or pos_column is None or pos == "n":
             value = number_in(cells[score])
@@ -82,13 +80,24 @@ def read_scored_pairs(path: Path, *, nouns_only: bool = False) -> list[Pair]:
     return pairs
 
 
-def _pair_columns(table: Table, path: Path) -> list[int]:
-    """Return the indexes of the two word columns and the score column. Just three need no headings."""
-    headed = [column_of(table, names) for names in (_FIRSTS, _SECONDS, _SCORES)]
-    if None in headed and table.width > 3:
+def _pair_columns(lines: list[Line], table: Table, path: Path) -> tuple[int, int, int]:
+    """Return the indexes of the two word columns and the score column, from the header or the cells."""
+    full = [cells for _, cells in lines if len(cells) >= 3 and any(map(NUMBER.fullmatch, cells))]
+    width = max(map(len, full), default=0)
+
+    def is_mostly(column: int, numeric: bool) -> bool:
+        filled = [cells[column] for cells in full if column < len(cells) and cells[column]]
+        return 2 * sum(bool(NUMBER.fullmatch(cell)) == numeric for cell in filled) > len(full)
+
+    first, second, score = (column_of(table, names) for names in (_FIRSTS, _SECONDS, _SCORES))
+    texts, numbers = ([one for one in range(width) if is_mostly(one, numeric)] for numeric in (False, True))
+    words = texts if first is None or second is None else [first, second]
+    scores = [one for one in numbers if words and one > words[0]] or numbers if score is None else [score]
+    if not full or len(words) < 2 or not scores:
+        raise InputError(f"{path} holds no scored pairs. Write two words and a number on each line.")
+    if len(scores) > 1 or len(words) > 2:
         raise InputError(f"It is unclear which columns of {path} to read. Head them word1, word2 and score.")
-    others = (column for column in range(3) if column not in headed)
-    return [next(others) if column is None else column for column in headed]
+    return words[0], words[1], scores[0]
 
 
 def read_synonyms(path: Path) -> dict[str, set[str]]:

@@ -93,7 +93,9 @@ def _judge_pairs(store: Store, space: Space, listed: Sequence[tuple[str, str]]) 
         given = Pairs(*(np.array([index_of[pair[side]] for pair in listed]) for side in (0, 1)))
         pairs, inverse = given.distinct()
         widened = replace(context, entries=context.entries.with_words(absent))
-        judgements = decide(Evidence(widened, pairs, broader_leads(widened)), len(pairs) if judging.pairs else 0)
+        judgements = decide(
+            Evidence(widened, pairs, broader_leads(widened)), len(pairs) if judging.pairs else 0
+        )
     judged = judgements.take(inverse, given.first != pairs.first[inverse])
     # The relation that an entry would give outweighs any other.
     scores = judged.probabilities + (judged.relations[:, None] == np.array(CLASSES, object))

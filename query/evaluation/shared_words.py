@@ -1,10 +1,14 @@
 """Find the words of a benchmark that are in every space under evaluation."""
 
+import logging
 from collections.abc import Iterable, Sequence
 
 from wordstill.db.connection import Connection
+from wordstill.db.console.progress import counted
 from wordstill.db.spaces import Space, spellings_in
 from wordstill.db.vectors import Matrix, vectors_of
+
+log = logging.getLogger(__name__)
 
 
 class SharedWords:
@@ -24,6 +28,10 @@ class SharedWords:
         }
         self.count = len(row_of)
         self.spellings = {space.id: [spelt[index] for spelt in row_of] for index, space in enumerate(spaces)}
+        for space, spellings in zip(spaces, found, strict=True):
+            if (own := len(wanted) - spellings.count(None)) > len(self.rows):
+                sizes = space.name, counted(own - len(self.rows), "word")
+                log.info("%s has %s of the benchmark that another space lacks. They are left out.", *sizes)
 
     def vectors(self, space: Space) -> Matrix:
         """Return the space's vectors of the shared words, one for each row."""

@@ -114,6 +114,14 @@ class Mention(BaseModel):
     sentence_id: int | None
 
 
+class Find(Mention):
+    """A find is a mention of an expansion, in a sentence that lacks its term."""
+
+    term: str
+    expansion: str
+    matches_all: bool
+
+
 class Source(Mention):
     """A source is a mention that a word's vector was built from."""
 

@@ -3,9 +3,11 @@
 Both average the rows of a text's tokens. Here a token is a whole term, and its row carries the term's weight.
 """
 
+import ctypes
 import json
 import os
 import shutil
+import sys
 import tempfile
 import unicodedata
 from collections import defaultdict
@@ -107,6 +109,10 @@ def _replace_folder(path: Path, contents: list[bytes]) -> None:
             _check_folder(path)
             if target.exists():
                 shutil.copymode(target, new)
+                # Linux can swap two folders in one step. The numbers are AT_FDCWD and RENAME_EXCHANGE.
+                swap = sys.platform == "linux" and getattr(ctypes.CDLL(None), "renameat2", None)
+                if swap and swap(-100, bytes(new), -100, bytes(target), 2) == 0:
+                    return
                 target.rename(f"{temporary}.earlier")
             new.rename(target)
             shutil.rmtree(f"{temporary}.earlier", ignore_errors=True)

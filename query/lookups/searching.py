@@ -14,7 +14,10 @@ from wordstill.db.errors import InputError, NotFound
 from wordstill.db.spaces import Space, require_vectors
 from wordstill.db.store import Store
 from wordstill.ingest.corpus.documents import stored_id
+from wordstill.query.lookups.filters import check_count
 from wordstill.query.lookups.headwords import reading
+
+LINES_TRIED = 12  # For each expansion.
 
 
 def search(
@@ -82,6 +85,20 @@ def expansions(store: Store, text: str, *, space: str | None = None) -> list[Row
     with reading(store.connection, space) as found:
         listed = "SELECT * FROM wordstill.expansions(%s, %s)"
         return rows(store.connection, listed, [storable(text), require_expansions(found).name])
+
+
+def found_by_expansions(store: Store, text: str, n: int = 2, *, space: str | None = None) -> list[Row]:
+    """Return up to `n` sentences for each expansion, which have it but not its term.
+
+    Rows have term, expansion, the mention, and `matches_all`: whether the whole expanded search finds it.
+    """
+    connection = store.connection
+    with reading(connection, space) as found:
+        if require_expansions(found).corpus is None:
+            return []
+        values = {"text": storable(text), "name": found.name, "language": found.language}
+        counts = {"space": found.id, "n": check_count("n", n), "sample": max(LINES_TRIED, n)}
+        return sqlfile.load(__file__, "found_by_expansions").run(connection, values | counts)
 
 
 def websearch(store: Store, text: str, config: str | None = None, *, space: str | None = None) -> str:

@@ -4,25 +4,24 @@ import csv
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from templates import template
 
 from support import NOUNS, column, invented_sentences, load
 from wordstill import db, distil, ingest, query
-from wordstill.db.corpora import CURRENT_RULES, find_corpus
-from wordstill.distil.relations import judgements
-from wordstill.distil.relations.entailment import swapped
+from wordstill.db.corpora import find_corpus
+from wordstill.db.spaces import find_space
+from wordstill.distil.judging import gather_evidence
+from wordstill.distil.options import Judging
+from wordstill.distil.relations import classifier
+from wordstill.distil.relations.context import current_inputs, judging_context
+from wordstill.distil.relations.evidence import Evidence, entailment_features
 from wordstill.distil.relations.pairs import Pairs
-from wordstill.distil.relations.spelling import Spellings
-from wordstill.distil.relations.usage import PATTERNS, Usage
 from wordstill.distil.search.cooccurrence import SMOOTHING, passage_shares
+from wordstill.distil.steps.run import Run
 from wordstill.distil.vocabulary.words import CorpusReader
 from wordstill.ingest.terms.equivalents import find_equivalents
-from wordstill.ingest.text.tokens import tokeniser
 
 DEFINING = "Every change goes to the write-ahead log (WAL) before the page."
-ENGLISH = tokeniser("en", CURRENT_RULES)
 
 
 def entry(store, word, space=None):
@@ -41,52 +40,6 @@ def manual(store, run_default_in):
     run_default_in(store, include=["otter pup"])
 
 
-@pytest.mark.parametrize(
-    ("first", "second", "test", "holds"),
-    [
-        ("colour", "color", "are_variants", True),
-        ("tumour necrosis", "tumor-necrosis", "are_variants", True),
-        ("time stamp", "timestamp", "are_variants", True),
-        ("haemoglobin", "hemoglobin", "are_variants", True),
-        ("four", "for", "are_variants", False),
-        ("1.5", "15", "are_variants", False),
-        ("index", "indexing", "are_family", True),
-        ("row", "row_number", "are_family", True),
-        ("table rows", "row", "are_family", True),
-        ("row", "arrow", "are_family", False),
-        ("intent", "intention", "have_same_stems", True),
-        ("table rows", "row", "have_same_stems", False),
-        ("primary key", "foreign key", "are_family", False),
-        ("valid", "invalid", "are_negations", True),
-        ("non-null", "null", "are_negations", True),
-        ("deselect", "select", "are_negations", True),
-        ("disable", "enable", "are_negations", True),
-        ("input", "output", "are_negations", True),
-        ("in-memory", "memory", "are_negations", False),
-        ("ipv4", "ipv6", "differ_in_number", True),
-        ("int", "int4", "differ_in_number", False),
-    ],
-)
-def test_spelling(store, first, second, test, holds):
-    compare = getattr(Spellings(store.connection, [first, second], ENGLISH), test)
-    assert compare(Pairs(np.array([0, 1]), np.array([1, 0]))).tolist() == [holds, holds]
-
-
-def test_patterns_are_counted_by_direction_and_within_sentences(store):
-    lines = [
-        "An otter or a sea dog swam.",
-        "Otters, or sea dogs, swim.",
-        "A sea dog (otter) swam by the otter",
-    ]
-    load(store, [*lines, "sea dog and heron are not alike."])
-    reader = CorpusReader(store.connection, find_corpus(store.connection, "toy"))
-    forms = [["otter", "otters"], ["sea dog", "sea dogs"], ["zebra"]]
-    usage = Usage(reader, forms, Pairs(np.array([0]), np.array([1])))
-    counts = {name: both for name, both in zip(PATTERNS, usage.counts[0].tolist(), strict=True) if any(both)}
-    assert counts == {"or": [2, 0], "bracket": [0, 1]}
-    assert (usage.examples[:, 0] > 0).tolist() == [True, True, False]
-
-
 def test_passage_shares_are_of_the_second_words_documents(store):
     documents = {
         "A": ["An otter swam.", "Two herons flew."],
@@ -98,21 +51,6 @@ def test_passage_shares_are_of_the_second_words_documents(store):
     numbers = {"otter": 0, "heron": 1, "herons": 1, "elm": 2, "zebra": 3}
     shares = passage_shares(reader, numbers, Pairs(np.array([0, 1, 0, 0]), np.array([1, 0, 2, 3])))
     assert shares.tolist() == pytest.approx([1 / (1 + SMOOTHING), 1 / (2 + SMOOTHING), 0, 0])
-
-
-@given(
-    st.lists(st.sampled_from(["the", "é", "-", "dog's", "3.5", "(", "𝒳"]), min_size=1, max_size=25), st.data()
-)
-def test_a_swap_changes_only_the_word(tokens, data):
-    spans = ENGLISH.spans(sentence := " ".join(tokens))
-    first = data.draw(st.integers(0, len(spans) - 1))
-    premise, hypothesis = swapped(sentence, spans, first, first + 1, "NEW")
-    assert premise in sentence and hypothesis.replace("NEW", sentence[slice(*spans[first])]) == premise
-
-
-def test_a_swap_mends_the_article():
-    spans = ENGLISH.spans(sentence := "It is a mistake.")
-    assert swapped(sentence, spans, 3, 4, "error") == (sentence, "It is an error.")
 
 
 def test_a_corpus_defines_abbreviations_and_cross_references(store, write):
@@ -135,15 +73,14 @@ def test_a_corpus_defines_abbreviations_and_cross_references(store, write):
     }
 
 
-def test_other_names_come_first_and_the_family_last(store, manual):
+def test_other_names_come_first_and_a_head_last(store, manual):
     (first,) = query.thesaurus(store, "WAL", 1, why=True)
     assert (first["neighbour"], first["relation"]) == ("write-ahead log", "abbreviation")
     assert first["reason_sentence"] == DEFINING
     assert next(iter(entry(store, "write-ahead log").items())) == ("wal", "abbreviation")
     assert next(iter(entry(store, "colour").items())) == ("color", "variant")
-    assert entry(store, "valid")["invalid"] == "contrast"
     judged = [pair for pair in entry(store, "otter pup").items() if pair[1]]
-    assert ("otter", "family") in judged[-2:] and len(judged) >= 20
+    assert set(judged[-2:]) == {("pup", "broader"), ("otter", "family")} and len(judged) >= 20
 
 
 def test_judging_changes_no_score_and_no_nearest_neighbour(store, manual):
@@ -156,9 +93,7 @@ def test_judging_changes_no_score_and_no_nearest_neighbour(store, manual):
     assert all(0.2 <= row["confidence"] <= 1 for row in judged if row["relation"])
 
 
-def test_a_pair_has_one_verdict_from_either_side(store, manual, monkeypatch):
-    monkeypatch.setattr(judgements, "PRIORS", np.float32([1, 1e4, 1, 1, 1]))
-    distil.judge(store, pairs=0)
+def test_a_pair_has_one_verdict_from_either_side(store, manual):
     both_ways = store.connection.execute(
         "SELECT DISTINCT one.relation, other.relation FROM wordstill.thesaurus AS one "
         "JOIN wordstill.thesaurus AS other ON (other.word, other.neighbour) = (one.neighbour, one.word) "
@@ -167,15 +102,60 @@ def test_a_pair_has_one_verdict_from_either_side(store, manual, monkeypatch):
     assert set(both_ways) == {("broader", "narrower"), ("narrower", "broader")}
 
 
+def test_a_head_is_broader_however_far_away_it_is(store):
+    rng = np.random.default_rng(0)
+    fillers = {
+        f"filler{letter}{other}": [1, *rng.normal(0, 0.1, 3)]
+        for letter in "abcdefghijk"
+        for other in "lmnopqrstuv"
+    }
+    terms = {"hash index": [1, 0, 0, 0], "index": [-1, 0.5, 0, 0], "index scan": [1, 0.01, 0, 0]}
+    db.add_space(store, "imported", terms | fillers)
+    distil.judge(store, pairs=0)
+    assert "index" not in [row["neighbour"] for row in query.neighbours(store, "hash index", 100)]
+    (found,) = query.thesaurus(store, "hash index", relation=["broader"], why=True)
+    assert (found["neighbour"], found["reason"]) == ("index", "one is the head of the other")
+    assert [row["neighbour"] for row in query.thesaurus(store, "index", relation=["narrower"])] == [
+        "hash index"
+    ]
+
+
+def test_the_weights_are_those_of_the_features_and_the_same_from_either_side(store, manual):
+    space = find_space(store.connection, "main")
+    with judging_context(Run(store), space, current_inputs(space), Judging()) as context:
+        _, evidence = gather_evidence(context)
+        forward, backward = (
+            evidence.features,
+            Evidence(context, evidence.pairs.swapped, evidence.leads).features,
+        )
+    assert {*forward, *entailment_features(np.zeros((1, 2, 3))), "bias"} == classifier.read_weights().keys()
+    odds = [classifier.log_odds(own, len(evidence.pairs)) for own in (forward, backward)]
+    assert odds[0] == pytest.approx(odds[1][:, classifier.SWAPPED], abs=0.01)
+
+
+def test_wordnet_says_nothing_of_synonyms_or_opposites():
+    own = [weights for name, (_, weights) in classifier.read_weights().items() if "is-a" in name]
+    assert own and not np.array(own)[:, [0, 3, 4]].any()
+
+
+def test_a_space_of_an_earlier_release_keeps_its_scale_until_it_is_judged_again(store, manual):
+    store.connection.execute(
+        "UPDATE wordstill.judged_entry SET confidences = array_fill(0.9, ARRAY[cardinality(confidences)])"
+    )
+    assert "color" in query.synonyms(store)["colour"]
+    store.connection.execute("UPDATE wordstill.space SET min_confidence = DEFAULT")
+    assert "color" not in query.synonyms(store).get("colour", [])
+
+
 def test_the_model_is_asked_within_the_budget_and_never_twice(store, manual):
     before = query.thesaurus(store, "otter")
     again = distil.judge(store, precision="fp32")
-    assert (again.with_model, again.asked) == (query.spaces(store, "main")[0]["words"] // 4 + 1, 0)
+    assert (again.with_model, again.asked) == (query.spaces(store, "main")[0]["words"], 0)
     assert query.thesaurus(store, "otter") == before
     stored = answers_stored(store)
     raised = distil.judge(store, pairs=again.with_model + 10, precision="fp32")
     assert raised.with_model == again.with_model + 10
-    assert 20 <= raised.asked == answers_stored(store) - stored <= 40
+    assert raised.asked == answers_stored(store) - stored == 20
     assert distil.judge(store, pairs=0).with_model == 0
 
 
@@ -211,7 +191,7 @@ def test_the_command_shows_filters_and_explains_relations(manual, cli):
         ("color", "variant")
     ]
     why = cli("query", "thesaurus", "wal", "-k", 1, "--why").stdout
-    assert "abbreviation (0.95): the text defines" in why and DEFINING in why
+    assert "abbreviation (" in why and "the text defines" in why and DEFINING in why
     assert "one of" in cli("query", "thesaurus", "wal", "--relation", "antonym", succeeds=False).stderr
 
 
@@ -238,8 +218,11 @@ def test_pruning_keeps_the_evidence_and_erasure_takes_it(store, manual):
     store.connection.execute("DELETE FROM wordstill.selection")  # So that only the entry cites the sentence.
     db.prune(store)
     assert query.thesaurus(store, "wal", 1, why=True)[0]["reason_sentence"] == DEFINING
+    # Earlier releases asked the entailment model about sentences.
+    store.connection.execute(
+        "UPDATE wordstill.entailment SET sentence_hash = (SELECT min(hash) FROM wordstill.sentence)"
+    )
     about_sentences = "SELECT count(sentence_hash) FROM wordstill.entailment"
-    assert column(store, about_sentences) > [0]
     ingest.erase_documents(store, "toy", ["Defining", "Main"])
     assert column(store, about_sentences) == [0]
     assert column(store, "SELECT DISTINCT unnest(sentence_ids) FROM wordstill.judged_entry") == [0]

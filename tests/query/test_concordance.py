@@ -191,6 +191,22 @@ def test_mistakes_are_named(store):
         store.connection.execute("SELECT wordstill.collocates('otter', side => 'above')")
 
 
+def test_sentences_that_only_expansions_find(store):
+    finds = [
+        "A color otter swam by the shore on that day.",
+        "The color faded in the course of the long summer.",
+    ]
+    load(store, [*finds, "Its colours and color are one.", "The colour is red.", *invented_sentences(20)])
+    distil.baseline(store, "counts", name="main", min_count=2)
+    distil.judge(store, pairs=0)
+    query.record_verdicts(store, [{"word": "otter", "verdict": "reject"}])  # So only it matches itself.
+    found = [
+        row for row in query.found_by_expansions(store, "otter colour", 5) if row["expansion"] == "color"
+    ]
+    assert [(row["sentence"], row["matches_all"]) for row in found] == [(finds[0], True), (finds[1], False)]
+    assert {row["sentence"][row["start"] : row["end"]] for row in found} == {"color"}
+
+
 def test_a_word_is_found_with_the_marks_that_were_copied_with_it(store):
     load(store, LINES)
     distil.baseline(store, "counts", name="main", words=["otter", "heron"])

@@ -245,3 +245,10 @@ def test_the_documented_vector_search_fills_a_filtered_page_and_finds_nothing_fo
     filtered = search[1].replace("-- Add", "AND id IN (1, 2, 3) --")
     assert sorted(column(judged, filtered.replace("river boats", "doorbell"))) == [1, 2, 3]
     assert column(judged, filtered.replace("river boats", "zebra")) == []
+
+
+def test_every_expansion_is_tried_for_sentences_that_only_it_finds(judged):
+    accepted = [{"word": "doorbell", "neighbour": noun, "verdict": "accept"} for noun in NOUNS[:10]]
+    query.record_verdicts(judged, accepted)
+    found = query.found_by_expansions(judged, "doorbell <zebra>")
+    assert {row["sentence"][row["start"] : row["end"]] for row in found} >= set(NOUNS[:10])

@@ -95,7 +95,9 @@ def test_both_libraries_agree_with_embed(distilled, reader, tmp_path):
     assert bare.encode("Table").any() and not bare.encode("tables").any()
 
 
-def test_an_earlier_export_is_replaced_whole(store, add, tmp_path, monkeypatch):
+@pytest.mark.parametrize("platform", ["linux", "darwin"])
+def test_an_earlier_export_is_replaced_whole(store, add, tmp_path, monkeypatch, platform):
+    monkeypatch.setattr(static_model, "sys", type("System", (), {"platform": platform}))
     add(["elm", "ash"], name="trees")
     add(["cod", "eel", "ray"], name="fish")
     (folder := tmp_path / "model").mkdir(0o700)

@@ -14,7 +14,7 @@ from templates import template
 from support import NOUNS, column, invented_sentences, load
 from wordstill import db, distil, query
 from wordstill.db.relations import Relation
-from wordstill.distil.judging import RARITY_PENALTY, rarity
+from wordstill.distil.relations.candidates import RARITY_PENALTY, rarity
 
 # Each headword, and ways to type it. The space lacks the last four, and an engine cannot hold the last two.
 SPELLINGS = {

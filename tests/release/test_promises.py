@@ -23,8 +23,6 @@ SAME_MEANING = {
     "/query.synonyms/max_rank/default: 'None', was '2'",
     "/query.collocates/pmi_floor/default: 'None', was '5'",
 }
-# Taken away, with a step in the changelog.
-WITHDRAWN = {"/query.found_by_expansions", "/get /api/finds", "/Find"}
 BEAVERS = [f"A busy beaver built dam number {n} across the cold stream." for n in range(8)]
 # The snapshots list these functions too, but no release's docs did.
 PRIVATE_FUNCTIONS = (
@@ -83,8 +81,7 @@ def test_a_loss_is_noticed_and_an_addition_is_not():
 @pytest.mark.parametrize("part", ["commands", "signatures", "routes"])
 def test_nothing_is_lost_from_the_interface(part):
     found = getattr(released, part)()
-    lost = {loss for promised in PROMISED.values() for loss in losses(promised[part], found)}
-    assert lost <= SAME_MEANING | WITHDRAWN
+    assert {loss for promised in PROMISED.values() for loss in losses(promised[part], found)} <= SAME_MEANING
 
 
 def test_no_sql_name_is_lost(release, store):

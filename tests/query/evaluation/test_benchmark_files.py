@@ -41,8 +41,7 @@ def test_scored_pairs_as_people_save_them(write, content):
     ("content", "message"),
     [
         ("a,b,1\nc,d,high\ne,f,2\n", "Line 2 "),
-        ("a,b,1\nc,d,2,5\ne,f,2\n", "field too many"),
-        ("a b 1\nc d 2 5\n", "Line 2 .* field too many"),
+        ("a,b,1\nc,d,2,5\ne,f,2\n", "comma too many"),
         ("a,b,1,2\nc,d,3,4\n", "Head them word1"),
         ("a,b\nc,d\n", "no scored pairs"),
         ("", "no scored pairs"),

@@ -7,7 +7,7 @@ import pytrec_eval
 from gensim.models import KeyedVectors
 from scipy import stats
 
-from wordstill import db, query
+from wordstill import db, distil, query
 from wordstill.query.evaluation import ranking
 
 WORDS = [f"w{number}" for number in range(60)]
@@ -167,3 +167,40 @@ def test_the_command(cli, keyed, synonyms):
 def test_mistakes(store, dial, write, task, settings, message):
     with pytest.raises(db.WordstillError, match=message):
         query.evaluate(store, task, data=write("far.csv", "sun,moon,3\nsun,star,4\n"), **settings)
+
+
+def test_relations_are_scored_by_a_thesaurus_in_skos(store, write):
+    words = ["bird", "fowl", "owl", "barn owl", "hawk", "spoon"]
+    db.add_space(store, "birds", {word: [1, number] for number, word in enumerate(words)})
+    distil.judge(store, pairs=0)
+    store.connection.execute(
+        "UPDATE wordstill.judged_entry SET relations = array_fill('related'::text, ARRAY[5])"
+    )
+    for word, relation, other in [
+        ("bird", "synonym", "fowl"),
+        ("fowl", "synonym", "bird"),
+        ("hawk", "variant", "owl"),  # Wrong.
+        ("barn owl", "broader", "fowl"),  # Right, as another label of a grandparent.
+        ("owl", "broader", "hawk"),  # Wrong.
+        ("hawk", "broader", "spoon"),  # Not counted.
+    ]:
+        store.connection.execute(
+            "UPDATE wordstill.judged_entry SET relations[array_position(neighbours, %s)] = %s "
+            "WHERE word = %s",
+            [other, relation, word],
+        )
+    thesaurus = """
+        @prefix s: <http://www.w3.org/2004/02/skos/core#> . @prefix : <http://example.org/> .
+        :a a s:Concept; s:prefLabel "Bird"@en; s:altLabel "fowl"@en, "spoon"@fr .
+        :b a s:Concept; s:prefLabel "owl"@en; s:broader :a .
+        :c a s:Concept; s:prefLabel "barn owl"@en; s:broader :b .
+        :d a s:Concept; s:prefLabel "raptor"@en; s:broader :a .
+        :e a s:Concept; s:prefLabel "hawk"@en; s:broader :d .
+    """
+    rows = query.evaluate(store, "skos", "birds", data=write("birds.ttl", thesaurus))
+    assert {(row["group"], row["metric"]): (row["value"], row["items"]) for row in rows} == {
+        ("synonym", "precision"): (50, 2),
+        ("synonym", "recall"): (100, 2),
+        ("broader", "precision"): (50, 2),
+        ("broader", "recall"): (50, 2),
+    }

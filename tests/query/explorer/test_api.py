@@ -278,7 +278,7 @@ def test_a_judged_word_is_grouped_by_relation_and_its_expansions_find_sentences(
     assert re.search(
         r">WAL</h1>.*<i>[a-z ]+</i>.*short for .*write-ahead log.*<h3>abbreviation</h3>", page, re.S
     )
-    assert "color" in [row["expansion"] for row in client.get("/api/expansions?text=colours").json()]
+    assert "color" in [row["expansion"] for row in client.get("/api/finds?text=colours").json()]
 
 
 def test_a_port_in_use_is_named(cli):
