@@ -107,9 +107,9 @@ def judge_entries(context: JudgingContext, judging: Judging) -> Judgements:
         values = {"space": space_id, "name": context.space.name, "relations": list(SAME_MEANING)}
         sqlfile.load(__file__, "date_proposals").run(connection, values | {"sure": DEFAULT_MIN_CONFIDENCE})
         update_space(connection, space_id, judging=judging.values(), min_confidence=DEFAULT_MIN_CONFIDENCE)
+        store_concepts(context)
     for table in by_table:
         connection.execute(f"ANALYZE (SKIP_LOCKED) {table} (space_id, word)")
-    store_concepts(context)
     return judgements
 
 

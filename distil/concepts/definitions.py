@@ -13,6 +13,7 @@ from wordstill.ingest.text.tokens import tokeniser
 
 WORDINGS = tomllib.loads(Path(__file__).with_name("definitions.toml").read_text(encoding="utf-8"))
 FEWEST_IN_GLOSSARY, SHARE_IN_ORDER = 10, 0.8
+MOST_STATEMENTS = 2  # A term with more is the name of an argument, or a subject of comment.
 _LISTED = "SELECT sentence_id, document_id, term, definition FROM wordstill.definitions WHERE corpus = %s"
 _PROSE = "SELECT sentence_id, text FROM wordstill.sentences WHERE corpus = %s AND words > 5"
 _TERM = (
@@ -56,5 +57,5 @@ def _in_prose(reader: CorpusReader) -> list[tuple[int, int, str]]:
         for rank, pattern in enumerate(patterns):
             if match := pattern.search(text):
                 found[rank, id_, match["term"]] = text.replace(match["term"], "")
-    terms_of = Counter(said for said, _ in {(said, key[2]) for key, said in found.items()})
-    return [key for key, said in found.items() if terms_of[said] == 1]
+    times = Counter(part for said in {(term, said) for (_, _, term), said in found.items()} for part in said)
+    return [key for key, said in found.items() if times[said] == 1 and times[key[2]] <= MOST_STATEMENTS]

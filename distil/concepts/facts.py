@@ -16,7 +16,7 @@ MOST_TERMS = 20_000  # Each verdict assembles them anew.
 
 
 def store_concepts(context: JudgingContext) -> None:
-    """Replace the concepts of a space or a draft that has been judged. A private word gets no facts."""
+    """Replace a space's concepts, in the transaction that judges it. A private word gets no facts."""
     connection, space, words = context.run.connection, context.space, context.entries.words
     if space.recipe.source == SEARCH_INDEX:
         return
@@ -36,10 +36,9 @@ def store_concepts(context: JudgingContext) -> None:
         for n, word in enumerate(words)
         if word not in context.private
     ]
-    with connection.transaction():
-        lock_verdicts(connection, space.name)
-        connection.execute("DELETE FROM wordstill.word_fact WHERE space_id = %s", [space.id])
-        bulk.copy_rows(connection, "wordstill.word_fact", None, facts)
-        connection.execute("ANALYZE (SKIP_LOCKED) wordstill.word_fact (space_id, word, is_term)")
-        assemble_concepts(connection, space.name, space.id)
+    lock_verdicts(connection, space.name)
+    connection.execute("DELETE FROM wordstill.word_fact WHERE space_id = %s", [space.id])
+    bulk.copy_rows(connection, "wordstill.word_fact", None, facts)
+    connection.execute("ANALYZE (SKIP_LOCKED) wordstill.word_fact (space_id, word, is_term)")
+    assemble_concepts(connection, space.name, space.id)
     connection.execute("ANALYZE (SKIP_LOCKED) wordstill.concept (space_id, id), wordstill.concept_link")
