@@ -1,18 +1,23 @@
-"""Check a space's judged pairs, its synonyms file and its senses against WordNet.
+"""Check a space's judged pairs, its synonyms file and its senses against WordNet, and its gaps against SKOS.
 
-Run: python benchmarks/entries.py STORE [PART...] [--space NAME] [--coarsewsd FOLDER]
+Run: python benchmarks/entries.py STORE [PART...] [--space NAME] [--coarsewsd FOLDER] [--skos FILE]
 """
 
 import random
+import tempfile
 from collections import Counter, defaultdict
 from pathlib import Path
 
+from rdflib import RDF, SKOS, Graph, Literal, URIRef
 from setting import WORDNET, new_parser, print_table, run_parts
 from wordnet import ANTONYM, Related, read_wordnet
 
-from wordstill import db, query
+from wordstill import db, ingest, query
+from wordstill.db.concepts.linking import Hierarchy
 from wordstill.db.connection import column
-from wordstill.db.spaces import find_space
+from wordstill.db.spaces import find_space, spellings_in
+from wordstill.ingest.thesauri.records import Concept
+from wordstill.ingest.thesauri.skos import read_skos
 from wordstill.query.evaluation.wordnet import Relation
 from wordstill.query.exports.formats import DEFAULT_MAX_RANK
 
@@ -33,6 +38,8 @@ KINDS: dict[str, list[str]] = {
     "antonyms": [ANTONYM],
     "hypernyms or co-hyponyms": [Relation.HYPERNYM, Relation.HYPONYM, Relation.CO_HYPONYM],
 }
+IMPORTED_WORDS = "SELECT word FROM wordstill.imported_word WHERE space_id = %s"
+HEADWORDS = "SELECT unnest(headwords), concept_id FROM wordstill.concepts WHERE space = %s"
 NOUNS_SAMPLED, FEWEST_USES = 200, 100
 
 
@@ -114,8 +121,62 @@ def senses(store: db.Store, coarsewsd: Path, space: str | None = None) -> None:
         print_table([title, "senses"], rows)
 
 
+def hide_a_tenth(store: db.Store, concepts: list[Concept], hidden: set[str], space: str | None) -> None:
+    """Load a thesaurus without the hidden concepts. Their children go to their parents."""
+    parents = {one.id: one.broader for one in concepts}
+
+    def shown(id_: str, seen: frozenset[str] = frozenset()) -> set[str]:
+        above = [shown(up, seen | {up}) if up in hidden else {up} for up in parents[id_] if up not in seen]
+        return set().union(*above)
+
+    graph = Graph()
+    for one in (one for one in concepts if one.id not in hidden):
+        graph.add((uri := URIRef(one.id), RDF.type, SKOS.Concept))
+        graph.add((uri, SKOS.prefLabel, Literal(one.label)))
+        graph += [(uri, SKOS.altLabel, Literal(text)) for text in one.alternatives]
+        graph += [(uri, SKOS.broader, URIRef(up)) for up in shown(one.id)]
+    with tempfile.TemporaryDirectory() as folder:
+        graph.serialize(path := Path(folder, "shown.nt"), "nt", encoding="utf-8")
+        ingest.ingest_thesaurus(store, path, space=space)
+
+
+def completion(store: db.Store, skos: Path, folds: int, space: str | None = None) -> None:
+    """Hide a tenth of a thesaurus, and print how often `query gaps` puts a hidden concept in a right place.
+
+    A hidden concept counts if it has an ancestor left, and a label that is a headword of no other concept.
+    Each fold hides another tenth, and is rolled back.
+    """
+    connection, found = store.connection, find_space(store.connection, space)
+    concepts = read_skos(skos, found.language).concepts
+    hierarchy = Hierarchy((one.id, parent) for one in concepts for parent in one.broader)
+    shuffled = random.Random(0).sample(concepts, len(concepts))
+    hits: dict[str, list[bool]] = defaultdict(list)
+    for fold in range(folds):
+        hidden = {one.id for one in shuffled[fold::10]}
+        with connection.transaction(force_rollback=True):
+            hide_a_tenth(store, concepts, hidden, space)
+            taken = set(column(connection, IMPORTED_WORDS, [found.id]))
+            concept_of = dict(connection.execute(HEADWORDS, [found.name]).fetchall())
+            proposed = defaultdict(set)
+            for row in query.gaps(store, space=space):
+                proposed[row["concept_id"]].add(row["other_id"] if row["relation"] == "broader" else None)
+            for one in shuffled[fold::10]:
+                words = spellings_in(connection, found, [one.label, *one.alternatives])
+                word = next((word for word in words if word and word not in taken), None)
+                if word and (ancestors := hierarchy.ancestors(one.id) - hidden):
+                    parents = proposed[concept_of.get(word)] - {None}
+                    hits["an ancestor"].append(bool(parents & ancestors))
+                    hits["a direct parent"].append(bool(parents & set(one.broader)))
+                    hits["no parent is proposed"].append(not parents)
+                    if parents:
+                        hits["an ancestor, where any is proposed"].append(bool(parents & ancestors))
+    print_table(["among the three", "hidden"], [[name, precision(own)] for name, own in hits.items()])
+
+
 if __name__ == "__main__":
     parser = new_parser(__doc__, "store")
     parser.add_argument("--space")
     parser.add_argument("--coarsewsd", type=Path, help="CoarseWSD-20, with a folder for each noun")
-    run_parts(parser, confidence, synonyms, senses)
+    parser.add_argument("--skos", type=Path, help="a thesaurus for the space's corpus")
+    parser.add_argument("--folds", type=int, default=3, help="how many tenths of it to hide in turn")
+    run_parts(parser, confidence, synonyms, senses, completion)

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from rdflib import DCTERMS, OWL, RDF, SKOS, Graph, Literal, Namespace
+from rdflib import DC, OWL, RDF, SKOS, Graph, Literal, Namespace
 from rdflib.term import BNode, Node
 
 from wordstill.db.concepts.assembly import OWN_ID
@@ -42,8 +42,8 @@ def read_skos(path: Path, language: str) -> Thesaurus:
         lacking = "" if node in own else None  # Our own have been offered the corpus's notes already.
         notes = [[*_take(graph, node, name, language, 1), lacking][0] for name in ("definition", "example")]
         for name in ("Definition: ", "Example: "):
-            cited = [one for one in graph.objects(node, DCTERMS.source) if str(one).startswith(name)][:1]
-            graph -= [(node, DCTERMS.source, one) for one in cited]
+            cited = [one for one in graph.objects(node, DC.source) if str(one).startswith(name)][:1]
+            graph -= [(node, DC.source, one) for one in cited]
             notes.append(clean(str(cited[0])).removeprefix(name) if cited else None)
         broader, related = (
             sorted({ids[other] for other in graph.objects(node, way) if other in ids and other != node})

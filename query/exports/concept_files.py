@@ -8,7 +8,7 @@ from typing import IO
 from urllib.parse import quote
 
 import xlsxwriter
-from rdflib import DCTERMS, RDF, SKOS, Graph, Literal, URIRef
+from rdflib import DC, RDF, SKOS, Graph, Literal, URIRef
 from rdflib.term import Node
 
 from wordstill.db import sqlfile
@@ -45,7 +45,7 @@ def save_concepts(space: Space, path: Path, syntax: str, base_uri: str | None, u
             return len(concepts)
         graph = _graph(Thesaurus(concepts, **next(iter(imported), {})), space, base_uri)
         if syntax == "json-ld":  # rdflib lists its nodes in no set order.
-            document = json.loads(graph.serialize(format=syntax, auto_compact=True))
+            document = json.loads(graph.serialize(format=syntax, context={"skos": str(SKOS), "dc": str(DC)}))
             document["@graph"].sort(key=lambda node: node["@id"])
             file.write(json.dumps(document, ensure_ascii=False, indent=1).encode())
         else:
@@ -78,7 +78,7 @@ def _graph(thesaurus: Thesaurus, space: Space, base_uri: str | None) -> Graph:
         for name in ("definition", "example"):
             texts.append((name, getattr(one, name)))
             if getattr(one, name) and (source := getattr(one, f"{name}_source")):
-                graph.add((uri, DCTERMS.source, Literal(f"{name.title()}: {source}")))
+                graph.add((uri, DC.source, Literal(f"{name.title()}: {source}")))
         graph += [(uri, SKOS[name], Literal(text, language)) for name, text in texts if text]
         graph += [(uri, SKOS.related, _uri(other, base)) for other in one.related]
         for parent in (_uri(other, base) for other in one.broader):

@@ -7,7 +7,7 @@ import logging
 import pytest
 import xlsxwriter
 from python_calamine import CalamineWorkbook
-from rdflib import DCTERMS, RDF, SKOS, Graph, Literal, URIRef
+from rdflib import DC, RDF, SKOS, Graph, Literal, URIRef
 from rdflib.compare import isomorphic
 from skosify import check
 from templates import template
@@ -164,7 +164,7 @@ def test_an_export_is_sound_skos(exported, caplog):
     valve, scheme = graph.value(None, SKOS.prefLabel, Literal("valve", "en")), their("terms#")
     assert valve.startswith(scheme) and graph.value(valve, SKOS.inScheme) == scheme
     assert graph.value(valve, SKOS.definition) == Literal(DEFINITION, "en")
-    assert Literal("Definition: basics") in graph.objects(valve, DCTERMS.source)
+    assert Literal("Definition: basics") in graph.objects(valve, DC.source)
     assert len(list(graph.objects(scheme, SKOS.hasTopConcept))) == 4
     assert not faults(graph, caplog)
     assert faults(graph.add((valve, SKOS.altLabel, Literal("valve", "en"))), caplog)
