@@ -1,4 +1,4 @@
-"""Mark the spellings of a space that are private, and the uses of its words that do not count.
+"""Mark the spellings of a space that are private.
 
 Expansions, suggestions and synonyms files leave out what is marked as private.
 """
@@ -36,19 +36,16 @@ def mark_words(run: Run, space: Space | Draft, inputs: Sequence[Space]) -> None:
     values: Row = {"space": space.id, "inputs": [one.id for one in inputs]}
     private = {row["spelling"] for row in sqlfile.load(__file__, "inherit_private").run(connection, values)}
     exempt = _listed_by_user(run, space)
-    uncounted: dict[str, int] = {}
     if name := scalar(connection, _CORPUS, [space.id]):
         with steady_corpus(connection, name) as corpus:
             listed = sqlfile.load(__file__, "list_spellings").run(connection, values)
             forms = {row["word"]: row["forms"] for row in listed}
-            in_one_document, uncounted = run.once(_Spreads, run.reader(corpus)).of(forms)
-            private |= in_one_document
+            private |= run.once(_Spreads, run.reader(corpus)).private_among(forms)
             for one in run.reader(corpus).equivalents if private else ():
                 if one.relation is Relation.ABBREVIATION:
                     exempt += [one.term, one.other]
     private -= {*exempt, *spellings_in(connection, space.id, exempt)}
-    values |= {"private": sorted(private), "words": list(uncounted), "uses": list(uncounted.values())}
-    sqlfile.load(__file__, "mark_words").run(connection, values)
+    sqlfile.load(__file__, "mark_words").run(connection, values | {"private": sorted(private)})
 
 
 def _listed_by_user(run: Run, space: Space | Draft) -> list[str]:
@@ -72,39 +69,33 @@ class _Spreads:
         self._reader = reader
         self._origins = Origins(reader.connection, reader.corpus)
         # For each spelling, in any case: the lowest and the highest origin among the first copies of its
-        # sentences, and its uses in repeated and foreign sentences.
+        # sentences.
         self._origins_of: dict[str, set[int]] = {}
-        self._uncounted: dict[str, int] = {}
 
-    def of(self, forms: Mapping[str, list[str]]) -> tuple[set[str], dict[str, int]]:
-        """Return the private spellings, and the uses that do not count of each word that has any.
+    def private_among(self, forms: Mapping[str, list[str]]) -> set[str]:
+        """Return the private spellings.
 
         `forms` maps a word to its other forms. A word counts with them all, and another form by itself.
         """
-        if new := sorted({*forms, *chain(*forms.values())} - self._uncounted.keys()):
+        if new := sorted({*forms, *chain(*forms.values())} - self._origins_of.keys()):
             self._measure(new)
-        is_private, private, uncounted = self._origins.is_private, set(), {}
+        is_private, private = self._origins.is_private, set()
         for word, others in forms.items():
             if is_private([origin for one in (word, *others) for origin in self._origins_of[one]]):
                 private.add(word)
             private.update(form for form in others if is_private(self._origins_of[form]))
-            if uses := sum(self._uncounted[one] for one in (word, *others)):
-                uncounted[word] = uses
-        return private, uncounted
+        return private
 
     def _measure(self, spellings: list[str]) -> None:
         reader, finder = self._reader, SpellingFinder(self._reader, spellings)
         lowest = np.full(len(spellings), np.iinfo(np.int64).max)
-        highest, uncounted = np.zeros((2, len(spellings)), np.int64)
+        highest = np.zeros(len(spellings), np.int64)
         for block in reader.blocks:
             origins, is_repeat = self._origins.of(block.ids), reader.counted.are_repeats(block)
-            is_uncounted = is_repeat | reader.counted.are_foreign(block)
             for _, places, indices in finder.find(block):
                 sentences = block.sentence_of[places]
-                np.add.at(uncounted, indices[is_uncounted[sentences]], 1)
                 is_first = ~is_repeat[sentences]
                 np.minimum.at(lowest, indices[is_first], origins[sentences[is_first]])
                 np.maximum.at(highest, indices[is_first], origins[sentences[is_first]])
-        self._uncounted.update(zip(spellings, uncounted.tolist(), strict=True))
         for spelling, low, high in zip(spellings, lowest.tolist(), highest.tolist(), strict=True):
             self._origins_of[spelling] = {low, high} if high else set()

@@ -11,15 +11,15 @@ from wordstill.distil.encoder.files import ModelFiles
 from wordstill.distil.vocabulary.words import (
     CorpusReader,
     Vocabulary,
-    collocations,
     default_size,
     most_frequent_words,
     resolve_vocabulary,
     words_with_uses,
 )
+from wordstill.ingest.terms.inflections import phrasal_verb_forms
 from wordstill.ingest.terms.matching import Matching
 from wordstill.ingest.terms.parts_of_speech import parts_of_speech
-from wordstill.ingest.terms.phrases import best_phrases, phrasal_verb_forms
+from wordstill.ingest.terms.phrase_scores import best_phrases, collocations
 from wordstill.ingest.text.content import is_content_word
 from wordstill.ingest.text.tokens import Tokeniser
 
@@ -140,7 +140,7 @@ def _phrases(reader: CorpusReader, choice: WordChoice, words: int, floor: int) -
         uses = reader.phrase_uses(max(floor, 3), choice.lemmas)
         found += best_phrases(uses, reader.long_forms, room, choice.earlier_phrases)
     if choice.phrases:
-        found += collocations(reader, most)
+        found += collocations(reader.phrase_uses(USUAL_FLOOR, choice.lemmas), reader.corpus.words, most)
     if choice.multiword or choice.phrases:
         log.info("Found %s%s.", counted(len(found), "phrase"), ": " + some_of(found) if found else "")
     return found

@@ -33,11 +33,6 @@ from wordstill.ingest.text.blocks import Block, Blocks
 from wordstill.ingest.text.content import is_content_word
 from wordstill.ingest.text.tokens import tokeniser
 
-WORDS_READ_FOR_PHRASES = 10_000_000
-
-# Words that may stand inside a phrase: speed of light, pomme de terre.
-_LINKERS = ["of", "de", "di", "del", "della", "du", "da", "do", "von", "van"]
-
 _SPLITS = """
     SELECT place - 1, split FROM unnest(%b::text[]) WITH ORDINALITY AS listed (spelling, place),
          wordstill.split_spelling(%s, spelling) AS split
@@ -165,15 +160,6 @@ def _uses_by_lemma(
     for row in sqlfile.load(__file__, "read_frequencies").run(reader.connection, values | {"forms": forms}):
         totals[lemmas.get(row["text"], row["text"])] += row["frequency"] - reader.uncounted_uses[row["text"]]
     return +totals
-
-
-def collocations(reader: CorpusReader, top: int) -> list[str]:
-    """Return the `top` most frequent phrases whose words belong together by PMI."""
-    connection, corpus = reader.connection, reader.corpus
-    values = {"corpus": corpus.id, "first": corpus.first_id, "last": corpus.last_id, "words": corpus.words}
-    settings = {"top": top, "linkers": _LINKERS, "share": min(1.0, WORDS_READ_FOR_PHRASES / corpus.words)}
-    settings["foreign"] = reader.counted.is_foreign_function_word.nonzero()[0].tolist()
-    return [row["text"] for row in sqlfile.load(__file__, "collocations").run(connection, values | settings)]
 
 
 def resolve_vocabulary(

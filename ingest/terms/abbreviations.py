@@ -46,8 +46,8 @@ def abbreviations_in(sentence: str, language: str = "en") -> Iterator[tuple[str,
             yield found[1], long
     for found in _SHORT_FIRST.finditer(sentence):
         yield from _opening_words(found[1], sentence[found.end() :], minor)
-    if (found := _GLOSS.match(sentence)) and _is_acronym(found[1]):
-        yield from _whole_clause(found[1], first_clause(sentence[found.end() :]), minor)
+    if (gloss := _GLOSS.match(sentence)) and _is_acronym(gloss[1]):
+        yield from _whole_clause(gloss[1], first_clause(sentence[gloss.end() :]), minor)
 
 
 def first_clause(text: str) -> str:
@@ -112,13 +112,13 @@ def _is_clause(long: str, short: str, letters: str, minor: Set[str], spare_words
     """Tell whether a text has the letters only by chance. A spare word starts with none of them."""
     words = [word if word.isupper() else _lower(word) for word in long.split(" ")]
     spare = {word for word in words if not any(part[0] in letters for part in _bare(word).split())} - minor
-    doubts = len(spare) + bool(minor.intersection(words)) + (short[1:] == short[1:].lower())
+    doubts = len(spare) + (not minor.isdisjoint(words)) + (short[1:] == short[1:].lower())
     return words[0] in minor or words[-1] in minor or len(spare) > spare_words or doubts > 1
 
 
 def _start_by_initials(letters: str, text: str, minor: Set[str]) -> int | None:
     """Find the most words at the end of a text whose starts spell the letters. Minor words may give none."""
-    rests, starts = {letters}, []  # What the words before this one would have to spell.
+    rests, starts = {letters}, list[int]()  # What the words before this one would have to spell.
     for place, found in enumerate(reversed(list(_WORD.finditer(text)))):
         word = _lower(found[0])
         left = {

@@ -1,6 +1,6 @@
-"""Pool the inflected forms of phrases outside English, under their citation forms.
+"""Pool the inflected forms of phrases under their citation forms.
 
-Phrases are forms of one term if their words have the same roots: heure creuse, heures creuses.
+Outside English, phrases are one term if their words have the same roots: heure creuse, heures creuses.
 """
 
 import math
@@ -13,7 +13,7 @@ from wordstill.db.connection import Connection
 from wordstill.db.corpora import Corpus
 from wordstill.ingest.terms.dictionary import Dictionary, has_dictionary
 from wordstill.ingest.terms.lemmas import propose_lemmas
-from wordstill.ingest.terms.matching import USES_PER_SINGULAR
+from wordstill.ingest.terms.matching import USES_PER_SINGULAR, Matching, find_terms
 from wordstill.ingest.terms.ngrams import joined
 from wordstill.ingest.terms.sequences import count_phrases
 from wordstill.ingest.terms.usage import read_words
@@ -100,3 +100,24 @@ class Inflections:
             ending = max(votes, key=votes.__getitem__)
         agreeing = (self._adjectives[word] + ending if word in self._adjectives else word for word in before)
         return (*agreeing, noun, *best[size:])
+
+
+def phrasal_verb_forms(
+    connection: Connection, corpus: Corpus, phrases: Iterable[str], matching: Matching
+) -> dict[str, str]:
+    """Map each form of the phrasal verbs among `phrases` to its lemma: rolled back to roll back.
+
+    In any other phrase, another form is another term: referenced table, referencing table.
+    """
+    particles = table_in("grammar").get(corpus.language, {}).get("particles", "").split()
+    pairs = [pair for phrase in phrases if len(pair := phrase.split()) == 2 and pair[1] in particles]
+    verbs = find_terms(connection, corpus, [verb for verb, _ in pairs], matching)
+    # "rolls" leads to "roll" as its plural, and only that has the other forms.
+    heads = {verb: term.text for verb, term in verbs.items() if term}
+    lemmas = find_terms(connection, corpus, heads.values(), matching)
+    return {
+        f"{form} {particle}": f"{lemma.text} {particle}"
+        for verb, particle in pairs
+        if verb in heads and (lemma := lemmas[heads[verb]])
+        for form in lemma.aliases
+    }

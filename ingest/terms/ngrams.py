@@ -103,7 +103,7 @@ class Tokens:
     def keys_of(self, phrases: Iterable[str]) -> Integers:
         """Return the key of each phrase, or 0 if it could not be a term."""
         number_of = {spelling: number for number, spelling in enumerate(self.spellings)}
-        number_of |= {self.spellings[number]: number for number in np.flatnonzero(self._may_end)} | {"": 1}
+        number_of |= {self.spellings[at]: at for at in np.flatnonzero(self._may_end).tolist()} | {"": 1}
         split = [self._tokeniser.tokens(self._tokeniser.fold(phrase)) for phrase in phrases]
         numbers = np.array([1, *(number_of.get(token, 0) for one in split for token in (*one, ""))])
         found = np.zeros(len(numbers), np.int64)

@@ -1,4 +1,4 @@
-"""Score how much each possible phrase behaves like a term, with no tagger and no lists of terms."""
+"""Choose a corpus's multi-word terms, by how much each possible phrase behaves like one."""
 
 from collections.abc import Iterable
 
@@ -26,7 +26,37 @@ WEIGHTS = {
 }
 PATTERN_WEIGHT = FIRST_WORD_WEIGHT = 0.5
 LABEL_SHARE = 0.5  # Of a word's uses come before a number, if it labels the parts of a text.
+LOWEST_SCORE = 1.0
+LEAST_PMI = 0.4
 RAREST_PATTERN = 0.04  # Rarer ones count as this, since "timestamp with time zone" is a term too.
+
+# Words that may stand inside a collocation: speed of light, pomme de terre.
+_LINKERS = ["of", "de", "di", "del", "della", "du", "da", "do", "von", "van"]
+
+
+def best_phrases(uses: Uses, long_forms: Iterable[str], most: int, kept: Iterable[str] = ()) -> list[str]:
+    """Return the `most` best phrases, folded and best first, and any of `kept` that still has its uses.
+
+    Phrases that show little sign of being terms are left out, so a small corpus has few.
+    """
+    scores = np.log(uses.counts) + termhood(uses, long_forms)
+    order = np.argsort(-scores, kind="stable")
+    is_best = (np.arange(len(order)) < most) & (scores[order] >= LOWEST_SCORE)
+    best = order[is_best | np.isin(order, uses.places_of(kept))]
+    # In a script without spaces, two splits may spell one phrase.
+    return list(dict.fromkeys(map(uses.tokens.text_of, uses.phrases[best].tolist())))
+
+
+def collocations(uses: Uses, corpus_words: int, most: int) -> list[str]:
+    """Return the most frequent pairs of content words that belong together by normalised PMI."""
+    tokens, (first, second, third, fourth) = uses.tokens, uses.phrases.T
+    last, joint = np.where(third, third, second), uses.counts / corpus_words
+    is_pair = (fourth == 0) & ((third == 0) | np.isin(tokens.spellings, _LINKERS)[second])
+    by_chance = tokens.frequencies[first] * tokens.frequencies[last] / corpus_words**2
+    is_bound = np.log(joint / by_chance) >= -LEAST_PMI * np.log(joint)
+    found = np.flatnonzero(is_pair & is_bound & (tokens.roles[last] == CONTENT))
+    best = found[np.argsort(-uses.counts[found], kind="stable")[:most]]
+    return list(map(tokens.text_of, uses.phrases[best].tolist()))
 
 
 def termhood(uses: Uses, long_forms: Iterable[str]) -> Floats:

@@ -56,11 +56,7 @@ def terms(
 
 def key_headwords(connection: Connection, space: Space, k: int) -> list[str]:
     """Return the headwords to which judging gave the best scores as terms, or else the most frequent."""
-    best = (
-        "SELECT word FROM wordstill.space_word LEFT JOIN wordstill.word_fact USING (space_id, word) "
-        "WHERE space_id = %s AND frequency > uncounted_uses "
-        "ORDER BY score DESC NULLS LAST, frequency - uncounted_uses DESC, word LIMIT %s"
-    )
+    best = "SELECT word FROM wordstill.word_fact WHERE space_id = %s ORDER BY score DESC, word LIMIT %s"
     return column(connection, best, [space.id, k]) or words_in(connection, space.name, k)
 
 

@@ -13,8 +13,8 @@ from wordstill.db.spaces import find_space, spellings_in, words_in
 from wordstill.distil.vocabulary.words import CorpusReader
 from wordstill.ingest.terms.matching import find_terms
 from wordstill.ingest.terms.ngrams import find_keys
+from wordstill.ingest.terms.phrase_scores import best_phrases
 from wordstill.ingest.terms.phrase_uses import Tally
-from wordstill.ingest.terms.phrases import best_phrases
 from wordstill.ingest.text import blocks
 
 FRAMES = [
@@ -99,6 +99,14 @@ def test_an_inflected_phrase_has_one_headword_in_citation_form(store, language, 
     assert {word for word in words if " " in word} == terms.keys()
     bare = [" ".join(form.split()[-len(term.split()) :]) for form, term in forms.items()]
     assert spellings_in(store.connection, find_space(store.connection, "toy").id, bare) == [*forms.values()]
+
+
+def test_german_spellings_and_the_forms_of_an_unlisted_compound_are_one_word(store):
+    nouns = ["der Deichabschluß", "der Deichabschluss", "des Deichabschlusses", "die Maße", "die Masse"]
+    frames = ["Hier ist {}.", "Was ist {}?", "Es gilt {}, ja.", "Nun {}!", "So {}: nein."]
+    words = headwords_of(store, used(*nouns, "des Deichgrabens", "der Deichgraben", frames=frames), "de")
+    assert sorted(word for word in words if "deich" in word) == ["deichabschluss", "deichgraben"]
+    assert spellings_in(store.connection, find_space(store.connection, "toy").id, ["Maße"]) != ["masse"]
 
 
 def test_an_abbreviation_and_its_long_form_share_their_uses(store):

@@ -5,7 +5,10 @@ import pytest
 from support import load
 from wordstill import distil, ingest, query
 from wordstill.db import InputError, NotFound
+from wordstill.db.corpora import find_corpus
 from wordstill.db.spaces import find_space, words_in
+from wordstill.distil.vocabulary.key_terms import score_terms
+from wordstill.distil.vocabulary.words import CorpusReader
 from wordstill.query.lookups.key_terms import key_headwords
 
 FRAMES = ["We like the {}.", "Is this your {}?", "A {} is here.", "No {} was there.", "Each {} has one."]
@@ -24,6 +27,22 @@ def test_words_that_are_rare_in_general_language_come_first(store):
     found = listed(store)
     assert set(found[:2]) == {"tablespace", "standby server"}
     assert found.index("server") < found.index("time") and "the" not in found
+
+
+def test_only_the_fields_nouns_have_a_positive_score(store):
+    terms = ["turbine", "rotor blade", "nacelle", "gearbox"]
+    others = [
+        *(f"We will inspect the {term} soon." for term in terms * 2),
+        *(f"Mend the {term} (Ines Okonkwo)." for term in terms),
+        *(f"In this report we weigh a {term}." for term in terms),
+        *(f"For the {term}, see Annex {number}." for term in terms for number in (1, 2)),
+        *used("existing gearbox")[:3],
+    ]
+    load(store, [*used(*terms), *others])
+    refused = ["inspect", "ines okonkwo", "report", "annex", "annex 2", "existing gearbox", "not in the text"]
+    scores = score_terms(CorpusReader(store.connection, find_corpus(store.connection)), terms + refused)
+    assert [word for word, score in zip(terms + refused, scores, strict=True) if score > 0] == terms
+    assert scores[0] == next(row["score"] for row in query.terms(store) if row["term"] == "turbine")
 
 
 def test_the_forms_of_a_word_count_together(store):
@@ -96,7 +115,8 @@ def test_a_repeated_sentence_counts_once_but_stays_in_the_frequency(store):
     whole = {"tablespace", "standby", "server", "standby server", "addressee", "like"}
     assert set(words_in(store.connection, "whole")) == whole
     assert set(words_in(store.connection, "top")) == {"tablespace", "standby", "server"}
-    ranked = key_headwords(store.connection, find_space(store.connection, "whole"), 5)
+    distil.judge(store, "whole", pairs=0)
+    ranked = key_headwords(store.connection, find_space(store.connection, "whole"), 6)
     assert ranked.index("tablespace") < ranked.index("addressee")
     assert len(query.concordance(store, "okonkwo")) == 12
 
