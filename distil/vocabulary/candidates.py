@@ -78,6 +78,7 @@ class Candidates:
             for key in ("determiners", "prepositions", "before_verbs", "demonstratives")
         )
         is_mark, is_linker = tokens.roles == BREAK, tokens.roles == LINKER
+        is_label = np.array([bool(re.fullmatch(r"[a-z]\d+", text)) for text in tokens.spellings])  # B10
         governs = is_determiner | is_preposition if grammar else is_linker
         closes = (is_mark | is_linker) & ~is_determiner
         totals: dict[str, Floats] = defaultdict(lambda: np.zeros(self._size))
@@ -96,7 +97,7 @@ class Candidates:
                 "plural": tokens.is_plural[last],
                 "verb": precedes_verb[before],
                 "pointed_at": points[before],
-                "numbered": tokens.may_number[after],
+                "numbered": tokens.may_number[after] | is_label[last],
                 "listed": is_mark[before] & is_mark[after] & (before != 1),
                 "identifier": tokens.is_identifier[last],
                 "title_case": shows_case & tokens.has_capital[last] & ~tokens.is_identifier[last],

@@ -15,7 +15,7 @@ from wordstill.ingest.text.tokens import WORD, kind_of, tokeniser
 LISTED_WEIGHT = 30  # The corpus must use another spelling so many times as often to overrule the dictionary.
 
 _GERMAN_ADJECTIVE = re.compile(r"(?:lich|ig|igt|isch|bar|los|iv|ell|al|\w{5}end|iert)$")
-_GERMAN_COMPOUND = re.compile(r"[A-ZÄÖÜ].{9,}")  # No dictionary has them all.
+_GERMAN_NOUN = re.compile(r"[A-ZÄÖÜ].{5,}")  # No dictionary has every compound and loanword.
 _NAMES = {"bs": "hbs", "hr": "hbs", "no": "nb", "sh": "hbs", "sr": "hbs"}
 
 
@@ -69,8 +69,8 @@ class Dictionary:
     def _german_lemma(self, spelling: str, lemma: str, uses: Mapping[str, int]) -> str:
         if lemma.islower() and spelling.startswith(lemma + "d"):
             return lemma + "d"  # A present participle is only ever an adjective: dringend.
-        if lemma == spelling and _GERMAN_COMPOUND.fullmatch(spelling):
-            bases = (spelling.removesuffix(ending) for ending in ("s", "es", "n", "en", "e"))
+        if lemma == spelling and _GERMAN_NOUN.fullmatch(spelling):
+            bases = (spelling.removesuffix(ending) for ending in ("es", "en", "s", "n", "e"))
             return next((base for base in bases if base != spelling and self._fold(base) in uses), lemma)
         # It lists some nouns under their old spelling.
         return lemma.replace("ß", "ss") if "ss" in spelling and lemma[0].isupper() else lemma
