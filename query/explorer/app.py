@@ -1,8 +1,8 @@
 """Build the explorer's application from its pages, its API and the checks on every request."""
 
 import shlex
-from collections.abc import AsyncIterator, Awaitable, Callable, Collection
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Awaitable, Callable, Collection
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -45,12 +45,6 @@ def create_app(
     either check. It stores verdicts unless it is told `why_no_writes`.
     """
     readers = Readers(db)
-
-    @asynccontextmanager
-    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        yield
-        readers.close()
-
     # FastAPI's own documentation pages are turned off, because they load scripts from other hosts.
     app = FastAPI(
         title="Wordstill",
@@ -58,7 +52,7 @@ def create_app(
         openapi_url="/api/openapi.json",
         docs_url=None,
         redoc_url=None,
-        lifespan=lifespan,
+        on_shutdown=[readers.close],
     )
     app.state.readers = readers
     app.state.why_no_writes = why_no_writes
@@ -114,4 +108,8 @@ def _error_response(request: Request, error: Exception) -> Response:
         return JSONResponse({"error": message}, status)
     if isinstance(error, NoEntry):
         message = error.without_sentences
-    return pages.render_error(request, status, message)
+    frame = {}
+    if status < 500:  # Unless the store is at fault, the page has the usual choice of spaces.
+        with suppress(WordstillError):
+            frame = request.app.state.readers.ask(pages.space_menu, request.query_params.get("space"))
+    return pages.render(request, "error.html", status, message=message, **frame)

@@ -6,7 +6,6 @@ A page's URL holds all of its state. Only verdicts need JavaScript.
 import inspect
 import shlex
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
@@ -16,7 +15,6 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse
 
 from wordstill.db.connection import Row, column
-from wordstill.db.errors import WordstillError
 from wordstill.db.relations import DEFAULT_MIN_CONFIDENCE
 from wordstill.db.spaces import all_spaces
 from wordstill.db.store import Store
@@ -67,11 +65,6 @@ def space_menu(store: Store, space: str | None) -> Row:
     }
 
 
-def _frame(store: Store, request: Request, space: str | None) -> Row:
-    """Gather what every page has round it."""
-    return space_menu(store, space) | {"why_no_writes": why_no_writes(store, request)}
-
-
 def page(path: str, template: str) -> Callable[[View], View]:
     """Serve a view, which takes the store and the address's parameters, as a page.
 
@@ -82,19 +75,11 @@ def page(path: str, template: str) -> Callable[[View], View]:
     def add(view: View) -> View:
         def show(request: Request, db: Db, **given: Any) -> Response:
             shown: Row = {"template": template, "typed": given} | given | db.ask(view, **given)
-            return render(request, **shown | db.ask(_frame, request, shown["space"]))
+            shown["why_no_writes"] = db.ask(why_no_writes, request)
+            return render(request, **shown | db.ask(space_menu, shown["space"]))
 
         _, *parameters = inspect.signature(view).parameters.values()
         router.get(path)(taking(parameters, show))
         return view
 
     return add
-
-
-def render_error(request: Request, status: int, message: str) -> Response:
-    """Show an error. Unless the store is at fault, the page has the usual choice of spaces."""
-    frame = {}
-    if status < 500:
-        with suppress(WordstillError):
-            frame = request.app.state.readers.ask(_frame, request, request.query_params.get("space"))
-    return render(request, "error.html", status, message=message, **frame)

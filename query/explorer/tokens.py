@@ -24,14 +24,12 @@ def intercept(request: Request, token: str) -> Response | None:
         return None
     scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
     in_address, cookie = request.query_params.get("token"), _cookie_name(request)
-    is_admitted = (
-        _same(_digest(in_address or ""), proof)
-        or _same(request.cookies.get(cookie, ""), proof)
-        or (scheme.lower() == "bearer" and _same(_digest(bearer), proof))
-    )
+    offered = [_digest(in_address or ""), request.cookies.get(cookie, "")]
+    if scheme.lower() == "bearer":
+        offered.append(_digest(bearer))
     is_page = not path.startswith("/api/")
     others = [(name, value) for name, value in request.query_params.multi_items() if name != "token"]
-    if not is_admitted:
+    if not any(hmac.compare_digest(one.encode(), proof.encode()) for one in offered):
         refusal = (
             pages.render(request, "refusal.html", 401, parameters=others, is_wrong=in_address is not None)
             if is_page
@@ -57,7 +55,3 @@ def _cookie_name(request: Request) -> str:
 
 def _digest(token: str) -> str:
     return hashlib.sha256(token.strip().encode()).hexdigest()
-
-
-def _same(given: str, wanted: str) -> bool:
-    return hmac.compare_digest(given.encode(), wanted.encode())

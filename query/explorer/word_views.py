@@ -165,7 +165,7 @@ def side_by_side(
 
 
 @page("/evidence", "evidence.html")
-def evidence(store: Store, word: Word, neighbour: Word, space: Name = None) -> Row:
+def evidence(store: Store, word: Word, neighbour: Word, space: Name = None, k: Limit = 10) -> Row:
     """Gather two words' relation with its reason, and the sentences that bring them closest."""
     with reading(store.connection, space) as found:
         first, second = (headword(store.connection, found, each) for each in (word, neighbour))
@@ -178,7 +178,7 @@ def evidence(store: Store, word: Word, neighbour: Word, space: Name = None) -> R
             "score": query.similarity(store, first, second, space=found.name) if found.dimensions else None,
             "judged": next(iter(sqlfile.load(__file__, "relation_of_pair").run(store.connection, pair)), {}),
             "why": reasons_for(found, first).get(second),
-            "pairs": closest_pairs(found, first, [second], 10),
+            "pairs": closest_pairs(found, first, [second], k),
         }
 
 

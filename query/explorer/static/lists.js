@@ -1,5 +1,5 @@
 // The page Verdicts: the lists of what is accepted and rejected, and their files.
-import { askJson, counted, element, link, onClick, say, space } from "./page.js";
+import { askJson, counted, element, onClick, say, space, wordLink } from "./page.js";
 import { asSeen, bothWays, canDecide, decide, decideUnseen, inTurn, undo } from "./verdicts.js";
 
 const MOST_LISTED = 1000;
@@ -14,7 +14,7 @@ function mirrorOf({ word, neighbour, verdict }) {
 
 function listItem(row) {
   const words = [row.word, row.neighbour].filter(Boolean);
-  const [first, second] = words.map((word) => link("word", { word }, word));
+  const [first, second] = words.map(wordLink);
   const text = second ? [first, mirrorOf(row) ? " ↔ " : " → ", second] : [first, " everywhere"];
   const withdraw = element("button", { type: "button", ariaLabel: `Withdraw ${words.join(" and ")}`, hidden: !canDecide }, "Withdraw");
   const withdrawals = [row, mirrorOf(row)].filter(Boolean).map((own) => ({ verdict: null, was: asSeen(own) }));

@@ -1,5 +1,5 @@
 // What the store's verdicts say of a pair, and how to show a pair with its evidence.
-import { askJson, element, link, space } from "./page.js";
+import { address, askJson, element, pageAt, space, wordLink } from "./page.js";
 import { byWhom } from "./verdicts.js";
 
 let stored = new Map(); // By their headwords.
@@ -44,24 +44,15 @@ export function listItem(pair) {
   return element("li", { className: `line ${state}`, title: pair.reason ?? "" }, sign, words, element("span", { className: "quiet" }, judging(pair)));
 }
 
-function mention({ sentence, start, end, source, sentence_id }, className) {
-  const letters = [...sentence]; // Spans count code points.
-  const [before, own, after] = [[0, start], [start, end], [end]].map((span) => letters.slice(...span).join(""));
-  const cited = Object.assign(link("document", { sentence_id }, source), { className: "source", hash: "cited", target: "_blank" });
-  const text = element("span", { dir: "auto" }, before, element("mark", { className }, own), after);
-  return element("p", { className: "mention" }, text, " ", cited);
-}
-
-// Add the sentences in which the two words are most alike.
+// Add the sentences in which the two words are most alike, but no prompts, which have no source.
 async function addEvidence({ word, neighbour }, sentences) {
-  const found = await askJson("evidence", { word, neighbour, space, limit: 2 }).catch(() => []);
-  for (const row of found.filter((own) => own.word_mention.sentence_id && own.neighbour_mention.sentence_id)) {
-    sentences.append(element("div", {}, mention(row.word_mention, "own"), mention(row.neighbour_mention, "other")));
-  }
+  const page = await pageAt(address("evidence", { word, neighbour, k: 2 }));
+  for (const link of page.links) link.target = "_blank";
+  sentences.append(...page.querySelectorAll(".entry .columns:has(.mention:first-child .source):has(.mention + * .source)"));
 }
 
 export function card(pair) {
-  const [first, second] = [pair.word, pair.neighbour].map((word) => Object.assign(link("word", { word }, word), { target: "_blank" }));
+  const [first, second] = [pair.word, pair.neighbour].map((word) => Object.assign(wordLink(word), { target: "_blank" }));
   const uses = pair.frequency && `used ${[pair.frequency, pair.neighbour_frequency].map((count) => count?.toLocaleString("en")).join(" and ")} times`;
   const sentences = element("div", { className: "evidence" });
   if (pair.frequency) addEvidence(pair, sentences);

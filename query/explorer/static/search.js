@@ -1,4 +1,6 @@
 // Answer as the user types: completions in a field for a word, and results on the search page. "/" focuses the main field.
+import { NO_ANSWER, pageAt } from "./page.js";
+
 const PAUSE_MILLISECONDS = 100;
 const completions = document.getElementById("completions");
 const fields = document.querySelectorAll("input[list=completions]");
@@ -21,14 +23,13 @@ async function complete(field, signal) {
   if (!signal.aborted) completions.replaceChildren(...words.map((word) => new Option(word, word)));
 }
 
-// Take the results from the page that the form would load, so that one template renders them.
+// Take the results from the page that the form would load.
 async function showResults(signal) {
   const url = `search?${new URLSearchParams(new FormData(form))}`;
-  const html = await fetch(url, { signal }).then((answer) => answer.text()).catch(() => "");
+  const page = await pageAt(url, signal);
   if (signal.aborted) return;
-  const page = new DOMParser().parseFromString(html, "text/html");
   const found = page.getElementById("found") ?? page.querySelector("main");
-  document.getElementById("found").replaceChildren(...(found?.childNodes ?? ["The explorer does not answer. Is it still running?"]));
+  document.getElementById("found").replaceChildren(...(found?.childNodes ?? [NO_ANSWER]));
   history.replaceState(null, "", url);
 }
 
