@@ -3,7 +3,7 @@ from .evaluation.running import evaluate as evaluate
 from .explorer.serving import serve as serve
 from .exports.formats import ExportFormat as ExportFormat
 from .exports.keyed import keyed_vectors as keyed_vectors
-from .exports.pairs import proposals as proposals
+from .exports.proposals import proposals as proposals
 from .exports.saving import Exported as Exported
 from .exports.saving import export as export
 from .exports.synonyms import synonyms as synonyms

@@ -1,5 +1,6 @@
 """Define the commands that look words up in a space."""
 
+import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -7,6 +8,7 @@ import typer
 from rich.markup import escape
 
 from wordstill import query
+from wordstill.db.connection import Row
 from wordstill.db.console.commands import SPACE, Db, RowFormat, command, list_contents, new_app, option
 from wordstill.db.console.messages import log
 from wordstill.db.console.output import Format, print_rows, printable
@@ -15,6 +17,7 @@ from wordstill.db.relations import Relation
 from wordstill.db.store import Store, open_store
 from wordstill.ingest.terms.parts_of_speech import PartOfSpeech
 from wordstill.query.lookups.headwords import accepted_word, headword, reading
+from wordstill.query.lookups.in_space import by_relation
 
 app = new_app("Look words up.", keeps_timeouts=True)
 
@@ -47,7 +50,11 @@ def thesaurus(store: Store, word: str, output_format: RowFormat = Format.TABLE, 
         log.info("No neighbour of %r has that relation. Leave out --relation to see them all.", word)
     if not options.get("why") or output_format is not Format.TABLE:
         judged = ["relation", "confidence"] if any(row["relation"] for row in entry) else []
-        print_rows(entry, output_format, ["rank", "neighbour", "score", "frequency", *judged])
+        columns = ["rank", "neighbour", "score", "frequency", *judged]
+        if judged and output_format is Format.TABLE and sys.stdout.isatty():
+            columns = ["relation", "neighbour", "confidence", "score", "frequency"]
+            entry = _grouped(entry)
+        print_rows(entry, output_format, columns)
         return
     for row in entry:
         frequency = "" if row["frequency"] is None else f", frequency {row['frequency']:,}"
@@ -173,6 +180,17 @@ def spaces(
     )
     if not found:
         log.info("The store has no space yet. Build one with `distil run`.")
+
+
+def _grouped(entry: list[Row]) -> list[Row]:
+    """Return rows for a table that names each relation once, and has only the figure that orders its rows."""
+    return [
+        row
+        | {"relation": None if place else relation or "also near", "confidence": None, "score": None}
+        | {figure: row[figure]}
+        for relation, figure, group in by_relation(entry)
+        for place, row in enumerate(group)
+    ]
 
 
 def _headword(store: Store, word: str, options: dict[str, Any]) -> str:

@@ -15,7 +15,7 @@ from starlette.exceptions import HTTPException
 
 from wordstill.db.errors import InputError, NotFound, WordstillError
 from wordstill.db.server.location import Location, describe, resolve
-from wordstill.query.explorer import api, pages, review_api, tokens, views, word_views  # noqa: F401
+from wordstill.query.explorer import api, concept_views, pages, review_api, tokens, views, word_views  # noqa: F401
 from wordstill.query.explorer.readers import Readers
 from wordstill.query.lookups.headwords import NoEntry
 

@@ -224,6 +224,31 @@ class Document(BaseModel):
     sentences: list[Sentence]
 
 
+class Branch(BaseModel):
+    """A branch is a concept as the tree lists it, with the number of its narrower concepts."""
+
+    concept_id: str
+    label: str
+    frequency: int | None
+    is_imported: bool
+    narrower: int
+
+
+class Concept(BaseModel):
+    """A concept is a term of the field, with its notes and the labels of the concepts that it is linked to."""
+
+    model_config = ConfigDict(extra="allow")  # For the further columns of `wordstill.concepts`.
+
+    concept_id: str
+    label: str
+    alternatives: list[str]
+    definition: str | None
+    example: str | None
+    frequency: int | None
+    broader: list[str]
+    narrower: list[str]
+
+
 class Verdicts(BaseModel):
     """Verdicts are one-way pairs of words, and single words that are rejected in every pair."""
 
@@ -232,7 +257,7 @@ class Verdicts(BaseModel):
 
 
 class Proposal(BaseModel):
-    """A proposal is a pair that the synonyms export holds, unless a verdict says otherwise."""
+    """A proposal is a pair to review. Those with one `card` are decided together."""
 
     word: str
     neighbour: str
@@ -243,6 +268,7 @@ class Proposal(BaseModel):
     frequency: int | None
     neighbour_frequency: int | None
     since: datetime | None
+    card: int
 
 
 class State(BaseModel):

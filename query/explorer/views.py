@@ -8,6 +8,7 @@ from wordstill.db.store import Store
 from wordstill.query.explorer.pages import page
 from wordstill.query.explorer.parameters import FarOffset, Limit, Name, SentenceId, Word
 from wordstill.query.exports.formats import ExportFormat
+from wordstill.query.exports.proposals import Kind
 from wordstill.query.lookups.key_terms import key_headwords
 from wordstill.query.lookups.results import headline_results
 from wordstill.query.lookups.searching import indexed_corpus, locate
@@ -47,11 +48,11 @@ def search(
 
 
 @page("/review", "review.html")
-def review(store: Store, space: Name = None) -> Row:
+def review(store: Store, space: Name = None, kind: Kind = "synonyms") -> Row:
     """Gather the space under review, and the formats that it can be exported in."""
     found = find_space(store.connection, space)
     kinds = ["synonyms", found.judging and "weighted", "thesaurus", found.dimensions and "vectors"]
-    formats = [one for kind in kinds for one in ExportFormat if one.spec.kind == kind]
+    formats = [one for own in kinds for one in ExportFormat if one.spec.kind == own]
     return {"found": found, "formats": formats}
 
 

@@ -7,10 +7,9 @@ import numpy as np
 
 from wordstill import query
 from wordstill.db import sqlfile
-from wordstill.db.connection import Row
+from wordstill.db.connection import Row, rows
 from wordstill.db.corpora import find_corpus
 from wordstill.db.errors import ModelError, NotFound
-from wordstill.db.relations import Relation
 from wordstill.db.spaces import Space, all_spaces, space_or_none, spellings_in
 from wordstill.db.store import Store
 from wordstill.ingest.terms.parts_of_speech import parts_of_speech
@@ -22,6 +21,7 @@ from wordstill.query.explorer.parameters import FarOffset, Limit, Lines, Name, W
 from wordstill.query.lookups.concordances import Measure, Position, corpus_to_read
 from wordstill.query.lookups.forms import forms_of, terms_of
 from wordstill.query.lookups.headwords import NoEntry, accepted_word, headword, reading, without_outer_marks
+from wordstill.query.lookups.in_space import by_relation
 from wordstill.query.lookups.reasons import reasons_for
 from wordstill.query.lookups.suggestions import near_words
 from wordstill.query.lookups.tracing import closest_pairs
@@ -30,9 +30,6 @@ from wordstill.query.plots.maps import map_of, place_labels
 MOST_MAPPED, SOURCES_SHOWN, COLLOCATES_SHOWN, LINES_SHOWN, SENSE_WORDS_SHOWN = 30, 5, 12, 10, 10
 MAP_SIZE = (440, 360)
 LINES_PER_PAGE = 50
-
-# The order of an entry's groups. None is for neighbours that were not judged.
-GROUPS = [*(one for one in Relation if one != Relation.FAMILY), None, Relation.FAMILY]
 
 
 @page("/word", "word.html")
@@ -56,11 +53,14 @@ def word_page(
             own = accepted_word(connection, found, word) or headword(connection, found, word)
         except NoEntry as error:
             usage = _usage(store, error.word, found.name, measure)
-            return {"word": error.word, "missing": error.without_sentences} | usage
+            return {"word": error.word, "missing": error.without_sentences} | usage | _concepts(found, word)
         except NotFound as error:
             near = near_words(connection, found, word) + query.complete(store, word, 5, space=found.name)
-            return {"template": "unknown.html", "status": 404, "missing": str(error), "near": near}
-        shown = {"word": own, "found": found} | _entry(store, found, own, k, sentences)
+            unknown = {"template": "unknown.html", "status": 404, "missing": str(error), "near": near}
+            return unknown | _concepts(found, word)
+        shown = (
+            {"word": own, "found": found} | _entry(store, found, own, k, sentences) | _concepts(found, own)
+        )
         if found.corpus:
             corpus = find_corpus(connection, found.corpus)
             with suppress(ModelError):  # No tagger is installed.
@@ -71,17 +71,23 @@ def word_page(
     return shown
 
 
+def _concepts(space: Space, word: str) -> Row:
+    """Gather the concepts that have a word as a headword or, since the corpus may lack it, as their label."""
+    listed = "SELECT concept_id, label FROM wordstill.concepts WHERE space = %s"
+    named = f"{listed} AND (%s = ANY (headwords) OR lower(label) = lower(%s))"
+    return {"concepts": rows(space.connection, named, [space.name, word, word])}
+
+
 def _entry(store: Store, space: Space, own: str, k: int, with_sentences: bool) -> Row:
     """Gather what a space knows of a word."""
     entry = query.thesaurus(store, own, k, space=space.name)
     known = [row for row in entry if row["score"] is not None]
     explained = [row["neighbour"] for row in known if with_sentences]
     pairs = {row["neighbour"]: row for row in closest_pairs(space, own, explained, 1)}
-    groups = {relation: [row for row in entry if row["relation"] == relation] for relation in GROUPS}
     is_held = spellings_in(store.connection, space, [own])[0]  # Otherwise only a verdict names it.
     sources = query.sources(store, own, SOURCES_SHOWN, space=space.name) if is_held else []
     return {
-        "groups": {relation: own for relation, own in groups.items() if own},
+        "groups": list(by_relation(entry)),
         "pairs": pairs,
         "has_more": len(entry) == k,
         "forms": forms_of(store.connection, space, [own]).get(own) if space.corpus else None,

@@ -8,14 +8,11 @@ from wordstill.db.connection import Row
 from wordstill.db.errors import InputError
 from wordstill.db.relations import SAME_MEANING
 from wordstill.db.spaces import Space, current_thesaurus, private_spellings
-from wordstill.db.store import Store
 from wordstill.ingest.terms.matching import spelling_of
 from wordstill.ingest.text.content import function_words
 from wordstill.ingest.text.engine_tokens import engine_stems, engine_tokens
 from wordstill.query.exports.formats import DEFAULT_MAX_RANK
 from wordstill.query.lookups.filters import check_count
-from wordstill.query.lookups.headwords import reading
-from wordstill.query.lookups.reasons import in_words
 
 Pair = tuple[str, str]  # A term of a search, and one that it should also find.
 
@@ -23,21 +20,6 @@ Pair = tuple[str, str]  # A term of a search, and one that it should also find.
 _PLURAL_ENDING = re.compile(r"(?<=...)(?:ies|es|s|e|y)$")
 
 log = logging.getLogger(__name__)
-
-
-def proposals(store: Store, *, space: str | None = None, min_confidence: float | None = None) -> list[Row]:
-    """Return the pairs that `synonyms` would give but for any verdicts, the most used and least sure first.
-
-    Each pair comes once, with the commoner word first. Rows have word, neighbour, relation, confidence,
-    reason, reason_sentence, frequency, neighbour_frequency, and the time `since` which it is proposed.
-    """
-    with reading(store.connection, space) as found:
-        pairs = proposed_pairs(found, min_confidence)
-        distinct = {frozenset(typed): pair for pair, typed in sorted(pairs.items())}
-        values = {"words": [word for word, _ in distinct.values()], "space": found.id}
-        values["neighbours"] = [neighbour for _, neighbour in distinct.values()]
-        described = sqlfile.load(__file__, "proposed_pairs").run(store.connection, values)
-    return [row | {"reason": in_words(row["reason"], row["reason_sentence"])} for row in described]
 
 
 def proposed_pairs(

@@ -1,12 +1,13 @@
 """Look words up in a space."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 from psycopg import sql
 
 from wordstill.db import sqlfile
 from wordstill.db.connection import Row, rows, scalar
+from wordstill.db.relations import Relation
 from wordstill.db.spaces import Space, find_space, require_vectors, spellings_in
 from wordstill.db.store import Store
 from wordstill.ingest.terms.parts_of_speech import PartOfSpeech
@@ -94,6 +95,18 @@ def thesaurus(
         explained[pair["neighbour"]]["sentence"] = pair["word_mention"]["sentence"]
         explained[pair["neighbour"]]["neighbour_sentence"] = pair["neighbour_mention"]["sentence"]
     return list(explained.values())
+
+
+def by_relation(entry: list[Row]) -> Iterator[tuple[Relation | None, str, list[Row]]]:
+    """Yield each relation of an entry, the column that orders its rows, and those rows.
+
+    Neighbours that were not judged have no relation, and keep their order.
+    """
+    for relation in [*(one for one in Relation if one != Relation.FAMILY), None, Relation.FAMILY]:
+        # To be surely no more than related is no merit, so the nearest of those come first.
+        figure = "score" if relation in (Relation.RELATED, Relation.FAMILY, None) else "confidence"
+        if group := [row for row in entry if row["relation"] == relation]:
+            yield relation, figure, sorted(group, key=lambda row: -(row[figure] or 0) if relation else 0)
 
 
 def read_entry(space: Space, word: str, k: int, filters: Row | None = None) -> list[Row]:

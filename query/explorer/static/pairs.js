@@ -30,6 +30,7 @@ export function stateOf(pair) {
 }
 
 function arrowOf(pair) {
+  if (relationOf(pair) === "broader") return " under ";
   const [forward, backward] = ways(pair).map((row) => row?.verdict === "accept");
   return forward === backward ? " ↔ " : forward ? " → " : " ← ";
 }
@@ -53,13 +54,14 @@ async function addEvidence({ word, neighbour }, sentences) {
 
 export function card(pair) {
   const [first, second] = [pair.word, pair.neighbour].map((word) => Object.assign(wordLink(word), { target: "_blank" }));
-  const uses = pair.frequency && `used ${[pair.frequency, pair.neighbour_frequency].map((count) => count?.toLocaleString("en")).join(" and ")} times`;
+  const uses = pair.frequency && pair.neighbour_frequency && `used ${[pair.frequency, pair.neighbour_frequency].map((count) => count.toLocaleString("en")).join(" and ")} times`;
   const sentences = element("div", { className: "evidence" });
-  if (pair.frequency) addEvidence(pair, sentences);
+  if (pair.frequency && pair.neighbour_frequency) addEvidence(pair, sentences);
   return [
     element("h2", {}, first, arrowOf(pair), second),
     element("p", { className: "quiet" }, [standing(pair), judging(pair), uses].filter(Boolean).join(" · ")),
-    element("p", {}, pair.reason ? `Why: ${pair.reason}.` : "since" in pair ? "Why: each is among the other’s nearest." : ""),
+    element("p", {}, pair.reason ? `Why: ${pair.reason}.` : "since" in pair && !pair.relation ? "Why: each is among the other’s nearest." : ""),
+    ...(pair.repeats?.length ? [element("p", {}, `This also decides ${pair.repeats.map((own) => own.word + arrowOf(own) + own.neighbour).join(", ")}.`)] : []),
     ...(pair.reason_sentence ? [element("blockquote", { dir: "auto" }, pair.reason_sentence)] : []),
     sentences,
   ];

@@ -8,20 +8,27 @@ const [POLL_MILLISECONDS, RENEWAL_MILLISECONDS] = [1500, 20_000];
 
 const [filters, list, current] = ["filters", "pairs", "current"].map((id) => document.getElementById(id));
 const meanings = JSON.parse(current.dataset.meanings); // Each relation's verdicts on the two directions.
+const { kind } = current.dataset;
+const proposed = { parents: "broader", merges: "synonym" }[kind]; // The relation that accepting stores, if any.
+const accepting = meanings[proposed] ?? [{ verdict: "accept" }];
 let proposals = [];
 let lowestRead; // The confidence down to which those were read.
 let shown = [];
 let place = 0;
-let seen = []; // The verdicts on the current pair when its card was drawn.
+let seen = []; // The verdicts on the current card's pairs when it was drawn.
 
-// The proposals and any other pairs with a verdict, if they pass every filter but that of their state.
+const pairsOf = (pair) => (pair ? [pair, ...(pair.repeats ?? [])] : []);
+const rowsFor = (pair, before, forward, backward = forward) =>
+  pairsOf(pair).flatMap((own, index) => bothWays(own, { ...forward, was: asSeen(before[index]?.[0]) }, { ...backward, was: asSeen(before[index]?.[1]) }));
+
+// The proposals and any other such pairs with a verdict, if they pass every filter but that of their state.
 function filtered() {
   const { relation, from, to, since } = Object.fromEntries(new FormData(filters));
-  const pairs = new Map(proposals.map((pair) => [keyOf(pair), pair]));
-  for (const row of storedPairs()) if (!pairs.has(keyOf(row))) pairs.set(keyOf(row), row);
+  const listed = new Set(proposals.flatMap(pairsOf).map(keyOf));
+  const others = storedPairs().filter((row) => (!proposed || row.relation === proposed) && !listed.has(keyOf(row)) && listed.add(keyOf(row)));
   const isInRange = ({ confidence }) =>
     confidence ? confidence >= from && confidence <= (to || 1) : lowestRead === filters.from.defaultValue && (to || 1) >= 1;
-  return [...pairs.values()].filter(
+  return [...proposals, ...others].filter(
     (pair) => (!relation || relationOf(pair) === relation) && isInRange(pair) && (!since || Date.parse(pair.since) >= Date.parse(since)),
   );
 }
@@ -43,7 +50,7 @@ function showList() {
 
 function show(index) {
   place = index;
-  seen = shown[place] ? ways(shown[place]) : [];
+  seen = pairsOf(shown[place]).map(ways);
   const ending = shown.length ? "That was the last of these that no one else has." : "No pair passes these filters.";
   document.getElementById("card").replaceChildren(...(shown[place] ? card(shown[place]) : [element("p", {}, ending)]));
   showList();
@@ -69,7 +76,7 @@ async function moveOn(start = place + 1, wantsOpen = filters.state.value === "op
 
 // Show a pair, which joins the list if need be.
 function reveal(pair) {
-  const isSame = (own) => keyOf(own) === keyOf(pair);
+  const isSame = (own) => pairsOf(own).map(keyOf).includes(keyOf(pair));
   if (!shown.some(isSame)) shown.splice(place, 0, proposals.find(isSame) ?? pair);
   return moveTo(shown.findIndex(isSame));
 }
@@ -84,24 +91,26 @@ function listUpdates() {
 }
 
 async function applyFilters() {
-  if (!filters.checkValidity()) return say("A confidence is at most 1, and the lowest is at least 0.5.");
+  if (!filters.checkValidity()) return say("A confidence is from 0 to 1.");
   const lowest = filters.from.value || filters.from.defaultValue;
+  await readVerdicts();
   if (lowest !== lowestRead) {
-    proposals = await askJson("proposals", { space, min_confidence: lowest });
+    // A pair that was decided apart from the rest of its card keeps a card of its own.
+    const cards = Map.groupBy(await askJson("proposals", { space, kind, min_confidence: lowest }), (pair) => pair.card + stateOf(pair));
+    proposals = [...cards.values()].map(([first, ...repeats]) => ({ ...first, repeats }));
     lowestRead = lowest;
     listUpdates();
   }
-  history.replaceState(null, "", `?${new URLSearchParams([["space", space], ...new FormData(filters)])}`);
-  await readVerdicts();
+  history.replaceState(null, "", `?${new URLSearchParams([["space", space], ["kind", kind], ...new FormData(filters)])}`);
   shown = filtered().filter((pair) => ["", stateOf(pair)].includes(filters.state.value));
   await moveOn(0);
 }
 
-async function decideCurrent(forward, backward = forward) {
+async function decideCurrent(...states) {
   if (!shown[place]) return;
-  await decide(bothWays(shown[place], { ...forward, was: asSeen(seen[0]) }, { ...backward, was: asSeen(seen[1]) }));
+  await decide(rowsFor(shown[place], seen, ...states));
   await readVerdicts();
-  await (forward.verdict ? moveOn() : moveTo(place));
+  await (states[0].verdict ? moveOn() : moveTo(place));
 }
 
 // A pair that goes one way keeps its relation, so that both entries still list it, unless no search follows that.
@@ -121,7 +130,7 @@ async function acceptAll() {
   const pairs = undecided();
   if (!pairs.length) return say("None of these is undecided.");
   if (!confirm(`Accept ${counted(pairs.length, "pair")}?`)) return;
-  const rows = pairs.flatMap((pair) => bothWays(pair, { verdict: "accept", was: asSeen(null) }));
+  const rows = pairs.flatMap((pair) => rowsFor(pair, [], ...accepting));
   if (await decide(rows)) say(`Accepted ${counted(pairs.length, "pair")}. U takes that back.`);
   await readVerdicts();
   show(place);
@@ -129,12 +138,12 @@ async function acceptAll() {
 
 async function addPair(form) {
   const pair = Object.fromEntries(new FormData(form));
-  const changed = await decideUnseen("verdicts", bothWays(pair, { verdict: "accept" }));
+  const changed = await decideUnseen("verdicts", bothWays(pair, ...accepting));
   say(`“${pair.word}” and “${pair.neighbour}” ${changed ? "are now" : "were already"} accepted.`);
   form.reset();
   current.focus({ preventScroll: true });
   await readVerdicts(null);
-  if (changed) await reveal(storedPairs()[0]);
+  if (changed) await reveal(storedPairs().find((row) => !proposed || row.relation === proposed));
 }
 
 async function download(format) {
@@ -147,7 +156,7 @@ async function download(format) {
 }
 
 const actions = {
-  a: () => decideCurrent({ verdict: "accept" }),
+  a: () => decideCurrent(...accepting),
   r: () => decideCurrent({ verdict: "reject" }),
   w: () => decideCurrent({ verdict: null }),
   ArrowRight: () => decideOneWay("accept", "reject"),

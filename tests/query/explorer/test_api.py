@@ -99,7 +99,7 @@ def test_the_description_lists_every_route_and_nothing_comes_from_elsewhere(clie
         (ROOT / "docs/reference/explorer.md").read_text(),
     )
     assert (
-        len(described["paths"]) == 30
+        len(described["paths"]) == 32
         and [path for path in described["paths"] if f" {path}`" not in manual] == []
     )
     assert client.get("/docs").status_code == 404
@@ -148,6 +148,8 @@ def test_every_kind_of_space_has_its_pages(filled, client):
         "space?",
         "store?",
         "review?",
+        "concepts?",
+        "api/proposals?kind=parents",
         "verdicts?",
     ]
     for erased in (False, True):

@@ -181,6 +181,7 @@ def test_narrow_screens_and_dark_mode(page):
         "verdicts",
         "api",
         "review",
+        "concepts",
         "concordance?word=otter",
         "contrast?word=otter&other=heron",
         "search",
