@@ -31,6 +31,9 @@ MOST_MAPPED, SOURCES_SHOWN, COLLOCATES_SHOWN, LINES_SHOWN, SENSE_WORDS_SHOWN = 3
 MAP_SIZE = (440, 360)
 LINES_PER_PAGE = 50
 
+_CONCEPTS = "SELECT concept_id, label FROM wordstill.concepts WHERE space = %s AND "
+_WITH_WORD, _WITH_LABEL = _CONCEPTS + "%s = ANY (headwords)", _CONCEPTS + "lower(label) = lower(%s)"
+
 
 @page("/word", "word.html")
 def word_page(
@@ -51,16 +54,17 @@ def word_page(
     with reading(connection, space) as found:
         try:
             own = accepted_word(connection, found, word) or headword(connection, found, word)
-        except NoEntry as error:
-            usage = _usage(store, error.word, found.name, measure)
-            return {"word": error.word, "missing": error.without_sentences} | usage | _concepts(found, word)
         except NotFound as error:
+            shown: Row = {
+                "concepts": rows(connection, _WITH_LABEL, [found.name, word])
+            }  # It may be imported.
+            if isinstance(error, NoEntry):
+                shown |= _usage(store, error.word, found.name, measure)
+                return shown | {"word": error.word, "missing": error.without_sentences}
             near = near_words(connection, found, word) + query.complete(store, word, 5, space=found.name)
-            unknown = {"template": "unknown.html", "status": 404, "missing": str(error), "near": near}
-            return unknown | _concepts(found, word)
-        shown = (
-            {"word": own, "found": found} | _entry(store, found, own, k, sentences) | _concepts(found, own)
-        )
+            return shown | {"template": "unknown.html", "status": 404, "missing": str(error), "near": near}
+        shown = {"word": own, "found": found} | _entry(store, found, own, k, sentences)
+        shown["concepts"] = rows(connection, _WITH_WORD, [found.name, own])
         if found.corpus:
             corpus = find_corpus(connection, found.corpus)
             with suppress(ModelError):  # No tagger is installed.
@@ -69,13 +73,6 @@ def word_page(
             with suppress(NotFound):  # A word may have been placed by a prompt, or its sentences erased.
                 shown |= _usage(store, own, found.name, measure)
     return shown
-
-
-def _concepts(space: Space, word: str) -> Row:
-    """Gather the concepts that have a word as a headword or, since the corpus may lack it, as their label."""
-    listed = "SELECT concept_id, label FROM wordstill.concepts WHERE space = %s"
-    named = f"{listed} AND (%s = ANY (headwords) OR lower(label) = lower(%s))"
-    return {"concepts": rows(space.connection, named, [space.name, word, word])}
 
 
 def _entry(store: Store, space: Space, own: str, k: int, with_sentences: bool) -> Row:

@@ -60,8 +60,8 @@ export function card(pair) {
   return [
     element("h2", {}, first, arrowOf(pair), second),
     element("p", { className: "quiet" }, [standing(pair), judging(pair), uses].filter(Boolean).join(" · ")),
-    element("p", {}, pair.reason ? `Why: ${pair.reason}.` : "since" in pair && !pair.relation ? "Why: each is among the other’s nearest." : ""),
     ...(pair.repeats?.length ? [element("p", {}, `This also decides ${pair.repeats.map((own) => own.word + arrowOf(own) + own.neighbour).join(", ")}.`)] : []),
+    element("p", {}, pair.reason ? `Why: ${pair.reason}.` : "since" in pair && !pair.relation ? "Why: each is among the other’s nearest." : ""),
     ...(pair.reason_sentence ? [element("blockquote", { dir: "auto" }, pair.reason_sentence)] : []),
     sentences,
   ];

@@ -20,12 +20,22 @@ from wordstill.query.explorer.app import create_app
 DEFINITION = "A heron is a <b>tall</b> wader."
 RARE = [first + last for first in "bcdfghjklm" for last in ("alb", "imp", "und", "olk", "esk", "yrn")]
 # The field's terms, best first. The other words are general ones.
-TERMS = ["psu", "power supply unit", "power pack", "mains adapter", "heron", "bird", "wader", "egret", *RARE]
+TERMS = [
+    "psu",
+    "power supply unit",
+    "powersupply unit",
+    "mains adapter",
+    "heron",
+    "bird",
+    "wader",
+    "egret",
+    *RARE,
+]
 SURE, UNSURE = (1 + DEFAULT_MIN_CONFIDENCE) / 2, DEFAULT_MIN_CONFIDENCE - 0.1
 JUDGED = [
     ("big", "large", "synonym", SURE),
     ("psu", "power supply unit", "abbreviation", SURE),
-    ("psu", "power pack", "abbreviation", SURE),
+    ("power supply unit", "powersupply unit", "variant", SURE),
     ("psu", "mains adapter", "synonym", SURE),
     ("power supply unit", "mains adapter", "synonym", SURE),
     ("heron", "big", "related", 0.9),
@@ -90,10 +100,10 @@ def test_the_tree_and_a_concept_as_json_and_as_pages(store, ids, client):
     def tree(**parameters):
         return [(row["label"], row["narrower"]) for row in client.get("/api/tree", params=parameters).json()]
 
-    assert tree()[0] == ("psu", 0) and tree()[-1] == ("bird", 1 + len(RARE))
+    assert tree() == [(query.concepts(store, "psu")[0]["label"], 0), ("bird", 1 + len(RARE))]
     assert tree(concept_id=ids["bird"], limit=2, offset=1) == [(word, 0) for word in RARE[:2]]
     assert tree(concept_id=ids["heron"], relation="broader") == [("wader", 2)]
-    assert client.get("/api/concepts?word=herons").json() == query.concepts(store, "heron")
+    assert client.get("/api/concepts?word=Heron").json() == query.concepts(store, "heron")
     address = html.unescape(
         re.search(r'the concept <a [^>]*href="(.*?)"', client.get("/word?word=heron").text)[1]
     )
@@ -117,7 +127,7 @@ def test_proposals_start_with_the_fields_terms_and_repeat_no_spellings(store, id
     assert sorted(map(sorted, cards.values())) == [
         [("big", "large")],
         [("power supply unit", "mains adapter"), ("psu", "mains adapter")],  # Turned the same way.
-        [("psu", "power pack"), ("psu", "power supply unit")],
+        [("power supply unit", "powersupply unit"), ("psu", "power supply unit")],
     ]
     assert cards[3] == [("big", "large")]  # The most used.
     parents = query.proposals(store, kind="parents", min_confidence=0.45)
@@ -186,11 +196,9 @@ def test_the_tree_opens_by_keyboard_on_a_phone_and_follows_the_review(store, ids
 
     page.get_by_role("link", name="Synonyms").click()
     expect(page.locator("#counts")).to_have_text("3 left · 2 accepted · 0 rejected")
-    page.locator("#pairs li", has_text="abbreviation").click()
-    expect(page.locator("#card")).to_contain_text("This also decides psu ↔ power")
+    page.locator("#pairs li", has_text=re.compile("abbreviation|variant")).click()
+    expect(page.locator("#card")).to_contain_text("This also decides")
     press("a")
     expect(page.locator("#counts")).to_have_text("2 left · 3 accepted · 0 rejected")
-    assert {pair for pair in pairs_of(query.verdicts(store)) if pair[0] == "psu"} == {
-        ("psu", "power pack"),
-        ("psu", "power supply unit"),
-    }
+    accepted = {other for word, other in pairs_of(query.verdicts(store)) if word == "power supply unit"}
+    assert accepted == {"psu", "powersupply unit"}
