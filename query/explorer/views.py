@@ -51,7 +51,8 @@ def search(
 def review(store: Store, space: Name = None, kind: Kind = "synonyms") -> Row:
     """Gather the space under review, and the formats that it can be exported in."""
     found = find_space(store.connection, space)
-    kinds = ["synonyms", found.judging and "weighted", "thesaurus", found.dimensions and "vectors"]
+    judged = ["weighted", "concepts"] if found.judging else []
+    kinds = ["synonyms", *judged, "thesaurus", found.dimensions and "vectors"]
     formats = [one for own in kinds for one in ExportFormat if one.spec.kind == own]
     return {"found": found, "formats": formats}
 

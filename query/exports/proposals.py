@@ -5,15 +5,20 @@ from typing import Literal
 from psycopg.types.json import Jsonb
 
 from wordstill.db import sqlfile
-from wordstill.db.connection import Row
-from wordstill.db.relations import PROPERTIES, SAME_MEANING
+from wordstill.db.connection import Row, scalar
+from wordstill.db.relations import PROPERTIES, SAME_MEANING, Relation
+from wordstill.db.spaces import Space
 from wordstill.db.store import Store
 from wordstill.query.exports.pairs import proposed_pairs
 from wordstill.query.lookups.filters import check_choice
+from wordstill.query.lookups.gaps import gaps
 from wordstill.query.lookups.headwords import reading
 from wordstill.query.lookups.reasons import in_words
 
 Kind = Literal["synonyms", "parents", "merges"]
+Pairs = dict[frozenset[str], Row]
+
+GAPS_AHEAD = 500  # Each missing term costs a look-up, so only so many undecided ones are listed at a time.
 
 _SAME_TERM = [relation for relation, properties in PROPERTIES.items() if properties.is_same_term]
 
@@ -29,20 +34,30 @@ def proposals(
     `card`. Pairs with one `card` differ only in a concept's spellings, and all but the first come last.
     """
     with reading(store.connection, space) as found:
-        values: Row = {"space": found.id, "name": found.name, "kind": check_choice("kind", kind, Kind)}
-        if kind == "synonyms":
+        if check_choice("kind", kind, Kind) == "synonyms":
             typed = sorted(proposed_pairs(found, min_confidence).items())
-            pairs = list(
-                {frozenset(own): {"word": pair[0], "neighbour": pair[1]} for pair, own in typed}.values()
-            )
+            pairs: Pairs = {
+                frozenset(own): {"word": word, "neighbour": other} for (word, other), own in typed
+            }
         else:
-            values["relations"] = list(SAME_MEANING)
-            links = sqlfile.load(__file__, "proposed_links").run(store.connection, values)
-            pairs = [row for row in links if row["confidence"] >= (min_confidence or 0)]
-        listed = sqlfile.load(__file__, "proposed_pairs").run(
-            store.connection, values | {"pairs": Jsonb(pairs)}
-        )
+            pairs = _links(store, found, Relation.BROADER if kind == "parents" else Relation.SYNONYM)
+        wanted = [pair for pair in pairs.values() if pair.get("confidence", 1) >= (min_confidence or 0)]
+        values = {"space": found.id, "name": found.name, "pairs": Jsonb(wanted)}
+        listed = sqlfile.load(__file__, "proposed_pairs").run(store.connection, values)
     return _on_cards([row | {"reason": in_words(row["reason"], row["reason_sentence"])} for row in listed])
+
+
+def _links(store: Store, space: Space, relation: Relation) -> Pairs:
+    """Return the proposed links between concepts, and those for terms that an imported thesaurus lacks."""
+    values = {"space": space.id, "name": space.name, "relation": relation, "same": list(SAME_MEANING)}
+    links = sqlfile.load(__file__, "proposed_links").run(store.connection, values)
+    decided = "SELECT count(DISTINCT headword) FROM wordstill.verdict WHERE space = %s"
+    limit = GAPS_AHEAD + scalar(store.connection, decided, [space.name])
+    for row in gaps(store, space=space.name, limit=limit):
+        if row["relation"] == relation:
+            other = row["other_headword"] or row["other"].lower()
+            links.append(row | {"word": row["headword"], "neighbour": other})
+    return {frozenset([row["word"], row["neighbour"]]): row for row in links}
 
 
 def _on_cards(listed: list[Row]) -> list[Row]:

@@ -10,12 +10,13 @@ from playwright.sync_api import expect
 from templates import template
 
 from support import NOUNS, column, load
-from wordstill import db, distil, query
+from wordstill import db, distil, ingest, query
 from wordstill.db.concepts.assembly import assemble_concepts
 from wordstill.db.relations import DEFAULT_MIN_CONFIDENCE, PROPERTIES
 from wordstill.db.spaces import find_space
 from wordstill.query.cli import app
 from wordstill.query.explorer.app import create_app
+from wordstill.query.review.verdicts import MEANINGS
 
 DEFINITION = "A heron is a <b>tall</b> wader."
 RARE = [first + last for first in "bcdfghjklm" for last in ("alb", "imp", "und", "olk", "esk", "yrn")]
@@ -136,6 +137,29 @@ def test_proposals_start_with_the_fields_terms_and_repeat_no_spellings(store, id
     assert ("heron", "egret") in pairs_of(query.proposals(store, kind="merges"))
     with pytest.raises(db.InputError, match="synonyms, parents, merges"):
         query.proposals(store, kind="parent")
+
+
+def test_a_term_that_an_imported_thesaurus_lacks_is_placed_and_downloaded(store, ids, client, write):
+    def parents():
+        listed = query.proposals(store, kind="parents")
+        return [row["neighbour"] for row in listed if row["word"] == "heron"]
+
+    skos = """@prefix s: <http://www.w3.org/2004/02/skos/core#> . @prefix : <http://example.org/> .
+        :egret a s:Concept ; s:prefLabel "Egret" ; s:broader :fowl .
+        :fowl a s:Concept ; s:prefLabel "Water Fowl" .
+        :wader a s:Concept ; s:prefLabel "Wader" . :fish a s:Concept ; s:prefLabel "Fish" ."""
+    ingest.ingest_thesaurus(store, write("birds.ttl", skos))
+    assert "water fowl" in parents() and len(parents()) == len(set(parents()))  # The corpus never uses it.
+    assert "concept_id=http%3A%2F%2Fexample.org%2Ffowl" in client.get("/word?word=water+fowl").text
+    assert [row["label"] for row in client.get("/api/tree").json()][:3] == ["Wader", "Fish", "Water Fowl"]
+    ways = zip([("heron", "water fowl"), ("water fowl", "heron")], MEANINGS["broader"], strict=True)
+    query.record_verdicts(store, [{"word": word, "neighbour": other} | way for (word, other), way in ways])
+    assert parents_of(store, ids["heron"])["http://example.org/fowl"] == 1
+    page = client.get("/concepts", params={"concept_id": "http://example.org/fowl"}).text
+    assert "<span>imported</span>" in page and re.search("Narrower.*>Egret<.*>heron<", page, re.S)
+    assert {"turtle", "workbook"} < set(re.findall('<option value="(.*?)"', client.get("/review").text))
+    assert '"heron"@en' in client.get("/api/export?format=turtle").text
+    assert client.get("/api/export?format=workbook").content.startswith(b"PK")
 
 
 def test_an_entry_is_grouped_on_a_terminal_and_a_page_but_not_in_a_pipe(
