@@ -14,7 +14,7 @@ from wordstill.query.explorer.parameters import Db, FarOffset, Limit, Lines, Nam
 
 MOST_LINES_DOWNLOADED, LARGEST_OFFSET = 50_000, 1000
 
-_OPTIONS = {"space", "corpus", "task", "n", "offset", "min_confidence", "among", "kind"}
+_OPTIONS = {"space", "corpus", "task", "k", "n", "offset", "min_confidence", "among", "kind"}
 _OPTIONS |= {"sort", "sample", "exact", "containing", "position", "window", "measure"}
 _FAILURES = {
     400: "A wrong request",

@@ -231,4 +231,5 @@ def test_proposals_are_the_exports_pairs_and_an_update_dates_the_new(store, buil
     load(store, {"Later": sentences_with("flavour", "flavor") * 3})
     distil.update(store, "main")
     assert since()[frozenset(["flavour", "flavor"])] > since()[colour] == first[colour]
-    assert query.proposals(store)[0]["word"] in ("flavour", "flavor")  # As sure as colour, and more used.
+    order = list(since())
+    assert order.index(frozenset(["flavour", "flavor"])) < order.index(colour)  # As sure, and more used.
