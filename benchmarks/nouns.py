@@ -16,7 +16,7 @@ from wordstill.ingest.text.english import plurals_of
 from wordstill.query.evaluation.wordnet import Relation, read_relations
 
 CORPUS = "wiki"
-WORDS, RENAMED_WORDS, FEWEST_MENTIONS = 7_000, 400, 20
+WORDS, RENAMED_WORDS, TRADED_WORDS, FEWEST_MENTIONS = 7_000, 400, 300, 20
 
 
 @cache
@@ -49,23 +49,32 @@ def vocabulary(store: db.Store, benchmarks: Path) -> list[str]:
     return sorted([*scored, *by_hash(nouns - scored)[: WORDS - len(scored)]])
 
 
+def queries(words: list[str], half: int) -> list[str]:
+    """Return the words of the tuning half (0) or the test half (1) that have a synonym in the vocabulary."""
+    known = set(words)
+    in_half = (word for word in words if hashlib.sha256(word.encode()).digest()[0] % 2 == half)
+    return [word for word in in_half if synonyms()[word] & known]
+
+
 def new_names(words: list[str]) -> dict[str, str]:
-    """Return nonsense for words of the test half that have a synonym in the vocabulary."""
-    rng, known = random.Random(0), set(words)
-    tested = [
-        word for word in words if hashlib.sha256(word.encode()).digest()[0] % 2 and synonyms()[word] & known
-    ]
+    """Return nonsense for some words of the test half."""
+    rng = random.Random(0)
     return {
         word: "".join(rng.choice(letters) for letters in ["bdfgklmnprtvz", "aeiou"] * 3 + ["bdgkmnpt"])
-        for word in rng.sample(tested, RENAMED_WORDS)
+        for word in rng.sample(queries(words, 1), RENAMED_WORDS)
     }
+
+
+def traded_names(words: list[str]) -> dict[str, str]:
+    """Return, for some words of each half, the spelling of another one of those."""
+    halves = [random.Random(0).sample(queries(words, half), TRADED_WORDS) for half in (0, 1)]
+    return {word: other for own in halves for word, other in zip(own, reversed(own), strict=True)}
 
 
 def write_renamed(articles: Iterable[dict[str, str]], target: Path, names: Mapping[str, str]) -> None:
     """Rename the words and their plurals in every title and text, inside hyphenated words too."""
-    spellings = {plural: name + "s" for word, name in names.items() for plural in plurals_of(word)} | dict(
-        names
-    )
+    spellings = {plural: name + "s" for word, name in names.items() for plural in plurals_of(word)}
+    spellings |= names
 
     def renamed(found: re.Match[str]) -> str:
         if (name := spellings.get(found[0].lower())) is None:

@@ -1,4 +1,4 @@
-"""Score the default and `fast` beside their peers, on Wikipedia's nouns as they are and renamed.
+"""Score the default and `fast` beside their peers, on Wikipedia's nouns as they are and respelt.
 
 Run: python benchmarks/quality.py STORE BENCHMARKS [PART...] [--articles FILE...] [--model2vec PYTHON]
 STORE holds the articles as the corpus `wiki`, and BENCHMARKS is a folder for `query evaluate --data`.
@@ -37,6 +37,7 @@ SPACES = {
     "default.prompt": "one part of the default: its first prompt",
     "default.counts": "another: its counts",
 }
+RESPELLINGS = {"renamed": nouns.new_names, "traded": nouns.traded_names}
 
 
 def build_ours(store: db.Store, corpus: str, words: list[str], prefix: str = "") -> None:
@@ -66,40 +67,49 @@ def model2vec(store: db.Store, benchmarks: Path, model2vec: Path) -> None:
 
 def renamed(store: db.Store, benchmarks: Path, articles: list[Path]) -> None:
     """Build spaces of a second corpus, in which some of the nouns are replaced by nonsense."""
-    words = nouns.vocabulary(store, benchmarks)
-    names = nouns.new_names(words)
-    new_words = [names.get(word, word) for word in words]
-    if not space_or_none(store.connection, "renamed-fast"):
+    build_respelt(store, nouns.vocabulary(store, benchmarks), articles, "renamed")
+
+
+def traded(store: db.Store, benchmarks: Path, articles: list[Path]) -> None:
+    """Build spaces of a third corpus, in which some of the nouns trade their spellings."""
+    build_respelt(store, nouns.vocabulary(store, benchmarks), articles, "traded")
+
+
+def build_respelt(store: db.Store, words: list[str], articles: list[Path], corpus: str) -> None:
+    names = RESPELLINGS[corpus](words)
+    new_words = sorted(names.get(word, word) for word in words)
+    if not space_or_none(store.connection, f"{corpus}-fast"):
         with tempfile.TemporaryDirectory() as folder:
-            nouns.write_renamed(read_articles(articles), text := Path(folder, "renamed.jsonl"), names)
-            ingest.ingest_text(store, text, corpus="renamed", language="en")
-    build_ours(store, "renamed", new_words, prefix="renamed-")
-    bare = distil.Recipe(corpus="renamed", words=new_words, encoding="sentence:{}")
-    distil.run(store, bare, name="renamed-bare-word")
+            nouns.write_renamed(read_articles(articles), text := Path(folder, "respelt.jsonl"), names)
+            ingest.ingest_text(store, text, corpus=corpus, language="en")
+    build_ours(store, corpus, new_words, prefix=f"{corpus}-")
+    bare = distil.Recipe(corpus=corpus, words=new_words, encoding="sentence:{}")
+    distil.run(store, bare, name=f"{corpus}-bare-word")
     # Skip-gram never sees a spelling, so training on the renamed corpus would only change its keys.
     for space in built(store, ["skipgram", "skipgram-centre"]):
         keyed = query.keyed_vectors(store, space=space)
         vectors = {names.get(word, word): keyed[word] for word in words}
-        db.add_space(store, f"renamed-{space}", vectors, replace=True)
+        db.add_space(store, f"{corpus}-{space}", vectors, replace=True)
 
 
 def built(store: db.Store, names: list[str]) -> list[str]:
     return [name for name in names if space_or_none(store.connection, name)]
 
 
-def score_renamed(store: db.Store, words: list[str]) -> list[Row]:
-    """Score the renamed words' synonyms, as all are now spelt."""
-    if not (spaces := built(store, [f"renamed-{space}" for space in SPACES])):
+def score_respelt(store: db.Store, words: list[str], corpus: str) -> list[Row]:
+    """Score the synonyms of the test half's respelt words, as all are now spelt."""
+    if not (spaces := built(store, [f"{corpus}-{space}" for space in SPACES])):
         return []
-    names, known = nouns.new_names(words), set(words)
+    names, known = RESPELLINGS[corpus](words), set(words)
+    tested = {word: names[word] for word in nouns.queries(words, 1) if word in names}
     lines = [
         f"{name}\t{names.get(other, other)}\n"
-        for word, name in names.items()
+        for word, name in tested.items()
         for other in sorted(nouns.synonyms()[word] & known)
     ]
     with tempfile.TemporaryDirectory() as folder:
         (gold := Path(folder, "synonyms.tsv")).write_text("".join(lines))
-        return query.evaluate(store, "thesaurus", spaces, data=gold, queries=list(names.values()))
+        return query.evaluate(store, "thesaurus", spaces, data=gold, queries=list(tested.values()))
 
 
 def table(store: db.Store, benchmarks: Path) -> None:
@@ -107,16 +117,16 @@ def table(store: db.Store, benchmarks: Path) -> None:
     known = query.evaluate(store, "thesaurus", spaces, data=WORDNET, half="test")
     pairs = query.evaluate(store, "similarity", spaces, data=benchmarks, half="test")
     properties = query.evaluate(store, "classification", spaces, data=benchmarks)
-    unknown = score_renamed(store, nouns.vocabulary(store, benchmarks))
+    respelt = {one: score_respelt(store, nouns.vocabulary(store, benchmarks), one) for one in RESPELLINGS}
     print_table(
-        ["vectors", "synonym MAP", "mean Spearman", "McRae F1", "MAP of renamed words"],
+        ["vectors", "synonym MAP", "mean Spearman", "McRae F1", *(f"MAP of {one} words" for one in respelt)],
         [
             [
                 SPACES[space],
                 figure(known, "interval", space=space, metric="map"),
                 figure(pairs, "interval", space=space, metric="spearman", dataset="mean"),
                 figure(properties, "interval", space=space, metric="f1"),
-                figure(unknown, "interval", space=f"renamed-{space}", metric="map"),
+                *(figure(respelt[one], "interval", space=f"{one}-{space}", metric="map") for one in respelt),
             ]
             for space in spaces
         ],
@@ -127,4 +137,4 @@ if __name__ == "__main__":
     parser = new_parser(__doc__, "store", "benchmarks")
     parser.add_argument("--articles", nargs="+", type=Path, help="the corpus's files of JSON Lines")
     parser.add_argument("--model2vec", type=Path, help="an interpreter that has model2vec[distill]")
-    run_parts(parser, ours, peers, model2vec, renamed, table)
+    run_parts(parser, ours, peers, model2vec, renamed, traded, table)
