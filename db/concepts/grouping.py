@@ -40,7 +40,7 @@ def group_words(words: dict[str, Row], pairs: list[Pair]) -> list[list[str]]:
 
     alike: defaultdict[str, list[str]] = defaultdict(list)
     for word in rank:  # An inflected form has its lemma's label.
-        group_of[word] = alike[words[word]["label"]] = alike[imported.get(word, words[word]["label"])]
+        group_of[word] = alike[words[word]["label"]] = alike[imported.get(word) or words[word]["label"]]
         group_of[word].append(word)
     for pair in sorted(same, key=lambda pair: not pair.is_decided):
         if pair.is_decided or pair.relation == Relation.VARIANT:

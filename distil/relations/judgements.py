@@ -107,14 +107,14 @@ def _explanations(
     same = np.flatnonzero(classes == CLASSES.index(Relation.SYNONYM))
     yield same[features["variant"][same]], Relation.VARIANT, "spelling", none
     for relation, sentences in context.definitions.items():
-        ids = pairs[same].values_in(sentences)
+        ids = pairs[same].values_in(sentences).astype(np.int64)
         yield same[ids > 0], relation, "defined", ids[ids > 0]
     for relation, reasons in TELLING.items():
         own = np.flatnonzero(classes == CLASSES.index(relation))
         for reason in reasons:
             if context.usage and reason in context.usage.sentence_ids:
                 sentences = context.usage.sentence_ids[reason]
-                ids = pairs[own].values_in(sentences.maximum(sentences.T))
+                ids = pairs[own].values_in(sentences.maximum(sentences.T)).astype(np.int64)
                 yield own[ids > 0], relation, reason, ids[ids > 0]
             elif name := next(filter(features.__contains__, [reason, _of_child(relation, reason)]), None):
                 yield own[features[name][own] > 0], relation, reason, none

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,7 +17,7 @@ DEEPEST_READ = 100
 PAIRS_AT_ONCE = 2_000
 
 Flags = NDArray[np.bool_]
-Links = sparse.csr_array  # A value for some pairs, with a row for each first word.
+Links: TypeAlias = sparse.csr_array  # A value for some pairs, with a row for each first word.
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class Pairs:
 
     def values_in(self, links: Links) -> Matrix:
         """Return each pair's value, or 0."""
-        return links[self.first, self.second] if len(self) else np.zeros(0, links.dtype)
+        return np.asarray(links[self.first, self.second] if len(self) else [], links.dtype)
 
     def as_links(self, values: ArrayLike, words: int) -> Links:
         """Give each pair a value. Those of a repeated pair add up."""

@@ -30,7 +30,7 @@ class Usage:
         links, patterns = zip(*_links_of(corpus.language), strict=True)
         self._links, self._patterns = SpellingFinder(reader, links), np.array(patterns)
         self._is_function = token_mask(reader.connection, corpus, function_words(corpus.language), MARK)
-        seen = {pattern: [np.empty((3, 0), np.int64)] for pattern in PATTERNS}
+        seen: dict[str, list[Integers]] = {pattern: [np.empty((3, 0), np.int64)] for pattern in PATTERNS}
         with progress("Counting patterns", corpus.sentences, "sentences") as advance:
             for block in reader.blocks:
                 for pattern, found in self._find(block):

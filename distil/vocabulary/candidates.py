@@ -27,7 +27,7 @@ class Candidates:
         self.min_count = min_count or (5 if corpus.words > LARGE_CORPUS else 2)
         self.tokens = self.tokens_of(reader, self.min_count)
         self.phrases = Uses(self.tokens, reader.counted, self.min_count)
-        spellings = defaultdict(set)
+        spellings = defaultdict[str, set[str]](set)
         for spelling, word in zip(self.tokens.spellings, self.tokens.words, strict=True):
             # A single Chinese character is often a piece of a name, or of a Japanese verb.
             if len(word) > 1 and is_content_word(lemma := reader.lemmas.get(word, word), corpus.language):
@@ -62,7 +62,7 @@ class Candidates:
         """Yield each block, its tokens' numbers, and the mentions' rows, starts and ends, by row."""
         place_of = self._word_places(tokens.spellings)
         for block in blocks:
-            starts = np.flatnonzero(place_of[numbers := tokens.in_block(block)] >= 0)
+            starts: Integers = np.flatnonzero(place_of[numbers := tokens.in_block(block)] >= 0)
             found = [np.stack([place_of[numbers[starts]], starts, starts + 1])]
             for length, starts, keys in tokens.ngrams(numbers):
                 which, phrases = find_keys(self.phrases.keys, keys)
@@ -104,7 +104,7 @@ class Candidates:
                 "lower_case": shows_case & ~tokens.has_capital[last] & ~tokens.is_identifier[last],
             }.items():
                 totals[name] += np.bincount(places, flags, self._size)
-        uses, signs = totals["uses"], defaultdict(lambda: np.zeros(self._size))
+        uses, signs = totals["uses"], defaultdict[str, Floats](lambda: np.zeros(self._size))
         signs |= {name: total / (uses + 1) for name, total in totals.items()}
         signs |= {name: np.sqrt(signs[name]) for name in ("governed", "noun", "plural", "verb")}
         by_chance = -np.expm1(-NEAR * uses / max(self.reader.corpus.sentences, 1))

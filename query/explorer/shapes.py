@@ -235,7 +235,7 @@ class Branch(BaseModel):
 
 
 class Concept(BaseModel):
-    """A concept is a term of the field, with its notes and the labels of the concepts that it is linked to."""
+    """A concept is a term of the field, with its notes and the labels of its linked concepts."""
 
     model_config = ConfigDict(extra="allow")  # For the further columns of `wordstill.concepts`.
 

@@ -68,8 +68,8 @@ def ids(store):
         others, relations, confidences = map(list, zip(*entry, strict=True))
         scores = [0.1 + place / 100 for place in range(len(entry))]
         connection.execute(
-            "UPDATE wordstill.judged_entry SET neighbours = %s, scores = %s, relations = %s, confidences = %s, "
-            "reasons = %s, sentence_ids = '{}' WHERE word = %s",
+            "UPDATE wordstill.judged_entry SET neighbours = %s, scores = %s, relations = %s, "
+            "confidences = %s, reasons = %s, sentence_ids = '{}' WHERE word = %s",
             [others, scores, list(map(str, relations)), confidences, ["vectors"] * len(entry), word],
         )
     connection.execute(
@@ -93,8 +93,10 @@ def pairs_of(rows):
 
 
 def parents_of(store, concept_id):
-    listed = "SELECT other_id, confidence FROM wordstill.concept_links WHERE concept_id = %s AND relation = 'broader'"
-    return dict(store.connection.execute(listed, [concept_id]).fetchall())
+    listed = (
+        "SELECT other_id, confidence FROM wordstill.concept_links WHERE (concept_id, relation) = (%s, %s)"
+    )
+    return dict(store.connection.execute(listed, [concept_id, "broader"]).fetchall())
 
 
 def test_the_tree_and_a_concept_as_json_and_as_pages(store, ids, client):
