@@ -41,18 +41,19 @@ from wordstill.query.evaluation.skos import Reference
 from wordstill.query.evaluation.wordnet import read_synsets
 
 SYNONYM, BROADER, NARROWER, CONTRAST, RELATED = np.eye(len(CLASSES), dtype=bool)
-# A label is the set of classes that its source allows. A thesaurus lists no opposites. WordNet's hierarchy is
-# a feature, so it cannot be a label too.
+# A label is the set of classes that its source allows. WordNet's hierarchy is a feature, so it cannot be a
+# label too. A thesaurus lists no opposites, so its pairs are fitted without that class.
 UNKNOWN, NO_SYNONYM_OR_OPPOSITE = np.zeros(len(CLASSES), bool), BROADER | NARROWER | RELATED
 THESAURUS_WEIGHT = 10  # Of a pair, against one of WordNet's. There are far fewer.
 PENALTIES = [3, 60, 60, 3, 0]  # On each class's squared weights. Few pairs show the hierarchy.
 SHARE_OF_FAR_PAIRS = 0.1  # Of those with no relation. They are sampled, and weighed up.
+OF_THE_CORPUS = ("counts", "frequency", "commoner", "stated", "use,", *(f": {one}" for one in PATTERNS))
 # Shares of the pairs lose the evidence that `fast`, other languages and imported vectors lack.
 VIEWS = {
     (): 0.55,
     ("asked",): 0.25,
     ("is-a",): 0.1,
-    ("asked", "counts", "prompt", "frequency", "commoner", "stated", *(f": {one}" for one in PATTERNS)): 0.1,
+    ("asked", "prompt", *OF_THE_CORPUS): 0.1,
 }
 HEADER = """\
 # Written by training/fit_judging.py. Each feature has the value at which it tells nothing, and then its
@@ -69,6 +70,7 @@ class Examples(NamedTuple):
     features: dict[str, np.ndarray]
     labels: np.ndarray
     weights: np.ndarray
+    left_out: np.ndarray  # The classes of which the source says nothing.
 
 
 class WordNet:
@@ -108,8 +110,8 @@ class WordNet:
 def wordnet_labels(evidence: Evidence, listed: Sequence[Pair], wordnet: WordNet) -> np.ndarray:
     """Label the pairs that WordNet has, and phrases by the one word in which they differ.
 
-    No source lists what a text defines, a hyphen for a space, or another number. Those labels follow from
-    what the relations mean.
+    No source lists what a text defines, a hyphen for a space, another number, or the same words in other
+    roles. Those labels follow from what the relations mean.
     """
     labels, words = np.array([wordnet.label(*pair) for pair in listed]), evidence.context.entries.words
     places, differing = evidence.differing_words
@@ -118,6 +120,7 @@ def wordnet_labels(evidence: Evidence, listed: Sequence[Pair], wordnet: WordNet)
             labels[place] = wordnet.label(words[first], words[second])
     is_respaced = [first.replace("-", " ") == second.replace("-", " ") for first, second in listed]
     labels[evidence.features["number"]] = CONTRAST
+    labels[evidence.features["other roles"]] = RELATED
     labels[evidence.features["defined"] | is_respaced] = SYNONYM
     return labels
 
@@ -133,13 +136,9 @@ def thesaurus_labels(reference: Reference, listed: Sequence[Pair]) -> np.ndarray
             return UNKNOWN
         if second in synonyms[first]:
             return SYNONYM
-        return (
-            BROADER
-            if second in broader[first]
-            else NARROWER
-            if first in broader[second]
-            else RELATED | CONTRAST
-        )
+        if second in broader[first]:
+            return BROADER
+        return NARROWER if first in broader[second] else RELATED
 
     return np.array([label(*pair) for pair in listed])
 
@@ -159,9 +158,8 @@ def examples_of(
         ]
         ranks = features["first: rank"] + features["second: rank"]
         by_wordnet = wordnet_labels(evidence, listed, wordnet)
-        by_wordnet[(ranks > 9) & ~features["variant"]] = (
-            UNKNOWN  # WordNet itself may have made the candidate.
-        )
+        # WordNet itself may have made so far a candidate.
+        by_wordnet[(ranks > 9) & ~features["variant"]] = UNKNOWN
         sources = {1: by_wordnet}
         if skos:
             sources[THESAURUS_WEIGHT] = thesaurus_labels(
@@ -181,7 +179,8 @@ def examples_of(
         kept = is_free & labels.any(axis=1) & (np.random.default_rng(0).random(len(pairs)) < shares)
         seen = {name: own[kept] for name, own in features.items() if weight > 1 or "is-a" not in name}
         print(space.name, dict(zip(map(str, CLASSES), labels[is_free].sum(axis=0).tolist(), strict=True)))
-        yield Examples(seen, labels[kept], weight / shares[kept])
+        left_out = np.tile(CONTRAST if weight > 1 else UNKNOWN, (kept.sum(), 1))
+        yield Examples(seen, labels[kept], weight / shares[kept], left_out)
 
 
 def twin_of(name: str) -> str:
@@ -207,6 +206,7 @@ def fit(examples: Sequence[Examples]) -> None:
     centres = (values.mean(axis=0) + values.mean(axis=0)[twins]) / 2  # Only so that the search converges.
     rows = torch.tensor(values - centres)
     is_ruled_out = torch.tensor(~np.vstack([one.labels for one in examples]))
+    is_left_out = torch.tensor(np.vstack([one.left_out for one in examples]))
     weights = torch.tensor(np.concatenate([one.weights for one in examples]), dtype=torch.float32)
     is_free = torch.tensor(np.array([BROADER | NARROWER if "is-a" in name else ~RELATED for name in names]))
     raw = torch.zeros(len(names), len(CLASSES), requires_grad=True)
@@ -219,7 +219,7 @@ def fit(examples: Sequence[Examples]) -> None:
     def loss() -> torch.Tensor:
         optimiser.zero_grad()
         slopes, intercepts = symmetric()
-        odds = rows @ slopes + intercepts
+        odds = (rows @ slopes + intercepts).masked_fill(is_left_out, -1e4)
         surprise = odds.logsumexp(1) - odds.masked_fill(is_ruled_out, -1e4).logsumexp(1)
         total = (surprise @ weights + (slopes.square() * torch.tensor(PENALTIES)).sum()) / len(rows)
         total.backward()

@@ -11,6 +11,7 @@ from wordstill.db.connection import Connection, Row, column
 from wordstill.db.relations import DEFAULT_MIN_CONFIDENCE, SAME_MEANING
 
 OWN_ID = "^[0-9a-f]{10}$"
+LIKELY = 0.4  # The confidence from which a broader term or a contrast links two concepts.
 
 
 def mint_id(text: str, taken: Container[str] = ()) -> str:
@@ -33,7 +34,7 @@ def assemble_concepts(connection: Connection, name: str, space_id: int, *, match
     if match_labels:
         connection.execute("DELETE FROM wordstill.imported_word WHERE space_id = %s", [space_id])
         run("match_labels", words=list(earlier), ids=list(earlier.values()))
-    pairs = [Pair(**row) for row in run("read_pairs", sure=DEFAULT_MIN_CONFIDENCE)]
+    pairs = [Pair(**row) for row in run("read_pairs", sure=DEFAULT_MIN_CONFIDENCE, likely=LIKELY)]
     joining = [pair for pair in pairs if pair.is_decided and pair.relation in (*SAME_MEANING, "broader")]
     named, chosen = ([word for pair in some for word in pair[:2]] for some in (pairs, joining))
     words = {row["word"]: row for row in run("read_words", named=list(set(named)), chosen=chosen)}

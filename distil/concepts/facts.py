@@ -20,8 +20,9 @@ def store_concepts(context: JudgingContext) -> None:
     connection, space, words = context.run.connection, context.space, context.entries.words
     if space.recipe.source == SEARCH_INDEX:
         return
-    if reader := context.reader:
-        scores, defining = score_terms(reader, words), find_definitions(reader, forms := context.forms)
+    if candidates := context.candidates:
+        reader, forms = candidates.reader, context.forms
+        scores, defining = score_terms(candidates, words), find_definitions(reader, forms)
         cased, examples, withheld = read_mentions(
             reader, forms, context.private, [id_ for _, id_ in defining]
         )

@@ -22,6 +22,7 @@ from wordstill.distil.relations.pairs import Entries, Links, Pairs, read_entries
 from wordstill.distil.relations.spelling import Spellings
 from wordstill.distil.relations.usage import Usage
 from wordstill.distil.steps.run import Run
+from wordstill.distil.vocabulary.candidates import Candidates
 from wordstill.distil.vocabulary.words import CorpusReader
 from wordstill.ingest.text.tokens import Tokeniser, tokeniser
 
@@ -96,6 +97,11 @@ class JudgingContext:
     def usage(self) -> Usage | None:
         """The patterns that join the words, if there is a corpus."""
         return Usage(self.reader, self.forms) if self.reader else None
+
+    @cached_property
+    def candidates(self) -> Candidates | None:
+        """How the corpus uses each of its words and phrases, if there is one."""
+        return Candidates(self.reader) if self.reader else None
 
     @cached_property
     def definitions(self) -> dict[Relation, Links]:

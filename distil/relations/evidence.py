@@ -18,6 +18,7 @@ from wordstill.distil.relations.context import JudgingContext
 from wordstill.distil.relations.pairs import Links, Pairs, products
 
 TYPICAL_NEIGHBOURS = 10
+GRAMMAR = ("noun", "verb", "plural", "closed", "governed", "name", "recurs")  # Among `Candidates.signs`.
 SHORTEST_ROOT, LEAST_SHARE_OF_ROOT = 4, 0.7  # Its letters, and their share of the shorter word's.
 
 
@@ -47,7 +48,7 @@ class Evidence:
         is_told, rank = has_head | features["defined"], np.log(self._ranks).mean(axis=0, dtype=np.float32)
         for name in ("first: head", "second: head", "defined"):
             features[f"{name}, by rank"] = features[name] * rank
-        for name, own in (self._nearness() | self._parts()).items():
+        for name, own in (self._nearness() | self._parts() | self._grammar()).items():
             features[name] = np.where(is_told, np.nan, own).astype(np.float32)
         return features
 
@@ -91,6 +92,18 @@ class Evidence:
                 features[f"{side}: counts over typical"] = cosines - sums[pairs.first] / TYPICAL_NEIGHBOURS
         return features
 
+    def _grammar(self) -> Features:
+        """Return how far each word is used as a noun, a verb and so on, and how far the two differ in it."""
+        features: Features = {}
+        if candidates := self.context.candidates:
+            places = candidates.places_of(self.context.entries.words)
+            for sign in GRAMMAR:
+                shares = np.append(candidates.signs[sign], np.nan)[places]
+                first, second = shares[self.pairs.first], shares[self.pairs.second]
+                features |= {f"first: use, {sign}": first, f"second: use, {sign}": second}
+                features[f"other use, {sign}"] = abs(first - second)
+        return features
+
     def _spelling(self) -> Features:
         """Return the signs of one term in two spellings, and of a contrast."""
         spellings, pairs = self.context.spellings, self.pairs
@@ -98,6 +111,7 @@ class Evidence:
         features: Features = {
             "variant": spellings.are_variants(pairs),
             "number": spellings.differ_in_number(pairs),
+            "other roles": spellings.differ_in_roles(pairs),
             "initials": (initials[pairs.first] == words[pairs.second])
             | (initials[pairs.second] == words[pairs.first]),
         }
@@ -121,7 +135,8 @@ class Evidence:
         context, spellings, pairs = self.context, self.context.spellings, self.pairs
         own, others = (spellings.own_parts(one)[0] for one in self._sides.values())
         sizes, heads = spellings.part_counts, self.leads["head"]
-        shared, is_other = sizes[pairs.first] - own, ~spellings.are_variants(pairs)
+        shared = sizes[pairs.first] - own
+        is_other = ~spellings.are_variants(pairs) & ~spellings.differ_in_number(pairs)
         words = spellings.words[pairs.first], spellings.words[pairs.second]
         lengths = np.array([len(word) for word in spellings.words])
         shorter = np.minimum(lengths[pairs.first], lengths[pairs.second])

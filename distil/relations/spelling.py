@@ -63,6 +63,17 @@ class Spellings:
         """Tell which pairs differ only in their digits, as IPv4 and IPv6 do."""
         return _are_equal(_numbered(re.sub(r"\d+", "0", word) for word in self.words), pairs)
 
+    def differ_in_roles(self, pairs: Pairs) -> Flags:
+        """Tell which pairs have the same words in other roles.
+
+        Such are "record type" and "type record", or "referenced table" and "referencing table".
+        """
+        bare = [tuple(re.sub("e?[ns]?$", "", part) for part in own) for own in self.heads.parts]
+        has_same_words = _are_equal(_numbered(tuple(sorted(own)) for own in bare), pairs)
+        is_reordered = has_same_words & ~_are_equal(_numbered(bare), pairs)
+        by_verbs = _numbered(re.sub(r"(?<=\w{3})(ed|ing)(?= )", "-", word) for word in self.words)
+        return (is_reordered | _are_equal(by_verbs, pairs)) & ~self.are_variants(pairs)
+
     @cached_property
     def negations(self) -> dict[str, Links]:
         """Links, both ways, between a word and that word with a negating prefix, or with the opposite one."""
@@ -129,8 +140,12 @@ class Spellings:
     @cached_property
     def _parts(self) -> tuple[Integers, Integers]:
         """A row for each word, padded with -1: its parts' stems as numbers, and their indices as words."""
-        linking = {word for word in function_words(self._language) if len(word) > 1} - {"non", "not", "no"}
-        split = [[part for part in own if part not in linking] or own for own in self.heads.parts]
+        # Only a short one between others has no meaning of its own: "of", but not "without" or "log out".
+        linking = {word for word in function_words(self._language) if 1 < len(word) < 4} - {"non", "not"}
+        split = [
+            [part for place, part in enumerate(own) if part not in linking or place in (0, len(own) - 1)]
+            for own in self.heads.parts
+        ]
         parts = sorted({part for own in split for part in own})
         respelt = self._respelt(parts)
         stems = find_stems(self._connection, self._language, respelt)

@@ -42,9 +42,9 @@ UNSEEN_USES = 0.5  # Added to the uses in another corpus.
 UNKNOWN_KEYNESS = 3.0  # That of a usual headword, for a language with no list of general frequencies.
 
 
-def score_terms(reader: CorpusReader, words: Sequence[str]) -> Floats:
+def score_terms(candidates: Candidates, words: Sequence[str]) -> Floats:
     """Return the score of each of a space's headwords. Any that is too rare to judge is a term if defined."""
-    candidates, defined = Candidates(reader), _defined(reader)
+    defined = _defined(candidates.reader)
     places, scores = candidates.places_of(words), np.append(score_candidates(candidates), 0)
     return np.where(places >= 0, scores[places].clip(-10), [0.1 if one in defined else -1 for one in words])
 

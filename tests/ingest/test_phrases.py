@@ -104,8 +104,9 @@ def test_an_inflected_phrase_has_one_headword_in_citation_form(store, language, 
 def test_german_spellings_and_the_forms_of_an_unlisted_compound_are_one_word(store):
     nouns = ["der Deichabschluß", "der Deichabschluss", "des Deichabschlusses", "die Maße", "die Masse"]
     frames = ["Hier ist {}.", "Was ist {}?", "Es gilt {}, ja.", "Nun {}!", "So {}: nein."]
-    words = headwords_of(store, used(*nouns, "des Deichgrabens", "der Deichgraben", frames=frames), "de")
-    assert sorted(word for word in words if "deich" in word) == ["deichabschluss", "deichgraben"]
+    nouns += ["des Deichgrabens", "der Deichgraben", "der Deichumbruch", "die Deichumbrüche"]
+    words = headwords_of(store, used(*nouns, frames=frames), "de")
+    assert {word for word in words if "deich" in word} == {"deichabschluss", "deichgraben", "deichumbruch"}
     assert spellings_in(store.connection, find_space(store.connection, "toy").id, ["Maße"]) != ["masse"]
 
 

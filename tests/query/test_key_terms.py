@@ -7,6 +7,7 @@ from wordstill import distil, ingest, query
 from wordstill.db import InputError, NotFound
 from wordstill.db.corpora import find_corpus
 from wordstill.db.spaces import find_space, words_in
+from wordstill.distil.vocabulary.candidates import Candidates
 from wordstill.distil.vocabulary.key_terms import score_terms
 from wordstill.distil.vocabulary.words import CorpusReader
 from wordstill.query.lookups.key_terms import key_headwords
@@ -40,7 +41,8 @@ def test_only_the_fields_nouns_have_a_positive_score(store):
     ]
     load(store, [*used(*terms), *others])
     refused = ["inspect", "ines okonkwo", "report", "annex", "annex 2", "existing gearbox", "not in the text"]
-    scores = score_terms(CorpusReader(store.connection, find_corpus(store.connection)), terms + refused)
+    reader = CorpusReader(store.connection, find_corpus(store.connection))
+    scores = score_terms(Candidates(reader), terms + refused)
     assert [word for word, score in zip(terms + refused, scores, strict=True) if score > 0] == terms
     assert scores[0] == next(row["score"] for row in query.terms(store) if row["term"] == "turbine")
 
