@@ -24,6 +24,7 @@ from wordstill.ingest.thesauri.records import NOTES, Concept, Thesaurus
 from wordstill.ingest.thesauri.skos import read_skos
 from wordstill.ingest.thesauri.workbook import read_workbook
 
+_ANALYZE = "ANALYZE (SKIP_LOCKED) wordstill.imported_concept (space, id), wordstill.imported_link"
 _MISSING = "SELECT count(*) FROM wordstill.concepts WHERE space = %s AND NOT is_imported"
 _NO_HEADWORD = """
     SELECT concept_id, label, alternatives FROM wordstill.concepts
@@ -61,6 +62,7 @@ def ingest_thesaurus(
         sqlfile.load(__file__, "replace_thesaurus").run(connection, values)
         bulk.copy_rows(connection, "wordstill.imported_concept", ("space", "spellings", *columns), records)
         bulk.copy_rows(connection, "wordstill.imported_link", None, links)
+        connection.execute(_ANALYZE)  # Or the planner takes them for empty, and compares every two concepts.
         assemble_concepts(connection, name, (found := find_space(connection, name)).id)
     return ThesaurusReport(name, len(concepts), scalar(connection, _MISSING, [name]), len(find_unused(found)))
 

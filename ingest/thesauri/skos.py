@@ -9,6 +9,7 @@ from rdflib import DC, OWL, RDF, SKOS, Graph, Literal, Namespace
 from rdflib.term import BNode, Node
 
 from wordstill.db.concepts.assembly import OWN_ID
+from wordstill.db.console.messages import log
 from wordstill.db.errors import InputError
 from wordstill.ingest.files.decoding import read_text
 from wordstill.ingest.thesauri.records import NOT_IN_XML, Concept, Thesaurus, clean
@@ -26,6 +27,9 @@ def read_skos(path: Path, language: str) -> Thesaurus:
         graph.serialize(format="nt")  # This finds any URI that no export could hold.
     except Exception as error:  # The parsers of rdflib raise errors of many types.
         raise InputError(f"{path} cannot be read as SKOS: {clean(str(error))[:250]}") from None
+    used = {str(one).removeprefix(str(SKOS)) for one in graph.predicates() if str(one).startswith(str(SKOS))}
+    if unknown := sorted(used - SKOS.__annotations__.keys()):
+        log.warning("SKOS has no property %s, so that is not read. Check its spelling.", repr(unknown)[1:-1])
     links = graph.subject_objects(SKOS.broader | SKOS.narrower | SKOS.related)
     nodes = {*graph.subjects(RDF.type, SKOS.Concept), *(node for pair in links for node in pair)}
     nodes -= set(graph.subjects(OWL.deprecated, Literal(True)))

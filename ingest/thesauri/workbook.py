@@ -14,16 +14,17 @@ from wordstill.ingest.sources.text.conversion import Conversion
 from wordstill.ingest.thesauri.records import NOTES, Concept, Thesaurus, clean
 
 COLUMNS = ("label", "alternatives", "broader", "related", *NOTES, "id")
+CONCEPTS = "Concepts"
 AS_EXPORTED = "As exported"  # This sheet tells which rows have been renamed or deleted since.
 
 
 def read_workbook(path: Path) -> Thesaurus:
-    """Return the thesaurus in a workbook's first sheet. Links to a deleted row go with it."""
+    """Return the thesaurus in a workbook's sheet Concepts, or else its first. Links to a deleted row go with it."""
     with BoundedPool(1) as pool:
         sheets = Conversion(path, "workbook", None).start(pool)()
     records = [sheet for sheet in sheets.items() if sheet[0].endswith(f"(sheet {AS_EXPORTED})")]
     before = {one.id: one for sheet in records for one in _rows(*sheet)}
-    concepts = list(_rows(*next(iter(sheets.items()))))
+    concepts = list(_rows(*min(sheets.items(), key=lambda one: not one[0].endswith(f" {CONCEPTS})"))))
     ids, labels = Counter(one.id for one in concepts), Counter(one.label for one in concepts)
     if repeated := [one.label for one in concepts if (ids[one.id] if one.id else labels[one.label]) > 1]:
         raise InputError(f"Rows of {path} share an id or label: {some_of(repeated)}. A new row needs no id.")
@@ -54,7 +55,7 @@ def read_workbook(path: Path) -> Thesaurus:
 
 def _rows(name: str, text: str) -> Iterator[Concept]:
     """Yield a sheet's concepts, with their links as they were typed."""
-    table = read_table(iter([text]), name, ["label"], separators=",")
+    table = read_table(iter([text]), name, COLUMNS, also=COLUMNS, separators=",")
     header = [plain_name(cell).replace(" ", "_") for cell in table.header or []]
     if lacking := [column for column in COLUMNS if column not in header]:
         raise InputError(f"{name} lacks the columns {some_of(lacking)}. Start from `query export NAME.xlsx`.")

@@ -19,7 +19,7 @@ from wordstill.db.files import replacing
 from wordstill.db.spaces import Space
 from wordstill.ingest.thesauri.records import NOTES, Concept, Thesaurus, clean
 from wordstill.ingest.thesauri.skos import DEFAULT_BASE_URI
-from wordstill.ingest.thesauri.workbook import AS_EXPORTED, COLUMNS
+from wordstill.ingest.thesauri.workbook import AS_EXPORTED, COLUMNS, CONCEPTS
 
 _IMPORTED = """
     SELECT graph, base_uri, deleted_ids FROM wordstill.imported_thesaurus
@@ -100,7 +100,7 @@ def _write_workbook(file: IO[bytes], concepts: list[Concept]) -> None:
     with xlsxwriter.Workbook(file) as book:
         # In the format "@", a spreadsheet also keeps as text whatever is typed later.
         text = book.add_format({"num_format": "@", "text_wrap": True, "valign": "top"})
-        for title, names in (("Concepts", labels), (AS_EXPORTED, {})):
+        for title, names in ((CONCEPTS, labels), (AS_EXPORTED, {})):
             sheet = book.add_worksheet(title)
             sheet.write_row(0, 0, COLUMNS, book.add_format({"bold": True}))
             sheet.freeze_panes(1, 1)

@@ -118,7 +118,7 @@ def edit(store, tmp_path):
         changed = [[row.get(name, "") for name in header[::-1]] for row in rows.values()]
         sheets["Concepts"] = [["Our terms"], [], [name.title() for name in header[::-1]], *changed]
         with xlsxwriter.Workbook(path) as saved:
-            for name, lines in sheets.items():
+            for name, lines in ({"Read me": [["Checked in May"]]} | sheets).items():
                 sheet = saved.add_worksheet(name)
                 for number, line in enumerate(lines):
                     for place, cell in enumerate(line):
@@ -295,6 +295,15 @@ def test_unsound_links_of_skos_are_left_out_with_a_warning(store, write, exporte
     ingest.ingest_thesaurus(store, write("a.ttl", PREFIXES + text))
     assert "a (broader: c), a (related: c), c (broader: a)" in caplog.text
     assert by_label(graph := exported()) == {"a": ["b"], "b": ["c"], "c": []} and not faults(graph, caplog)
+
+
+@pytest.mark.parametrize("slip", ["altlabel", "altLabel\N{NO-BREAK SPACE}"])
+def test_a_misspelt_property_is_named(write, caplog, slip):
+    skos = PREFIXES + '<urn:tap> a skos:Concept ; skos:prefLabel "tap" ; skos:{} "faucet" .'
+    read_skos(write("right.ttl", skos.format("altLabel")), "en")
+    assert not caplog.text
+    read_skos(write("slip.ttl", skos.format(slip)), "en")
+    assert f"SKOS has no property {slip!r}" in caplog.text
 
 
 def test_erasure_and_pruning_reach_an_imported_thesaurus(store, exported, tmp_path):
