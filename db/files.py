@@ -7,12 +7,20 @@ import os
 import shutil
 import sys
 import uuid
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from functools import partial
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, Any
 
 from wordstill.db.errors import InputError
+
+_COMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
+    # Leave the name and time out of the gzip header, so that equal exports are identical files.
+    ".gz": lambda file: gzip.GzipFile("", "wb", compresslevel=6, fileobj=file, mtime=0),
+    ".bz2": partial(bz2.BZ2File, mode="wb"),
+    ".xz": partial(lzma.LZMAFile, mode="wb"),
+}
 
 
 @contextmanager
@@ -31,7 +39,7 @@ def replacing(path: Path, *, compress: bool = True, private: bool = False) -> It
     temporary = target.with_name(f".wordstill-{uuid.uuid4().hex}.part")
     try:
         with _new_file(temporary, 0o600 if private else 0o666) as file:
-            with _compressed(file, path.suffix.lower() if compress else "") as stream:
+            with _COMPRESSORS.get(path.suffix.lower() if compress else "", nullcontext)(file) as stream:
                 yield stream
             file.flush()
             os.fsync(file.fileno())
@@ -67,14 +75,3 @@ def _new_file(path: Path, mode: int) -> Iterator[IO[bytes]]:
         yield file
         # Passing any `src_dir_fd` makes Python call linkat, which unlike link follows the /proc symlink.
         os.link(f"/proc/self/fd/{anonymous_fd}", path, src_dir_fd=anonymous_fd)
-
-
-def _compressed(file: IO[bytes], suffix: str) -> AbstractContextManager[IO[bytes]]:
-    if suffix == ".gz":
-        # Leave the name and time out of the gzip header, so that equal exports are identical files.
-        return cast(IO[bytes], gzip.GzipFile("", "wb", compresslevel=6, fileobj=file, mtime=0))
-    if suffix == ".bz2":
-        return bz2.BZ2File(file, "wb")
-    if suffix == ".xz":
-        return lzma.LZMAFile(file, "wb")
-    return nullcontext(file)
