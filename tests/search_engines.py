@@ -102,7 +102,7 @@ def has_lucene():
 
 def meilisearch_program():
     """Return the path of Meilisearch, or None if it is neither on the PATH nor downloaded."""
-    downloaded = binaries._programs_folder() / MEILISEARCH.folder / "bin"
+    downloaded = MEILISEARCH.prefix / "bin"
     return shutil.which("meilisearch", path=os.pathsep.join([str(downloaded), os.environ["PATH"]]))
 
 
@@ -145,4 +145,4 @@ def _answers(client):
 
 
 if __name__ == "__main__":
-    print(meilisearch_program() or binaries._installed(MEILISEARCH) / "meilisearch")
+    print(meilisearch_program() or MEILISEARCH.program("meilisearch"))

@@ -82,9 +82,9 @@ def psql(db: Location = None, arguments: Sequence[str] = ()) -> int:
         environment["PGPASSWORD"] = str(password)
     program = shutil.which("psql") if isinstance(place, str) else None
     if program is None:
-        from wordstill.db.server.binaries import postgres_programs
+        from wordstill.db.server.binaries import POSTGRES
 
-        program = str(postgres_programs() / "psql")
+        program = str(POSTGRES.program("psql"))
     with subprocess.Popen([program, "--dbname", url(place), *arguments], env=environment) as process:
         while True:
             # Ctrl-C is psql's own way to cancel a query.

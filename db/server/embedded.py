@@ -20,7 +20,7 @@ import psutil
 
 from wordstill.db.errors import StoreError
 from wordstill.db.server import account
-from wordstill.db.server.binaries import postgres_programs
+from wordstill.db.server.binaries import POSTGRES
 from wordstill.db.server.password import Password
 from wordstill.db.server.requirements import UNICODE_CTYPE
 
@@ -150,7 +150,7 @@ class EmbeddedServer:
             time.sleep(0.02)
 
     def _create_cluster(self, control_lock: IO[str]) -> None:
-        programs = postgres_programs()
+        programs = POSTGRES.program("postgres").parent
         unfinished = self.folder / "pgdata.new"
         shutil.rmtree(unfinished, ignore_errors=True)
         unfinished.mkdir(mode=0o700)
@@ -186,7 +186,7 @@ class EmbeddedServer:
         sockets = self._make_socket_folder()
         (self.data / "postmaster.pid").unlink(missing_ok=True)
         (sockets / ".s.PGSQL.5432.lock").unlink(missing_ok=True)
-        server = [str(postgres_programs() / "postgres"), "-D", account.path_for_server(self.data)]
+        server = [str(POSTGRES.program("postgres")), "-D", account.path_for_server(self.data)]
         server += ["-k", str(sockets), "-p", "5432", "-c", "listen_addresses="]
         with (self.folder / "running.lock").open("a") as running, self.log.open("a") as log:
             fcntl.flock(running, fcntl.LOCK_EX)

@@ -13,7 +13,7 @@ from fastapi.testclient import TestClient
 
 from support import NOUNS, column, invented_sentences, load, run, wait_for
 from wordstill import db, distil, query
-from wordstill.db.server.binaries import postgres_programs
+from wordstill.db.server.binaries import POSTGRES
 from wordstill.query.explorer.app import create_app
 
 AS_SERVER = {"user": "nobody", "cwd": "/"} if os.geteuid() == 0 else {}
@@ -29,7 +29,7 @@ def servers():
             shutil.chown(folder, "nobody")
 
         def call(program, *arguments):
-            subprocess.run([postgres_programs() / program, *arguments], check=True, **AS_SERVER)
+            subprocess.run([POSTGRES.program(program), *arguments], check=True, **AS_SERVER)
 
         def start(name, port):
             settings = (

@@ -67,7 +67,7 @@ def word_html(body, *arguments, **others):
 
 
 def by_pandoc(markdown, to):
-    command = [binaries.pandoc_program(), "--standalone", f"--to={to}", "--output=-"]
+    command = [binaries.PANDOC.program("pandoc"), "--standalone", f"--to={to}", "--output=-"]
     return subprocess.check_output(command, input=markdown.encode())
 
 

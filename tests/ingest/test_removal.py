@@ -17,7 +17,7 @@ from support import (
 )
 from wordstill import db, distil, ingest, query
 from wordstill.db.corpora import find_corpus
-from wordstill.db.server.binaries import postgres_programs
+from wordstill.db.server.binaries import POSTGRES
 from wordstill.ingest.sources.text import readers
 
 SHARED = "Every otter in this county needs a licence to fish."
@@ -30,7 +30,7 @@ def traces(url):
     with psycopg.connect(url) as connection:
         lasting = "SELECT pg_stats::text FROM pg_stats WHERE schemaname !~ '^pg_temp'"
         statistics = [line for (line,) in connection.execute(lasting)]
-    dump = subprocess.check_output([postgres_programs() / "pg_dump", url], text=True).splitlines()
+    dump = subprocess.check_output([POSTGRES.program("pg_dump"), url], text=True).splitlines()
     return [line[:200] for line in dump + statistics if "quillfeather" in line.lower()]
 
 

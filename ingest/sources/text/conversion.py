@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from wordstill.db.errors import InputError, StoreError
-from wordstill.db.server.binaries import pandoc_program
+from wordstill.db.server.binaries import PANDOC
 from wordstill.db.workers.bounded import Bound, BoundedPool, Exceeded
 from wordstill.ingest import limits
 from wordstill.ingest.corpus.documents import Document
@@ -43,7 +43,7 @@ class Conversion:
         self.digest = hasher.digest()
         try:
             if file_format in BY_PANDOC:
-                pandoc_program()  # Any download is not to count against the file's bound.
+                PANDOC.program("pandoc")  # Any download is not to count against the file's bound.
         except StoreError as error:
             raise InputError(f"{self.name} is not read. {error}") from None
 

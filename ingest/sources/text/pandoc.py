@@ -8,7 +8,7 @@ from contextlib import suppress
 from html import escape
 from pathlib import Path
 
-from wordstill.db.server.binaries import pandoc_program
+from wordstill.db.server.binaries import PANDOC
 from wordstill.ingest.files.decoding import decode
 from wordstill.ingest.sources.text.elements import marked
 from wordstill.ingest.sources.text.odt import as_shown
@@ -51,7 +51,7 @@ def pandoc_html(file_format: str, data: bytes, name: str, encoding: str | None =
 
 def _run(reader: str, data: bytes) -> str:
     script = Path(__file__).with_suffix(".lua")
-    command = [str(pandoc_program()), *_OPTIONS.split(), f"--from={reader}", f"--lua-filter={script}"]
+    command = [str(PANDOC.program("pandoc")), *_OPTIONS.split(), f"--from={reader}", f"--lua-filter={script}"]
     done = subprocess.run(command, input=data, capture_output=True, check=False)
     if done.returncode in (-9, 251):  # Killed by the system, or out of address space.
         raise MemoryError
