@@ -1,4 +1,4 @@
-"""Open a connection to the server, and run simple queries on it."""
+"""Open a connection to the server, set its session up, and run simple queries on it."""
 
 import select
 import threading
@@ -23,6 +23,15 @@ SETTINGS = {"jit": "off", "work_mem": "64MB", "max_parallel_workers_per_gather":
 POOLER_PROBES = 4
 POOLER_PROBE_SECONDS = 1
 
+SECONDS_BETWEEN_PINGS = 1
+_TIMEOUTS = [
+    "statement_timeout",
+    "lock_timeout",
+    "idle_in_transaction_session_timeout",
+    "idle_session_timeout",
+    "transaction_timeout",  # Since PostgreSQL 17.
+]
+
 
 class Connection(psycopg.Connection[Any]):
     """A psycopg connection, with what Wordstill knows about it."""
@@ -44,11 +53,16 @@ class Connection(psycopg.Connection[Any]):
         with self._in_use:
             super().close()
 
-    def ping(self) -> None:
-        """Send an empty statement, which affects no transaction, unless another is under way."""
-        with self._in_use:
-            if self.is_usable:
-                self.pgconn.exec_(b"-- Wordstill is at work.")
+    def ping_until(self, done: threading.Event) -> None:
+        """Send empty statements in the gaps between others. They affect no transaction.
+
+        No setting lifts the idle limit of a pooler, or of a host that suspends.
+        """
+        with suppress(psycopg.OperationalError):  # The next statement will report it.
+            while not done.wait(SECONDS_BETWEEN_PINGS):
+                with self._in_use:
+                    if self.is_usable:
+                        self.pgconn.exec_(b"-- Wordstill is at work.")
 
     @property
     def is_idle(self) -> bool:
@@ -158,3 +172,33 @@ def column(connection: Connection, query: Query, parameters: Parameters = None) 
 def rows(connection: Connection, query: Query, parameters: Parameters = None) -> list[Row]:
     """Return every row as a dictionary."""
     return connection.cursor(row_factory=dict_row).execute(query, parameters).fetchall()
+
+
+@contextmanager
+def without_timeouts(connection: Connection) -> Iterator[None]:
+    """Lift the session's timeouts and keep the connection alive, until the block ends.
+
+    Behind a transaction pooler no setting may be left behind, so there it acts only within a transaction.
+    """
+    is_local = not connection.is_idle
+    if connection.is_kept_alive or (connection.shares_session and not is_local):
+        yield
+        return
+    in_force = "SELECT name, setting FROM pg_settings WHERE name = ANY (%s) AND setting <> '0'"
+    earlier = dict(connection.execute(in_force, [_TIMEOUTS]).fetchall())
+    _set_config(connection, dict.fromkeys(earlier, "0"), is_local)
+    done = threading.Event()
+    threading.Thread(target=connection.ping_until, args=[done], daemon=True).start()
+    connection.is_kept_alive = True
+    try:
+        yield
+    finally:
+        connection.is_kept_alive = False
+        done.set()
+        if connection.is_usable:
+            _set_config(connection, earlier, is_local)
+
+
+def _set_config(connection: Connection, settings: Mapping[str, str], is_local: bool) -> None:
+    for name, value in settings.items():
+        connection.execute("SELECT set_config(%s, %s, %s)", [name, value, is_local])

@@ -10,10 +10,9 @@ from contextlib import contextmanager, suppress
 import psycopg
 
 from wordstill.db import sqlfile
-from wordstill.db.connection import Connection, column, scalar
+from wordstill.db.connection import Connection, column, scalar, without_timeouts
 from wordstill.db.errors import StoreError
 from wordstill.db.server import requirements
-from wordstill.db.timeouts import without_timeouts
 
 SECONDS_BETWEEN_LOOKS = 0.05
 SECONDS_BEFORE_MESSAGE = 2

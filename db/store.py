@@ -9,10 +9,15 @@ from typing import TYPE_CHECKING, TypeVar
 
 import psycopg
 
-from wordstill.db.connection import Connection, configure, connect, is_behind_transaction_pooler
+from wordstill.db.connection import (
+    Connection,
+    configure,
+    connect,
+    is_behind_transaction_pooler,
+    without_timeouts,
+)
 from wordstill.db.errors import InputError, NoStore, StoreError, explain_database_error
 from wordstill.db.server import location, requirements, schema
-from wordstill.db.timeouts import without_timeouts
 
 if TYPE_CHECKING:
     from wordstill.db.server.embedded import EmbeddedServer

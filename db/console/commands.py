@@ -11,13 +11,12 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from wordstill.db.connection import Row
+from wordstill.db.connection import Row, without_timeouts
 from wordstill.db.console.messages import log
 from wordstill.db.console.output import Format
 from wordstill.db.errors import InputError, NoStore
 from wordstill.db.settings import flag_of
 from wordstill.db.store import Store, open_store
-from wordstill.db.timeouts import without_timeouts
 
 Option = inspect.Parameter
 Command = Callable[..., None]

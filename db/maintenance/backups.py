@@ -15,13 +15,12 @@ from typing import Any
 
 from wordstill.db import sqlfile
 from wordstill.db.bulk import copy_statement
-from wordstill.db.connection import Connection, column, scalar, snapshot
+from wordstill.db.connection import Connection, column, scalar, snapshot, without_timeouts
 from wordstill.db.console.progress import progress
 from wordstill.db.errors import InputError
 from wordstill.db.files import replacing
 from wordstill.db.server import location, schema
 from wordstill.db.store import connect_store
-from wordstill.db.timeouts import without_timeouts
 from wordstill.db.vector_tables import VectorTable
 
 MANIFEST = "manifest.json"

@@ -7,11 +7,10 @@ from typing import Any
 import psycopg
 from psycopg.rows import dict_row
 
-from wordstill.db.connection import Connection, connect
+from wordstill.db.connection import Connection, connect, without_timeouts
 from wordstill.db.errors import InputError
 from wordstill.db.server.location import checked_url
 from wordstill.db.store import Store
-from wordstill.db.timeouts import without_timeouts
 from wordstill.ingest.corpus.documents import Document, Skipped, Source
 from wordstill.ingest.corpus.pipeline import ingest_sources
 from wordstill.ingest.corpus.reports import IngestReport

@@ -10,13 +10,12 @@ from psycopg import errors
 from psycopg.types.json import Jsonb
 
 from wordstill.db.bulk import copy_rows
-from wordstill.db.connection import Connection, Row, scalar
+from wordstill.db.connection import Connection, Row, scalar, without_timeouts
 from wordstill.db.errors import InputError
 from wordstill.db.lineage import StoredRecipe
 from wordstill.db.settings import settings_of
 from wordstill.db.spaces import find_space
 from wordstill.db.store import Store
-from wordstill.db.timeouts import without_timeouts
 from wordstill.query.evaluation.contenders import contenders
 from wordstill.query.evaluation.datasets import find_datasets
 from wordstill.query.evaluation.settings import Settings

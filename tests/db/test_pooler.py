@@ -16,7 +16,7 @@ from psycopg.conninfo import conninfo_to_dict
 
 from support import NOUNS, column, invented_sentences, load, run, wait_for
 from wordstill import db, distil, query
-from wordstill.db import locks, timeouts
+from wordstill.db import locks
 from wordstill.db.maintenance import backups
 from wordstill.query.explorer.app import create_app
 
@@ -108,7 +108,7 @@ def test_in_transaction_mode_writers_refuse_and_look_ups_leave_nothing_behind(
 
 
 def test_a_writer_outlasts_the_idle_limits_of_server_and_pooler(store, through_pooler, monkeypatch):
-    monkeypatch.setattr(timeouts, "SECONDS_BETWEEN_PINGS", 0.1)
+    monkeypatch.setattr("wordstill.db.connection.SECONDS_BETWEEN_PINGS", 0.1)
     store.connection.execute(f"ALTER DATABASE {store.connection.info.dbname} SET statement_timeout = '1s'")
     pooled = through_pooler(pool_mode="session", client_idle_timeout=1, idle_transaction_timeout=1)
     with db.open_store(pooled) as writer, locks.writing(writer.connection), db.open_store(pooled) as reader:

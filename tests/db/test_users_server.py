@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 from support import NOUNS, column, invented_sentences, load, run, url_with
 from wordstill import db, distil, query
-from wordstill.db import locks, timeouts, vector_tables
+from wordstill.db import locks, vector_tables
 from wordstill.db.console import commands
 from wordstill.db.maintenance import backups
 from wordstill.db.server import location, requirements
@@ -131,7 +131,7 @@ def test_a_look_up_that_outstays_a_timeout_gets_a_message(url):
 
 
 def test_pings_disturb_no_statement(store, monkeypatch):
-    monkeypatch.setattr(timeouts, "SECONDS_BETWEEN_PINGS", 0)
+    monkeypatch.setattr("wordstill.db.connection.SECONDS_BETWEEN_PINGS", 0)
     connection = store.connection
     connection.execute("CREATE TEMPORARY TABLE numbers (n int)")
     with locks.writing(connection):
