@@ -3,7 +3,6 @@
 import logging
 from bisect import bisect_left
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -34,19 +33,14 @@ _SEARCH = Statement(
 log = logging.getLogger(__name__)
 
 
-class Prepared(NamedTuple):
-    """How to search a table that has been indexed."""
-
-    ef_search: int | None  # For 100 neighbours. None if searches are exact.
-    regions: dict[str, int]  # Searches for words of one region read much the same part of the index.
-
-
 def prepare_search(
     store: Store, vectors: VectorTable, dimensions: int, *, exact: bool = False, light: bool = False
-) -> Prepared:
+) -> tuple[int | None, dict[str, int]]:
     """Build the HNSW index unless it is there, then tune and store its `ef_search`.
 
     A `light` index is for a space whose thesaurus is found without it, and answers most look-ups.
+    Return the `ef_search` for 100 neighbours, or None if searches are exact, and each word's region.
+    Searches for words of one region read much the same part of the index.
     """
     connection, words = store.connection, vectors.count(store.connection)
     vectors.index(connection, dimensions, store.jobs, light=light)
@@ -69,7 +63,7 @@ def prepare_search(
                 )
     update = "UPDATE wordstill.space SET ef_search = %s, ef_search_for_few = %s WHERE id = %s"
     connection.execute(update, [many, few, vectors.space_id])
-    return Prepared(many, regions)
+    return many, regions
 
 
 def least_recall(words: int) -> float:
