@@ -11,7 +11,7 @@ import psycopg
 from wordstill.db import locks, sqlfile
 from wordstill.db.bulk import copy_statement
 from wordstill.db.connection import Connection, column, configure, scalar
-from wordstill.db.console.progress import Advance, progress, some_of
+from wordstill.db.console.progress import progress, some_of
 from wordstill.db.errors import InputError, StoreError
 from wordstill.db.maintenance.backups import ARCHIVE_ERRORS, VECTOR_COLUMNS, fixed_tables, read_manifest
 from wordstill.db.maintenance.deleting import vacuum
@@ -122,11 +122,19 @@ def _load(store: Store, archive: zipfile.ZipFile, manifest: dict[str, Any]) -> N
     """
     connection, tables = store.connection, fixed_tables(store.connection)
     old = list(map(VectorTable, column(connection, "SELECT id FROM wordstill.space")))
+
+    def fill(table: str, member: str, columns: Sequence[str]) -> None:
+        statement = copy_statement(f"wordstill.{table}", columns, "FROM STDIN")
+        with archive.open(member) as stream, connection.cursor().copy(statement) as copy:
+            while block := stream.read(1 << 20):
+                copy.write(block)
+                advance(len(block))
+
     for table in reversed(tables):
         connection.execute(f"DELETE FROM wordstill.{table}")
     with progress("Restoring", sum(member.file_size for member in archive.infolist()), "bytes") as advance:
         for table in tables:
-            _copy(connection, archive, table, table, manifest["tables"][table], advance)
+            fill(table, table, manifest["tables"][table])
         _advance_ids(connection)
         connection.execute("DELETE FROM wordstill.space WHERE published_at IS NULL")
         # Tables of vectors are made in the latest format.
@@ -134,8 +142,7 @@ def _load(store: Store, archive: zipfile.ZipFile, manifest: dict[str, Any]) -> N
         spaces = [(_Arriving(id_), name, width) for id_, name, width in connection.execute(_WITH_VECTORS)]
         for arriving, name, dimensions in spaces:
             arriving.create(connection, name, dimensions)
-            member = VectorTable(arriving.space_id).bare_name
-            _copy(connection, archive, member, arriving.bare_name, VECTOR_COLUMNS, advance)
+            fill(arriving.bare_name, VectorTable(arriving.space_id).bare_name, VECTOR_COLUMNS)
     with progress("Indexing", len(spaces), "spaces") as advance:
         for arriving, _, dimensions in spaces:
             if arriving.space_id in manifest["indexed"]:
@@ -158,21 +165,6 @@ def _load(store: Store, archive: zipfile.ZipFile, manifest: dict[str, Any]) -> N
     # The new tables take the names of the old, so those cannot be kept for readers.
     locks.wait_for_readers(connection, snapshots=bool(old))
     locks.alter_tables(connection, _READ_FIRST, swap)
-
-
-def _copy(
-    connection: Connection,
-    archive: zipfile.ZipFile,
-    member: str,
-    table: str,
-    columns: Sequence[str],
-    advance: Advance,
-) -> None:
-    statement = copy_statement(f"wordstill.{table}", columns, "FROM STDIN")
-    with archive.open(member) as stream, connection.cursor().copy(statement) as copy:
-        while block := stream.read(1 << 20):
-            copy.write(block)
-            advance(len(block))
 
 
 def _advance_ids(connection: Connection) -> None:
