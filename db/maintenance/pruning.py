@@ -1,11 +1,15 @@
 """Delete what no published space and no live document needs."""
 
+from dataclasses import replace
+
+from psycopg.types.json import Jsonb
+
 from wordstill.db import locks, sqlfile
-from wordstill.db.connection import scalar
+from wordstill.db.connection import Connection, scalar
 from wordstill.db.corpora import all_corpora
 from wordstill.db.drafts import IS_DRAFT, delete_spaces
+from wordstill.db.lineage import Input, StoredRecipe
 from wordstill.db.maintenance.deleting import UNUSED_TOKENS, Removal, delete_marked, mark_for_deletion, vacuum
-from wordstill.db.maintenance.past_evaluations import forget_departed_words
 from wordstill.db.maintenance.versions import record_successions
 from wordstill.db.search_index import drop_unused_graphs, unindex_retired
 from wordstill.db.store import Store
@@ -58,6 +62,12 @@ _SPARE = [
     ("their links", "imported_link", _OF_REMOVED_SPACE),
 ]
 
+_WORD_LISTS = ("words", "include")
+_PAST_EVALUATIONS = """
+    SELECT array_agg(id), recipe FROM wordstill.evaluation
+    WHERE recipe NOT IN (SELECT recipe FROM wordstill.space WHERE published_at IS NOT NULL) GROUP BY recipe
+"""
+
 
 def prune(store: Store, *, dry_run: bool = False) -> Removal:
     """Delete what nothing needs, after waiting for all other writers.
@@ -71,7 +81,7 @@ def prune(store: Store, *, dry_run: bool = False) -> Removal:
             counts["tables of replaced spaces"] = len(retired_tables(connection))
             for label, table, spare in _SPARE:
                 counts[label] = scalar(connection, f"SELECT count(*) FROM wordstill.{table} WHERE {spare}")
-            counts["departed words in past evaluations' recipes"] = forget_departed_words(
+            counts["departed words in past evaluations' recipes"] = _forget_departed_words(
                 connection, dry_run=dry_run
             )
             if dry_run:
@@ -89,3 +99,26 @@ def prune(store: Store, *, dry_run: bool = False) -> Removal:
         drop_unused_graphs(connection)
         vacuum(connection)
     return Removal(counts)
+
+
+def _forget_departed_words(connection: Connection, *, dry_run: bool) -> int:
+    """Take the words that have left the store out of past evaluations' recipes, and count them."""
+    past = [(ids, StoredRecipe.from_json(stored)) for ids, stored in connection.execute(_PAST_EVALUATIONS)]
+    steps = (step for _, recipe in past for step in recipe.steps())
+    listed = {word for step in steps for key in _WORD_LISTS for word in step.settings.get(key) or ()}
+    found = sqlfile.load(__file__, "departed_words").run(connection, {"words": list(listed)})
+    departed = {row["listed"] for row in found}
+    if departed and not dry_run:
+        for ids, recipe in past:
+            kept = Jsonb(_without(recipe, departed).to_json())
+            connection.execute("UPDATE wordstill.evaluation SET recipe = %s WHERE id = ANY (%s)", [kept, ids])
+    return len(departed)
+
+
+def _without(recipe: StoredRecipe, words: set[str]) -> StoredRecipe:
+    settings = {
+        key: [word for word in value if word not in words] if key in _WORD_LISTS and value else value
+        for key, value in recipe.settings.items()
+    }
+    inputs = tuple(Input(name, _without(earlier, words)) for name, earlier in recipe.inputs)
+    return replace(recipe, settings=settings, inputs=inputs)
