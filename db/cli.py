@@ -70,7 +70,7 @@ def restore(file: Path, db: Db = None, **options: Any) -> None:
 def prune(store: Store, yes: Yes = False) -> None:
     """Delete unused token vectors, replaced sentences that no space cites, and leftovers of killed runs."""
     if not any((counts := library.prune(store, dry_run=True).counts).values()):
-        from wordstill.db.maintenance.deleting import vacuum  # The other commands start without it.
+        from wordstill.db.maintenance.vacuuming import vacuum  # The other commands start without it.
 
         vacuum(store.connection)  # A killed erasure may have left its words in the planner's statistics.
         log.info("There is nothing to prune.")

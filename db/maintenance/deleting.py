@@ -3,14 +3,10 @@
 from dataclasses import dataclass, field
 from itertools import product
 
-from psycopg import sql
-
 from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, Parameters, scalar
 from wordstill.db.corpora import Corpus
 from wordstill.db.drafts import IS_DRAFT
-from wordstill.db.maintenance.backups import fixed_tables
-from wordstill.db.maintenance.statistics import forget_statistics
 from wordstill.db.search_index import delete_indexes, find_index, unindex_documents
 
 # Tokens that no live sentence has. While an ingest is unfinished, its new tokens have no count yet.
@@ -96,11 +92,3 @@ def delete_corpus(connection: Connection, corpus: Corpus) -> None:
     )
     connection.execute("UPDATE wordstill.space SET corpus_id = NULL WHERE corpus_id = %s", [corpus.id])
     connection.execute("DELETE FROM wordstill.corpus WHERE id = %s", [corpus.id])
-
-
-def vacuum(connection: Connection) -> None:
-    """Free the room of deleted rows for reuse. The files are not shortened, which would block readers."""
-    tables = list(fixed_tables(connection))
-    names = sql.SQL(", ").join(sql.Identifier("wordstill", table) for table in tables)
-    connection.execute(sql.SQL("VACUUM (ANALYZE, INDEX_CLEANUP ON, TRUNCATE OFF) {}").format(names))
-    forget_statistics(connection, tables)

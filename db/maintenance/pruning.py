@@ -9,7 +9,8 @@ from wordstill.db.connection import Connection, scalar
 from wordstill.db.corpora import all_corpora
 from wordstill.db.drafts import IS_DRAFT, delete_spaces
 from wordstill.db.lineage import Input, StoredRecipe
-from wordstill.db.maintenance.deleting import UNUSED_TOKENS, Removal, delete_marked, mark_for_deletion, vacuum
+from wordstill.db.maintenance.deleting import UNUSED_TOKENS, Removal, delete_marked, mark_for_deletion
+from wordstill.db.maintenance.vacuuming import vacuum
 from wordstill.db.maintenance.versions import record_successions
 from wordstill.db.search_index import drop_unused_graphs, unindex_retired
 from wordstill.db.store import Store

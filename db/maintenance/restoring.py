@@ -14,7 +14,7 @@ from wordstill.db.connection import Connection, column, configure, scalar
 from wordstill.db.console.progress import progress, some_of
 from wordstill.db.errors import InputError, StoreError
 from wordstill.db.maintenance.backups import ARCHIVE_ERRORS, VECTOR_COLUMNS, fixed_tables, read_manifest
-from wordstill.db.maintenance.deleting import vacuum
+from wordstill.db.maintenance.vacuuming import vacuum
 from wordstill.db.search_index import index_passages
 from wordstill.db.server import location, requirements, schema
 from wordstill.db.store import Store, connect_store

@@ -10,7 +10,8 @@ from wordstill.db.console.progress import some_of
 from wordstill.db.corpora import Corpus, find_corpus
 from wordstill.db.errors import InputError, NotFound
 from wordstill.db.maintenance import deleting
-from wordstill.db.maintenance.deleting import Removal, delete_marked, mark_for_deletion, vacuum
+from wordstill.db.maintenance.deleting import Removal, delete_marked, mark_for_deletion
+from wordstill.db.maintenance.vacuuming import vacuum
 from wordstill.db.maintenance.versions import unlink_versions
 from wordstill.db.spaces import all_spaces
 from wordstill.db.store import Store

@@ -1,10 +1,11 @@
-"""Clear the planner's statistics on emptied tables, which quote their old rows."""
+"""Vacuum the store after a deletion, and clear the planner's statistics, which quote deleted rows."""
 
 import logging
 import time
 
 from wordstill.db import locks, sqlfile
 from wordstill.db.connection import Connection, column, scalar
+from wordstill.db.maintenance.backups import fixed_tables
 from wordstill.db.vector_tables import SECONDS_TO_WAIT_WHEN_DELETING
 
 _WITH_STATISTICS = """
@@ -16,23 +17,26 @@ _WITH_STATISTICS = """
 log = logging.getLogger(__name__)
 
 
-def forget_statistics(connection: Connection, tables: list[str]) -> None:
-    """Replace the statistics of those `fixed_tables` that the last ANALYZE found empty.
+def vacuum(connection: Connection) -> None:
+    """Free the room of deleted rows for reuse. The files are not shortened, which would block readers.
 
-    ANALYZE keeps those, and only PostgreSQL 18 can clear them. So each is analysed with one blank row,
-    which no other transaction sees. Every table gets such a row, since the blank ones refer to each other.
+    ANALYZE keeps the statistics of an emptied table, and only PostgreSQL 18 can clear them. So each is
+    analysed with one blank row, which no other transaction sees. Every table gets such a row, since the blank
+    ones refer to each other.
     """
+    tables = [f"wordstill.{name}" for name in fixed_tables(connection)]
+    connection.execute(f"VACUUM (ANALYZE, INDEX_CLEANUP ON, TRUNCATE OFF) {', '.join(tables)}")
     # Only a user's own ANALYZE samples the parents of the vector tables, and nothing renews that sample.
     for parent in column(connection, _WITH_STATISTICS.format("relname ~ '^vectors_\\d+$'")):
         _analyse_parent(connection, parent)
     emptied = column(connection, _WITH_STATISTICS.format("reltuples = 0"))
-    if not (stale := [f"wordstill.{name}" for name in emptied if name in tables]):
+    if not (stale := [f"wordstill.{name}" for name in emptied if f"wordstill.{name}" in tables]):
         return
     with connection.transaction():
-        places = {name: _add_blank_row(connection, f"wordstill.{name}") for name in tables}
+        places = {table: _add_blank_row(connection, table) for table in tables}
         connection.execute(f"ANALYZE {', '.join(stale)}")
-        for name, place in reversed(places.items()):
-            connection.execute(f"DELETE FROM wordstill.{name} WHERE ctid = %s::tid", [place])
+        for table, place in reversed(places.items()):
+            connection.execute(f"DELETE FROM {table} WHERE ctid = %s::tid", [place])
     connection.execute(f"VACUUM (TRUNCATE OFF) {', '.join(stale)}")
 
 
