@@ -1,4 +1,5 @@
 from . import views as views
+from .drafts import add_space as add_space
 from .errors import InputError as InputError
 from .errors import ModelError as ModelError
 from .errors import NotFound as NotFound
@@ -14,7 +15,6 @@ from .maintenance.backups import backup as backup
 from .maintenance.deleting import Removal as Removal
 from .maintenance.pruning import prune as prune
 from .maintenance.restoring import restore as restore
-from .ready_made import add_space as add_space
 from .store import Store as Store
 from .store import open_store as open_store
 from .views import engine as engine

@@ -1,21 +1,24 @@
 """Draft, publish and delete spaces. Readers see a space whole or not at all."""
 
 import logging
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from itertools import count
 from typing import Any
 
 import numpy as np
 from psycopg import sql
 from psycopg.types.json import Jsonb
 
-from wordstill.db import bulk, locks
+from wordstill.db import bulk, locks, sqlfile
 from wordstill.db.connection import Connection, Parameters, scalar
 from wordstill.db.corpora import check_name
 from wordstill.db.errors import InputError
 from wordstill.db.lineage import StoredRecipe
-from wordstill.db.spaces import Space, space_or_none
+from wordstill.db.search import prepare_search
+from wordstill.db.spaces import Space, find_space, space_or_none
+from wordstill.db.store import Store
 from wordstill.db.vector_tables import LARGEST_VALUE, VectorTable, drop_retired_tables
 from wordstill.db.vectors import Vectors, encode_halfvecs
 from wordstill.db.verdicts import attach_verdicts
@@ -69,6 +72,17 @@ class Draft:
             self.create_vectors(vectors.values.shape[1])
         rows = zip(vectors.words, encode_halfvecs(vectors.values), strict=True)
         bulk.copy_rows(self.connection, self.vectors.name, ["word", "embedding"], rows)
+
+    def fill(self, dimensions: int, batches: Iterable[Vectors]) -> None:
+        """Give an empty draft its vectors, words and aliases. No word may come twice; their order is kept."""
+        columns, positions = ["space_id", "position", "word"], count(1)
+        with self.connection.transaction():
+            self.create_vectors(dimensions)
+            for batch in batches:
+                self.write_vectors(batch)
+                listed = ((self.id, next(positions), word) for word in batch.words)
+                bulk.copy_rows(self.connection, "wordstill.space_word", columns, listed)
+            sqlfile.load(__file__, "alias_imported_words").run(self.connection, {"space": self.id})
 
     def copy_vectors(self, source: Space, words: list[str]) -> None:
         """Add the vectors that another space has for `words`, exactly as they are."""
@@ -178,3 +192,23 @@ def set_default(connection: Connection, name: str) -> None:
     )
     if connection.execute(upsert, [name]).rowcount:
         log.info("The default space is now %s.", name)
+
+
+def add_space(
+    store: Store, name: str, vectors: Mapping[str, Sequence[float]], *, replace: bool = False
+) -> Space:
+    """Store ready-made word vectors as a space, with an index but no thesaurus."""
+    widths = {len(vector) for vector in vectors.values()}
+    if len(widths) != 1:
+        raise InputError(f"A space needs vectors of one width; these have {sorted(widths)}.")
+    with np.errstate(over="ignore"):  # Infinity is refused by name when it is written.
+        values = np.array(list(vectors.values()), dtype=np.float32)
+    connection, dimensions = store.connection, widths.pop()
+    recipe = StoredRecipe(source="add_space")
+    with claim_spaces(connection, [name]), draft_space(connection, name, recipe) as draft:
+        if not replace and draft.previous:
+            raise InputError(f"There is already a space named {name!r}. Pass replace=True, or another name.")
+        draft.fill(dimensions, [Vectors(list(vectors), values)])
+        prepare_search(store, draft.vectors, dimensions)
+        draft.publish()
+    return find_space(connection, name)

@@ -13,9 +13,8 @@ from wordstill.db.corpora import LONGEST_NAME
 from wordstill.db.drafts import claim_spaces, draft_space
 from wordstill.db.errors import InputError
 from wordstill.db.lineage import StoredRecipe
-from wordstill.db.ready_made import fill_draft
 from wordstill.db.search import prepare_search
-from wordstill.db.spaces import Space, find_space, space_or_none
+from wordstill.db.spaces import Space, find_space
 from wordstill.db.store import Store
 from wordstill.db.vector_tables import FEWEST_WORDS_FOR_INDEX, VectorTable
 from wordstill.db.vectors import Vectors
@@ -58,13 +57,13 @@ def ingest_vectors(
     origin = printable(str(path if path == STANDARD_INPUT else path.absolute()))
     vetting = Vetting(name_of(path))
     with claim_spaces(connection, [name]), draft_space(connection, name, StoredRecipe()) as draft:
-        earlier = space_or_none(connection, name)
+        earlier = draft.previous
         with open_vectors(path, limit) as file, progress("Reading", file.words, "words") as advance:
             batches = vetting.vet(file, advance)
             if earlier and not replace:
                 _require_same(earlier, file.dimensions, batches, vetting)
             else:
-                fill_draft(draft, file.dimensions, batches)
+                draft.fill(file.dimensions, batches)
         vetting.warn()
         if built := earlier is None or earlier.recipe.digest != vetting.digest:
             settings = {"format": file.format, "limit": limit}

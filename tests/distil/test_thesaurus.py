@@ -5,7 +5,6 @@ from support import column
 from wordstill import db, distil
 from wordstill.db.drafts import claim_spaces, draft_space
 from wordstill.db.lineage import StoredRecipe
-from wordstill.db.ready_made import fill_draft
 from wordstill.db.spaces import find_space
 from wordstill.db.vectors import Vectors, unit
 from wordstill.distil.build import _make_searchable
@@ -57,7 +56,7 @@ def update(store, vectors, **options):
         claim_spaces(store.connection, ["toy"]),
         draft_space(store.connection, "toy", StoredRecipe()) as draft,
     ):
-        fill_draft(draft, DIMENSIONS, [Vectors(list(vectors), np.array(list(vectors.values()), np.float32))])
+        draft.fill(DIMENSIONS, [Vectors(list(vectors), np.array(list(vectors.values()), np.float32))])
         _make_searchable(Run(store, **options), draft, Search.AS_BEFORE)
         draft.publish()
 
