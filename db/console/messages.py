@@ -113,11 +113,9 @@ def _check_arguments() -> None:
     for before, argument in pairwise(sys.argv):
         if location.is_url_with_password(argument) and before not in ("--db", "--source"):
             _fail("A database URL was given without its option. Put --db before it.")
-        if printable(argument) != argument and not os.path.lexists(argument):
-            try:
-                argument.encode()
-            except UnicodeEncodeError:
-                _fail("An argument is not valid UTF-8. Set the terminal's encoding to UTF-8.")
+        # Python reads each invalid byte as a surrogate.
+        if any("\ud800" <= one <= "\udfff" for one in argument) and not os.path.lexists(argument):
+            _fail("An argument is not valid UTF-8. Set the terminal's encoding to UTF-8.")
 
 
 def _fail(message: str) -> None:
