@@ -1,13 +1,14 @@
-"""Erase documents, or a whole corpus, with the evidence and token vectors that came from them."""
+"""Erase documents, or a whole corpus, with the evidence, token vectors and verdicts that came from them."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from wordstill.db import locks
-from wordstill.db.connection import Connection, column, scalar
+from wordstill.db import locks, sqlfile
+from wordstill.db.concepts.assembly import assemble_concepts
+from wordstill.db.connection import Connection, Row, column, scalar
 from wordstill.db.console.progress import some_of
-from wordstill.db.corpora import Corpus, find_corpus
+from wordstill.db.corpora import Corpus, all_corpora, find_corpus
 from wordstill.db.errors import InputError, NotFound
 from wordstill.db.maintenance import deleting
 from wordstill.db.maintenance.deleting import Removal, delete_marked, mark_for_deletion
@@ -17,8 +18,9 @@ from wordstill.db.spaces import all_spaces
 from wordstill.db.store import Store
 from wordstill.db.vector_tables import drop_retired_tables
 from wordstill.ingest.corpus.documents import key_of, stored_id
-from wordstill.ingest.corpus.erased_verdicts import forgetting_verdicts
 from wordstill.ingest.corpus.index import index_corpus
+from wordstill.ingest.terms.matching import Matching, find_terms
+from wordstill.ingest.text.tokens import tokeniser
 
 
 def erase_documents(store: Store, corpus: str, ids: Iterable[str], *, dry_run: bool = False) -> Removal:
@@ -40,7 +42,7 @@ def erase_documents(store: Store, corpus: str, ids: Iterable[str], *, dry_run: b
         sentences = mark_for_deletion(connection, of_documents, [documents])
         removal = _listed(connection, found, counts, sentences)
         if not dry_run:
-            with forgetting_verdicts(connection, found, removal.counts):
+            with _forgetting_verdicts(connection, found, removal.counts):
                 delete_marked(connection)
                 deleting.delete_documents(connection, found, documents)
                 index_corpus(connection, found, after_erasure=True)
@@ -57,7 +59,7 @@ def remove_corpus(store: Store, corpus: str, *, dry_run: bool = False) -> Remova
         sentences = mark_for_deletion(connection, "id BETWEEN %s AND %s", [found.first_id, found.last_id])
         removal = _listed(connection, found, counts, sentences)
         if not dry_run:
-            with forgetting_verdicts(connection, found, removal.counts):
+            with _forgetting_verdicts(connection, found, removal.counts):
                 deleting.delete_corpus(connection, found)
                 delete_marked(connection)
     return removal
@@ -111,3 +113,46 @@ def _listed(connection: Connection, corpus: Corpus, counts: dict[str, int], sent
     ]
     counts = counts | {"sentences": sentences, "mentions in spaces, with their token vectors": mentions}
     return Removal(counts, dependent_spaces=dependent)
+
+
+@contextmanager
+def _forgetting_verdicts(connection: Connection, corpus: Corpus, counts: dict[str, int]) -> Iterator[None]:
+    """Surround an erasure, and then delete each verdict on a term that it took out, wholly or in part.
+
+    A term that the corpus never had was typed by the user, and stays. If the whole corpus went, so does one
+    that another corpus has, or an ordinary word of a space. The number goes into `counts`.
+    """
+    sqlfile.load(__file__, "forget_quotations").run(connection, {"corpus": corpus.id})
+    named = sqlfile.load(__file__, "verdict_terms").run(connection, {"corpus": corpus.id})
+    before = _traces(connection, corpus, named)
+    yield
+    corpora = all_corpora(connection)
+    if not (left := [one for one in corpora if one.id == corpus.id]):
+        before = [set() if row["is_ordinary"] else had for row, had in zip(named, before, strict=True)]
+    after = [_traces(connection, one, named) for one in left or corpora]
+    gone = [
+        row
+        for row, had, *has in zip(named, before, *after, strict=True)
+        if had.difference(*has) and row["term"] not in set().union(*has)
+    ]
+    values = {"spaces": [row["space"] for row in gone], "terms": [row["term"] for row in gone]}
+    if deleted := sqlfile.load(__file__, "erase_verdicts").run(connection, values):
+        counts["verdicts"] = len(deleted)
+        for space in (space for space in all_spaces(connection) if space.name in values["spaces"]):
+            assemble_concepts(connection, space.name, space.id, match_labels=False)
+
+
+def _traces(connection: Connection, corpus: Corpus, named: list[Row]) -> list[set[str]]:
+    """Return what the corpus has of each term: the term itself if any form occurs, and any of its tokens."""
+    own = tokeniser(corpus.language, corpus.rules)
+    tokens = {form: own.tokens(own.spelling(form)) for row in named for form in row["forms"]}
+    stored = "SELECT folded FROM wordstill.token WHERE corpus_id = %s AND folded = ANY (%s)"
+    known = set(column(connection, stored, [corpus.id, list(set().union(*tokens.values()))]))
+    phrases = [form for form in tokens if len(tokens[form]) > 1]
+    terms = find_terms(connection, corpus, phrases, Matching(plurals=False))
+    known |= {text for text, term in terms.items() if term}
+    return [
+        known.intersection(tokens[row["term"]])
+        | {row["term"] for form in row["forms"] if own.spelling(form) in known}
+        for row in named
+    ]
