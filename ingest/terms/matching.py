@@ -3,15 +3,14 @@
 The SQL function `wordstill.find_tokens` says which tokens count as a spelling, for concordances too.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from wordstill.db.connection import Connection
 from wordstill.db.corpora import Corpus
-from wordstill.ingest.terms.case import fit_to_ordinary_case
-from wordstill.ingest.terms.term import Form, Term
+from wordstill.ingest.terms.term import Fit, Form, Term
 from wordstill.ingest.terms.variants import Variant, find_variants
 from wordstill.ingest.text import english
 from wordstill.ingest.text.tokens import Tokeniser, tokeniser
@@ -96,9 +95,38 @@ def _term(head: str, forms: list[str], variants: list[Variant], matching: Matchi
         {singular, *english.plurals_of(singular)} if matching.plurals and own.language == "en" else {head}
     )
     unseen = tuple(sorted(numbers - {variant.spelling for variant in variants}))
-    fits = fit_to_ordinary_case(variants, matching.prefer_ordinary_case)
+    fits = _fit_to_ordinary_case(variants, matching.prefer_ordinary_case)
     found = tuple(
         Form(one.tokens, one.ids, one.anchor, one.occurrences, fit, one.opens_as_plural(text))
         for one, fit in zip(variants, fits, strict=True)
     )
     return Term(text, found, tuple(sorted(names - {text})), unseen, tokeniser=own)
+
+
+def _fit_to_ordinary_case(variants: list[Variant], prefer_one: bool) -> list[Fit]:
+    """Decide a term's ordinary case, and return how each variant fits it. Without `prefer_one`, all do.
+
+    Lower case wins if it has at least 1% as many uses as the others, which gives apple and not Apple Inc.
+    """
+    if not prefer_one:
+        return ["ordinary"] * len(variants)
+    shapes = [_shape(variant.tokens) for variant in variants]
+    inside: Counter[tuple[str, ...]] = Counter()
+    for shape, variant in zip(shapes, variants, strict=True):
+        # A capital that opens a sentence says nothing about the word.
+        inside[shape] += variant.occurrences - (variant.openings if shape else 0)
+    lower, named = inside.pop((), 0), inside.total()
+    usual = () if lower * 100 >= named else inside.most_common(1)[0][0]
+    opening = ("title",) if not usual and named <= lower // 4 + 1 else None
+    return ["ordinary" if shape == usual else "opening" if shape == opening else "other" for shape in shapes]
+
+
+def _shape(tokens: tuple[str, ...]) -> tuple[str, ...]:
+    """Return the case of each token, up to the last that has a capital: lower, title or mixed."""
+    shape = [
+        "lower" if token == token.lower() else "title" if token[1:] == token[1:].lower() else "mixed"
+        for token in tokens
+    ]
+    while shape and shape[-1] == "lower":
+        shape.pop()
+    return tuple(shape)
