@@ -12,11 +12,10 @@ from itertools import takewhile
 from wordstill.db.connection import Connection
 from wordstill.db.corpora import Corpus
 from wordstill.ingest.terms.dictionary import Dictionary, has_dictionary
-from wordstill.ingest.terms.lemmas import propose_lemmas
+from wordstill.ingest.terms.lemmas import propose_lemmas, read_words
 from wordstill.ingest.terms.matching import USES_PER_SINGULAR, Matching, find_terms
 from wordstill.ingest.terms.ngrams import joined
 from wordstill.ingest.terms.sequences import count_phrases
-from wordstill.ingest.terms.usage import read_words
 from wordstill.ingest.text.blocks import Block
 from wordstill.ingest.text.content import function_words
 from wordstill.ingest.text.data import table_in

@@ -7,16 +7,23 @@ word of its own: as a name (Windows), as a noun (meeting), or almost alone (troo
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from os.path import commonprefix
 from statistics import fmean
 
+import numpy as np
+
+from wordstill.db import sqlfile
 from wordstill.db.connection import Connection
 from wordstill.db.corpora import Corpus
 from wordstill.ingest.terms.dictionary import Dictionary, has_dictionary
-from wordstill.ingest.terms.usage import Word, noun_shares, read_words
-from wordstill.ingest.text.blocks import Block
+from wordstill.ingest.text.blocks import Block, token_mask
+from wordstill.ingest.text.content import function_words
 from wordstill.ingest.text.data import table_in
-from wordstill.ingest.text.tokens import tokeniser
+from wordstill.ingest.text.tokens import MARK, tokeniser
+
+MOST_WORDS = 200_000
+LARGE_CORPUS = 20_000_000  # Here words with one or two uses are much of the work, and add little.
 
 NOUN_SHARE = 0.15  # A form is a noun if this share of its uses show it. Most uses of any noun do not.
 FEMININE_SHARE = 0.6  # To tell a noun from an adjective takes more, since both may follow an article.
@@ -26,7 +33,57 @@ LONE_VERB_USES = 5  # Fewer do for the only form of a verb, which is an adjectiv
 
 _OLD_SHARP_S = re.compile("(?<![aeiouäöü]{2})ß(?!en?$)")  # Not that of heiß, nor of Maße beside Masse.
 
+
+@dataclass(eq=False, slots=True)
+class Word:
+    """A row of `wordstill.word`, with its tokens."""
+
+    text: str
+    frequency: int
+    token_ids: list[int]
+    plurals: int  # The uses of its English plural, which `frequency` includes.
+    spelling: str  # As it is usually written inside a sentence.
+
+
 Proposals = dict[Word, list[str]]  # An inflected word's lemma, and any lemma of that.
+
+
+def read_words(connection: Connection, corpus: Corpus) -> list[Word]:
+    """Return the most frequent of the corpus's words."""
+    values = {"corpus": corpus.id, "most": MOST_WORDS, "fewest": 3 if corpus.words > LARGE_CORPUS else 1}
+    return [Word(**row) for row in sqlfile.load(__file__, "read_words").run(connection, values, binary=True)]
+
+
+def _noun_shares(
+    connection: Connection, corpus: Corpus, words: Sequence[Word], blocks: Iterable[Block]
+) -> dict[str, float]:
+    """Return the share of each word's uses that show it to be a noun. It is 0 without a grammar's lists.
+
+    A use counts in full between a determiner and a function word or mark: "the meeting was". Where adjectives
+    follow their noun, the determiner alone counts half, as does what follows an English gerund.
+    """
+    grammar = table_in("grammar").get(corpus.language)
+    if not grammar or not words:
+        return {word.text: 0 for word in words}
+    after_gerunds = grammar.get("after_gerunds", "").split()
+    is_determiner = token_mask(connection, corpus, grammar["determiners"].split())
+    is_function = is_determiner | token_mask(connection, corpus, function_words(corpus.language), MARK)
+    is_stop = token_mask(connection, corpus, after_gerunds)
+    owner = np.full(len(is_stop), -1, np.int32)
+    token_ids = [id_ for word in words for id_ in word.token_ids]
+    owner[token_ids] = np.repeat(np.arange(len(words)), [len(word.token_ids) for word in words])
+    is_gerund = np.array([word.text.endswith("ing") for word in words])
+    uses, as_noun = np.zeros((2, len(words)))
+    for block in blocks:
+        places = np.flatnonzero(owner[block.tokens] >= 0)
+        owners, following = owner[block.tokens[places]], block.tokens.take(places + 1, mode="clip")
+        opens = block.opens
+        is_determined = is_determiner[block.tokens[places - 1]] & ~opens[places]
+        in_full = is_determined & (is_function[following] | opens[places + 1])
+        in_half = is_gerund[owners] & is_stop[following] if after_gerunds else is_determined
+        uses += np.bincount(owners, minlength=len(words))
+        as_noun += np.bincount(owners, np.maximum(in_full, in_half / 2), len(words))
+    return dict(zip([word.text for word in words], (as_noun / np.maximum(uses, 1)).tolist(), strict=True))
 
 
 def find_lemmas(connection: Connection, corpus: Corpus, blocks: Iterable[Block]) -> dict[str, str]:
@@ -38,7 +95,7 @@ def find_lemmas(connection: Connection, corpus: Corpus, blocks: Iterable[Block])
         return {}
     words = read_words(connection, corpus)
     proposals = propose_lemmas(corpus, words)
-    shares = noun_shares(connection, corpus, list(proposals), blocks)
+    shares = _noun_shares(connection, corpus, list(proposals), blocks)
     lemmas = _LemmaFilter(corpus.language, words, proposals, shares).lemmas()
     return _with_reformed_spellings(lemmas, words) if corpus.language == "de" else lemmas
 
