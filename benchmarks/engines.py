@@ -20,8 +20,7 @@ from setting import print_table
 
 from wordstill import db, query
 from wordstill.db.spaces import find_space
-from wordstill.ingest.text.engine_tokens import engine_tokens
-from wordstill.ingest.text.stems import find_stems
+from wordstill.ingest.text.engine_tokens import engine_tokens, find_stems
 from wordstill.query.evaluation.judged_queries import Collection, read_collection
 from wordstill.query.exports.synonyms import weighted_rules
 

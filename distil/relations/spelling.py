@@ -12,7 +12,7 @@ from wordstill.db.connection import Connection
 from wordstill.distil.relations.heads import Heads
 from wordstill.distil.relations.pairs import PAIRS_AT_ONCE, Flags, Links, Pairs, links_from
 from wordstill.ingest.text.content import function_words
-from wordstill.ingest.text.stems import find_stems
+from wordstill.ingest.text.engine_tokens import find_stems
 from wordstill.ingest.text.tokens import Tokeniser
 
 MOST_PARTS = 8  # Of a term. Any further ones are not compared.

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 import regex
 
 from wordstill.db.connection import Connection
-from wordstill.ingest.text.stems import find_stems
 
 Tokens = tuple[str, ...]
 
@@ -25,6 +24,11 @@ _TOKEN = regex.compile(
     regex.VERBOSE,
 )
 
+_STEM = """
+    SELECT word, coalesce(ts_lexize((SELECT wordstill.stemmer(%s)), word), ARRAY[word])
+    FROM unnest(%b::text[]) AS word
+"""
+
 
 def engine_tokens(text: str) -> Tokens:
     """Return the tokens of a text, in lower case."""
@@ -37,3 +41,12 @@ def engine_stems(connection: Connection, language: str, terms: Iterable[str]) ->
     tokens = {term: engine_tokens(term) for term in terms}
     stems = find_stems(connection, language, (token for own in tokens.values() for token in own))
     return {term: tuple(stems[token] for token in own if token in stems) for term, own in tokens.items()}
+
+
+def find_stems(connection: Connection, language: str, words: Iterable[str]) -> dict[str, str]:
+    """Map each word to its stem, and leave out the stemmer's stop words.
+
+    Search engines use the same Snowball stemmers as PostgreSQL. Where it has none, a word is its own stem.
+    """
+    found = connection.execute(_STEM, [language, list(set(words))])
+    return {word: stems[0] for word, stems in found if stems}

@@ -17,8 +17,7 @@ from wordstill.db.store import Store
 from wordstill.db.vectors import Matrix
 from wordstill.distil.search.indexing import choose_model, prepare
 from wordstill.distil.search.word_vectors import encode_texts
-from wordstill.ingest.text.engine_tokens import Tokens, engine_tokens
-from wordstill.ingest.text.stems import find_stems
+from wordstill.ingest.text.engine_tokens import Tokens, engine_tokens, find_stems
 from wordstill.query.evaluation.bm25 import Index, Rules, apply_rules
 from wordstill.query.evaluation.datasets import Dataset
 from wordstill.query.evaluation.judged_queries import Collection, read_collection

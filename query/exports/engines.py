@@ -7,8 +7,7 @@ import regex
 
 from wordstill.db import sqlfile
 from wordstill.db.spaces import Space
-from wordstill.ingest.text.engine_tokens import Tokens, engine_tokens
-from wordstill.ingest.text.stems import find_stems
+from wordstill.ingest.text.engine_tokens import Tokens, engine_tokens, find_stems
 from wordstill.query.exports.formats import ExportFormat
 from wordstill.query.exports.pairs import as_typed
 
