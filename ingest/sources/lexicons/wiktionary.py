@@ -9,12 +9,11 @@ from wordstill.ingest.corpus.documents import Document
 from wordstill.ingest.sources.lexicons.entries import entry
 from wordstill.ingest.sources.wiki.dump import Dump
 from wordstill.ingest.sources.wiki.holes import HOLE
-from wordstill.ingest.sources.wiki.inline_templates import LAST_ARGUMENT
 from wordstill.ingest.sources.wiki.markup import strip_markup
 from wordstill.ingest.sources.wiki.nesting import TooDeep
 from wordstill.ingest.sources.wiki.prose import has_residue, tidy
 from wordstill.ingest.sources.wiki.tags import strip_tags
-from wordstill.ingest.sources.wiki.templates import expand_templates
+from wordstill.ingest.sources.wiki.templates import LAST_ARGUMENT, expand_templates
 
 _HEADING = re.compile(r"(={2,6})([^=]+)=+\s*")
 _SENSE = re.compile(r"#+(?![#*:])(.*)")  # Quotations start with #*, and examples with #:
