@@ -1,6 +1,7 @@
-"""Ingest MediaWiki dumps."""
+"""Ingest MediaWiki dumps, from files or from Wikimedia's site."""
 
 import os
+import re
 from functools import partial
 from importlib.util import find_spec
 from itertools import chain
@@ -12,10 +13,9 @@ from wordstill.ingest.corpus.documents import Skipped, Source
 from wordstill.ingest.corpus.pipeline import ingest_sources, prose_sample
 from wordstill.ingest.corpus.reports import IngestReport
 from wordstill.ingest.files.decoding import decode
-from wordstill.ingest.files.download import download, is_url, shown, stream
+from wordstill.ingest.files.download import Checksum, download, fetch_text, is_url, shown, stream
 from wordstill.ingest.files.streams import decompress, name_of, read_blocks, require_readable
 from wordstill.ingest.sources.wiki.dump import Dump
-from wordstill.ingest.sources.wiki.editions import latest_dump, published_checksum
 from wordstill.ingest.sources.wiki.prose import article_sentences
 from wordstill.ingest.text.languages import detect_language, language_code, reads_as_english
 
@@ -25,6 +25,25 @@ _FILES, _CATEGORIES = 6, 14
 _USUAL_HIDDEN = (
     "bild datei kategorie immagine categoria categoría imagen archivo fichier catégorie categorie".split()
 )
+
+WIKIMEDIA = "https://dumps.wikimedia.org"
+
+_DUMP_NAME = re.compile(r"(?P<run>\w+-(?:\d{8}|latest))-(?P<kind>[^/?]+)")
+_EXPORT_NAME = re.compile(r"\w+-\d{4}-\d\d-\d\d[^/?]+")  # One of the Content File Exports.
+_ARTICLES = "pages-articles-multistream.xml.bz2"
+# The languages whose wiki has an older name than their code.
+_WIKIS = {
+    "be_tarask": "be_x_old",
+    "cbk": "cbk_zam",
+    "gsw": "als",
+    "lzh": "zh_classical",
+    "nan": "zh_min_nan",
+    "nb": "no",
+    "rup": "roa_rup",
+    "sgs": "bat_smg",
+    "vro": "fiu_vro",
+    "yue": "zh_yue",
+}
 
 
 def sample_dump() -> Path:
@@ -54,7 +73,7 @@ def ingest_wikipedia(
     if edition and paths:
         raise InputError("Give --edition or paths, not both.")
     inputs = [item for path in paths for item in ([str(path)] if is_url(path) else _dump_files(Path(path)))]
-    inputs = [latest_dump(edition)] if edition else inputs
+    inputs = [_latest_dump(edition)] if edition else inputs
     dumps = (_open(given, store.jobs, trial=limit is not None) for given in inputs or [sample_dump()])
     first = next(dumps)
     language = language_code(language) if language else _language_of(first)
@@ -96,7 +115,7 @@ def _open(given: Path | str, threads: int, *, trial: bool) -> Dump:
     elif trial:  # A few pages are not worth a download of gigabytes.
         name, blocks = shown(given), decompress(stream(given), shown(given))
     else:
-        name, blocks = shown(given), read_blocks(download(given, published_checksum(given)), threads)
+        name, blocks = shown(given), read_blocks(download(given, _published_checksum(given)), threads)
     return Dump(decode(blocks, name), name)
 
 
@@ -110,3 +129,41 @@ def _source(dump: Dump, first: Dump) -> Source:
     hidden = {name for name, key in dump.namespaces.items() if key in (_FILES, _CATEGORIES)}
     extract, skipped = partial(article_sentences, hidden.union(_USUAL_HIDDEN)), Skipped()
     return Source(dump.name, dump.articles(skipped), extract, skipped)
+
+
+def _latest_dump(edition: str) -> str:
+    """Return the dated URL of an edition's latest dump of articles.
+
+    Unlike the file under `latest`, a dated one cannot change during a download.
+    """
+    if not re.fullmatch(r"[a-z][a-z_-]{1,20}", edition := edition.lower()):
+        raise InputError(f"{edition!r} is not an edition. Give a code such as de, fr or simple.")
+    code = edition.replace("-", "_").removesuffix("wiki")
+    wiki = _WIKIS.get(code, code) + "wiki"
+    site = f"{os.environ.get('WORDSTILL_MIRROR', WIKIMEDIA).rstrip('/')}/{wiki}"
+    # The list is of the newest run, which may not have reached the articles. Their own feed has their date.
+    for name, pattern, absent in [
+        ("sha1sums.txt", rf"{wiki}-(\d{{8}})-{_ARTICLES}", (403, 404, 410)),
+        (f"{_ARTICLES}-rss.xml", rf"{wiki}[/-](\d{{8}})", (404, 410)),
+    ]:
+        if dated := re.search(pattern, fetch_text(f"{site}/latest/{wiki}-latest-{name}", absent=absent)):
+            return f"{site}/{dated[1]}/{wiki}-{dated[1]}-{_ARTICLES}"
+    raise InputError(f"{site} lists no dump of articles. Check the edition's code, or give a dump's URL.")
+
+
+def _published_checksum(url: str) -> Checksum | None:
+    """Return the checksum of a file with a Wikimedia dump's name, from the list beside it, or None."""
+    folder, _, file = url.rpartition("/")
+    if _EXPORT_NAME.fullmatch(file):
+        lists, ending = {"sha256": "SHA256SUMS"}, file
+    elif name := _DUMP_NAME.fullmatch(file):
+        # The lists under `latest` give each file its dated name.
+        lists, ending = {kind: f"{name['run']}-{kind}sums.txt" for kind in ("sha1", "md5")}, name["kind"]
+    else:
+        return None
+    for algorithm, listing in lists.items():
+        # Some servers refuse a file that they lack.
+        text = fetch_text(f"{folder}/{listing}", absent=(403, 404, 410))
+        if found := re.search(rf"^([0-9a-f]{{32,64}}) +\S*{re.escape(ending)}$", text, re.MULTILINE):
+            return Checksum(algorithm, found[1])
+    return None
