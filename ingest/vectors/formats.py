@@ -24,10 +24,9 @@ from wordstill.ingest.files.streams import (
     read_ahead,
     read_blocks,
 )
-from wordstill.ingest.vectors.binary import binary_entries
 from wordstill.ingest.vectors.fasttext import is_fasttext, read_fasttext
 from wordstill.ingest.vectors.records import Shape, VectorFile, check_shape
-from wordstill.ingest.vectors.text import read_text
+from wordstill.ingest.vectors.word2vec import binary_entries, read_text
 
 _SAMPLE_BYTES = 1 << 16
 _HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(-?\d{1,30})[ \t]+(-?\d{1,30})[ \t]*(?:\r\n?|\n|\Z)")

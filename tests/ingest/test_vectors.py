@@ -21,7 +21,7 @@ from wordstill.db.spaces import find_space
 from wordstill.db.vectors import read_vectors
 from wordstill.ingest import ingest_vectors
 from wordstill.ingest.files import streams
-from wordstill.ingest.vectors import text, vetting
+from wordstill.ingest.vectors import vetting, word2vec
 from wordstill.ingest.vectors.formats import open_vectors
 
 TREES = [("elm", [1, 0]), ("érable", [0, -0.5])]
@@ -289,7 +289,7 @@ def parse_in_blocks(tmp_path_factory):
         path.write_bytes(gzip.compress(content) if block_bytes % 2 else content)
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(streams, "BLOCK_BYTES", 1 + block_bytes)
-            patch.setattr(text, "LINES_PER_BATCH", 5)
+            patch.setattr(word2vec, "LINES_PER_BATCH", 5)
             return [(key.decode("utf-8", "replace"), values) for key, values in parsed(path)]
 
     return parse

@@ -1,4 +1,4 @@
-"""Read the text format of word2vec, GloVe and fastText, in which each line is a key and its numbers."""
+"""Read word2vec's two formats. GloVe and fastText also use the text one: a key and its numbers to a line."""
 
 import io
 import re
@@ -9,12 +9,13 @@ from functools import partial
 from itertools import chain, islice, takewhile
 from typing import BinaryIO
 
+import numpy as np
 import pyarrow
 from pyarrow import compute
 
 from wordstill.db.console.progress import counted
 from wordstill.db.errors import InputError
-from wordstill.ingest.vectors.records import LONGEST_LINE, Entry, Shape, VectorFile, shown
+from wordstill.ingest.vectors.records import LONGEST_LINE, Entry, Shape, VectorFile, read_key, shown
 
 Line = tuple[int, bytes]  # A line's number in the file, and its content.
 
@@ -22,6 +23,11 @@ LINES_PER_BATCH = 100
 _NUMBER = re.compile(rb"[-+]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?|nan|inf|infinity)", re.IGNORECASE)
 _STRAY_VALUE = re.compile(rb"\s[-+]?\d*\.\d{3,}(?:[eE][-+]?\d+)?(?!\S)")  # unlike `route 66` or `web 2.0`
 _LAYOUT = "Each line must be a word and its numbers, with spaces or tabs between them and decimal points."
+
+_OUT_OF_STEP = (
+    "Either the header is wrong, or a key has a space, which this format cannot hold. "
+    "Fetch the file again, or save it as text."
+)
 
 
 def read_text(file: BinaryIO, header: Shape | None, limit: int | None) -> VectorFile:
@@ -105,3 +111,19 @@ def _parse(lines: list[Line], dimensions: int, name: str) -> list[Entry]:
     if odd := [field for field in line.split()[1:][-dimensions:] if not _NUMBER.fullmatch(field)]:
         fault = f"{shown(odd[-1])} where a number should be"
     raise InputError(f"Line {number:,} of {name} ({shown(line)}) has {fault}. Correct or remove it.")
+
+
+def binary_entries(file: BinaryIO, shape: Shape) -> Iterator[Entry]:
+    """Yield the entries after a binary file's header: each a key, a space, floats and perhaps a newline."""
+    for done in range(shape.words):
+        key, floats = read_key(file, b" ").lstrip(b"\r\n"), file.read(4 * shape.dimensions)
+        if len(floats) < 4 * shape.dimensions:
+            raise InputError(
+                f"{file.name} ends after {done:,} of the {shape.words:,} words that its header gives. "
+                "Fetch it again, or keep what is there with --limit."
+            )
+        if b"\0" in key or b"\n" in key or len(key) == LONGEST_LINE:
+            raise InputError(f"Word {done + 1:,} of {file.name} is not text ({shown(key)}). {_OUT_OF_STEP}")
+        yield key, np.frombuffer(floats, dtype="<f4")
+    if file.read(LONGEST_LINE).strip():
+        raise InputError(f"{file.name} goes on after the {shape.words:,} words of its header. {_OUT_OF_STEP}")
