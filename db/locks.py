@@ -78,16 +78,16 @@ def _naming(pids: Iterable[int]) -> str:
 
 
 def wait_for_readers(
-    connection: Connection, tables: Sequence[str] = (), *, snapshots: bool = False, deadline: float = math.inf
+    connection: Connection, tables: Sequence[str] = (), *, snapshots: bool = False, patience: float = math.inf
 ) -> bool:
-    """Wait until the transactions that now use `tables` have ended. Return False if `deadline` comes first.
+    """Wait until the transactions that now use `tables` have ended. Return False after `patience` seconds.
 
     With `snapshots`, also wait for those that hold a snapshot, since they could still come to the tables.
     """
     values = {"tables": list(tables), "snapshots": snapshots, "writers": _key_of(_STORE)}
     readers = sqlfile.load(__file__, "find_readers").run(connection, values)
     waiting = {row["virtualtransaction"]: row["pid"] for row in readers}
-    message_at = time.monotonic() + SECONDS_BEFORE_MESSAGE
+    message_at, deadline = time.monotonic() + SECONDS_BEFORE_MESSAGE, time.monotonic() + patience
     while waiting and time.monotonic() < deadline:
         if time.monotonic() > message_at:
             log.info("Waiting for another client's transaction to end%s.", _naming(waiting.values()))
@@ -99,14 +99,15 @@ def wait_for_readers(
 
 
 def alter_tables(
-    connection: Connection, tables: Sequence[str], change: Callable[[], object], *, deadline: float = math.inf
+    connection: Connection, tables: Sequence[str], change: Callable[[], object], *, patience: float = math.inf
 ) -> bool:
-    """Run `change`, which needs `tables` to itself, in one transaction. Return False at `deadline`.
+    """Run `change`, which needs `tables` to itself, in one transaction. Give up after `patience` seconds.
 
     New readers queue behind a lock that is waiting. So this first waits for the present readers with no lock,
     then tries only briefly for its own, and starts again if that fails.
     """
-    while wait_for_readers(connection, tables, deadline=deadline) and time.monotonic() < deadline:
+    deadline = time.monotonic() + patience
+    while (left := deadline - time.monotonic()) > 0 and wait_for_readers(connection, tables, patience=left):
         if try_altering(connection, tables, change):
             return True
         time.sleep(0.5)

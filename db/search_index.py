@@ -1,6 +1,5 @@
 """Find search indexes, take documents out of them, and keep the HNSW indexes of their passages."""
 
-import time
 from functools import partial
 
 from psycopg import sql
@@ -70,5 +69,4 @@ def drop_unused_graphs(connection: Connection) -> None:
     )
     for name in column(connection, unused, [r"^passage(_\d+){3}$"]):
         drop = partial(connection.execute, f"DROP INDEX IF EXISTS wordstill.{name}")
-        deadline = time.monotonic() + SECONDS_TO_WAIT_FOR_READERS
-        locks.alter_tables(connection, ["wordstill.passage"], drop, deadline=deadline)
+        locks.alter_tables(connection, ["wordstill.passage"], drop, patience=SECONDS_TO_WAIT_FOR_READERS)

@@ -6,7 +6,6 @@ published. When the space is replaced, its partition is retired: it stays for as
 """
 
 import logging
-import time
 from dataclasses import dataclass
 from functools import partial
 
@@ -189,23 +188,18 @@ def drop_retired_tables(connection: Connection, *, insist: bool = False) -> None
     with locks.writing(connection):
         unseen = sqlfile.load(__file__, "retired_on_standbys").run(connection, {})
         patience = SECONDS_TO_WAIT_WHEN_DELETING if insist else SECONDS_TO_WAIT_FOR_READERS
-        _drop_unread(connection, [VectorTable(row["space_id"]) for row in unseen], patience)
+        if locks.wait_for_readers(connection, snapshots=True, patience=patience):
+            in_use = set()  # Parents. Dropping a partition needs its parent to itself.
+            for table in (VectorTable(row["space_id"]) for row in unseen):
+                if (parent := table.parent(connection) or table.name) not in in_use:
+                    drop = partial(table.drop, connection)
+                    if not locks.alter_tables(connection, [table.name, parent], drop, patience=patience):
+                        in_use.add(parent)
     if insist and retired_tables(connection):
         log.warning(
             "The old vectors of replaced spaces stay for now, with their words, since another client or a "
             "standby may still read them. Run `db prune` again later."
         )
-
-
-def _drop_unread(connection: Connection, tables: list[VectorTable], patience: float) -> None:
-    if not locks.wait_for_readers(connection, snapshots=True, deadline=time.monotonic() + patience):
-        return
-    in_use = set()  # Parents. Dropping a partition needs its parent to itself.
-    for table in tables:
-        if (parent := table.parent(connection) or table.name) not in in_use:
-            drop, deadline = partial(table.drop, connection), time.monotonic() + patience
-            if not locks.alter_tables(connection, [table.name, parent], drop, deadline=deadline):
-                in_use.add(parent)
 
 
 def _add_width(connection: Connection, dimensions: int) -> None:

@@ -1,7 +1,7 @@
 """Vacuum the store after a deletion, and clear the planner's statistics, which quote deleted rows."""
 
 import logging
-import time
+from functools import partial
 
 from wordstill.db import locks, sqlfile
 from wordstill.db.connection import Connection, column, scalar
@@ -51,8 +51,8 @@ def _analyse_parent(connection: Connection, name: str) -> None:
             f"INSERT INTO {parent} VALUES ('', '', array_fill(0, '{{{width}}}')::halfvec, 0);"
             f"ANALYZE {parent}; DROP TABLE {parent}_blank"
         )
-        deadline = time.monotonic() + SECONDS_TO_WAIT_WHEN_DELETING
-        if not locks.alter_tables(connection, [parent], lambda: connection.execute(blank), deadline=deadline):
+        analyse = partial(connection.execute, blank)
+        if not locks.alter_tables(connection, [parent], analyse, patience=SECONDS_TO_WAIT_WHEN_DELETING):
             log.warning("The statistics of %s still quote old words. Run `db prune` again later.", parent)
 
 

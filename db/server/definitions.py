@@ -6,7 +6,6 @@ made it, so any role can tell which are out of date.
 
 import hashlib
 import re
-import time
 from functools import cache
 from graphlib import TopologicalSorter
 from pathlib import Path
@@ -59,7 +58,7 @@ def apply_files(connection: Connection) -> None:
 def drop_retired(connection: Connection) -> None:
     """Drop the views and functions that have lost their files, once the calls under way can have ended."""
     if retired := _list_objects(connection, find_outdated(connection) - read_files().keys()):
-        locks.wait_for_readers(connection, snapshots=True, deadline=time.monotonic() + SECONDS_FOR_CALLS)
+        locks.wait_for_readers(connection, snapshots=True, patience=SECONDS_FOR_CALLS)
         _drop(connection, retired)
 
 
