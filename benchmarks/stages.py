@@ -27,7 +27,7 @@ from wordstill.db.spaces import words_in
 from wordstill.db.store import usable_cores
 from wordstill.distil.encoder.pieces import Target
 from wordstill.distil.encoder.stock import StockModel
-from wordstill.ingest.corpus.documents import digest
+from wordstill.ingest.corpus.documents import key_of
 from wordstill.ingest.sources.wikipedia import sample_dump
 
 XML_BYTES = 200_000_000
@@ -148,7 +148,7 @@ def timed(ask: Callable[[str], list[str]], words: Sequence[str], seed: int) -> t
 
 def neighbours(xml: list[Path], text: list[Path]) -> None:
     texts = [article["text"] for article in corpus_articles(xml, text)]
-    if not (kept := KEPT / f"skipgram-{digest(*texts).hex()[:12]}.bin").exists():
+    if not (kept := KEPT / f"skipgram-{key_of(*texts).hex[:12]}.bin").exists():
         train_skipgram(texts, kept)
     keyed = KeyedVectors.load_word2vec_format(kept, binary=True)
     keyed.fill_norms()

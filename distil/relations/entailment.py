@@ -21,7 +21,7 @@ from wordstill.distil.options import Judging
 from wordstill.distil.relations.context import JudgingContext
 from wordstill.distil.relations.pairs import Pairs
 from wordstill.distil.steps.run import Run
-from wordstill.ingest.corpus.documents import digest
+from wordstill.ingest.corpus.documents import key_of
 
 QUESTIONS_PER_BATCH = 1_000  # Each batch is committed by itself.
 
@@ -64,7 +64,7 @@ def answers_on(context: JudgingContext, pairs: Pairs) -> Matrix:
     questions = [asked for one in forward for asked in (one, one[::-1])]
     connection, precision = run.connection, FASTEST if run.precision == "auto" else run.precision
     bits = bits_of(precision)
-    keys = [UUID(bytes=digest(model.revision, *one)) for one in questions]
+    keys = [key_of(model.revision, *one) for one in questions]
     stored = (
         "SELECT question, answer FROM wordstill.entailment "
         "WHERE question IN (SELECT unnest(%b::uuid[])) AND precision_bits >= %s"

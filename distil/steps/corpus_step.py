@@ -20,7 +20,7 @@ from wordstill.distil.steps.transforms import load_arrays, store_arrays
 from wordstill.distil.vocabulary.unchanged import FEWEST_UNCHANGED, find_unchanged
 from wordstill.distil.vocabulary.word_choice import WordChoice, choose_terms, spellings, with_lemmas
 from wordstill.distil.vocabulary.words import Vocabulary, default_size
-from wordstill.ingest.corpus.documents import digest
+from wordstill.ingest.corpus.documents import key_of
 from wordstill.ingest.files.word_lists import read_forms
 from wordstill.ingest.terms.matching import Matching
 from wordstill.ingest.terms.taggers import require_tagger
@@ -58,7 +58,7 @@ class CorpusStep(WordOptions, Step):
             super().recipe(run, inputs),
             settings={name: value for name, value in settings.items() if value is not None},
             corpus_revision=corpus.revision,
-            forms_digest=digest(forms).hex() if self.forms else None,
+            forms_digest=key_of(forms).hex if self.forms else None,
         )
 
     @contextmanager

@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from uuid import UUID
 
 import numpy as np
 
@@ -20,7 +19,7 @@ from wordstill.db.errors import InputError
 from wordstill.db.relations import Relation
 from wordstill.distil.vocabulary.counting import CountedText
 from wordstill.ingest import limits
-from wordstill.ingest.corpus.documents import digest
+from wordstill.ingest.corpus.documents import key_of
 from wordstill.ingest.terms.equivalents import Equivalent, find_equivalents
 from wordstill.ingest.terms.inflections import Inflections
 from wordstill.ingest.terms.lemmas import find_lemmas
@@ -189,7 +188,7 @@ def resolve_vocabulary(
 def store_terms(connection: Connection, corpus: Corpus, terms: Sequence[Term]) -> dict[int, Term]:
     """Store the terms and return them by id. One that this revision already has keeps its id, and its PMI."""
     forms = [json.dumps(term.forms_json.obj) for term in terms]
-    signatures = [UUID(bytes=digest(term.text, own)) for term, own in zip(terms, forms, strict=True)]
+    signatures = [key_of(term.text, own) for term, own in zip(terms, forms, strict=True)]
     columns = [signatures, [term.text for term in terms], forms, [term.frequency for term in terms]]
     connection.execute(
         "INSERT INTO wordstill.term (corpus_id, revision, signature, text, forms, frequency) "

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any
+from uuid import UUID
 
 from wordstill.db.errors import InputError
-from wordstill.ingest.corpus.documents import Document, Redirect, Source, digest
+from wordstill.ingest.corpus.documents import Document, Redirect, Source, key_of
 
 BATCH_CHARACTERS = 1_500_000
 BATCH_ITEMS = 2_000
@@ -21,7 +22,7 @@ class Batch:
     redirects: list[Redirect] = field(default_factory=list)
     emptied: list[Document] = field(default_factory=list)  # With no text; they retire an earlier version.
     characters: int = 0
-    fingerprint: bytes | None = None  # Set on a source's last batch.
+    fingerprint: UUID | None = None  # Set on a source's last batch.
 
 
 class Batcher:
@@ -50,7 +51,7 @@ class Batcher:
                     batch.emptied.append(item)
                 else:
                     # Identify an input by its first document, so that its name and length do not matter.
-                    fingerprint = fingerprint or item.file_digest or digest(item.user_id, item.text)
+                    fingerprint = fingerprint or item.file_digest or key_of(item.user_id, item.text)
                     batch.documents.append(item)
                     batch.characters += len(item.text)
                     if (documents := documents + 1) == self.limit:
@@ -59,7 +60,7 @@ class Batcher:
                     yield batch
                     batch = Batch(source)
             self.failures += source.skipped.faults
-            batch.fingerprint = fingerprint or digest(source.name)
+            batch.fingerprint = fingerprint or key_of(source.name)
             yield batch
             if documents == self.limit:
                 return

@@ -28,14 +28,14 @@ class Document(NamedTuple):
     file: str = ""  # The name of the user's file or query, for warnings.
     path: bytes | None = None  # The absolute path of its file, with links as they were named.
     path_key: UUID | None = None  # A hash of the file's real path. A record has none.
-    file_digest: bytes | None = None  # A hash of the bytes of a file that has to be converted.
+    file_digest: UUID | None = None  # A hash of the bytes of a file that has to be converted.
     unread: "Sentence | None" = None  # The text of a record's other fields.
     keep_all: bool = False  # Store code, navigation and the like too.
 
     @property
     def digest(self) -> UUID:
         """A hash of its content. Text that is read with --keep-all gives other sentences, so it differs."""
-        content = [self.file_digest.hex()] if self.file_digest else [self.title, self.text]
+        content = [self.file_digest.hex] if self.file_digest else [self.title, self.text]
         return key_of(*content, repr(self.score) + "all" * self.keep_all)
 
 
@@ -119,16 +119,12 @@ def sentence_hash(text: str) -> int:
     return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)
 
 
-def digest(*parts: str) -> bytes:
+def key_of(*parts: str) -> UUID:
     """Return a 16-byte hash of a sequence of strings."""
-    return hashlib.blake2b("\0".join(parts).encode(errors="surrogatepass"), digest_size=16).digest()
+    data = "\0".join(parts).encode(errors="surrogatepass")
+    return UUID(bytes=hashlib.blake2b(data, digest_size=16).digest())
 
 
 def stored_id(user_id: str) -> str:
     """Return a document's id as it is stored and shown."""
     return normalise(user_id[: limits.SENTENCE_CHARACTERS])
-
-
-def key_of(*parts: str) -> UUID:
-    """Return their digest as it is stored."""
-    return UUID(bytes=digest(*parts))

@@ -156,12 +156,12 @@ class Loader:
             [self.corpus.id, folded, list(targets), list(targets.values())],
         )
 
-    def record_source(self, fingerprint: bytes, skipped: Counter[str]) -> None:
+    def record_source(self, fingerprint: UUID, skipped: Counter[str]) -> None:
         """Store the counts of what was skipped in a source, replacing those of an earlier reading."""
         self.connection.execute(
             "INSERT INTO wordstill.source AS old VALUES (%s, %s, %s) ON CONFLICT (corpus_id, fingerprint) "
             "DO UPDATE SET skipped = excluded.skipped WHERE old.skipped <> excluded.skipped",
-            [self.corpus.id, UUID(bytes=fingerprint), Jsonb(skipped)],
+            [self.corpus.id, fingerprint, Jsonb(skipped)],
         )
 
 

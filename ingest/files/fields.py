@@ -10,7 +10,7 @@ from wordstill.db.console.progress import some_of
 from wordstill.db.errors import InputError
 from wordstill.ingest import limits
 from wordstill.ingest.corpus.accounting import OTHER_FIELDS, UNNAMED_FIELDS
-from wordstill.ingest.corpus.documents import Document, Sentence, Skipped, digest
+from wordstill.ingest.corpus.documents import Document, Sentence, Skipped, key_of
 from wordstill.ingest.files.delimited import plain_name
 from wordstill.ingest.files.streams import read_ahead
 
@@ -85,7 +85,7 @@ def documents_of(
         unread = " ".join(other for other in others if _WORDS.search(other[:1000]))
         yield blank._replace(
             # Without an id, use a hash of the content, so that reordering the rows changes nothing.
-            user_id=user_id or digest(title, text).hex(),
+            user_id=user_id or key_of(title, text).hex,
             path_key=None,
             title=title if text else "",
             text=text,

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from wordstill.db.errors import InputError
 from wordstill.db.store import Store
-from wordstill.ingest.corpus.documents import Document, Sentence, Skipped, Source, digest
+from wordstill.ingest.corpus.documents import Document, Sentence, Skipped, Source, key_of
 from wordstill.ingest.corpus.pipeline import ingest_sources
 from wordstill.ingest.corpus.reports import IngestReport
 from wordstill.ingest.files.decoding import read_text
@@ -77,7 +77,7 @@ def _generics(table: Table, name: str, skipped: Counter[str]) -> Iterator[Docume
         if row["source"].lower().rstrip("0123456789. ") in _FROM_TRIPLES if "source" in row else score == 1:
             skipped["sentences generated from triples"] += 1
         else:
-            yield Document(digest(term, sentence).hex(), term, sentence, score)
+            yield Document(key_of(term, sentence).hex, term, sentence, score)
 
 
 def _single_sentence(document: Document, language: str, skipped: Counter[str]) -> list[Sentence]:

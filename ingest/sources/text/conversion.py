@@ -8,6 +8,7 @@ from concurrent.futures import Future
 from functools import partial
 from pathlib import Path
 from typing import Any
+from uuid import UUID
 
 from wordstill.db.errors import InputError, StoreError
 from wordstill.db.server.binaries import PANDOC
@@ -40,7 +41,7 @@ class Conversion:
         for block in self._piped or raw_blocks(path):
             hasher.update(block)
             self.size += len(block)
-        self.digest = hasher.digest()
+        self.digest = UUID(bytes=hasher.digest())
         try:
             if file_format in BY_PANDOC:
                 PANDOC.program("pandoc")  # Any download is not to count against the file's bound.

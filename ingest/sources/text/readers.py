@@ -10,7 +10,7 @@ from pathlib import Path
 from wordstill.db.errors import InputError
 from wordstill.db.workers.bounded import BoundedPool
 from wordstill.ingest import limits
-from wordstill.ingest.corpus.documents import Document, Skipped, digest
+from wordstill.ingest.corpus.documents import Document, Skipped, key_of
 from wordstill.ingest.files.decoding import peek, read_text
 from wordstill.ingest.files.delimited import SEPARATORS, Line, plain_name, read_table
 from wordstill.ingest.files.fields import TEXT_NAMES, Fields, NoProse, documents_of, is_prose, with_all_prose
@@ -155,7 +155,7 @@ class FileReader:
                 if part.strip():
                     user_id = blank.user_id and blank.user_id + (f"#{parts}" if parts > 1 else "")
                     yield blank._replace(
-                        user_id=user_id or digest(part).hex(),
+                        user_id=user_id or key_of(part).hex,
                         text=part,
                         is_continuation=parts > 1,
                         ends_file=text is None and not buffer.strip(),
