@@ -133,8 +133,8 @@ class _Bags:
         return len(self.ids)
 
     def __iter__(self) -> Iterator[list[tuple[int, int]]]:
-        for start in range(0, len(self.ids), DOCUMENTS_PER_READ):
-            wanted = {"documents": self.ids[start : start + DOCUMENTS_PER_READ].tolist()}
+        for ids in bulk.batched(self.ids, DOCUMENTS_PER_READ):
+            wanted = {"documents": ids.tolist()}
             for row in sqlfile.load(__file__, "read_documents").run(self.connection, wanted, binary=True):
                 words = self._word_of_token[bulk.decode_int4_elements(row["tokens"])]
                 present, counts = np.unique(words[words >= 0], return_counts=True)
@@ -174,16 +174,11 @@ def _train_and_store(connection: Connection, corpus: Corpus, settings: dict[str,
                 gamma, _ = model.inference(documents)
                 weights = (Vector(row / row.sum()).to_binary() for row in gamma)
                 bulk.copy_rows(connection, "wordstill.document_topic", None, zip(ids, weights, strict=True))
-            _store_topics(connection, corpus, settings, model)
+            retire = "UPDATE wordstill.topic_model SET is_current = false WHERE corpus_id = %s"
+            connection.execute(retire, [corpus.id])
+            insert = "INSERT INTO wordstill.topic_model VALUES (DEFAULT, %s, %s, true) RETURNING id"
+            model_id = scalar(connection, insert, [corpus.id, Jsonb(settings)])
+            for topic in range(model.num_topics):
+                row = model_id, topic + 1, [word for word, _ in model.show_topic(topic, TOP_WORDS)]
+                connection.execute("INSERT INTO wordstill.topic VALUES (%s, %s, %s)", row)
     connection.execute("ANALYZE wordstill.document_topic")
-
-
-def _store_topics(connection: Connection, corpus: Corpus, settings: dict[str, Any], model: Any) -> None:
-    connection.execute(
-        "UPDATE wordstill.topic_model SET is_current = false WHERE corpus_id = %s", [corpus.id]
-    )
-    insert = "INSERT INTO wordstill.topic_model VALUES (DEFAULT, %s, %s, true) RETURNING id"
-    model_id = scalar(connection, insert, [corpus.id, Jsonb(settings)])
-    for topic in range(model.num_topics):
-        words = [word for word, _ in model.show_topic(topic, TOP_WORDS)]
-        connection.execute("INSERT INTO wordstill.topic VALUES (%s, %s, %s)", [model_id, topic + 1, words])
