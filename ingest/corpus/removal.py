@@ -31,7 +31,13 @@ def erase_documents(store: Store, corpus: str, ids: Iterable[str], *, dry_run: b
     keys = {id_: key_of(id_) for id_ in map(stored_id, map(str, ids))}
     with _erasing(connection, corpus, dry_run) as found:
         versions = unlink_versions(connection, found, keys)
-        unknown = _unknown_ids(connection, found, list(keys), {row["asked"] for row in versions})
+        if not (known := {row["asked"] for row in versions}):
+            first = "SELECT user_id FROM wordstill.document WHERE corpus_id = %s ORDER BY id LIMIT 3"
+            examples = column(connection, first, [found.id])
+            raise NotFound(
+                f"The corpus {found.name} has no document with any of those ids ({some_of(list(keys), 3)}). "
+                f"They may be erased already. Its ids look like: {some_of(examples) or 'it has none'}."
+            )
         documents = sorted({row["id"] for row in versions})
         live = len({row["id"] for row in versions if row["is_live"]})
         of_documents = (
@@ -47,7 +53,7 @@ def erase_documents(store: Store, corpus: str, ids: Iterable[str], *, dry_run: b
                 deleting.delete_documents(connection, found, documents)
                 index_corpus(connection, found, after_erasure=True)
                 deleting.forget_words(connection, found)
-    return replace(removal, unknown_ids=unknown)
+    return replace(removal, unknown_ids=[id_ for id_ in keys if id_ not in known])
 
 
 def remove_corpus(store: Store, corpus: str, *, dry_run: bool = False) -> Removal:
@@ -75,17 +81,6 @@ def _erasing(connection: Connection, name: str, dry_run: bool) -> Iterator[Corpu
             yield find_corpus(connection, name, even_unfinished=True)
         if not dry_run:
             vacuum(connection)
-
-
-def _unknown_ids(connection: Connection, corpus: Corpus, wanted: list[str], known: set[str]) -> list[str]:
-    if not known:
-        first = "SELECT user_id FROM wordstill.document WHERE corpus_id = %s ORDER BY id LIMIT 3"
-        examples = column(connection, first, [corpus.id])
-        raise NotFound(
-            f"The corpus {corpus.name} has no document with any of those ids ({some_of(wanted, 3)}). "
-            f"They may be erased already. Its ids look like: {some_of(examples) or 'it has none'}."
-        )
-    return [id_ for id_ in wanted if id_ not in known]
 
 
 def _listed(connection: Connection, corpus: Corpus, counts: dict[str, int], sentences: int) -> Removal:
