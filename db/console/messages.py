@@ -111,7 +111,7 @@ def _interrupt_again(unraisable: "sys.UnraisableHookArgs") -> None:
 def _check_arguments() -> None:
     """Refuse a stray URL, whose password a later message would quote, and text that is not valid UTF-8."""
     for before, argument in pairwise(sys.argv):
-        if location.is_url_with_password(argument) and before not in ("--db", "--source"):
+        if location.URL_WITH_PASSWORD.match(argument) and before not in ("--db", "--source"):
             _fail("A database URL was given without its option. Put --db before it.")
         # Python reads each invalid byte as a surrogate.
         if any("\ud800" <= one <= "\udfff" for one in argument) and not os.path.lexists(argument):

@@ -16,7 +16,8 @@ Location = str | os.PathLike[str] | None
 _SECRETS = ("password", "sslpassword", "oauth_client_secret")
 _SCHEME = re.compile(r"postgres(?:ql)?(?:\+\w+)?://", re.IGNORECASE)
 _UNKNOWN_PARAMETER = re.compile(r'invalid URI query parameter: "(\w+)"')
-_PASSWORD = re.compile(rf"{_SCHEME.pattern}(?:[^@]*:.*@|.*password=)", re.IGNORECASE)
+# A server's URL that must not be shown, whether or not it can be parsed.
+URL_WITH_PASSWORD = re.compile(rf"{_SCHEME.pattern}(?:[^@]*:.*@|.*password=)", re.IGNORECASE)
 _LOOKS_REMOTE = re.compile(r"://|^postgres(?:ql)?:|(?:^|\s)(?:host|dbname|user|password)=|:[^/]*@")
 
 
@@ -60,11 +61,6 @@ def checked_url(given: str) -> str:
             "percent-encode special characters in a password (@ is %40, / is %2F, % is %25)."
         )
     return url
-
-
-def is_url_with_password(text: str) -> bool:
-    """Tell whether a text is a server's URL that must not be shown, whether or not it can be parsed."""
-    return bool(_PASSWORD.match(text))
 
 
 def without_password(url: str) -> str:

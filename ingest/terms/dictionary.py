@@ -38,7 +38,7 @@ class Dictionary:
 
         `uses` counts the corpus's words, which settles what the dictionary leaves open.
         """
-        if kind_of(spelling) != WORD or (self._language == "en" and english.is_no_plural(spelling)):
+        if kind_of(spelling) != WORD or (self._language == "en" and spelling in english.FALSE_PLURALS):
             return []
         is_function_word = (word := self._fold(spelling)) in self._function_words
         chain = {word: spelling}

@@ -14,11 +14,7 @@ IRREGULAR_FORMS = dict(entry.split(":") for entry in listed_in("english_irregula
 _IRREGULAR = dict(entry.split(":") for entry in listed_in("english_irregular_plurals"))
 _IRREGULAR_OF = {own: [one for one in _IRREGULAR if _IRREGULAR[one] == own] for own in _IRREGULAR.values()}
 _NOT_PLURALS = frozenset(listed_in("english_not_plurals") + FUNCTION_WORDS)
-
-
-def is_no_plural(word: str) -> bool:
-    """Return whether a word only looks like a plural, as goods and statistics do."""
-    return word in _NOT_PLURALS and word not in FUNCTION_WORDS
+FALSE_PLURALS = _NOT_PLURALS.difference(FUNCTION_WORDS)  # They only look like plurals: goods, statistics.
 
 
 def plurals_of(singular: str) -> list[str]:

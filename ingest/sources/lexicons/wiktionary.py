@@ -11,7 +11,7 @@ from wordstill.ingest.sources.wiki.dump import Dump
 from wordstill.ingest.sources.wiki.holes import HOLE
 from wordstill.ingest.sources.wiki.markup import strip_markup
 from wordstill.ingest.sources.wiki.nesting import TooDeep
-from wordstill.ingest.sources.wiki.prose import has_residue, tidy
+from wordstill.ingest.sources.wiki.prose import RESIDUE, tidy
 from wordstill.ingest.sources.wiki.tags import strip_tags
 from wordstill.ingest.sources.wiki.templates import LAST_ARGUMENT, expand_templates
 
@@ -71,7 +71,7 @@ def _gloss(wikitext: str) -> str | None:
     except TooDeep:
         return None
     gloss = tidy(text).lstrip(":;, ")
-    return gloss if re.search(r"\w", gloss) and not has_residue(gloss) else None
+    return gloss if re.search(r"\w", gloss) and not RESIDUE.search(gloss) else None
 
 
 def _renderer_for(name: str) -> str:

@@ -27,7 +27,7 @@ _SPACE_BEFORE_MARK = re.compile(r" (?=[,.](?: |$))")
 # Every alternative starts with a rare, plain character, which lets `re` skip over all others.
 _LOOSE_BRACKETS = re.compile(rf"{HOLE}|\( ?[,;:)]|, ?[,;)]|; ?[,;)]|: ?[,;)]|\( |\)(?<= \))")
 _ANOTHER_MARK = r" ?(?:[,;]|\.(?![.\w]))"
-_RESIDUE = re.compile(
+RESIDUE = re.compile(  # A hole, or markup that was not understood.
     rf"{HOLE}|\{{\{{|\}}\}}|\[\[|\]\]|\||''|==|</?[A-Za-z][^<>]*+>|&#?\w+;|\\[a-z]{{2}}|=\"(?<=\w..)|\ufffd"
     rf"|://(?:(?<=http...)|(?<=https...))|\( ?[)\]]|\[ ?[)\]]"
     rf"|,{_ANOTHER_MARK}|;{_ANOTHER_MARK}|:{_ANOTHER_MARK}"
@@ -52,18 +52,13 @@ def article_sentences(
     for paragraph, in_intro in _paragraphs(text):
         is_first = True
         for sentence in _rejoined(split_sentences(tidy(paragraph), language)):
-            if has_residue(sentence):
+            if RESIDUE.search(sentence):
                 yield Sentence(sentence, in_intro, left_out="sentences with markup that has no plain form")
             elif not _is_whole(sentence):
                 yield Sentence(sentence, in_intro, left_out="fragments of sentences")
             else:
                 yield Sentence(sentence, in_intro, opens_paragraph=is_first)
                 is_first = False
-
-
-def has_residue(text: str) -> bool:
-    """Return whether a text still has a hole, or markup that was not understood."""
-    return _RESIDUE.search(text) is not None
 
 
 def tidy(text: str) -> str:
