@@ -42,11 +42,6 @@ class Checksum(NamedTuple):
     digest: str
 
 
-def is_url(given: object) -> bool:
-    """Return whether `given` is a string that starts with http:// or https://."""
-    return isinstance(given, str) and given.lower().startswith(("http://", "https://"))
-
-
 def shown(url: str) -> str:
     """Return a URL for use in messages: without its query string, which may hold a token."""
     return url.partition("?")[0]

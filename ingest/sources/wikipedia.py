@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from functools import partial
 from importlib.util import find_spec
 from itertools import chain
@@ -13,7 +14,7 @@ from wordstill.ingest.corpus.documents import Skipped, Source
 from wordstill.ingest.corpus.pipeline import ingest_sources, prose_sample
 from wordstill.ingest.corpus.reports import IngestReport
 from wordstill.ingest.files.decoding import decode
-from wordstill.ingest.files.download import Checksum, download, fetch_text, is_url, shown, stream
+from wordstill.ingest.files.download import Checksum, download, fetch_text, shown, stream
 from wordstill.ingest.files.streams import decompress, name_of, read_blocks, require_readable
 from wordstill.ingest.sources.wiki.dump import Dump
 from wordstill.ingest.sources.wiki.prose import article_sentences
@@ -72,7 +73,7 @@ def ingest_wikipedia(
     """
     if edition and paths:
         raise InputError("Give --edition or paths, not both.")
-    inputs = [item for path in paths for item in ([str(path)] if is_url(path) else _dump_files(Path(path)))]
+    inputs = [item for path in paths for item in _dump_files(path)]
     inputs = [_latest_dump(edition)] if edition else inputs
     dumps = (_open(given, store.jobs, trial=limit is not None) for given in inputs or [sample_dump()])
     first = next(dumps)
@@ -100,9 +101,11 @@ def _language_of(dump: Dump) -> str:
     return detect_language(sample)
 
 
-def _dump_files(path: Path) -> list[Path]:
-    """Return the dump at `path` or, for a folder, the parts of a split dump without their index files."""
-    if not require_readable(path).is_dir():
+def _dump_files(given: str | os.PathLike[str]) -> Sequence[Path | str]:
+    """Return a dump's URL or path or, for a folder, the parts of a split dump without their index files."""
+    if isinstance(given, str) and given.lower().startswith(("http://", "https://")):
+        return [given]
+    if not (path := require_readable(Path(given))).is_dir():
         return [path]
     if parts := sorted(file for file in path.glob("*.xml*") if file.is_file() and "index" not in file.name):
         return parts
