@@ -22,10 +22,7 @@ _LOOKS_REMOTE = re.compile(r"://|^postgres(?:ql)?:|(?:^|\s)(?:host|dbname|user|p
 
 
 def resolve(db: Location) -> Path | str:
-    """Return the store's folder or its URL.
-
-    Without `db`, use WORDSTILL_DB, or else the user's data folder.
-    """
+    """Return the store's folder or its URL."""
     given = os.fspath(db or os.environ.get("WORDSTILL_DB") or platformdirs.user_data_dir("wordstill"))
     if _LOOKS_REMOTE.search(given):
         return checked_url(given)

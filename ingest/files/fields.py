@@ -55,10 +55,7 @@ class Fields:
 def documents_of(
     records: Iterator[Mapping[str, Any]], blank: Document, given: Fields, skipped: Skipped
 ) -> Iterator[Document]:
-    """Yield a document like `blank` for each record, detecting from the first any field that is not given.
-
-    A record that is over the size limit, or names its text otherwise, is a fault.
-    """
+    """Yield a document like `blank` for each record, detecting from the first any field that is not given."""
     unwrapped = (inner for record in records for inner in _unwrapped(record, given))
     sample, flat = read_ahead(map(_flattened, unwrapped), _RECORDS_SAMPLED, lambda _: 1)
     fields = _choose(sample, blank.file, given) if sample else given

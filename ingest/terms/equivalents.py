@@ -38,10 +38,7 @@ class Equivalent(NamedTuple):
 
 
 def find_equivalents(connection: Connection, corpus: Corpus) -> list[Equivalent]:
-    """Return the abbreviations that a corpus defines, and its glossaries' cross-references, folded.
-
-    A term keeps only the few that are given most often.
-    """
+    """Return the abbreviations that a corpus defines, and its glossaries' cross-references, folded."""
     fold = tokeniser(corpus.language, corpus.rules).fold
     found = [*_cross_references(connection, corpus), *_abbreviations(connection, corpus)]
     uses: Counter[str] = Counter()

@@ -47,10 +47,7 @@ class Vetting:
         return hashlib.sha256(self._keys.digest() + self._values.digest()).hexdigest()
 
     def vet(self, file: VectorFile, advance: Advance) -> Iterator[Vectors]:
-        """Yield the entries in batches, with keys decoded, and without unusable or repeated keys.
-
-        Raise InputError if a value is too large or not finite, or if no word is left.
-        """
+        """Yield the entries in batches, with keys decoded, and without unusable or repeated keys."""
         kept = ((word, values) for key, values in file.entries if (word := self._word(key)))
         while batch := dict(islice(kept, BATCH_BYTES // (4 * file.dimensions + 100))):
             with np.errstate(over="ignore"):  # Infinity is refused below, by its word.

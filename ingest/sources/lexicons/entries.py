@@ -28,10 +28,7 @@ def defining_sentences(document: Document, language: str, skipped: Counter[str])
 
 
 def defining_sentence(word: str, gloss: str, language: str) -> str | None:
-    """Turn a gloss into a sentence such as `Skiff is a small boat.`, as in Wang (2023).
-
-    Languages other than English get a colon in place of the verb. An empty gloss gives None.
-    """
+    """Turn a gloss into a sentence such as `Skiff is a small boat.`, as in Wang (2023)."""
     word, gloss = normalise(word), next(split_sentences(normalise(gloss), language), "").rstrip(" :;,")
     if not re.search(r"\w", gloss):
         return None

@@ -13,10 +13,7 @@ PARTS_OF_SPEECH = ("noun", "verb", "adj", "adv")
 
 
 def wordnet_folder(path: Path) -> Path | None:
-    """Return the folder of WordNet's database files, or None if `path` does not lead to one.
-
-    `path` may be that folder, its parent, or one of its files.
-    """
+    """Return the folder of WordNet's database files, or None if `path` does not lead to one."""
     is_member = path.stem in ("data", "index") and path.suffix[1:] in PARTS_OF_SPEECH
     candidates = [path.parent] if is_member else [path, path / "dict"]
     return next((folder for folder in candidates if (folder / "index.noun").is_file()), None)

@@ -16,10 +16,7 @@ log = logging.getLogger(__name__)
 
 
 def pdf_html(data: bytes, name: str) -> tuple[str, str]:
-    """Return a PDF's title, or "" if it has none, and its blocks as HTML.
-
-    Logs a warning if most pages have no text. Raises InputError if the file is damaged or locked.
-    """
+    """Return a PDF's title, or "" if it has none, and its blocks as HTML."""
     import pypdfium2
 
     from wordstill.ingest.sources.text.pdf_layout import pdf_blocks

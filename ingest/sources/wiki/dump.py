@@ -54,10 +54,7 @@ class Dump:
             next(self._unread)  # This raises the reason.
 
     def articles(self, skipped: Counter[str]) -> Iterator[Document | Redirect]:
-        """Yield the articles and redirects, and then raise if the dump is cut short or damaged.
-
-        Each page that gives no document is counted in `skipped`.
-        """
+        """Yield the articles and redirects, and then raise if the dump is cut short or damaged."""
         for page in self._unread:
             if not isinstance(page, Document):
                 skipped[page if isinstance(page, str) else "redirects"] += 1
