@@ -4,7 +4,7 @@ Besides its other names, a word gets those near neighbours that occur in the sam
 word and its synonyms the rarity of the commonest, so a much commoner neighbour would weaken a rare word.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from itertools import pairwise
 
@@ -15,13 +15,14 @@ from numpy.typing import NDArray
 from wordstill.db.bulk import Integers
 from wordstill.db.relations import DEFAULT_MIN_CONFIDENCE, PROPERTIES, SAME_MEANING, Relation
 from wordstill.db.vectors import Matrix
+from wordstill.distil.mentions.contexts import read_passages
 from wordstill.distil.relations.classifier import Features
 from wordstill.distil.relations.context import JudgingContext
 from wordstill.distil.relations.pairs import Flags, Pairs, products
-from wordstill.distil.search.capitals import abbreviations_needing_capitals
-from wordstill.distil.search.cooccurrence import passage_shares
+from wordstill.distil.vocabulary.words import CorpusReader
 from wordstill.ingest.text.content import function_words
 from wordstill.ingest.text.engine_tokens import engine_stems, engine_tokens
+from wordstill.ingest.text.general import is_ordinary_word
 
 NEIGHBOURS_WEIGHED, MOST_NEIGHBOURS_KEPT = 50, 20
 MAX_FREQUENCY_RATIO, LEAST_WEIGHT = 1.5, 0.03
@@ -46,6 +47,11 @@ WITH_PROMPT_AND_LSA = {
     "intercept": -4.03,
 }
 COEFFICIENTS = (VECTORS_ONLY, WITH_CORPUS, WITH_PROMPT_AND_LSA)
+
+PASSAGE_SENTENCES = 20
+MOST_SENTENCES = 2_000_000  # A larger corpus is sampled.
+CELLS_AT_ONCE = 5_000_000
+SMOOTHING = 2  # In passages.
 
 
 class Expander:
@@ -164,3 +170,48 @@ def _best_of_groups(pairs: Pairs, weights: Matrix, groups: Integers) -> tuple[Pa
     order = np.lexsort([pairs.second, -weights, pairs.first])
     kept = order[np.sort(np.unique(Pairs(pairs.first, groups).keys[order], return_index=True)[1])]
     return pairs[kept], weights[kept]
+
+
+def abbreviations_needing_capitals(context: JudgingContext) -> tuple[dict[str, list[str]], Pairs]:
+    """Map each, in capitals, to its long forms. Also return the pairs of their headwords, both ways round."""
+    language, words, long_forms = context.tokeniser.language, context.entries.words, dict[str, list[str]]()
+    found = [
+        one
+        for one in (context.reader.equivalents if context.reader else [])
+        if one.relation is Relation.ABBREVIATION
+        if one.term in function_words(language)
+        or (2 * one.uses < one.uses_in_any_case and is_ordinary_word(one.term, language))
+    ]
+    pairs = Pairs(context.indices([one.term for one in found]), context.indices([one.other for one in found]))
+    for one, long in zip(found, pairs.second.tolist(), strict=True):
+        # Imported vectors may have the capitals as a word of their own.
+        if long >= 0 and words[long] not in context.private and one.term.upper() not in words:
+            long_forms.setdefault(one.term.upper(), []).append(one.other)
+    pairs = pairs[(pairs.first >= 0) & (pairs.second >= 0)]
+    return long_forms, Pairs.joined([pairs, pairs.swapped])
+
+
+def passage_shares(reader: CorpusReader, numbers: Mapping[str, int], pairs: Pairs) -> Matrix:
+    """Return the share of each second word's passages that have the first.
+
+    `numbers` maps folded tokens to the numbers by which the pairs name them.
+    """
+    connection, corpus, tokens = reader.connection, reader.corpus, reader.folded_tokens
+    number_of_token = np.full(max((id_ for id_, _ in tokens), default=0) + 2, -1, np.int32)
+    number_of_token[[id_ for id_, _ in tokens]] = [numbers.get(folded, -1) for _, folded in tokens]
+    # No token has the last id. It gives every word a column.
+    number_of_token[-1] = max(numbers.values(), default=0)
+    one_in = 1 + corpus.sentences // MOST_SENTENCES
+    parts = [
+        (some.words(number_of_token) > 0)[some.hashes % one_in == 0]
+        for some in read_passages(connection, corpus, reader.blocks, PASSAGE_SENTENCES)
+    ]
+    if not parts:
+        return np.zeros(len(pairs), np.float32)
+    passages = scipy.sparse.vstack(parts).T.tocsr()  # A row for each word.
+    counts = np.diff(passages.indptr)
+    cells = np.cumsum(counts[pairs.first] + counts[pairs.second], dtype=np.int64)
+    shared = np.zeros(len(pairs), np.float32)
+    for some in np.split(np.arange(len(pairs)), np.flatnonzero(np.diff(cells // CELLS_AT_ONCE)) + 1):
+        shared[some] = np.diff(passages[pairs.first[some]].multiply(passages[pairs.second[some]]).indptr)
+    return np.asarray(shared / (counts[pairs.second] + SMOOTHING), np.float32)

@@ -16,7 +16,7 @@ from wordstill.distil.relations import classifier
 from wordstill.distil.relations.context import current_inputs, judging_context
 from wordstill.distil.relations.evidence import Evidence, entailment_features
 from wordstill.distil.relations.pairs import Pairs
-from wordstill.distil.search.cooccurrence import SMOOTHING, passage_shares
+from wordstill.distil.search.expansions import SMOOTHING, passage_shares
 from wordstill.distil.steps.run import Run
 from wordstill.distil.vocabulary.words import CorpusReader
 from wordstill.ingest.terms.equivalents import find_equivalents
