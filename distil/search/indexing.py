@@ -1,10 +1,11 @@
 """Build a corpus's search index, or bring it up to date."""
 
 import logging
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from wordstill.db import bulk, sqlfile
-from wordstill.db.connection import Connection, scalar
+from wordstill.db.connection import Connection, Row, rows, scalar
 from wordstill.db.console.progress import progress
 from wordstill.db.corpora import LONGEST_NAME, Corpus, find_corpus, steady_corpus
 from wordstill.db.drafts import Draft, claim_spaces, count_words, draft_space
@@ -13,15 +14,16 @@ from wordstill.db.lineage import SEARCH_INDEX, StoredRecipe
 from wordstill.db.search_index import count_documents, drop_unused_graphs, index_passages, unindex_documents
 from wordstill.db.spaces import Space, space_or_none
 from wordstill.db.store import Store
+from wordstill.db.vectors import encode_halfvecs, unit
 from wordstill.distil.encoder.coverage import warn_unless_covered
 from wordstill.distil.encoder.defaults import ENGLISH_SEARCH_MODEL, MULTILINGUAL_SEARCH_MODEL
 from wordstill.distil.encoder.encodings import parse_encoding
 from wordstill.distil.encoder.files import ModelFiles, find_model
+from wordstill.distil.encoder.pieces import Encoded
 from wordstill.distil.encoder.precisions import FASTEST, bits_of
 from wordstill.distil.encoder.setup import Setup
 from wordstill.distil.marking import mark_words
 from wordstill.distil.mentions.token_vectors import TokenVectors
-from wordstill.distil.search.passages import encode_passages
 from wordstill.distil.search.word_vectors import distil_words
 from wordstill.distil.steps.run import Run
 from wordstill.ingest.terms.privacy import MANY_DOCUMENTS
@@ -31,6 +33,11 @@ SUFFIX = ".search"
 
 _WIDTH = "SELECT vector_dims(embedding) FROM wordstill.passage WHERE encoder_id = %s LIMIT 1"
 _VACUUM = "VACUUM (ANALYZE, TRUNCATE OFF) wordstill.indexed_stem, wordstill.indexed_word"
+
+WORDS_PER_PASSAGE = 200
+
+_COPIED = ["document_id", "first_sentence", "last_sentence", "hash"]
+_READ = 'SELECT *, 0 AS start, length(text) AS "end" FROM pg_temp.waiting WHERE place BETWEEN %s AND %s'
 
 log = logging.getLogger(__name__)
 
@@ -147,3 +154,31 @@ def _fill(draft: Draft, encoder: TokenVectors, corpus: Corpus, new: list[int], d
     values |= {"stems": stems, "headwords": vectors.words, "is_large": corpus.documents >= MANY_DOCUMENTS}
     sqlfile.load(__file__, "name_stems").run_script(connection, values)
     draft.set(dimensions=draft.dimensions, words=count_words(connection, draft.id))
+
+
+def encode_passages(model: TokenVectors, documents: list[int], departed: list[int]) -> int:
+    """Give a vector to each passage of `documents` that lacks one, and return how many were encoded.
+
+    Each batch is committed by itself, so a killed run loses little.
+    """
+    connection = model.connection
+    values = {"documents": documents, "departed": departed, "encoder": model.encoder_id}
+    sqlfile.load(__file__, "list_passages").run_script(connection, values | {"words": WORDS_PER_PASSAGE})
+    if not (waiting := scalar(connection, "SELECT count(*) FROM pg_temp.waiting")):
+        return 0
+
+    def read(size: int) -> Iterator[list[Row]]:
+        return (rows(connection, _READ, [done + 1, done + size]) for done in range(0, waiting, size))
+
+    def keep(passages: list[Row], batch: Encoded) -> None:
+        stored = (
+            (model.encoder_id, vector, *(row[name] for name in _COPIED))
+            for row, vector in zip(passages, encode_halfvecs(unit(batch.vectors[0])), strict=True)
+        )
+        with connection.transaction():
+            connection.execute("SET LOCAL synchronous_commit = off")  # A lost batch is made again.
+            bulk.copy_rows(connection, "wordstill.passage", ["encoder_id", "embedding", *_COPIED], stored)
+
+    encoded = model.encode_rows(read, keep, waiting, "passages")
+    connection.execute("DROP TABLE pg_temp.waiting")
+    return encoded
