@@ -20,11 +20,11 @@ from wordstill.distil.encoder.hardware import (
     is_out_of_memory,
 )
 from wordstill.distil.encoder.hub import first_line
-from wordstill.distil.encoder.int8 import CALIBRATION
 from wordstill.distil.encoder.packed import PackedModel, can_pack, first_position
 from wordstill.distil.encoder.pieces import PieceFinder
 from wordstill.distil.encoder.plain import PlainModel
 from wordstill.distil.encoder.precisions import FASTEST
+from wordstill.distil.encoder.products import CALIBRATION
 
 Forward = Callable[[Sequence[Sequence[int]], Tensor, set[int]], dict[int, Tensor]]
 

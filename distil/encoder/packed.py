@@ -21,8 +21,7 @@ from torch.nn import functional
 
 from wordstill.distil.encoder.disentangled import DisentangledScores, is_deberta_v3
 from wordstill.distil.encoder.hardware import attention_kernels, to_device
-from wordstill.distil.encoder.int8 import Int8Product
-from wordstill.distil.encoder.products import FloatProduct
+from wordstill.distil.encoder.products import FloatProduct, Int8Product
 
 # Up to here, two batched products beat the fused kernel on a CPU. On Apple's GPUs, that kernel is wrong for
 # short inputs in torch 2.8 to 2.11.
