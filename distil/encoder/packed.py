@@ -19,7 +19,6 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
-from wordstill.distil.encoder.disentangled import DisentangledScores, is_deberta_v3
 from wordstill.distil.encoder.hardware import attention_kernels, to_device
 from wordstill.distil.encoder.products import FloatProduct, Int8Product
 
@@ -31,6 +30,48 @@ GPU_LENGTH_RATIO = 1.5  # On a GPU, sentences are padded to the longest that is 
 _FAMILY = {"bert", "roberta", "xlm-roberta", "camembert", "mpnet", "deberta-v2"}
 
 
+def _is_deberta_v3(config: Any) -> bool:
+    """Tell whether a DeBERTa model has the layout of version 3, which `DisentangledScores` assumes."""
+    return (
+        config.relative_attention
+        and getattr(config, "share_att_key", False)
+        and set(config.pos_att_type or ()) == {"c2p", "p2c"}
+        and getattr(config, "position_buckets", -1) > 0
+        and not getattr(config, "conv_kernel_size", 0)
+        and getattr(config, "embedding_size", config.hidden_size) == config.hidden_size
+    )
+
+
+class DisentangledScores:
+    """Scores one layer's queries against its keys, with DeBERTa's two terms for position (He et al. 2021).
+
+    The positions' own queries and keys are the same for every input, so they are projected only once.
+    """
+
+    def __init__(self, encoder: Any, layer: Any, dtype: torch.dtype, device: torch.device) -> None:
+        attention, positions = layer.attention.self, encoder.get_rel_embedding()
+        self._queries, self._keys = (
+            project(positions).view(len(positions), attention.num_attention_heads, -1).permute(1, 2, 0)
+            for project in (attention.query_proj, attention.key_proj)
+        )
+        self._queries, self._keys = self._queries.to(device, dtype), self._keys.to(device, dtype)
+        distances = encoder.get_rel_pos(torch.empty(1, encoder.max_relative_positions, 1))[0]
+        buckets = (distances + len(positions) // 2).clamp(0, len(positions) - 1)
+        self._buckets = buckets.to(device)
+        # By length. Reading them back from a GPU would wait for all its work.
+        self._first_used, self._last_used = buckets[0].tolist(), buckets[:, 0].tolist()
+
+    def __call__(self, query: Tensor, key: Tensor) -> Tensor:
+        """Return the scaled scores. Both inputs have the shape (sentences, heads, length, width)."""
+        length = query.shape[2]
+        used = slice(self._first_used[length - 1], self._last_used[length - 1] + 1)
+        scores = query @ key.transpose(2, 3)
+        places = (self._buckets[:length, :length] - used.start).expand(scores.shape)
+        scores += (query @ self._keys[:, :, used]).gather(3, places)
+        scores += (key @ self._queries[:, :, used]).gather(3, places.transpose(2, 3)).transpose(2, 3)
+        return scores.mul_((3 * query.shape[3]) ** -0.5)
+
+
 def can_pack(model: Any) -> bool:
     """Return whether `PackedModel` supports this model's architecture."""
     config = model.config
@@ -39,7 +80,7 @@ def can_pack(model: Any) -> bool:
         and config.hidden_act == "gelu"
         and getattr(config, "position_embedding_type", "absolute") == "absolute"
         and not getattr(config, "is_decoder", False)
-        and (config.model_type != "deberta-v2" or is_deberta_v3(config))
+        and (config.model_type != "deberta-v2" or _is_deberta_v3(config))
     )
 
 
@@ -121,20 +162,15 @@ class PackedModel:
         ids = np.zeros(len(is_piece), np.int64)
         ids[is_piece] = np.fromiter(chain.from_iterable(sequences), np.int64)
         rows = to_device(np.flatnonzero(is_piece)[rows.numpy()], self._device)
+        hidden, states = self._embed(to_device(ids, self._device), groups), {}
         with attention_kernels(self._device):
-            return self._run_layers(self._embed(to_device(ids, self._device), groups), groups, rows, layers)
-
-    def _run_layers(
-        self, hidden: Tensor, groups: list[_Group], rows: Tensor, layers: set[int]
-    ) -> dict[int, Tensor]:
-        states = {}
-        for number, layer in enumerate(self._layers):
-            if number in layers:
-                states[number] = hidden[rows]
-            attended = self._attend(groups, self._scorers[number], layer.projections(hidden).chunk(3, dim=1))
-            if layer is self._layers[-1]:
-                return states | {number + 1: layer.finish(attended[rows], hidden[rows])}
-            hidden = layer.finish(attended, hidden)
+            for number, (layer, scorer) in enumerate(zip(self._layers, self._scorers, strict=True)):
+                if number in layers:
+                    states[number] = hidden[rows]
+                attended = self._attend(groups, scorer, layer.projections(hidden).chunk(3, dim=1))
+                if layer is self._layers[-1]:
+                    return states | {number + 1: layer.finish(attended[rows], hidden[rows])}
+                hidden = layer.finish(attended, hidden)
         return {0: hidden[rows]}
 
     def _groups(self, sequences: Sequence[Sequence[int]]) -> list[_Group]:
