@@ -9,7 +9,6 @@ from .exports.saving import export as export
 from .exports.synonyms import synonyms as synonyms
 from .lookups.comparison import compare as compare
 from .lookups.comparison import most_changed as most_changed
-from .lookups.concepts import concepts as concepts
 from .lookups.concordances import concordance as concordance
 from .lookups.concordances import contrast as contrast
 from .lookups.gaps import gaps as gaps
@@ -17,6 +16,7 @@ from .lookups.in_corpus import collocates as collocates
 from .lookups.in_corpus import mentions as mentions
 from .lookups.in_space import analogy as analogy
 from .lookups.in_space import complete as complete
+from .lookups.in_space import concepts as concepts
 from .lookups.in_space import neighbours as neighbours
 from .lookups.in_space import recipe as recipe
 from .lookups.in_space import senses as senses

@@ -7,6 +7,7 @@ from psycopg import sql
 
 from wordstill.db import sqlfile
 from wordstill.db.connection import Row, rows, scalar
+from wordstill.db.errors import NotFound
 from wordstill.db.relations import Relation
 from wordstill.db.spaces import Space, find_space, require_vectors, spellings_in
 from wordstill.db.store import Store
@@ -204,3 +205,17 @@ def recipe(store: Store, space: str | None = None) -> str:
     from wordstill.distil.planning.printing import recipe_text  # Slow to import.
 
     return recipe_text(find_space(store.connection, space))
+
+
+def concepts(store: Store, word: str | None = None, *, k: int = 0, space: str | None = None) -> list[Row]:
+    """Return a space's first `k` concepts (0: all), the best terms first, or those that a label or id names.
+
+    A row has the columns of `wordstill.concepts`, and the labels of the linked concepts under each relation.
+    """
+    with reading(store.connection, space) as found:
+        values = {"name": found.name, "k": check_count("-k", k, 0) or None, "word": word}
+        if listed := sqlfile.load(__file__, "list_concepts").run(store.connection, values):
+            return listed
+    if word is not None:
+        raise NotFound(f"{word!r} names no concept of {found.name}. `query concepts` lists them all.")
+    raise NotFound(f"{found.name} has no concepts: it has no terms of a field, or needs `distil judge`.")
