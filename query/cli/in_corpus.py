@@ -1,12 +1,13 @@
-"""Define the commands that look words up in a corpus."""
+"""Define the commands that look words up in a corpus, or search its index."""
 
 import shlex
 import shutil
+from pathlib import Path
 from typing import Any
 
 from rich.cells import cell_len, set_cell_size
 
-from wordstill import query
+from wordstill import ingest, query
 from wordstill.db.connection import Row
 from wordstill.db.console.commands import CORPUS, RowFormat, command, option
 from wordstill.db.console.messages import log
@@ -27,6 +28,10 @@ POOLING_SPACE = option("space", str, None, "Count the forms that this space pool
 PLACING = [
     option("position", Position, None, "Where the other word stands. Default: anywhere in the sentence."),
     option("window", int, concordances.DEFAULT_WINDOW, "How many tokens before or after."),
+]
+SEARCHING = [
+    option("corpus", str, None, "Default: the last corpus ingested that has an index."),
+    option("k", int, 10, "How many rows to list."),
 ]
 
 
@@ -149,3 +154,30 @@ def _name_the_corpus(store: Store, options: dict[str, Any]) -> None:
             corpus.name,
             shlex.quote(space.corpus or ""),
         )
+
+
+@command(app, *SEARCHING, option("among", Path, None, "Search only the ids in this file.", metavar="FILE"))
+def search(store: Store, text: list[str], output_format: RowFormat = Format.TABLE, **options: Any) -> None:
+    """Find the documents that best answer TEXT. Example: query search storm door -white"""
+    if "among" in options:
+        options["among"] = ingest.read_ids(options["among"])
+    _print_results(query.search(store, " ".join(text), **options), output_format)
+
+
+@command(app, *SEARCHING)
+def similar_documents(store: Store, id: str, output_format: RowFormat = Format.TABLE, **options: Any) -> None:
+    """List the documents that are most like the one with this ID. Example: query similar-documents 42"""
+    _print_results(query.similar_documents(store, id, **options), output_format)
+
+
+@command(app, *SEARCHING)
+def suggest(store: Store, text: list[str], output_format: RowFormat = Format.TABLE, **options: Any) -> None:
+    """Complete a search that is being typed. Example: query suggest storm do"""
+    print_rows(query.suggest(store, " ".join(text), **options), output_format)
+
+
+def _print_results(found: list[Row], output_format: Format) -> None:
+    titled = ["title"] * any(row["title"] for row in found)
+    print_rows(found, output_format, ["rank", "document_id", "score", *titled, "snippet"])
+    if not found:
+        log.info("No document was found.")
