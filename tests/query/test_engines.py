@@ -24,7 +24,7 @@ from wordstill import db, distil, query
 from wordstill.db.spaces import find_space
 from wordstill.ingest.text.engine_tokens import engine_tokens, find_stems
 from wordstill.query.evaluation.bm25 import Index
-from wordstill.query.exports import engines
+from wordstill.query.exports import rules as engines
 from wordstill.query.exports.synonyms import weighted_rules
 
 ACCEPTED = [
