@@ -17,6 +17,12 @@ class Target(NamedTuple):
     start: int
     end: int
 
+    @staticmethod
+    def prompt(template: str, word: str) -> "Target":
+        """Return the word in place of the template's {}."""
+        before, _, after = template.partition("{}")
+        return Target(before + word + after, len(before), len(before) + len(word))
+
 
 class Encoded(NamedTuple):
     """One batch's vectors. `vectors[e][i]` belongs to encoding e and the target at index `targets[i]`."""

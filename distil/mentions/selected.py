@@ -11,6 +11,7 @@ from wordstill.db.console.progress import counted, some_of
 from wordstill.db.drafts import Draft, claim_spaces, draft_space
 from wordstill.db.errors import InputError
 from wordstill.db.lineage import StoredRecipe
+from wordstill.distil.encoder.pieces import Target
 from wordstill.distil.mentions.selection import Keep, Mention, Selector
 from wordstill.distil.mentions.strategy import load_strategy
 from wordstill.distil.mentions.token_vectors import TokenVectors
@@ -110,11 +111,9 @@ def _report(draft: Draft, terms: list[Term]) -> None:
 
 def prompts(terms: Sequence[Term], template: str) -> list[Mention]:
     """Return one mention for each term: the template, with the term in place of its {}."""
-    before, _, after = template.partition("{}")
-    texts = [(term.text, before + term.usual_spelling + after) for term in terms]
+    targets = {term.text: Target.prompt(template, term.usual_spelling) for term in terms}
     return [
-        Mention(word, 1, text, len(before), len(text) - len(after), sentence_hash=sentence_hash(text))
-        for word, text in texts
+        Mention(word, 1, *one, sentence_hash=sentence_hash(one.sentence)) for word, one in targets.items()
     ]
 
 

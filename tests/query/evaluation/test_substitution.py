@@ -7,8 +7,7 @@ from wordstill import db, distil, query
 from wordstill.db.spaces import find_space
 from wordstill.distil.encoder.batches import Encoder
 from wordstill.query.evaluation.datasets import find_datasets
-from wordstill.query.evaluation.questions import Question, read_questions
-from wordstill.query.evaluation.substitution import options_for, query_vectors
+from wordstill.query.evaluation.substitution import Question, options_for, query_vectors, read_questions
 
 PUBLISHED = ROOT.parent / "shared/data/benchmarks"
 
