@@ -3,22 +3,24 @@
 import logging
 from collections.abc import Sequence
 from itertools import groupby
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from pgvector import Vector
 
 from wordstill.db import bulk, sqlfile
-from wordstill.db.connection import Connection, scalar
+from wordstill.db.connection import scalar
 from wordstill.db.console.progress import counted, some_of
 from wordstill.db.drafts import Draft
 from wordstill.db.errors import InputError
-from wordstill.db.sqlfile import Statement
 from wordstill.distil.mentions.token_vectors import TokenVectors
 from wordstill.ingest.terms.term import Term
 
 WORDS_PER_READ = 50
+
+_CREATE_POOLED = (
+    'CREATE TEMP TABLE pooled (word text COLLATE "C", topic smallint, share real, embedding vector)'
+    " ON COMMIT DROP; ALTER TABLE pg_temp.pooled ALTER embedding SET STORAGE MAIN"
+)
 
 log = logging.getLogger(__name__)
 
@@ -35,47 +37,31 @@ def pool(draft: Draft, method: str, vectors: TokenVectors, terms: Sequence[Term]
     draft.set(precision_bits=bits)
     draft.create_vectors(vectors.width())
     values = {"space": draft.id, "vectors": draft.vectors.identifier, "unit": method == "normsum"}
-    pooled = _pool_groups(connection, method, values, [term.text for term in terms])
+    with connection.transaction():
+        connection.execute(_CREATE_POOLED)
+        if method == "pc1":
+            _pool_principal_directions(draft, [term.text for term in terms])
+        else:
+            sqlfile.load(__file__, "pool_sums").run(connection, values)
+        pooled = {row["word"] for row in sqlfile.load(__file__, "pool_words").run(connection, values)}
     list_words(draft, [term for term in terms if term.text in pooled])
     if lost := [term.text for term in terms if term.text not in pooled]:
         log.warning("No vector for %s in %s: %s.", counted(len(lost), "word"), draft.name, some_of(lost))
 
 
-def _pool_groups(connection: Connection, method: str, values: dict[str, Any], words: list[str]) -> set[str]:
-    """Pool the token vectors of each word or topic, and return the words that got a vector."""
-    with connection.transaction():
-        connection.execute(
-            'CREATE TEMP TABLE pooled (word text COLLATE "C", topic smallint, share real, embedding vector)'
-            " ON COMMIT DROP; ALTER TABLE pg_temp.pooled ALTER embedding SET STORAGE MAIN"
-        )
-        if method == "pc1":
-            _pool_principal_directions(connection, values, words)
-        else:
-            sqlfile.load(__file__, "pool_sums").run(connection, values)
-        return {row["word"] for row in sqlfile.load(__file__, "pool_words").run(connection, values)}
-
-
-def principal_direction(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
-    """Return the vectors' first principal direction, pointing towards their mean.
-
-    They are not centred, since that would discard the direction that they share.
-    """
-    direction: NDArray[np.float32] = np.linalg.svd(vectors, full_matrices=False)[2][0]
-    return direction if direction @ vectors.mean(axis=0) >= 0 else -direction
-
-
-def _pool_principal_directions(connection: Connection, values: dict[str, Any], words: list[str]) -> None:
-    """Pool by `pc1` in NumPy. It is the one pooling that SQL cannot do."""
-    read = Statement(
-        "SELECT word, topic, share, vector_send(embedding::vector) AS sent FROM wordstill.tokens_of(:space) "
-        'WHERE word COLLATE "C" = ANY (:words::text[]) ORDER BY word, topic, rank'
+def _pool_principal_directions(draft: Draft, words: list[str]) -> None:
+    """Pool by `pc1`, which SQL cannot do. Centring would discard the direction that the vectors share."""
+    read = (
+        "SELECT word, topic, share, vector_send(embedding::vector) FROM wordstill.tokens_of(%s) "
+        'WHERE word COLLATE "C" = ANY (%s::text[]) ORDER BY word, topic, rank'
     )
     for batch in bulk.batched(words, WORDS_PER_READ):
-        rows, pooled = read.run(connection, values | {"words": batch}), []
-        for key, group in groupby(rows, lambda row: (row["word"], row["topic"], row["share"])):
-            vectors = np.array([Vector.from_binary(row["sent"]).to_numpy() for row in group])
-            pooled.append((*key, Vector(principal_direction(vectors)).to_binary()))
-        bulk.copy_rows(connection, "pg_temp.pooled", None, pooled)
+        pooled = []
+        for key, group in groupby(draft.connection.execute(read, [draft.id, batch]), lambda row: row[:3]):
+            vectors = np.array([Vector.from_binary(row[3]).to_numpy() for row in group])
+            first = np.linalg.svd(vectors, full_matrices=False)[2][0]
+            pooled.append((*key, Vector(first if first @ vectors.mean(axis=0) >= 0 else -first).to_binary()))
+        bulk.copy_rows(draft.connection, "pg_temp.pooled", None, pooled)
 
 
 def list_words(draft: Draft, terms: list[Term]) -> None:
