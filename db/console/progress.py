@@ -5,7 +5,9 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 
+Item = TypeVar("Item")
 Advance = Callable[[int], object]
 
 SECONDS_BETWEEN_LINES = 10
@@ -40,6 +42,14 @@ def progress(label: str, total: int | None, unit: str) -> Iterator[Advance]:
             log.info("%s: %s %s", label, f"{done:,}", unit)
 
     yield advance
+
+
+def in_steps(label: str, items: list[Item], size: int, unit: str = "words") -> Iterator[list[Item]]:
+    """Yield `size` items at a time, and show the progress."""
+    with progress(label, len(items), unit) as advance:
+        for start in range(0, len(items), size):
+            yield (batch := items[start : start + size])
+            advance(len(batch))
 
 
 def duration(seconds: float) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from wordstill.db import bulk, sqlfile
 from wordstill.db.connection import Connection, Row, rows, scalar
-from wordstill.db.console.progress import progress
+from wordstill.db.console.progress import in_steps
 from wordstill.db.corpora import LONGEST_NAME, Corpus, find_corpus, steady_corpus
 from wordstill.db.drafts import Draft, claim_spaces, count_words, draft_space
 from wordstill.db.errors import InputError
@@ -141,12 +141,10 @@ def _fill(draft: Draft, encoder: TokenVectors, corpus: Corpus, new: list[int], d
     connection = draft.connection
     values = {"space": draft.id, "language": corpus.language, "rules": corpus.rules}
     size = max(SENTENCES_PER_BATCH * corpus.documents // max(corpus.sentences, 1), 1)
-    with progress("Indexing", len(new), "documents") as advance:
-        for batch in bulk.batched(new, size):
-            with connection.transaction():
-                sqlfile.load(__file__, "add_documents").run_script(connection, values | {"documents": batch})
-                count_documents(connection, draft.id, batch, 1)
-            advance(len(batch))
+    for batch in in_steps("Indexing", new, size, "documents"):
+        with connection.transaction():
+            sqlfile.load(__file__, "add_documents").run_script(connection, values | {"documents": batch})
+            count_documents(connection, draft.id, batch, 1)
     unindex_documents(connection, draft.id, departed)
     stems, vectors = distil_words(encoder, draft.id)
     if stems:

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from typing import Annotated
 
 from wordstill.db import sqlfile
-from wordstill.db.bulk import batched
-from wordstill.db.console.progress import progress
+from wordstill.db.console.progress import in_steps
 from wordstill.db.drafts import Draft
 from wordstill.db.errors import InputError
 from wordstill.db.lineage import Input
@@ -50,14 +49,10 @@ class Fusion(Step):
         run.connection.execute(
             "CREATE INDEX ON pg_temp.aligned (word); CREATE INDEX ON pg_temp.aligned (input, spelling)"
         )
-        with (
-            new_thesaurus(run.connection, draft.id, self.depth) as thesaurus_id,
-            progress("Fusing", len(aligned.words), "words") as advance,
-        ):
+        with new_thesaurus(run.connection, draft.id, self.depth) as thesaurus_id:
             values = {"build": thesaurus_id, "method": self.method, "depth": self.depth}
-            for words in batched(aligned.words, WORDS_PER_STATEMENT):
+            for words in in_steps("Fusing", aligned.words, WORDS_PER_STATEMENT):
                 sqlfile.load(__file__, "fuse").run(run.connection, values | {"words": words})
-                advance(len(words))
 
     def _deepen(self, run: Run, space: Space) -> None:
         if space.dimensions is None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from wordstill.db.console.progress import progress
+from wordstill.db.console.progress import in_steps
 from wordstill.db.errors import NotFound
 from wordstill.db.spaces import Space
 from wordstill.db.vectors import Matrix, unit, vectors_of
@@ -27,30 +27,28 @@ def measure_space(space: Space, spellings: list[str], golds: list[Gold], by_entr
     entries = stored_entries(space, [spellings[query] for query in queries]) if is_listed else {}
     row_of = {word: row for row, word in enumerate(spellings)}
     found: list[list[Scores]] = [[] for _ in golds]
-    with progress(f"Ranking in {space.name}", len(queries), "words") as advance:
-        for query, scores in zip(queries, _cosines(space, spellings, queries), strict=False):
-            listed = [row_of[word] for word, _ in entries.get(spellings[query], []) if word in row_of]
-            scores[listed] = 1 + np.arange(len(listed), 0, -1)
-            ascending = np.sort(scores)
-            for gold, measured in zip(golds, found, strict=True):
-                if query in gold:
-                    measured.append(measure(scores, ascending, gold[query]))
-            advance(1)
+    for query, scores in _cosines(space, spellings, queries):
+        listed = [row_of[word] for word, _ in entries.get(spellings[query], []) if word in row_of]
+        scores[listed] = 1 + np.arange(len(listed), 0, -1)
+        ascending = np.sort(scores)
+        for gold, measured in zip(golds, found, strict=True):
+            if query in gold:
+                measured.append(measure(scores, ascending, gold[query]))
     return [np.array(measured).reshape(-1, len(METRICS)) for measured in found]
 
 
-def _cosines(space: Space, spellings: Sequence[str], queries: Sequence[int]) -> Iterator[Matrix]:
-    """Yield every word's cosine with each query. Its own is -inf, and so are all in a fused thesaurus."""
+def _cosines(space: Space, spellings: Sequence[str], queries: list[int]) -> Iterator[tuple[int, Matrix]]:
+    """Yield each query with every word's cosine. Its own is -inf, and so are all in a fused thesaurus."""
     if space.dimensions is None:
-        yield from (np.full(len(spellings), -np.inf, dtype=np.float32) for _ in queries)
+        yield from ((query, np.full(len(spellings), -np.inf, dtype=np.float32)) for query in queries)
         return
     matrix = unit(vectors_of(space.connection, space, spellings))
-    step = max(CELLS_PER_BLOCK // len(matrix), 1)
-    for start in range(0, len(queries), step):
-        block = queries[start : start + step]
+    for block in in_steps(
+        f"Ranking in {space.name}", queries, max(CELLS_PER_BLOCK // max(len(matrix), 1), 1)
+    ):
         cosines = matrix[block] @ matrix.T
         cosines[np.arange(len(block)), block] = -np.inf
-        yield from cosines
+        yield from zip(block, cosines, strict=True)
 
 
 def stored_entries(space: Space, words: Sequence[str]) -> dict[str, list[tuple[str, str | None]]]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from wordstill.db import sqlfile
 from wordstill.db.connection import Row, column
-from wordstill.db.console.progress import counted, progress, some_of
+from wordstill.db.console.progress import counted, in_steps, some_of
 from wordstill.db.spaces import Space, read_frequencies, require_vectors
 from wordstill.db.vectors import Vectors, vectors_of
 from wordstill.query.exports.formats import Spec
@@ -46,7 +46,7 @@ class Contents:
 
     def vectors(self, words: list[str] | None = None) -> Iterator[Vectors]:
         """Yield batches of the vectors of all words, or of `words`, which may repeat."""
-        for batch in _batches(words or self.words, ROWS_PER_READ):
+        for batch in in_steps("Export", words or self.words, ROWS_PER_READ):
             yield Vectors(batch, vectors_of(self.space.connection, self.space, batch))
 
     def entries(self) -> Iterator[tuple[str, list[Row]]]:
@@ -55,7 +55,7 @@ class Contents:
         accepted = "SELECT headword FROM wordstill.verdict WHERE space = %s AND is_accepted ORDER BY 1"
         words = list(dict.fromkeys(self.words + column(connection, accepted, [space.name])))
         thesaurus_to_read(space, k)
-        for batch in _batches(words, max(ROWS_PER_READ // k, 1)):
+        for batch in in_steps("Export", words, max(ROWS_PER_READ // k, 1)):
             stored: dict[str, list[Row]] = {word: [] for word in batch}
             values = {"name": space.name, "words": batch, "k": k}
             for row in sqlfile.load(__file__, "entries").run(connection, values, binary=True):
@@ -64,13 +64,6 @@ class Contents:
                 if whole := (entry if len(entry) == k else read_entry(space, word, k)):
                     self.written += 1
                     yield word, [{name: row[name] for name in COLUMNS} for row in whole]
-
-
-def _batches(words: list[str], size: int) -> Iterator[list[str]]:
-    with progress("Export", len(words), "words") as advance:
-        for start in range(0, len(words), size):
-            yield (batch := words[start : start + size])
-            advance(len(batch))
 
 
 def _rename(words: Collection[str], key_of: Callable[[str], str]) -> dict[str, str]:
