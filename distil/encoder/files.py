@@ -1,24 +1,27 @@
-"""Find a model's files, and tell exactly which weights they are."""
+"""Find a model's files, in a folder or on Hugging Face, and tell exactly which weights they are."""
 
 import hashlib
 import json
 import logging
 import re
 import socket
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+import huggingface_hub as hf
+
 from wordstill.db.errors import ModelError
 from wordstill.db.lineage import StoredRecipe
-from wordstill.distil.encoder import hub
 from wordstill.distil.encoder.defaults import PINNED_REVISIONS
 from wordstill.distil.encoder.encodings import Encoding, parse_encoding
 from wordstill.distil.encoder.sentence_modules import SentenceModules, read_modules
 
 # No Python files. pytorch_model.bin is a pickle, and is taken only for CharacterBERT, which has nothing else.
 _WANTED = ["*.json", "*.txt", "*.model", "*.codes", "model.safetensors", "model-*.safetensors"]
+_NEEDED = ["model.safetensors", "tokenizer.json", "tokenizer_config.json"]
 _PICKLE = "pytorch_model.bin"
 _NAMES_CHARACTER_BERT = re.compile(rb"character_?bert", re.IGNORECASE).search
 _LAYER_COUNTS = ("num_hidden_layers", "n_layers", "n_layer", "num_layers", "encoder_layers")
@@ -41,7 +44,7 @@ class ModelFiles:
 
         def locate(file: str) -> Path:
             if not Path(self.name).is_absolute():
-                hub.fetch_file(self.name, self.revision, file)
+                _fetch_file(self.name, self.revision, file)
             return self.folder / file
 
         return read_modules(self.name, locate)
@@ -110,19 +113,20 @@ def is_character_bert(folder: Path) -> bool:
 
 
 def _from_hub(name: str, revision: str | None) -> Path:
-    folder = hub.cached_folder(name, revision)
-    needed = ["model.safetensors", "tokenizer.json", "tokenizer_config.json"]
-    if folder and (all((folder / file).exists() for file in needed) or is_character_bert(folder)):
-        return folder
+    with suppress(ValueError):  # It is no valid name, which the download will say.
+        if isinstance(cached := hf.try_to_load_from_cache(name, "config.json", revision=revision), str):
+            folder = Path(cached).parent
+            if all((folder / file).exists() for file in _NEEDED) or is_character_bert(folder):
+                return folder
     log.info("Fetching %s from Hugging Face.", name)
-    folder = hub.download(name, revision, [*_WANTED, "README.md"])
+    folder = _download(name, revision, [*_WANTED, "README.md"])
     config = folder / "config.json"
     if (
         not any(folder.glob("*.safetensors"))
         and config.exists()
         and _NAMES_CHARACTER_BERT(config.read_bytes())
     ):
-        hub.download(name, folder.name, [_PICKLE])
+        _download(name, folder.name, [_PICKLE])
     return folder
 
 
@@ -143,3 +147,57 @@ def _hash_folder(folder: Path) -> str:
         with path.open("rb") as file:
             combined.update(hashlib.file_digest(file, "sha256").digest())
     return combined.hexdigest()[:40]
+
+
+def _download(name: str, revision: str | None, patterns: Sequence[str]) -> Path:
+    """Download the files of a model's top folder that match `patterns`, and return that folder."""
+    from huggingface_hub.errors import GatedRepoError
+
+    try:
+        return Path(
+            hf.snapshot_download(name, revision=revision, allow_patterns=[*patterns], ignore_patterns=["*/*"])
+        )
+    except GatedRepoError:
+        raise ModelError(
+            f"The model {name!r} is gated. Accept its terms on Hugging Face, then run `hf auth login` "
+            "or set HF_TOKEN."
+        ) from None
+    except Exception as error:  # The hub's client raises errors of several unrelated families.
+        wanted = f"revision {revision} of the model" if revision else "the model"
+        raise ModelError(
+            f"Could not fetch {wanted} {name!r} ({first_line(error)}). Check the name and the network, "
+            "or give a folder. A private model needs `hf auth login`."
+        ) from None
+
+
+def _fetch_file(name: str, revision: str, file: str) -> None:
+    """Put one file of a model into its cached folder, if the model has it."""
+    from huggingface_hub.errors import RemoteEntryNotFoundError
+
+    # The cache also notes absences.
+    if hf.try_to_load_from_cache(name, file, revision=revision) or _is_unlisted(name, revision, file):
+        return
+    try:
+        hf.hf_hub_download(name, file, revision=revision)
+    except RemoteEntryNotFoundError:
+        pass
+    except Exception as error:  # To go on without it could pool in the wrong way.
+        raise ModelError(
+            f"Could not fetch {file} of the model {name!r} ({first_line(error)}). Check the network, "
+            "or give a folder."
+        ) from None
+
+
+def _is_unlisted(name: str, revision: str, file: str) -> bool:
+    """Tell whether the cache has the list of a model's files, and `file` is not among them."""
+    from huggingface_hub.errors import CachedRepoTreeNotFoundError
+
+    try:
+        return all(listed.path != file for listed in hf.get_cached_repo_tree(name, revision=revision))
+    except CachedRepoTreeNotFoundError:
+        return False
+
+
+def first_line(error: BaseException) -> str:
+    """Return the first line of a library's error, which is enough for a message."""
+    return str(error).strip().partition("\n")[0].rstrip(".")

@@ -11,7 +11,7 @@ import transformers
 from torch import Tensor
 
 from wordstill.db.errors import ModelError
-from wordstill.distil.encoder.files import ModelFiles, is_character_bert
+from wordstill.distil.encoder.files import ModelFiles, first_line, is_character_bert
 from wordstill.distil.encoder.hardware import (
     PRECISIONS,
     choose_device,
@@ -19,7 +19,6 @@ from wordstill.distil.encoder.hardware import (
     int8_is_fastest,
     is_out_of_memory,
 )
-from wordstill.distil.encoder.hub import first_line
 from wordstill.distil.encoder.packed import PackedModel, can_pack, first_position
 from wordstill.distil.encoder.pieces import PieceFinder
 from wordstill.distil.encoder.plain import PlainModel
