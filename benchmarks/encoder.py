@@ -151,7 +151,9 @@ def main() -> None:
     encoder, rounded, race = load(), load(precision="int8"), _Race()
 
     def peer(name: str, stock: StockModel) -> str:
-        encode = partial(stock.encode, targets, masked=True, sort=True)
+        mask = stock.tokenizer.mask_token
+        masked = [Target(text[:start] + mask + text[end:], start, start + 1) for text, start, end in targets]
+        encode = partial(stock.encode, masked, sort=True)
         return race.enter(
             {f"{name}, batches of {size}": partial(encode, batch_size=size) for size in BATCH_SIZES}
         )

@@ -103,7 +103,7 @@ def vectors(xml: list[Path], text: list[Path]) -> None:
             for row in distil.select(store, word, distil.Recipe(strategy="random", n=MENTIONS))
         ]
     plain = StockModel(MODEL, torch.float32)
-    theirs = seconds(lambda: plain.encode(targets, masked=False, batch_size=32, sort=False))
+    theirs = seconds(lambda: plain.encode(targets, batch_size=32, sort=False))
     theirs *= report.mentions / len(targets)
     print_comparison(
         f"BERT layer 5, {MENTIONS} `shared` mentions of {report.words:,} words",

@@ -73,7 +73,7 @@ def _check_jobs(folder: Path, device: str, precision: str) -> Iterator[Row]:
         mentions.model,
         _random_mention,
         partial(_encode, mentions),
-        lambda *how: partial(StockModel(encoder, *how).encode, masked=False, sort=True),
+        lambda *how: partial(StockModel(encoder, *how).encode, sort=True),
     )
     entailment = EntailmentModel(find_model(str(classifier)), device, precision)
     yield _measure(

@@ -94,15 +94,12 @@ class CharacterLayer(nn.Module):
     def forward(self, ids: Tensor) -> Tensor:
         """Return the vector of each word."""
         keys = [(id_, self.table.device, self.table.dtype) for id_ in ids.flatten().tolist()]
-        known = {key: self._remembered.get(key) for key in keys}
-        missing = [key for key, vector in known.items() if vector is None]
-        for some in batched(missing, WORDS_AT_ONCE):
+        known = {key: self._remembered[key] for key in keys if key in self._remembered}
+        for some in batched([key for key in dict.fromkeys(keys) if key not in known], WORDS_AT_ONCE):
             known |= (new := dict(zip(some, self._read([id_ for id_, _, _ in some]), strict=True)))
             if len(self._remembered) < MOST_WORDS_REMEMBERED:  # The common words are met first.
                 self._remembered |= new
-        return torch.stack([vector for key in keys if (vector := known[key]) is not None]).view(
-            *ids.shape, -1
-        )
+        return torch.stack([known[key] for key in keys]).view(*ids.shape, -1)
 
     def _read(self, ids: list[int]) -> Tensor:
         words = [[WORD_START, *self._spellings.characters[id_][: self._length - 2], WORD_END] for id_ in ids]

@@ -129,11 +129,9 @@ class PieceFinder:
 
     def _without_specials(self, ids: list[int]) -> list[int]:
         """Drop special tokens, which a SentencePiece vocabulary can spell out of plain text."""
-        return (
-            ids
-            if self._special.isdisjoint(ids)
-            else [self._unknown if id_ in self._special else id_ for id_ in ids]
-        )
+        if self._special.isdisjoint(ids):
+            return ids
+        return [self._unknown if id_ in self._special else id_ for id_ in ids]
 
     def _assemble(self, parts: _Parts, masked: bool, window: int | None) -> Pieces | None:
         before, at, after = map(self._without_specials, parts)

@@ -50,12 +50,10 @@ class StockModel:
         return state
 
     @torch.inference_mode()
-    def encode(self, targets: Sequence[Target], *, masked: bool, batch_size: int, sort: bool) -> Tensor:
-        """Return one vector for each target. Unmasked targets of one sentence share a pass."""
+    def encode(self, targets: Sequence[Target], *, batch_size: int, sort: bool) -> Tensor:
+        """Return one vector for each target. Targets of one sentence share a pass."""
         readers: dict[str, list[tuple[int, int, int]]] = {}
         for index, (text, start, end) in enumerate(targets):
-            if masked:
-                text, end = text[:start] + self.tokenizer.mask_token + text[end:], start + 1
             readers.setdefault(text, []).append((index, start, end))
         tokenised, spans = self.tokenizer(list(readers)), list(readers.values())
         vectors = torch.empty(len(targets), self.model.config.hidden_size, device=self.model.device)
