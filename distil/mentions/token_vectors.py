@@ -61,13 +61,8 @@ class TokenVectors:
         return self.store.connection
 
     @property
-    def encoding(self) -> Encoding:
-        """The encoding that was asked for. The others are made on the way, for later steps."""
-        return self.setup.encodings[0]
-
-    @property
     def encoder_id(self) -> int:
-        """The id under which the vectors of that encoding are stored."""
+        """The id under which the vectors of the first encoding are stored. Others serve later steps."""
         return self._encoder_ids[0]
 
     @cached_property
@@ -93,8 +88,8 @@ class TokenVectors:
         ((missing, sentences),) = connection.execute(
             "SELECT count(*), coalesce(max(place), 0) FROM pg_temp.backlog"
         )
-        shares_passes = not self.encoding.masked and self.encoding.window is None
-        return Backlog(missing, sentences if shares_passes else missing)
+        encoding = self.setup.encodings[0]
+        return Backlog(missing, missing if encoding.masked or encoding.window is not None else sentences)
 
     def encode(self, backlog: Backlog) -> int:
         """Encode and store the backlog, and return how many mentions got a vector."""

@@ -74,7 +74,8 @@ def encoding_cells(run: Run, step: WrittenStep, shared: Values, overrides: Value
             chosen = settings | {key: value for key, (_, value) in zip(axes, choices, strict=True)}
             if "params" in chosen and ("strategy" in labels or "strategy" in overrides):
                 insisted = set() if "strategy" in labels else set(overrides.get("params", ()))
-                chosen["params"] = _only(chosen["params"], _parameters_of(chosen["strategy"]) | insisted)
+                used = with_candidates(load_strategies(chosen["strategy"]))
+                chosen["params"] = _only(chosen["params"], insisted.union(*(one.parameters for one in used)))
             for label, encoding in encodings.items():
                 own_label = {"encoding": label} if is_grid else {}
                 yield Cell(chosen | {"encoding": encoding.name}, labels | own_label)
@@ -109,10 +110,6 @@ def _encodings(run: Run, base: Values, given: str | list[str] | None) -> dict[st
     distinct = list(dict.fromkeys(encoding for encodings in parsed for encoding in encodings))
     prompts = [encoding for encoding in distinct if split_at_template(encoding.name)[1]]
     return {f"prompt{prompts.index(one) + 1}" if one in prompts else one.label: one for one in distinct}
-
-
-def _parameters_of(strategy: str) -> set[str]:
-    return {name for part in with_candidates(load_strategies(strategy)) for name in part.parameters}
 
 
 def _axis(settings: Values, key: str) -> list[tuple[dict[str, str], Any]]:

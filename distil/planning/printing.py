@@ -98,7 +98,8 @@ class _Writer:
             if (earlier_name, earlier_recipe) == (name, recipe):
                 return key
         inputs = [self._add(*one) for one in recipe.inputs]
-        is_current = self._current(name) in (None, recipe)
+        space = space_or_none(self._result.connection, name)
+        is_current = self._planned.get(name, space.recipe if space else None) in (None, recipe)
         is_result = is_current and name == self._result.name
         key = self._free_key("result" if is_result else name.removeprefix(f"{self._result.name}."))
         # A space made by a command of its own keeps its name, unless another has taken that since.
@@ -115,10 +116,6 @@ class _Writer:
         }
         self._written.append((name, recipe, key))
         return key
-
-    def _current(self, name: str) -> StoredRecipe | None:
-        space = space_or_none(self._result.connection, name)
-        return self._planned.get(name, space.recipe if space else None)
 
     def _free_key(self, wanted: str) -> str:
         """Return a key that no other step has, and that is not the name of an imported space."""

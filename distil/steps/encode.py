@@ -164,7 +164,7 @@ class Encode(Recipe, CorpusStep):
 
         Return the vocabulary, and the words that keep their earlier mentions.
         """
-        template = vectors.encoding.template
+        template = self.encodings(run)[-1].template
         with self.reading_corpus(run, draft) as corpus:
             terms = self.terms(run, corpus)
             selector, unchanged = Selector(corpus, self), Unchanged()

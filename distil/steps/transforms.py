@@ -65,8 +65,10 @@ def store_transform(draft: Draft, transform: Transform) -> None:
 
 def store_arrays(draft: Draft, arrays: Iterable[tuple[str, Any]]) -> None:
     """Store named arrays with a draft."""
-    rows = ((draft.id, name, _as_npy(value)) for name, value in arrays)
-    bulk.copy_rows(draft.connection, "wordstill.transform", ["space_id", "name", "content"], rows)
+    for name, value in arrays:
+        np.save(buffer := io.BytesIO(), value, allow_pickle=False)
+        row = draft.id, name, buffer.getvalue()
+        bulk.copy_rows(draft.connection, "wordstill.transform", ["space_id", "name", "content"], [row])
 
 
 def load_arrays(space: Space) -> dict[str, Any]:
@@ -93,8 +95,3 @@ def _from_arrays(kind: Any, arrays: dict[str, Any], prefix: str = "") -> Any:
         elif prefix + name in arrays:
             values[name] = arrays[prefix + name]
     return kind(**values)
-
-
-def _as_npy(value: Any) -> bytes:
-    np.save(buffer := io.BytesIO(), value, allow_pickle=False)
-    return buffer.getvalue()

@@ -15,6 +15,12 @@ MENTIONS_COMPARED = 50  # Of each word.
 CONTEXT_REACH = 6  # Tokens on each side.
 MOST_SAMPLED = 1000
 
+_SELECTED = """
+    SELECT sentence, span_start AS start, span_end AS "end", sentence_id, document_id,
+           coalesce(nullif(title, ''), document_id) AS source, strategy, padding, topic
+    FROM wordstill.selections WHERE space = %s AND word = %s ORDER BY rank LIMIT %s OFFSET %s
+"""
+
 
 def evidence(store: Store, word: str, neighbour: str, n: int = 5, *, space: str | None = None) -> list[Row]:
     """Return the `n` most similar pairs of a mention of `word` and a mention of `neighbour`.
@@ -74,28 +80,17 @@ def sources(store: Store, word: str, n: int = 100, *, space: str | None = None, 
         own = headword(connection, found, word)
         n, offset = check_count("n", n), check_count("offset", offset, 0)
         selected = "SELECT true FROM wordstill.selection WHERE space_id = %s AND word = %s LIMIT 1"
-        if not scalar(connection, selected, [found.id, own]):
-            return _sample_sources(found, own, n, offset)
-        return rows(
-            connection,
-            'SELECT sentence, span_start AS start, span_end AS "end", sentence_id, document_id, '
-            "coalesce(nullif(title, ''), document_id) AS source, strategy, padding, topic "
-            "FROM wordstill.selections WHERE space = %s AND word = %s ORDER BY rank LIMIT %s OFFSET %s",
-            [found.name, own, n, offset],
-        )
-
-
-def _sample_sources(space: Space, word: str, n: int, offset: int = 0) -> list[Row]:
-    """Return a page of a sample of a word's mentions, in all its forms, as rows of `sources`."""
-    if space.corpus is None:
-        return []
-    corpus = find_corpus(connection := space.connection, space.corpus)
-    return [
-        {key: row[key] for key in ("sentence", "start", "end", "sentence_id", "document_id", "source")}
-        | {"strategy": "corpus", "padding": False, "topic": None}
-        for term in terms_of(connection, space, corpus, [word])
-        for row in sample_mentions(connection, corpus, term, min(offset + n, MOST_SAMPLED))[offset:]
-    ]
+        if scalar(connection, selected, [found.id, own]):
+            return rows(connection, _SELECTED, [found.name, own, n, offset])
+        if found.corpus is None:
+            return []
+        corpus = find_corpus(connection, found.corpus)
+        return [
+            {key: row[key] for key in ("sentence", "start", "end", "sentence_id", "document_id", "source")}
+            | {"strategy": "corpus", "padding": False, "topic": None}
+            for term in terms_of(connection, found, corpus, [own])
+            for row in sample_mentions(connection, corpus, term, min(offset + n, MOST_SAMPLED))[offset:]
+        ]
 
 
 def document(store: Store, sentence_id: int, n: int = 100, *, offset: int | None = None) -> Row:
