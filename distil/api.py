@@ -82,10 +82,7 @@ def refine(
     words_of: str | None = None,
     **settings: Any,
 ) -> StepReport:
-    """Make a space from one other.
-
-    `settings` are the method's own, named as the options of `distil refine`.
-    """
+    """Make a space from one other. `settings` are the method's own, named as in `distil refine`."""
     inputs = [find_space(store.connection, space).name, *filter(None, [words_of])]
     return _run_step(Run(store, replace), "refine", inputs, method, settings, name, thesaurus)
 

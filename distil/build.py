@@ -158,10 +158,7 @@ def _judge(run: Run, draft: Draft, node: Node) -> None:
 
 
 def _complete(run: Run, node: Node) -> bool:
-    """Give a space that is up to date a thesaurus, if it should have one and has none.
-
-    Return whether it did.
-    """
+    """Give a space that is up to date any thesaurus that it lacks. Return whether it did."""
     space = find_space(run.connection, node.name)
     if node.step.values().get("top") and space.corpus_words:  # Updates must now keep this size.
         update_space(run.connection, space.id, corpus_words=None)

@@ -1,7 +1,4 @@
-"""Mark the spellings of a space that are private.
-
-Expansions, suggestions and synonyms files leave out what is marked as private.
-"""
+"""Mark the spellings of a space that are private, which expansions, suggestions and rules leave out."""
 
 from collections.abc import Mapping, Sequence
 from itertools import chain

@@ -1,7 +1,4 @@
-"""Run transformers' own forward pass on padded batches, for encoders that the packed pass cannot run.
-
-The sentences of a batch are of similar length.
-"""
+"""Run transformers' own forward pass on padded batches, for encoders that the packed pass cannot run."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
@@ -18,10 +15,7 @@ class _StopForward(Exception):
 
 
 class PlainModel:
-    """Runs a transformers model on padded batches.
-
-    With `stop_early`, the pass stops just before the first layer that is not needed.
-    """
+    """Runs a transformers model. With `stop_early`, it stops before the first layer that is not needed."""
 
     def __init__(self, model: Any, *, stop_early: bool) -> None:
         self._model = model

@@ -160,10 +160,7 @@ class Encode(Recipe, CorpusStep):
     def select(
         self, run: Run, draft: Draft, vectors: TokenVectors, *, dry: bool = False
     ) -> tuple[list[Term], Unchanged]:
-        """Give the draft its mentions.
-
-        Return the vocabulary, and the words that keep their earlier mentions.
-        """
+        """Give the draft its mentions. Return the vocabulary, and the words that keep their earlier ones."""
         template = self.encodings(run)[-1].template
         with self.reading_corpus(run, draft) as corpus:
             terms = self.terms(run, corpus)

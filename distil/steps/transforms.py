@@ -34,10 +34,7 @@ class TransformStep(Step):
     transform_type: ClassVar[type] = LinearMap
 
     def fit(self, inputs: list[Matrix]) -> Transform:
-        """Learn the transform from one matrix for each input.
-
-        A word that an input lacks is a row of zeros.
-        """
+        """Learn the transform from one matrix for each input, with zeros for the words that it lacks."""
         raise NotImplementedError
 
     def place(self, draft: Draft, transform: Transform, words: list[str], inputs: list[Matrix]) -> Matrix:

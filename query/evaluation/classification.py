@@ -49,11 +49,7 @@ def _examples(labelled: Labelled, shared: SharedWords) -> Examples:
 
 
 def without_leak(original: Property) -> Property:
-    """Remove the overlap between a property's splits.
-
-    The test set stays as published. Its words are removed from the other two sets, and validation words are
-    removed from the training set.
-    """
+    """Take the words of each later split out of the earlier ones. The test set stays as published."""
 
     def less(examples: Examples, *later: Examples) -> Examples:
         kept = ~np.isin(examples.rows, np.concatenate([other.rows for other in later]))

@@ -49,10 +49,7 @@ def number_in(cell: str) -> float:
 
 
 def read_scored_pairs(path: Path, *, nouns_only: bool = False) -> list[Pair]:
-    """Read word pairs and their scores from a table.
-
-    `nouns_only` recognises nouns by a column named POS, or by the suffix -n on both words.
-    """
+    """Read word pairs and their scores from a table. Nouns are known by a column POS, or the suffix -n."""
     table = read_list(read_lines(path), str(path), _SCORES)
     lines, pos_column = list(table.rows), column_of(table, ["pos"])
     if table.width == 1:  # Spaces separate the fields.

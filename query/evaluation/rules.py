@@ -55,11 +55,7 @@ def name_of(concept: str) -> str:
 
 
 def derive(rules: Iterable[Rule]) -> tuple[set[Label], set[Edge]]:
-    """Return the labels and the edges that the rules imply.
-
-    The first concept on each side of a rule gets a label. An edge joins those two concepts, unless they are
-    the only ones in the rule.
-    """
+    """Return the labels and the edges that the rules imply, on the first concept of each side."""
     labels, edges = set(), set()
     for body, head in rules:
         open_body, open_head = (GAP, *body[1:]), (GAP, *head[1:])

@@ -17,17 +17,14 @@ RESAMPLES = 1000
 
 @dataclass(frozen=True)
 class Group:
-    """A set of items on which several spaces are scored.
-
-    `notes` maps the name of a space to a remark for its rows.
-    """
+    """A set of items on which several spaces are scored."""
 
     dataset: str
     name: str
     spaces: Sequence[str]
     items: int
     coverage: float
-    notes: Mapping[str, str] = field(default_factory=dict)
+    notes: Mapping[str, str] = field(default_factory=dict)  # A remark for a space's rows, by its name.
 
     def resamples(self, seed: int) -> Iterator[NDArray[np.int64]]:
         """Yield the item indexes of each bootstrap resample.
@@ -89,11 +86,8 @@ class Group:
 
 
 def wilcoxon(differences: Scores) -> float:
-    """Return the two-sided p-value of Wilcoxon's signed-rank test.
-
-    The differences are rounded first, so that floating-point error does not break ties.
-    """
-    differences = differences.round(12)
+    """Return the two-sided p-value of Wilcoxon's signed-rank test."""
+    differences = differences.round(12)  # Floating-point error must not break ties.
     differences = differences[differences != 0]
     return float(stats.wilcoxon(differences).pvalue) if differences.size > 1 else 1.0
 

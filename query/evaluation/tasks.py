@@ -1,10 +1,4 @@
-"""List the evaluation tasks.
-
-To add a task, add a line to `TASKS` and write a module of the same name in this folder, with two functions:
-
-    words(dataset) -> the set of words that a space needs to cover the dataset
-    score(store, spaces, datasets, settings) -> result rows, as `statistics.Group` makes them
-"""
+"""List the evaluation tasks. Each is a module of its name in this folder, as CONTRIBUTING.md describes."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

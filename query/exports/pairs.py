@@ -81,7 +81,7 @@ def _judged_pairs(space: Space, min_confidence: float | None, keep_forms: bool) 
 def _near_pairs(
     space: Space, max_rank: int = DEFAULT_MAX_RANK, min_score: float | None = None, mutual: bool = True
 ) -> list[Pair]:
-    """Return the pairs of near neighbours. `synonyms` explains the options."""
+    """Return the pairs of near neighbours. With `mutual`, each word must be near the other."""
     if min_score is not None and not abs(min_score) < 1e9:
         raise InputError(f"--min-score cannot be {min_score}. Give a score as `query neighbours` shows them.")
     build = thesaurus_to_read(space, check_count("--max-rank", max_rank))

@@ -38,15 +38,7 @@ def synonyms(
 ) -> Rules:
     """Map each word to the words that a search for it should also find.
 
-    In a judged space these are its synonyms, variants and abbreviations that reach `min_confidence`. Pairs
-    that a stemmer joins are left out, unless `keep_forms`.
-
-    In any other space, or if one of the next three options is given, a synonym is among the word's first
-    `max_rank` neighbours (2) and scores at least `min_score`, which defaults to the median of the words' best
-    scores. With `mutual`, the same must hold the other way round.
-
-    The space's stored verdicts overrule these tests, and the files `accept` and `reject` overrule those. With
-    `inflections`, each form of a lemma finds that lemma and its synonyms. Words are lower-case and sorted.
+    The options are those of `query export`: see docs/reference/export.md. Words are lower-case and sorted.
     Pairs that the engine of the format `form` cannot hold are in the result's attribute `left_out`.
     """
     keep_forms |= ExportFormat(form) is ExportFormat.MEILISEARCH  # It has no stemmer.

@@ -30,10 +30,7 @@ def has_frequencies(space: Space) -> bool:
 
 
 def check_min_frequency(min_frequency: int | None, *spaces: Space) -> int | None:
-    """Return the minimum frequency to apply, or None if it would exclude nothing.
-
-    It is an error to give one when none of the spaces has frequencies.
-    """
+    """Return the minimum frequency to apply, or None if it would exclude nothing."""
     if min_frequency is None or check_count("--min-frequency", min_frequency, 0) == 0:
         return None
     if not any(has_frequencies(space) for space in spaces):

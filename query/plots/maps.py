@@ -20,10 +20,7 @@ MOST_MAPPED = 500
 
 
 def neighbourhood(store: Store, word: str, k: int = 20, *, space: str | None = None) -> list[Row]:
-    """Return map coordinates for a word and then its `k` neighbours, as rows of word, score, x and y.
-
-    Similar words lie near each other.
-    """
+    """Return map coordinates for a word and then its `k` neighbours, as rows of word, score, x and y."""
     if k > MOST_MAPPED:
         raise InputError(f"A map holds up to {MOST_MAPPED} neighbours, not {k:,}. Lower -k.")
     with reading(store.connection, space) as found:
@@ -54,10 +51,7 @@ def principal_plane(vectors: Matrix) -> Points:
 
 
 def scaled(vectors: Matrix, steps: int = 60) -> Points:
-    """Return points in the plane whose distances approximate the vectors' cosine distances.
-
-    The method is multidimensional scaling by SMACOF.
-    """
+    """Return points in the plane whose distances approximate the vectors' cosine distances, by SMACOF."""
     wanted, points = (1 - unit(vectors) @ unit(vectors).T).clip(min=0), principal_plane(vectors)
     for _ in range(steps):
         offsets = points[:, None] - points
