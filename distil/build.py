@@ -1,10 +1,10 @@
 """Build the spaces of a plan. Every command that makes a space from a recipe ends up in `build`."""
 
-import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
+from wordstill.db.console.messages import log
 from wordstill.db.console.progress import counted
 from wordstill.db.drafts import Draft, claim_spaces, draft_space, update_space
 from wordstill.db.errors import InputError
@@ -22,8 +22,6 @@ from wordstill.distil.steps.run import Run
 from wordstill.distil.thesaurus.entries import DEFAULT_DEPTH, fill_thesaurus, mend_thesaurus
 
 MOST_STEPS_SHOWN = 8
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)

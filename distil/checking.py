@@ -1,6 +1,5 @@
 """Check the encoder and the entailment model on this machine against stock transformers, and time both."""
 
-import logging
 import random
 import tempfile
 import time
@@ -15,6 +14,7 @@ import torch
 
 from wordstill.db.bulk import batched
 from wordstill.db.connection import Row
+from wordstill.db.console.messages import log
 from wordstill.db.errors import InputError
 from wordstill.distil.encoder import random_models
 from wordstill.distil.encoder.batches import Encoder
@@ -34,8 +34,6 @@ INPUTS_COMPARED = 48
 STOCK_BATCH_SIZES = {"cpu": (16, 64), "cuda": (256, 1024, 4096), "mps": (64, 256)}
 # A few times what rounding alone gives. The result of another input would be off by about 1.4.
 LARGEST_ERROR = {"fp32": 0.001, "fp16": 0.05, "bf16": 0.3}
-
-log = logging.getLogger(__name__)
 
 
 def check(*, device: str = "auto", precision: str = "auto") -> list[Row]:

@@ -1,6 +1,5 @@
 """Show what a run would do: the mentions of one word, or the work, time and disk of the whole plan."""
 
-import logging
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -8,6 +7,7 @@ from dataclasses import dataclass
 
 from wordstill.db import locks
 from wordstill.db.connection import Connection, Row
+from wordstill.db.console.messages import log
 from wordstill.db.corpora import steady_corpus
 from wordstill.db.drafts import draft_space
 from wordstill.db.store import Store
@@ -24,8 +24,6 @@ from wordstill.distil.thesaurus.entries import DEFAULT_DEPTH
 from wordstill.ingest.terms.spelling import require_term
 
 _HIDDEN = ("sentence_id", "sentence_hash")
-
-log = logging.getLogger(__name__)
 
 
 def select(store: Store, word: str, recipe: Recipe | None = None) -> list[Row]:

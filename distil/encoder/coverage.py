@@ -1,8 +1,8 @@
 """Choose the default model for a language, and warn if a given model does not cover it."""
 
-import logging
 import re
 
+from wordstill.db.console.messages import log
 from wordstill.distil.encoder.defaults import BROADER_MODEL, BROADEST_MODEL, ENGLISH_MODEL, MULTILINGUAL_MODEL
 from wordstill.distil.encoder.files import ModelFiles
 
@@ -25,8 +25,6 @@ _ENGLISH_ONLY = re.compile(
     r"all-|multi-qa-|(?:distil)?(?:bert|roberta)-(?:base|large)(?:-(?:un)?cased)?$|e5-|character-bert",
     re.IGNORECASE,
 )
-
-log = logging.getLogger(__name__)
 
 
 def default_model(language: str) -> str:

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import logging
 import re
 import socket
 from collections.abc import Hashable, Sequence
@@ -13,6 +12,7 @@ from pathlib import Path
 
 import huggingface_hub as hf
 
+from wordstill.db.console.messages import log
 from wordstill.db.errors import ModelError
 from wordstill.db.lineage import StoredRecipe
 from wordstill.distil.encoder.defaults import PINNED_REVISIONS
@@ -25,8 +25,6 @@ _NEEDED = ["model.safetensors", "tokenizer.json", "tokenizer_config.json"]
 _PICKLE = "pytorch_model.bin"
 _NAMES_CHARACTER_BERT = re.compile(rb"character_?bert", re.IGNORECASE).search
 _LAYER_COUNTS = ("num_hidden_layers", "n_layers", "n_layer", "num_layers", "encoder_layers")
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)

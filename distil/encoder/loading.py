@@ -1,7 +1,6 @@
 """Load a model, and pick the fastest forward pass that agrees with plain fp32 transformers."""
 
 import copy
-import logging
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,6 +9,7 @@ import torch
 import transformers
 from torch import Tensor
 
+from wordstill.db.console.messages import log
 from wordstill.db.errors import ModelError
 from wordstill.distil.encoder.files import ModelFiles, first_line, is_character_bert
 from wordstill.distil.encoder.hardware import (
@@ -36,8 +36,6 @@ _PROBES = ["A heron stood in the shallows.", "After the storm of 1987, the old h
 LONGEST_INPUT = 512
 
 _T5_FAMILY = ("t5", "mt5", "umt5")
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """Run a model on inputs in batches of similar length, which shrink if the device runs out of memory."""
 
-import logging
 import random
 from collections import deque
 from collections.abc import Generator, Iterable
@@ -11,6 +10,7 @@ from typing import Generic, TypeVar
 
 import torch
 
+from wordstill.db.console.messages import log
 from wordstill.db.errors import ModelError
 from wordstill.db.workers.local import Label, Result, Tasks, in_order
 from wordstill.distil.encoder.hardware import is_out_of_memory
@@ -27,8 +27,6 @@ BATCHES_WAITING, BATCHES_QUEUED = 16, 3
 
 Payload = TypeVar("Payload")
 Inputs = list[tuple[tuple[int, ...], Payload]]  # The ids of each input's pieces, and what it is read for.
-
-log = logging.getLogger(__name__)
 
 
 class BatchRunner(Generic[Payload, Result]):

@@ -1,6 +1,5 @@
 """Pool token vectors into word vectors, and into topic vectors where mentions have topics."""
 
-import logging
 from collections.abc import Sequence
 from itertools import groupby
 
@@ -9,6 +8,7 @@ from pgvector import Vector
 
 from wordstill.db import bulk, sqlfile
 from wordstill.db.connection import scalar
+from wordstill.db.console.messages import log
 from wordstill.db.console.progress import counted, some_of
 from wordstill.db.drafts import Draft
 from wordstill.db.errors import InputError
@@ -21,8 +21,6 @@ _CREATE_POOLED = (
     'CREATE TEMP TABLE pooled (word text COLLATE "C", topic smallint, share real, embedding vector)'
     " ON COMMIT DROP; ALTER TABLE pg_temp.pooled ALTER embedding SET STORAGE MAIN"
 )
-
-log = logging.getLogger(__name__)
 
 
 def pool(draft: Draft, method: str, vectors: TokenVectors, terms: Sequence[Term]) -> None:

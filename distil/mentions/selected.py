@@ -1,12 +1,12 @@
 """Give a draft its mentions: by running strategies, from a prompt, or as a copy of another space's."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 from wordstill.db import bulk
 from wordstill.db.connection import Connection, Row, column, rows
+from wordstill.db.console.messages import log
 from wordstill.db.console.progress import counted, some_of
 from wordstill.db.drafts import Draft, claim_spaces, draft_space
 from wordstill.db.errors import InputError
@@ -25,8 +25,6 @@ CANDIDATES_DRAFT = "(candidate mentions)"
 _COLUMNS = (
     "word rank span_start span_end strategy padding topic share sentence_id sentence_hash prompt".split()
 )
-
-log = logging.getLogger(__name__)
 
 
 def select_mentions(

@@ -1,6 +1,5 @@
 """Encode those mentions of a draft that have no token vector yet, and store each batch as it comes."""
 
-import logging
 import time
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
@@ -12,6 +11,7 @@ import numpy as np
 
 from wordstill.db import bulk, sqlfile
 from wordstill.db.connection import Connection, Row, scalar
+from wordstill.db.console.messages import log
 from wordstill.db.console.progress import counted, progress
 from wordstill.db.drafts import Draft
 from wordstill.db.errors import ModelError
@@ -33,8 +33,6 @@ _Read = Callable[[int], Iterator[list[Row]]]  # Yields rows of text, start and e
 _Keep = Callable[[list[Row], Encoded], None]
 
 _COLUMNS = ("encoder_id", "sentence_hash", "span_start", "span_end", "embedding", "precision_bits")
-
-log = logging.getLogger(__name__)
 
 
 class Backlog(NamedTuple):

@@ -1,12 +1,12 @@
 """Plan a command: name each space that it builds, check its step, and work out the recipe to store."""
 
-import logging
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from itertools import islice
 
+from wordstill.db.console.messages import log
 from wordstill.db.corpora import LONGEST_NAME, check_name, find_corpus
 from wordstill.db.errors import InputError
 from wordstill.db.lineage import ENCODE, Input, NamedRecipe, StoredRecipe
@@ -27,8 +27,6 @@ MOST_SPACES = 1000
 
 # The options of `distil run`, one step, or a recipe file: read already, or given by its name or path.
 Source = Recipe | WrittenStep | RecipeFile | str | os.PathLike[str]
-
-log = logging.getLogger(__name__)
 
 
 class Search(Enum):

@@ -1,11 +1,11 @@
 """Build a corpus's search index, or bring it up to date."""
 
-import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from wordstill.db import bulk, sqlfile
 from wordstill.db.connection import Connection, Row, rows, scalar
+from wordstill.db.console.messages import log
 from wordstill.db.console.progress import in_steps
 from wordstill.db.corpora import LONGEST_NAME, Corpus, find_corpus, steady_corpus
 from wordstill.db.drafts import Draft, claim_spaces, count_words, draft_space
@@ -38,8 +38,6 @@ WORDS_PER_PASSAGE = 200
 
 _COPIED = ["document_id", "first_sentence", "last_sentence", "hash"]
 _READ = 'SELECT *, 0 AS start, length(text) AS "end" FROM pg_temp.waiting WHERE place BETWEEN %s AND %s'
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)

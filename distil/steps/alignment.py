@@ -1,6 +1,5 @@
 """Match the words of several spaces, and pass their frequencies and sentences on to a new space."""
 
-import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -9,13 +8,12 @@ from psycopg import sql
 
 from wordstill.db import bulk, sqlfile
 from wordstill.db.connection import Connection
+from wordstill.db.console.messages import log
 from wordstill.db.console.progress import counted, some_of
 from wordstill.db.drafts import Draft
 from wordstill.db.errors import InputError
 from wordstill.db.spaces import Space, spellings_in, words_in
 from wordstill.db.vectors import Matrix, Vectors, vectors_of
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,12 @@
 """Make a space with a language model: select mentions, encode them, and pool each word's token vectors."""
 
 import json
-import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
+from wordstill.db.console.messages import log
 from wordstill.db.console.progress import counted
 from wordstill.db.corpora import Corpus, all_corpora, find_corpus
 from wordstill.db.drafts import Draft
@@ -30,8 +30,6 @@ from wordstill.distil.vocabulary.unchanged import Unchanged, find_unchanged
 from wordstill.distil.vocabulary.word_choice import out_of_focus
 from wordstill.ingest.corpus.topics import current_topic_model
 from wordstill.ingest.terms.term import Term
-
-log = logging.getLogger(__name__)
 
 
 class Encode(Recipe, CorpusStep):

@@ -1,10 +1,10 @@
 """Merge thesauri entry by entry, in SQL (Ferret 2022, section 4)."""
 
-import logging
 from collections.abc import Sequence
 from typing import Annotated
 
 from wordstill.db import sqlfile
+from wordstill.db.console.messages import log
 from wordstill.db.console.progress import in_steps
 from wordstill.db.drafts import Draft
 from wordstill.db.errors import InputError
@@ -17,8 +17,6 @@ from wordstill.distil.steps.step import Step
 from wordstill.distil.thesaurus.entries import DEEPEST, fill_thesaurus, new_thesaurus
 
 WORDS_PER_STATEMENT = 500
-
-log = logging.getLogger(__name__)
 
 
 class Fusion(Step):

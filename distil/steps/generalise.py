@@ -5,7 +5,6 @@ computed explicitly and touches only the rows of a batch, so the cost of a step 
 vocabulary.
 """
 
-import logging
 from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Annotated, Literal, NamedTuple
@@ -16,6 +15,7 @@ from numpy.random import Generator
 
 from wordstill.db.bulk import Integers, batched
 from wordstill.db.connection import scalar
+from wordstill.db.console.messages import log
 from wordstill.db.console.progress import progress
 from wordstill.db.drafts import Draft
 from wordstill.db.errors import InputError
@@ -32,8 +32,6 @@ MOST_PAIRS = 100_000_000
 FIRST_ACCUMULATOR = 0.1
 LARGEST_GRADIENT = 2.0
 SHARE_OF_NEAREST_NEGATIVES = 0.5
-
-log = logging.getLogger(__name__)
 
 
 class Links(NamedTuple):

@@ -1,10 +1,10 @@
 """Make a space from one other: by centring, PCA, SVD or whitening, or by keeping some of its words."""
 
-import logging
 from collections.abc import Sequence
 
 from wordstill.db import bulk
 from wordstill.db.connection import scalar
+from wordstill.db.console.messages import log
 from wordstill.db.console.progress import counted, some_of
 from wordstill.db.drafts import Draft
 from wordstill.db.errors import InputError
@@ -17,8 +17,6 @@ from wordstill.distil.steps.alignment import Alignment
 from wordstill.distil.steps.run import Run
 from wordstill.distil.steps.step import Dimensions, Normalise, Step, Whitening, require_vectors_in
 from wordstill.distil.steps.transforms import TransformStep, store_transform
-
-log = logging.getLogger(__name__)
 
 
 class Refinement(Step):

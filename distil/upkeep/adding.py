@@ -1,12 +1,12 @@
 """Add words to a published space with no rebuild, by what its steps learned."""
 
-import logging
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
 from wordstill.db import sqlfile
 from wordstill.db.connection import Connection
+from wordstill.db.console.messages import log
 from wordstill.db.console.progress import some_of
 from wordstill.db.corpora import find_corpus
 from wordstill.db.drafts import count_words, draft_space, update_space
@@ -28,8 +28,6 @@ from wordstill.distil.upkeep.updating import claim_with_inputs
 from wordstill.distil.vocabulary.words import resolve_vocabulary
 from wordstill.ingest.terms.spelling import require_term
 from wordstill.ingest.text.sentences import normalise
-
-log = logging.getLogger(__name__)
 
 
 def add_words(

@@ -1,6 +1,5 @@
 """Read files of gold data: scored word pairs, synonyms, categories and classification splits."""
 
-import logging
 import re
 from collections import defaultdict
 from collections.abc import Sequence
@@ -8,6 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from wordstill.db.console.messages import log
 from wordstill.db.errors import InputError
 from wordstill.ingest.files.decoding import read_text
 from wordstill.ingest.files.delimited import Line, Table, plain_name
@@ -24,8 +24,6 @@ _SECONDS = ("word2", "word 2", "term2", "term 2")
 _HEADWORDS = ("word", "term", "headword", *_FIRSTS)
 _SYNONYMS = ("synonym", "synonyms", "neighbour", *_SECONDS)
 _TAGGED = re.compile(r"(.+)-([nvj])")  # A word with its part of speech, such as sun-n.
-
-log = logging.getLogger(__name__)
 
 
 class Pair(NamedTuple):

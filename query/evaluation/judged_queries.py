@@ -1,9 +1,9 @@
 """Read a test collection: documents, queries, and judgements of which documents answer which queries."""
 
-import logging
 from pathlib import Path
 from typing import NamedTuple
 
+from wordstill.db.console.messages import log
 from wordstill.db.console.progress import counted, some_of
 from wordstill.db.errors import InputError
 from wordstill.ingest.files.decoding import read_text
@@ -23,8 +23,6 @@ _HEADINGS = (
     ("corpus id", "document", "document id", "doc", "doc id", "docid"),
     ("score", "grade", "relevance", "rel", "label", "judgement", "judgment"),
 )
-
-log = logging.getLogger(__name__)
 
 
 class Collection(NamedTuple):

@@ -1,6 +1,5 @@
 """Evaluate ontology completion: predict which concepts fill a rule template (Li et al. 2019; Wang 2023)."""
 
-import logging
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -8,6 +7,7 @@ import numpy as np
 import torch
 
 from wordstill.db.connection import Row
+from wordstill.db.console.messages import log
 from wordstill.db.console.progress import counted, progress, some_of
 from wordstill.db.spaces import Space, require_vectors, words_in
 from wordstill.db.store import Store
@@ -24,8 +24,6 @@ from wordstill.query.evaluation.statistics import Group
 METRICS = ("f1", "precision", "recall")
 DIMENSIONS, MOST_WORDS_FOR_SVD = 300, 50_000
 ONE_HELD_OUT_IN = 9
-
-log = logging.getLogger(__name__)
 
 
 def words(dataset: Dataset) -> set[str]:

@@ -1,6 +1,5 @@
 """Evaluate expansions, synonyms files and search indexes by how well a search with them ranks documents."""
 
-import logging
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -9,6 +8,7 @@ import numpy as np
 
 from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, Row, column
+from wordstill.db.console.messages import log
 from wordstill.db.console.progress import some_of
 from wordstill.db.corpora import find_corpus
 from wordstill.db.lineage import SEARCH_INDEX
@@ -38,8 +38,6 @@ _FIRST_SENTENCES = """
     JOIN wordstill.document ON id = document_id JOIN wordstill.sentence ON sentence.id = first_sentence_id
     WHERE space_id = %s AND retired_in IS NULL
 """
-
-log = logging.getLogger(__name__)
 
 
 class Searcher:

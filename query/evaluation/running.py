@@ -1,6 +1,5 @@
 """Run an evaluation task on one or more spaces."""
 
-import logging
 import os
 from collections.abc import Mapping, Sequence
 from importlib import import_module
@@ -11,6 +10,7 @@ from psycopg.types.json import Jsonb
 
 from wordstill.db.bulk import copy_rows
 from wordstill.db.connection import Connection, Row, scalar, without_timeouts
+from wordstill.db.console.messages import log
 from wordstill.db.errors import InputError
 from wordstill.db.lineage import StoredRecipe
 from wordstill.db.settings import settings_of
@@ -23,8 +23,6 @@ from wordstill.query.evaluation.tasks import LISTS, TASKS
 
 _NEW = "INSERT INTO wordstill.evaluation (task, space, settings, recipe) VALUES (%s, %s, %s, %s) RETURNING id"
 _STORED = ("dataset", "group", "metric", "value", "low", "high", "items", "coverage", "p", "note")
-
-log = logging.getLogger(__name__)
 
 
 def evaluate(

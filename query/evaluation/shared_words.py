@@ -1,14 +1,12 @@
 """Find the words of a benchmark that are in every space under evaluation."""
 
-import logging
 from collections.abc import Iterable, Sequence
 
 from wordstill.db.connection import Connection
+from wordstill.db.console.messages import log
 from wordstill.db.console.progress import counted
 from wordstill.db.spaces import Space, spellings_in
 from wordstill.db.vectors import Matrix, vectors_of
-
-log = logging.getLogger(__name__)
 
 
 class SharedWords:

@@ -1,12 +1,12 @@
 """Read what a file of vectors or a thesaurus holds, a batch of words at a time."""
 
-import logging
 from collections.abc import Callable, Collection, Iterator
 from itertools import chain, count
 from pathlib import Path
 
 from wordstill.db import sqlfile
 from wordstill.db.connection import Row, column
+from wordstill.db.console.messages import log
 from wordstill.db.console.progress import counted, in_steps, some_of
 from wordstill.db.spaces import Space, read_frequencies, require_vectors
 from wordstill.db.vectors import Vectors, vectors_of
@@ -18,8 +18,6 @@ from wordstill.query.lookups.in_space import read_entry
 
 ROWS_PER_READ = 5_000
 COLUMNS = ("rank", "neighbour", "score", "relation", "confidence")
-
-log = logging.getLogger(__name__)
 
 
 class Contents:

@@ -1,10 +1,10 @@
 """Choose the pairs that a synonyms file proposes: from judged entries, or else the nearest neighbours."""
 
-import logging
 import re
 
 from wordstill.db import sqlfile
 from wordstill.db.connection import Row
+from wordstill.db.console.messages import log
 from wordstill.db.errors import InputError
 from wordstill.db.relations import SAME_MEANING
 from wordstill.db.spaces import Space, current_thesaurus, private_spellings
@@ -18,8 +18,6 @@ Pair = tuple[str, str]  # A term of a search, and one that it should also find.
 
 # Also matches the singular endings that a plural replaces, so that `body` and `bodies` have one stem.
 _PLURAL_ENDING = re.compile(r"(?<=...)(?:ies|es|s|e|y)$")
-
-log = logging.getLogger(__name__)
 
 
 def proposed_pairs(

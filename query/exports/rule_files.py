@@ -2,20 +2,18 @@
 
 import glob
 import json
-import logging
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from hashlib import sha256
 from pathlib import Path
 
+from wordstill.db.console.messages import log
 from wordstill.db.errors import InputError
 from wordstill.db.files import replacing
 from wordstill.query.exports.rules import Rules
 
 MOST_RULES = 10_000  # In one of Elasticsearch's sets.
-
-log = logging.getLogger(__name__)
 
 
 def save_parts(path: Path, parts: Iterable[str]) -> list[Path]:

@@ -1,12 +1,12 @@
 """Turn pairs of terms into the rules of one search engine, and name the pairs that it cannot hold."""
 
-import logging
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import chain
 
 import regex
 
 from wordstill.db import sqlfile
+from wordstill.db.console.messages import log
 from wordstill.db.console.progress import counted, some_of
 from wordstill.db.spaces import Space, private_spellings
 from wordstill.ingest.text.engine_tokens import Tokens, engine_tokens, find_stems
@@ -32,8 +32,6 @@ _LUCENE_ENGLISH = frozenset(
     "they this to was will with".split()
 )
 _MEILISEARCH_TOKEN = regex.compile(r"[^\s\p{P}]+")
-
-log = logging.getLogger(__name__)
 
 
 class Analyser:

@@ -1,11 +1,10 @@
 """Make the rules of a synonyms file, from the proposed pairs and the verdicts, or from the expansions."""
 
-import logging
-
 from psycopg.types.json import Jsonb
 
 from wordstill.db import sqlfile
 from wordstill.db.connection import Row, column
+from wordstill.db.console.messages import log
 from wordstill.db.console.progress import counted
 from wordstill.db.spaces import Space, spellings_in
 from wordstill.db.store import Store
@@ -18,8 +17,6 @@ from wordstill.query.lookups.searching import require_expansions
 from wordstill.query.review.loading import File, match_files
 
 _TERMS = ("word", "neighbour", "headword", "neighbour_headword")
-
-log = logging.getLogger(__name__)
 
 
 def synonyms(

@@ -5,7 +5,6 @@ Values are written in single precision, which holds the stored half-precision va
 
 import io
 import json
-import logging
 import zipfile
 from collections.abc import Iterator
 from functools import cache, partial
@@ -15,11 +14,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordstill.db.console import output
+from wordstill.db.console.messages import log
 from wordstill.db.files import replacing
 from wordstill.db.vectors import Matrix
 from wordstill.query.exports.contents import COLUMNS, Contents
-
-log = logging.getLogger(__name__)
 
 
 def write_word2vec(file: IO[bytes], contents: Contents, *, binary: bool = False) -> None:

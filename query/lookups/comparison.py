@@ -1,18 +1,16 @@
 """Compare two spaces by their neighbours, which needs no alignment of their vectors."""
 
-import logging
 from itertools import zip_longest
 
 from wordstill.db import sqlfile
 from wordstill.db.connection import Row
+from wordstill.db.console.messages import log
 from wordstill.db.errors import InputError, NotFound
 from wordstill.db.spaces import find_space
 from wordstill.db.store import Store
 from wordstill.query.lookups.filters import check_count, check_min_frequency, has_frequencies
 from wordstill.query.lookups.headwords import reading
 from wordstill.query.lookups.in_space import neighbours
-
-log = logging.getLogger(__name__)
 
 
 def compare(

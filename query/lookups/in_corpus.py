@@ -1,9 +1,8 @@
 """Look words up in a corpus."""
 
-import logging
-
 from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, Row, snapshot
+from wordstill.db.console.messages import log
 from wordstill.db.console.progress import some_of
 from wordstill.db.corpora import Corpus, find_corpus
 from wordstill.db.store import Store
@@ -14,8 +13,6 @@ from wordstill.ingest.terms.term import Term
 from wordstill.query.lookups.concordances import DEFAULT_WINDOW, Measure, Position, call, placing
 from wordstill.query.lookups.filters import check_choice, check_count
 from wordstill.query.lookups.forms import lemmas_for, sample_mentions
-
-log = logging.getLogger(__name__)
 
 
 def mentions(

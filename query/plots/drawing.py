@@ -1,6 +1,5 @@
 """Draw PNG and SVG files with Matplotlib."""
 
-import logging
 import math
 import os
 import warnings
@@ -14,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from wordstill.db.connection import rows
+from wordstill.db.console.messages import log
 from wordstill.db.console.output import printable
 from wordstill.db.console.progress import some_of
 from wordstill.db.errors import InputError, NotFound
@@ -50,8 +50,6 @@ _VECTORS = {
                substr(sentence, greatest(span_start - 17, 1), span_end - span_start + 36) AS label
         FROM wordstill.token_vectors WHERE space = %s AND word = ANY (%s) ORDER BY rank, word LIMIT %s""",
 }
-
-log = logging.getLogger(__name__)
 
 
 def plot_neighbours(store: Store, word: str, path: File, k: int = 20, *, space: str | None = None) -> None:

@@ -1,6 +1,5 @@
 """Match files of verdicts to a space's words, and load them."""
 
-import logging
 import os
 from collections import defaultdict
 from collections.abc import Iterable
@@ -9,6 +8,7 @@ from uuid import UUID
 
 from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, Row
+from wordstill.db.console.messages import log
 from wordstill.db.console.progress import some_of
 from wordstill.db.errors import InputError
 from wordstill.db.spaces import Space, find_space
@@ -17,8 +17,6 @@ from wordstill.ingest.text.engine_tokens import engine_tokens
 from wordstill.ingest.text.sentences import normalise
 from wordstill.query.review.files import Verdict, read_verdicts
 from wordstill.query.review.verdicts import ACCEPT, REJECT, Recorded, record_verdicts
-
-log = logging.getLogger(__name__)
 
 File = str | os.PathLike[str] | None
 
