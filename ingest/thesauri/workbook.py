@@ -19,7 +19,7 @@ AS_EXPORTED = "As exported"  # This sheet tells which rows have been renamed or 
 
 
 def read_workbook(path: Path) -> Thesaurus:
-    """Return the thesaurus in a workbook's sheet Concepts, or else its first. Links to a deleted row go with it."""
+    """Return the thesaurus in the sheet Concepts, or else the first. Links to a deleted row go with it."""
     with BoundedPool(1) as pool:
         sheets = Conversion(path, "workbook", None).start(pool)()
     records = [sheet for sheet in sheets.items() if sheet[0].endswith(f"(sheet {AS_EXPORTED})")]
