@@ -102,6 +102,8 @@ class Heads:
             modifier, head = word[:place], word[place:]
             if share_of_head := self._share(head):
                 stems = {modifier + "e", *map(modifier.removesuffix, ["", *LINKING_LETTERS.split()])}
+                if place == SHORTEST_MODIFIER and stems.isdisjoint(self._index):
+                    continue  # General frequencies list prefixes too: ver-, ent-.
                 share = max(self._share(stem) for stem in stems if len(stem) >= SHORTEST_MODIFIER)
                 if modifier not in function_words(self._language) and share * share_of_head > best_score:
                     best, best_score = (modifier, head), share * share_of_head

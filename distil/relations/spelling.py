@@ -18,6 +18,7 @@ from wordstill.ingest.text.tokens import Tokeniser
 MOST_PARTS = 8  # Of a term. Any further ones are not compared.
 
 _SEPARATORS = re.compile(r"(?<=\D)[\s_./'’‐-]+(?=.)|(?<=\d)[\s_./'’‐-]+(?=\D)")
+_AGENT = re.compile(r"\w{3}(er|or|eur|ore)s?\b(?! )")
 # By language: spellings, and the ones that they are compared as.
 _RESPELLINGS = {
     "en": [
@@ -66,13 +67,17 @@ class Spellings:
     def differ_in_roles(self, pairs: Pairs) -> Flags:
         """Tell which pairs have the same words in other roles.
 
-        Such are "record type" and "type record", or "referenced table" and "referencing table".
+        Such are "record type" and "type record", "referenced table" and "referencing table", or "query
+        optimizer" and "query optimization".
         """
         bare = [tuple(re.sub("e?[ns]?$", "", part) for part in own) for own in self.heads.parts]
         has_same_words = _are_equal(_numbered(tuple(sorted(own)) for own in bare), pairs)
         is_reordered = has_same_words & ~_are_equal(_numbered(bare), pairs)
         by_verbs = _numbered(re.sub(r"(?<=\w{3})(ed|ing)(?= )", "-", word) for word in self.words)
-        return (is_reordered | _are_equal(by_verbs, pairs)) & ~self.are_variants(pairs)
+        is_agent = np.array([bool(_AGENT.search(word)) for word in self.words], bool)
+        has_same_stems = self.own_parts(pairs)[0] + self.own_parts(pairs.swapped)[0] == 0
+        has_one_agent = has_same_stems & (is_agent[pairs.first] != is_agent[pairs.second])
+        return (is_reordered | _are_equal(by_verbs, pairs) | has_one_agent) & ~self.are_variants(pairs)
 
     @cached_property
     def negations(self) -> dict[str, Links]:

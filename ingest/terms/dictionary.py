@@ -70,13 +70,13 @@ class Dictionary:
         if lemma.islower() and spelling.startswith(lemma + "d"):
             return lemma + "d"  # A present participle is only ever an adjective: dringend.
         if lemma == spelling and _GERMAN_NOUN.fullmatch(spelling):
-            bases = [spelling.removesuffix(ending) for ending in ("es", "en", "s", "n", "e")]
             # A compound inflects as its last part does: Seitenumbrüche, Umbrüche, Umbruch.
-            bases += (
+            bases = [
                 spelling[:start] + head.lower()
                 for start in range(3, len(spelling) - 4)
                 if (head := self._listed(spelling[start:].title()) or "").istitle()
-            )
+            ]
+            bases += (spelling.removesuffix(ending) for ending in ("es", "en", "s", "n", "e"))
             return next((base for base in bases if base != spelling and self._fold(base) in uses), lemma)
         # It lists some nouns under their old spelling.
         return lemma.replace("ß", "ss") if "ss" in spelling and lemma[0].isupper() else lemma

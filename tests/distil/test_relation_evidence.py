@@ -45,6 +45,11 @@ def spellings(store, *words, language="en"):
         ("primary key", "foreign key", "are_family", False),
         ("ipv4", "ipv6", "differ_in_number", True),
         ("int", "int4", "differ_in_number", False),
+        ("record type", "type record", "differ_in_roles", True),
+        ("referenced table", "referencing table", "differ_in_roles", True),
+        ("query optimizer", "query optimization", "differ_in_roles", True),
+        ("rate of interest", "interest rate", "differ_in_roles", False),
+        ("data center", "data centre", "differ_in_roles", False),
     ],
 )
 def test_spelling(store, first, second, test, holds):
@@ -79,6 +84,8 @@ def test_prefixes_that_may_negate(store, first, second, kinds):
         ("fr", "contrat de travail temporaire", ["travail", "temporaire"], ["contrat de travail", "contrat"]),
         ("de", "hausratversicherungsvertrag", ["versicherung"], ["versicherungsvertrag", "vertrag"]),
         ("de", "vorschrift", ["schrift"], []),
+        ("de", "vermieter", ["mieter"], []),
+        ("de", "ehevertrag", ["ehe"], ["vertrag"]),
         ("de", "pdf-datei", ["pdf"], ["datei"]),
         ("nl", "fietsenwinkel", ["fiets"], ["winkel"]),
     ],

@@ -105,8 +105,10 @@ def test_german_spellings_and_the_forms_of_an_unlisted_compound_are_one_word(sto
     nouns = ["der Deichabschluß", "der Deichabschluss", "des Deichabschlusses", "die Maße", "die Masse"]
     frames = ["Hier ist {}.", "Was ist {}?", "Es gilt {}, ja.", "Nun {}!", "So {}: nein."]
     nouns += ["des Deichgrabens", "der Deichgraben", "der Deichumbruch", "die Deichumbrüche"]
+    nouns += ["das Deichergebnis", "des Deichergebnisses", "die Deichergebnisse"]
     words = headwords_of(store, used(*nouns, frames=frames), "de")
-    assert {word for word in words if "deich" in word} == {"deichabschluss", "deichgraben", "deichumbruch"}
+    heads = {word.removeprefix("deich") for word in words if "deich" in word}
+    assert heads == {"abschluss", "graben", "umbruch", "ergebnis"}
     assert spellings_in(store.connection, find_space(store.connection, "toy").id, ["Maße"]) != ["masse"]
 
 
