@@ -106,7 +106,7 @@ def test_a_failed_export_destroys_nothing(space, store, write, tmp_path, monkeyp
 def test_mistakes_are_named(dial, store, tmp_path):
     os.mkfifo(tmp_path / "pipe.vec")
     for name, options, message in [
-        ("a.xlsx", {}, "implies no format"),
+        ("a.docx", {}, "implies no format"),
         ("a.vec", {"form": "glove"}, "no format 'glove'"),
         ("a.npz.gz", {}, "Leave out .gz"),
         ("a.vec", {"k": 5}, "-k is for a thesaurus"),
