@@ -1,6 +1,5 @@
 """Draft, publish and delete spaces. Readers see a space whole or not at all."""
 
-import logging
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from psycopg.types.json import Jsonb
 
 from wordstill.db import bulk, locks, sqlfile
 from wordstill.db.connection import Connection, Parameters, scalar
+from wordstill.db.console.messages import log
 from wordstill.db.corpora import check_name
 from wordstill.db.errors import InputError
 from wordstill.db.lineage import StoredRecipe
@@ -28,8 +28,6 @@ IS_DRAFT = "published_at IS NULL"
 _BEST_DEFAULT = """
     SELECT space FROM wordstill.spaces ORDER BY space IN (SELECT parent FROM wordstill.lineage), space_id DESC
 """
-
-log = logging.getLogger(__name__)
 
 
 @dataclass

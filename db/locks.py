@@ -1,7 +1,6 @@
 """Make commands take turns, and change tables without holding up the clients that read them."""
 
 import hashlib
-import logging
 import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -11,6 +10,7 @@ import psycopg
 
 from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, column, scalar, without_timeouts
+from wordstill.db.console.messages import log
 from wordstill.db.errors import StoreError
 from wordstill.db.server import requirements
 
@@ -22,8 +22,6 @@ _HOLDERS = """
     WHERE locktype = 'advisory' AND (classid::bigint << 32 | objid::bigint) = %s AND pid <> pg_backend_pid()
     ORDER BY granted DESC, pid
 """
-
-log = logging.getLogger(__name__)
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """Index a space for search, and measure the lowest `ef_search` (effort) that gives enough recall."""
 
-import logging
 from bisect import bisect_left
 from collections.abc import Sequence
 
@@ -9,6 +8,7 @@ from numpy.typing import ArrayLike
 from psycopg import sql
 
 from wordstill.db.connection import Connection
+from wordstill.db.console.messages import log
 from wordstill.db.sqlfile import Statement
 from wordstill.db.store import Store
 from wordstill.db.vector_tables import FEWEST_WORDS_FOR_INDEX, LARGE_SPACE, WIDEST_INDEXED, VectorTable
@@ -29,8 +29,6 @@ _SEARCH = Statement(
     ORDER BY place
     """
 )
-
-log = logging.getLogger(__name__)
 
 
 def prepare_search(

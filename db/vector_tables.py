@@ -5,7 +5,6 @@ partition for each space. A partition is filled and indexed apart, and attached 
 published. When the space is replaced, its partition is retired: it stays for as long as a reader may need it.
 """
 
-import logging
 from dataclasses import dataclass
 from functools import partial
 
@@ -14,6 +13,7 @@ from psycopg import sql
 
 from wordstill.db import locks, sqlfile
 from wordstill.db.connection import Connection, column, scalar
+from wordstill.db.console.messages import log
 from wordstill.db.errors import InputError
 from wordstill.db.server import definitions
 from wordstill.db.server.requirements import can_index_in_parallel
@@ -29,8 +29,6 @@ WIDEST_INDEXED = 4000  # pgvector's limit for HNSW on halfvec
 WIDEST_STORED = 16_000
 LARGEST_VALUE = 65_504  # half precision
 SECONDS_TO_WAIT_FOR_READERS, SECONDS_TO_WAIT_WHEN_DELETING = 1, 10
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)

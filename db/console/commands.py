@@ -97,7 +97,7 @@ def command(
                 if (source := context.get_parameter_source(one.name)) and source.name == "DEFAULT":
                     del given[one.name]
             if given.pop("verbose", False):
-                logging.getLogger("wordstill").setLevel(logging.DEBUG)
+                log.setLevel(logging.DEBUG)
             if not db:
                 return function(**given)
             place, jobs, ray = given.pop("db"), given.pop("jobs", None), given.pop("ray", None)

@@ -11,11 +11,10 @@ import signal
 import sys
 import tempfile
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
 
 import psycopg
-import typer
 
 from wordstill.db.console.output import printable
 from wordstill.db.errors import WordstillError, explain_database_error
@@ -43,6 +42,8 @@ def confirm_deletion(counts: Mapping[str, int], *consequences: str, yes: bool) -
 
 def confirm(otherwise: str) -> None:
     """End the command with the message `otherwise`, unless the user is at a terminal and agrees to go on."""
+    import typer  # Worker processes log through this module, and start without it.
+
     if not (sys.stdin and sys.stdin.isatty()):
         raise WordstillError(f"{otherwise} Add --yes to go ahead.")
     if not typer.confirm("Go ahead?", err=True):
@@ -66,7 +67,7 @@ class _Messages(logging.Handler):
         print(clear_progress_bar + prefix + printable(record.getMessage()), file=sys.stderr, flush=True)
 
 
-def run_app(app: typer.Typer) -> None:
+def run_app(app: Callable[[], object]) -> None:
     """Run a command. Results go to stdout, messages to stderr, and a user's mistake has no traceback."""
     log.handlers, log.propagate = [_Messages()], False
     log.setLevel(logging.INFO)

@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
+from wordstill.db.console.messages import log
+
 Item = TypeVar("Item")
 Advance = Callable[[int], object]
 
 SECONDS_BETWEEN_LINES = 10
-
-log = logging.getLogger(__name__)
 
 
 @contextmanager

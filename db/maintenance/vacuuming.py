@@ -1,10 +1,10 @@
 """Vacuum the store after a deletion, and clear the planner's statistics, which quote deleted rows."""
 
-import logging
 from functools import partial
 
 from wordstill.db import locks, sqlfile
 from wordstill.db.connection import Connection, column, scalar
+from wordstill.db.console.messages import log
 from wordstill.db.maintenance.backups import fixed_tables
 from wordstill.db.vector_tables import SECONDS_TO_WAIT_WHEN_DELETING
 
@@ -13,8 +13,6 @@ _WITH_STATISTICS = """
     WHERE relnamespace = 'wordstill'::regnamespace AND pg_has_role(relowner, 'USAGE') AND {}
       AND relname IN (SELECT tablename FROM pg_stats WHERE schemaname = 'wordstill')
 """
-
-log = logging.getLogger(__name__)
 
 
 def vacuum(connection: Connection) -> None:

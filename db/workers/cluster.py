@@ -13,6 +13,7 @@ from itertools import cycle
 from typing import Any
 from urllib.parse import urlsplit
 
+from wordstill.db.console.messages import log
 from wordstill.db.console.progress import counted
 from wordstill.db.errors import InputError, WordstillError
 from wordstill.db.workers.local import Label, Result, Tasks, in_order
@@ -22,8 +23,6 @@ SECONDS_BEFORE_NOTICE, SECONDS_TO_WAIT_FOR_GPUS = 20, 60
 RETRIES = 5
 
 _KEPT = "Finished work is kept, and the same command goes on from there."
-
-log = logging.getLogger(__name__)
 
 
 def _torch_has_gpu() -> bool:

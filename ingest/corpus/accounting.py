@@ -1,11 +1,11 @@
 """Count the words that an ingest reads, stores and leaves out, and warn when a file loses much prose."""
 
-import logging
 import re
 import textwrap
 from collections import Counter
 from dataclasses import dataclass, field
 
+from wordstill.db.console.messages import log
 from wordstill.db.console.progress import counted
 
 # Reasons for leaving text out. Those of the first two lines draw no warning.
@@ -24,8 +24,6 @@ _REMEDIES = {
 }
 # A stop after a number or a capital, or a question mark, is as likely to be part of a menu's entry.
 _SENTENCE_END = re.compile(r"[^\W\d_A-Z]{2}[)\"'’”]?[.!।](?:\s|$)|[。！]")
-
-log = logging.getLogger(__name__)
 
 
 @dataclass

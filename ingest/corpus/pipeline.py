@@ -1,7 +1,6 @@
 """Parse sources in worker processes, and load and index them as a corpus or, in a dry run, report on them."""
 
 import heapq
-import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
@@ -10,6 +9,7 @@ from typing import Any
 
 from wordstill.db import locks
 from wordstill.db.connection import Connection, rows, scalar
+from wordstill.db.console.messages import log
 from wordstill.db.console.progress import counted, progress
 from wordstill.db.corpora import CURRENT_RULES, Corpus, check_name, corpus_named
 from wordstill.db.errors import InputError
@@ -38,8 +38,6 @@ _LEAVING = f"""
     SELECT count(*) FROM wordstill.document WHERE corpus_id = %s AND retired_in IS NULL AND sentences > 0
     AND {UNSEEN} AND NOT EXISTS (SELECT FROM pg_temp.seen WHERE seen.digest = document.digest)
 """
-
-log = logging.getLogger(__name__)
 
 
 def ingest_sources(

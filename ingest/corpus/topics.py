@@ -11,6 +11,7 @@ from psycopg.types.json import Jsonb
 
 from wordstill.db import bulk, locks, sqlfile
 from wordstill.db.connection import Connection, Row, rows, scalar
+from wordstill.db.console.messages import log
 from wordstill.db.console.progress import Advance, progress
 from wordstill.db.corpora import Corpus, find_corpus
 from wordstill.db.errors import InputError, NotFound, require_gensim
@@ -22,8 +23,6 @@ MOST_WORDS = 50_000
 DOCUMENTS_PER_READ = 500
 DOCUMENTS_TO_SEE = 40_000  # A smaller corpus gets more passes.
 TOP_WORDS = 12
-
-log = logging.getLogger(__name__)
 
 
 class TopicModel(NamedTuple):

@@ -2,12 +2,12 @@
 
 import codecs
 import io
-import logging
 import re
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
+from wordstill.db.console.messages import log
 from wordstill.db.errors import InputError
 from wordstill.ingest import limits
 from wordstill.ingest.files.streams import name_of, read_ahead, read_blocks
@@ -21,8 +21,6 @@ _REMEDY = "save it as UTF-8, or give --encoding if the command has that option"
 # The middle of a long run of ASCII, which would drown the evidence. Cuts by fours keep UTF-16 aligned.
 _FILLER = re.compile(rb"(?<=[\t\n\r -~]{20})(?:[\t\n\r -~]{4})+(?=[\t\n\r -~]{20})")
 _DECLARATION = re.compile(rb"<(?:meta|\?xml)\s[^<>]*(?:charset|encoding)\s*=[^<>]*>", re.IGNORECASE)
-
-log = logging.getLogger(__name__)
 
 
 def read_text(path: Path, encoding: str | None = None) -> Iterator[str]:

@@ -1,7 +1,6 @@
 """Download a large file over HTTP, with resuming, retries with back-off, and checksums."""
 
 import hashlib
-import logging
 import os
 import urllib.request
 from collections.abc import Callable, Container, Iterator
@@ -18,6 +17,7 @@ from urllib.parse import unquote, urlsplit
 import platformdirs
 from filelock import FileLock
 
+from wordstill.db.console.messages import log
 from wordstill.db.console.progress import progress
 from wordstill.db.errors import InputError
 from wordstill.ingest.files.streams import BLOCK_BYTES
@@ -31,8 +31,6 @@ _IF_REFUSED = (
     "Check the address. If Wikimedia refuses this client, set WORDSTILL_CONTACT to your address, as it asks, "
     "or WORDSTILL_MIRROR to a mirror."
 )
-
-log = logging.getLogger(__name__)
 
 
 class Checksum(NamedTuple):

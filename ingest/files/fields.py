@@ -1,11 +1,11 @@
 """Find the id, title and text among the fields of records, whatever they come from."""
 
-import logging
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from wordstill.db.console.messages import log
 from wordstill.db.console.progress import some_of
 from wordstill.db.errors import InputError
 from wordstill.ingest import limits
@@ -30,8 +30,6 @@ ID_NAMES = ["id", "doc id", "docid", "document id", "uid", "uuid", "key", "url"]
 TITLE_NAMES = ["title", "subject", "headline", "heading", "name"]
 _RECORDS_SAMPLED = 50
 _WORDS = re.compile(r"[^\W\d_],? [^\W\d_]|[，。]")  # Text, as against a code or a date.
-
-log = logging.getLogger(__name__)
 
 
 class NoProse(InputError):

@@ -1,13 +1,13 @@
 """Read the lists that users type or export: words, ids, pairs, verdicts and gold data."""
 
 import json
-import logging
 import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, pairwise
 from pathlib import Path
 
+from wordstill.db.console.messages import log
 from wordstill.db.console.output import unguarded
 from wordstill.db.errors import InputError
 from wordstill.ingest.files.decoding import peek, read_short_text, split_lines
@@ -20,8 +20,6 @@ _COLON = re.compile(r'^([^\t,;|:"]{1,60}?)(?::| [-–—]) (?=\S)')
 _TOTAL = re.compile(
     r"\t*(?=[^a-z])(?i:(?:grand )?totaa?l[es]?|sum(?:me|a)?|gesamt\w*|итого|合计|合計):?\t[\W\d]+"
 )
-
-log = logging.getLogger(__name__)
 
 
 def read_lines(path: Path, comment: str = COMMENT) -> list[str]:

@@ -1,11 +1,11 @@
 """Read the user's lists of words, of inflected forms and of document ids."""
 
-import logging
 import os
 import re
 from collections.abc import Callable
 from pathlib import Path
 
+from wordstill.db.console.messages import log
 from wordstill.db.errors import InputError
 from wordstill.ingest import limits
 from wordstill.ingest.files import lists
@@ -16,8 +16,6 @@ from wordstill.ingest.terms.matching import spelling_of
 MOST_LISTED = 5_000_000
 HEADINGS = "term word headword lemma phrase terms words keyword keywords vocabulary query".split()
 _ID_HEADINGS = [*ID_NAMES, "ids"]
-
-log = logging.getLogger(__name__)
 
 
 def read_words(path: str | os.PathLike[str]) -> list[str]:

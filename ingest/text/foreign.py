@@ -1,6 +1,5 @@
 """Find the documents of a corpus that are in another language."""
 
-import logging
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -9,6 +8,7 @@ import stopwordsiso
 
 from wordstill.db import sqlfile
 from wordstill.db.connection import Connection, scalar
+from wordstill.db.console.messages import log
 from wordstill.db.console.progress import counted, some_of
 from wordstill.db.corpora import Corpus
 from wordstill.ingest.text.blocks import Block, token_mask
@@ -19,8 +19,6 @@ from wordstill.ingest.text.tokens import tokeniser
 FEWEST_FUNCTION_WORDS = 3  # The identifier alone takes a quarter of all product titles for foreign.
 
 _STARTS = "SELECT array_agg(first_sentence_id) FROM wordstill.document WHERE corpus_id = %s AND sentences > 0"
-
-log = logging.getLogger(__name__)
 
 
 class ForeignDocument(NamedTuple):

@@ -1,10 +1,10 @@
 """Normalise or detect a corpus's language, and find its stop words."""
 
-import logging
 import re
 from functools import cache
 from typing import Any
 
+from wordstill.db.console.messages import log
 from wordstill.db.errors import InputError
 from wordstill.ingest.text import english, unspaced
 from wordstill.ingest.text.data import table_in
@@ -19,8 +19,6 @@ _SAME_AS = {
     "zh-min-nan": "nan",
 }
 CHINESE = {"gan", "lzh", "wuu", "yue", "zh"}
-
-log = logging.getLogger(__name__)
 
 
 def language_code(given: str) -> str:

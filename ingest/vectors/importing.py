@@ -1,12 +1,12 @@
 """Import a file of word vectors as a space."""
 
-import logging
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from wordstill.db.connection import Connection, scalar
+from wordstill.db.console.messages import log
 from wordstill.db.console.output import printable
 from wordstill.db.console.progress import progress
 from wordstill.db.corpora import LONGEST_NAME
@@ -23,8 +23,6 @@ from wordstill.ingest.vectors.formats import open_vectors
 from wordstill.ingest.vectors.vetting import Vetting
 
 _SUFFIXES = re.compile(r"(\.(vec|bin|txt|tsv|w2v|gz|bz2|xz|zst|zip))+$", re.IGNORECASE)
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)

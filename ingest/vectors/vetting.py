@@ -1,7 +1,6 @@
 """Reduce a file's entries to what a space can hold: distinct words, with values that fit half precision."""
 
 import hashlib
-import logging
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,6 +8,7 @@ from itertools import islice
 
 import numpy as np
 
+from wordstill.db.console.messages import log
 from wordstill.db.console.progress import Advance, counted, some_of
 from wordstill.db.errors import InputError
 from wordstill.db.vector_tables import LARGEST_VALUE
@@ -28,8 +28,6 @@ _WARNINGS = {
     "doubtful": "Kept {} ending in a number: {}. If that number is a value, its line has too many.",
     "faint": "The values of {} are too small for half precision: {}. Scale the vectors up.",
 }
-
-log = logging.getLogger(__name__)
 
 
 class Vetting:

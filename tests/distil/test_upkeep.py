@@ -1,5 +1,6 @@
 import json
 import time
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -190,7 +191,7 @@ def test_a_run_keeps_deletions_out_between_its_steps(store, url, run_default, mo
         kept_out.append(True)
         return build_step(*given)
 
-    monkeypatch.setattr("wordstill.db.locks.log.info", give_up)
+    monkeypatch.setattr("wordstill.db.locks.log", SimpleNamespace(info=give_up))
     monkeypatch.setattr(build, "draft_space", try_to_prune)
     run_default(words=NOUNS, support=0)
     assert len(kept_out) == 6

@@ -1,9 +1,9 @@
 """Read the text layer of a PDF as simple HTML."""
 
-import logging
 from contextlib import closing, suppress
 from html import escape
 
+from wordstill.db.console.messages import log
 from wordstill.db.errors import InputError
 from wordstill.ingest.corpus.documents import Kind
 from wordstill.ingest.sources.text.elements import marked
@@ -11,8 +11,6 @@ from wordstill.ingest.sources.text.elements import marked
 FEWEST_PAGE_CHARACTERS = 20  # A scanned page may still have a number or a stamp as text.
 
 _TAGS = {Kind.SENTENCE: "p", Kind.HEADING: "h2", Kind.ITEM: "li", Kind.CELL: "td", Kind.LINE: "address"}
-
-log = logging.getLogger(__name__)
 
 
 def pdf_html(data: bytes, name: str) -> tuple[str, str]:
