@@ -7,7 +7,6 @@ from itertools import count
 from typing import Any
 
 import numpy as np
-from psycopg import sql
 from psycopg.types.json import Jsonb
 
 from wordstill.db import bulk, locks, sqlfile
@@ -86,11 +85,8 @@ class Draft:
         """Add the vectors that another space has for `words`, exactly as they are."""
         if self.dimensions is None:
             self.create_vectors(source.dimensions or 0)
-        copy = sql.SQL(
-            "INSERT INTO {} (word, embedding) "
-            "SELECT word, embedding FROM {} WHERE word IN (SELECT unnest(%b::text[]))"
-        )
-        self.connection.execute(copy.format(self.vectors.identifier, source.vectors.identifier), [words])
+        rows = f"SELECT word, embedding FROM {source.vectors.name} WHERE word IN (SELECT unnest(%b::text[]))"
+        self.connection.execute(f"INSERT INTO {self.vectors.name} (word, embedding) {rows}", [words])
 
     def publish(self, *, default_if_first: bool = True) -> None:
         """Put the draft in the place of any space of its name, in one transaction."""

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
-from psycopg import sql
 
 from wordstill.db.connection import Connection
 from wordstill.db.console.messages import log
@@ -80,11 +79,9 @@ class _Sample:
 
     def __init__(self, connection: Connection, vectors: VectorTable, dimensions: int, size: int) -> None:
         self._connection, self._vectors = connection, vectors
-        chosen = sql.SQL(
-            "SELECT word, halfvec_send(embedding) FROM {0} WHERE l2_norm(embedding) > 0 AND word IN "
-            "(SELECT word FROM {0} ORDER BY hashtextextended(word, 0) LIMIT %s) "
-            "ORDER BY hashtextextended(word, 0)"
-        ).format(vectors.identifier)
+        self._every = f"SELECT word, halfvec_send(embedding) FROM {vectors.name} WHERE l2_norm(embedding) > 0"
+        shuffled = "ORDER BY hashtextextended(word, 0)"
+        chosen = f"{self._every} AND word IN (SELECT word FROM {vectors.name} {shuffled} LIMIT %s) {shuffled}"
         self._words, values = fetch_vectors(connection, chosen, [size], (size, dimensions))
         self.regions: dict[str, int] = {}  # For every word, the number of the nearest sample word.
         if self._words:
@@ -93,8 +90,7 @@ class _Sample:
     def _best_cosines(self, targets: Matrix) -> Matrix:
         """Return each target's highest cosines in falling order, without the one with itself."""
         best = np.full((len(targets), MANY + 1), -1, dtype=np.float32)
-        every = sql.SQL("SELECT word, halfvec_send(embedding) FROM {} WHERE l2_norm(embedding) > 0")
-        for (words,), values in stream_vectors(self._connection, every.format(self._vectors.identifier)):
+        for (words,), values in stream_vectors(self._connection, self._every):
             cosines = targets @ unit(values).T
             self.regions.update(zip(words, cosines.argmax(0).tolist(), strict=True))
             best = np.partition(np.hstack([best, cosines]), -MANY - 1)[:, -MANY - 1 :]

@@ -2,8 +2,6 @@
 
 from functools import partial
 
-from psycopg import sql
-
 from wordstill.db import locks, sqlfile
 from wordstill.db.connection import Connection, column, scalar
 from wordstill.db.corpora import Corpus
@@ -57,7 +55,7 @@ def index_passages(connection: Connection, space_id: int, jobs: int) -> None:
     ((name, condition, width),) = connection.execute(described, [space_id])
     if width <= WIDEST_INDEXED:
         passages = scalar(connection, f"SELECT count(*) FROM wordstill.passage WHERE {condition}")
-        target = sql.SQL(f"wordstill.passage USING hnsw ((embedding::halfvec({width})) halfvec_ip_ops)")
+        target = f"wordstill.passage USING hnsw ((embedding::halfvec({width})) halfvec_ip_ops)"
         build_hnsw(connection, name, target, passages, width, jobs, PASSAGE_GRAPH, condition)
 
 

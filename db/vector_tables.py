@@ -66,7 +66,7 @@ class VectorTable:
 
     def count(self, connection: Connection) -> int:
         """Return the number of its vectors."""
-        return int(scalar(connection, sql.SQL("SELECT count(*) FROM {}").format(self.identifier)))
+        return int(scalar(connection, f"SELECT count(*) FROM {self.name}"))
 
     def has_index(self, connection: Connection) -> bool:
         """Tell whether it has its HNSW index."""
@@ -77,13 +77,13 @@ class VectorTable:
         if dimensions <= WIDEST_INDEXED:
             words = self.count(connection)
             graph = LIGHT_GRAPH if light else GRAPH if words < LARGE_SPACE else GRAPH_IF_LARGE
-            target = sql.SQL("{} USING hnsw (embedding halfvec_cosine_ops)").format(self.identifier)
+            target = f"{self.name} USING hnsw (embedding halfvec_cosine_ops)"
             build_hnsw(connection, f"{self.bare_name}_embedding_idx", target, words, dimensions, jobs, graph)
         self.analyse(connection)
 
     def analyse(self, connection: Connection) -> None:
         """Give the query planner statistics on it."""
-        connection.execute(sql.SQL("ANALYZE {}").format(self.identifier))
+        connection.execute(f"ANALYZE {self.name}")
 
     def attach(self, connection: Connection, space: str, dimensions: int) -> None:
         """Make it a partition of the table for its width. Only a new width has to wait for readers."""
@@ -111,7 +111,7 @@ class VectorTable:
     def drop(self, connection: Connection) -> None:
         """Drop it, if it exists."""
         self.drop_scratch(connection)
-        connection.execute(sql.SQL("DROP TABLE IF EXISTS {}").format(self.identifier))
+        connection.execute(f"DROP TABLE IF EXISTS {self.name}")
         connection.execute("DELETE FROM wordstill.retired_vectors WHERE space_id = %s", [self.space_id])
 
     def drop_scratch(self, connection: Connection) -> None:
@@ -122,7 +122,7 @@ class VectorTable:
 def build_hnsw(
     connection: Connection,
     name: str,
-    target: sql.Composable,
+    target: str,
     rows: int,
     dimensions: int,
     jobs: int,
@@ -130,9 +130,9 @@ def build_hnsw(
     condition: str | None = None,
 ) -> None:
     """Build the HNSW index `name` on `target`, a table with its method and column, unless it is there."""
-    create = sql.SQL("CREATE INDEX IF NOT EXISTS {} ON {} WITH (m = {}, ef_construction = {}) {}").format(
-        sql.Identifier(name), target, *graph, sql.SQL(f"WHERE {condition}" if condition else "")
-    )
+    settings = "m = {}, ef_construction = {}".format(*graph)
+    where = f"WHERE {condition}" if condition else ""
+    create = f"CREATE INDEX IF NOT EXISTS {name} ON {target} WITH ({settings}) {where}"
     build = partial(_build_index, connection, create, rows * (2 * dimensions + 1400) // 2**20)
     is_shared = jobs > 1 and rows >= FEWEST_WORDS_FOR_INDEX and can_index_in_parallel(connection)
     try:
@@ -144,7 +144,7 @@ def build_hnsw(
         build(0)
 
 
-def _build_index(connection: Connection, create: sql.Composed, graph_megabytes: int, helpers: int) -> None:
+def _build_index(connection: Connection, create: str, graph_megabytes: int, helpers: int) -> None:
     megabytes = _memory_for_index(connection, 64 + 32 * helpers + graph_megabytes)  # Each helper needs 32.
     with connection.transaction():
         connection.execute(
