@@ -1,7 +1,6 @@
 """Tell how common words are in general language, by the lists of wordfreq."""
 
 import gzip
-from functools import cached_property
 
 import msgpack
 import wordfreq
@@ -35,6 +34,7 @@ class GeneralFrequencies:
     def __init__(self, language: str) -> None:
         self._language = language
         self._shares = wordfreq.get_frequency_dict(_LIST_OF.get(language, language))
+        self._least = min(self._shares.values())
         self._simplified: dict[int, str] = {}
         if language in CHINESE:  # Its list is in simplified characters. `wordfreq.chinese` would need jieba.
             with gzip.open(data_path("_chinese_mapping.msgpack.gz")) as table:
@@ -43,10 +43,6 @@ class GeneralFrequencies:
     def share(self, spellings: list[str]) -> float:
         """Return the share of a word with these spellings. One that is not listed counts as the rarest."""
         return max(sum(map(self._share_of_one, spellings)), self._least)
-
-    @cached_property
-    def _least(self) -> float:
-        return min(self._shares.values())
 
     def _share_of_one(self, spelling: str) -> float:
         # wordfreq's own look-up would need a segmenter for Chinese, Japanese and Korean.
