@@ -2,25 +2,22 @@
 
 import errno
 import ipaddress
-import logging
 import os
 import re
 import secrets
 import socket
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
 from importlib.util import find_spec
 from urllib.parse import quote
 
+from wordstill.db.console.messages import log
 from wordstill.db.errors import InputError
 from wordstill.db.server.location import Location
 from wordstill.db.store import open_store
 
 READ_ONLY = "the explorer was started with --read-only."
 EXPOSED = "others may reach this explorer, and it was started with --no-token and without --allow-writes."
-
-log = logging.getLogger(__name__)
 
 
 def serve(
@@ -67,13 +64,14 @@ def serve(
         # Printed, since a log may be kept for others to read, or not be shown at all.
         print(f"The explorer is at http://{url_host}:{port}/{query} and Ctrl-C stops it.", file=sys.stderr)
         # Neither requests nor their messages are logged, because they have the words that people look up.
-        lookups = logging.getLogger("wordstill.query")
-        earlier_level = lookups.level
-        lookups.setLevel(logging.ERROR)
         config = uvicorn.Config(app, log_level="warning", access_log=False, server_header=False)
-        with suppress(KeyboardInterrupt):
+        log.disabled = True
+        try:
             uvicorn.Server(config).run([listener])
-        lookups.setLevel(earlier_level)
+        except KeyboardInterrupt:
+            pass
+        finally:
+            log.disabled = False
 
 
 def _choose_token(given: str | None, no_token: bool) -> tuple[str | None, str]:

@@ -72,3 +72,16 @@ def test_one_string_is_one_host(serve):
     client, _ = serve(allow_hosts="a.example", no_token=True)
     answers = [client.get("/api/openapi.json", headers={"host": name}) for name in ("a.example", "a")]
     assert [answer.is_success for answer in answers] == [True, False]
+
+
+def test_the_messages_of_requests_are_not_logged(store, url, monkeypatch, caplog):
+    def export(server, sockets):
+        with TestClient(server.config.app, base_url="http://localhost") as client:
+            assert "/ 'elm'" in client.get("/api/export").headers["export-notes"]
+
+    db.add_space(store, "toy", {"elm": [1, 0], "c++": [1, 1]})
+    monkeypatch.setattr("uvicorn.Server.run", export)
+    query.serve(url, port=0, no_token=True)
+    assert "elm" not in caplog.text
+    query.synonyms(store)
+    assert "elm" in caplog.text
