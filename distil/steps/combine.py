@@ -1,12 +1,12 @@
 """Make one space from several: by concatenation, averaging or PCA (Wang 2023, chapter 5)."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated, Literal
 
 import numpy as np
 
+from wordstill.db.console.messages import log
 from wordstill.db.drafts import Draft
 from wordstill.db.errors import InputError
 from wordstill.db.lineage import Input
@@ -21,8 +21,6 @@ from wordstill.distil.steps.transforms import TransformStep, store_transform
 Missing = Annotated[Literal["drop", "keep"], Setting("What to do with the words that a space lacks.")]
 Ridge = Annotated[float, Setting("The penalty on the weights of the ridge regression.", 1e-6, 10**9)]
 Weights = Annotated[Sequence[float], Setting("One for each space, as in 2,1.", 0, 10**6)]
-
-log = logging.getLogger(__name__)
 
 
 class Combination(TransformStep):

@@ -1,10 +1,10 @@
 """Turn the options that choose words into the terms of a space."""
 
-import logging
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from wordstill.db.bulk import batched
+from wordstill.db.console.messages import log
 from wordstill.db.console.progress import counted, some_of
 from wordstill.db.relations import Relation
 from wordstill.distil.encoder.files import ModelFiles
@@ -33,8 +33,6 @@ WORDS_PER_TAGGING = 5_000
 
 FEWEST_IN_FOCUS = 1_000  # A later step learns from these words what the others would have had.
 SHARE_OF_UNFAMILIAR = 1 / 3
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """Find the words of a space in a corpus, and store them as terms."""
 
 import json
-import logging
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -13,6 +12,7 @@ import numpy as np
 from wordstill.db import sqlfile
 from wordstill.db.bulk import Integers
 from wordstill.db.connection import Connection
+from wordstill.db.console.messages import log
 from wordstill.db.console.progress import counted, some_of
 from wordstill.db.corpora import Corpus
 from wordstill.db.errors import InputError
@@ -36,8 +36,6 @@ _SPLITS = """
     SELECT place - 1, split FROM unnest(%b::text[]) WITH ORDINALITY AS listed (spelling, place),
          wordstill.split_spelling(%s, spelling) AS split
 """
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
