@@ -12,7 +12,7 @@ from wordstill.ingest.terms.matching import spelling_of
 from wordstill.ingest.text.content import function_words
 from wordstill.ingest.text.engine_tokens import engine_stems, engine_tokens
 from wordstill.query.exports.formats import DEFAULT_MAX_RANK
-from wordstill.query.lookups.filters import check_count
+from wordstill.query.lookups.filters import check_count, require_judged
 
 Pair = tuple[str, str]  # A term of a search, and one that it should also find.
 
@@ -93,11 +93,7 @@ def _near_pairs(
 def _check_confidence(space: Space, given: float, by_rank: bool) -> None:
     if not 0 <= given <= 1:
         raise InputError(f"--min-confidence must be from 0 to 1, not {given}.")
-    if not space.judging:
-        raise InputError(
-            f"{space.name} is not judged, so its pairs have no confidence. This judges it:",
-            command=["distil", "judge", "--space", space.name],
-        )
+    require_judged(space, "its pairs have no confidence")
     if by_rank:
         raise InputError(
             "--min-confidence chooses judged pairs, and --max-rank, --min-score and --no-mutual choose the "

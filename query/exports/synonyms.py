@@ -11,9 +11,9 @@ from wordstill.db.store import Store
 from wordstill.query.exports.formats import ExportFormat
 from wordstill.query.exports.pairs import Pair, as_typed, proposed_pairs
 from wordstill.query.exports.rules import Rules, make_rules, spaced
+from wordstill.query.lookups.filters import require_judged
 from wordstill.query.lookups.forms import forms_of, inflections_of
 from wordstill.query.lookups.headwords import reading
-from wordstill.query.lookups.searching import require_expansions
 from wordstill.query.review.loading import File, match_files
 
 _TERMS = ("word", "neighbour", "headword", "neighbour_headword")
@@ -60,7 +60,7 @@ def synonyms(
 
 def weighted_rules(space: Space) -> Rules:
     """Map each form of each term to its expansions, heaviest first."""
-    values = {"space": require_expansions(space).id, "name": space.name}
+    values = {"space": require_judged(space).id, "name": space.name}
     weights = {
         (as_typed(space, row["word"]), as_typed(space, row["expansion"])): row["weight"]
         for row in sqlfile.load(__file__, "expansions").run(space.connection, values)

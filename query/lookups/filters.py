@@ -39,6 +39,16 @@ def check_min_frequency(min_frequency: int | None, *spaces: Space) -> int | None
     return min_frequency
 
 
+def require_judged(space: Space, consequence: str = "it has no expansions") -> Space:
+    """Return the space, or raise an error that says what follows from its not being judged."""
+    if not space.judging:
+        raise InputError(
+            f"{space.name} is not judged, so {consequence}. This judges it:",
+            command=["distil", "judge", "--space", space.name],
+        )
+    return space
+
+
 def check_choice(option: str, value: str, choices: Any) -> str:
     """Return the value, or raise an InputError unless it is one of `choices`, a Literal or an enum."""
     if value not in (listed := get_args(choices) or list(choices)):

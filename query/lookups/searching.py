@@ -11,10 +11,10 @@ from wordstill.db import sqlfile
 from wordstill.db.connection import Row, column, rows, scalar, snapshot
 from wordstill.db.corpora import find_corpus
 from wordstill.db.errors import InputError, NotFound
-from wordstill.db.spaces import Space, require_vectors
+from wordstill.db.spaces import require_vectors
 from wordstill.db.store import Store
 from wordstill.ingest.corpus.documents import stored_id
-from wordstill.query.lookups.filters import check_count
+from wordstill.query.lookups.filters import check_count, require_judged
 from wordstill.query.lookups.headwords import reading
 
 LINES_TRIED = 12  # For each expansion.
@@ -84,7 +84,7 @@ def expansions(store: Store, text: str, *, space: str | None = None) -> list[Row
     """
     with reading(store.connection, space) as found:
         listed = "SELECT * FROM wordstill.expansions(%s, %s)"
-        return rows(store.connection, listed, [storable(text), require_expansions(found).name])
+        return rows(store.connection, listed, [storable(text), require_judged(found).name])
 
 
 def found_by_expansions(store: Store, text: str, n: int = 2, *, space: str | None = None) -> list[Row]:
@@ -94,7 +94,7 @@ def found_by_expansions(store: Store, text: str, n: int = 2, *, space: str | Non
     """
     connection = store.connection
     with reading(connection, space) as found:
-        if require_expansions(found).corpus is None:
+        if require_judged(found).corpus is None:
             return []
         values = {"text": storable(text), "name": found.name, "language": found.language}
         counts = {"space": found.id, "n": check_count("n", n), "sample": max(LINES_TRIED, n)}
@@ -106,7 +106,7 @@ def websearch(store: Store, text: str, config: str | None = None, *, space: str 
     parsed = "SELECT wordstill.websearch(%s, coalesce(%s::regconfig, get_current_ts_config()), %s)::text"
     try:
         with reading(store.connection, space) as found:
-            values = [storable(text), config, require_expansions(found).name]
+            values = [storable(text), config, require_judged(found).name]
             return str(scalar(store.connection, parsed, values))
     except (errors.UndefinedObject, errors.InvalidName) as error:
         raise InputError(f"No text search configuration is named {config!r}. Try 'english'.") from error
@@ -127,16 +127,6 @@ def embed(store: Store, text: str | Iterable[str], *, space: str | None = None) 
 
     width = found.dimensions or 0
     return np.array([vector or [0] * width for vector in vectors], np.float32).reshape(-1, width)
-
-
-def require_expansions(space: Space) -> Space:
-    """Return the space, or raise an error if it has no expansions."""
-    if not space.judging:
-        raise InputError(
-            f"{space.name} is not judged, so it has no expansions. This makes them:",
-            command=["distil", "judge", "--space", space.name],
-        )
-    return space
 
 
 def storable(text: str) -> str:
