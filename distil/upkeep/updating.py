@@ -9,7 +9,7 @@ from wordstill.db.corpora import corpus_named
 from wordstill.db.drafts import claim_spaces
 from wordstill.db.errors import InputError
 from wordstill.db.lineage import IMPORT, Input, StoredRecipe
-from wordstill.db.spaces import Space, current_thesaurus, find_space, space_or_none
+from wordstill.db.spaces import Space, current_thesaurus, find_space, space_or_none, words_in
 from wordstill.db.store import Store
 from wordstill.distil.build import build
 from wordstill.distil.planning.plan import Search, plan
@@ -114,8 +114,7 @@ def _entries(space: Space) -> dict[str, list[str]]:
     connection, thesaurus = space.connection, current_thesaurus(space.connection, space.id)
     entries = "SELECT word, neighbours[:%s] FROM wordstill.thesaurus_entry WHERE build_id = %s"
     nearest = dict(connection.execute(entries, [NEIGHBOURS_COMPARED, thesaurus]).fetchall())
-    words = "SELECT word FROM wordstill.space_word WHERE space_id = %s ORDER BY frequency DESC NULLS LAST, 1"
-    return {word: nearest.get(word, []) for word in column(connection, words, [space.id])}
+    return {word: nearest.get(word, []) for word in words_in(connection, space.name)}
 
 
 def _changes(before: dict[str, list[str]], after: dict[str, list[str]]) -> list[Row]:

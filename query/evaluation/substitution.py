@@ -12,9 +12,9 @@ from wordstill.db.connection import Row
 from wordstill.db.console.progress import progress
 from wordstill.db.errors import InputError, ModelError
 from wordstill.db.lineage import ENCODE
-from wordstill.db.spaces import Space, require_vectors
+from wordstill.db.spaces import Space, require_vectors, spellings_in
 from wordstill.db.store import Store
-from wordstill.db.vectors import Matrix, unit
+from wordstill.db.vectors import Matrix, unit, vectors_of
 from wordstill.distil.api import load_transform
 from wordstill.distil.encoder.encodings import Encoding
 from wordstill.distil.encoder.files import ModelFiles, find_recorded
@@ -183,7 +183,8 @@ def query_vectors(
     for space, own in zip(spaces, readings, strict=True):
         parts = [encoded[reading] for reading in own]
         if not own:
-            matrices.append(_static(space, questions))
+            lemmas = spellings_in(space.connection, space, [question.lemma for question in questions])
+            matrices.append(vectors_of(space.connection, space, lemmas))
             notes[space.name] = "no encoding maps into it, so each query is the target's static vector"
             continue
         matrices.append(parts[0] if len(parts) == 1 else load_transform(store, space.name)(parts))
@@ -205,12 +206,6 @@ def _readings(space: Space) -> list[_Reading]:
             raise ModelError(f"{model} has changed since {space.name} was built. Build the space again.")
         readings.append(reading)
     return readings
-
-
-def _static(space: Space, questions: Sequence[Question]) -> Matrix:
-    lemmas = SharedWords([space], (question.lemma for question in questions))
-    padded = np.vstack([lemmas.vectors(space), np.zeros(space.dimensions or 0, dtype=np.float32)])
-    return padded[[lemmas.rows.get(question.lemma, -1) for question in questions]]
 
 
 def _encode(readings: list[_Reading], questions: Sequence[Question]) -> dict[_Reading, Matrix]:
