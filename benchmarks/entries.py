@@ -18,14 +18,13 @@ from wordstill.db.connection import column
 from wordstill.db.spaces import find_space, spellings_in
 from wordstill.ingest.thesauri.records import Concept
 from wordstill.ingest.thesauri.skos import read_skos
-from wordstill.query.evaluation.wordnet import Relation
 from wordstill.query.exports.formats import DEFAULT_MAX_RANK
 
 AGREEING: dict[str, list[str]] = {
-    "synonym": [Relation.SYNONYM],
-    "broader": [Relation.HYPERNYM],
-    "narrower": [Relation.HYPONYM],
-    "contrast": [ANTONYM, Relation.CO_HYPONYM],
+    "synonym": ["synonym"],
+    "broader": ["hypernym"],
+    "narrower": ["hyponym"],
+    "contrast": [ANTONYM, "co-hyponym"],
 }
 BANDS = {0.0: "under 0.5", 0.5: "0.5 to 0.7", 0.7: "0.7 to 0.9", 0.9: "0.9 or more"}
 JUDGED = """
@@ -34,9 +33,9 @@ JUDGED = """
 """
 EXPORTS = [(1, True), (DEFAULT_MAX_RANK, True), (DEFAULT_MAX_RANK, False)]  # --max-rank, --mutual
 KINDS: dict[str, list[str]] = {
-    "synonyms": [Relation.SYNONYM],
+    "synonyms": ["synonym"],
     "antonyms": [ANTONYM],
-    "hypernyms or co-hyponyms": [Relation.HYPERNYM, Relation.HYPONYM, Relation.CO_HYPONYM],
+    "hypernyms or co-hyponyms": ["hypernym", "hyponym", "co-hyponym"],
 }
 IMPORTED_WORDS = "SELECT word FROM wordstill.imported_word WHERE space_id = %s"
 HEADWORDS = "SELECT unnest(headwords), concept_id FROM wordstill.concepts WHERE space = %s"
@@ -84,7 +83,7 @@ def synonyms(store: db.Store, space: str | None = None) -> None:
     for rank, mutual in EXPORTS:
         rules = query.synonyms(store, space=space, max_rank=rank, mutual=mutual)
         pairs = {(min(word, other), max(word, other)) for word in rules for other in rules[word]}
-        known = [pair for pair in pairs if all(word in wordnet[Relation.SYNONYM] for word in pair)]
+        known = [pair for pair in pairs if all(word in wordnet["synonym"] for word in pair)]
         kinds = Counter(kind_of(*pair, wordnet) for pair in known)
         shares = [f"{kinds[kind] / len(known):.1%}" if known else "" for kind in KINDS]
         table.append([rank, "yes" if mutual else "no", f"{len(pairs):,}", f"{len(known):,}", *shares])

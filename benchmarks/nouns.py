@@ -13,7 +13,7 @@ from setting import WORDNET
 from wordstill import db, query
 from wordstill.db.connection import column
 from wordstill.ingest.text.english import plurals_of
-from wordstill.query.evaluation.wordnet import Relation, read_relations
+from wordstill.query.evaluation.wordnet import read_relations
 
 CORPUS = "wiki"
 WORDS, RENAMED_WORDS, TRADED_WORDS, FEWEST_MENTIONS = 7_000, 400, 300, 20
@@ -21,7 +21,7 @@ WORDS, RENAMED_WORDS, TRADED_WORDS, FEWEST_MENTIONS = 7_000, 400, 300, 20
 
 @cache
 def synonyms() -> dict[str, set[str]]:
-    return read_relations(WORDNET)[Relation.SYNONYM]
+    return read_relations(WORDNET)["synonym"]
 
 
 def by_hash(words: Iterable[str]) -> list[str]:

@@ -20,13 +20,13 @@ Reference = dict[str, set[str]]
 
 def _references(dataset: Dataset) -> dict[Relation, Reference]:
     if not dataset.is_known:
-        return {Relation.SYNONYM: read_synonyms(dataset.path)}
+        return {"synonym": read_synonyms(dataset.path)}
     return read_relations(dataset.path)
 
 
 def words(dataset: Dataset) -> set[str]:
     """Return every word of the gold synonym lists."""
-    synonyms = _references(dataset)[Relation.SYNONYM]
+    synonyms = _references(dataset)["synonym"]
     return set(synonyms).union(*synonyms.values())
 
 
@@ -50,7 +50,7 @@ def score(
         references = _references(dataset)
         row_of = {word: row for row, word in enumerate(vocabulary)}
         if not dataset.is_known:  # In WordNet `arms` is not `arm`, but a user's list may hold any form.
-            row_of = _other_forms(spaces[0], references[Relation.SYNONYM], row_of) | row_of
+            row_of = _other_forms(spaces[0], references["synonym"], row_of) | row_of
         golds, totals = [], []
         for reference in references.values():
             wanted = {
@@ -64,7 +64,7 @@ def score(
         for number, (relation, gold) in enumerate(zip(references, golds, strict=True)):
             scores = np.array([of_space[number] for of_space in found])
             parts = {str(relation): np.ones(len(gold), dtype=bool)}
-            if relation is Relation.SYNONYM and frequencies and gold:
+            if relation == "synonym" and frequencies and gold:
                 counts = np.array(frequencies)[list(gold)]
                 is_frequent = counts > np.median(counts)
                 parts |= {f"{relation}, frequent": is_frequent, f"{relation}, rare": ~is_frequent}

@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from enum import StrEnum
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from wordstill.db.errors import InputError
 from wordstill.ingest.files.decoding import read_text, split_lines
@@ -12,14 +11,7 @@ from wordstill.ingest.sources.lexicons.wordnet import wordnet_folder
 
 _HYPERNYM, _HYPONYM = "@", "~"
 
-
-class Relation(StrEnum):
-    """The lexical relations that are read from WordNet."""
-
-    SYNONYM = "synonym"
-    HYPERNYM = "hypernym"
-    HYPONYM = "hyponym"
-    CO_HYPONYM = "co-hyponym"
+Relation = Literal["synonym", "hypernym", "hyponym", "co-hyponym"]
 
 
 class Synset(NamedTuple):
@@ -54,14 +46,14 @@ def _relations(synsets: dict[str, Synset]) -> dict[Relation, dict[str, set[str]]
     def linked(offsets: set[str], wanted: str) -> set[str]:
         return {to for offset in offsets for symbol, to, _, _ in synsets[offset].pointers if symbol == wanted}
 
-    relations: dict[Relation, dict[str, set[str]]] = {relation: {} for relation in Relation}
+    relations: dict[Relation, dict[str, set[str]]] = {relation: {} for relation in get_args(Relation)}
     for word, own in senses.items():
         above = linked(own, _HYPERNYM)
-        related = {
-            Relation.SYNONYM: own,
-            Relation.HYPERNYM: above,
-            Relation.HYPONYM: linked(own, _HYPONYM),
-            Relation.CO_HYPONYM: linked(above, _HYPONYM) - own,
+        related: dict[Relation, set[str]] = {
+            "synonym": own,
+            "hypernym": above,
+            "hyponym": linked(own, _HYPONYM),
+            "co-hyponym": linked(above, _HYPONYM) - own,
         }
         for relation, offsets in related.items():
             relations[relation][word] = {one for offset in offsets for one in synsets[offset].words} - {word}
