@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import scipy
 
 from wordstill.db.vectors import Matrix, unit
 
@@ -75,11 +76,7 @@ def rotations(joining: LinearMap, inputs: Sequence[Matrix]) -> Matrix:
     """
     parts = np.hsplit(joining.join(inputs), np.cumsum([part.shape[1] for part in inputs])[:-1])
     base = max(parts, key=lambda part: part.any(axis=1).sum())
-    rotated = []
-    for part in parts:
-        left, _, right = np.linalg.svd(part.T @ base, full_matrices=False)
-        rotated.append(left @ right)
-    return np.vstack(rotated)
+    return np.vstack([scipy.linalg.polar(part.T @ base)[0] for part in parts])
 
 
 def projection(
