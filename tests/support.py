@@ -7,13 +7,14 @@ import shutil
 import subprocess
 import sys
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 from xml.sax.saxutils import escape, quoteattr
 
+import numpy as np
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
@@ -105,6 +106,16 @@ def load(store, documents, corpus="toy", language="en"):
         documents = {"Only": documents}
     items = (Document(title, title, "\n".join(lines)) for title, lines in documents.items())
     return ingest_sources(store, corpus, language, [Source("test", items, _lines)])
+
+
+def plain_weights():
+    """Return a context in which judging knows only variants and what a text defines, and is sure of those.
+
+    This is for tests of what follows from a relation, which must outlast a new fit of the weights.
+    """
+    weights = defaultdict(lambda: (0, np.zeros(5)), bias=(0, np.array([-6, -6, -6, -6, 0])))
+    weights |= dict.fromkeys(["variant", "defined"], (0, np.array([9, 0, 0, 0, 0])))
+    return patch("wordstill.distil.relations.classifier.read_weights", lambda: weights)
 
 
 def column(store, query, *parameters):

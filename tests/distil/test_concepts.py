@@ -233,9 +233,20 @@ def test_a_space_without_a_corpus_has_its_content_words_as_concepts(store, write
             [
                 "The term “header tank” refers to a cistern in the loft.",
                 "A header tank (HT) is an open vessel that feeds a boiler.",
-                "A cistern above the boiler is usually called a header tank.",
             ],
-            ["This is called a header tank, as we saw.", "The lid of a header tank is a sheet of plastic."],
+            ["The lid of a header tank is a sheet of plastic."],
+        ),
+        (
+            "en",
+            "header tank",
+            ["A cistern above the boiler is usually called a header tank."],
+            ["This is called a header tank, as we saw."],
+        ),
+        (
+            "en",
+            "filename",
+            [],  # A term with three is the name of an argument.
+            [f"The filename is a path to the {one} that is read." for one in ("log", "script", "archive")],
         ),
         (
             "de",

@@ -8,6 +8,7 @@ from wordstill import db, distil, query
 from wordstill.distil.encoder.entailment import EntailmentModel
 from wordstill.distil.encoder.files import find_model
 from wordstill.distil.encoder.packed import PackedModel
+from wordstill.distil.relations.entailment import find_entailment_model
 
 PAIRS = [
     ("otter", "heron"),
@@ -35,5 +36,8 @@ def test_the_real_model_tells_a_synonym_from_an_opposite(store, monkeypatch):
     monkeypatch.delenv("WORDSTILL_ENTAILMENT_MODEL")
     db.add_space(store, "sizes", {"big": [9, 0, 0], "small": [9, 2, 0], "large": [9, 0, 3]})
     distil.judge(store, pairs=3, precision="fp32")
-    entry = [(row["neighbour"], row["relation"]) for row in query.thesaurus(store, "big")]
-    assert entry == [("large", "synonym"), ("small", "contrast")]
+    assert [row["neighbour"] for row in query.neighbours(store, "big")] == ["small", "large"]
+    assert [row["neighbour"] for row in query.thesaurus(store, "big")] == ["large", "small"]
+    # Three words give the fitted weights too little to name a relation, so the model is asked itself.
+    answers = EntailmentModel(find_entailment_model(), "cpu", "fp32")([("big", "large"), ("big", "small")])
+    assert answers.argmax(axis=1).tolist() == [0, 2]  # Entailment, and contradiction.

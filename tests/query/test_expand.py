@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from templates import template
 
-from support import NOUNS, blocks, column, invented_sentences, load
+from support import NOUNS, blocks, column, invented_sentences, load, plain_weights
 from wordstill import db, distil, query
-from wordstill.distil.search.expansions import SURE_SYNONYM
+from wordstill.db.relations import DEFAULT_MIN_CONFIDENCE
 
 PLAIN = {"expand": "plainto_tsquery", "websearch": "websearch_to_tsquery"}
 DEFINED = {
@@ -39,7 +39,8 @@ def judged(store):
     lines += [f"They speak of the {long} ({short}) here." for short, long in DEFINED.items()]
     load(store, invented_sentences(20) + lines)
     distil.baseline(store, "counts", name="articles", words=[*DEFINED, *DEFINED.values(), *WORDS, *NOUNS])
-    distil.judge(store, pairs=0)
+    with plain_weights():
+        distil.judge(store, pairs=0)
     both_ways = [*ACCEPTED, *map(reversed, ACCEPTED)]
     query.record_verdicts(store, [{"word": a, "neighbour": b, "verdict": "accept"} for a, b in both_ways])
     return store
@@ -116,7 +117,7 @@ def test_only_other_names_filter_and_neighbours_are_left_for_ranking(store):
     distil.judge(store, pairs=0)
     store.connection.execute(
         "UPDATE wordstill.judged_entry SET neighbours = '{punt,yawl,oar}', confidences = %s",
-        [[SURE_SYNONYM, SURE_SYNONYM - 0.01, 1.0]],
+        [[DEFAULT_MIN_CONFIDENCE, DEFAULT_MIN_CONFIDENCE - 0.01, 1.0]],
     )
     store.connection.execute(
         """UPDATE wordstill.expansion_entry SET expansions = '{skiff,oar,yawl,skiffle,punt}',

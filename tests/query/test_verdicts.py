@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psycopg
 import pytest
 
-from support import NOUNS, column, invented_sentences, load, url_with
+from support import NOUNS, column, invented_sentences, load, plain_weights, url_with
 from wordstill import db, distil, ingest, query
 
 
@@ -44,7 +44,8 @@ def build(store):
 
     def build_main():
         distil.baseline(store, "counts", name="main", min_count=2, replace=True)
-        distil.judge(store, "main", pairs=0)
+        with plain_weights():
+            distil.judge(store, "main", pairs=0)
 
     build_main()
     return build_main

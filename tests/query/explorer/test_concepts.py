@@ -11,7 +11,7 @@ from templates import template
 
 from support import NOUNS, column, load
 from wordstill import db, distil, ingest, query
-from wordstill.db.concepts.assembly import assemble_concepts
+from wordstill.db.concepts.assembly import LIKELY, assemble_concepts
 from wordstill.db.relations import DEFAULT_MIN_CONFIDENCE, PROPERTIES
 from wordstill.db.spaces import find_space
 from wordstill.query.cli import app
@@ -46,7 +46,7 @@ JUDGED = [
     ("heron", "wader", "broader", 0.6),
     ("wader", "bird", "broader", 0.7),
     ("egret", "wader", "broader", 0.5),
-    *((word, "bird", "broader", 0.3) for word in RARE),
+    *((word, "bird", "broader", LIKELY) for word in RARE),
 ]
 
 

@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from playwright.sync_api import expect
 from templates import template
 
-from support import NOUNS, invented_sentences, load, wait_for
+from support import NOUNS, invented_sentences, load, plain_weights, wait_for
 from wordstill import db, distil, query
 
 STEMS = "col flav hon lab harb arm".split()
@@ -28,7 +28,8 @@ def pairs(store):
     """The proposals of the space `main`, in their order."""
     load(store, {"Main": invented_sentences(20) + variants(STEMS)})
     distil.baseline(store, "counts", name="main", min_count=2)
-    distil.judge(store, pairs=0)
+    with plain_weights():
+        distil.judge(store, pairs=0)
     listed = [(row["word"], row["neighbour"]) for row in query.proposals(store)]
     assert len(listed) >= len(STEMS)
     return listed
@@ -105,7 +106,8 @@ def test_one_key_each_with_undo_and_a_download_that_obeys(store, pairs, explorer
 
 def test_filters_store_nothing_and_accepting_all_is_undone_after_a_reload(store, pairs, explorer):
     load(store, {"Later": variants(["vap", "rum"])})
-    distil.update(store, "main")
+    with plain_weights():
+        distil.update(store, "main")
     query.record_verdicts(store, [{"word": "kettle", "neighbour": "anvil", "verdict": "reject"}])
     before = query.verdicts(store)
     page = explorer.start().visit("/review")
@@ -161,7 +163,8 @@ def test_two_reviewers_decide_20_pairs_each_and_lose_none(store, explorer):
     words = [stem + ending for stem in stems for ending in ("our", "or")]
     load(store, [f"We saw the {word} by the {noun} on that day." for word in words for noun in NOUNS[:4]])
     distil.baseline(store, "counts", name="main", min_count=2)
-    distil.judge(store, pairs=0)
+    with plain_weights():
+        distil.judge(store, pairs=0)
     explorer.start()
     pages, decided = {"a": explorer.visit("/review"), "r": explorer.visit("/review")}, {}
     pages["a"].get_by_label("Your name").fill("Ada")
