@@ -20,7 +20,7 @@ from wordstill.db.spaces import find_space, spellings_in, words_in
 from wordstill.ingest.terms.matching import find_terms
 
 FEWEST_USES = 5
-INPUTS = {"context": 0.5, "prompt": 1, "meaning": 1, "lsa": 0.1, "counts": 1}
+INPUTS = {"context": 0.5, "prompt": 1, "meaning": 1, "lsa": 0.2, "counts": 1}
 
 
 def ablations(store: db.Store) -> dict[str, str]:

@@ -20,14 +20,13 @@ from wordstill.distil.methods.linear import LinearMap
 FEWEST_WORDS_TO_CENTRE = 10  # Centring would make two words opposites, and a single word zero.
 LEAST_COVER_TO_CONCATENATE = 0.9  # The words of the smallest model space, as a share of the largest's.
 MODEL_WHITENING = 0.2
-# The standard deviation of the cosine between a prediction and the model, and how much it grows with the
-# expected cosine.
-SPREAD, SPREAD_GROWTH = 0.07, 0.12
+SPREAD = 0.12  # The standard deviation of the cosine between a prediction and the model.
 # The prior odds that the model knows a word. They are low, since trusting a vector that reflects only
 # spelling costs more than doubting a known word.
-ODDS_OF_KNOWING = 3
-# The corpus vector's weight is CORPUS_WEIGHT * expected cosine for a known word, and 1 for an unknown one.
-CORPUS_WEIGHT = 0.6
+ODDS_OF_KNOWING = 5
+PREDICTION_WEIGHT = 0.3  # For a known word. A prediction's length is about 0.5, and its model vector's is 1.
+# The corpus vector's weight. That of a known word is multiplied by the expected cosine.
+WEIGHT_IF_KNOWN, WEIGHT_IF_UNKNOWN = 0.6, 0.7
 
 
 class Trust(NamedTuple):
@@ -41,8 +40,6 @@ class Trust(NamedTuple):
 class Grounding:
     """Holds a fitted grounding, whose first `model_inputs` are a model's spaces, and the rest a corpus's."""
 
-    # The weight of a known word's prediction, whose length is about 0.5. Its model vector has weight 1.
-    prediction_weight: ClassVar[float] = 0.4
     least_share: ClassVar[float] = 0  # The corpus's, of a word that is given no share.
 
     model: LinearMap
@@ -90,11 +87,9 @@ class Grounding:
         The corpus vector takes at least the word's share of the squared length.
         """
         known, least = trust.known[:, None], self.least_share if shares is None else shares
-        placed = unit(
-            known * unit(model + self.prediction_weight * predicted) + (1 - known) * unit(predicted)
-        )
+        placed = unit(known * unit(model + PREDICTION_WEIGHT * predicted) + (1 - known) * unit(predicted))
         # The corpus vector holds what the regression loses, and is weighted by how reliable it is.
-        weights = CORPUS_WEIGHT * trust.known * trust.expected + 1 - trust.known
+        weights = WEIGHT_IF_KNOWN * trust.known * trust.expected + WEIGHT_IF_UNKNOWN * (1 - trust.known)
         weights = np.maximum(weights, np.sqrt(least / (1 - least), dtype=np.float32))
         return unit(np.hstack([placed, weights[:, None] * corpus]))
 
@@ -138,9 +133,9 @@ def _ridge(corpus: Matrix, model: Matrix, weights: Matrix, ridge: float) -> tupl
 def trust_in(model: Matrix, predicted: Matrix, calibration: float) -> Trust:
     """Weigh the evidence that the model knows each word."""
     expected = (calibration * np.linalg.norm(predicted, axis=1)).clip(max=1)
-    cosines, spread = _cosines(model, predicted).clip(min=0), SPREAD + SPREAD_GROWTH * expected
+    cosines = _cosines(model, predicted).clip(min=0)
     # The log of the likelihood ratio, for the model knowing the word against not knowing it.
-    evidence = ((cosines / SPREAD) ** 2 - ((cosines - expected) / spread) ** 2) / 2 - np.log(spread / SPREAD)
+    evidence = (cosines**2 - (cosines - expected) ** 2) / (2 * SPREAD**2)
     known = scipy.special.expit(evidence + np.log(ODDS_OF_KNOWING)) * model.any(axis=1)
     return Trust(known.astype(np.float32), expected)
 

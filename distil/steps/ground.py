@@ -152,9 +152,8 @@ def corpus_shares(keyness: Matrix, frequencies: Matrix) -> Matrix:
 
 
 class Weighing(Grounding):
-    """A grounding that leans less on predictions, and is given each word's `corpus_shares`."""
+    """A grounding that is given each word's `corpus_shares`."""
 
-    prediction_weight = 0.2
     least_share = LEAST_SHARE
 
 
