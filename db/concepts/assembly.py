@@ -45,7 +45,7 @@ def assemble_concepts(connection: Connection, name: str, space_id: int, *, match
     removed = "SELECT unnest(deleted_ids) FROM wordstill.imported_thesaurus WHERE space = %s"
     deleted = set(column(connection, removed, [name]))
     kept = {word for word in ids if ids[word] not in deleted}
-    between = [Pair(ids[one], ids[other], *rest) for one, other, *rest in pairs if {one, other} <= kept]
+    between = [Pair(ids[pair.word], ids[pair.other], *pair[2:]) for pair in pairs if {*pair[:2]} <= kept]
     parents = "SELECT concept_id, other_id FROM wordstill.imported_link WHERE (space, relation) = (%s, %s)"
     links = link_concepts(between, imported, Hierarchy(connection.execute(parents, [name, "broader"])))
     concepts = [(ids[group[0]], *_columns([words[word] for word in group])) for group in groups]
