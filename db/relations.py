@@ -30,7 +30,7 @@ class Properties(NamedTuple):
 
 PROPERTIES = {
     Relation.SYNONYM: Properties(
-        Relation.SYNONYM, means_the_same=True, is_followed=True, least_confidence=0.2, merit=1
+        Relation.SYNONYM, means_the_same=True, is_followed=True, least_confidence=0.1, merit=1
     ),
     Relation.VARIANT: Properties(Relation.VARIANT, means_the_same=True, is_same_term=True, is_followed=True),
     Relation.ABBREVIATION: Properties(

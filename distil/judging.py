@@ -128,7 +128,8 @@ def _best_first(context: JudgingContext, listed: Pairs, judged: Judgements) -> I
     merit -= context.space.is_reordered * RARITY_WEIGHT * rarity(context.entries, listed)
     is_other_name = np.isin(judged.reasons, ["defined", "spelling"])
     own, others = (context.spellings.own_parts(one)[0] for one in (listed, listed.swapped))
-    is_nested = ((own == 0) != (others == 0)) & ~np.isin(judged.relations, SAME_MEANING)
+    ends_in_headword = listed.swapped.values_in(context.spellings.heads.endings) > 0
+    is_nested = (((own == 0) != (others == 0)) | ends_in_headword) & ~np.isin(judged.relations, SAME_MEANING)
     return np.lexsort([-merit, is_nested, ~is_other_name, listed.first])
 
 
