@@ -76,7 +76,7 @@ class Spellings:
         by_verbs = _numbered(re.sub(r"(?<=\w{3})(ed|ing)(?= )", "-", word) for word in self.words)
         is_agent = np.array([bool(_AGENT.search(word)) for word in self.words], bool)
         has_same_stems = self.own_parts(pairs)[0] + self.own_parts(pairs.swapped)[0] == 0
-        has_one_agent = has_same_stems & (is_agent[pairs.first] != is_agent[pairs.second])
+        has_one_agent: Flags = has_same_stems & (is_agent[pairs.first] != is_agent[pairs.second])
         return (is_reordered | _are_equal(by_verbs, pairs) | has_one_agent) & ~self.are_variants(pairs)
 
     @cached_property
