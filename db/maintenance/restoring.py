@@ -150,8 +150,9 @@ def _load(store: Store, archive: zipfile.ZipFile, manifest: dict[str, Any]) -> N
             else:
                 arriving.analyse(connection)
             advance(1)
-    for space_id in column(connection, "SELECT space_id FROM wordstill.search_index"):
-        index_passages(connection, space_id, store.jobs)
+    if "search_index" in tables:
+        for space_id in column(connection, "SELECT space_id FROM wordstill.search_index"):
+            index_passages(connection, space_id, store.jobs)
     connection.execute("ANALYZE " + ", ".join(f"wordstill.{table}" for table in tables))
 
     def swap() -> None:
