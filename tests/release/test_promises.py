@@ -98,6 +98,8 @@ def test_a_named_recipe_is_stored_as_it_was(store, hub, tmp_path, monkeypatch, n
     promised = deepcopy(PROMISED[LAST]["recipes"][name])
     if name == "default-multilingual":  # The default may improve. Its edition 4 asks an entailment model.
         promised[f"toy-{name}"]["judge"] = "auto"
+    if name == "default":  # In English, that edition gives the corpus more say.
+        promised["toy-default"] |= {"ridge": 0.5, "weights": [0.5, 1, 1, 0.2, 1]}
     # Equal, with no addition: a stored recipe that differs would make a finished space look outdated.
     assert released.stored_recipes(store, tmp_path, name) == promised
     assert not distil.run_recipe(store, name, words=NOUNS[:4]).built
