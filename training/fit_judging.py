@@ -110,8 +110,8 @@ class WordNet:
 def wordnet_labels(evidence: Evidence, listed: Sequence[Pair], wordnet: WordNet) -> np.ndarray:
     """Label the pairs that WordNet has, and phrases by the one word in which they differ.
 
-    No source lists what a text defines, a hyphen for a space, another number, or the same words in other
-    roles. Those labels follow from what the relations mean.
+    No source lists what a text defines, a hyphen for a space, another number, or look-alikes. Those labels
+    follow from what the relations mean.
     """
     labels, words = np.array([wordnet.label(*pair) for pair in listed]), evidence.context.entries.words
     places, differing = evidence.differing_words
@@ -120,7 +120,7 @@ def wordnet_labels(evidence: Evidence, listed: Sequence[Pair], wordnet: WordNet)
             labels[place] = wordnet.label(words[first], words[second])
     is_respaced = [first.replace("-", " ") == second.replace("-", " ") for first, second in listed]
     labels[evidence.features["number"]] = CONTRAST
-    labels[evidence.features["other roles"]] = RELATED
+    labels[evidence.features["look-alikes"]] = RELATED
     labels[evidence.features["defined"] | is_respaced] = SYNONYM
     return labels
 
