@@ -18,6 +18,7 @@ from wordstill.ingest.text.tokens import Tokeniser
 MOST_PARTS = 8  # Of a term. Any further ones are not compared.
 
 _SEPARATORS = re.compile(r"(?<=\D)[\s_./'’‐-]+(?=.)|(?<=\d)[\s_./'’‐-]+(?=\D)")
+_IDENTIFIER = re.compile(r"\S*(_|[^\W\d]{2}\.[^\W\d]{2})\S*")  # work_mem or main.cf, but not U.S.
 _AGENT = re.compile(r"\w{3}(er|or|eur|ore)s?\b(?! )")
 # By language: spellings, and the ones that they are compared as.
 _RESPELLINGS = {
@@ -78,7 +79,7 @@ class Spellings:
         has_same_stems = self.own_parts(pairs)[0] + self.own_parts(pairs.swapped)[0] == 0
         has_one_agent: Flags = has_same_stems & (is_agent[pairs.first] != is_agent[pairs.second])
         has_other_roles = is_reordered | _are_equal(by_verbs, pairs) | has_one_agent
-        is_identifier = np.array(["_" in word and " " not in word for word in self.words], bool)
+        is_identifier = np.array([bool(_IDENTIFIER.fullmatch(word)) for word in self.words], bool)
         are_identifiers: Flags = is_identifier[pairs.first] & is_identifier[pairs.second]
         return (has_other_roles | are_identifiers) & ~self.are_variants(pairs)
 

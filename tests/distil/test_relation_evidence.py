@@ -49,6 +49,8 @@ def spellings(store, *words, language="en"):
         ("referenced table", "referencing table", "are_look_alikes", True),
         ("query optimizer", "query optimization", "are_look_alikes", True),
         ("array_position", "array_positions", "are_look_alikes", True),
+        ("core.editor", "core.pager", "are_look_alikes", True),
+        ("u.s.", "u.s.a.", "are_look_alikes", False),
         ("work_mem", "work memory", "are_look_alikes", False),
         ("log_file", "log_file parameter", "are_look_alikes", False),
         ("rate of interest", "interest rate", "are_look_alikes", False),
