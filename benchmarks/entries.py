@@ -158,17 +158,18 @@ def completion(store: db.Store, skos: Path, folds: int, space: str | None = None
             concept_of = dict(connection.execute(HEADWORDS, [found.name]).fetchall())
             proposed = defaultdict(set)
             for row in query.gaps(store, space=space):
-                proposed[row["concept_id"]].add(row["other_id"] if row["relation"] == "broader" else None)
+                if row["relation"] == "broader":
+                    proposed[row["concept_id"] or row["headword"]].add(row["other_id"])
             for one in shuffled[fold::10]:
                 words = spellings_in(connection, found, [one.label, *one.alternatives])
                 word = next((word for word in words if word and word not in taken), None)
                 if word and (ancestors := hierarchy.ancestors(one.id) - hidden):
-                    parents = proposed[concept_of.get(word)] - {None}
+                    parents = proposed[concept_of.get(word, word)]
                     hits["an ancestor"].append(bool(parents & ancestors))
                     hits["a direct parent"].append(bool(parents & set(one.broader)))
                     hits["no parent is proposed"].append(not parents)
-                    if parents:
-                        hits["an ancestor, where any is proposed"].append(bool(parents & ancestors))
+                    if word in concept_of:
+                        hits["an ancestor, for a term of the field"].append(bool(parents & ancestors))
     print_table(["among the three", "hidden"], [[name, precision(own)] for name, own in hits.items()])
 
 

@@ -64,6 +64,7 @@ def ingest_thesaurus(
         bulk.copy_rows(connection, "wordstill.imported_link", None, links)
         connection.execute(_ANALYZE)  # Or the planner takes them for empty, and compares every two concepts.
         assemble_concepts(connection, name, (found := find_space(connection, name)).id)
+        connection.execute("ANALYZE (SKIP_LOCKED) wordstill.imported_word")
     return ThesaurusReport(name, len(concepts), scalar(connection, _MISSING, [name]), len(find_unused(found)))
 
 

@@ -279,6 +279,8 @@ def test_gaps_are_reported_and_an_accepted_parent_joins_the_export(store, theirs
     assert first["faucet", 1] == ("synonym", "tap")
     assert ("broader", "parts") not in first.values()  # Nearly all concepts lie under it.
     assert {row["term"] for row in query.gaps(store, word="gasket")} == {"gasket"}
+    is_everyday = [row["concept_id"] is None for row in query.gaps(store)]
+    assert any(is_everyday) and is_everyday == sorted(is_everyday)
     assert "check valve" not in set(map(str, exported().objects()))
     accepted = {"word": "gasket", "neighbour": "ballcocks", "verdict": "accept", "relation": "broader"}
     query.record_verdicts(store, [accepted])
