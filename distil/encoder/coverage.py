@@ -7,7 +7,7 @@ from wordstill.distil.encoder.defaults import BROADER_MODEL, BROADEST_MODEL, ENG
 from wordstill.distil.encoder.files import ModelFiles
 
 # Where the multilingual model beats the broader one on single words. In Arabic and Chinese it does not.
-_WESTERN = {"de", "es", "fr", "it", "nl", "pt"}
+WESTERN = {"de", "es", "fr", "it", "nl", "pt"}
 # The languages of each model, from its model card.
 _COVERED = {
     MULTILINGUAL_MODEL: "ar cs de en es fr it ja ko nl pt zh",
@@ -31,7 +31,7 @@ def default_model(language: str) -> str:
     """Return the name of the model to use for a language when the user names none."""
     if language == "en":
         return ENGLISH_MODEL
-    if language in _WESTERN:
+    if language in WESTERN:
         return MULTILINGUAL_MODEL
     return BROADER_MODEL if language in _COVERED[BROADER_MODEL].split() else BROADEST_MODEL
 

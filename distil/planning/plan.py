@@ -12,6 +12,7 @@ from wordstill.db.errors import InputError
 from wordstill.db.lineage import ENCODE, Input, NamedRecipe, StoredRecipe
 from wordstill.db.settings import Values, flag_of
 from wordstill.db.spaces import all_spaces, find_space, space_or_none, words_in
+from wordstill.distil.encoder.coverage import WESTERN
 from wordstill.distil.encoder.encodings import split_at_template
 from wordstill.distil.mentions.selection import Selector
 from wordstill.distil.options import Recipe
@@ -74,11 +75,13 @@ def plan(run: Run, source: Source, overrides: Values | None = None, name: str | 
 
 def load_recipe(run: Run, source: str | os.PathLike[str], overrides: Values) -> RecipeFile:
     """Read a recipe file, or the version of a named recipe that suits the corpus's language."""
-    recipe, twin = read_recipe(source), f"{source}-multilingual".lower()
-    has_twin = isinstance(source, str) and twin in named_recipes()  # It stands in for English prompts.
-    if has_twin and find_corpus(run.connection, overrides.get("corpus")).language != "en":
-        return replace(read_recipe(twin), title=recipe.title)
-    return recipe
+    recipe, named = read_recipe(source), named_recipes()
+    if not (isinstance(source, str) and f"{source}-multilingual".lower() in named):
+        return recipe
+    language = find_corpus(run.connection, overrides.get("corpus")).language
+    western, others = (f"{source}-{version}".lower() for version in ("western", "multilingual"))
+    twin = western if language in WESTERN and western in named else others
+    return recipe if language == "en" else replace(read_recipe(twin), title=recipe.title)
 
 
 class _Planner:

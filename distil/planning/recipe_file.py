@@ -95,7 +95,7 @@ def read_recipe(given: str | os.PathLike[str]) -> RecipeFile:
         ) from None
     except InputError as error:
         raise InputError(f"In {path}: {error}") from None
-    name = path.stem.removesuffix("-multilingual")
+    name = path.stem.removesuffix("-multilingual").removesuffix("-western")
     edition = NamedRecipe(name, EDITIONS.get(name, 1))
     return replace(recipe, named=edition) if path.parent == BUILT_IN else recipe
 
