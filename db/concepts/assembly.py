@@ -12,6 +12,7 @@ from wordstill.db.relations import DEFAULT_MIN_CONFIDENCE, SAME_MEANING
 
 OWN_ID = "^[0-9a-f]{10}$"
 LIKELY = 0.4  # The confidence from which a broader term or a contrast links two concepts.
+_TERMS = "SELECT word FROM wordstill.word_fact WHERE space_id = %s AND is_term"
 
 
 def mint_id(text: str, taken: Container[str] = ()) -> str:
@@ -33,7 +34,9 @@ def assemble_concepts(connection: Connection, name: str, space_id: int, *, match
     earlier = {row["word"]: row["id"] for row in run("earlier_concepts", own_id=OWN_ID)}
     if match_labels:
         connection.execute("DELETE FROM wordstill.imported_word WHERE space_id = %s", [space_id])
-        run("match_labels", words=list(earlier), ids=list(earlier.values()))
+        # An id that no concept has just now still shows which term it was minted for.
+        terms = column(connection, _TERMS, [space_id])
+        run("match_labels", words=[*earlier, *terms], ids=[*earlier.values(), *map(mint_id, terms)])
     pairs = [Pair(**row) for row in run("read_pairs", sure=DEFAULT_MIN_CONFIDENCE, likely=LIKELY)]
     joining = [pair for pair in pairs if pair.is_decided and pair.relation in (*SAME_MEANING, "broader")]
     named, chosen = ([word for pair in some for word in pair[:2]] for some in (pairs, joining))

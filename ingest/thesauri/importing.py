@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from wordstill.db import bulk, locks, sqlfile
-from wordstill.db.concepts.assembly import assemble_concepts
 from wordstill.db.concepts.linking import Hierarchy
 from wordstill.db.connection import Row, rows, scalar
 from wordstill.db.console.messages import log
@@ -14,7 +13,7 @@ from wordstill.db.corpora import find_corpus
 from wordstill.db.errors import InputError
 from wordstill.db.spaces import Space, find_space
 from wordstill.db.store import Store
-from wordstill.db.verdicts import lock_verdicts
+from wordstill.db.verdicts import attach_verdicts, lock_verdicts
 from wordstill.ingest.sources.text.readers import format_by_name
 from wordstill.ingest.terms.matching import find_terms
 from wordstill.ingest.text.blocks import Blocks
@@ -59,11 +58,14 @@ def ingest_thesaurus(
     values = thesaurus._asdict() | {"space": name, "ids": [one.id for one in concepts]}
     with locks.writing(connection), connection.transaction():
         lock_verdicts(connection, name)
+        ids, others = ([pair[side] for pair in thesaurus.removed] for side in (0, 1))
+        sqlfile.load(__file__, "withdraw_verdicts").run(connection, values | {"ids": ids, "others": others})
         sqlfile.load(__file__, "replace_thesaurus").run(connection, values)
         bulk.copy_rows(connection, "wordstill.imported_concept", ("space", "spellings", *columns), records)
         bulk.copy_rows(connection, "wordstill.imported_link", None, links)
         connection.execute(_ANALYZE)  # Or the planner takes them for empty, and compares every two concepts.
-        assemble_concepts(connection, name, (found := find_space(connection, name)).id)
+        found = find_space(connection, name)
+        attach_verdicts(connection, name, found.id, has_vectors=bool(found.dimensions))
         connection.execute("ANALYZE (SKIP_LOCKED) wordstill.imported_word")
     return ThesaurusReport(name, len(concepts), scalar(connection, _MISSING, [name]), len(find_unused(found)))
 

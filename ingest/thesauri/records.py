@@ -1,6 +1,8 @@
 """Define a thesaurus and its concepts as plain records."""
 
 import re
+import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -30,8 +32,9 @@ class Thesaurus(NamedTuple):
     graph: str = ""  # A SKOS file's other statements, as N-Triples.
     base_uri: str | None = None  # What stands before Wordstill's own ids in that graph.
     deleted_ids: list[str] | None = None  # Of rows that were taken out of a workbook.
+    removed: Sequence[tuple[str, str]] = ()  # A row's id, and a linked id or a label that it has lost.
 
 
 def clean(text: str) -> str:
-    """Return a text on one line, with spaces in place of the characters that XML forbids."""
-    return " ".join(NOT_IN_XML.sub(" ", text).split())
+    """Return a text on one line and composed, with spaces in place of the characters that XML forbids."""
+    return " ".join(NOT_IN_XML.sub(" ", unicodedata.normalize("NFC", text)).split())

@@ -50,7 +50,22 @@ def read_workbook(path: Path) -> Thesaurus:
         exported = before[one.id].related if one.id in before else []
         others = sorted(related[one.id] & related.keys())
         one.related = [id_ for id_ in others if id_ not in exported or one.id in related[id_]]
-    return Thesaurus(concepts, deleted_ids=sorted(before.keys() - related.keys()))
+    removed = []
+    for one in (one for one in concepts if one.id in before):
+        _drop_stale_sources(before[one.id], one)
+        removed += [(one.id, name) for name in _other_names(before[one.id]) - _other_names(one) - {one.label}]
+    return Thesaurus(concepts, deleted_ids=sorted(before.keys() - related.keys()), removed=removed)
+
+
+def _other_names(row: Concept) -> set[str]:
+    return {*row.alternatives, *row.broader, *row.related}
+
+
+def _drop_stale_sources(exported: Concept, row: Concept) -> None:
+    """Stop crediting a document with a text that an editor has rewritten."""
+    for note, source in zip(NOTES[:2], NOTES[2:], strict=True):
+        if vars(row)[note] != vars(exported)[note] and vars(row)[source] == vars(exported)[source]:
+            setattr(row, source, "")
 
 
 def _rows(name: str, text: str) -> Iterator[Concept]:
@@ -62,7 +77,8 @@ def _rows(name: str, text: str) -> Iterator[Concept]:
     for line in table.rows:
         cells = dict.fromkeys(COLUMNS, "") | dict(zip(header, line.cells, strict=False))
         if not (label := clean(cells["label"])):
-            raise InputError(f"{name} has a row with no label: {some_of(line.cells)}. Label or delete it.")
+            filled = [cell for cell in line.cells if cell]
+            raise InputError(f"{name} has a row with no label: {some_of(filled)}. Label or delete it.")
         notes = [clean(cells[note]) or ("" if cells["id"] else None) for note in NOTES]
         others, broader, related = (_split(cells[column]) for column in COLUMNS[1:4])
         yield Concept(clean(cells["id"]), label, others, broader, related, *notes)

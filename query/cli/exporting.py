@@ -48,8 +48,8 @@ def gaps(store: Store, output_format: RowFormat = Format.TABLE, **options: Any) 
     """List the terms that an imported thesaurus lacks, with likely parents. Example: query gaps --limit 30"""
     if not (listed := query.gaps(store, **options)):
         log.info("There are none, or `ingest thesaurus` has loaded no thesaurus for this space.")
-    shown = ["label"] if "unused" in options else ["term", "frequency", "relation", "other", "confidence"]
-    print_rows(listed, output_format, shown)
+    shown = ["term", "is_term", "frequency", "relation", "other", "confidence"]
+    print_rows(listed, output_format, ["label"] if "unused" in options else shown)
 
 
 @command(

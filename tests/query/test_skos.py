@@ -233,6 +233,45 @@ def test_a_colleagues_edits_hold_and_outlast_a_rebuild(store, edit, exported):
     assert by_label(exported())["valve"] == ["fitting"]
 
 
+def test_an_editor_can_undo_a_verdict(store, edit, exported):
+    accepted = [("pump", "broader", "valve"), ("gasket", "synonym", "seal"), ("tap", "broader", "valve")]
+    query.record_verdicts(
+        store,
+        [{"word": one, "neighbour": to, "verdict": "accept", "relation": how} for one, how, to in accepted],
+    )
+
+    def change(rows):
+        assert (rows["pump"]["broader"], rows["gasket"]["alternatives"]) == ("valve", "seal")
+        rows["pump"]["broader"], rows["gasket"]["alternatives"] = "fitting", ""
+
+    edit(change)
+    graph = exported()
+    assert by_label(graph)["pump"] == ["fitting"] and Literal("seal", "en") not in set(graph.objects())
+    assert {frozenset([row["word"], row["neighbour"]]) for row in query.verdicts(store)} == {
+        frozenset(["tap", "valve"])
+    }
+
+
+def test_a_rewritten_definition_is_not_credited_to_the_corpus(edit, exported):
+    edit(lambda rows: rows["valve"].update(definition="It opens and shuts."))
+    graph = exported()
+    assert Literal("It opens and shuts.", "en") in set(graph.objects())
+    assert Literal("Definition: basics") not in set(graph.objects())
+
+
+def test_a_link_finds_its_row_however_the_accent_was_typed(edit, exported):
+    edit(lambda rows: (rows["pump"].update(label="pomp\u00e9"), rows["tap"].update(broader="pompe\u0301")))
+    assert by_label(exported())["tap"] == ["pomp\u00e9"]
+
+
+def test_a_renamed_concept_finds_its_word_after_another_thesaurus(store, edit, exported, write, tmp_path):
+    edit(lambda rows: rows["valve"].update(label="flow regulator"))
+    exported()
+    ingest.ingest_thesaurus(store, write("theirs.ttl", PREFIXES + THEIRS))
+    ingest.ingest_thesaurus(store, tmp_path / "out.ttl")
+    assert query.concepts(store, "flow regulator")[0]["headwords"] == ["valve"]
+
+
 @pytest.mark.parametrize(
     ("row", "cells", "message"),
     [
@@ -279,7 +318,7 @@ def test_gaps_are_reported_and_an_accepted_parent_joins_the_export(store, theirs
     assert first["faucet", 1] == ("synonym", "tap")
     assert ("broader", "parts") not in first.values()  # Nearly all concepts lie under it.
     assert {row["term"] for row in query.gaps(store, word="gasket")} == {"gasket"}
-    is_everyday = [row["concept_id"] is None for row in query.gaps(store)]
+    is_everyday = [not row["is_term"] for row in query.gaps(store)]
     assert any(is_everyday) and is_everyday == sorted(is_everyday)
     assert "check valve" not in set(map(str, exported().objects()))
     accepted = {"word": "gasket", "neighbour": "ballcocks", "verdict": "accept", "relation": "broader"}

@@ -8,7 +8,7 @@ candidate AS (
     FROM wordstill.word_fact JOIN wordstill.space_word USING (space_id, word)
     WHERE space_id = :id AND NOT is_term AND word NOT IN (SELECT unnest(headwords) FROM concept)
 )
-SELECT concept_id, label AS term, headwords[1] AS headword, frequency,
+SELECT concept_id, label AS term, headwords[1] AS headword, frequency, concept_id NOTNULL AS is_term,
        -- The fences keep both to look-ups by key, whatever the planner knows of a thesaurus that was just loaded.
        ARRAY(SELECT jsonb_build_array(known.concept_id, relation, confidence)
              FROM (SELECT * FROM wordstill.thesaurus WHERE space = :space AND word = headwords[1] OFFSET 0) AS entry,
