@@ -124,7 +124,7 @@ def _best_first(context: JudgingContext, listed: Pairs, judged: Judgements) -> I
 
     Terms that hold the headword, or that it holds, come last unless they mean the same: they are no news.
     """
-    merit = np.log((judged.without_wordnet @ MERITS).clip(min=1e-9))
+    merit = np.log((judged.for_order @ MERITS).clip(min=1e-9))
     merit -= context.space.is_reordered * RARITY_WEIGHT * rarity(context.entries, listed)
     is_other_name = np.isin(judged.reasons, ["defined", "spelling"])
     own, others = (context.spellings.own_parts(one)[0] for one in (listed, listed.swapped))

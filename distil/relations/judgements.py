@@ -33,7 +33,7 @@ class Judgements:
     """What the second word of each pair is to the first. Each array has a row for each pair."""
 
     probabilities: Matrix  # Of each of `CLASSES`.
-    without_wordnet: Matrix  # The same by all the other evidence. WordNet is a test of an entry's order.
+    for_order: Matrix  # The same, by the evidence that may bear on an entry's order.
     relations: NDArray[np.object_]
     confidences: Matrix
     reasons: NDArray[np.object_]
@@ -44,7 +44,7 @@ class Judgements:
         """Return the judgements at `indices`, each inverted where its pair is wanted the other way round."""
         taken = replace(self, **{name: own[indices] for name, own in vars(self).items() if np.ndim(own)})
         taken.relations[is_swapped] = [PROPERTIES[one].inverse for one in taken.relations[is_swapped]]
-        for by_class in (taken.probabilities, taken.without_wordnet):
+        for by_class in (taken.probabilities, taken.for_order):
             by_class[is_swapped] = by_class[is_swapped][:, SWAPPED]
         return taken
 
@@ -54,11 +54,13 @@ def decide(evidence: Evidence, budget: int) -> Judgements:
     pairs, features = evidence.pairs, evidence.features
     of_wordnet = {name: own for name, own in features.items() if "is-a" in name}
     odds = log_odds({name: features[name] for name in features.keys() - of_wordnet} | {"bias": 1}, len(pairs))
-    by_wordnet = log_odds(of_wordnet, len(pairs))
-    asked = choose_pairs_to_ask(evidence, softmax(odds + by_wordnet, axis=1), budget)
+    # Neither bears on the order: WordNet is a test of it, and a like identifier is a good neighbour.
+    of_identifiers = {"look-alikes": evidence.context.spellings.are_identifiers(pairs)}
+    for_relation = log_odds(of_wordnet | of_identifiers, len(pairs))
+    asked = choose_pairs_to_ask(evidence, softmax(odds + for_relation, axis=1), budget)
     if len(asked):
         odds[asked] += log_odds(entailment_features(answers_on(evidence.context, pairs[asked])), len(asked))
-    probabilities = softmax(odds + by_wordnet, axis=1)
+    probabilities = softmax(odds + for_relation, axis=1)
     classes = _classes(evidence, probabilities)
     judgements = Judgements(
         probabilities,

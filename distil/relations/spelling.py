@@ -65,11 +65,18 @@ class Spellings:
         """Tell which pairs differ only in their digits, as IPv4 and IPv6 do."""
         return _are_equal(_numbered(re.sub(r"\d+", "0", word) for word in self.words), pairs)
 
-    def are_look_alikes(self, pairs: Pairs) -> Flags:
-        """Tell which pairs name different things, however alike they are in use.
+    def are_identifiers(self, pairs: Pairs) -> Flags:
+        """Tell which pairs are two different identifiers."""
+        is_identifier = np.array([bool(_IDENTIFIER.fullmatch(word)) for word in self.words], bool)
+        return np.asarray(
+            is_identifier[pairs.first] & is_identifier[pairs.second] & ~self.are_variants(pairs)
+        )
 
-        Such are two identifiers, and the same words in other roles: "record type" and "type record",
-        "referenced table" and "referencing table", or "query optimizer" and "query optimization".
+    def are_look_alikes(self, pairs: Pairs) -> Flags:
+        """Tell which pairs have the same words in other roles.
+
+        Such are "record type" and "type record", "referenced table" and "referencing table", or "query
+        optimizer" and "query optimization".
         """
         bare = [tuple(re.sub("e?[ns]?$", "", part) for part in own) for own in self.heads.parts]
         has_same_words = _are_equal(_numbered(tuple(sorted(own)) for own in bare), pairs)
@@ -78,10 +85,7 @@ class Spellings:
         is_agent = np.array([bool(_AGENT.search(word)) for word in self.words], bool)
         has_same_stems = self.own_parts(pairs)[0] + self.own_parts(pairs.swapped)[0] == 0
         has_one_agent: Flags = has_same_stems & (is_agent[pairs.first] != is_agent[pairs.second])
-        has_other_roles = is_reordered | _are_equal(by_verbs, pairs) | has_one_agent
-        is_identifier = np.array([bool(_IDENTIFIER.fullmatch(word)) for word in self.words], bool)
-        are_identifiers: Flags = is_identifier[pairs.first] & is_identifier[pairs.second]
-        return (has_other_roles | are_identifiers) & ~self.are_variants(pairs)
+        return (is_reordered | _are_equal(by_verbs, pairs) | has_one_agent) & ~self.are_variants(pairs)
 
     @cached_property
     def negations(self) -> dict[str, Links]:
