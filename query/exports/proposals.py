@@ -54,8 +54,7 @@ def _links(store: Store, space: Space, relation: Relation) -> Pairs:
     decided = "SELECT count(DISTINCT headword) FROM wordstill.verdict WHERE space = %s"
     limit = GAPS_AHEAD + scalar(store.connection, decided, [space.name])
     for row in gaps(store, space=space.name, limit=limit):
-        is_likely = row["relation"] == relation and row["confidence"] >= PROPERTIES[relation].least_confidence
-        if row["is_term"] and is_likely:
+        if row["is_term"] and row["relation"] == relation:
             other = row["other_headword"] or row["other"].lower()
             links.append(row | {"word": row["headword"], "neighbour": other})
     return {frozenset([row["word"], row["neighbour"]]): row for row in links}
