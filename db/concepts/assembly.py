@@ -32,10 +32,11 @@ def assemble_concepts(connection: Connection, name: str, space_id: int, *, match
         return sqlfile.load(__file__, statement).run(connection, values)
 
     earlier = {row["word"]: row["id"] for row in run("earlier_concepts", own_id=OWN_ID)}
+    imported = set(column(connection, "SELECT id FROM wordstill.imported_concept WHERE space = %s", [name]))
     if match_labels:
         connection.execute("DELETE FROM wordstill.imported_word WHERE space_id = %s", [space_id])
         # An id that no concept has just now still shows which term it was minted for.
-        terms = column(connection, _TERMS, [space_id])
+        terms = column(connection, _TERMS, [space_id]) if imported else []
         run("match_labels", words=[*earlier, *terms], ids=[*earlier.values(), *map(mint_id, terms)])
     pairs = [Pair(**row) for row in run("read_pairs", sure=DEFAULT_MIN_CONFIDENCE, likely=LIKELY)]
     joining = [pair for pair in pairs if pair.is_decided and pair.relation in (*SAME_MEANING, "broader")]
@@ -43,7 +44,6 @@ def assemble_concepts(connection: Connection, name: str, space_id: int, *, match
     words = {row["word"]: row for row in run("read_words", named=list(set(named)), chosen=chosen)}
     groups = group_words(words, [pair for pair in pairs if pair.word in words and pair.other in words])
 
-    imported = set(column(connection, "SELECT id FROM wordstill.imported_concept WHERE space = %s", [name]))
     ids = _ids(groups, words, earlier, set(imported))
     removed = "SELECT unnest(deleted_ids) FROM wordstill.imported_thesaurus WHERE space = %s"
     deleted = set(column(connection, removed, [name]))

@@ -6,7 +6,7 @@ from wordstill.db.console.messages import log
 from wordstill.distil.encoder.defaults import BROADER_MODEL, BROADEST_MODEL, ENGLISH_MODEL, MULTILINGUAL_MODEL
 from wordstill.distil.encoder.files import ModelFiles
 
-# Where the multilingual model beats the broader one on single words. In Arabic and Chinese it does not.
+# Where the multilingual model is the default. In Arabic and Chinese the broader one is better.
 WESTERN = {"de", "es", "fr", "it", "nl", "pt"}
 # The languages of each model, from its model card.
 _COVERED = {

@@ -79,9 +79,11 @@ def load_recipe(run: Run, source: str | os.PathLike[str], overrides: Values) -> 
     if not (isinstance(source, str) and f"{source}-multilingual".lower() in named):
         return recipe
     language = find_corpus(run.connection, overrides.get("corpus")).language
-    western, others = (f"{source}-{version}".lower() for version in ("western", "multilingual"))
-    twin = western if language in WESTERN and western in named else others
-    return recipe if language == "en" else replace(read_recipe(twin), title=recipe.title)
+    if language == "en":
+        return recipe
+    has_western = language in WESTERN and f"{source}-western".lower() in named
+    twin = f"{source}-western" if has_western else f"{source}-multilingual"
+    return replace(read_recipe(twin), title=recipe.title)
 
 
 class _Planner:

@@ -111,7 +111,7 @@ class Evidence:
         features: Features = {
             "variant": spellings.are_variants(pairs),
             "number": spellings.differ_in_number(pairs),
-            "look-alikes": spellings.are_look_alikes(pairs),
+            "look-alikes": spellings.differ_in_roles(pairs),
             "initials": (initials[pairs.first] == words[pairs.second])
             | (initials[pairs.second] == words[pairs.first]),
         }

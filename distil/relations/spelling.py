@@ -72,7 +72,7 @@ class Spellings:
             is_identifier[pairs.first] & is_identifier[pairs.second] & ~self.are_variants(pairs)
         )
 
-    def are_look_alikes(self, pairs: Pairs) -> Flags:
+    def differ_in_roles(self, pairs: Pairs) -> Flags:
         """Tell which pairs have the same words in other roles.
 
         Such are "record type" and "type record", "referenced table" and "referencing table", or "query

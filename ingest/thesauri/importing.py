@@ -66,7 +66,6 @@ def ingest_thesaurus(
         connection.execute(_ANALYZE)  # Or the planner takes them for empty, and compares every two concepts.
         found = find_space(connection, name)
         attach_verdicts(connection, name, found.id, has_vectors=bool(found.dimensions))
-        connection.execute("ANALYZE (SKIP_LOCKED) wordstill.imported_word")
     return ThesaurusReport(name, len(concepts), scalar(connection, _MISSING, [name]), len(find_unused(found)))
 
 
