@@ -58,13 +58,14 @@ def ingest_thesaurus(
     values = thesaurus._asdict() | {"space": name, "ids": [one.id for one in concepts]}
     with locks.writing(connection), connection.transaction():
         lock_verdicts(connection, name)
+        found = find_space(connection, name)  # It may have been replaced before the lock.
         ids, others = ([pair[side] for pair in thesaurus.removed] for side in (0, 1))
-        sqlfile.load(__file__, "withdraw_verdicts").run(connection, values | {"ids": ids, "others": others})
+        undone = {"space": name, "id": found.id, "ids": ids, "others": others}
+        sqlfile.load(__file__, "withdraw_verdicts").run(connection, undone)
         sqlfile.load(__file__, "replace_thesaurus").run(connection, values)
         bulk.copy_rows(connection, "wordstill.imported_concept", ("space", "spellings", *columns), records)
         bulk.copy_rows(connection, "wordstill.imported_link", None, links)
         connection.execute(_ANALYZE)  # Or the planner takes them for empty, and compares every two concepts.
-        found = find_space(connection, name)
         attach_verdicts(connection, name, found.id, has_vectors=bool(found.dimensions))
     return ThesaurusReport(name, len(concepts), scalar(connection, _MISSING, [name]), len(find_unused(found)))
 

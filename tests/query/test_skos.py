@@ -252,6 +252,15 @@ def test_an_editor_can_undo_a_verdict(store, edit, exported):
     }
 
 
+def test_an_editor_can_undo_a_verdict_on_a_label_with_an_accented_capital(store, edit, exported):
+    edit(lambda rows: rows.update(new={"label": "\u00c9cluse"}))
+    accepted = {"word": "pump", "neighbour": "\u00c9cluse", "verdict": "accept", "relation": "broader"}
+    query.record_verdicts(store, [accepted])
+    assert by_label(exported())["pump"] == ["\u00c9cluse"]
+    edit(lambda rows: rows["pump"].update(broader=""))
+    assert by_label(exported())["pump"] == []
+
+
 def test_a_rewritten_definition_is_not_credited_to_the_corpus(edit, exported):
     edit(lambda rows: rows["valve"].update(definition="It opens and shuts."))
     graph = exported()
