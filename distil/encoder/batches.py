@@ -1,6 +1,7 @@
 """Encode targets in batches of similar length, running each distinct input once."""
 
 from collections.abc import Generator, Iterable, Iterator, Sequence
+from functools import partial
 
 import torch
 
@@ -8,7 +9,8 @@ from wordstill.db.workers.local import Label
 from wordstill.distil.encoder.encodings import INPUT_TABLE, Encoding
 from wordstill.distil.encoder.files import ModelFiles
 from wordstill.distil.encoder.hardware import to_device, to_host
-from wordstill.distil.encoder.loading import load_model
+from wordstill.distil.encoder.loading import Forward, load_model
+from wordstill.distil.encoder.packed import PackedModel
 from wordstill.distil.encoder.pieces import Encoded, Target
 from wordstill.distil.encoder.runner import BatchRunner, Inputs
 from wordstill.distil.encoder.sentence_head import SentenceHead, sums_of_runs
@@ -31,6 +33,14 @@ class Encoder(BatchRunner[_TargetPositions, Encoded]):
         self._head = SentenceHead(modules, self.model.pieces, self.model.device)
         # Such a pooling reads one piece, so the last layer need not run at the others.
         self._reads_first = len(encodings) == 1 and modules.pooling == ("cls",) and modules.pools_prompt
+        self._in_cached_prompt = self._cache_prompt(encodings[0])
+
+    def _cache_prompt(self, encoding: Encoding) -> Forward | None:
+        """Return the forward pass for a word's own pieces, if the encoding and the model both allow one."""
+        if encoding.is_cached and isinstance(packed := self.model.forward, PackedModel):
+            if prompt := packed.cache_prompt(*self.model.pieces.around_word(str(encoding.template))):
+                return partial(packed, prompt=prompt)
+        return None
 
     def encode(self, targets: Sequence[Target]) -> Iterator[Encoded]:
         """Yield batches in no set order. A target with no piece that the model knows is in none."""
@@ -50,6 +60,7 @@ class Encoder(BatchRunner[_TargetPositions, Encoded]):
             self.model.pieces.find(targets, masked=first.masked, window=first.window)
         ):
             if found:
+                found = found.word_alone() if self._in_cached_prompt else found
                 positions_of.setdefault(found.ids, []).append((index, found.positions))
         return list(positions_of.items())
 
@@ -68,7 +79,8 @@ class Encoder(BatchRunner[_TargetPositions, Encoded]):
         read, lengths = torch.arange(start) if reads_all else torch.tensor(rows), list(map(len, inputs))
         if self._reads_first:
             read, lengths = torch.tensor([0, *lengths[:-1]]).cumsum(0), [1] * len(inputs)
-        states = self.model.forward(inputs, read, self._layers) if self._layers else {}
+        forward = self._in_cached_prompt or self.model.forward
+        states = forward(inputs, read, self._layers) if self._layers else {}
         if any(INPUT_TABLE in encoding.layers for encoding in self.encodings):
             pieces = torch.tensor([id_ for ids in inputs for id_ in ids])
             states[INPUT_TABLE] = self.model.input_rows(pieces[read]).to(device)

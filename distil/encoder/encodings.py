@@ -24,6 +24,7 @@ class Encoding:
     whole_sentence: bool = False
     template: str | None = None
     window: int | None = None  # How many word pieces the model sees on each side of the word.
+    is_cached: bool = False  # The template is run once, and does not see the word.
 
     @property
     def label(self) -> str:
@@ -34,7 +35,7 @@ class Encoding:
 
     def in_domain(self, domain: str | None) -> "Encoding":
         """Return the encoding with the name of a field before its prompt, if it has a prompt."""
-        if not domain or not self.name.startswith(("prompt:", "sentence:")):
+        if not domain or not split_at_template(self.name)[1]:
             return self
         # The bare word serves other languages, so it gets no English round it.
         opening = "{}: " if self.template == "{}" else "in {}, "
@@ -44,8 +45,11 @@ class Encoding:
     def key(self) -> str:
         """The name under which its token vectors are stored.
 
-        A token vector's key also has the hash of its text, so this name leaves out the prompt.
+        A token vector's key also has the hash of its text, so this name leaves out the prompt. A cached
+        prompt has no token vectors but its spaces' own.
         """
+        if self.is_cached:
+            return f"cached:{self.layers[0]}:{self.template}"
         if self.whole_sentence:
             return "sentence"
         return self.name if self.template is None or self.name == "input" else f"layer:{self.layers[0]}"
@@ -53,7 +57,7 @@ class Encoding:
 
 def split_at_template(given: str) -> tuple[str, str]:
     """Split a list of encodings into its plain names and its prompt, if it has one."""
-    found = re.search("prompt:|sentence:", given)
+    found = re.search("prompt:|cached:|sentence:", given)
     return (given[: found.start()], given[found.start() :]) if found else (given, "")
 
 
@@ -83,14 +87,14 @@ def parse_encoding(name: str, model_layers: int) -> Encoding:
     patterns = (
         r"(layer):(\d{1,4}):(\d{1,3})",
         r"(layer|iso):(\d{1,4})()",
-        r"(prompt):(?:(\d{1,4}):)?(.+)",
+        r"(prompt|cached):(?:(\d{1,4}):)?(.+)",
         r"(sentence):()(.+)",
     )
     found = next(filter(None, (re.fullmatch(pattern, name) for pattern in patterns)), None)
     if not found:
         raise InputError(
             f"There is no encoding {name!r}. Choose {', '.join(fixed)}, all, layer:N, layer:N:WINDOW, "
-            f"iso:N, prompt:TEXT or sentence:TEXT."
+            f"iso:N, prompt:TEXT, cached:TEXT or sentence:TEXT."
         )
     kind, layer, detail = found[1], int(found[2] or model_layers), found[3]
     if layer > model_layers:
@@ -107,4 +111,4 @@ def parse_encoding(name: str, model_layers: int) -> Encoding:
         )
     if kind == "sentence":
         return Encoding(name, top, whole_sentence=True, template=detail)
-    return Encoding(f"prompt:{layer}:{detail}", (layer,), template=detail)
+    return Encoding(f"{kind}:{layer}:{detail}", (layer,), template=detail, is_cached=kind == "cached")

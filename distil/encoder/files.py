@@ -56,7 +56,8 @@ class ModelFiles:
     def input_for(self, encoding: Encoding) -> Hashable:
         """Return what decides the text that the model sees. Encodings that agree on it share a pass."""
         modules = self.sentence_modules if encoding.whole_sentence else SentenceModules()
-        return encoding.masked, encoding.template, encoding.window, modules.prompt, modules.is_lower_cased
+        text = encoding.template, encoding.is_cached, modules.prompt, modules.is_lower_cased
+        return encoding.masked, encoding.window, text
 
 
 def find_model(name: str, revision: str | None = None) -> ModelFiles:

@@ -10,6 +10,7 @@ import math
 from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, groupby
 from typing import Any
 
@@ -19,6 +20,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
+from wordstill.distil.encoder.cached_prompt import CachedPrompt
 from wordstill.distil.encoder.hardware import attention_kernels, to_device
 from wordstill.distil.encoder.products import FloatProduct, Int8Product
 
@@ -153,29 +155,47 @@ class PackedModel:
             bias = model.encoder.compute_position_bias(torch.empty(1, longest, 1))
             self._bias = bias.to(device, self._dtype)
 
+    @torch.inference_mode()
+    def cache_prompt(self, pieces: Sequence[int], before: int) -> CachedPrompt | None:
+        """Run a prompt without its word, which will come after so many pieces. DeBERTa cannot do this."""
+        if any(self._scorers):
+            return None
+        states = self([pieces], torch.arange(len(pieces)), set(range(len(self._layers))))
+        shape = len(pieces), 3, self._heads, -1
+        projected = [layer.projections(states[n]).view(shape) for n, layer in enumerate(self._layers)]
+        return CachedPrompt(*([own[:, part] for own in projected] for part in (1, 2)), before, self._bias)
+
     def __call__(
-        self, sequences: Sequence[Sequence[int]], rows: Tensor, layers: set[int]
+        self,
+        sequences: Sequence[Sequence[int]],
+        rows: Tensor,
+        layers: set[int],
+        prompt: CachedPrompt | None = None,
     ) -> dict[int, Tensor]:
-        """Return the hidden states of `layers` at `rows`, which index the concatenated sequences."""
-        groups = self._groups(sequences)
+        """Return the hidden states of `layers` at `rows`, which index the concatenated sequences.
+
+        With a `prompt`, each sequence is only the pieces of a word.
+        """
+        groups = self._groups(sequences, self.pads and not prompt)
         is_piece = np.concatenate([group.is_piece.ravel() for group in groups])
         ids = np.zeros(len(is_piece), np.int64)
         ids[is_piece] = np.fromiter(chain.from_iterable(sequences), np.int64)
         rows = to_device(np.flatnonzero(is_piece)[rows.numpy()], self._device)
-        hidden, states = self._embed(to_device(ids, self._device), groups), {}
+        hidden, states = self._embed(to_device(ids, self._device), groups, prompt.before if prompt else 0), {}
         with attention_kernels(self._device):
             for number, (layer, scorer) in enumerate(zip(self._layers, self._scorers, strict=True)):
                 if number in layers:
                     states[number] = hidden[rows]
-                attended = self._attend(groups, scorer, layer.projections(hidden).chunk(3, dim=1))
+                in_prompt = partial(prompt.attend, number) if prompt else None
+                attended = self._attend(groups, scorer, in_prompt, layer.projections(hidden).chunk(3, dim=1))
                 if layer is self._layers[-1]:
                     return states | {number + 1: layer.finish(attended[rows], hidden[rows])}
                 hidden = layer.finish(attended, hidden)
         return {0: hidden[rows]}
 
-    def _groups(self, sequences: Sequence[Sequence[int]]) -> list[_Group]:
+    def _groups(self, sequences: Sequence[Sequence[int]], pads: bool) -> list[_Group]:
         groups, start = [], 0
-        for _, members in groupby(map(len, sequences), _length_class if self.pads else None):
+        for _, members in groupby(map(len, sequences), _length_class if pads else None):
             lengths = np.array(list(members))
             is_piece = np.arange(lengths.max()) < lengths[:, None]
             groups.append(_Group(slice(start, start + is_piece.size), is_piece, self._bias_for(is_piece)))
@@ -194,9 +214,9 @@ class PackedModel:
             bias = functional.pad(bias, (0, -length % 8))[..., :length]
         return bias
 
-    def _embed(self, ids: Tensor, groups: list[_Group]) -> Tensor:
+    def _embed(self, ids: Tensor, groups: list[_Group], offset: int) -> Tensor:
         tables = self._embeddings
-        positions = np.concatenate([np.indices(group.is_piece.shape)[1].ravel() for group in groups])
+        positions = offset + np.concatenate([np.indices(group.is_piece.shape)[1].ravel() for group in groups])
         summed = tables.word_embeddings(ids)
         if tables.position_embeddings is not None:
             summed += tables.position_embeddings(to_device(positions + self._first_position, self._device))
@@ -206,13 +226,19 @@ class PackedModel:
         return embedded
 
     def _attend(
-        self, groups: list[_Group], scorer: DisentangledScores | None, queries_keys_values: Sequence[Tensor]
+        self,
+        groups: list[_Group],
+        scorer: DisentangledScores | None,
+        in_prompt: Callable[[Tensor, Tensor, Tensor], Tensor] | None,
+        queries_keys_values: Sequence[Tensor],
     ) -> Tensor:
         attended = torch.empty_like(queries_keys_values[0], memory_format=torch.contiguous_format)
         for group in groups:
             shape = (*group.is_piece.shape, self._heads, -1)
             query, key, value = (part[group.rows].view(shape).transpose(1, 2) for part in queries_keys_values)
-            if scorer or (self._device.type != "cuda" and shape[1] <= LONGEST_FOR_PLAIN_ATTENTION):
+            if in_prompt:
+                mixed = in_prompt(query, key, value)
+            elif scorer or (self._device.type != "cuda" and shape[1] <= LONGEST_FOR_PLAIN_ATTENTION):
                 scores = (scorer or _scaled_dot_products)(query, key)
                 mixed = (scores if group.bias is None else scores.add_(group.bias)).softmax(-1) @ value
             else:

@@ -38,6 +38,11 @@ class Pieces(NamedTuple):
     ids: tuple[int, ...]
     positions: tuple[int, ...]
 
+    def word_alone(self) -> "Pieces":
+        """Return the target's own pieces as a whole input."""
+        first, last = self.positions[0], self.positions[-1]
+        return Pieces(self.ids[first : last + 1], tuple(place - first for place in self.positions))
+
 
 _SpanOf = Callable[[int], Any]  # Listing every piece's span would keep a GPU waiting.
 Split = tuple[list[int], _SpanOf]  # The ids of a text's pieces, and the span of the piece at each place.
@@ -100,6 +105,11 @@ class PieceFinder:
     def length_as_opening(self, text: str) -> int:
         """Return the length in pieces of a prefix, with the special tokens that open the input."""
         return len(self.whole([text])[0]) - len(self._closing)
+
+    def around_word(self, template: str) -> tuple[list[int], int]:
+        """Return the input for a template without its word, and how many pieces stand before the word."""
+        before, after = self.ids_of([part.rstrip() for part in template.split("{}")])
+        return [*self._opening, *before, *after, *self._closing], len(self._opening) + len(before)
 
     def joined(self, pairs: Sequence[tuple[str, str]]) -> list[tuple[int, ...]]:
         """Return the input for each pair of sentences, which has one separator between them."""
