@@ -10,7 +10,7 @@ import numpy as np
 from psycopg.types.json import Jsonb
 
 from wordstill.db import bulk, locks, sqlfile
-from wordstill.db.connection import Connection, Parameters, scalar
+from wordstill.db.connection import Connection, Parameters, column, scalar
 from wordstill.db.console.messages import log
 from wordstill.db.corpora import check_name
 from wordstill.db.errors import InputError
@@ -87,6 +87,11 @@ class Draft:
             self.create_vectors(source.dimensions or 0)
         rows = f"SELECT word, embedding FROM {source.vectors.name} WHERE word IN (SELECT unnest(%b::text[]))"
         self.connection.execute(f"INSERT INTO {self.vectors.name} (word, embedding) {rows}", [words])
+
+    def words_with_vectors(self) -> frozenset[str]:
+        """Return the words that it has a vector for so far."""
+        listed = f"SELECT word FROM {self.vectors.name}"
+        return frozenset(column(self.connection, listed) if self.dimensions else ())
 
     def publish(self, *, default_if_first: bool = True) -> None:
         """Put the draft in the place of any space of its name, in one transaction."""

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from wordstill.db.errors import InputError
 
 INPUT_TABLE = -1  # Stands among the layers for the table of word pieces, which has no position added.
+PROMPTS = ("prompt:", "cached:", "sentence:")  # How the name of an encoding with a text starts.
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Encoding:
 
     def in_domain(self, domain: str | None) -> "Encoding":
         """Return the encoding with the name of a field before its prompt, if it has a prompt."""
-        if not domain or not split_at_template(self.name)[1]:
+        if not domain or not self.name.startswith(PROMPTS):
             return self
         # The bare word serves other languages, so it gets no English round it.
         opening = "{}: " if self.template == "{}" else "in {}, "
@@ -57,7 +58,7 @@ class Encoding:
 
 def split_at_template(given: str) -> tuple[str, str]:
     """Split a list of encodings into its plain names and its prompt, if it has one."""
-    found = re.search("prompt:|cached:|sentence:", given)
+    found = re.search("|".join(PROMPTS), given)
     return (given[: found.start()], given[found.start() :]) if found else (given, "")
 
 

@@ -24,14 +24,12 @@ _CREATE_POOLED = (
 
 
 def pool(draft: Draft, method: str, vectors: TokenVectors, terms: Sequence[Term]) -> None:
-    """Give the draft a vector for each term, pooled by `method` from the token vectors of its mentions."""
+    """Give the draft a vector for each term that has token vectors, by pooling those with `method`."""
     connection = draft.connection
     draft.set(encoder_id=vectors.encoder_id)
     bits = scalar(connection, "SELECT min(precision_bits) FROM wordstill.tokens_of(%s)", [draft.id])
     if bits is None:
-        raise InputError(
-            "The model knows no piece of any of the words. Use another --model, or --encoding mask."
-        )
+        return
     draft.set(precision_bits=bits)
     draft.create_vectors(vectors.width())
     values = {"space": draft.id, "vectors": draft.vectors.identifier, "unit": method == "normsum"}
@@ -41,9 +39,17 @@ def pool(draft: Draft, method: str, vectors: TokenVectors, terms: Sequence[Term]
             _pool_principal_directions(draft, [term.text for term in terms])
         else:
             sqlfile.load(__file__, "pool_sums").run(connection, values)
-        pooled = {row["word"] for row in sqlfile.load(__file__, "pool_words").run(connection, values)}
-    list_words(draft, [term for term in terms if term.text in pooled])
-    if lost := [term.text for term in terms if term.text not in pooled]:
+        sqlfile.load(__file__, "pool_words").run(connection, values)
+
+
+def list_encoded_words(draft: Draft, terms: Sequence[Term]) -> None:
+    """List those of the terms that the draft has a vector for, and warn of the others."""
+    if not (encoded := draft.words_with_vectors()):
+        raise InputError(
+            "The model knows no piece of any of the words. Use another --model, or --encoding mask."
+        )
+    list_words(draft, [term for term in terms if term.text in encoded])
+    if lost := [term.text for term in terms if term.text not in encoded]:
         log.warning("No vector for %s in %s: %s.", counted(len(lost), "word"), draft.name, some_of(lost))
 
 
@@ -67,7 +73,8 @@ def list_words(draft: Draft, terms: list[Term]) -> None:
     connection = draft.connection
     aliases = {alias: (term.text, False) for term in terms for alias in term.unseen if " " in alias}
     aliases |= {alias: (term.text, True) for term in terms for alias in term.aliases}
-    words = ((draft.id, term.text, term.frequency, term.is_support) for term in terms)
+    # Written in order, rows fill the pages of their index.
+    words = sorted((draft.id, term.text, term.frequency, term.is_support) for term in terms)
     bulk.copy_rows(connection, "wordstill.space_word", ["space_id", "word", "frequency", "is_support"], words)
-    forms = ((draft.id, alias, *known) for alias, known in aliases.items())
+    forms = sorted((draft.id, alias, *known) for alias, known in aliases.items())
     bulk.copy_rows(connection, "wordstill.space_alias", ["space_id", "alias", "word", "is_listed"], forms)

@@ -1,7 +1,7 @@
 """Encode those mentions of a draft that have no token vector yet, and store each batch as it comes."""
 
 import time
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -29,7 +29,7 @@ SENTENCES_PER_READ = 4_000
 SENTENCES_PER_CPU_TASK = 400
 SENTENCES_TIMED = 150
 
-_Read = Callable[[int], Iterator[list[Row]]]  # Yields rows of text, start and end, in lists of about a size.
+_Read = Callable[[int], Iterable[list[Row]]]  # Yields rows of text, start and end, in lists of about a size.
 _Keep = Callable[[list[Row], Encoded], None]
 
 _COLUMNS = ("encoder_id", "sentence_hash", "span_start", "span_end", "embedding", "precision_bits")

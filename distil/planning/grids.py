@@ -8,7 +8,7 @@ from typing import Any
 
 from wordstill.db.lineage import ENCODE
 from wordstill.db.settings import Values, settings_of
-from wordstill.distil.encoder.encodings import Encoding, split_at_template
+from wordstill.distil.encoder.encodings import PROMPTS, Encoding, split_at_template
 from wordstill.distil.mentions.strategy import load_strategies, with_candidates
 from wordstill.distil.options import MentionOptions, Recipe, word_options_of
 from wordstill.distil.planning.recipe_file import GRID_KEYS, WrittenStep
@@ -29,9 +29,7 @@ class Cell:
 def options_taken(step: WrittenStep) -> set[str]:
     """Return the options of `distil run` that apply to a step."""
     if step.kind == ENCODE:
-        is_prompt = all(
-            name.startswith(("prompt:", "sentence:")) for name in _listed(step.settings.get("encoding", ""))
-        )
+        is_prompt = all(name.startswith(PROMPTS) for name in _listed(step.settings.get("encoding", "")))
         return set(settings_of(Recipe)) - ({"encoding", *settings_of(MentionOptions)} if is_prompt else set())
     method = find_method(step.kind, step.method)
     return ({"seed"} & settings_of(method).keys()) | word_options_of(method)

@@ -22,7 +22,7 @@ BUILT_IN = Path(__file__).parent.parent / "recipes"
 LONGEST_RECIPE = 50_000_000  # A printed one lists its words.
 DEFAULT = "default"
 # Raise one when that recipe changes. The spaces of an earlier edition then keep their own steps.
-EDITIONS = {DEFAULT: 4, "fast": 3}
+EDITIONS = {DEFAULT: 5, "fast": 4}
 GRID_KEYS = ("model", "strategy", "n", "pooling", "encoding")  # A file may list several values for each.
 
 _RUN_KEYS = settings_of(Recipe) | {

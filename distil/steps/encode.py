@@ -19,7 +19,8 @@ from wordstill.distil.encoder.files import ModelFiles, find_model
 from wordstill.distil.encoder.precisions import FASTEST, bits_of
 from wordstill.distil.encoder.setup import Setup
 from wordstill.distil.mentions import selected
-from wordstill.distil.mentions.pooling import pool
+from wordstill.distil.mentions.cached_prompts import encode_cached_prompts
+from wordstill.distil.mentions.pooling import list_encoded_words, pool
 from wordstill.distil.mentions.selection import Selector
 from wordstill.distil.mentions.strategy import load_strategies
 from wordstill.distil.mentions.token_vectors import TokenVectors
@@ -27,7 +28,7 @@ from wordstill.distil.options import DEFAULT_LAYER, Recipe
 from wordstill.distil.steps.corpus_step import CorpusStep
 from wordstill.distil.steps.run import Run
 from wordstill.distil.vocabulary.unchanged import Unchanged, find_unchanged
-from wordstill.distil.vocabulary.word_choice import out_of_focus
+from wordstill.distil.vocabulary.word_choice import in_focus
 from wordstill.ingest.corpus.topics import current_topic_model
 from wordstill.ingest.terms.term import Term
 
@@ -41,12 +42,18 @@ class Encode(Recipe, CorpusStep):
     def fill(self, run: Run, draft: Draft) -> None:
         """Select the mentions, encode those that have no token vector yet, and pool them."""
         vectors = self.token_vectors(run, draft.previous)
-        with run.stage("select"):
-            terms, unchanged = self.select(run, draft, vectors)
-        run.counts["encoded"] += vectors.encode(vectors.list_backlog(draft))
-        with run.stage("pool"):
-            pool(draft, draft.recipe.settings["pooling"], vectors, terms)
-            unchanged.mark(draft)
+        if self.encodings(run)[-1].is_cached:
+            with self.reading_corpus(run, draft) as corpus:
+                terms, unchanged = self.terms(run, corpus), Unchanged()
+            run.counts["encoded"] += encode_cached_prompts(draft, vectors, terms)
+        else:
+            with run.stage("select"):
+                terms, unchanged = self.select(run, draft, vectors)
+            run.counts["encoded"] += vectors.encode(vectors.list_backlog(draft))
+            with run.stage("pool"):
+                pool(draft, draft.recipe.settings["pooling"], vectors, terms)
+        list_encoded_words(draft, terms)
+        unchanged.mark(draft)
 
     def add_words(self, run: Run, draft: Draft, space: Space, words: list[str]) -> None:
         """Run the same step on the new words alone."""
@@ -100,8 +107,11 @@ class Encode(Recipe, CorpusStep):
         """Say what is encoded, and by which model."""
         model = Path(self.model_files(run).name).name
         is_focused = self.focus and self.min_count and not self.top
-        words = "each frequent or unfamiliar word" if is_focused else "each word"
-        if template := self.encodings(run)[-1].template:
+        template = self.encodings(run)[-1].template
+        words = "each word"
+        if is_focused:
+            words = "each frequent term that the model splits" if template else "each frequent word"
+        if template:
             text = template.strip().replace("{}", "WORD")
             return f"Encode the text {text!r} for {words}, with {model}."
         mentions, strategy = counted(self.n, "mention"), Path(self.strategy).name
@@ -124,8 +134,7 @@ class Encode(Recipe, CorpusStep):
         has_prompt = self.encodings(run)[-1].template is not None
         terms = chosen.with_absent() if has_prompt else super().terms(run, corpus)
         if self.focus and choice.is_whole:
-            left_out = run.once(out_of_focus, chosen, choice, self.model_files(run))
-            return [term for term in terms if term.text not in left_out]
+            return in_focus(terms, corpus, choice.listed, self.model_files(run) if has_prompt else None)
         return terms
 
     def token_vectors(self, run: Run, previous: Space | None = None) -> TokenVectors:
@@ -152,6 +161,7 @@ class Encode(Recipe, CorpusStep):
             for step in run.waiting
             if isinstance(step, Encode)
             and step._selection_key == self._selection_key
+            and not step.encodings(run)[-1].is_cached  # It stores nothing for a later step.
             and input_for(step.encodings(run)[-1]) == model_input
         ]
 

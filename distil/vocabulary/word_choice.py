@@ -1,17 +1,18 @@
 """Turn the options that choose words into the terms of a space."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from wordstill.db.bulk import batched
 from wordstill.db.console.messages import log
 from wordstill.db.console.progress import counted, some_of
+from wordstill.db.corpora import Corpus
 from wordstill.db.relations import Relation
 from wordstill.distil.encoder.files import ModelFiles
 from wordstill.distil.vocabulary.words import (
     CorpusReader,
     Vocabulary,
-    default_size,
     most_frequent_words,
     resolve_vocabulary,
     words_with_uses,
@@ -20,6 +21,7 @@ from wordstill.ingest.terms.inflections import phrasal_verb_forms
 from wordstill.ingest.terms.matching import Matching
 from wordstill.ingest.terms.parts_of_speech import parts_of_speech
 from wordstill.ingest.terms.phrase_scores import best_phrases, collocations
+from wordstill.ingest.terms.term import Term
 from wordstill.ingest.text.content import is_content_word
 from wordstill.ingest.text.tokens import Tokeniser
 
@@ -31,8 +33,7 @@ ROOM_FOR_MULTIWORD_TERMS = 3_000  # At least, in a whole vocabulary. A small cor
 MOST_ABBREVIATIONS = 20_000
 WORDS_PER_TAGGING = 5_000
 
-FEWEST_IN_FOCUS = 1_000  # A later step learns from these words what the others would have had.
-SHARE_OF_UNFAMILIAR = 1 / 3
+FEWEST_IN_FOCUS = 500
 
 
 @dataclass(frozen=True)
@@ -181,23 +182,19 @@ def spellings(words: Sequence[str], tokeniser: Tokeniser) -> tuple[str, ...]:
     return tuple(sorted({tokeniser.spelling(word) for word in words} - {""}))
 
 
-def out_of_focus(chosen: Vocabulary, choice: WordChoice, model: ModelFiles) -> set[str]:
-    """Return the words of a whole vocabulary on which more than one prompt is not worth encoding.
+def in_focus(terms: list[Term], corpus: Corpus, listed: set[str], splitter: ModelFiles | None) -> list[Term]:
+    """Return the listed terms of a whole vocabulary, and the most frequent ones.
 
-    The others are the listed words, the most frequent terms, and the most frequent of the words that are
-    unfamiliar to the model, which means that its tokenizer splits them.
+    With a `splitter`, only those count that its tokenizer splits, since a deep model adds little to a word of
+    one piece. That is for prompts, which cost so little that twice as many terms are taken.
     """
-    size = max(default_size(chosen.corpus.words), FEWEST_IN_FOCUS)
-    if len(chosen.terms) <= size:
-        return set()
-    from wordstill.distil.encoder.loading import count_pieces
+    size = max(round(math.sqrt(corpus.words) / 4), FEWEST_IN_FOCUS) * (2 if splitter else 1)
+    frequent = sorted(terms, key=lambda term: (-term.frequency, term.text))
+    if splitter and len(terms) > size:
+        from wordstill.distil.encoder.loading import count_pieces
 
-    unfamiliar = int(size * SHARE_OF_UNFAMILIAR)
-    others = sorted(chosen.terms, key=lambda term: (-term.frequency, term.text))[size - unfamiliar :]
-    words = [term for term in others if " " not in term.text]
-    pieces = count_pieces(model, [term.usual_spelling for term in words]) if words else []
-    split = [term.text for term, count in zip(words, pieces, strict=True) if count > 1]
-    listed = choice.listed
-    return {term.text for term in others if listed.isdisjoint([term.text, *term.aliases])} - set(
-        split[:unfamiliar]
-    )
+        pieces = count_pieces(splitter, [term.usual_spelling for term in frequent])
+        is_whole = {term.text: count < 2 for term, count in zip(frequent, pieces, strict=True)}
+        frequent.sort(key=lambda term: is_whole[term.text])
+    wanted = listed | {term.text for term in frequent[:size]}
+    return [term for term in terms if not wanted.isdisjoint([term.text, *term.aliases])]

@@ -7,4 +7,3 @@ INSERT INTO :vectors (word, embedding)
 SELECT word, (CASE WHEN has_topics THEN l2_normalize(mean) ELSE mean END)::halfvec
 FROM (SELECT word, count(topic) > 0 AS has_topics, avg(embedding ORDER BY topic) AS mean
       FROM pg_temp.pooled GROUP BY word) AS grouped
-RETURNING word
