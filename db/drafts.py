@@ -40,6 +40,7 @@ class Draft:
     inputs: Sequence[Space]
     previous: Space | None  # The space of its name, which it will replace.
     dimensions: int | None = None  # None until it has a table of vectors.
+    kept: frozenset[str] = frozenset()  # The words that are to keep the vectors that `previous` has.
 
     @property
     def vectors(self) -> VectorTable:
@@ -88,8 +89,18 @@ class Draft:
         rows = f"SELECT word, embedding FROM {source.vectors.name} WHERE word IN (SELECT unnest(%b::text[]))"
         self.connection.execute(f"INSERT INTO {self.vectors.name} (word, embedding) {rows}", [words])
 
+    def copy_kept(self) -> None:
+        """Add what it keeps of the previous space: those vectors, and the fit that made them."""
+        if self.kept and self.previous:
+            self.copy_vectors(self.previous, list(self.kept))
+            self.connection.execute(
+                "INSERT INTO wordstill.transform SELECT %s, name, content FROM wordstill.transform "
+                "WHERE space_id = %s ON CONFLICT DO NOTHING",
+                [self.id, self.previous.id],
+            )
+
     def words_with_vectors(self) -> frozenset[str]:
-        """Return the words that it has a vector for so far."""
+        """Return the words that its own table has a vector for so far."""
         listed = f"SELECT word FROM {self.vectors.name}"
         return frozenset(column(self.connection, listed) if self.dimensions else ())
 

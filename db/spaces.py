@@ -16,6 +16,12 @@ _SPACES = """
            coalesce(language, judging ->> 'language', 'en') AS language
     FROM wordstill.spaces JOIN wordstill.space ON id = space_id
 """
+# Most words are given as the space spells them, and that look-up is far quicker than a call.
+_SPELLINGS = """
+    SELECT coalesce((SELECT word FROM wordstill.space_word WHERE space_id = %s AND word = typed COLLATE "C"),
+                    wordstill.find_word(%s, typed))
+    FROM unnest(%b::text[]) WITH ORDINALITY AS given (typed, place) ORDER BY place
+"""
 
 
 @dataclass(frozen=True)
@@ -144,9 +150,5 @@ def has_new_inputs(connection: Connection, space: Space) -> bool:
 
 def spellings_in(connection: Connection, space: Space | int, words: Sequence[str]) -> list[str | None]:
     """Return how a space, or the draft with this id, spells each word. None stands for one that it lacks."""
-    return column(
-        connection,
-        "SELECT wordstill.find_word(%s, word) FROM unnest(%b::text[]) WITH ORDINALITY AS given (word, place) "
-        "ORDER BY place",
-        [space.id if isinstance(space, Space) else space, [word.replace("\0", "") for word in words]],
-    )
+    space_id = space.id if isinstance(space, Space) else space
+    return column(connection, _SPELLINGS, [space_id, space_id, [word.replace("\0", "") for word in words]])

@@ -2,8 +2,8 @@
 
 import os
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, ExitStack
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -63,9 +63,7 @@ class Store(AbstractContextManager["Store"]):
 
         with ExitStack() as stack:
             for _ in range(count - 1):
-                idle.append(stack.enter_context(connect(self.url)))
-                configure(idle[-1])
-                stack.enter_context(without_timeouts(idle[-1]))
+                idle.append(stack.enter_context(self._further_connection()))
             connections, threads = list(idle), stack.enter_context(ThreadPoolExecutor(count))
             try:
                 yield from threads.map(run, tasks)
@@ -74,6 +72,30 @@ class Store(AbstractContextManager["Store"]):
                 for connection in connections:
                     connection.cancel_safe()
                 raise
+
+    @contextmanager
+    def in_background(self, work: Callable[["Store"], object]) -> Iterator[None]:
+        """Run `work` beside the block, on a further connection and one job less. With one job it runs first."""
+        if self._most_connections == 1:
+            work(self)
+            yield
+            return
+        with self._further_connection() as connection, ThreadPoolExecutor(1) as thread:
+            done = thread.submit(work, Store(self.url, connection, self.jobs - 1))
+            try:
+                yield
+                done.result()
+            finally:
+                while not done.done():  # It may be between two statements.
+                    connection.cancel_safe()
+                    wait([done], timeout=0.1)
+
+    @contextmanager
+    def _further_connection(self) -> Iterator[Connection]:
+        with connect(self.url) as connection:
+            configure(connection)
+            with without_timeouts(connection):
+                yield connection
 
 
 def usable_cores() -> int:

@@ -100,7 +100,7 @@ def encode_halfvecs(values: Matrix) -> Iterator[bytes]:
 
 def unit(values: Matrix) -> Matrix:
     """Scale each row to length 1. A row of zeros stays as it is."""
-    lengths = np.linalg.norm(values, axis=-1, keepdims=True)
+    lengths = np.sqrt(np.einsum("...i,...i->...", values, values))[..., None]
     lengths[lengths == 0] = 1
     scaled: Matrix = values / lengths
     return scaled

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 
 from wordstill.db.console.messages import log
 from wordstill.db.console.progress import counted
@@ -11,15 +12,16 @@ from wordstill.db.errors import InputError
 from wordstill.db.lineage import Input
 from wordstill.db.search import prepare_search
 from wordstill.db.spaces import Space, current_thesaurus, find_space, has_new_inputs, space_or_none
-from wordstill.db.vector_tables import FEWEST_WORDS_FOR_INDEX, LARGE_SPACE
+from wordstill.db.vector_tables import FEWEST_WORDS_FOR_INDEX
 from wordstill.distil.judging import judge_entries
 from wordstill.distil.marking import mark_words
 from wordstill.distil.options import Judging
 from wordstill.distil.planning.plan import Node, Search
 from wordstill.distil.relations.context import judging_context
 from wordstill.distil.relations.entailment import require_model
+from wordstill.distil.revising import is_small_change, revise
 from wordstill.distil.steps.run import Run
-from wordstill.distil.thesaurus.entries import DEFAULT_DEPTH, fill_thesaurus, mend_thesaurus
+from wordstill.distil.thesaurus.entries import DEFAULT_DEPTH, fill_thesaurus
 
 MOST_STEPS_SHOWN = 8
 
@@ -61,9 +63,12 @@ def build(run: Run, nodes: Sequence[Node]) -> RunReport:
                     node.step.fill(run, draft)
                 with run.stage("vocabulary"):
                     mark_words(run, draft, inputs)
+                if draft.previous and is_small_change(draft):
+                    revise(run, draft, draft.previous)
+                    continue
+                draft.copy_kept()
                 with run.stage("thesaurus"):
-                    _make_searchable(run, draft, node.search)
-                _judge(run, draft, node)
+                    _make_searchable(run, draft, node)
                 if node.built_by:
                     draft.set(recipe_name=node.built_by.name, recipe_edition=node.built_by.edition)
                 draft.publish(default_if_first=node.search is not Search.AS_BEFORE)
@@ -111,32 +116,25 @@ def _is_up_to_date(run: Run, node: Node) -> bool:
     return not differences and not has_new_inputs(run.connection, space) and node.step.accepts(run, space)
 
 
-def _make_searchable(run: Run, draft: Draft, search: Search) -> None:
-    """Give a filled draft its index, and a thesaurus by cosine unless its step has written one."""
-    if draft.dimensions is None:
-        return
-    depth = DEFAULT_DEPTH if search is Search.THESAURUS else None
-    is_indexed, is_exact = search in (Search.THESAURUS, Search.INDEX), False
-    if search is Search.AS_BEFORE and (previous := draft.previous):
-        depth, is_indexed = previous.thesaurus_depth, previous.vectors.has_index(run.connection)
+def _make_searchable(run: Run, draft: Draft, node: Node) -> None:
+    """Give a filled draft its index and, unless its step has written one, a thesaurus. Judge that if asked."""
+    connection, judging = run.connection, _judging(node, draft.previous)
+    depth = DEFAULT_DEPTH if node.search is Search.THESAURUS else None
+    is_indexed, is_exact = node.search in (Search.THESAURUS, Search.INDEX), False
+    if node.search is Search.AS_BEFORE and (previous := draft.previous):
+        depth, is_indexed = previous.thesaurus_depth, previous.vectors.has_index(connection)
         is_exact = previous.words >= FEWEST_WORDS_FOR_INDEX and not previous.ef_search
-    if depth and not current_thesaurus(run.connection, draft.id):
-        if run.fresh or is_exact or not mend_thesaurus(run.store, draft, depth):
-            fill_thesaurus(run.store, draft, depth, exact=is_exact)
-        elif search is Search.AS_BEFORE and draft.previous and draft.previous.words >= LARGE_SPACE:
-            # The index would take longer than the mending, and look-ups read the thesaurus.
-            draft.set(ef_search=draft.previous.ef_search)  # None would ask for exact updates.
-            log.info(
-                "%s has no HNSW index now, so searches beyond its thesaurus read every vector. "
-                "`distil thesaurus` builds one.",
-                draft.name,
-            )
-        else:
-            prepare_search(run.store, draft.vectors, draft.dimensions, light=True)
-    elif is_indexed:
+    judge = partial(_judge, run, draft, judging) if judging else None
+    is_written = current_thesaurus(connection, draft.id)
+    if draft.dimensions and depth and not is_written:
+        fill_thesaurus(run.store, draft, depth, exact=is_exact, then=judge)
+        return
+    if draft.dimensions and is_indexed:
         prepare_search(run.store, draft.vectors, draft.dimensions)
-    else:
-        draft.vectors.analyse(run.connection)
+    elif draft.dimensions:
+        draft.vectors.analyse(connection)
+    if judge and is_written:
+        judge()
 
 
 def _judging(node: Node, previous: Space | None) -> Judging | None:
@@ -147,12 +145,10 @@ def _judging(node: Node, previous: Space | None) -> Judging | None:
     return None if pairs is None else Judging(pairs=pairs)
 
 
-def _judge(run: Run, draft: Draft, node: Node) -> None:
-    """Judge a draft's entries, if they are to be judged."""
-    if (judging := _judging(node, draft.previous)) and current_thesaurus(run.connection, draft.id):
-        inputs = [one for one in draft.inputs if one.dimensions]
-        with run.stage("judge"), judging_context(run, draft, inputs, judging) as context:
-            judge_entries(context, judging)
+def _judge(run: Run, draft: Draft, judging: Judging) -> None:
+    inputs = [one for one in draft.inputs if one.dimensions]
+    with run.stage("judge"), judging_context(run, draft, inputs, judging) as context:
+        judge_entries(context, judging)
 
 
 def _complete(run: Run, node: Node) -> bool:

@@ -7,9 +7,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from wordstill.db import bulk, sqlfile
-from wordstill.db.bulk import Integers
-from wordstill.db.connection import scalar
+from wordstill.db import sqlfile
+from wordstill.db.connection import column, scalar
 from wordstill.db.drafts import claim_spaces, update_space
 from wordstill.db.relations import DEFAULT_MIN_CONFIDENCE, PROPERTIES, SAME_MEANING, Relation
 from wordstill.db.spaces import Space, find_space
@@ -24,13 +23,25 @@ from wordstill.distil.relations.context import JudgingContext, current_inputs, j
 from wordstill.distil.relations.evidence import Evidence
 from wordstill.distil.relations.judgements import Judgements, decide
 from wordstill.distil.relations.pairs import Pairs
+from wordstill.distil.relations.storing import EXPANSIONS, JUDGED, Entry, store_entries
 from wordstill.distil.search import expansions
 from wordstill.distil.steps.run import Run
 from wordstill.distil.thesaurus.entries import DEFAULT_DEPTH, fill_thesaurus
 
-MOST_PAIRS_BY_DEFAULT = 20_000  # Below this, the default budget is one pair for each word.
+MOST_PAIRS_BY_DEFAULT = 2_000  # Below this, the default budget is one pair for each word.
 MERITS = np.array([PROPERTIES[one].merit for one in CLASSES], np.float32)
 RARITY_WEIGHT = 0.5  # In a whole vocabulary, against the log of a neighbour's merit.
+TIER = 32  # More than any two merits differ by.
+PAIRS_PER_TOUCHED_WORD = 2
+
+_LACKS_PRIORITIES = """
+    SELECT true FROM wordstill.space_word LEFT JOIN wordstill.judged_entry USING (space_id, word)
+    WHERE space_id = %s AND priorities IS NULL AND word <> ALL (%b::text[]) LIMIT 1
+"""
+_EXPANDED = "SELECT word FROM wordstill.expansion_entry WHERE space_id = %s"
+_CITED = (
+    "SELECT DISTINCT unnest(array_remove(sentence_ids, 0)) FROM wordstill.judged_entry WHERE space_id = %s"
+)
 
 
 @dataclass(frozen=True)
@@ -61,66 +72,81 @@ def judge(
         found = find_space(connection, found.name)
         if not found.thesaurus_depth:
             fill_thesaurus(store, found, DEFAULT_DEPTH)
-        judgements = _judge_space(run, found, judging)
+        judgements = judge_space(run, found, judging)
     counts = Counter(judgements.relations)
     relations = {str(relation): counts[relation] for relation in Relation if counts[relation]}
     return JudgingReport(found.name, relations, judgements.with_model, run.counts["asked"])
 
 
-def finish_judging(run: Run, space: Space) -> None:
-    """Judge a claimed space again if it was judged, and has since gained words."""
-    judged = "SELECT count(*) FROM wordstill.judged_entry WHERE space_id = %s"
-    space = find_space(run.connection, space.name)
-    if space.judging and scalar(run.connection, judged, [space.id]) < space.words:
-        _judge_space(run, space, Judging(**space.judging))
-
-
-def _judge_space(run: Run, space: Space, judging: Judging) -> Judgements:
+def judge_space(run: Run, space: Space, judging: Judging, touched: set[str] | None = None) -> Judgements:
+    """Judge a claimed space. With `touched`, the pairs that hold none of those words stay as they are."""
     inputs = current_inputs(space)
-    mark_words(run, space, inputs)  # An earlier release may have built it.
+    if touched is None or scalar(run.connection, _LACKS_PRIORITIES, [space.id, list(touched)]):
+        mark_words(run, space, inputs)  # An earlier release may have built it.
+        touched = None
     with judging_context(run, space, inputs, judging) as context:
-        return judge_entries(context, judging)
+        return judge_entries(context, judging, touched)
 
 
-def judge_entries(context: JudgingContext, judging: Judging) -> Judgements:
-    """Judge the entries of a space or a draft, and replace its stored judged entries and expansions."""
+def judge_entries(context: JudgingContext, judging: Judging, touched: set[str] | None = None) -> Judgements:
+    """Judge the entries of a space or a draft, and store them with their expansions."""
+    words = context.entries.words
+    budget = default_budget(len(words)) if judging.pairs == "auto" else judging.pairs
+    if touched is not None:
+        touched = touched | _newly_defined(context)
+        context.focus[:] = [word in touched for word in words]
+        budget = min(budget, PAIRS_PER_TOUCHED_WORD * len(touched))
     near, evidence = gather_evidence(context)
-    pairs = evidence.pairs
-    default_budget = min(len(context.entries.words), MOST_PAIRS_BY_DEFAULT)
-    judgements = decide(evidence, default_budget if judging.pairs == "auto" else judging.pairs)
+    pairs, judgements = evidence.pairs, decide(evidence, budget)
     # A pair with a relation is in both its words' entries, however far apart they are.
     told = pairs[~np.isin(judgements.relations, [Relation.RELATED, Relation.FAMILY, Relation.CONTRAST])]
     listed = Pairs.joined([near, told, told.swapped])
     listed = listed[np.unique(listed.keys, return_index=True)[1]]
     indices = np.maximum(pairs.indices_of(listed), pairs.indices_of(listed.swapped))
     judged = judgements.take(indices, listed.first != pairs.first[indices])
-    order = _best_first(context, listed, judged)
-    listed, indices, judged = listed[order], indices[order], judged.take(order, np.zeros(len(order), bool))
-    expanded = list(expansions.Expander(context, listed, judged.relations, judged.confidences).rows())
-    entries = _rows(context, listed, judged, evidence.cosines[indices])
-    by_table = {"wordstill.judged_entry": entries, "wordstill.expansion_entry": expanded}
+    expander = expansions.Expander(context, listed, judged.relations, judged.confidences)
+    expanded, entries = list(expander.rows()), _rows(context, listed, judged, evidence.cosines[indices])
     connection, space_id = context.run.connection, context.space.id
     with connection.transaction():
-        for table, rows in by_table.items():
-            connection.execute(f"DELETE FROM {table} WHERE space_id = %s", [space_id])
-            bulk.copy_rows(connection, table, None, rows)
+        store_entries(connection, JUDGED, space_id, entries, touched)
+        if touched is not None:  # An abbreviation in capitals has a row of its own, which is always written.
+            touched |= {row[0] for row in expanded}.union(column(connection, _EXPANDED, [space_id])) - {
+                *words
+            }
+        store_entries(connection, EXPANSIONS, space_id, expanded, touched)
         values = {"space": space_id, "name": context.space.name, "relations": list(SAME_MEANING)}
         sqlfile.load(__file__, "date_proposals").run(connection, values | {"sure": DEFAULT_MIN_CONFIDENCE})
         update_space(connection, space_id, judging=judging.values(), min_confidence=DEFAULT_MIN_CONFIDENCE)
         store_concepts(context)
-    for table in by_table:
-        connection.execute(f"ANALYZE (SKIP_LOCKED) {table} (space_id, word)")
+    for table in (JUDGED, EXPANSIONS):
+        connection.execute(f"ANALYZE (SKIP_LOCKED) {table.name} (space_id, word)")
     return judgements
+
+
+def default_budget(words: int) -> int:
+    """Return how many pairs the entailment model is asked about, in a space of so many words."""
+    return min(words, MOST_PAIRS_BY_DEFAULT)
 
 
 def gather_evidence(context: JudgingContext) -> tuple[Pairs, Evidence]:
     """Return each word's near pairs, and the evidence on those and all other candidates, each taken once."""
-    near, leads = near_pairs(context), broader_leads(context)
-    return near, Evidence(context, Pairs.joined([near, far_pairs(context, leads)]).distinct()[0], leads)
+    near, leads = context.in_focus(near_pairs(context)), broader_leads(context)
+    far = context.in_focus(far_pairs(context, leads))
+    return near, Evidence(context, Pairs.joined([near, far]).distinct()[0], leads)
 
 
-def _best_first(context: JudgingContext, listed: Pairs, judged: Judgements) -> Integers:
-    """Order the listed pairs by headword. In an entry, other names come first.
+def _newly_defined(context: JudgingContext) -> set[str]:
+    """Return the words of the pairs that the text defines, and that no entry cites that sentence for."""
+    cited = column(context.run.connection, _CITED, [context.space.id])
+    indices: set[int] = set()
+    for links in context.definitions.values():
+        pairs = Pairs.of(links)
+        indices.update(pairs.first[~np.isin(pairs.values_in(links), cited)].tolist())
+    return {context.entries.words[index] for index in indices}
+
+
+def _priorities(context: JudgingContext, listed: Pairs, judged: Judgements) -> Matrix:
+    """Score the listed pairs for their order in an entry. Other names come first.
 
     Terms that hold the headword, or that it holds, come last unless they mean the same: they are no news.
     """
@@ -130,18 +156,18 @@ def _best_first(context: JudgingContext, listed: Pairs, judged: Judgements) -> I
     own, others = (context.spellings.own_parts(one)[0] for one in (listed, listed.swapped))
     ends_in_headword = listed.swapped.values_in(context.spellings.heads.endings) > 0
     is_nested = (((own == 0) != (others == 0)) | ends_in_headword) & ~np.isin(judged.relations, SAME_MEANING)
-    return np.lexsort([-merit, is_nested, ~is_other_name, listed.first])
+    return np.asarray(merit + TIER * (2 * is_other_name - is_nested), np.float32)
 
 
-def _rows(
-    context: JudgingContext, listed: Pairs, judged: Judgements, cosines: Matrix
-) -> Iterator[tuple[object, ...]]:
-    """Yield a row of `judged_entry` for every word. `judged` and `cosines` are by listed pair."""
-    entries = context.entries
+def _rows(context: JudgingContext, listed: Pairs, judged: Judgements, cosines: Matrix) -> Iterator[Entry]:
+    """Yield the judged entry of each word in focus or with a pair. `judged` and `cosines` are by listed pair."""
+    entries, priorities = context.entries, _priorities(context, listed, judged)
     words, scores = np.array(entries.words, object), entries.scores_of(listed, entries.ranks(listed))
     scores = np.where(np.isnan(scores), np.nan_to_num(cosines), scores)
     labels = judged.relations, judged.confidences, judged.reasons, judged.sentence_ids
-    columns = words[listed.second], scores, *labels
-    bounds = listed.first.searchsorted(np.arange(len(words) + 1))
-    for word, (start, end) in zip(words, pairwise(bounds.tolist()), strict=True):
-        yield context.space.id, word, *(own[start:end].tolist() for own in columns)
+    order = np.lexsort([-priorities, listed.first])
+    columns = [own[order] for own in (words[listed.second], scores, *labels, priorities)]
+    bounds = listed.first[order].searchsorted(np.arange(len(words) + 1)).tolist()
+    for word, is_in_focus, (start, end) in zip(words, context.focus, pairwise(bounds), strict=True):
+        if is_in_focus or start < end:
+            yield word, *(own[start:end].tolist() for own in columns)

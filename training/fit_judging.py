@@ -25,7 +25,7 @@ from setting import WORDNET
 from wordstill import db, distil, query
 from wordstill.db.relations import Relation
 from wordstill.db.spaces import Space, find_space, words_in
-from wordstill.distil.judging import MOST_PAIRS_BY_DEFAULT, gather_evidence
+from wordstill.distil.judging import default_budget, gather_evidence
 from wordstill.distil.options import Judging
 from wordstill.distil.relations import classifier
 from wordstill.distil.relations.classifier import CLASSES, SWAPPED
@@ -168,7 +168,7 @@ def examples_of(
         is_free = ~np.array([*map(is_reported, listed)])
         known = {name: own for name, own in features.items() if name in classifier.read_weights()}
         odds = classifier.log_odds(known | {"bias": 1}, len(pairs))
-        asked = choose_pairs_to_ask(evidence, softmax(odds, axis=1), min(len(words), MOST_PAIRS_BY_DEFAULT))
+        asked = choose_pairs_to_ask(evidence, softmax(odds, axis=1), default_budget(len(words)))
         asked = asked[is_free[asked] & np.any([*sources.values()], axis=(0, 2))[asked]]
         for name, own in entailment_features(answers_on(context, pairs[asked])).items():
             features[name] = np.zeros(len(pairs), np.float32)

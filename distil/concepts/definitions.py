@@ -7,15 +7,18 @@ from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 
+import numpy as np
+
 from wordstill.distil.relations.usage import LINKS
 from wordstill.distil.vocabulary.words import CorpusReader
+from wordstill.ingest.text.blocks import token_mask
 from wordstill.ingest.text.tokens import tokeniser
 
 WORDINGS = tomllib.loads(Path(__file__).with_name("definitions.toml").read_text(encoding="utf-8"))
 FEWEST_IN_GLOSSARY, SHARE_IN_ORDER = 10, 0.8
 MOST_STATEMENTS = 2  # A term with more is the name of an argument, or a subject of comment.
 _LISTED = "SELECT sentence_id, document_id, term, definition FROM wordstill.definitions WHERE corpus = %s"
-_PROSE = "SELECT sentence_id, text FROM wordstill.sentences WHERE corpus = %s AND words > 5"
+_PROSE = "SELECT id, text FROM wordstill.sentence WHERE id = ANY (%b::bigint[]) AND words > 5"
 _TERM = (
     r"""(?:\(\w+\) )?(?:(?:%s)\b ?)?["“„«']? ?(?P<term>\w[^,;:()"“”«»]{0,60}?) ?["”“»']?(?: \([^()]+\))?"""
 )
@@ -52,10 +55,18 @@ def _in_prose(reader: CorpusReader) -> list[tuple[int, int, str]]:
     """Return the same for the matches of the patterns. What is said of several terms defines none."""
     language, found = reader.corpus.language, {}
     term = _TERM % "|".join(LINKS.get(language, {}).get("articles", [])).replace("'", "['’]")
-    patterns = [re.compile(one.replace("TERM", term), re.I) for one in WORDINGS.get(language, [])]
-    for id_, text in reader.connection.cursor().stream(_PROSE, [reader.corpus.name]):
-        for rank, pattern in enumerate(patterns):
+    for rank, (cues, wording) in enumerate(WORDINGS.get(language, [])):
+        pattern = re.compile(wording.replace("TERM", term), re.I)
+        for id_, text in _sentences_with(reader, cues.split()):
             if match := pattern.search(text):
                 found[rank, id_, match["term"]] = text.replace(match["term"], "")
     times = Counter(part for said in {(term, said) for (_, _, term), said in found.items()} for part in said)
     return [key for key, said in found.items() if times[said] == 1 and times[key[2]] <= MOST_STATEMENTS]
+
+
+def _sentences_with(reader: CorpusReader, cues: list[str]) -> Iterator[tuple[int, str]]:
+    """Yield the id and text of each sentence of over five words that has one of these folded tokens."""
+    is_cue = token_mask(reader.connection, reader.corpus, cues)
+    for block in reader.blocks:
+        ids = block.ids[np.logical_or.reduceat(is_cue[block.tokens], block.starts)]
+        yield from reader.connection.execute(_PROSE, [ids.tolist()], binary=True)

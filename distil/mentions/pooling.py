@@ -44,7 +44,7 @@ def pool(draft: Draft, method: str, vectors: TokenVectors, terms: Sequence[Term]
 
 def list_encoded_words(draft: Draft, terms: Sequence[Term]) -> None:
     """List those of the terms that the draft has a vector for, and warn of the others."""
-    if not (encoded := draft.words_with_vectors()):
+    if not (encoded := draft.words_with_vectors() | draft.kept):
         raise InputError(
             "The model knows no piece of any of the words. Use another --model, or --encoding mask."
         )

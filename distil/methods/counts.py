@@ -21,6 +21,7 @@ SMOOTHING = 0.75  # The exponent on context frequencies, which offsets PMI's bia
 DISCOUNT = 0.5  # A context seen c times keeps c / (c + DISCOUNT) of its PMI.
 AXIS_POWER = 0.35  # The exponent on each eigenvalue. Plain SVD uses 0.5, which lets the first axes dominate.
 POWER_ITERATIONS, SPARE_AXES = 3, 50
+LEAST_EIGENVALUE = 1e-13  # Over the largest. Below it lies only the rounding of single precision.
 MOST_CONTEXTS = 3_000  # Each word keeps at most this many contexts, the strongest.
 # A common context is given a vector of its own, which is quicker than going through each word that has it.
 FEWEST_USES_TO_PROJECT, MOST_PROJECTED = 20, 50_000
@@ -97,7 +98,7 @@ def associations(counts: Sparse, shares: Matrix) -> Sparse:
 class Reduction:
     """Projects a word to few dimensions, by its similarity to the words that the PCA was fitted on."""
 
-    fitted: Sparse
+    fitted: Sparse  # With a row for each context.
     mean_similarity: Matrix
     axes: Matrix
 
@@ -112,20 +113,20 @@ class Reduction:
     @cached_property
     def _by_context(self) -> tuple[Integers, Matrix, Integers, Sparse]:
         """The common contexts, with a vector for each; and the others, with the fitted words of each."""
-        uses = np.bincount(self.fitted.indices, minlength=self.fitted.shape[1])
+        uses = np.diff(self.fitted.indptr)
         is_common = uses > max(np.sort(uses)[-MOST_PROJECTED:][0], FEWEST_USES_TO_PROJECT)
         common, rare = np.flatnonzero(is_common), np.flatnonzero(~is_common & (uses > 0))
-        return common, self.fitted[:, common].T.tocsr() @ self.axes, rare, self.fitted[:, rare].T.tocsr()
+        return common, self.fitted[common] @ self.axes, rare, self.fitted[rare]
 
 
-def reduce(rows: Sparse, dimensions: int, seed: int) -> tuple[Reduction, Matrix]:
-    """Fit randomised PCA on the rows' Gram matrix, and return the reduction and the rows' vectors."""
+def reduce(rows: Sparse, dimensions: int, seed: int) -> tuple[Matrix, Matrix, Matrix]:
+    """Fit randomised PCA on the rows' Gram matrix, and return its mean, its axes and the rows' vectors."""
     gram_matrix = _gram_matrix(rows)
     mean = gram_matrix.mean(axis=0)
     gram_matrix -= mean
     gram_matrix -= gram_matrix.mean(axis=1, keepdims=True)
     axes = leading_axes(gram_matrix, dimensions, SPARE_AXES, AXIS_POWER - 1, seed)
-    return Reduction(rows, mean, axes), gram_matrix @ axes
+    return mean, axes, gram_matrix @ axes
 
 
 def leading_axes(symmetric: Any, dimensions: int, spare: int, power: float, seed: int) -> Matrix:
@@ -136,11 +137,19 @@ def leading_axes(symmetric: Any, dimensions: int, spare: int, power: float, seed
     size = symmetric.shape[0]
     basis = np.random.default_rng(seed).standard_normal((size, dimensions + spare), dtype=np.float32)
     for _ in range(POWER_ITERATIONS):
-        basis = np.linalg.qr(symmetric @ basis)[0]
+        basis = _orthonormal(symmetric @ basis)
     values, axes = np.linalg.eigh(basis.T @ (symmetric @ basis))
     kept = np.flatnonzero(values > 1e-4)[::-1][:dimensions]
     scaled = basis @ axes[:, kept] * values[kept] ** power if len(kept) else np.zeros((size, 1))
     return scaled.astype(np.float32)
+
+
+def _orthonormal(columns: Matrix) -> Matrix:
+    """Return a basis of the columns' span, from their own Gram matrix. QR takes several times as long."""
+    precise = columns.astype(np.float64)
+    values, axes = np.linalg.eigh(precise.T @ precise)
+    is_kept = values > LEAST_EIGENVALUE * values.max(initial=0)
+    return np.asarray(precise @ (axes[:, is_kept] / np.sqrt(values[is_kept])), np.float32)
 
 
 def _gram_matrix(rows: Sparse) -> Matrix:
@@ -152,7 +161,9 @@ def _gram_matrix(rows: Sparse) -> Matrix:
     is_common = uses > max(rows.shape[0] // 40, 50)
     dense, rare = rows[:, np.flatnonzero(is_common)].toarray(), rows[:, np.flatnonzero(~is_common)]
     products: Matrix = dense @ dense.T
-    transposed = rare.T.tocsr()
-    for start in range(0, len(products), 1000):
-        products[start : start + 1000] += (rare[start : start + 1000] @ transposed).toarray()
+    for start in range(0, len(products), 1000):  # The matrix is symmetric, so half of it is enough.
+        end = start + 1000
+        part = (rare[start:end] @ rare[:end].T.tocsr()).toarray()
+        products[start:end, :end] += part
+        products[:start, start:end] += part[:, :start].T
     return products

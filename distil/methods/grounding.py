@@ -116,7 +116,7 @@ def merge_models(inputs: Sequence[Matrix], weights: Sequence[float], dimensions:
     if min(covered) >= LEAST_COVER_TO_CONCATENATE * max(covered):
         return linear.projection(joining, inputs, dimensions, centre=is_large, whitening=MODEL_WHITENING)
     rotations = linear.rotations(joining, inputs)
-    summed = [unit(joining(inputs) @ rotations)]
+    summed = [unit(replace(joining, matrix=rotations)(inputs))]
     axes = linear.projection(LinearMap(), summed, dimensions, centre=False, whitening=MODEL_WHITENING)
     return replace(joining, matrix=axes([rotations]))
 

@@ -3,12 +3,13 @@
 A row of zeros stands for a word that a space lacks. It takes no part in fitting.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import scipy
 
+from wordstill.db.bulk import Integers
 from wordstill.db.vectors import Matrix, unit
 
 ROWS_PER_PRODUCT = 10_000
@@ -34,23 +35,32 @@ class LinearMap:
 
     def __call__(self, inputs: Sequence[Matrix]) -> Matrix:
         """Apply the whole map to the inputs."""
-        joined = self.join(inputs)
-        if self.shift is not None:
-            joined = _subtract_mean(joined, self.shift)
-        mapped = joined if self.matrix is None else joined @ self.matrix
+        if self.matrix is not None and self.shift is None:  # An input may have only a few of the words.
+            mapped = np.zeros((len(inputs[0]), self.matrix.shape[1]), np.float32)
+            for rows, columns, part in self.parts(inputs):
+                mapped[rows] += part @ self.matrix[columns]
+        else:
+            joined = self.join(inputs) if self.shift is None else _subtract_mean(self.join(inputs), self.shift)
+            mapped = joined if self.matrix is None else joined @ self.matrix
         return mapped if self.bias is None else mapped + self.bias
 
     def join(self, inputs: Sequence[Matrix]) -> Matrix:
         """Normalise, centre and scale each input, and concatenate them."""
-        parts, start = [], 0
+        joined = np.zeros((len(inputs[0]), sum(part.shape[1] for part in inputs)), np.float32)
+        for rows, columns, part in self.parts(inputs):
+            joined[rows, columns] = part
+        return joined
+
+    def parts(self, inputs: Sequence[Matrix]) -> Iterator[tuple[Integers | slice, slice, Matrix]]:
+        """Yield the rows and columns that each input has in `join`, and its values there."""
+        columns = slice(0, 0)
         for number, part in enumerate(inputs):
-            part = unit(part) if self.normalise else part
+            is_present, columns = part.any(axis=1), slice(columns.stop, columns.stop + part.shape[1])
+            rows = slice(None) if is_present.all() else np.flatnonzero(is_present)
+            part = unit(part[rows]) if self.normalise else part[rows]
             if self.centres is not None:
-                part = _subtract_mean(part, self.centres[start : start + part.shape[1]])
-                part = unit(part) if self.normalise else part
-            parts.append(part if self.scales is None else part * self.scales[number])
-            start += part.shape[1]
-        return parts[0] if len(parts) == 1 else np.hstack(parts)
+                part = unit(part - self.centres[columns]) if self.normalise else part - self.centres[columns]
+            yield rows, columns, part if self.scales is None else part * self.scales[number]
 
 
 def concatenation(
@@ -74,9 +84,11 @@ def rotations(joining: LinearMap, inputs: Sequence[Matrix]) -> Matrix:
     The rotations are orthogonal Procrustes. Unlike in a concatenation, words that lack an input are then no
     nearer to each other for that.
     """
-    parts = np.hsplit(joining.join(inputs), np.cumsum([part.shape[1] for part in inputs])[:-1])
-    base = max(parts, key=lambda part: part.any(axis=1).sum())
-    return np.vstack([scipy.linalg.polar(part.T @ base)[0] for part in parts])
+    parts = list(joining.parts(inputs))
+    largest = max(range(len(parts)), key=lambda number: len(parts[number][2]))
+    base = np.zeros_like(inputs[largest])
+    base[parts[largest][0]] = parts[largest][2]
+    return np.vstack([scipy.linalg.polar(part.T @ base[rows])[0] for rows, _, part in parts])
 
 
 def projection(

@@ -24,7 +24,8 @@ def near_pairs(context: JudgingContext) -> Pairs:
         pairs = Pairs(start + np.arange(neighbours.size) // neighbours.shape[1], neighbours.ravel())
         merit = entries.scores[start : start + WORDS_AT_ONCE].ravel()
         merit = merit - context.space.is_reordered * RARITY_PENALTY * rarity(entries, pairs)
-        pairs = pairs[np.lexsort([-merit, pairs.first])]
+        order = np.argsort(-merit.reshape(neighbours.shape), kind="stable")
+        pairs = Pairs(pairs.first, np.take_along_axis(neighbours, order, axis=1).ravel())
         counts = ~spellings.are_family(pairs).reshape(neighbours.shape)
         is_early = (counts.cumsum(axis=1) - counts < JUDGED_NEIGHBOURS).ravel()
         chosen.append(pairs[(is_early | spellings.are_variants(pairs)) & (pairs.second >= 0)])

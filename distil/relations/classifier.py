@@ -32,8 +32,9 @@ def read_weights() -> dict[str, tuple[float, Matrix]]:
 
 def log_odds(features: Mapping[str, Any], pairs: int) -> Matrix:
     """Return what some features add to the log-odds of `CLASSES`. One that is absent adds nothing."""
-    odds, weights = np.zeros((pairs, len(CLASSES)), np.float32), read_weights()
+    odds, weights = np.zeros((len(CLASSES), pairs), np.float32), read_weights()
     for name in sorted(features):  # Another order would change the rounding.
         usual, own = weights[name]
-        odds += np.outer(np.nan_to_num(features[name] - np.float32(usual)), own)
-    return odds
+        values = np.subtract(features[name], usual, dtype=np.float32)
+        odds += own[:, None] * np.where(np.isnan(values), 0, values)
+    return np.ascontiguousarray(odds.T)

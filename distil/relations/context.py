@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -18,7 +18,7 @@ from wordstill.db.spaces import Space, current_thesaurus, private_spellings, spa
 from wordstill.db.vectors import Matrix, unit, vectors_of
 from wordstill.distil.methods.linear import mean_of
 from wordstill.distil.options import Judging
-from wordstill.distil.relations.pairs import Entries, Links, Pairs, read_entries
+from wordstill.distil.relations.pairs import Entries, Flags, Links, Pairs, read_entries
 from wordstill.distil.relations.spelling import Spellings
 from wordstill.distil.relations.usage import Usage
 from wordstill.distil.steps.run import Run
@@ -27,6 +27,7 @@ from wordstill.distil.vocabulary.words import CorpusReader
 from wordstill.ingest.text.tokens import Tokeniser, tokeniser
 
 LEAST_USUAL_SHARE = 0.25  # Of a word's uses, for an abbreviation. With less, it must be near its long form.
+TOPICS = 80  # LSA's first dimensions, which tell subjects apart.
 
 _FACTS = """
     SELECT corpus.name AS corpus, space.language, space.rules
@@ -49,11 +50,21 @@ class JudgingContext:
     inputs: Sequence[Space]
     reader: CorpusReader | None
     tokeniser: Tokeniser
+    _vectors: dict[str, Matrix] = field(default_factory=dict, init=False)
 
     @property
     def has_vectors(self) -> bool:
         """Whether the space has vectors, which a fused thesaurus has not."""
         return self.space.dimensions is not None
+
+    @cached_property
+    def focus(self) -> Flags:
+        """For each word, whether its pairs are to be judged. At first all are."""
+        return np.ones(len(self.entries.words), bool)
+
+    def in_focus(self, pairs: Pairs) -> Pairs:
+        """Return the pairs that hold a word in focus."""
+        return pairs[self.focus[pairs.first] | self.focus[pairs.second]]
 
     @cached_property
     def spellings(self) -> Spellings:
@@ -65,18 +76,18 @@ class JudgingContext:
         """The first input of each kind of evidence: prompt, counts or lsa."""
         return {kind: one for one in reversed(self.inputs) if (kind := _kind_of(one))}
 
-    def input_vectors(self, kind: str, dimensions: int | None = None) -> Matrix:
-        """Return the words' vectors in an input, centred and of length 1. NaN where it has none.
-
-        `dimensions` keeps only the first so many.
-        """
+    def input_vectors(self, kind: str) -> Matrix:
+        """Return the words' vectors in an input, centred and of length 1. NaN where it has none."""
+        if kind in self._vectors:
+            return self._vectors[kind]
         connection, space = self.run.connection, self.inputs_by_kind[kind]
         words = spellings_in(connection, space, self.entries.words)
-        vectors = unit(vectors_of(connection, space, words)[:, :dimensions])
+        vectors = unit(vectors_of(connection, space, words)[:, : TOPICS if kind == "lsa" else None])
         is_absent = ~vectors.any(axis=1)
         vectors -= mean_of(vectors)
         vectors = unit(vectors)
         vectors[is_absent] = np.nan
+        self._vectors[kind] = vectors
         return vectors
 
     @cached_property

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Hashable, Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wordstill.db.bulk import Integers
+from wordstill.db.bulk import Integers, batched
 from wordstill.db.connection import Connection
 from wordstill.distil.relations.heads import Heads
 from wordstill.distil.relations.pairs import PAIRS_AT_ONCE, Flags, Links, Pairs, links_from
@@ -118,15 +118,16 @@ class Spellings:
         Also return the index of the last such part, or -1 if it is not a word of the list.
         """
         stems, indices = self._parts
-        counts, last = np.empty((2, len(pairs)), np.int64)
-        for start in range(0, len(pairs), PAIRS_AT_ONCE):
-            some = pairs[own := slice(start, start + PAIRS_AT_ONCE)]
+        # Most pairs share no stem. For the others, each part is compared with each.
+        counts = self.part_counts[pairs.first]
+        last = indices[pairs.first, (counts - 1).clip(min=0)]
+        may_share = np.flatnonzero(self._signatures[pairs.first] & self._signatures[pairs.second])
+        for places in batched(may_share, PAIRS_AT_ONCE):
+            some = pairs[places]
             first, second = stems[some.first], stems[some.second]
             is_own = (first >= 0) & (first[:, :, None] != second[:, None]).all(axis=2)
-            counts[own], last[own] = (
-                is_own.sum(axis=1),
-                indices[some.first, is_own.cumsum(axis=1).argmax(axis=1)],
-            )
+            counts[places] = is_own.sum(axis=1)
+            last[places] = indices[some.first, is_own.cumsum(axis=1).argmax(axis=1)]
         return counts, last
 
     @cached_property
@@ -145,6 +146,12 @@ class Spellings:
     def part_counts(self) -> Integers:
         """The number of each word's parts, without function words."""
         return np.asarray((self._parts[0] >= 0).sum(axis=1))
+
+    @cached_property
+    def _signatures(self) -> Integers:
+        """A bit for each of a word's stems, which several stems share. It rules out most pairs at once."""
+        stems = self._parts[0].astype(np.int64)
+        return np.asarray(np.bitwise_or.reduce((stems >= 0) << stems % 63, axis=1))
 
     @cached_property
     def _plain(self) -> Integers:
@@ -169,12 +176,13 @@ class Spellings:
         }
         table = np.full((len(split), MOST_PARTS, 2), -1, np.int32)
         for word, own in enumerate(split):
-            table[word, : len(own)] = [facts[part] for part in own[:MOST_PARTS]] or np.empty((0, 2))
+            for place, part in enumerate(own[:MOST_PARTS]):
+                table[word, place] = facts[part]
         return table[..., 0], table[..., 1]
 
     def _respelt(self, words: Iterable[str]) -> list[str]:
         for spelling, usual in _RESPELLINGS.get(self._language, ()):
-            words = [re.sub(spelling, usual, word) for word in words]
+            words = list(map(partial(re.compile(spelling).sub, usual), words))
         return list(words)
 
 

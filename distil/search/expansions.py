@@ -19,6 +19,7 @@ from wordstill.distil.mentions.contexts import read_passages
 from wordstill.distil.relations.classifier import Features
 from wordstill.distil.relations.context import JudgingContext
 from wordstill.distil.relations.pairs import Flags, Pairs, products
+from wordstill.distil.relations.storing import Entry
 from wordstill.distil.vocabulary.words import CorpusReader
 from wordstill.ingest.text.content import function_words
 from wordstill.ingest.text.engine_tokens import engine_stems, engine_tokens
@@ -27,7 +28,6 @@ from wordstill.ingest.text.general import is_ordinary_word
 NEIGHBOURS_WEIGHED, MOST_NEIGHBOURS_KEPT = 50, 20
 MAX_FREQUENCY_RATIO, LEAST_WEIGHT = 1.5, 0.03
 SURE_SYNONYM_WEIGHT = 0.3  # At least.
-TOPICS = 80  # LSA's first dimensions, which tell subjects apart.
 # weight = sigmoid(features · coefficients). training/fit_expansions.py fits them.
 VECTORS_ONLY = {"cosine": 8.13, "log frequency": -0.36, "log frequency ratio": -0.39, "intercept": -4.14}
 WITH_CORPUS = {
@@ -74,23 +74,22 @@ class Expander:
         self._is_searchable = is_content & [word not in context.private for word in self._words]
         self._in_capitals, self._needs_capitals = abbreviations_needing_capitals(context)
 
-    def rows(self) -> Iterator[tuple[object, ...]]:
-        """Yield a row of `expansion_entry` for each public content word and abbreviation in capitals."""
+    def rows(self) -> Iterator[Entry]:
+        """Yield the expansions of each public content word and abbreviation in capitals."""
         for short, long_forms in self._in_capitals.items():
             names, relations = [short, *long_forms], [None, *[Relation.ABBREVIATION] * len(long_forms)]
-            yield self._context.space.id, short, names, [1.0] * len(names), relations
+            yield short, names, relations, [1.0] * len(names)
         pairs, weights = self._weighted_pairs()
         labels = np.append(self._relations, [None])[self._judged.indices_of(pairs)]
         bounds = pairs.first.searchsorted(np.arange(len(self._words) + 1))
         for index, (start, end) in enumerate(pairwise(bounds.tolist())):
-            if self._is_searchable[index]:
+            if self._is_searchable[index] and (self._context.focus[index] or start < end):
                 forms = self._irregular_forms(index)
                 yield (
-                    self._context.space.id,
                     self._words[index],
                     [self._words[index], *forms, *(self._words[one] for one in pairs.second[start:end])],
-                    [1.0] * (1 + len(forms)) + weights[start:end].tolist(),
                     [None, *[Relation.FAMILY] * len(forms), *labels[start:end]],
+                    [1.0] * (1 + len(forms)) + weights[start:end].tolist(),
                 )
 
     @cached_property
@@ -106,6 +105,7 @@ class Expander:
         uses = np.bincount(self._stem_of, np.nan_to_num(entries.frequencies))[self._stem_of]
         log_uses = np.log(np.where(uses > 0, uses, 100), dtype=np.float32)
         is_wanted = (near >= 0) & is_single[:, None] & is_single[near]
+        is_wanted &= self._context.focus[:, None] | self._context.focus[near]
         is_wanted &= log_uses[near] <= log_uses[:, None] + np.log(MAX_FREQUENCY_RATIO)
         first, ranks = np.nonzero(is_wanted & (self._stem_of[near] != self._stem_of[:, None]))
         pairs = Pairs(first, near[first, ranks])
@@ -122,8 +122,8 @@ class Expander:
             }
             features["share of passages"] = passage_shares(reader, numbers, self._by_stem(pairs))
         if reader and self._context.inputs_by_kind.keys() >= {"prompt", "lsa"}:
-            for name, kind, dimensions in [("prompt", "prompt", None), ("topics", "lsa", TOPICS)]:
-                vectors = self._context.input_vectors(kind, dimensions)
+            for name, kind in [("prompt", "prompt"), ("topics", "lsa")]:
+                vectors = self._context.input_vectors(kind)
                 features[f"cosine by {name}"] = np.nan_to_num(products(vectors, pairs))
         features |= {"log frequency": log_uses[pairs.first], "log frequency ratio": log_ratios}
         return pairs, features | {"intercept": np.ones(len(pairs), np.float32)}

@@ -118,9 +118,7 @@ def align(connection: Connection, spaces: Sequence[Space], *, keep_all: bool) ->
 
 def align_to(connection: Connection, spaces: Sequence[Space], words: list[str]) -> Alignment:
     """Match the given words in each of the spaces."""
-    aligned = Alignment(
-        spaces, words, [_each_once(words, spellings_in(connection, space, words)) for space in spaces]
-    )
+    aligned = Alignment(spaces, words, [_match(connection, space, words) for space in spaces])
     if not any(None not in spelt for spelt in zip(*aligned.spellings, strict=True)):
         raise InputError(
             f"The spaces {', '.join(space.name for space in spaces)} share no word. "
@@ -129,8 +127,11 @@ def align_to(connection: Connection, spaces: Sequence[Space], words: list[str]) 
     return aligned
 
 
-def _each_once(words: Sequence[str], spellings: Sequence[str | None]) -> list[str | None]:
-    """Let each spelling stand for one word only: the identical word, or else the first that leads to it."""
+def _match(connection: Connection, space: Space, words: list[str]) -> list[str | None]:
+    """Let each of a space's words stand for one word only: the identical, or else the first that leads to it."""
+    if (own := set(words_in(connection, space.name))).issubset(words):
+        return [word if word in own else None for word in words]
+    spellings = spellings_in(connection, space, words)
     owners: dict[str | None, str] = {}
     for word, spelling in zip(words, spellings, strict=True):
         if word == spelling or spelling not in owners:

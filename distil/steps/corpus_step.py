@@ -135,15 +135,14 @@ class CountingStep(CorpusStep):
                 and abs(corpus.words - model["corpus_words"]) <= MOST_GROWTH_OF_A_FIT * model["corpus_words"]
                 and len(kept.words) >= FEWEST_UNCHANGED * len(terms)
             ):
-                draft.copy_vectors(kept.earlier, list(kept.words))
+                draft.kept = frozenset(kept.words)
                 kept.mark(draft)
                 done = set(kept.words)
             else:
                 model, done = self.fit(run, corpus, draft, terms)
-                model["corpus_words"] = corpus.words
+                store_arrays(draft, (model | {"corpus_words": corpus.words}).items())
             if others := [term for term in terms if term.text not in done]:
                 self.place(run, corpus, draft, model, others)
-        store_arrays(draft, model.items())
 
     def add_words(self, run: Run, draft: Draft, space: Space, words: list[str]) -> None:
         """Place the new words by the stored fit."""

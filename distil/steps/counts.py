@@ -45,26 +45,25 @@ class Counts(CountingStep):
         batches = list(self._counter(run, corpus, context_of_token).count(fitted, lambda seen: seen))
         shares = counts.context_shares(np.asarray(sum(seen.sum(axis=0) for seen in batches)))
         rows = scipy.sparse.vstack([associations(seen, shares) for seen in batches], format="csr")
-        reduction, values = counts.reduce(rows, self.dimensions, self.seed)
+        mean, axes, values = counts.reduce(rows, self.dimensions, self.seed)
         draft.write_vectors(Vectors([term.text for term in fitted], values))
+        by_context = rows.tocsc()
         model = {
             "context_of_token": context_of_token,
             "shares": shares,
-            "fitted.values": rows.data.astype(np.float16),
-            "fitted.columns": rows.indices,
-            "fitted.bounds": rows.indptr,
-            "mean_likeness": reduction.mean_similarity,
-            "axes": reduction.axes,
+            # By context, where a word's number takes two bytes, and the root of a value up to 1 takes one.
+            "fitted.roots": (np.sqrt(by_context.data) * 255).round().astype(np.uint8),
+            "fitted.words": by_context.indices.astype(np.uint16),
+            "fitted.bounds": by_context.indptr,
+            "mean_likeness": mean,
+            "axes": axes.astype(np.float16),
         }
         return model, {term.text for term in fitted}
 
     def place(self, run: Run, corpus: Corpus, draft: Draft, model: Arrays, terms: Sequence[Term]) -> None:
         """Count the terms' contexts, and project them by their similarity to the fitted words."""
-        values, columns, bounds = (model[f"fitted.{part}"] for part in ("values", "columns", "bounds"))
         shares, words = model["shares"], (term.text for term in terms)
-        shape = len(bounds) - 1, len(shares)
-        fitted = scipy.sparse.csr_array((values.astype(np.float32), columns, bounds), shape=shape)
-        reduction = counts.Reduction(fitted, model["mean_likeness"], model["axes"])
+        reduction = counts.Reduction(_fitted(model), model["mean_likeness"], model["axes"].astype(np.float32))
         counter = self._counter(run, corpus, model["context_of_token"])
         with progress("Counting contexts", len(terms), "words") as advance:
             for vectors in counter.count(terms, lambda seen: reduction(associations(seen, shares))):
@@ -75,3 +74,13 @@ class Counts(CountingStep):
         return ContextCounter(
             run.reader(corpus).blocks, context_of_token, self.mentions, self.seed, run.store.jobs
         )
+
+
+def _fitted(model: Arrays) -> counts.Sparse:
+    """Return the fitted words' associations, with a row for each context."""
+    shape, bounds = (len(model["shares"]), len(model["axes"])), model["fitted.bounds"]
+    if "fitted.values" in model:  # Stores of format 0018 have them by word.
+        cells = model["fitted.values"].astype(np.float32), model["fitted.columns"], bounds
+        return scipy.sparse.csc_array(cells, shape=shape).tocsr()
+    values = (model["fitted.roots"] / np.float32(255)) ** 2
+    return scipy.sparse.csr_array((values, model["fitted.words"], bounds), shape=shape)

@@ -92,11 +92,12 @@ class Ground(Combination):
         earlier, done = self._unchanged(run, draft, digests)
         if earlier:
             transform = self.load_transform(earlier)
-            draft.copy_vectors(earlier, [aligned.words[place] for place in done[is_wanted[done]]])
+            draft.kept = frozenset(aligned.words[place] for place in done[is_wanted[done]])
         else:
             done = ranks_to_fit(len(aligned.words), MOST_FITTED_WORDS)
             some = aligned.only(done.tolist())
             transform, values = self._fit(draft, some.words, some.vectors(connection))
+            store_transform(draft, transform)
             write(done, values)
         others = np.setdiff1d(np.flatnonzero(is_wanted), done)
         with progress("Grounding", len(others), "words") as advance:
@@ -104,7 +105,6 @@ class Ground(Combination):
                 some = aligned.only(places.tolist())
                 write(places, self.place(draft, transform, some.words, some.vectors(connection)))
                 advance(len(places))
-        store_transform(draft, transform)
         store_arrays(draft, [("digests", digests[is_wanted])])
 
     def place(self, draft: Draft, transform: Transform, words: list[str], inputs: list[Matrix]) -> Matrix:

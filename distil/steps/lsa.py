@@ -47,11 +47,12 @@ class Lsa(CountingStep):
         idf = np.log((words.shape[0] + 1) / passages.clip(min=1), dtype=np.float32) * (passages > 0)
         weighted = scipy.sparse.linalg.aslinearoperator(_weighted(words, idf)[0])
         axes = leading_axes(weighted.H @ weighted, self.dimensions, SPARE_AXES, AXIS_POWER, self.seed)
-        return {"context_of_token": context_of_token, "rarities": idf, "axes": axes}, set()
+        model = {"context_of_token": context_of_token, "rarities": idf, "axes": axes.astype(np.float16)}
+        return model, set()
 
     def place(self, run: Run, corpus: Corpus, draft: Draft, model: Arrays, terms: Sequence[Term]) -> None:
         """Give each term the sum of the vectors of its passages."""
-        axes, finder = model["axes"], TermFinder(terms)
+        axes, finder = model["axes"].astype(np.float32), TermFinder(terms)
         sums = np.zeros((len(terms), axes.shape[1]), np.float32)
         for some in self._passages(run, corpus):
             weighted, lengths = _weighted(some.words(model["context_of_token"]), model["rarities"])

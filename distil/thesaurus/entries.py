@@ -1,7 +1,7 @@
 """Build a space's thesaurus in SQL, on several connections."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from functools import partial
 
 from psycopg import sql
@@ -15,12 +15,11 @@ from wordstill.db.spaces import Space, current_thesaurus, find_space, require_ve
 from wordstill.db.store import Store
 from wordstill.db.vector_tables import VectorTable
 from wordstill.distil.thesaurus.batches import in_batches
-from wordstill.distil.thesaurus.cells import Changes, add_entries_by_cells, find_changes, suits_cells
+from wordstill.distil.thesaurus.cells import add_entries_by_cells, suits_cells, with_spares
 
 DEFAULT_DEPTH = 100
 DEEPEST = 100_000
 WORDS_PER_STATEMENT = 100
-LEAST_MENDED = 0.5  # The share of entries below which mending saves little.
 
 
 def build_thesaurus(
@@ -36,44 +35,30 @@ def build_thesaurus(
     return find_space(store.connection, name)
 
 
-def fill_thesaurus(store: Store, space: Space | Draft, k: int, *, exact: bool = False) -> None:
-    """Index a space or a draft, and store each word's `k` nearest neighbours. Its name must be claimed."""
+def fill_thesaurus(
+    store: Store, space: Space | Draft, k: int, *, exact: bool = False, then: Callable[[], None] | None = None
+) -> None:
+    """Index a space or a draft, and store each word's `k` nearest neighbours. Its name must be claimed.
+
+    `then` is called once they are stored. If they needed no index, that is built meanwhile.
+    """
     vectors, dimensions = space.vectors, space.dimensions or 0
     by_cells = not exact and suits_cells(vectors.count(store.connection), dimensions, k)
-    ef_search, regions = prepare_search(store, vectors, dimensions, exact=exact, light=by_cells)
+    ef_search, regions = (None, {}) if by_cells else prepare_search(store, vectors, dimensions, exact=exact)
     with new_thesaurus(store.connection, space.id, k) as build:
         if by_cells:
-            add_entries_by_cells(store, vectors, dimensions, build, k, Changes())
-        _add_the_rest(store, vectors, build, k, None if by_cells else ef_search, regions)
-
-
-def mend_thesaurus(store: Store, draft: Draft, k: int) -> bool:
-    """Give a draft the thesaurus of the space that it replaces, mended for the vectors that differ.
-
-    Return false, with nothing done, if a new thesaurus would be about as fast. No index is built.
-    """
-    connection, previous, vectors = store.connection, draft.previous, draft.vectors
-    if not (previous and previous.thesaurus_depth == k and previous.dimensions == draft.dimensions):
-        return False
-    words, earlier = vectors.count(connection), current_thesaurus(connection, previous.id)
-    if not (earlier and draft.dimensions and suits_cells(words, draft.dimensions, k)):
-        return False
-    vectors.analyse(connection)
-    changes = find_changes(connection, previous.vectors, earlier, vectors)
-    if len(changes.radius) < LEAST_MENDED * words:
-        return False
-    with new_thesaurus(connection, draft.id, k) as build:
-        add_entries_by_cells(store, vectors, draft.dimensions, build, k, changes)
-        _add_the_rest(store, vectors, build, k, None, {})
-    return True
-
-
-def _add_the_rest(
-    store: Store, vectors: VectorTable, build: int, k: int, ef_search: int | None, regions: dict[str, int]
-) -> None:
-    """Search for the neighbours of each word that has no entry yet, region by region."""
-    words = sorted(_unlisted(store.connection, vectors, build), key=lambda word: (regions.get(word, 0), word))
-    in_batches(store, "Thesaurus", words, WORDS_PER_STATEMENT, partial(_search, vectors, build, k, ef_search))
+            vectors.analyse(store.connection)
+            add_entries_by_cells(store, vectors, dimensions, build, k)
+        words = _unlisted(store.connection, vectors, build)
+        words.sort(key=lambda word: (regions.get(word, 0), word))
+        search = partial(_search, vectors, build, k, ef_search)
+        in_batches(store, "Thesaurus", words, WORDS_PER_STATEMENT, search)
+    index = partial(prepare_search, vectors=vectors, dimensions=dimensions, light=True)
+    if by_cells and not then:
+        index(store)
+    elif then:
+        with store.in_background(index) if by_cells else nullcontext():
+            then()
 
 
 def _unlisted(connection: Connection, vectors: VectorTable, build: int) -> list[str]:
@@ -97,14 +82,17 @@ def new_thesaurus(connection: Connection, space_id: int, depth: int) -> Iterator
         connection.execute("UPDATE wordstill.thesaurus_build SET is_current = true WHERE id = %s", [build_id])
 
 
-def extend_thesaurus(connection: Connection, space: Space) -> None:
-    """Give each new word of a space an entry, and its place in the entries of its neighbours."""
-    if not space.thesaurus_depth or not (thesaurus_id := current_thesaurus(connection, space.id)):
+def mend_thesaurus(connection: Connection, space: Space, placed: list[str], stale: list[str]) -> None:
+    """Take the `stale` words out of a space's thesaurus, and give the `placed` ones their entries and places."""
+    if not (k := space.thesaurus_depth) or not (build := current_thesaurus(connection, space.id)):
         return
-    words = _unlisted(connection, space.vectors, thesaurus_id)
-    values = {"vectors": space.vectors.identifier, "build": thesaurus_id, "k": space.thesaurus_depth}
-    sqlfile.load(__file__, "enter_neighbours").run(connection, values | {"words": words})
-    _search(space.vectors, thesaurus_id, space.thesaurus_depth, space.ef_search, connection, words)
+    delete = "DELETE FROM wordstill.thesaurus_entry WHERE build_id = %s AND "
+    connection.execute(delete + "word = ANY (%b::text[])", [build, stale])
+    values = {"vectors": space.vectors.identifier, "build": build, "k": k, "kept": with_spares(k)}
+    sqlfile.load(__file__, "enter_neighbours").run(connection, values | {"words": placed, "stale": stale})
+    if stale:  # An entry that has run out of spares is searched for again.
+        connection.execute(delete + "cardinality(scores) < %s", [build, min(k, space.words - 1)])
+    _search(space.vectors, build, k, space.ef_search, connection, _unlisted(connection, space.vectors, build))
 
 
 def _search(
@@ -112,5 +100,5 @@ def _search(
 ) -> None:
     """Store the entries of some words. With no `ef_search`, or if the index finds too few, they are exact."""
     table = {"vectors": vectors.identifier, "table": vectors.bare_name}
-    values = {"build": build, "words": words, "k": k, "ef_search": ef_search}
+    values = {"build": build, "words": words, "k": k, "kept": with_spares(k), "ef_search": ef_search}
     sqlfile.load(__file__, "entries_by_search").run(connection, table | values)

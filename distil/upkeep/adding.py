@@ -4,30 +4,30 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from wordstill.db import sqlfile
 from wordstill.db.connection import Connection
 from wordstill.db.console.messages import log
 from wordstill.db.console.progress import some_of
 from wordstill.db.corpora import find_corpus
-from wordstill.db.drafts import count_words, draft_space, update_space
+from wordstill.db.drafts import draft_space
 from wordstill.db.errors import InputError, NotFound
 from wordstill.db.lineage import ENCODE, IMPORT, Input, StoredRecipe
 from wordstill.db.spaces import Space, find_space, has_new_inputs, spellings_in, support_words
 from wordstill.db.store import Store
-from wordstill.db.verdicts import attach_verdicts
 from wordstill.distil.encoder.files import find_recorded
-from wordstill.distil.judging import finish_judging
+from wordstill.distil.marking import mark_words
 from wordstill.distil.options import Judging
 from wordstill.distil.relations.entailment import require_model
+from wordstill.distil.revising import revise
 from wordstill.distil.steps.corpus_step import CorpusStep
 from wordstill.distil.steps.registry import find_method, step_of
 from wordstill.distil.steps.run import Run
 from wordstill.distil.steps.transforms import load_arrays
-from wordstill.distil.thesaurus.entries import extend_thesaurus
 from wordstill.distil.upkeep.updating import claim_with_inputs
 from wordstill.distil.vocabulary.words import resolve_vocabulary
 from wordstill.ingest.terms.spelling import require_term
 from wordstill.ingest.text.sentences import normalise
+
+_PROMOTE = "UPDATE wordstill.space_word SET is_support = false WHERE space_id = %s AND word = ANY (%s)"
 
 
 def add_words(
@@ -51,7 +51,6 @@ def add_words(
             remedy = "" if found.recipe.kind == IMPORT else rebuild
             raise InputError(f"No word can be added to {found.name}: {reason}.{remedy}")
         if not (new := _lacking(found, words)):
-            finish_judging(run, found)  # The command may have been killed just before that.
             return []
         run.revisions = found.recipe.model_revisions
         _check_inputs(found, found.name)
@@ -64,7 +63,6 @@ def add_words(
         # Decided first, so that no input takes a word that the space itself could not.
         kept = [word for word in new if would_keep(found.recipe, partial(_has_word, connection, word))]
         _add(run, found.name, kept)
-        finish_judging(run, found)
         spelt = spellings_in(connection, found, new)
     if lost := [word for word, spelling in zip(new, spelt, strict=True) if spelling is None]:
         absence = f"An input of {found.name} has no vector for: {some_of(lost)}."
@@ -163,25 +161,20 @@ def _add(run: Run, name: str, words: list[str]) -> list[str]:
     with draft_space(connection, name, space.recipe, inputs) as draft:
         if new:
             step_of(space.recipe).add_words(run, draft, space, new)
+        promoted = support.intersection(words)
+        added = {*filter(None, spellings_in(connection, draft.id, new)), *promoted}
+        draft.recipe = _recipe_with(space, inputs, added)
+        mark_words(run, draft, inputs)
         with connection.transaction():
-            if draft.dimensions:
-                values = {"draft": draft.id, "from": draft.vectors.identifier}
-                values |= {"space": space.id, "name": name, "to": space.vectors.identifier}
-                sqlfile.load(__file__, "move_words").run(connection, values)
-            _record(space, inputs, wanted)
-            extend_thesaurus(connection, space)
-            attach_verdicts(connection, name, space.id, has_vectors=space.dimensions is not None)
+            connection.execute(_PROMOTE, [space.id, list(promoted)])
+            revise(run, draft, space, only_adds=True)
     return words
 
 
-def _record(space: Space, inputs: Sequence[Space], words: list[str]) -> None:
-    """Bring the space's recipe and size into line with the words that it now has."""
-    connection = space.connection
-    present = list(filter(None, spellings_in(connection, space, words)))
+def _recipe_with(space: Space, inputs: Sequence[Space], words: set[str]) -> StoredRecipe:
+    """Return the recipe that a space has with these further words."""
     recipe = replace(space.recipe, inputs=tuple(Input(one.name, one.recipe) for one in inputs))
-    if present and not inputs:
-        included = sorted({*recipe.settings.get("include", ()), *present})
-        recipe = replace(recipe, settings={**recipe.settings, "include": included})
-    asked_for = "UPDATE wordstill.space_word SET is_support = false WHERE space_id = %s AND word = ANY (%s)"
-    connection.execute(asked_for, [space.id, present])
-    update_space(connection, space.id, recipe=recipe.to_json(), words=count_words(connection, space.id))
+    if inputs or not words:
+        return recipe
+    included = sorted(words.union(recipe.settings.get("include", ())))
+    return replace(recipe, settings={**recipe.settings, "include": included})

@@ -9,7 +9,7 @@ from wordstill.db.lineage import StoredRecipe
 from wordstill.db.spaces import Space
 from wordstill.ingest.terms.term import Term
 
-MOST_DRIFT = 0.05  # Of a word's frequency, since its mentions were last read.
+MOST_DRIFT = 0.25  # Of a word's frequency, since its mentions were last read.
 FEWEST_UNCHANGED = 0.7  # With a smaller share of its words unchanged, a step is fitted anew.
 
 _MAY_DIFFER = {"top", "words", "include", "support", "phrases", "min_count", "multiword", "pos", "focus"}

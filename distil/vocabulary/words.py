@@ -114,6 +114,11 @@ class CorpusReader:
         return self.inflections.citation_forms(phrases, dict(self.folded_tokens), self.blocks)
 
     @cached_property
+    def folding(self) -> "Folding":
+        """What cuts spellings into folded tokens."""
+        return Folding(self)
+
+    @cached_property
     def folded_tokens(self) -> list[tuple[int, str]]:
         """The id and the folded text of each token."""
         listed = "SELECT id, folded FROM wordstill.token WHERE corpus_id = %s ORDER BY id"
@@ -202,18 +207,43 @@ def store_terms(connection: Connection, corpus: Corpus, terms: Sequence[Term]) -
     return {ids[signature]: term for signature, term in zip(signatures, terms, strict=True)}
 
 
+class Folding:
+    """Numbers a corpus's folded tokens, and cuts spellings into those. `numbers` is by token id."""
+
+    def __init__(self, reader: CorpusReader) -> None:
+        self._reader, tokens = reader, reader.folded_tokens
+        self._number_of = {folded: id_ for id_, folded in tokens}
+        self.numbers = np.zeros(max(self._number_of.values(), default=0) + 1, np.int64)
+        self.numbers[[id_ for id_, _ in tokens]] = [self._number_of[folded] for _, folded in tokens]
+        self._splits: dict[str, list[tuple[int, ...]]] = {}
+
+    def split(self, spellings: list[str]) -> list[list[tuple[int, ...]]]:
+        """Return the ways to cut each spelling."""
+        corpus, number_of, doubtful = self._reader.corpus, self._number_of, {}
+        fold = tokeniser(corpus.language, corpus.rules).spelling
+        for spelling in set(spellings) - self._splits.keys():
+            # Most are folded tokens with spaces between, which `split_spelling` would cut just there.
+            if spelling.isascii() and all(numbers := tuple(map(number_of.get, spelling.split(" ")))):
+                self._splits[spelling] = [tuple(filter(None, numbers))]
+            else:
+                self._splits[spelling], doubtful[spelling] = [], fold(spelling)
+        typed = list(doubtful)
+        for index, split in sorted(
+            self._reader.connection.execute(_SPLITS, [[*doubtful.values()], corpus.id])
+        ):
+            self._splits[typed[index]].append(tuple(number_of.get(token, 0) for token in split))
+        return [self._splits[spelling] for spelling in spellings]
+
+
 class SpellingFinder:
     """Finds spellings in any case, as sequences of folded tokens. Of two that are equal, the first wins."""
 
     def __init__(self, reader: CorpusReader, spellings: Iterable[str]) -> None:
-        corpus, tokens = reader.corpus, reader.folded_tokens
-        number_of = {folded: id_ for id_, folded in tokens}  # One of its tokens stands for a folded spelling.
-        self._numbers = np.zeros(max(number_of.values(), default=0) + 1, np.int64)
-        self._numbers[[id_ for id_, _ in tokens]] = [number_of[folded] for _, folded in tokens]
-        folded = list(map(tokeniser(corpus.language, corpus.rules).spelling, spellings))
+        self._numbers = reader.folding.numbers
         owners: dict[tuple[int, ...], int] = {}
-        for index, split in sorted(reader.connection.execute(_SPLITS, [folded, corpus.id])):
-            owners.setdefault(tuple(number_of.get(token, 0) for token in split), index)
+        for index, splits in enumerate(reader.folding.split(list(spellings))):
+            for split in splits:
+                owners.setdefault(split, index)
         self._finder, self._owners = SequenceFinder(list(owners)), np.array(list(owners.values()), np.int64)
 
     def find(self, block: Block) -> Iterator[tuple[int, Integers, Integers]]:

@@ -6,6 +6,7 @@ A long form whose words start with the letters is preferred. Failing that, the m
 
 import re
 from collections.abc import Iterator, Set
+from functools import cache
 
 from wordstill.ingest.text.content import function_words
 
@@ -18,9 +19,8 @@ _BRACKET = re.compile(r"[(（]([^()（）]{2,120}?)(?:[,;] [^()（）]*)?[)）]"
 _ALSO = r"(?:or|aka|also|called|(?:known|abbreviated|referred to)(?: as)?|hereafter|henceforth|oder|kurz|ou)"
 _ASIDE = re.compile(rf"^(?:{_ALSO} )+| for short$")
 _SHORT_LAST = re.compile(rf"(?:,|,? is|,? are) (?:\w+ly )?(?:{_ALSO} )+[\"“]?([\w&/-]+)")
-_SHORT_FIRST = re.compile(
-    r"([\w&/-]+)[\"”]?,? \(?(?:\w+ ){0,4}?(?:stands for|short for|(?:abbreviation|acronym) for|steht für) "
-)
+_STANDS_FOR = re.compile("(?:stands for|short for|(?:abbreviation|acronym) for|steht für) ")
+_SHORT_FIRST = re.compile(rf"([\w&/-]+)[\"”]?,? \(?(?:\w+ ){{0,4}}?{_STANDS_FOR.pattern}")
 _GLOSS = re.compile(r"(\S+)(?::| [-–—=]) ")
 _CLAUSE_END = re.compile(r"[;:!?=)\]],?(?:\s|$)|[(（）\[，。、；：—]")
 _NOT_IN_A_TERM = re.compile(r"[=*|$\"“”<>\[\]]|:/|[a-z]{2}\.[a-z]{2}|[,-]$")
@@ -31,7 +31,7 @@ _LOOK_BACK = 200
 
 def abbreviations_in(sentence: str, language: str = "en") -> Iterator[tuple[str, str]]:
     """Yield the short and the long form of each abbreviation that a sentence defines."""
-    minor = function_words(language) | function_words("en")  # Many long forms are English in any text.
+    minor = _minor_words(language)
     for bracket in _BRACKET.finditer(sentence):
         inside, before = _ASIDE.sub("", bracket[1]).strip(_QUOTES), _before(sentence, bracket.start())
         if bracket[0][0] == "(" and re.match("[A-Za-z0-9]", sentence[: bracket.start()][-1:]):
@@ -44,10 +44,15 @@ def abbreviations_in(sentence: str, language: str = "en") -> Iterator[tuple[str,
         before = _before(sentence, found.start())
         if _is_acronym(found[1]) and (long := _long_form(found[1], before, minor, by_initials=True)):
             yield found[1], long
-    for found in _SHORT_FIRST.finditer(sentence):
+    for found in _SHORT_FIRST.finditer(sentence) if _STANDS_FOR.search(sentence) else ():  # Far quicker.
         yield from _opening_words(found[1], sentence[found.end() :], minor)
     if (gloss := _GLOSS.match(sentence)) and _is_acronym(gloss[1]):
         yield from _whole_clause(gloss[1], first_clause(sentence[gloss.end() :]), minor)
+
+
+@cache
+def _minor_words(language: str) -> Set[str]:
+    return function_words(language) | function_words("en")  # Many long forms are English in any text.
 
 
 def first_clause(text: str) -> str:

@@ -1,0 +1,82 @@
+"""Put a draft's changes into the space that it would replace, which keeps its other vectors and its index."""
+
+from typing import NamedTuple
+
+from wordstill.db.connection import column
+from wordstill.db.drafts import Draft, count_words, update_space
+from wordstill.db.spaces import Space
+
+_COLUMNS = {
+    "space_word": "word, frequency, position, is_support, frequency_when_read, is_private, uncounted_uses",
+    "space_alias": "alias, word, is_private, is_listed",
+    "selection": "word, rank, sentence_id, sentence_hash, span_start, span_end, topic, share, padding, strategy, prompt",
+}
+_KEYS = {"space_word": "word", "space_alias": "alias", "selection": "word, rank"}
+_SPELLINGS = """
+    SELECT word, word, is_private, true FROM wordstill.space_word WHERE space_id = %({0})s
+    UNION ALL SELECT word, alias, is_private, is_listed FROM wordstill.space_alias WHERE space_id = %({0})s
+"""
+_OWN, _DRAFTED = _SPELLINGS.format("space"), _SPELLINGS.format("draft")
+_RESPELT = (
+    f"SELECT word FROM ((({_OWN}) EXCEPT ({_DRAFTED})) UNION (({_DRAFTED}) EXCEPT ({_OWN}))) AS one (word)"
+)
+_FOLLOW_DRAFT = """
+    UPDATE wordstill.space SET precision_bits = least(space.precision_bits, draft.precision_bits)
+    FROM wordstill.space AS draft WHERE space.id = %(space)s AND draft.id = %(draft)s
+"""
+_REPLACE_DRAFT = """
+    WITH own_inputs AS (
+        UPDATE wordstill.space_parent AS own SET parent_id = new.parent_id FROM wordstill.space_parent AS new
+        WHERE (own.space_id, new.space_id, own.position) = (%(space)s, %(draft)s, new.position)
+    ), outdated AS (
+        UPDATE wordstill.space_parent SET parent_id = NULL WHERE parent_id = %(space)s
+    ), arrays AS (
+        INSERT INTO wordstill.transform SELECT %(space)s, name, content FROM wordstill.transform WHERE space_id = %(draft)s
+        ON CONFLICT (space_id, name) DO UPDATE SET content = excluded.content
+    )
+    UPDATE wordstill.space SET published_at = clock_timestamp(), (corpus_words, encoder_id, language, rules) = (
+        SELECT corpus_words, encoder_id, language, rules FROM wordstill.space WHERE id = %(draft)s)
+    WHERE id = %(space)s
+"""
+
+
+class Changes(NamedTuple):
+    """How a patch has changed a space's words."""
+
+    placed: list[str]  # They have a new vector.
+    stale: list[str]  # Their old vector is gone.
+    respelt: list[str]  # Their forms have changed, or which of those are private.
+
+
+def patch_space(draft: Draft, space: Space, *, only_adds: bool) -> Changes:
+    """Change a space in the caller's transaction.
+
+    The draft lists all the words that it is to have or, with `only_adds`, further ones.
+    """
+    connection, ids = draft.connection, {"space": space.id, "draft": draft.id}
+    own, placed = space.vectors.name, sorted(draft.words_with_vectors())
+    stale, respelt = [], []
+    if not only_adds:
+        unwanted = f"DELETE FROM {own} WHERE word <> ALL (%b::text[]) RETURNING word"
+        stale, respelt = column(connection, unwanted, [list(draft.kept)]), column(connection, _RESPELT, ids)
+        connection.execute(_REPLACE_DRAFT, ids)
+    for table, columns in _COLUMNS.items():
+        old, new = (f"SELECT {columns} FROM wordstill.{table} WHERE space_id = %({one})s" for one in ids)
+        if not only_adds:
+            outdated = f"({_KEYS[table]}) IN (SELECT {_KEYS[table]} FROM ({old} EXCEPT {new}) AS outdated)"
+            connection.execute(
+                f"DELETE FROM wordstill.{table} WHERE space_id = %(space)s AND {outdated}", ids
+            )
+        added = f"SELECT %(space)s, * FROM ({new} EXCEPT {old}) AS added"
+        connection.execute(
+            f"INSERT INTO wordstill.{table} (space_id, {columns}) {added} ON CONFLICT DO NOTHING", ids
+        )
+    if placed:
+        connection.execute(
+            f"INSERT INTO {own} (word, embedding) SELECT word, embedding FROM {draft.vectors.name}"
+        )
+    if set(stale) - set(placed):  # The planner's statistics may quote a word that was erased.
+        connection.execute(f"ANALYZE (SKIP_LOCKED) {own} (word), wordstill.space_word, wordstill.space_alias")
+    connection.execute(_FOLLOW_DRAFT, ids)
+    update_space(connection, space.id, recipe=draft.recipe.to_json(), words=count_words(connection, space.id))
+    return Changes(placed, stale, respelt)
