@@ -28,7 +28,8 @@ from wordstill.distil.search import expansions
 from wordstill.distil.steps.run import Run
 from wordstill.distil.thesaurus.entries import DEFAULT_DEPTH, fill_thesaurus
 
-MOST_PAIRS_BY_DEFAULT = 2_000  # Below this, the default budget is one pair for each word.
+FEWEST_PAIRS_BY_DEFAULT, MOST_PAIRS_BY_DEFAULT = 2_000, 20_000
+PAIRS_PER_KEY_TERM, KEY_SCORE = 4, 1
 MERITS = np.array([PROPERTIES[one].merit for one in CLASSES], np.float32)
 RARITY_WEIGHT = 0.5  # In a whole vocabulary, against the log of a neighbour's merit.
 TIER = 32  # More than any two merits differ by.
@@ -91,7 +92,7 @@ def judge_space(run: Run, space: Space, judging: Judging, touched: set[str] | No
 def judge_entries(context: JudgingContext, judging: Judging, touched: set[str] | None = None) -> Judgements:
     """Judge the entries of a space or a draft, and store them with their expansions."""
     words = context.entries.words
-    budget = default_budget(len(words)) if judging.pairs == "auto" else judging.pairs
+    budget = default_budget(context) if judging.pairs == "auto" else judging.pairs
     if touched is not None:
         touched = touched | _newly_defined(context)
         context.focus[:] = [word in touched for word in words]
@@ -123,9 +124,16 @@ def judge_entries(context: JudgingContext, judging: Judging, touched: set[str] |
     return judgements
 
 
-def default_budget(words: int) -> int:
-    """Return how many pairs the entailment model is asked about, in a space of so many words."""
-    return min(words, MOST_PAIRS_BY_DEFAULT)
+def default_budget(context: JudgingContext) -> int:
+    """Return how many pairs the entailment model is asked about: at most one for each word.
+
+    Most of a whole vocabulary is rare or general, so there the number follows the field's key terms.
+    """
+    most = min(len(context.entries.words), MOST_PAIRS_BY_DEFAULT)
+    if not context.space.is_reordered or context.term_scores is None:
+        return most
+    key_terms = int((context.term_scores > KEY_SCORE).sum())
+    return min(most, max(PAIRS_PER_KEY_TERM * key_terms, FEWEST_PAIRS_BY_DEFAULT))
 
 
 def gather_evidence(context: JudgingContext) -> tuple[Pairs, Evidence]:

@@ -168,7 +168,7 @@ def examples_of(
         is_free = ~np.array([*map(is_reported, listed)])
         known = {name: own for name, own in features.items() if name in classifier.read_weights()}
         odds = classifier.log_odds(known | {"bias": 1}, len(pairs))
-        asked = choose_pairs_to_ask(evidence, softmax(odds, axis=1), default_budget(len(words)))
+        asked = choose_pairs_to_ask(evidence, softmax(odds, axis=1), default_budget(context))
         asked = asked[is_free[asked] & np.any([*sources.values()], axis=(0, 2))[asked]]
         for name, own in entailment_features(answers_on(context, pairs[asked])).items():
             features[name] = np.zeros(len(pairs), np.float32)

@@ -9,7 +9,6 @@ from wordstill.db.verdicts import lock_verdicts
 from wordstill.distil.concepts.definitions import find_definitions
 from wordstill.distil.concepts.mentions import read_mentions
 from wordstill.distil.relations.context import JudgingContext
-from wordstill.distil.vocabulary.key_terms import score_terms
 from wordstill.ingest.text.content import function_words
 
 MOST_TERMS = 20_000  # Each verdict assembles them anew.
@@ -20,9 +19,9 @@ def store_concepts(context: JudgingContext) -> None:
     connection, space, words = context.run.connection, context.space, context.entries.words
     if space.recipe.source == SEARCH_INDEX:
         return
-    if candidates := context.candidates:
-        reader, forms = candidates.reader, context.forms
-        scores, defining = score_terms(candidates, words), find_definitions(reader, forms)
+    if (reader := context.reader) and (scores := context.term_scores) is not None:
+        forms = context.forms
+        defining = find_definitions(reader, forms)
         cased, examples, withheld = read_mentions(
             reader, forms, context.private, [id_ for _, id_ in defining]
         )

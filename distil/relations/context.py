@@ -23,7 +23,9 @@ from wordstill.distil.relations.spelling import Spellings
 from wordstill.distil.relations.usage import Usage
 from wordstill.distil.steps.run import Run
 from wordstill.distil.vocabulary.candidates import Candidates
+from wordstill.distil.vocabulary.key_terms import score_terms
 from wordstill.distil.vocabulary.words import CorpusReader
+from wordstill.ingest.terms.phrase_scores import Floats
 from wordstill.ingest.text.tokens import Tokeniser, tokeniser
 
 LEAST_USUAL_SHARE = 0.25  # Of a word's uses, for an abbreviation. With less, it must be near its long form.
@@ -113,6 +115,11 @@ class JudgingContext:
     def candidates(self) -> Candidates | None:
         """How the corpus uses each of its words and phrases, if there is one."""
         return Candidates(self.reader) if self.reader else None
+
+    @cached_property
+    def term_scores(self) -> Floats | None:
+        """How far each word is a term of the field, if there is a corpus. A term's score is positive."""
+        return score_terms(self.candidates, self.entries.words) if self.candidates else None
 
     @cached_property
     def definitions(self) -> dict[Relation, Links]:
