@@ -42,9 +42,11 @@ def run_parts(parser: argparse.ArgumentParser, *parts: Callable[..., None]) -> N
     """Run the parts that the command line names, or else all whose inputs it gives.
 
     A part is a function. Each of its parameters gets the argument of that name, and `store` is opened first.
+    The argument `folder` is then that store's.
     """
     by_name = {part.__name__.replace("_", "-"): part for part in parts}
     given = vars(parse_with_parts(parser, by_name))
+    given["folder"] = given.get("store")
     parameters = {name: inspect.signature(part).parameters for name, part in by_name.items()}
     lacking = {
         name: [f"--{key}" for key, one in own.items() if given[key] is None and one.default is one.empty]

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from psycopg import sql
 
-from wordstill.db.connection import Connection
+from wordstill.db.connection import Connection, Row
+from wordstill.db.sqlfile import Statement
 
 Integers = NDArray[np.integer[Any]]
 Sliceable = TypeVar("Sliceable", Sequence[Any], list[Any], NDArray[Any])
@@ -52,6 +53,36 @@ def copy_rows(
         )
         for row in chain([first], rows):
             copy.write_row(row)
+
+
+def replace_rows(
+    connection: Connection,
+    table: str,
+    owner: Row,
+    key: str,
+    wanted: Statement,
+    values: Row,
+    *,
+    keep: bool = False,
+) -> None:
+    """Give an `owner`, such as {"space_id": 7}, the rows that `wanted` selects. Write only what differs.
+
+    `key` lists the columns that tell the owner's rows apart. With `keep`, no row is changed or deleted.
+    """
+    ((owner_column, owner_id),) = owner.items()
+    Statement(f"CREATE TEMP TABLE wanted AS {wanted.text}").run(connection, values)
+    columns = ", ".join(
+        one.name for one in connection.execute("TABLE pg_temp.wanted LIMIT 0").description or ()
+    )
+    own = f"FROM wordstill.{table} WHERE {owner_column} = {owner_id:d}"
+    if not keep:
+        outdated = f"SELECT {columns} {own} EXCEPT TABLE pg_temp.wanted"
+        connection.execute(f"DELETE {own} AND ({key}) IN (SELECT {key} FROM ({outdated}) AS outdated)")
+    connection.execute(
+        f"INSERT INTO wordstill.{table} ({owner_column}, {columns}) SELECT {owner_id:d}, {columns} "
+        f"FROM pg_temp.wanted LEFT JOIN (SELECT {key}, true AS is_there {own}) AS stored USING ({key}) "
+        f"WHERE is_there IS NULL ORDER BY {key}; DROP TABLE pg_temp.wanted"
+    )
 
 
 def encode_arrays(values: Integers, bounds: Integers) -> Iterator[bytes]:

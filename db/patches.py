@@ -2,16 +2,21 @@
 
 from typing import NamedTuple
 
+from wordstill.db.bulk import replace_rows
 from wordstill.db.connection import column
 from wordstill.db.drafts import Draft, count_words, update_space
 from wordstill.db.spaces import Space
+from wordstill.db.sqlfile import Statement
 
+# Each table's key within a space, and its other columns.
 _COLUMNS = {
-    "space_word": "word, frequency, position, is_support, frequency_when_read, is_private, uncounted_uses",
-    "space_alias": "alias, word, is_private, is_listed",
-    "selection": "word, rank, sentence_id, sentence_hash, span_start, span_end, topic, share, padding, strategy, prompt",
+    "space_word": ("word", "frequency, position, is_support, frequency_when_read, is_private"),
+    "space_alias": ("alias", "word, is_private, is_listed"),
+    "selection": (
+        "word, rank",
+        "sentence_id, sentence_hash, span_start, span_end, topic, share, padding, strategy, prompt",
+    ),
 }
-_KEYS = {"space_word": "word", "space_alias": "alias", "selection": "word, rank"}
 _SPELLINGS = """
     SELECT word, word, is_private, true FROM wordstill.space_word WHERE space_id = %({0})s
     UNION ALL SELECT word, alias, is_private, is_listed FROM wordstill.space_alias WHERE space_id = %({0})s
@@ -31,11 +36,13 @@ _REPLACE_DRAFT = """
     ), outdated AS (
         UPDATE wordstill.space_parent SET parent_id = NULL WHERE parent_id = %(space)s
     ), arrays AS (
-        INSERT INTO wordstill.transform SELECT %(space)s, name, content FROM wordstill.transform WHERE space_id = %(draft)s
+        INSERT INTO wordstill.transform
+        SELECT %(space)s, name, content FROM wordstill.transform WHERE space_id = %(draft)s
         ON CONFLICT (space_id, name) DO UPDATE SET content = excluded.content
     )
-    UPDATE wordstill.space SET published_at = clock_timestamp(), (corpus_words, encoder_id, language, rules) = (
-        SELECT corpus_words, encoder_id, language, rules FROM wordstill.space WHERE id = %(draft)s)
+    UPDATE wordstill.space SET (published_at, corpus_words, encoder_id, language, rules) = (
+        SELECT clock_timestamp(), corpus_words, encoder_id, language, rules
+        FROM wordstill.space WHERE id = %(draft)s)
     WHERE id = %(space)s
 """
 
@@ -60,17 +67,9 @@ def patch_space(draft: Draft, space: Space, *, only_adds: bool) -> Changes:
         unwanted = f"DELETE FROM {own} WHERE word <> ALL (%b::text[]) RETURNING word"
         stale, respelt = column(connection, unwanted, [list(draft.kept)]), column(connection, _RESPELT, ids)
         connection.execute(_REPLACE_DRAFT, ids)
-    for table, columns in _COLUMNS.items():
-        old, new = (f"SELECT {columns} FROM wordstill.{table} WHERE space_id = %({one})s" for one in ids)
-        if not only_adds:
-            outdated = f"({_KEYS[table]}) IN (SELECT {_KEYS[table]} FROM ({old} EXCEPT {new}) AS outdated)"
-            connection.execute(
-                f"DELETE FROM wordstill.{table} WHERE space_id = %(space)s AND {outdated}", ids
-            )
-        added = f"SELECT %(space)s, * FROM ({new} EXCEPT {old}) AS added"
-        connection.execute(
-            f"INSERT INTO wordstill.{table} (space_id, {columns}) {added} ON CONFLICT DO NOTHING", ids
-        )
+    for table, (key, others) in _COLUMNS.items():
+        drafted = Statement(f"SELECT {key}, {others} FROM wordstill.{table} WHERE space_id = :draft")
+        replace_rows(connection, table, {"space_id": space.id}, key, drafted, ids, keep=only_adds)
     if placed:
         connection.execute(
             f"INSERT INTO {own} (word, embedding) SELECT word, embedding FROM {draft.vectors.name}"

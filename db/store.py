@@ -75,7 +75,7 @@ class Store(AbstractContextManager["Store"]):
 
     @contextmanager
     def in_background(self, work: Callable[["Store"], object]) -> Iterator[None]:
-        """Run `work` beside the block, on a further connection and one job less. With one job it runs first."""
+        """Run `work` beside the block, on a further connection. With only one job, it runs first."""
         if self._most_connections == 1:
             work(self)
             yield

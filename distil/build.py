@@ -117,7 +117,7 @@ def _is_up_to_date(run: Run, node: Node) -> bool:
 
 
 def _make_searchable(run: Run, draft: Draft, node: Node) -> None:
-    """Give a filled draft its index and, unless its step has written one, a thesaurus. Judge that if asked."""
+    """Give a filled draft its index, and a thesaurus unless its step wrote one. Judge that if asked."""
     connection, judging = run.connection, _judging(node, draft.previous)
     depth = DEFAULT_DEPTH if node.search is Search.THESAURUS else None
     is_indexed, is_exact = node.search in (Search.THESAURUS, Search.INDEX), False

@@ -168,7 +168,7 @@ def _priorities(context: JudgingContext, listed: Pairs, judged: Judgements) -> M
 
 
 def _rows(context: JudgingContext, listed: Pairs, judged: Judgements, cosines: Matrix) -> Iterator[Entry]:
-    """Yield the judged entry of each word in focus or with a pair. `judged` and `cosines` are by listed pair."""
+    """Yield the entry of each word in focus or with a pair. `judged` and `cosines` are by listed pair."""
     entries, priorities = context.entries, _priorities(context, listed, judged)
     words, scores = np.array(entries.words, object), entries.scores_of(listed, entries.ranks(listed))
     scores = np.where(np.isnan(scores), np.nan_to_num(cosines), scores)

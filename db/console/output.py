@@ -1,6 +1,7 @@
 """Print rows as a table, JSON or CSV, so that users' text stays text in each."""
 
 import csv
+import io
 import json
 import re
 import sys
@@ -53,10 +54,16 @@ def print_rows(
 
 
 def write_csv(file: TextIO, rows: Iterable[Row], columns: Sequence[str]) -> None:
-    """Write a header and some columns of each row, with formulas guarded. All our CSV is written here."""
+    """Write a header and some columns of each row, with formulas guarded."""
     writer = csv.writer(file, lineterminator="\n")
     writer.writerow(columns)
     writer.writerows([_csv_cell(row[name]) for name in columns] for row in rows)
+
+
+def csv_field(value: Any) -> str:
+    """Return one cell as `write_csv` would write it, for files in which the same cells recur."""
+    csv.writer(line := io.StringIO(), lineterminator="\n").writerow([_csv_cell(value), None])
+    return line.getvalue().removesuffix(",\n")
 
 
 def _csv_cell(value: Any) -> Any:

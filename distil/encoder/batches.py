@@ -37,10 +37,10 @@ class Encoder(BatchRunner[_TargetPositions, Encoded]):
 
     def _cache_prompt(self, encoding: Encoding) -> Forward | None:
         """Return the forward pass for a word's own pieces, if the encoding and the model both allow one."""
-        if encoding.is_cached and isinstance(packed := self.model.forward, PackedModel):
-            if prompt := packed.cache_prompt(*self.model.pieces.around_word(str(encoding.template))):
-                return partial(packed, prompt=prompt)
-        return None
+        if not (encoding.is_cached and isinstance(packed := self.model.forward, PackedModel)):
+            return None
+        prompt = packed.cache_prompt(*self.model.pieces.around_word(str(encoding.template)))
+        return partial(packed, prompt=prompt) if prompt else None
 
     def encode(self, targets: Sequence[Target]) -> Iterator[Encoded]:
         """Yield batches in no set order. A target with no piece that the model knows is in none."""

@@ -31,7 +31,7 @@ def store_entries(
     entries: Iterable[Entry],
     touched: Set[str] | None,
 ) -> None:
-    """Replace a space's entries. With `touched`, replace only those words' own, and their places in others."""
+    """Replace a space's entries. With `touched`, only those words' own, and their places in others."""
     delete = f"DELETE FROM {table.name} WHERE space_id = %s"
     if touched is None:
         connection.execute(delete, [space_id])
@@ -40,7 +40,8 @@ def store_entries(
         gaining = [word for word, items in new.items() if any(item[0] in touched for item in items)]
         taken = connection.execute(
             f"{delete} AND (word = ANY (%b::text[]) OR EXISTS ("
-            f"SELECT FROM unnest({table.arrays[0]}) AS other WHERE (other IN (SELECT unnest(%b::text[]))) IS TRUE)) "
+            f"SELECT FROM (SELECT unnest({table.arrays[0]})) AS listed (other) "
+            "WHERE (other IN (SELECT unnest(%b::text[]))) IS TRUE)) "
             f"RETURNING word, {', '.join(table.arrays)}",
             [space_id, [*touched, *gaining], list(touched)],
             binary=True,

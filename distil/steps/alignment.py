@@ -128,7 +128,7 @@ def align_to(connection: Connection, spaces: Sequence[Space], words: list[str]) 
 
 
 def _match(connection: Connection, space: Space, words: list[str]) -> list[str | None]:
-    """Let each of a space's words stand for one word only: the identical, or else the first that leads to it."""
+    """Let each of a space's words stand for one word: the identical, or else the first that leads to it."""
     if (own := set(words_in(connection, space.name))).issubset(words):
         return [word if word in own else None for word in words]
     spellings = spellings_in(connection, space, words)

@@ -83,7 +83,7 @@ def new_thesaurus(connection: Connection, space_id: int, depth: int) -> Iterator
 
 
 def mend_thesaurus(connection: Connection, space: Space, placed: list[str], stale: list[str]) -> None:
-    """Take the `stale` words out of a space's thesaurus, and give the `placed` ones their entries and places."""
+    """Take the `stale` words out of a thesaurus, and give the `placed` ones their entries and places."""
     if not (k := space.thesaurus_depth) or not (build := current_thesaurus(connection, space.id)):
         return
     delete = "DELETE FROM wordstill.thesaurus_entry WHERE build_id = %s AND "

@@ -1,25 +1,28 @@
 """Publish a corpus's next revision: retire replaced sentences, count words, and index new mentions."""
 
 import tempfile
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from wordstill.db import bulk, locks, sqlfile
 from wordstill.db.bulk import Integers
-from wordstill.db.connection import Connection, column, scalar
+from wordstill.db.connection import Connection, Row, column, scalar
 from wordstill.db.console.progress import Advance, progress
 from wordstill.db.corpora import Corpus, find_corpus
 from wordstill.ingest.corpus.postings import PostingSorter
+from wordstill.ingest.corpus.token_counts import TokenCounter, TokenCounts
 from wordstill.ingest.text import english, languages
-from wordstill.ingest.text.blocks import Block, Blocks, last_token_id, tokens_where
+from wordstill.ingest.text.blocks import Block, Blocks, read_sentences
 from wordstill.ingest.text.foreign import find_foreign, warn_of_foreign
 
-_NOT_IN_TITLE_CASE = (
-    "kind = 'word' AND text = folded "
-    "AND text !~ '^(a|an|and|as|at|but|by|for|from|in|into|nor|of|on|or|the|to|via|vs|with)$'"
+_BOUNDS = """
+    SELECT greatest(indexed_to, first), greatest(indexed_to, first, (
+        SELECT max(id) FROM wordstill.sentence WHERE id BETWEEN first AND last))
+    FROM (VALUES (%s::bigint, %s::bigint)) AS ids (first, last), wordstill.corpus WHERE corpus.id = %s
+"""
+_POSTED = (
+    "SELECT DISTINCT sentence_id FROM unnest(%b::integer[]) AS token, wordstill.posted(%s, token, 0, 1 << 29)"
 )
 _IS_OUTDATED = """
     SELECT true FROM wordstill.corpus WHERE id = %s AND (needs_recount OR EXISTS (
@@ -40,12 +43,11 @@ def index_corpus(connection: Connection, corpus: Corpus, *, after_erasure: bool 
     ids = {"corpus": corpus.id, "revision": corpus.revision, "first": corpus.first_id, "last": corpus.last_id}
     with locks.hold(connection, corpus.index_lock), connection.transaction():
         connection.execute("ANALYZE wordstill.document, wordstill.token, wordstill.sentence (id, retired)")
+        (change,) = sqlfile.load(__file__, "measure_change").run(connection, ids, binary=True)
+        indexer = _Indexer(connection, corpus, None if after_erasure else change["leaving"])
         sqlfile.load(__file__, "retire_sentences").run(connection, ids)
-        indexer = _Indexer(connection, corpus)
-        with progress("Indexing", 2 * (indexer.last_sentence - corpus.first_id), "steps") as advance:
-            counts = indexer.count_tokens(advance)
-            word_of_token = indexer.group_tokens_into_words(counts)
-            indexer.store_words_and_postings(counts, word_of_token, advance)
+        with progress("Indexing", 2 * (indexer.last_sentence - indexer.first_sentence), "steps") as advance:
+            indexer.index(advance)
         sqlfile.load(__file__, "publish_revision").run(connection, ids | {"after_erasure": after_erasure})
     connection.execute("ANALYZE " + ", ".join(f"wordstill.{table}" for table in _TABLES))
     warn_of_foreign(corpus, find_foreign(connection, corpus, indexer.new_sentences()))
@@ -67,108 +69,103 @@ def _distinct(block: Block, values: Integers) -> tuple[Integers, Integers]:
     return pairs >> 32, pairs & 0xFFFFFFFF
 
 
-@dataclass(frozen=True)
-class _Counts:
-    """Holds each token's occurrences, in arrays that are indexed by token id."""
-
-    occurrences: Integers
-    openings: Integers  # At the start of a sentence.
-    in_headings: Integers  # With a capital, elsewhere in a heading.
-    named: Integers  # With a capital that marks a name.
-    unindexed: Integers
-
-
 class _Indexer:
-    """Counts tokens and builds the index, in two passes over the sentences.
+    """Counts tokens and words, and indexes the new sentences.
 
-    Memory grows with the vocabulary, by a few numbers for each distinct token.
+    After a small change it reads only the sentences that came or went, and corrects the stored counts. Memory
+    grows with the vocabulary, by a few numbers for each distinct token.
     """
 
-    def __init__(self, connection: Connection, corpus: Corpus) -> None:
-        self.connection, self.corpus = connection, corpus
-        ((self.indexed_to, last_sentence),) = connection.execute(
-            "SELECT indexed_to, (SELECT max(id) FROM wordstill.sentence WHERE id BETWEEN %s AND %s) "
-            "FROM wordstill.corpus WHERE id = %s",
-            [corpus.first_id, corpus.last_id, corpus.id],
-        )
-        self.last_sentence: int = last_sentence or corpus.first_id
-        self.size = last_token_id(connection, corpus) + 1
-        self._tokens_where = partial(tokens_where, connection, corpus)
-        self._blocks = Blocks(connection, corpus, self.last_sentence)
+    def __init__(self, connection: Connection, corpus: Corpus, leaving: list[int] | None) -> None:
+        """Read the sentences that are `leaving`, before they are retired. With None, all are counted anew."""
+        self._connection, self._corpus, self._counter = connection, corpus, TokenCounter(connection, corpus)
+        bounds = [corpus.first_id, corpus.last_id, corpus.id]
+        ((self._indexed_to, self.last_sentence),) = connection.execute(_BOUNDS, bounds)
+        self._is_whole = leaving is None
+        self.first_sentence = corpus.first_id if self._is_whole else self._indexed_to
+        self._left = list(read_sentences(connection, leaving or []))
+        self._came = Blocks(connection, corpus, self.last_sentence, after=self.first_sentence)
 
-    def count_tokens(self, advance: Advance) -> _Counts:
-        counts = _Counts(*np.zeros((5, self.size), dtype=np.int64))
-        capitalised = self._tokens_where("text <> folded")
-        is_word, is_prose = self._tokens_where("kind <> 'mark'"), self._tokens_where(_NOT_IN_TITLE_CASE)
-        for block in self._pass(advance):
-            np.add.at(counts.occurrences, block.tokens, 1)
-            starts = block.starts
-            # A capital on the second token suggests that the first begins a name: Apple Inc.
-            begins_name = capitalised[block.tokens.take(starts + 1, mode="clip")] & (block.lengths > 1)
-            opens = np.zeros(len(block.tokens), bool)
-            opens[starts[~begins_name]] = True
-            np.add.at(counts.openings, block.tokens[opens], 1)
-            if self.corpus.language == "en":
-                has_capital = capitalised[block.tokens] & ~opens
-                in_heading = np.repeat(block.is_heading, block.lengths)
-                np.add.at(counts.in_headings, block.tokens[has_capital & in_heading], 1)
-                # A capital marks a name if it follows a word, in a clause that is not in Title Case.
-                opens_clause = block.opens[:-1] | ~np.roll(is_word[block.tokens], 1)
-                clauses = np.logical_or.reduceat(is_prose[block.tokens], np.flatnonzero(opens_clause))
-                in_prose = clauses[np.cumsum(opens_clause) - 1] & ~opens_clause & ~in_heading
-                np.add.at(counts.named, block.tokens[has_capital & in_prose], 1)
-            np.add.at(counts.unindexed, block.where(block.ids > self.indexed_to).tokens, 1)
-        return counts
-
-    def group_tokens_into_words(self, counts: _Counts) -> Integers:
-        """Fill `token_count`, and return each token's word id."""
-        self._stage("counted", **vars(counts))
-        self.connection.execute("DELETE FROM wordstill.token_count WHERE corpus_id = %s", [self.corpus.id])
-        english_only = self.corpus.language == "en"
-        rules = {name: listed if english_only else [] for name, listed in english.plural_rules().items()}
-        sqlfile.load(__file__, "group_spellings").run(self.connection, {"corpus": self.corpus.id, **rules})
-        sqlfile.load(__file__, "count_tokens").run(self.connection, {"corpus": self.corpus.id})
-        word_of_token = np.zeros(self.size, dtype=np.int32)
-        listed = "SELECT array_agg(token_id), array_agg(word_id) FROM wordstill.token_count"
-        ((tokens, words),) = self.connection.execute(f"{listed} WHERE corpus_id = %s", [self.corpus.id])
-        word_of_token[tokens or []] = words or []
-        return word_of_token
-
-    def store_words_and_postings(self, counts: _Counts, word_of_token: Integers, advance: Advance) -> None:
-        sentences = np.zeros(self.size, dtype=np.int64)
-        # Punctuation is left out of the index. A term that has some is found by its other tokens.
-        indexed = self._tokens_where("kind <> 'mark'")
-        with tempfile.TemporaryFile() as file:  # It has no name, so a kill leaves nothing behind.
-            postings = PostingSorter(counts.unindexed * indexed, file)
-            for block in self._pass(advance):
-                np.add.at(sentences, _distinct(block, word_of_token[block.tokens])[1], 1)
-                if block.ids[-1] > self.indexed_to:
-                    sentence_rows, tokens = _distinct(block, block.tokens)
-                    wanted = indexed[tokens] & (block.ids[sentence_rows] > self.indexed_to)
-                    sentence_rows = sentence_rows[wanted]
-                    postings.add(tokens[wanted], block.hashes[sentence_rows], block.ids[sentence_rows])
-            postings.store(self.connection, self.corpus.id)
-        self._stage("word_sentences", sentences=sentences)
-        self.connection.execute("DELETE FROM wordstill.word WHERE corpus_id = %s", [self.corpus.id])
-        stop_words = languages.stop_words(self.corpus.language)
-        values = {"corpus": self.corpus.id, "stop_words": sorted(stop_words)}
-        sqlfile.load(__file__, "count_words").run(self.connection, values)
+    def index(self, advance: Advance) -> None:
+        counter, values = self._counter, {"corpus": self._corpus.id}
+        *stored, old_words = self._read("token_count", "token_id", *TokenCounts._fields, "word_id")
+        counts = TokenCounts(*(stored + counter.count(self._pass(advance)) - counter.count(self._left)))
+        self._stage("counted", **counts._asdict())
+        is_english = self._corpus.language == "en"
+        rules = {name: listed if is_english else [] for name, listed in english.plural_rules().items()}
+        sqlfile.load(__file__, "group_spellings").run(self._connection, values | rules)
+        self._store("token_count", "token_id", "count_tokens", values)
+        (words,) = self._read("token_count", "token_id", "word_id", is_new=True)
+        self._stage("word_sentences", sentences=self._count_sentences(old_words, words, advance))
+        stop_words = sorted(languages.stop_words(self._corpus.language))
+        self._store("word", "id", "count_words", values | {"stop_words": stop_words})
+        self._store_postings()
 
     def new_sentences(self) -> Iterator[Block]:
-        return (block.where(block.ids > self.indexed_to) for block in self._blocks)
+        is_new = ((block, block.ids > self._indexed_to) for block in self._came)
+        return (block.where(flags) for block, flags in is_new if flags.any())
+
+    def _count_sentences(self, old_words: Integers, words: Integers, advance: Advance) -> Integers:
+        """Return the number of sentences with each word, given each token's word before and after."""
+        (sentences,) = self._read("word", "id", "sentences")
+        sentences -= _sentences_with(self._left, old_words)
+        # A word that has gained or lost one of the old tokens is counted again, through the index.
+        has_moved = (old_words != words) & (old_words > 0) & (words > 0)
+        regrouped = np.union1d(old_words[has_moved], words[has_moved])
+        tokens = np.flatnonzero(np.isin(words, regrouped)).tolist()
+        posted = column(self._connection, _POSTED, [tokens, self._corpus.id])
+        sentences[regrouped] = _sentences_with(read_sentences(self._connection, posted), words)[regrouped]
+        return sentences + _sentences_with(self._pass(advance), words)
+
+    def _store_postings(self) -> None:
+        is_indexed = self._counter.is_word  # A term with punctuation is found by its other tokens.
+        expected = np.zeros(len(is_indexed), np.int64)
+        for block in self.new_sentences():
+            np.add.at(expected, block.tokens, 1)
+        with tempfile.TemporaryFile() as file:  # It has no name, so a kill leaves nothing behind.
+            postings = PostingSorter(expected * is_indexed, file)
+            for block in self.new_sentences():
+                rows, tokens = _distinct(block, block.tokens)
+                rows, tokens = rows[is_indexed[tokens]], tokens[is_indexed[tokens]]
+                postings.add(tokens, block.hashes[rows], block.ids[rows])
+            postings.store(self._connection, self._corpus.id)
 
     def _pass(self, advance: Advance) -> Iterator[Block]:
-        done = self.corpus.first_id
-        for block in self._blocks:
+        done = self.first_sentence
+        for block in self._came:
             yield block
             advance(int(block.ids[-1]) - done)
             done = int(block.ids[-1])
 
+    def _read(self, table: str, key: str, *columns: str, is_new: bool = False) -> Integers:
+        """Return a row for each column, indexed by `key`. Old counts are all 0 if they are not to be kept."""
+        found = np.zeros((len(columns), len(self._counter.is_word)), np.int64)
+        if is_new or not self._is_whole:
+            listed = ", ".join(f"array_agg({name})" for name in (key, *columns))
+            query = f"SELECT {listed} FROM wordstill.{table} WHERE corpus_id = %s"
+            ((ids, *values),) = self._connection.execute(query, [self._corpus.id], binary=True)
+            if ids:
+                found[:, ids] = values
+        return found
+
     def _stage(self, table: str, **columns: Integers) -> None:
         """Copy arrays that are indexed by id into a temporary table, omitting ids whose first value is 0."""
         declared = ", ".join(f"{name} bigint" for name in columns)
-        self.connection.execute(f"CREATE TEMP TABLE {table} (id integer, {declared}) ON COMMIT DROP")
+        self._connection.execute(f"CREATE TEMP TABLE {table} (id integer, {declared}) ON COMMIT DROP")
         ids = np.flatnonzero(next(iter(columns.values())))
-        rows = zip(map(int, ids), *(map(int, column[ids]) for column in columns.values()), strict=True)
-        bulk.copy_rows(self.connection, f"pg_temp.{table}", None, rows)
-        self.connection.execute(f"ANALYZE pg_temp.{table}")
+        rows = zip(ids.tolist(), *(own[ids].tolist() for own in columns.values()), strict=True)
+        bulk.copy_rows(self._connection, f"pg_temp.{table}", None, rows)
+        self._connection.execute(f"ANALYZE pg_temp.{table}")
+
+    def _store(self, table: str, key: str, statement: str, values: Row) -> None:
+        """Give the corpus those rows of a table that a statement selects."""
+        wanted = sqlfile.load(__file__, statement)
+        bulk.replace_rows(self._connection, table, {"corpus_id": self._corpus.id}, key, wanted, values)
+
+
+def _sentences_with(blocks: Iterable[Block], word_of_token: Integers) -> Integers:
+    """Count the sentences that have each word."""
+    counts = np.zeros(len(word_of_token), np.int64)
+    for block in blocks:
+        np.add.at(counts, _distinct(block, word_of_token[block.tokens])[1], 1)
+    return counts

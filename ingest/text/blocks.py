@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from wordstill.db import bulk, sqlfile
 from wordstill.db.bulk import Integers
-from wordstill.db.connection import Connection, scalar
+from wordstill.db.connection import Connection, Row, scalar
 from wordstill.db.corpora import Corpus
 from wordstill.db.workers.local import ahead
 
@@ -93,14 +93,17 @@ def tokens_where(connection: Connection, corpus: Corpus, test: str, *values: obj
 
 
 class Blocks:
-    """A corpus's sentences up to the id `last`, which may be iterated over many times.
+    """A corpus's sentences `after` one id and up to the `last`, which may be iterated over many times.
 
     The first whole pass reads the store. Later ones read a temporary copy, which is many times faster.
     By default the sentences are those of the corpus's published revision.
     """
 
-    def __init__(self, connection: Connection, corpus: Corpus, last: int | None = None) -> None:
+    def __init__(
+        self, connection: Connection, corpus: Corpus, last: int | None = None, after: int = 0
+    ) -> None:
         self._connection, self._corpus, self._last = connection, corpus, last
+        self._after = after or corpus.first_id
         self._copy: IO[bytes] | None = None
         self._offsets: list[int] = []
 
@@ -120,16 +123,26 @@ class Blocks:
         self._copy, self._offsets = copy, offsets
 
     def _read(self) -> Iterator[Block]:
-        read, done = sqlfile.load(__file__, "read_block"), self._corpus.first_id
-        values = {"corpus": self._corpus.id, "last": self._last, "kinds": list(SENTENCE_KINDS)}
-        while True:
-            place = {"done": done, "most": SENTENCES_PER_BLOCK}
-            (sent,) = read.run(self._connection, values | place, binary=True)
-            if sent["ids"] is None:
-                return
-            ids, hashes, kinds, lengths = (
-                np.frombuffer(sent[name], f">i{width}").astype(np.int64)
-                for name, width in (("ids", 8), ("hashes", 8), ("kinds", 2), ("lengths", 4))
-            )
-            yield Block(ids, hashes, kinds, lengths, bulk.decode_int4_elements(sent["tokens"]))
-            done = int(ids[-1])
+        values = {"corpus": self._corpus.id, "last": self._last, "ids": None, "done": self._after}
+        while block := _read_block(self._connection, values):
+            yield block
+            values["done"] = int(block.ids[-1])
+
+
+def read_sentences(connection: Connection, ids: list[int]) -> Iterator[Block]:
+    """Yield those of the sentences with these ids that are not retired."""
+    for some in bulk.batched(ids, SENTENCES_PER_BLOCK):
+        if block := _read_block(connection, {"corpus": None, "last": max(some), "ids": some, "done": 0}):
+            yield block
+
+
+def _read_block(connection: Connection, values: Row) -> Block | None:
+    values = values | {"kinds": list(SENTENCE_KINDS), "most": SENTENCES_PER_BLOCK}
+    (sent,) = sqlfile.load(__file__, "read_block").run(connection, values, binary=True)
+    if sent["ids"] is None:
+        return None
+    ids, hashes, kinds, lengths = (
+        np.frombuffer(sent[name], f">i{width}").astype(np.int64)
+        for name, width in (("ids", 8), ("hashes", 8), ("kinds", 2), ("lengths", 4))
+    )
+    return Block(ids, hashes, kinds, lengths, bulk.decode_int4_elements(sent["tokens"]))

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Collection, Iterator
 from itertools import chain, count
+from operator import itemgetter
 from pathlib import Path
+from typing import Any
 
 from wordstill.db import sqlfile
-from wordstill.db.connection import Row, column
+from wordstill.db.connection import column
 from wordstill.db.console.messages import log
 from wordstill.db.console.progress import counted, in_steps, some_of
 from wordstill.db.spaces import Space, read_frequencies, require_vectors
@@ -47,21 +49,23 @@ class Contents:
         for batch in in_steps("Export", words or self.words, ROWS_PER_READ):
             yield Vectors(batch, vectors_of(self.space.connection, self.space, batch))
 
-    def entries(self) -> Iterator[tuple[str, list[Row]]]:
-        """Yield each word's entry, and then those of any other words that have accepted neighbours."""
+    def entries(self) -> Iterator[tuple[str, list[tuple[Any, ...]]]]:
+        """Yield each word's rows of `COLUMNS`, and then those of any other words with accepted neighbours."""
         connection, space, k = self.space.connection, self.space, self.k
         accepted = "SELECT headword FROM wordstill.verdict WHERE space = %s AND is_accepted ORDER BY 1"
         words = list(dict.fromkeys(self.words + column(connection, accepted, [space.name])))
         thesaurus_to_read(space, k)
         for batch in in_steps("Export", words, max(ROWS_PER_READ // k, 1)):
-            stored: dict[str, list[Row]] = {word: [] for word in batch}
             values = {"name": space.name, "words": batch, "k": k}
-            for row in sqlfile.load(__file__, "entries").run(connection, values, binary=True):
-                stored[row["word"]].append(row)
-            for word, entry in stored.items():
-                if whole := (entry if len(entry) == k else read_entry(space, word, k)):
+            for stored in sqlfile.load(__file__, "entries").run(connection, values, binary=True):
+                word, *arrays = stored.values()
+                if len(stored["neighbours"] or ()) == k:
+                    entry = list(zip(range(1, k + 1), *arrays, strict=True))
+                else:
+                    entry = list(map(itemgetter(*COLUMNS), read_entry(space, word, k)))
+                if entry:
                     self.written += 1
-                    yield word, [{name: row[name] for name in COLUMNS} for row in whole]
+                    yield word, entry
 
 
 def _rename(words: Collection[str], key_of: Callable[[str], str]) -> dict[str, str]:

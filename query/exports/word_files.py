@@ -3,7 +3,6 @@
 Values are written in single precision, which holds the stored half-precision values exactly.
 """
 
-import io
 import json
 import zipfile
 from collections.abc import Iterator
@@ -102,20 +101,22 @@ def write_parquet(file: IO[bytes], contents: Contents) -> None:
 
 def write_csv(file: IO[bytes], contents: Contents) -> None:
     """Write one row for each pair of a word and a neighbour. They are repeated for its other forms."""
-    rows = (
-        row | {"word": form}
-        for word, entry in contents.entries()
-        for form in (word, *contents.forms.get(word, ()))
-        for row in entry
-    )
-    output.write_csv(text := io.TextIOWrapper(file, "utf-8", newline=""), rows, ["word", *COLUMNS])
-    text.detach()
+    field = cache(output.csv_field)
+    file.write(f"word,{','.join(COLUMNS)}\n".encode())
+    for word, entry in contents.entries():
+        lines = [
+            f",{rank},{field(other)},{'' if score is None else score},{field(kind)},{field(confidence)}\n"
+            for rank, other, score, kind, confidence in entry
+        ]
+        for form in (word, *contents.forms.get(word, ())):
+            file.write(field(form).join(["", *lines]).encode())
 
 
 def write_json_lines(file: IO[bytes], contents: Contents) -> None:
     """Write one JSON object for each word."""
     for word, entry in contents.entries():
-        line = {"word": word, "frequency": contents.frequencies.get(word), "neighbours": entry}
+        neighbours = [dict(zip(COLUMNS, row, strict=True)) for row in entry]
+        line = {"word": word, "frequency": contents.frequencies.get(word), "neighbours": neighbours}
         own_forms = {"forms": contents.forms.get(word, [])} if contents.forms else {}
         file.write(json.dumps(line | own_forms, ensure_ascii=False).encode() + b"\n")
 

@@ -1,4 +1,4 @@
-"""Let entries be compressed, and keep what orders a judged one."""
+"""Keep what lets an ingest and an update write only their changes, and let entries be compressed."""
 
 from wordstill.migrations import run_script
 
