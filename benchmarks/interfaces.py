@@ -51,7 +51,8 @@ FUNCTIONS = """
 # The rows of each kind of export. Those of a thesaurus are repeated for each form, as in the file.
 EXPORTED = {
     "vectors": """
-        SELECT form, embedding FROM wordstill.word_vectors JOIN pg_temp.forms USING (word) WHERE space = %s""",
+        SELECT form, embedding FROM wordstill.word_vectors JOIN pg_temp.forms USING (word)
+        WHERE space = %s""",
     "thesaurus": """
         SELECT form, rank, neighbour, score, relation, confidence
         FROM wordstill.thesaurus JOIN pg_temp.forms USING (word) WHERE space = %s AND rank <= 10""",
@@ -62,7 +63,8 @@ EXPORTED = {
         SELECT * FROM wordstill.concepts LEFT JOIN wordstill.concept_links USING (space, concept_id)
         WHERE space = %s""",
     "weighted": """
-        SELECT found.* FROM wordstill.word_vectors, wordstill.expansions(word, space) AS found WHERE space = %s""",
+        SELECT found.* FROM wordstill.word_vectors, wordstill.expansions(word, space) AS found
+        WHERE space = %s""",
 }
 FORMS = """
     CREATE TEMP TABLE forms AS SELECT word, word AS form FROM wordstill.space_word WHERE space_id = %(space)s

@@ -1,8 +1,8 @@
 """Time the way from text to a thesaurus of every word beside gensim's, and then its upkeep.
 
 Run: python benchmarks/whole_vocabulary.py [PART...] --text FILE.jsonl.xz...
-The parts are the recipes fast and default, each in a new store; `update`, which gives the last of those ten more
-articles and then one more word; and `imported`, a thesaurus of gensim's own vectors.
+The parts are the recipes fast and default, each in a new store; `update`, which gives the last of those ten
+more articles and then one more word; and `imported`, a thesaurus of gensim's own vectors.
 """
 
 import random

@@ -17,14 +17,14 @@ _COLUMNS = {
         "sentence_id, sentence_hash, span_start, span_end, topic, share, padding, strategy, prompt",
     ),
 }
-_SPELLINGS = """
-    SELECT word, word, is_private, true FROM wordstill.space_word WHERE space_id = %({0})s
-    UNION ALL SELECT word, alias, is_private, is_listed FROM wordstill.space_alias WHERE space_id = %({0})s
+_RESPELT = """
+    SELECT word FROM (
+        SELECT space_id, word, word AS spelling, is_private, true AS is_listed FROM wordstill.space_word
+        UNION ALL SELECT space_id, word, alias, is_private, is_listed FROM wordstill.space_alias
+    ) AS spelt
+    WHERE space_id IN (%(space)s, %(draft)s)
+    GROUP BY word, spelling, is_private, is_listed HAVING count(*) = 1
 """
-_OWN, _DRAFTED = _SPELLINGS.format("space"), _SPELLINGS.format("draft")
-_RESPELT = (
-    f"SELECT word FROM ((({_OWN}) EXCEPT ({_DRAFTED})) UNION (({_DRAFTED}) EXCEPT ({_OWN}))) AS one (word)"
-)
 _FOLLOW_DRAFT = """
     UPDATE wordstill.space SET precision_bits = least(space.precision_bits, draft.precision_bits)
     FROM wordstill.space AS draft WHERE space.id = %(space)s AND draft.id = %(draft)s

@@ -9,7 +9,7 @@ from wordstill.db.workers.local import Label
 from wordstill.distil.encoder.encodings import INPUT_TABLE, Encoding
 from wordstill.distil.encoder.files import ModelFiles
 from wordstill.distil.encoder.hardware import to_device, to_host
-from wordstill.distil.encoder.loading import Forward, load_model
+from wordstill.distil.encoder.loading import load_model
 from wordstill.distil.encoder.packed import PackedModel
 from wordstill.distil.encoder.pieces import Encoded, Target
 from wordstill.distil.encoder.runner import BatchRunner, Inputs
@@ -33,14 +33,10 @@ class Encoder(BatchRunner[_TargetPositions, Encoded]):
         self._head = SentenceHead(modules, self.model.pieces, self.model.device)
         # Such a pooling reads one piece, so the last layer need not run at the others.
         self._reads_first = len(encodings) == 1 and modules.pooling == ("cls",) and modules.pools_prompt
-        self._in_cached_prompt = self._cache_prompt(encodings[0])
-
-    def _cache_prompt(self, encoding: Encoding) -> Forward | None:
-        """Return the forward pass for a word's own pieces, if the encoding and the model both allow one."""
-        if not (encoding.is_cached and isinstance(packed := self.model.forward, PackedModel)):
-            return None
-        prompt = packed.cache_prompt(*self.model.pieces.around_word(str(encoding.template)))
-        return partial(packed, prompt=prompt) if prompt else None
+        self._prompt, self._run_model = None, self.model.forward
+        if encodings[0].is_cached and isinstance(packed := self.model.forward, PackedModel):
+            self._prompt = packed.cache_prompt(*self.model.pieces.around_word(str(encodings[0].template)))
+            self._run_model = partial(packed, prompt=self._prompt)
 
     def encode(self, targets: Sequence[Target]) -> Iterator[Encoded]:
         """Yield batches in no set order. A target with no piece that the model knows is in none."""
@@ -60,7 +56,7 @@ class Encoder(BatchRunner[_TargetPositions, Encoded]):
             self.model.pieces.find(targets, masked=first.masked, window=first.window)
         ):
             if found:
-                found = found.word_alone() if self._in_cached_prompt else found
+                found = found.word_alone(self._prompt.before) if self._prompt else found
                 positions_of.setdefault(found.ids, []).append((index, found.positions))
         return list(positions_of.items())
 
@@ -79,8 +75,7 @@ class Encoder(BatchRunner[_TargetPositions, Encoded]):
         read, lengths = torch.arange(start) if reads_all else torch.tensor(rows), list(map(len, inputs))
         if self._reads_first:
             read, lengths = torch.tensor([0, *lengths[:-1]]).cumsum(0), [1] * len(inputs)
-        forward = self._in_cached_prompt or self.model.forward
-        states = forward(inputs, read, self._layers) if self._layers else {}
+        states = self._run_model(inputs, read, self._layers) if self._layers else {}
         if any(INPUT_TABLE in encoding.layers for encoding in self.encodings):
             pieces = torch.tensor([id_ for ids in inputs for id_ in ids])
             states[INPUT_TABLE] = self.model.input_rows(pieces[read]).to(device)

@@ -38,9 +38,9 @@ class Pieces(NamedTuple):
     ids: tuple[int, ...]
     positions: tuple[int, ...]
 
-    def word_alone(self) -> "Pieces":
-        """Return the target's own pieces as a whole input."""
-        first, last = self.positions[0], self.positions[-1]
+    def word_alone(self, before: int) -> "Pieces":
+        """Return the target as a whole input. It starts after `before` pieces, perhaps with a space."""
+        first, last = min(before, self.positions[0]), self.positions[-1]
         return Pieces(self.ids[first : last + 1], tuple(place - first for place in self.positions))
 
 

@@ -1,5 +1,5 @@
 import shutil
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import pytest
@@ -76,6 +76,40 @@ def test_real_models_agree_with_transformers(model, encoding):
     assert ours.model.description.endswith("packed")
     some = TARGETS[::3]
     assert torch.cosine_similarity(encode(ours, some), reference(model, encoding, some)).min() >= 0.999
+
+
+@torch.inference_mode()
+def in_cached_prompt(name, before, word, after):
+    """Run transformers on the whole text, but give each layer the prompt's states from without the word."""
+    tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+    model = transformers.AutoModel.from_pretrained(name)
+    alone = model(**tokenizer(before + after, return_tensors="pt"), output_hidden_states=True).hidden_states
+    whole = tokenizer(f"{before} {word}{after}", return_tensors="pt")
+    start = len(tokenizer(before).input_ids) - 1
+    end = start + whole.input_ids.shape[1] - alone[0].shape[1]
+
+    def replace_prompt(states, _, given):
+        return torch.cat([states[:, :start], given[0][:, start:end], states[:, start:]], 1), *given[1:]
+
+    for layer, states in zip(model.encoder.layer, alone, strict=False):
+        layer.register_forward_pre_hook(partial(replace_prompt, states))
+    return model(**whole).last_hidden_state[0, start:end].mean(0)
+
+
+@pytest.mark.parametrize("kind", [("bert", "wordpiece"), ("roberta", "bpe"), ("mpnet", "wordpiece")])
+def test_a_cached_prompt_is_seen_by_the_word_but_does_not_see_it(tiny_model, kind):
+    model, words = tiny_model(*kind), ["otter", "marmalade", "quiet harbour", "heron"]
+    targets = [Target.prompt("stood by the {} on day", word) for word in words]
+    found = encode(encoder(model, "cached:stood by the {} on day", precision="fp32"), targets)
+    expected = torch.stack([in_cached_prompt(model, "stood by the", word, " on day") for word in words])
+    assert torch.allclose(found, expected, atol=1e-4)
+    assert not torch.allclose(found, reference(model, "last", targets), atol=1e-4)
+
+
+def test_the_plain_path_runs_a_cached_prompt_whole(tiny_model):
+    model, targets = tiny_model("distilbert"), [Target.prompt("the {} stood", "otter")]
+    found = encode(encoder(model, "cached:the {} stood", precision="fp32"), targets)
+    assert torch.allclose(found, reference(model, "last", targets), atol=1e-4)
 
 
 def test_the_packed_path_runs_no_spare_layer_and_no_sentence_twice(tiny_model, monkeypatch):

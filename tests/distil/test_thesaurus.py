@@ -7,8 +7,7 @@ from wordstill.db.drafts import claim_spaces, draft_space
 from wordstill.db.lineage import StoredRecipe
 from wordstill.db.spaces import find_space
 from wordstill.db.vectors import Vectors, unit
-from wordstill.distil.build import _make_searchable
-from wordstill.distil.planning.plan import Search
+from wordstill.distil.revising import revise
 from wordstill.distil.steps.run import Run
 from wordstill.distil.thesaurus import cells, entries
 
@@ -18,7 +17,7 @@ K, WORDS, DIMENSIONS = 10, 800, 12
 @pytest.fixture(autouse=True)
 def small_cells(monkeypatch):
     monkeypatch.setattr(cells, "FEWEST_WORDS_FOR_INDEX", 100)
-    monkeypatch.setattr("wordstill.distil.thesaurus.layout.WORDS_PER_CELL", 20)
+    monkeypatch.setattr("wordstill.distil.thesaurus.layout.CELLS_PER_ROOT", 2)
 
 
 @pytest.fixture
@@ -36,14 +35,14 @@ def space(store, rng):
 
 @pytest.fixture
 def searched(monkeypatch):
-    """The number of words that each build has searched for in full."""
-    counts, add = [], entries.add_entries_by_cells
+    """The number of words that each search word by word was for."""
+    counts, search = [], entries._search
 
-    def counting(store, vectors, *others):
-        counts.append(vectors.count(store.connection) - len(others[-1].radius))
-        add(store, vectors, *others)
+    def counting(*given):
+        counts.append(len(given[-1]))
+        search(*given)
 
-    monkeypatch.setattr(entries, "add_entries_by_cells", counting)
+    monkeypatch.setattr(entries, "_search", counting)
     return counts
 
 
@@ -51,14 +50,17 @@ def random_vector(rng):
     return (rng.normal(size=DIMENSIONS) * rng.uniform(0.5, 5)).astype(np.float16)
 
 
-def update(store, vectors, **options):
+def update(store, vectors, changed):
+    """Revise the space so that it has these vectors, of which only the `changed` are new."""
     with (
         claim_spaces(store.connection, ["toy"]),
         draft_space(store.connection, "toy", StoredRecipe()) as draft,
     ):
-        draft.fill(DIMENSIONS, [Vectors(list(vectors), np.array(list(vectors.values()), np.float32))])
-        _make_searchable(Run(store, **options), draft, Search.AS_BEFORE)
-        draft.publish()
+        draft.write_vectors(Vectors(changed, np.array([vectors[word] for word in changed], np.float32)))
+        listed = "INSERT INTO wordstill.space_word (space_id, word) SELECT %s, unnest(%s::text[])"
+        store.connection.execute(listed, [draft.id, list(vectors)])
+        draft.kept = frozenset(vectors) - set(changed)
+        revise(Run(store), draft, draft.previous)
 
 
 def checked_recall(store, vectors):
@@ -82,10 +84,11 @@ def checked_recall(store, vectors):
 
 def test_cells_find_the_neighbours_and_leave_no_table(store, space, searched):
     distil.build_thesaurus(store, "toy", K)
-    assert searched == [WORDS] and checked_recall(store, space) >= 0.98
+    assert sum(searched) < WORDS / 20 and checked_recall(store, space) >= 0.98
+    assert find_space(store.connection, "toy").vectors.has_index(store.connection)
     assert column(store, "SELECT relname FROM pg_class WHERE relpersistence = 'u'") == []
     distil.build_thesaurus(store, "toy", K, exact=True)
-    assert searched == [WORDS] and checked_recall(store, space) == 1
+    assert sum(searched) >= WORDS and checked_recall(store, space) == 1
 
 
 def test_zero_equal_and_nearly_parallel_vectors_are_handled(store, rng):
@@ -98,53 +101,35 @@ def test_zero_equal_and_nearly_parallel_vectors_are_handled(store, rng):
 
 
 def test_updates_search_only_for_changed_words_and_keep_their_recall(store, space, rng, searched):
+    index = "SELECT relfilenode FROM pg_class WHERE relname LIKE 'vectors_of_space%%embedding_idx'"
+    before = column(store, index)
     for night in range(10):
-        chosen = rng.choice(list(space), 60, replace=False).tolist()
-        space |= {
-            word: random_vector(rng) for word in [*chosen[:50], *(f"new{night}-{n}" for n in range(10))]
-        }
-        for gone in chosen[50:]:
+        chosen = rng.choice(list(space), 35, replace=False).tolist()
+        changed = [*chosen[:25], *(f"new{night}-{n}" for n in range(10))]
+        space |= {word: random_vector(rng) for word in changed}
+        for gone in chosen[25:]:
             del space[gone]
-        update(store, space)
+        update(store, space, changed)
         assert checked_recall(store, space) >= 0.98
-    assert len(searched) == 10 and min(searched) >= 60 and max(searched) < WORDS / 4
-    assert find_space(store.connection, "toy").vectors.has_index(store.connection)
+    assert len(searched) == 10 and min(searched) >= 35 and max(searched) < WORDS / 10
+    assert column(store, index) == before != []
 
 
-def test_a_word_that_was_added_is_mended_like_any_other(store, space, rng, searched):
-    toy = find_space(store.connection, "toy")
-    added = {f"new{n}": random_vector(rng) for n in range(80)}
-    with store.connection.transaction():
-        for word, vector in added.items():
-            insert = f"INSERT INTO {toy.vectors.name} (word, embedding) VALUES (%s, %s::real[]::halfvec)"
-            store.connection.execute(insert, [word, vector.tolist()])
-        entries.extend_thesaurus(store.connection, toy)
-    space |= added
-    assert checked_recall(store, space) >= 0.98
-    space |= {f"w{n}": random_vector(rng) for n in range(80)}
-    update(store, space)
-    assert checked_recall(store, space) >= 0.98 and 160 <= searched[0] < WORDS / 2
-
-
-def test_entries_without_spares_and_fresh_runs_are_searched_in_full(store, space, searched):
-    store.connection.execute(
-        "UPDATE wordstill.thesaurus_entry SET spare_neighbours = NULL, spare_scores = NULL"
-    )
-    update(store, space)
-    update(store, space, fresh=True)
-    update(store, space)
-    assert searched[:2] == [WORDS, WORDS] and searched[2] < WORDS / 20
+def test_an_entry_without_spares_is_searched_again_when_it_loses_a_word(store, space, rng):
+    without = "UPDATE wordstill.thesaurus_entry SET spare_neighbours = NULL, spare_scores = NULL"
+    store.connection.execute(without)
+    changed = [f"w{n}" for n in range(20)]
+    space |= {word: random_vector(rng) for word in changed}
+    update(store, space, changed)
     assert checked_recall(store, space) >= 0.98
 
 
-def test_a_large_mended_space_has_no_index_until_its_thesaurus_is_built_again(store, space, monkeypatch):
-    monkeypatch.setattr("wordstill.distil.build.LARGE_SPACE", WORDS)
-    store.connection.execute("UPDATE wordstill.space SET ef_search = 120")
-    update(store, space)
-    toy = find_space(store.connection, "toy")
-    assert toy.ef_search == 120 and not toy.vectors.has_index(store.connection)
-    deep = column(store, "SELECT neighbour FROM wordstill.neighbours('w0', 50)")
-    cosines = unit(np.array(list(space.values()), np.float32)) @ space["w0"]
-    assert deep == [f"w{row}" for row in np.argsort(-cosines)[1:51]]
-    distil.build_thesaurus(store, "toy", K)
-    assert toy.vectors.has_index(store.connection)
+def test_work_in_the_background_is_stopped_by_a_failure_beside_it(url):
+    def sleep(other):
+        other.connection.execute("SELECT pg_sleep(600)")
+
+    with db.open_store(url, jobs=2) as store:
+        with pytest.raises(ZeroDivisionError), store.in_background(sleep):
+            raise ZeroDivisionError
+        with pytest.raises(KeyError), store.in_background(lambda _: {}["absent"]):
+            pass

@@ -76,10 +76,10 @@ def test_small_changes_add_up_and_replaced_sentences_are_not_kept(store, tiny_mo
     monkeypatch.setattr(
         Selector, "select", lambda *given: chosen.extend(t.text for t in given[2]) or select(*given)
     )
-    for night, expected in enumerate([[], ["otter"], []]):  # Each adds about 3%.
+    for night, expected in enumerate([[], ["otter"], []]):  # Each adds about a sixth.
         load(
             store,
-            {f"Night {night}": [f"One otter swam past post {night} and {n} at dusk." for n in range(5)]},
+            {f"Night {night}": [f"One otter swam past post {night} and {n} at dusk." for n in range(25)]},
         )
         distil.update(store, "main")
         assert chosen == expected

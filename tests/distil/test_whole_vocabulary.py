@@ -1,6 +1,7 @@
 """The default vocabulary: every term with enough uses, and what makes that affordable."""
 
 import random
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -120,16 +121,17 @@ def test_a_part_of_speech_filters_the_vocabulary(store, tiny_tagger):
     assert distil.run_recipe(store, "fast", pos="noun", top=3, name="three").words == 3
 
 
-def test_mentions_are_encoded_for_frequent_unfamiliar_and_listed_words(store, monkeypatch):
-    monkeypatch.setattr("wordstill.distil.vocabulary.word_choice.FEWEST_IN_FOCUS", 3)
-    monkeypatch.setattr("wordstill.distil.vocabulary.word_choice.default_size", lambda _: 0)
+def test_mentions_are_for_frequent_words_and_whole_prompts_for_split_ones(store, monkeypatch):
+    monkeypatch.setattr("wordstill.distil.vocabulary.word_choice.FEWEST_IN_FOCUS", 1)
+    monkeypatch.setattr("wordstill.distil.vocabulary.word_choice.math", SimpleNamespace(sqrt=lambda _: 0))
     monkeypatch.setattr(
         "wordstill.distil.encoder.loading.count_pieces",
         lambda _, words: [1 + ("_" in word) for word in words],
     )
     load(store, MANUAL)
     report = distil.run(store, distil.Recipe(include=["zebra"], multiword=False))
-    assert words_in(store.connection, "toy-pmi.context") == ["index", "build", "pg_dump", "zebra"]
+    assert words_in(store.connection, "toy-pmi.context") == ["index", "zebra"]
+    assert words_in(store.connection, "toy-pmi.meaning") == ["pg_dump", "work_mem", "zebra"]
     assert find_space(store.connection, "toy-pmi.prompt").words == report.words > 10
     assert "work_mem" in query.thesaurus(store, "work_mem", why=True)[0]["sentence"]
     distil.run(store, distil.Recipe(focus=False, multiword=False), name="all")

@@ -1,3 +1,4 @@
+import random
 from collections import Counter
 
 import psutil
@@ -9,6 +10,8 @@ from wordstill import db, ingest, query
 from wordstill.db.corpora import find_corpus
 from wordstill.distil.vocabulary.words import store_terms
 from wordstill.ingest.corpus import batching, postings
+from wordstill.ingest.corpus.index import index_corpus
+from wordstill.ingest.corpus.token_counts import TokenCounter
 from wordstill.ingest.terms.matching import find_terms
 from wordstill.ingest.text.tokens import tokeniser
 
@@ -105,6 +108,32 @@ def test_a_changed_document_retires_its_old_sentences(store):
     assert column(store, "SELECT text FROM wordstill.sentence WHERE retired") == ["The mill is red."]
     with pytest.raises(db.NotFound):
         query.mentions(store, "red")
+
+
+def test_small_changes_read_little_and_count_as_a_whole_recount_does(store, monkeypatch):
+    chance, read, count = random.Random(0), [], TokenCounter.count
+    words = (
+        "otter otters Otter Otters box boxes Window Windows windows mice mouse ID IDs ’ ' , the of".split()
+    )
+    load(store, {f"Filler {n}": invented_sentences(20, seed=n) for n in range(5)})
+
+    def counting(counter, blocks):
+        blocks = list(blocks)
+        read.extend(len(block.ids) for block in blocks)
+        return count(counter, blocks)
+
+    def counts():
+        return [own for table, own in contents(store).items() if "corpora" not in table]
+
+    for _ in range(30):
+        lines = ["We saw " + " ".join(chance.choices(words, k=4)) for _ in range(chance.randint(1, 3))]
+        with monkeypatch.context() as patched:
+            patched.setattr(TokenCounter, "count", counting)
+            load(store, {f"Note {chance.randrange(3)}": lines})
+        corrected = counts()
+        index_corpus(store.connection, find_corpus(store.connection), after_erasure=True)
+        assert counts() == corrected
+    assert sum(read) <= 30 * 6
 
 
 def test_an_id_met_twice_keeps_both_documents(store, write):
