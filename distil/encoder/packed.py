@@ -163,7 +163,8 @@ class PackedModel:
         states = self([pieces], torch.arange(len(pieces)), set(range(len(self._layers))))
         shape = len(pieces), 3, self._heads, -1
         projected = [layer.projections(states[n]).view(shape) for n, layer in enumerate(self._layers)]
-        return CachedPrompt(*([own[:, part] for own in projected] for part in (1, 2)), before, self._bias)
+        keys, values = ([own[:, part] for own in projected] for part in (1, 2))
+        return CachedPrompt(keys, values, before, self._bias)
 
     def __call__(
         self,

@@ -115,7 +115,7 @@ class _Indexer:
         tokens = np.flatnonzero(np.isin(words, regrouped)).tolist()
         posted = column(self._connection, _POSTED, [tokens, self._corpus.id])
         sentences[regrouped] = _sentences_with(read_sentences(self._connection, posted), words)[regrouped]
-        return sentences + _sentences_with(self._pass(advance), words)
+        return np.asarray(sentences + _sentences_with(self._pass(advance), words))
 
     def _store_postings(self) -> None:
         is_indexed = self._counter.is_word  # A term with punctuation is found by its other tokens.

@@ -93,7 +93,8 @@ def in_cached_prompt(name, before, word, after):
 
     for layer, states in zip(model.encoder.layer, alone, strict=False):
         layer.register_forward_pre_hook(partial(replace_prompt, states))
-    return model(**whole).last_hidden_state[0, start:end].mean(0)
+    read = [place for place in range(start, end) if whole.tokens()[place] != "Ġ"]
+    return model(**whole).last_hidden_state[0, read].mean(0)
 
 
 @pytest.mark.parametrize("kind", [("bert", "wordpiece"), ("roberta", "bpe"), ("mpnet", "wordpiece")])
