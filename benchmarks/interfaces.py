@@ -31,7 +31,7 @@ from setting import machine, new_parser, print_table, run_parts, seconds
 from wordstill import db, query
 from wordstill.db.connection import Row, rows
 from wordstill.db.spaces import find_space, words_in
-from wordstill.query.explorer import app
+from wordstill.query.explorer import api, app, pages  # noqa: F401 (the application adds the routes)
 
 COMMANDS = """
     thesaurus {word}; thesaurus {word} --why; thesaurus {word} --min-frequency 1000; neighbours {word}
@@ -151,7 +151,7 @@ def routes(store: db.Store, folder: Path, seed: int) -> None:
         with opener.open(f"{address}{route.path[1:]}?{urlencode({n: given[n] for n in names})}") as response:
             response.read()
 
-    served = [one for one in app.api.router.routes + app.pages.router.routes if isinstance(one, APIRoute)]
+    served = [one for one in api.router.routes + pages.router.routes if isinstance(one, APIRoute)]
     served.sort(key=lambda route: route.path != "/api/neighbours")
     opener = build_opener(ProxyHandler({}))
     with explorer(folder) as address:

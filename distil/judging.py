@@ -29,7 +29,7 @@ from wordstill.distil.steps.run import Run
 from wordstill.distil.thesaurus.entries import DEFAULT_DEPTH, fill_thesaurus
 
 FEWEST_PAIRS_BY_DEFAULT, MOST_PAIRS_BY_DEFAULT = 2_000, 20_000
-PAIRS_PER_KEY_TERM, KEY_SCORE = 4, 1
+PAIRS_PER_KEY_TERM, KEY_SCORE = 6, 1
 MERITS = np.array([PROPERTIES[one].merit for one in CLASSES], np.float32)
 RARITY_WEIGHT = 0.5  # In a whole vocabulary, against the log of a neighbour's merit.
 TIER = 32  # More than any two merits differ by.

@@ -22,7 +22,7 @@ Words = Annotated[Sequence[str], Setting("The words and phrases, one to a line."
 
 
 PAIRS = Setting(
-    "The most pairs to ask the entailment model about. Default: four for each key term, up to 20,000.",
+    "The most pairs to ask the entailment model about. Default: at most one for each word, up to 20,000.",
     0,
     10**8,
     "N",

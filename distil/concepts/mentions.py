@@ -5,6 +5,7 @@ from collections import Counter
 import numpy as np
 
 from wordstill.distil.vocabulary.words import CorpusReader, SpellingFinder
+from wordstill.ingest.terms.sequences import count_rows
 from wordstill.ingest.text.blocks import tokens_where
 from wordstill.ingest.text.tokens import tokeniser
 
@@ -45,8 +46,7 @@ def read_mentions(
             words, sentences = owners[found], block.sentence_of[places]
             offsets = before[places] - before[block.starts[sentences]]
             is_doubtful = (block.is_heading | (capitals > 2 * lower))[sentences] | (offsets == 0)
-            columns = [words, is_doubtful, *(block.tokens[places + n] for n in range(length))]
-            written.update(zip(*(column.tolist() for column in columns), strict=True))
+            written.update(count_rows([words, is_doubtful, *(block.tokens[places + n] for n in range(length))]))
             costs = faults[sentences] + offsets.clip(1, 10) + 25 * (longest[places] > length)
             costs = costs << 40 | block.hashes[sentences] & (2**40 - 1)  # Hashes settle ties.
             is_fit = ((secrets == 0) & (block.lengths >= length + FEWEST_OTHER_TOKENS))[sentences]
@@ -63,7 +63,8 @@ def _cased(reader: CorpusReader, words: list[str], written: Counter[tuple[int, .
     own, votes = tokeniser(reader.corpus.language, reader.corpus.rules), [{word: 0.0} for word in words]
     for (word, is_doubtful, *ids), count in written.items():
         letters = list(words[word])
-        for span, token in zip(own.spans(words[word]), map(texts.__getitem__, ids), strict=False):
+        tokens = list(map(texts.__getitem__, ids))
+        for span, token in () if "".join(tokens).islower() else zip(own.spans(words[word]), tokens, strict=False):
             for place, letter in zip(range(*span), token, strict=False):
                 if own.fold(letter) == letters[place] and not (is_doubtful and token[1:].islower()):
                     letters[place] = letter

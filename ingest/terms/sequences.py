@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wordstill.db.bulk import Integers
 from wordstill.ingest.terms.term import Term
@@ -80,13 +81,23 @@ def count_phrases(blocks: Iterable[Block], phrases: Sequence[Sequence[Sequence[i
     for block in blocks:
         for length, places, indices in finder.find(block, group_of.take(block.tokens, mode="clip")):
             columns = [indices, block.opens[places], *(block.tokens[places + n] for n in range(length))]
-            matches.update(zip(*(column.tolist() for column in columns), strict=True))
+            matches.update(count_rows(columns))
     found: list[dict[tuple[int, ...], dict[str, Any]]] = [{} for _ in phrases]
     for (index, opens, *ids), count in matches.items():
         row = found[index].setdefault(tuple(ids), {"ids": ids, "occurrences": 0, "openings": 0})
         row["occurrences"] += count
         row["openings"] += count * opens
     return [list(variants.values()) for variants in found]
+
+
+def count_rows(columns: Sequence[NDArray[Any]]) -> dict[tuple[int, ...], int]:
+    """Count the distinct rows of some columns. They are told apart by a hash, which is far quicker to sort."""
+    hashes = np.zeros(len(columns[0]), np.int64)
+    for column in columns:
+        hashes = (hashes + column) * 0x5851F42D4C957F2D
+    _, firsts, counts = np.unique(hashes, return_index=True, return_counts=True)
+    rows = zip(*(column[firsts].tolist() for column in columns), strict=True)
+    return dict(zip(rows, counts.tolist(), strict=True))
 
 
 def _groups(slots: set[tuple[int, ...]]) -> Integers:

@@ -34,7 +34,7 @@ class GeneralFrequencies:
     def __init__(self, language: str) -> None:
         self._language = language
         self._shares = wordfreq.get_frequency_dict(_LIST_OF.get(language, language))
-        self._least = min(self._shares.values())
+        self._least = next(reversed(self._shares.values()))  # The list is in falling order.
         self._simplified: dict[int, str] = {}
         if language in CHINESE:  # Its list is in simplified characters. `wordfreq.chinese` would need jieba.
             with gzip.open(data_path("_chinese_mapping.msgpack.gz")) as table:
@@ -50,7 +50,7 @@ class GeneralFrequencies:
         shares = self._shares
         parts = text.split("-")
         estimates = [min(shares.get(part, 0.0) for part in parts) * HYPHEN_FACTOR ** (len(parts) - 1)]
-        for letter in unspaced.LETTER.finditer(text):
+        for letter in () if text.isascii() else unspaced.LETTER.finditer(text):
             first, second = shares.get(text[: letter.end()], 0.0), shares.get(text[letter.end() :], 0.0)
             estimates.append(JOINED_FACTOR * first * second)
         return max(estimates)
