@@ -21,8 +21,8 @@ _PUBLISHED_MENTIONS = (
 )
 _UNCITED = (
     f"retired AND NOT EXISTS (SELECT FROM {_PUBLISHED_MENTIONS} WHERE sentence_id = sentence.id) "
-    "AND NOT EXISTS (SELECT FROM (SELECT unnest(array_remove(sentence_ids, 0)) FROM wordstill.judged_entry) "
-    "AS cited (id) WHERE cited.id = sentence.id)"
+    "AND NOT EXISTS (SELECT FROM (SELECT unnest(array_remove(array_remove(sentence_ids, NULL), 0)) "
+    "FROM wordstill.judged_entry) AS cited (id) WHERE cited.id = sentence.id)"
 )
 _OF_REMOVED_SPACE = "space NOT IN (SELECT name FROM wordstill.space WHERE published_at IS NOT NULL)"
 

@@ -46,7 +46,9 @@ def read_mentions(
             words, sentences = owners[found], block.sentence_of[places]
             offsets = before[places] - before[block.starts[sentences]]
             is_doubtful = (block.is_heading | (capitals > 2 * lower))[sentences] | (offsets == 0)
-            written.update(count_rows([words, is_doubtful, *(block.tokens[places + n] for n in range(length))]))
+            written.update(
+                count_rows([words, is_doubtful, *(block.tokens[places + n] for n in range(length))])
+            )
             costs = faults[sentences] + offsets.clip(1, 10) + 25 * (longest[places] > length)
             costs = costs << 40 | block.hashes[sentences] & (2**40 - 1)  # Hashes settle ties.
             is_fit = ((secrets == 0) & (block.lengths >= length + FEWEST_OTHER_TOKENS))[sentences]
@@ -64,7 +66,9 @@ def _cased(reader: CorpusReader, words: list[str], written: Counter[tuple[int, .
     for (word, is_doubtful, *ids), count in written.items():
         letters = list(words[word])
         tokens = list(map(texts.__getitem__, ids))
-        for span, token in () if "".join(tokens).islower() else zip(own.spans(words[word]), tokens, strict=False):
+        for span, token in (
+            () if "".join(tokens).islower() else zip(own.spans(words[word]), tokens, strict=False)
+        ):
             for place, letter in zip(range(*span), token, strict=False):
                 if own.fold(letter) == letters[place] and not (is_doubtful and token[1:].islower()):
                     letters[place] = letter

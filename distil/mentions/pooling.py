@@ -78,3 +78,7 @@ def list_words(draft: Draft, terms: list[Term]) -> None:
     bulk.copy_rows(connection, "wordstill.space_word", ["space_id", "word", "frequency", "is_support"], words)
     forms = sorted((draft.id, alias, *known) for alias, known in aliases.items())
     bulk.copy_rows(connection, "wordstill.space_alias", ["space_id", "alias", "word", "is_listed"], forms)
+    # With no statistics on the new rows, the planner may join them in quadratic time.
+    connection.execute(
+        "ANALYZE (SKIP_LOCKED) wordstill.space_word (space_id), wordstill.space_alias (space_id)"
+    )

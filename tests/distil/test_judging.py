@@ -225,4 +225,4 @@ def test_pruning_keeps_the_evidence_and_erasure_takes_it(store, manual):
     about_sentences = "SELECT count(sentence_hash) FROM wordstill.entailment"
     ingest.erase_documents(store, "toy", ["Defining", "Main"])
     assert column(store, about_sentences) == [0]
-    assert column(store, "SELECT DISTINCT unnest(sentence_ids) FROM wordstill.judged_entry") == [0]
+    assert column(store, "SELECT DISTINCT unnest(sentence_ids) FROM wordstill.judged_entry") == [None]

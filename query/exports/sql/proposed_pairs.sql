@@ -17,7 +17,8 @@ CROSS JOIN LATERAL (
         ORDER BY (given.relation = 'broader' AND term = neighbour) IS TRUE, frequency DESC NULLS LAST, term) AS both_words
 ) AS ordered (terms, uses)
 LEFT JOIN LATERAL (
-    SELECT relations[place] AS relation, confidences[place] AS confidence, reasons[place] AS reason, sentence_ids[place] AS sentence_id
+    SELECT relations[place] AS relation, confidences[place] AS confidence, sentence_ids[place] AS sentence_id,
+           CASE WHEN place IS NOT NULL THEN coalesce(reasons[place], 'vectors') END AS reason
     FROM wordstill.judged_entry, array_position(neighbours, given.neighbour COLLATE "default") AS place
     WHERE space_id = :space AND word = given.word OFFSET 0
 ) AS judged ON true

@@ -1,5 +1,5 @@
 -- Return the evidence for each judged neighbour of :word, and after it each neighbour on which a verdict holds.
-SELECT neighbour, reason, (SELECT text FROM wordstill.sentence WHERE id = sentence_id) AS reason_sentence
+SELECT neighbour, coalesce(reason, 'vectors') AS reason, (SELECT text FROM wordstill.sentence WHERE id = sentence_id) AS reason_sentence
 FROM wordstill.judged_entry, unnest(neighbours, reasons, sentence_ids) AS judged (neighbour, reason, sentence_id)
 WHERE space_id = :space AND word = :word
 UNION ALL
