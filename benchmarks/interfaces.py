@@ -1,8 +1,8 @@
 """Time everything that users call, and list the slowest first. Then let clients browse the explorer.
 
 Run: python benchmarks/interfaces.py STORE [PART...] [--clients N] [--seconds N] [--seed N]
-STORE is an embedded store with a default space and a search index. Each look-up is timed for the commonest
-word, and for words of about 100 uses that the seed draws. Try a small store and a large one.
+STORE is an embedded store with a default space. Searches are left out unless it has an index. Each look-up is
+timed for the commonest word, and for words of about 100 uses that the seed draws.
 """
 
 import io
@@ -95,20 +95,23 @@ ROUTES = [
     "api/verdicts?word={0}",
 ]
 
+SEARCHES = r"\b(search|suggest|similar.documents)\b"
+
 Call = Callable[[Row], object]
-
-
-def inputs_of(store: db.Store, seed: int) -> list[Row]:
-    return rows(store.connection, INPUTS, {"space": find_space(store.connection).id, "seed": seed})
 
 
 def listed(text: str) -> list[str]:
     return re.split(r"; |\n +", text.strip())
 
 
-def print_times(calls: dict[str, Call], inputs: list[Row]) -> None:
+def print_times(store: db.Store, calls: dict[str, Call], seed: int) -> None:
     """Print each call's time, the better of two, and the worse word's ratio to the first call."""
-    times = {}
+    times, inputs = (
+        {},
+        rows(store.connection, INPUTS, {"space": find_space(store.connection).id, "seed": seed}),
+    )
+    if not rows(store.connection, "TABLE wordstill.search_index"):
+        calls = {name: call for name, call in calls.items() if not re.search(SEARCHES, name)}
     for name, call in calls.items():
         commonest, *others = (min(seconds(partial(call, given)) for _ in range(2)) for given in inputs)
         times[name] = statistics.median(others), commonest
@@ -130,14 +133,14 @@ def commands(store: db.Store, folder: Path, seed: int) -> None:
         subprocess.run(command_line(folder, *arguments), cwd=scratch, check=True, capture_output=True)
 
     with tempfile.TemporaryDirectory() as scratch:
-        print_times({line: partial(run, line) for line in listed(COMMANDS)}, inputs_of(store, seed))
+        print_times(store, {line: partial(run, line) for line in listed(COMMANDS)}, seed)
 
 
 def functions(store: db.Store, seed: int) -> None:
     def run(call: str, given: Row) -> None:
         rows(store.connection, "SELECT * FROM wordstill." + re.sub(r"{(\w+)}", r"%(\1)s", call), given)
 
-    print_times({call: partial(run, call) for call in listed(FUNCTIONS)}, inputs_of(store, seed))
+    print_times(store, {call: partial(run, call) for call in listed(FUNCTIONS)}, seed)
 
 
 def routes(store: db.Store, folder: Path, seed: int) -> None:
@@ -156,7 +159,7 @@ def routes(store: db.Store, folder: Path, seed: int) -> None:
     opener = build_opener(ProxyHandler({}))
     with explorer(folder) as address:
         calls: dict[str, Call] = {one.path: partial(fetch, one) for one in served if one.methods == {"GET"}}
-        print_times(calls, inputs_of(store, seed))
+        print_times(store, calls, seed)
 
 
 def exports(store: db.Store) -> None:

@@ -79,7 +79,7 @@ def test_a_run_says_what_it_will_do_and_keeps_recipes_for_verbose(store, cli, ti
     command = ["distil", "run", "--recipe", "default", "--model", tiny_model(num_hidden_layers=5)]
     lines = cli(*command).stderr.splitlines()
     assert lines[0] == "Building toy-default from the corpus toy, in 6 steps:"
-    assert lines[1].startswith("  toy-default.context: Encode 10 mentions of each frequent or unfamiliar")
+    assert lines[1].startswith("  toy-default.context: Encode 10 mentions of each frequent word")
     assert lines[-1].startswith("Next: query thesaurus") and len(lines) <= 14
     assert not any("=" in line for line in lines)
     assert re.search(r"Recipe of toy-default.context: .*pmi_floor=5", cli(*command, "--verbose").stderr)

@@ -15,9 +15,9 @@ from wordstill.db.bulk import Integers
 from wordstill.db.vectors import Matrix
 from wordstill.distil.relations.classifier import Features
 from wordstill.distil.relations.context import JudgingContext
-from wordstill.distil.relations.pairs import Links, Pairs, products
+from wordstill.distil.relations.pairs import DEEPEST_READ, Links, Pairs, products
 
-TYPICAL_NEIGHBOURS = 10
+TYPICAL_NEIGHBOURS, USUAL_WORDS = 10, 1000
 GRAMMAR = ("noun", "verb", "plural", "closed", "governed", "name", "recurs")  # Among `Candidates.signs`.
 SHORTEST_ROOT, LEAST_SHARE_OF_ROOT = 4, 0.7  # Its letters, and their share of the shorter word's.
 
@@ -45,7 +45,7 @@ class Evidence:
         features = self._spelling() | self._links()
         has_head = features["first: head"] + features["second: head"] > 0
         # A head or a long form may be far away and still right, so its nearness has its own weights.
-        is_told, rank = has_head | features["defined"], np.log(self._ranks).mean(axis=0, dtype=np.float32)
+        is_told, rank = has_head | features["defined"], self._log_ranks.mean(axis=0)
         for name in ("first: head", "second: head", "defined"):
             features[f"{name}, by rank"] = features[name] * rank
         for name, own in (self._nearness() | self._parts() | self._grammar()).items():
@@ -55,6 +55,12 @@ class Evidence:
     @cached_property
     def _ranks(self) -> tuple[Integers, Integers]:
         return self.context.entries.ranks(self.pairs), self.context.entries.ranks(self.pairs.swapped)
+
+    @cached_property
+    def _log_ranks(self) -> Matrix:
+        """Ranks as they would be among `USUAL_WORDS` or more. To be second of seven is not to be near."""
+        spread = max(USUAL_WORDS / len(self.context.entries.words), 1)
+        return np.log((1 + (np.array(self._ranks) - 1) * spread).clip(max=DEEPEST_READ + 1), dtype=np.float32)
 
     @property
     def _sides(self) -> dict[str, Pairs]:
@@ -76,10 +82,8 @@ class Evidence:
         is_by_cosine = 1 if context.has_vectors else np.nan  # A fused thesaurus has scores of its own.
         typical = np.log((1 - entries.scores[:, :TYPICAL_NEIGHBOURS]).clip(min=0.01)).mean(1) * is_by_cosine
         distance, uses = np.log((1 - self.cosines).clip(min=0.01)), np.log1p(entries.frequencies)
-        for (side, pairs), rank in zip(self._sides.items(), self._ranks, strict=True):
-            features[f"{side}: rank"] = np.where(
-                np.isnan(distance) & context.has_vectors, np.nan, np.log(rank)
-            )
+        for (side, pairs), rank in zip(self._sides.items(), self._log_ranks, strict=True):
+            features[f"{side}: rank"] = np.where(np.isnan(distance) & context.has_vectors, np.nan, rank)
             features[f"{side}: distance over typical"] = distance - typical[pairs.first]
             # Bounded, since a field's commonest words lie far outside what the weights were fitted on.
             features[f"{side}: frequency"] = uses[pairs.first].clip(max=7)

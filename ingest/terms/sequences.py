@@ -91,7 +91,7 @@ def count_phrases(blocks: Iterable[Block], phrases: Sequence[Sequence[Sequence[i
 
 
 def count_rows(columns: Sequence[NDArray[Any]]) -> dict[tuple[int, ...], int]:
-    """Count the distinct rows of some columns. They are told apart by a hash, which is far quicker to sort."""
+    """Count the distinct rows of some columns. A hash tells them apart, and is far quicker to sort."""
     hashes = np.zeros(len(columns[0]), np.int64)
     for column in columns:
         hashes = (hashes + column) * 0x5851F42D4C957F2D

@@ -45,7 +45,7 @@ def known_terms():
         return np.array([len(TERMS) - TERMS.index(word) if word in TERMS else -1 for word in words], float)
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("wordstill.distil.concepts.facts.score_terms", scores)
+        patch.setattr("wordstill.distil.relations.context.score_terms", scores)
         yield
 
 
@@ -65,6 +65,7 @@ def judge_as(store, *pairs):
     """Put these (word, relation, neighbour) in the place of what judging found."""
     run = store.connection.execute
     run("UPDATE wordstill.judged_entry SET neighbours = '{}', relations = '{}', confidences = '{}'")
+    run("UPDATE wordstill.judged_entry SET priorities = NULL")
     for word, relation, other in pairs:
         run(
             "UPDATE wordstill.judged_entry SET neighbours = neighbours || %s::text, "

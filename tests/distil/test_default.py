@@ -47,7 +47,8 @@ def test_associations_are_discounted_positive_pmi_at_length_one():
 
 def test_the_reduction_is_pca_with_flatter_axes():
     rows = np.abs(normal(0, 70, 90)) * (normal(1, 70, 90) > np.linspace(-2, 2, 90))
-    reduction, placed = counts.reduce(sparse.csr_array(rows.astype(np.float32)), 30, 0)
+    mean, axes, placed = counts.reduce(fitted := sparse.csr_array(rows.astype(np.float32)), 30, 0)
+    reduction = counts.Reduction(fitted.T.tocsr(), mean, axes)
     left, singular, _ = np.linalg.svd(rows - rows.mean(axis=0))
     expected = left[:, :30] * singular[:30] ** 0.7
     assert placed @ placed.T == pytest.approx(expected @ expected.T, abs=1e-2)

@@ -1,7 +1,6 @@
 """Devices and their faults. With no GPU, torch's `meta` device and simulated errors stand in for one."""
 
 import json
-from dataclasses import replace
 
 import pytest
 import torch
@@ -20,14 +19,14 @@ from wordstill.distil.encoder.packed import PackedModel
 
 
 def with_memory_for(ours, pieces):
-    forward = ours.model.forward
+    forward = ours._run_model
 
     def limited(sequences, *rest):
         if sum(map(len, sequences)) > pieces:
             raise torch.OutOfMemoryError("CUDA out of memory.")
         return forward(sequences, *rest)
 
-    ours.model = replace(ours.model, forward=limited)
+    ours._run_model = limited
     return ours
 
 
@@ -55,7 +54,7 @@ def test_the_padding_that_a_gpu_gets_changes_nothing(tiny_model, tiny_entailment
     rows = torch.arange(1, sum(map(len, sequences)), 3)
     expected = forward(sequences, rows, {1, 2})
     forward.pads = True
-    assert not all(group.is_piece.all() for group in forward._groups(sequences))
+    assert not all(group.is_piece.all() for group in forward._groups(sequences, pads=True))
     torch.testing.assert_close(forward(sequences, rows, {1, 2}), expected)
 
 

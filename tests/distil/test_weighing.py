@@ -98,10 +98,9 @@ def test_a_domain_goes_before_each_prompt(store, run_default, tiny_model):
     prompts = (
         "SELECT DISTINCT sentence FROM wordstill.selections WHERE word = 'otter' AND strategy = 'prompt'"
     )
-    assert sorted(column(store, prompts)) == [
-        "in marine biology, another word for otter",
-        "in marine biology, the meaning of otter",
-    ]
+    assert column(store, prompts) == ["in marine biology, another word for otter"]
+    encodings = column(store, "SELECT encoding FROM wordstill.encoder")
+    assert "cached:4:in marine biology, the meaning of the word {}." in encodings
     assert not distil.run_recipe(store, distil.recipe_of(store, "main"), name="main").built
     with pytest.raises(db.InputError, match="has none"):
         distil.run(store, distil.Recipe(model=tiny_model(), domain="law"))

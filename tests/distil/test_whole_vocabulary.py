@@ -158,7 +158,7 @@ def test_an_update_of_a_large_vocabulary_keeps_the_fit(store, monkeypatch):
     load(store, invented_sentences(200))
     distil.run(store, distil.Recipe(min_count=5, multiword=False))
     before = read_vectors(store.connection, find_space(store.connection))
-    load(store, {"News": [f"A beaver stood by the otter {n}." for n in range(5)]})
+    load(store, {"News": [f"A beaver stood by the otter {n}." for n in range(20)]})
     report = distil.update(store)
     after = vectors_of(store.connection, find_space(store.connection), before.words)
     moved = np.array(before.words)[(after != before.values).any(axis=1)]

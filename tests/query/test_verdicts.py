@@ -230,7 +230,8 @@ def test_proposals_are_the_exports_pairs_and_an_update_dates_the_new(store, buil
     }
     query.record_verdicts(store, both("colour", "color", "reject"))
     load(store, {"Later": sentences_with("flavour", "flavor") * 3})
-    distil.update(store, "main")
+    with plain_weights():
+        distil.update(store, "main")
     assert since()[frozenset(["flavour", "flavor"])] > since()[colour] == first[colour]
     order = list(since())
     assert order.index(frozenset(["flavour", "flavor"])) < order.index(colour)  # As sure, and more used.

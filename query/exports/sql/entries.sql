@@ -2,8 +2,8 @@
 -- The LIMIT spares the view the ordering of the later ones.
 SELECT given.word, entry.*
 FROM unnest(:words::text[]) WITH ORDINALITY AS given (word, place), LATERAL (
-    SELECT array_agg(neighbour) AS neighbours, array_agg(round(score * 1e6::float8) / 1e6::float8) AS scores,
-           array_agg(relation) AS relations, array_agg(round(confidence * 1e3::float8) / 1e3::float8) AS confidences
+    SELECT array_agg(neighbour) AS neighbours, array_agg(round(score::numeric, 6)::float8) AS scores,
+           array_agg(relation) AS relations, array_agg(round(confidence::numeric, 3)::float8) AS confidences
     FROM (SELECT * FROM (SELECT * FROM wordstill.thesaurus WHERE space = :name AND word = given.word COLLATE "C" AND rank <= :k
                          LIMIT :k) AS first ORDER BY rank) AS in_order
 ) AS entry
