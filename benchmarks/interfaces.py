@@ -36,10 +36,10 @@ from wordstill.query.explorer import api, app, pages  # noqa: F401 (the applicat
 COMMANDS = """
     thesaurus {word}; thesaurus {word} --why; thesaurus {word} --min-frequency 1000; neighbours {word}
     neighbours {word} -k 200; expand {word}; similarity {word} {other}; analogy {word} {other} {neighbour}
-    compare {word} --space {space} --space {space}; mentions {word}; concordance {word}; collocates {word}
+    compare {word} --space {space} --space {space}.counts; mentions {word}; concordance {word}
     concordance {word} --sort left; contrast {word} {other}; senses {word}; concepts {concept}; search {word}
     suggest {word}; similar-documents {document_id}; plot neighbours {word}; spaces; verdicts; concepts; terms
-    compare --space {space} --space {space}
+    collocates {word}
 """
 FUNCTIONS = """
     neighbours({word}); neighbours({word}, 200); word_of({word}); expansions({word}); expand({word})
@@ -149,10 +149,12 @@ def routes(store: db.Store, folder: Path, seed: int) -> None:
     def fetch(route: APIRoute, given: Row) -> None:
         given = given | dict.fromkeys(["text", "prefix", "first"], given["word"]) | {"second": given["other"]}
         if "compare" in route.path:
-            given |= {"first": given["space"], "second": given["space"]}
+            given |= {"first": given["space"], "second": given["space"] + ".counts"}
         names = given.keys() & {one.name for one in get_flat_params(route.dependant)}
-        with opener.open(f"{address}{route.path[1:]}?{urlencode({n: given[n] for n in names})}") as response:
-            response.read()
+        try:
+            opener.open(f"{address}{route.path[1:]}?{urlencode({n: given[n] for n in names})}").read()
+        except HTTPError as error:  # A rare word may have no sources, and saying so takes time too.
+            print(route.path, error.code, error.read()[:200], file=sys.stderr)
 
     served = [one for one in api.router.routes + pages.router.routes if isinstance(one, APIRoute)]
     served.sort(key=lambda route: route.path != "/api/neighbours")
@@ -163,25 +165,27 @@ def routes(store: db.Store, folder: Path, seed: int) -> None:
 
 
 def exports(store: db.Store) -> None:
-    """Time each format beside a COPY of the same rows from the views."""
+    """Time each format beside a COPY of its rows: read from the views, and ready in a table."""
 
-    def copy(statement: str) -> None:
-        with store.connection.cursor().copy(
-            f"COPY ({statement}) TO STDOUT (FORMAT csv)", [space.name]
-        ) as sent:
+    def copy(table: str) -> None:
+        with connection.cursor().copy(f"COPY {table} TO STDOUT (FORMAT csv)") as sent:
             io.BytesIO().writelines(sent)
 
-    space = find_space(store.connection)
-    store.connection.execute(FORMS, {"space": space.id})
-    store.connection.execute("ANALYZE pg_temp.forms")
-    plain = {kind: seconds(partial(copy, statement)) for kind, statement in EXPORTED.items()}
-    table = []
+    connection, space, plain, table = store.connection, find_space(store.connection), {}, []
+    connection.execute(FORMS, {"space": space.id})
+    connection.execute("ANALYZE pg_temp.forms")
+    for kind, statement in EXPORTED.items():
+        filling = seconds(
+            partial(connection.execute, f"CREATE TEMP TABLE {kind} AS {statement}", [space.name])
+        )
+        copying = seconds(partial(copy, f"pg_temp.{kind}"))
+        plain[kind] = filling + copying, copying
     for form in query.ExportFormat:
         with tempfile.TemporaryDirectory() as folder:
             own = seconds(partial(query.export, store, Path(folder, form.usual_name), form=form))
-        table.append((own / plain[form.spec.kind], form, own, plain[form.spec.kind]))
-    figures = [[form, *(f"{n:.2f}" for n in (*times, ratio))] for ratio, form, *times in sorted(table)[::-1]]
-    print_table(["format", "seconds", "COPY", "ratio"], figures)
+        table.append([own, form, *(own / one for one in plain[form.spec.kind])])
+    figures = [[form, *(f"{n:.1f}" for n in (own, *ratios))] for own, form, *ratios in sorted(table)[::-1]]
+    print_table(["format", "seconds", "over COPY from the views", "from a table"], figures)
 
 
 @contextmanager

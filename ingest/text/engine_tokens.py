@@ -32,6 +32,8 @@ _STEM = """
 
 def engine_tokens(text: str) -> Tokens:
     """Return the tokens of a text, in lower case."""
+    if text.isascii() and text.isalpha():  # Most are, and the pattern is slow.
+        return (text.lower(),)
     # Lucene lowers each letter by itself, so it adds no dot to İ, and knows no final sigma.
     return tuple(_TOKEN.findall(text.replace("İ", "i").replace("Σ", "σ").lower()))
 

@@ -58,19 +58,22 @@ class Analyser:
             term: tuple(stems.get(token, token) for token in own if token not in self._stops)
             for term, own in self.tokens.items()
         }
+        self._faults = {term: self._fault_of(term) for term in self.tokens}
+
+    def _fault_of(self, term: str) -> str | None:
+        tokens = self.tokens[term]
+        # A rule for c++ would fire on c. A full stop, as in u.s., does no such harm.
+        if not (tokens and term.startswith(tokens[0]) and term.removesuffix(".").endswith(tokens[-1])):
+            return MARK
+        # After a stop filter, the rule "vitamin a => vitamin a, retinol" would find only retinol.
+        if term in self._snowball_stops or tokens[0] in self._stops or tokens[-1] in self._stops:
+            return STOP_WORD
+        return HARD_BREAK if not self.is_lucene and regex.search(r"[,.] |[;!?。、]", term) else None
 
     def why_not(self, word: str, other: str, *, is_accepted: bool = False) -> str | None:
         """Return the reason why a search for `word` cannot be made to find `other`, or None if it can."""
-        for term in (word, other):
-            tokens = self.tokens[term]
-            # A rule for c++ would fire on c. A full stop, as in u.s., does no such harm.
-            if not (tokens and term.startswith(tokens[0]) and term.removesuffix(".").endswith(tokens[-1])):
-                return MARK
-            # After a stop filter, the rule "vitamin a => vitamin a, retinol" would find only retinol.
-            if term in self._snowball_stops or tokens[0] in self._stops or tokens[-1] in self._stops:
-                return STOP_WORD
-            if not self.is_lucene and regex.search(r"[,.] |[;!?。、]", term):
-                return HARD_BREAK
+        if fault := self._faults[word] or self._faults[other]:
+            return fault
         if {word, other} in self._need_capitals:
             return MOSTLY_A_WORD
         if not is_accepted and (self.needs_late_stop_filter(word) or self.needs_late_stop_filter(other)):
@@ -152,8 +155,9 @@ def make_rules(
             found += [(one, 1) for term in (word, other) for one in forms.get(term, ())]
         for typed in (word, *forms.get(word, ())):
             for target, own in found:
-                if not analyser.why_not(typed, target, is_accepted=is_accepted):
-                    held[typed, target] = max(own, held.get((typed, target), 0))
+                is_heavier = own > held.get((typed, target), -1)
+                if is_heavier and not analyser.why_not(typed, target, is_accepted=is_accepted):
+                    held[typed, target] = own
     for pair in sorted(held, key=lambda one: (one[0], -held[one], one not in accepted, len(one[1]), one[1])):
         word, other = pair
         others, is_exempt = rules.get(word, []), keep_forms or (pair in accepted and not is_weighted)

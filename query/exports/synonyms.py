@@ -1,5 +1,7 @@
 """Make the rules of a synonyms file, from the proposed pairs and the verdicts, or from the expansions."""
 
+from functools import cache, partial
+
 from psycopg.types.json import Jsonb
 
 from wordstill.db import sqlfile
@@ -60,9 +62,9 @@ def synonyms(
 
 def weighted_rules(space: Space) -> Rules:
     """Map each form of each term to its expansions, heaviest first."""
-    values = {"space": require_judged(space).id, "name": space.name}
+    values, typed = {"space": require_judged(space).id, "name": space.name}, cache(partial(as_typed, space))
     weights = {
-        (as_typed(space, row["word"]), as_typed(space, row["expansion"])): row["weight"]
+        (typed(row["word"]), typed(row["expansion"])): row["weight"]
         for row in sqlfile.load(__file__, "expansions").run(space.connection, values)
     }
     names = {pair for pair, weight in weights.items() if weight == 1}  # The accepted pairs are among them.
