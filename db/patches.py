@@ -47,8 +47,6 @@ def patch_space(draft: Draft, space: Space, *, only_adds: bool) -> Changes:
         connection.execute(
             f"INSERT INTO {own} (word, embedding) SELECT word, embedding FROM {draft.vectors.name}"
         )
-    if set(stale) - set(placed):  # The planner's statistics may quote a word that was erased.
-        connection.execute(f"ANALYZE (SKIP_LOCKED) {own} (word), wordstill.space_word, wordstill.space_alias")
     lowest = "SELECT min(precision_bits) FROM wordstill.space WHERE id IN (%(space)s, %(draft)s)"
     facts = {"precision_bits": scalar(connection, lowest, ids), "words": count_words(connection, space.id)}
     update_space(connection, space.id, recipe=draft.recipe.to_json(), **facts)

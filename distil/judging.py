@@ -40,9 +40,10 @@ _LACKS_PRIORITIES = """
     WHERE space_id = %s AND priorities IS NULL AND word <> ALL (%b::text[]) LIMIT 1
 """
 _EXPANDED = "SELECT word FROM wordstill.expansion_entry WHERE space_id = %s"
-_CITED = (
-    "SELECT DISTINCT unnest(array_remove(sentence_ids, NULL)) FROM wordstill.judged_entry WHERE space_id = %s"
-)
+_CITED = """
+    SELECT word, cited, (SELECT NOT retired FROM wordstill.sentence WHERE id = cited)
+    FROM wordstill.judged_entry, unnest(array_remove(sentence_ids, NULL)) AS cited WHERE space_id = %s
+"""
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,7 @@ def judge_entries(context: JudgingContext, judging: Judging, touched: set[str] |
     words = context.entries.words
     budget = default_budget(context) if judging.pairs == "auto" else judging.pairs
     if touched is not None:
-        touched = touched | _newly_defined(context)
+        touched = touched | _with_other_evidence(context)
         context.focus[:] = [word in touched for word in words]
         budget = min(budget, PAIRS_PER_TOUCHED_WORD * len(touched))
     near, evidence = gather_evidence(context)
@@ -111,9 +112,8 @@ def judge_entries(context: JudgingContext, judging: Judging, touched: set[str] |
     with connection.transaction():
         store_entries(connection, JUDGED, space_id, entries, touched)
         if touched is not None:  # An abbreviation in capitals has a row of its own, which is always written.
-            touched |= {row[0] for row in expanded}.union(column(connection, _EXPANDED, [space_id])) - {
-                *words
-            }
+            with_rows = {row[0] for row in expanded}.union(column(connection, _EXPANDED, [space_id]))
+            touched |= with_rows.difference(words)
         store_entries(connection, EXPANSIONS, space_id, expanded, touched)
         values = {"space": space_id, "name": context.space.name, "relations": list(SAME_MEANING)}
         sqlfile.load(__file__, "date_proposals").run(connection, values | {"sure": DEFAULT_MIN_CONFIDENCE})
@@ -143,14 +143,14 @@ def gather_evidence(context: JudgingContext) -> tuple[Pairs, Evidence]:
     return near, Evidence(context, Pairs.joined([near, far]).distinct()[0], leads)
 
 
-def _newly_defined(context: JudgingContext) -> set[str]:
-    """Return the words of the pairs that the text defines, and that no entry cites that sentence for."""
-    cited = column(context.run.connection, _CITED, [context.space.id])
-    indices: set[int] = set()
+def _with_other_evidence(context: JudgingContext) -> set[str]:
+    """Return the words whose entries cite a sentence that has gone, or lack one that defines them."""
+    cited = context.run.connection.execute(_CITED, [context.space.id]).fetchall()
+    words, ids = {word for word, _, is_current in cited if not is_current}, [id_ for _, id_, _ in cited]
     for links in context.definitions.values():
         pairs = Pairs.of(links)
-        indices.update(pairs.first[~np.isin(pairs.values_in(links), cited)].tolist())
-    return {context.entries.words[index] for index in indices}
+        words.update(context.entries.words[one] for one in pairs.first[~np.isin(pairs.values_in(links), ids)])
+    return words
 
 
 def _priorities(context: JudgingContext, listed: Pairs, judged: Judgements) -> Matrix:

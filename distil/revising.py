@@ -14,7 +14,7 @@ MOST_CHANGED = 0.05  # Of a thesaurus's words. With more, a new one is about as 
 
 def is_small_change(draft: Draft) -> bool:
     """Tell whether the space that a filled draft would replace is better revised."""
-    if not (draft.kept and (space := draft.previous)):
+    if not (draft.kept and (space := draft.previous) and space.corpus):
         return False
     changed = max(len(draft.words_with_vectors()), space.words - len(draft.kept))
     return not space.thesaurus_depth or changed <= MOST_CHANGED * space.words

@@ -45,7 +45,7 @@ class Encode(Recipe, CorpusStep):
         if self.encodings(run)[-1].is_cached:
             with self.reading_corpus(run, draft) as corpus:
                 terms, unchanged = self.terms(run, corpus), Unchanged()
-            run.counts["encoded"] += encode_cached_prompts(draft, vectors, terms, run.reuse)
+            run.counts["encoded"] += encode_cached_prompts(run, draft, vectors, terms)
         else:
             with run.stage("select"):
                 terms, unchanged = self.select(run, draft, vectors)

@@ -1,7 +1,7 @@
 """Build a space's thesaurus in SQL, on several connections."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from functools import partial
 
 from psycopg import sql
@@ -54,11 +54,13 @@ def fill_thesaurus(
         search = partial(_search, vectors, build, k, ef_search)
         in_batches(store, "Thesaurus", words, WORDS_PER_STATEMENT, search)
     index = partial(prepare_search, vectors=vectors, dimensions=dimensions, light=True)
-    if by_cells and not then:
+    if by_cells and then:
+        with store.in_background(index):
+            then()
+    elif by_cells:
         index(store)
     elif then:
-        with store.in_background(index) if by_cells else nullcontext():
-            then()
+        then()
 
 
 def _unlisted(connection: Connection, vectors: VectorTable, build: int) -> list[str]:

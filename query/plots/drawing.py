@@ -78,7 +78,7 @@ def plot_vectors(
         own = list(dict.fromkeys(headword(connection, found, word) for word in words))
         listed = rows(connection, _VECTORS[kind], [found.name, own, MOST_POINTS])
         if lacking := [word for word in own if all(row["word"] != word for row in listed)]:
-            remedy = "`distil run --strategy topic`" if topics else "`distil run`"
+            remedy = "`distil run --strategy topic`" if topics else "`distil run` from their sentences"
             raise NotFound(
                 f"The space {found.name} has no {kind} vectors for {some_of(lacking)}. "
                 f"Name one built by {remedy}."

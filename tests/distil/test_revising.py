@@ -7,7 +7,7 @@ import pytest
 from templates import template
 
 from support import column, load
-from wordstill import distil, query
+from wordstill import db, distil, ingest, query
 from wordstill.db.spaces import find_space
 from wordstill.distil import judging, revising
 
@@ -144,3 +144,35 @@ def test_another_space_on_a_revised_input_knows_that_it_is_outdated(store):
     load(store, {"News": NEWS})
     distil.update(store, "main", precision="fp32")
     assert column(store, "SELECT DISTINCT space FROM wordstill.lineage WHERE NOT is_current") == ["other"]
+
+
+def test_a_sentence_that_leaves_the_corpus_is_no_longer_evidence(store):
+    uses = [f"The WAL of a {word} was by the write-ahead log." for word in WORDS[:12]]
+    load(store, {"Uses": uses[:6], "More": uses[6:], "Note": ["Mrs Quill kept the write-ahead log (WAL)."]})
+    update(store)
+    assert "Quill" in query.thesaurus(store, "wal", 1, why=True)[0]["reason_sentence"]
+    load(store, {"Note": ["Nothing of note was here."]})
+    update(store)
+    db.prune(store)
+    assert "abbreviation" not in {row["relation"] for row in query.thesaurus(store, "wal", 100)}
+    assert column(store, "SELECT text FROM wordstill.sentence WHERE text LIKE '%%Quill%%'") == []
+
+
+def test_a_space_whose_corpus_was_loaded_anew_is_tied_to_it(store):
+    listed = "SELECT title, array_agg(text ORDER BY sentence_id) FROM wordstill.sentences GROUP BY 1"
+    documents = dict(store.connection.execute(listed).fetchall())
+    ingest.remove_corpus(store, "toy")
+    load(store, documents)
+    distil.update(store, "main", precision="fp32")
+    assert find_space(store.connection, "main").corpus == "toy"
+
+
+def test_a_cached_prompt_is_borrowed_only_from_a_space_of_the_same_text(store, tiny_model):
+    recipe = distil.Recipe(model=tiny_model(), encoding="cached:a {} here", words=["quokka"])
+    assert [distil.run(store, recipe, name=name).encoded for name in ("first", "second")] == [1, 0]
+    assert query.vector(store, "quokka", space="first") == query.vector(store, "quokka", space="second")
+    load(store, {"News": NEWS})
+    assert distil.update(store, "first").encoded == 0
+    assert distil.update(store, "first", fresh=True).encoded == 1
+    load(store, {"More": NEWS[:1]})
+    assert distil.run(store, recipe, name="third").encoded == 1
