@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit, softmax
+from scipy.special import softmax
 
 from wordstill.db.bulk import Integers
 from wordstill.db.relations import PROPERTIES, Relation
@@ -18,7 +18,6 @@ from wordstill.distil.relations.pairs import Flags
 LEAST_CONFIDENCES = np.array([PROPERTIES[one].least_confidence for one in CLASSES], np.float32)
 MOST_BROADER = 2  # For one word.
 WORTH_OF_DOUBT = np.array([2, 0.5, 0.5, 1, 0], np.float32)  # By class, in choosing the pairs to ask about.
-WORTH_OF_TERMS = 8  # Beside the log of a word's uses.
 # The features and patterns that may be given as the reason for a relation, the most telling first.
 _OF_HIERARCHY = ("head", "ending", "example", "class", "is-a")
 TELLING = {
@@ -80,13 +79,10 @@ def decide(evidence: Evidence, budget: int) -> Judgements:
 
 
 def choose_pairs_to_ask(evidence: Evidence, probabilities: Matrix, budget: int) -> Integers:
-    """Return the pairs most worth asking about: in doubt, and much used or between terms of the field."""
-    context, pairs = evidence.context, evidence.pairs
-    worth = np.log1p(np.nan_to_num(context.entries.frequencies[pairs.first], nan=1))
-    if (scores := context.term_scores) is not None:
-        worth += WORTH_OF_TERMS * expit(np.minimum(scores[pairs.first], scores[pairs.second]))
+    """Return the pairs most worth asking about: those whose relation is in doubt, and that are much used."""
+    uses = np.nan_to_num(evidence.context.entries.frequencies[evidence.pairs.first], nan=1)
     doubt = (probabilities * (1 - probabilities)) @ WORTH_OF_DOUBT
-    return np.argsort(-doubt * worth, kind="stable")[:budget]
+    return np.argsort(-doubt * np.log1p(uses), kind="stable")[:budget]
 
 
 def _classes(evidence: Evidence, probabilities: Matrix) -> Integers:
