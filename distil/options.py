@@ -99,7 +99,7 @@ class MentionOptions(Settings):
     varied: Annotated[bool | None, Setting("Avoid sentences that differ only in names and numbers.")] = None
     focus: Annotated[
         bool | None,
-        Setting("Of a whole vocabulary, read mentions only of the most frequent words."),
+        Setting("Of a whole vocabulary, read mentions only of frequent words, and prompts of key terms."),
     ] = None
 
     def __post_init__(self) -> None:

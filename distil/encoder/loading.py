@@ -66,12 +66,6 @@ def load_model(files: ModelFiles, layers: set[int], device: str, precision: str)
     return load_model(files, layers, "cpu", precision)
 
 
-def count_pieces(files: ModelFiles, texts: list[str]) -> list[int]:
-    """Return the number of word pieces into which a model's tokenizer splits each text."""
-    pieces, _ = load_pretrained(files)
-    return [len(ids) for ids in pieces.ids_of(texts)]
-
-
 def _load(files: ModelFiles, layers: set[int], device: torch.device, precision: str) -> LoadedModel:
     """Load a model in the first precision that is accurate, or raise what stopped the last, which is fp32."""
     dtypes = [torch.int8] if precision == FASTEST and int8_is_fastest(device) else []

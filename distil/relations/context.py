@@ -114,7 +114,7 @@ class JudgingContext:
     @cached_property
     def candidates(self) -> Candidates | None:
         """How the corpus uses each of its words and phrases, if there is one."""
-        return Candidates(self.reader) if self.reader else None
+        return self.run.once(Candidates, self.reader) if self.reader else None
 
     @cached_property
     def term_scores(self) -> Floats | None:

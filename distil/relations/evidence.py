@@ -60,7 +60,8 @@ class Evidence:
     def _log_ranks(self) -> Matrix:
         """Ranks as they would be among `USUAL_WORDS` or more. To be second of seven is not to be near."""
         spread = max(USUAL_WORDS / len(self.context.entries.words), 1)
-        return np.log((1 + (np.array(self._ranks) - 1) * spread).clip(max=DEEPEST_READ + 1), dtype=np.float32)
+        ranks = (1 + (np.array(self._ranks) - 1) * spread).clip(max=DEEPEST_READ + 1)
+        return np.asarray(np.log(ranks), np.float32)
 
     @property
     def _sides(self) -> dict[str, Pairs]:

@@ -27,8 +27,9 @@ from wordstill.distil.mentions.token_vectors import TokenVectors
 from wordstill.distil.options import DEFAULT_LAYER, Recipe
 from wordstill.distil.steps.corpus_step import CorpusStep
 from wordstill.distil.steps.run import Run
+from wordstill.distil.vocabulary.candidates import Candidates
+from wordstill.distil.vocabulary.focus import frequent_words, key_words
 from wordstill.distil.vocabulary.unchanged import Unchanged, find_unchanged
-from wordstill.distil.vocabulary.word_choice import in_focus
 from wordstill.ingest.corpus.topics import current_topic_model
 from wordstill.ingest.terms.term import Term
 
@@ -110,7 +111,7 @@ class Encode(Recipe, CorpusStep):
         template = self.encodings(run)[-1].template
         words = "each word"
         if is_focused:
-            words = "each frequent term that the model splits" if template else "each frequent word"
+            words = "each key term" if template else "each frequent word"
         if template:
             text = template.strip().replace("{}", "WORD")
             return f"Encode the text {text!r} for {words}, with {model}."
@@ -134,7 +135,12 @@ class Encode(Recipe, CorpusStep):
         has_prompt = self.encodings(run)[-1].template is not None
         terms = chosen.with_absent() if has_prompt else super().terms(run, corpus)
         if self.focus and choice.is_whole:
-            return in_focus(terms, corpus, choice.listed, self.model_files(run) if has_prompt else None)
+            wanted = choice.listed | (
+                key_words(terms, run.once(Candidates, run.reader(corpus)))
+                if has_prompt
+                else frequent_words(terms, corpus.words)
+            )
+            return [term for term in terms if not wanted.isdisjoint([term.text, *term.aliases])]
         return terms
 
     def token_vectors(self, run: Run, previous: Space | None = None) -> TokenVectors:

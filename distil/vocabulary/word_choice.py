@@ -1,15 +1,12 @@
 """Turn the options that choose words into the terms of a space."""
 
-import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from wordstill.db.bulk import batched
 from wordstill.db.console.messages import log
 from wordstill.db.console.progress import counted, some_of
-from wordstill.db.corpora import Corpus
 from wordstill.db.relations import Relation
-from wordstill.distil.encoder.files import ModelFiles
 from wordstill.distil.vocabulary.words import (
     CorpusReader,
     Vocabulary,
@@ -21,7 +18,6 @@ from wordstill.ingest.terms.inflections import phrasal_verb_forms
 from wordstill.ingest.terms.matching import Matching
 from wordstill.ingest.terms.parts_of_speech import parts_of_speech
 from wordstill.ingest.terms.phrase_scores import best_phrases, collocations
-from wordstill.ingest.terms.term import Term
 from wordstill.ingest.text.content import is_content_word
 from wordstill.ingest.text.tokens import Tokeniser
 
@@ -32,8 +28,6 @@ WORDS_PER_PHRASE = 5
 ROOM_FOR_MULTIWORD_TERMS = 3_000  # At least, in a whole vocabulary. A small corpus has many for its size.
 MOST_ABBREVIATIONS = 20_000
 WORDS_PER_TAGGING = 5_000
-
-FEWEST_IN_FOCUS = 500
 
 
 @dataclass(frozen=True)
@@ -180,21 +174,3 @@ def _with_part_of_speech(
 def spellings(words: Sequence[str], tokeniser: Tokeniser) -> tuple[str, ...]:
     """Return the words as a corpus spells them, sorted and each once."""
     return tuple(sorted({tokeniser.spelling(word) for word in words} - {""}))
-
-
-def in_focus(terms: list[Term], corpus: Corpus, listed: set[str], splitter: ModelFiles | None) -> list[Term]:
-    """Return the listed terms of a whole vocabulary, and the most frequent ones.
-
-    With a `splitter`, only those count that its tokenizer splits, since a deep model adds little to a word of
-    one piece. That is for prompts, which cost so little that twice as many terms are taken.
-    """
-    size = max(round(math.sqrt(corpus.words) / 4), FEWEST_IN_FOCUS) * (2 if splitter else 1)
-    frequent = sorted(terms, key=lambda term: (-term.frequency, term.text))
-    if splitter and len(terms) > size:
-        from wordstill.distil.encoder.loading import count_pieces
-
-        pieces = count_pieces(splitter, [term.usual_spelling for term in frequent])
-        is_whole = {term.text: count < 2 for term, count in zip(frequent, pieces, strict=True)}
-        frequent.sort(key=lambda term: is_whole[term.text])
-    wanted = listed | {term.text for term in frequent[:size]}
-    return [term for term in terms if not wanted.isdisjoint([term.text, *term.aliases])]

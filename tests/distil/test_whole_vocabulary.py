@@ -1,7 +1,6 @@
 """The default vocabulary: every term with enough uses, and what makes that affordable."""
 
 import random
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -16,6 +15,7 @@ from wordstill.db.vectors import read_vectors, unit, vectors_of
 from wordstill.distil.methods.grounding import Grounding
 from wordstill.distil.methods.sampling import ranks_to_fit
 from wordstill.distil.steps import encode
+from wordstill.distil.vocabulary import focus
 from wordstill.ingest.terms.matching import find_terms
 from wordstill.ingest.terms.sequences import SequenceFinder
 from wordstill.ingest.text.blocks import Block, Blocks
@@ -121,16 +121,15 @@ def test_a_part_of_speech_filters_the_vocabulary(store, tiny_tagger):
     assert distil.run_recipe(store, "fast", pos="noun", top=3, name="three").words == 3
 
 
-def test_mentions_are_for_frequent_words_and_whole_prompts_for_split_ones(store, monkeypatch):
-    monkeypatch.setattr("wordstill.distil.vocabulary.word_choice.FEWEST_IN_FOCUS", 1)
-    monkeypatch.setattr("wordstill.distil.vocabulary.word_choice.math", SimpleNamespace(sqrt=lambda _: 0))
+def test_mentions_are_for_frequent_words_and_whole_prompts_for_key_terms(store, monkeypatch):
+    monkeypatch.setattr(focus, "FEWEST_FREQUENT", 1)
+    monkeypatch.setattr(focus, "FEWEST_KEY_TERMS", 1)
     monkeypatch.setattr(
-        "wordstill.distil.encoder.loading.count_pieces",
-        lambda _, words: [1 + ("_" in word) for word in words],
+        focus, "score_terms", lambda _, words: np.array(["_" in word for word in words]) - 0.5
     )
     load(store, MANUAL)
     report = distil.run(store, distil.Recipe(include=["zebra"], multiword=False))
-    assert words_in(store.connection, "toy-pmi.context") == ["index", "zebra"]
+    assert words_in(store.connection, "toy-pmi.context") == ["index", "build", "data", "zebra"]
     assert words_in(store.connection, "toy-pmi.meaning") == ["pg_dump", "work_mem", "zebra"]
     assert find_space(store.connection, "toy-pmi.prompt").words == report.words > 10
     assert "work_mem" in query.thesaurus(store, "work_mem", why=True)[0]["sentence"]
