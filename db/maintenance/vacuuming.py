@@ -6,13 +6,16 @@ from wordstill.db import locks, sqlfile
 from wordstill.db.connection import Connection, column, scalar
 from wordstill.db.console.messages import log
 from wordstill.db.maintenance.backups import fixed_tables
-from wordstill.db.spaces import all_spaces
 from wordstill.db.vector_tables import SECONDS_TO_WAIT_WHEN_DELETING
 
 _WITH_STATISTICS = """
     SELECT relname FROM pg_class
     WHERE relnamespace = 'wordstill'::regnamespace AND pg_has_role(relowner, 'USAGE') AND {}
       AND relname IN (SELECT tablename FROM pg_stats WHERE schemaname = 'wordstill')
+"""
+_VECTOR_TABLES = """
+    SELECT oid::regclass::text FROM pg_class
+    WHERE relnamespace = 'wordstill'::regnamespace AND relkind = 'r' AND relispartition
 """
 
 
@@ -24,7 +27,7 @@ def vacuum(connection: Connection) -> None:
     ones refer to each other.
     """
     tables = [f"wordstill.{name}" for name in fixed_tables(connection)]
-    vectors = [space.vectors.name for space in all_spaces(connection) if space.dimensions]
+    vectors = column(connection, _VECTOR_TABLES)
     connection.execute(f"VACUUM (ANALYZE, INDEX_CLEANUP ON, TRUNCATE OFF) {', '.join(tables + vectors)}")
     # Only a user's own ANALYZE samples the parents of the vector tables, and nothing renews that sample.
     for parent in column(connection, _WITH_STATISTICS.format("relname ~ '^vectors_\\d+$'")):

@@ -17,7 +17,7 @@ from wordstill.distil.relations.classifier import Features
 from wordstill.distil.relations.context import JudgingContext
 from wordstill.distil.relations.pairs import DEEPEST_READ, Links, Pairs, products
 
-TYPICAL_NEIGHBOURS, USUAL_WORDS = 10, 1000
+TYPICAL_NEIGHBOURS, LEAST_NEAR_COSINE = 10, 0.1
 GRAMMAR = ("noun", "verb", "plural", "closed", "governed", "name", "recurs")  # Among `Candidates.signs`.
 SHORTEST_ROOT, LEAST_SHARE_OF_ROOT = 4, 0.7  # Its letters, and their share of the shorter word's.
 
@@ -45,7 +45,7 @@ class Evidence:
         features = self._spelling() | self._links()
         has_head = features["first: head"] + features["second: head"] > 0
         # A head or a long form may be far away and still right, so its nearness has its own weights.
-        is_told, rank = has_head | features["defined"], self._log_ranks.mean(axis=0)
+        is_told, rank = has_head | features["defined"], np.log(self._ranks).mean(axis=0, dtype=np.float32)
         for name in ("first: head", "second: head", "defined"):
             features[f"{name}, by rank"] = features[name] * rank
         for name, own in (self._nearness() | self._parts() | self._grammar()).items():
@@ -58,10 +58,9 @@ class Evidence:
 
     @cached_property
     def _log_ranks(self) -> Matrix:
-        """Ranks as they would be among `USUAL_WORDS` or more. To be second of seven is not to be near."""
-        spread = max(USUAL_WORDS / len(self.context.entries.words), 1)
-        ranks = (1 + (np.array(self._ranks) - 1) * spread).clip(max=DEEPEST_READ + 1)
-        return np.asarray(np.log(ranks), np.float32)
+        """Words that are not alike count as unlisted. In a tiny vocabulary they may still rank second."""
+        is_far = (self.cosines < LEAST_NEAR_COSINE) & self.context.has_vectors
+        return np.asarray(np.log(np.where(is_far, DEEPEST_READ + 1, self._ranks)), np.float32)
 
     @property
     def _sides(self) -> dict[str, Pairs]:

@@ -19,12 +19,12 @@ from wordstill.distil.encoder.files import ModelFiles, find_model
 from wordstill.distil.encoder.precisions import FASTEST, bits_of
 from wordstill.distil.encoder.setup import Setup
 from wordstill.distil.mentions import selected
-from wordstill.distil.mentions.cached_prompts import encode_cached_prompts
 from wordstill.distil.mentions.pooling import list_encoded_words, pool
 from wordstill.distil.mentions.selection import Selector
 from wordstill.distil.mentions.strategy import load_strategies
 from wordstill.distil.mentions.token_vectors import TokenVectors
 from wordstill.distil.options import DEFAULT_LAYER, Recipe
+from wordstill.distil.steps.cached_prompts import encode_cached_prompts
 from wordstill.distil.steps.corpus_step import CorpusStep
 from wordstill.distil.steps.run import Run
 from wordstill.distil.vocabulary.candidates import Candidates

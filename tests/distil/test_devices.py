@@ -1,6 +1,7 @@
 """Devices and their faults. With no GPU, torch's `meta` device and simulated errors stand in for one."""
 
 import json
+from dataclasses import replace
 
 import pytest
 import torch
@@ -19,14 +20,14 @@ from wordstill.distil.encoder.packed import PackedModel
 
 
 def with_memory_for(ours, pieces):
-    forward = ours._run_model
+    forward = ours.model.forward
 
     def limited(sequences, *rest):
         if sum(map(len, sequences)) > pieces:
             raise torch.OutOfMemoryError("CUDA out of memory.")
         return forward(sequences, *rest)
 
-    ours._run_model = limited
+    ours.model, ours._run_model = replace(ours.model, forward=limited), limited
     return ours
 
 
