@@ -105,7 +105,7 @@ def listed(text: str) -> list[str]:
 
 
 def print_times(store: db.Store, calls: dict[str, Call], seed: int) -> None:
-    """Print each call's time, the better of two, and the worse word's ratio to the first call."""
+    """Print each call's time after one to warm up, and the worse word's ratio to the first call."""
     times, inputs = (
         {},
         rows(store.connection, INPUTS, {"space": find_space(store.connection).id, "seed": seed}),
@@ -113,7 +113,7 @@ def print_times(store: db.Store, calls: dict[str, Call], seed: int) -> None:
     if not rows(store.connection, "TABLE wordstill.search_index"):
         calls = {name: call for name, call in calls.items() if not re.search(SEARCHES, name)}
     for name, call in calls.items():
-        commonest, *others = (min(seconds(partial(call, given)) for _ in range(2)) for given in inputs)
+        _, commonest, *others = (seconds(partial(call, given)) for given in [inputs[0], *inputs])
         times[name] = statistics.median(others), commonest
     first = next(iter(times))
     table = [
