@@ -2,6 +2,7 @@
 
 import gzip
 import json
+from copy import deepcopy
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -90,16 +91,35 @@ def test_no_sql_name_is_lost(release, store):
     assert losses(promised, released.sql_names(store)) == []
 
 
+def in_todays_edition(name):
+    """Return a recipe's promised spaces, with just the changes that the default and `fast` have had since."""
+    spaces, result = deepcopy(PROMISED[LAST]["recipes"][name]), f"toy-{name}"
+    cached, whole = "cached:4:the meaning of the word {}.", "sentence:another word for {}"
+    if name == "default":
+        spaces[result] |= {"ridge": 0.5, "weights": [0.5, 1, 1, 0.2, 1]}
+        spaces[f"{result}.context"] |= {"encoding": "layer:3:4", "pmi_cap": 500}
+        spaces[f"{result}.prompt"]["encoding"] = cached
+        spaces[f"{result}.meaning"]["encoding"] = whole
+    elif name == "default-multilingual":
+        spaces[result]["judge"] = "auto"
+        spaces[f"{result}.context"]["pmi_cap"] = 500
+    elif name == "fast":
+        spaces[f"{result}.meaning"] = spaces[f"{result}.prompt"] | {"focus": True}
+        spaces[f"{result}.prompt"]["encoding"] = cached
+        spaces[result]["from"].insert(1, {"space": f"{result}.meaning"})
+    else:
+        return spaces
+    for one in spaces[result]["from"]:
+        one["recipe"] = spaces[one["space"]]
+    return spaces
+
+
 @only_the_last
 @pytest.mark.parametrize("name", PROMISED[LAST]["recipes"])
 def test_a_named_recipe_is_stored_as_it_was(store, hub, tmp_path, monkeypatch, name):
     monkeypatch.setattr("wordstill.distil.encoder.files.PINNED_REVISIONS", {})
-    promised = PROMISED[LAST]["recipes"][name]
-    stored = released.stored_recipes(store, tmp_path, name)
-    if name.partition("-")[0] in ("default", "fast"):  # These may improve, under a new edition.
-        assert stored.keys() >= promised.keys()
-    else:  # With no addition: a stored recipe that differs would make a finished space look outdated.
-        assert stored == promised
+    # Equal, with no addition: a stored recipe that differs would make a finished space look outdated.
+    assert released.stored_recipes(store, tmp_path, name) == in_todays_edition(name)
     assert not distil.run_recipe(store, name, words=NOUNS[:4]).built
     assert len(query.thesaurus(store, "otter")) == 3
     if name == "wang-topics":
