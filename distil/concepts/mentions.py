@@ -66,9 +66,8 @@ def _cased(reader: CorpusReader, words: list[str], written: Counter[tuple[int, .
     for (word, is_doubtful, *ids), count in written.items():
         letters = list(words[word])
         tokens = list(map(texts.__getitem__, ids))
-        for span, token in (
-            () if "".join(tokens).islower() else zip(own.spans(words[word]), tokens, strict=False)
-        ):
+        spans = () if "".join(tokens).islower() else own.spans(words[word])  # Most have no capital to give.
+        for span, token in zip(spans, tokens, strict=False):
             for place, letter in zip(range(*span), token, strict=False):
                 if own.fold(letter) == letters[place] and not (is_doubtful and token[1:].islower()):
                     letters[place] = letter

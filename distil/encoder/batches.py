@@ -1,7 +1,6 @@
 """Encode targets in batches of similar length, running each distinct input once."""
 
 from collections.abc import Generator, Iterable, Iterator, Sequence
-from functools import partial
 
 import torch
 
@@ -33,10 +32,9 @@ class Encoder(BatchRunner[_TargetPositions, Encoded]):
         self._head = SentenceHead(modules, self.model.pieces, self.model.device)
         # Such a pooling reads one piece, so the last layer need not run at the others.
         self._reads_first = len(encodings) == 1 and modules.pooling == ("cls",) and modules.pools_prompt
-        self._prompt, self._run_model = None, self.model.forward
+        self._prompt = None
         if encodings[0].is_cached and isinstance(packed := self.model.forward, PackedModel):
             self._prompt = packed.cache_prompt(*self.model.pieces.around_word(str(encodings[0].template)))
-            self._run_model = partial(packed, prompt=self._prompt)
 
     def encode(self, targets: Sequence[Target]) -> Iterator[Encoded]:
         """Yield batches in no set order. A target with no piece that the model knows is in none."""
@@ -75,7 +73,8 @@ class Encoder(BatchRunner[_TargetPositions, Encoded]):
         read, lengths = torch.arange(start) if reads_all else torch.tensor(rows), list(map(len, inputs))
         if self._reads_first:
             read, lengths = torch.tensor([0, *lengths[:-1]]).cumsum(0), [1] * len(inputs)
-        states = self._run_model(inputs, read, self._layers) if self._layers else {}
+        in_prompt = {"prompt": self._prompt} if self._prompt else {}
+        states = self.model.forward(inputs, read, self._layers, **in_prompt) if self._layers else {}
         if any(INPUT_TABLE in encoding.layers for encoding in self.encodings):
             pieces = torch.tensor([id_ for ids in inputs for id_ in ids])
             states[INPUT_TABLE] = self.model.input_rows(pieces[read]).to(device)

@@ -40,9 +40,9 @@ class LinearMap:
             for rows, columns, part in self.parts(inputs):
                 mapped[rows] += part @ self.matrix[columns]
         else:
-            joined = (
-                self.join(inputs) if self.shift is None else _subtract_mean(self.join(inputs), self.shift)
-            )
+            joined = self.join(inputs)
+            if self.shift is not None:
+                joined = _subtract_mean(joined, self.shift)
             mapped = joined if self.matrix is None else joined @ self.matrix
         return mapped if self.bias is None else mapped + self.bias
 

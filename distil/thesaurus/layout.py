@@ -15,9 +15,8 @@ from wordstill.db.bulk import Integers, batched
 from wordstill.db.search import least_recall, reaches
 from wordstill.db.vectors import Matrix, unit
 
-CELLS_PER_ROOT = (
-    5  # Times the square root of the words. Smaller cells spare pairs, but each visit has a cost.
-)
+# Times the square root of the words. Smaller cells spare pairs, but each visit has a cost.
+CELLS_PER_ROOT = 5
 TRAINING_WORDS_PER_CELL, KMEANS_ROUNDS = 32, 5
 WORDS_TUNED_ON = 500
 CODE_BITS = 1536

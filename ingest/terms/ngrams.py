@@ -10,6 +10,7 @@ from wordstill.db import sqlfile
 from wordstill.db.bulk import Integers
 from wordstill.db.connection import Connection, Row, scalar
 from wordstill.db.corpora import Corpus
+from wordstill.ingest.terms.sequences import HASH_MULTIPLIER
 from wordstill.ingest.text import unspaced
 from wordstill.ingest.text.blocks import Block
 from wordstill.ingest.text.content import function_words, is_content_word
@@ -21,7 +22,6 @@ RARE, BREAK, LINKER, NUMERAL, CONTENT = range(5)
 ANY_NUMBER = 2
 
 _NUMERALS = "SELECT array_agg(id) FROM wordstill.token WHERE corpus_id = %s AND kind = 'number'"
-_MULTIPLIER = np.int64(0x5851F42D4C957F2D)
 _ITEM = re.compile(r"\d+[a-z]|[b-h]")  # Section 12a, Appendix B
 _NO_SPACE = re.compile(rf"(?<=\w') | (?=['/])|(?<=/) |{unspaced.NEEDLESS_SPACE.pattern}")
 
@@ -94,7 +94,7 @@ class Tokens:
         stems = self.spelling_keys.take(numbers.take(starts))
         for length in range(2, LONGEST + 1):
             goes_on = np.flatnonzero(roles[length - 1 :].take(starts) > BREAK)
-            starts, stems = starts.take(goes_on), stems.take(goes_on) * _MULTIPLIER
+            starts, stems = starts.take(goes_on), stems.take(goes_on) * HASH_MULTIPLIER
             last = numbers[length - 1 :].take(starts)
             ends = np.flatnonzero(self._may_end.take(last))
             yield length, starts.take(ends), stems.take(ends) + self.word_keys.take(last.take(ends))

@@ -11,6 +11,8 @@ from wordstill.db.bulk import Integers
 from wordstill.ingest.terms.term import Term
 from wordstill.ingest.text.blocks import Block
 
+HASH_MULTIPLIER = np.int64(0x5851F42D4C957F2D)
+
 
 class SequenceFinder:
     """Finds sequences of positive numbers, by walking a trie from every place of a block at once."""
@@ -94,7 +96,7 @@ def count_rows(columns: Sequence[NDArray[Any]]) -> dict[tuple[int, ...], int]:
     """Count the distinct rows of some columns. A hash tells them apart, and is far quicker to sort."""
     hashes = np.zeros(len(columns[0]), np.int64)
     for column in columns:
-        hashes = (hashes + column) * 0x5851F42D4C957F2D
+        hashes = (hashes + column) * HASH_MULTIPLIER
     _, firsts, counts = np.unique(hashes, return_index=True, return_counts=True)
     rows = zip(*(column[firsts].tolist() for column in columns), strict=True)
     return dict(zip(rows, counts.tolist(), strict=True))

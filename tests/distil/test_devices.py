@@ -27,7 +27,7 @@ def with_memory_for(ours, pieces):
             raise torch.OutOfMemoryError("CUDA out of memory.")
         return forward(sequences, *rest)
 
-    ours.model, ours._run_model = replace(ours.model, forward=limited), limited
+    ours.model = replace(ours.model, forward=limited)
     return ours
 
 
