@@ -19,7 +19,7 @@ from wordstill.db.search import prepare_search
 from wordstill.db.spaces import Space, find_space, space_or_none
 from wordstill.db.store import Store
 from wordstill.db.vector_tables import LARGEST_VALUE, VectorTable, drop_retired_tables
-from wordstill.db.vectors import Vectors, encode_halfvecs
+from wordstill.db.vectors import Matrix, TopicKey, Vectors, encode_halfvecs
 from wordstill.db.verdicts import attach_verdicts
 
 IS_DRAFT = "published_at IS NULL"
@@ -70,6 +70,12 @@ class Draft:
             self.create_vectors(vectors.values.shape[1])
         rows = zip(vectors.words, encode_halfvecs(vectors.values), strict=True)
         bulk.copy_rows(self.connection, self.vectors.name, ["word", "embedding"], rows)
+
+    def write_topic_vectors(self, keys: list[TopicKey], values: Matrix) -> None:
+        """Add topic vectors to it."""
+        rows = ((self.id, *key, vector) for key, vector in zip(keys, encode_halfvecs(values), strict=True))
+        columns = ["space_id", "word", "topic", "share", "embedding"]
+        bulk.copy_rows(self.connection, "wordstill.topic_vector", columns, rows)
 
     def fill(self, dimensions: int, batches: Iterable[Vectors]) -> None:
         """Give an empty draft its vectors, words and aliases. No word may come twice; their order is kept."""

@@ -115,6 +115,12 @@ def read_frequencies(connection: Connection, space: Space, most: int | None = No
     return dict(connection.execute(listed, [space.id, most]).fetchall())
 
 
+def read_labels(space: Space) -> dict[str, str]:
+    """Return how the words of a judged space are usually written, the field's best terms first."""
+    listed = "SELECT word, label FROM wordstill.word_fact WHERE space_id = %s ORDER BY score DESC, word"
+    return dict(space.connection.execute(listed, [space.id]).fetchall())
+
+
 def words_in(connection: Connection, name: str, most: int | None = None) -> list[str]:
     """Return the words of a space, most frequent first."""
     return list(read_frequencies(connection, find_space(connection, name), most))

@@ -16,6 +16,7 @@ from wordstill.db.connection import Connection, Parameters, Query, snapshot
 from wordstill.db.spaces import Space, require_vectors
 
 Matrix = NDArray[np.float32]
+TopicKey = tuple[str, int, float]  # word, topic, share
 
 ROWS_PER_READ = 5_000
 
@@ -65,12 +66,12 @@ def read_vectors(connection: Connection, space: Space, words: Sequence[str] | No
     return fetch_vectors(connection, query, values, (most, space.dimensions or 0))
 
 
-def read_topic_vectors(connection: Connection, space: Space) -> tuple[list[tuple[str, int, float]], Matrix]:
-    """Return the word, topic and share of each of a space's topic vectors, and their matrix."""
+def read_topic_vectors(connection: Connection, space_id: int, width: int) -> tuple[list[TopicKey], Matrix]:
+    """Return the keys of a space's or a draft's topic vectors, and their matrix."""
     listed = "SELECT word, {} FROM wordstill.topic_vector WHERE space_id = %s ORDER BY word, topic"
-    keys = connection.execute(listed.format("topic, share"), [space.id]).fetchall()
-    shape = len(keys), space.dimensions or 0
-    return keys, fetch_vectors(connection, listed.format("halfvec_send(embedding)"), [space.id], shape).values
+    keys = connection.execute(listed.format("topic, share"), [space_id]).fetchall()
+    shape = len(keys), width
+    return keys, fetch_vectors(connection, listed.format("halfvec_send(embedding)"), [space_id], shape).values
 
 
 def vectors_of(connection: Connection, space: Space, words: Sequence[str | None]) -> Matrix:

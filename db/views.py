@@ -125,6 +125,18 @@ concepts = _view(
 concept_links = _view(
     "concept_links", space=Text, concept_id=Text, relation=Text, other_id=Text, confidence=REAL,
 )
+senses = _view(
+    "senses", space=Text, word=Text, sense=SmallInteger, share=REAL, share_low=REAL, share_high=REAL,
+    mentions=BigInteger, neighbours=ARRAY(Text), collocates=ARRAY(Text), embedding=HALFVEC(),
+)
+sense_mentions = _view(
+    "sense_mentions", space=Text, word=Text, sense=SmallInteger, sentence_id=BigInteger, rank=Integer,
+    sentence=Text, span_start=SmallInteger, span_end=SmallInteger, document_id=Text, title=Text,
+)
+counterparts = _view(
+    "counterparts", space=Text, other=Text, word=Text, rank=Integer, neighbour=Text, score=REAL,
+    confidence=REAL, is_accepted=Boolean,
+)
 verdicts = _view(
     "verdicts", space=Text, word=Text, neighbour=Text, verdict=Text, relation=Text, decided_at=_Moment,
     decided_by=Text,

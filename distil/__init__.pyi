@@ -1,3 +1,5 @@
+from .alignment.aligning import AlignmentReport as AlignmentReport
+from .alignment.aligning import align as align
 from .api import StepReport as StepReport
 from .api import baseline as baseline
 from .api import combine as combine
@@ -21,6 +23,7 @@ from .preview import Estimate as Estimate
 from .preview import select as select
 from .search.indexing import IndexReport as IndexReport
 from .search.indexing import index as index
+from .senses.finding import find_senses as find_senses
 from .thesaurus.entries import build_thesaurus as build_thesaurus
 from .upkeep.adding import add_words as add_words
 from .upkeep.removal import pin_default as pin_default

@@ -11,13 +11,14 @@ from wordstill.db.settings import Values
 from wordstill.db.spaces import find_space
 from wordstill.db.store import Store
 from wordstill.distil.build import RunReport, build
+from wordstill.distil.methods.linear import LinearMap
 from wordstill.distil.options import Recipe
 from wordstill.distil.planning.plan import Search, Source, plan
 from wordstill.distil.planning.recipe_file import WrittenStep
 from wordstill.distil.preview import Estimate, estimate_plan
 from wordstill.distil.steps.registry import step_of
 from wordstill.distil.steps.run import Run
-from wordstill.distil.steps.transforms import Transform, TransformStep
+from wordstill.distil.steps.transforms import ROTATION, Transform, TransformStep, load_arrays
 from wordstill.ingest.files.word_lists import read_words as read_words
 
 
@@ -151,4 +152,6 @@ def load_transform(store: Store, space: str | None = None) -> Transform:
             f"The space {found.name} has no transform. Only `distil combine` and the linear methods of "
             "`distil refine` learn one."
         )
-    return step.load_transform(found)
+    transform = step.load_transform(found)
+    rotation = LinearMap(matrix=load_arrays(found, [ROTATION]).get(ROTATION))
+    return lambda inputs: rotation([transform(inputs)])

@@ -1,7 +1,7 @@
 """Build the spaces of a plan. Every command that makes a space from a recipe ends up in `build`."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -13,6 +13,8 @@ from wordstill.db.lineage import Input
 from wordstill.db.search import prepare_search
 from wordstill.db.spaces import Space, current_thesaurus, find_space, has_new_inputs, space_or_none
 from wordstill.db.vector_tables import FEWEST_WORDS_FOR_INDEX
+from wordstill.distil.alignment.aligning import update_alignments
+from wordstill.distil.alignment.steadying import reporting_movement, rotate_as_before, rotate_onto_previous
 from wordstill.distil.judging import judge_entries
 from wordstill.distil.marking import mark_words
 from wordstill.distil.options import Judging
@@ -20,6 +22,7 @@ from wordstill.distil.planning.plan import Node, Search
 from wordstill.distil.relations.context import judging_context
 from wordstill.distil.relations.entailment import require_model
 from wordstill.distil.revising import is_small_change, revise
+from wordstill.distil.senses.finding import update_senses
 from wordstill.distil.steps.run import Run
 from wordstill.distil.thesaurus.entries import DEFAULT_DEPTH, fill_thesaurus
 
@@ -54,27 +57,41 @@ def build(run: Run, nodes: Sequence[Node]) -> RunReport:
                 built |= _complete(run, node)
                 continue
             run.waiting.pop(0)
-            inputs = [find_space(connection, name) for name in node.inputs]
-            recipe = node.recipe
-            if inputs:  # An ingest during the run can have given them a later revision than was planned.
-                recipe = node.step.recipe(run, [Input(one.name, one.recipe) for one in inputs])
-            with draft_space(connection, node.name, recipe, inputs) as draft:
-                with run.stage(node.step.kind):
-                    node.step.fill(run, draft)
-                with run.stage("vocabulary"):
-                    mark_words(run, draft, inputs)
-                if draft.previous and is_small_change(draft):
-                    revise(run, draft, draft.previous)
-                    continue
-                draft.copy_kept()
-                with run.stage("thesaurus"):
-                    _make_searchable(run, draft, node)
-                if node.built_by:
-                    draft.set(recipe_name=node.built_by.name, recipe_edition=node.built_by.edition)
-                draft.publish(default_if_first=node.search is not Search.AS_BEFORE)
+            is_input = any(node.name in other.inputs for other in nodes)
+            with nullcontext() if is_input else reporting_movement(run, node.name):
+                _build_space(run, node)
+        for name in names:  # Even if it was up to date, since a run may have been killed here.
+            update_senses(run, find_space(connection, name))
+            update_alignments(run, name)
         words = find_space(connection, names[-1]).words
     totals = {name: run.counts[name] for name in ("mentions", "padding", "encoded")}
     return RunReport(names[-1], names, built, words, seconds=dict(run.seconds), **totals)
+
+
+def _build_space(run: Run, node: Node) -> None:
+    """Fill a draft, and publish it or put its changes into the space that it would replace."""
+    inputs = [find_space(run.connection, name) for name in node.inputs]
+    recipe = node.recipe
+    if inputs:  # An ingest during the run can have given them a later revision than was planned.
+        recipe = node.step.recipe(run, [Input(one.name, one.recipe) for one in inputs])
+    with draft_space(run.connection, node.name, recipe, inputs) as draft:
+        with run.stage(node.step.kind):
+            node.step.fill(run, draft)
+            if draft.kept and draft.previous:
+                rotate_as_before(draft, draft.previous)
+            elif node.step.has_arbitrary_axes:
+                rotate_onto_previous(draft)
+        with run.stage("vocabulary"):
+            mark_words(run, draft, inputs)
+        if draft.previous and is_small_change(draft):
+            revise(run, draft, draft.previous)
+            return
+        draft.copy_kept()
+        with run.stage("thesaurus"):
+            _make_searchable(run, draft, node)
+        if node.built_by:
+            draft.set(recipe_name=node.built_by.name, recipe_edition=node.built_by.edition)
+        draft.publish(default_if_first=node.search is not Search.AS_BEFORE)
 
 
 @contextmanager

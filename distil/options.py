@@ -11,6 +11,7 @@ from wordstill.ingest.terms.parts_of_speech import PartOfSpeech
 
 DEFAULT_LAYER = 5
 LONGEST_DOMAIN = 100
+SENSE_WORDS = 100  # How many words `distil senses` takes if none is named.
 MOST_MENTIONS = 100_000
 LONGEST_SENTENCE = 32_767  # In words.
 

@@ -11,6 +11,7 @@ from .lookups.comparison import compare as compare
 from .lookups.comparison import most_changed as most_changed
 from .lookups.concordances import concordance as concordance
 from .lookups.concordances import contrast as contrast
+from .lookups.counterparts import counterparts as counterparts
 from .lookups.gaps import gaps as gaps
 from .lookups.in_corpus import collocates as collocates
 from .lookups.in_corpus import mentions as mentions
@@ -40,6 +41,7 @@ from .plots.drawing import plot_evaluations as plot_evaluations
 from .plots.drawing import plot_neighbours as plot_neighbours
 from .plots.drawing import plot_vectors as plot_vectors
 from .plots.maps import neighbourhood as neighbourhood
+from .review.counterparts import counterpart_verdicts as counterpart_verdicts
 from .review.loading import load_verdicts as load_verdicts
 from .review.verdicts import Recorded as Recorded
 from .review.verdicts import record_verdicts as record_verdicts

@@ -32,7 +32,8 @@ TABLES = """
     space_parent space_word space_alias selection topic_vector transform thesaurus_build thesaurus_entry
     judged_entry expansion_entry proposal verdict evaluation evaluation_score review_lease verdict_change
     passage search_index indexed_document indexed_stem indexed_word word_fact concept concept_link
-    imported_word imported_concept imported_link imported_thesaurus
+    imported_word imported_concept imported_link imported_thesaurus sense sense_mention alignment counterpart
+    counterpart_verdict
 """.split()
 VECTOR_COLUMNS = ["space", "word", "embedding"]
 # What reading a damaged archive raises. A flipped bit can also claim another compression.

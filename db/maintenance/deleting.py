@@ -59,6 +59,7 @@ def delete_marked(connection: Connection) -> None:
         connection.execute(forget)
     connection.execute(
         "DELETE FROM wordstill.posting WHERE entries = '{}';"
+        "DELETE FROM wordstill.sense_mention WHERE sentence_id IN (SELECT id FROM pg_temp.marked);"
         "DELETE FROM wordstill.sentence WHERE id IN (SELECT id FROM pg_temp.marked)"
     )
 

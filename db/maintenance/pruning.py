@@ -24,7 +24,8 @@ _UNCITED = (
     "AND NOT EXISTS (SELECT FROM (SELECT unnest(array_remove(array_remove(sentence_ids, NULL), 0)) "
     "FROM wordstill.judged_entry) AS cited (id) WHERE cited.id = sentence.id)"
 )
-_OF_REMOVED_SPACE = "space NOT IN (SELECT name FROM wordstill.space WHERE published_at IS NOT NULL)"
+_IS_REMOVED = "NOT IN (SELECT name FROM wordstill.space WHERE published_at IS NOT NULL)"
+_OF_REMOVED_SPACE = f"space {_IS_REMOVED}"
 
 # A label, a table and its spare rows. No condition depends on the deletions before it, so a dry run is exact.
 _SPARE = [
@@ -35,7 +36,9 @@ _SPARE = [
         "token_vector",
         f"NOT EXISTS (SELECT FROM {_PUBLISHED_MENTIONS} "
         "WHERE encoder_id = token_vector.encoder_id AND sentence_hash = token_vector.sentence_hash "
-        "AND span_start = token_vector.span_start AND span_end = token_vector.span_end)",
+        "AND span_start = token_vector.span_start AND span_end = token_vector.span_end) "
+        "AND NOT EXISTS (SELECT FROM wordstill.sense_mention JOIN wordstill.sentence ON id = sentence_id "
+        "WHERE NOT retired AND (hash, span_start) = (token_vector.sentence_hash, token_vector.span_start))",
     ),
     (
         "outdated terms, with their PMI",
@@ -58,6 +61,7 @@ _SPARE = [
     ("spellings that no sentence has", "token", UNUSED_TOKENS),
     ("verdicts of removed spaces", "verdict", _OF_REMOVED_SPACE),
     ("changes in those verdicts' history", "verdict_change", _OF_REMOVED_SPACE),
+    ("their verdicts on counterparts", "counterpart_verdict", f"{_OF_REMOVED_SPACE} OR other {_IS_REMOVED}"),
     ("imported thesauri of removed spaces", "imported_thesaurus", _OF_REMOVED_SPACE),
     ("their concepts", "imported_concept", _OF_REMOVED_SPACE),
     ("their links", "imported_link", _OF_REMOVED_SPACE),

@@ -36,6 +36,13 @@ def default_model(language: str) -> str:
     return BROADER_MODEL if language in _COVERED[BROADER_MODEL].split() else BROADEST_MODEL
 
 
+def model_for_both(first: str, second: str) -> str:
+    """Return the name of the model that best relates the words of two languages."""
+    return (
+        MULTILINGUAL_MODEL if {first, second} <= set(_COVERED[MULTILINGUAL_MODEL].split()) else BROADER_MODEL
+    )
+
+
 def warn_unless_covered(model: ModelFiles, language: str) -> None:
     """Log a warning if the model's languages are known and do not include `language`."""
     covered = _languages(model)

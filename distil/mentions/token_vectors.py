@@ -20,8 +20,9 @@ from wordstill.db.vector_tables import LARGEST_VALUE
 from wordstill.db.vectors import encode_halfvecs
 from wordstill.db.workers.cluster import Cluster
 from wordstill.distil.encoder.encodings import Encoding
+from wordstill.distil.encoder.files import ModelFiles
 from wordstill.distil.encoder.pieces import Encoded, Target
-from wordstill.distil.encoder.precisions import bits_of
+from wordstill.distil.encoder.precisions import FASTEST, bits_of
 from wordstill.distil.encoder.setup import Setup, run_on_node
 
 # Enough to fill batches with sentences of one length. Each batch is committed by itself.
@@ -172,6 +173,14 @@ class TokenVectors:
             self.connection.execute("SET LOCAL synchronous_commit = off")  # A lost batch is made again.
             bulk.copy_rows(self.connection, "pg_temp.encoded", _COLUMNS, rows)
             sqlfile.load(__file__, "store_token_vectors").run(self.connection, {})
+
+
+def fastest_encoder(
+    store: Store, files: ModelFiles, encoding: Encoding, device: str, precision: str
+) -> TokenVectors:
+    """Return the token vectors of one encoding, for work in which `auto` may mean int8."""
+    setup = Setup(files, (encoding,), device, FASTEST if precision == "auto" else precision)
+    return TokenVectors(store, setup, bits_of(setup.precision))
 
 
 def _targets(mentions: list[Row]) -> list[Target]:

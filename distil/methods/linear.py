@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-import scipy
 
 from wordstill.db.bulk import Integers
 from wordstill.db.vectors import Matrix, unit
@@ -80,17 +79,31 @@ def concatenation(
     )
 
 
+def procrustes(source: Matrix, target: Matrix) -> Matrix:
+    """Return the rotation that brings the rows of `source` nearest to those of `target` (Schönemann 1966).
+
+    If the widths differ, it is a projection with orthonormal rows or columns.
+    """
+    of_source, of_target = shared_axes(source, target)
+    return of_source @ of_target.T
+
+
+def shared_axes(source: Matrix, target: Matrix) -> tuple[Matrix, Matrix]:
+    """Return axes for each of two spaces, as columns, in falling order of how well the rows agree on them."""
+    left, _, right = np.linalg.svd((source.T @ target).astype(np.float64), full_matrices=False)
+    return left.astype(np.float32), right.T.astype(np.float32)
+
+
 def rotations(joining: LinearMap, inputs: Sequence[Matrix]) -> Matrix:
     """Return the matrix that rotates each joined input onto the one with the most words, and adds them up.
 
-    The rotations are orthogonal Procrustes. Unlike in a concatenation, words that lack an input are then no
-    nearer to each other for that.
+    Unlike in a concatenation, words that lack an input are then no nearer to each other for that.
     """
     parts = list(joining.parts(inputs))
     largest = max(range(len(parts)), key=lambda number: len(parts[number][2]))
     base = np.zeros_like(inputs[largest])
     base[parts[largest][0]] = parts[largest][2]
-    return np.vstack([scipy.linalg.polar(part.T @ base[rows])[0] for rows, _, part in parts])
+    return np.vstack([procrustes(part, base[rows]) for rows, _, part in parts])
 
 
 def projection(
@@ -126,6 +139,11 @@ def mean_of(rows: Matrix) -> Matrix:
     """Return the mean of the rows that are not all zeros."""
     mean: Matrix = (rows.sum(axis=0, dtype=np.float64) / max(rows.any(axis=1).sum(), 1)).astype(np.float32)
     return mean
+
+
+def centred(rows: Matrix) -> Matrix:
+    """Return the rows at length 1, less their mean, and at length 1 again."""
+    return unit(_subtract_mean(unit(rows), mean_of(unit(rows))))
 
 
 def _subtract_mean(rows: Matrix, mean: Matrix) -> Matrix:

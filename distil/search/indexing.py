@@ -20,10 +20,8 @@ from wordstill.distil.encoder.defaults import ENGLISH_SEARCH_MODEL, MULTILINGUAL
 from wordstill.distil.encoder.encodings import parse_encoding
 from wordstill.distil.encoder.files import ModelFiles, find_model
 from wordstill.distil.encoder.pieces import Encoded
-from wordstill.distil.encoder.precisions import FASTEST, bits_of
-from wordstill.distil.encoder.setup import Setup
 from wordstill.distil.marking import mark_words
-from wordstill.distil.mentions.token_vectors import TokenVectors
+from wordstill.distil.mentions.token_vectors import TokenVectors, fastest_encoder
 from wordstill.distil.search.word_vectors import distil_words
 from wordstill.distil.steps.run import Run
 from wordstill.ingest.terms.privacy import MANY_DOCUMENTS
@@ -115,10 +113,9 @@ def prepare(
 ) -> tuple[TokenVectors, StoredRecipe]:
     """Return the encoder, which loads its model only when needed, and the recipe of the index's space."""
     encoding = parse_encoding("sentence", files.layers)
-    setup = Setup(files, (encoding,), device, FASTEST if precision == "auto" else precision)
     settings = {"model": files.name, "language": corpus.language, "rules": corpus.rules}
     recipe = StoredRecipe(source=SEARCH_INDEX, settings=settings, model_revision=files.revision_for(encoding))
-    return TokenVectors(store, setup, bits_of(setup.precision)), recipe
+    return fastest_encoder(store, files, encoding, device, precision), recipe
 
 
 def _start(draft: Draft, encoder: TokenVectors, corpus: Corpus) -> None:

@@ -30,7 +30,7 @@ def distil_words(model: TokenVectors, space_id: int) -> tuple[list[int], Vectors
     if not (passages := sqlfile.load(__file__, "read_passages").run(connection, values, binary=True)):
         return [], Vectors([], np.zeros((0, 0), np.float32))
     targets = decode_halfvecs([passage["sent"] for passage in passages])
-    bare = encode_texts(model, words, targets.shape[1], "words")
+    bare = encode_texts(model, words, "words", targets.shape[1])
     is_known = bare.any(axis=1)
     targets -= _centre(model, space_id, "passage_centre", targets)
     bare[is_known] -= _centre(model, space_id, "word_centre", bare[is_known])
@@ -40,16 +40,20 @@ def distil_words(model: TokenVectors, space_id: int) -> tuple[list[int], Vectors
     return ids, Vectors(words, importance * (fitted + BARE_WORD_WEIGHT * unit(bare)))
 
 
-def encode_texts(model: TokenVectors, texts: list[str], width: int, kind: str) -> Matrix:
-    """Return the model's unit vector for each text alone, or zeros if it knows no piece of it."""
-    vectors = np.zeros((len(texts), width), np.float32)
+def encode_texts(model: TokenVectors, texts: list[str], kind: str, width: int = 1) -> Matrix:
+    """Return the model's unit vector for each text alone, or zeros if it knows no piece of it.
+
+    `width` serves if it knows no text at all.
+    """
+    vectors: dict[int, Matrix] = {}
     targets = [{"row": row, "text": text, "start": 0, "end": len(text)} for row, text in enumerate(texts)]
 
     def keep(rows: list[Row], batch: Encoded) -> None:
-        vectors[[row["row"] for row in rows]] = unit(batch.vectors[0])
+        vectors.update(zip((row["row"] for row in rows), unit(batch.vectors[0]), strict=True))
 
     model.encode_rows(lambda size: iter(bulk.batched(targets, size)), keep, len(texts), kind)
-    return vectors
+    unknown = np.zeros(max(map(len, vectors.values()), default=width), np.float32)
+    return np.array([vectors.get(row, unknown) for row in range(len(texts))]).reshape(-1, len(unknown))
 
 
 def _centre(model: TokenVectors, space_id: int, column: str, vectors: Matrix) -> Matrix:

@@ -93,6 +93,7 @@ class JoinedPca(Concat):
     """Join each word's vectors end to end, and keep the principal axes."""
 
     method = "pca"
+    has_arbitrary_axes = True
 
     dimensions: Dimensions | None = None
     whitening: Whitening = 0.0

@@ -27,6 +27,7 @@ class Contrastive(Combination):
     """Train a linear encoder that keeps each word's neighbours from every input."""
 
     method = "contrastive"
+    has_arbitrary_axes = True
 
     dimensions: Dimensions | None = None
     head: Annotated[int, Setting("Keep the head of the nth space, or with 0 the encoder.", 0, 100)] = 0

@@ -114,6 +114,7 @@ class CountingStep(CorpusStep):
     """A baseline that keeps its fit, for updates and for added words. A subclass has `fit` and `place`."""
 
     why_cannot_add_words = None
+    has_arbitrary_axes = True
 
     def fit(self, run: Run, corpus: Corpus, draft: Draft, terms: Sequence[Term]) -> tuple[Arrays, set[str]]:
         """Fit the model. Return it, and the words whose vectors were written on the way."""
@@ -140,7 +141,7 @@ class CountingStep(CorpusStep):
                 done = set(kept.words)
             else:
                 model, done = self.fit(run, corpus, draft, terms)
-                store_arrays(draft, (model | {"corpus_words": corpus.words}).items())
+                store_arrays(run.connection, draft.id, (model | {"corpus_words": corpus.words}).items())
             if others := [term for term in terms if term.text not in done]:
                 self.place(run, corpus, draft, model, others)
 

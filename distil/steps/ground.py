@@ -47,6 +47,7 @@ class Ground(Combination):
     """
 
     method = "ground"
+    has_arbitrary_axes = True
     transform_type: ClassVar[type[Grounding]] = Grounding
 
     weights: Weights | None = None
@@ -105,7 +106,7 @@ class Ground(Combination):
                 some = aligned.only(places.tolist())
                 write(places, self.place(draft, transform, some.words, some.vectors(connection)))
                 advance(len(places))
-        store_arrays(draft, [("digests", digests[is_wanted])])
+        store_arrays(connection, draft.id, [("digests", digests[is_wanted])])
 
     def place(self, draft: Draft, transform: Transform, words: list[str], inputs: list[Matrix]) -> Matrix:
         """Apply the grounding, with each word's own share for the corpus."""
@@ -135,7 +136,7 @@ class Ground(Combination):
         if run.reuse and earlier and len(digests) > MOST_FITTED_WORDS:
             is_same_step = earlier.recipe.method == self.method
             is_same_step &= self.values().items() <= earlier.recipe.settings.items()
-            same = np.flatnonzero(np.isin(digests, load_arrays(earlier).get("digests", [])))
+            same = np.flatnonzero(np.isin(digests, load_arrays(earlier, ["digests"]).get("digests", [])))
             if is_same_step and len(same) >= FEWEST_UNCHANGED * len(digests):
                 return earlier, same
         return None, np.arange(0)

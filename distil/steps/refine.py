@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from wordstill.db import bulk
 from wordstill.db.connection import scalar
 from wordstill.db.console.messages import log
 from wordstill.db.console.progress import counted, some_of
@@ -10,7 +9,7 @@ from wordstill.db.drafts import Draft
 from wordstill.db.errors import InputError
 from wordstill.db.lineage import Input
 from wordstill.db.spaces import spellings_in, words_in
-from wordstill.db.vectors import Matrix, Vectors, encode_halfvecs, read_topic_vectors, read_vectors
+from wordstill.db.vectors import Matrix, Vectors, read_topic_vectors, read_vectors
 from wordstill.distil.methods.linear import LinearMap, mean_of, projection
 from wordstill.distil.options import Words
 from wordstill.distil.steps.alignment import Alignment
@@ -50,14 +49,12 @@ class LinearRefinement(TransformStep, Refinement):
     def refine(self, run: Run, draft: Draft) -> Vectors:
         """Fit and apply the transform. As in Wang (2023), it is fitted on topic vectors if there are any."""
         (space,), connection = draft.inputs, run.connection
-        vectors, (keys, of_topics) = read_vectors(connection, space), read_topic_vectors(connection, space)
+        vectors = read_vectors(connection, space)
+        keys, of_topics = read_topic_vectors(connection, space.id, vectors.values.shape[1])
         transform = self.fit([of_topics if keys else vectors.values])
         store_transform(draft, transform)
         if keys:
-            mapped = zip(keys, encode_halfvecs(transform([of_topics])), strict=True)
-            rows = ((draft.id, *key, vector) for key, vector in mapped)
-            columns = ["space_id", "word", "topic", "share", "embedding"]
-            bulk.copy_rows(connection, "wordstill.topic_vector", columns, rows)
+            draft.write_topic_vectors(keys, transform([of_topics]))
             topic_model = "SELECT topic_model_id FROM wordstill.space WHERE id = %s"
             draft.set(topic_model_id=scalar(connection, topic_model, [space.id]))
         return Vectors(vectors.words, transform([vectors.values]))
@@ -78,6 +75,7 @@ class Pca(LinearRefinement):
     """Centre the vectors, and keep their principal axes."""
 
     method = "pca"
+    has_arbitrary_axes = True
 
     dimensions: Dimensions | None = 300
 

@@ -33,6 +33,7 @@ class Run:
     revisions: dict[str, str] = field(default_factory=dict)  # The pinned revision of each model, by name.
     counts: Counter[str] = field(default_factory=Counter)  # mentions, padding and encoded
     seconds: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))  # By stage.
+    cosine_to_earlier: float | None = None  # Of the vectors of the last result that replaced a space.
     _results: dict[Hashable, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:

@@ -28,6 +28,8 @@ class Step(Settings):
     why_cannot_add_words: ClassVar[str | None] = "does not keep what it learned"
     # Whether `fill` writes to its inputs, as by giving them a thesaurus.
     changes_inputs: ClassVar[bool] = False
+    # Whether each fit finds axes of its own. Such a space is rotated onto the one that it replaces.
+    has_arbitrary_axes: ClassVar[bool] = False
 
     def check(self, inputs: Sequence[Input]) -> None:
         """Raise an error, before any work, if the inputs do not suit the step or its settings."""

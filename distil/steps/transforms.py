@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Protocol, get_type_hints
 
 import numpy as np
 
-from wordstill.db import bulk
+from wordstill.db.connection import Connection
 from wordstill.db.drafts import Draft
 from wordstill.db.spaces import Space, spellings_in
 from wordstill.db.vectors import Matrix
@@ -15,6 +15,8 @@ from wordstill.distil.methods.linear import LinearMap
 from wordstill.distil.steps.alignment import Alignment
 from wordstill.distil.steps.run import Run
 from wordstill.distil.steps.step import Step
+
+ROTATION = "rotation"  # The array by which a space was turned onto the one that it replaced.
 
 
 class Transform(Protocol):
@@ -57,21 +59,26 @@ class TransformStep(Step):
 
 def store_transform(draft: Draft, transform: Transform) -> None:
     """Store each of the transform's fields as an array."""
-    store_arrays(draft, _as_arrays(transform))
+    store_arrays(draft.connection, draft.id, _as_arrays(transform))
 
 
-def store_arrays(draft: Draft, arrays: Iterable[tuple[str, Any]]) -> None:
-    """Store named arrays with a draft."""
+def store_arrays(connection: Connection, space_id: int, arrays: Iterable[tuple[str, Any]]) -> None:
+    """Store named arrays with a space or a draft, in place of any that have their names."""
+    upsert = (
+        "INSERT INTO wordstill.transform VALUES (%s, %s, %b) "
+        "ON CONFLICT (space_id, name) DO UPDATE SET content = excluded.content"
+    )
     for name, value in arrays:
         np.save(buffer := io.BytesIO(), value, allow_pickle=False)
-        row = draft.id, name, buffer.getvalue()
-        bulk.copy_rows(draft.connection, "wordstill.transform", ["space_id", "name", "content"], [row])
+        connection.execute(upsert, [space_id, name, buffer.getvalue()])
 
 
-def load_arrays(space: Space) -> dict[str, Any]:
-    """Return the arrays that were stored with a space, by name."""
-    stored = "SELECT name, content FROM wordstill.transform WHERE space_id = %s"
-    found = space.connection.execute(stored, [space.id], binary=True)
+def load_arrays(space: Space, names: Sequence[str] | None = None) -> dict[str, Any]:
+    """Return the arrays that were stored with a space, by name: all, or those of `names` that it has."""
+    stored = (
+        "SELECT name, content FROM wordstill.transform WHERE space_id = %s AND (name = ANY (%s)) IS NOT FALSE"
+    )
+    found = space.connection.execute(stored, [space.id, names and list(names)], binary=True)
     arrays = ((name, np.load(io.BytesIO(content), allow_pickle=False)) for name, content in found)
     return {name: array if array.ndim else array.item() for name, array in arrays}
 

@@ -94,6 +94,7 @@ class SkipGram(CorpusStep):
     """Train skip-gram on the corpus."""
 
     method = "skipgram"
+    has_arbitrary_axes = True
     why_cannot_add_words = "learns all its words together"
 
     dimensions: Dimensions = 300

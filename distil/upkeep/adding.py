@@ -13,6 +13,7 @@ from wordstill.db.errors import InputError, NotFound
 from wordstill.db.lineage import ENCODE, IMPORT, Input, StoredRecipe
 from wordstill.db.spaces import Space, find_space, has_new_inputs, spellings_in, support_words
 from wordstill.db.store import Store
+from wordstill.distil.alignment.steadying import rotate_as_before
 from wordstill.distil.encoder.files import find_recorded
 from wordstill.distil.marking import mark_words
 from wordstill.distil.options import Judging
@@ -161,6 +162,7 @@ def _add(run: Run, name: str, words: list[str]) -> list[str]:
     with draft_space(connection, name, space.recipe, inputs) as draft:
         if new:
             step_of(space.recipe).add_words(run, draft, space, new)
+            rotate_as_before(draft, space)
         promoted = support.intersection(words)
         added = {*filter(None, spellings_in(connection, draft.id, new)), *promoted}
         draft.recipe = _recipe_with(space, inputs, added)

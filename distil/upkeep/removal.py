@@ -33,7 +33,10 @@ def remove_space(store: Store, space: str, *, dry_run: bool = False) -> Removal:
             ),
         }
         if not dry_run:
-            delete_spaces(connection, "name = ANY (%s)", [names])  # With the drafts of killed runs.
+            with connection.transaction():
+                delete_spaces(connection, "name = ANY (%s)", [names])  # With the drafts of killed runs.
+                connection.execute("DELETE FROM wordstill.sense WHERE space = ANY (%s)", [names])
+                connection.execute("DELETE FROM wordstill.alignment WHERE ARRAY[space, other] && %s", [names])
             drop_retired_tables(connection)
     return Removal(counts, names, [one.name for one in kept if space in one.inputs])
 

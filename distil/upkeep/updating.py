@@ -32,6 +32,7 @@ class UpdateReport:
     words: int
     encoded: int
     changes: list[Row]
+    cosine_to_earlier: float | None  # The mean, over a sample of the words. None if nothing was built.
 
 
 def update(
@@ -56,7 +57,7 @@ def update(
         nodes = plan(run, recipe_file_of(earlier, planned), {"top": top}, name)
         report = build(run, [replace(node, search=Search.AS_BEFORE) for node in nodes])
         changes = _changes(before, _entries(find_space(store.connection, name)))
-    return UpdateReport(name, report.built, report.words, report.encoded, changes)
+    return UpdateReport(name, report.built, report.words, report.encoded, changes, run.cosine_to_earlier)
 
 
 @contextmanager

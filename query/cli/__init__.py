@@ -1,4 +1,5 @@
 """Define the commands of `query`."""
 
-from wordstill.query.cli import evaluating, exporting, in_corpus, visual  # noqa: F401 (they add commands)
+# These add the commands.
+from wordstill.query.cli import evaluating, exporting, in_corpus, meanings, visual  # noqa: F401
 from wordstill.query.cli.looking_up import app as app

@@ -24,7 +24,7 @@ LIMIT = option("limit", int, None, "List only this many terms or concepts.", min
     SPACE,
     option("form", ExportFormat, None, "Default: by FILE's name.", "--as", case_sensitive=False),
     option("k", int, None, f"Thesaurus: neighbours for each word. Default: {DEFAULT_K}."),
-    option("min_confidence", float, None, f"Judged synonyms: the lowest. Default: {DEFAULT_MIN_CONFIDENCE}."),
+    option("min_confidence", float, None, f"Of a synonym or counterpart. Default: {DEFAULT_MIN_CONFIDENCE}."),
     option("keep_forms", bool, False, "Judged synonyms: keep pairs that a stemmer joins."),
     option("max_rank", int, None, f"Nearest words as synonyms: how many. Default: {DEFAULT_MAX_RANK}."),
     option("min_score", float, None, "Nearest words: the lowest score. Default: the median best score."),
@@ -34,12 +34,15 @@ LIMIT = option("limit", int, None, "List only this many terms or concepts.", min
     option("inflections", bool, True, "In a space of lemmas, also list each word's other forms."),
     option("base_uri", str, None, "SKOS: what stands before each concept's id.", metavar="URI"),
     option("unreviewed", bool, False, "Concepts: also those that an imported thesaurus lacks."),
+    option(
+        "other", str, None, "Glossary, or labels in SKOS: the space of the second language.", metavar="SPACE"
+    ),
 )
 def export(store: Store, file: File, **options: Any) -> None:
     """Write vectors, a thesaurus, SKOS or search synonyms to FILE. Example: query export thesaurus.ttl"""
     done = query.export(store, file, **options)
     files = " and ".join(map(str, done.files))
-    size = counted(done.words, "concept" if done.form.spec.kind == "concepts" else "word")
+    size = counted(done.words, {"concepts": "concept", "glossary": "pair"}.get(done.form.spec.kind, "word"))
     log.info("Wrote %s of %s to %s, as %s.", size, done.space, files, done.form)
 
 
@@ -58,13 +61,18 @@ def gaps(store: Store, output_format: RowFormat = Format.TABLE, **options: Any) 
     option("accept", Path, None, "Accept the pairs in this file.", metavar="FILE"),
     option("reject", Path, None, "Reject the pairs and words in this file.", metavar="FILE"),
     option("withdraw", Path, None, "Withdraw any verdicts on those in this file.", metavar="FILE"),
+    option("other", str, None, "The verdicts are on counterparts in this space.", metavar="SPACE"),
 )
 def verdicts(store: Store, output_format: RowFormat = Format.TABLE, yes: Yes = False, **options: Any) -> None:
     """List a space's verdicts on synonyms, or load some. Example: query verdicts --accept good.csv"""
-    if options.keys() - {"space"}:
+    has_files = options.keys() - {"space", "other"}
+    if has_files and "other" not in options:
         _load(store, options, yes)
         return
-    listed = query.verdicts(store, **options)
+    listed = (query.counterpart_verdicts if "other" in options else query.verdicts)(store, **options)
+    if has_files:
+        log.info("These spaces now have %s on counterparts.", counted(len(listed), "verdict"))
+        return
     if output_format is Format.TABLE:
         listed = [row | {"decided_at": f"{row['decided_at']:%Y-%m-%d %H:%M}"} for row in listed]
     print_rows(listed, output_format)

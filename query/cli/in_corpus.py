@@ -59,6 +59,7 @@ def mentions(store: Store, word: str, output_format: RowFormat = Format.TABLE, *
     option("containing", str, None, "List only lines with this word too.", metavar="WORD"),
     *PLACING,
     option("exact", bool, False, "List only this form of the word."),
+    option("sense", int, None, "List only the sampled lines of this sense. See `query senses`.", metavar="N"),
 )
 def concordance(store: Store, word: str, output_format: RowFormat = Format.TABLE, **options: Any) -> None:
     """Show WORD in the middle of its lines. Example: query concordance table --sort left"""
@@ -145,7 +146,7 @@ def _print_aligned(lines: list[Row]) -> None:
 
 def _name_the_corpus(store: Store, options: dict[str, Any]) -> None:
     """Say which corpus answers by default, if it is not the one that the other look-ups answer from."""
-    if "corpus" in options or "space" in options:
+    if options.keys() & {"corpus", "space", "sense"}:
         return
     space, corpus = space_or_none(store.connection, None), find_corpus(store.connection)
     if space and space.corpus not in (None, corpus.name):

@@ -5,14 +5,12 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from rich.markup import escape
 
 from wordstill import query
 from wordstill.db.connection import Row
 from wordstill.db.console.commands import SPACE, Db, RowFormat, command, list_contents, new_app, option
 from wordstill.db.console.messages import log
 from wordstill.db.console.output import Format, print_rows, printable
-from wordstill.db.errors import InputError
 from wordstill.db.relations import Relation
 from wordstill.db.store import Store, open_store
 from wordstill.ingest.terms.parts_of_speech import PartOfSpeech
@@ -33,7 +31,6 @@ FILTERS = [
     MIN_FREQUENCY,
     option("pos", PartOfSpeech, None, "List only words with this part of speech. Needs spaCy."),
 ]
-_HEADINGS = [("{}", "in {}"), ("{}_score", "{} score"), ("only_{}", "only in {}")]  # For `compare`.
 
 
 @command(
@@ -100,7 +97,7 @@ def expand(store: Store, text: list[str], output_format: RowFormat = Format.TABL
     print_rows(found, output_format, ["term", "expansion", "weight", "relation"])
 
 
-@command(app, SPACE)
+@command(app, SPACE, option("other", str, None, "Take SECOND from this aligned space.", metavar="SPACE"))
 def similarity(
     store: Store, first: str, second: str, output_format: RowFormat = Format.TABLE, **options: Any
 ) -> None:
@@ -115,49 +112,6 @@ def analogy(
 ) -> None:
     """A is to B as C is to what? Example: query analogy man king woman"""  # noqa: D401
     print_rows(query.analogy(store, a, b, c, **_with_list(options)), output_format)
-
-
-@command(app, option("k", int, 10, "How many neighbours to compare."), MIN_FREQUENCY)
-def compare(
-    store: Store,
-    word: Annotated[str | None, typer.Argument(help="Default: list the words that differ most.")] = None,
-    space: Annotated[list[str] | None, typer.Option(help="Give this twice.")] = None,
-    n: Annotated[int, typer.Option("-n", help="How many words to list, if no WORD is given.")] = 20,
-    output_format: RowFormat = Format.TABLE,
-    **options: Any,
-) -> None:
-    """Compare neighbours in two spaces. Example: query compare cell --space news --space biology"""
-    if space is None or len(space) != 2 or space[0] == space[1]:
-        raise InputError("Name two spaces, as in --space news --space biology. `query spaces` lists them.")
-    first, second = space
-    if word is None:
-        found = query.most_changed(store, first, second, n=n, **options)
-    else:
-        found = query.compare(store, word, first, second, **options)
-    if output_format is Format.TABLE:
-        sides = {"first": first, "second": second}.items()
-        headings = {key.format(side): text.format(name) for side, name in sides for key, text in _HEADINGS}
-        # A table's headings are read as markup.
-        found = [{escape(headings.get(key, key)): cell for key, cell in row.items()} for row in found]
-    print_rows(found, output_format)
-
-
-@command(app, SPACE)
-def senses(
-    store: Store, word: str, k: Count = 5, output_format: RowFormat = Format.TABLE, **options: Any
-) -> None:
-    """Show the senses of WORD, with typical sentences. Example: query senses bank"""
-    listed = query.senses(store, word, k, **options)
-    if output_format is not Format.TABLE:
-        print_rows(listed, output_format)
-        return
-    for row in listed:
-        share = "" if row["share"] is None else f" ({row['share']:.0%})"
-        topic = f"topic {row['topic']}{share}: {', '.join(row['topic_words'] or [])}"
-        print(printable(topic if row["topic_words"] else f"sense {row['topic']}{share}"))
-        print(printable(f"  near: {', '.join(row['neighbours'])}"))
-        for mention in row["examples"]:
-            print(printable(f"  e.g.: {mention['sentence']}"))
 
 
 @command(app)

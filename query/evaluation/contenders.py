@@ -34,7 +34,7 @@ class Contender(NamedTuple):
         if not self.topics:
             return np.stack([shared.vectors(require_vectors(space)) for space in self.spaces], 1)
         (space,) = self.spaces
-        keys, stored = read_topic_vectors(space.connection, space)
+        keys, stored = read_topic_vectors(space.connection, space.id, space.dimensions or 0)
         place = {(word, topic): row for row, (word, topic, _) in enumerate(keys)}
         rows = np.array([[place.get((w, t), -1) for t in self.topics] for w in shared.spellings[space.id]])
         values: Matrix = stored[rows]

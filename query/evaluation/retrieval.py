@@ -154,7 +154,7 @@ def _measure_index(store: Store, index: Space, searcher: Searcher) -> dict[str, 
     if recipe != index.recipe or not _has_collection(index, searcher.collection):
         return {}
     texts = {query: storable(text) for query, text in searcher.collection.queries.items()}
-    vectors = encode_texts(encoder, list(texts.values()), index.dimensions or 0, "queries")
+    vectors = encode_texts(encoder, list(texts.values()), "queries", index.dimensions or 0)
 
     def measure(connection: Connection, task: tuple[str, Matrix]) -> list[list[float]]:
         query, vector = task

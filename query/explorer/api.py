@@ -15,7 +15,7 @@ from wordstill.query.explorer.parameters import Db, FarOffset, Limit, Lines, Nam
 MOST_LINES_DOWNLOADED, LARGEST_OFFSET = 50_000, 1000
 
 _OPTIONS = {"space", "corpus", "task", "k", "n", "offset", "min_confidence", "among", "kind"}
-_OPTIONS |= {"sort", "sample", "exact", "containing", "position", "window", "measure"}
+_OPTIONS |= {"sort", "sample", "exact", "containing", "position", "window", "measure", "sense", "other"}
 _FAILURES = {
     400: "A wrong request",
     404: "No such word, space, corpus, index or document",
@@ -69,6 +69,7 @@ add_look_up("complete", query.complete, list[str])
 add_look_up("senses", query.senses, list[shapes.Sense])
 add_look_up("map", query.neighbourhood, list[shapes.Point], name="neighbourhood")
 add_look_up("compare", query.compare, list[shapes.Comparison])
+add_look_up("counterparts", query.counterparts, list[shapes.Counterpart])
 add_look_up("expansions", query.expansions, list[shapes.Expansion])
 add_look_up("finds", query.found_by_expansions, list[shapes.Find])
 add_look_up("evidence", query.evidence, list[shapes.Evidence])

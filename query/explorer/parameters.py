@@ -41,6 +41,7 @@ _LIMITED: dict[object, Any] = {
     "sentence_id": SentenceId,
     "document_id": str,
     "among": Annotated[list[str] | None, Query(description="Repeat it for each one that is allowed.")],
+    "sense": Annotated[int | None, Query(ge=1, le=LARGEST_PAGE)],
     "window": Annotated[int, Query(ge=1, le=WIDEST_WINDOW)],
     "containing": Annotated[Name, Query(description="Another word that each line must have.")],
     str: Word,

@@ -174,7 +174,7 @@ class Line(BaseModel):
 
 
 class Sense(BaseModel):
-    """A sense is a word's use in one topic, or else a group of its neighbours, with typical sentences."""
+    """A sense is a cluster of a word's mentions, its use in one topic, or a group of its neighbours."""
 
     topic: int
     share: float | None
@@ -182,6 +182,10 @@ class Sense(BaseModel):
     neighbours: list[str]
     example: str | None
     examples: list[Mention]
+    share_low: float | None
+    share_high: float | None
+    mentions: int | None
+    collocates: list[str] | None
 
 
 class Point(BaseModel):
@@ -201,6 +205,16 @@ class Comparison(BaseModel):
     first_score: float | None
     second: str | None
     second_score: float | None
+
+
+class Counterpart(BaseModel):
+    """A counterpart is a word of an aligned space that stands for the one asked about."""
+
+    rank: int
+    neighbour: str
+    score: float | None
+    confidence: float | None
+    is_accepted: bool
 
 
 class Sentence(BaseModel):

@@ -187,8 +187,11 @@ def evidence(store: Store, word: Word, neighbour: Word, space: Name = None, k: L
 
 @page("/compare", "compare.html")
 def comparison(store: Store, word: Word = "", first: Name = None, second: Name = None, k: Limit = 20) -> Row:
-    """Gather a word's entry in two spaces. If one lacks the word it says so, and the other still answers."""
-    menu = space_menu(store, first)
+    """Gather a word's entry in two spaces or, with no word, the words whose meanings differ most.
+
+    If one space lacks the word it says so, and the other still answers.
+    """
+    menu, is_pair_named = space_menu(store, first), second not in (None, first)
     first = first or menu["space"]
     second = second or next((name for name in menu["results"] + menu["steps"] if name != first), None)
     sides: list[Row] = []
@@ -200,7 +203,16 @@ def comparison(store: Store, word: Word = "", first: Name = None, second: Name =
             sides.append({"space": name, "entry": [], "missing": missing})
     for side, other in zip(sides, reversed(sides), strict=True):
         side["other_ranks"] = {row["neighbour"]: row["rank"] for row in other["entry"]}
-    return {"space": first, "second": second, "sides": sides}
+    shown = {"space": first, "second": second, "sides": sides}
+    if word and second:
+        with suppress(NotFound):  # They need not be aligned.
+            shown["counterparts"] = query.counterparts(store, word, 5, space=first, other=second)
+    elif is_pair_named and first and second:
+        try:
+            shown["changes"] = query.most_changed(store, first, second, n=k)
+        except NotFound as error:
+            shown["problem"] = str(error)
+    return shown
 
 
 def _map(space: Space, own: str, entry: list[Row]) -> Row:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 from typing import IO
 from urllib.parse import quote
@@ -12,7 +12,7 @@ from rdflib import DC, RDF, SKOS, Graph, Literal, URIRef
 from rdflib.term import Node
 
 from wordstill.db import sqlfile
-from wordstill.db.connection import rows
+from wordstill.db.connection import Row, rows
 from wordstill.db.console.messages import log
 from wordstill.db.errors import InputError, NotFound
 from wordstill.db.files import replacing
@@ -27,8 +27,18 @@ _IMPORTED = """
 """
 
 
-def save_concepts(space: Space, path: Path, syntax: str, base_uri: str | None, unreviewed: bool) -> int:
-    """Write a space's concepts as a workbook, or in a syntax that rdflib names, and count them."""
+def save_concepts(
+    space: Space,
+    path: Path,
+    syntax: str,
+    base_uri: str | None,
+    unreviewed: bool,
+    glossaries: dict[str, list[Row]],
+) -> int:
+    """Write a space's concepts as a workbook, or in a syntax that rdflib names, and count them.
+
+    `glossaries` gives them labels in further languages.
+    """
     imported, concepts = rows(space.connection, _IMPORTED, [space.name]), []
     if not (is_all := unreviewed or not imported):
         log.info("This is the imported thesaurus. --unreviewed adds the corpus's other concepts to it.")
@@ -43,7 +53,8 @@ def save_concepts(space: Space, path: Path, syntax: str, base_uri: str | None, u
         if syntax == "workbook":
             _write_workbook(file, concepts)
             return len(concepts)
-        graph = _graph(Thesaurus(concepts, **next(iter(imported), {})), space, base_uri)
+        foreign = _foreign_labels(space, glossaries, is_all)
+        graph = _graph(Thesaurus(concepts, **next(iter(imported), {})), space, base_uri, foreign)
         if syntax == "json-ld":  # rdflib lists its nodes in no set order.
             document = json.loads(graph.serialize(format=syntax, context={"skos": str(SKOS), "dc": str(DC)}))
             document["@graph"].sort(key=lambda node: node["@id"])
@@ -53,13 +64,28 @@ def save_concepts(space: Space, path: Path, syntax: str, base_uri: str | None, u
     return len(concepts)
 
 
+def _foreign_labels(space: Space, glossaries: dict[str, list[Row]], is_all: bool) -> dict[str, list[Literal]]:
+    """Return the counterparts of each concept's headwords: the accepted ones and, with `is_all`, the sure."""
+    listed = "SELECT unnest(headwords), concept_id FROM wordstill.concepts WHERE space = %s"
+    concepts, labels = defaultdict(list), defaultdict(list)
+    for word, id_ in space.connection.execute(listed, [space.name]) if glossaries else ():
+        concepts[word].append(id_)
+    for language, pairs in glossaries.items():
+        for pair in sorted(pairs, key=lambda pair: (not pair["verdict"], -(pair["frequency"] or 0))):
+            for id_ in concepts[pair["word"]] if is_all or pair["verdict"] else ():
+                labels[id_].append(Literal(clean(pair["counterpart"]), language))
+    return labels
+
+
 def _uri(id_: str, base: str) -> URIRef:
     """Return an id that is a URI, or else put it under the base. What no URI may hold is escaped."""
     whole = id_ if re.match(r"[A-Za-z][\w+.-]*:", id_) else base + id_
     return URIRef(re.sub(r'[ <>"{}|\\^`]', lambda found: quote(found[0]), whole))
 
 
-def _graph(thesaurus: Thesaurus, space: Space, base_uri: str | None) -> Graph:
+def _graph(
+    thesaurus: Thesaurus, space: Space, base_uri: str | None, foreign: dict[str, list[Literal]]
+) -> Graph:
     """Add the concepts to the rest of any imported graph, and return the statements in order."""
     base, language = thesaurus.base_uri or DEFAULT_BASE_URI, space.language
     if base_uri and not (str(_uri(base_uri, base)) == base_uri and base_uri[-1] in "/#:"):
@@ -80,6 +106,10 @@ def _graph(thesaurus: Thesaurus, space: Space, base_uri: str | None) -> Graph:
             if getattr(one, name) and (source := getattr(one, f"{name}_source")):
                 graph.add((uri, DC.source, Literal(f"{name.title()}: {source}")))
         graph += [(uri, SKOS[name], Literal(text, language)) for name, text in texts if text]
+        for label in foreign.get(one.id, []):  # An imported thesaurus may have its own, which stay.
+            preferred = {getattr(own, "language", None) for own in graph.objects(uri, SKOS.prefLabel)}
+            if label not in graph.objects(uri, SKOS.prefLabel | SKOS.altLabel | SKOS.hiddenLabel):
+                graph.add((uri, SKOS.altLabel if label.language in preferred else SKOS.prefLabel, label))
         graph += [(uri, SKOS.related, _uri(other, base)) for other in one.related]
         for parent in (_uri(other, base) for other in one.broader):
             graph.add((uri, SKOS.broader, parent)).add((parent, SKOS.narrower, uri))

@@ -2,7 +2,8 @@
 
 To add a format, write its writer and add a line to `ExportFormat`. Vectors and thesauri are written by
 `write(file, contents)` in word_files.py, and rules by `write(rules)` in rule_files.py, which yields the
-text of each file. For SKOS, the writer is the name of a syntax in rdflib.
+text of each file. A glossary's writer is in glossary.py. For SKOS, the writer is the
+name of a syntax in rdflib.
 """
 
 import re
@@ -37,7 +38,7 @@ def tsv_key(word: str) -> str:
 class Spec(NamedTuple):
     """A spec says what a format holds and how it is written."""
 
-    kind: Literal["vectors", "thesaurus", "synonyms", "weighted", "concepts"]
+    kind: Literal["vectors", "thesaurus", "synonyms", "weighted", "concepts", "glossary"]
     writer: str  # A function's name, so that reading this table does not import the writers.
     extensions: Sequence[str] = ()
     key: Callable[[str], str] = str  # Rewrites a word that the format cannot hold. `str` changes none.
@@ -63,6 +64,8 @@ class ExportFormat(StrEnum):
     RDF_XML = "rdf-xml", Spec("concepts", "xml", [".rdf", ".xml"])
     JSON_LD = "json-ld", Spec("concepts", "json-ld", [".jsonld"])
     WORKBOOK = "workbook", Spec("concepts", "workbook", [".xlsx"], compressible=False)
+    GLOSSARY = "glossary", Spec("glossary", "write_table")
+    TBX = "tbx", Spec("glossary", "write_tbx", [".tbx"])
 
     spec: Spec
 
@@ -78,7 +81,9 @@ class ExportFormat(StrEnum):
         """A name for a file of this format."""
         if self.spec.extensions:
             return self.spec.kind + self.spec.extensions[0]
-        return self + {"write_solr": ".txt", "write_model2vec": ""}.get(self.spec.writer, ".json")
+        return self + {"write_solr": ".txt", "write_model2vec": "", "write_table": ".csv"}.get(
+            self.spec.writer, ".json"
+        )
 
 
 EXTENSIONS = {extension: one for one in ExportFormat for extension in one.spec.extensions}

@@ -10,6 +10,7 @@ from wordstill.db.errors import InputError, NotFound
 from wordstill.db.spaces import find_space
 from wordstill.db.store import Store
 from wordstill.query.lookups.filters import check_choice, check_count
+from wordstill.query.lookups.headwords import headword, reading
 
 Position = Literal["before", "after", "sentence"]
 Sort = Literal["random", "document", "left", "right"]
@@ -19,6 +20,11 @@ Measure = Literal["logdice", "pmi"]
 DEFAULT_WINDOW = 3
 SORTED_SAMPLE, COLLOCATE_SAMPLE = 500, 2000
 WIDEST_WINDOW = 100
+
+_SENTENCES_BY_SENSE = """
+    SELECT sense, array_agg(sentence_id) FROM wordstill.sense_mentions
+    WHERE space = %s AND word = %s GROUP BY sense
+"""
 
 
 def concordance(
@@ -35,17 +41,36 @@ def concordance(
     exact: bool = False,
     corpus: str | None = None,
     space: str | None = None,
+    sense: int | None = None,
 ) -> list[Row]:
     """Return a line for each of `n` mentions of a word, with the text before it and after it.
 
     Only mentions that have the word `containing` at `position` are listed. A `sort` other than random orders
     a `sample` of the lines, or all if that is 0. All forms of the word count, unless `exact`. Every row has
-    the `total` number of lines, which may be an estimate.
+    the `total` number of lines, which may be an estimate. `sense` keeps the sentences of one stored sense.
     """
     values: Row = {"sort": check_choice("--sort", sort, Sort), "exact": exact, "n": check_count("-n", n)}
     values |= {"skip": check_count("--offset", offset, 0), "sample": check_count("--sample", sample, 0)}
+    values |= placing(position, window) | {"containing": None, "among": None}
     words = {"word": word} | ({"containing": containing} if containing else {})
-    return call(store.connection, "concordance", corpus, space, words, values | placing(position, window))
+    if sense is not None:
+        space, values["among"] = _sentences_of_sense(store.connection, space, word, sense)
+    return call(store.connection, "list_lines", corpus, space, words, values)
+
+
+def _sentences_of_sense(
+    connection: Connection, space: str | None, word: str, sense: int
+) -> tuple[str, list[int]]:
+    """Return the space's name, and the ids of a stored sense's sentences."""
+    with reading(connection, space) as found:
+        own = headword(connection, found, word)
+        senses = dict(connection.execute(_SENTENCES_BY_SENSE, [found.name, own]).fetchall())
+    if not senses:
+        command = ["distil", "senses", own, "--space", found.name]
+        raise NotFound(f"{own!r} has no stored senses. This finds them:", command=command)
+    if sense not in senses:
+        raise NotFound(f"{own!r} has no sense {sense}. It has: {', '.join(map(str, sorted(senses)))}.")
+    return found.name, senses[sense]
 
 
 def contrast(

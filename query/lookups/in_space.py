@@ -12,6 +12,7 @@ from wordstill.db.relations import Relation
 from wordstill.db.spaces import Space, find_space, require_vectors, spellings_in
 from wordstill.db.store import Store
 from wordstill.ingest.terms.parts_of_speech import PartOfSpeech
+from wordstill.query.lookups.counterparts import cosine_across
 from wordstill.query.lookups.filters import check_count, filter_values, first_with_pos
 from wordstill.query.lookups.headwords import accepted_word, headword, reading
 from wordstill.query.lookups.reasons import reasons_for
@@ -157,24 +158,30 @@ def complete(store: Store, prefix: str, k: int = 10, *, space: str | None = None
 
 
 def senses(store: Store, word: str, k: int = 5, *, space: str | None = None) -> list[Row]:
-    """Return the word's senses, each with its share of the uses, `k` neighbours and typical sentences.
+    """Return the word's senses, each with `k` neighbours and typical sentences.
 
-    They are its topics, if the space has topic vectors. Otherwise they are groups of its neighbours, and have
-    no `topic_words`.
+    Those that `distil senses` has stored also have collocates, and a share of the uses with its interval.
+    Failing those, they are the word's topics, if the space has topic vectors, or else a guess with no shares.
     """
     with reading(store.connection, space) as found:
         own = headword(store.connection, found, word)
         values = {"name": found.name, "word": own, "k": check_count("-k", k)}
-        if by_topic := sqlfile.load(__file__, "senses").run(store.connection, values):
-            return by_topic
-        from wordstill.query.lookups.sense_groups import senses_by_neighbours  # Others do without NumPy.
+        if stored := sqlfile.load(__file__, "stored_senses").run(store.connection, values):
+            return stored
+        if not (listed := sqlfile.load(__file__, "topic_senses").run(store.connection, values)):
+            from wordstill.query.lookups.sense_groups import senses_by_neighbours  # Others do without NumPy.
 
-        return senses_by_neighbours(store.connection, found, own, k)
+            listed = senses_by_neighbours(store.connection, found, own, k)
+    return [row | dict.fromkeys(["share_low", "share_high", "mentions", "collocates"]) for row in listed]
 
 
-def similarity(store: Store, first: str, second: str, *, space: str | None = None) -> float:
-    """Return the cosine of two words' vectors."""
+def similarity(
+    store: Store, first: str, second: str, *, space: str | None = None, other: str | None = None
+) -> float:
+    """Return the cosine of two words' vectors. The second may be of an `other` space, if that is aligned."""
     with reading(store.connection, space) as found:
+        if other and other != found.name:
+            return cosine_across(store, first, second, found.name, other)
         vectors = [vector(store, word, space=found.name) for word in (first, second)]
         cosine = "SELECT 1 - (%s::real[]::vector <=> %s::real[]::vector)"
         return round(float(scalar(store.connection, cosine, vectors)), 6)

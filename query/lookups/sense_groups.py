@@ -1,4 +1,4 @@
-"""Find a word's senses by clustering the graph of its neighbours, and give each sense typical sentences.
+"""Guess the senses of a word that has no stored ones, by clustering its neighbours.
 
 A word's vector is about the sum of its senses'. So once its direction is taken out of its neighbours'
 vectors, those of different senses point apart, while those of one sense still agree.
@@ -9,13 +9,11 @@ from collections import Counter
 import numpy as np
 from numpy.typing import NDArray
 
-from wordstill.db.connection import Connection, Row, column, rows
-from wordstill.db.corpora import find_corpus
-from wordstill.db.spaces import Space, spellings_in
+from wordstill.db.connection import Connection, Row, column
+from wordstill.db.spaces import Space
 from wordstill.db.vectors import Matrix, unit, vectors_of
-from wordstill.ingest.text.content import function_words
-from wordstill.ingest.text.sentences import ends_sentence
-from wordstill.ingest.text.tokens import tokeniser
+from wordstill.distil.senses.describing import nearest_to
+from wordstill.distil.senses.lines import context_words, is_readable, sample_lines
 
 Group = NDArray[np.intp]  # Places in the list of neighbours.
 
@@ -33,12 +31,11 @@ SMALLEST_GROUP = 4
 # stray words are dropped. The groups that are left are joined down to DISTINCT.
 RELATED, DISTINCT = 0.04, 0.0
 
-MENTIONS, CONTEXT_REACH = 200, 12  # The reach is in tokens on each side.
 LEAST_COSINE = 0.2  # Below it, a word of the context says nothing for a sense.
 LEAST_SUPPORT, LEAST_MENTIONS = 0.3, 2  # A sense needs this support in this many mentions.
 LEAST_PURITY = 0.93  # Of own / (own + a commoner sense's) support, over a sense's own mentions.
 
-EXAMPLES, READABLE_LENGTH = 2, range(40, 240)
+EXAMPLES = 2
 AWKWARD_WEIGHT = 0.3  # For an example that is no real sentence, or has another length.
 
 
@@ -47,9 +44,9 @@ def senses_by_neighbours(connection: Connection, space: Space, word: str, k: int
     depth = max(min(NEIGHBOURS, space.words // WORDS_PER_NEIGHBOUR), FEWEST_NEIGHBOURS, k)
     nearest = "SELECT neighbour FROM wordstill.neighbours(%s, %s, %s)"
     neighbours = column(connection, nearest, [word, depth, space.name])
-    unlike, mentions = _unlike(word, neighbours, SHARED_START), _mentions(connection, space, word)
+    unlike, mentions = _unlike(word, neighbours, SHARED_START), sample_lines(space, word)
     if not (space.dimensions and unlike):
-        return [_sense(1, neighbours[:k], mentions[:EXAMPLES], None)]
+        return [_sense(1, neighbours[:k], mentions[:EXAMPLES])]
     (own,), vectors = np.split(unit(vectors_of(connection, space, [word, *unlike])), [1])
     if mentions:  # Only the corpus can tell a rare sense from chance.
         far = _unlike(word, _far_side(space, word, own, vectors), SHARED_START_IF_FAR)
@@ -58,7 +55,7 @@ def senses_by_neighbours(connection: Connection, space: Space, word: str, k: int
     residuals = unit(vectors - np.outer(vectors @ own, own))
     groups = cluster(residuals)
     centres = unit(np.array([vectors[group].mean(axis=0) for group in groups]))
-    support = _support(connection, space, mentions, centres)
+    support = _support(space, word, mentions, centres)
     kept = _attested(support) if mentions else list(range(len(groups)))
     support = support[:, kept]
     uses = np.bincount(support.argmax(axis=1)[support.any(axis=1)], minlength=len(kept))
@@ -66,9 +63,8 @@ def senses_by_neighbours(connection: Connection, space: Space, word: str, k: int
     for number, place in enumerate(np.argsort(-uses, kind="stable").tolist(), 1):
         group = groups[kept[place]]
         typical = group[np.argsort(-vectors[group] @ (own + centres[kept[place]]), kind="stable")]
-        share = float(uses[place] / uses.sum()) if uses.any() else None
         examples = _examples(mentions, support, place)
-        senses.append(_sense(number, [unlike[one] for one in typical[:k]], examples, share))
+        senses.append(_sense(number, [unlike[one] for one in typical[:k]], examples))
     return senses
 
 
@@ -79,11 +75,9 @@ def _unlike(word: str, neighbours: list[str], letters: int) -> list[str]:
 
 def _far_side(space: Space, word: str, own: Matrix, neighbours: Matrix) -> list[str]:
     mean = unit(neighbours.mean(axis=0))
-    target = own - DISCOUNT * (own @ mean) * mean
+    target: Matrix = own - np.float32(DISCOUNT * (own @ mean)) * mean
     depth = min(FAR_NEIGHBOURS, space.words // WORDS_PER_FAR_NEIGHBOUR + 1)
-    searched = "SELECT neighbour FROM wordstill.search_vectors(%s, %s, %s, %s::real[]::halfvec, %s, %s)"
-    values = [space.vectors.bare_name, space.name, word, target.tolist(), depth, space.ef_search]
-    return column(space.connection, searched, values)
+    return nearest_to(space, word, target, depth)
 
 
 def cluster(vectors: Matrix) -> list[Group]:
@@ -106,39 +100,16 @@ def cluster(vectors: Matrix) -> list[Group]:
     return sorted(cut(np.sort(np.concatenate(coherent)), DISTINCT), key=len, reverse=True)
 
 
-def _mentions(connection: Connection, space: Space, word: str) -> list[Row]:
-    if space.corpus is None:
-        return []
-    sample = """
-        SELECT DISTINCT ON (concat(before, keyword, after)) concat(before, keyword, after) AS sentence,
-               length(before) AS start, length(before || keyword) AS "end", source, sentence_id
-        FROM wordstill.concordance(%(word)s, %(n)s, sample => %(n)s, space => %(space)s)
-        ORDER BY concat(before, keyword, after), line
-    """
-    return rows(connection, sample, {"word": word, "n": MENTIONS, "space": space.name})
-
-
-def _support(connection: Connection, space: Space, mentions: list[Row], centres: Matrix) -> Matrix:
+def _support(space: Space, word: str, mentions: list[Row], centres: Matrix) -> Matrix:
     """Return how much the words round each mention speak for each sense: (mentions, senses)."""
     if not mentions:
         return np.zeros((0, len(centres)), np.float32)
-    corpus = find_corpus(connection, space.corpus)
-    own = tokeniser(corpus.language, corpus.rules)
-    keywords = {own.fold(row["sentence"][row["start"] : row["end"]]) for row in mentions}
-    ignored = function_words(corpus.language) | keywords
-    contexts = [
-        {
-            *map(own.fold, own.tokens(row["sentence"][: row["start"]])[-CONTEXT_REACH:]),
-            *map(own.fold, own.tokens(row["sentence"][row["end"] :])[:CONTEXT_REACH]),
-        }
-        - ignored
-        for row in mentions
-    ]
-    places = {token: place for place, token in enumerate(sorted(set().union(*contexts)))}
-    cosines = unit(vectors_of(connection, space, spellings_in(connection, space, list(places)))) @ centres.T
+    contexts = context_words(space, word, mentions)
+    places = {near: place for place, near in enumerate(sorted(set().union(*contexts)))}
+    cosines = unit(vectors_of(space.connection, space, list(places))) @ centres.T
     # A word speaks only for the sense that it is nearest to.
     votes = (cosines - LEAST_COSINE).clip(min=0) * (cosines == cosines.max(axis=1, keepdims=True))
-    return np.array([votes[sorted(places[token] for token in context)].sum(axis=0) for context in contexts])
+    return np.array([votes[sorted(places[near] for near in context)].sum(axis=0) for context in contexts])
 
 
 def _attested(support: Matrix) -> list[int]:
@@ -158,17 +129,16 @@ def _attested(support: Matrix) -> list[int]:
 def _examples(mentions: list[Row], support: Matrix, sense: int) -> list[Row]:
     """Return the mentions that speak most for a sense and least for the others, readable ones first."""
     leads = 2 * support[:, sense] - support.sum(axis=1)
-    is_awkward = [
-        not ends_sentence(row["sentence"]) or len(row["sentence"]) not in READABLE_LENGTH for row in mentions
-    ]
-    order = np.argsort(-leads * np.where(is_awkward, AWKWARD_WEIGHT, 1), kind="stable").tolist()
+    order = np.argsort(
+        -leads * np.where(list(map(is_readable, mentions)), 1, AWKWARD_WEIGHT), kind="stable"
+    ).tolist()
     return [mentions[place] for place in order if leads[place] > 0 or support.shape[1] == 1][:EXAMPLES]
 
 
-def _sense(number: int, neighbours: list[str], examples: list[Row], share: float | None) -> Row:
+def _sense(number: int, neighbours: list[str], examples: list[Row]) -> Row:
     return {
         "topic": number,
-        "share": share and round(share, 4),
+        "share": None,
         "topic_words": None,
         "neighbours": neighbours,
         "example": examples[0]["sentence"] if examples else None,

@@ -70,6 +70,13 @@ def verdict_lines(
             yield " => ".join(_SPECIAL.sub(r"\\\g<0>", term) for term in guarded) + "\n"
 
 
+def verdict_marked(cell: str, place: str) -> str:
+    """Return the verdict that a cell gives, such as `accept` for `yes`."""
+    if not (verdict := _MARKS.get(mark := cell.lower())):
+        raise InputError(f"The verdict on {place} is {mark!r}. Write accept or reject, or delete the line.")
+    return verdict
+
+
 def _read(file: Path, kind: str | None) -> Iterator[Verdict]:
     """Yield the verdicts of a file: first those with an arrow, and then the rows or groups."""
     lines = lists.read_lines(file, comment=r"```\w*$")
@@ -175,9 +182,8 @@ def _table(table: Table, names: list[str], file: Path, kind: str | None) -> Iter
 
 def _both_ways(row: Row, kind: str | None, place: str) -> list[Row]:
     """Return the verdict and relation of a row, and those of its reverse."""
-    mark, relation = row.get("verdict", kind or ACCEPT).lower(), row.get("relation", "").lower() or None
-    if not (verdict := _MARKS.get(mark)):
-        raise InputError(f"The verdict on {place} is {mark!r}. Write accept or reject, or delete the line.")
+    verdict = verdict_marked(row.get("verdict", kind or ACCEPT), place)
+    relation = row.get("relation", "").lower() or None
     if relation not in (None, *Relation):
         raise InputError(f"The relation on {place} is {relation!r}. Choose from: {', '.join(Relation)}.")
     if relation is None or "decided at" in row:

@@ -14,7 +14,7 @@ DECLARE
         SELECT (code & 4294967295)::integer
         FROM unnest(own.patterns || (wordstill.find_patterns(corpus, space, rival, false)).patterns), unnest(codes || anchor::bigint) AS code);
     lines CONSTANT record := wordstill.find_lines(
-        corpus, own.patterns, NULL, side, reach, coalesce(nullif(sample, 0), 1e15)::bigint, own.total);
+        corpus, own.patterns, NULL, side, reach, coalesce(nullif(sample, 0), 1e15)::bigint, own.total, NULL);
     factor CONSTANT float8 := lines.total::float8 / nullif(cardinality(lines.sentence_ids), 0);
     windows CONSTANT float8 := (
         SELECT CASE side WHEN 'sentence' THEN sentences ELSE words::float8 / greatest(reach, 1) END

@@ -1,10 +1,10 @@
 -- Returns the first `k` mentions of `own` in the index's random order, and how many there are in all. If
 -- `other` is given, it must stand at `side`: 'before' or 'after' the mention within `reach` tokens, or
 -- anywhere in the 'sentence'. Only the rarer one's sentences are read, and only until there are enough, so
--- `total` may be an estimate, unless it is `known`.
+-- `total` may be an estimate, unless it is `known`. Only sentences `among` the given ids count, if there are any.
 CREATE OR REPLACE FUNCTION wordstill.find_lines(
     corpus integer, own wordstill.pattern[], other wordstill.pattern[], side text, reach integer, k bigint, known bigint,
-    OUT sentence_ids bigint[], OUT first_tokens integer[], OUT last_tokens integer[],
+    among bigint[], OUT sentence_ids bigint[], OUT first_tokens integer[], OUT last_tokens integer[],
     OUT total bigint, OUT is_estimate boolean
 ) LANGUAGE plpgsql STABLE PARALLEL SAFE
 SET enable_seqscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
@@ -51,6 +51,7 @@ BEGIN
                          WHEN 'after' THEN other_first - last BETWEEN 1 AND reach
                          ELSE other_last < first OR other_first > last END
                  ) AS mention (first, last)
+            WHERE among IS NULL OR sentence_id = ANY (among)
             ORDER BY hash & (places - 1), id, first, last DESC
         ) AS line;
         low := high;

@@ -5,7 +5,8 @@ SELECT DISTINCT verdict.space, term,
        wordstill.find_word(space.id, term) IS NOT NULL AND (space.language = 'de' OR NOT EXISTS (
            SELECT FROM wordstill.token WHERE token.corpus_id = :corpus AND folded = ANY (string_to_array(own, ' '))
            GROUP BY folded HAVING bool_and(text <> folded))) AS is_ordinary
-FROM (SELECT DISTINCT space, unnest(ARRAY[word, neighbour]) AS term FROM wordstill.verdict_change) AS verdict
+FROM (SELECT space, unnest(ARRAY[word, neighbour]) AS term FROM wordstill.verdict_change
+      UNION SELECT space, word FROM wordstill.counterpart_verdict) AS verdict
 LEFT JOIN wordstill.space ON space.name = verdict.space AND published_at IS NOT NULL,
 coalesce(wordstill.verdict_headword(space.id, term), term) AS own
 WHERE term <> '' AND (space.id IS NULL OR corpus_id = :corpus)

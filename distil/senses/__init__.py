@@ -1,0 +1,1 @@
+"""Find the senses of a word, by clustering its mentions."""
