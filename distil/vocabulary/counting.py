@@ -74,10 +74,9 @@ class CountedText:
         With `keep_foreign_content`, a foreign sentence loses only its function words.
         """
         uses = np.zeros(last_token_id(self._connection, self._corpus) + 1, np.int64)
-        only_function_words = bool(self._foreign) and keep_foreign_content
         for block in self._blocks:
             is_foreign = np.repeat(self.are_foreign(block), block.lengths)
-            if only_function_words:
+            if keep_foreign_content:
                 is_foreign &= self.is_foreign_function_word.take(block.tokens)
             np.add.at(uses, block.tokens[is_foreign | np.repeat(self.are_repeats(block), block.lengths)], 1)
         tokens = np.flatnonzero(uses)

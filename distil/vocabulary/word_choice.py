@@ -1,19 +1,13 @@
 """Turn the options that choose words into the terms of a space."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from wordstill.db.bulk import batched
 from wordstill.db.console.messages import log
 from wordstill.db.console.progress import counted, some_of
 from wordstill.db.relations import Relation
-from wordstill.distil.vocabulary.words import (
-    CorpusReader,
-    Vocabulary,
-    most_frequent_words,
-    resolve_vocabulary,
-    words_with_uses,
-)
+from wordstill.distil.vocabulary.words import CorpusReader, Vocabulary, most_frequent_words, words_with_uses
 from wordstill.ingest.terms.inflections import phrasal_verb_forms
 from wordstill.ingest.terms.matching import Matching
 from wordstill.ingest.terms.parts_of_speech import parts_of_speech
@@ -76,20 +70,16 @@ def _pooling(matching: Matching, lemmas: Mapping[str, str], listed: set[str]) ->
 def choose_terms(reader: CorpusReader, choice: WordChoice) -> Vocabulary:
     """Find the listed or the most frequent words in the corpus, with any phrases and support words."""
     matching = with_lemmas(reader, choice)
-
-    def resolve(words: Sequence[str]) -> Vocabulary:
-        return resolve_vocabulary(reader.connection, reader.corpus, words, matching, reader.blocks)
-
     words: Sequence[str] = choice.words or ()
     floor = USUAL_FLOOR
     if choice.words is None:
         words, floor = _frequent_words(reader, choice, matching)
     phrases = _phrases(reader, choice, len(words[: choice.top]), floor)
     if choice.multiword and choice.is_whole:
-        phrases = list(dict.fromkeys([*phrases, *_abbreviations(reader, resolve, floor)]))
+        phrases = list(dict.fromkeys([*phrases, *_abbreviations(reader, matching, floor)]))
     if choice.pos:
-        words = _with_part_of_speech(reader, resolve, words, choice.pos, choice.top)
-        phrases = _with_part_of_speech(reader, resolve, phrases, choice.pos, None)
+        words = _with_part_of_speech(reader, matching, words, choice.pos, choice.top)
+        phrases = _with_part_of_speech(reader, matching, phrases, choice.pos, None)
     if choice.is_whole and len(words) + len(phrases) > MOST_TERMS:
         log.info("Over %s terms have enough uses, so the rarest are left out.", f"{MOST_TERMS:,}")
         words = words[: MOST_TERMS - len(phrases)]
@@ -97,14 +87,14 @@ def choose_terms(reader: CorpusReader, choice: WordChoice) -> Vocabulary:
     if choice.lemmas:
         verb_forms = phrasal_verb_forms(reader.connection, reader.corpus, wanted, matching)
         matching = _pooling(matching, verb_forms | reader.citation_forms(wanted), listed)
-    found = resolve(wanted)
+    found = reader.resolve(wanted, matching)
     if merged := [f"{form} as {word}" for form, word in found.merged.items() if form in listed]:
         log.info("Counted as another word: %s.", some_of(merged))
     support = []
     if (room := choice.support - len(found.terms)) > 0:
         taken = {term.text for term in found.terms} | {term.token_ids for term in found.terms}
-        frequent = most_frequent_words(reader, choice.support, matching.forms)
-        others = [term for term in resolve(frequent).terms if taken.isdisjoint([term.text, term.token_ids])]
+        frequent = reader.resolve(most_frequent_words(reader, choice.support, matching.forms), matching)
+        others = [term for term in frequent.terms if taken.isdisjoint([term.text, term.token_ids])]
         support = [replace(term, is_support=True) for term in others[:room]]
     return replace(found, terms=found.terms + support, absent=[one for one in found.absent if one in listed])
 
@@ -139,12 +129,10 @@ def _phrases(reader: CorpusReader, choice: WordChoice, words: int, floor: int) -
     return found
 
 
-def _abbreviations(
-    reader: CorpusReader, resolve: Callable[[Sequence[str]], Vocabulary], floor: int
-) -> list[str]:
+def _abbreviations(reader: CorpusReader, matching: Matching, floor: int) -> list[str]:
     """Return the short and long forms that have enough uses between them, even if one has few."""
     pairs = [one for one in reader.equivalents if one.relation is Relation.ABBREVIATION]
-    language, found = reader.corpus.language, resolve([one.other for one in pairs])
+    language, found = reader.corpus.language, reader.resolve([one.other for one in pairs], matching)
     uses = {term.text: term.frequency for term in found.terms}
     pairs = [one for one in pairs if one.uses + uses.get(found.merged.get(one.other, one.other), 0) >= floor]
     pairs = [one for one in pairs if one.term[0].isalpha()][:MOST_ABBREVIATIONS]  # Not 64MB.
@@ -152,17 +140,13 @@ def _abbreviations(
 
 
 def _with_part_of_speech(
-    reader: CorpusReader,
-    resolve: Callable[[Sequence[str]], Vocabulary],
-    words: Sequence[str],
-    pos: str,
-    enough: int | None,
+    reader: CorpusReader, matching: Matching, words: Sequence[str], pos: str, enough: int | None
 ) -> list[str]:
     """Return the words that have a part of speech, in order. Tagging stops when there are `enough`."""
     kept: list[str] = []
     step = min(2 * enough, WORDS_PER_TAGGING) if enough else WORDS_PER_TAGGING
     for batch in batched(words, step):
-        found = resolve(batch)
+        found = reader.resolve(batch, matching)
         tags = parts_of_speech(reader.connection, reader.corpus, found.terms)
         absent = set(found.absent)  # These are kept so that they are reported.
         kept += [word for word in batch if word in absent or tags.get(found.merged.get(word, word)) == pos]

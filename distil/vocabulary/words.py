@@ -102,6 +102,10 @@ class CorpusReader:
         """What pools the forms of phrases."""
         return Inflections(self.connection, self.corpus)
 
+    def resolve(self, words: Sequence[str], matching: Matching) -> Vocabulary:
+        """Find the term of each word, as `resolve_vocabulary` does."""
+        return resolve_vocabulary(self.connection, self.corpus, words, matching, self.blocks)
+
     def phrase_uses(self, min_count: int, pooled: bool = True) -> Uses:
         """Count the possible phrases that have `min_count` uses, with or without their other forms."""
         roots = self.inflections.roots if pooled else {}
