@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -52,7 +52,6 @@ class JudgingContext:
     inputs: Sequence[Space]
     reader: CorpusReader | None
     tokeniser: Tokeniser
-    _vectors: dict[str, Matrix] = field(default_factory=dict, init=False)
 
     @property
     def has_vectors(self) -> bool:
@@ -74,23 +73,10 @@ class JudgingContext:
         return Spellings(self.run.connection, self.forms, self.tokeniser)
 
     @cached_property
-    def inputs_by_kind(self) -> dict[str, Space]:
-        """The first input of each kind of evidence: prompt, counts or lsa."""
-        return {kind: one for one in reversed(self.inputs) if (kind := _kind_of(one))}
-
-    def input_vectors(self, kind: str) -> Matrix:
-        """Return the words' vectors in an input, centred and of length 1. NaN where it has none."""
-        if kind in self._vectors:
-            return self._vectors[kind]
-        connection, space = self.run.connection, self.inputs_by_kind[kind]
-        words = spellings_in(connection, space, self.entries.words)
-        vectors = unit(vectors_of(connection, space, words)[:, : TOPICS if kind == "lsa" else None])
-        is_absent = ~vectors.any(axis=1)
-        vectors -= mean_of(vectors)
-        vectors = unit(vectors)
-        vectors[is_absent] = np.nan
-        self._vectors[kind] = vectors
-        return vectors
+    def input_vectors(self) -> dict[str, Matrix]:
+        """The words' vectors in the first input of each kind of evidence: prompt, counts or lsa."""
+        spaces = {kind: one for one in reversed(self.inputs) if (kind := _kind_of(one))}
+        return {kind: _centred_vectors(space, self.entries.words, kind) for kind, space in spaces.items()}
 
     @cached_property
     def private(self) -> set[str]:
@@ -174,6 +160,17 @@ def _kind_of(space: Space) -> str | None:
     if space.recipe.kind == ENCODE and "{}" in space.recipe.settings["encoding"]:
         return "prompt"
     return space.recipe.method if space.recipe.method in ("counts", "lsa") else None
+
+
+def _centred_vectors(space: Space, words: list[str], kind: str) -> Matrix:
+    """Return the words' vectors in an input, centred and of length 1. NaN where it has none."""
+    spellings = spellings_in(space.connection, space, words)
+    vectors = unit(vectors_of(space.connection, space, spellings)[:, : TOPICS if kind == "lsa" else None])
+    is_absent = ~vectors.any(axis=1)
+    vectors -= mean_of(vectors)
+    vectors = unit(vectors)
+    vectors[is_absent] = np.nan
+    return vectors
 
 
 @contextmanager

@@ -88,8 +88,8 @@ class Evidence:
             # Bounded, since a field's commonest words lie far outside what the weights were fitted on.
             features[f"{side}: frequency"] = uses[pairs.first].clip(max=7)
             features[f"{side}: commoner"] = (uses[pairs.first] - uses[pairs.second]).clip(0, 5)
-        if "counts" in context.inputs_by_kind:
-            vectors, near = context.input_vectors("counts"), entries.nearest(TYPICAL_NEIGHBOURS)
+        if "counts" in context.input_vectors:
+            vectors, near = context.input_vectors["counts"], entries.nearest(TYPICAL_NEIGHBOURS)
             sums = np.bincount(near.first, np.nan_to_num(products(vectors, near)), len(entries.words))
             cosines = features["counts: cosine"] = products(vectors, self.pairs)
             for side, pairs in self._sides.items():
@@ -164,8 +164,8 @@ class Evidence:
         nearness = {
             "rank": np.log(context.entries.ranks(differing) * context.entries.ranks(differing.swapped))
         }
-        for kind in {"prompt", "counts"} & context.inputs_by_kind.keys():
-            nearness[kind] = products(context.input_vectors(kind), differing)
+        for kind in {"prompt", "counts"} & context.input_vectors.keys():
+            nearness[kind] = products(context.input_vectors[kind], differing)
         for name, values in nearness.items():
             features[f"differing words: {name}"] = np.full(len(pairs), np.nan, np.float32)
             features[f"differing words: {name}"][places] = values

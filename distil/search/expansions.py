@@ -121,9 +121,9 @@ class Expander:
                 for form in own
             }
             features["share of passages"] = passage_shares(reader, numbers, self._by_stem(pairs))
-        if reader and self._context.inputs_by_kind.keys() >= {"prompt", "lsa"}:
+        if reader and self._context.input_vectors.keys() >= {"prompt", "lsa"}:
             for name, kind in [("prompt", "prompt"), ("topics", "lsa")]:
-                vectors = self._context.input_vectors(kind)
+                vectors = self._context.input_vectors[kind]
                 features[f"cosine by {name}"] = np.nan_to_num(products(vectors, pairs))
         features |= {"log frequency": log_uses[pairs.first], "log frequency ratio": log_ratios}
         return pairs, features | {"intercept": np.ones(len(pairs), np.float32)}
