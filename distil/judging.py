@@ -172,10 +172,9 @@ def _rows(context: JudgingContext, listed: Pairs, judged: Judgements, cosines: M
     entries, priorities = context.entries, _priorities(context, listed, judged)
     words, scores = np.array(entries.words, object), entries.scores_of(listed, entries.ranks(listed))
     scores = np.where(np.isnan(scores), np.nan_to_num(cosines), scores)
-    # Most pairs have the usual reason and no sentence, and a NULL takes no room.
-    reasons = np.where(judged.reasons == "vectors", np.array(None), judged.reasons)
+    # Most pairs have no sentence, and a NULL takes no room.
     sentence_ids = np.where(judged.sentence_ids == 0, np.array(None), judged.sentence_ids)
-    labels = judged.relations, judged.confidences, reasons, sentence_ids
+    labels = judged.relations, judged.confidences, judged.reasons, sentence_ids
     order = np.lexsort([-priorities, listed.first])
     columns = [own[order] for own in (words[listed.second], scores, *labels, priorities)]
     bounds = listed.first[order].searchsorted(np.arange(len(words) + 1)).tolist()

@@ -36,7 +36,7 @@ class Judgements:
     for_order: Matrix  # The same, by the evidence that may bear on an entry's order.
     relations: NDArray[np.object_]
     confidences: Matrix
-    reasons: NDArray[np.object_]
+    reasons: NDArray[np.object_]  # None if nothing tells more than the vectors.
     sentence_ids: Integers  # The sentence that shows the reason, or 0.
     with_model: int  # How many pairs the entailment model read.
 
@@ -67,7 +67,7 @@ def decide(evidence: Evidence, budget: int) -> Judgements:
         softmax(odds, axis=1),
         relations=np.array(CLASSES, object)[classes],
         confidences=probabilities[np.arange(len(pairs)), classes],
-        reasons=np.full(len(pairs), "vectors", object),
+        reasons=np.full(len(pairs), None, object),
         sentence_ids=np.zeros(len(pairs), np.int64),
         with_model=len(asked),
     )
