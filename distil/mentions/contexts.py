@@ -5,7 +5,6 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 import scipy
@@ -14,7 +13,7 @@ from numpy.typing import NDArray
 from wordstill.db.bulk import Integers
 from wordstill.db.connection import Connection, column
 from wordstill.db.corpora import Corpus
-from wordstill.db.workers.local import in_order
+from wordstill.db.workers.local import Result, in_order
 from wordstill.distil.methods.counts import IGNORED, REACH, Sparse, Windows, count_contexts
 from wordstill.ingest.terms.sequences import TermFinder
 from wordstill.ingest.terms.term import Term
@@ -25,8 +24,6 @@ MOST_TOKENS = 300_000  # The commonest spellings serve as context.
 MENTIONS_PER_BATCH, TERMS_PER_BATCH = 150_000, 2_000
 MOST_THREADS = 4  # Each holds a batch, which takes up to 200 MB.
 _EDGE, _ANY_NUMBER = 0, 1
-
-Result = TypeVar("Result")
 
 
 def number_contexts(connection: Connection, corpus: Corpus) -> NDArray[np.int32]:

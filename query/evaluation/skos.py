@@ -7,6 +7,7 @@ from itertools import chain
 
 import numpy as np
 
+from wordstill.db.concepts.linking import Hierarchy
 from wordstill.db.connection import Row
 from wordstill.db.relations import SAME_MEANING, Relation
 from wordstill.db.spaces import Space, spellings_in
@@ -31,17 +32,14 @@ class Reference:
             if word:
                 self.concepts_of.setdefault(word, set()).add(id_)
                 self._words_of[id_].add(word)
-        self._parents = {one.id: one.broader for one in concepts}
+        self._hierarchy = Hierarchy((one.id, parent) for one in concepts for parent in one.broader)
 
     def related(self, word: str, relation: Relation, *, directly: bool = False) -> set[str]:
         """Return a word's synonyms, or its broader terms: those of any ancestor, or only of a parent."""
-        level = found = self.concepts_of[word]
+        found = self.concepts_of[word]
         if relation is Relation.BROADER:
-            found = set()
-            while level := {parent for one in level for parent in self._parents.get(one, ())} - found:
-                found |= level
-                if directly:
-                    break
+            parents = {parent for one in found for parent in self._hierarchy.parents[one]}
+            found = parents if directly else self._hierarchy.ancestors(*found)
         return set(chain(*(self._words_of[one] for one in found))) - {word}
 
 
