@@ -36,6 +36,7 @@ class VectorTable:
     """The table that holds the vectors of one space."""
 
     space_id: int
+    prefix: str = "vectors_of_space"  # A restore fills it under another name.
 
     @property
     def name(self) -> str:
@@ -45,7 +46,7 @@ class VectorTable:
     @property
     def bare_name(self) -> str:
         """Its name, without the schema."""
-        return f"vectors_of_space_{self.space_id}"
+        return f"{self.prefix}_{self.space_id}"
 
     @property
     def identifier(self) -> sql.Identifier:

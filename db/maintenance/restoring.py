@@ -28,22 +28,6 @@ _DAMAGE = (
 )
 
 
-class _Arriving(VectorTable):
-    """A vector table that is filled under a temporary name, while the old store's table may still answer."""
-
-    @property
-    def bare_name(self) -> str:
-        """Its temporary name."""
-        return f"arriving_{self.space_id}"
-
-    def take_final_name(self, connection: Connection) -> VectorTable:
-        """Rename it and its indexes, and return it under the new name."""
-        final = VectorTable(self.space_id)
-        for kind, suffix in [("TABLE", ""), ("INDEX", "_pkey"), ("INDEX IF EXISTS", "_embedding_idx")]:
-            connection.execute(f"ALTER {kind} {self.name}{suffix} RENAME TO {final.bare_name}{suffix}")
-        return final
-
-
 def restore(
     db: location.Location, path: str | os.PathLike[str], *, replace: bool = False, jobs: int | None = None
 ) -> None:
@@ -139,7 +123,9 @@ def _load(store: Store, archive: zipfile.ZipFile, manifest: dict[str, Any]) -> N
         connection.execute("DELETE FROM wordstill.space WHERE published_at IS NULL")
         # Tables of vectors are made in the latest format.
         schema.ensure_current(connection, may_upgrade=True)
-        spaces = [(_Arriving(id_), name, width) for id_, name, width in connection.execute(_WITH_VECTORS)]
+        # They get temporary names, since the old store's tables may still answer.
+        listed = connection.execute(_WITH_VECTORS)
+        spaces = [(VectorTable(id_, prefix="arriving"), name, width) for id_, name, width in listed]
         for arriving, name, dimensions in spaces:
             arriving.create(connection, name, dimensions)
             fill(arriving.bare_name, VectorTable(arriving.space_id).bare_name, VECTOR_COLUMNS)
@@ -160,7 +146,12 @@ def _load(store: Store, archive: zipfile.ZipFile, manifest: dict[str, Any]) -> N
         for vectors in old + retired_tables(connection):
             vectors.drop(connection)
         for arriving, name, dimensions in spaces:
-            arriving.take_final_name(connection).attach(connection, name, dimensions)
+            final = VectorTable(arriving.space_id)
+            for kind, suffix in [("TABLE", ""), ("INDEX", "_pkey"), ("INDEX IF EXISTS", "_embedding_idx")]:
+                connection.execute(
+                    f"ALTER {kind} {arriving.name}{suffix} RENAME TO {final.bare_name}{suffix}"
+                )
+            final.attach(connection, name, dimensions)
 
     # The new tables take the names of the old, so those cannot be kept for readers.
     locks.wait_for_readers(connection, snapshots=bool(old))
