@@ -21,8 +21,7 @@ _CHANGED = """
 
 def lost_documents(connection: Connection, corpus: Corpus) -> list[str]:
     """Return the ids of the documents that the corpus's next revision retires, and whose text it lacks."""
-    if not _trace(connection, corpus, _CHANGED, [corpus.revision]):
-        return []
+    _trace(connection, corpus, _CHANGED, [corpus.revision])
     return [row["user_id"] for row in sqlfile.load(__file__, "find_lost_documents").run(connection, {})]
 
 
@@ -62,8 +61,8 @@ def _list_successors(connection: Connection, corpus: Corpus, condition: str, par
     sqlfile.load(__file__, "list_successors").run(connection, {})
 
 
-def _trace(connection: Connection, corpus: Corpus, condition: str, parameters: Parameters) -> int:
-    """Trace the documents that meet `condition` into temporary tables, and count them.
+def _trace(connection: Connection, corpus: Corpus, condition: str, parameters: Parameters) -> None:
+    """Trace the documents that meet `condition` into temporary tables.
 
     A live one is traced as if the next revision retired it. The tables last until the transaction ends.
     """
@@ -78,4 +77,3 @@ def _trace(connection: Connection, corpus: Corpus, condition: str, parameters: P
         ids = {"first": corpus.first_id, "last": corpus.last_id}
         sqlfile.load(__file__, "trace_sentences").run(connection, ids)
         connection.execute("ANALYZE pg_temp.fate")
-    return leaving
