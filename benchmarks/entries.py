@@ -1,6 +1,6 @@
-"""Check a space's judged pairs, its synonyms file and its senses against WordNet, and its gaps against SKOS.
+"""Check a space's judged pairs and its synonyms file against WordNet, and its gaps against SKOS.
 
-Run: python benchmarks/entries.py STORE [PART...] [--space NAME] [--coarsewsd FOLDER] [--skos FILE]
+Run: python benchmarks/entries.py STORE [PART...] [--space NAME] [--skos FILE]
 """
 
 import random
@@ -39,7 +39,6 @@ KINDS: dict[str, list[str]] = {
 }
 IMPORTED_WORDS = "SELECT word FROM wordstill.imported_word WHERE space_id = %s"
 HEADWORDS = "SELECT unnest(headwords), concept_id FROM wordstill.concepts WHERE space = %s"
-NOUNS_SAMPLED, FEWEST_USES = 200, 100
 
 
 def precision(agreements: list[bool]) -> str:
@@ -88,36 +87,6 @@ def synonyms(store: db.Store, space: str | None = None) -> None:
         shares = [f"{kinds[kind] / len(known):.1%}" if known else "" for kind in KINDS]
         table.append([rank, "yes" if mutual else "no", f"{len(pairs):,}", f"{len(known):,}", *shares])
     print_table(["rank", "mutual", "pairs", "in WordNet", *KINDS], table)
-
-
-def nouns_with_one_sense() -> set[str]:
-    senses: Counter[str] = Counter()
-    nouns = set()
-    for part in ("noun", "verb", "adj", "adv"):
-        for line in (WORDNET / f"index.{part}").read_text().splitlines():
-            if not line.startswith(" "):
-                word, _, count, *_ = line.split()
-                senses[word] += int(count)
-                nouns |= {word} if part == "noun" else set()
-    return {word for word in nouns if senses[word] == 1}
-
-
-def senses(store: db.Store, coarsewsd: Path, space: str | None = None) -> None:
-    """Print the senses of CoarseWSD-20's nouns, and of sampled nouns that WordNet lists once but are split.
-
-    A reader must say whether two groups are two senses.
-    """
-    listed = sorted(path.name for path in coarsewsd.iterdir() if path.is_dir())
-    ambiguous = {noun: query.senses(store, noun, space=space) for noun in listed}
-    frequent = "SELECT word FROM wordstill.space_word WHERE space_id = %s AND frequency >= %s"
-    words = column(store.connection, frequent, [find_space(store.connection, space).id, FEWEST_USES])
-    sample = random.Random(0).sample(sorted(nouns_with_one_sense().intersection(words)), NOUNS_SAMPLED)
-    split = {noun: found for noun in sample if len(found := query.senses(store, noun, 3, space=space)) > 1}
-    for title, nouns in {"CoarseWSD-20": ambiguous, f"split: {len(split)} of {len(sample)}": split}.items():
-        rows = [
-            [noun, "; ".join(", ".join(row["neighbours"]) for row in found)] for noun, found in nouns.items()
-        ]
-        print_table([title, "senses"], rows)
 
 
 def hide_a_tenth(store: db.Store, concepts: list[Concept], hidden: set[str], space: str | None) -> None:
@@ -176,7 +145,6 @@ def completion(store: db.Store, skos: Path, folds: int, space: str | None = None
 if __name__ == "__main__":
     parser = new_parser(__doc__, "store")
     parser.add_argument("--space")
-    parser.add_argument("--coarsewsd", type=Path, help="CoarseWSD-20, with a folder for each noun")
     parser.add_argument("--skos", type=Path, help="a thesaurus for the space's corpus")
     parser.add_argument("--folds", type=int, default=3, help="how many tenths of it to hide in turn")
-    run_parts(parser, confidence, synonyms, senses, completion)
+    run_parts(parser, confidence, synonyms, completion)

@@ -122,11 +122,12 @@ def _read_by_model(run: Run, model: str, both: list[_Words]) -> list[translating
     encoder = fastest_encoder(
         run.store, files, parse_encoding("sentence", files.layers), run.device, run.precision
     )
+    sides = []
     for one in both:
         warn_unless_covered(files, one.space.language)
-    return [
-        translating.Side(centred(encode_texts(encoder, one.labels, "words")), one.log_shares) for one in both
-    ]
+        vectors = centred(encode_texts(encoder, one.labels, "words"))
+        sides.append(translating.Side(vectors, one.log_shares, np.array(list(map(hash, one.words)))))
+    return sides
 
 
 def _store(

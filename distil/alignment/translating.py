@@ -16,7 +16,9 @@ from wordstill.db.vectors import Matrix
 WORDS_PER_PRODUCT = 1_000
 HUB_NEIGHBOURS = 10
 MODEL_SHARE = 0.35  # Of a pair's cosine.
-FREQUENCY_WEIGHT = 0.03  # On the log of how many times commoner one word is in its corpus than the other.
+# On the log of how many times commoner one word is in its corpus than the other. It counts more if the two
+# are spelt alike, since the rarer is then mostly text that was left untranslated.
+FREQUENCY_WEIGHT, WEIGHT_IF_ALIKE = 0.03, 0.13
 # From a logistic regression on a pair's score, and on its log probability among the word's candidates.
 TEMPERATURE, SCORE_WEIGHT, LEAD_WEIGHT, BIAS = 0.05, 4.3, 0.24, -1.1
 
@@ -26,11 +28,12 @@ class Side(NamedTuple):
 
     vectors: Matrix
     log_shares: Matrix
+    spellings: Integers  # A hash of each.
 
     def joined_with(self, of_corpus: Matrix) -> "Side":
         """Return a side whose cosines are the weighted mean of these, a model's, and a corpus's."""
         parts = [self.vectors * MODEL_SHARE**0.5, of_corpus * (1 - MODEL_SHARE) ** 0.5]
-        return Side(np.hstack(parts), self.log_shares)
+        return self._replace(vectors=np.hstack(parts))
 
 
 def nearest(own: Matrix, other: Matrix, k: int) -> tuple[Integers, Matrix]:
@@ -48,7 +51,9 @@ def best_candidates(own: Side, other: Side, *, k: int) -> tuple[Integers, Matrix
 
     def scores_of(rows: Integers) -> Matrix:
         csls = 2 * own.vectors[rows] @ other.vectors.T - own_hubness[rows, None] - other_hubness
-        return np.asarray(csls - FREQUENCY_WEIGHT * np.abs(own.log_shares[rows, None] - other.log_shares))
+        is_alike = own.spellings[rows, None] == other.spellings
+        weights = np.where(is_alike, np.float32(WEIGHT_IF_ALIKE), np.float32(FREQUENCY_WEIGHT))
+        return np.asarray(csls - weights * np.abs(own.log_shares[rows, None] - other.log_shares))
 
     return _best(map(scores_of, batched(np.arange(len(own.vectors)), WORDS_PER_PRODUCT)), k)
 

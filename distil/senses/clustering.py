@@ -11,17 +11,17 @@ from wordstill.db.bulk import Integers
 from wordstill.db.vectors import Matrix, unit
 
 MOST_SENSES, MENTIONS_PER_GROUP, FEWEST_MENTIONS = 10, 8, 5
-DISTINCT = 0.79  # Groups with a lower likeness are different senses.
 # A model also tells spellings and parts of speech apart. Where only those differ, the contexts agree.
 CONTEXT_WEIGHT = 0.3
 # Where groups have no coherence of their own, as when their contexts are unknown, they are half alike.
 PRIOR_LIKENESS, PRIOR_WEIGHT = 0.5, 0.005
 
 
-def cluster(tokens: Matrix, contexts: Matrix, baseline: float) -> Integers:
+def cluster(tokens: Matrix, contexts: Matrix, baseline: float, distinct: float) -> Integers:
     """Return each mention's sense, from 0 for the commonest, given unit vectors of its token and its context.
 
-    `baseline` is the mean cosine of unrelated tokens, which differs widely between models.
+    `baseline` is the mean cosine of unrelated tokens, which differs widely between models. Groups whose
+    likeness is below `distinct` are different senses.
     """
     groups = min(MOST_SENSES, len(tokens) // MENTIONS_PER_GROUP)
     if groups < 2:
@@ -37,7 +37,7 @@ def cluster(tokens: Matrix, contexts: Matrix, baseline: float) -> Integers:
         np.fill_diagonal(likeness, -np.inf)
         is_small = sizes.min() < FEWEST_MENTIONS
         first = sizes.argmin() if is_small else likeness.max(axis=1).argmax()
-        if not is_small and likeness.max() < DISTINCT:
+        if not is_small and likeness.max() < distinct:
             break
         joined = np.where(labels == first, likeness[first].argmax(), labels)
         labels = np.unique(joined, return_inverse=True)[1]

@@ -1,6 +1,7 @@
 """Find and store the senses of a space's words, and keep them up to date with it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import compress
 
 from wordstill.db import bulk
@@ -15,6 +16,7 @@ from wordstill.db.spaces import Space, find_space, require_vectors, spellings_in
 from wordstill.db.store import Store
 from wordstill.db.vectors import Matrix, encode_halfvecs, fetch_vectors, unit
 from wordstill.distil.encoder.coverage import default_model
+from wordstill.distil.encoder.defaults import ENGLISH_MODEL
 from wordstill.distil.encoder.encodings import parse_encoding
 from wordstill.distil.encoder.files import find_model
 from wordstill.distil.mentions.selected import store_mentions
@@ -27,7 +29,9 @@ from wordstill.distil.senses.lines import context_words, is_readable, sample_lin
 from wordstill.distil.steps.run import Run
 from wordstill.ingest.corpus.documents import sentence_hash
 
-LAYERS_BELOW_THE_TOP = 2  # The top layers say more of a sentence's subject than of its word.
+# How many layers below the top a model is read, and the likeness below which two groups are two senses.
+# MPNet's top layer also tells senses within one field apart. Other models' top layers are erratic in scale.
+READINGS, USUAL_READING = {ENGLISH_MODEL: (0, 0.6)}, (2, 0.79)
 BASELINE_WORDS = 50
 _BASELINE = ""  # In place of a word, for one mention each of many.
 
@@ -100,7 +104,7 @@ def _likeliest(space: Space, top: int) -> list[str]:
 
 def _find(run: Run, space: Space, words: list[str]) -> None:
     """Encode the words' lines, by way of a draft that only holds them, and store each word's senses."""
-    connection, vectors = run.connection, _encoder(run, space)
+    connection, (vectors, distinct) = run.connection, _encoder(run, space)
     with (
         steady_corpus(connection, space.corpus),
         draft_space(connection, space.name, StoredRecipe()) as draft,
@@ -121,19 +125,21 @@ def _find(run: Run, space: Space, words: list[str]) -> None:
         vectors.encode(vectors.list_backlog(draft))
         draft.set(encoder_id=vectors.encoder_id)
         _, of_unrelated = _encoded(draft, vectors, _BASELINE, lines[_BASELINE])
-        baseline, describer = mean_cosine(of_unrelated), Describer(space)
+        group = partial(cluster, baseline=mean_cosine(of_unrelated), distinct=distinct)
+        describer = Describer(space)
         for (word,) in in_steps("Clustering", words, 1):
             with connection.transaction():
                 connection.execute(_DELETE, [space.name, [word]])
-                _store(describer, word, *_encoded(draft, vectors, word, lines[word]), baseline)
+                _store(describer, word, *_encoded(draft, vectors, word, lines[word]), group)
 
 
-def _encoder(run: Run, space: Space) -> TokenVectors:
-    """Return the encoder: that of the space's first model, or else of the default one for its language."""
+def _encoder(run: Run, space: Space) -> tuple[TokenVectors, float]:
+    """Return the encoder and its threshold: for the space's first model, or else its language's default."""
     name, revision = next(iter(space.recipe.model_revisions.items()), (default_model(space.language), None))
     files = find_model(name, revision)
-    encoding = parse_encoding(f"layer:{max(files.layers - LAYERS_BELOW_THE_TOP, 1)}", files.layers)
-    return fastest_encoder(run.store, files, encoding, run.device, run.precision)
+    below, distinct = READINGS.get(files.name, USUAL_READING)
+    encoding = parse_encoding(f"layer:{max(files.layers - below, 1)}", files.layers)
+    return fastest_encoder(run.store, files, encoding, run.device, run.precision), distinct
 
 
 def _encoded(draft: Draft, vectors: TokenVectors, word: str, lines: list[Row]) -> tuple[list[Row], Matrix]:
@@ -142,14 +148,16 @@ def _encoded(draft: Draft, vectors: TokenVectors, word: str, lines: list[Row]) -
     return [lines[int(place)] for place in places], unit(tokens)
 
 
-def _store(describer: Describer, word: str, lines: list[Row], tokens: Matrix, baseline: float) -> None:
+def _store(
+    describer: Describer, word: str, lines: list[Row], tokens: Matrix, group: Callable[..., bulk.Integers]
+) -> None:
     if not lines:
         log.warning("The corpus has no sentence with %r, so it has no senses.", word)
         return
     space, connection = describer.space, describer.space.connection
     contexts = context_words(space, word, lines)
     of_contexts = describer.context_vectors(contexts)
-    labels = cluster(tokens, of_contexts, baseline)
+    labels = group(tokens, of_contexts)
     merits = list(zip(map(is_readable, lines), typicality(tokens, labels), strict=True))
     best_first = sorted(range(len(lines)), key=merits.__getitem__, reverse=True)
     ((corpus_id, as_of),) = connection.execute(_STATE, [space.id])
