@@ -20,7 +20,7 @@ MODEL_SHARE = 0.35  # Of a pair's cosine.
 # are spelt alike, since the rarer is then mostly text that was left untranslated.
 FREQUENCY_WEIGHT, WEIGHT_IF_ALIKE = 0.03, 0.13
 # From a logistic regression on a pair's score, and on its log probability among the word's candidates.
-TEMPERATURE, SCORE_WEIGHT, LEAD_WEIGHT, BIAS = 0.05, 4.3, 0.24, -1.1
+TEMPERATURE, SCORE_WEIGHT, LEAD_WEIGHT, BIAS = 0.05, 5.8, 0.15, -2.1
 
 
 class Side(NamedTuple):
