@@ -122,7 +122,7 @@ def steady(store: db.Store, articles: list[Path]) -> None:
     random.Random(0).shuffle(listed)
     ends = [round(len(listed) / 1.15 / 1.01), round(len(listed) / 1.15), len(listed)]
     build(store, "growing", listed[: ends[0]])
-    texts, table = [one["text"][:1000] for one in listed[:TEXTS_EMBEDDED]], []
+    texts, table = [f"{one['title']} {one['text'][:1000]}" for one in listed[:TEXTS_EMBEDDED]], []
     for start, end in pairwise(ends):
         words = words_in(store.connection, "growing")
         states = []
