@@ -131,7 +131,7 @@ def test_the_commands(eras, dial, cli, write):
     )
     assert "only in before" in cli("query", "compare", *both, "-k", 2).stdout
     failed = cli("query", "compare", "--space", "before", "--space", "dial", succeeds=False)
-    assert failed.stderr.splitlines()[-1].strip() == "distil thesaurus --space dial"
+    assert "share too few words" in failed.stderr
     options = ["--space", "dial", "--among", write("words.txt", "cab\nauto\n"), "--min-frequency", 6]
     for command in ["neighbours car", "thesaurus car", "analogy ship boat car"]:
         assert listed(json.loads(cli("query", *command.split(), *options, "--format", "json").stdout)) == [

@@ -1,4 +1,4 @@
-"""Senses that are found by clustering a word's neighbours."""
+"""Senses that are guessed by clustering a word's neighbours."""
 
 import numpy as np
 import pytest
@@ -35,10 +35,11 @@ def test_two_groups_are_two_senses_with_their_own_sentences(store, add_bank, cli
     add_bank([*wet, *(f"The bank gave her a {word} in the end." for word in MONEY[:2])])
     water, money = query.senses(store, "bank", 10)
     assert (set(water["neighbours"]), set(money["neighbours"])) == (set(WATER), set(MONEY))
-    assert (water["share"], money["share"], water["topic_words"]) == (0.75, 0.25, None)
+    assert (water["share"], money["share"], water["topic_words"]) == (None, None, None)
     assert water["example"] in wet and all("gave her" in row["sentence"] for row in money["examples"])
     assert {row["sentence"][row["start"] : row["end"]] for row in money["examples"]} == {"bank"}
-    assert "sense 2 (25%)" in cli("query", "senses", "bank").stdout
+    shown = cli("query", "senses", "bank")
+    assert "sense 2\n" in shown.stdout and "This is a guess" in shown.stderr
 
 
 @pytest.mark.parametrize(
