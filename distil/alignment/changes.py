@@ -21,6 +21,7 @@ MOST_AXES, WORDS_PER_AXIS = 200, 10
 MERGED_WEIGHT = 0.5
 FEWEST_WORDS_FOR_NOISE = 100
 FITS, OUTLIER = 5, 2.5  # Each fit leaves out the words that lay so many deviations from the last.
+COMMONEST = 0.05  # These words are too few to fit the noise on, and are given that of the next.
 FALSE_DISCOVERIES = 0.05
 DISTANCE_RANGE = (0.001, 0.97)  # Its log-odds must be finite. Rounding alone gives less than the first.
 
@@ -49,7 +50,8 @@ def distances(spaces: Sequence[Space], words: list[str]) -> Matrix:
 
 def against_noise(distances: Matrix, frequencies: Matrix) -> Changes:
     """Fit the noise as a function of frequency, and test each word, as Benjamini and Hochberg (1995) do."""
-    odds, powers = scipy.special.logit(distances.clip(*DISTANCE_RANGE)), np.vander(np.log(frequencies), 3)
+    odds = scipy.special.logit(distances.clip(*DISTANCE_RANGE))
+    powers = np.vander(np.log(frequencies.clip(max=np.quantile(frequencies, 1 - COMMONEST))), 3)
     is_usual = np.ones(len(odds), bool)
     for number in range(FITS):
         # The first fits are stiff, or they would bend to follow a group of changed words.

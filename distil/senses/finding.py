@@ -31,7 +31,7 @@ from wordstill.ingest.corpus.documents import sentence_hash
 
 # How many layers below the top a model is read, and the likeness below which two groups are two senses.
 # MPNet's top layer also tells senses within one field apart. Other models' top layers are erratic in scale.
-READINGS, USUAL_READING = {ENGLISH_MODEL: (0, 0.6)}, (2, 0.79)
+READINGS, USUAL_READING = {ENGLISH_MODEL: (0, 0.64)}, (2, 0.79)
 BASELINE_WORDS = 50
 _BASELINE = ""  # In place of a word, for one mention each of many.
 
