@@ -41,7 +41,7 @@ def test_the_reports_have_the_documented_fields():
     documented = re.findall(
         r"^\| `(\w+)\.(\w+)` \| .* \| `([\w, ]+)`", PAGES[ROOT / "docs/reference/python.md"], re.M
     )
-    assert len(documented) == 12
+    assert len(documented) == 13
     for package, name, listed in documented:
         report = getattr(import_module(f"wordstill.{package}"), name)
         assert ", ".join(field.name for field in dataclasses.fields(report)) == listed

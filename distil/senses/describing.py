@@ -10,6 +10,7 @@ from wordstill.db.connection import column
 from wordstill.db.corpora import find_corpus
 from wordstill.db.spaces import Space, read_frequencies
 from wordstill.db.vectors import Matrix, unit, vectors_of
+from wordstill.distil.senses.clustering import centres
 from wordstill.distil.senses.lines import CONTEXT_REACH
 
 NEIGHBOURS, COLLOCATES = 50, 10
@@ -39,7 +40,7 @@ class Describer:
     def sense_vectors(self, word: str, contexts: Matrix, labels: Integers) -> Matrix:
         """Return a vector for each sense: the word's own, drawn from its usual contexts to the sense's."""
         own = unit(vectors_of(self.space.connection, self.space, [word]))
-        of_senses = unit(np.eye(labels.max() + 1, dtype=np.float32)[labels].T @ contexts)
+        of_senses = centres(contexts, labels)
         usual = np.average(of_senses, axis=0, weights=np.bincount(labels))
         return unit(own + CONTEXT_PULL * (of_senses - usual).astype(np.float32))
 

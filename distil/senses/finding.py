@@ -1,48 +1,33 @@
 """Find and store the senses of a space's words, and keep them up to date with it."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
-from itertools import compress
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import compress, count
 
 from wordstill.db import bulk
 from wordstill.db.connection import Row, column, rows
 from wordstill.db.console.messages import log
-from wordstill.db.console.progress import counted, in_steps, some_of
+from wordstill.db.console.progress import counted, some_of
 from wordstill.db.corpora import steady_corpus
-from wordstill.db.drafts import Draft, claim_spaces, draft_space
+from wordstill.db.drafts import claim_spaces
 from wordstill.db.errors import InputError, NotFound
-from wordstill.db.lineage import StoredRecipe
 from wordstill.db.spaces import Space, find_space, require_vectors, spellings_in, words_in
 from wordstill.db.store import Store
-from wordstill.db.vectors import Matrix, encode_halfvecs, fetch_vectors, unit
-from wordstill.distil.encoder.coverage import default_model
-from wordstill.distil.encoder.defaults import ENGLISH_MODEL
-from wordstill.distil.encoder.encodings import parse_encoding
-from wordstill.distil.encoder.files import find_model
-from wordstill.distil.mentions.selected import store_mentions
-from wordstill.distil.mentions.selection import Mention
-from wordstill.distil.mentions.token_vectors import TokenVectors, fastest_encoder
+from wordstill.db.vectors import Matrix, encode_halfvecs
 from wordstill.distil.options import SENSE_WORDS
-from wordstill.distil.senses.clustering import cluster, mean_cosine, typicality
+from wordstill.distil.senses.clustering import typicality
 from wordstill.distil.senses.describing import Describer, nearest_to
-from wordstill.distil.senses.lines import context_words, is_readable, sample_lines
+from wordstill.distil.senses.lines import SAMPLED_LINES, context_words, is_readable, sample_lines
+from wordstill.distil.senses.reading import Reader
 from wordstill.distil.steps.run import Run
-from wordstill.ingest.corpus.documents import sentence_hash
 
-# How many layers below the top a model is read, and the likeness below which two groups are two senses.
-# MPNet's top layer also tells senses within one field apart. Other models' top layers are erratic in scale.
-READINGS, USUAL_READING = {ENGLISH_MODEL: (0, 0.64)}, (2, 0.79)
-BASELINE_WORDS = 50
-_BASELINE = ""  # In place of a word, for one mention each of many.
+WORDS_PER_BATCH = 200
 
 _KEY_TERMS = "SELECT word FROM wordstill.word_fact WHERE space_id = %s AND is_term ORDER BY score DESC, word"
 _OUTDATED = """
     SELECT DISTINCT word FROM wordstill.sense JOIN wordstill.space ON name = space
     WHERE id = %s AND as_of <> published_at ORDER BY word
 """
-_TOKENS = (
-    "SELECT rank - 1, halfvec_send(embedding) FROM wordstill.tokens_of(%s) WHERE word = %s ORDER BY rank"
-)
 _STATE = "SELECT corpus_id, published_at FROM wordstill.space WHERE id = %s"
 _DELETE = "DELETE FROM wordstill.sense WHERE space = %s AND word = ANY (%s)"
 
@@ -103,69 +88,51 @@ def _likeliest(space: Space, top: int) -> list[str]:
 
 
 def _find(run: Run, space: Space, words: list[str]) -> None:
-    """Encode the words' lines, by way of a draft that only holds them, and store each word's senses."""
-    connection, (vectors, distinct) = run.connection, _encoder(run, space)
-    with (
-        steady_corpus(connection, space.corpus),
-        draft_space(connection, space.name, StoredRecipe()) as draft,
-    ):
-        lines = {word: sample_lines(space, word) for word in words}
-        sizes = counted(len(words), "word"), counted(sum(map(len, lines.values())), "mention")
-        log.info("Finding the senses of %s, from %s.", *sizes)
-        unrelated = words_in(connection, space.name, BASELINE_WORDS)
-        lines[_BASELINE] = [line for word in unrelated for line in sample_lines(space, word, 1)]
-        mentions = [
-            Mention(word, rank, row["sentence"], row["start"], row["end"])._replace(
-                sentence_id=row["sentence_id"], sentence_hash=sentence_hash(row["sentence"])
-            )
-            for word, own in lines.items()
-            for rank, row in enumerate(own, 1)
-        ]
-        store_mentions(draft, connection, mentions)
-        vectors.encode(vectors.list_backlog(draft))
-        draft.set(encoder_id=vectors.encoder_id)
-        _, of_unrelated = _encoded(draft, vectors, _BASELINE, lines[_BASELINE])
-        group = partial(cluster, baseline=mean_cosine(of_unrelated), distinct=distinct)
-        describer = Describer(space)
-        for (word,) in in_steps("Clustering", words, 1):
-            with connection.transaction():
-                connection.execute(_DELETE, [space.name, [word]])
-                _store(describer, word, *_encoded(draft, vectors, word, lines[word]), group)
+    """Find and store the senses of a claimed space's words, each in a transaction of its own."""
+    log.info(
+        "Finding the senses of %s, in up to %d sentences each.", counted(len(words), "word"), SAMPLED_LINES
+    )
+    with steady_corpus(run.connection, space.corpus):
+        reader, describer = Reader(run, space), Describer(space)
+        for batch in bulk.batched(words, WORDS_PER_BATCH):
+            lines = {word: own for word in batch if (own := sample_lines(space, word))}
+            if unused := [word for word in batch if word not in lines]:
+                log.warning("The corpus has no sentence, and so no sense, for: %s.", some_of(unused))
+                run.connection.execute(_DELETE, [space.name, unused])
+            contexts = {word: context_words(space, word, own) for word, own in lines.items()}
+            of_contexts = {word: describer.context_vectors(own) for word, own in contexts.items()}
+            for word, (labels, tokens) in reader.group(lines, of_contexts).items():
+                with run.connection.transaction():
+                    _store_senses(describer, word, labels, contexts[word], of_contexts[word])
+                    _store_mentions(space, word, labels, lines[word], typicality(tokens, labels))
 
 
-def _encoder(run: Run, space: Space) -> tuple[TokenVectors, float]:
-    """Return the encoder and its threshold: for the space's first model, or else its language's default."""
-    name, revision = next(iter(space.recipe.model_revisions.items()), (default_model(space.language), None))
-    files = find_model(name, revision)
-    below, distinct = READINGS.get(files.name, USUAL_READING)
-    encoding = parse_encoding(f"layer:{max(files.layers - below, 1)}", files.layers)
-    return fastest_encoder(run.store, files, encoding, run.device, run.precision), distinct
-
-
-def _encoded(draft: Draft, vectors: TokenVectors, word: str, lines: list[Row]) -> tuple[list[Row], Matrix]:
-    """Return those of a word's lines in which the model knows a piece of it, and its unit vectors there."""
-    places, tokens = fetch_vectors(draft.connection, _TOKENS, [draft.id, word], (len(lines), vectors.width()))
-    return [lines[int(place)] for place in places], unit(tokens)
-
-
-def _store(
-    describer: Describer, word: str, lines: list[Row], tokens: Matrix, group: Callable[..., bulk.Integers]
+def _store_senses(
+    describer: Describer, word: str, labels: bulk.Integers, contexts: list[set[str]], of_contexts: Matrix
 ) -> None:
-    if not lines:
-        log.warning("The corpus has no sentence with %r, so it has no senses.", word)
-        return
     space, connection = describer.space, describer.space.connection
-    contexts = context_words(space, word, lines)
-    of_contexts = describer.context_vectors(contexts)
-    labels = group(tokens, of_contexts)
-    merits = list(zip(map(is_readable, lines), typicality(tokens, labels), strict=True))
-    best_first = sorted(range(len(lines)), key=merits.__getitem__, reverse=True)
+    connection.execute(_DELETE, [space.name, [word]])
     ((corpus_id, as_of),) = connection.execute(_STATE, [space.id])
     for label, vector in enumerate(describer.sense_vectors(word, of_contexts, labels)):
-        key, is_own = (space.name, word, label + 1), labels == label
-        collocates = describer.collocates(list(compress(contexts, is_own)), list(compress(contexts, ~is_own)))
-        facts = corpus_id, as_of, nearest_to(space, word, vector), collocates, *encode_halfvecs(vector[None])
-        bulk.copy_rows(connection, "wordstill.sense", None, [key + facts])
-        own = enumerate((lines[place] for place in best_first if is_own[place]), 1)
-        cited = ((*key, rank, row["sentence_id"], row["start"], row["end"]) for rank, row in own)
-        bulk.copy_rows(connection, "wordstill.sense_mention", None, cited)
+        own, others = (list(compress(contexts, is_kept)) for is_kept in (labels == label, labels != label))
+        described = (
+            nearest_to(space, word, vector),
+            describer.collocates(own, others),
+            *encode_halfvecs(vector[None]),
+        )
+        bulk.copy_rows(
+            connection, "wordstill.sense", None, [(space.name, word, label + 1, corpus_id, as_of, *described)]
+        )
+
+
+def _store_mentions(space: Space, word: str, labels: bulk.Integers, lines: list[Row], merits: Matrix) -> None:
+    """Store each sense's lines, the readable and typical first."""
+    best_first = sorted(
+        zip(labels.tolist(), lines, merits, strict=True), key=lambda one: (not is_readable(one[1]), -one[2])
+    )
+    ranks = defaultdict[int, Iterator[int]](lambda: count(1))
+    cited = (
+        (space.name, word, label + 1, next(ranks[label]), line["sentence_id"], line["start"], line["end"])
+        for label, line, _ in best_first
+    )
+    bulk.copy_rows(space.connection, "wordstill.sense_mention", None, cited)

@@ -13,18 +13,18 @@ READABLE_LENGTH = range(40, 240)
 
 # All words are sampled in one order, so their samples share sentences, and with them the model's passes.
 _SAMPLE = """
-    SELECT DISTINCT ON (concat(before, keyword, after)) concat(before, keyword, after) AS sentence,
-           length(before) AS start, length(before || keyword) AS "end", source, sentence_id
-    FROM wordstill.concordance(%(word)s, %(n)s, sample => %(n)s, space => %(space)s)
-    ORDER BY concat(before, keyword, after), line
+    SELECT before || keyword || after AS sentence, length(before) AS start,
+           length(before || keyword) AS "end", source, sentence_id
+    FROM wordstill.concordance(%s, %s, space => %s) ORDER BY line
 """
 
 
 def sample_lines(space: Space, word: str, n: int = SAMPLED_LINES) -> list[Row]:
     """Return the distinct sentences among a word's first `n` lines, each with its first mention."""
-    return (
-        rows(space.connection, _SAMPLE, {"word": word, "n": n, "space": space.name}) if space.corpus else []
-    )
+    firsts: dict[str, Row] = {}
+    for line in rows(space.connection, _SAMPLE, [word, n, space.name]) if space.corpus else ():
+        firsts.setdefault(line["sentence"], line)
+    return list(firsts.values())
 
 
 def context_words(space: Space, word: str, lines: list[Row]) -> list[set[str]]:

@@ -11,8 +11,8 @@ from support import column, load
 from wordstill import db, distil, ingest, query
 from wordstill.db.vectors import unit
 from wordstill.distil.encoder.defaults import ENGLISH_MODEL
-from wordstill.distil.senses import finding
-from wordstill.distil.senses.clustering import cluster
+from wordstill.distil.senses import finding, reading
+from wordstill.distil.senses.clustering import Evidence, first_groups, join_groups
 from wordstill.query.explorer.app import create_app
 
 PEOPLE = ["She", "My uncle", "The farmer", "A neighbour", "Our teacher", "The old man"]
@@ -49,6 +49,12 @@ def found(store):
 def by_sense(store):
     listed = store.connection.execute(STORED).fetchall()
     return [{text for _, text in own} for _, own in itertools.groupby(listed, lambda row: row[0])]
+
+
+def cluster(tokens, contexts, baseline, distinct):
+    weights = reading.USUAL_READING
+    evidence = [Evidence(tokens, weights.tokens, baseline), Evidence(contexts, weights.contexts)]
+    return join_groups(first_groups(tokens), evidence, distinct)
 
 
 def around(directions, sizes):
@@ -112,7 +118,7 @@ def test_stored_token_vectors_are_reused_even_after_a_prune(found, monkeypatch):
     before = by_sense(found)
     db.prune(found)
     monkeypatch.setattr("wordstill.distil.encoder.setup.Setup.load", None)
-    monkeypatch.setattr(finding, "BASELINE_WORDS", 1)  # Only the senses' own mentions are kept.
+    monkeypatch.setattr(reading, "BASELINE_WORDS", 1)  # Only the senses' own mentions are kept.
     assert [(row["word"], row["senses"]) for row in distil.find_senses(found, ["bank"])] == [("bank", 2)]
     assert by_sense(found) == before
 
@@ -121,7 +127,7 @@ def test_an_update_follows_the_corpus_and_a_rerun_finishes_a_killed_one(found, m
     load(found, {"More water": [new := "We walked along the steep bank of the river to the stream."]})
     assert by_sense(found) == [set(MONEY), set(WATER[:10])]  # Replaced text is no longer shown.
     with monkeypatch.context() as patch, pytest.raises(TypeError):
-        patch.setattr(finding, "_store", None)
+        patch.setattr(finding, "_store_mentions", None)
         distil.update(found)
     assert by_sense(found) == [set(MONEY), set(WATER[:10])]
     distil.update(found)
@@ -161,7 +167,7 @@ def test_what_cannot_be_done_names_its_remedy(found):
         distil.find_senses(found, ["bank", "uncle"])
     with pytest.raises(db.InputError, match="either a list of words, or --top"):
         distil.find_senses(found, ["bank"], top=3)
-    with pytest.raises(db.NotFound, match="no sense 3. It has: 1, 2"):
+    with pytest.raises(db.NotFound, match=r"no sense 3\. It has: 1, 2"):
         query.concordance(found, "bank", sense=3)
     with pytest.raises(db.NotFound, match="distil senses river --space main"):
         query.concordance(found, "river", sense=1)
