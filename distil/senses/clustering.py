@@ -67,7 +67,7 @@ def join_groups(labels: Integers, evidence: Sequence[Evidence], distinct: float)
 
 def mean_cosine(vectors: Matrix) -> float:
     """Return the mean cosine between different rows of unit length."""
-    return _group_means(vectors, vectors.any(axis=1, keepdims=True).astype(np.float32)).item()
+    return _group_means(vectors, np.asarray(vectors.any(axis=1, keepdims=True), np.float32)).item()
 
 
 def centres(vectors: Matrix, labels: Integers) -> Matrix:
