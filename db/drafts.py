@@ -14,7 +14,7 @@ from wordstill.db.connection import Connection, Parameters, column, scalar
 from wordstill.db.console.messages import log
 from wordstill.db.corpora import check_name
 from wordstill.db.errors import InputError
-from wordstill.db.lineage import StoredRecipe
+from wordstill.db.lineage import IMPORT, StoredRecipe
 from wordstill.db.search import prepare_search
 from wordstill.db.spaces import Space, find_space, space_or_none
 from wordstill.db.store import Store
@@ -123,6 +123,8 @@ class Draft:
             words, now = count_words(connection, self.id), scalar(connection, "SELECT clock_timestamp()")
             self.set(recipe=self.recipe.to_json(), dimensions=self.dimensions, words=words)
             self.set(is_reordered=self.is_reordered, published_at=now)
+            if self.recipe.kind == IMPORT:  # Only a build fits them again.
+                connection.execute("DELETE FROM wordstill.alignment WHERE %s IN (space, other)", [self.name])
             if default_if_first and not scalar(connection, "SELECT true FROM wordstill.default_space"):
                 set_default(connection, self.name)
             attach_verdicts(connection, self.name, self.id, has_vectors=self.dimensions is not None)

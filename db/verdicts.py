@@ -32,3 +32,9 @@ def attach_verdicts(
         values = {"name": name, "vectors": VectorTable(space_id).identifier}
         sqlfile.load(__file__, "score_verdicts").run(connection, values)
     assemble_concepts(connection, name, space_id, match_labels=not first_action)
+
+
+def attach_counterpart_verdicts(connection: Connection) -> None:
+    """Match the verdicts on counterparts to their spaces' words, and lock them for this transaction."""
+    connection.execute("LOCK wordstill.counterpart_verdict IN EXCLUSIVE MODE")
+    sqlfile.load(__file__, "match_counterpart_verdicts").run(connection, {})

@@ -11,6 +11,7 @@ from wordstill.db.errors import InputError
 from wordstill.db.spaces import find_space, read_frequencies, read_labels, require_vectors
 from wordstill.db.store import Store
 from wordstill.db.vectors import Matrix, unit, vectors_of
+from wordstill.db.verdicts import attach_counterpart_verdicts
 from wordstill.distil.alignment import translating
 from wordstill.distil.encoder.coverage import model_for_both, warn_unless_covered
 from wordstill.distil.encoder.encodings import parse_encoding
@@ -22,7 +23,7 @@ from wordstill.distil.steps.run import Run
 
 MOST_WORDS = 50_000  # Of each space. The time grows with their product.
 COUNTERPARTS = 20
-FEWEST_PAIRS = 10
+FEWEST_PAIRS, PAIRS_PER_AXIS = 10, 3
 
 _PUBLISHED_AT = "SELECT published_at FROM wordstill.space WHERE id = %s"
 _DELETE = "DELETE FROM wordstill.alignment WHERE ARRAY[space, other] <@ %s"
@@ -34,7 +35,7 @@ _OUTDATED = """
 
 @dataclass(frozen=True)
 class AlignmentReport:
-    """What `align` did. `cosine` is the mean over the `pairs` of words that it fitted on, once rotated."""
+    """What `align` did. `cosine` is the mean over a tenth of the `pairs` of words, rotated by the rest."""
 
     space: str
     other: str
@@ -102,13 +103,25 @@ def _align(run: Run, names: list[str], model: str | None) -> AlignmentReport:
                 f"{' and '.join(names)} have {len(own)} words in common, and an alignment needs "
                 f"{FEWEST_PAIRS}. Give them more words or, if their languages differ, name a --model."
             )
-        rotation = procrustes(first.vectors[own], second.vectors[other])
+        rotation = _rotation(first.vectors[own], second.vectors[other])
         with connection.transaction():
             connection.execute(_DELETE, [names])
             _store(first, second, rotation, model, of_model)
             _store(second, first, rotation.T, model, of_model[::-1])
-    cosines = np.einsum("ij,ij->i", unit(first.vectors[own] @ rotation), second.vectors[other])
-    return AlignmentReport(first.space.name, second.space.name, model, len(own), float(cosines.mean()))
+            attach_counterpart_verdicts(connection)
+    cosine = _held_out_cosine(first.vectors[own], second.vectors[other])
+    return AlignmentReport(first.space.name, second.space.name, model, len(own), cosine)
+
+
+def _rotation(source: Matrix, target: Matrix) -> Matrix:
+    """Return the rotation on as many axes as the pairs can fix. More would bring any words together."""
+    return procrustes(source, target, len(source) // PAIRS_PER_AXIS)
+
+
+def _held_out_cosine(source: Matrix, target: Matrix) -> float:
+    is_held = np.arange(len(source)) % 10 == 0
+    rotated = unit(source[is_held] @ _rotation(source[~is_held], target[~is_held]))
+    return float(np.einsum("ij,ij->i", rotated, target[is_held]).mean())
 
 
 def _shared_words(first: _Words, second: _Words) -> tuple[bulk.Integers, bulk.Integers]:

@@ -99,13 +99,13 @@ def _sample(space: Space) -> tuple[bulk.Integers, Matrix]:
 
 
 def _mean_cosine(space: Space, keys: bulk.Integers, earlier: Matrix) -> float:
-    """Compare a sample with the vectors that its words have now. With another width, it is 0."""
+    """Compare a sample with the vectors that its words have now. A word that has gone counts as 0."""
     if earlier.shape[1] != space.dimensions:
         return 0
     words = {_key(word): word for word in words_in(space.connection, space.name)}
     now = vectors_of(space.connection, space, list(map(words.get, keys.tolist())))
     cosines = np.einsum("ij,ij->i", unit(now), unit(earlier.astype(np.float32)))
-    return float(cosines.sum() / max(np.count_nonzero(cosines), 1))
+    return float(cosines.sum() / max(earlier.any(axis=1).sum(), 1))
 
 
 def _key(word: str) -> int:

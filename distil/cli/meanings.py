@@ -44,5 +44,7 @@ def align(
     """Fit the map between two spaces, of one language or two. Example: distil align english --to german"""
     report = distil.align(store, space, to, **options)
     pairs = counted(report.pairs, "likely translation" if report.model else "shared word")
-    log.info("Aligned %s and %s on %s, whose mean cosine is %.2f.", space, to, pairs, report.cosine)
+    log.info(
+        "Aligned %s and %s on %s. Held-out ones have a mean cosine of %.2f.", space, to, pairs, report.cosine
+    )
     suggest("query", "counterparts", *words_in(store.connection, space, 1), "--space", space, "--other", to)

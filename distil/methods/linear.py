@@ -79,13 +79,13 @@ def concatenation(
     )
 
 
-def procrustes(source: Matrix, target: Matrix) -> Matrix:
+def procrustes(source: Matrix, target: Matrix, axes: int | None = None) -> Matrix:
     """Return the rotation that brings the rows of `source` nearest to those of `target` (Schönemann 1966).
 
-    If the widths differ, it is a projection with orthonormal rows or columns.
+    If the widths differ, or only some `axes` are kept, it is also a projection.
     """
     of_source, of_target = shared_axes(source, target)
-    return of_source @ of_target.T
+    return of_source[:, :axes] @ of_target[:, :axes].T
 
 
 def shared_axes(source: Matrix, target: Matrix) -> tuple[Matrix, Matrix]:

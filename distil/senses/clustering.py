@@ -13,7 +13,8 @@ import scipy
 from wordstill.db.bulk import Integers
 from wordstill.db.vectors import Matrix, unit
 
-MOST_SENSES, MENTIONS_PER_GROUP, FEWEST_MENTIONS = 10, 8, 5
+MOST_SENSES, MENTIONS_PER_GROUP = 10, 8
+FEWEST_MENTIONS, LEAST_SHARE = 5, 0.04  # Of a sense.
 # Where groups have no coherence of their own, as when their contexts are unknown, they are half alike.
 PRIOR_LIKENESS, PRIOR_WEIGHT = 0.5, 0.005
 
@@ -56,7 +57,7 @@ def join_groups(labels: Integers, evidence: Sequence[Evidence], distinct: float)
     while labels.max() > 0:
         likeness, sizes = np.sum([one.likeness(labels) for one in evidence], axis=0), np.bincount(labels)
         np.fill_diagonal(likeness, -np.inf)
-        is_small = sizes.min() < FEWEST_MENTIONS
+        is_small = sizes.min() < max(FEWEST_MENTIONS, LEAST_SHARE * len(labels))
         if not is_small and likeness.max() < distinct:
             break
         first = sizes.argmin() if is_small else likeness.max(axis=1).argmax()

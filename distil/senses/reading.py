@@ -1,6 +1,7 @@
 """Have a model read words' lines, and group them into senses by what it sees."""
 
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -64,8 +65,12 @@ class Reader:
             )
             for encoding in (f"layer:{layer}", "mask")
         )
-        common = words_in(space.connection, space.name, BASELINE_WORDS)
-        self._unrelated = [line for word in common for line in sample_lines(space, word, 1)]
+        # Common words' samples start with the same sentences, so each takes one that no other has.
+        unrelated: dict[str, Row] = {}
+        for word in words_in(space.connection, space.name, BASELINE_WORDS):
+            lines = (line for line in sample_lines(space, word, 10) if line["sentence"] not in unrelated)
+            unrelated |= {line["sentence"]: line for line in islice(lines, 1)}
+        self._unrelated = list(unrelated.values())
 
     def group(
         self, lines: dict[str, list[Row]], contexts: dict[str, Matrix]

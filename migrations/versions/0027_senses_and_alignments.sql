@@ -24,8 +24,10 @@ CREATE TABLE wordstill.counterpart (
     PRIMARY KEY (space, other, word), FOREIGN KEY (space, other) REFERENCES wordstill.alignment ON DELETE CASCADE
 );
 
+-- `term` and `counterpart` are as they were typed, and `word` and `neighbour` are their headwords.
 CREATE TABLE wordstill.counterpart_verdict (
-    space text COLLATE "C", other text COLLATE "C", word text COLLATE "C", neighbour text COLLATE "C",
-    is_accepted boolean NOT NULL, decided_at timestamptz NOT NULL DEFAULT now(),
-    PRIMARY KEY (space, other, word, neighbour)
+    space text COLLATE "C", other text COLLATE "C", word text COLLATE "C" NOT NULL, neighbour text COLLATE "C" NOT NULL,
+    term text COLLATE "C", counterpart text COLLATE "C", is_accepted boolean NOT NULL, decided_at timestamptz NOT NULL DEFAULT now(),
+    PRIMARY KEY (space, other, term, counterpart)
 );
+CREATE INDEX counterpart_verdict_word ON wordstill.counterpart_verdict (space, other, word);

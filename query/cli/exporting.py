@@ -71,7 +71,6 @@ def verdicts(store: Store, output_format: RowFormat = Format.TABLE, yes: Yes = F
         return
     listed = (query.counterpart_verdicts if "other" in options else query.verdicts)(store, **options)
     if has_files:
-        log.info("These spaces now have %s on counterparts.", counted(len(listed), "verdict"))
         return
     if output_format is Format.TABLE:
         listed = [row | {"decided_at": f"{row['decided_at']:%Y-%m-%d %H:%M}"} for row in listed]

@@ -54,6 +54,8 @@ def concordance(
     values |= placing(position, window) | {"containing": None, "among": None}
     words = {"word": word} | ({"containing": containing} if containing else {})
     if sense is not None:
+        if corpus not in (None, find_space(store.connection, space).corpus):
+            raise InputError(f"Senses belong to a space. Name one of the corpus {corpus} with --space.")
         space, values["among"] = _sentences_of_sense(store.connection, space, word, sense)
     return call(store.connection, "list_lines", corpus, space, words, values)
 

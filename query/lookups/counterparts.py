@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from wordstill.db.connection import Row, rows, scalar
-from wordstill.db.errors import NotFound
+from wordstill.db.errors import InputError, NotFound
 from wordstill.db.spaces import Space, find_space
 from wordstill.db.store import Store
 from wordstill.query.lookups.filters import check_count
@@ -40,6 +40,8 @@ def reading_both(store: Store, space: str | None, other: str) -> Iterator[tuple[
     """Yield two spaces as `reading` does, or raise an error unless they have been aligned."""
     with reading(store.connection, space) as found:
         second = find_space(store.connection, other)
+        if second.id == found.id:
+            raise InputError(f"{other} is on both sides. Name the first space with --space.")
         is_aligned = "SELECT true FROM wordstill.alignment WHERE space = %s AND other = %s"
         if not scalar(store.connection, is_aligned, [found.name, second.name]):
             raise _unaligned(f"{found.name} and {other} are not aligned.", found, second)

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, product
 from pathlib import Path
 from typing import NamedTuple
@@ -75,6 +75,19 @@ def verdict_marked(cell: str, place: str) -> str:
     if not (verdict := _MARKS.get(mark := cell.lower())):
         raise InputError(f"The verdict on {place} is {mark!r}. Write accept or reject, or delete the line.")
     return verdict
+
+
+def check_columns(
+    names: list[str], of_terms: Sequence[int | None], file: Path, understood: list[str]
+) -> None:
+    """Refuse a table with a column that might hold verdicts under another name."""
+    for index, name in enumerate(names):  # A first column with no name numbers the rows.
+        if index not in of_terms and (name or index) and name not in [*understood, *_REMARKS, *_IGNORED]:
+            others = "".join(f"`{one}`, " for one in understood[1:])
+            raise InputError(
+                f"The column {name or index + 1!r} of {file} is not understood. Head it `verdict` if it says "
+                f"accept or reject, {others}or `note` if it is to be ignored."
+            )
 
 
 def _read(file: Path, kind: str | None) -> Iterator[Verdict]:
@@ -152,13 +165,7 @@ def _group(row: Line, line: str, separator: str, is_table: bool, place: str) -> 
 def _table(table: Table, names: list[str], file: Path, kind: str | None) -> Iterator[Verdict]:
     """Yield the verdict of each row, and its reverse unless that has a row too, or the table is a listing."""
     first, second = lists.column_of(table, _FIRST) or 0, lists.column_of(table, _SECOND) or 0
-    understood = ["verdict", "relation", *_REMARKS, *_IGNORED]
-    for index, name in enumerate(names):  # A first column with no name numbers the rows.
-        if index not in (first, second) and (name or index) and name not in understood:
-            raise InputError(
-                f"The column {name or index + 1!r} of {file} is not understood. Head it `verdict` if it says "
-                "accept or reject, `relation`, or `note` if it is to be ignored."
-            )
+    check_columns(names, [first, second], file, ["verdict", "relation"])
     is_listing, reverses, seen = "decided at" in names, [], dict[tuple[str, str], tuple[str, str]]()
     for number, cells in table.rows:
         place = f"line {number:,} of {file}"

@@ -62,6 +62,15 @@ def test_a_space_that_cannot_be_brought_near_warns(store, caplog, changes):
     assert "to the earlier ones. Write any that you stored again" in caplog.text
 
 
+def test_a_space_that_keeps_few_of_its_words_warns(store, caplog):
+    rebuild(store, START)
+    db.add_space(
+        store, "source", {f"w{n + 180}": row for n, row in enumerate(np.roll(START, 20, 0))}, replace=True
+    )
+    distil.refine(store, "source", "pca", name="axes", dimensions=8, replace=True)
+    assert "mean cosine of only 0.10" in caplog.text
+
+
 def test_added_and_updated_words_are_turned_as_the_others_were(store):
     """A twin that is never rotated gives the cosines to expect."""
     load(store, {f"D{seed}": invented_sentences(40, seed) for seed in range(5)})

@@ -71,8 +71,8 @@ def test_spaces_of_one_language_are_aligned_by_their_shared_words(store):
         query.export(store, "never.tbx", space="old", other="new")
 
     db.add_space(store, "new", {"w1": [1, 0], "w2": [0, 1]}, replace=True)
-    with pytest.raises(db.NotFound, match="new has changed since it was aligned"):
-        query.similarity(store, "w1", "w1", space="old", other="new")
+    with pytest.raises(db.NotFound, match="are not aligned"):
+        query.counterparts(store, "w1", space="old", other="new")
     with pytest.raises(db.InputError, match="have 2 words in common"):
         distil.align(store, "old", "new")
 
@@ -97,12 +97,12 @@ def test_a_glossary_is_reviewed_in_a_spreadsheet_and_loaded_back(aligned, tmp_pa
     marks = {"dog": "no", "cat": "Accept"}
     lines = [f"{row['term']};{row['counterpart']};0,8;6;{marks.get(row['term'], '')}" for row in listed]
     header = "\ufeffOur glossary\r\n\r\nTerm;Counterpart;Confidence;Frequency;Verdict"
-    reviewed = write("reviewed.csv", "\r\n".join([header, *lines, "dog;=Köter;;;yes"]))
+    reviewed = write("reviewed.csv", "\r\n".join([header, *lines, "dog;=Köter;;;yes", "moon;;;;"]))
     cli("query", "verdicts", "--space", "en", "--other", "de", "--accept", reviewed)
 
     stored = query.counterpart_verdicts(aligned, **BOTH)
     assert [(row["word"], row["neighbour"], row["verdict"]) for row in stored] == [
-        ("cat", "katze", "accept"), ("dog", "=Köter", "accept"), ("dog", "hund", "reject")
+        ("cat", "Katze", "accept"), ("dog", "=Köter", "accept"), ("dog", "Hund", "reject")
     ]  # fmt: skip
     assert "hund" not in [row["neighbour"] for row in query.counterparts(aligned, "dog", 20, **BOTH)]
     assert first(aligned, "Katze", space="de", other="en")["is_accepted"]
@@ -118,6 +118,8 @@ def test_a_glossary_is_reviewed_in_a_spreadsheet_and_loaded_back(aligned, tmp_pa
     ("content", "message"),
     [
         ("cat, Katze\ndog\n", "needs two terms.*line 2"),
+        ("term,counterpart,approved\ncat,Hund,no\n", "'approved' of .* is not understood"),
+        ("Katze,cat\nHund,dog\n", "Swap --space and --other"),
         ("cat,Katze,yes\ndog,Hund,no\n", "unclear which columns"),
         ("term,counterpart,verdict\ncat,Katze,yes\ndog,Hund,maybe\n", "verdict on line 3"),
         ("term,counterpart,verdict\ncat,Katze,yes\nCat,katze,no\n", "both accepted and rejected"),
@@ -127,6 +129,33 @@ def test_a_faulty_file_loads_nothing(aligned, write, content, message):
     with pytest.raises(db.InputError, match=message):
         query.counterpart_verdicts(aligned, **BOTH, accept=write("pairs.csv", content))
     assert query.counterpart_verdicts(aligned, **BOTH) == []
+
+
+@pytest.mark.parametrize("lines", ["English,German\ncat,Katze", "de,en\nKatze,cat"])
+def test_a_header_of_languages_is_no_pair(aligned, write, lines):
+    stored = query.counterpart_verdicts(aligned, **BOTH, accept=write("pairs.csv", lines))
+    assert [(row["word"], row["neighbour"]) for row in stored] == [("cat", "Katze")]
+
+
+def test_a_verdict_keeps_its_spelling_and_follows_a_word_that_is_added(aligned, write, tmp_path):
+    pairs = write("pairs.txt", "CAT, KATZE\nking, Xanthippe\n")
+    query.counterpart_verdicts(aligned, **BOTH, accept=pairs)
+    assert "CAT,KATZE" in exported(aligned, tmp_path / "terms.csv").read_text()
+    distil.add_words(aligned, ["Xanthippe"], "de")
+    distil.align(aligned, "en", "de")
+    assert first(aligned, "Xanthippe", space="de", other="en")["is_accepted"]
+    assert query.counterpart_verdicts(aligned, **BOTH, withdraw=pairs) == []
+
+
+def test_unrelated_spaces_are_not_made_to_look_alike(store):
+    for seed, name in enumerate(["old", "new"]):
+        values = np.random.default_rng(seed).normal(size=(60, 200))
+        db.add_space(store, name, {f"w{n}": row for n, row in enumerate(values)})
+    assert distil.align(store, "old", "new").cosine < 0.2
+    assert (
+        np.mean([query.similarity(store, f"w{n}", f"w{n}", space="old", other="new") for n in range(60)])
+        < 0.7
+    )
 
 
 def test_tbx_has_an_entry_for_each_pair(aligned, tmp_path, write):
