@@ -154,4 +154,4 @@ def load_transform(store: Store, space: str | None = None) -> Transform:
         )
     transform = step.load_transform(found)
     rotation = LinearMap(matrix=load_arrays(found, [ROTATION]).get(ROTATION))
-    return lambda inputs: rotation([transform(inputs)])
+    return lambda inputs, *more: rotation([transform(inputs, *more)])

@@ -99,7 +99,7 @@ def test_the_description_lists_every_route_and_nothing_comes_from_elsewhere(clie
         (ROOT / "docs/reference/explorer.md").read_text(),
     )
     assert (
-        len(described["paths"]) == 32
+        len(described["paths"]) == 33
         and [path for path in described["paths"] if f" {path}`" not in manual] == []
     )
     assert client.get("/docs").status_code == 404
