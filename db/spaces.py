@@ -116,8 +116,8 @@ def read_frequencies(connection: Connection, space: Space, most: int | None = No
 
 
 def read_labels(space: Space) -> dict[str, str]:
-    """Return how the words of a judged space are usually written, the field's best terms first."""
-    listed = "SELECT word, label FROM wordstill.word_fact WHERE space_id = %s ORDER BY score DESC, word"
+    """Return how the words of a judged space are usually written."""
+    listed = "SELECT word, label FROM wordstill.word_fact WHERE space_id = %s"
     return dict(space.connection.execute(listed, [space.id]).fetchall())
 
 

@@ -142,8 +142,10 @@ def mean_of(rows: Matrix) -> Matrix:
 
 
 def centred(rows: Matrix) -> Matrix:
-    """Return the rows at length 1, less their mean, and at length 1 again."""
-    return unit(_subtract_mean(unit(rows), mean_of(unit(rows))))
+    """Return the rows at length 1, less their mean, and at length 1 again. A row of zeros stays."""
+    scaled = unit(rows)
+    np.subtract(scaled, mean_of(scaled), out=scaled, where=scaled.any(axis=1, keepdims=True))
+    return unit(scaled)
 
 
 def _subtract_mean(rows: Matrix, mean: Matrix) -> Matrix:

@@ -15,8 +15,8 @@ from wordstill.db.drafts import Draft
 from wordstill.db.lineage import ENCODE
 from wordstill.db.relations import Relation
 from wordstill.db.spaces import Space, current_thesaurus, private_spellings, space_or_none, spellings_in
-from wordstill.db.vectors import Matrix, unit, vectors_of
-from wordstill.distil.methods.linear import mean_of
+from wordstill.db.vectors import Matrix, vectors_of
+from wordstill.distil.methods.linear import centred
 from wordstill.distil.options import Judging
 from wordstill.distil.relations.pairs import Entries, Flags, Links, Pairs, read_entries
 from wordstill.distil.relations.spelling import Spellings
@@ -165,10 +165,9 @@ def _kind_of(space: Space) -> str | None:
 def _centred_vectors(space: Space, words: list[str], kind: str) -> Matrix:
     """Return the words' vectors in an input, centred and of length 1. NaN where it has none."""
     spellings = spellings_in(space.connection, space, words)
-    vectors = unit(vectors_of(space.connection, space, spellings)[:, : TOPICS if kind == "lsa" else None])
+    vectors = vectors_of(space.connection, space, spellings)[:, : TOPICS if kind == "lsa" else None]
     is_absent = ~vectors.any(axis=1)
-    vectors -= mean_of(vectors)
-    vectors = unit(vectors)
+    vectors = centred(vectors)
     vectors[is_absent] = np.nan
     return vectors
 

@@ -1,8 +1,7 @@
 """Find and store the senses of a space's words, and keep them up to date with it."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import compress, count
+from collections.abc import Sequence
+from itertools import compress
 
 from wordstill.db import bulk
 from wordstill.db.connection import Row, column, rows
@@ -127,12 +126,9 @@ def _store_senses(
 
 def _store_mentions(space: Space, word: str, labels: bulk.Integers, lines: list[Row], merits: Matrix) -> None:
     """Store each sense's lines, the readable and typical first."""
-    best_first = sorted(
-        zip(labels.tolist(), lines, merits, strict=True), key=lambda one: (not is_readable(one[1]), -one[2])
-    )
-    ranks = defaultdict[int, Iterator[int]](lambda: count(1))
-    cited = (
-        (space.name, word, label + 1, next(ranks[label]), line["sentence_id"], line["start"], line["end"])
-        for label, line, _ in best_first
-    )
+    best_first = sorted(range(len(lines)), key=lambda place: (not is_readable(lines[place]), -merits[place]))
+    cited = []
+    for label in range(labels.max() + 1):
+        for rank, line in enumerate((lines[place] for place in best_first if labels[place] == label), 1):
+            cited.append((space.name, word, label + 1, rank, line["sentence_id"], line["start"], line["end"]))
     bulk.copy_rows(space.connection, "wordstill.sense_mention", None, cited)

@@ -15,10 +15,11 @@ _COUNTERPARTS = """
            round(confidence::numeric, 4)::float8 AS confidence, is_accepted
     FROM wordstill.counterparts WHERE space = %s AND other = %s AND word = %s ORDER BY rank LIMIT %s
 """
-_MAP = """
-    SELECT centre, rotation FROM wordstill.alignment JOIN wordstill.space ON name = space
+_CENTRE = """
+    SELECT centre FROM wordstill.alignment JOIN wordstill.space ON name = space
     WHERE id = %s AND other = %s AND as_of = published_at
 """
+_ROTATION = "SELECT rotation FROM wordstill.alignment WHERE space = %s AND other = %s"
 
 
 def counterparts(store: Store, word: str, k: int = 10, *, space: str | None = None, other: str) -> list[Row]:
@@ -35,13 +36,18 @@ def counterparts(store: Store, word: str, k: int = 10, *, space: str | None = No
     )
 
 
+def other_space(space: Space, name: str) -> Space:
+    """Return the space that `--other` names, which must not be the first again."""
+    if name == space.name:
+        raise InputError(f"{name} is on both sides. Name the first space with --space.")
+    return find_space(space.connection, name)
+
+
 @contextmanager
 def reading_both(store: Store, space: str | None, other: str) -> Iterator[tuple[Space, Space]]:
     """Yield two spaces as `reading` does, or raise an error unless they have been aligned."""
     with reading(store.connection, space) as found:
-        second = find_space(store.connection, other)
-        if second.id == found.id:
-            raise InputError(f"{other} is on both sides. Name the first space with --space.")
+        second = other_space(found, other)
         is_aligned = "SELECT true FROM wordstill.alignment WHERE space = %s AND other = %s"
         if not scalar(store.connection, is_aligned, [found.name, second.name]):
             raise _unaligned(f"{found.name} and {other} are not aligned.", found, second)
@@ -54,15 +60,15 @@ def cosine_across(store: Store, first: str, second: str, space: str | None, othe
 
     from wordstill.db.vectors import unit, vectors_of
 
-    connection, vectors, rotations = store.connection, [], []
+    connection, vectors = store.connection, []
     with reading_both(store, space, other) as both:
         for word, own, opposite in zip([first, second], both, both[::-1], strict=True):
-            if not (stored := connection.execute(_MAP, [own.id, opposite.name], binary=True).fetchone()):
+            if not (centre := scalar(connection, _CENTRE, [own.id, opposite.name])):
                 raise _unaligned(f"{own.name} has changed since it was aligned.", *both)
             (vector,) = unit(vectors_of(connection, own, [headword(connection, own, word)]))
-            vectors.append(vector - np.array(stored[0], np.float32))
-            rotations.append(np.array(stored[1], np.float32))
-    return round(float(unit(vectors[0] @ rotations[0]) @ unit(vectors[1])), 6)
+            vectors.append(vector - np.array(centre, np.float32))
+        ((rotation,),) = connection.execute(_ROTATION, [one.name for one in both], binary=True)
+    return round(float(unit(vectors[0] @ np.array(rotation, np.float32)) @ unit(vectors[1])), 6)
 
 
 def _unaligned(cause: str, space: Space, other: Space) -> NotFound:

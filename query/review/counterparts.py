@@ -1,6 +1,5 @@
 """Load and list the verdicts on counterparts. They belong to the names of two spaces, and hold both ways."""
 
-import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -16,10 +15,10 @@ from wordstill.db.verdicts import attach_counterpart_verdicts
 from wordstill.ingest.files import lists
 from wordstill.ingest.files.delimited import Line
 from wordstill.ingest.text.sentences import normalise
+from wordstill.query.lookups.counterparts import other_space
 from wordstill.query.review.files import check_columns, verdict_marked
+from wordstill.query.review.loading import File
 from wordstill.query.review.verdicts import ACCEPT, LONGEST_TERM, REJECT
-
-File = str | os.PathLike[str] | None
 
 _TERMS, _COUNTERPARTS = ["term", "word", "source"], ["counterpart", "neighbour", "translation", "target"]
 _HEADWORDS = """
@@ -57,13 +56,13 @@ def counterpart_verdicts(
 
     In a file with a column `verdict`, that decides, and a row where it is blank is passed over.
     """
-    first, second = find_space(store.connection, space), find_space(store.connection, other)
-    if first.id == second.id:
-        raise InputError(f"{other} is on both sides. Name the first space with --space.")
-    if files := [
-        (kind, Path(path)) for kind, path in [(None, withdraw), (ACCEPT, accept), (REJECT, reject)] if path
-    ]:
-        pairs = [pair for kind, path in files for pair in _read(path, kind, first, second)]
+    first = find_space(store.connection, space)
+    second = other_space(first, other)
+    files = {None: withdraw, ACCEPT: accept, REJECT: reject}
+    if any(files.values()):
+        pairs = [
+            pair for kind, path in files.items() if path for pair in _read(Path(path), kind, first, second)
+        ]
         _record(first, second, _on_known_words(pairs, first, second))
     return rows(store.connection, _LIST, [first.name, other])
 
@@ -121,10 +120,8 @@ def _record(first: Space, second: Space, pairs: list[_Pair]) -> None:
     neighbours = column(connection, _HEADWORDS, [second.id, [one.counterpart for one in pairs]])
     given: dict[tuple[str, ...], _Pair] = {}
     for word, neighbour, pair in zip(words, neighbours, pairs, strict=True):
-        if given.get(key := (first.name, second.name, word, neighbour), pair).verdict not in (
-            None,
-            pair.verdict,
-        ):
+        key = first.name, second.name, word, neighbour
+        if key in given and given[key].verdict not in (None, pair.verdict):
             raise InputError(f"The pair on {pair.place} is both accepted and rejected. Remove one of them.")
         given[key] = pair
         given[second.name, first.name, neighbour, word] = pair._replace(
