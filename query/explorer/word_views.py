@@ -204,10 +204,10 @@ def comparison(store: Store, word: Word = "", first: Name = None, second: Name =
     for side, other in zip(sides, reversed(sides), strict=True):
         side["other_ranks"] = {row["neighbour"]: row["rank"] for row in other["entry"]}
     shown = {"space": first, "second": second, "sides": sides}
-    if word and second:
+    if word and second and second != first:
         with suppress(NotFound):  # They need not be aligned.
             shown["counterparts"] = query.counterparts(store, word, 5, space=first, other=second)
-    elif is_pair_named and first and second:
+    elif not word and is_pair_named and first and second:
         try:
             shown["changes"] = query.most_changed(store, first, second, n=k)
         except NotFound as error:

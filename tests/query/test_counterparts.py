@@ -88,6 +88,7 @@ def test_each_word_finds_its_translation_both_ways(aligned, cli, url):
     with TestClient(create_app(url), base_url="http://localhost:8000") as client:
         assert client.get("/api/counterparts?word=dog&space=en&other=de&limit=2").json() == [best, second]
         assert "Counterparts in de" in client.get("/compare?word=dog&first=en&second=de").text
+        assert client.get("/compare?word=dog&first=en&second=en").status_code == 200
 
 
 def test_a_glossary_is_reviewed_in_a_spreadsheet_and_loaded_back(aligned, tmp_path, write, cli):
