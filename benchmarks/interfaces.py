@@ -181,6 +181,8 @@ def exports(store: db.Store) -> None:
         copying = seconds(partial(copy, f"pg_temp.{kind}"))
         plain[kind] = filling + copying, copying
     for form in query.ExportFormat:
+        if form.spec.kind == "glossary":  # It needs a second, aligned space.
+            continue
         with tempfile.TemporaryDirectory() as folder:
             own = seconds(partial(query.export, store, Path(folder, form.usual_name), form=form))
         table.append([own, form, *(own / one for one in plain[form.spec.kind])])
